@@ -1,0 +1,113 @@
+AM_CPPFLAGS = -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_FILE_OFFSET_BITS=64 \
+	-I$(srcdir)/src -I$(srcdir) $(DEPS_CFLAGS) $(CURL_CFLAGS) $(CURSES_CPPFLAGS) $(CHECK_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS) $(HARDENING_CFLAGS)
+AM_LDFLAGS = $(HARDENING_LDFLAGS)
+ARFLAGS = cr
+LIBRARY_LIBS = libstackdive.a $(DEPS_LIBS) $(CURL_LIBS)
+
+bin_PROGRAMS = stackdive
+stackdive_SOURCES = src/main.c $(cli_files) $(tui_files)
+stackdive_LDADD = $(LIBRARY_LIBS) $(CURSES_LIBS)
+
+noinst_LIBRARIES = libstackdive.a
+libstackdive_a_SOURCES = $(library_files)
+nodist_libstackdive_a_SOURCES = builtin_files.c
+
+builtin_files.c: $(builtin_files) build-aux/embed Makefile
+	$(AM_V_GEN)(cd $(srcdir) && sh build-aux/embed $(builtin_files)) >$@.new && mv $@.new $@
+
+dist_man_MANS = $(manual_files)
+EXTRA_DIST = bootstrap build-aux/embed $(builtin_files) $(other_files)
+CLEANFILES = builtin_files.c
+
+# Tests
+
+if HAVE_CHECK
+check_LIBRARIES = libsupport.a
+libsupport_a_SOURCES = $(support_files)
+
+check_PROGRAMS = test-screen test-corpus test-cli test-unit
+test_unit_SOURCES = $(unit_files)
+test_cli_SOURCES = $(cli_test_files)
+test_screen_SOURCES = $(screen_files)
+test_corpus_SOURCES = $(corpus_files)
+LDADD = libsupport.a $(LIBRARY_LIBS) $(CHECK_LIBS)
+
+TESTS = $(check_PROGRAMS)
+AM_TESTS_ENVIRONMENT = STACKDIVE='$(abs_builddir)/stackdive' STACKDIVE_SOURCE='$(abs_srcdir)'; \
+	export STACKDIVE STACKDIVE_SOURCE;
+else
+check-local:
+	@echo 'The tests need the check library: install it, then run configure again.' >&2; exit 1
+endif
+
+# Files
+
+library_files = \
+	src/analysis/document.h \
+	src/base/arena.h \
+	src/base/array.h \
+	src/base/buffer.h \
+	src/base/builtin.h \
+	src/base/bytes.h \
+	src/base/cursor.h \
+	src/base/error.h \
+	src/base/guid.h \
+	src/base/intern.h \
+	src/base/map.h \
+	src/base/memory.h \
+	src/base/number.h \
+	src/base/progress.h \
+	src/base/text.h \
+	src/base/texts.h \
+	src/events/event.h \
+	src/formats/format.h \
+	src/formats/formats.c \
+	src/io/file.h \
+	src/io/filters.h \
+	src/io/input.h \
+	src/io/output.h \
+	src/io/stream.h \
+	src/io/xml.h \
+	src/model/calls.h \
+	src/model/exception.h \
+	src/model/frames.h \
+	src/model/names.h \
+	src/model/source.h \
+	src/model/stacks.h \
+	src/model/trace.h \
+	src/model/tree.h \
+	src/options/config.h \
+	src/options/options.h \
+	src/options/words.h \
+	src/query/query.h \
+	src/query/result.h \
+	src/report/report.h \
+	src/report/reports.c \
+	src/report/table.h
+
+cli_files =
+
+tui_files = \
+	tui/tui.h
+
+builtin_files =
+
+manual_files =
+
+support_files = \
+	tests/support/support.h
+
+unit_files = \
+	tests/unit/main.c
+
+cli_test_files = \
+	tests/cli/main.c
+
+screen_files = \
+	tests/screen/main.c
+
+corpus_files = \
+	tests/corpus/main.c
+
+other_files =

@@ -1,0 +1,54 @@
+/* Why something failed, and what went wrong without failing, in words for the user. */
+#ifndef STACKDIVE_BASE_ERROR_H
+#define STACKDIVE_BASE_ERROR_H
+
+#include "base/array.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum error_kind {
+    ERROR_NONE,
+    ERROR_USAGE, /* the options are at fault */
+    ERROR_INPUT, /* a file could not be read or written */
+    ERROR_CANCELLED,
+};
+
+struct error {
+    enum error_kind kind;
+    char message[1024]; /* "FILE: place: cause; what to do", without the program's name */
+};
+
+PRINTF_LIKE(3, 4)
+void error_set(struct error *error, enum error_kind kind, const char *format, ...);
+/* Sets the error and is false, for `return FAIL(...)`. */
+#define FAIL(...) (error_set(__VA_ARGS__), false)
+/* Puts "`context`: " before the message. */
+void error_prefix(struct error *error, const char *context);
+
+enum warning_kind {
+    WARNING_NOTE, /* explains a result; nothing is wrong */
+    WARNING_PLAIN, /* something was lost, guessed or unresolved */
+    WARNING_DAMAGE, /* part of the file could not be read, so no gate may pass */
+};
+
+struct warning {
+    enum warning_kind kind;
+    char *message;
+};
+
+/* A zeroed list is empty. */
+struct warnings {
+    ARRAY(struct warning) list;
+};
+
+/* A repeated message is kept once, so a second pass over a file adds nothing. Long lists are cut.
+ */
+PRINTF_LIKE(3, 4)
+void warn(struct warnings *warnings, enum warning_kind kind, const char *format, ...);
+void warnings_add_all(struct warnings *warnings, const struct warnings *more);
+/* How many are of this kind or worse. */
+size_t warnings_count(const struct warnings *warnings, enum warning_kind at_least);
+void warnings_free(struct warnings *warnings);
+
+#endif

@@ -1,0 +1,90 @@
+/* One record of an ETL or nettrace file, and the stream that delivers them in time order. */
+#ifndef STACKDIVE_EVENTS_EVENT_H
+#define STACKDIVE_EVENTS_EVENT_H
+
+#include "base/bytes.h"
+#include "base/guid.h"
+#include "base/progress.h"
+
+/* Providers whose layouts are built in, so that an analysis can switch on a number. */
+enum provider {
+    PROVIDER_OTHER,
+    PROVIDER_KERNEL, /* `id` is the hook id, group << 8 | opcode, whatever the header kind */
+    PROVIDER_IMAGE_ID, /* what merging adds; `id` is the opcode */
+    PROVIDER_CLR,
+    PROVIDER_CLR_RUNDOWN,
+    PROVIDER_CLR_PRIVATE,
+    PROVIDER_SAMPLE_PROFILER,
+    PROVIDER_EVENTPIPE,
+    PROVIDER_TPL,
+    PROVIDER_FRAMEWORK,
+    PROVIDER_UNIVERSAL_SYSTEM,
+    PROVIDER_UNIVERSAL_EVENTS,
+    PROVIDER_DEBUGTOOLS,
+};
+
+/* What all events of one kind and version share. It lives, unmoved, as long as the stream. */
+struct event_type {
+    uint32_t index; /* dense, and the same on every pass: decide once per type, not per event */
+    enum provider provider;
+    struct guid provider_guid;
+    const char *provider_name; /* "Windows Kernel" */
+    const char *name; /* "PerfInfo/Sample" */
+    bool has_id; /* false for kernel and classic events, which go by GUID and opcode */
+    uint32_t id;
+    uint8_t opcode, version, level;
+    uint64_t keywords;
+    const struct schema *schema; /* NULL while the fields are unknown */
+};
+
+enum { NO_ID = -1 };
+
+/* Valid only during the callback that delivers it. */
+struct event {
+    const struct event_type *type;
+    int64_t ticks; /* raw time, as stack records quote it */
+    double time_ms; /* from the start of the trace */
+    int64_t pid, tid; /* the header's; NO_ID when it has none */
+    uint32_t cpu;
+    uint8_t pointer_size;
+    struct bytes payload;
+    struct guid activity, related_activity;
+
+    /* A stack carried by the record itself: addresses of `stack_width` bytes, leaf first. */
+    struct bytes stack;
+    uint8_t stack_width;
+    /* Nettrace: equal keys mean equal `stack` bytes for the whole pass. 0 when there is no key. */
+    uint64_t stack_key;
+};
+
+/* One consumer of a pass. Returning false ends the pass early, without an error. */
+struct event_sink {
+    bool (*event)(void *context, const struct event *event);
+    void *context;
+};
+
+struct event_stream;
+
+struct event_stream_ops {
+    /* One pass in time order. Damage is skipped and warned of; false only when cancelled or
+     * unreadable. */
+    bool (*scan)(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
+                 struct progress *progress, struct error *error);
+    void (*close)(struct event_stream *stream);
+};
+
+struct event_stream {
+    const struct event_stream_ops *ops;
+    void *reader;
+    bool is_etl; /* else a nettrace */
+    uint8_t pointer_size; /* of the recording machine */
+    uint32_t cpu_count;
+    int64_t start_ticks;
+    double ticks_per_ms;
+
+    /* Final after the first whole pass. */
+    double duration_ms, last_event_ms;
+    uint64_t event_count, events_lost;
+};
+
+#endif

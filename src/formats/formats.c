@@ -1,0 +1,13 @@
+/* The table of formats. Each row is defined in a file of its own. */
+#include "formats/format.h"
+
+static const struct format *const formats[] = {
+    /* clang-format off */
+    NULL,
+    /* clang-format on */
+};
+
+const struct format *format_at(size_t index)
+{
+    return index < COUNT_OF(formats) ? formats[index] : NULL;
+}

@@ -1,0 +1,50 @@
+/* Sequential bytes, borrowed a chunk at a time, from a file, memory or a filter over another
+ * stream. */
+#ifndef STACKDIVE_IO_STREAM_H
+#define STACKDIVE_IO_STREAM_H
+
+#include "base/buffer.h"
+#include "io/file.h"
+
+struct stream;
+
+/* What a kind of stream implements. */
+struct stream_source {
+    /* Returns the bytes stored; 0 at the end. An early end also sets `damage`. */
+    size_t (*read)(void *state, uint8_t *into, size_t size, struct error *damage);
+    /* How much of the underlying file is consumed, for progress. */
+    uint64_t (*consumed)(const void *state);
+    void (*close)(void *state);
+};
+
+/* `total` is the figure that `consumed` ends at. */
+struct stream *stream_new(const struct stream_source *source, void *state, uint64_t total);
+struct stream *stream_of_file(struct file *file); /* shares the file */
+struct stream *stream_of_bytes(struct bytes bytes); /* borrows the bytes */
+
+/* The next chunk, valid until the next call on this stream. Empty at the end. */
+struct bytes stream_next(struct stream *stream);
+/* The next `size` bytes (at most STREAM_CHUNK), or all that are left, without consuming them. */
+struct bytes stream_peek(struct stream *stream, size_t size);
+size_t stream_read(struct stream *stream, void *into, size_t size);
+/* Appends the rest to `out`; false if that would be more than `limit` bytes. */
+bool stream_read_all(struct stream *stream, struct buffer *out, size_t limit);
+
+enum { STREAM_CHUNK = 256 * 1024, LINE_LIMIT = 64 * 1024 * 1024 };
+
+/*
+ * The next line, without its LF, CRLF or lone CR, valid until the next call; false at the end.
+ * A line over LINE_LIMIT ends the stream as damaged.
+ */
+bool stream_line(struct stream *stream, struct bytes *line);
+
+/* Why the stream ended early, such as "the gzip data is truncated at byte 120"; else NULL. */
+const char *stream_damage(const struct stream *stream);
+/* Bytes handed out so far. */
+uint64_t stream_offset(const struct stream *stream);
+/* For progress_begin() and progress_update(): counted in the file as stored. */
+uint64_t stream_total(const struct stream *stream);
+uint64_t stream_consumed(const struct stream *stream);
+void stream_close(struct stream *stream);
+
+#endif

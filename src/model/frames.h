@@ -1,0 +1,68 @@
+/* The distinct frames of a trace or a result, named by dense 32-bit ids. */
+#ifndef STACKDIVE_MODEL_FRAMES_H
+#define STACKDIVE_MODEL_FRAMES_H
+
+#include "base/intern.h"
+
+enum frame_kind {
+    FRAME_CODE, /* a named function; in a call trace `id` is its FunctionID */
+    FRAME_NATIVE, /* code without a name, "module!?" or "?!?"; `id` is its address, if known */
+    FRAME_PROCESS, /* `id` is the pid, `method` the process's name */
+    FRAME_THREAD, /* `id` is the tid, `method` the thread's name or role */
+    FRAME_TIME_KIND, /* CPU_TIME, BLOCKED_TIME and the like */
+    FRAME_THROW, /* "Throw(TYPE) MESSAGE"; `type` is the exception's type */
+    FRAME_MARKER, /* any other frame that is not code: BROKEN, an event, an activity */
+    FRAME_GROUP, /* made by a query out of other frames */
+};
+
+/* Given to frames_add(), NULL text means "". Taken from frames_get(), no text is NULL. */
+struct frame {
+    enum frame_kind kind;
+    const char *name; /* PerfView's short name; in a call trace, Type.Method */
+    const char *module; /* as in `name`: "ntdll"; in a call trace the file name, "App.dll" */
+    const char *path; /* the module's file with its directory, when known */
+    const char *type; /* with its namespace */
+    const char *method; /* without parameters */
+    int64_t id;
+    uint32_t image; /* FRAME_NATIVE: 1 + its index in the trace's images, or 0 */
+    bool is_return_address; /* FRAME_NATIVE: not a leaf, so the call lies just before `id` */
+    bool is_guess; /* named from an export table */
+};
+
+/* A zeroed table is empty. Its strings never move, and are valid UTF-8. */
+struct frames {
+    struct intern strings;
+    ARRAY(struct stored_frame) stored;
+    uint32_t *slots;
+    size_t slot_count;
+};
+
+/* Frames that are equal in every field share an id. */
+uint32_t frames_add(struct frames *frames, const struct frame *frame);
+/* A frame that has nothing but a kind and a name. */
+uint32_t frames_add_marker(struct frames *frames, enum frame_kind kind, const char *name);
+/* Frame `like` at another address. Cheap: it hashes no text. */
+uint32_t frames_add_address(struct frames *frames, uint32_t like, uint64_t address,
+                            bool is_return_address);
+/*
+ * A frame from its name alone, as saved stacks have it. Recognises PerfView's process, thread and
+ * marker frames, and splits "dir\module!Type.Method(args)". The name is kept exactly, unless
+ * `has_directory` says that a directory before the "!" belongs to the long name only.
+ */
+uint32_t frames_add_name(struct frames *frames, struct bytes name, bool has_directory);
+
+struct frame frames_get(const struct frames *frames, uint32_t id);
+enum frame_kind frames_kind(const struct frames *frames, uint32_t id);
+const char *frames_name(const struct frames *frames, uint32_t id);
+void frames_free(struct frames *frames);
+
+static inline uint32_t frames_count(const struct frames *frames)
+{
+    return (uint32_t)frames->stored.count;
+}
+
+struct buffer;
+/* Appends PerfView's long name, which keeps the module's directory and is what its patterns see. */
+void frame_add_long_name(struct buffer *out, const struct frame *frame);
+
+#endif

@@ -1,0 +1,25 @@
+/* Frame names for people. JSON, CSV and exports use `frame.name` instead. */
+#ifndef STACKDIVE_MODEL_NAMES_H
+#define STACKDIVE_MODEL_NAMES_H
+
+#include "base/buffer.h"
+#include "model/frames.h"
+
+enum name_style {
+    NAME_SHORT, /* Type.Method; X.Foo (async); module!?; name (pid) */
+    NAME_QUALIFIED, /* Namespace.Type.Method */
+    NAME_MODULE, /* module!Namespace.Type.Method */
+    NAME_FULL, /* the frame's whole name */
+    NAME_STYLE_COUNT,
+};
+
+/* Appends the name. It is still the trace's text: make it printable before it reaches a terminal.
+ */
+void name_add(struct buffer *out, const struct frame *frame, enum name_style style);
+
+/* Appends printable text of at most `columns`, giving up everything else before any of the method.
+ */
+void name_add_fitted(struct buffer *out, const struct frame *frame, enum name_style style,
+                     size_t columns, bool ascii);
+
+#endif

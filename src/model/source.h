@@ -1,0 +1,29 @@
+/* One way of looking at a sampled trace: weighted stacks, such as its CPU samples or its waits. */
+#ifndef STACKDIVE_MODEL_SOURCE_H
+#define STACKDIVE_MODEL_SOURCE_H
+
+#include "base/error.h"
+#include "model/stacks.h"
+
+struct sample {
+    double time_ms; /* when it starts; 0 in a source without times */
+    double weight; /* in the source's unit */
+    uint32_t stack; /* NONE: no frames, so the weight is ROOT's own */
+    uint32_t thread; /* index in the trace's threads, or NONE */
+};
+
+/* Never changes once it is computed. Frame ids are those of the trace. */
+struct source {
+    char *name; /* "cpu" */
+    char *unit; /* "ms", "samples", "count", "bytes", or a file's own */
+    bool has_times;
+    bool is_time_metric; /* a sample covers [time, time + weight] and is clipped to a time range */
+    struct stacks stacks;
+    ARRAY(struct sample) samples; /* in no particular order */
+    struct warnings warnings; /* what a reader of this source in particular must know */
+};
+
+struct source *source_new(const char *name, const char *unit);
+void source_free(struct source *source);
+
+#endif

@@ -1,0 +1,67 @@
+/* What is known of one input file, whatever its format. A zeroed trace is empty. */
+#ifndef STACKDIVE_MODEL_TRACE_H
+#define STACKDIVE_MODEL_TRACE_H
+
+#include "base/guid.h"
+#include "model/calls.h"
+#include "model/exception.h"
+#include "model/frames.h"
+#include "model/source.h"
+
+struct process {
+    int64_t pid;
+    const char *name, *command_line; /* "" when unknown */
+    double start_ms, end_ms; /* NAN outside the trace */
+    uint64_t samples;
+};
+
+/* A reused thread id is a new thread. */
+struct thread {
+    uint32_t process; /* index in the trace's processes, or NONE */
+    int64_t tid;
+    const char *name; /* its own name or its role; "" when it has neither */
+    double cpu_ms; /* from profile samples; 0 when unknown */
+};
+
+/* An executable file at one base address. */
+struct image {
+    const char *path;
+    uint64_t base, size;
+    uint32_t link_time;
+    const char *pdb_name; /* as recorded, so untrusted; NULL when the trace does not say */
+    struct guid pdb_guid;
+    uint32_t pdb_age;
+};
+
+/* A managed method that the trace names, whether or not a stack holds it. */
+struct method {
+    uint64_t function_id;
+    const char *module, *type, *name;
+};
+
+struct trace {
+    const char *format; /* the name in the table of formats */
+    double duration_ms; /* 0 when the format has no times */
+    uint64_t event_count, events_lost;
+
+    struct intern strings; /* owns the text of the lists below */
+    struct frames frames;
+    ARRAY(struct process) processes;
+    ARRAY(struct thread) threads;
+    ARRAY(struct image) images;
+    ARRAY(struct method) methods;
+    ARRAY(struct exception) exceptions; /* in time order */
+    ARRAY(struct source *) sources; /* those read or computed so far */
+    struct calls *calls; /* NULL unless it holds a call trace */
+    struct warnings warnings;
+};
+
+/* The trace's own copy of `text`, repaired to valid UTF-8. */
+const char *trace_text(struct trace *trace, struct bytes text);
+/* A new, empty source that the trace owns. */
+struct source *trace_add_source(struct trace *trace, const char *name, const char *unit);
+/* NULL when it has not been read or computed. */
+struct source *trace_find_source(const struct trace *trace, const char *name);
+void trace_free(struct trace *trace);
+
+#endif

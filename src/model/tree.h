@@ -1,0 +1,62 @@
+/*
+ * A call tree as parallel arrays in pre-order, so the subtree of node n is [n, end[n]), its first
+ * child is n + 1 and its next sibling end[n]. Node 0 is ROOT, which is never shown as a row: its
+ * total is the tree's, and its children are the roots that the user sees.
+ */
+#ifndef STACKDIVE_MODEL_TREE_H
+#define STACKDIVE_MODEL_TREE_H
+
+#include "model/frames.h"
+
+enum node_flag {
+    NODE_MATCH = 1, /* picked out by the filters, as against an ancestor shown for context */
+    NODE_LOST_CHILDREN = 2, /* a uniqueness mode removed some of its children */
+    NODE_ADOPTED = 4, /* moved here by the uniqueness mode `adopt` */
+    NODE_HAS_MORE = 8, /* a call whose callees are in the trace, but not all in this tree */
+};
+
+struct timed_weight {
+    double time_ms, weight;
+};
+
+struct tree {
+    struct frames frames; /* the tree's own; in a sampled tree no two have the same name */
+    uint32_t count;
+    uint32_t *parent; /* NONE for ROOT */
+    uint32_t *end;
+    uint32_t *frame;
+    double *self, *total;
+    uint8_t *flags; /* enum node_flag */
+
+    /* Each of these is NULL when it has nothing to say. */
+    uint32_t *merged; /* how many frames the node stands for; else 1 */
+    uint32_t *call; /* in a call trace, the node's index in the trace's calls */
+    double *cpu; /* the part of `total` that was CPU_TIME, once time kinds are tidied away */
+    /* Samples by node: those of a subtree are times[first_time[n]] up to times[first_time[end[n]]].
+     */
+    uint32_t *first_time;
+    struct timed_weight *times;
+};
+
+/* Makes the required arrays, zeroed, for `count` nodes with ROOT among them. */
+void tree_allocate(struct tree *tree, uint32_t count);
+/* Fills `end` from `parent`. */
+void tree_link(struct tree *tree);
+/* Fills `total` from `self`. */
+void tree_sum_totals(struct tree *tree);
+void tree_free(struct tree *tree);
+
+static inline const char *tree_name(const struct tree *tree, uint32_t node)
+{
+    return frames_name(&tree->frames, tree->frame[node]);
+}
+
+static inline bool tree_has_children(const struct tree *tree, uint32_t node)
+{
+    return tree->end[node] > node + 1;
+}
+
+/* Each node's depth, with ROOT's children at 0. The caller frees it. */
+uint32_t *tree_depths(const struct tree *tree);
+
+#endif

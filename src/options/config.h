@@ -1,0 +1,26 @@
+/* Presets and event sources: the built-in ones, then those of the user's config file. */
+#ifndef STACKDIVE_OPTIONS_CONFIG_H
+#define STACKDIVE_OPTIONS_CONFIG_H
+
+#include "query/query.h"
+
+struct preset {
+    const char *name, *description;
+    struct texts arguments;
+};
+
+struct config {
+    struct arena arena;
+    ARRAY(struct preset) presets;
+    ARRAY(struct event_source) sources;
+};
+
+/* A NULL path is the default place, where a missing file is no error. Free `config` either way. */
+bool config_load(struct config *config, const char *path, struct error *error);
+void config_free(struct config *config);
+
+/* The query to run: `asked` on top of its presets, with the declared sources filled in. */
+bool config_resolve(const struct config *config, struct arena *arena, const struct query *asked,
+                    struct query *resolved, struct error *error);
+
+#endif

@@ -1,0 +1,55 @@
+/* The option table, which feeds the command line, the viewer's prompt, the config file and the
+ * help. */
+#ifndef STACKDIVE_OPTIONS_OPTIONS_H
+#define STACKDIVE_OPTIONS_OPTIONS_H
+
+#include "query/query.h"
+
+enum option_kind {
+    OPTION_FLAG, /* bool */
+    OPTION_TEXT, /* const char *; the last one wins */
+    OPTION_LIST, /* struct texts; repeatable */
+    OPTION_NUMBER, /* struct optional, not negative */
+    OPTION_WHOLE_NUMBER, /* the same, without a fraction */
+    OPTION_CHOICE, /* an enum, named by `choices` */
+    OPTION_SHORTHAND, /* stands for the flags in `choices` */
+};
+
+enum option_trait {
+    /* Changes how a result is written or the program runs, not which stacks it holds. */
+    OPTION_PRESENTS = 1,
+    OPTION_ALIAS = 2, /* another name for a field that an earlier row sets */
+    OPTION_VALUE_OPTIONAL = 4, /* alone it means choice 1; a value needs "=" */
+    OPTION_TAKES_FRAME = 8, /* its value is a wildcard pattern on frames */
+    OPTION_TAKES_FILE = 16,
+};
+
+struct option {
+    const char *name; /* without the dashes */
+    const char *value; /* "PATTERN"; NULL when it takes none */
+    enum option_kind kind;
+    size_t offset; /* in struct query */
+    unsigned traits;
+    const char *choices; /* split at "|" */
+    const char *section, *help;
+};
+
+/* NULL past the end of the table. */
+const struct option *option_at(size_t index);
+const struct option *option_named(const char *name);
+
+/* Sets `query` from the options among `arguments`, and adds the other words to `words`. */
+bool options_parse(struct arena *arena, struct texts arguments, struct query *query,
+                   struct texts *words, struct error *error);
+/* Sets one option; `value` is NULL for a flag. */
+bool option_apply(struct arena *arena, const struct option *option, const char *value,
+                  struct query *query, struct error *error);
+
+/* The arguments that options_parse() turns into `query`, less the options with a trait in
+ * `leave_out`. */
+struct texts options_of_query(struct arena *arena, const struct query *query, unsigned leave_out);
+
+/* A bare word as a pattern: one with no wildcard means *word*. */
+const char *pattern_of_word(struct arena *arena, const char *word);
+
+#endif

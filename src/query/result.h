@@ -1,0 +1,35 @@
+/* What a query makes of a document. It borrows only what never changes, so any thread may read it.
+ */
+#ifndef STACKDIVE_QUERY_RESULT_H
+#define STACKDIVE_QUERY_RESULT_H
+
+#include "query/query.h"
+
+struct result {
+    struct tree tree;
+    const char *source, *unit;
+    const struct calls *calls; /* NULL for a sampled source */
+    double source_total; /* after the choice of process, thread, time and region; before frame
+                            filters */
+    double idle_hidden; /* weight that tidying hid */
+    bool is_filtered; /* some frame filter or uniqueness mode applied */
+    bool is_time_metric;
+    double first_ms, last_ms; /* the source's whole span, whatever --start and --end say */
+    struct warnings warnings; /* of the source and the query; the trace keeps its own */
+};
+
+/* What only some callers need, because it costs time or memory. */
+struct result_extras {
+    bool times; /* fill tree.times */
+    /* In a call trace: calls whose direct callees are added whatever the filters say. */
+    const uint32_t *opened_calls;
+    size_t opened_call_count;
+};
+
+/* `extras` may be NULL. A query that matches nothing gives a tree of ROOT alone. */
+struct result *query_run(struct document *document, const struct query *query,
+                         const struct result_extras *extras, struct progress *progress,
+                         struct error *error);
+void result_free(struct result *result);
+
+#endif

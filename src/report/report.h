@@ -1,0 +1,66 @@
+/* The table of reports: what each command prints, and what the viewer writes to a file. */
+#ifndef STACKDIVE_REPORT_REPORT_H
+#define STACKDIVE_REPORT_REPORT_H
+
+#include "query/result.h"
+#include "report/table.h"
+
+struct report_request {
+    struct document *document;
+    struct document *baseline; /* the A of `diff A B`; else NULL */
+    const struct query *query; /* with its presets resolved */
+    struct progress *progress;
+    FILE *out;
+    bool color, ascii;
+    size_t width; /* of the terminal; 0 when lines may be any length */
+};
+
+/* What a report works with. */
+struct report_run {
+    const struct report_request *request;
+    struct document *document; /* these three are the request's */
+    const struct query *query;
+    struct progress *progress;
+    struct table *table; /* a report that is no table never begins it, and writes to `out` */
+    struct arena arena; /* freed after the run */
+    struct warnings warnings; /* start as the trace's; add those of results */
+    bool has_no_data; /* nothing was there to judge, so no gate may pass */
+};
+
+/* What the words after FILE mean. */
+enum report_words { WORDS_INCLUDE, WORDS_FRAME, WORDS_TYPE, WORDS_EVENT, WORDS_ROWS, WORDS_NONE };
+
+struct report {
+    const char *name;
+    const char *summary; /* one line for --help */
+    const char *examples; /* lines for COMMAND --help, each ending in \n */
+    enum report_words words;
+    const char
+        *first_source; /* what the opening pass should feed instead of --source; may be NULL */
+    bool compares; /* takes two files */
+    bool (*run)(struct report_run *run, struct error *error);
+    /* Serves --follow on the growing file at `path` until cancelled; the run has no document. May
+     * be NULL. */
+    bool (*follow)(struct report_run *run, const char *path, struct error *error);
+};
+
+struct report_outcome {
+    struct warnings warnings; /* for the caller to show and free */
+    struct buffer failed_rows; /* text; not empty when a gate failed */
+    bool gate_unsound; /* the gates passed, but on a damaged trace or on no data */
+};
+
+/* NULL past the end of the table. */
+const struct report *report_at(size_t index);
+const struct report *report_named(const char *name);
+
+/* `follow_path` is NULL unless following. Free `outcome`, which starts zeroed, either way. */
+bool report_write(const struct report *report, const struct report_request *request,
+                  const char *follow_path, struct report_outcome *outcome, struct error *error);
+void report_outcome_free(struct report_outcome *outcome);
+
+/* query_run() for a report: also notes the result's warnings, and whether it had any data. */
+struct result *report_query(struct report_run *run, const struct query *query,
+                            const struct result_extras *extras, struct error *error);
+
+#endif

@@ -1,0 +1,74 @@
+/*
+ * Rows on their way out, as text, JSON, CSV or Markdown. A report begins a table and adds every
+ * row; the table applies --rows, --limit and --fail-if, and holds back only a bounded number.
+ */
+#ifndef STACKDIVE_REPORT_TABLE_H
+#define STACKDIVE_REPORT_TABLE_H
+
+#include "query/query.h"
+
+enum column_type {
+    COLUMN_TEXT,
+    COLUMN_WEIGHT, /* in the table's unit; a gate may give it as a percentage */
+    COLUMN_DELTA, /* a weight that is shown with its sign */
+    COLUMN_MS,
+    COLUMN_COUNT,
+    COLUMN_ID, /* a whole number without separators */
+    COLUMN_PERCENT,
+    COLUMN_JSON, /* the cell's text is already JSON; its `shown` is for people */
+};
+
+struct column {
+    const char *key; /* in JSON, CSV and gates; NULL for a column that only people see */
+    const char *title; /* in text and Markdown; NULL for one that only programs see */
+    enum column_type type;
+    bool is_name; /* what --rows matches */
+};
+
+/* A zeroed cell is null. */
+struct cell {
+    enum { CELL_NULL, CELL_TEXT, CELL_NUMBER, CELL_INTEGER } kind;
+    const char *text;
+    double number;
+    int64_t integer;
+    const char *shown; /* replaces the value in text and Markdown, unless NULL */
+    const char *guide; /* tree lines of our own, drawn before the value in text */
+    const struct frame *frame; /* lets --rows match the parts of a name */
+    bool highlighted;
+};
+
+struct cell cell_text(const char *text); /* null for NULL */
+struct cell cell_number(double number); /* null for NAN */
+struct cell cell_integer(int64_t integer);
+
+struct table_layout {
+    const struct column *columns;
+    size_t column_count;
+    const char *heading; /* a line above the table, for people; may be NULL */
+    const char *unit;
+    double total;
+    double gate_total; /* what a gate's percentage is a share of */
+    size_t default_limit; /* 0: every row */
+    bool limit_text_only; /* the default limit does not apply to JSON and CSV */
+    bool bare; /* text has no line of titles */
+    bool live; /* each row is written at once, for --follow */
+};
+
+struct table;
+
+/* Fails on a gate that names no column of this table. The layout's columns must outlive the table.
+ */
+bool table_begin(struct table *table, const struct table_layout *layout, struct error *error);
+/* One cell for each column, copied as needed. False once the output is closed, so stop adding. */
+bool table_add(struct table *table, const struct cell *cells);
+/* A row that the report's defaults leave out; gates still see it. */
+void table_add_hidden(struct table *table, const struct cell *cells);
+/* Whether anything looks at hidden rows, or at rows past the limit. */
+bool table_has_gates(const struct table *table);
+/* Whether rows from now on would only be counted, so that table_skip() can stand in for them. */
+bool table_is_full(const struct table *table);
+void table_skip(struct table *table, uint64_t rows);
+/* A line below the table, such as what was left out. JSON has these as `notes`. */
+PRINTF_LIKE(2, 3) void table_note(struct table *table, const char *format, ...);
+
+#endif
