@@ -80,11 +80,15 @@ library_files = \
 	src/options/config.h \
 	src/options/options.h \
 	src/options/words.h \
+	src/query/naming.c \
+	src/query/naming.h \
 	src/query/query.h \
 	src/query/result.h \
 	src/report/report.h \
 	src/report/reports.c \
-	src/report/table.h
+	src/report/table.h \
+	src/symbols/symbols.c \
+	src/symbols/symbols.h
 
 cli_files =
 
