@@ -44,7 +44,12 @@ endif
 # Files
 
 library_files = \
+	src/analysis/document.c \
 	src/analysis/document.h \
+	src/analysis/event_match.h \
+	src/analysis/lookup.h \
+	src/analysis/overview.h \
+	src/analysis/recording.h \
 	src/base/arena.h \
 	src/base/array.h \
 	src/base/buffer.h \

@@ -1,0 +1,148 @@
+#include "analysis/document.h"
+
+#include "analysis/recording.h"
+
+static bool weighs_by_period(const struct source_choice *wanted)
+{
+    return wanted && wanted->custom.weight && strcmp(wanted->custom.weight, "period") == 0;
+}
+
+static bool read_content(struct document *document, const struct source_choice *wanted,
+                         struct progress *progress, struct error *error)
+{
+    struct read_request request = { .input = document->input,
+                                    .weigh_by_period = weighs_by_period(wanted),
+                                    .trace = &document->trace,
+                                    .progress = progress };
+
+    document->format = format_recognise(document->input, &request.member, error);
+    if (!document->format)
+        return false;
+    request.label = input_member(document->input, request.member)->label;
+    document->trace.format = document->format->name;
+    if (input_damage(document->input))
+        warn(&document->trace.warnings, WARNING_DAMAGE, "%s: %s", input_name(document->input),
+             input_damage(document->input));
+    if (!document->format->open_events)
+        return document->format->read(&request, error);
+
+    document->events = document->format->open_events(&request, error);
+    return document->events && recording_read(document, wanted, progress, error);
+}
+
+struct document *document_of_input(struct input *input, const struct source_choice *wanted,
+                                   struct progress *progress, struct error *error)
+{
+    struct document *document = allocate(1, sizeof *document);
+
+    document->input = input;
+    if (!read_content(document, wanted, progress, error)) {
+        document_close(document);
+        return NULL;
+    }
+    return document;
+}
+
+struct document *document_open(const char *path, const struct source_choice *wanted,
+                               struct progress *progress, struct error *error)
+{
+    struct input *input = input_open(path, progress, error);
+
+    return input ? document_of_input(input, wanted, progress, error) : NULL;
+}
+
+void document_close(struct document *document)
+{
+    if (!document)
+        return;
+    if (document->recording)
+        recording_free(document->recording);
+    if (document->events)
+        document->events->ops->close(document->events);
+    trace_free(&document->trace);
+    input_close(document->input);
+    free(document);
+}
+
+const char *document_source_name(const struct document *document,
+                                 const struct source_choice *choice)
+{
+    const struct trace *trace = &document->trace;
+
+    if (choice && choice->name)
+        return choice->name;
+    if (trace->calls)
+        return "calls";
+    if (document->events)
+        return recording_default_source(document);
+    if (trace->sources.count == 0 || trace_find_source(trace, "stacks"))
+        return "stacks";
+    return trace->sources.items[0]->name;
+}
+
+size_t document_list_sources(const struct document *document, struct event_sources declared,
+                             struct arena *arena, struct source_listing **listing)
+{
+    const struct trace *trace = &document->trace;
+    size_t count = 0;
+
+    if (document->events)
+        return recording_list_sources(document, declared, arena, listing);
+
+    *listing = arena_allocate(arena, trace->sources.count + 1, sizeof **listing);
+    if (trace->calls)
+        (*listing)[count++] = (struct source_listing){ "calls", "calls", "every call, in order",
+                                                       trace->calls->count > 0 };
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        const struct source *source = trace->sources.items[i];
+        (*listing)[count++] =
+            (struct source_listing){ source->name, source->unit, "the stacks saved in the file",
+                                     source->samples.count > 0 };
+    }
+    return count;
+}
+
+static void fail_with_source_names(const struct document *document, const char *name,
+                                   struct error *error)
+{
+    struct arena arena = { 0 };
+    struct buffer names = { 0 };
+    struct source_listing *listing;
+    size_t count = document_list_sources(document, (struct event_sources){ 0 }, &arena, &listing);
+
+    for (size_t i = 0; i < count; i++)
+        buffer_format(&names, "%s%s", i ? ", " : "", listing[i].name);
+    error_set(error, ERROR_USAGE, "%s: this %s file has no source '%s'; it has: %s",
+              input_name(document->input), document->format->name, name,
+              count ? buffer_text(&names) : "none");
+    buffer_free(&names);
+    arena_free(&arena);
+}
+
+const struct source *document_source(struct document *document, const struct source_choice *choice,
+                                     struct progress *progress, struct error *error)
+{
+    if (document->events)
+        return recording_source(document, choice, progress, error);
+
+    const char *name = document_source_name(document, choice);
+    const struct source *source = trace_find_source(&document->trace, name);
+    if (!source)
+        fail_with_source_names(document, name, error);
+    return source;
+}
+
+bool document_exceptions(struct document *document, struct progress *progress, struct error *error)
+{
+    return !document->events ||
+           recording_source(document, &(struct source_choice){ .name = "exceptions" }, progress,
+                            error);
+}
+
+bool document_scan(struct document *document, struct event_sink sink, struct progress *progress,
+                   struct error *error)
+{
+    struct event_stream *events = document->events;
+
+    return !events || events->ops->scan(events, sink, &document->trace.warnings, progress, error);
+}
