@@ -56,6 +56,8 @@ library_files = \
 	src/base/builtin.h \
 	src/base/bytes.h \
 	src/base/cursor.h \
+	src/base/decimal.c \
+	src/base/decimal.h \
 	src/base/error.h \
 	src/base/guid.h \
 	src/base/intern.h \
@@ -71,6 +73,8 @@ library_files = \
 	src/io/file.h \
 	src/io/filters.h \
 	src/io/input.h \
+	src/io/json.c \
+	src/io/json.h \
 	src/io/output.h \
 	src/io/stream.h \
 	src/io/xml.h \
