@@ -50,6 +50,7 @@ library_files = \
 	src/analysis/lookup.h \
 	src/analysis/overview.h \
 	src/analysis/recording.h \
+	src/analysis/regions.h \
 	src/base/arena.h \
 	src/base/array.h \
 	src/base/buffer.h \
@@ -88,18 +89,23 @@ library_files = \
 	src/model/tree.h \
 	src/options/config.h \
 	src/options/options.h \
+	src/options/profile.h \
 	src/options/words.h \
 	src/query/naming.c \
 	src/query/naming.h \
 	src/query/query.h \
+	src/query/region_filter.h \
 	src/query/result.h \
+	src/query/tagging.h \
 	src/report/report.h \
 	src/report/reports.c \
 	src/report/table.h \
+	src/report/wprp.h \
 	src/symbols/symbols.c \
 	src/symbols/symbols.h
 
-cli_files =
+cli_files = \
+	src/cli/record.h
 
 tui_files = \
 	tui/tui.h
