@@ -91,12 +91,21 @@ library_files = \
 	src/options/options.h \
 	src/options/profile.h \
 	src/options/words.h \
+	src/pattern/patterns.h \
+	src/pattern/regex.h \
+	src/query/callers.h \
+	src/query/diff.h \
+	src/query/hot_path.h \
+	src/query/matcher.h \
 	src/query/naming.c \
 	src/query/naming.h \
+	src/query/picker.h \
 	src/query/query.h \
 	src/query/region_filter.h \
 	src/query/result.h \
 	src/query/tagging.h \
+	src/query/top.h \
+	src/query/waits.h \
 	src/report/report.h \
 	src/report/reports.c \
 	src/report/table.h \

@@ -21,6 +21,7 @@ struct result {
 /* What only some callers need, because it costs time or memory. */
 struct result_extras {
     bool times; /* fill tree.times */
+    bool only_waits; /* keep just the samples that `no_waits` would drop */
     /* In a call trace: calls whose direct callees are added whatever the filters say. */
     const uint32_t *opened_calls;
     size_t opened_call_count;

@@ -1,0 +1,32 @@
+/* Who calls a frame, and what it calls. */
+#ifndef STACKDIVE_QUERY_CALLERS_H
+#define STACKDIVE_QUERY_CALLERS_H
+
+#include "base/error.h"
+#include "base/texts.h"
+#include "model/tree.h"
+
+struct relative {
+    uint32_t frame; /* in the tree's frames; a root's caller is ROOT, the frame of node 0 */
+    const char *name; /* the tree's text */
+    double total;
+};
+
+/* Each list is heaviest first. */
+struct callers {
+    ARRAY(struct relative) chosen; /* the names that stand as one frame; empty if none matched */
+    ARRAY(struct relative) above, below;
+    double self, total;
+    uint32_t node; /* the heaviest place of a chosen frame, or NONE */
+};
+
+/*
+ * Give `words` as they were typed. Each chooses the frame of exactly that name, else the frames it
+ * matches as a pattern, else, if it is plain, those that contain it. A stack that holds the frame
+ * k times gives a k-th of its weight at each, so `above` adds up to `total`. Free either way.
+ */
+bool callers_of(const struct tree *tree, struct texts words, struct callers *callers,
+                struct error *error);
+void callers_free(struct callers *callers);
+
+#endif
