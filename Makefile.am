@@ -69,6 +69,9 @@ library_files = \
 	src/base/text.h \
 	src/base/texts.h \
 	src/events/event.h \
+	src/events/fields.h \
+	src/events/providers.h \
+	src/formats/follow.h \
 	src/formats/format.h \
 	src/formats/formats.c \
 	src/io/file.h \
@@ -95,6 +98,7 @@ library_files = \
 	src/pattern/regex.h \
 	src/query/callers.h \
 	src/query/diff.h \
+	src/query/event_list.h \
 	src/query/hot_path.h \
 	src/query/matcher.h \
 	src/query/naming.c \
@@ -124,6 +128,9 @@ builtin_files =
 manual_files =
 
 support_files = \
+	tests/support/etl_builder.h \
+	tests/support/nettrace_builder.h \
+	tests/support/payload.h \
 	tests/support/support.h
 
 unit_files = \

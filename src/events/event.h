@@ -35,6 +35,7 @@ struct event_type {
     uint8_t opcode, version, level;
     uint64_t keywords;
     const struct schema *schema; /* NULL while the fields are unknown */
+    struct catalog *catalog; /* the stream's */
 };
 
 enum { NO_ID = -1 };
@@ -42,6 +43,7 @@ enum { NO_ID = -1 };
 /* Valid only during the callback that delivers it. */
 struct event {
     const struct event_type *type;
+    uint64_t number; /* its place in time order, from 0; the same on every pass */
     int64_t ticks; /* raw time, as stack records quote it */
     double time_ms; /* from the start of the trace */
     int64_t pid, tid; /* the header's; NO_ID when it has none */
@@ -55,6 +57,10 @@ struct event {
     uint8_t stack_width;
     /* Nettrace: equal keys mean equal `stack` bytes for the whole pass. 0 when there is no key. */
     uint64_t stack_key;
+    /* ETL: in place of `stack`, a key that a later StackWalk record defines. Else 0. */
+    uint64_t cached_stack;
+    /* Nettrace 6: the name in the table of threads. Else NULL. */
+    const char *thread_name;
 };
 
 /* One consumer of a pass. Returning false ends the pass early, without an error. */
@@ -70,6 +76,11 @@ struct event_stream_ops {
      * unreadable. */
     bool (*scan)(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
                  struct progress *progress, struct error *error);
+    /*
+     * A quiet pass from event `first` on. After one whole pass it resumes at a checkpoint, so it
+     * costs a few milliseconds anywhere in the file.
+     */
+    void (*scan_from)(struct event_stream *stream, uint64_t first, struct event_sink sink);
     void (*close)(struct event_stream *stream);
 };
 
@@ -81,10 +92,25 @@ struct event_stream {
     uint32_t cpu_count;
     int64_t start_ticks;
     double ticks_per_ms;
+    double sample_period_ms; /* what a nettrace's header asks of the sampler; else 0 */
+    struct catalog *catalog; /* its event types */
+
+    /*
+     * The last pass delivered events before it met their manifest, which gives them their name and
+     * fields; or disk and file events before their FileName. The next pass has these from its
+     * start.
+     */
+    bool learnt_schemas_late, learnt_files_late;
 
     /* Final after the first whole pass. */
     double duration_ms, last_event_ms;
     uint64_t event_count, events_lost;
+    bool is_cut; /* the file ends early, so a closing rundown may be missing */
 };
+
+/* The types met so far, by `index`. NULL past the last. */
+const struct event_type *event_type_at(const struct event_stream *stream, uint32_t index);
+/* How many events of this type the first whole pass delivered. */
+uint64_t event_type_count(const struct event_type *type);
 
 #endif

@@ -1,0 +1,80 @@
+/*
+ * An event's payload as named, typed fields, with the names that TraceEvent gives them. Nothing is
+ * allocated: a field borrows from its event. A payload that ends early yields the fields before
+ * its end, and bytes after the last field are ignored, since new versions of an event append.
+ */
+#ifndef STACKDIVE_EVENTS_FIELDS_H
+#define STACKDIVE_EVENTS_FIELDS_H
+
+#include "base/buffer.h"
+#include "base/cursor.h"
+#include "events/event.h"
+
+enum field_kind {
+    FIELD_TEXT,
+    FIELD_INTEGER, /* addresses and named values too */
+    FIELD_REAL,
+    FIELD_BOOL,
+    FIELD_OTHER, /* GUID, time, SID, network address, bytes */
+    FIELD_LIST,
+    FIELD_STRUCT,
+};
+
+struct field {
+    const char *name;
+    enum field_kind kind;
+
+    /* For the functions below. */
+    const struct event *event;
+    const struct schema_field *layout;
+    struct bytes value;
+    uint32_t count, length;
+};
+
+enum spelling {
+    SPELL_PLAIN, /* 1234, 0x7ff6a0 for an address, Induced for a named value, true */
+    SPELL_PERFVIEW, /* as in PerfView's EventData frames: 1,234, 0x000004d2, 1.500, True */
+    SPELL_JSON,
+};
+
+enum { FIELD_SIZE_SLOTS = 32 };
+
+/* Walks the top-level fields in order. */
+struct field_reader {
+    const struct event *event;
+    struct cursor cursor;
+    uint32_t next;
+    uint32_t sizes[FIELD_SIZE_SLOTS]; /* values that give a later field its count or length */
+};
+
+struct field_reader field_reader_of(const struct event *event);
+bool field_next(struct field_reader *reader, struct field *field);
+
+/* By name, in any letter case. */
+bool event_field(const struct event *event, const char *name, struct field *field);
+/* Whether events of this type can have such a field. */
+bool event_type_has_field(const struct event_type *type, const char *name);
+/* False when there is a payload but no schema, or the payload does not fit its schema. */
+bool event_is_decodable(const struct event *event);
+
+/* Appends valid UTF-8, which may hold control characters. */
+void field_add_text(const struct field *field, enum spelling spelling, struct buffer *out);
+/* Integers, named values, booleans and finite reals. */
+bool field_number(const struct field *field, double *number);
+/* Exact, for ids and addresses; a negative number is sign-extended. Not for reals. */
+bool field_integer(const struct field *field, uint64_t *integer);
+
+/* The same three by name. False, and nothing is written, when there is no such field. */
+bool event_field_text(const struct event *event, const char *name, enum spelling spelling,
+                      struct buffer *out);
+bool event_field_number(const struct event *event, const char *name, double *number);
+bool event_field_integer(const struct event *event, const char *name, uint64_t *integer);
+
+/*
+ * All fields, as `Depth=2 Reason=Induced Name="a b"` and as a JSON object. An event that is not
+ * decodable ends with its whole payload in hex, under the name "Undecoded".
+ */
+void event_add_fields_text(const struct event *event, struct buffer *out);
+void event_add_fields_json(const struct event *event, struct buffer *out);
+
+#endif
