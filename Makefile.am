@@ -49,6 +49,7 @@ library_files = \
 	src/analysis/event_match.h \
 	src/analysis/lookup.h \
 	src/analysis/overview.h \
+	src/analysis/profiler.h \
 	src/analysis/recording.h \
 	src/analysis/regions.h \
 	src/base/arena.h \
@@ -90,12 +91,16 @@ library_files = \
 	src/model/stacks.h \
 	src/model/trace.h \
 	src/model/tree.h \
+	src/model/value.h \
 	src/options/config.h \
 	src/options/options.h \
 	src/options/profile.h \
 	src/options/words.h \
 	src/pattern/patterns.h \
 	src/pattern/regex.h \
+	src/query/call_label.h \
+	src/query/call_methods.h \
+	src/query/call_query.h \
 	src/query/callers.h \
 	src/query/diff.h \
 	src/query/event_list.h \
@@ -109,6 +114,8 @@ library_files = \
 	src/query/result.h \
 	src/query/tagging.h \
 	src/query/top.h \
+	src/query/unique.h \
+	src/query/value_filter.h \
 	src/query/waits.h \
 	src/report/report.h \
 	src/report/reports.c \

@@ -1,0 +1,21 @@
+/* Builds a call trace and its exceptions from the events of DebugTools' profiler. */
+#ifndef STACKDIVE_ANALYSIS_PROFILER_H
+#define STACKDIVE_ANALYSIS_PROFILER_H
+
+#include "events/event.h"
+#include "model/trace.h"
+
+struct profiler;
+
+/* Changes nothing in `trace` but its frames and text, until profiler_finish(). */
+struct profiler *profiler_new(struct trace *trace);
+/* Takes events in time order, and ignores those of other providers. */
+void profiler_event(struct profiler *profiler, const struct event *event);
+/*
+ * Sets trace->calls if there was any call, and appends to the trace's exceptions and warnings.
+ * `label` names the file. Only profiler_free() may follow.
+ */
+void profiler_finish(struct profiler *profiler, const char *label);
+void profiler_free(struct profiler *profiler);
+
+#endif
