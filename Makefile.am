@@ -86,6 +86,7 @@ library_files = \
 	src/model/calls.h \
 	src/model/exception.h \
 	src/model/frames.h \
+	src/model/names.c \
 	src/model/names.h \
 	src/model/source.h \
 	src/model/stacks.h \
@@ -96,23 +97,32 @@ library_files = \
 	src/options/options.h \
 	src/options/profile.h \
 	src/options/words.h \
+	src/pattern/patterns.c \
 	src/pattern/patterns.h \
+	src/pattern/perfview.c \
+	src/pattern/perfview.h \
+	src/pattern/regex.c \
 	src/pattern/regex.h \
 	src/query/call_label.h \
 	src/query/call_methods.h \
 	src/query/call_query.h \
+	src/query/callers.c \
 	src/query/callers.h \
 	src/query/diff.h \
 	src/query/event_list.h \
+	src/query/hot_path.c \
 	src/query/hot_path.h \
+	src/query/matcher.c \
 	src/query/matcher.h \
 	src/query/naming.c \
 	src/query/naming.h \
+	src/query/picker.c \
 	src/query/picker.h \
 	src/query/query.h \
 	src/query/region_filter.h \
 	src/query/result.h \
 	src/query/tagging.h \
+	src/query/top.c \
 	src/query/top.h \
 	src/query/unique.h \
 	src/query/value_filter.h \

@@ -7,7 +7,7 @@
 #include "pattern/patterns.h"
 
 enum frame_part {
-    PART_ANY_NAME, /* the three below PART_METHOD_NAMES, the whole name, and the name as shown */
+    PART_ANY_NAME, /* those of the next line, the whole name, and the name as shown */
     PART_METHOD_NAMES, /* DebugTools' rule: Type.Method, the method, or the type */
     PART_MODULE,
     PART_TYPE,

@@ -1,0 +1,291 @@
+#include "model/names.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+/* Where in the output the method lies: the part to give up last. */
+struct span {
+    size_t start, end;
+};
+
+/* What the C# compiler made a method out of. */
+struct origin {
+    struct bytes method;
+    const char *remark;
+};
+
+static struct span add_whole(struct buffer *out, const char *text)
+{
+    size_t start = out->size;
+
+    buffer_add_text(out, text);
+    return (struct span){ start, out->size };
+}
+
+static bool is_identifier_byte(char c)
+{
+    return isalnum((unsigned char)c) || (unsigned char)c >= 0x80 || c == '_' || c == '$';
+}
+
+/* Past the bracket that closes the one at `open`. */
+static const char *skip_brackets(const char *open)
+{
+    size_t depth = 0;
+
+    do {
+        depth += *open == '[' || *open == '<';
+        depth -= *open == ']' || *open == '>';
+    } while (*++open && depth > 0);
+    return open;
+}
+
+/* Appends the last component of a dotted name, less generic arguments and generated classes. */
+static void add_last_component(struct buffer *out, const char *name)
+{
+    size_t start = out->size;
+
+    for (const char *at = name; *at;) {
+        bool follows_name = at > name && is_identifier_byte(at[-1]);
+        bool is_colons = at[0] == ':' && at[1] == ':';
+
+        if (at[0] == '+' && at[1] == '<') {
+            at = skip_brackets(at + 1);
+            at += strcspn(at, "+[");
+        } else if ((*at == '[' || *at == '<') && follows_name) {
+            at = skip_brackets(at);
+        } else if (*at == '`' && isdigit((unsigned char)at[1])) {
+            at += 1 + strspn(at + 1, "0123456789");
+        } else if ((*at == '.' && out->size > start && at[1]) || is_colons) {
+            buffer_truncate(out, start);
+            at += is_colons ? 2 : 1;
+        } else {
+            buffer_add_char(out, *at++);
+        }
+    }
+}
+
+/* The "Foo" of a generated name that starts "<Foo>" or "<<Foo>". */
+static struct bytes enclosing_method(const char *generated)
+{
+    const char *start = generated + strspn(generated, "<");
+    const char *end = start + strcspn(start, "<>");
+
+    for (const char *at = start + 1; at + 1 < end; at++)
+        if (*at == '.' || *at == '-')
+            start = at + 1;
+    return bytes_of(start, (size_t)(end - start));
+}
+
+/* The "Local" of "<Foo>g__Local|1_0"; empty for any other name. */
+static struct bytes local_function(const char *generated)
+{
+    const char *mark = strstr(generated, ">g__");
+
+    return mark ? bytes_of(mark + 4, strcspn(mark + 4, "|>")) : bytes_of_text("");
+}
+
+/* The generated class of an async method or an iterator, "<Foo>d__12", within `type`; or NULL. */
+static const char *state_machine_in(const char *type)
+{
+    const char *last = NULL;
+
+    for (const char *at = type; *at && *at != '['; at++)
+        if (at[0] == '+' && at[1] == '<')
+            last = at + 1;
+    return last && last[1] != '>' && *skip_brackets(last) == 'd' ? last : NULL;
+}
+
+/* The method is empty when a person wrote this one. */
+static struct origin origin_of(const struct frame *frame)
+{
+    const char *machine = strcmp(frame->method, "MoveNext") ? NULL : state_machine_in(frame->type);
+    const char *generated = machine ? machine : frame->method;
+
+    if (*generated != '<')
+        return (struct origin){ 0 };
+    if (local_function(generated).size > 0)
+        return (struct origin){ local_function(generated), machine ? " (async)" : " (local)" };
+    if (strstr(generated, ">b__"))
+        return (struct origin){ enclosing_method(generated),
+                                machine ? " (async lambda)" : " (lambda)" };
+    return machine ? (struct origin){ enclosing_method(generated), " (async)" }
+                   : (struct origin){ 0 };
+}
+
+/* What joins the type to the method in the frame's own name. */
+static const char *separator_of(const struct frame *frame)
+{
+    const char *type = strstr(frame->name, frame->type);
+
+    return type && text_starts_with(type + strlen(frame->type), "::") ? "::" : ".";
+}
+
+/* A dot in "run (app.py:12)", "net/http.Get" or "parse.part.0" does not set off a type. */
+static bool has_real_type(const struct frame *frame)
+{
+    if (!*frame->type || !*frame->method || isdigit((unsigned char)*frame->method) ||
+        strcmp(frame->method, "cold") == 0)
+        return false;
+    if (*frame->module)
+        return strcspn(frame->type, "/") >= strcspn(frame->type, "[<");
+    return strcspn(frame->type, " /\\(") >= strcspn(frame->type, "[<") &&
+           strcspn(frame->method, " /\\:") >= strcspn(frame->method, "[<");
+}
+
+static struct span add_short_method(struct buffer *out, const struct frame *frame)
+{
+    struct origin origin = origin_of(frame);
+    struct span method;
+
+    add_last_component(out, frame->type);
+    buffer_add_text(out, separator_of(frame));
+    method.start = out->size;
+    if (origin.method.size > 0)
+        buffer_add(out, origin.method.data, origin.method.size);
+    else if (*frame->method == '<' || text_starts_with(frame->method, "operator"))
+        buffer_add_text(out, frame->method);
+    else
+        add_last_component(out, frame->method);
+    method.end = out->size;
+    if (origin.method.size > 0)
+        buffer_add_text(out, origin.remark);
+    return method;
+}
+
+static struct span add_full_name(struct buffer *out, const struct frame *frame)
+{
+    const char *bang = strchr(frame->name, '!');
+    const char *code = bang && *frame->module ? bang + 1 : frame->name;
+    const char *after_type =
+        text_starts_with(code, frame->type) ? code + strlen(frame->type) : code;
+    const char *method = *frame->method ? strstr(after_type, frame->method) : NULL;
+    struct span span = add_whole(out, frame->name);
+
+    if (method && (!*frame->type || has_real_type(frame))) {
+        span.start += (size_t)(method - frame->name);
+        span.end = span.start + strlen(frame->method);
+    }
+    return span;
+}
+
+static struct span add_code(struct buffer *out, const struct frame *frame, enum name_style style)
+{
+    if (!has_real_type(frame) || (style == NAME_FULL))
+        return add_full_name(out, frame);
+    if (style == NAME_SHORT)
+        return add_short_method(out, frame);
+    if (style == NAME_MODULE && *frame->module)
+        buffer_format(out, "%s!", frame->module);
+    buffer_add_text(out, frame->type);
+    buffer_add_text(out, separator_of(frame));
+    return add_whole(out, frame->method);
+}
+
+/* "module X <<entry>>" carries the parts of the frame by which the group was entered. */
+static struct span add_group(struct buffer *out, const struct frame *frame, enum name_style style)
+{
+    const char *entry = strstr(frame->name, " <<");
+
+    if (!entry || !has_real_type(frame))
+        return add_whole(out, frame->name);
+    buffer_add(out, frame->name, (size_t)(entry + 3 - frame->name));
+    struct span method = add_code(out, frame, style);
+    buffer_add_text(out, ">>");
+    return method;
+}
+
+static struct span add_owner(struct buffer *out, const struct frame *frame)
+{
+    size_t start = out->size;
+
+    if (frame->id < 0)
+        buffer_add_text(out, frame->name);
+    else if (frame->kind == FRAME_PROCESS)
+        buffer_format(out, "%s (%" PRId64 ")", *frame->method ? frame->method : "Process",
+                      frame->id);
+    else if (*frame->method)
+        buffer_format(out, "Thread %" PRId64 " (%s)", frame->id, frame->method);
+    else
+        buffer_format(out, "Thread %" PRId64, frame->id);
+    return (struct span){ start, out->size };
+}
+
+static struct span add_name(struct buffer *out, const struct frame *frame, enum name_style style)
+{
+    if (frame->kind == FRAME_CODE) {
+        struct span method = add_code(out, frame, style);
+        if (frame->is_guess && style != NAME_FULL)
+            buffer_add_text(out, " (guess)");
+        return method;
+    }
+    if (style != NAME_FULL && frame->kind == FRAME_GROUP)
+        return add_group(out, frame, style);
+    if (style != NAME_FULL && (frame->kind == FRAME_PROCESS || frame->kind == FRAME_THREAD))
+        return add_owner(out, frame);
+    return add_whole(out, frame->name);
+}
+
+void name_add(struct buffer *out, const struct frame *frame, enum name_style style)
+{
+    (void)add_name(out, frame, style);
+}
+
+static char *printable_part(const struct buffer *name, size_t start, size_t end, bool ascii)
+{
+    struct buffer part = { 0 }, printable = { 0 };
+
+    buffer_add(&part, buffer_text(name) + start, end - start);
+    text_add_printable(&printable, buffer_text(&part), ascii);
+    buffer_free(&part);
+    return buffer_release(&printable);
+}
+
+static void add_start(struct buffer *out, const char *text, size_t columns, const char *ellipsis)
+{
+    if (text_width(text) <= columns) {
+        buffer_add_text(out, text);
+    } else if (columns > 0) {
+        buffer_add(out, text, text_fit(text, columns - 1));
+        buffer_add_text(out, ellipsis);
+    }
+}
+
+static void add_end(struct buffer *out, const char *text, size_t columns, const char *ellipsis)
+{
+    size_t width = text_width(text);
+
+    if (width <= columns) {
+        buffer_add_text(out, text);
+    } else if (columns > 0) {
+        size_t excess = width - (columns - 1);
+        const char *rest = text + text_fit(text, excess);
+        /* A wide character may lie across the cut. */
+        if (text_width(rest) >= columns)
+            rest = text + text_fit(text, excess + 1);
+        buffer_add_text(out, ellipsis);
+        buffer_add_text(out, rest);
+    }
+}
+
+void name_add_fitted(struct buffer *out, const struct frame *frame, enum name_style style,
+                     size_t columns, bool ascii)
+{
+    const char *ellipsis = ascii ? "~" : "\u2026";
+    struct buffer name = { 0 };
+    struct span span = add_name(&name, frame, style);
+    char *head = printable_part(&name, 0, span.start, ascii);
+    char *method = printable_part(&name, span.start, span.end, ascii);
+    char *tail = printable_part(&name, span.end, name.size, ascii);
+    size_t spare = columns - MIN(columns, text_width(method));
+    size_t head_columns = MIN(spare, text_width(head));
+
+    add_end(out, head, head_columns, ellipsis);
+    add_start(out, method, columns, ellipsis);
+    add_start(out, tail, spare - head_columns, ellipsis);
+    free(head);
+    free(method);
+    free(tail);
+    buffer_free(&name);
+}

@@ -1,0 +1,244 @@
+#include "query/matcher.h"
+
+#include "base/text.h"
+#include "model/names.h"
+
+#include <ctype.h>
+
+enum answer { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES };
+enum {
+    MAX_CANDIDATES = 8,
+    SUGGESTIONS = 3,
+    SUGGESTION_COLUMNS = 60,
+    FRAMES_SEARCHED_FOR_SUGGESTIONS = 30000,
+};
+
+/* The texts that stand for one frame. */
+struct candidates {
+    const char *texts[MAX_CANDIDATES];
+    size_t count;
+    const char *with_arguments; /* a process's whole name, or NULL */
+};
+
+bool matcher_init(struct matcher *matcher, struct texts patterns, enum frame_part part,
+                  struct error *error)
+{
+    *matcher = (struct matcher){ .part = part };
+    ARRAY_EXTEND(matcher->has_matched, patterns.count);
+    return patterns_add_all(&matcher->patterns, patterns, error);
+}
+
+static void offer(struct candidates *candidates, const char *text)
+{
+    if (*text && (candidates->count == 0 || strcmp(text, candidates->texts[0]) != 0))
+        candidates->texts[candidates->count++] = text;
+}
+
+/* Offers each of the NUL-separated texts. */
+static void offer_composed(struct candidates *candidates, const struct buffer *composed)
+{
+    for (size_t at = 0; at < composed->size; at += strlen(composed->data + at) + 1)
+        offer(candidates, composed->data + at);
+}
+
+static void offer_any_name(struct candidates *candidates, const struct frame *frame,
+                           struct buffer *composed)
+{
+    const char *arguments = frame->kind == FRAME_PROCESS ? strstr(frame->name, " Args:") : NULL;
+
+    if (arguments) {
+        candidates->with_arguments = frame->name;
+        buffer_add(composed, frame->name, (size_t)(arguments - frame->name));
+        buffer_add_char(composed, '\0');
+    } else {
+        offer(candidates, frame->name);
+    }
+    name_add(composed, frame, NAME_SHORT);
+    if (*frame->type && *frame->method) {
+        buffer_add_char(composed, '\0');
+        name_add(composed, frame, NAME_QUALIFIED);
+        buffer_add_char(composed, '\0');
+        name_add(composed, frame, NAME_MODULE);
+    }
+    offer_composed(candidates, composed);
+    offer(candidates, frame->method);
+    offer(candidates, frame->type);
+}
+
+static struct candidates candidates_of(struct matcher *matcher, const struct frame *frame)
+{
+    struct buffer *composed = &matcher->scratch;
+    struct candidates candidates = { 0 };
+    bool is_owner = frame->kind == FRAME_PROCESS || frame->kind == FRAME_THREAD;
+
+    buffer_truncate(composed, 0);
+    if (matcher->part == PART_ANY_NAME) {
+        offer_any_name(&candidates, frame, composed);
+    } else if (is_owner) {
+        return candidates;
+    } else if (matcher->part == PART_METHOD_NAMES) {
+        buffer_format(composed, "%s.%s", frame->type, frame->method);
+        candidates = (struct candidates){
+            .texts = { buffer_text(composed), frame->method, frame->type },
+            .count = 3,
+        };
+    } else {
+        offer(&candidates, matcher->part == PART_MODULE ? frame->module
+                           : matcher->part == PART_TYPE ? frame->type
+                                                        : frame->method);
+    }
+    return candidates;
+}
+
+static bool any_matches(struct regex *pattern, const struct candidates *candidates)
+{
+    for (size_t i = 0; i < candidates->count; i++)
+        if (regex_matches(pattern, candidates->texts[i]))
+            return true;
+    /* Else *childitem* would match all that `pwsh -c Get-ChildItem` did. */
+    return *regex_pattern(pattern) != '*' && regex_matches(pattern, candidates->with_arguments);
+}
+
+bool matcher_matches_frame(struct matcher *matcher, const struct frame *frame)
+{
+    bool matches = false;
+
+    if (!matcher_given(matcher))
+        return false;
+    struct candidates candidates = candidates_of(matcher, frame);
+    for (size_t i = 0; i < matcher->patterns.list.count; i++) {
+        bool *has_matched = &matcher->has_matched.items[i];
+        if (!(matches && *has_matched) && any_matches(matcher->patterns.list.items[i], &candidates))
+            matches = *has_matched = true;
+    }
+    return matches;
+}
+
+bool matcher_matches(struct matcher *matcher, const struct frames *frames, uint32_t id)
+{
+    if (!matcher_given(matcher))
+        return false;
+    ARRAY_EXTEND(matcher->answers, (size_t)id + 1);
+    if (matcher->answers.items[id] == ANSWER_UNKNOWN) {
+        struct frame frame = frames_get(frames, id);
+        matcher->answers.items[id] =
+            matcher_matches_frame(matcher, &frame) ? ANSWER_YES : ANSWER_NO;
+    }
+    return matcher->answers.items[id] == ANSWER_YES;
+}
+
+bool matcher_ok(const struct matcher *matcher, struct error *error)
+{
+    return patterns_ok(&matcher->patterns, error);
+}
+
+struct suggestion {
+    double likeness;
+    char *text;
+};
+
+static void lower_in_place(struct buffer *text)
+{
+    for (size_t i = 0; i < text->size; i++)
+        text->data[i] = (char)tolower((unsigned char)text->data[i]);
+}
+
+/* The share of the word's runs of three letters that the text has; shorter texts win ties. */
+static double likeness_of(const char *word, const struct buffer *text)
+{
+    size_t found = 0, runs = 0;
+
+    for (; strnlen(word, 3) == 3; word++) {
+        char run[] = { word[0], word[1], word[2], '\0' };
+        if (!strpbrk(run, "*?[]`")) {
+            runs++;
+            found += strstr(buffer_text(text), run) != NULL;
+        }
+    }
+    return 2 * found > runs ? (double)found + 1 / (double)(text->size + 1) : 0;
+}
+
+static void keep_if_closer(struct suggestion best[SUGGESTIONS], double likeness, const char *text)
+{
+    size_t place = SUGGESTIONS;
+
+    for (size_t i = 0; i < SUGGESTIONS; i++)
+        if (best[i].text && strcmp(best[i].text, text) == 0)
+            return;
+    while (place > 0 && best[place - 1].likeness < likeness)
+        place--;
+    if (place == SUGGESTIONS)
+        return;
+    free(best[SUGGESTIONS - 1].text);
+    memmove(best + place + 1, best + place, (SUGGESTIONS - 1 - place) * sizeof *best);
+    best[place] = (struct suggestion){ likeness, copy_text(text) };
+}
+
+static void add_part(struct buffer *out, const struct frame *frame, enum frame_part part)
+{
+    if (part == PART_MODULE || part == PART_TYPE || part == PART_METHOD)
+        buffer_add_text(out, part == PART_MODULE ? frame->module
+                             : part == PART_TYPE ? frame->type
+                                                 : frame->method);
+    else
+        name_add(out, frame, part == PART_ANY_NAME ? NAME_SHORT : NAME_QUALIFIED);
+}
+
+static void add_suggestions(struct buffer *out, const char *pattern, enum frame_part part,
+                            const struct frames *frames)
+{
+    struct suggestion best[SUGGESTIONS] = { 0 };
+    struct buffer word = { 0 }, text = { 0 }, lowered = { 0 };
+
+    buffer_add_text(&word, pattern);
+    lower_in_place(&word);
+    for (uint32_t id = 0; id < MIN(frames_count(frames), FRAMES_SEARCHED_FOR_SUGGESTIONS); id++) {
+        struct frame frame = frames_get(frames, id);
+        buffer_truncate(&text, 0);
+        buffer_truncate(&lowered, 0);
+        add_part(&text, &frame, part);
+        buffer_add_text(&lowered, buffer_text(&text));
+        lower_in_place(&lowered);
+        keep_if_closer(best, likeness_of(buffer_text(&word), &lowered), buffer_text(&text));
+    }
+    for (size_t i = 0; i < SUGGESTIONS && best[i].text; i++) {
+        int size = (int)text_fit(best[i].text, SUGGESTION_COLUMNS);
+        buffer_format(out, "%s%.*s%s", i == 0 ? "; the nearest: " : ", ", size, best[i].text,
+                      best[i].text[size] ? "..." : "");
+        free(best[i].text);
+    }
+    buffer_free(&word);
+    buffer_free(&text);
+    buffer_free(&lowered);
+}
+
+void matcher_warn_unmatched(const struct matcher *matcher, const char *option,
+                            const struct frames *frames, struct warnings *warnings)
+{
+    for (size_t i = 0; i < matcher->patterns.list.count; i++) {
+        const char *pattern = regex_pattern(matcher->patterns.list.items[i]);
+        struct buffer advice = { 0 };
+
+        if (matcher->has_matched.items[i])
+            continue;
+        if (pattern_is_plain(pattern))
+            buffer_add_text(&advice, " (without * it must be the whole name)");
+        add_suggestions(&advice, pattern, matcher->part, frames);
+        warn(warnings, WARNING_PLAIN, "%s '%s' matches no frame%s", option, pattern,
+             advice.size ? buffer_text(&advice) : "; `top` lists those there are");
+        buffer_free(&advice);
+    }
+}
+
+void matcher_free(struct matcher *matcher)
+{
+    patterns_free(&matcher->patterns);
+    buffer_free(&matcher->scratch);
+    ARRAY_FREE(matcher->answers);
+    ARRAY_FREE(matcher->has_matched);
+}
+
+const char *pattern_of_frame(struct arena *arena, const struct frame *frame)
+{
+    return pattern_exactly(arena, frame->name);
+}

@@ -1,0 +1,133 @@
+#include "query/picker.h"
+
+#include "base/number.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+enum { LABELS_LISTED = 12 };
+
+struct picker_choice {
+    int64_t id;
+    bool is_id, has_picked;
+};
+
+bool picker_init(struct picker *picker, enum picker_kind kind, struct texts choices,
+                 struct error *error)
+{
+    *picker = (struct picker){ .kind = kind };
+    for (size_t i = 0; i < choices.count; i++) {
+        struct picker_choice choice = { 0 };
+        choice.is_id = parse_signed(choices.items[i], &choice.id);
+        ARRAY_PUSH(picker->choices, choice);
+    }
+    return patterns_add_all(&picker->patterns, choices, error);
+}
+
+/* As a tree shows it. */
+static void set_label(struct picker *picker, int64_t id, const char *name)
+{
+    struct buffer *label = &picker->label;
+
+    buffer_truncate(label, 0);
+    if (id < 0)
+        buffer_add_text(label, name);
+    else if (picker->kind == PICK_PROCESS)
+        buffer_format(label, "%s (%" PRId64 ")", *name ? name : "Process", id);
+    else if (*name)
+        buffer_format(label, "Thread %" PRId64 " (%s)", id, name);
+    else
+        buffer_format(label, "Thread %" PRId64, id);
+}
+
+static bool name_matches(const struct picker *picker, struct regex *pattern, const char *name)
+{
+    const char *written = regex_pattern(pattern);
+    struct buffer file = { 0 };
+
+    if (*name && regex_matches(pattern, name))
+        return true;
+    if (pattern_is_plain(written) && regex_matches(pattern, buffer_text(&picker->label)))
+        return true;
+    /* Traces name a process without the extension that people type. */
+    if (picker->kind != PICK_PROCESS || !text_ends_with_any_case(written, ".exe"))
+        return false;
+    buffer_format(&file, "%s.exe", name);
+    bool matches = regex_matches(pattern, buffer_text(&file));
+    buffer_free(&file);
+    return matches;
+}
+
+static bool decide(struct picker *picker, int64_t id, const char *name)
+{
+    bool is_picked = false;
+
+    for (size_t i = 0; i < picker->choices.count; i++) {
+        struct picker_choice *choice = &picker->choices.items[i];
+        struct regex *pattern = picker->patterns.list.items[i];
+
+        if ((choice->is_id && choice->id == id) || strcmp(regex_pattern(pattern), "*") == 0 ||
+            name_matches(picker, pattern, name))
+            is_picked = choice->has_picked = true;
+    }
+    return is_picked;
+}
+
+bool picker_picks(struct picker *picker, int64_t id, const char *name)
+{
+    if (!picker_given(picker))
+        return true;
+    name = name ? name : "";
+    set_label(picker, id, name);
+    uint32_t label = intern_add(&picker->offered, buffer_bytes(&picker->label));
+    if (label == picker->answers.count) {
+        bool is_picked = decide(picker, id, name);
+        ARRAY_PUSH(picker->answers, is_picked);
+    }
+    return picker->answers.items[label];
+}
+
+static void add_offered(struct buffer *out, const struct picker *picker)
+{
+    uint32_t listed = 0, left_out = 0;
+
+    for (uint32_t label = 0; label < intern_count(&picker->offered); label++) {
+        const char *text = intern_text(&picker->offered, label);
+        if (*text && listed == LABELS_LISTED)
+            left_out++;
+        else if (*text)
+            buffer_format(out, "%s%s", listed++ ? ", " : "there are: ", text);
+    }
+    if (left_out > 0)
+        buffer_format(out, " and %s more", number_grouped(left_out, 0).text);
+    if (listed == 0)
+        buffer_add_text(out, "there are none to choose from");
+}
+
+bool picker_finish(const struct picker *picker, struct warnings *warnings, struct error *error)
+{
+    const char *noun = picker->kind == PICK_PROCESS ? "process" : "thread";
+    struct buffer offered = { 0 };
+
+    if (!patterns_ok(&picker->patterns, error))
+        return false;
+    for (size_t i = 0; i < picker->choices.count; i++) {
+        if (picker->choices.items[i].has_picked)
+            continue;
+        if (offered.size == 0)
+            add_offered(&offered, picker);
+        warn(warnings, WARNING_PLAIN, "--%s '%s' matches no %s; %s", noun,
+             regex_pattern(picker->patterns.list.items[i]), noun, buffer_text(&offered));
+    }
+    buffer_free(&offered);
+    return true;
+}
+
+void picker_free(struct picker *picker)
+{
+    patterns_free(&picker->patterns);
+    ARRAY_FREE(picker->choices);
+    intern_free(&picker->offered);
+    ARRAY_FREE(picker->answers);
+    buffer_free(&picker->label);
+}
