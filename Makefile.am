@@ -52,45 +52,82 @@ library_files = \
 	src/analysis/profiler.h \
 	src/analysis/recording.h \
 	src/analysis/regions.h \
+	src/base/arena.c \
 	src/base/arena.h \
+	src/base/array.c \
 	src/base/array.h \
+	src/base/buffer.c \
 	src/base/buffer.h \
 	src/base/builtin.h \
+	src/base/bytes.c \
 	src/base/bytes.h \
+	src/base/cursor.c \
 	src/base/cursor.h \
 	src/base/decimal.c \
 	src/base/decimal.h \
+	src/base/error.c \
 	src/base/error.h \
+	src/base/guid.c \
 	src/base/guid.h \
+	src/base/intern.c \
 	src/base/intern.h \
+	src/base/map.c \
 	src/base/map.h \
+	src/base/memory.c \
 	src/base/memory.h \
+	src/base/number.c \
 	src/base/number.h \
+	src/base/progress.c \
 	src/base/progress.h \
+	src/base/text.c \
 	src/base/text.h \
+	src/base/texts.c \
 	src/base/texts.h \
+	src/base/thread.c \
+	src/base/thread.h \
 	src/events/event.h \
 	src/events/fields.h \
 	src/events/providers.h \
 	src/formats/follow.h \
+	src/formats/format.c \
 	src/formats/format.h \
 	src/formats/formats.c \
+	src/io/encoding.c \
+	src/io/file.c \
 	src/io/file.h \
 	src/io/filters.h \
+	src/io/gunzip.c \
+	src/io/input.c \
 	src/io/input.h \
 	src/io/json.c \
 	src/io/json.h \
+	src/io/limit.c \
+	src/io/output.c \
 	src/io/output.h \
+	src/io/read_ahead.c \
+	src/io/spool.c \
+	src/io/spool.h \
+	src/io/stream.c \
 	src/io/stream.h \
+	src/io/unpacker.c \
+	src/io/unpacker.h \
+	src/io/xml.c \
 	src/io/xml.h \
 	src/model/calls.h \
+	src/model/exception.c \
 	src/model/exception.h \
+	src/model/frame_parse.c \
+	src/model/frames.c \
 	src/model/frames.h \
 	src/model/names.c \
 	src/model/names.h \
+	src/model/source.c \
 	src/model/source.h \
+	src/model/stacks.c \
 	src/model/stacks.h \
+	src/model/trace.c \
 	src/model/trace.h \
+	src/model/tree.c \
 	src/model/tree.h \
 	src/model/value.h \
 	src/options/config.h \
@@ -149,6 +186,13 @@ support_files = \
 	tests/support/nettrace_builder.h \
 	tests/support/payload.h \
 	tests/support/support.h
+	tests/support/out_of_memory.c \
+	tests/support/runner.c \
+	tests/support/runner.h \
+	tests/support/support.c \
+	tests/support/support.h \
+	tests/support/support_json.c \
+	tests/support/support_run.c
 
 unit_files = \
 	tests/unit/main.c

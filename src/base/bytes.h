@@ -38,6 +38,7 @@ static inline bool bytes_start_with(struct bytes bytes, const char *prefix)
     return bytes.size >= size && bytes_are(bytes_of(bytes.data, size), prefix);
 }
 
+/* `text` is not empty. */
 bool bytes_contain(struct bytes bytes, const char *text);
 uint64_t bytes_hash(struct bytes bytes);
 

@@ -42,6 +42,9 @@ struct warnings {
     ARRAY(struct warning) list;
 };
 
+/* The C library exports a warn() too, which the libraries that we link must still reach. */
+#define warn warnings_add
+
 /* A repeated message is kept once, so a second pass over a file adds nothing. Long lists are cut.
  */
 PRINTF_LIKE(3, 4)

@@ -18,6 +18,8 @@ struct intern {
 
 /* A new string gets the id that intern_count() returned before the call. */
 uint32_t intern_add(struct intern *table, struct bytes bytes);
+/* The same for text from a file: what is not UTF-8 becomes U+FFFD. */
+uint32_t intern_add_repaired(struct intern *table, struct bytes text);
 /* NONE when absent. */
 uint32_t intern_find(const struct intern *table, struct bytes bytes);
 /* The table's own copy of `text`: equal texts give equal pointers. */

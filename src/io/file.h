@@ -9,6 +9,8 @@ struct file;
 
 /* NULL for a missing file, a folder, or anything else that is not a regular file. */
 struct file *file_open(const char *path, struct error *error);
+/* Takes over an open regular file. */
+struct file *file_of_descriptor(int descriptor);
 /* An empty file in $TMPDIR (default /var/tmp) that has no name, so nothing can be left behind. */
 struct file *file_temporary(struct error *error);
 bool file_append(struct file *file, struct bytes bytes, struct error *error);
@@ -23,5 +25,9 @@ uint64_t file_refresh(struct file *file);
  */
 size_t file_read_at(const struct file *file, uint64_t offset, void *into, size_t size);
 void file_close(struct file *file);
+
+/* On descriptors. Both leave the cause of a failure in errno. */
+int open_unlinked(const char *folder);
+bool write_all(int descriptor, struct bytes bytes);
 
 #endif

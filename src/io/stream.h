@@ -40,6 +40,8 @@ bool stream_line(struct stream *stream, struct bytes *line);
 
 /* Why the stream ended early, such as "the gzip data is truncated at byte 120"; else NULL. */
 const char *stream_damage(const struct stream *stream);
+/* For a filter: at the end of `stream`, passes on its damage, if any. */
+void stream_pass_damage(const struct stream *stream, struct error *damage);
 /* Bytes handed out so far. */
 uint64_t stream_offset(const struct stream *stream);
 /* For progress_begin() and progress_update(): counted in the file as stored. */

@@ -11,6 +11,7 @@
 /* Memory that lasts until the test ends. All that this header returns lives there. */
 struct arena *test_arena(void);
 PRINTF_LIKE(1, 2) const char *test_format(const char *format, ...);
+PRINTF_LIKE(1, 0) const char *test_vformat(const char *format, va_list arguments);
 
 /* A suite of one test case, with the scratch folder and a generous time-out set up. */
 Suite *suite_of(const char *name, TCase **tests);
@@ -19,6 +20,9 @@ Suite *suite_of(const char *name, TCase **tests);
 const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, struct bytes content);
 const char *scratch_text(const char *name, const char *content);
+/* For the runner: the folder that holds those of all tests. */
+const char *scratch_root_create(void);
+void scratch_root_remove(const char *root);
 /* A whole file, inflated if it is gzip, with a NUL after it. */
 struct bytes read_whole_file(const char *path);
 

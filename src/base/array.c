@@ -1,0 +1,24 @@
+#include "base/array.h"
+
+#include <string.h>
+
+void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size)
+{
+    *capacity = MAX(wanted, *capacity + *capacity / 2 + 8);
+    return reallocate(items, *capacity, size);
+}
+
+void *array_extend(void *items, size_t *count, size_t *capacity, size_t wanted, size_t size)
+{
+    if (wanted > *capacity)
+        items = array_grow(items, capacity, wanted, size);
+    memset((char *)items + *count * size, 0, (wanted - *count) * size);
+    *count = wanted;
+    return items;
+}
+
+void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    if (count > 1)
+        qsort(items, count, size, compare);
+}

@@ -1,0 +1,208 @@
+#include "base/text.h"
+
+#include <strings.h>
+#include <wchar.h>
+
+static bool is_surrogate(uint32_t character)
+{
+    return character >= 0xD800 && character <= 0xDFFF;
+}
+
+size_t utf8_decode(struct bytes text, uint32_t *character)
+{
+    static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
+    uint8_t lead = text.data[0];
+    *character = lead < 0x80 ? lead : REPLACEMENT_CHARACTER;
+    size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+    if (lead < 0xC2 || lead > 0xF4 || length > text.size)
+        return 1;
+
+    uint32_t value = lead & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text.data[i] & 0xC0) != 0x80)
+            return 1;
+        value = value << 6 | (text.data[i] & 0x3F);
+    }
+    if (value < smallest[length] || value > 0x10FFFF || is_surrogate(value))
+        return 1;
+    *character = value;
+    return length;
+}
+
+void utf8_add(struct buffer *out, uint32_t character)
+{
+    if (character == 0 || character > 0x10FFFF || is_surrogate(character))
+        character = REPLACEMENT_CHARACTER;
+    if (character < 0x80) {
+        buffer_add_char(out, (char)character);
+        return;
+    }
+
+    uint8_t bytes[4];
+    size_t length = character < 0x800 ? 2 : character < 0x10000 ? 3 : 4;
+    for (size_t i = length - 1; i > 0; i--, character >>= 6)
+        bytes[i] = (uint8_t)(0x80 | (character & 0x3F));
+    bytes[0] = (uint8_t)(0xF00U >> length | character);
+    buffer_add(out, bytes, length);
+}
+
+/* Bytes up to the first NUL or bad sequence. */
+static size_t valid_length(struct bytes text)
+{
+    size_t at = 0;
+    while (at < text.size && text.data[at]) {
+        if (text.data[at] < 0x80) {
+            at++;
+            continue;
+        }
+        uint32_t character;
+        size_t length = utf8_decode(bytes_of(text.data + at, text.size - at), &character);
+        if (length == 1)
+            break;
+        at += length;
+    }
+    return at;
+}
+
+bool utf8_is_valid(struct bytes text)
+{
+    return valid_length(text) == text.size;
+}
+
+void utf8_add_repaired(struct buffer *out, struct bytes text)
+{
+    for (;;) {
+        size_t valid = valid_length(text);
+        buffer_add(out, text.data, valid);
+        if (valid == text.size)
+            return;
+        utf8_add(out, REPLACEMENT_CHARACTER);
+        text = bytes_of(text.data + valid + 1, text.size - valid - 1);
+    }
+}
+
+static uint32_t unit_at(struct bytes text, size_t at)
+{
+    return at + 1 < text.size ? (uint32_t)(text.data[at] | text.data[at + 1] << 8) : 0;
+}
+
+void utf8_add_utf16(struct buffer *out, struct bytes little_endian)
+{
+    for (size_t at = 0; at < little_endian.size; at += 2) {
+        uint32_t character = unit_at(little_endian, at);
+        if ((character & 0xFC00) == 0xD800 && (unit_at(little_endian, at + 2) & 0xFC00) == 0xDC00) {
+            at += 2;
+            character =
+                0x10000 + ((character & 0x3FF) << 10 | (unit_at(little_endian, at) & 0x3FF));
+        }
+        utf8_add(out, character);
+    }
+}
+
+/* Line separators and the marks that reorder text would disturb a row as much as a control would.
+ */
+static bool disturbs_layout(uint32_t character)
+{
+    return character <= 0x9F || (character >= 0x2028 && character <= 0x202E) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+static void add_printable_character(struct buffer *out, uint32_t character, bool ascii)
+{
+    if (character == '\n' || character == '\r' || character == '\t')
+        buffer_add_text(out, character == '\n' ? "\\n" : character == '\r' ? "\\r" : "\\t");
+    else if (character < 0x80)
+        buffer_format(out, "\\x%02X", character);
+    else if (!ascii && !disturbs_layout(character))
+        utf8_add(out, character);
+    else if (character <= 0xFFFF)
+        buffer_format(out, "\\u%04X", character);
+    else
+        buffer_format(out, "\\U%08X", character);
+}
+
+void text_add_printable(struct buffer *out, const char *text, bool ascii)
+{
+    for (;;) {
+        size_t plain = 0;
+        while ((uint8_t)text[plain] >= ' ' && (uint8_t)text[plain] < 0x7F)
+            plain++;
+        buffer_add(out, text, plain);
+        text += plain;
+        if (!*text)
+            return;
+
+        uint32_t character;
+        text += utf8_decode(bytes_of(text, strnlen(text, 4)), &character);
+        add_printable_character(out, character, ascii);
+    }
+}
+
+/* Measures the first character of `text`, and returns its length in bytes. */
+static size_t measure(const char *text, size_t *columns)
+{
+    *columns = 1;
+    if ((uint8_t)*text < 0x80)
+        return 1;
+
+    uint32_t character;
+    size_t length = utf8_decode(bytes_of(text, strnlen(text, 4)), &character);
+    int width = wcwidth((wchar_t)character);
+    if (width >= 0)
+        *columns = (size_t)width;
+    return length;
+}
+
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+    while (*text) {
+        size_t columns;
+        text += measure(text, &columns);
+        width += columns;
+    }
+    return width;
+}
+
+size_t text_fit(const char *text, size_t columns)
+{
+    size_t size = 0;
+    while (text[size]) {
+        size_t needed;
+        size_t length = measure(text + size, &needed);
+        if (needed > columns)
+            break;
+        columns -= needed;
+        size += length;
+    }
+    return size;
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static const char *tail_of(const char *text, size_t size)
+{
+    size_t length = strlen(text);
+    return text + length - MIN(size, length);
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+    return strcmp(tail_of(text, strlen(suffix)), suffix) == 0;
+}
+
+bool text_ends_with_any_case(const char *text, const char *suffix)
+{
+    return strcasecmp(tail_of(text, strlen(suffix)), suffix) == 0;
+}
+
+const char *path_base_name(const char *path)
+{
+    const char *name = path + strlen(path);
+    while (name > path && name[-1] != '/' && name[-1] != '\\')
+        name--;
+    return name;
+}

@@ -1,0 +1,264 @@
+#include "io/input.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "io/filters.h"
+#include "io/spool.h"
+#include "io/unpacker.h"
+
+enum {
+    MEMBER_LIMIT = 10000,
+    NESTING_LIMIT = 4,
+    /* Real traces shrink 5 to 50 times; only a small file may do much better. */
+    EXPANSION_LIMIT = 250,
+    FREE_EXPANSION = 256 << 20,
+    TEXT_FILE_LIMIT = 64 << 20,
+};
+
+struct input {
+    struct arena arena;
+    const char *name, *path;
+    const char *prefix; /* of the labels: the name, and the archives opened on the way */
+    struct file *file;
+    bool is_archive, is_packed;
+    uint64_t unpack_limit;
+    struct error damage;
+    ARRAY(struct member) members;
+};
+
+static struct stream *gunzipped(struct stream *stream)
+{
+    return is_gzip(stream_peek(stream, 3)) ? stream_gunzip(stream) : stream;
+}
+
+static struct bytes keep(struct input *input, struct bytes bytes)
+{
+    return bytes_of(arena_copy(&input->arena, bytes), bytes.size);
+}
+
+static void add_member(struct input *input, const char *name, struct stream *stream)
+{
+    struct member member = { .name = arena_text(&input->arena, name), .label = input->prefix };
+    if (*name)
+        member.label = arena_format(&input->arena, "%s: %s", input->prefix, name);
+
+    stream = gunzipped(stream);
+    member.head = member.text_head = keep(input, stream_peek(stream, INPUT_HEAD_SIZE));
+    if (stream_damage(stream) && member.head.size < INPUT_HEAD_SIZE)
+        error_set(&input->damage, ERROR_INPUT, "%s", stream_damage(stream));
+
+    stream = stream_as_text(stream);
+    struct bytes text = stream_peek(stream, INPUT_HEAD_SIZE);
+    if (!bytes_equal(text, member.head))
+        member.text_head = keep(input, text);
+    stream_close(stream);
+    ARRAY_PUSH(input->members, member);
+}
+
+static bool list_archive(struct input *input, struct progress *progress, struct error *error)
+{
+    struct unpacker *unpacker = unpacker_open(input->file);
+    bool listed = true;
+    progress_begin(progress, "opening the archive", 0);
+    for (const char *name; listed && (name = unpacker_next(unpacker, &input->damage));) {
+        add_member(input, name, unpacker_stream(unpacker, false));
+        listed = progress_update(progress, 0, error);
+        if (input->members.count > MEMBER_LIMIT)
+            listed = FAIL(
+                error, ERROR_INPUT,
+                "%s: the archive has more than the limit of %d members; unpack the trace first",
+                input->prefix, MEMBER_LIMIT);
+    }
+    unpacker_close(unpacker);
+    return listed;
+}
+
+static bool list_members(struct input *input, struct progress *progress, struct error *error)
+{
+    uint8_t start[512];
+    struct bytes head = bytes_of(start, file_read_at(input->file, 0, start, sizeof start));
+    input->members.count = 0;
+    input->is_archive = is_archive(head);
+    input->is_packed = input->is_archive || is_gzip(head);
+    if (input->is_archive)
+        return list_archive(input, progress, error);
+    add_member(input, "", stream_of_file(input->file));
+    return true;
+}
+
+/* Build servers zip what they keep, so an archive often holds nothing but another. */
+static bool holds_only_an_archive(const struct input *input)
+{
+    return input->members.count == 1 &&
+           (is_archive(input->members.items[0].head) || is_gzip(input->members.items[0].head));
+}
+
+/* `damage` is set when the file holds only the start of the member. */
+static struct file *unpack(struct input *input, size_t index, struct error *damage,
+                           struct progress *progress, struct error *error)
+{
+    struct stream *stream = stream_read_ahead(input_stream(input, index));
+    struct file *file = spool_stream(stream, progress, error);
+    stream_pass_damage(stream, damage);
+    stream_close(stream);
+    if (file && file_size(file) > input->unpack_limit) {
+        *error = *damage;
+        file_close(file);
+        file = NULL;
+    }
+    if (!file)
+        error_prefix(error, input->members.items[index].label);
+    return file;
+}
+
+static bool open_layers(struct input *input, struct progress *progress, struct error *error)
+{
+    for (int depth = 1; list_members(input, progress, error); depth++) {
+        if (!holds_only_an_archive(input))
+            return true;
+        if (depth == NESTING_LIMIT)
+            return FAIL(error, ERROR_INPUT, "%s: is packed more than the limit of %d times over",
+                        input->name, NESTING_LIMIT);
+
+        struct file *inner = unpack(input, 0, &input->damage, progress, error);
+        if (!inner)
+            return false;
+        input->prefix = input->members.items[0].label;
+        file_close(input->file);
+        input->file = inner;
+    }
+    return false;
+}
+
+static bool check_not_empty(const struct input *input, struct error *error)
+{
+    for (size_t i = 0; i < input->members.count; i++) {
+        if (input->members.items[i].head.size)
+            return true;
+    }
+    const char *cause = input->is_packed ? "is empty once unpacked" : "is empty";
+    return FAIL(error, ERROR_INPUT, "%s: %s", input->name,
+                input_damage(input) ? input_damage(input) : cause);
+}
+
+static struct input *input_of_file(struct file *file, const char *name, bool is_path,
+                                   struct progress *progress, struct error *error)
+{
+    if (!file)
+        return NULL;
+    struct input *input = allocate(1, sizeof *input);
+    input->file = file;
+    input->name = input->prefix = arena_text(&input->arena, name);
+    input->path = is_path ? input->name : NULL;
+    input->unpack_limit = FREE_EXPANSION + file_size(file) * EXPANSION_LIMIT;
+    if (open_layers(input, progress, error) && check_not_empty(input, error))
+        return input;
+    input_close(input);
+    return NULL;
+}
+
+struct input *input_open(const char *path, struct progress *progress, struct error *error)
+{
+    bool is_path = strcmp(path, "-") != 0;
+    return input_of_file(spool_path(path, progress, error), is_path ? path : "standard input",
+                         is_path, progress, error);
+}
+
+struct input *input_of_bytes(const char *name, struct bytes bytes, struct error *error)
+{
+    struct stream *stream = stream_of_bytes(bytes);
+    struct file *file = spool_stream(stream, NULL, error);
+    stream_close(stream);
+    return input_of_file(file, name, false, NULL, error);
+}
+
+void input_close(struct input *input)
+{
+    if (!input)
+        return;
+    file_close(input->file);
+    ARRAY_FREE(input->members);
+    arena_free(&input->arena);
+    free(input);
+}
+
+const char *input_name(const struct input *input)
+{
+    return input->name;
+}
+
+const char *input_path(const struct input *input)
+{
+    return input->path;
+}
+
+const char *input_damage(const struct input *input)
+{
+    return input->damage.kind == ERROR_NONE ? NULL : input->damage.message;
+}
+
+size_t input_member_count(const struct input *input)
+{
+    return input->members.count;
+}
+
+const struct member *input_member(const struct input *input, size_t index)
+{
+    return &input->members.items[index];
+}
+
+static struct stream *stored_stream(struct input *input, size_t index)
+{
+    if (!input->is_archive)
+        return stream_of_file(input->file);
+
+    /* If the member is no longer reached, reading it fails and says why. */
+    struct unpacker *unpacker = unpacker_open(input->file);
+    struct error ignored;
+    for (size_t i = 0; i <= index; i++)
+        unpacker_next(unpacker, &ignored);
+    return unpacker_stream(unpacker, true);
+}
+
+struct stream *input_stream(struct input *input, size_t index)
+{
+    struct stream *stream = stored_stream(input, index);
+    return input->is_packed ? stream_limited(gunzipped(stream), input->unpack_limit) : stream;
+}
+
+struct stream *input_text(struct input *input, size_t index)
+{
+    return stream_as_text(input_stream(input, index));
+}
+
+struct file *input_file(struct input *input, size_t index, struct warnings *warnings,
+                        struct progress *progress, struct error *error)
+{
+    if (!input->is_packed)
+        return file_share(input->file);
+
+    struct error damage = { 0 };
+    struct file *file = unpack(input, index, &damage, progress, error);
+    if (file && damage.kind != ERROR_NONE)
+        warn(warnings, WARNING_DAMAGE, "%s: %s; kept what came before",
+             input->members.items[index].label, damage.message);
+    return file;
+}
+
+bool read_text_file(const char *path, struct buffer *text, struct error *error)
+{
+    struct file *file = spool_path(path, NULL, error);
+    if (!file)
+        return false;
+    struct stream *stream = stream_as_text(gunzipped(stream_of_file(file)));
+    file_close(file);
+
+    bool whole = stream_read_all(stream, text, TEXT_FILE_LIMIT);
+    if (!whole)
+        error_set(error, ERROR_INPUT, "%s: is larger than the limit of %d MiB for such a file",
+                  path, TEXT_FILE_LIMIT >> 20);
+    else if (stream_damage(stream))
+        whole = FAIL(error, ERROR_INPUT, "%s: %s", path, stream_damage(stream));
+    stream_close(stream);
+    return whole;
+}

@@ -1,0 +1,158 @@
+/*
+ * The content goes to a file without a name, which no crash can leave behind. Committing copies
+ * it to a named one and renames that, with signals held back.
+ */
+#include "io/output.h"
+
+#include "base/buffer.h"
+#include "io/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct output {
+    FILE *stream;
+    char *name; /* for messages */
+    char *target; /* NULL when the stream is the destination itself */
+};
+
+static void release(struct output *output)
+{
+    if (output->stream && output->stream != stdout)
+        fclose(output->stream);
+    free(output->name);
+    free(output->target);
+    free(output);
+}
+
+static FILE *open_draft(struct output *output)
+{
+    /* Write through a symbolic link instead of replacing it. */
+    output->target = realpath(output->name, NULL);
+    if (!output->target)
+        output->target = copy_text(output->name);
+    else if (access(output->target, W_OK) != 0)
+        return NULL;
+
+    char *copy = copy_text(output->target);
+    int descriptor = open_unlinked(dirname(copy));
+    int cause = errno;
+    free(copy);
+    errno = cause;
+    return descriptor < 0 ? NULL : fdopen(descriptor, "w");
+}
+
+static bool fail_to_write(const struct output *output, struct error *error)
+{
+    return FAIL(error, ERROR_INPUT, "%s: cannot write: %s", output->name,
+                strerror(errno ? errno : EIO));
+}
+
+struct output *output_open(const char *path, struct error *error)
+{
+    struct output *output = allocate(1, sizeof *output);
+    bool is_standard = !path || strcmp(path, "-") == 0;
+    output->name = copy_text(is_standard ? "standard output" : path);
+
+    struct stat status;
+    if (is_standard)
+        output->stream = stdout;
+    else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        output->stream = fopen(path, "w");
+    else
+        output->stream = open_draft(output);
+
+    if (output->stream)
+        return output;
+    fail_to_write(output, error);
+    release(output);
+    return NULL;
+}
+
+FILE *output_stream(struct output *output)
+{
+    return output->stream;
+}
+
+static bool copy_draft(int draft, int descriptor)
+{
+    uint8_t chunk[64 * 1024];
+    ssize_t got;
+    for (off_t offset = 0; (got = pread(draft, chunk, sizeof chunk, offset)) > 0; offset += got) {
+        if (!write_all(descriptor, bytes_of(chunk, (size_t)got)))
+            return false;
+    }
+    return got == 0;
+}
+
+static bool publish_as(const struct output *output, const char *temporary)
+{
+    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return false;
+
+    struct stat replaced;
+    if (stat(output->target, &replaced) == 0)
+        fchmod(descriptor, replaced.st_mode & 0777);
+    bool copied = copy_draft(fileno(output->stream), descriptor);
+    if (close(descriptor) == 0 && copied && rename(temporary, output->target) == 0)
+        return true;
+
+    int cause = errno;
+    unlink(temporary);
+    errno = cause;
+    return false;
+}
+
+static bool publish(const struct output *output, struct error *error)
+{
+    /* The draft's inode number is unique in its folder for as long as the draft is open. */
+    struct stat draft = { 0 };
+    fstat(fileno(output->stream), &draft);
+    char *copy = copy_text(output->target);
+    struct buffer temporary = { 0 };
+    buffer_format(&temporary, "%s/.stackdive-%ld-%ju", dirname(copy), (long)getpid(),
+                  (uintmax_t)draft.st_ino);
+    free(copy);
+
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    bool published = publish_as(output, temporary.data) || fail_to_write(output, error);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    buffer_free(&temporary);
+    return published;
+}
+
+bool output_commit(struct output *output, struct error *error)
+{
+    bool done =
+        (fflush(output->stream) == 0 && !ferror(output->stream)) || fail_to_write(output, error);
+    if (done && output->target)
+        done = publish(output, error);
+    release(output);
+    return done;
+}
+
+void output_discard(struct output *output)
+{
+    if (output)
+        release(output);
+}
+
+static bool identify(const char *path, struct stat *status)
+{
+    return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, status) : stat(path, status)) == 0 &&
+           S_ISREG(status->st_mode);
+}
+
+bool same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return identify(a, &first) && identify(b, &second) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}

@@ -1,0 +1,283 @@
+#include "io/xml.h"
+
+#include "base/text.h"
+
+#include <libxml/SAX2.h>
+#include <libxml/parser.h>
+
+enum {
+    DEPTH_LIMIT = 2000000,
+    /* libxml2 rescans an unfinished tag or comment for every chunk, so their length is capped. */
+    TOKEN_LIMIT = 16 << 20,
+    POINTERS_PER_ATTRIBUTE = 5,
+};
+
+struct parse {
+    xmlParserCtxtPtr parser;
+    const struct xml_handler *handler;
+    void *context;
+    struct error *error;
+    size_t depth;
+    long skipped_lines; /* blank ones before the declaration, which libxml2 would refuse */
+    size_t silent_bytes; /* fed since the last callback */
+    bool stopped;
+    enum xml_result result;
+};
+
+const char *xml_attribute_name(const struct xml_element *element, size_t index)
+{
+    return (const char *)element->attributes[index * POINTERS_PER_ATTRIBUTE];
+}
+
+struct bytes xml_attribute_value(const struct xml_element *element, size_t index)
+{
+    const unsigned char **attribute = element->attributes + index * POINTERS_PER_ATTRIBUTE;
+    return bytes_of(attribute[3], (size_t)(attribute[4] - attribute[3]));
+}
+
+struct bytes xml_attribute(const struct xml_element *element, const char *name)
+{
+    for (size_t i = 0; i < element->attribute_count; i++) {
+        const char *candidate = xml_attribute_name(element, i);
+        if (candidate[0] == name[0] && strcmp(candidate, name) == 0)
+            return xml_attribute_value(element, i);
+    }
+    return (struct bytes){ 0 };
+}
+
+static long current_line(const struct parse *parse)
+{
+    return xmlSAX2GetLineNumber(parse->parser) + parse->skipped_lines;
+}
+
+long xml_line(const struct xml_element *element)
+{
+    return current_line(element->parser);
+}
+
+/* Unless the result is whole, the error already holds the cause. */
+static void stop(struct parse *parse, enum xml_result result)
+{
+    if (parse->stopped)
+        return;
+    if (result != XML_WHOLE && parse->error->kind == ERROR_CANCELLED)
+        result = XML_REFUSED;
+    else if (result != XML_WHOLE)
+        error_set(parse->error, ERROR_INPUT, "line %ld: %s", current_line(parse),
+                  parse->error->message);
+    parse->stopped = true;
+    parse->result = result;
+    xmlStopParser(parse->parser);
+}
+
+static void on_open(void *state, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                    int namespace_count, const xmlChar **namespaces, int attribute_count,
+                    int defaulted_count, const xmlChar **attributes)
+{
+    (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
+    struct parse *parse = state;
+    struct xml_element element = { (const char *)name, parse->depth++, (size_t)attribute_count,
+                                   attributes, parse };
+    parse->silent_bytes = 0;
+    if (parse->depth > DEPTH_LIMIT) {
+        error_set(parse->error, ERROR_INPUT, "elements nest deeper than the limit of %d",
+                  DEPTH_LIMIT);
+        stop(parse, XML_REFUSED);
+    } else if (!parse->stopped && parse->handler->open &&
+               !parse->handler->open(parse->context, &element, parse->error)) {
+        stop(parse, XML_DAMAGED);
+    }
+}
+
+static void on_close(void *state, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
+{
+    (void)prefix, (void)uri;
+    struct parse *parse = state;
+    parse->depth--;
+    if (!parse->stopped && parse->handler->close &&
+        !parse->handler->close(parse->context, (const char *)name, parse->depth, parse->error))
+        stop(parse, XML_DAMAGED);
+    else if (parse->depth == 0)
+        stop(parse, XML_WHOLE);
+}
+
+static void on_text(void *state, const xmlChar *text, int size)
+{
+    struct parse *parse = state;
+    parse->silent_bytes = 0;
+    if (parse->handler->text && !parse->stopped &&
+        !parse->handler->text(parse->context, bytes_of(text, (size_t)size), parse->error))
+        stop(parse, XML_DAMAGED);
+}
+
+static void on_instruction(void *state, const xmlChar *target, const xmlChar *data)
+{
+    struct parse *parse = state;
+    parse->silent_bytes = 0;
+    if (parse->handler->instruction && !parse->stopped &&
+        !parse->handler->instruction(parse->context, (const char *)target,
+                                     data ? (const char *)data : "", parse->error))
+        stop(parse, XML_DAMAGED);
+}
+
+/* With the options that deep files need, a DOCTYPE could expand entities and read local files. */
+static void on_doctype(void *state, const xmlChar *name, const xmlChar *public_id,
+                       const xmlChar *system_id)
+{
+    (void)name, (void)public_id, (void)system_id;
+    struct parse *parse = state;
+    error_set(parse->error, ERROR_INPUT, "XML with a DOCTYPE is refused; remove that declaration");
+    stop(parse, XML_REFUSED);
+}
+
+static void feed(struct parse *parse, struct bytes chunk)
+{
+    xmlParseChunk(parse->parser, (const char *)chunk.data, (int)chunk.size, chunk.size == 0);
+    parse->silent_bytes += chunk.size;
+    if (parse->stopped)
+        return;
+
+    const xmlError *failure = xmlCtxtGetLastError(parse->parser);
+    if (failure && failure->code == XML_ERR_NO_MEMORY)
+        out_of_memory();
+    if (chunk.size == 0) {
+        error_set(parse->error, ERROR_INPUT, "the XML is truncated");
+    } else if (!parse->parser->wellFormed) {
+        const char *cause = failure && failure->message ? failure->message : "unreadable";
+        error_set(parse->error, ERROR_INPUT, "malformed XML: %.*s", (int)strcspn(cause, "\n"),
+                  cause);
+    } else if (parse->silent_bytes > TOKEN_LIMIT) {
+        error_set(parse->error, ERROR_INPUT, "a tag or comment is longer than the limit of %d MiB",
+                  TOKEN_LIMIT >> 20);
+    } else {
+        return;
+    }
+    stop(parse, XML_DAMAGED);
+}
+
+static bool is_space(uint8_t c)
+{
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
+static void skip_blank_start(struct parse *parse, struct stream *text)
+{
+    for (struct bytes next; (next = stream_peek(text, 1)).size && is_space(next.data[0]);) {
+        uint8_t c = 0;
+        stream_read(text, &c, 1);
+        parse->skipped_lines += c == '\n';
+    }
+}
+
+/* A checksum comes last, so damage in the packing shows only once all is read. */
+static void check_packing(struct parse *parse, struct stream *text, struct progress *progress)
+{
+    struct error cancelled;
+    while (parse->result == XML_WHOLE && stream_next(text).size &&
+           progress_update(progress, stream_consumed(text), &cancelled))
+        continue;
+    if (stream_damage(text) && parse->result != XML_REFUSED) {
+        error_set(parse->error, ERROR_INPUT, "%s: %s",
+                  parse->result == XML_WHOLE ? "after the XML" : parse->error->message,
+                  stream_damage(text));
+        parse->result = XML_DAMAGED;
+    }
+}
+
+enum xml_result xml_parse(struct stream *text, const struct xml_handler *handler, void *context,
+                          struct progress *progress, struct error *error)
+{
+    xmlSAXHandler callbacks = {
+        .initialized = XML_SAX2_MAGIC,
+        .startElementNs = on_open,
+        .endElementNs = on_close,
+        .characters = on_text,
+        .ignorableWhitespace = on_text,
+        .cdataBlock = on_text,
+        .processingInstruction = on_instruction,
+        .internalSubset = on_doctype,
+    };
+    struct parse parse = { .handler = handler, .context = context, .error = error };
+    error->kind = ERROR_NONE;
+    xmlInitParser();
+    parse.parser = xmlCreatePushParserCtxt(&callbacks, &parse, NULL, 0, NULL);
+    if (!parse.parser)
+        out_of_memory();
+    xmlCtxtUseOptions(parse.parser, XML_PARSE_HUGE | XML_PARSE_NONET | XML_PARSE_NOENT |
+                                        XML_PARSE_IGNORE_ENC | XML_PARSE_NOERROR |
+                                        XML_PARSE_NOWARNING);
+
+    progress_begin(progress, "reading", stream_total(text));
+    skip_blank_start(&parse, text);
+    while (!parse.stopped) {
+        feed(&parse, stream_next(text));
+        if (!parse.stopped && !progress_update(progress, stream_consumed(text), error))
+            stop(&parse, XML_REFUSED);
+    }
+    check_packing(&parse, text, progress);
+    xmlFreeDoc(parse.parser->myDoc);
+    xmlFreeParserCtxt(parse.parser);
+    return parse.result;
+}
+
+/* The offset just past the next `end`, or the size. */
+static size_t skip_past(struct bytes head, size_t at, const char *end)
+{
+    for (; at < head.size; at++) {
+        if (bytes_start_with(bytes_of(head.data + at, head.size - at), end))
+            return at + strlen(end);
+    }
+    return head.size;
+}
+
+struct bytes xml_root_name(struct bytes head)
+{
+    size_t at = 0;
+    for (;;) {
+        while (at < head.size && is_space(head.data[at]))
+            at++;
+        if (at == head.size || head.data[at] != '<')
+            return bytes_of_text("");
+
+        struct bytes rest = bytes_of(head.data + at, head.size - at);
+        if (bytes_start_with(rest, "<?"))
+            at = skip_past(head, at, "?>");
+        else if (bytes_start_with(rest, "<!--"))
+            at = skip_past(head, at, "-->");
+        else
+            break;
+    }
+
+    /* A DOCTYPE names the root too, so that the file is recognised and then refused for its cause.
+     */
+    at += bytes_start_with(bytes_of(head.data + at, head.size - at), "<!DOCTYPE ")
+              ? strlen("<!DOCTYPE ")
+              : 1;
+    size_t start = at;
+    for (; at < head.size && !is_space(head.data[at]) && !strchr("/>[", head.data[at]); at++) {
+        if (head.data[at] == ':')
+            start = at + 1;
+    }
+    return bytes_of(head.data + start, at - start);
+}
+
+void xml_add_escaped(struct buffer *out, const char *text)
+{
+    struct bytes rest = bytes_of_text(text);
+    while (rest.size) {
+        uint32_t c;
+        size_t length = utf8_decode(rest, &c);
+        rest = bytes_of(rest.data + length, rest.size - length);
+        const char *entity = c == '&'   ? "&amp;"
+                             : c == '<' ? "&lt;"
+                             : c == '>' ? "&gt;"
+                             : c == '"' ? "&quot;"
+                                        : NULL;
+        if (entity)
+            buffer_add_text(out, entity);
+        else if (c == '\t' || c == '\n' || c == '\r' || (c >= 0x7F && c <= 0x9F))
+            buffer_format(out, "&#x%X;", c);
+        else
+            utf8_add(out, c < ' ' || c == 0xFFFE || c == 0xFFFF ? REPLACEMENT_CHARACTER : c);
+    }
+}

@@ -1,0 +1,203 @@
+/* Recovers a frame's kind and parts from its name, for files that hold nothing else. */
+#include "model/frames.h"
+
+#include "base/text.h"
+
+static const struct {
+    const char *text;
+    bool is_prefix;
+    enum frame_kind kind;
+} markers[] = {
+    { "CPU_TIME", false, FRAME_TIME_KIND },
+    { "BLOCKED_TIME", false, FRAME_TIME_KIND },
+    { "UNMANAGED_CODE_TIME", false, FRAME_TIME_KIND },
+    { "DISK_TIME", false, FRAME_TIME_KIND },
+    { "AWAIT_TIME", false, FRAME_TIME_KIND },
+    { "HARD_FAULT", false, FRAME_TIME_KIND },
+    { "NETWORK_TIME", true, FRAME_TIME_KIND },
+    { "READIED_TIME", true, FRAME_TIME_KIND },
+    { "BROKEN", false, FRAME_MARKER },
+    { "(Activities)", false, FRAME_MARKER },
+    { "(Non-Activities)", false, FRAME_MARKER },
+    { "Threads", false, FRAME_MARKER },
+    { "UNKNOWN_ASYNC", false, FRAME_MARKER },
+    { "LargeObject", false, FRAME_MARKER },
+    { "STARTING TASK", true, FRAME_MARKER },
+    { "BROKEN_EVENT ", true, FRAME_MARKER },
+    { "LAST_BLOCK ", true, FRAME_MARKER },
+    { "Activity ", true, FRAME_MARKER },
+    { "Event ", true, FRAME_MARKER },
+    { "EventData ", true, FRAME_MARKER },
+    { "EventData: ", true, FRAME_MARKER },
+    { "EventName: ", true, FRAME_MARKER },
+    { "Type ", true, FRAME_MARKER },
+    { "GC Gen ", true, FRAME_MARKER },
+    { "GC Triggered ", true, FRAME_MARKER },
+    { "DiskFile: ", true, FRAME_MARKER },
+    { "NETWORK (", true, FRAME_MARKER },
+    { "READIED BY ", true, FRAME_MARKER },
+    { "BLOCKED on CPU ", true, FRAME_MARKER },
+    { "AccessViolation(ADDR", true, FRAME_MARKER },
+};
+
+static const char *slice(struct arena *arena, const char *start, const char *end)
+{
+    return arena_copy(arena, bytes_of(start, (size_t)(end - start)));
+}
+
+static bool parse_marker(struct frame *frame)
+{
+    for (size_t i = 0; i < COUNT_OF(markers); i++) {
+        if (markers[i].is_prefix ? text_starts_with(frame->name, markers[i].text)
+                                 : strcmp(frame->name, markers[i].text) == 0) {
+            frame->kind = markers[i].kind;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Reads " (123)" and returns what follows it, or NULL. */
+static const char *parse_id(const char *text, int64_t *id)
+{
+    if (!text_starts_with(text, " ("))
+        return NULL;
+    char *end;
+    long long value = strtoll(text + 2, &end, 10);
+    if (end == text + 2 || *end != ')')
+        return NULL;
+    *id = value;
+    return end + 1;
+}
+
+/* "Process64 NAME (PID) Args: ARGS", or "Process NAME (PID)". */
+static bool parse_process(struct arena *arena, struct frame *frame)
+{
+    const char *name = frame->name;
+    if (!text_starts_with(name, "Process ") && !text_starts_with(name, "Process32 ") &&
+        !text_starts_with(name, "Process64 "))
+        return false;
+
+    const char *start = strchr(name, ' ') + 1;
+    for (const char *at = strstr(start - 1, " ("); at; at = strstr(at + 1, " (")) {
+        int64_t pid;
+        const char *rest = parse_id(at, &pid);
+        if (rest && (!*rest || text_starts_with(rest, " Args:"))) {
+            frame->kind = FRAME_PROCESS;
+            frame->id = pid;
+            frame->method = slice(arena, MIN(start, at), at);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* "Thread (TID) CPU=3ms (ROLE)", of which the last two parts are optional. */
+static bool parse_thread(struct arena *arena, struct frame *frame)
+{
+    if (!text_starts_with(frame->name, "Thread ("))
+        return false;
+    const char *rest = parse_id(frame->name + strlen("Thread"), &frame->id);
+    if (!rest)
+        return false;
+
+    frame->kind = FRAME_THREAD;
+    const char *role = strstr(rest, " (");
+    if (role && text_ends_with(role, ")"))
+        frame->method = slice(arena, role + 2, role + strlen(role) - 1);
+    return true;
+}
+
+static bool parse_throw(struct arena *arena, struct frame *frame)
+{
+    const char *close = strchr(frame->name, ')');
+    if (!text_starts_with(frame->name, "Throw(") || !close || (close[1] && close[1] != ' '))
+        return false;
+    frame->kind = FRAME_THROW;
+    frame->type = slice(arena, frame->name + strlen("Throw("), close);
+    return true;
+}
+
+static bool starts_parameters(const char *symbol, const char *at)
+{
+    /* Go writes a receiver as ".(*T)", and C++ has "(anonymous namespace)::" and "operator()". */
+    if (at == symbol || at[-1] == '.' || at[-1] == ':')
+        return false;
+    return !(at - symbol >= 8 && text_starts_with(at - 8, "operator()"));
+}
+
+/* Splits at the last "." or "::" that lies outside brackets and before the parameters. */
+static void split_symbol(struct arena *arena, const char *symbol, struct frame *frame)
+{
+    const char *type_end = symbol, *method = symbol, *at = symbol;
+    for (size_t depth = 0; *at && !(depth == 0 && *at == '(' && starts_parameters(symbol, at));
+         at++) {
+        if (strchr("<[({", *at)) {
+            depth++;
+        } else if (strchr(">])}", *at)) {
+            depth -= depth > 0;
+        } else if (depth == 0 && at > method && at[0] == '.' && at[1]) {
+            /* Not at the start of the method, so that ".ctor" keeps its dot. */
+            type_end = at;
+            method = at + 1;
+        } else if (depth == 0 && at > method && at[0] == ':' && at[1] == ':' && at[2]) {
+            type_end = at;
+            method = ++at + 1;
+        } else if (depth == 0 && at[0] == ' ' && at[1] && strchr("/.", at[1])) {
+            break; /* a source file follows the name */
+        }
+    }
+    while (at > method && at[-1] == ' ')
+        at--;
+    frame->type = slice(arena, symbol, type_end);
+    frame->method = slice(arena, method, at);
+}
+
+/* The "!" after a module, as against one among parameters or in an operator. */
+static const char *find_module_end(const char *name)
+{
+    const char *mark = strchr(name, '!');
+    if (!mark || !mark[1] || (mark - name >= 8 && text_starts_with(mark - 8, "operator!")))
+        return NULL;
+
+    int depth = 0;
+    for (const char *at = name; at < mark; at++)
+        depth += (strchr("<[(", *at) != NULL) - (strchr(">])", *at) != NULL);
+    return depth > 0 ? NULL : mark;
+}
+
+static void parse_code(struct arena *arena, struct frame *frame, bool has_directory)
+{
+    const char *symbol = frame->name;
+    const char *mark = find_module_end(frame->name);
+    if (mark) {
+        const char *path = slice(arena, frame->name, mark);
+        frame->module = path_base_name(path);
+        if (frame->module != path)
+            frame->path = path;
+        if (has_directory)
+            frame->name += frame->module - path;
+        symbol = mark + 1;
+    }
+    if (mark && strcmp(symbol, "?") == 0)
+        frame->kind = FRAME_NATIVE;
+    else
+        split_symbol(arena, symbol, frame);
+}
+
+uint32_t frames_add_name(struct frames *frames, struct bytes name, bool has_directory)
+{
+    struct buffer text = { 0 };
+    struct arena arena = { 0 };
+    utf8_add_repaired(&text, name);
+
+    struct frame frame = { .kind = FRAME_CODE, .name = buffer_text(&text) };
+    if (!parse_process(&arena, &frame) && !parse_thread(&arena, &frame) &&
+        !parse_throw(&arena, &frame) && !parse_marker(&frame))
+        parse_code(&arena, &frame, has_directory);
+
+    uint32_t id = frames_add(frames, &frame);
+    arena_free(&arena);
+    buffer_free(&text);
+    return id;
+}

@@ -1,0 +1,136 @@
+#include "model/frames.h"
+
+#include "base/buffer.h"
+
+/* Hashed and compared as bytes, so it has no padding. */
+struct stored_frame {
+    int64_t id;
+    uint32_t name, module, path, type, method; /* string ids */
+    uint32_t image;
+    uint32_t kind;
+    uint16_t is_return_address, is_guess;
+};
+
+_Static_assert(sizeof(struct stored_frame) == 40, "a stored frame has no padding");
+
+/* Slots hold a frame's id + 1, or 0. */
+static uint32_t *find(const struct frames *frames, const struct stored_frame *wanted)
+{
+    size_t mask = frames->slot_count - 1;
+    struct bytes key = bytes_of(wanted, sizeof *wanted);
+    for (size_t at = bytes_hash(key) & mask;; at = (at + 1) & mask) {
+        uint32_t *slot = &frames->slots[at];
+        if (!*slot || bytes_equal(key, bytes_of(&frames->stored.items[*slot - 1], key.size)))
+            return slot;
+    }
+}
+
+static void grow_index(struct frames *frames)
+{
+    free(frames->slots);
+    frames->slot_count = frames->slot_count ? frames->slot_count * 2 : 64;
+    frames->slots = allocate(frames->slot_count, sizeof *frames->slots);
+    for (uint32_t id = 0; id < frames_count(frames); id++)
+        *find(frames, &frames->stored.items[id]) = id + 1;
+}
+
+static uint32_t store(struct frames *frames, const struct stored_frame *frame)
+{
+    if (frames->stored.count * 2 >= frames->slot_count)
+        grow_index(frames);
+    uint32_t *slot = find(frames, frame);
+    if (!*slot) {
+        ARRAY_PUSH(frames->stored, *frame);
+        *slot = frames_count(frames);
+    }
+    return *slot - 1;
+}
+
+static uint32_t store_text(struct frames *frames, const char *text)
+{
+    return text && *text ? intern_add_repaired(&frames->strings, bytes_of_text(text)) : NONE;
+}
+
+static const char *stored_text(const struct frames *frames, uint32_t id)
+{
+    return id == NONE ? "" : intern_text(&frames->strings, id);
+}
+
+uint32_t frames_add(struct frames *frames, const struct frame *frame)
+{
+    struct stored_frame stored = {
+        .id = frame->id,
+        .name = store_text(frames, frame->name),
+        .module = store_text(frames, frame->module),
+        .path = store_text(frames, frame->path),
+        .type = store_text(frames, frame->type),
+        .method = store_text(frames, frame->method),
+        .image = frame->image,
+        .kind = frame->kind,
+        .is_return_address = frame->is_return_address,
+        .is_guess = frame->is_guess,
+    };
+    return store(frames, &stored);
+}
+
+uint32_t frames_add_marker(struct frames *frames, enum frame_kind kind, const char *name)
+{
+    return frames_add(frames, &(struct frame){ .kind = kind, .name = name });
+}
+
+uint32_t frames_add_address(struct frames *frames, uint32_t like, uint64_t address,
+                            bool is_return_address)
+{
+    struct stored_frame stored = frames->stored.items[like];
+    stored.id = (int64_t)address;
+    stored.is_return_address = is_return_address;
+    return store(frames, &stored);
+}
+
+struct frame frames_get(const struct frames *frames, uint32_t id)
+{
+    const struct stored_frame *stored = &frames->stored.items[id];
+    return (struct frame){
+        .kind = (enum frame_kind)stored->kind,
+        .name = stored_text(frames, stored->name),
+        .module = stored_text(frames, stored->module),
+        .path = stored_text(frames, stored->path),
+        .type = stored_text(frames, stored->type),
+        .method = stored_text(frames, stored->method),
+        .id = stored->id,
+        .image = stored->image,
+        .is_return_address = stored->is_return_address,
+        .is_guess = stored->is_guess,
+    };
+}
+
+enum frame_kind frames_kind(const struct frames *frames, uint32_t id)
+{
+    return (enum frame_kind)frames->stored.items[id].kind;
+}
+
+const char *frames_name(const struct frames *frames, uint32_t id)
+{
+    return stored_text(frames, frames->stored.items[id].name);
+}
+
+void frames_free(struct frames *frames)
+{
+    intern_free(&frames->strings);
+    ARRAY_FREE(frames->stored);
+    free(frames->slots);
+    *frames = (struct frames){ 0 };
+}
+
+void frame_add_long_name(struct buffer *out, const struct frame *frame)
+{
+    if (frame->path && strchr(frame->name, '!')) {
+        size_t directory = strlen(frame->path);
+        while (directory && !strchr("/\\", frame->path[directory - 1]))
+            directory--;
+        /* A name that was saved with its directory has it already. */
+        if (strncmp(frame->name, frame->path, directory) != 0)
+            buffer_add(out, frame->path, directory);
+    }
+    buffer_add_text(out, frame->name);
+}

@@ -1,0 +1,21 @@
+#include "model/source.h"
+
+struct source *source_new(const char *name, const char *unit)
+{
+    struct source *source = allocate(1, sizeof *source);
+    source->name = copy_text(name);
+    source->unit = copy_text(unit);
+    return source;
+}
+
+void source_free(struct source *source)
+{
+    if (!source)
+        return;
+    free(source->name);
+    free(source->unit);
+    stacks_free(&source->stacks);
+    ARRAY_FREE(source->samples);
+    warnings_free(&source->warnings);
+    free(source);
+}

@@ -1,0 +1,40 @@
+#include "model/trace.h"
+
+const char *trace_text(struct trace *trace, struct bytes text)
+{
+    return intern_text(&trace->strings, intern_add_repaired(&trace->strings, text));
+}
+
+struct source *trace_add_source(struct trace *trace, const char *name, const char *unit)
+{
+    struct source *source = source_new(name, unit);
+    ARRAY_PUSH(trace->sources, source);
+    return source;
+}
+
+struct source *trace_find_source(const struct trace *trace, const char *name)
+{
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        if (strcmp(trace->sources.items[i]->name, name) == 0)
+            return trace->sources.items[i];
+    }
+    return NULL;
+}
+
+void trace_free(struct trace *trace)
+{
+    for (size_t i = 0; i < trace->sources.count; i++)
+        source_free(trace->sources.items[i]);
+    if (trace->calls)
+        calls_free(trace->calls);
+    intern_free(&trace->strings);
+    frames_free(&trace->frames);
+    ARRAY_FREE(trace->processes);
+    ARRAY_FREE(trace->threads);
+    ARRAY_FREE(trace->images);
+    ARRAY_FREE(trace->methods);
+    ARRAY_FREE(trace->exceptions);
+    ARRAY_FREE(trace->sources);
+    warnings_free(&trace->warnings);
+    *trace = (struct trace){ 0 };
+}
