@@ -184,9 +184,8 @@ manual_files =
 support_files = \
 	tests/support/etl_builder.h \
 	tests/support/nettrace_builder.h \
-	tests/support/payload.h \
-	tests/support/support.h
 	tests/support/out_of_memory.c \
+	tests/support/payload.h \
 	tests/support/runner.c \
 	tests/support/runner.h \
 	tests/support/support.c \

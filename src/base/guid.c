@@ -19,7 +19,7 @@ const char *guid_format(const struct guid *guid, char text[GUID_TEXT_SIZE])
 
 static int digit_value(char c)
 {
-    const char *digit = memchr(digits, tolower((unsigned char)c), 16);
+    const char *digit = c ? strchr(digits, tolower((unsigned char)c)) : NULL;
     return digit ? (int)(digit - digits) : -1;
 }
 

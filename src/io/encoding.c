@@ -37,9 +37,8 @@ static bool convert_batch(struct decoder *decoder)
     char *in = decoder->in, *out = decoder->out;
     size_t room = sizeof decoder->out;
     size_t result = iconv(decoder->converter, &in, &decoder->in_size, &out, &room);
-    if (result == (size_t)-1 && errno == EILSEQ && room >= 3) {
-        memcpy(out, "\xEF\xBF\xBD", 3);
-        out += 3;
+    if (result == (size_t)-1 && errno == EILSEQ && room > 3) {
+        out = stpcpy(out, "\xEF\xBF\xBD");
         in += decoder->encoding->unit_size;
         decoder->in_size -= decoder->encoding->unit_size;
     }

@@ -27,6 +27,7 @@ void trace_free(struct trace *trace)
         source_free(trace->sources.items[i]);
     if (trace->calls)
         calls_free(trace->calls);
+    free(trace->calls);
     intern_free(&trace->strings);
     frames_free(&trace->frames);
     ARRAY_FREE(trace->processes);

@@ -49,6 +49,7 @@ void tree_free(struct tree *tree)
     free(tree->flags);
     free(tree->merged);
     free(tree->call);
+    free(tree->elapsed_ms);
     free(tree->cpu);
     free(tree->first_time);
     free(tree->times);

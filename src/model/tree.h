@@ -31,6 +31,7 @@ struct tree {
     /* Each of these is NULL when it has nothing to say. */
     uint32_t *merged; /* how many frames the node stands for; else 1 */
     uint32_t *call; /* in a call trace, the node's index in the trace's calls */
+    double *elapsed_ms; /* how long a node's calls really took; NAN where that is unknown */
     double *cpu; /* the part of `total` that was CPU_TIME, once time kinds are tidied away */
     /* Samples by node: those of a subtree are times[first_time[n]] up to times[first_time[end[n]]].
      */

@@ -34,7 +34,10 @@ struct cell {
     const char *shown; /* replaces the value in text and Markdown, unless NULL */
     const char *guide; /* tree lines of our own, drawn before the value in text */
     const struct frame *frame; /* lets --rows match the parts of a name */
-    bool highlighted;
+    bool highlighted; /* green, in coloured text */
+    /* Yellow parts of the shown text: `mark_count` pairs of start and end offsets, in order. */
+    const size_t *marks;
+    size_t mark_count;
 };
 
 struct cell cell_text(const char *text); /* null for NULL */
