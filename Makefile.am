@@ -92,6 +92,13 @@ library_files = \
 	src/formats/format.c \
 	src/formats/format.h \
 	src/formats/formats.c \
+	src/formats/stacks/folded.c \
+	src/formats/stacks/folded_write.c \
+	src/formats/stacks/outline.c \
+	src/formats/stacks/outline.h \
+	src/formats/stacks/saved.c \
+	src/formats/stacks/saved.h \
+	src/formats/stacks/writers.h \
 	src/io/encoding.c \
 	src/io/file.c \
 	src/io/file.h \

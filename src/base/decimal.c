@@ -60,3 +60,14 @@ void decimal_add(struct buffer *out, double value)
     long decimals = (last - strchr(text, '.')) - strtol(exponent + 1, NULL, 10);
     buffer_format(out, "%.*f", (int)decimals, value);
 }
+
+void decimal_add_tidy(struct buffer *out, double value)
+{
+    char text[LONGEST_NUMBER];
+    /* Twelve digits, but never fewer than four places. */
+    if (value != floor(value)) {
+        snprintf(text, sizeof text, fabs(value) < 1e8 ? "%.12g" : "%.4f", value);
+        value = strtod(text, NULL);
+    }
+    decimal_add(out, value);
+}

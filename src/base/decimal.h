@@ -9,5 +9,7 @@ bool parse_decimal(struct bytes text, double *value);
 
 /* Appends the fewest digits that read back as `value`, with no exponent. */
 void decimal_add(struct buffer *out, double value);
+/* The same without the last digits, where a long sum leaves its rounding: 0.1 + 0.2 is 0.3. */
+void decimal_add_tidy(struct buffer *out, double value);
 
 #endif

@@ -1,0 +1,35 @@
+/*
+ * A tree as its distinct stacks of names, which is what most formats store. A call tree may hold
+ * one path many times, and two names may become one when written.
+ */
+#ifndef STACKDIVE_FORMATS_STACKS_OUTLINE_H
+#define STACKDIVE_FORMATS_STACKS_OUTLINE_H
+
+#include "base/buffer.h"
+#include "model/stacks.h"
+#include "model/tree.h"
+
+#include <stdio.h>
+
+struct outline {
+    struct intern names;
+    ARRAY(uint32_t) frames; /* by name: a frame of the tree that has it */
+    struct stacks stacks; /* whose frames are ids in `names` */
+    ARRAY(double) weights; /* by stack: its self weight */
+    double root_weight; /* of the empty stack */
+    uint32_t *stack_of_node; /* NONE for ROOT */
+};
+
+/* `respell`, which may be NULL, changes a name in place to what the format can hold. */
+struct outline outline_of(const struct tree *tree, void (*respell)(char *name));
+void outline_free(struct outline *outline);
+
+static inline const char *outline_name(const struct outline *outline, uint32_t stack)
+{
+    return intern_text(&outline->names, stacks_get(&outline->stacks, stack).frame);
+}
+
+/* Writes the text out and clears it. */
+void write_out(struct buffer *text, FILE *file);
+
+#endif

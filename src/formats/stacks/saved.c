@@ -1,0 +1,237 @@
+#include "formats/stacks/saved.h"
+
+#include "base/number.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Far above any real weight or time, and low enough that no sum of them overflows. */
+#define LARGEST_NUMBER 1e30
+
+uint32_t frame_names_get(struct frame_names *names, struct trace *trace, struct bytes name)
+{
+    uint32_t id = intern_add(&names->names, name);
+    if (id == names->frames.count)
+        ARRAY_PUSH(names->frames, frames_add_name(&trace->frames, name, names->have_directories));
+    return names->frames.items[id];
+}
+
+void frame_names_free(struct frame_names *names)
+{
+    intern_free(&names->names);
+    ARRAY_FREE(names->frames);
+}
+
+void skipped_add(struct skipped *skipped, const char *format, ...)
+{
+    if (skipped->count++ > 0)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(skipped->first.message, sizeof skipped->first.message, format, arguments);
+    va_end(arguments);
+}
+
+void saved_read_lines(const struct read_request *request, line_reader *read, void *context,
+                      struct skipped *skipped, struct error *stopped)
+{
+    struct stream *text = input_text(request->input, request->member);
+    uint64_t number = 0, line_start = 0, unreported = 0;
+    progress_begin(request->progress, "reading", stream_total(text));
+    for (struct bytes line; stream_line(text, &line);) {
+        number++;
+        /* Where the data breaks off, the last digits of a line may be missing. */
+        if (stream_damage(text) && stream_offset(text) == line_start + line.size)
+            break;
+        line_start = stream_offset(text);
+        read(context, line, number, skipped);
+        unreported += line.size + 1;
+        if (unreported < STREAM_CHUNK)
+            continue;
+        unreported = 0;
+        if (!progress_update(request->progress, stream_consumed(text), stopped))
+            break;
+    }
+    if (stopped->kind == ERROR_NONE && stream_damage(text))
+        error_set(stopped, ERROR_INPUT, "line %" PRIu64 ": %s", number, stream_damage(text));
+    stream_close(text);
+}
+
+/* The processes and threads that frames stand for, as indexes in the trace's lists. */
+struct owners {
+    struct trace *trace;
+    struct map processes; /* by frame */
+    struct map threads; /* by (process, frame) */
+};
+
+struct owner {
+    uint32_t process, thread;
+};
+
+static uint32_t process_of(struct owners *owners, uint32_t frame_id)
+{
+    struct trace *trace = owners->trace;
+    uint32_t index = map_get_or_put(&owners->processes, frame_id, (uint32_t)trace->processes.count);
+    if (index == trace->processes.count) {
+        struct frame frame = frames_get(&trace->frames, frame_id);
+        const char *name = trace_text(trace, bytes_of_text(frame.method));
+        ARRAY_PUSH(trace->processes, (struct process){ frame.id, name, "", NAN, NAN, 0 });
+    }
+    return index;
+}
+
+static uint32_t thread_of(struct owners *owners, uint32_t process, uint32_t frame_id)
+{
+    struct trace *trace = owners->trace;
+    uint64_t key = key_of_pair(process, frame_id);
+    uint32_t index = map_get_or_put(&owners->threads, key, (uint32_t)trace->threads.count);
+    if (index == trace->threads.count) {
+        struct frame frame = frames_get(&trace->frames, frame_id);
+        const char *name = trace_text(trace, bytes_of_text(frame.method));
+        ARRAY_PUSH(trace->threads, (struct thread){ process, frame.id, name, 0 });
+    }
+    return index;
+}
+
+/* A stack belongs to its outermost process frame and its outermost thread frame. */
+static void assign_owners(struct owners *owners, struct source *source)
+{
+    struct trace *trace = owners->trace;
+    struct owner *of_stack = allocate(stacks_count(&source->stacks), sizeof *of_stack);
+    for (uint32_t id = 0; id < stacks_count(&source->stacks); id++) {
+        struct stack stack = stacks_get(&source->stacks, id);
+        struct owner owner = { NONE, NONE };
+        if (stack.caller != NONE)
+            owner = of_stack[stack.caller];
+        enum frame_kind kind = frames_kind(&trace->frames, stack.frame);
+        if (kind == FRAME_PROCESS && owner.process == NONE)
+            owner.process = process_of(owners, stack.frame);
+        if (kind == FRAME_THREAD && owner.thread == NONE)
+            owner.thread = thread_of(owners, owner.process, stack.frame);
+        of_stack[id] = owner;
+    }
+    for (size_t i = 0; i < source->samples.count; i++) {
+        struct sample *sample = &source->samples.items[i];
+        uint32_t process = sample->stack == NONE ? NONE : of_stack[sample->stack].process;
+        if (sample->thread == NONE && sample->stack != NONE)
+            sample->thread = of_stack[sample->stack].thread;
+        if (process == NONE && sample->thread != NONE)
+            process = trace->threads.items[sample->thread].process;
+        if (process != NONE)
+            trace->processes.items[process].samples++;
+    }
+    free(of_stack);
+}
+
+static void drop_absurd_samples(struct source *source, struct skipped *skipped)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < source->samples.count; i++) {
+        struct sample sample = source->samples.items[i];
+        if (fabs(sample.weight) <= LARGEST_NUMBER && fabs(sample.time_ms) <= LARGEST_NUMBER)
+            source->samples.items[kept++] = sample;
+        else
+            skipped_add(skipped, "a weight or a time is beyond %g", LARGEST_NUMBER);
+    }
+    source->samples.count = kept;
+}
+
+static void extend_duration(struct trace *trace, const struct source *source)
+{
+    for (size_t i = 0; i < source->samples.count && source->has_times; i++) {
+        struct sample sample = source->samples.items[i];
+        double end = sample.time_ms + (source->is_time_metric ? sample.weight : 0);
+        trace->duration_ms = MAX(trace->duration_ms, end);
+    }
+}
+
+/* Returns the number of samples. */
+static size_t complete_trace(struct trace *trace, struct skipped *skipped)
+{
+    struct owners owners = { .trace = trace };
+    size_t samples = 0;
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        struct source *source = trace->sources.items[i];
+        stacks_seal(&source->stacks);
+        drop_absurd_samples(source, skipped);
+        assign_owners(&owners, source);
+        extend_duration(trace, source);
+        samples += source->samples.count;
+    }
+    map_free(&owners.processes);
+    map_free(&owners.threads);
+    return samples;
+}
+
+bool saved_finish(const struct read_request *request, const struct skipped *skipped,
+                  const struct error *stopped, struct error *error)
+{
+    if (stopped->kind == ERROR_CANCELLED) {
+        *error = *stopped;
+        return false;
+    }
+    struct trace *trace = request->trace;
+    struct skipped lost = *skipped;
+    const char *label = request->label;
+    size_t samples = complete_trace(trace, &lost);
+    if (samples == 0 && stopped->kind != ERROR_NONE)
+        return FAIL(error, ERROR_INPUT, "%s: %s; no stack could be read", label, stopped->message);
+    if (samples == 0 && lost.count > 0)
+        return FAIL(error, ERROR_INPUT, "%s: %s; no samples could be read", label,
+                    lost.first.message);
+    if (samples == 0)
+        return FAIL(error, ERROR_INPUT, "%s: the file holds no samples", label);
+
+    if (lost.count == 1)
+        warn(&trace->warnings, WARNING_DAMAGE, "%s: %s; it was skipped", label, lost.first.message);
+    else if (lost.count > 1)
+        warn(&trace->warnings, WARNING_DAMAGE, "%s: %s; it and %s more were skipped", label,
+             lost.first.message, number_grouped((double)lost.count - 1, 0).text);
+    if (stopped->kind != ERROR_NONE)
+        warn(&trace->warnings, WARNING_DAMAGE, "%s: %s; kept what came before", label,
+             stopped->message);
+    return true;
+}
+
+struct unit unit_named(const char *name)
+{
+    static const struct unit times[] = {
+        { "nanoseconds", 1, 1e6 },
+        { "microseconds", 1, 1e3 },
+        { "milliseconds", 1, 1 },
+        { "seconds", 1e3, 1 },
+    };
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        if (strcmp(name, times[i].name) == 0)
+            return (struct unit){ "ms", times[i].multiplier, times[i].divisor };
+    }
+    bool is_unnamed = *name == '\0' || strcmp(name, "none") == 0;
+    return (struct unit){ is_unnamed ? "count" : name, 1, 1 };
+}
+
+static bool is_blank(uint8_t c)
+{
+    return c == ' ' || c == '\t';
+}
+
+struct bytes bytes_trimmed(struct bytes text)
+{
+    while (text.size > 0 && is_blank(text.data[0]))
+        text = bytes_of(text.data + 1, text.size - 1);
+    while (text.size > 0 && is_blank(text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+bool bytes_take_line(struct bytes *text, struct bytes *line)
+{
+    if (text->size == 0)
+        return false;
+    size_t size = 0;
+    while (size < text->size && text->data[size] != '\n' && text->data[size] != '\r')
+        size++;
+    *line = bytes_of(text->data, size);
+    size += size < text->size;
+    *text = bytes_of(text->data + size, text->size - size);
+    return true;
+}

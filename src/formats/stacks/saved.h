@@ -1,0 +1,59 @@
+/* What the readers of files that are already stacks have in common. */
+#ifndef STACKDIVE_FORMATS_STACKS_SAVED_H
+#define STACKDIVE_FORMATS_STACKS_SAVED_H
+
+#include "formats/format.h"
+
+/* Frames by the name that a file gives them, so that each name is taken apart once. */
+struct frame_names {
+    struct intern names;
+    ARRAY(uint32_t) frames; /* by id in `names` */
+    bool have_directories; /* as for frames_add_name() */
+};
+
+uint32_t frame_names_get(struct frame_names *names, struct trace *trace, struct bytes name);
+void frame_names_free(struct frame_names *names);
+
+/* The records that a reader stepped over. A zeroed struct has none. */
+struct skipped {
+    uint64_t count;
+    struct error first; /* "line 12: cause" */
+};
+
+/* Counts one; only the first one's text is kept. */
+PRINTF_LIKE(2, 3) void skipped_add(struct skipped *skipped, const char *format, ...);
+
+typedef void line_reader(void *context, struct bytes line, uint64_t number,
+                         struct skipped *skipped);
+/* Gives each line of the member's text to `read`. Sets `stopped` if they end early. */
+void saved_read_lines(const struct read_request *request, line_reader *read, void *context,
+                      struct skipped *skipped, struct error *stopped);
+
+/*
+ * Ends a read. Completes the trace's processes, threads, duration and counts from its samples, and
+ * warns of what was `skipped` and of why the reader `stopped` early (ERROR_NONE if it did not).
+ * Fails when it was cancelled or there are no samples.
+ */
+bool saved_finish(const struct read_request *request, const struct skipped *skipped,
+                  const struct error *stopped, struct error *error);
+
+/* Every time is kept in ms. */
+struct unit {
+    const char *name;
+    double multiplier, divisor; /* apart, since a thousandth is not exact */
+};
+
+/* For a file's name of a unit, which the result may borrow. */
+struct unit unit_named(const char *name);
+
+static inline double unit_convert(struct unit unit, double value)
+{
+    return value * unit.multiplier / unit.divisor;
+}
+
+/* Without the spaces and tabs at either end. */
+struct bytes bytes_trimmed(struct bytes text);
+/* Takes the first line off `text`, without its end. False when none is left. */
+bool bytes_take_line(struct bytes *text, struct bytes *line);
+
+#endif
