@@ -160,6 +160,9 @@ library_files = \
 	src/query/matcher.h \
 	src/query/naming.c \
 	src/query/naming.h \
+	src/query/naming_binaries.c \
+	src/query/naming_binaries.h \
+	src/query/naming_lacks.c \
 	src/query/picker.c \
 	src/query/picker.h \
 	src/query/query.h \
@@ -175,6 +178,32 @@ library_files = \
 	src/report/reports.c \
 	src/report/table.h \
 	src/report/wprp.h \
+	src/symbols/cabinet.c \
+	src/symbols/cabinet.h \
+	src/symbols/demangle.c \
+	src/symbols/demangle.h \
+	src/symbols/demangle_type.c \
+	src/symbols/demangler.c \
+	src/symbols/demangler.h \
+	src/symbols/exports.c \
+	src/symbols/exports.h \
+	src/symbols/functions.c \
+	src/symbols/functions.h \
+	src/symbols/http.c \
+	src/symbols/http.h \
+	src/symbols/msf.c \
+	src/symbols/msf.h \
+	src/symbols/pdb.c \
+	src/symbols/pdb.h \
+	src/symbols/search.c \
+	src/symbols/search.h \
+	src/symbols/section.h \
+	src/symbols/server.c \
+	src/symbols/server.h \
+	src/symbols/store.c \
+	src/symbols/store.h \
+	src/symbols/symbol_path.c \
+	src/symbols/symbol_path.h \
 	src/symbols/symbols.c \
 	src/symbols/symbols.h
 

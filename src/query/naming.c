@@ -1,12 +1,15 @@
 #include "query/naming.h"
 
-#include "symbols/symbols.h"
+#include "base/text.h"
+#include "query/naming_binaries.h"
 
 #include <inttypes.h>
 
 struct naming {
     struct document *document;
-    bool shows_addresses;
+    bool uses_symbols, shows_addresses;
+    struct frames *made;
+    struct map made_by_function; /* (image, the function's start) to an id in `made` */
     struct buffer text;
 };
 
@@ -14,16 +17,98 @@ struct naming *naming_new(struct document *document, const struct query *query,
                           const double *weights, struct warnings *warnings,
                           struct progress *progress, struct error *error)
 {
-    (void)weights;
-    (void)warnings;
-    if (!progress_update(progress, 0, error))
-        return NULL;
-    if (!document->symbols)
-        document->symbols = symbols_new();
-    struct naming *naming = allocate(1, sizeof *naming);
-    naming->document = document;
-    naming->shows_addresses = query->addresses;
+    struct symbols *symbols = symbols_for_query(document, query);
+    const struct frames *frames = &document->trace.frames;
+    struct binaries needed = { 0 };
+    for (uint32_t id = 0; id < frames_count(frames); id++) {
+        if (frames_kind(frames, id) != FRAME_NATIVE || (weights && weights[id] == 0))
+            continue;
+        struct frame frame = frames_get(frames, id);
+        uint32_t binary = binary_of_frame(document, &frame);
+        if (binary != NONE)
+            binaries_count(&needed, binary, frame.module)->total += weights ? weights[id] : 1;
+    }
+
+    struct naming *naming = NULL;
+    if (binaries_search(&needed, document, query, progress, error)) {
+        binaries_warn(&needed, document, query, warnings);
+        naming = allocate(1, sizeof *naming);
+        naming->document = document;
+        naming->uses_symbols = !query->no_symbols;
+        naming->shows_addresses = query->addresses;
+        naming->made = symbols_frames(symbols);
+    }
+    ARRAY_FREE(needed.list);
     return naming;
+}
+
+void naming_free(struct naming *naming)
+{
+    if (!naming)
+        return;
+    map_free(&naming->made_by_function);
+    buffer_free(&naming->text);
+    free(naming);
+}
+
+/* NGEN adds "$#Assembly#Token" to some names. */
+static void add_function_name(struct buffer *out, const struct function *function)
+{
+    demangle(out, function->name, function->decoration);
+    const char *suffix = strstr(buffer_text(out), "$#");
+    if (suffix)
+        buffer_truncate(out, (size_t)(suffix - buffer_text(out)));
+}
+
+static uint32_t make_function_frame(struct naming *naming, const struct frame *native,
+                                    const struct function *function, bool is_guess)
+{
+    static const char cold_mark[] = "[COLD] ";
+    struct buffer symbol = { 0 }, *text = &naming->text;
+    add_function_name(&symbol, function);
+
+    /* The seldom-run part of a precompiled method has the same type and method as the rest. */
+    size_t skipped = text_starts_with(buffer_text(&symbol), cold_mark) ? strlen(cold_mark) : 0;
+    buffer_truncate(text, 0);
+    buffer_format(text, "module!%s", buffer_text(&symbol) + skipped);
+    struct frame parts =
+        frames_get(naming->made, frames_add_name(naming->made, buffer_bytes(text), false));
+
+    buffer_truncate(text, 0);
+    buffer_format(text, "%s!", native->module);
+    utf8_add_repaired(text, buffer_bytes(&symbol));
+    buffer_free(&symbol);
+    return frames_add(naming->made, &(struct frame){ .kind = FRAME_CODE,
+                                                     .name = buffer_text(text),
+                                                     .module = native->module,
+                                                     .path = native->path,
+                                                     .type = parts.type,
+                                                     .method = parts.method,
+                                                     .is_guess = is_guess });
+}
+
+/* NONE when no symbol covers the frame. */
+static uint32_t function_frame(struct naming *naming, const struct frame *frame)
+{
+    uint32_t binary = binary_of_frame(naming->document, frame);
+    if (binary == NONE)
+        return NONE;
+    const struct finding *finding = &symbols_binary(naming->document->symbols, binary)->finding;
+    const struct image *image = &naming->document->trace.images.items[frame->image - 1];
+    /* A call that ends a function returns to the first byte of the next one. */
+    uint64_t offset = (uint64_t)frame->id - image->base - (frame->is_return_address ? 1 : 0);
+    const struct function *function =
+        offset <= UINT32_MAX ? functions_find(&finding->functions, (uint32_t)offset) : NULL;
+    if (!function)
+        return NONE;
+
+    uint64_t key = key_of_pair(frame->image, function->start);
+    uint32_t made = map_get(&naming->made_by_function, key);
+    if (made == NONE) {
+        made = make_function_frame(naming, frame, function, finding->kind == FOUND_EXPORTS);
+        map_put(&naming->made_by_function, key, made);
+    }
+    return made;
 }
 
 struct frame naming_frame(struct naming *naming, uint32_t id)
@@ -31,6 +116,10 @@ struct frame naming_frame(struct naming *naming, uint32_t id)
     struct frame frame = frames_get(&naming->document->trace.frames, id);
     if (frame.kind != FRAME_NATIVE)
         return frame;
+    uint32_t named = naming->uses_symbols ? function_frame(naming, &frame) : NONE;
+    if (named != NONE)
+        return frames_get(naming->made, named);
+
     frame.is_return_address = false;
     frame.image = 0;
     if (!naming->shows_addresses || frame.id == 0) {
@@ -40,15 +129,6 @@ struct frame naming_frame(struct naming *naming, uint32_t id)
     buffer_truncate(&naming->text, 0);
     buffer_format(&naming->text, "%s!0x%" PRIx64, *frame.module ? frame.module : "?",
                   (uint64_t)frame.id);
-    frame.name = symbols_keep(naming->document->symbols, buffer_text(&naming->text));
-    frame.method = strrchr(frame.name, '!') + 1;
-    return frame;
-}
-
-void naming_free(struct naming *naming)
-{
-    if (!naming)
-        return;
-    buffer_free(&naming->text);
-    free(naming);
+    frame.name = buffer_text(&naming->text);
+    return frames_get(naming->made, frames_add(naming->made, &frame));
 }

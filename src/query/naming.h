@@ -20,15 +20,15 @@ struct naming *naming_new(struct document *document, const struct query *query,
  * no address, so all addresses in one function give equal frames. One that did not keeps its
  * address only under --addresses. The text lasts as long as the document.
  */
-struct frame naming_frame(struct naming *naming, uint32_t frame);
+struct frame naming_frame(struct naming *naming, uint32_t id);
 void naming_free(struct naming *naming);
 
-/* A module that has frames without names. */
+/* A module whose PDB was not read, so that its frames have no names or guessed ones. */
 struct unnamed_module {
     const char *module, *path;
     const char *pdb, *key; /* a store keeps it at PDB/KEY/PDB; NULL when the trace does not say */
     const char *reason; /* such as "not found on the symbol path" */
-    double self, total; /* of its unnamed frames; a stack counts once */
+    double self, total; /* of its frames; a stack counts once */
 };
 
 struct unnamed_modules {

@@ -1,16 +1,40 @@
-/* The names of a trace's native code, kept for as long as its document is open. */
+/* The names of a trace's native code, found on demand and kept while its document is open. */
 #ifndef STACKDIVE_SYMBOLS_SYMBOLS_H
 #define STACKDIVE_SYMBOLS_SYMBOLS_H
 
-#include "base/intern.h"
+#include "model/trace.h"
+#include "symbols/search.h"
+
+/* One build of an executable file, however many processes loaded it, and wherever. */
+struct binary {
+    struct wanted_symbols wanted;
+    uint32_t first_image; /* index in the trace's images */
+    bool is_searched;
+    struct finding finding;
+};
 
 struct symbols;
 
-struct symbols *symbols_new(void);
+/* Both arguments are borrowed. */
+struct symbols *symbols_new(struct input *input, const struct trace *trace);
 /* Accepts NULL. */
 void symbols_free(struct symbols *symbols);
 
-/* A copy of `text` that lasts as long as `symbols`. */
-const char *symbols_keep(struct symbols *symbols, const char *text);
+/* Must come before any search. A path that differs from the last forgets all that was found. */
+void symbols_use_path(struct symbols *symbols, const char *symbol_path);
+const struct warnings *symbols_path_warnings(const struct symbols *symbols);
+
+/* Binaries have dense ids, and never move. */
+uint32_t symbols_binary_of_image(struct symbols *symbols, uint32_t image);
+const struct binary *symbols_binary(const struct symbols *symbols, uint32_t id);
+
+/* Does nothing the second time. False only when cancelled. */
+bool symbols_search(struct symbols *symbols, uint32_t id, struct progress *progress,
+                    struct error *error);
+/* Unless the PDB was found, lets the next search start anew, even at servers that were down. */
+void symbols_retry(struct symbols *symbols, uint32_t id);
+
+/* A table for the frames made from symbols, whose text must outlast any change of path. */
+struct frames *symbols_frames(struct symbols *symbols);
 
 #endif

@@ -1,0 +1,268 @@
+#include "symbols/search.h"
+
+#include "base/map.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "symbols/cabinet.h"
+#include "symbols/server.h"
+#include "symbols/symbol_path.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+enum { DEFAULT_PATIENCE_S = 15, DEFAULT_SIZE_LIMIT_MIB = 2048 };
+
+struct search {
+    struct input *input;
+    struct texts recorder_folders;
+    struct symbol_path path;
+    struct server **servers; /* by place; NULL for a folder */
+    struct download_limits limits;
+};
+
+/* One walk through all places, for the PDB or for the image. */
+struct walk {
+    struct search *search;
+    const struct wanted_symbols *wanted;
+    enum finding_kind seeks;
+    struct store_entry entry;
+    size_t place; /* NONE among the files that came with the trace */
+    struct finding *finding;
+    struct arena scratch;
+    struct progress *progress;
+    struct error error;
+};
+
+static double limit_from_environment(struct search *search, const char *name, double usual)
+{
+    const char *text = getenv(name);
+    double value;
+    if (!text || !*text)
+        return usual;
+    if (parse_real(text, &value) && value >= 0.001 && value <= 1e9)
+        return value;
+    warn(&search->path.warnings, WARNING_PLAIN, "%s: \"%s\" is not a usable number, so %g applies",
+         name, text, usual);
+    return usual;
+}
+
+/* WPR leaves the PDBs of precompiled code in TRACE.etl.NGENPDB; the trace may be packed later. */
+static struct texts find_recorder_folders(struct arena *arena, const char *trace_path)
+{
+    const char *slash = strrchr(trace_path, '/');
+    const char *folder =
+        slash ? arena_copy(arena, bytes_of(trace_path, (size_t)(slash - trace_path) + 1)) : ".";
+    const char *name = slash ? slash + 1 : trace_path, *dot = strrchr(name, '.');
+    struct texts found = folder_find(arena, folder, arena_format(arena, "%s.NGENPDB", name));
+    if (found.count > 0 || !dot)
+        return found;
+    return folder_find(arena, folder, arena_format(arena, "%.*s.NGENPDB", (int)(dot - name), name));
+}
+
+struct search *search_new(struct input *input, const char *symbol_path)
+{
+    struct search *search = allocate(1, sizeof *search);
+    search->input = input;
+    search->path = symbol_path_parse(symbol_path);
+    if (input_path(input))
+        search->recorder_folders = find_recorder_folders(&search->path.arena, input_path(input));
+
+    double mib = limit_from_environment(search, "STACKDIVE_SYMBOL_LIMIT", DEFAULT_SIZE_LIMIT_MIB);
+    search->limits.size = (uint64_t)(mib * 1024 * 1024);
+    search->limits.patience_s =
+        limit_from_environment(search, "STACKDIVE_SYMBOL_TIMEOUT", DEFAULT_PATIENCE_S);
+    search->servers = allocate(search->path.places.count, sizeof *search->servers);
+    for (size_t i = 0; i < search->path.places.count; i++)
+        if (search->path.places.items[i].is_server)
+            search->servers[i] = server_new(search->path.places.items[i].location, search->limits);
+    return search;
+}
+
+void search_free(struct search *search)
+{
+    for (size_t i = 0; i < search->path.places.count; i++)
+        if (search->servers[i])
+            server_free(search->servers[i]);
+    free(search->servers);
+    symbol_path_free(&search->path);
+    free(search);
+}
+
+const struct warnings *search_warnings(const struct search *search)
+{
+    return &search->path.warnings;
+}
+
+void search_forgive_servers(struct search *search)
+{
+    for (size_t i = 0; i < search->path.places.count; i++)
+        if (search->servers[i])
+            server_forgive(search->servers[i]);
+}
+
+static bool goes_on(struct walk *walk)
+{
+    return walk->finding->kind == FOUND_NOTHING && !progress_cancelled(walk->progress);
+}
+
+/* Keeps the walk's error in `trouble`, after `context`, unless an earlier one is there. */
+static void note_trouble(struct walk *walk, const char **trouble, const char *context)
+{
+    if (!*trouble)
+        *trouble = arena_format(&walk->finding->text, "%s%s", context, walk->error.message);
+}
+
+static bool read_names(struct walk *walk, const struct file *file)
+{
+    struct functions *functions = &walk->finding->functions;
+    bool ok = walk->seeks == FOUND_PDB
+                  ? pdb_read(file, &walk->wanted->pdb, functions, walk->progress, &walk->error)
+                  : exports_read(file, &walk->wanted->image, functions, &walk->error);
+    if (!ok || functions->labels.count > 0 ||
+        (walk->seeks == FOUND_PDB && functions->procedures.count > 0))
+        return ok;
+    functions_free(functions);
+    return FAIL(&walk->error, ERROR_INPUT, "without %s",
+                walk->seeks == FOUND_PDB ? "names of native functions" : "exported functions");
+}
+
+static void fill_caches(struct walk *walk, const struct file *file)
+{
+    const struct symbol_path *path = &walk->search->path;
+    for (size_t keeper = 0; walk->place != NONE && keeper < walk->place; keeper++) {
+        const char *cache = path->places.items[keeper].location;
+        if (symbol_path_keeps(path, keeper, walk->place) &&
+            !store_put(cache, &walk->entry, file, walk->progress, &walk->error))
+            note_trouble(walk, &walk->finding->cache_trouble, "");
+    }
+}
+
+/* Closes `stored`. Only what has been read from end to end, and matches, reaches a cache. */
+static bool try_file(struct walk *walk, struct file *stored, const char *origin)
+{
+    struct file *file =
+        cabinet_unpack(stored, walk->search->limits.size, walk->progress, &walk->error);
+    file_close(stored);
+    if (!file)
+        return false;
+    bool ok = read_names(walk, file);
+    if (ok) {
+        walk->finding->kind = walk->seeks;
+        walk->finding->origin = arena_text(&walk->finding->text, origin);
+        fill_caches(walk, file);
+    }
+    file_close(file);
+    return ok;
+}
+
+/* A NULL `file` is one that could not be opened. */
+static void try_local_file(struct walk *walk, struct file *file, const char *label)
+{
+    const char **trouble = &walk->finding->file_trouble;
+    if (!file)
+        note_trouble(walk, trouble, "");
+    else if (!try_file(walk, file, label))
+        note_trouble(walk, trouble, arena_format(&walk->scratch, "%s is ", label));
+}
+
+static void search_folder(struct walk *walk, const char *folder)
+{
+    struct texts paths = store_find(&walk->scratch, folder, &walk->entry);
+    for (size_t i = 0; i < paths.count && goes_on(walk); i++)
+        try_local_file(walk, file_open(paths.items[i], &walk->error), paths.items[i]);
+}
+
+/* Whether a member lies at NAME/KEY/NAME under a key that is not even close to the wanted one. */
+static bool is_filed_under_other_key(struct walk *walk, const char *member_name)
+{
+    char *path = arena_text(&walk->scratch, member_name);
+    const char *parts[3] = { "", "", "" };
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        parts[i] = path_base_name(path);
+        if (parts[i] == path)
+            break;
+        path[parts[i] - path - 1] = '\0';
+    }
+    return strcasecmp(parts[2], walk->entry.name) == 0 &&
+           strncasecmp(parts[1], walk->entry.key, walk->entry.key_stem) != 0;
+}
+
+/* Recorders differ in the folder that they use, so any member of the right name is tried. */
+static void search_archive(struct walk *walk)
+{
+    struct input *input = walk->search->input;
+    for (size_t i = 0; i < input_member_count(input) && goes_on(walk); i++) {
+        const struct member *member = input_member(input, i);
+        if (!store_name_matches(path_base_name(member->name), walk->entry.name) ||
+            is_filed_under_other_key(walk, member->name))
+            continue;
+        struct warnings damage = { 0 };
+        struct file *file = input_file(input, i, &damage, walk->progress, &walk->error);
+        if (file && damage.list.count > 0) {
+            error_set(&walk->error, ERROR_INPUT, "%s", damage.list.items[0].message);
+            file_close(file);
+            file = NULL;
+        }
+        warnings_free(&damage);
+        try_local_file(walk, file, member->label);
+    }
+}
+
+static void search_server(struct walk *walk, struct server *server)
+{
+    const char **trouble = &walk->finding->server_trouble, *label = server_label(server);
+    struct file *file = server_fetch(server, &walk->entry, walk->progress, &walk->error);
+    if (!file && walk->error.kind != ERROR_NONE)
+        note_trouble(walk, trouble, arena_format(&walk->scratch, "%s: ", label));
+    else if (file && !try_file(walk, file, label))
+        note_trouble(walk, trouble, arena_format(&walk->scratch, "%s: its answer is ", label));
+}
+
+static void walk_all_places(struct walk *walk)
+{
+    struct search *search = walk->search;
+    walk->place = NONE;
+    search_archive(walk);
+    for (size_t i = 0; i < search->recorder_folders.count && goes_on(walk); i++)
+        search_folder(walk, search->recorder_folders.items[i]);
+    for (walk->place = 0; walk->place < search->path.places.count && goes_on(walk); walk->place++) {
+        if (!search->servers[walk->place])
+            search_folder(walk, search->path.places.items[walk->place].location);
+        else if (walk->seeks == FOUND_PDB) /* guesses are not worth a download */
+            search_server(walk, search->servers[walk->place]);
+    }
+}
+
+bool search_run(struct search *search, const struct wanted_symbols *wanted, struct finding *finding,
+                struct progress *progress, struct error *error)
+{
+    struct walk walk = { search, wanted, .finding = finding, .progress = progress };
+    char key[PDB_KEY_SIZE];
+    if (wanted->pdb_name) {
+        walk.seeks = FOUND_PDB;
+        walk.entry =
+            (struct store_entry){ wanted->pdb_name, pdb_key(&wanted->pdb, key), PDB_GUID_DIGITS };
+        walk_all_places(&walk);
+    }
+    if (finding->kind == FOUND_PDB) {
+        finding->file_trouble = NULL;
+    } else if (wanted->image_name) {
+        walk.seeks = FOUND_EXPORTS;
+        const char *image_key = arena_format(&walk.scratch, "%08" PRIX32 "%" PRIx64,
+                                             wanted->image.link_time, wanted->image.size);
+        walk.entry = (struct store_entry){ wanted->image_name, image_key, strlen(image_key) + 1 };
+        walk_all_places(&walk);
+    }
+    arena_free(&walk.scratch);
+    if (progress_update(progress, 0, error))
+        return true;
+    finding_free(finding);
+    return false;
+}
+
+void finding_free(struct finding *finding)
+{
+    functions_free(&finding->functions);
+    arena_free(&finding->text);
+    *finding = (struct finding){ 0 };
+}

@@ -1,0 +1,48 @@
+/*
+ * The search for one module's symbols: among the files that came with the trace, then along the
+ * symbol path. The first PDB that matches wins. Failing that, a copy of the image gives guesses.
+ */
+#ifndef STACKDIVE_SYMBOLS_SEARCH_H
+#define STACKDIVE_SYMBOLS_SEARCH_H
+
+#include "io/input.h"
+#include "symbols/exports.h"
+#include "symbols/pdb.h"
+
+/* Names are safe ones (see store.h), or NULL when the trace gives none. */
+struct wanted_symbols {
+    const char *pdb_name, *image_name;
+    struct pdb_identity pdb;
+    struct image_identity image;
+};
+
+enum finding_kind { FOUND_NOTHING, FOUND_EXPORTS, FOUND_PDB };
+
+/* A zeroed finding is empty. Text that does not apply is NULL. */
+struct finding {
+    enum finding_kind kind;
+    struct functions functions;
+    const char *origin; /* the file or server that gave them */
+    const char *file_trouble; /* why the first file of the right name did not serve */
+    const char *server_trouble; /* the same for servers; it names no PDB */
+    const char *cache_trouble;
+    struct arena text;
+};
+
+struct search;
+
+/* `input` is borrowed. */
+struct search *search_new(struct input *input, const char *symbol_path);
+void search_free(struct search *search);
+
+/* What is wrong with the symbol path, or with the limits set in the environment. */
+const struct warnings *search_warnings(const struct search *search);
+/* Lets servers that were given up on be asked again. */
+void search_forgive_servers(struct search *search);
+
+/* Fills an empty `finding`. False, with it still empty, only when cancelled. */
+bool search_run(struct search *search, const struct wanted_symbols *wanted, struct finding *finding,
+                struct progress *progress, struct error *error);
+void finding_free(struct finding *finding);
+
+#endif

@@ -1,0 +1,169 @@
+#include "symbols/store.h"
+
+#include "base/text.h"
+#include "io/output.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+enum { NAME_LIMIT = 255, COPY_CHUNK = 256 * 1024 };
+
+/* A store that holds this file has one more level, named after a file's first two characters. */
+static const char two_tier_mark[] = "index2.txt";
+
+const char *store_safe_name(const char *recorded_path)
+{
+    const char *name = path_base_name(recorded_path);
+    for (const char *at = name; *at; at++)
+        if ((unsigned char)*at < ' ')
+            return NULL;
+    /* Not even a name that starts with "..": its first two characters can become a folder. */
+    bool is_dots = strcmp(name, ".") == 0 || text_starts_with(name, "..");
+    return *name && !is_dots && strlen(name) <= NAME_LIMIT ? name : NULL;
+}
+
+bool store_name_matches(const char *file_name, const char *name)
+{
+    size_t length = strlen(name);
+    if (strlen(file_name) != length)
+        return false;
+    return strncasecmp(file_name, name, file_name[length - 1] == '_' ? length - 1 : length) == 0;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* The paths in `folder` whose names start with `length` bytes of `name`, in a fixed order. */
+static struct texts list_starting_with(struct arena *arena, const char *folder, const char *name,
+                                       size_t length)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return (struct texts){ 0 };
+    ARRAY(const char *) found = { 0 };
+    const char *slash = text_ends_with(folder, "/") ? "" : "/";
+    for (const struct dirent *item; (item = readdir(listing));)
+        if (strncasecmp(item->d_name, name, length) == 0)
+            ARRAY_PUSH(found, arena_format(arena, "%s%s%s", folder, slash, item->d_name));
+    closedir(listing);
+    ARRAY_SORT(found, compare_paths);
+
+    const char **items = arena_allocate(arena, found.count, sizeof *items);
+    struct texts paths = { items, found.count };
+    for (size_t i = 0; i < found.count; i++)
+        items[i] = found.items[i];
+    ARRAY_FREE(found);
+    return paths;
+}
+
+struct texts folder_find(struct arena *arena, const char *folder, const char *name)
+{
+    return list_starting_with(arena, folder, name, strlen(name) + 1);
+}
+
+static struct texts list_alike(struct arena *arena, const char *folder, const char *name)
+{
+    return list_starting_with(arena, folder, name, strlen(name) - 1);
+}
+
+static bool is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static bool is_entry_file(const char *path, const struct store_entry *entry)
+{
+    return store_name_matches(path_base_name(path), entry->name) && is_file(path);
+}
+
+static void find_under_keys(struct arena *arena, const char *folder,
+                            const struct store_entry *entry, struct texts *found)
+{
+    struct texts keys = folder_find(arena, folder, entry->key);
+    if (keys.count == 0)
+        keys = list_starting_with(arena, folder, entry->key, entry->key_stem);
+    for (size_t key = 0; key < keys.count; key++) {
+        struct texts files = list_alike(arena, keys.items[key], entry->name);
+        for (size_t i = 0; i < files.count; i++)
+            if (is_entry_file(files.items[i], entry))
+                *found = texts_with(arena, *found, files.items[i]);
+    }
+}
+
+static void find_in_tier(struct arena *arena, const char *tier, const struct store_entry *entry,
+                         struct texts *found)
+{
+    struct texts paths = list_alike(arena, tier, entry->name);
+    for (size_t i = 0; i < paths.count; i++) {
+        if (is_entry_file(paths.items[i], entry))
+            *found = texts_with(arena, *found, paths.items[i]);
+        else if (strcasecmp(path_base_name(paths.items[i]), entry->name) == 0)
+            find_under_keys(arena, paths.items[i], entry, found);
+    }
+}
+
+struct texts store_find(struct arena *arena, const char *root, const struct store_entry *entry)
+{
+    struct texts found = { 0 };
+    if (is_entry_file(root, entry))
+        return texts_with(arena, found, root);
+    find_in_tier(arena, root, entry, &found);
+    struct texts tiers = folder_find(arena, root, arena_format(arena, "%.2s", entry->name));
+    for (size_t i = 0; i < tiers.count; i++)
+        find_in_tier(arena, tiers.items[i], entry, &found);
+    return found;
+}
+
+static bool make_folders_above(char *path, struct error *error)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+            return FAIL(error, ERROR_INPUT, "%s: %s", path, strerror(errno));
+        *slash = '/';
+    }
+    return true;
+}
+
+static bool copy_file(const struct file *content, const char *path, struct progress *progress,
+                      struct error *error)
+{
+    struct output *output = output_open(path, error);
+    if (!output)
+        return false;
+    uint8_t *chunk = allocate(COPY_CHUNK, 1);
+    progress_begin(progress, "saving symbols", file_size(content));
+    bool ok = true;
+    for (uint64_t done = 0; ok && done < file_size(content);) {
+        size_t size = file_read_at(content, done, chunk, COPY_CHUNK);
+        done += size;
+        if (size == 0)
+            ok = FAIL(error, ERROR_INPUT, "%s: the original could not be read again", path);
+        else if (fwrite(chunk, 1, size, output_stream(output)) != size)
+            ok = FAIL(error, ERROR_INPUT, "%s: %s", path, strerror(errno));
+        else
+            ok = progress_update(progress, done, error);
+    }
+    free(chunk);
+    if (ok)
+        return output_commit(output, error);
+    output_discard(output);
+    return false;
+}
+
+bool store_put(const char *root, const struct store_entry *entry, const struct file *content,
+               struct progress *progress, struct error *error)
+{
+    struct arena arena = { 0 };
+    if (folder_find(&arena, root, two_tier_mark).count > 0)
+        root = arena_format(&arena, "%s/%.2s", root, entry->name);
+    char *path = arena_format(&arena, "%s/%s/%s/%s", root, entry->name, entry->key, entry->name);
+    bool ok = make_folders_above(path, error) && copy_file(content, path, progress, error);
+    arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,154 @@
+#include "symbols/symbol_path.h"
+
+#include <ctype.h>
+#include <strings.h>
+#include <unistd.h>
+
+/* Cuts `*rest` at the next `separator`, and returns what came before without spaces or quotes. */
+static char *next_part(char **rest, char separator)
+{
+    static const char padding[] = " \t\r\n\"";
+    char *part = *rest, *end = strchr(part, separator);
+    *rest = end ? end + 1 : NULL;
+    if (!end)
+        end = part + strlen(part);
+    while (end > part && strchr(padding, end[-1]))
+        end--;
+    *end = '\0';
+    return part + strspn(part, padding);
+}
+
+static bool is_url(const char *text)
+{
+    size_t scheme = 0;
+    while (isalpha((unsigned char)text[scheme]))
+        scheme++;
+    return scheme > 1 && strncmp(text + scheme, "://", 3) == 0;
+}
+
+static bool is_windows_path(const char *text)
+{
+    bool has_drive = isalpha((unsigned char)text[0]) && text[1] == ':';
+    return has_drive || text[0] == '%' || (text[0] != '/' && strchr(text, '\\'));
+}
+
+/* No shell expands the "~" in srv*~/symbols. */
+static const char *expand_home(struct symbol_path *path, const char *folder)
+{
+    const char *home = getenv("HOME");
+    bool is_at_home = home && folder[0] == '~' && (folder[1] == '/' || !folder[1]);
+    return is_at_home ? arena_format(&path->arena, "%s%s", home, folder + 1) : folder;
+}
+
+static const char *default_cache(struct symbol_path *path)
+{
+    const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (caches && *caches == '/')
+        return arena_format(&path->arena, "%s/stackdive", caches);
+    if (home && *home)
+        return arena_format(&path->arena, "%s/.cache/stackdive", home);
+    warn(&path->warnings, WARNING_PLAIN,
+         "symbol path: there is no default cache, as neither XDG_CACHE_HOME nor HOME is set");
+    return NULL;
+}
+
+static void add_cache(struct symbol_path *path, const char *folder, struct symbol_place place)
+{
+    bool is_pasted = is_windows_path(folder);
+    place.location = *folder && !is_pasted ? expand_home(path, folder) : default_cache(path);
+    if (!place.location)
+        return;
+    if (is_pasted)
+        warn(&path->warnings, WARNING_NOTE,
+             "symbol path: %s is a Windows folder, so the cache is %s instead", folder,
+             place.location);
+    ARRAY_PUSH(path->places, place);
+}
+
+static void add_folder(struct symbol_path *path, const char *folder, struct symbol_place place)
+{
+    place.location = expand_home(path, folder);
+    if (is_windows_path(folder))
+        warn(&path->warnings, WARNING_PLAIN,
+             "symbol path: skipped the Windows folder %s; copy or mount it, and name it as it is "
+             "called here",
+             folder);
+    else if (access(place.location, F_OK) != 0)
+        warn(&path->warnings, WARNING_PLAIN, "symbol path: skipped %s, which does not exist",
+             folder);
+    else
+        ARRAY_PUSH(path->places, place);
+}
+
+static bool keeps_for_chain(const struct symbol_path *path, size_t keeper, size_t chain_start)
+{
+    const struct symbol_place *place = &path->places.items[keeper];
+    return !place->is_server && (place->keeps_everything || keeper >= chain_start);
+}
+
+static void add_server(struct symbol_path *path, const char *url, struct symbol_place place)
+{
+    const char *authority = strstr(url, "://") + 3;
+    bool is_http = strncasecmp(url, "http:", 5) == 0 || strncasecmp(url, "https:", 6) == 0;
+    /* Without a host of its own, a URL would take the name of a PDB for one. */
+    if (!is_http || strcspn(authority, "/\\?#") == 0) {
+        warn(&path->warnings, WARNING_PLAIN,
+             "symbol path: skipped a %.*s URL; a server is http://HOST or https://HOST",
+             (int)(authority - url), url);
+        return;
+    }
+    bool has_cache = false;
+    for (size_t i = 0; i < path->places.count; i++)
+        has_cache |= keeps_for_chain(path, i, place.chain_start);
+    if (!has_cache)
+        add_cache(path, "", place);
+    place.location = url;
+    place.is_server = true;
+    ARRAY_PUSH(path->places, place);
+}
+
+static void add_element(struct symbol_path *path, char *rest)
+{
+    struct symbol_place place = { .chain_start = path->places.count };
+    if (strncasecmp(rest, "symsrv*", 7) == 0) {
+        rest += 7;
+        next_part(&rest, '*'); /* the DLL that Windows would load */
+    } else if (strncasecmp(rest, "srv*", 4) == 0) {
+        rest += 4;
+    } else if (strncasecmp(rest, "cache*", 6) == 0) {
+        rest += 6;
+        place.keeps_everything = true;
+    }
+    while (rest) {
+        const char *part = next_part(&rest, '*');
+        if (is_url(part))
+            add_server(path, part, (struct symbol_place){ .chain_start = place.chain_start });
+        else if (rest || !*part || place.keeps_everything)
+            add_cache(path, part, place);
+        else
+            add_folder(path, part, place);
+    }
+}
+
+struct symbol_path symbol_path_parse(const char *text)
+{
+    struct symbol_path path = { 0 };
+    for (char *rest = arena_text(&path.arena, text); rest;) {
+        char *element = next_part(&rest, ';');
+        if (*element)
+            add_element(&path, element);
+    }
+    return path;
+}
+
+void symbol_path_free(struct symbol_path *path)
+{
+    arena_free(&path->arena);
+    ARRAY_FREE(path->places);
+    warnings_free(&path->warnings);
+}
+
+bool symbol_path_keeps(const struct symbol_path *path, size_t keeper, size_t finder)
+{
+    return keeps_for_chain(path, keeper, path->places.items[finder].chain_start);
+}
