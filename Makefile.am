@@ -152,6 +152,7 @@ library_files = \
 	src/query/call_query.h \
 	src/query/callers.c \
 	src/query/callers.h \
+	src/query/diff.c \
 	src/query/diff.h \
 	src/query/event_list.h \
 	src/query/hot_path.c \
@@ -163,16 +164,44 @@ library_files = \
 	src/query/naming_binaries.c \
 	src/query/naming_binaries.h \
 	src/query/naming_lacks.c \
+	src/query/paths.c \
+	src/query/paths.h \
 	src/query/picker.c \
 	src/query/picker.h \
 	src/query/query.h \
 	src/query/region_filter.h \
+	src/query/result.c \
 	src/query/result.h \
+	src/query/sampled/catalog.c \
+	src/query/sampled/catalog.h \
+	src/query/sampled/idle.c \
+	src/query/sampled/idle.h \
+	src/query/sampled/invert.c \
+	src/query/sampled/invert.h \
+	src/query/sampled/merged_calls.c \
+	src/query/sampled/merged_calls.h \
+	src/query/sampled/reshape.c \
+	src/query/sampled/reshape.h \
+	src/query/sampled/sampled.c \
+	src/query/sampled/sampled.h \
+	src/query/sampled/selection.c \
+	src/query/sampled/selection.h \
+	src/query/sampled/shape.c \
+	src/query/sampled/shape.h \
+	src/query/sampled/sieve.c \
+	src/query/sampled/sieve.h \
+	src/query/sampled/weighed.c \
+	src/query/sampled/weighed.h \
+	src/query/stable_names.c \
+	src/query/stable_names.h \
 	src/query/tagging.h \
+	src/query/tidy.c \
+	src/query/tidy.h \
 	src/query/top.c \
 	src/query/top.h \
 	src/query/unique.h \
 	src/query/value_filter.h \
+	src/query/waits.c \
 	src/query/waits.h \
 	src/report/report.h \
 	src/report/reports.c \
@@ -213,7 +242,9 @@ cli_files = \
 tui_files = \
 	tui/tui.h
 
-builtin_files =
+builtin_files = \
+	data/builtin/presets.ini \
+	data/builtin/tidy.ini
 
 manual_files =
 

@@ -9,13 +9,10 @@ static bool is_owner(const struct tree *tree, uint32_t node)
     return kind == FRAME_PROCESS || kind == FRAME_THREAD;
 }
 
-/* A thread that sleeps throughout weighs as much as one that works, so CPU time goes first. */
-static bool is_hotter(const struct tree *tree, uint32_t node, uint32_t other)
+/* Thread time puts first the process or thread that worked most, which may not be the heaviest. */
+static bool is_hotter(const struct tree *tree, uint32_t node, uint32_t earlier)
 {
-    if (tree->cpu && is_owner(tree, node) && is_owner(tree, other) &&
-        tree->cpu[node] != tree->cpu[other])
-        return tree->cpu[node] > tree->cpu[other];
-    return tree->total[node] > tree->total[other];
+    return !(tree->cpu && is_owner(tree, earlier)) && tree->total[node] > tree->total[earlier];
 }
 
 uint32_t hot_path_end(const struct tree *tree, uint32_t from)

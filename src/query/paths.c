@@ -1,0 +1,121 @@
+#include "query/paths.h"
+
+struct sibling {
+    double rank;
+    const char *name;
+    uint32_t path;
+};
+
+struct paths paths_new(uint32_t root_frame)
+{
+    struct paths paths = { 0 };
+
+    ARRAY_PUSH(paths.list, (struct path){ .parent = NONE, .frame = root_frame });
+    return paths;
+}
+
+uint32_t paths_child(struct paths *paths, uint32_t parent, uint32_t frame)
+{
+    uint32_t fresh = paths_count(paths);
+    uint32_t child = paths->list.items[parent].first_child;
+
+    if (child == 0)
+        child = paths->list.items[parent].first_child = fresh;
+    else if (paths->list.items[child].frame != frame)
+        child = map_get_or_put(&paths->later_children, key_of_pair(parent, frame), fresh);
+    if (child == fresh)
+        ARRAY_PUSH(paths->list, (struct path){ .parent = parent, .frame = frame });
+    return child;
+}
+
+void paths_free(struct paths *paths)
+{
+    ARRAY_FREE(paths->list);
+    map_free(&paths->later_children);
+}
+
+void paths_accumulate(const struct paths *paths, double *values)
+{
+    for (uint32_t path = paths_count(paths); path-- > 1;)
+        values[paths->list.items[path].parent] += values[path];
+}
+
+static int highest_first(const void *first, const void *second)
+{
+    const struct sibling *a = first, *b = second;
+
+    return a->rank != b->rank ? COMPARE(b->rank, a->rank) : strcmp(a->name, b->name);
+}
+
+/* Chains the wanted children of each path through `next`, and gives the size of each subtree. */
+static uint32_t *link_and_measure(struct paths *paths, const bool *wanted, uint32_t *next)
+{
+    struct path *list = paths->list.items;
+    uint32_t *size = allocate(paths_count(paths), sizeof *size);
+
+    for (uint32_t path = 0; path < paths_count(paths); path++)
+        list[path].first_child = 0;
+    for (uint32_t path = paths_count(paths); path-- > 1;) {
+        if (size[path] == 0 && wanted && !wanted[path]) {
+            size[path] = NONE;
+            continue;
+        }
+        size[list[path].parent] += ++size[path];
+        next[path] = list[list[path].parent].first_child;
+        list[list[path].parent].first_child = path;
+    }
+    return size;
+}
+
+uint32_t *paths_number(struct paths *paths, const struct frames *frames, const double *rank,
+                       const bool *wanted)
+{
+    const struct path *list = paths->list.items;
+    ARRAY(struct sibling) siblings = { 0 };
+
+    map_free(&paths->later_children);
+    uint32_t *next = allocate(paths_count(paths), sizeof *next);
+    /* A path's size is replaced by its number when its parent's turn comes. */
+    uint32_t *number = link_and_measure(paths, wanted, next);
+
+    number[0] = 0;
+    for (uint32_t path = 0; path < paths_count(paths); path++) {
+        uint32_t child = list[path].first_child, position = number[path] + 1;
+
+        if (child == 0)
+            continue;
+        if (next[child] == 0) {
+            number[child] = position;
+            continue;
+        }
+        for (siblings.count = 0; child != 0; child = next[child])
+            ARRAY_PUSH(siblings, (struct sibling){ rank[child],
+                                                   frames_name(frames, list[child].frame), child });
+        ARRAY_SORT(siblings, highest_first);
+        for (size_t i = 0; i < siblings.count; i++) {
+            uint32_t size = number[siblings.items[i].path];
+            number[siblings.items[i].path] = position;
+            position += size;
+        }
+    }
+    ARRAY_FREE(siblings);
+    free(next);
+    return number;
+}
+
+void paths_to_tree(const struct paths *paths, const uint32_t *node_of, struct tree *tree)
+{
+    uint32_t count = 0;
+
+    for (uint32_t path = 0; path < paths_count(paths); path++)
+        count += node_of[path] != NONE;
+    tree_allocate(tree, count);
+    for (uint32_t path = 0; path < paths_count(paths); path++) {
+        uint32_t node = node_of[path];
+        if (node == NONE)
+            continue;
+        tree->parent[node] = path == 0 ? NONE : node_of[paths->list.items[path].parent];
+        tree->frame[node] = paths->list.items[path].frame;
+    }
+    tree_link(tree);
+}

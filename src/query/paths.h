@@ -1,0 +1,43 @@
+/*
+ * A tree under construction: distinct paths of frames, each with a greater id than its parent.
+ * Most paths have one child, which is found without hashing.
+ */
+#ifndef STACKDIVE_QUERY_PATHS_H
+#define STACKDIVE_QUERY_PATHS_H
+
+#include "model/tree.h"
+
+struct path {
+    uint32_t parent, frame;
+    uint32_t first_child; /* 0: none */
+};
+
+struct paths {
+    ARRAY(struct path) list; /* path 0 is ROOT */
+    struct map later_children;
+};
+
+struct paths paths_new(uint32_t root_frame);
+/* The path of `parent` followed by `frame`. */
+uint32_t paths_child(struct paths *paths, uint32_t parent, uint32_t frame);
+void paths_free(struct paths *paths);
+
+static inline uint32_t paths_count(const struct paths *paths)
+{
+    return (uint32_t)paths->list.count;
+}
+
+/* Adds each path's value to those of its ancestors. */
+void paths_accumulate(const struct paths *paths, double *values);
+
+/*
+ * Numbers the paths in pre-order, siblings by descending `rank` and then by name. Only ROOT, the
+ * `wanted` paths and their ancestors get a number, and the others NONE; NULL wants all. The caller
+ * frees the numbers, and may add no more paths.
+ */
+uint32_t *paths_number(struct paths *paths, const struct frames *frames, const double *rank,
+                       const bool *wanted);
+/* Gives an empty tree those nodes, without weights. Its frames must be those of the paths. */
+void paths_to_tree(const struct paths *paths, const uint32_t *node_of, struct tree *tree);
+
+#endif

@@ -1,0 +1,139 @@
+#include "query/sampled/reshape.h"
+
+#include "query/sampled/invert.h"
+#include "query/sampled/sieve.h"
+
+struct reshaping {
+    struct weighed *weighed;
+    struct catalog *catalog;
+    const struct query *query;
+    struct warnings *unmatched; /* NULL when there are no stacks for a pattern to match */
+    struct error *error;
+    uint8_t *fates; /* by frame */
+    struct groups groups;
+};
+
+static bool find_own_code(struct reshaping *work, bool *is_mine)
+{
+    struct catalog *catalog = work->catalog;
+    struct texts mine = work->query->mine;
+
+    if (mine.count > 0)
+        return catalog_match_option(catalog, "--mine", mine, PART_MODULE, is_mine, NULL,
+                                    work->error) &&
+               catalog_match_option(catalog, "--mine", mine, PART_ANY_NAME, is_mine, NULL,
+                                    work->error);
+    for (uint32_t frame = 0; frame < catalog->count; frame++)
+        is_mine[frame] =
+            catalog_is_used(catalog, frame) && !(catalog_traits(catalog, frame) & TRAIT_FRAMEWORK);
+    return true;
+}
+
+static bool group_by_module_instead(struct reshaping *work)
+{
+    static const char *const by_module[] = { "{%}!->module $1" };
+
+    if (work->unmatched && work->query->mine.count > 0)
+        warn(work->unmatched, WARNING_PLAIN,
+             "--mine matches no frame, so frames are grouped by module instead");
+    else if (work->unmatched)
+        warn(work->unmatched, WARNING_NOTE,
+             "all of this code is framework or has no name, so frames are grouped by module "
+             "instead; --mine PATTERN says which is yours");
+    return groups_add_all(&work->groups, (struct texts){ by_module, 1 }, work->error);
+}
+
+static bool keep_own_code(struct reshaping *work)
+{
+    const struct catalog *catalog = work->catalog;
+    bool *is_mine = allocate(catalog->count, sizeof *is_mine), has_mine = false;
+    bool ok = find_own_code(work, is_mine);
+    /* The frame that the user zoomed to stays, whoever wrote it. */
+    enum fate fate = work->query->focus.count > 0 ? FATE_FOLDED : FATE_ALWAYS_FOLDED;
+
+    for (uint32_t frame = 0; frame < catalog->count; frame++)
+        has_mine |= is_mine[frame] && catalog_is_code(catalog, frame);
+    for (uint32_t frame = 0; has_mine && frame < catalog->count; frame++)
+        if (!is_mine[frame] && catalog_is_code(catalog, frame))
+            work->fates[frame] = (uint8_t)fate;
+    free(is_mine);
+    return ok && (has_mine || group_by_module_instead(work));
+}
+
+static bool choose_folds(struct reshaping *work)
+{
+    struct catalog *catalog = work->catalog;
+    const struct query *query = work->query;
+    bool *is_folded = allocate(catalog->count, sizeof *is_folded);
+    struct patterns patterns = { 0 };
+    bool ok = perfview_add_all(&patterns, query->fold, work->error) &&
+              catalog_match_perfview(catalog, &patterns, is_folded, work->error) &&
+              catalog_match_option(catalog, "--fold-frame", query->fold_frames, PART_ANY_NAME,
+                                   is_folded, work->unmatched, work->error);
+
+    for (uint32_t frame = 0; ok && frame < catalog->count; frame++) {
+        if (!catalog_is_used(catalog, frame) || work->fates[frame] != FATE_SHOWN)
+            continue;
+        if (query->merge_threads && frames_kind(catalog->frames, frame) == FRAME_THREAD)
+            work->fates[frame] = FATE_SKIPPED;
+        else if (is_folded[frame])
+            work->fates[frame] = FATE_FOLDED;
+        else if (!query->verbatim && (catalog_traits(catalog, frame) & TRAIT_NOISE))
+            work->fates[frame] = FATE_SKIPPED;
+    }
+    patterns_free(&patterns);
+    free(is_folded);
+    return ok;
+}
+
+static bool prepare_frames(struct reshaping *work)
+{
+    const struct query *query = work->query;
+
+    return groups_add_all(&work->groups, query->group, work->error) &&
+           (!(query->my_code || query->mine.count > 0) || keep_own_code(work)) &&
+           catalog_label(work->catalog, &work->groups, !query->verbatim, work->error) &&
+           choose_folds(work);
+}
+
+static bool build_paths(struct reshaping *work, struct shape *shape, struct result *result)
+{
+    const struct query *query = work->query;
+    struct frames *frames = &result->tree.frames;
+
+    if (!sieve_stacks(work->weighed, work->catalog, query, work->unmatched, work->error))
+        return false;
+    weighed_mark_live(work->weighed);
+    if (!shape_build(shape, frames, work->weighed, work->catalog, work->fates,
+                     query->recursion != RECURSION_KEEP, work->error) ||
+        !sieve_by_kept_frames(work->weighed, work->catalog, query, work->unmatched, work->error))
+        return false;
+    if (query->fold_percent.is_set && query->fold_percent.value > 0)
+        shape_fold_percent(shape, frames, work->weighed, query->fold_percent.value);
+    return !query->invert || shape_invert(shape, work->weighed, &result->warnings,
+                                          work->catalog->progress, work->error);
+}
+
+uint32_t *reshape(struct weighed *weighed, struct catalog *catalog, const struct query *query,
+                  unsigned layout, struct result *result, struct error *error)
+{
+    struct reshaping work = {
+        .weighed = weighed,
+        .catalog = catalog,
+        .query = query,
+        .unmatched = has_mark(weighed, 0, MARK_LIVE) ? &result->warnings : NULL,
+        .error = error,
+        .fates = allocate(catalog->count, sizeof *work.fates),
+    };
+    struct shape shape = { 0 };
+    bool ok = prepare_frames(&work) && build_paths(&work, &shape, result);
+
+    free(work.fates);
+    groups_free(&work.groups);
+    if (!ok) {
+        shape_free(&shape);
+        return NULL;
+    }
+    shape_lay_out(&shape, weighed, layout, &result->tree);
+    return shape.place;
+}

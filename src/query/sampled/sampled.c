@@ -1,0 +1,238 @@
+#include "query/sampled/sampled.h"
+
+#include "base/number.h"
+#include "query/sampled/idle.h"
+#include "query/sampled/reshape.h"
+#include "query/sampled/selection.h"
+#include "query/sampled/shape.h"
+#include "query/sampled/sieve.h"
+#include "query/tagging.h"
+
+#include <float.h>
+#include <math.h>
+
+struct pipeline {
+    struct document *document;
+    const struct source *source;
+    const struct query *query;
+    const struct result_extras *extras;
+    struct result *result;
+    struct progress *progress;
+    struct error *error;
+
+    struct selection selection;
+    struct weighed weighed;
+    struct naming *naming;
+    struct catalog catalog;
+    unsigned layout; /* enum layout_flag */
+
+    /* Under --by-tags these stand in for the source's. */
+    struct frames tagged_frames;
+    struct stacks tagged_stacks;
+    uint32_t *tagged_slot; /* by slot of the source; NONE where no sample counts */
+};
+
+/* How much passes through each frame, so that symbols are read for the heaviest modules first. */
+static double *weigh_frames(const struct weighed *weighed, uint32_t frame_count)
+{
+    double *by_frame = allocate(frame_count, sizeof *by_frame);
+    double *below = allocate(weighed->slots, sizeof *below);
+
+    for (uint32_t slot = weighed->slots; slot-- > 1;) {
+        if (!has_mark(weighed, slot, MARK_LIVE))
+            continue;
+        double total = below[slot] + fabs(weighed->weight[slot]);
+        below[caller_slot(weighed, slot)] += total;
+        by_frame[slot_frame(weighed, slot)] += MAX(total, DBL_MIN);
+    }
+    free(below);
+    return by_frame;
+}
+
+static bool name_frames(struct pipeline *p)
+{
+    const struct trace *trace = &p->document->trace;
+    double *weights = weigh_frames(&p->weighed, frames_count(&trace->frames));
+
+    p->naming =
+        naming_new(p->document, p->query, weights, &p->result->warnings, p->progress, p->error);
+    free(weights);
+    return p->naming &&
+           catalog_init(&p->catalog, &trace->frames, p->naming, &p->weighed, p->progress, p->error);
+}
+
+static void warn_of_empty_range(struct pipeline *p)
+{
+    const struct query *query = p->query;
+    const struct result *result = p->result;
+
+    if (p->source->samples.count > 0 &&
+        ((query->start_ms.is_set && query->start_ms.value > result->last_ms) ||
+         (query->end_ms.is_set && query->end_ms.value < result->first_ms)))
+        warn(&p->result->warnings, WARNING_PLAIN,
+             "the time range holds no samples: they lie between %s and %s ms",
+             number_short(result->first_ms).text, number_short(result->last_ms).text);
+}
+
+static bool select_samples(struct pipeline *p)
+{
+    p->weighed = weighed_new(&p->source->stacks);
+    if (!selection_init(&p->selection, p->document, p->source, p->query, &p->result->warnings,
+                        p->progress, p->error) ||
+        !selection_weigh(&p->selection, &p->weighed, p->result, p->progress, p->error))
+        return false;
+    weighed_mark_live(&p->weighed);
+    warn_of_empty_range(p);
+    return true;
+}
+
+/* A process, thread or region that was asked for by name is of interest even when it is idle. */
+static unsigned idle_rules(const struct pipeline *p, unsigned time_kinds)
+{
+    const struct query *query = p->query;
+    unsigned rules = IDLE_PARKED;
+
+    if (query->processes.count == 0)
+        rules |= IDLE_PROCESS_ZERO;
+    if (query->threads.count == 0 && query->regions.count == 0)
+        rules |= (time_kinds & TRAIT_UNMANAGED ? IDLE_UNMANAGED_THREADS : 0) |
+                 (p->extras->only_waits ? IDLE_BLOCKED_THREADS : 0);
+    return rules;
+}
+
+static void keep_waits(struct weighed *weighed, bool wanted)
+{
+    for (uint32_t slot = 0; slot < weighed->slots; slot++)
+        if (has_mark(weighed, slot, MARK_WAIT) != wanted)
+            clear_mark(weighed, slot, MARK_SAMPLED);
+}
+
+static void sort_out_time(struct pipeline *p)
+{
+    const struct query *query = p->query;
+    unsigned kinds = time_kinds_in(&p->catalog);
+    bool is_all_idle = false;
+
+    if (kinds)
+        mark_time_kinds(&p->weighed, &p->catalog);
+    if (kinds && !query->verbatim) {
+        bool knows_blocking = (kinds & TRAIT_BLOCKED) && !(kinds & TRAIT_UNMANAGED);
+        p->layout = LAYOUT_WITH_CPU | (knows_blocking && !query->invert ? LAYOUT_OWNERS_BY_CPU : 0);
+        if (!query->idle)
+            p->result->idle_hidden =
+                hide_idle(&p->weighed, &p->catalog, p->source, idle_rules(p, kinds), &is_all_idle);
+    }
+    if (is_all_idle)
+        warn(&p->result->warnings, WARNING_NOTE, "all of this time is idle, so it is not hidden");
+    p->result->source_total = weighed_total(&p->weighed);
+    if (p->extras->only_waits || query->no_waits)
+        keep_waits(&p->weighed, p->extras->only_waits);
+}
+
+/* Copies the live stacks with their frames named. Returns the new id of each slot. */
+static uint32_t *copy_named_stacks(struct pipeline *p)
+{
+    const struct weighed *weighed = &p->weighed;
+    uint32_t *named = allocate(p->catalog.count, sizeof *named);
+    uint32_t *copies = allocate(weighed->slots, sizeof *copies);
+
+    for (uint32_t id = 0; id < p->catalog.count; id++) {
+        if (catalog_is_used(&p->catalog, id)) {
+            struct frame frame = catalog_named(&p->catalog, id);
+            named[id] = frames_add(&p->tagged_frames, &frame);
+        }
+    }
+    copies[0] = NONE;
+    for (uint32_t slot = 1; slot < weighed->slots; slot++)
+        if (has_mark(weighed, slot, MARK_LIVE))
+            copies[slot] = stacks_push(&p->tagged_stacks, copies[caller_slot(weighed, slot)],
+                                       named[slot_frame(weighed, slot)]);
+    free(named);
+    return copies;
+}
+
+static void move_weights_to_tagged(struct pipeline *p)
+{
+    struct weighed tagged = weighed_new(&p->tagged_stacks);
+
+    for (uint32_t slot = 0; slot < p->weighed.slots; slot++) {
+        if (p->tagged_slot[slot] != NONE) {
+            tagged.weight[p->tagged_slot[slot]] += p->weighed.weight[slot];
+            set_mark(&tagged, p->tagged_slot[slot], p->weighed.marks[slot]);
+        }
+    }
+    weighed_free(&p->weighed);
+    p->weighed = tagged;
+    weighed_mark_live(&p->weighed);
+}
+
+static bool regroup_by_tags(struct pipeline *p)
+{
+    p->tagged_slot = copy_named_stacks(p);
+    struct tagging *tagging = tagging_new(p->query->tag_files, &p->tagged_frames, &p->tagged_stacks,
+                                          &p->result->warnings, p->error);
+    bool ok = tagging != NULL;
+
+    progress_begin(p->progress, "tagging", p->weighed.slots);
+    for (uint32_t slot = 0; ok && slot < p->weighed.slots; slot++) {
+        if (has_mark(&p->weighed, slot, MARK_SAMPLED)) {
+            p->tagged_slot[slot] = slot_of(tagging_regroup(tagging, p->tagged_slot[slot]));
+            ok = progress_update(p->progress, slot, p->error);
+        } else {
+            p->tagged_slot[slot] = NONE;
+        }
+    }
+    if (tagging)
+        tagging_free(tagging);
+    if (!ok)
+        return false;
+    stacks_seal(&p->tagged_stacks);
+    move_weights_to_tagged(p);
+    catalog_free(&p->catalog);
+    return catalog_init(&p->catalog, &p->tagged_frames, NULL, &p->weighed, p->progress, p->error);
+}
+
+static bool build_tree(struct pipeline *p)
+{
+    uint32_t *node_of = reshape(&p->weighed, &p->catalog, p->query, p->layout, p->result, p->error);
+    bool ok = node_of != NULL;
+
+    weighed_free(&p->weighed);
+    for (uint32_t slot = 0; ok && p->tagged_slot && slot <= stacks_count(&p->source->stacks);
+         slot++)
+        if (p->tagged_slot[slot] != NONE)
+            p->tagged_slot[slot] = node_of[p->tagged_slot[slot]];
+    if (ok && p->extras->times && p->source->has_times)
+        ok = selection_list_times(&p->selection, p->tagged_slot ? p->tagged_slot : node_of,
+                                  &p->result->tree, p->progress, p->error);
+    free(node_of);
+    return ok;
+}
+
+bool sampled_query_run(struct document *document, const struct source *source,
+                       const struct query *query, const struct result_extras *extras,
+                       struct result *result, struct progress *progress, struct error *error)
+{
+    struct pipeline p = { document, source, query, extras, result, progress, .error = error };
+
+    result->source = source->name;
+    result->unit = source->unit;
+    result->is_time_metric = source->is_time_metric;
+    result->is_filtered = sieve_is_needed(query) || query->no_waits || query->unique != UNIQUE_OFF;
+    warnings_add_all(&result->warnings, &source->warnings);
+
+    bool ok = sieve_accepts(query, error) && select_samples(&p) && name_frames(&p);
+    if (ok)
+        sort_out_time(&p);
+    ok = ok && (!query->by_tags || regroup_by_tags(&p)) && build_tree(&p);
+
+    selection_free(&p.selection);
+    weighed_free(&p.weighed);
+    catalog_free(&p.catalog);
+    if (p.naming)
+        naming_free(p.naming);
+    frames_free(&p.tagged_frames);
+    stacks_free(&p.tagged_stacks);
+    free(p.tagged_slot);
+    return ok;
+}

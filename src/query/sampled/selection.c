@@ -1,0 +1,244 @@
+#include "query/sampled/selection.h"
+
+#include "base/number.h"
+#include "query/picker.h"
+#include "query/region_filter.h"
+
+#include <math.h>
+
+/* Times are shown to a thousandth, so a bound copied from the screen must still hold its sample. */
+#define TIME_SLACK_MS 0.0006
+
+enum { SAMPLES_PER_UPDATE = 1 << 16 };
+
+/* A stack's own process and thread frames decide. Where it has none, the sample's thread does. */
+enum verdict {
+    PROCESS_DECIDED = 1,
+    THREAD_DECIDED = 2,
+    ALL_DECIDED = PROCESS_DECIDED | THREAD_DECIDED,
+    REFUSED = 4,
+};
+
+struct pickers {
+    struct picker process, thread;
+};
+
+static unsigned judge_frame(struct pickers *pickers, const struct frames *frames, uint32_t id,
+                            unsigned verdict)
+{
+    enum frame_kind kind = frames_kind(frames, id);
+    unsigned decides = kind == FRAME_PROCESS  ? PROCESS_DECIDED
+                       : kind == FRAME_THREAD ? THREAD_DECIDED
+                                              : 0;
+
+    if ((verdict & decides) == decides)
+        return verdict;
+    struct frame frame = frames_get(frames, id);
+    if (picker_picks(kind == FRAME_PROCESS ? &pickers->process : &pickers->thread, frame.id,
+                     frame.method))
+        return verdict | decides;
+    return ALL_DECIDED | REFUSED;
+}
+
+static void judge_slots(struct selection *selection, struct pickers *pickers,
+                        const struct frames *frames)
+{
+    const struct stacks *stacks = &selection->source->stacks;
+    uint8_t *verdicts = allocate((size_t)stacks_count(stacks) + 1, sizeof *verdicts);
+
+    verdicts[0] = (picker_given(&pickers->process) ? 0 : PROCESS_DECIDED) |
+                  (picker_given(&pickers->thread) ? 0 : THREAD_DECIDED);
+    for (uint32_t id = 0; id < stacks_count(stacks); id++) {
+        struct stack stack = stacks_get(stacks, id);
+        unsigned verdict = verdicts[slot_of(stack.caller)];
+
+        if ((verdict & ALL_DECIDED) != ALL_DECIDED)
+            verdict = judge_frame(pickers, frames, stack.frame, verdict);
+        verdicts[slot_of(id)] = (uint8_t)verdict;
+    }
+    selection->slot_verdicts = verdicts;
+}
+
+/* A thread's verdict has the bit of each picker that picks it. */
+static void judge_threads(struct selection *selection, struct pickers *pickers,
+                          const struct trace *trace)
+{
+    selection->thread_verdicts = allocate(trace->threads.count, sizeof(uint8_t));
+    for (size_t i = 0; i < selection->source->samples.count; i++) {
+        const struct sample *sample = &selection->source->samples.items[i];
+        unsigned decided = selection->slot_verdicts[slot_of(sample->stack)] & ALL_DECIDED;
+
+        if (decided == ALL_DECIDED || sample->thread == NONE)
+            continue;
+        const struct thread *thread = &trace->threads.items[sample->thread];
+        const struct process *process =
+            thread->process == NONE ? NULL : &trace->processes.items[thread->process];
+        if (!(decided & PROCESS_DECIDED) && process &&
+            picker_picks(&pickers->process, process->pid, process->name))
+            selection->thread_verdicts[sample->thread] |= PROCESS_DECIDED;
+        if (!(decided & THREAD_DECIDED) &&
+            picker_picks(&pickers->thread, thread->tid, thread->name))
+            selection->thread_verdicts[sample->thread] |= THREAD_DECIDED;
+    }
+}
+
+static bool choose_owners(struct selection *selection, const struct trace *trace,
+                          const struct query *query, struct warnings *warnings, struct error *error)
+{
+    struct pickers pickers = { 0 };
+    bool ok = picker_init(&pickers.process, PICK_PROCESS, query->processes, error) &&
+              picker_init(&pickers.thread, PICK_THREAD, query->threads, error);
+
+    if (ok && (picker_given(&pickers.process) || picker_given(&pickers.thread))) {
+        judge_slots(selection, &pickers, &trace->frames);
+        judge_threads(selection, &pickers, trace);
+        ok = picker_finish(&pickers.process, warnings, error) &&
+             picker_finish(&pickers.thread, warnings, error);
+    }
+    picker_free(&pickers.process);
+    picker_free(&pickers.thread);
+    return ok;
+}
+
+static bool choose_times(struct selection *selection, const struct query *query,
+                         struct error *error)
+{
+    const struct source *source = selection->source;
+
+    selection->start_ms = query->start_ms.is_set ? query->start_ms.value : -INFINITY;
+    selection->end_ms = query->end_ms.is_set ? query->end_ms.value : INFINITY;
+    if ((query->start_ms.is_set || query->end_ms.is_set) && !source->has_times &&
+        source->samples.count > 0)
+        return FAIL(error, ERROR_USAGE, "%s has no meaning here: these stacks carry no times",
+                    query->start_ms.is_set ? "--start" : "--end");
+    if (selection->start_ms > selection->end_ms)
+        return FAIL(error, ERROR_USAGE, "--start %s lies after --end %s",
+                    number_plain(selection->start_ms, 4).text,
+                    number_plain(selection->end_ms, 4).text);
+    selection->start_ms -= TIME_SLACK_MS;
+    selection->end_ms += TIME_SLACK_MS;
+    return true;
+}
+
+bool selection_init(struct selection *selection, struct document *document,
+                    const struct source *source, const struct query *query,
+                    struct warnings *warnings, struct progress *progress, struct error *error)
+{
+    *selection = (struct selection){ .source = source };
+    if (!choose_times(selection, query, error) ||
+        !choose_owners(selection, &document->trace, query, warnings, error))
+        return false;
+    if (query->regions.count == 0)
+        return true;
+    selection->regions = region_filter_new(document, query, warnings, progress, error);
+    return selection->regions != NULL;
+}
+
+void selection_free(struct selection *selection)
+{
+    free(selection->slot_verdicts);
+    free(selection->thread_verdicts);
+    if (selection->regions)
+        region_filter_free(selection->regions);
+}
+
+static bool is_picked(const struct selection *selection, const struct sample *sample)
+{
+    unsigned verdict = selection->slot_verdicts[slot_of(sample->stack)];
+
+    if (sample->thread != NONE)
+        verdict |= selection->thread_verdicts[sample->thread];
+    return verdict == ALL_DECIDED;
+}
+
+static double length_of(const struct source *source, double weight)
+{
+    return source->is_time_metric && weight > 0 ? weight : 0;
+}
+
+/* The part of a sample that is selected, if any is. */
+static inline bool select_part(const struct selection *selection, const struct sample *sample,
+                               struct timed_weight *part)
+{
+    double length = length_of(selection->source, sample->weight);
+    double end_ms = sample->time_ms + length;
+
+    if (sample->time_ms > selection->end_ms || end_ms < selection->start_ms ||
+        (selection->slot_verdicts && !is_picked(selection, sample)))
+        return false;
+    *part = (struct timed_weight){ sample->time_ms, sample->weight };
+    if (sample->time_ms < selection->start_ms || end_ms > selection->end_ms) {
+        part->time_ms = MAX(sample->time_ms, selection->start_ms);
+        part->weight = length = MIN(end_ms, selection->end_ms) - part->time_ms;
+    }
+    if (!selection->regions)
+        return true;
+    double share = region_filter_share(selection->regions, sample->thread, part->time_ms, length,
+                                       &part->time_ms);
+    part->weight *= share;
+    return share > 0;
+}
+
+bool selection_weigh(const struct selection *selection, struct weighed *weighed,
+                     struct result *result, struct progress *progress, struct error *error)
+{
+    const struct source *source = selection->source;
+    double first_ms = INFINITY, last_ms = -INFINITY;
+
+    progress_begin(progress, "filtering", source->samples.count);
+    for (size_t i = 0; i < source->samples.count; i++) {
+        const struct sample *sample = &source->samples.items[i];
+        double end_ms = sample->time_ms + length_of(source, sample->weight);
+        struct timed_weight part;
+
+        if (i % SAMPLES_PER_UPDATE == 0 && !progress_update(progress, i, error))
+            return false;
+        first_ms = MIN(first_ms, sample->time_ms);
+        last_ms = MAX(last_ms, end_ms);
+        if (select_part(selection, sample, &part)) {
+            weighed->weight[slot_of(sample->stack)] += part.weight;
+            set_mark(weighed, slot_of(sample->stack), MARK_SAMPLED);
+        }
+    }
+    if (source->has_times && source->samples.count > 0) {
+        result->first_ms = first_ms;
+        result->last_ms = last_ms;
+    }
+    return true;
+}
+
+/* Counts each node's samples in `places`, or, given `times`, puts them before those places. */
+static bool deal_times(const struct selection *selection, const uint32_t *node_of, uint32_t *places,
+                       struct timed_weight *times, struct progress *progress, struct error *error)
+{
+    const struct source *source = selection->source;
+
+    for (size_t i = source->samples.count; i-- > 0;) {
+        const struct sample *sample = &source->samples.items[i];
+        uint32_t node = node_of[slot_of(sample->stack)];
+        struct timed_weight part;
+
+        if (i % SAMPLES_PER_UPDATE == 0 &&
+            !progress_update(progress, source->samples.count - i, error))
+            return false;
+        if (node == NONE || !select_part(selection, sample, &part))
+            continue;
+        if (times)
+            times[--places[node]] = part;
+        else
+            places[node]++;
+    }
+    return true;
+}
+
+bool selection_list_times(const struct selection *selection, const uint32_t *node_of,
+                          struct tree *tree, struct progress *progress, struct error *error)
+{
+    tree->first_time = allocate((size_t)tree->count + 1, sizeof *tree->first_time);
+    if (!deal_times(selection, node_of, tree->first_time, NULL, progress, error))
+        return false;
+    for (uint32_t node = 0; node < tree->count; node++)
+        tree->first_time[node + 1] += tree->first_time[node];
+    tree->times = allocate(tree->first_time[tree->count], sizeof *tree->times);
+    return deal_times(selection, node_of, tree->first_time, tree->times, progress, error);
+}
