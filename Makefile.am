@@ -137,9 +137,14 @@ library_files = \
 	src/model/tree.c \
 	src/model/tree.h \
 	src/model/value.h \
+	src/options/config.c \
 	src/options/config.h \
+	src/options/option_parse.c \
+	src/options/option_table.c \
+	src/options/option_value.c \
 	src/options/options.h \
 	src/options/profile.h \
+	src/options/words.c \
 	src/options/words.h \
 	src/pattern/patterns.c \
 	src/pattern/patterns.h \
@@ -203,9 +208,27 @@ library_files = \
 	src/query/value_filter.h \
 	src/query/waits.c \
 	src/query/waits.h \
+	src/report/callers.c \
+	src/report/export.c \
+	src/report/export.h \
+	src/report/gate.c \
+	src/report/gate.h \
+	src/report/json_out.c \
+	src/report/json_out.h \
+	src/report/markup.c \
+	src/report/markup.h \
+	src/report/report.c \
 	src/report/report.h \
 	src/report/reports.c \
+	src/report/table.c \
 	src/report/table.h \
+	src/report/table_cell.c \
+	src/report/table_csv.c \
+	src/report/table_json.c \
+	src/report/table_markdown.c \
+	src/report/table_output.h \
+	src/report/table_text.c \
+	src/report/top.c \
 	src/report/wprp.h \
 	src/symbols/cabinet.c \
 	src/symbols/cabinet.h \
@@ -237,7 +260,17 @@ library_files = \
 	src/symbols/symbols.h
 
 cli_files = \
-	src/cli/record.h
+	src/cli/cli.h \
+	src/cli/completions.c \
+	src/cli/help.c \
+	src/cli/help.h \
+	src/cli/invocation.c \
+	src/cli/messages.c \
+	src/cli/messages.h \
+	src/cli/record.h \
+	src/cli/run.c \
+	src/cli/watcher.c \
+	src/cli/watcher.h
 
 tui_files = \
 	tui/tui.h

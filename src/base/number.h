@@ -10,6 +10,9 @@ struct number_text {
     char text[48];
 };
 
+/* A nanosecond, when the unit is ms. */
+enum { DECIMALS_FOR_PROGRAMS = 6 };
+
 /* For people: 1,204.5 with exactly `decimals` places. */
 struct number_text number_grouped(double value, int decimals);
 /* For programs: up to `decimals` places, with no trailing zeros or separators. */

@@ -19,7 +19,7 @@ enum option_trait {
     /* Changes how a result is written or the program runs, not which stacks it holds. */
     OPTION_PRESENTS = 1,
     OPTION_ALIAS = 2, /* another name for a field that an earlier row sets */
-    OPTION_VALUE_OPTIONAL = 4, /* alone it means choice 1; a value needs "=" */
+    OPTION_VALUE_OPTIONAL = 4, /* with no choice after it, it means choice 1 */
     OPTION_TAKES_FRAME = 8, /* its value is a wildcard pattern on frames */
     OPTION_TAKES_FILE = 16,
 };
@@ -31,16 +31,25 @@ struct option {
     size_t offset; /* in struct query */
     unsigned traits;
     const char *choices; /* split at "|" */
-    const char *section, *help;
+    const char
+        *commands; /* where it has a meaning, split at "|", with "viewer"; NULL: everywhere */
+    const char *help;
 };
 
 /* NULL past the end of the table. */
 const struct option *option_at(size_t index);
 const struct option *option_named(const char *name);
+/* The title of the group of options that begins at this row; else NULL. */
+const char *option_section_at(size_t index);
+bool option_serves(const struct option *option, const char *command);
+/* Steps through a list split at "|": the item at `*list`, which moves on. Empty at the end. */
+struct bytes choices_next(const char **list);
 
 /* Sets `query` from the options among `arguments`, and adds the other words to `words`. */
 bool options_parse(struct arena *arena, struct texts arguments, struct query *query,
                    struct texts *words, struct error *error);
+/* The index of `value` among the option's choices, in any letter case; else -1. */
+int option_choice(const struct option *option, const char *value);
 /* Sets one option; `value` is NULL for a flag. */
 bool option_apply(struct arena *arena, const struct option *option, const char *value,
                   struct query *query, struct error *error);
@@ -48,6 +57,13 @@ bool option_apply(struct arena *arena, const struct option *option, const char *
 /* The arguments that options_parse() turns into `query`, less the options with a trait in
  * `leave_out`. */
 struct texts options_of_query(struct arena *arena, const struct query *query, unsigned leave_out);
+
+/* The same, with only those that `command` takes. */
+struct texts options_for_command(struct arena *arena, const struct query *query, unsigned leave_out,
+                                 const char *command);
+
+/* Fails on an option that `query` sets and that `command` would ignore. */
+bool options_check_command(const struct query *query, const char *command, struct error *error);
 
 /* A bare word as a pattern: one with no wildcard means *word*. */
 const char *pattern_of_word(struct arena *arena, const char *word);

@@ -94,7 +94,8 @@ struct query {
     /* The terminal, and the program itself. */
     enum color_use color;
     bool ascii, disable_progress, no_mouse, help, version;
-    const char *view, *frame, *config; /* `frame` is the one that the Callers view opens on */
+    const char *view, *frame, *config,
+        *completions; /* `frame` is the one that the Callers view opens on */
     struct texts providers; /* for `record` */
 };
 

@@ -5,6 +5,8 @@
 #include "query/result.h"
 #include "report/table.h"
 
+enum { DEFAULT_ROW_LIMIT = 30 };
+
 struct report_request {
     struct document *document;
     struct document *baseline; /* the A of `diff A B`; else NULL */
@@ -12,6 +14,9 @@ struct report_request {
     struct progress *progress;
     FILE *out;
     bool color, ascii;
+    /* Called, unless NULL, before anything is written, to clear a progress line away. */
+    void (*before_output)(void *context);
+    void *context;
     size_t width; /* of the terminal; 0 when lines may be any length */
 };
 
@@ -23,7 +28,8 @@ struct report_run {
     struct progress *progress;
     struct table *table; /* a report that is no table never begins it, and writes to `out` */
     struct arena arena; /* freed after the run */
-    struct warnings warnings; /* start as the trace's; add those of results */
+    struct warnings warnings; /* beside the trace's own */
+    bool shows_warnings; /* set by a report whose text lists them */
     bool has_no_data; /* nothing was there to judge, so no gate may pass */
 };
 
@@ -47,7 +53,8 @@ struct report {
 struct report_outcome {
     struct warnings warnings; /* for the caller to show and free */
     struct buffer failed_rows; /* text; not empty when a gate failed */
-    bool gate_unsound; /* the gates passed, but on a damaged trace or on no data */
+    const char *gate_unsound; /* why gates that passed prove nothing; else NULL */
+    bool shows_warnings; /* the report's own text has them */
 };
 
 /* NULL past the end of the table. */
@@ -58,6 +65,20 @@ const struct report *report_named(const char *name);
 bool report_write(const struct report *report, const struct report_request *request,
                   const char *follow_path, struct report_outcome *outcome, struct error *error);
 void report_outcome_free(struct report_outcome *outcome);
+
+/* For a report that is no table: where to write, once it is ready to. */
+FILE *report_out(const struct report_request *request);
+
+/* Puts the traces' warnings, as they stand now, in front of the run's. */
+void report_gather_warnings(struct report_run *run);
+/* The line above a table of stacks: "cpu: 1,204 of 3,000 ms". */
+const char *report_heading(struct report_run *run, const struct result *result);
+/* For such a table: that heading, the result's unit and totals, and DEFAULT_ROW_LIMIT. */
+struct table_layout report_layout(struct report_run *run, const struct result *result,
+                                  const struct column *columns, size_t column_count);
+/* A frame's whole name for programs, and in the query's style for people. Borrows both. */
+struct cell report_frame_cell(const struct query *query, const struct frame *frame,
+                              struct buffer *shown);
 
 /* query_run() for a report: also notes the result's warnings, and whether it had any data. */
 struct result *report_query(struct report_run *run, const struct query *query,

@@ -1,8 +1,15 @@
 /* The table of reports. Each row is defined in a file of its own. */
 #include "report/report.h"
 
+extern const struct report top_report;
+extern const struct report callers_report;
+extern const struct report export_report;
+
 static const struct report *const reports[] = {
     /* clang-format off */
+    &top_report,
+    &callers_report,
+    &export_report,
     NULL,
     /* clang-format on */
 };

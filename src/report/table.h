@@ -59,7 +59,7 @@ struct table_layout {
 
 struct table;
 
-/* Fails on a gate that names no column of this table. The layout's columns must outlive the table.
+/* Fails on a gate that names no column of this table.
  */
 bool table_begin(struct table *table, const struct table_layout *layout, struct error *error);
 /* One cell for each column, copied as needed. False once the output is closed, so stop adding. */
@@ -73,5 +73,13 @@ bool table_is_full(const struct table *table);
 void table_skip(struct table *table, uint64_t rows);
 /* A line below the table, such as what was left out. JSON has these as `notes`. */
 PRINTF_LIKE(2, 3) void table_note(struct table *table, const char *format, ...);
+
+/* For report_write(). */
+struct report_request;
+struct report_outcome;
+struct table *table_new(const struct report_request *request);
+/* Ends the output, if the table was begun, and judges the gates. `outcome` has the warnings. */
+bool table_end(struct table *table, struct report_outcome *outcome, struct error *error);
+void table_free(struct table *table);
 
 #endif

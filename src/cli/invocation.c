@@ -1,0 +1,148 @@
+/* From arguments to what is to be done. */
+#include "cli/cli.h"
+
+#include "options/options.h"
+#include "options/profile.h"
+#include "options/words.h"
+
+#include <unistd.h>
+
+static const char *take_word(struct texts *words)
+{
+    if (words->count == 0)
+        return NULL;
+    words->count--;
+    return *words->items++;
+}
+
+/* A first word that is no file, and nearly a command, was meant as one. */
+static bool check_for_mistyped_command(struct texts words, struct error *error)
+{
+    const char *word = words.items[0];
+    if (strcmp(word, "-") == 0 || access(word, F_OK) == 0 || strpbrk(word, "./"))
+        return true;
+
+    struct nearest nearest = { .word = word };
+    nearest_consider(&nearest, "record");
+    for (size_t i = 0; report_at(i); i++)
+        nearest_consider(&nearest, report_at(i)->name);
+    if (nearest.best)
+        return FAIL(error, ERROR_USAGE, "'%s' is no command or file; did you mean '%s'?", word,
+                    nearest.best);
+    if (words.count > 1 && access(words.items[1], F_OK) == 0)
+        return FAIL(error, ERROR_USAGE,
+                    "'%s' is no command or file; 'stackdive --help' lists the commands", word);
+    return true;
+}
+
+static bool take_command(struct invocation *invocation, struct texts *words, struct error *error)
+{
+    if (words->count && strcmp(words->items[0], "help") == 0) {
+        invocation->query.help = true;
+        take_word(words);
+    }
+    if (words->count == 0)
+        return true;
+
+    invocation->report = report_named(words->items[0]);
+    if (!invocation->report && strcmp(words->items[0], "record") != 0)
+        return check_for_mistyped_command(*words, error);
+    invocation->command = take_word(words);
+    invocation->action = invocation->report ? ACTION_REPORT : ACTION_RECORD;
+    return true;
+}
+
+static bool take_files(struct invocation *invocation, struct texts *words, struct error *error)
+{
+    bool compares = invocation->report && invocation->report->compares;
+    if (compares)
+        invocation->baseline_path = take_word(words);
+    invocation->path = take_word(words);
+    if (!invocation->path)
+        return FAIL(error, ERROR_USAGE, "%s; 'stackdive --help' shows the usage",
+                    compares ? "diff needs two files"
+                             : "name a trace to open, or - for standard input");
+
+    const char *other = compares ? invocation->baseline_path : invocation->query.baseline;
+    if (other && strcmp(other, "-") == 0 && strcmp(invocation->path, "-") == 0)
+        return FAIL(error, ERROR_USAGE, "only one of the two files can be standard input");
+    return true;
+}
+
+static bool apply_patterns(struct invocation *invocation, struct texts words, struct error *error)
+{
+    struct query *query = &invocation->query;
+    enum report_words meaning = invocation->report ? invocation->report->words : WORDS_INCLUDE;
+    if (meaning == WORDS_FRAME && words.count)
+        query->frame = take_word(&words);
+    if ((meaning == WORDS_FRAME || meaning == WORDS_NONE) && words.count)
+        return FAIL(error, ERROR_USAGE, "%s does not expect '%s'", invocation->command,
+                    words.items[0]);
+
+    struct texts *list = meaning == WORDS_TYPE    ? &query->types
+                         : meaning == WORDS_EVENT ? &query->source.custom.events
+                         : meaning == WORDS_ROWS  ? &query->rows
+                                                  : &query->include;
+    for (size_t i = 0; i < words.count; i++)
+        *list = texts_with(&invocation->arena, *list,
+                           pattern_of_word(&invocation->arena, words.items[i]));
+    return true;
+}
+
+/* Without a terminal, the view that was asked for is printed by the command that matches it. */
+static const struct report *report_instead_of_viewer(const struct query *query)
+{
+    if (query->baseline)
+        return report_named("diff");
+    const char *view = query->view ? query->view : "info";
+    if (strcmp(view, "info") == 0 || (strcmp(view, "callers") == 0 && !query->frame))
+        return report_named("summary");
+    return report_named(strcmp(view, "flame") == 0 ? "tree" : view);
+}
+
+static bool leave_viewer_if_needed(struct invocation *invocation, struct error *error)
+{
+    struct query *query = &invocation->query;
+    if (isatty(STDOUT_FILENO) && query->format == OUTPUT_TEXT)
+        return true;
+    invocation->report = report_instead_of_viewer(query);
+    if (!invocation->report)
+        return FAIL(error, ERROR_USAGE, "--view: there is no view '%s'", query->view);
+    invocation->action = ACTION_REPORT;
+    invocation->baseline_path = query->baseline;
+    return true;
+}
+
+bool invocation_parse(struct invocation *invocation, struct texts arguments, struct error *error)
+{
+    struct query *query = &invocation->query;
+    struct texts words = { 0 };
+    if (!options_parse(&invocation->arena, arguments, query, &words, error) ||
+        !take_command(invocation, &words, error))
+        return false;
+    if (query->help || query->version || query->completions) {
+        invocation->action = query->help      ? ACTION_HELP
+                             : query->version ? ACTION_VERSION
+                                              : ACTION_COMPLETIONS;
+        return true;
+    }
+    if (!options_check_command(query, invocation->command ? invocation->command : "viewer", error))
+        return false;
+    if (invocation->action == ACTION_RECORD) {
+        invocation->program = words;
+        return true;
+    }
+
+    return take_files(invocation, &words, error) && apply_patterns(invocation, words, error) &&
+           config_load(&invocation->config, query->config, error) &&
+           profile_apply(&invocation->arena, query, invocation->command, &invocation->warnings,
+                         error) &&
+           (invocation->action != ACTION_VIEW || leave_viewer_if_needed(invocation, error));
+}
+
+void invocation_free(struct invocation *invocation)
+{
+    config_free(&invocation->config);
+    warnings_free(&invocation->warnings);
+    arena_free(&invocation->arena);
+}

@@ -1,0 +1,16 @@
+/* What the program says on standard error. */
+#ifndef STACKDIVE_CLI_MESSAGES_H
+#define STACKDIVE_CLI_MESSAGES_H
+
+#include "base/error.h"
+
+/* One printable line, after the program's name. */
+PRINTF_LIKE(1, 2) void say(const char *format, ...);
+void say_warnings(const struct warnings *warnings);
+/* Returns the exit status that goes with the error. */
+int say_error(const struct error *error);
+
+/* From now on SIGINT, SIGTERM and SIGHUP say that the run was interrupted before they end it. */
+void announce_interruptions(void);
+
+#endif

@@ -1,0 +1,44 @@
+/* The only file that sees both the commands and the viewer. */
+#include "cli/cli.h"
+#include "cli/messages.h"
+#include "tui/tui.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <unistd.h>
+
+_Noreturn void out_of_memory(void)
+{
+    tui_abandon();
+    fputs("stackdive: out of memory\n", stderr);
+    _exit(STATUS_UNREADABLE);
+}
+
+static int view(const struct invocation *invocation)
+{
+    struct error error = { 0 };
+    say_warnings(&invocation->warnings);
+    bool done = tui_run(invocation->path, &invocation->query, &invocation->config, &error);
+    return done ? STATUS_DONE : say_error(&error);
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set: numbers read and print alike in every locale. */
+    setlocale(LC_CTYPE, "");
+    /* A file size limit should fail the write, which is reported, instead of killing us. */
+    signal(SIGXFSZ, SIG_IGN);
+
+    struct invocation invocation = { 0 };
+    struct error error = { 0 };
+    struct texts arguments = { (const char *const *)argv + 1, argc > 0 ? (size_t)argc - 1 : 0 };
+    int status;
+    if (!invocation_parse(&invocation, arguments, &error))
+        status = say_error(&error);
+    else if (invocation.action == ACTION_VIEW)
+        status = view(&invocation);
+    else
+        status = invocation_run(&invocation);
+    invocation_free(&invocation);
+    return status;
+}

@@ -1,0 +1,244 @@
+#include "options/config.h"
+
+#include "base/builtin.h"
+#include "base/text.h"
+#include "io/input.h"
+#include "options/options.h"
+#include "options/words.h"
+
+#include <ini.h>
+#include <unistd.h>
+
+struct reader {
+    struct config *config;
+    struct stream *lines;
+    int line;
+    char *section; /* that of the last key */
+    struct preset *preset;
+    struct event_source *source;
+    struct error *error;
+    bool failed;
+};
+
+static char *next_line(char *into, int room, void *state)
+{
+    struct reader *reader = state;
+    struct bytes line;
+    if (reader->failed || !stream_line(reader->lines, &line))
+        return NULL;
+    reader->line++;
+    if (line.size + 2 > (size_t)room) {
+        reader->failed = !FAIL(reader->error, ERROR_INPUT, "the line is too long");
+        return NULL;
+    }
+    snprintf(into, (size_t)room, "%.*s\n", (int)line.size, (const char *)line.data);
+    return into;
+}
+
+static struct preset *find_preset(const struct config *config, const char *name)
+{
+    for (size_t i = 0; i < config->presets.count; i++) {
+        if (strcmp(config->presets.items[i].name, name) == 0)
+            return &config->presets.items[i];
+    }
+    return NULL;
+}
+
+/* A section replaces an earlier one of its name, so that the user can redefine a built-in one. */
+static struct preset *begin_preset(struct config *config, const char *name)
+{
+    if (!find_preset(config, name))
+        ARRAY_PUSH(config->presets, (struct preset){ .name = name });
+    struct preset *preset = find_preset(config, name);
+    *preset = (struct preset){ .name = name, .description = "" };
+    return preset;
+}
+
+static struct event_source *begin_source(struct config *config, const char *name)
+{
+    size_t index = 0;
+    while (index < config->sources.count && strcmp(config->sources.items[index].name, name) != 0)
+        index++;
+    ARRAY_EXTEND(config->sources, index + 1);
+    config->sources.items[index] = (struct event_source){ .name = name, .description = "" };
+    return &config->sources.items[index];
+}
+
+static bool enter_section(struct reader *reader, const char *section)
+{
+    if (reader->section && strcmp(reader->section, section) == 0)
+        return true;
+    reader->section = arena_text(&reader->config->arena, section);
+    reader->preset = NULL;
+    reader->source = NULL;
+
+    struct texts words;
+    if (words_split(&reader->config->arena, section, &words, reader->error) && words.count == 2) {
+        if (strcmp(words.items[0], "preset") == 0)
+            reader->preset = begin_preset(reader->config, words.items[1]);
+        else if (strcmp(words.items[0], "source") == 0)
+            reader->source = begin_source(reader->config, words.items[1]);
+    }
+    return reader->preset || reader->source ||
+           FAIL(reader->error, ERROR_INPUT,
+                "a key must stand under [preset NAME] or [source NAME], not [%s]", section);
+}
+
+static bool set_source_key(struct arena *arena, struct event_source *source, const char *key,
+                           const char *value, struct error *error)
+{
+    if (!value)
+        return FAIL(error, ERROR_INPUT, "'%s' needs a value: %s = VALUE", key, key);
+    if (strcmp(key, "description") == 0)
+        source->description = arena_text(arena, value);
+    else if (strcmp(key, "event") == 0)
+        source->events = texts_with(arena, source->events, value);
+    else if (strcmp(key, "where") == 0)
+        source->where = texts_with(arena, source->where, value);
+    else if (strcmp(key, "leaf") == 0)
+        source->leaf = arena_text(arena, value);
+    else if (strcmp(key, "weight") == 0)
+        source->weight = arena_text(arena, value);
+    else
+        return FAIL(error, ERROR_INPUT,
+                    "unknown key '%s'; a source has event, where, leaf, weight and description",
+                    key);
+    return true;
+}
+
+static bool set_preset_key(struct arena *arena, struct preset *preset, const char *key,
+                           const char *value, struct error *error)
+{
+    if (strcmp(key, "description") == 0) {
+        preset->description = arena_text(arena, value ? value : "");
+        return true;
+    }
+    if (strcmp(key, "preset") == 0 || strcmp(key, "config") == 0)
+        return FAIL(error, ERROR_INPUT, "a preset cannot hold '%s'", key);
+
+    const struct option *option = option_named(key);
+    if (value && option && (!option->value || option->traits & OPTION_VALUE_OPTIONAL)) {
+        if (strcmp(value, "false") == 0 || strcmp(value, "no") == 0)
+            return true;
+        if (!*value || strcmp(value, "true") == 0 || strcmp(value, "yes") == 0)
+            value = NULL;
+    }
+
+    /* Try it now, while the line is known. */
+    const char *argument =
+        arena_format(arena, "--%s%s%s", key, value ? "=" : "", value ? value : "");
+    struct query trial = { 0 };
+    struct texts words = { 0 };
+    preset->arguments = texts_with(arena, preset->arguments, argument);
+    return options_parse(arena, (struct texts){ &argument, 1 }, &trial, &words, error);
+}
+
+/* A value copied from a command line often keeps its quotes. */
+static const char *unquoted(struct arena *arena, const char *value)
+{
+    size_t size = value ? strlen(value) : 0;
+    if (size >= 2 && strchr("'\"", value[0]) && strchr(value + 1, value[0]) == value + size - 1)
+        return arena_copy(arena, bytes_of(value + 1, size - 2));
+    return value;
+}
+
+static int on_key(void *state, const char *section, const char *key, const char *value)
+{
+    struct reader *reader = state;
+    struct arena *arena = &reader->config->arena;
+    value = unquoted(arena, value);
+    reader->failed =
+        !enter_section(reader, section) ||
+        !(reader->preset ? set_preset_key(arena, reader->preset, key, value, reader->error)
+                         : set_source_key(arena, reader->source, key, value, reader->error));
+    return !reader->failed;
+}
+
+static bool read_config(struct config *config, const char *name, struct bytes text,
+                        struct error *error)
+{
+    /* Patterns hold ";", flags have no value, and a group list can be long. */
+    ini_allow_inline_comments = false;
+    ini_allow_multiline = false;
+    ini_allow_no_value = true;
+    ini_use_stack = false;
+    ini_allow_realloc = false;
+    ini_max_line = ini_initial_alloc = 64 * 1024;
+    ini_stop_on_first_error = true;
+
+    struct reader reader = { .config = config, .lines = stream_of_bytes(text), .error = error };
+    int bad_line = ini_parse_stream(next_line, &reader, on_key, &reader);
+    stream_close(reader.lines);
+    if (bad_line == 0 && !reader.failed)
+        return true;
+    return FAIL(error, ERROR_INPUT, "%s: line %d: %s", name, reader.line,
+                reader.failed ? error->message : "expected [section], key or key = value");
+}
+
+static const char *default_path(struct arena *arena)
+{
+    const char *base = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
+    const char *path = base && *base ? arena_format(arena, "%s/stackdive/config", base)
+                       : home        ? arena_format(arena, "%s/.config/stackdive/config", home)
+                                     : NULL;
+    return path && access(path, F_OK) == 0 ? path : NULL;
+}
+
+bool config_load(struct config *config, const char *path, struct error *error)
+{
+    static const char *const builtin[] = { "presets.ini", "sources.ini" };
+    *config = (struct config){ 0 };
+    for (size_t i = 0; i < COUNT_OF(builtin); i++) {
+        if (!read_config(config, builtin[i], builtin_file(builtin[i]), error))
+            return false;
+    }
+    if (!path && !(path = default_path(&config->arena)))
+        return true;
+
+    struct buffer text = { 0 };
+    bool loaded =
+        read_text_file(path, &text, error) && read_config(config, path, buffer_bytes(&text), error);
+    buffer_free(&text);
+    return loaded;
+}
+
+void config_free(struct config *config)
+{
+    arena_free(&config->arena);
+    ARRAY_FREE(config->presets);
+    ARRAY_FREE(config->sources);
+}
+
+static bool refuse_preset(const struct config *config, struct arena *arena, const char *name,
+                          struct error *error)
+{
+    const char *known = "";
+    for (size_t i = 0; i < config->presets.count; i++)
+        known = arena_format(arena, "%s%s%s", known, i ? ", " : "", config->presets.items[i].name);
+    return FAIL(error, ERROR_USAGE, "--preset: there is no '%s'; the presets are %s", name, known);
+}
+
+bool config_resolve(const struct config *config, struct arena *arena, const struct query *asked,
+                    struct query *resolved, struct error *error)
+{
+    struct query query = *asked;
+    if (asked->presets.count) {
+        struct texts words = { 0 };
+        query = (struct query){ 0 };
+        for (size_t i = 0; i < asked->presets.count; i++) {
+            const struct preset *preset = find_preset(config, asked->presets.items[i]);
+            if (!preset)
+                return refuse_preset(config, arena, asked->presets.items[i], error);
+            if (!options_parse(arena, preset->arguments, &query, &words, error))
+                return false;
+        }
+        if (!options_parse(arena, options_of_query(arena, asked, 0), &query, &words, error))
+            return false;
+    }
+    if (query.start_ms.is_set && query.end_ms.is_set && query.start_ms.value > query.end_ms.value)
+        return FAIL(error, ERROR_USAGE, "--start is later than --end");
+
+    query.source.declared = (struct event_sources){ config->sources.items, config->sources.count };
+    *resolved = query;
+    return true;
+}

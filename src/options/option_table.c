@@ -1,0 +1,212 @@
+/* Every option. A new one is a field of struct query, a row here and an entry in the manual. */
+#include "options/options.h"
+
+#define AT(field) offsetof(struct query, field)
+
+#define FLAG(name, field, traits, commands, help) \
+    { \
+        name, NULL, OPTION_FLAG, AT(field), traits, NULL, commands, help \
+    }
+#define VALUE(kind, name, value, field, traits, commands, help) \
+    { \
+        name, value, kind, AT(field), traits, NULL, commands, help \
+    }
+#define TEXT(...) VALUE(OPTION_TEXT, __VA_ARGS__)
+#define LIST(...) VALUE(OPTION_LIST, __VA_ARGS__)
+#define NUMBER(...) VALUE(OPTION_NUMBER, __VA_ARGS__)
+#define WHOLE(...) VALUE(OPTION_WHOLE_NUMBER, __VA_ARGS__)
+#define CHOICE(name, value, field, traits, choices, commands, help) \
+    { \
+        name, value, OPTION_CHOICE, AT(field), traits, choices, commands, help \
+    }
+
+#define FRAMES(name, field, commands, help) \
+    LIST(name, "PATTERN", field, OPTION_TAKES_FRAME, commands, help)
+#define HOLDS(name, value, filter, help) LIST(name, value, values[filter], 0, STACKS, help)
+
+/* The commands that look at stacks; with those that look at time too; and those that print rows. */
+#define STACKS "viewer|summary|tree|top|callers|frames|methods|tags|diff|export"
+#define TIMED STACKS "|exceptions|events|regions"
+#define TABLES "tree|top|callers|frames|methods|exceptions|events|regions|tags|diff"
+
+enum {
+    SHOW = OPTION_PRESENTS,
+    ALIAS = OPTION_ALIAS,
+    PATH = OPTION_TAKES_FILE,
+    BARE = OPTION_VALUE_OPTIONAL,
+};
+
+/* clang-format off */
+static const struct option options[] = {
+    TEXT("source", "NAME", source.name, 0, STACKS "|info", "which stacks to look at; `info` lists them"),
+    LIST("process", "NAME|PID", processes, 0, TIMED, "only this process"),
+    LIST("thread", "ID|NAME", threads, 0, TIMED, "only this thread"),
+    LIST("thread-id", "ID", threads, ALIAS, TIMED, "the same as --thread"),
+    NUMBER("start", "MS", start_ms, 0, TIMED, "only from this time on"),
+    NUMBER("end", "MS", end_ms, 0, TIMED, "only up to this time"),
+    LIST("region", "PATTERN", regions, 0, TIMED, "only inside these regions"),
+    LIST("event", "PATTERN", source.custom.events, 0, STACKS "|events", "only these events, or their stacks"),
+    LIST("where", "FIELD=PATTERN", source.custom.where, 0, STACKS "|events", "only events with such a field"),
+    TEXT("leaf", "TEXT", source.custom.leaf, 0, STACKS, "a last frame for an event, such as 'Gen {Depth}'"),
+    TEXT("weight", "FIELD", source.custom.weight, 0, STACKS "|info", "weigh an event by this field; perf by `period`"),
+
+    FRAMES("include", include, STACKS "|exceptions", "keep what matches"),
+    FRAMES("exclude", exclude, STACKS "|exceptions", "leave out what matches"),
+    FRAMES("called-from", called_from, STACKS, "only what such a frame calls, at any depth"),
+    FRAMES("through", through, STACKS "|exceptions", "only stacks through this frame; repeats narrow"),
+    FRAMES("drop", drop, STACKS "|exceptions", "remove this frame and all below it"),
+    FLAG("unmanaged", unmanaged, 0, STACKS, "only transitions to and from native code"),
+    LIST("method-module-name", "PATTERN", method.module, 0, STACKS, "the frame's module"),
+    LIST("method-type-name", "PATTERN", method.type, 0, STACKS, "the frame's type"),
+    LIST("method-name", "PATTERN", method.name, 0, STACKS, "the frame's method"),
+    LIST("module-name", "PATTERN", method.module, ALIAS, STACKS, "the same as --method-module-name"),
+    LIST("type-name", "PATTERN", method.type, ALIAS, STACKS, "the same as --method-type-name"),
+    LIST("parent-method-module-name", "PATTERN", parent.module, 0, STACKS, "its caller's module"),
+    LIST("parent-method-type-name", "PATTERN", parent.type, 0, STACKS, "its caller's type"),
+    LIST("parent-method-name", "PATTERN", parent.name, 0, STACKS, "its caller's method"),
+    LIST("sequence", "N", sequences, 0, STACKS, "only the call with this sequence number"),
+    FLAG("descendants", descendants, 0, STACKS, "also show what the matching calls call"),
+    FLAG("roots", roots, 0, "frames", "show the trees that lead to the matches"),
+    FLAG("last-trace", last_trace, 0, "viewer|methods", "only methods that some stack holds"),
+    LIST("type", "PATTERN", types, 0, "viewer|summary|diff|exceptions", "only exceptions of this type"),
+    LIST("message", "PATTERN", messages, 0, "viewer|summary|diff|exceptions", "only exceptions with this message"),
+
+    FLAG("void-value", void_value, 0, STACKS, "calls that return nothing"),
+    HOLDS("bool-value", "BOOL", FILTER_BOOL, "calls that take or return this bool"),
+    HOLDS("char-value", "CHAR", FILTER_CHAR, "... this char"),
+    HOLDS("sbyte-value", "N", FILTER_SBYTE, "... this sbyte"),
+    HOLDS("byte-value", "N", FILTER_BYTE, "... this byte"),
+    HOLDS("int16-value", "N", FILTER_INT16, "... this short"),
+    HOLDS("uint16-value", "N", FILTER_UINT16, "... this ushort"),
+    HOLDS("int32-value", "N", FILTER_INT32, "... this int"),
+    HOLDS("uint32-value", "N", FILTER_UINT32, "... this uint"),
+    HOLDS("int64-value", "N", FILTER_INT64, "... this long"),
+    HOLDS("uint64-value", "N", FILTER_UINT64, "... this ulong"),
+    HOLDS("float-value", "X", FILTER_FLOAT, "... this float"),
+    HOLDS("double-value", "X", FILTER_DOUBLE, "... this double"),
+    HOLDS("intptr-value", "N", FILTER_INTPTR, "... this IntPtr"),
+    HOLDS("uintptr-value", "N", FILTER_UINTPTR, "... this UIntPtr"),
+    HOLDS("string-value", "PATTERN", FILTER_STRING, "... such a string"),
+    HOLDS("class-type-name", "PATTERN", FILTER_CLASS_TYPE_NAME, "... an object or struct of such a type"),
+    LIST("struct-type-name", "PATTERN", values[FILTER_CLASS_TYPE_NAME], ALIAS, STACKS, "the same as --class-type-name"),
+    FLAG("all-values", all_values, 0, STACKS, "a call must hold all of the values, not any"),
+
+    CHOICE("unique", "MODE", unique, BARE, "off|first|subtree|sibling|adopt", STACKS "|exceptions|events", "hide repeats: first, subtree, sibling, adopt"),
+    CHOICE("recursion", "MODE", recursion, 0, "auto|collapse|keep", STACKS, "collapse or keep a frame that calls itself"),
+    FRAMES("focus", focus, STACKS, "make this frame the root"),
+    FRAMES("fold-frame", fold_frames, STACKS, "fold this frame into its caller"),
+    FLAG("invert", invert, 0, STACKS, "turn the tree bottom-up"),
+    FLAG("merge-threads", merge_threads, 0, STACKS, "drop the thread level"),
+    FLAG("by-tags", by_tags, 0, STACKS, "group the tree by stack tag"),
+    LIST("group", "PATTERNS", group, 0, STACKS, "PerfView's GroupPats"),
+    LIST("fold", "PATTERNS", fold, 0, STACKS, "PerfView's FoldPats"),
+    NUMBER("fold-percent", "N", fold_percent, 0, STACKS, "PerfView's Fold%"),
+    LIST("inc-pats", "PATTERNS", inc_pats, 0, STACKS, "PerfView's IncPats"),
+    LIST("exc-pats", "PATTERNS", exc_pats, 0, STACKS, "PerfView's ExcPats"),
+
+    FLAG("verbatim", verbatim, 0, NULL, "show the stacks as recorded, without tidying"),
+    FLAG("tidy", tidy, 0, STACKS, "tidy an export too"),
+    FLAG("idle", idle, 0, STACKS, "show idle time"),
+    FLAG("no-waits", no_waits, 0, STACKS, "leave out time spent waiting"),
+    FLAG("my-code", my_code, 0, STACKS, "fold the framework into the code that calls it"),
+    LIST("mine", "PATTERN", mine, 0, STACKS, "modules that count as your code"),
+    LIST("preset", "NAME", presets, 0, NULL, "a bundle: modules, classes, my-code, no-waits..."),
+
+    LIST("symbols", "PATH", symbol_paths, PATH, NULL, "where PDBs are, as in _NT_SYMBOL_PATH"),
+    FLAG("no-symbols", no_symbols, 0, NULL, "look for no PDB at all"),
+    FLAG("addresses", addresses, 0, TIMED, "show unnamed frames by address"),
+    CHOICE("names", "STYLE", names, SHOW, "short|qualified|module|full", TIMED, "short, qualified, module or full names"),
+    FLAG("exclude-namespace", exclude_namespace, 0, TIMED, "show calls without namespaces"),
+    FLAG("include-sequence", include_sequence, 0, TIMED, "show each call's sequence number"),
+    FLAG("include-module", include_module, 0, TIMED, "show each call's module"),
+    { "simple", NULL, OPTION_SHORTHAND, 0, ALIAS, "exclude-namespace|unique", STACKS, "--exclude-namespace and --unique" },
+
+    LIST("regions", "FILE", region_files, PATH, TIMED, "a WPA regions-of-interest file"),
+    LIST("tags", "FILE", tag_files, PATH, TIMED, "a WPA .stacktags file"),
+    TEXT("profile", "FILE", profile, PATH, TIMED "|info", "a .wpaProfile: its files and its view"),
+    TEXT("wprp", "FILE", wprp, PATH, "info|record", "a WPR recording profile"),
+    LIST("provider", "SPEC", providers, 0, "record", "record NAME[:KEYWORDS[:LEVEL]]"),
+
+    CHOICE("format", "FORMAT", format, SHOW, "text|json|csv|markdown", "viewer|summary|info|" TABLES, "text, json, csv or markdown"),
+    TEXT("output", "FILE", output, SHOW | PATH, "summary|info|export|record|" TABLES, "write to this file (also -o)"),
+    WHOLE("limit", "N", limit, SHOW, "viewer|" TABLES, "print at most N rows"),
+    WHOLE("depth", "N", depth, SHOW, "viewer|tree|frames|diff|export", "print at most N levels"),
+    NUMBER("min-percent", "N", min_percent, SHOW, "viewer|tree|diff", "hide tree rows under this share"),
+    FLAG("unlimited", unlimited, SHOW, NULL, "lift all three limits"),
+    LIST("rows", "PATTERN", rows, SHOW, TABLES, "only rows of this name; weights stay"),
+    FLAG("count", count, SHOW, "viewer|exceptions|events", "group the rows and count them"),
+    TEXT("by", "KEY", by, SHOW, "viewer|top|regions|diff", "what to rank, split or compare by"),
+    FLAG("tree", as_tree, SHOW, "diff", "compare as a tree"),
+    FLAG("normalize", normalize, 0, "viewer|diff", "compare shares instead of weights"),
+    TEXT("baseline", "FILE", baseline, PATH, "viewer", "show the change since this trace"),
+    LIST("fail-if", "'FIELD OP VALUE'", fail_if, SHOW, TABLES, "exit with 1 if a row satisfies this"),
+    FLAG("strict", strict, SHOW, NULL, "exit with 3 on any warning"),
+    FLAG("follow", follow, SHOW, "events|exceptions|frames", "keep printing as the trace grows"),
+    TEXT("to", "FORMAT", to, SHOW, "export", "the format to export to"),
+    FLAG("raw", raw, SHOW, "export", "do not compress the export"),
+
+    TEXT("view", "NAME", view, SHOW, "viewer", "the view to open on"),
+    TEXT("frame", "NAME", frame, SHOW, "viewer", "the frame that the Callers view opens on"),
+    CHOICE("color", "WHEN", color, SHOW | BARE, "auto|always|never", NULL, "auto, always or never"),
+    FLAG("ascii", ascii, SHOW, NULL, "draw with ASCII only"),
+    FLAG("no-mouse", no_mouse, SHOW, NULL, "leave the mouse to the terminal"),
+    FLAG("disable-progress", disable_progress, SHOW, NULL, "show no progress"),
+    TEXT("config", "FILE", config, PATH, NULL, "read presets and sources from this file"),
+    TEXT("completions", "SHELL", completions, SHOW, NULL, "print completions for bash, zsh or fish"),
+    FLAG("help", help, SHOW, NULL, "print help (also -h)"),
+    FLAG("version", version, SHOW, NULL, "print the version (also -V)"),
+};
+/* clang-format on */
+
+static const struct {
+    const char *first_option, *title;
+} sections[] = {
+    { "source", "Choosing stacks" },
+    { "include", "Filters" },
+    { "void-value", "Values in a call trace" },
+    { "unique", "The shape of the tree" },
+    { "verbatim", "Tidying" },
+    { "symbols", "Names" },
+    { "regions", "WPA and WPR files" },
+    { "format", "Reports" },
+    { "view", "The terminal and the program" },
+};
+
+const struct option *option_at(size_t index)
+{
+    return index < COUNT_OF(options) ? &options[index] : NULL;
+}
+
+const struct option *option_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (strcmp(options[i].name, name) == 0)
+            return &options[i];
+    }
+    return NULL;
+}
+
+const char *option_section_at(size_t index)
+{
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        if (option_named(sections[i].first_option) == option_at(index))
+            return sections[i].title;
+    }
+    return NULL;
+}
+
+struct bytes choices_next(const char **list)
+{
+    struct bytes choice = bytes_of(*list, strcspn(*list, "|"));
+    *list += choice.size + ((*list)[choice.size] == '|');
+    return choice;
+}
+
+bool option_serves(const struct option *option, const char *command)
+{
+    for (const char *rest = option->commands; rest && *rest;) {
+        if (bytes_are(choices_next(&rest), command))
+            return true;
+    }
+    return !option->commands;
+}

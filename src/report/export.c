@@ -1,0 +1,99 @@
+/* `export`: the filtered stacks, in another tool's format. */
+#include "report/export.h"
+#include "base/text.h"
+
+#include <unistd.h>
+
+static const struct format *guess_from_name(const char *path)
+{
+    const struct format *format, *best = NULL;
+    for (size_t i = 0; path && (format = format_at(i)); i++) {
+        if (format->write && text_ends_with_any_case(path, format->extension) &&
+            (!best || strlen(format->extension) > strlen(best->extension)))
+            best = format;
+    }
+    return best;
+}
+
+const struct format *export_format(const struct query *query, struct error *error)
+{
+    const struct format *format =
+        query->to ? format_named(query->to) : guess_from_name(query->output);
+    if (format && format->write)
+        return format;
+
+    struct buffer known = { 0 };
+    for (size_t i = 0; (format = format_at(i)); i++) {
+        if (format->write)
+            buffer_format(&known, "%s%s", known.size ? ", " : "", format->name);
+    }
+    if (query->to)
+        error_set(error, ERROR_USAGE, "--to: '%s' is not one of %s", query->to,
+                  buffer_text(&known));
+    else
+        error_set(error, ERROR_USAGE, "export needs --to with one of %s", buffer_text(&known));
+    buffer_free(&known);
+    return NULL;
+}
+
+const char *export_path_in(struct arena *arena, const char *folder, const char *input,
+                           const struct format *format, bool raw)
+{
+    const char *name = strcmp(input, "-") == 0 ? "trace" : path_base_name(input);
+    int stem = (int)strcspn(name + (name[0] == '.'), ".") + (name[0] == '.');
+    const char *extension = format->extension;
+    if (raw && text_ends_with(extension, ".gz"))
+        extension = strcmp(extension, ".gz") == 0
+                        ? ".xml"
+                        : arena_copy(arena, bytes_of(extension, strlen(extension) - strlen(".gz")));
+
+    const char *start =
+        arena_format(arena, "%s%s%.*s", folder, text_ends_with(folder, "/") ? "" : "/", stem, name);
+    const char *path = arena_format(arena, "%s%s", start, extension);
+    for (unsigned number = 2; access(path, F_OK) == 0; number++)
+        path = arena_format(arena, "%s-%u%s", start, number, extension);
+    return path;
+}
+
+static bool run_export(struct report_run *run, struct error *error)
+{
+    const struct format *format = export_format(run->query, error);
+    if (!format)
+        return false;
+    if (format->writes_binary && !run->query->raw && isatty(fileno(run->request->out)))
+        return FAIL(error, ERROR_USAGE,
+                    "%s is binary, and would garble the terminal; name a file with -o",
+                    format->name);
+
+    struct query query = *run->query;
+    query.verbatim |= !query.tidy;
+    if (query.recursion == RECURSION_DEFAULT)
+        query.recursion = RECURSION_KEEP;
+    struct result *result =
+        report_query(run, &query, &(struct result_extras){ .times = format->writes_times }, error);
+    if (!result)
+        return false;
+
+    struct write_request request = {
+        .tree = &result->tree,
+        .trace = &run->document->trace,
+        .title = path_base_name(input_name(run->document->input)),
+        .source = result->source,
+        .unit = result->unit,
+        .raw = query.raw,
+        .out = report_out(run->request),
+    };
+    bool written = format->write(&request, error);
+    result_free(result);
+    return written;
+}
+
+const struct report export_report = {
+    .name = "export",
+    .summary = "the filtered stacks, for another tool",
+    .examples = "stackdive export app.nettrace --to svg -o flame.svg\n"
+                "stackdive export trace.etl.zip --process pwsh --to speedscope -o pwsh.json\n"
+                "stackdive export calls.gz --string-value '1+1' --to debugtools -o .\n",
+    .words = WORDS_INCLUDE,
+    .run = run_export,
+};

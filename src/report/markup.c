@@ -1,0 +1,49 @@
+#include "report/markup.h"
+
+#include "base/text.h"
+
+#include <strings.h>
+
+void csv_add_text(struct buffer *out, const char *text)
+{
+    struct buffer printable = { 0 };
+    text_add_printable(&printable, text, false);
+    const char *at = buffer_text(&printable);
+
+    /* Some locales split at ";", which would let a formula start in the middle of a name. */
+    bool quoted = strpbrk(at, ",;\"") != NULL;
+    char first = at[strspn(at, " ")];
+    buffer_add_text(out, quoted ? "\"" : "");
+    buffer_add_text(out, first && strchr("=+-@", first) ? "'" : "");
+    for (; *at; at++)
+        buffer_add(out, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
+    buffer_add_text(out, quoted ? "\"" : "");
+    buffer_free(&printable);
+}
+
+/* Beside the markup itself: what would start a link, a mention, an emoji or a formula. */
+static bool needs_backslash(const char *text, const char *at)
+{
+    if (*at == '.')
+        return at - text >= 3 && strncasecmp(at - 3, "www", 3) == 0;
+    if (*at == ':')
+        return at[1] && at[1] != ' ' && at[1] != ':' && (at == text || at[-1] != ':');
+    return strchr("\\`*_[]|~$@#", *at) || (at == text && strchr("-+=", *at));
+}
+
+void markdown_add_text(struct buffer *out, const char *text)
+{
+    struct buffer printable = { 0 };
+    text_add_printable(&printable, text, false);
+    for (const char *at = buffer_text(&printable); *at; at++) {
+        const char *entity = *at == '<'   ? "&lt;"
+                             : *at == '>' ? "&gt;"
+                             : *at == '&' ? "&amp;"
+                                          : NULL;
+        if (entity)
+            buffer_add_text(out, entity);
+        else
+            buffer_format(out, "%s%c", needs_backslash(printable.data, at) ? "\\" : "", *at);
+    }
+    buffer_free(&printable);
+}

@@ -1,0 +1,121 @@
+#include "report/report.h"
+
+#include "base/number.h"
+
+const struct report *report_named(const char *name)
+{
+    const struct report *report;
+    for (size_t i = 0; (report = report_at(i)) && strcmp(report->name, name) != 0; i++)
+        continue;
+    return report;
+}
+
+FILE *report_out(const struct report_request *request)
+{
+    if (request->before_output)
+        request->before_output(request->context);
+    return request->out;
+}
+
+struct result *report_query(struct report_run *run, const struct query *query,
+                            const struct result_extras *extras, struct error *error)
+{
+    struct result *result = query_run(run->document, query, extras, run->progress, error);
+    if (result) {
+        warnings_add_all(&run->warnings, &result->warnings);
+        run->has_no_data |= result->source_total == 0 && result->tree.count <= 1;
+    }
+    return result;
+}
+
+const char *report_heading(struct report_run *run, const struct result *result)
+{
+    const char *unit = result->unit;
+    const char *heading = arena_format(&run->arena, "%s: %s", result->source,
+                                       number_short(result->tree.total[0]).text);
+    if (strcmp(number_short(result->tree.total[0]).text, number_short(result->source_total).text) !=
+        0)
+        heading =
+            arena_format(&run->arena, "%s of %s", heading, number_short(result->source_total).text);
+    heading = arena_format(&run->arena, "%s %s", heading, unit);
+    if (result->idle_hidden > 0)
+        heading = arena_format(&run->arena, "%s, and %s %s idle (--idle shows it)", heading,
+                               number_short(result->idle_hidden).text, unit);
+    return heading;
+}
+
+struct table_layout report_layout(struct report_run *run, const struct result *result,
+                                  const struct column *columns, size_t column_count)
+{
+    return (struct table_layout){
+        .columns = columns,
+        .column_count = column_count,
+        .heading = report_heading(run, result),
+        .unit = result->unit,
+        .total = result->tree.total[0],
+        .gate_total = result->source_total,
+        .default_limit = DEFAULT_ROW_LIMIT,
+    };
+}
+
+struct cell report_frame_cell(const struct query *query, const struct frame *frame,
+                              struct buffer *shown)
+{
+    buffer_truncate(shown, 0);
+    name_add(shown, frame, query->names);
+    return (struct cell){
+        .kind = CELL_TEXT, .text = frame->name, .shown = buffer_text(shown), .frame = frame
+    };
+}
+
+void report_gather_warnings(struct report_run *run)
+{
+    struct warnings all = { 0 };
+    if (run->request->baseline)
+        warnings_add_all(&all, &run->request->baseline->trace.warnings);
+    if (run->document)
+        warnings_add_all(&all, &run->document->trace.warnings);
+    warnings_add_all(&all, &run->warnings);
+    warnings_free(&run->warnings);
+    run->warnings = all;
+}
+
+bool report_write(const struct report *report, const struct report_request *request,
+                  const char *follow_path, struct report_outcome *outcome, struct error *error)
+{
+    struct report_run run = {
+        .request = request,
+        .document = request->document,
+        .query = request->query,
+        .progress = request->progress,
+        .table = table_new(request),
+    };
+    warnings_add_all(&run.warnings, &outcome->warnings);
+
+    /* Being cancelled is how following ends. */
+    bool done = follow_path
+                    ? report->follow(&run, follow_path, error) || error->kind == ERROR_CANCELLED
+                    : report->run(&run, error);
+
+    report_gather_warnings(&run);
+    warnings_free(&outcome->warnings);
+    outcome->warnings = run.warnings;
+    outcome->shows_warnings = run.shows_warnings;
+    done = done && table_end(run.table, outcome, error);
+
+    if (done && table_has_gates(run.table) && outcome->failed_rows.size == 0) {
+        if (warnings_count(&outcome->warnings, WARNING_DAMAGE))
+            outcome->gate_unsound = "the trace is damaged";
+        else if (run.has_no_data)
+            outcome->gate_unsound = "there are no stacks or events to judge";
+    }
+    table_free(run.table);
+    arena_free(&run.arena);
+    return done;
+}
+
+void report_outcome_free(struct report_outcome *outcome)
+{
+    warnings_free(&outcome->warnings);
+    buffer_free(&outcome->failed_rows);
+}
