@@ -160,6 +160,7 @@ library_files = \
 	src/query/diff.c \
 	src/query/diff.h \
 	src/query/event_list.h \
+	src/query/exceptions.h \
 	src/query/hot_path.c \
 	src/query/hot_path.h \
 	src/query/matcher.c \
@@ -217,9 +218,11 @@ library_files = \
 	src/report/json_out.h \
 	src/report/markup.c \
 	src/report/markup.h \
+	src/report/outline.h \
 	src/report/report.c \
 	src/report/report.h \
 	src/report/reports.c \
+	src/report/summary.h \
 	src/report/table.c \
 	src/report/table.h \
 	src/report/table_cell.c \

@@ -1,0 +1,11 @@
+/* One screen of triage, for the `summary` command and the viewer's Info view. */
+#ifndef STACKDIVE_REPORT_SUMMARY_H
+#define STACKDIVE_REPORT_SUMMARY_H
+
+#include "report/outline.h"
+
+/* Fills the zeroed `outline`; free it either way. It borrows nothing, so any thread may read it. */
+bool summary_make(struct document *document, const struct query *query, bool ascii,
+                  struct outline *outline, struct progress *progress, struct error *error);
+
+#endif
