@@ -88,6 +88,14 @@ library_files = \
 	src/events/event.h \
 	src/events/fields.h \
 	src/events/providers.h \
+	src/formats/debugtools/base64.c \
+	src/formats/debugtools/base64.h \
+	src/formats/debugtools/debugtools.c \
+	src/formats/debugtools/debugtools.h \
+	src/formats/debugtools/instructions.c \
+	src/formats/debugtools/instructions.h \
+	src/formats/debugtools/read.c \
+	src/formats/debugtools/write.c \
 	src/formats/follow.h \
 	src/formats/format.c \
 	src/formats/format.h \
@@ -104,6 +112,8 @@ library_files = \
 	src/io/file.h \
 	src/io/filters.h \
 	src/io/gunzip.c \
+	src/io/gzip_writer.c \
+	src/io/gzip_writer.h \
 	src/io/input.c \
 	src/io/input.h \
 	src/io/json.c \
@@ -120,6 +130,7 @@ library_files = \
 	src/io/unpacker.h \
 	src/io/xml.c \
 	src/io/xml.h \
+	src/model/calls.c \
 	src/model/calls.h \
 	src/model/exception.c \
 	src/model/exception.h \
@@ -128,6 +139,8 @@ library_files = \
 	src/model/frames.h \
 	src/model/names.c \
 	src/model/names.h \
+	src/model/preorder.c \
+	src/model/preorder.h \
 	src/model/source.c \
 	src/model/source.h \
 	src/model/stacks.c \
@@ -136,7 +149,9 @@ library_files = \
 	src/model/trace.h \
 	src/model/tree.c \
 	src/model/tree.h \
+	src/model/value.c \
 	src/model/value.h \
+	src/model/value_text.c \
 	src/options/config.c \
 	src/options/config.h \
 	src/options/option_parse.c \
@@ -152,9 +167,15 @@ library_files = \
 	src/pattern/perfview.h \
 	src/pattern/regex.c \
 	src/pattern/regex.h \
+	src/query/call_filter.c \
+	src/query/call_filter.h \
+	src/query/call_label.c \
 	src/query/call_label.h \
 	src/query/call_methods.h \
+	src/query/call_query.c \
 	src/query/call_query.h \
+	src/query/call_select.c \
+	src/query/call_select.h \
 	src/query/callers.c \
 	src/query/callers.h \
 	src/query/diff.c \
@@ -205,8 +226,14 @@ library_files = \
 	src/query/tidy.h \
 	src/query/top.c \
 	src/query/top.h \
+	src/query/unique.c \
 	src/query/unique.h \
+	src/query/unique_plan.c \
+	src/query/unique_plan.h \
+	src/query/value_filter.c \
 	src/query/value_filter.h \
+	src/query/value_parse.c \
+	src/query/value_parse.h \
 	src/query/waits.c \
 	src/query/waits.h \
 	src/report/callers.c \

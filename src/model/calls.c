@@ -1,0 +1,168 @@
+#include "model/calls.h"
+
+#include "base/text.h"
+#include "model/preorder.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { FIRST_CAPACITY = 256 };
+
+static void grow(struct calls *calls)
+{
+    uint32_t wanted = calls->capacity ? calls->capacity + calls->capacity / 2 + 1 : FIRST_CAPACITY;
+    calls->parent = reallocate(calls->parent, wanted, sizeof *calls->parent);
+    calls->frame = reallocate(calls->frame, wanted, sizeof *calls->frame);
+    calls->sequence = reallocate(calls->sequence, wanted, sizeof *calls->sequence);
+    calls->kind = reallocate(calls->kind, wanted, sizeof *calls->kind);
+    if (calls->values)
+        calls->values = reallocate(calls->values, wanted, sizeof *calls->values);
+    if (calls->span)
+        calls->span = reallocate(calls->span, wanted, sizeof *calls->span);
+    calls->capacity = wanted;
+}
+
+static void keep_values(struct calls *calls)
+{
+    calls->values = reallocate(NULL, calls->capacity, sizeof *calls->values);
+    for (uint32_t call = 0; call < calls->count; call++)
+        calls->values[call] = (struct call_blobs){ NONE, NONE };
+}
+
+uint32_t calls_add(struct calls *calls, uint32_t parent, uint32_t frame, int64_t sequence,
+                   enum call_kind kind)
+{
+    if (calls->count == calls->capacity)
+        grow(calls);
+    if (kind == CALL_DETAILED && !calls->values)
+        keep_values(calls);
+
+    uint32_t call = calls->count++;
+    calls->parent[call] = parent;
+    calls->frame[call] = frame;
+    calls->sequence[call] = sequence;
+    calls->kind[call] = (uint8_t)kind;
+    if (calls->values)
+        calls->values[call] = (struct call_blobs){ NONE, NONE };
+    if (calls->span)
+        calls->span[call] = (struct call_span){ NAN, NAN };
+    return call;
+}
+
+uint32_t calls_add_thread(struct calls *calls, uint32_t frame, int64_t pid)
+{
+    uint32_t call = calls_add(calls, NONE, frame, 0, CALL_THREAD);
+    ARRAY_PUSH(calls->threads, (struct call_thread){ call, pid });
+    return call;
+}
+
+uint32_t calls_add_blob(struct calls *calls, struct bytes blob)
+{
+    return blob.size ? intern_add(&calls->blobs, blob) : NONE;
+}
+
+void calls_keep_times(struct calls *calls)
+{
+    grow(calls);
+    calls->span = reallocate(NULL, calls->capacity, sizeof *calls->span);
+}
+
+uint32_t *calls_sort(struct calls *calls)
+{
+    uint32_t count = calls->count;
+    uint32_t *place = preorder_places(calls->parent, count, NULL);
+    calls->parent = preorder_move_parents(calls->parent, place, count);
+    calls->frame = preorder_move(calls->frame, sizeof *calls->frame, place, count);
+    calls->sequence = preorder_move(calls->sequence, sizeof *calls->sequence, place, count);
+    calls->kind = preorder_move(calls->kind, sizeof *calls->kind, place, count);
+    calls->values = preorder_move(calls->values, sizeof *calls->values, place, count);
+    calls->span = preorder_move(calls->span, sizeof *calls->span, place, count);
+    calls->capacity = count;
+    for (size_t i = 0; i < calls->threads.count; i++)
+        calls->threads.items[i].call = place[calls->threads.items[i].call];
+    return place;
+}
+
+void calls_free(struct calls *calls)
+{
+    if (!calls)
+        return;
+    free(calls->parent);
+    free(calls->frame);
+    free(calls->sequence);
+    free(calls->kind);
+    free(calls->values);
+    free(calls->span);
+    intern_free(&calls->blobs);
+    ARRAY_FREE(calls->threads);
+    ARRAY_FREE(calls->methods);
+    *calls = (struct calls){ 0 };
+}
+
+uint32_t calls_thread_frame(struct frames *frames, int64_t tid, const char *name)
+{
+    if (name[strspn(name, " \t\r\n")] == '\0')
+        name = "";
+    struct buffer label = { 0 };
+    buffer_format(&label, "%s%s%" PRId64, name, *name ? " " : "", tid);
+    struct frame thread = {
+        .kind = FRAME_THREAD, .name = buffer_text(&label), .method = name, .id = tid
+    };
+    uint32_t frame = frames_add(frames, &thread);
+    buffer_free(&label);
+    return frame;
+}
+
+uint32_t calls_method_frame(struct frames *frames, uint64_t function_id, const char *module_path,
+                            const char *type, const char *method)
+{
+    struct buffer name = { 0 };
+    if (*type || *method)
+        buffer_format(&name, "%s%s%s", type, *type ? "." : "", method);
+    else
+        buffer_format(&name, "0x%" PRIX64, function_id);
+    struct frame code = {
+        .kind = FRAME_CODE,
+        .name = buffer_text(&name),
+        .module = path_base_name(module_path),
+        .path = module_path,
+        .type = type,
+        .method = *type ? method : buffer_text(&name),
+        .id = (int64_t)function_id,
+    };
+    uint32_t frame = frames_add(frames, &code);
+    buffer_free(&name);
+    return frame;
+}
+
+const struct call_thread *calls_thread_of(const struct calls *calls, uint32_t call)
+{
+    size_t low = 0, high = calls->threads.count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (calls->threads.items[middle].call <= call)
+            low = middle;
+        else
+            high = middle;
+    }
+    return &calls->threads.items[low];
+}
+
+double calls_duration_ms(const struct calls *calls, uint32_t call)
+{
+    return calls->span ? calls->span[call].end_ms - calls->span[call].start_ms : NAN;
+}
+
+const char *call_kind_name(enum call_kind kind)
+{
+    switch (kind) {
+    case CALL_THREAD:
+        return "thread";
+    case CALL_MANAGED_TO_UNMANAGED:
+        return "M2U";
+    case CALL_UNMANAGED_TO_MANAGED:
+        return "U2M";
+    default:
+        return "managed";
+    }
+}

@@ -1,0 +1,341 @@
+/*
+ * The selected calls first become a sketch: a tree with a shape and no weights, which is all that
+ * the uniqueness modes need. Only the rows that survive them are weighed.
+ */
+#include "query/call_query.h"
+
+#include "query/call_select.h"
+#include "query/unique_plan.h"
+
+#include <math.h>
+
+struct sketch {
+    struct tree tree; /* parent, call, flags (with roles) and frame (the trace's); maybe times */
+    uint32_t *absorbed; /* by node, the calls that were folded into it; NULL if there can be none */
+};
+
+bool call_query_picks(const struct query *query)
+{
+    const struct method_patterns *own = &query->method, *parent = &query->parent;
+    size_t patterns = query->include.count + query->exclude.count + query->called_from.count +
+                      own->module.count + own->type.count + own->name.count + parent->module.count +
+                      parent->type.count + parent->name.count;
+    return patterns + query->sequences.count > 0 || query->unmanaged || value_option_given(query);
+}
+
+bool call_matches_stand_out(const struct query *query, const struct tree *tree)
+{
+    struct query rest = *query;
+    rest.called_from = rest.exclude = (struct texts){ 0 };
+    if (!tree->call || !call_query_picks(query->called_from.count > 0 ? &rest : query))
+        return false;
+    for (uint32_t node = 1; node < tree->count; node++)
+        if (!(tree->flags[node] & NODE_MATCH) &&
+            frames_kind(&tree->frames, tree->frame[node]) != FRAME_THREAD)
+            return true;
+    return false;
+}
+
+/* In the sketch's terms, these marks are free. */
+enum { MARK_OPENED = MARK_SPARE, MARK_EXTRA = MARK_SPARE_TOO };
+
+struct sketcher {
+    struct sketch *sketch;
+    const struct call_selection *selection;
+    const struct query *query;
+    uint32_t *holder; /* by call: the node that its callees go under */
+    uint8_t match_roles; /* none, unless the query picks out calls */
+    bool takes_every_extra;
+};
+
+static uint32_t add_node(struct tree *tree, uint32_t parent, uint32_t call, uint32_t frame,
+                         uint8_t roles)
+{
+    tree->parent[tree->count] = parent;
+    tree->call[tree->count] = call;
+    tree->frame[tree->count] = frame;
+    tree->flags[tree->count] = roles;
+    return tree->count++;
+}
+
+static uint8_t roles_of(const struct sketcher *sketcher, uint8_t mark)
+{
+    uint8_t matched = (mark & MARK_MATCH ? NODE_MATCH : 0) | (mark & MARK_TARGET ? ROLE_TARGET : 0);
+    return (uint8_t)((mark & MARK_DRAWN ? matched & sketcher->match_roles : ROLE_EXTRA) |
+                     (mark & MARK_OPENED ? ROLE_OPENED : 0));
+}
+
+static bool is_absorbed(const struct sketcher *sketcher, uint32_t call, uint32_t holder)
+{
+    const struct calls *calls = sketcher->selection->calls;
+    const struct tree *tree = &sketcher->sketch->tree;
+    if (sketcher->selection->filter.traits.items[calls->frame[call]] & TRAIT_FOLDED)
+        return true;
+    return sketcher->query->recursion == RECURSION_COLLAPSE && holder != 0 &&
+           tree->frame[holder] == calls->frame[call] &&
+           calls->kind[tree->call[holder]] == calls->kind[call];
+}
+
+/* Gives a call that is in scope a node, or its share of one, if it is to be seen. */
+static void place_call(struct sketcher *sketcher, uint32_t call, uint32_t holder)
+{
+    const struct calls *calls = sketcher->selection->calls;
+    struct tree *tree = &sketcher->sketch->tree;
+    uint8_t *marks = sketcher->selection->marks;
+    uint32_t parent = calls->parent[call];
+    if (!(marks[call] & MARK_DRAWN)) {
+        /* Under --called-from and --merge-threads, a thread does not stand for its top calls. */
+        if (!(marks[parent] & (MARK_DRAWN | MARK_EXTRA)) ||
+            (calls->kind[parent] == CALL_THREAD &&
+             (holder == 0 || sketcher->query->called_from.count > 0)))
+            return;
+    }
+    uint8_t roles = roles_of(sketcher, marks[call]);
+    if (sketcher->sketch->absorbed && is_absorbed(sketcher, call, holder)) {
+        sketcher->sketch->absorbed[holder]++;
+        if (!(tree->flags[holder] & ROLE_OWNER))
+            tree->flags[holder] |= roles & (NODE_MATCH | ROLE_TARGET);
+    } else if (marks[call] & MARK_DRAWN || tree->flags[holder] & ROLE_OPENED ||
+               sketcher->takes_every_extra) {
+        sketcher->holder[call] = add_node(tree, holder, call, calls->frame[call], roles);
+    } else {
+        tree->flags[holder] |= NODE_HAS_MORE;
+        return;
+    }
+    marks[call] |= marks[call] & MARK_DRAWN ? 0 : MARK_EXTRA;
+}
+
+static void place_calls(struct sketcher *sketcher)
+{
+    const struct calls *calls = sketcher->selection->calls;
+    const uint8_t *marks = sketcher->selection->marks;
+    const uint32_t *parents = calls->parent;
+    uint32_t *holder = sketcher->holder;
+    uint32_t thread = 0;
+    for (uint32_t call = 0, count = calls->count; call < count; call++) {
+        uint32_t parent = parents[call];
+        if (parent == NONE) {
+            uint8_t roles = ROLE_OWNER | (marks[call] & MARK_OPENED ? ROLE_OPENED : 0);
+            bool is_shown = marks[call] & MARK_DRAWN && !sketcher->query->merge_threads;
+            thread = is_shown
+                         ? add_node(&sketcher->sketch->tree, 0, call, calls->frame[call], roles)
+                         : 0;
+            holder[call] = thread;
+            continue;
+        }
+        /* Only the entries near drawn calls are ever touched, so a small result is cheap. */
+        bool is_below_node = marks[parent] & (MARK_DRAWN | MARK_EXTRA);
+        if (marks[call] & MARK_IN_SCOPE && (is_below_node || marks[call] & MARK_DRAWN)) {
+            holder[call] = is_below_node ? holder[parent] : thread;
+            place_call(sketcher, call, holder[call]);
+        }
+    }
+}
+
+static void draw_sketch(struct sketch *sketch, const struct call_selection *selection,
+                        const struct result_extras *extras)
+{
+    const struct query *query = selection->filter.query;
+    size_t room = (size_t)selection->calls->count + 1;
+    struct tree *tree = &sketch->tree;
+    tree->parent = reallocate(NULL, room, sizeof *tree->parent);
+    tree->call = reallocate(NULL, room, sizeof *tree->call);
+    tree->frame = reallocate(NULL, room, sizeof *tree->frame);
+    tree->flags = reallocate(NULL, room, sizeof *tree->flags);
+    if (query->fold_frames.count > 0 || query->recursion == RECURSION_COLLAPSE)
+        sketch->absorbed = allocate(room, sizeof *sketch->absorbed);
+
+    size_t opened_count = extras ? extras->opened_call_count : 0;
+    for (size_t i = 0; i < opened_count; i++)
+        if (extras->opened_calls[i] < selection->calls->count)
+            selection->marks[extras->opened_calls[i]] |= MARK_OPENED;
+    struct sketcher sketcher = {
+        .sketch = sketch,
+        .selection = selection,
+        .query = query,
+        .holder = reallocate(NULL, room, sizeof *sketcher.holder),
+        .match_roles = call_query_picks(query) ? NODE_MATCH | ROLE_TARGET : 0,
+        /* Opening a merged row opens every call in it, and those are not known yet. */
+        .takes_every_extra = opened_count > 0 && query->unique == UNIQUE_SIBLING,
+    };
+    add_node(tree, NONE, NONE, 0, ROLE_OWNER);
+    place_calls(&sketcher);
+    free(sketcher.holder);
+}
+
+static uint32_t own_weight(const struct sketch *sketch, const struct calls *calls, uint32_t node)
+{
+    bool is_call = node > 0 && calls->kind[sketch->tree.call[node]] != CALL_THREAD;
+    return is_call + (sketch->absorbed ? sketch->absorbed[node] : 0);
+}
+
+static void add_times(struct sketch *sketch, const struct calls *calls)
+{
+    struct tree *tree = &sketch->tree;
+    tree->first_time = allocate((size_t)tree->count + 1, sizeof *tree->first_time);
+    tree->times = allocate(tree->count, sizeof *tree->times);
+    uint32_t count = 0;
+    for (uint32_t node = 1; node < tree->count; node++) {
+        uint32_t weight = own_weight(sketch, calls, node);
+        if (weight > 0)
+            tree->times[count++] =
+                (struct timed_weight){ calls->span[tree->call[node]].start_ms, weight };
+        tree->first_time[node + 1] = count;
+    }
+}
+
+/* Gives `tree` its shape. Returns the row of each node of the sketch; NULL if it is that node. */
+static uint32_t *shape_tree(struct tree *tree, struct sketch *sketch, const struct trace *trace,
+                            const struct query *query)
+{
+    struct tree *from = &sketch->tree;
+    if (query->unique == UNIQUE_OFF) {
+        *tree = *from;
+        *from = (struct tree){ .count = tree->count };
+        tree->call = from->call = reallocate(tree->call, tree->count, sizeof *tree->call);
+        for (uint32_t node = 0; node < tree->count; node++)
+            tree->flags[node] &= ROLE_NODE_FLAGS;
+        return NULL;
+    }
+    struct outline outline = {
+        .count = from->count,
+        .method_count = frames_count(&trace->frames),
+        .parent = from->parent,
+        .method = from->frame,
+        .roles = from->flags,
+        .is_in_call_order = true,
+        .has_targets = call_query_picks(query),
+        .keeps_callees = query->descendants,
+    };
+    struct plan plan = plan_make(&outline, query->unique);
+    if (query->unique == UNIQUE_SIBLING || query->unique == UNIQUE_ADOPT)
+        plan_sort(&plan, from->count, NULL);
+    if (from->first_time)
+        plan_move_times(&plan, from, tree);
+
+    tree->count = plan.count;
+    tree->parent = plan.parent;
+    tree->flags = plan.flags;
+    tree->call = plan.node;
+    tree->frame = allocate(plan.count, sizeof *tree->frame);
+    for (uint32_t row = 0; row < plan.count; row++) {
+        tree->frame[row] = from->frame[plan.node[row]];
+        tree->call[row] = from->call[plan.node[row]];
+    }
+    /* The weights need the room. */
+    uint32_t count = from->count, *call = from->call;
+    from->call = NULL;
+    tree_free(from);
+    *from = (struct tree){ .count = count, .call = call };
+    return plan.row_of;
+}
+
+/* Replaces the trace's frame ids with the tree's own. */
+static void copy_frames(struct tree *tree, const struct frames *frames)
+{
+    uint32_t *own_id = allocate(frames_count(frames), sizeof *own_id);
+    tree->frame[0] = frames_add_marker(&tree->frames, FRAME_MARKER, "ROOT");
+    for (uint32_t node = 1; node < tree->count; node++) {
+        uint32_t *id = &own_id[tree->frame[node]];
+        if (*id == 0) {
+            struct frame frame = frames_get(frames, tree->frame[node]);
+            *id = frames_add(&tree->frames, &frame);
+        }
+        tree->frame[node] = *id;
+    }
+    free(own_id);
+}
+
+/* Returns the total of the drawn threads. With --called-from they hold only what is below that. */
+static double total_threads(const struct call_selection *selection, uint32_t *totals)
+{
+    const struct calls *calls = selection->calls;
+    const uint8_t *marks = selection->marks;
+    uint32_t thread = 0;
+    for (uint32_t call = 0; selection->filter.query->called_from.count > 0 && call < calls->count;
+         call++) {
+        uint32_t parent = calls->parent[call];
+        if (parent == NONE)
+            totals[thread = call] = 0;
+        else if (marks[call] & MARK_DRAWN && (parent == thread || !(marks[parent] & MARK_DRAWN)))
+            totals[thread] += totals[call];
+    }
+    double sum = 0;
+    for (size_t i = 0; i < calls->threads.count; i++)
+        if (marks[calls->threads.items[i].call] & MARK_DRAWN)
+            sum += totals[calls->threads.items[i].call];
+    return sum;
+}
+
+static void weigh(struct tree *tree, const struct sketch *sketch, const uint32_t *row_of,
+                  const struct call_selection *selection)
+{
+    const struct calls *calls = selection->calls;
+    uint32_t *totals = call_selection_totals(selection);
+    tree->self = allocate(tree->count, sizeof *tree->self);
+    tree->total = allocate(tree->count, sizeof *tree->total);
+    if (selection->filter.query->unique == UNIQUE_SIBLING)
+        tree->merged = allocate(tree->count, sizeof *tree->merged);
+    if (calls->span)
+        tree->elapsed_ms = allocate(tree->count, sizeof *tree->elapsed_ms);
+
+    tree->total[0] = total_threads(selection, totals);
+    for (uint32_t node = 0; node < sketch->tree.count; node++) {
+        uint32_t row = row_of ? row_of[node] : node, call = sketch->tree.call[node];
+        if (row == NONE)
+            continue;
+        tree->self[row] += own_weight(sketch, calls, node);
+        tree->total[row] += node > 0 ? totals[call] : 0;
+        if (tree->merged)
+            tree->merged[row]++;
+        if (tree->elapsed_ms)
+            tree->elapsed_ms[row] += node > 0 ? calls_duration_ms(calls, call) : NAN;
+    }
+    free(totals);
+}
+
+static bool build_tree(struct tree *tree, struct call_selection *selection,
+                       const struct result_extras *extras, struct progress *progress,
+                       struct error *error)
+{
+    const struct trace *trace = selection->filter.trace;
+    struct sketch sketch = { 0 };
+    call_select_tree(selection);
+    draw_sketch(&sketch, selection, extras);
+    if (extras && extras->times && selection->calls->span)
+        add_times(&sketch, selection->calls);
+
+    bool ok = progress_update(progress, selection->calls->count, error);
+    uint32_t *row_of = ok ? shape_tree(tree, &sketch, trace, selection->filter.query) : NULL;
+    ok = ok && progress_update(progress, selection->calls->count, error);
+    if (ok) {
+        weigh(tree, &sketch, row_of, selection);
+        copy_frames(tree, &trace->frames);
+        tree->end = allocate(tree->count, sizeof *tree->end);
+        tree_link(tree);
+    }
+    if (sketch.tree.call == tree->call)
+        sketch.tree.call = NULL;
+    tree_free(&sketch.tree);
+    free(sketch.absorbed);
+    free(row_of);
+    return ok;
+}
+
+bool call_query_run(const struct trace *trace, const struct query *query,
+                    const struct result_extras *extras, struct result *result,
+                    struct progress *progress, struct error *error)
+{
+    struct call_selection selection;
+    bool ok = call_select(&selection, trace, query, &result->warnings, progress, error) &&
+              build_tree(&result->tree, &selection, extras, progress, error);
+    size_t narrowings =
+        query->through.count + query->drop.count + query->focus.count + query->fold_frames.count;
+    result->source = result->unit = "calls";
+    result->calls = selection.calls;
+    result->source_total = selection.chosen_count;
+    result->is_filtered = call_query_picks(query) || narrowings > 0 || query->unique != UNIQUE_OFF;
+    result->last_ms = selection.calls->span ? trace->duration_ms : 0;
+    call_selection_free(&selection);
+    return ok;
+}
