@@ -237,6 +237,11 @@ library_files = \
 	src/query/waits.c \
 	src/query/waits.h \
 	src/report/callers.c \
+	src/report/diff.c \
+	src/report/diff_events.c \
+	src/report/diff_events.h \
+	src/report/diff_table.c \
+	src/report/diff_table.h \
 	src/report/export.c \
 	src/report/export.h \
 	src/report/gate.c \

@@ -82,10 +82,12 @@ static struct candidates candidates_of(struct matcher *matcher, const struct fra
             .texts = { buffer_text(composed), frame->method, frame->type },
             .count = 3,
         };
+    } else if (matcher->part == PART_MODULE) {
+        offer(&candidates, frame->module);
+        offer(&candidates, path_base_name(frame->path));
     } else {
-        offer(&candidates, matcher->part == PART_MODULE ? frame->module
-                           : matcher->part == PART_TYPE ? frame->type
-                                                        : frame->method);
+        candidates.texts[candidates.count++] =
+            matcher->part == PART_TYPE ? frame->type : frame->method;
     }
     return candidates;
 }
@@ -224,7 +226,7 @@ void matcher_warn_unmatched(const struct matcher *matcher, const char *option,
         if (pattern_is_plain(pattern))
             buffer_add_text(&advice, " (without * it must be the whole name)");
         add_suggestions(&advice, pattern, matcher->part, frames);
-        warn(warnings, WARNING_PLAIN, "%s '%s' matches no frame%s", option, pattern,
+        warn(warnings, WARNING_PLAIN, "%s '%s" MATCHES_NO_FRAME "%s", option, pattern,
              advice.size ? buffer_text(&advice) : "; `top` lists those there are");
         buffer_free(&advice);
     }

@@ -6,6 +6,9 @@
 #include "model/frames.h"
 #include "pattern/patterns.h"
 
+/* In every warning about a pattern that found nothing, this follows the pattern. */
+#define MATCHES_NO_FRAME "' matches no frame"
+
 enum frame_part {
     PART_ANY_NAME, /* those of the next line, the whole name, and the name as shown */
     PART_METHOD_NAMES, /* DebugTools' rule: Type.Method, the method, or the type */

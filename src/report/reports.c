@@ -3,12 +3,14 @@
 
 extern const struct report top_report;
 extern const struct report callers_report;
+extern const struct report diff_report;
 extern const struct report export_report;
 
 static const struct report *const reports[] = {
     /* clang-format off */
     &top_report,
     &callers_report,
+    &diff_report,
     &export_report,
     NULL,
     /* clang-format on */

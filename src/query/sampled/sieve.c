@@ -217,7 +217,8 @@ static bool require_kept(struct sieve *sieve, struct regex *item)
         return false;
     if (sieve->warnings && !memchr(sieve->hits, true, sieve->catalog->count))
         warn(sieve->warnings, WARNING_PLAIN,
-             "--inc-pats '%s' matches no frame; `top` lists those there are", regex_pattern(item));
+             "--inc-pats '%s" MATCHES_NO_FRAME "; `top` lists those there are",
+             regex_pattern(item));
     spread_hits(sieve, MARK_ABSORBED);
     keep_where(sieve, true);
     return true;

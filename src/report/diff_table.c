@@ -1,0 +1,186 @@
+#include "report/diff_table.h"
+
+#include "base/number.h"
+#include "query/matcher.h"
+
+#include <math.h>
+
+/* Sums of the same weights in another order differ by less than this share. */
+#define ROUNDING 1e-11
+
+double comparison_scale(const struct query *query, double whole)
+{
+    return !query->normalize ? 1 : whole != 0 ? 100 / whole : 0;
+}
+
+double change_between(double before, double after)
+{
+    return fabs(after - before) > ROUNDING * MAX(fabs(before), fabs(after)) ? after - before : 0;
+}
+
+static const char *heading_of(struct report_run *run, const struct comparison *comparison)
+{
+    double before = comparison->shown_before, after = comparison->shown_after;
+    const char *heading =
+        arena_format(&run->arena, "%s: %s %s before, %s after", comparison->subject,
+                     number_short(before).text, comparison->unit, number_short(after).text);
+
+    if (before > 0)
+        heading = arena_format(&run->arena, "%s (%+.1f%%)", heading,
+                               100 * change_between(before, after) / before);
+    return run->query->normalize ? arena_format(&run->arena, "%s; rows are in percent", heading)
+                                 : heading;
+}
+
+struct table_layout comparison_layout(struct report_run *run, const struct comparison *comparison,
+                                      const struct column *columns, size_t column_count)
+{
+    const struct query *query = run->query;
+
+    return (struct table_layout){
+        .columns = columns,
+        .column_count = column_count,
+        .heading = heading_of(run, comparison),
+        .unit = query->normalize ? "percent" : comparison->unit,
+        .total = comparison->shown_after * comparison_scale(query, comparison->whole_after),
+        .gate_total = query->normalize ? 100 : comparison->whole_before,
+    };
+}
+
+static int largest_first(const void *first, const void *second)
+{
+    const struct change *a = first, *b = second;
+    double a_delta = change_between(a->before, a->after);
+    double b_delta = change_between(b->before, b->after);
+
+    if (fabs(a_delta) != fabs(b_delta))
+        return COMPARE(fabs(b_delta), fabs(a_delta));
+    if (a_delta != b_delta)
+        return COMPARE(b_delta, a_delta);
+    return a->after != b->after ? COMPARE(b->after, a->after) : strcmp(a->name, b->name);
+}
+
+static const char *relative_change(const struct change *row, char text[static 32])
+{
+    if (change_between(row->before, row->after) == 0)
+        return "";
+    if (row->before == 0 || row->after == 0)
+        return row->before == 0 ? "new" : "gone";
+    snprintf(text, 32, "%+.0f%%", 100 * (row->after - row->before) / fabs(row->before));
+    return text;
+}
+
+/* False once the output is closed. */
+static bool add_change(struct report_run *run, const struct changes *changes,
+                       const struct change *row, bool is_shown, struct buffer *shown)
+{
+    struct frame frame;
+    struct cell name = cell_text(row->name);
+    char relative[32];
+
+    if (changes->frames) {
+        frame = frames_get(changes->frames, row->frame);
+        name = report_frame_cell(run->query, &frame, shown);
+    }
+    struct cell cells[] = {
+        name,
+        cell_number(row->before),
+        cell_number(row->after),
+        cell_number(change_between(row->before, row->after)),
+        cell_text(relative_change(row, relative)),
+        cell_number(row->count_before),
+        cell_number(row->count_after),
+        name,
+    };
+    if (is_shown)
+        return table_add(run->table, cells);
+    table_add_hidden(run->table, cells);
+    return true;
+}
+
+static void add_changes(struct report_run *run, const struct changes *changes)
+{
+    bool shows_all = run->query->unlimited || run->query->rows.count > 0;
+    struct buffer shown = { 0 };
+    size_t unchanged = 0;
+
+    for (size_t i = 0; i < changes->rows.count; i++) {
+        const struct change *row = &changes->rows.items[i];
+        bool is_shown = shows_all || change_between(row->before, row->after) != 0 ||
+                        row->count_before != row->count_after;
+
+        unchanged += !is_shown;
+        if (is_shown && table_is_full(run->table))
+            table_skip(run->table, 1);
+        else if ((is_shown || table_has_gates(run->table)) &&
+                 !add_change(run, changes, row, is_shown, &shown))
+            break;
+    }
+    if (unchanged > 0)
+        table_note(run->table, "%s row%s did not change; --unlimited shows %s",
+                   number_grouped((double)unchanged, 0).text, plural((double)unchanged),
+                   unchanged == 1 ? "it" : "them");
+    buffer_free(&shown);
+}
+
+bool changes_write(struct report_run *run, const struct comparison *comparison,
+                   struct changes *changes, struct error *error)
+{
+    bool counts = changes->has_counts;
+    const struct column columns[] = {
+        { "name", NULL, COLUMN_TEXT, true },
+        { "before", "Before", COLUMN_WEIGHT, false },
+        { "after", "After", COLUMN_WEIGHT, false },
+        { "delta", "Delta", COLUMN_DELTA, false },
+        { NULL, "Change", COLUMN_TEXT, false },
+        { counts ? "count_before" : NULL, counts ? "Count before" : NULL, COLUMN_COUNT, false },
+        { counts ? "count_after" : NULL, counts ? "Count after" : NULL, COLUMN_COUNT, false },
+        { NULL, "Name", COLUMN_TEXT, false },
+    };
+    struct table_layout layout = comparison_layout(run, comparison, columns, COUNT_OF(columns));
+
+    layout.default_limit = DEFAULT_ROW_LIMIT;
+    if (!table_begin(run->table, &layout, error))
+        return false;
+    ARRAY_SORT(changes->rows, largest_first);
+    add_changes(run, changes);
+    return true;
+}
+
+/* How much of a message says what it is about: advice after that may differ between traces. */
+static size_t gist_size(const char *message)
+{
+    const char *end = strstr(message, MATCHES_NO_FRAME);
+
+    return end ? (size_t)(end - message) + strlen(MATCHES_NO_FRAME) : strlen(message) + 1;
+}
+
+static bool has_warning(const struct warnings *warnings, const char *message)
+{
+    for (size_t i = 0; i < warnings->list.count; i++)
+        if (strncmp(warnings->list.items[i].message, message, gist_size(message)) == 0)
+            return true;
+    return false;
+}
+
+/* A frame that only one side has is what a diff is for, so that is no more than a note. */
+static void add_one_sided(struct report_run *run, const char *side, const struct warning *warning)
+{
+    warn(&run->warnings, strstr(warning->message, MATCHES_NO_FRAME) ? WARNING_NOTE : warning->kind,
+         "%s: %s", side, warning->message);
+}
+
+void add_warnings_of_both(struct report_run *run, const struct warnings *before,
+                          const struct warnings *after)
+{
+    for (size_t i = 0; i < before->list.count; i++)
+        if (!has_warning(after, before->list.items[i].message))
+            add_one_sided(run, "before", &before->list.items[i]);
+    for (size_t i = 0; i < after->list.count; i++) {
+        const struct warning *warning = &after->list.items[i];
+        if (has_warning(before, warning->message))
+            warn(&run->warnings, warning->kind, "%s", warning->message);
+        else
+            add_one_sided(run, "after", warning);
+    }
+}
