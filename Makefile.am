@@ -100,12 +100,37 @@ library_files = \
 	src/formats/format.c \
 	src/formats/format.h \
 	src/formats/formats.c \
+	src/formats/stacks/chrome_trace.c \
+	src/formats/stacks/cpuprofile.c \
 	src/formats/stacks/folded.c \
 	src/formats/stacks/folded_write.c \
+	src/formats/stacks/links.c \
+	src/formats/stacks/links.h \
+	src/formats/stacks/open_frames.c \
+	src/formats/stacks/open_frames.h \
 	src/formats/stacks/outline.c \
 	src/formats/stacks/outline.h \
+	src/formats/stacks/perf_lines.c \
+	src/formats/stacks/perf_lines.h \
+	src/formats/stacks/perf_script.c \
+	src/formats/stacks/perfview_json.c \
+	src/formats/stacks/perfview_write.c \
+	src/formats/stacks/perfview_xml.c \
+	src/formats/stacks/pprof.c \
+	src/formats/stacks/pprof.h \
+	src/formats/stacks/pprof_parse.c \
+	src/formats/stacks/pprof_write.c \
+	src/formats/stacks/protobuf.c \
+	src/formats/stacks/protobuf.h \
 	src/formats/stacks/saved.c \
 	src/formats/stacks/saved.h \
+	src/formats/stacks/saved_json.c \
+	src/formats/stacks/saved_json.h \
+	src/formats/stacks/spans.c \
+	src/formats/stacks/spans.h \
+	src/formats/stacks/speedscope.c \
+	src/formats/stacks/speedscope_write.c \
+	src/formats/stacks/svg.c \
 	src/formats/stacks/writers.h \
 	src/io/encoding.c \
 	src/io/file.c \
@@ -321,6 +346,8 @@ support_files = \
 	tests/support/nettrace_builder.h \
 	tests/support/out_of_memory.c \
 	tests/support/payload.h \
+	tests/support/reading.c \
+	tests/support/reading.h \
 	tests/support/runner.c \
 	tests/support/runner.h \
 	tests/support/support.c \
@@ -329,6 +356,17 @@ support_files = \
 	tests/support/support_run.c
 
 unit_files = \
+	tests/unit/base/decimal.c \
+	tests/unit/formats/stacks/chrome_trace.c \
+	tests/unit/formats/stacks/cpuprofile.c \
+	tests/unit/formats/stacks/folded.c \
+	tests/unit/formats/stacks/perf_script.c \
+	tests/unit/formats/stacks/perfview.c \
+	tests/unit/formats/stacks/pprof.c \
+	tests/unit/formats/stacks/recognition.c \
+	tests/unit/formats/stacks/speedscope.c \
+	tests/unit/formats/stacks/writers.c \
+	tests/unit/io/json.c \
 	tests/unit/main.c
 
 cli_test_files = \

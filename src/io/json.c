@@ -115,8 +115,9 @@ static int on_end(void *context)
         reader->ignored_depth--;
         return true;
     }
-    int place = reader->levels.items[--reader->levels.count].place;
-    return deliver(reader, place, JSON_END, bytes_of_text(""));
+    struct level level = reader->levels.items[--reader->levels.count];
+    enum json_kind kind = level.element_place == BETWEEN_KEYS ? JSON_OBJECT_END : JSON_ARRAY_END;
+    return deliver(reader, level.place, kind, bytes_of_text(""));
 }
 
 /* yajl does not check its allocations. */

@@ -25,8 +25,9 @@ struct json_rule {
 
 enum json_kind {
     JSON_OBJECT, /* its start */
+    JSON_OBJECT_END,
     JSON_ARRAY,
-    JSON_END, /* of the object or array at this place */
+    JSON_ARRAY_END,
     JSON_STRING,
     JSON_NUMBER,
     JSON_WORD, /* true, false or null */

@@ -1,8 +1,31 @@
 /* Runs every suite in this folder. */
 #include "tests/support/runner.h"
 
+Suite *chrome_trace_suite(void);
+Suite *cpuprofile_suite(void);
+Suite *decimal_suite(void);
+Suite *folded_suite(void);
+Suite *json_suite(void);
+Suite *perf_script_suite(void);
+Suite *perfview_suite(void);
+Suite *pprof_suite(void);
+Suite *recognition_suite(void);
+Suite *speedscope_suite(void);
+Suite *stack_writers_suite(void);
+
 static suite_maker *const suites[] = {
     /* clang-format off */
+    chrome_trace_suite,
+    cpuprofile_suite,
+    decimal_suite,
+    folded_suite,
+    json_suite,
+    perf_script_suite,
+    perfview_suite,
+    pprof_suite,
+    recognition_suite,
+    speedscope_suite,
+    stack_writers_suite,
     NULL,
     /* clang-format on */
 };

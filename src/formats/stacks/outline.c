@@ -33,6 +33,18 @@ struct outline outline_of(const struct tree *tree, void (*respell)(char *name))
     return outline;
 }
 
+bool outline_next(const struct outline *outline, struct weighted_stack *at)
+{
+    while (at->position <= outline->weights.count) {
+        at->stack = at->position == 0 ? NONE : (uint32_t)at->position - 1;
+        at->weight = at->stack == NONE ? outline->root_weight : outline->weights.items[at->stack];
+        at->position++;
+        if (at->weight != 0)
+            return true;
+    }
+    return false;
+}
+
 void outline_free(struct outline *outline)
 {
     intern_free(&outline->names);

@@ -29,6 +29,15 @@ static inline const char *outline_name(const struct outline *outline, uint32_t s
     return intern_text(&outline->names, stacks_get(&outline->stacks, stack).frame);
 }
 
+struct weighted_stack {
+    uint32_t stack;
+    double weight;
+    size_t position;
+};
+
+/* Steps a zeroed `at` through the stacks that have weight, the empty one among them. */
+bool outline_next(const struct outline *outline, struct weighted_stack *at);
+
 /* Writes the text out and clears it. */
 void write_out(struct buffer *text, FILE *file);
 

@@ -22,6 +22,22 @@ void frame_names_free(struct frame_names *names)
     ARRAY_FREE(names->frames);
 }
 
+uint32_t stack_of_leaf_first(struct stacks *stacks, uint32_t caller, const uint32_t *frames,
+                             size_t count)
+{
+    while (count > 0)
+        caller = stacks_push(stacks, caller, frames[--count]);
+    return caller;
+}
+
+bool id_of_number(double number, int64_t *id)
+{
+    if (number != floor(number) || fabs(number) > 0x1p53)
+        return false;
+    *id = (int64_t)number;
+    return true;
+}
+
 void skipped_add(struct skipped *skipped, const char *format, ...)
 {
     if (skipped->count++ > 0)
@@ -32,8 +48,8 @@ void skipped_add(struct skipped *skipped, const char *format, ...)
     va_end(arguments);
 }
 
-void saved_read_lines(const struct read_request *request, line_reader *read, void *context,
-                      struct skipped *skipped, struct error *stopped)
+uint64_t saved_read_lines(const struct read_request *request, line_reader *read, void *context,
+                          struct skipped *skipped, struct error *stopped)
 {
     struct stream *text = input_text(request->input, request->member);
     uint64_t number = 0, line_start = 0, unreported = 0;
@@ -43,8 +59,9 @@ void saved_read_lines(const struct read_request *request, line_reader *read, voi
         /* Where the data breaks off, the last digits of a line may be missing. */
         if (stream_damage(text) && stream_offset(text) == line_start + line.size)
             break;
-        line_start = stream_offset(text);
         read(context, line, number, skipped);
+        /* The LF of a CRLF is handed out with the next line. */
+        line_start = stream_offset(text) + bytes_are(stream_peek(text, 1), "\n");
         unreported += line.size + 1;
         if (unreported < STREAM_CHUNK)
             continue;
@@ -55,6 +72,16 @@ void saved_read_lines(const struct read_request *request, line_reader *read, voi
     if (stopped->kind == ERROR_NONE && stream_damage(text))
         error_set(stopped, ERROR_INPUT, "line %" PRIu64 ": %s", number, stream_damage(text));
     stream_close(text);
+    return number;
+}
+
+void saved_make_default(struct trace *trace, size_t index)
+{
+    for (struct source **sources = trace->sources.items; index > 0; index--) {
+        struct source *chosen = sources[index];
+        sources[index] = sources[index - 1];
+        sources[index - 1] = chosen;
+    }
 }
 
 /* The processes and threads that frames stand for, as indexes in the trace's lists. */
@@ -97,6 +124,8 @@ static uint32_t thread_of(struct owners *owners, uint32_t process, uint32_t fram
 static void assign_owners(struct owners *owners, struct source *source)
 {
     struct trace *trace = owners->trace;
+    bool is_default = source == trace->sources.items[0];
+    bool is_summed = strcmp(source->unit, "samples") == 0;
     struct owner *of_stack = allocate(stacks_count(&source->stacks), sizeof *of_stack);
     for (uint32_t id = 0; id < stacks_count(&source->stacks); id++) {
         struct stack stack = stacks_get(&source->stacks, id);
@@ -117,8 +146,10 @@ static void assign_owners(struct owners *owners, struct source *source)
             sample->thread = of_stack[sample->stack].thread;
         if (process == NONE && sample->thread != NONE)
             process = trace->threads.items[sample->thread].process;
-        if (process != NONE)
-            trace->processes.items[process].samples++;
+        /* Folded stacks and pprof hold many samples in one. */
+        if (process != NONE && is_default)
+            trace->processes.items[process].samples +=
+                is_summed ? (uint64_t)fmin(fabs(round(sample->weight)), 0x1p53) : 1;
     }
     free(of_stack);
 }
@@ -131,7 +162,7 @@ static void drop_absurd_samples(struct source *source, struct skipped *skipped)
         if (fabs(sample.weight) <= LARGEST_NUMBER && fabs(sample.time_ms) <= LARGEST_NUMBER)
             source->samples.items[kept++] = sample;
         else
-            skipped_add(skipped, "a weight or a time is beyond %g", LARGEST_NUMBER);
+            skipped_add(skipped, "a weight or a time is not a number below %g", LARGEST_NUMBER);
     }
     source->samples.count = kept;
 }

@@ -14,6 +14,12 @@ struct frame_names {
 uint32_t frame_names_get(struct frame_names *names, struct trace *trace, struct bytes name);
 void frame_names_free(struct frame_names *names);
 
+/* The stack of `frames` under `caller`. */
+uint32_t stack_of_leaf_first(struct stacks *stacks, uint32_t caller, const uint32_t *frames,
+                             size_t count);
+/* False unless `number` is whole, and small enough to be exact. */
+bool id_of_number(double number, int64_t *id);
+
 /* The records that a reader stepped over. A zeroed struct has none. */
 struct skipped {
     uint64_t count;
@@ -25,9 +31,12 @@ PRINTF_LIKE(2, 3) void skipped_add(struct skipped *skipped, const char *format, 
 
 typedef void line_reader(void *context, struct bytes line, uint64_t number,
                          struct skipped *skipped);
-/* Gives each line of the member's text to `read`. Sets `stopped` if they end early. */
-void saved_read_lines(const struct read_request *request, line_reader *read, void *context,
-                      struct skipped *skipped, struct error *stopped);
+/* Gives each line of the member to `read`, and counts them. Sets `stopped` if they end early. */
+uint64_t saved_read_lines(const struct read_request *request, line_reader *read, void *context,
+                          struct skipped *skipped, struct error *stopped);
+
+/* Moves the source at `index` to the front of the trace's sources. */
+void saved_make_default(struct trace *trace, size_t index);
 
 /*
  * Ends a read. Completes the trace's processes, threads, duration and counts from its samples, and

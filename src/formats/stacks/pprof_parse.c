@@ -1,0 +1,250 @@
+/* Decodes a pprof profile one record at a time. */
+#include "formats/stacks/pprof.h"
+
+#include "base/number.h"
+#include "formats/stacks/protobuf.h"
+
+enum { RECORD_LIMIT = 64 * 1024 * 1024 };
+
+/* The small-numbered fields of a message that are plain numbers. */
+struct numbers {
+    uint64_t at[MAPPING_HAS_FUNCTIONS + 1];
+    bool is_valid;
+};
+
+static struct numbers numbers_of(struct bytes message)
+{
+    struct numbers numbers = { 0 };
+    struct cursor c = cursor_over(message);
+    for (struct protobuf_field field; protobuf_next(&c, &field);) {
+        if (field.type == WIRE_VARINT && field.number < COUNT_OF(numbers.at))
+            numbers.at[field.number] = field.value;
+    }
+    numbers.is_valid = cursor_ok(&c);
+    return numbers;
+}
+
+static bool is_message(uint64_t field)
+{
+    return field < PROFILE_STRING || field == PROFILE_PERIOD_TYPE;
+}
+
+static bool is_well_typed(const struct protobuf_field *field)
+{
+    if (field->number == PROFILE_COMMENT || field->number >= PROFILE_LAST_FIELD)
+        return true;
+    bool has_bytes = is_message(field->number) || field->number == PROFILE_STRING;
+    return field->type == (has_bytes ? WIRE_BYTES : WIRE_VARINT);
+}
+
+bool pprof_recognise(struct bytes head)
+{
+    struct cursor c = cursor_over(head);
+    size_t messages = 0, strings = 0;
+    for (struct protobuf_field field; protobuf_next(&c, &field);) {
+        if (field.number > PROFILE_LAST_FIELD || !is_well_typed(&field))
+            return false;
+        /* The table of strings starts with an empty one. */
+        if (field.number == PROFILE_STRING && strings++ == 0 && field.bytes.size > 0)
+            return false;
+        if (is_message(field.number)) {
+            struct numbers numbers = numbers_of(field.bytes);
+            if (!numbers.is_valid)
+                return false;
+            bool is_type =
+                field.number == PROFILE_SAMPLE_TYPE || field.number == PROFILE_PERIOD_TYPE;
+            /* No text can look like this: it takes the bytes 08 and 10. */
+            if (is_type && field.bytes.size <= 12 && numbers.at[TYPE_NAME] && numbers.at[TYPE_UNIT])
+                return true;
+            messages += field.bytes.size > 0;
+        }
+        if (messages + strings >= 8)
+            return true;
+    }
+    return messages > 0 && strings > 0;
+}
+
+static uint32_t location_index(struct pprof *profile, uint64_t id)
+{
+    uint32_t count = (uint32_t)profile->locations.count;
+    uint32_t index = map_get_or_put(&profile->location_indexes, id, count);
+    ARRAY_EXTEND(profile->locations, (size_t)index + 1);
+    return index;
+}
+
+struct number_list {
+    ARRAY(uint64_t) list;
+};
+
+/* A repeated number comes packed, or one to a field. */
+static bool add_repeated(struct number_list *numbers, const struct protobuf_field *field)
+{
+    if (field->type != WIRE_BYTES)
+        ARRAY_PUSH(numbers->list, field->value);
+    struct cursor c = cursor_over(field->bytes);
+    while (cursor_left(&c) > 0)
+        ARRAY_PUSH(numbers->list, cursor_varint(&c));
+    return cursor_ok(&c);
+}
+
+static bool parse_sample(struct pprof *profile, struct bytes message)
+{
+    struct pprof_sample sample = { .stack = NONE, .first_value = profile->values.count };
+    struct number_list locations = { 0 }, values = { 0 };
+    struct cursor c = cursor_over(message);
+    for (struct protobuf_field field; protobuf_next(&c, &field);) {
+        if (field.number == SAMPLE_EXACT_WEIGHT && field.type == WIRE_FIXED64)
+            memcpy(&sample.exact_weight, &field.value, sizeof sample.exact_weight);
+        else if (field.number <= SAMPLE_VALUE &&
+                 !add_repeated(field.number == SAMPLE_VALUE ? &values : &locations, &field))
+            cursor_fail(&c);
+    }
+    if (cursor_ok(&c)) {
+        for (size_t i = locations.list.count; i-- > 0;) {
+            uint32_t location = location_index(profile, locations.list.items[i]);
+            sample.stack = stacks_push(&profile->stacks, sample.stack, location);
+        }
+        for (; sample.value_count < values.list.count; sample.value_count++)
+            ARRAY_PUSH(profile->values, (int64_t)values.list.items[sample.value_count]);
+        ARRAY_PUSH(profile->samples, sample);
+    }
+    ARRAY_FREE(locations.list);
+    ARRAY_FREE(values.list);
+    return cursor_ok(&c);
+}
+
+static bool parse_location(struct pprof *profile, struct bytes message, struct numbers numbers)
+{
+    struct pprof_location location = { true, numbers.at[LOCATION_MAPPING],
+                                       numbers.at[LOCATION_ADDRESS], profile->lines.count, 0 };
+    struct cursor c = cursor_over(message);
+    for (struct protobuf_field field; protobuf_next(&c, &field);) {
+        if (field.number != LOCATION_LINE)
+            continue;
+        struct numbers line = numbers_of(field.bytes);
+        if (!line.is_valid)
+            return false;
+        /* A line need not have a function. */
+        if (line.at[LINE_FUNCTION] != 0)
+            ARRAY_PUSH(profile->lines, line.at[LINE_FUNCTION]);
+    }
+    location.line_count = profile->lines.count - location.first_line;
+    uint32_t index = location_index(profile, numbers.at[LOCATION_ID]);
+    profile->locations.items[index] = location;
+    return true;
+}
+
+static void put_string_index(struct map *map, uint64_t id, uint64_t string)
+{
+    map_put(map, id, (uint32_t)MIN(string, NONE - 1));
+}
+
+static bool parse_message(struct pprof *profile, const struct protobuf_field *field)
+{
+    if (field->number == PROFILE_SAMPLE)
+        return parse_sample(profile, field->bytes);
+    struct numbers numbers = numbers_of(field->bytes);
+    const uint64_t *at = numbers.at;
+    if (!numbers.is_valid)
+        return false;
+    if (field->number == PROFILE_LOCATION)
+        return parse_location(profile, field->bytes, numbers);
+    if (field->number == PROFILE_SAMPLE_TYPE)
+        ARRAY_PUSH(profile->types, (struct pprof_type){ at[TYPE_NAME], at[TYPE_UNIT] });
+    else if (field->number == PROFILE_MAPPING)
+        put_string_index(&profile->mapping_files, at[MAPPING_ID], at[MAPPING_FILE]);
+    else if (field->number == PROFILE_FUNCTION)
+        put_string_index(&profile->function_names, at[FUNCTION_ID],
+                         at[FUNCTION_NAME] ? at[FUNCTION_NAME] : at[FUNCTION_SYSTEM_NAME]);
+    return true;
+}
+
+static bool parse_record(struct pprof *profile, const struct protobuf_field *field)
+{
+    if (is_message(field->number))
+        return parse_message(profile, field);
+    if (field->number == PROFILE_STRING)
+        ARRAY_PUSH(profile->strings, intern_add_repaired(&profile->texts, field->bytes));
+    else if (field->number == PROFILE_DURATION)
+        profile->duration_ns = field->value;
+    else if (field->number == PROFILE_DEFAULT_TYPE)
+        profile->default_type = field->value;
+    return true;
+}
+
+/* Returns why it could not, or NULL. The record's bytes are kept in `content`. */
+static const char *read_record(struct stream *stream, struct protobuf_field *field,
+                               struct buffer *content)
+{
+    uint8_t piece[4096];
+    struct cursor c = cursor_over(stream_peek(stream, PROTOBUF_LONGEST_HEAD));
+    *field = protobuf_head(&c);
+    if (!cursor_ok(&c) && c.size < PROTOBUF_LONGEST_HEAD)
+        return "the profile is truncated";
+    if (!cursor_ok(&c) || !is_well_typed(field))
+        return "a record is malformed";
+    stream_read(stream, piece, c.position);
+    if (field->type != WIRE_BYTES)
+        return NULL;
+    if (field->value > RECORD_LIMIT)
+        return "a record is longer than the limit of 64 MiB";
+
+    buffer_truncate(content, 0);
+    while (content->size < field->value) {
+        size_t size = stream_read(stream, piece, MIN(sizeof piece, field->value - content->size));
+        if (size == 0)
+            return "the profile is truncated";
+        buffer_add(content, piece, size);
+    }
+    field->bytes = buffer_bytes(content);
+    return NULL;
+}
+
+bool pprof_parse(struct stream *stream, struct pprof *profile, struct progress *progress,
+                 struct error *error)
+{
+    struct buffer content = { 0 };
+    const char *cause = NULL;
+    uint64_t offset = 0;
+    bool goes_on = true;
+    progress_begin(progress, "reading", stream_total(stream));
+    while (goes_on && stream_peek(stream, 1).size > 0) {
+        struct protobuf_field field;
+        cause = read_record(stream, &field, &content);
+        if (!cause && !parse_record(profile, &field))
+            cause = "a record is malformed";
+        if (cause)
+            break;
+        offset = stream_offset(stream);
+        goes_on = progress_update(progress, stream_consumed(stream), error);
+    }
+    buffer_free(&content);
+    if (goes_on && stream_damage(stream))
+        cause = stream_damage(stream);
+    if (cause)
+        return FAIL(error, ERROR_INPUT, "byte %s: %s", number_grouped((double)offset, 0).text,
+                    cause);
+    return goes_on;
+}
+
+const char *pprof_string(const struct pprof *profile, uint64_t index)
+{
+    return index < profile->strings.count
+               ? intern_text(&profile->texts, profile->strings.items[index])
+               : NULL;
+}
+
+void pprof_free(struct pprof *profile)
+{
+    ARRAY_FREE(profile->types);
+    ARRAY_FREE(profile->samples);
+    ARRAY_FREE(profile->values);
+    stacks_free(&profile->stacks);
+    ARRAY_FREE(profile->locations);
+    map_free(&profile->location_indexes);
+    ARRAY_FREE(profile->lines);
+    map_free(&profile->function_names);
+    map_free(&profile->mapping_files);
+    intern_free(&profile->texts);
+    ARRAY_FREE(profile->strings);
+}
