@@ -206,6 +206,9 @@ library_files = \
 	src/query/diff.c \
 	src/query/diff.h \
 	src/query/event_list.h \
+	src/query/exception_filter.c \
+	src/query/exception_group.c \
+	src/query/exceptions.c \
 	src/query/exceptions.h \
 	src/query/hot_path.c \
 	src/query/hot_path.h \
@@ -267,19 +270,28 @@ library_files = \
 	src/report/diff_events.h \
 	src/report/diff_table.c \
 	src/report/diff_table.h \
+	src/report/exceptions.c \
 	src/report/export.c \
 	src/report/export.h \
+	src/report/facts.c \
+	src/report/facts.h \
 	src/report/gate.c \
 	src/report/gate.h \
+	src/report/info.c \
 	src/report/json_out.c \
 	src/report/json_out.h \
 	src/report/markup.c \
 	src/report/markup.h \
+	src/report/outline.c \
 	src/report/outline.h \
 	src/report/report.c \
 	src/report/report.h \
 	src/report/reports.c \
+	src/report/summary.c \
 	src/report/summary.h \
+	src/report/summary_hot.c \
+	src/report/summary_sections.h \
+	src/report/summary_stalls.c \
 	src/report/table.c \
 	src/report/table.h \
 	src/report/table_cell.c \

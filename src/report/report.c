@@ -28,18 +28,17 @@ struct result *report_query(struct report_run *run, const struct query *query,
     return result;
 }
 
-const char *report_heading(struct report_run *run, const struct result *result)
+const char *result_heading(struct arena *arena, const struct result *result)
 {
     const char *unit = result->unit;
-    const char *heading = arena_format(&run->arena, "%s: %s", result->source,
-                                       number_short(result->tree.total[0]).text);
+    const char *heading =
+        arena_format(arena, "%s: %s", result->source, number_short(result->tree.total[0]).text);
     if (strcmp(number_short(result->tree.total[0]).text, number_short(result->source_total).text) !=
         0)
-        heading =
-            arena_format(&run->arena, "%s of %s", heading, number_short(result->source_total).text);
-    heading = arena_format(&run->arena, "%s %s", heading, unit);
+        heading = arena_format(arena, "%s of %s", heading, number_short(result->source_total).text);
+    heading = arena_format(arena, "%s %s", heading, unit);
     if (result->idle_hidden > 0)
-        heading = arena_format(&run->arena, "%s, and %s %s idle (--idle shows it)", heading,
+        heading = arena_format(arena, "%s, and %s %s idle (--idle shows it)", heading,
                                number_short(result->idle_hidden).text, unit);
     return heading;
 }
@@ -50,7 +49,7 @@ struct table_layout report_layout(struct report_run *run, const struct result *r
     return (struct table_layout){
         .columns = columns,
         .column_count = column_count,
-        .heading = report_heading(run, result),
+        .heading = result_heading(&run->arena, result),
         .unit = result->unit,
         .total = result->tree.total[0],
         .gate_total = result->source_total,

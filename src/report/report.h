@@ -72,7 +72,7 @@ FILE *report_out(const struct report_request *request);
 /* Puts the traces' warnings, as they stand now, in front of the run's. */
 void report_gather_warnings(struct report_run *run);
 /* The line above a table of stacks: "cpu: 1,204 of 3,000 ms". */
-const char *report_heading(struct report_run *run, const struct result *result);
+const char *result_heading(struct arena *arena, const struct result *result);
 /* For such a table: that heading, the result's unit and totals, and DEFAULT_ROW_LIMIT. */
 struct table_layout report_layout(struct report_run *run, const struct result *result,
                                   const struct column *columns, size_t column_count);

@@ -1,16 +1,22 @@
 /* The table of reports. Each row is defined in a file of its own. */
 #include "report/report.h"
 
+extern const struct report summary_report;
+extern const struct report info_report;
 extern const struct report top_report;
 extern const struct report callers_report;
 extern const struct report diff_report;
+extern const struct report exceptions_report;
 extern const struct report export_report;
 
 static const struct report *const reports[] = {
     /* clang-format off */
+    &summary_report,
+    &info_report,
     &top_report,
     &callers_report,
     &diff_report,
+    &exceptions_report,
     &export_report,
     NULL,
     /* clang-format on */

@@ -1,0 +1,159 @@
+/* `exceptions`: one row for each throw, or for each type and thrower. */
+#include "query/exceptions.h"
+#include "base/number.h"
+#include "report/report.h"
+
+/* Programs get the fields in the manual's order; people get the long message last. */
+static const struct column throw_columns[] = {
+    { "process", NULL, COLUMN_ID, false },
+    { "thread", "Thread", COLUMN_ID, false },
+    { "time_ms", "ms", COLUMN_MS, false },
+    { "sequence", NULL, COLUMN_ID, false },
+    { "type", "Type", COLUMN_TEXT, true },
+    { "message", NULL, COLUMN_TEXT, false },
+    { "status", "Status", COLUMN_TEXT, false },
+    { "thrown_frame", "Thrown in", COLUMN_TEXT, false },
+    { "handled_frame", "Handled in", COLUMN_TEXT, false },
+    { NULL, "Message", COLUMN_TEXT, false },
+};
+
+static const struct column group_columns[] = {
+    { "count", "Count", COLUMN_COUNT, false },
+    { "type", "Type", COLUMN_TEXT, true },
+    { "status", "Status", COLUMN_TEXT, false },
+    { "thrown_frame", "Thrown in", COLUMN_TEXT, false },
+    { "handled_frame", "Handled in", COLUMN_TEXT, false },
+    { "message", "Message", COLUMN_TEXT, false },
+    { "unhandled", NULL, COLUMN_COUNT, false },
+    { "first_ms", NULL, COLUMN_MS, false },
+    { "last_ms", NULL, COLUMN_MS, false },
+    { "process", NULL, COLUMN_ID, false },
+    { "thread", NULL, COLUMN_ID, false },
+};
+
+static struct cell id_cell(int64_t id)
+{
+    return id == -1 ? (struct cell){ 0 } : cell_integer(id);
+}
+
+static struct cell method_cell(const struct query *query, const char *name)
+{
+    struct cell cell = cell_text(name);
+    cell.shown = query->names == NAME_SHORT ? without_namespace(name) : NULL;
+    return cell;
+}
+
+static bool add_throw(struct report_run *run, const struct exception *exception)
+{
+    struct cell cells[] = {
+        id_cell(exception->pid),
+        cell_integer(exception->tid),
+        cell_number(exception->time_ms),
+        cell_integer(exception->sequence),
+        cell_text(exception->type),
+        cell_text(exception->message),
+        cell_text(exception_status_name(exception->status)),
+        method_cell(run->query, exception->thrown_frame),
+        method_cell(run->query, exception->handled_frame),
+        cell_text(exception->message),
+    };
+    return table_add(run->table, cells);
+}
+
+/* A field in which the members differ is null, which people should not read as unknown. */
+static struct cell common_cell(struct cell cell, const char *of_first_member)
+{
+    if (cell.kind == CELL_NULL && of_first_member)
+        cell.shown = "(several)";
+    return cell;
+}
+
+static void add_groups(struct report_run *run, const struct exception_list *list)
+{
+    struct exception_group *groups;
+    size_t count = exceptions_group(list, true, &run->arena, &groups);
+    for (size_t i = 0; i < count; i++) {
+        const struct exception *common = &groups[i].common, *first = groups[i].members[0];
+        struct cell cells[] = {
+            cell_integer((int64_t)groups[i].count),
+            cell_text(common->type),
+            common_cell(cell_text(exception_status_name(common->status)),
+                        exception_status_name(first->status)),
+            method_cell(run->query, common->thrown_frame),
+            common_cell(method_cell(run->query, common->handled_frame), first->handled_frame),
+            common_cell(cell_text(common->message), first->message),
+            first->status == EXCEPTION_STATUS_UNKNOWN ? (struct cell){ 0 }
+                                                      : cell_integer((int64_t)groups[i].unhandled),
+            cell_number(groups[i].first_ms),
+            cell_number(groups[i].last_ms),
+            id_cell(common->pid),
+            id_cell(common->tid),
+        };
+        table_add(run->table, cells);
+    }
+}
+
+static struct table_layout layout_for(const struct query *query)
+{
+    return (struct table_layout){
+        .columns = query->count ? group_columns : throw_columns,
+        .column_count = query->count ? COUNT_OF(group_columns) : COUNT_OF(throw_columns),
+        .unit = "count",
+    };
+}
+
+static bool write_list(struct report_run *run, const struct exception_list *list,
+                       struct error *error)
+{
+    struct table_layout layout = layout_for(run->query);
+    layout.total = (double)list->rows.count;
+    layout.gate_total = (double)list->unfiltered_count;
+    const char *of =
+        layout.total == layout.gate_total
+            ? ""
+            : arena_format(&run->arena, "%s of ", number_grouped(layout.total, 0).text);
+    layout.heading =
+        arena_format(&run->arena, "%s%s exception%s", of, number_grouped(layout.gate_total, 0).text,
+                     plural(layout.gate_total));
+    if (!table_begin(run->table, &layout, error))
+        return false;
+
+    if (run->query->count)
+        add_groups(run, list);
+    for (size_t i = 0;
+         !run->query->count && i < list->rows.count && add_throw(run, &list->rows.items[i]); i++)
+        continue;
+    return true;
+}
+
+/* A recording without a throw passes a gate; a kind of file that cannot hold one does not. */
+static bool can_hold_exceptions(const struct document *document)
+{
+    return document->trace.event_count > 0 ||
+           (document->trace.calls && document->trace.calls->count > 0);
+}
+
+static bool run_exceptions(struct report_run *run, struct error *error)
+{
+    struct exception_list list = { 0 };
+    bool done = exceptions_select(run->document, run->query, &list, run->progress, error) &&
+                write_list(run, &list, error);
+    warnings_add_all(&run->warnings, &list.warnings);
+    run->has_no_data = !can_hold_exceptions(run->document);
+    if (run->has_no_data)
+        warn(&run->warnings, WARNING_NOTE,
+             "this file holds no events or calls, and so no exceptions; an ETL or a nettrace does");
+    exception_list_free(&list);
+    return done;
+}
+
+const struct report exceptions_report = {
+    .name = "exceptions",
+    .summary = "what was thrown, where, and who caught it",
+    .examples = "stackdive exceptions app.nettrace --count\n"
+                "stackdive exceptions app.nettrace IOException --message '*locked*'\n"
+                "stackdive exceptions app.nettrace --fail-if 'status == Incomplete'\n",
+    .words = WORDS_TYPE,
+    .first_source = "exceptions",
+    .run = run_exceptions,
+};

@@ -1,0 +1,71 @@
+#include "report/facts.h"
+
+#include "analysis/overview.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#include <math.h>
+
+void facts_add_file(struct outline *outline, const struct document *document)
+{
+    const struct trace *trace = &document->trace;
+    struct json_out *json = &outline->json;
+    json_out_open(json, NULL, '{');
+    json_out_text(json, "file", input_name(document->input));
+    json_out_text(json, "format", trace->format);
+    json_out_number(json, "duration_ms",
+                    trace->duration_ms > 0 || document->events ? trace->duration_ms : NAN);
+    json_out_number(json, "events",
+                    document->events || trace->event_count ? (double)trace->event_count : NAN);
+    json_out_number(json, "events_lost", document->events ? (double)trace->events_lost : NAN);
+
+    struct buffer text = { 0 };
+    buffer_format(&text, "%s: %s", path_base_name(input_name(document->input)), trace->format);
+    if (trace->duration_ms > 0)
+        buffer_format(&text, ", %s ms", number_short(trace->duration_ms).text);
+    if (trace->event_count)
+        buffer_format(&text, ", %s event%s", number_grouped((double)trace->event_count, 0).text,
+                      plural((double)trace->event_count));
+    if (trace->events_lost)
+        buffer_format(&text, " (%s more were lost)",
+                      number_grouped((double)trace->events_lost, 0).text);
+    outline_section(outline, "Trace");
+    struct outline_line *line = outline_add(outline, "%s", buffer_text(&text));
+    line->is_prose = true;
+    line->target.view = document->events ? "events" : NULL;
+    buffer_free(&text);
+}
+
+static const char *share_text(struct arena *arena, double share)
+{
+    return share == 0       ? "no"
+           : share < 0.0005 ? "under 0.1%"
+                            : arena_format(arena, "%.1f%%", 100 * share);
+}
+
+void facts_add_trust(struct outline *outline, const struct document *document,
+                     const struct source *source, bool causes)
+{
+    struct flaws flaws = overview_flaws(document, source);
+    const char *brief = NULL;
+    outline_section(outline, "Trust");
+    json_out_open(&outline->json, "trust", '{');
+    for (size_t i = 0; i < FLAW_KIND_COUNT; i++) {
+        const struct flaw *flaw = &flaws.items[i];
+        json_out_open(&outline->json, flaw->key, '{');
+        json_out_number(&outline->json, "share", flaw->share);
+        json_out_text(&outline->json, "cause", flaw->cause);
+        json_out_text(&outline->json, "cure", flaw->cure);
+        json_out_close(&outline->json, '}');
+
+        const char *text = arena_format(&outline->arena, "%s %s",
+                                        share_text(&outline->arena, flaw->share), flaw->name);
+        if (causes && flaw->cause)
+            outline_add(outline, "%s: %s; %s", text, flaw->cause, flaw->cure)->is_prose = true;
+        else
+            brief = brief ? arena_format(&outline->arena, "%s, %s", brief, text) : text;
+    }
+    json_out_close(&outline->json, '}');
+    if (brief && source)
+        outline_add(outline, "%s", brief)->is_prose = true;
+}

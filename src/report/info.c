@@ -1,0 +1,202 @@
+/* `info`: what the file holds, and how far it can be trusted. */
+#include "base/number.h"
+#include "query/naming.h"
+#include "report/facts.h"
+#include "report/wprp.h"
+
+#include <inttypes.h>
+
+enum { LINES_IN_A_SECTION = 10 };
+
+static size_t lines_to_show(const struct query *query, size_t count)
+{
+    return query->unlimited ? count : MIN(count, LINES_IN_A_SECTION);
+}
+
+static void add_rest(struct outline *outline, const struct query *query, size_t count)
+{
+    if (count > lines_to_show(query, count))
+        outline_add(outline, "and %zu more; --unlimited shows them",
+                    count - lines_to_show(query, count));
+}
+
+static void add_sources(struct outline *outline, const struct document *document,
+                        const struct query *query)
+{
+    struct source_listing *sources;
+    size_t count =
+        document_list_sources(document, query->source.declared, &outline->arena, &sources);
+    const char *chosen = document_source_name(document, &query->source), *empty = NULL;
+    json_out_text(&outline->json, "source", chosen);
+    json_out_open(&outline->json, "sources", '[');
+    outline_section(outline, "Sources");
+    for (size_t i = 0; i < count; i++) {
+        const struct source_listing *source = &sources[i];
+        if (!source->has_data) {
+            empty =
+                empty ? arena_format(&outline->arena, "%s, %s", empty, source->name) : source->name;
+            continue;
+        }
+        json_out_text(&outline->json, NULL, source->name);
+        outline_add(outline, "%-13s %s %-8s %s", source->name,
+                    strcmp(source->name, chosen) == 0 ? "*" : " ", source->unit,
+                    source->description ? source->description : "");
+    }
+    json_out_close(&outline->json, ']');
+    if (empty)
+        outline_add(outline, "not recorded: %s", empty)->is_prose = true;
+}
+
+static int by_samples(const void *left, const void *right)
+{
+    const struct process *a = *(const struct process *const *)left,
+                         *b = *(const struct process *const *)right;
+    return a->samples != b->samples ? COMPARE(b->samples, a->samples) : COMPARE(a, b);
+}
+
+static void add_processes(struct outline *outline, const struct trace *trace,
+                          const struct query *query)
+{
+    struct json_out *json = &outline->json;
+    size_t count = trace->processes.count;
+    const struct process **sorted = arena_allocate(&outline->arena, count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = &trace->processes.items[i];
+    sort_items(sorted, count, sizeof *sorted, by_samples);
+
+    outline_section(outline, "Processes");
+    json_out_open(json, "processes", '[');
+    for (size_t i = 0; i < count; i++) {
+        const struct process *process = sorted[i];
+        json_out_open(json, NULL, '{');
+        json_out_number(json, "pid", (double)process->pid);
+        json_out_text(json, "name", *process->name ? process->name : NULL);
+        json_out_number(json, "samples", (double)process->samples);
+        json_out_text(json, "command_line", *process->command_line ? process->command_line : NULL);
+        json_out_number(json, "start_ms", process->start_ms);
+        json_out_number(json, "end_ms", process->end_ms);
+        json_out_close(json, '}');
+        if (i < lines_to_show(query, count))
+            outline_add(outline, "%9s samples  %s (%" PRId64 ")",
+                        number_grouped((double)process->samples, 0).text,
+                        *process->name ? process->name : "unnamed", process->pid);
+    }
+    json_out_close(json, ']');
+    add_rest(outline, query, count);
+}
+
+static bool add_unnamed_modules(struct outline *outline, struct report_run *run,
+                                const struct source *source, struct error *error)
+{
+    struct unnamed_modules list = { 0 };
+    if (source && !naming_list_unnamed(run->document, run->query, source, &outline->arena, &list,
+                                       run->progress, error))
+        return false;
+
+    struct json_out *json = &outline->json;
+    outline_section(outline, "No symbols");
+    json_out_open(json, "unnamed_modules", '[');
+    for (size_t i = 0; source && i < list.count; i++) {
+        const struct unnamed_module *module = &list.items[i];
+        json_out_open(json, NULL, '{');
+        json_out_text(json, "module", module->module);
+        json_out_text(json, "path", module->path);
+        json_out_text(json, "pdb", module->pdb);
+        json_out_text(json, "key", module->key);
+        json_out_text(json, "reason", module->reason);
+        json_out_number(json, "self", module->self);
+        json_out_number(json, "total", module->total);
+        json_out_close(json, '}');
+        if (i >= lines_to_show(run->query, list.count))
+            continue;
+
+        const char *wants =
+            module->pdb && module->key
+                ? arena_format(&outline->arena, " wants %s/%s", module->pdb, module->key)
+                : "";
+        bool repeats = i > 0 && *wants && strcmp(module->reason, list.items[i - 1].reason) == 0;
+        outline_add(outline, "%7s %s  %s%s%s%s", number_short(module->total).text, source->unit,
+                    module->module, wants, repeats ? "" : ": ", repeats ? "" : module->reason)
+            ->is_prose = true;
+    }
+    json_out_close(json, ']');
+    add_rest(outline, run->query, list.count);
+    return true;
+}
+
+static bool add_recording_profile(struct outline *outline, struct report_run *run,
+                                  struct error *error)
+{
+    struct wprp_findings findings;
+    if (!wprp_check(run->document, run->query->wprp, &outline->arena, &findings, &outline->warnings,
+                    run->progress, error))
+        return false;
+
+    struct json_out *json = &outline->json;
+    outline_section(outline, "Requested");
+    outline_add(outline, "by the profile %s", findings.profile);
+    json_out_text(json, "wprp_profile", findings.profile);
+    json_out_open(json, "wprp", '[');
+    for (size_t i = 0; i < findings.count; i++) {
+        const struct wprp_finding *finding = &findings.items[i];
+        json_out_open(json, NULL, '{');
+        json_out_text(json, "kind", finding->kind);
+        json_out_text(json, "name", finding->name);
+        json_out_text(json, "status", finding->status);
+        json_out_number(json, "events", (double)finding->events);
+        json_out_text(json, "cost", finding->cost);
+        json_out_close(json, '}');
+        outline_add(outline, "%-10s %s %s%s%s", finding->status, finding->kind, finding->name,
+                    finding->cost ? ": " : "", finding->cost ? finding->cost : "")
+            ->is_prose = true;
+    }
+    json_out_close(json, ']');
+    return true;
+}
+
+static bool make_info(struct outline *outline, struct report_run *run, struct error *error)
+{
+    struct document *document = run->document;
+    const struct source *source = NULL;
+    if (strcmp(document_source_name(document, &run->query->source), "calls") != 0 &&
+        !(source = document_source(document, &run->query->source, run->progress, error)))
+        return false;
+
+    facts_add_file(outline, document);
+    const struct calls *calls = document->trace.calls;
+    if (calls) {
+        double count = (double)(calls->count - calls->threads.count);
+        json_out_number(&outline->json, "calls", count);
+        outline_add(outline, "%s call%s on %zu thread%s", number_grouped(count, 0).text,
+                    plural(count), calls->threads.count, plural((double)calls->threads.count));
+    }
+    add_sources(outline, document, run->query);
+    add_processes(outline, &document->trace, run->query);
+    facts_add_trust(outline, document, source, true);
+    if (!add_unnamed_modules(outline, run, source, error) ||
+        (run->query->wprp && !add_recording_profile(outline, run, error)))
+        return false;
+
+    warnings_add_all(&outline->warnings, &document->trace.warnings);
+    if (source)
+        warnings_add_all(&outline->warnings, &source->warnings);
+    outline_add_warnings(outline);
+    return true;
+}
+
+static bool run_info(struct report_run *run, struct error *error)
+{
+    struct outline outline = { 0 };
+    bool done = make_info(&outline, run, error) && outline_write(&outline, run, error);
+    outline_free(&outline);
+    return done;
+}
+
+const struct report info_report = {
+    .name = "info",
+    .summary = "what the file holds, and how far to trust it",
+    .examples = "stackdive info trace.etl.zip\n"
+                "stackdive info start.nettrace --wprp PowerShell.wprp\n",
+    .words = WORDS_NONE,
+    .run = run_info,
+};

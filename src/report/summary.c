@@ -1,0 +1,139 @@
+#include "report/summary.h"
+
+#include "options/options.h"
+#include "options/words.h"
+#include "report/facts.h"
+#include "report/summary_sections.h"
+
+void summary_suggest(struct summary *summary, const char *command, const char *const *words)
+{
+    struct arena *arena = &summary->outline->arena;
+    const char *path = input_path(summary->document->input);
+    struct texts line = texts_with(arena, (struct texts){ 0 }, "stackdive");
+    if (command)
+        line = texts_with(arena, line, command);
+    line = texts_with(arena, line,
+                      !path            ? "FILE"
+                      : path[0] == '-' ? arena_format(arena, "./%s", path)
+                                       : path);
+
+    /* A preset's options are in the query already. */
+    struct query query = *summary->query;
+    query.presets.count = 0;
+    struct texts options =
+        options_for_command(arena, &query, OPTION_PRESENTS, command ? command : "viewer");
+    for (size_t i = 0; i < options.count; i++)
+        line = texts_with(arena, line, options.items[i]);
+    for (; *words; words++)
+        line = texts_with(arena, line, *words);
+    summary->next = texts_with(arena, summary->next, words_join(arena, line));
+}
+
+const char *summary_name(struct summary *summary, const struct frame *frame)
+{
+    struct buffer name = { 0 };
+    name_add(&name, frame, summary->query->names);
+    const char *text = arena_text(&summary->outline->arena, buffer_text(&name));
+    buffer_free(&name);
+    return text;
+}
+
+struct outline_target summary_target(struct summary *summary, const char *view, const char *frame,
+                                     const char *option, const char *value)
+{
+    struct arena *arena = &summary->outline->arena;
+    struct outline_target target = { .view = view,
+                                     .frame = frame ? arena_text(arena, frame) : NULL };
+    if (option)
+        target.options = texts_with(arena, texts_with(arena, target.options, option), value);
+    return target;
+}
+
+static void add_source(struct summary *summary)
+{
+    const struct result *result = summary->result;
+    struct outline *outline = summary->outline;
+    json_out_open(&outline->json, "source", '{');
+    json_out_text(&outline->json, "name", result->source);
+    json_out_text(&outline->json, "unit", result->unit);
+    json_out_number(&outline->json, "total", result->tree.total[0]);
+    json_out_number(&outline->json, "idle", result->idle_hidden);
+    json_out_close(&outline->json, '}');
+
+    outline_section(outline, "Source");
+    outline_add(outline, "%s", result_heading(&outline->arena, result))->target.view = "tree";
+}
+
+static void add_next(struct summary *summary, bool for_viewer)
+{
+    struct outline *outline = summary->outline;
+    if (summary->result->tree.count > 1 && !for_viewer)
+        summary_suggest(summary, NULL, (const char *const[]){ NULL });
+    if (summary->document->events && summary->next.count < 3)
+        summary_suggest(summary, "events", (const char *const[]){ "--count", NULL });
+    if (summary->next.count < 4)
+        summary_suggest(summary, "info", (const char *const[]){ NULL });
+
+    outline_section(outline, "Next");
+    json_out_open(&outline->json, "next", '[');
+    for (size_t i = 0; i < summary->next.count; i++) {
+        json_out_text(&outline->json, NULL, summary->next.items[i]);
+        outline_add(outline, "%s", summary->next.items[i])->is_command = true;
+    }
+    json_out_close(&outline->json, ']');
+}
+
+static bool make(struct summary *summary, bool for_viewer, struct error *error)
+{
+    struct outline *outline = summary->outline;
+    struct document *document = summary->document;
+    struct result *result = query_run(document, summary->query, NULL, summary->progress, error);
+    if (!result)
+        return false;
+
+    summary->result = result;
+    facts_add_file(outline, document);
+    add_source(summary);
+    summary_add_processes(summary);
+    summary_add_hot_path(summary);
+    summary_add_hottest(summary);
+    bool done = summary_add_waits(summary, error) && summary_add_exceptions(summary, error) &&
+                summary_add_runtime(summary, error);
+    if (done) {
+        facts_add_trust(outline, document, trace_find_source(&document->trace, result->source),
+                        for_viewer);
+        warnings_add_all(&outline->warnings, &document->trace.warnings);
+        warnings_add_all(&outline->warnings, &result->warnings);
+        outline_add_warnings(outline);
+        add_next(summary, for_viewer);
+    }
+    result_free(result);
+    return done;
+}
+
+bool summary_make(struct document *document, const struct query *query, bool ascii,
+                  struct outline *outline, struct progress *progress, struct error *error)
+{
+    return make(&(struct summary){ outline, document, query, progress, ascii, NULL, { 0 } }, true,
+                error);
+}
+
+static bool run_summary(struct report_run *run, struct error *error)
+{
+    struct outline outline = { 0 };
+    struct summary summary = { &outline,      run->document,       run->query,
+                               run->progress, run->request->ascii, NULL,
+                               { 0 } };
+    bool done = make(&summary, false, error) && outline_write(&outline, run, error);
+    outline_free(&outline);
+    return done;
+}
+
+const struct report summary_report = {
+    .name = "summary",
+    .summary = "one screen of triage",
+    .examples = "stackdive summary app.nettrace\n"
+                "stackdive summary app.nettrace --format markdown >>\"$GITHUB_STEP_SUMMARY\"\n",
+    .words = WORDS_INCLUDE,
+    .run = run_summary,
+};

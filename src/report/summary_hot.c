@@ -1,0 +1,119 @@
+/* The sections of a summary that say what is hot. */
+#include "report/summary_sections.h"
+
+#include "base/number.h"
+#include "query/hot_path.h"
+#include "query/top.h"
+
+enum { PROCESSES_TO_NAME = 3, FRAMES_OF_THE_PATH = 4, METHODS_TO_NAME = 4 };
+
+static double percent_of(const struct tree *tree, double weight)
+{
+    return tree->total[0] != 0 ? 100 * weight / tree->total[0] : 0;
+}
+
+void summary_add_processes(struct summary *summary)
+{
+    const struct tree *tree = &summary->result->tree;
+    struct outline *outline = summary->outline;
+    const char *text = NULL;
+    size_t count = 0;
+    json_out_open(&outline->json, "processes", '[');
+    for (uint32_t node = 1; node < tree->count; node = tree->end[node]) {
+        struct frame frame = frames_get(&tree->frames, tree->frame[node]);
+        if (frame.kind != FRAME_PROCESS || count++ >= PROCESSES_TO_NAME)
+            continue;
+        json_out_open(&outline->json, NULL, '{');
+        json_out_number(&outline->json, "pid", (double)frame.id);
+        json_out_text(&outline->json, "name", frame.method);
+        json_out_number(&outline->json, "total", tree->total[node]);
+        json_out_close(&outline->json, '}');
+        text = arena_format(&outline->arena, "%s%s%s %.0f%%", text ? text : "", text ? ", " : "",
+                            summary_name(summary, &frame), percent_of(tree, tree->total[node]));
+    }
+    json_out_close(&outline->json, ']');
+
+    if (count > PROCESSES_TO_NAME)
+        text = arena_format(&outline->arena, "%s, %zu more", text, count - PROCESSES_TO_NAME);
+    outline_section(outline, "Processes");
+    if (text)
+        outline_add(outline, "%s", text)->target.view = "tree";
+}
+
+void summary_add_hot_path(struct summary *summary)
+{
+    const struct tree *tree = &summary->result->tree;
+    struct outline *outline = summary->outline;
+    ARRAY(uint32_t) path = { 0 }; /* innermost first */
+    for (uint32_t node = hot_path_end(tree, 0); node != 0; node = tree->parent[node])
+        ARRAY_PUSH(path, node);
+
+    struct buffer text = { 0 };
+    if (path.count > FRAMES_OF_THE_PATH)
+        buffer_add_text(&text, summary->ascii ? "..." : "…");
+    json_out_open(&outline->json, "hot_path", '[');
+    for (size_t i = path.count; i-- > 0;) {
+        struct frame frame = frames_get(&tree->frames, tree->frame[path.items[i]]);
+        json_out_open(&outline->json, NULL, '{');
+        json_out_text(&outline->json, "name", frame.name);
+        json_out_number(&outline->json, "total", tree->total[path.items[i]]);
+        json_out_close(&outline->json, '}');
+        if (i < FRAMES_OF_THE_PATH)
+            buffer_format(&text, "%s%s", text.size ? " > " : "", summary_name(summary, &frame));
+    }
+    json_out_close(&outline->json, ']');
+
+    outline_section(outline, "Hot path");
+    if (path.count) {
+        struct outline_line *line = outline_add(outline, "%s (%.0f%%)", buffer_text(&text),
+                                                percent_of(tree, tree->total[path.items[0]]));
+        line->is_prose = true;
+        line->target = summary_target(summary, "tree", tree_name(tree, path.items[0]), NULL, NULL);
+    }
+    buffer_free(&text);
+    ARRAY_FREE(path);
+}
+
+static void add_method(struct summary *summary, const struct top_row *row, int width)
+{
+    const struct tree *tree = &summary->result->tree;
+    struct outline *outline = summary->outline;
+    struct frame frame = frames_get(&tree->frames, row->frame);
+    json_out_open(&outline->json, NULL, '{');
+    json_out_text(&outline->json, "name", row->name);
+    json_out_number(&outline->json, "self", row->self);
+    json_out_number(&outline->json, "total", row->total);
+    json_out_close(&outline->json, '}');
+    outline_add(outline, "%*s %s %5.1f%%  %s", width, number_short(row->self).text,
+                summary->result->unit, percent_of(tree, row->self), summary_name(summary, &frame))
+        ->target = summary_target(summary, "top", row->name, NULL, NULL);
+}
+
+void summary_add_hottest(struct summary *summary)
+{
+    const struct tree *tree = &summary->result->tree;
+    struct top top = top_of(tree);
+    const struct top_row *chosen[METHODS_TO_NAME];
+    size_t count = 0, width = 0;
+    for (size_t i = 0; i < top.rows.count && count < METHODS_TO_NAME; i++) {
+        const struct top_row *row = &top.rows.items[i];
+        enum frame_kind kind = frames_kind(&tree->frames, row->frame);
+        if (row->self > 0 && row->node != 0 && kind != FRAME_PROCESS && kind != FRAME_THREAD) {
+            chosen[count++] = row;
+            width = MAX(width, strlen(number_short(row->self).text));
+        }
+    }
+
+    outline_section(summary->outline, summary->result->calls ? "Most called" : "Hottest");
+    json_out_open(&summary->outline->json, "hottest", '[');
+    for (size_t i = 0; i < count; i++)
+        add_method(summary, chosen[i], (int)width);
+    json_out_close(&summary->outline->json, ']');
+
+    if (count > 0 && frames_kind(&tree->frames, chosen[0]->frame) != FRAME_MARKER) {
+        struct frame frame = frames_get(&tree->frames, chosen[0]->frame);
+        summary_suggest(summary, "callers",
+                        (const char *const[]){ summary_name(summary, &frame), NULL });
+    }
+    top_free(&top);
+}

@@ -1,0 +1,35 @@
+/* The sections of a summary. Each adds its lines and its JSON field, or only an empty field. */
+#ifndef STACKDIVE_REPORT_SUMMARY_SECTIONS_H
+#define STACKDIVE_REPORT_SUMMARY_SECTIONS_H
+
+#include "report/outline.h"
+
+struct summary {
+    struct outline *outline;
+    struct document *document;
+    const struct query *query;
+    struct progress *progress;
+    bool ascii;
+    const struct result *result; /* of the query itself */
+    struct texts next; /* commands worth running, as each section finds them */
+};
+
+/* Of the result's tree. */
+void summary_add_processes(struct summary *summary);
+void summary_add_hot_path(struct summary *summary);
+void summary_add_hottest(struct summary *summary);
+
+/* These may each cost a pass over the events. */
+bool summary_add_waits(struct summary *summary, struct error *error);
+bool summary_add_exceptions(struct summary *summary, struct error *error);
+bool summary_add_runtime(struct summary *summary, struct error *error);
+
+/* Suggests `stackdive COMMAND FILE WORD...`, with the query's own filters. `words` ends in NULL. */
+void summary_suggest(struct summary *summary, const char *command, const char *const *words);
+/* The frame's name in the query's style, in the outline's arena. */
+const char *summary_name(struct summary *summary, const struct frame *frame);
+/* A target for the viewer, with one option on top of the query, unless `option` is NULL. */
+struct outline_target summary_target(struct summary *summary, const char *view, const char *frame,
+                                     const char *option, const char *value);
+
+#endif
