@@ -188,7 +188,7 @@ static bool run_info(struct report_run *run, struct error *error)
 {
     struct outline outline = { 0 };
     bool done = make_info(&outline, run, error) && outline_write(&outline, run, error);
-    outline_free(&outline);
+    outline_release(&outline);
     return done;
 }
 

@@ -38,7 +38,7 @@ void outline_add_warnings(struct outline *outline)
     }
 }
 
-void outline_free(struct outline *outline)
+void outline_release(struct outline *outline)
 {
     ARRAY_FREE(outline->lines);
     buffer_free(&outline->json.text);

@@ -37,7 +37,7 @@ PRINTF_LIKE(2, 3)
 struct outline_line *outline_add(struct outline *outline, const char *format, ...);
 /* A section each for the warnings and the notes. */
 void outline_add_warnings(struct outline *outline);
-void outline_free(struct outline *outline);
+void outline_release(struct outline *outline);
 
 /* Writes it as the run's query asks, and hands the warnings to the run. */
 bool outline_write(struct outline *outline, struct report_run *run, struct error *error);

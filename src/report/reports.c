@@ -5,8 +5,8 @@ extern const struct report summary_report;
 extern const struct report info_report;
 extern const struct report top_report;
 extern const struct report callers_report;
-extern const struct report diff_report;
 extern const struct report exceptions_report;
+extern const struct report diff_report;
 extern const struct report export_report;
 
 static const struct report *const reports[] = {
@@ -15,8 +15,8 @@ static const struct report *const reports[] = {
     &info_report,
     &top_report,
     &callers_report,
-    &diff_report,
     &exceptions_report,
+    &diff_report,
     &export_report,
     NULL,
     /* clang-format on */

@@ -125,7 +125,7 @@ static bool run_summary(struct report_run *run, struct error *error)
                                run->progress, run->request->ascii, NULL,
                                { 0 } };
     bool done = make(&summary, false, error) && outline_write(&outline, run, error);
-    outline_free(&outline);
+    outline_release(&outline);
     return done;
 }
 
