@@ -270,6 +270,8 @@ library_files = \
 	src/report/diff_events.h \
 	src/report/diff_table.c \
 	src/report/diff_table.h \
+	src/report/digest.c \
+	src/report/digest.h \
 	src/report/exceptions.c \
 	src/report/export.c \
 	src/report/export.h \
@@ -282,8 +284,6 @@ library_files = \
 	src/report/json_out.h \
 	src/report/markup.c \
 	src/report/markup.h \
-	src/report/outline.c \
-	src/report/outline.h \
 	src/report/report.c \
 	src/report/report.h \
 	src/report/reports.c \

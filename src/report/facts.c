@@ -6,10 +6,10 @@
 
 #include <math.h>
 
-void facts_add_file(struct outline *outline, const struct document *document)
+void facts_add_file(struct digest *digest, const struct document *document)
 {
     const struct trace *trace = &document->trace;
-    struct json_out *json = &outline->json;
+    struct json_out *json = &digest->json;
     json_out_open(json, NULL, '{');
     json_out_text(json, "file", input_name(document->input));
     json_out_text(json, "format", trace->format);
@@ -29,8 +29,8 @@ void facts_add_file(struct outline *outline, const struct document *document)
     if (trace->events_lost)
         buffer_format(&text, " (%s more were lost)",
                       number_grouped((double)trace->events_lost, 0).text);
-    outline_section(outline, "Trace");
-    struct outline_line *line = outline_add(outline, "%s", buffer_text(&text));
+    digest_section(digest, "Trace");
+    struct digest_line *line = digest_add(digest, "%s", buffer_text(&text));
     line->is_prose = true;
     line->target.view = document->events ? "events" : NULL;
     buffer_free(&text);
@@ -43,29 +43,29 @@ static const char *share_text(struct arena *arena, double share)
                             : arena_format(arena, "%.1f%%", 100 * share);
 }
 
-void facts_add_trust(struct outline *outline, const struct document *document,
+void facts_add_trust(struct digest *digest, const struct document *document,
                      const struct source *source, bool causes)
 {
     struct flaws flaws = overview_flaws(document, source);
     const char *brief = NULL;
-    outline_section(outline, "Trust");
-    json_out_open(&outline->json, "trust", '{');
+    digest_section(digest, "Trust");
+    json_out_open(&digest->json, "trust", '{');
     for (size_t i = 0; i < FLAW_KIND_COUNT; i++) {
         const struct flaw *flaw = &flaws.items[i];
-        json_out_open(&outline->json, flaw->key, '{');
-        json_out_number(&outline->json, "share", flaw->share);
-        json_out_text(&outline->json, "cause", flaw->cause);
-        json_out_text(&outline->json, "cure", flaw->cure);
-        json_out_close(&outline->json, '}');
+        json_out_open(&digest->json, flaw->key, '{');
+        json_out_number(&digest->json, "share", flaw->share);
+        json_out_text(&digest->json, "cause", flaw->cause);
+        json_out_text(&digest->json, "cure", flaw->cure);
+        json_out_close(&digest->json, '}');
 
-        const char *text = arena_format(&outline->arena, "%s %s",
-                                        share_text(&outline->arena, flaw->share), flaw->name);
+        const char *text = arena_format(&digest->arena, "%s %s",
+                                        share_text(&digest->arena, flaw->share), flaw->name);
         if (causes && flaw->cause)
-            outline_add(outline, "%s: %s; %s", text, flaw->cause, flaw->cure)->is_prose = true;
+            digest_add(digest, "%s: %s; %s", text, flaw->cause, flaw->cure)->is_prose = true;
         else
-            brief = brief ? arena_format(&outline->arena, "%s, %s", brief, text) : text;
+            brief = brief ? arena_format(&digest->arena, "%s, %s", brief, text) : text;
     }
-    json_out_close(&outline->json, '}');
+    json_out_close(&digest->json, '}');
     if (brief && source)
-        outline_add(outline, "%s", brief)->is_prose = true;
+        digest_add(digest, "%s", brief)->is_prose = true;
 }

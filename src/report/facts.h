@@ -2,12 +2,12 @@
 #ifndef STACKDIVE_REPORT_FACTS_H
 #define STACKDIVE_REPORT_FACTS_H
 
-#include "report/outline.h"
+#include "report/digest.h"
 
-/* Opens the outline's JSON object, and says what kind of file it is. */
-void facts_add_file(struct outline *outline, const struct document *document);
+/* Opens the digest's JSON object, and says what kind of file it is. */
+void facts_add_file(struct digest *digest, const struct document *document);
 /* Lost events, broken stacks and unnamed frames. With `causes`, each with its cause and cure. */
-void facts_add_trust(struct outline *outline, const struct document *document,
+void facts_add_trust(struct digest *digest, const struct document *document,
                      const struct source *source, bool causes);
 
 #endif

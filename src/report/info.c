@@ -13,38 +13,38 @@ static size_t lines_to_show(const struct query *query, size_t count)
     return query->unlimited ? count : MIN(count, LINES_IN_A_SECTION);
 }
 
-static void add_rest(struct outline *outline, const struct query *query, size_t count)
+static void add_rest(struct digest *digest, const struct query *query, size_t count)
 {
     if (count > lines_to_show(query, count))
-        outline_add(outline, "and %zu more; --unlimited shows them",
-                    count - lines_to_show(query, count));
+        digest_add(digest, "and %zu more; --unlimited shows them",
+                   count - lines_to_show(query, count));
 }
 
-static void add_sources(struct outline *outline, const struct document *document,
+static void add_sources(struct digest *digest, const struct document *document,
                         const struct query *query)
 {
     struct source_listing *sources;
     size_t count =
-        document_list_sources(document, query->source.declared, &outline->arena, &sources);
+        document_list_sources(document, query->source.declared, &digest->arena, &sources);
     const char *chosen = document_source_name(document, &query->source), *empty = NULL;
-    json_out_text(&outline->json, "source", chosen);
-    json_out_open(&outline->json, "sources", '[');
-    outline_section(outline, "Sources");
+    json_out_text(&digest->json, "source", chosen);
+    json_out_open(&digest->json, "sources", '[');
+    digest_section(digest, "Sources");
     for (size_t i = 0; i < count; i++) {
         const struct source_listing *source = &sources[i];
         if (!source->has_data) {
             empty =
-                empty ? arena_format(&outline->arena, "%s, %s", empty, source->name) : source->name;
+                empty ? arena_format(&digest->arena, "%s, %s", empty, source->name) : source->name;
             continue;
         }
-        json_out_text(&outline->json, NULL, source->name);
-        outline_add(outline, "%-13s %s %-8s %s", source->name,
-                    strcmp(source->name, chosen) == 0 ? "*" : " ", source->unit,
-                    source->description ? source->description : "");
+        json_out_text(&digest->json, NULL, source->name);
+        digest_add(digest, "%-13s %s %-8s %s", source->name,
+                   strcmp(source->name, chosen) == 0 ? "*" : " ", source->unit,
+                   source->description ? source->description : "");
     }
-    json_out_close(&outline->json, ']');
+    json_out_close(&digest->json, ']');
     if (empty)
-        outline_add(outline, "not recorded: %s", empty)->is_prose = true;
+        digest_add(digest, "not recorded: %s", empty)->is_prose = true;
 }
 
 static int by_samples(const void *left, const void *right)
@@ -54,17 +54,17 @@ static int by_samples(const void *left, const void *right)
     return a->samples != b->samples ? COMPARE(b->samples, a->samples) : COMPARE(a, b);
 }
 
-static void add_processes(struct outline *outline, const struct trace *trace,
+static void add_processes(struct digest *digest, const struct trace *trace,
                           const struct query *query)
 {
-    struct json_out *json = &outline->json;
+    struct json_out *json = &digest->json;
     size_t count = trace->processes.count;
-    const struct process **sorted = arena_allocate(&outline->arena, count, sizeof *sorted);
+    const struct process **sorted = arena_allocate(&digest->arena, count, sizeof *sorted);
     for (size_t i = 0; i < count; i++)
         sorted[i] = &trace->processes.items[i];
     sort_items(sorted, count, sizeof *sorted, by_samples);
 
-    outline_section(outline, "Processes");
+    digest_section(digest, "Processes");
     json_out_open(json, "processes", '[');
     for (size_t i = 0; i < count; i++) {
         const struct process *process = sorted[i];
@@ -77,24 +77,24 @@ static void add_processes(struct outline *outline, const struct trace *trace,
         json_out_number(json, "end_ms", process->end_ms);
         json_out_close(json, '}');
         if (i < lines_to_show(query, count))
-            outline_add(outline, "%9s samples  %s (%" PRId64 ")",
-                        number_grouped((double)process->samples, 0).text,
-                        *process->name ? process->name : "unnamed", process->pid);
+            digest_add(digest, "%9s samples  %s (%" PRId64 ")",
+                       number_grouped((double)process->samples, 0).text,
+                       *process->name ? process->name : "unnamed", process->pid);
     }
     json_out_close(json, ']');
-    add_rest(outline, query, count);
+    add_rest(digest, query, count);
 }
 
-static bool add_unnamed_modules(struct outline *outline, struct report_run *run,
+static bool add_unnamed_modules(struct digest *digest, struct report_run *run,
                                 const struct source *source, struct error *error)
 {
     struct unnamed_modules list = { 0 };
-    if (source && !naming_list_unnamed(run->document, run->query, source, &outline->arena, &list,
+    if (source && !naming_list_unnamed(run->document, run->query, source, &digest->arena, &list,
                                        run->progress, error))
         return false;
 
-    struct json_out *json = &outline->json;
-    outline_section(outline, "No symbols");
+    struct json_out *json = &digest->json;
+    digest_section(digest, "No symbols");
     json_out_open(json, "unnamed_modules", '[');
     for (size_t i = 0; source && i < list.count; i++) {
         const struct unnamed_module *module = &list.items[i];
@@ -112,29 +112,29 @@ static bool add_unnamed_modules(struct outline *outline, struct report_run *run,
 
         const char *wants =
             module->pdb && module->key
-                ? arena_format(&outline->arena, " wants %s/%s", module->pdb, module->key)
+                ? arena_format(&digest->arena, " wants %s/%s", module->pdb, module->key)
                 : "";
         bool repeats = i > 0 && *wants && strcmp(module->reason, list.items[i - 1].reason) == 0;
-        outline_add(outline, "%7s %s  %s%s%s%s", number_short(module->total).text, source->unit,
-                    module->module, wants, repeats ? "" : ": ", repeats ? "" : module->reason)
+        digest_add(digest, "%7s %s  %s%s%s%s", number_short(module->total).text, source->unit,
+                   module->module, wants, repeats ? "" : ": ", repeats ? "" : module->reason)
             ->is_prose = true;
     }
     json_out_close(json, ']');
-    add_rest(outline, run->query, list.count);
+    add_rest(digest, run->query, list.count);
     return true;
 }
 
-static bool add_recording_profile(struct outline *outline, struct report_run *run,
+static bool add_recording_profile(struct digest *digest, struct report_run *run,
                                   struct error *error)
 {
     struct wprp_findings findings;
-    if (!wprp_check(run->document, run->query->wprp, &outline->arena, &findings, &outline->warnings,
+    if (!wprp_check(run->document, run->query->wprp, &digest->arena, &findings, &digest->warnings,
                     run->progress, error))
         return false;
 
-    struct json_out *json = &outline->json;
-    outline_section(outline, "Requested");
-    outline_add(outline, "by the profile %s", findings.profile);
+    struct json_out *json = &digest->json;
+    digest_section(digest, "Requested");
+    digest_add(digest, "by the profile %s", findings.profile);
     json_out_text(json, "wprp_profile", findings.profile);
     json_out_open(json, "wprp", '[');
     for (size_t i = 0; i < findings.count; i++) {
@@ -146,15 +146,15 @@ static bool add_recording_profile(struct outline *outline, struct report_run *ru
         json_out_number(json, "events", (double)finding->events);
         json_out_text(json, "cost", finding->cost);
         json_out_close(json, '}');
-        outline_add(outline, "%-10s %s %s%s%s", finding->status, finding->kind, finding->name,
-                    finding->cost ? ": " : "", finding->cost ? finding->cost : "")
+        digest_add(digest, "%-10s %s %s%s%s", finding->status, finding->kind, finding->name,
+                   finding->cost ? ": " : "", finding->cost ? finding->cost : "")
             ->is_prose = true;
     }
     json_out_close(json, ']');
     return true;
 }
 
-static bool make_info(struct outline *outline, struct report_run *run, struct error *error)
+static bool make_info(struct digest *digest, struct report_run *run, struct error *error)
 {
     struct document *document = run->document;
     const struct source *source = NULL;
@@ -162,33 +162,33 @@ static bool make_info(struct outline *outline, struct report_run *run, struct er
         !(source = document_source(document, &run->query->source, run->progress, error)))
         return false;
 
-    facts_add_file(outline, document);
+    facts_add_file(digest, document);
     const struct calls *calls = document->trace.calls;
     if (calls) {
         double count = (double)(calls->count - calls->threads.count);
-        json_out_number(&outline->json, "calls", count);
-        outline_add(outline, "%s call%s on %zu thread%s", number_grouped(count, 0).text,
-                    plural(count), calls->threads.count, plural((double)calls->threads.count));
+        json_out_number(&digest->json, "calls", count);
+        digest_add(digest, "%s call%s on %zu thread%s", number_grouped(count, 0).text,
+                   plural(count), calls->threads.count, plural((double)calls->threads.count));
     }
-    add_sources(outline, document, run->query);
-    add_processes(outline, &document->trace, run->query);
-    facts_add_trust(outline, document, source, true);
-    if (!add_unnamed_modules(outline, run, source, error) ||
-        (run->query->wprp && !add_recording_profile(outline, run, error)))
+    add_sources(digest, document, run->query);
+    add_processes(digest, &document->trace, run->query);
+    facts_add_trust(digest, document, source, true);
+    if (!add_unnamed_modules(digest, run, source, error) ||
+        (run->query->wprp && !add_recording_profile(digest, run, error)))
         return false;
 
-    warnings_add_all(&outline->warnings, &document->trace.warnings);
+    warnings_add_all(&digest->warnings, &document->trace.warnings);
     if (source)
-        warnings_add_all(&outline->warnings, &source->warnings);
-    outline_add_warnings(outline);
+        warnings_add_all(&digest->warnings, &source->warnings);
+    digest_add_warnings(digest);
     return true;
 }
 
 static bool run_info(struct report_run *run, struct error *error)
 {
-    struct outline outline = { 0 };
-    bool done = make_info(&outline, run, error) && outline_write(&outline, run, error);
-    outline_release(&outline);
+    struct digest digest = { 0 };
+    bool done = make_info(&digest, run, error) && digest_write(&digest, run, error);
+    digest_free(&digest);
     return done;
 }
 

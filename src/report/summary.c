@@ -7,7 +7,7 @@
 
 void summary_suggest(struct summary *summary, const char *command, const char *const *words)
 {
-    struct arena *arena = &summary->outline->arena;
+    struct arena *arena = &summary->digest->arena;
     const char *path = input_path(summary->document->input);
     struct texts line = texts_with(arena, (struct texts){ 0 }, "stackdive");
     if (command)
@@ -33,17 +33,17 @@ const char *summary_name(struct summary *summary, const struct frame *frame)
 {
     struct buffer name = { 0 };
     name_add(&name, frame, summary->query->names);
-    const char *text = arena_text(&summary->outline->arena, buffer_text(&name));
+    const char *text = arena_text(&summary->digest->arena, buffer_text(&name));
     buffer_free(&name);
     return text;
 }
 
-struct outline_target summary_target(struct summary *summary, const char *view, const char *frame,
-                                     const char *option, const char *value)
+struct digest_target summary_target(struct summary *summary, const char *view, const char *frame,
+                                    const char *option, const char *value)
 {
-    struct arena *arena = &summary->outline->arena;
-    struct outline_target target = { .view = view,
-                                     .frame = frame ? arena_text(arena, frame) : NULL };
+    struct arena *arena = &summary->digest->arena;
+    struct digest_target target = { .view = view,
+                                    .frame = frame ? arena_text(arena, frame) : NULL };
     if (option)
         target.options = texts_with(arena, texts_with(arena, target.options, option), value);
     return target;
@@ -52,21 +52,21 @@ struct outline_target summary_target(struct summary *summary, const char *view, 
 static void add_source(struct summary *summary)
 {
     const struct result *result = summary->result;
-    struct outline *outline = summary->outline;
-    json_out_open(&outline->json, "source", '{');
-    json_out_text(&outline->json, "name", result->source);
-    json_out_text(&outline->json, "unit", result->unit);
-    json_out_number(&outline->json, "total", result->tree.total[0]);
-    json_out_number(&outline->json, "idle", result->idle_hidden);
-    json_out_close(&outline->json, '}');
+    struct digest *digest = summary->digest;
+    json_out_open(&digest->json, "source", '{');
+    json_out_text(&digest->json, "name", result->source);
+    json_out_text(&digest->json, "unit", result->unit);
+    json_out_number(&digest->json, "total", result->tree.total[0]);
+    json_out_number(&digest->json, "idle", result->idle_hidden);
+    json_out_close(&digest->json, '}');
 
-    outline_section(outline, "Source");
-    outline_add(outline, "%s", result_heading(&outline->arena, result))->target.view = "tree";
+    digest_section(digest, "Source");
+    digest_add(digest, "%s", result_heading(&digest->arena, result))->target.view = "tree";
 }
 
 static void add_next(struct summary *summary, bool for_viewer)
 {
-    struct outline *outline = summary->outline;
+    struct digest *digest = summary->digest;
     if (summary->result->tree.count > 1 && !for_viewer)
         summary_suggest(summary, NULL, (const char *const[]){ NULL });
     if (summary->document->events && summary->next.count < 3)
@@ -74,25 +74,25 @@ static void add_next(struct summary *summary, bool for_viewer)
     if (summary->next.count < 4)
         summary_suggest(summary, "info", (const char *const[]){ NULL });
 
-    outline_section(outline, "Next");
-    json_out_open(&outline->json, "next", '[');
+    digest_section(digest, "Next");
+    json_out_open(&digest->json, "next", '[');
     for (size_t i = 0; i < summary->next.count; i++) {
-        json_out_text(&outline->json, NULL, summary->next.items[i]);
-        outline_add(outline, "%s", summary->next.items[i])->is_command = true;
+        json_out_text(&digest->json, NULL, summary->next.items[i]);
+        digest_add(digest, "%s", summary->next.items[i])->is_command = true;
     }
-    json_out_close(&outline->json, ']');
+    json_out_close(&digest->json, ']');
 }
 
 static bool make(struct summary *summary, bool for_viewer, struct error *error)
 {
-    struct outline *outline = summary->outline;
+    struct digest *digest = summary->digest;
     struct document *document = summary->document;
     struct result *result = query_run(document, summary->query, NULL, summary->progress, error);
     if (!result)
         return false;
 
     summary->result = result;
-    facts_add_file(outline, document);
+    facts_add_file(digest, document);
     add_source(summary);
     summary_add_processes(summary);
     summary_add_hot_path(summary);
@@ -100,11 +100,11 @@ static bool make(struct summary *summary, bool for_viewer, struct error *error)
     bool done = summary_add_waits(summary, error) && summary_add_exceptions(summary, error) &&
                 summary_add_runtime(summary, error);
     if (done) {
-        facts_add_trust(outline, document, trace_find_source(&document->trace, result->source),
+        facts_add_trust(digest, document, trace_find_source(&document->trace, result->source),
                         for_viewer);
-        warnings_add_all(&outline->warnings, &document->trace.warnings);
-        warnings_add_all(&outline->warnings, &result->warnings);
-        outline_add_warnings(outline);
+        warnings_add_all(&digest->warnings, &document->trace.warnings);
+        warnings_add_all(&digest->warnings, &result->warnings);
+        digest_add_warnings(digest);
         add_next(summary, for_viewer);
     }
     result_free(result);
@@ -112,20 +112,20 @@ static bool make(struct summary *summary, bool for_viewer, struct error *error)
 }
 
 bool summary_make(struct document *document, const struct query *query, bool ascii,
-                  struct outline *outline, struct progress *progress, struct error *error)
+                  struct digest *digest, struct progress *progress, struct error *error)
 {
-    return make(&(struct summary){ outline, document, query, progress, ascii, NULL, { 0 } }, true,
+    return make(&(struct summary){ digest, document, query, progress, ascii, NULL, { 0 } }, true,
                 error);
 }
 
 static bool run_summary(struct report_run *run, struct error *error)
 {
-    struct outline outline = { 0 };
-    struct summary summary = { &outline,      run->document,       run->query,
+    struct digest digest = { 0 };
+    struct summary summary = { &digest,       run->document,       run->query,
                                run->progress, run->request->ascii, NULL,
                                { 0 } };
-    bool done = make(&summary, false, error) && outline_write(&outline, run, error);
-    outline_release(&outline);
+    bool done = make(&summary, false, error) && digest_write(&digest, run, error);
+    digest_free(&digest);
     return done;
 }
 

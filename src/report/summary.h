@@ -2,10 +2,10 @@
 #ifndef STACKDIVE_REPORT_SUMMARY_H
 #define STACKDIVE_REPORT_SUMMARY_H
 
-#include "report/outline.h"
+#include "report/digest.h"
 
-/* Fills the zeroed `outline`; free it either way. It borrows nothing, so any thread may read it. */
+/* Fills the zeroed `digest`; free it either way. It borrows nothing, so any thread may read it. */
 bool summary_make(struct document *document, const struct query *query, bool ascii,
-                  struct outline *outline, struct progress *progress, struct error *error);
+                  struct digest *digest, struct progress *progress, struct error *error);
 
 #endif

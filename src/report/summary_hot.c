@@ -15,35 +15,35 @@ static double percent_of(const struct tree *tree, double weight)
 void summary_add_processes(struct summary *summary)
 {
     const struct tree *tree = &summary->result->tree;
-    struct outline *outline = summary->outline;
+    struct digest *digest = summary->digest;
     const char *text = NULL;
     size_t count = 0;
-    json_out_open(&outline->json, "processes", '[');
+    json_out_open(&digest->json, "processes", '[');
     for (uint32_t node = 1; node < tree->count; node = tree->end[node]) {
         struct frame frame = frames_get(&tree->frames, tree->frame[node]);
         if (frame.kind != FRAME_PROCESS || count++ >= PROCESSES_TO_NAME)
             continue;
-        json_out_open(&outline->json, NULL, '{');
-        json_out_number(&outline->json, "pid", (double)frame.id);
-        json_out_text(&outline->json, "name", frame.method);
-        json_out_number(&outline->json, "total", tree->total[node]);
-        json_out_close(&outline->json, '}');
-        text = arena_format(&outline->arena, "%s%s%s %.0f%%", text ? text : "", text ? ", " : "",
+        json_out_open(&digest->json, NULL, '{');
+        json_out_number(&digest->json, "pid", (double)frame.id);
+        json_out_text(&digest->json, "name", frame.method);
+        json_out_number(&digest->json, "total", tree->total[node]);
+        json_out_close(&digest->json, '}');
+        text = arena_format(&digest->arena, "%s%s%s %.0f%%", text ? text : "", text ? ", " : "",
                             summary_name(summary, &frame), percent_of(tree, tree->total[node]));
     }
-    json_out_close(&outline->json, ']');
+    json_out_close(&digest->json, ']');
 
     if (count > PROCESSES_TO_NAME)
-        text = arena_format(&outline->arena, "%s, %zu more", text, count - PROCESSES_TO_NAME);
-    outline_section(outline, "Processes");
+        text = arena_format(&digest->arena, "%s, %zu more", text, count - PROCESSES_TO_NAME);
+    digest_section(digest, "Processes");
     if (text)
-        outline_add(outline, "%s", text)->target.view = "tree";
+        digest_add(digest, "%s", text)->target.view = "tree";
 }
 
 void summary_add_hot_path(struct summary *summary)
 {
     const struct tree *tree = &summary->result->tree;
-    struct outline *outline = summary->outline;
+    struct digest *digest = summary->digest;
     ARRAY(uint32_t) path = { 0 }; /* innermost first */
     for (uint32_t node = hot_path_end(tree, 0); node != 0; node = tree->parent[node])
         ARRAY_PUSH(path, node);
@@ -51,22 +51,22 @@ void summary_add_hot_path(struct summary *summary)
     struct buffer text = { 0 };
     if (path.count > FRAMES_OF_THE_PATH)
         buffer_add_text(&text, summary->ascii ? "..." : "…");
-    json_out_open(&outline->json, "hot_path", '[');
+    json_out_open(&digest->json, "hot_path", '[');
     for (size_t i = path.count; i-- > 0;) {
         struct frame frame = frames_get(&tree->frames, tree->frame[path.items[i]]);
-        json_out_open(&outline->json, NULL, '{');
-        json_out_text(&outline->json, "name", frame.name);
-        json_out_number(&outline->json, "total", tree->total[path.items[i]]);
-        json_out_close(&outline->json, '}');
+        json_out_open(&digest->json, NULL, '{');
+        json_out_text(&digest->json, "name", frame.name);
+        json_out_number(&digest->json, "total", tree->total[path.items[i]]);
+        json_out_close(&digest->json, '}');
         if (i < FRAMES_OF_THE_PATH)
             buffer_format(&text, "%s%s", text.size ? " > " : "", summary_name(summary, &frame));
     }
-    json_out_close(&outline->json, ']');
+    json_out_close(&digest->json, ']');
 
-    outline_section(outline, "Hot path");
+    digest_section(digest, "Hot path");
     if (path.count) {
-        struct outline_line *line = outline_add(outline, "%s (%.0f%%)", buffer_text(&text),
-                                                percent_of(tree, tree->total[path.items[0]]));
+        struct digest_line *line = digest_add(digest, "%s (%.0f%%)", buffer_text(&text),
+                                              percent_of(tree, tree->total[path.items[0]]));
         line->is_prose = true;
         line->target = summary_target(summary, "tree", tree_name(tree, path.items[0]), NULL, NULL);
     }
@@ -77,15 +77,15 @@ void summary_add_hot_path(struct summary *summary)
 static void add_method(struct summary *summary, const struct top_row *row, int width)
 {
     const struct tree *tree = &summary->result->tree;
-    struct outline *outline = summary->outline;
+    struct digest *digest = summary->digest;
     struct frame frame = frames_get(&tree->frames, row->frame);
-    json_out_open(&outline->json, NULL, '{');
-    json_out_text(&outline->json, "name", row->name);
-    json_out_number(&outline->json, "self", row->self);
-    json_out_number(&outline->json, "total", row->total);
-    json_out_close(&outline->json, '}');
-    outline_add(outline, "%*s %s %5.1f%%  %s", width, number_short(row->self).text,
-                summary->result->unit, percent_of(tree, row->self), summary_name(summary, &frame))
+    json_out_open(&digest->json, NULL, '{');
+    json_out_text(&digest->json, "name", row->name);
+    json_out_number(&digest->json, "self", row->self);
+    json_out_number(&digest->json, "total", row->total);
+    json_out_close(&digest->json, '}');
+    digest_add(digest, "%*s %s %5.1f%%  %s", width, number_short(row->self).text,
+               summary->result->unit, percent_of(tree, row->self), summary_name(summary, &frame))
         ->target = summary_target(summary, "top", row->name, NULL, NULL);
 }
 
@@ -104,11 +104,11 @@ void summary_add_hottest(struct summary *summary)
         }
     }
 
-    outline_section(summary->outline, summary->result->calls ? "Most called" : "Hottest");
-    json_out_open(&summary->outline->json, "hottest", '[');
+    digest_section(summary->digest, summary->result->calls ? "Most called" : "Hottest");
+    json_out_open(&summary->digest->json, "hottest", '[');
     for (size_t i = 0; i < count; i++)
         add_method(summary, chosen[i], (int)width);
-    json_out_close(&summary->outline->json, ']');
+    json_out_close(&summary->digest->json, ']');
 
     if (count > 0 && frames_kind(&tree->frames, chosen[0]->frame) != FRAME_MARKER) {
         struct frame frame = frames_get(&tree->frames, chosen[0]->frame);

@@ -2,10 +2,10 @@
 #ifndef STACKDIVE_REPORT_SUMMARY_SECTIONS_H
 #define STACKDIVE_REPORT_SUMMARY_SECTIONS_H
 
-#include "report/outline.h"
+#include "report/digest.h"
 
 struct summary {
-    struct outline *outline;
+    struct digest *digest;
     struct document *document;
     const struct query *query;
     struct progress *progress;
@@ -26,10 +26,10 @@ bool summary_add_runtime(struct summary *summary, struct error *error);
 
 /* Suggests `stackdive COMMAND FILE WORD...`, with the query's own filters. `words` ends in NULL. */
 void summary_suggest(struct summary *summary, const char *command, const char *const *words);
-/* The frame's name in the query's style, in the outline's arena. */
+/* The frame's name in the query's style, in the digest's arena. */
 const char *summary_name(struct summary *summary, const struct frame *frame);
 /* A target for the viewer, with one option on top of the query, unless `option` is NULL. */
-struct outline_target summary_target(struct summary *summary, const char *view, const char *frame,
-                                     const char *option, const char *value);
+struct digest_target summary_target(struct summary *summary, const char *view, const char *frame,
+                                    const char *option, const char *value);
 
 #endif

@@ -34,7 +34,7 @@ static bool has_source(struct summary *summary, const char *name)
 {
     struct source_listing *sources;
     size_t count = document_list_sources(summary->document, (struct event_sources){ 0 },
-                                         &summary->outline->arena, &sources);
+                                         &summary->digest->arena, &sources);
     for (size_t i = 0; i < count; i++) {
         if (strcmp(sources[i].name, name) == 0)
             return sources[i].has_data;
@@ -45,21 +45,21 @@ static bool has_source(struct summary *summary, const char *name)
 static void add_wait(struct summary *summary, const struct tree *tree, const struct wait_row *wait,
                      int width)
 {
-    struct outline *outline = summary->outline;
+    struct digest *digest = summary->digest;
     struct frame caller = frames_get(&tree->frames, wait->caller);
     const char *how = "";
-    json_out_open(&outline->json, NULL, '{');
-    json_out_text(&outline->json, "name", caller.name);
-    json_out_text(&outline->json, "waits_in",
+    json_out_open(&digest->json, NULL, '{');
+    json_out_text(&digest->json, "name", caller.name);
+    json_out_text(&digest->json, "waits_in",
                   wait->callee == NONE ? NULL : frames_name(&tree->frames, wait->callee));
-    json_out_number(&outline->json, "ms", wait->total);
-    json_out_close(&outline->json, '}');
+    json_out_number(&digest->json, "ms", wait->total);
+    json_out_close(&digest->json, '}');
     if (wait->callee != NONE) {
         struct frame callee = frames_get(&tree->frames, wait->callee);
-        how = arena_format(&outline->arena, " in %s", summary_name(summary, &callee));
+        how = arena_format(&digest->arena, " in %s", summary_name(summary, &callee));
     }
-    outline_add(outline, "%*s ms  %s%s", width, number_short(wait->total).text,
-                summary_name(summary, &caller), how)
+    digest_add(digest, "%*s ms  %s%s", width, number_short(wait->total).text,
+               summary_name(summary, &caller), how)
         ->target = summary_target(summary, "tree", caller.name, "--source", "thread-time");
 }
 
@@ -78,8 +78,8 @@ static void add_waits(struct summary *summary, const struct tree *tree)
 
 bool summary_add_waits(struct summary *summary, struct error *error)
 {
-    outline_section(summary->outline, "Waits");
-    json_out_open(&summary->outline->json, "waits", '[');
+    digest_section(summary->digest, "Waits");
+    json_out_open(&summary->digest->json, "waits", '[');
     if (has_source(summary, "thread-time")) {
         struct query query = scope_of(summary->query);
         query.source.name = "thread-time";
@@ -91,26 +91,26 @@ bool summary_add_waits(struct summary *summary, struct error *error)
         add_waits(summary, &result->tree);
         result_free(result);
     }
-    json_out_close(&summary->outline->json, ']');
+    json_out_close(&summary->digest->json, ']');
     return true;
 }
 
 static void add_exception_type(struct summary *summary, const struct exception_group *group,
                                bool has_line, int width)
 {
-    struct outline *outline = summary->outline;
+    struct digest *digest = summary->digest;
     const struct exception *example = group->members[0];
     for (size_t i = 0; group->unhandled && example->status != EXCEPTION_INCOMPLETE; i++)
         example = group->members[i];
 
-    json_out_open(&outline->json, NULL, '{');
-    json_out_text(&outline->json, "type", example->type);
-    json_out_number(&outline->json, "count", (double)group->count);
-    json_out_number(&outline->json, "unhandled",
+    json_out_open(&digest->json, NULL, '{');
+    json_out_text(&digest->json, "type", example->type);
+    json_out_number(&digest->json, "count", (double)group->count);
+    json_out_number(&digest->json, "unhandled",
                     example->status == EXCEPTION_STATUS_UNKNOWN ? NAN : (double)group->unhandled);
-    json_out_text(&outline->json, "message", example->message);
-    json_out_text(&outline->json, "thrown_frame", example->thrown_frame);
-    json_out_close(&outline->json, '}');
+    json_out_text(&digest->json, "message", example->message);
+    json_out_text(&digest->json, "thrown_frame", example->thrown_frame);
+    json_out_close(&digest->json, '}');
     if (!has_line)
         return;
 
@@ -129,7 +129,7 @@ static void add_exception_type(struct summary *summary, const struct exception_g
     if (example->message && *example->message)
         buffer_format(&text, ": %.200s", example->message);
 
-    struct outline_line *line = outline_add(outline, "%s", buffer_text(&text));
+    struct digest_line *line = digest_add(digest, "%s", buffer_text(&text));
     line->is_prose = group->unhandled > 0;
     line->target = summary_target(summary, "exceptions", example->type, NULL, NULL);
     buffer_free(&text);
@@ -137,24 +137,24 @@ static void add_exception_type(struct summary *summary, const struct exception_g
 
 bool summary_add_exceptions(struct summary *summary, struct error *error)
 {
-    struct outline *outline = summary->outline;
+    struct digest *digest = summary->digest;
     struct query query = scope_of(summary->query);
     struct exception_list list = { 0 };
     bool done = exceptions_select(summary->document, &query, &list, summary->progress, error);
 
     struct exception_group *groups;
-    size_t count = exceptions_group(&list, false, &outline->arena, &groups);
+    size_t count = exceptions_group(&list, false, &digest->arena, &groups);
     int width = (int)strlen(number_grouped((double)list.rows.count, 0).text);
-    outline_section(outline, "Exceptions");
-    json_out_open(&outline->json, "exceptions", '[');
+    digest_section(digest, "Exceptions");
+    json_out_open(&digest->json, "exceptions", '[');
     for (size_t i = 0; i < count; i++)
         add_exception_type(summary, &groups[i], i < TYPES_TO_NAME, width);
-    json_out_close(&outline->json, ']');
+    json_out_close(&digest->json, ']');
 
     if (count > TYPES_TO_NAME)
-        outline_add(outline, "and %zu more type%s; %s in all", count - TYPES_TO_NAME,
-                    plural((double)(count - TYPES_TO_NAME)),
-                    number_grouped((double)list.rows.count, 0).text)
+        digest_add(digest, "and %zu more type%s; %s in all", count - TYPES_TO_NAME,
+                   plural((double)(count - TYPES_TO_NAME)),
+                   number_grouped((double)list.rows.count, 0).text)
             ->target.view = "exceptions";
     if (count > 0)
         summary_suggest(summary, "exceptions", (const char *const[]){ "--count", NULL });
@@ -163,27 +163,27 @@ bool summary_add_exceptions(struct summary *summary, struct error *error)
 }
 
 /* Its text, or NULL when it never happened. */
-static const char *add_figures(struct outline *outline, const char *key, const char *label,
+static const char *add_figures(struct digest *digest, const char *key, const char *label,
                                const char *what, struct region_figures figures)
 {
-    json_out_open(&outline->json, key, '{');
-    json_out_number(&outline->json, "count", (double)figures.count);
-    json_out_number(&outline->json, "sum_ms", figures.sum_ms);
-    json_out_number(&outline->json, "wall_ms", figures.wall_ms);
-    json_out_close(&outline->json, '}');
+    json_out_open(&digest->json, key, '{');
+    json_out_number(&digest->json, "count", (double)figures.count);
+    json_out_number(&digest->json, "sum_ms", figures.sum_ms);
+    json_out_number(&digest->json, "wall_ms", figures.wall_ms);
+    json_out_close(&digest->json, '}');
     if (figures.count == 0)
         return NULL;
     return arena_format(
-        &outline->arena, "%s %s ms in %s %s%s", label, number_short(figures.sum_ms).text,
+        &digest->arena, "%s %s ms in %s %s%s", label, number_short(figures.sum_ms).text,
         number_grouped((double)figures.count, 0).text, what, plural((double)figures.count));
 }
 
 bool summary_add_runtime(struct summary *summary, struct error *error)
 {
-    struct outline *outline = summary->outline;
+    struct digest *digest = summary->digest;
     if (!summary->document->events) {
-        json_out_text(&outline->json, "jit", NULL);
-        json_out_text(&outline->json, "gc", NULL);
+        json_out_text(&digest->json, "jit", NULL);
+        json_out_text(&digest->json, "gc", NULL);
         return true;
     }
 
@@ -193,11 +193,11 @@ bool summary_add_runtime(struct summary *summary, struct error *error)
     if (!regions)
         return false;
     struct runtime_totals totals = regions_runtime_totals(regions);
-    const char *jit = add_figures(outline, "jit", "JIT", "compilation", totals.jit);
-    const char *gc = add_figures(outline, "gc", "GC", "pause", totals.gc_pauses);
-    outline_section(outline, "Runtime");
+    const char *jit = add_figures(digest, "jit", "JIT", "compilation", totals.jit);
+    const char *gc = add_figures(digest, "gc", "GC", "pause", totals.gc_pauses);
+    digest_section(digest, "Runtime");
     if (jit || gc)
-        outline_add(outline, "%s; %s", jit ? jit : "no JIT seen", gc ? gc : "no GC pause seen")
+        digest_add(digest, "%s; %s", jit ? jit : "no JIT seen", gc ? gc : "no GC pause seen")
             ->target.view = "regions";
     regions_free(regions);
     return true;

@@ -1,16 +1,16 @@
-#include "report/outline.h"
+#include "report/digest.h"
 
 #include "base/text.h"
 #include "report/markup.h"
 
 enum { TITLE_WIDTH = 12, DEFAULT_WIDTH = 100 };
 
-void outline_section(struct outline *outline, const char *title)
+void digest_section(struct digest *digest, const char *title)
 {
-    outline->next_title = title;
+    digest->next_title = title;
 }
 
-struct outline_line *outline_add(struct outline *outline, const char *format, ...)
+struct digest_line *digest_add(struct digest *digest, const char *format, ...)
 {
     struct buffer text = { 0 };
     va_list arguments;
@@ -18,32 +18,32 @@ struct outline_line *outline_add(struct outline *outline, const char *format, ..
     buffer_vformat(&text, format, arguments);
     va_end(arguments);
 
-    ARRAY_PUSH(outline->lines,
-               (struct outline_line){ .title = outline->next_title,
-                                      .text = arena_text(&outline->arena, buffer_text(&text)) });
-    outline->next_title = NULL;
+    ARRAY_PUSH(digest->lines,
+               (struct digest_line){ .title = digest->next_title,
+                                     .text = arena_text(&digest->arena, buffer_text(&text)) });
+    digest->next_title = NULL;
     buffer_free(&text);
-    return &ARRAY_LAST(outline->lines);
+    return &ARRAY_LAST(digest->lines);
 }
 
-void outline_add_warnings(struct outline *outline)
+void digest_add_warnings(struct digest *digest)
 {
     for (int notes = 0; notes <= 1; notes++) {
-        outline_section(outline, notes ? "Notes" : "Warnings");
-        for (size_t i = 0; i < outline->warnings.list.count; i++) {
-            const struct warning *warning = &outline->warnings.list.items[i];
+        digest_section(digest, notes ? "Notes" : "Warnings");
+        for (size_t i = 0; i < digest->warnings.list.count; i++) {
+            const struct warning *warning = &digest->warnings.list.items[i];
             if ((warning->kind == WARNING_NOTE) == notes)
-                outline_add(outline, "%s", warning->message)->is_prose = true;
+                digest_add(digest, "%s", warning->message)->is_prose = true;
         }
     }
 }
 
-void outline_release(struct outline *outline)
+void digest_free(struct digest *digest)
 {
-    ARRAY_FREE(outline->lines);
-    buffer_free(&outline->json.text);
-    warnings_free(&outline->warnings);
-    arena_free(&outline->arena);
+    ARRAY_FREE(digest->lines);
+    buffer_free(&digest->json.text);
+    warnings_free(&digest->warnings);
+    arena_free(&digest->arena);
 }
 
 /* Breaks at spaces, and indents what runs on. A word that is too long stays whole. */
@@ -63,7 +63,7 @@ static void add_wrapped(struct buffer *out, const char *text, size_t room)
     buffer_add_text(out, text);
 }
 
-static void add_text_line(struct buffer *out, const struct outline_line *line,
+static void add_text_line(struct buffer *out, const struct digest_line *line,
                           const struct report_request *request)
 {
     struct buffer text = { 0 };
@@ -85,7 +85,7 @@ static void add_text_line(struct buffer *out, const struct outline_line *line,
     buffer_free(&text);
 }
 
-static void add_markdown_line(struct buffer *out, const struct outline_line *line)
+static void add_markdown_line(struct buffer *out, const struct digest_line *line)
 {
     if (line->title)
         buffer_format(out, "%s### %s\n\n", out->size ? "\n" : "", line->title);
@@ -100,28 +100,28 @@ static void add_markdown_line(struct buffer *out, const struct outline_line *lin
     buffer_add_char(out, '\n');
 }
 
-bool outline_write(struct outline *outline, struct report_run *run, struct error *error)
+bool digest_write(struct digest *digest, struct report_run *run, struct error *error)
 {
     enum output_format format = run->query->format;
     if (format == OUTPUT_CSV)
         return FAIL(error, ERROR_USAGE,
                     "--format csv is for tables; this report comes as text, json or markdown");
 
-    warnings_add_all(&run->warnings, &outline->warnings);
+    warnings_add_all(&run->warnings, &digest->warnings);
     struct buffer text = { 0 };
     if (format == OUTPUT_JSON) {
-        json_out_remarks(&outline->json, (struct texts){ 0 }, &run->warnings);
-        json_out_close(&outline->json, '}');
-        buffer_add_text(&text, buffer_text(&outline->json.text));
+        json_out_remarks(&digest->json, (struct texts){ 0 }, &run->warnings);
+        json_out_close(&digest->json, '}');
+        buffer_add_text(&text, buffer_text(&digest->json.text));
     }
-    for (size_t i = 0; format != OUTPUT_JSON && i < outline->lines.count; i++) {
+    for (size_t i = 0; format != OUTPUT_JSON && i < digest->lines.count; i++) {
         if (format == OUTPUT_MARKDOWN)
-            add_markdown_line(&text, &outline->lines.items[i]);
+            add_markdown_line(&text, &digest->lines.items[i]);
         else
-            add_text_line(&text, &outline->lines.items[i], run->request);
+            add_text_line(&text, &digest->lines.items[i], run->request);
     }
     run->shows_warnings =
-        format != OUTPUT_JSON && run->warnings.list.count == outline->warnings.list.count;
+        format != OUTPUT_JSON && run->warnings.list.count == digest->warnings.list.count;
     fputs(buffer_text(&text), report_out(run->request));
     buffer_free(&text);
     return true;
