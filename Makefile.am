@@ -51,7 +51,37 @@ library_files = \
 	src/analysis/overview.h \
 	src/analysis/profiler.h \
 	src/analysis/recording.h \
+	src/analysis/region_cache.c \
+	src/analysis/region_cache.h \
+	src/analysis/region_figures.c \
+	src/analysis/region_figures.h \
 	src/analysis/regions.h \
+	src/analysis/tags.c \
+	src/analysis/tags.h \
+	src/analysis/wpa/census.c \
+	src/analysis/wpa/census.h \
+	src/analysis/wpa/endpoint_index.c \
+	src/analysis/wpa/endpoint_index.h \
+	src/analysis/wpa/kernel_keywords.c \
+	src/analysis/wpa/kernel_keywords.h \
+	src/analysis/wpa/payload_conditions.c \
+	src/analysis/wpa/payload_conditions.h \
+	src/analysis/wpa/recording_profile.c \
+	src/analysis/wpa/recording_profile.h \
+	src/analysis/wpa/region_definitions.c \
+	src/analysis/wpa/region_definitions.h \
+	src/analysis/wpa/region_links.c \
+	src/analysis/wpa/region_links.h \
+	src/analysis/wpa/region_naming.c \
+	src/analysis/wpa/region_nesting.c \
+	src/analysis/wpa/region_pairing.c \
+	src/analysis/wpa/region_reasons.c \
+	src/analysis/wpa/region_search.h \
+	src/analysis/wpa/region_settling.c \
+	src/analysis/wpa/tag_rules.c \
+	src/analysis/wpa/tag_rules.h \
+	src/analysis/wpa/xml_tree.c \
+	src/analysis/wpa/xml_tree.h \
 	src/base/arena.c \
 	src/base/arena.h \
 	src/base/array.c \
@@ -183,7 +213,10 @@ library_files = \
 	src/options/option_table.c \
 	src/options/option_value.c \
 	src/options/options.h \
+	src/options/profile.c \
 	src/options/profile.h \
+	src/options/profile_filter.c \
+	src/options/profile_filter.h \
 	src/options/words.c \
 	src/options/words.h \
 	src/pattern/patterns.c \
@@ -224,7 +257,11 @@ library_files = \
 	src/query/picker.c \
 	src/query/picker.h \
 	src/query/query.h \
+	src/query/region_filter.c \
 	src/query/region_filter.h \
+	src/query/region_scope.c \
+	src/query/region_selector.c \
+	src/query/region_selector.h \
 	src/query/result.c \
 	src/query/result.h \
 	src/query/sampled/catalog.c \
@@ -249,6 +286,7 @@ library_files = \
 	src/query/sampled/weighed.h \
 	src/query/stable_names.c \
 	src/query/stable_names.h \
+	src/query/tagging.c \
 	src/query/tagging.h \
 	src/query/tidy.c \
 	src/query/tidy.h \
@@ -284,6 +322,7 @@ library_files = \
 	src/report/json_out.h \
 	src/report/markup.c \
 	src/report/markup.h \
+	src/report/regions.c \
 	src/report/report.c \
 	src/report/report.h \
 	src/report/reports.c \
@@ -300,7 +339,9 @@ library_files = \
 	src/report/table_markdown.c \
 	src/report/table_output.h \
 	src/report/table_text.c \
+	src/report/tags.c \
 	src/report/top.c \
+	src/report/wprp.c \
 	src/report/wprp.h \
 	src/symbols/cabinet.c \
 	src/symbols/cabinet.h \
@@ -339,7 +380,12 @@ cli_files = \
 	src/cli/invocation.c \
 	src/cli/messages.c \
 	src/cli/messages.h \
+	src/cli/record.c \
 	src/cli/record.h \
+	src/cli/record_child.c \
+	src/cli/record_child.h \
+	src/cli/record_providers.c \
+	src/cli/record_providers.h \
 	src/cli/run.c \
 	src/cli/watcher.c \
 	src/cli/watcher.h
@@ -349,6 +395,8 @@ tui_files = \
 
 builtin_files = \
 	data/builtin/presets.ini \
+	data/builtin/runtime.regions.xml \
+	data/builtin/runtime.stacktags \
 	data/builtin/tidy.ini
 
 manual_files =

@@ -77,7 +77,7 @@ void region_cache_free(struct region_cache *cache);
 
 struct region_scope {
     struct span range; /* instances are clipped to it */
-    bool (*keeps_thread)(void *context, int64_t pid, int64_t tid); /* NULL keeps all */
+    bool (*keeps)(void *context, const struct region_instance *instance); /* NULL keeps all */
     void *context;
 };
 
@@ -93,6 +93,8 @@ struct region_part {
     struct region_figures figures;
 };
 
+/* Equal for the instances of one part. */
+uint64_t region_part_key(const struct region_instance *instance, enum region_split by);
 /* Heaviest first, but instances in order of start; none for a container. All is in `arena`. */
 size_t region_split(const struct region *region, enum region_split by, struct arena *arena,
                     struct region_part **parts);

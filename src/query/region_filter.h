@@ -33,6 +33,8 @@ struct region_filter *region_filter_new(struct document *document, const struct 
  */
 double region_filter_share(const struct region_filter *filter, uint32_t thread, double time_ms,
                            double length_ms, double *first_ms);
+/* The same for a moment on a thread that is known by its id. */
+bool region_filter_holds(const struct region_filter *filter, int64_t tid, double time_ms);
 void region_filter_free(struct region_filter *filter);
 
 #endif

@@ -6,6 +6,8 @@ extern const struct report info_report;
 extern const struct report top_report;
 extern const struct report callers_report;
 extern const struct report exceptions_report;
+extern const struct report regions_report;
+extern const struct report tags_report;
 extern const struct report diff_report;
 extern const struct report export_report;
 
@@ -16,6 +18,8 @@ static const struct report *const reports[] = {
     &top_report,
     &callers_report,
     &exceptions_report,
+    &regions_report,
+    &tags_report,
     &diff_report,
     &export_report,
     NULL,

@@ -8,7 +8,7 @@
 struct wprp_finding {
     const char *kind; /* "provider", "keyword" or "stack" */
     const char *name;
-    const char *status; /* "seen", "not seen", or "impossible" in this kind of file */
+    const char *status; /* "seen", "not seen", "impossible" in this kind of file, or "unknown" */
     const char *cost; /* what the lack means; NULL when seen */
     uint64_t events; /* that show it */
 };

@@ -1,0 +1,105 @@
+/*
+ * One evaluation of region definitions, in these steps:
+ *
+ *   pair    each event that satisfies an endpoint opens or closes an instance (region_pairing.c)
+ *   settle  in order of dependency: borrowed ends, durations, filters (region_settling.c)
+ *   link    instances find their parents (region_nesting.c)
+ *   name    instances get their names (region_naming.c)
+ *   explain empty regions and unmatched starts get a reason (region_reasons.c)
+ */
+#ifndef STACKDIVE_ANALYSIS_WPA_REGION_SEARCH_H
+#define STACKDIVE_ANALYSIS_WPA_REGION_SEARCH_H
+
+#include "analysis/regions.h"
+#include "analysis/wpa/endpoint_index.h"
+
+/* What is remembered of an event. */
+struct mark {
+    const struct event_type *type;
+    double time_ms;
+    uint64_t number;
+    int64_t pid, tid;
+    struct guid activity;
+    struct bytes payload;
+    uint8_t pointer_size;
+    struct mark *kept; /* its lasting copy, or itself if it is that; NULL while there is none */
+};
+
+struct sighting {
+    struct mark *mark;
+    uint32_t endpoint;
+};
+
+struct pair {
+    struct mark *start, *stop;
+};
+
+struct marks {
+    ARRAY(struct mark *) list;
+};
+
+/* The progress of one definition. Once settled, a container has one pair that spans its content. */
+struct finding {
+    ARRAY(struct sighting) waiting; /* of a deferred definition */
+    ARRAY(struct pair) pairs; /* once settled: by start, and the longer first */
+    struct marks unmatched;
+    struct marks idle_stops; /* of a deferred definition: stops that found nothing open */
+    ARRAY(uint32_t) keys; /* of its open starts */
+    uint64_t filtered_out;
+    const char *missing_field; /* of a Match or a Duration */
+    const char *missing_name_field;
+};
+
+/* An entry in the stack of open starts under one key. */
+struct open_start {
+    struct mark *mark; /* NULL for a discarded start */
+    const struct event_type *type;
+    int64_t tid;
+    uint32_t below;
+};
+
+struct search {
+    const struct document *document;
+    const struct definitions *definitions;
+    struct endpoint_index *index;
+    struct finding *findings; /* by definition */
+
+    struct intern keys;
+    ARRAY(uint32_t) newest_open; /* by key; NONE when nothing is open */
+    ARRAY(struct open_start) open;
+    uint32_t first_spare; /* of the entries of `open` that can be used again */
+
+    struct arena arena; /* for marks */
+    struct buffer key, scratch;
+};
+
+void search_begin(struct search *search, const struct document *document,
+                  const struct definitions *definitions);
+void search_free(struct search *search);
+
+/* Enough of the event to read its fields. */
+struct event event_of_mark(const struct mark *mark);
+/*
+ * Leaves in `search->key` the values that `match` wants shared, on that side, for that definition.
+ * False when the event has no such values.
+ */
+bool search_make_key(struct search *search, uint32_t definition, const struct match *match,
+                     int side, const struct mark *mark);
+
+void search_take_event(struct search *search, const struct event *event);
+/* Opens or closes an instance. Sightings must come in time order. */
+void search_pair(struct search *search, struct sighting sighting);
+/* Moves the starts that are still open to the definition's `unmatched`. */
+void search_abandon_open(struct search *search, uint32_t definition);
+
+/* After the pass, for each definition in the order of their dependencies. */
+void search_settle(struct search *search, uint32_t definition);
+
+/* The rest need all definitions settled. `instances` has one entry for each pair. */
+void search_link(struct search *search, uint32_t definition, struct region_instance *instances);
+/* `pair.stop` is NULL for an unmatched start. Valid until the search is next used. */
+const char *search_name(struct search *search, uint32_t definition, struct pair pair);
+/* NULL when there is nothing to explain. */
+const char *search_explain(struct search *search, uint32_t definition, struct arena *arena);
+
+#endif

@@ -1,0 +1,212 @@
+/*
+ * Every .NET process that inherits the settings writes a trace, so they write into a new folder,
+ * each under its process id. When the program has ended the traces move to their places.
+ */
+#include "cli/record.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "cli/messages.h"
+#include "cli/record_child.h"
+#include "cli/record_providers.h"
+#include "options/words.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define EXTENSION ".nettrace"
+
+struct written_trace {
+    const char *name; /* in the folder */
+    int64_t pid;
+    off_t size;
+};
+
+struct session {
+    struct arena arena;
+    const char *output; /* as the user wrote it */
+    const char *target; /* the same, with a symbolic link followed */
+    const char *folder; /* absolute, since the program may change its directory */
+    ARRAY(struct written_trace) traces;
+};
+
+static const char *real_path(struct arena *arena, const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    const char *copy = resolved ? arena_text(arena, resolved) : NULL;
+    free(resolved);
+    return copy;
+}
+
+static bool choose_target(struct session *session, const char *output, const char *program,
+                          struct error *error)
+{
+    struct stat status;
+    output =
+        output ? output : arena_format(&session->arena, "%s" EXTENSION, path_base_name(program));
+    session->output = session->target = output;
+    bool exists = stat(output, &status) == 0;
+    if (!*output || strcmp(output, "-") == 0 || (exists && !S_ISREG(status.st_mode)))
+        return FAIL(error, ERROR_USAGE, "record -o needs the name of a plain file, not '%s'",
+                    output);
+    const char *resolved = exists ? real_path(&session->arena, output) : NULL;
+    if (resolved)
+        session->target = resolved;
+    return true;
+}
+
+/* Beside the target, so that a trace moves there without being copied. */
+static bool make_folder(struct session *session, struct error *error)
+{
+    const char *slash = strrchr(session->target, '/');
+    int length = slash ? (int)(slash + 1 - session->target) : 0;
+    char *folder = arena_format(&session->arena, "%.*s.stackdive-XXXXXX", length, session->target);
+    if (!mkdtemp(folder))
+        return FAIL(error, ERROR_INPUT, "%s: cannot write there: %s", session->output,
+                    strerror(errno));
+    const char *absolute = real_path(&session->arena, folder);
+    session->folder = absolute ? absolute : folder;
+    return true;
+}
+
+static struct texts runtime_settings(struct session *session, const char *providers)
+{
+    struct arena *arena = &session->arena;
+    struct texts settings = texts_with(arena, (struct texts){ 0 }, "DOTNET_EnableEventPipe=1");
+    /* Otherwise events wait in memory until the exit, and a crash or a long run loses them. */
+    settings = texts_with(arena, settings, "DOTNET_EventPipeOutputStreaming=1");
+    settings =
+        texts_with(arena, settings, arena_format(arena, "DOTNET_EventPipeConfig=%s", providers));
+    return texts_with(arena, settings,
+                      arena_format(arena, "DOTNET_EventPipeOutputPath=%s/{pid}", session->folder));
+}
+
+static const char *path_in_folder(struct session *session, const char *name)
+{
+    return arena_format(&session->arena, "%s/%s", session->folder, name);
+}
+
+static int compare_traces(const void *left, const void *right)
+{
+    const struct written_trace *a = left, *b = right;
+    return a->size != b->size ? COMPARE(b->size, a->size) : COMPARE(a->pid, b->pid);
+}
+
+/* Lists the traces, largest first, and removes empty files. */
+static void list_traces(struct session *session)
+{
+    DIR *listing = opendir(session->folder);
+    if (!listing)
+        return;
+    for (struct dirent *entry; (entry = readdir(listing));) {
+        const char *path = path_in_folder(session, entry->d_name);
+        struct stat status;
+        if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+            continue;
+        struct written_trace trace = { arena_text(&session->arena, entry->d_name), 0,
+                                       status.st_size };
+        if (!parse_signed(trace.name, &trace.pid))
+            trace.pid = 0;
+        if (trace.size > 0)
+            ARRAY_PUSH(session->traces, trace);
+        else
+            unlink(path);
+    }
+    closedir(listing);
+    ARRAY_SORT(session->traces, compare_traces);
+}
+
+static bool move_trace(struct session *session, const struct written_trace *trace, const char *path)
+{
+    const char *from = path_in_folder(session, trace->name);
+    if (rename(from, path) == 0)
+        return true;
+    say("%s: cannot write: %s; the trace is in %s", path, strerror(errno), from);
+    return false;
+}
+
+/* start.nettrace becomes start.1234.nettrace. */
+static const char *path_for_other(struct session *session, const struct written_trace *trace)
+{
+    size_t stem = strlen(session->output);
+    if (text_ends_with(session->output, EXTENSION))
+        stem -= strlen(EXTENSION);
+    return arena_format(&session->arena, "%.*s.%s" EXTENSION, (int)stem, session->output,
+                        trace->name);
+}
+
+static bool save_traces(struct session *session, pid_t pid)
+{
+    /* A launcher script writes no trace of its own; then the largest one is the likeliest. */
+    const struct written_trace *traces = session->traces.items, *chosen = traces;
+    for (size_t i = 0; i < session->traces.count; i++)
+        if (traces[i].pid == pid)
+            chosen = &traces[i];
+
+    bool ok = true;
+    for (size_t i = 0; i < session->traces.count; i++) {
+        if (&traces[i] == chosen)
+            continue;
+        const char *path = path_for_other(session, &traces[i]);
+        if (move_trace(session, &traces[i], path))
+            say("wrote %s, the trace of another process that it started", path);
+        else
+            ok = false;
+    }
+    if (!move_trace(session, chosen, session->target))
+        return false;
+    if (chosen->pid != pid && session->traces.count > 1)
+        say("the program wrote no trace of its own; taking the largest, of process %s",
+            chosen->name);
+    say("wrote %s (%s bytes); open it with: stackdive %s", session->output,
+        number_grouped((double)chosen->size, 0).text,
+        words_join(&session->arena, (struct texts){ &session->output, 1 }));
+    return ok;
+}
+
+/* A failure of the program comes before one of ours. */
+static int conclude(struct session *session, const char *name, struct child child)
+{
+    if (child.start_error) {
+        say("cannot run %s: %s", name, strerror(child.start_error));
+        return child.status;
+    }
+    list_traces(session);
+    if (child.signal)
+        say("%s ended by signal %d (%s)%s", name, child.signal, strsignal(child.signal),
+            session->traces.count ? "; its trace may lack the last events and some method names"
+                                  : "");
+    if (session->traces.count == 0)
+        say("%s wrote no trace, so %s was not written; only a program that runs on .NET 5 or later "
+            "can be recorded, and not with DOTNET_EnableDiagnostics=0",
+            name, session->output);
+    bool ok = session->traces.count && save_traces(session, child.pid);
+    return child.status || ok ? child.status : STATUS_UNREADABLE;
+}
+
+int record_run(const struct query *query, struct texts program)
+{
+    struct session session = { 0 };
+    struct warnings notes = { 0 };
+    struct error error = { 0 };
+    int status;
+
+    const char *providers = record_providers(&session.arena, query, &notes, &error);
+    say_warnings(&notes);
+    sigset_t mask = child_hold_signals();
+    if (providers && choose_target(&session, query->output, program.items[0], &error) &&
+        make_folder(&session, &error)) {
+        struct child child = child_run(program, runtime_settings(&session, providers), &mask);
+        status = conclude(&session, program.items[0], child);
+        rmdir(session.folder);
+    } else {
+        status = say_error(&error);
+    }
+    warnings_free(&notes);
+    ARRAY_FREE(session.traces);
+    arena_free(&session.arena);
+    return status;
+}

@@ -1,0 +1,14 @@
+/* What `record` asks the runtime for. */
+#ifndef STACKDIVE_CLI_RECORD_PROVIDERS_H
+#define STACKDIVE_CLI_RECORD_PROVIDERS_H
+
+#include "query/query.h"
+
+/*
+ * The value of DOTNET_EventPipeConfig for the query's `wprp` and `providers`, or for the default
+ * set when it has neither. `notes` receives what cannot be recorded. NULL on an error.
+ */
+const char *record_providers(struct arena *arena, const struct query *query, struct warnings *notes,
+                             struct error *error);
+
+#endif

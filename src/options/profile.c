@@ -1,0 +1,312 @@
+#include "options/profile.h"
+
+#include "analysis/wpa/xml_tree.h"
+#include "base/text.h"
+#include "options/profile_filter.h"
+
+#include <dirent.h>
+#include <strings.h>
+#include <unistd.h>
+
+/* The format has no schema, and most of it is decoration, so only its frame is checked. */
+static const struct xml_word words[] = {
+    { "", "WpaProfile", "*", true },
+    { "", "WpaProfileContainer", "*", false },
+    { "WpaProfileContainer", "Content", "*", false },
+    { "Content", "Sessions Views", "*", false },
+    { "Content", "ModifiedGraphs", "*", true },
+    { "Sessions", "Session", "*", false },
+    { "Session", "FileReferences", "*", false },
+    { "FileReferences", "FileReference", "*", false },
+    { "Views", "View", "*", false },
+    { "View", "Graphs", "*", false },
+    { "View", "SessionIndices", "*", true },
+    { "Graphs", "Graph", "*", true },
+};
+
+static const struct xml_dialect dialect = { "WPA profile", words, COUNT_OF(words), NULL };
+
+/* WPA's tables that have a counterpart. The older format knows some only by an element's name. */
+static const struct table_kind {
+    const char *guid, *element;
+    const char *view, *source;
+} table_kinds[] = {
+    { "1ce7fd53-2344-4ea8-acd6-1a0722a51427", "RegionsOfInterest", "regions", NULL },
+    { "b855361e-7be0-4bc8-a754-3e8507715ca5", "CpuSampling", "tree", "cpu" },
+    { "c58f5fea-0319-4046-932d-e695ebe20b47", "CpuScheduling", "tree", "thread-time" },
+    { "04f69f98-176e-4d1c-b44e-97f734996ab8", "GenericEvents", "events", NULL },
+    { "b186f02d-8d06-4bbb-9ad1-abf7985fb61a", "Process", "info", NULL },
+};
+
+struct application {
+    struct arena *arena; /* the query's */
+    struct arena scratch;
+    struct query *query;
+    const char *path;
+    struct warnings *notes;
+    struct buffer ignored;
+};
+
+PRINTF_LIKE(2, 3) static void ignore(struct application *application, const char *format, ...)
+{
+    va_list arguments;
+    if (application->ignored.size)
+        buffer_add_text(&application->ignored, "; ");
+    va_start(arguments, format);
+    buffer_vformat(&application->ignored, format, arguments);
+    va_end(arguments);
+}
+
+/* Appends `name` as `folder` spells it, since Windows ignores letter case. */
+static void add_entry(struct buffer *folder, const char *name)
+{
+    size_t size = folder->size;
+    DIR *listing = opendir(size ? buffer_text(folder) : ".");
+    buffer_add_text(folder, name);
+    if (!listing)
+        return;
+    for (struct dirent *entry; access(buffer_text(folder), F_OK) && (entry = readdir(listing));) {
+        if (strcasecmp(entry->d_name, name) == 0) {
+            buffer_truncate(folder, size);
+            buffer_add_text(folder, entry->d_name);
+        }
+    }
+    closedir(listing);
+}
+
+/* A path written on Windows, relative to the profile; NULL when nothing is there. */
+static const char *find_beside(struct application *application, const char *name)
+{
+    const char *slash = strrchr(application->path, '/');
+    struct buffer path = { 0 };
+    if (name[0] != '/' && slash)
+        buffer_add(&path, application->path, (size_t)(slash + 1 - application->path));
+    for (;;) {
+        size_t size = strcspn(name, "/\\");
+        add_entry(&path, arena_copy(&application->scratch, bytes_of(name, size)));
+        if (!name[size])
+            break;
+        buffer_add_char(&path, '/');
+        name += size + 1;
+    }
+    const char *found = access(buffer_text(&path), F_OK)
+                            ? NULL
+                            : arena_text(application->arena, buffer_text(&path));
+    buffer_free(&path);
+    return found;
+}
+
+static bool add_file(struct application *application, const struct xml_node *node,
+                     struct query *files, struct error *error)
+{
+    const char *name, *service;
+    if (!xml_node_text(node, "FileName", &name, error) ||
+        !xml_node_text(node, "ServiceMoniker", &service, error))
+        return false;
+    struct texts *list = text_starts_with(service, "Regions.")         ? &files->region_files
+                         : text_starts_with(service, "StackFrameTag.") ? &files->tag_files
+                                                                       : NULL;
+    if (!list) {
+        ignore(application, "the file %s, which holds neither regions nor tags", name);
+        return true;
+    }
+
+    /* An absolute path of the author's machine often names a file that was copied along. */
+    const char *path = find_beside(application, name);
+    path = path ? path : find_beside(application, path_base_name(name));
+    const char *base = xml_node_attribute(node, "FileNameBase");
+    if (path)
+        *list = texts_with(application->arena, *list, path);
+    else if (base && strcmp(base, "Catalog") == 0)
+        ignore(application, "%s, which comes with WPA (--%s " BUILTIN_PATH " adds stackdive's own)",
+               name, list == &files->tag_files ? "tags" : "regions");
+    else
+        xml_node_warn(node, application->notes,
+                      "names %s, which is not there; copy it next to the profile", name);
+    return true;
+}
+
+static struct texts joined(struct arena *arena, struct texts first, struct texts second)
+{
+    for (size_t i = 0; i < second.count; i++)
+        first = texts_with(arena, first, second.items[i]);
+    return first;
+}
+
+/* The user's own files come last, where tags take precedence. */
+static bool add_files(struct application *application, const struct xml_node *top,
+                      struct error *error)
+{
+    struct query files = { 0 }, *query = application->query;
+    for (const struct xml_node *node = top; node; node = xml_node_following(node, top))
+        if (xml_node_is(node, "FileReference") && !add_file(application, node, &files, error))
+            return false;
+    query->region_files = joined(application->arena, files.region_files, query->region_files);
+    query->tag_files = joined(application->arena, files.tag_files, query->tag_files);
+    return true;
+}
+
+static bool is_table(const struct xml_node *node)
+{
+    return xml_node_is(node, "Graph") || text_ends_with(node->name, "GraphTreeItem");
+}
+
+static const struct table_kind *kind_of(const struct xml_node *table)
+{
+    const char *guid = xml_node_attribute(table, xml_node_is(table, "Graph") ? "Guid" : "ClsID");
+    for (size_t i = 0; i < COUNT_OF(table_kinds); i++)
+        if (guid ? strcasecmp(guid, table_kinds[i].guid) == 0
+                 : text_starts_with(table->name, table_kinds[i].element))
+            return &table_kinds[i];
+    return NULL;
+}
+
+static const struct xml_node *preset_of(const struct xml_node *table)
+{
+    const struct xml_node *node = table;
+    while (node && !xml_node_is(node, "Preset") && !xml_node_is(node, "HdvViewModelPreset"))
+        node = xml_node_following(node, table);
+    return node ? node : table;
+}
+
+static bool is_true(const struct xml_node *node, const char *attribute)
+{
+    const char *value = xml_node_attribute(node, attribute);
+    return value && strcasecmp(value, "true") == 0;
+}
+
+/* What a table groups its rows by. */
+struct grouping {
+    bool by_instance_name, by_thread, by_stack, by_tag, by_function;
+};
+
+static bool shows_tags(const struct xml_node *column)
+{
+    for (const struct xml_node *node = column; node; node = xml_node_following(node, column)) {
+        const char *mode = xml_node_attribute(node, "Mode");
+        if (mode && strstr(mode, "Tag"))
+            return true;
+    }
+    return false;
+}
+
+static void add_key(struct application *application, const struct table_kind *kind,
+                    const struct xml_node *column, struct grouping *grouping)
+{
+    const char *name = xml_node_attribute(column, "Name");
+    bool is_tree = kind->source, is_regions = strcmp(kind->view, "regions") == 0;
+    if (!name || (is_tree && strstr(name, "Process") && !strstr(name, "Ready")) ||
+        (is_regions && strstr(name, "Region")))
+        return;
+    if (is_regions && strcmp(name, "Instance Name") == 0)
+        grouping->by_instance_name = true;
+    else if (is_tree && strstr(name, "Stack") && !strstr(name, "Ready"))
+        *(shows_tags(column) ? &grouping->by_tag : &grouping->by_stack) = true;
+    else if ((is_tree || is_regions) &&
+             (text_ends_with(name, "Thread") || text_ends_with_any_case(name, "Thread ID")))
+        grouping->by_thread = true;
+    else if (is_tree && (strcmp(name, "Module") == 0 || strcmp(name, "Function") == 0))
+        grouping->by_function = true;
+    else
+        ignore(application, "grouping by %s", name);
+}
+
+static bool read_grouping(struct application *application, const struct table_kind *kind,
+                          const struct xml_node *preset, struct grouping *grouping,
+                          struct error *error)
+{
+    int64_t keys_left = 0;
+    if (!xml_node_integer(preset, "KeyColumnCount", 0, INT32_MAX, &keys_left, error))
+        return false;
+    for (const struct xml_node *node = preset; node && keys_left;
+         node = xml_node_following(node, preset)) {
+        if (!xml_node_is(node, "Column") && !xml_node_is(node, "HdvColumnViewModelPreset"))
+            continue;
+        keys_left--;
+        if (is_true(node, "IsVisible"))
+            add_key(application, kind, node, grouping);
+    }
+    return true;
+}
+
+static void open_view(struct query *query, const struct table_kind *kind, struct grouping grouping)
+{
+    query->view = kind->view;
+    if (kind->source) {
+        query->by_tags |= grouping.by_tag;
+        query->merge_threads |= grouping.by_stack && !grouping.by_thread;
+        if (grouping.by_function && !grouping.by_stack && !grouping.by_tag)
+            query->view = "top";
+    } else if (!query->by && (grouping.by_instance_name || grouping.by_thread)) {
+        query->by = grouping.by_instance_name ? "name" : "thread";
+    }
+}
+
+/* A report keeps its own shape, and takes from the table only which rows to look at. */
+static bool apply_table(struct application *application, const struct xml_node *table,
+                        bool opens_view, struct error *error)
+{
+    struct query *query = application->query;
+    const struct table_kind *kind = kind_of(table);
+    const struct xml_node *preset = preset_of(table);
+    const char *filter = xml_node_attribute(preset, "InitialFilterQuery");
+    if (filter && *filter &&
+        !profile_filter_apply(application->arena, filter,
+                              is_true(preset, "InitialFilterShouldKeep"), query))
+        ignore(application, "the row filter %.120s%s", filter, strlen(filter) > 120 ? "..." : "");
+    if (!query->source.name && query->source.custom.events.count == 0)
+        query->source.name = kind->source;
+    if (!opens_view)
+        return true;
+
+    struct grouping grouping = { 0 };
+    if (!read_grouping(application, kind, preset, &grouping, error))
+        return false;
+    open_view(query, kind, grouping);
+    return true;
+}
+
+static bool apply_first_table(struct application *application, const struct xml_node *top,
+                              const char *command, struct error *error)
+{
+    bool opens_view = !command && !application->query->view, is_applied = false;
+    for (const struct xml_node *node = top; node; node = xml_node_following(node, top)) {
+        if (!is_table(node))
+            continue;
+        const struct table_kind *kind = kind_of(node);
+        const char *title = xml_node_attribute(preset_of(node), "Name");
+        if (kind && !is_applied) {
+            is_applied = true;
+            if (!apply_table(application, node, opens_view, error))
+                return false;
+        } else if (kind && kind->source) {
+            ignore(application, "the table \"%s\" (like the tree of --source %s)",
+                   title ? title : node->name, kind->source);
+        } else {
+            ignore(application, "the table \"%s\"", title ? title : node->name);
+        }
+    }
+    return true;
+}
+
+bool profile_apply(struct arena *arena, struct query *query, const char *command,
+                   struct warnings *notes, struct error *error)
+{
+    if (!query->profile)
+        return true;
+    struct application application = {
+        .arena = arena, .query = query, .path = query->profile, .notes = notes
+    };
+    query->profile = NULL;
+
+    const struct xml_node *top =
+        xml_tree_read(&application.scratch, application.path, &dialect, notes, error);
+    bool ok = top && add_files(&application, top, error) &&
+              apply_first_table(&application, top, command, error);
+    if (ok && application.ignored.size)
+        warn(notes, WARNING_NOTE, "%s: ignored %s", application.path,
+             buffer_text(&application.ignored));
+    buffer_free(&application.ignored);
+    arena_free(&application.scratch);
+    return ok;
+}

@@ -1,0 +1,69 @@
+/* The regions within a query's processes, threads and time range. */
+#include "query/region_filter.h"
+
+#include "analysis/lookup.h"
+#include "query/picker.h"
+
+#include <math.h>
+
+struct owners {
+    const struct document *document;
+    struct picker processes, threads;
+};
+
+static bool picks_instance(void *context, const struct region_instance *instance)
+{
+    struct owners *owners = context;
+    const struct trace *trace = &owners->document->trace;
+    struct owner owner =
+        lookup_owner(owners->document, instance->pid, instance->tid, instance->span.start_ms);
+    const char *process = owner.process == NONE ? "" : trace->processes.items[owner.process].name;
+    const char *thread = owner.thread == NONE ? "" : trace->threads.items[owner.thread].name;
+    return picker_picks(&owners->processes, instance->pid, process) &&
+           picker_picks(&owners->threads, instance->tid, thread);
+}
+
+/* A process or thread that is in the trace is a good choice, even if it has no instances. */
+static void offer_everyone(struct owners *owners)
+{
+    const struct trace *trace = &owners->document->trace;
+    for (size_t i = 0; i < trace->processes.count; i++)
+        picker_picks(&owners->processes, trace->processes.items[i].pid,
+                     trace->processes.items[i].name);
+    for (size_t i = 0; i < trace->threads.count; i++)
+        picker_picks(&owners->threads, trace->threads.items[i].tid, trace->threads.items[i].name);
+}
+
+static struct regions *narrow(const struct regions *all, const struct query *query,
+                              struct owners *owners, struct error *error)
+{
+    struct region_scope scope = {
+        .range = { query->start_ms.is_set ? query->start_ms.value : -INFINITY,
+                   query->end_ms.is_set ? query->end_ms.value : INFINITY },
+        .context = owners,
+    };
+    if (query->processes.count || query->threads.count) {
+        scope.keeps = picks_instance;
+        offer_everyone(owners);
+    }
+    struct regions *regions = regions_narrow(all, &scope);
+    if (picker_finish(&owners->processes, &regions->warnings, error) &&
+        picker_finish(&owners->threads, &regions->warnings, error))
+        return regions;
+    regions_free(regions);
+    return NULL;
+}
+
+struct regions *query_regions(struct document *document, const struct query *query,
+                              struct progress *progress, struct error *error)
+{
+    struct owners owners = { .document = document };
+    const struct regions *all = NULL;
+    if (picker_init(&owners.processes, PICK_PROCESS, query->processes, error) &&
+        picker_init(&owners.threads, PICK_THREAD, query->threads, error))
+        all = document_regions(document, query->region_files, progress, error);
+    struct regions *regions = all ? narrow(all, query, &owners, error) : NULL;
+    picker_free(&owners.processes);
+    picker_free(&owners.threads);
+    return regions;
+}

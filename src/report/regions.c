@@ -1,0 +1,322 @@
+/* The `regions` report: a row for each definition, or for each part of each with --by. */
+#include "report/report.h"
+
+#include "base/number.h"
+#include "query/region_filter.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { PARTS_SHOWN = 10, REASONS_SHOWN = 12, LABELS_PER_REASON = 3 };
+
+enum { PATH, COUNT, SUM, WALL, MAXIMUM, UNMATCHED, START, STOP, SHARED_COLUMNS };
+enum { ORPHANS = SHARED_COLUMNS, LABEL, GUID_TEXT, DEPTH, CONTAINER, METADATA, WHY, WHOLE_COLUMNS };
+enum { PROCESS = SHARED_COLUMNS, THREAD, NUMBER, PARENT, NESTING, REGION, NAME, PART_COLUMNS };
+
+#define FIGURE_COLUMNS \
+    [PATH] = { "path", NULL, COLUMN_TEXT, true }, [COUNT] = { "count", "Count", COLUMN_COUNT }, \
+    [SUM] = { "sum_ms", "Sum ms", COLUMN_MS }, [WALL] = { "wall_ms", "Wall ms", COLUMN_MS }, \
+    [MAXIMUM] = { "max_ms", NULL, COLUMN_MS }, \
+    [UNMATCHED] = { "unmatched", "Open", COLUMN_COUNT }, \
+    [START] = { "first_start_ms", "From ms", COLUMN_MS }, \
+    [STOP] = { "last_stop_ms", NULL, COLUMN_MS }
+
+static const struct column whole_columns[WHOLE_COLUMNS] = {
+    FIGURE_COLUMNS,
+    [ORPHANS] = { "without_parent", NULL, COLUMN_COUNT },
+    [LABEL] = { "name", "Region", COLUMN_TEXT, true },
+    [GUID_TEXT] = { "guid", NULL, COLUMN_TEXT },
+    [DEPTH] = { "depth", NULL, COLUMN_ID },
+    [CONTAINER] = { "container", NULL, COLUMN_JSON },
+    [METADATA] = { "metadata", NULL, COLUMN_TEXT },
+    [WHY] = { "why", NULL, COLUMN_TEXT },
+};
+
+static const struct column part_columns[PART_COLUMNS] = {
+    FIGURE_COLUMNS,
+    [PROCESS] = { "process", NULL, COLUMN_ID },
+    [THREAD] = { "thread", NULL, COLUMN_ID },
+    [NUMBER] = { "instance", NULL, COLUMN_ID },
+    [PARENT] = { "parent_instance", NULL, COLUMN_ID },
+    [NESTING] = { "nesting", NULL, COLUMN_ID },
+    [REGION] = { "region", "Region", COLUMN_TEXT, true },
+    [NAME] = { "name", "Part", COLUMN_TEXT, true },
+};
+
+static void set_figures(struct cell *cells, const struct region *region,
+                        const struct region_figures *figures, size_t unmatched)
+{
+    struct spans spans = figures->spans;
+    cells[PATH] = cell_text(region->path);
+    cells[COUNT] = cell_integer((int64_t)figures->count);
+    cells[SUM] = cell_number(figures->sum_ms);
+    cells[WALL] = cell_number(figures->wall_ms);
+    cells[MAXIMUM] = cell_number(figures->count ? figures->max_ms : NAN);
+    cells[UNMATCHED] = cell_integer((int64_t)unmatched);
+    cells[UNMATCHED].shown = unmatched ? NULL : "";
+    cells[START] = cell_number(spans.count ? spans.items[0].start_ms : NAN);
+    cells[STOP] = cell_number(spans.count ? spans.items[spans.count - 1].stop_ms : NAN);
+}
+
+static void add_whole(struct report_run *run, const struct region *region)
+{
+    struct cell cells[WHOLE_COLUMNS] = { 0 };
+    char guid[GUID_TEXT_SIZE];
+    set_figures(cells, region, &region->figures, region->unmatched_count);
+    cells[ORPHANS] = cell_integer((int64_t)region->orphan_count);
+    cells[LABEL] = cell_text(region->label);
+    cells[LABEL].guide = arena_format(&run->arena, "%*s", 2 * (int)region->depth, "");
+    if (region->orphan_count)
+        cells[LABEL].shown = arena_format(&run->arena, "%s (%s outside its parent)", region->label,
+                                          number_grouped((double)region->orphan_count, 0).text);
+    cells[GUID_TEXT] = cell_text(guid_format(&region->guid, guid));
+    cells[DEPTH] = cell_integer(region->depth);
+    cells[CONTAINER] = cell_text(region->is_container ? "true" : "false");
+    cells[METADATA] = cell_text(*region->metadata ? region->metadata : NULL);
+    cells[WHY] = cell_text(region->why);
+    table_add(run->table, cells);
+}
+
+/* The rows of one region under --by. */
+struct parts {
+    struct report_run *run;
+    const struct region *region;
+    enum region_split by;
+    size_t room; /* for more rows that show */
+    uint64_t hidden;
+    struct arena arena;
+};
+
+static struct cell id_cell(int64_t id)
+{
+    return id == NO_ID ? (struct cell){ 0 } : cell_integer(id);
+}
+
+static void describe_instance(struct parts *parts, struct cell *cells,
+                              const struct region_instance *instance, bool is_open)
+{
+    const char *space = *instance->name ? " " : "";
+    if (is_open) {
+        cells[SUM] = cells[WALL] = cell_number(NAN);
+        cells[NAME].shown =
+            arena_format(&parts->arena, "%s%s(never stopped)", instance->name, space);
+        return;
+    }
+    cells[NUMBER] = cell_integer(instance->number);
+    cells[PARENT] = id_cell(instance->parent_number ? (int64_t)instance->parent_number : NO_ID);
+    cells[NESTING] = cell_integer(instance->nesting);
+    cells[NAME].shown =
+        arena_format(&parts->arena, "%*s#%" PRIu32 "%s%s%s", 2 * (int)MIN(instance->nesting, 20),
+                     "", instance->number, space, instance->name,
+                     instance->is_orphan ? " (outside its parent)" : "");
+}
+
+static void add_part(struct parts *parts, const struct region_part *part, size_t unmatched)
+{
+    const struct region_instance *first = part->first;
+    struct cell cells[PART_COLUMNS] = { 0 };
+    set_figures(cells, parts->region, &part->figures, unmatched);
+    if (part->figures.count == 0)
+        cells[START] = cell_number(first->span.start_ms);
+    cells[REGION] = cell_text(parts->region->label);
+    cells[NAME] = cell_text(first->name);
+    cells[NAME].shown = *first->name ? NULL : "(no name)";
+    if (parts->by != SPLIT_BY_NAME) {
+        cells[PROCESS] = id_cell(first->pid);
+        cells[THREAD] = id_cell(first->tid);
+    }
+    if (parts->by == SPLIT_BY_THREAD)
+        cells[NAME] = cell_text(arena_format(&parts->arena, "Thread %" PRId64, first->tid));
+    else if (parts->by == SPLIT_BY_INSTANCE)
+        describe_instance(parts, cells, first, part->figures.count == 0);
+
+    if (parts->room) {
+        parts->room--;
+        table_add(parts->run->table, cells);
+    } else {
+        parts->hidden++;
+        table_add_hidden(parts->run->table, cells);
+    }
+}
+
+/* Unmatched starts join the part that shares their name or thread, or else get a row to themselves.
+ */
+static void add_parts(struct parts *parts)
+{
+    const struct region *region = parts->region;
+    struct region starts = { .instances = region->unmatched,
+                             .instance_count = region->unmatched_count };
+    struct region_part *closed, *open;
+    size_t closed_count = region_split(region, parts->by, &parts->arena, &closed);
+    size_t open_count = region_split(&starts, parts->by, &parts->arena, &open);
+    bool *has_joined = arena_allocate(&parts->arena, open_count, sizeof *has_joined);
+
+    struct map open_of_key = { 0 };
+    for (uint32_t i = 0; i < open_count && parts->by != SPLIT_BY_INSTANCE; i++)
+        map_put(&open_of_key, region_part_key(open[i].first, parts->by), i);
+    for (size_t i = 0; i < closed_count; i++) {
+        uint32_t twin = map_get(&open_of_key, region_part_key(closed[i].first, parts->by));
+        add_part(parts, &closed[i], twin == NONE ? 0 : open[twin].figures.count);
+        if (twin != NONE)
+            has_joined[twin] = true;
+    }
+    map_free(&open_of_key);
+
+    for (size_t i = 0; i < open_count; i++)
+        if (!has_joined[i])
+            add_part(parts, &(struct region_part){ .first = open[i].first }, open[i].figures.count);
+}
+
+static void add_split_rows(struct report_run *run, const struct regions *regions,
+                           enum region_split by)
+{
+    const struct query *query = run->query;
+    bool shows_all = query->format == OUTPUT_JSON || query->format == OUTPUT_CSV ||
+                     query->unlimited || query->limit.is_set || query->rows.count;
+    struct parts parts = { .run = run, .by = by };
+    for (size_t i = 0; i < regions->count; i++) {
+        parts.region = &regions->items[i];
+        parts.room = shows_all ? SIZE_MAX : PARTS_SHOWN;
+        add_parts(&parts);
+        arena_free(&parts.arena);
+    }
+    if (parts.hidden)
+        table_note(run->table,
+                   "Each region shows at most %d parts; --unlimited shows the other %s.",
+                   PARTS_SHOWN, number_grouped((double)parts.hidden, 0).text);
+}
+
+static void note_reason(struct report_run *run, const struct regions *regions, const char *why)
+{
+    struct buffer labels = { 0 };
+    size_t count = 0;
+    for (size_t i = 0; i < regions->count; i++) {
+        const struct region *region = &regions->items[i];
+        if (region->why && strcmp(region->why, why) == 0 && ++count <= LABELS_PER_REASON)
+            buffer_format(&labels, "%s%s", count > 1 ? ", " : "", region->label);
+    }
+    if (count > LABELS_PER_REASON)
+        buffer_format(&labels, " and %s more",
+                      number_grouped((double)(count - LABELS_PER_REASON), 0).text);
+    table_note(run->table, "%s: %s.", buffer_text(&labels), why);
+    buffer_free(&labels);
+}
+
+/* Regions that share a reason share a line. */
+static void note_reasons(struct report_run *run, const struct regions *regions)
+{
+    struct intern reasons = { 0 };
+    for (size_t i = 0; i < regions->count; i++)
+        if (regions->items[i].why)
+            intern_add(&reasons, bytes_of_text(regions->items[i].why));
+    uint32_t count = intern_count(&reasons);
+    for (uint32_t i = 0; i < MIN(count, REASONS_SHOWN); i++)
+        note_reason(run, regions, intern_text(&reasons, i));
+    if (count > REASONS_SHOWN)
+        table_note(run->table, "There are %s more reasons; JSON and CSV give each region's as why.",
+                   number_grouped(count - REASONS_SHOWN, 0).text);
+    intern_free(&reasons);
+}
+
+static void note_time_outside(struct report_run *run, const struct regions *regions)
+{
+    struct buffer apart = { 0 };
+    if (regions->shutdown.count)
+        buffer_format(&apart, "; shutdown takes %s ms more",
+                      number_grouped(regions->shutdown.wall_ms, 1).text);
+    if (regions->rundown.count)
+        buffer_format(&apart, "%s the rundown %s ms", apart.size ? ", and" : "; apart from that is",
+                      number_grouped(regions->rundown.wall_ms, 1).text);
+    table_note(run->table, "No region covers %s of %s ms%s.",
+               number_grouped(regions->uncovered.wall_ms, 1).text,
+               number_grouped(regions->range.stop_ms - regions->range.start_ms, 1).text,
+               buffer_text(&apart));
+    buffer_free(&apart);
+}
+
+static bool starts_inside(void *context, const struct region_instance *instance)
+{
+    return region_filter_holds(context, instance->tid, instance->span.start_ms);
+}
+
+/* For --region: only the instances that start inside the chosen regions. */
+static struct regions *inside_chosen(struct report_run *run, const struct regions *regions,
+                                     struct error *error)
+{
+    struct region_filter *filter =
+        region_filter_new(run->document, run->query, &run->warnings, run->progress, error);
+    if (!filter)
+        return NULL;
+    struct region_scope scope = { { -INFINITY, INFINITY }, starts_inside, filter };
+    struct regions *inside = regions_narrow(regions, &scope);
+    region_filter_free(filter);
+    return inside;
+}
+
+static bool write_table(struct report_run *run, const struct regions *regions, enum region_split by,
+                        struct error *error)
+{
+    bool is_split = run->query->by != NULL;
+    double range_ms = regions->range.stop_ms - regions->range.start_ms;
+    struct table_layout layout = { .columns = is_split ? part_columns : whole_columns,
+                                   .column_count = is_split ? PART_COLUMNS : WHOLE_COLUMNS,
+                                   .unit = "ms",
+                                   .total = range_ms,
+                                   .gate_total = range_ms };
+    if (!table_begin(run->table, &layout, error))
+        return false;
+
+    if (is_split)
+        add_split_rows(run, regions, by);
+    run->has_no_data = true;
+    for (size_t i = 0; i < regions->count; i++) {
+        const struct region *region = &regions->items[i];
+        if (!is_split)
+            add_whole(run, region);
+        if (region->instance_count || region->unmatched_count)
+            run->has_no_data = false;
+    }
+    if (run->document->events) {
+        if (!run->query->regions.count)
+            note_time_outside(run, regions);
+        note_reasons(run, regions);
+    }
+    return true;
+}
+
+static bool parse_split(const char *text, enum region_split *by, struct error *error)
+{
+    static const char *const names[] = { "name", "thread", "instance" };
+    for (*by = SPLIT_BY_NAME; *by <= SPLIT_BY_INSTANCE; ++*by)
+        if (!text || strcmp(text, names[*by]) == 0)
+            return true;
+    return FAIL(error, ERROR_USAGE, "regions --by takes name, thread or instance, not '%s'", text);
+}
+
+static bool run_regions(struct report_run *run, struct error *error)
+{
+    enum region_split by;
+    if (!parse_split(run->query->by, &by, error))
+        return false;
+    struct regions *regions = query_regions(run->document, run->query, run->progress, error);
+    if (!regions)
+        return false;
+    warnings_add_all(&run->warnings, &regions->warnings);
+
+    struct regions *inside = run->query->regions.count ? inside_chosen(run, regions, error) : NULL;
+    const struct regions *shown = run->query->regions.count ? inside : regions;
+    bool ok = shown && write_table(run, shown, by, error);
+    regions_free(inside);
+    regions_free(regions);
+    return ok;
+}
+
+const struct report regions_report = {
+    .name = "regions",
+    .summary = "time in WPA regions of interest, or in JIT, GC pauses and assembly loading",
+    .examples = "stackdive regions app.nettrace\n"
+                "stackdive regions start.etl --regions PowerShell.Regions.xml --by name\n"
+                "stackdive regions app.nettrace JIT --fail-if 'sum_ms > 250'\n",
+    .words = WORDS_ROWS,
+    .run = run_regions,
+};
