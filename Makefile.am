@@ -115,9 +115,32 @@ library_files = \
 	src/base/texts.h \
 	src/base/thread.c \
 	src/base/thread.h \
+	src/events/catalog.c \
+	src/events/catalog.h \
+	src/events/clr_events.c \
 	src/events/event.h \
+	src/events/event_info.c \
+	src/events/field_text.c \
+	src/events/fields.c \
 	src/events/fields.h \
+	src/events/file_names.c \
+	src/events/file_names.h \
+	src/events/history.c \
+	src/events/history.h \
+	src/events/kernel_events.c \
+	src/events/known_events.h \
+	src/events/layout.c \
+	src/events/manifest.c \
+	src/events/manifest_chunks.c \
+	src/events/merge_heap.h \
+	src/events/metadata.h \
+	src/events/other_events.c \
+	src/events/providers.c \
 	src/events/providers.h \
+	src/events/schema.c \
+	src/events/schema.h \
+	src/events/tracelogging.c \
+	src/events/value_maps.c \
 	src/formats/debugtools/base64.c \
 	src/formats/debugtools/base64.h \
 	src/formats/debugtools/debugtools.c \
@@ -126,6 +149,19 @@ library_files = \
 	src/formats/debugtools/instructions.h \
 	src/formats/debugtools/read.c \
 	src/formats/debugtools/write.c \
+	src/formats/etl/etl.c \
+	src/formats/etl/etl.h \
+	src/formats/etl/lane.c \
+	src/formats/etl/lane.h \
+	src/formats/etl/log_file.c \
+	src/formats/etl/log_file.h \
+	src/formats/etl/record.c \
+	src/formats/etl/record.h \
+	src/formats/etl/scan.c \
+	src/formats/etl/switch_batch.c \
+	src/formats/etl/switch_batch.h \
+	src/formats/etl/xpress.c \
+	src/formats/etl/xpress.h \
 	src/formats/follow.h \
 	src/formats/format.c \
 	src/formats/format.h \

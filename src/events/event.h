@@ -35,7 +35,13 @@ struct event_type {
     uint8_t opcode, version, level;
     uint64_t keywords;
     const struct schema *schema; /* NULL while the fields are unknown */
-    struct catalog *catalog; /* the stream's */
+    /* For a type that its payload picks out: the type of all events with its id. Else NULL. */
+    const struct event_type *general;
+
+    /* The catalog's own. */
+    struct event_catalog *catalog;
+    uint64_t count;
+    uint8_t role;
 };
 
 enum { NO_ID = -1 };
@@ -71,6 +77,8 @@ struct event_sink {
 
 struct event_stream;
 
+enum growth { GROWTH_NONE, GROWTH_SOME, GROWTH_ENDED, GROWTH_FAILED };
+
 struct event_stream_ops {
     /* One pass in time order. Damage is skipped and warned of; false only when cancelled or
      * unreadable. */
@@ -81,6 +89,12 @@ struct event_stream_ops {
      * costs a few milliseconds anywhere in the file.
      */
     void (*scan_from)(struct event_stream *stream, uint64_t first, struct event_sink sink);
+    /*
+     * For a file that is being written: makes the next scan deliver only the whole blocks that are
+     * new since the last call. With `is_last`, whatever is unfinished is damage.
+     */
+    enum growth (*grow)(struct event_stream *stream, bool is_last, struct warnings *warnings,
+                        struct progress *progress, struct error *error);
     void (*close)(struct event_stream *stream);
 };
 
@@ -93,7 +107,7 @@ struct event_stream {
     int64_t start_ticks;
     double ticks_per_ms;
     double sample_period_ms; /* what a nettrace's header asks of the sampler; else 0 */
-    struct catalog *catalog; /* its event types */
+    struct event_catalog *catalog; /* its event types */
 
     /*
      * The last pass delivered events before it met their manifest, which gives them their name and

@@ -9,6 +9,7 @@
 #include "base/buffer.h"
 #include "base/cursor.h"
 #include "events/event.h"
+#include "events/schema.h"
 
 enum field_kind {
     FIELD_TEXT,
@@ -20,6 +21,12 @@ enum field_kind {
     FIELD_STRUCT,
 };
 
+/* What earlier fields tell later ones. */
+struct field_context {
+    uint32_t sizes[SCHEMA_SLOT_LIMIT];
+    uint64_t file_keys[2]; /* the latest first */
+};
+
 struct field {
     const char *name;
     enum field_kind kind;
@@ -28,7 +35,8 @@ struct field {
     const struct event *event;
     const struct schema_field *layout;
     struct bytes value;
-    uint32_t count, length;
+    uint32_t count;
+    struct field_context context;
 };
 
 enum spelling {
@@ -37,17 +45,20 @@ enum spelling {
     SPELL_JSON,
 };
 
-enum { FIELD_SIZE_SLOTS = 32 };
-
-/* Walks the top-level fields in order. */
+/* Walks the fields of an event, the members of a struct or the elements of a list, in order. */
 struct field_reader {
     const struct event *event;
     struct cursor cursor;
-    uint32_t next;
-    uint32_t sizes[FIELD_SIZE_SLOTS]; /* values that give a later field its count or length */
+    const struct schema_field *next, *end;
+    uint32_t elements_left; /* in a list, of which `next` is the layout */
+    unsigned depth;
+    bool may_end_early;
+    struct field_context context;
 };
 
 struct field_reader field_reader_of(const struct event *event);
+/* For a list or a struct. */
+struct field_reader field_reader_inside(const struct field *field);
 bool field_next(struct field_reader *reader, struct field *field);
 
 /* By name, in any letter case. */
@@ -63,8 +74,11 @@ void field_add_text(const struct field *field, enum spelling spelling, struct bu
 bool field_number(const struct field *field, double *number);
 /* Exact, for ids and addresses; a negative number is sign-extended. Not for reals. */
 bool field_integer(const struct field *field, uint64_t *integer);
+bool field_is_signed(const struct field *field);
+/* For a FIELD_REAL; it may be infinite or NAN. */
+double field_real(const struct field *field);
 
-/* The same three by name. False, and nothing is written, when there is no such field. */
+/* Text and numbers by name. False, and nothing is written, when there is no such field. */
 bool event_field_text(const struct event *event, const char *name, enum spelling spelling,
                       struct buffer *out);
 bool event_field_number(const struct event *event, const char *name, double *number);

@@ -4,6 +4,7 @@
 extern const struct format chrome_trace_format;
 extern const struct format cpuprofile_format;
 extern const struct format debugtools_format;
+extern const struct format etl_format;
 extern const struct format folded_format;
 extern const struct format perf_script_format;
 extern const struct format perfview_format;
@@ -17,6 +18,7 @@ static const struct format *const formats[] = {
     &chrome_trace_format,
     &cpuprofile_format,
     &debugtools_format,
+    &etl_format,
     &folded_format,
     &perf_script_format,
     &perfview_format,

@@ -1,0 +1,70 @@
+/*
+ * The event types of one stream, and what its events have taught about each other: manifests,
+ * merged metadata and file names. Each event teaches once, on the first pass that reaches it.
+ */
+#ifndef STACKDIVE_EVENTS_CATALOG_H
+#define STACKDIVE_EVENTS_CATALOG_H
+
+#include "events/file_names.h"
+#include "events/schema.h"
+
+/* What a trace says of one kind of event. Any part may be NULL; all lives in the catalog's arena.
+ */
+struct description {
+    const char *provider_name, *name;
+    const struct schema *schema;
+};
+
+struct event_catalog {
+    struct event_stream *stream;
+    struct arena arena;
+    uint64_t events_seen;
+    struct file_names files;
+
+    struct intern type_keys;
+    ARRAY(struct type_record *) types;
+    struct intern family_keys; /* a provider and an id, or a provider alone */
+    ARRAY(struct family) families;
+    struct intern map_keys;
+    ARRAY(struct value_map *) maps;
+    struct manifests *manifests;
+    bool file_key_used;
+    struct buffer scratch;
+};
+
+struct event_catalog *event_catalog_new(struct event_stream *stream);
+void event_catalog_free(struct event_catalog *catalog);
+
+/* `key` is whatever tells the reader's types apart. NULL when it is new. */
+const struct event_type *catalog_find(const struct event_catalog *catalog, struct bytes key);
+/*
+ * Adds a type. `identity` has its GUID, id, opcode, version, level and keywords, and `own` is what
+ * its records say of themselves.
+ */
+const struct event_type *catalog_add(struct event_catalog *catalog, struct bytes key,
+                                     struct event_type identity, struct description own);
+
+/* Call these before each pass, and before delivering each event. The second may change its type. */
+void catalog_begin_pass(struct event_catalog *catalog);
+void catalog_observe(struct event_catalog *catalog, struct event *event);
+
+/* For the decoders of metadata. The first description of an event stands. */
+void catalog_describe(struct event_catalog *catalog, const struct event_type *identity,
+                      struct description description);
+void catalog_name_provider(struct event_catalog *catalog, const struct guid *guid,
+                           const char *name);
+/* Empty until someone fills it in, so a schema may come before its maps. */
+struct value_map *catalog_map(struct event_catalog *catalog, const struct guid *provider,
+                              const char *name);
+/* Copies as valid UTF-8. */
+const char *catalog_text8(struct event_catalog *catalog, struct bytes text);
+const char *catalog_text16(struct event_catalog *catalog, struct bytes text);
+
+/*
+ * The name of an event that describes itself: "RequestStart" is "Request/Start". An opcode of 0 is
+ * replaced by the one that the name implies.
+ */
+const char *catalog_name_with_opcode(struct event_catalog *catalog, const char *name,
+                                     uint8_t *opcode);
+
+#endif

@@ -1,0 +1,93 @@
+/* Turns the layouts of the built-in tables into schemas. known_events.h has the notation. */
+#include "events/known_events.h"
+
+#include <ctype.h>
+
+static const struct {
+    const char *name;
+    enum wire_type type;
+} types[] = {
+    /* clang-format off */
+    { "i8", WIRE_I8 }, { "u8", WIRE_U8 }, { "i16", WIRE_I16 }, { "u16", WIRE_U16 },
+    { "i32", WIRE_I32 }, { "u32", WIRE_U32 }, { "i64", WIRE_I64 }, { "u64", WIRE_U64 },
+    { "x32", WIRE_HEX32 }, { "x64", WIRE_HEX64 }, { "var", WIRE_VARUINT }, { "ptr", WIRE_POINTER },
+    { "f64", WIRE_F64 }, { "bool", WIRE_BOOL32 }, { "bool8", WIRE_BOOL8 },
+    { "wstr", WIRE_TEXT16 }, { "astr", WIRE_TEXT8 }, { "counted", WIRE_COUNTED_TEXT8 },
+    { "bytes", WIRE_BYTES }, { "guid", WIRE_GUID }, { "time", WIRE_FILETIME },
+    { "user", WIRE_USER_SID }, { "ip4", WIRE_IPV4 }, { "ip6", WIRE_IPV6 }, { "port", WIRE_PORT },
+    { "path", WIRE_PATH }, { "key", WIRE_FILE_KEY }, { "file", WIRE_FILE_NAME },
+    { "ticks", WIRE_TICKS }, { "since", WIRE_START_TICKS }, { "at", WIRE_TIME_TICKS },
+    /* clang-format on */
+};
+
+static struct bytes take_word(const char **text)
+{
+    const char *start = *text;
+    while (isalnum((unsigned char)**text) || **text == '_')
+        ++*text;
+    return bytes_of(start, (size_t)(*text - start));
+}
+
+static bool take_char(const char **text, char wanted)
+{
+    if (**text != wanted)
+        return false;
+    ++*text;
+    return true;
+}
+
+static uint32_t take_number(const char **text)
+{
+    return (uint32_t)strtoul((const char *)take_word(text).data, NULL, 10);
+}
+
+static struct extent take_extent(struct schema_builder *builder, const char **text, char closer)
+{
+    struct extent extent = { EXTENT_REST, 0 };
+    if (isdigit((unsigned char)**text))
+        extent = (struct extent){ EXTENT_FIXED, take_number(text) };
+    else if (**text != closer)
+        extent = schema_extent_of(builder, schema_find(builder, take_word(text)));
+    builder->failed |= !take_char(text, closer);
+    return extent;
+}
+
+static enum wire_type type_named(struct bytes name)
+{
+    for (size_t index = 0; index < COUNT_OF(types); index++)
+        if (bytes_are(name, types[index].name))
+            return types[index].type;
+    return WIRE_UNKNOWN;
+}
+
+static void take_field(struct schema_builder *builder, const char **text)
+{
+    struct schema_field field = { 0 };
+    struct bytes name = take_word(text);
+    if (!bytes_are(name, "_"))
+        field.name = arena_copy(builder->arena, name);
+    if (take_char(text, ':'))
+        field.type = type_named(take_word(text));
+    if (take_char(text, '.'))
+        field.shift = (uint8_t)take_number(text);
+    if (take_char(text, '.'))
+        field.bits = (uint8_t)take_number(text);
+    if (take_char(text, '['))
+        field.count = take_extent(builder, text, ']');
+    if (take_char(text, '('))
+        field.length = take_extent(builder, text, ')');
+    if (take_char(text, '=')) {
+        field.map = value_map_named(builder->arena, take_word(text));
+        builder->failed |= !field.map;
+    }
+    builder->failed |= field.type == WIRE_UNKNOWN || (**text && !take_char(text, ' '));
+    schema_add(builder, field);
+}
+
+const struct schema *schema_of_layout(struct arena *arena, const char *layout)
+{
+    struct schema_builder builder = { .arena = arena, .may_end_early = true };
+    while (*layout && !builder.failed)
+        take_field(&builder, &layout);
+    return schema_finish(&builder);
+}

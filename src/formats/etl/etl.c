@@ -1,0 +1,285 @@
+/* Opens the files of one recording, and puts them on one clock. */
+#include "formats/etl/etl.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "formats/format.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <strings.h>
+
+static const double FILETIME_PER_MS = 10000;
+
+/* Files that agree this well on when their counter started were stamped by the same counter. */
+static const double CLOCK_TOLERANCE_MS = 2000;
+
+/* The sessions of one recording start within moments; its rundown, just after it ends. */
+static const double COMPANION_GAP_MS = 10 * 60 * 1000;
+
+static double ms_between(uint64_t from_time, uint64_t to_time)
+{
+    return (double)(int64_t)(to_time - from_time) / FILETIME_PER_MS;
+}
+
+static double ms_by_ticks(const struct log_header *from, const struct log_header *to)
+{
+    return (double)(int64_t)((uint64_t)to->start_ticks - (uint64_t)from->start_ticks) /
+           from->ticks_per_ms;
+}
+
+static bool share_a_clock(const struct log_header *a, const struct log_header *b)
+{
+    return a->ticks_per_ms == b->ticks_per_ms &&
+           fabs(ms_by_ticks(a, b) - ms_between(a->start_time, b->start_time)) < CLOCK_TOLERANCE_MS;
+}
+
+static bool starts_earlier(const struct log_header *a, const struct log_header *b)
+{
+    return share_a_clock(a, b) ? a->start_ticks < b->start_ticks : a->start_time < b->start_time;
+}
+
+static void note_losses(struct etl *etl, const struct log_file *log)
+{
+    const struct log_header *header = &log->header;
+    etl->stream.events_lost += header->events_lost;
+    if (header->events_lost || header->buffers_lost)
+        warn(&etl->warnings, WARNING_PLAIN,
+             "%s: Windows lost %s event%s and %s buffer%s while recording, so totals are too low. "
+             "Record with more or larger buffers, or with fewer providers.",
+             log->label, number_grouped(header->events_lost, 0).text, plural(header->events_lost),
+             number_grouped(header->buffers_lost, 0).text, plural(header->buffers_lost));
+}
+
+/* Time 0 is the start of the earliest file. */
+static void describe_stream(struct etl *etl)
+{
+    const struct log_header *first = &etl->logs.items[0].header;
+    for (size_t index = 1; index < etl->logs.count; index++)
+        if (starts_earlier(&etl->logs.items[index].header, first))
+            first = &etl->logs.items[index].header;
+
+    struct event_stream *stream = &etl->stream;
+    stream->start_ticks = first->start_ticks;
+    stream->ticks_per_ms = first->ticks_per_ms;
+    for (size_t index = 0; index < etl->logs.count; index++) {
+        struct log_file *log = &etl->logs.items[index];
+        const struct log_header *header = &log->header;
+        log->has_own_clock = !share_a_clock(first, header);
+        log->start_ms = log->has_own_clock ? ms_between(first->start_time, header->start_time) : 0;
+        if (log->has_own_clock)
+            warn(&etl->warnings, WARNING_PLAIN,
+                 "%s: has another clock than the other files, so it is placed by the time of day. "
+                 "If they are separate recordings, open them one at a time.",
+                 log->label);
+        if (header->end_time > first->start_time)
+            stream->duration_ms =
+                MAX(stream->duration_ms, ms_between(first->start_time, header->end_time));
+        stream->cpu_count = MAX(stream->cpu_count, header->cpu_count);
+        stream->pointer_size = MAX(stream->pointer_size, header->pointer_size);
+        stream->is_cut |= log->is_cut;
+    }
+}
+
+/* A 32-bit tool that merges a trace of 64-bit Windows gives it a 32-bit header. */
+static void find_pointer_size(struct etl *etl)
+{
+    for (size_t index = 0; index < etl->lanes.count && etl->stream.pointer_size != 8; index++)
+        if (lane_has_64_bit_records(&etl->lanes.items[index]))
+            etl->stream.pointer_size = 8;
+}
+
+static enum growth etl_grow(struct event_stream *stream, bool is_last, struct warnings *warnings,
+                            struct progress *progress, struct error *error)
+{
+    struct etl *etl = stream->reader;
+    struct log_file *log = &etl->logs.items[0];
+    size_t known = log->buffers.count;
+
+    /* The header first: once it says that the file is closed, every buffer is there. */
+    log_file_reread_header(log);
+    file_refresh(log->file);
+    if (!log_file_index(log, is_last, warnings, progress, error))
+        return GROWTH_FAILED;
+    etl_plan_lanes(etl, known);
+    stream->is_cut = log->is_cut;
+
+    const struct log_header *header = &log->header;
+    bool is_closed = header->end_time != 0 &&
+                     (header->is_circular || log->buffers_met >= header->buffers_written);
+    if (!is_last && !is_closed)
+        return log->buffers.count > known ? GROWTH_SOME : GROWTH_NONE;
+    note_losses(etl, log);
+    return GROWTH_ENDED;
+}
+
+static void etl_close(struct event_stream *stream)
+{
+    struct etl *etl = stream->reader;
+    for (size_t index = 0; index < etl->logs.count; index++)
+        log_file_close(&etl->logs.items[index]);
+    ARRAY_FREE(etl->logs);
+    ARRAY_FREE(etl->buffers);
+    ARRAY_FREE(etl->lanes);
+    ARRAY_FREE(etl->checkpoints);
+    warnings_free(&etl->warnings);
+    buffer_free(&etl->decoder.key);
+    event_catalog_free(stream->catalog);
+    free(etl);
+}
+
+static struct etl *etl_new(void)
+{
+    static const struct event_stream_ops ops = {
+        .scan = etl_scan, .scan_from = etl_scan_from, .grow = etl_grow, .close = etl_close
+    };
+    struct etl *etl = allocate(1, sizeof *etl);
+    etl->stream = (struct event_stream){ .ops = &ops, .reader = etl, .is_etl = true };
+    etl->decoder.catalog = etl->stream.catalog = event_catalog_new(&etl->stream);
+    return etl;
+}
+
+static bool add_log(struct etl *etl, struct file *file, const char *label, struct error *error)
+{
+    struct log_file log;
+    if (!file || !log_file_open(&log, file, label, error))
+        return false;
+    if (etl->logs.count == ETL_FILE_LIMIT) {
+        log_file_close(&log);
+        return FAIL(error, ERROR_INPUT, "%s: at most %d ETL files can be merged", label,
+                    ETL_FILE_LIMIT);
+    }
+    ARRAY_PUSH(etl->logs, log);
+    return true;
+}
+
+struct event_stream *etl_open_growing(struct file *file, const char *label, struct error *error)
+{
+    struct etl *etl = etl_new();
+    if (!add_log(etl, file, label, error)) {
+        etl_close(&etl->stream);
+        return NULL;
+    }
+    describe_stream(etl);
+    return &etl->stream;
+}
+
+/* One unreadable member among good ones is damage, not the end. */
+static bool add_members(struct etl *etl, const struct read_request *request, struct error *error)
+{
+    for (size_t index = 0; index < input_member_count(request->input); index++) {
+        const struct member *member = input_member(request->input, index);
+        if (!log_file_is_etl(member->head)) {
+            if (text_ends_with_any_case(member->name, ".etl") && member->head.size)
+                warn(&etl->warnings, WARNING_DAMAGE, "%s: has no ETL header, so it was left out",
+                     member->label);
+            continue;
+        }
+        struct file *file =
+            input_file(request->input, index, &etl->warnings, request->progress, error);
+        if (!file)
+            return false;
+        if (!add_log(etl, file, member->label, error))
+            warn(&etl->warnings, WARNING_DAMAGE, "%s", error->message);
+    }
+    if (etl->logs.count)
+        *error = (struct error){ 0 };
+    return etl->logs.count > 0;
+}
+
+/* The sessions that PerfView and Visual Studio write beside STEM.etl until they are merged. */
+static bool is_companion_name(const char *name, struct bytes stem)
+{
+    static const char *const kinds[] = { ".kernel", ".user", ".clr" };
+    if (!text_ends_with_any_case(name, ".etl") ||
+        strncasecmp(name, (const char *)stem.data, stem.size) != 0)
+        return false;
+    for (size_t index = 0; index < COUNT_OF(kinds); index++)
+        if (strncasecmp(name + stem.size, kinds[index], strlen(kinds[index])) == 0)
+            return true;
+    return false;
+}
+
+static bool is_same_recording(const struct log_header *main, const struct log_header *other)
+{
+    bool starts_later =
+        main->end_time && ms_between(main->end_time, other->start_time) > COMPANION_GAP_MS;
+    bool ends_earlier = other->end_time && ms_between(other->end_time, main->start_time) > 0;
+    return !starts_later && !ends_earlier;
+}
+
+static void add_companion(struct etl *etl, const char *path)
+{
+    struct error error = { 0 };
+    if (!add_log(etl, file_open(path, &error), path, &error)) {
+        warn(&etl->warnings, WARNING_DAMAGE, "%s", error.message);
+    } else if (is_same_recording(&etl->logs.items[0].header, &ARRAY_LAST(etl->logs).header)) {
+        warn(&etl->warnings, WARNING_NOTE, "%s: read together with %s", etl->logs.items[0].label,
+             path_base_name(path));
+    } else {
+        log_file_close(&etl->logs.items[--etl->logs.count]);
+        warn(&etl->warnings, WARNING_NOTE, "%s: left out, because it was recorded at another time",
+             path);
+    }
+}
+
+static void add_companions(struct etl *etl, const char *path)
+{
+    if (!path || !text_ends_with_any_case(path, ".etl"))
+        return;
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    struct bytes stem = bytes_of(name, strlen(name) - strlen(".etl"));
+    struct arena arena = { 0 };
+    const char *folder = arena_copy(&arena, bytes_of(path, (size_t)(name - path)));
+
+    struct dirent **entries = NULL;
+    int count = scandir(*folder ? folder : ".", &entries, NULL, alphasort);
+    for (int index = 0; index < count; index++) {
+        if (is_companion_name(entries[index]->d_name, stem))
+            add_companion(etl, arena_format(&arena, "%s%s", folder, entries[index]->d_name));
+        free(entries[index]);
+    }
+    free(entries);
+    arena_free(&arena);
+}
+
+static bool index_logs(struct etl *etl, struct progress *progress, struct error *error)
+{
+    for (size_t index = 0; index < etl->logs.count; index++) {
+        struct log_file *log = &etl->logs.items[index];
+        progress_begin(progress, "listing buffers", file_size(log->file));
+        if (!log_file_index(log, true, &etl->warnings, progress, error))
+            return false;
+        note_losses(etl, log);
+    }
+    return true;
+}
+
+static struct event_stream *etl_open(const struct read_request *request, struct error *error)
+{
+    struct etl *etl = etl_new();
+    bool is_open = add_members(etl, request, error);
+    if (is_open)
+        add_companions(etl, input_path(request->input));
+    if (!is_open || !index_logs(etl, request->progress, error)) {
+        etl_close(&etl->stream);
+        return NULL;
+    }
+    describe_stream(etl);
+    etl_plan_lanes(etl, 0);
+    find_pointer_size(etl);
+    return &etl->stream;
+}
+
+static int etl_probe(const struct member *member)
+{
+    return log_file_is_etl(member->head) ? 90 : 0;
+}
+
+const struct format etl_format = {
+    .name = "etl",
+    .description = "Event Tracing for Windows, from WPR, PerfView, xperf or logman",
+    .probe = etl_probe,
+    .open_events = etl_open,
+};

@@ -1,0 +1,36 @@
+/* Event Tracing for Windows logs as one stream of events, whether in one file or in several. */
+#ifndef STACKDIVE_FORMATS_ETL_ETL_H
+#define STACKDIVE_FORMATS_ETL_ETL_H
+
+#include "events/event.h"
+#include "formats/etl/lane.h"
+
+enum { ETL_FILE_LIMIT = 256 };
+
+struct etl {
+    struct event_stream stream;
+    ARRAY(struct log_file) logs;
+    struct warnings warnings; /* from opening; each pass repeats them */
+    struct record_decoder decoder;
+
+    /* What a pass reads: every buffer, or in a growing file the new ones. */
+    ARRAY(const struct log_buffer *) buffers; /* lane by lane */
+    ARRAY(struct lane) lanes;
+    uint64_t first_number, stored_bytes;
+    bool has_switch_lanes;
+
+    /* At each multiple of `checkpoint_step` events, the place of every lane. */
+    ARRAY(struct lane_place) checkpoints;
+    uint64_t checkpoint_step;
+};
+
+/* Takes over the file, which holds at least the header. */
+struct event_stream *etl_open_growing(struct file *file, const char *label, struct error *error);
+
+/* Sorts the buffers of the logs, from the one at `first_buffer` on, into lanes. */
+void etl_plan_lanes(struct etl *etl, size_t first_buffer);
+bool etl_scan(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
+              struct progress *progress, struct error *error);
+void etl_scan_from(struct event_stream *stream, uint64_t first, struct event_sink sink);
+
+#endif

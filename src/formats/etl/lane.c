@@ -1,0 +1,248 @@
+#include "formats/etl/lane.h"
+
+#include "base/cursor.h"
+#include "base/number.h"
+
+#include <math.h>
+
+enum { HOOK_GROUP_MASKS = 0x0005, HOOK_END_GROUP_MASKS = 0x0020 };
+enum { COMPACT_SWITCH_FLAG = 0x100 }; /* in the second group mask */
+
+/* No recording spans ten years, so a time that far from its start is damage. */
+static const double LONGEST_MS = 10 * 365 * 86400e3;
+
+static bool is_plausible_time(const struct log_file *log, int64_t ticks)
+{
+    double distance = (double)ticks - (double)log->header.start_ticks;
+    return fabs(distance) < LONGEST_MS * log->header.ticks_per_ms;
+}
+
+static void warn_of_damage(const struct lane_reader *reader, const char *loss)
+{
+    const struct log_buffer *buffer = reader->lane->buffers[reader->at.buffer];
+    uint64_t offset = buffer->offset;
+    if (!buffer->is_compressed)
+        offset += BUFFER_HEADER_SIZE + reader->at.offset;
+    warn(reader->context->warnings, WARNING_DAMAGE, "%s: damaged %sat byte %s; skipped %s",
+         reader->lane->log->label, buffer->is_compressed ? "in the compressed buffer " : "",
+         number_grouped((double)offset, 0).text, loss);
+}
+
+static void load_buffer(struct lane_reader *reader)
+{
+    const struct lane *lane = reader->lane;
+    if (reader->at.buffer >= lane->buffer_count)
+        return;
+    const struct log_buffer *buffer = lane->buffers[reader->at.buffer];
+    reader->records = log_file_load(lane->log, buffer, &reader->memory, &reader->context->scratch);
+    if (!lane->of_switches)
+        reader->context->bytes_read += BUFFER_HEADER_SIZE + buffer->stored_size;
+}
+
+static inline struct bytes rest_of_buffer(const struct lane_reader *reader)
+{
+    struct cursor c = cursor_over(reader->records);
+    cursor_seek(&c, reader->at.offset);
+    return cursor_take(&c, cursor_left(&c));
+}
+
+static inline struct bytes record_bytes(const struct lane_reader *reader)
+{
+    return bytes_of(rest_of_buffer(reader).data, reader->record.size);
+}
+
+static struct cursor record_payload(const struct lane_reader *reader)
+{
+    struct cursor c = cursor_over(record_bytes(reader));
+    cursor_skip(&c, reader->record.header_size);
+    return c;
+}
+
+static inline bool read_record(struct lane_reader *reader)
+{
+    struct bytes rest = rest_of_buffer(reader);
+    struct record *record = &reader->record;
+    if (!record_read_header(rest, record) || record->size > rest.size)
+        return false;
+    if (record->has_time && is_plausible_time(reader->lane->log, record->ticks))
+        reader->at.ticks = record->ticks;
+    else if (record->kind != RECORD_MESSAGE)
+        return false;
+    return true;
+}
+
+static void next_buffer(struct lane_reader *reader)
+{
+    const struct log_buffer *buffer = reader->lane->buffers[reader->at.buffer];
+    struct cursor c = cursor_over(rest_of_buffer(reader));
+    bool is_finished = reader->at.offset >= buffer->size || cursor_u32(&c) == UINT32_MAX;
+    if (!is_finished && !buffer->is_cut)
+        warn_of_damage(reader, "the rest of that buffer");
+    reader->at.buffer++;
+    reader->at.offset = 0;
+    load_buffer(reader);
+}
+
+/* Settles on the first good record at or after `at`. */
+static inline bool find_record(struct lane_reader *reader)
+{
+    while (reader->at.buffer < reader->lane->buffer_count) {
+        if (read_record(reader))
+            return true;
+        next_buffer(reader);
+    }
+    return false;
+}
+
+static inline void step_over_record(struct lane_reader *reader)
+{
+    reader->at.offset += (uint32_t)(reader->record.size + 7) & ~7U;
+}
+
+static void find_next_batch(struct lane_reader *reader)
+{
+    const struct log_file *log = reader->lane->log;
+    struct switch_batch *batch = &reader->next_batch;
+    for (; find_record(reader); step_over_record(reader)) {
+        if (reader->record.hook != HOOK_SWITCH_BATCH)
+            continue;
+        struct cursor c = record_payload(reader);
+        switch_batch_read(batch, cursor_take(&c, cursor_left(&c)), log->header.os_build);
+        if (batch->switches.count && is_plausible_time(log, batch->switches.items[0].ticks))
+            return;
+    }
+    batch->switches.count = 0;
+}
+
+static void enter_next_batch(struct lane_reader *reader, uint32_t switch_index)
+{
+    struct switch_batch spare = reader->batch;
+    reader->batch = reader->next_batch;
+    reader->next_batch = spare;
+    reader->place = reader->at;
+    reader->place.switch_index = switch_index;
+    step_over_record(reader);
+    find_next_batch(reader);
+}
+
+/* The last switch of all is left out, since nothing says which thread it brought in. */
+static bool settle_on_switch(struct lane_reader *reader)
+{
+    size_t index = reader->place.switch_index, count = reader->batch.switches.count;
+    if (index >= count || (index + 1 == count && !reader->next_batch.switches.count)) {
+        reader->place.buffer = reader->lane->buffer_count;
+        return false;
+    }
+    reader->place.ticks = reader->batch.switches.items[index].ticks;
+    return true;
+}
+
+bool lane_start(struct lane_reader *reader, const struct lane *lane, struct lane_place place,
+                struct lane_context *context)
+{
+    *reader = (struct lane_reader){ .lane = lane, .context = context, .at = place };
+    if (place.buffer == 0 && place.offset == 0)
+        reader->at.ticks = lane->log->header.start_ticks;
+    load_buffer(reader);
+    if (lane->of_switches) {
+        find_next_batch(reader);
+        enter_next_batch(reader, place.switch_index);
+        return settle_on_switch(reader);
+    }
+    bool found = find_record(reader);
+    reader->place = reader->at;
+    return found;
+}
+
+bool lane_advance(struct lane_reader *reader)
+{
+    if (reader->lane->of_switches) {
+        if (++reader->place.switch_index == reader->batch.switches.count)
+            enter_next_batch(reader, 0);
+        return settle_on_switch(reader);
+    }
+    step_over_record(reader);
+    bool found = find_record(reader);
+    reader->place = reader->at;
+    return found;
+}
+
+static void switch_event(struct lane_reader *reader, struct record_decoder *decoder,
+                         struct event *event)
+{
+    const struct compact_switch *out = &reader->batch.switches.items[reader->place.switch_index];
+    bool is_last = out == &ARRAY_LAST(reader->batch.switches);
+    switch_payload(out, is_last ? reader->next_batch.switches.items : out + 1,
+                   reader->switch_payload);
+    *event = (struct event){
+        .type = record_kernel_type(decoder, HOOK_CONTEXT_SWITCH, SWITCH_VERSION),
+        .pid = NO_ID,
+        .tid = NO_ID,
+        .pointer_size = decoder->catalog->stream->pointer_size,
+        .payload = bytes_of(reader->switch_payload, sizeof reader->switch_payload),
+    };
+}
+
+bool lane_event(struct lane_reader *reader, struct record_decoder *decoder, struct event *event)
+{
+    if (reader->lane->of_switches) {
+        switch_event(reader, decoder, event);
+    } else if (!record_decode(decoder, &reader->record, record_bytes(reader), event)) {
+        warn_of_damage(reader, "one event");
+        return false;
+    }
+    event->ticks = reader->place.ticks;
+    event->cpu = reader->lane->buffers[0]->cpu;
+    return true;
+}
+
+void lane_finish(struct lane_reader *reader)
+{
+    ARRAY_FREE(reader->memory.bytes);
+    ARRAY_FREE(reader->batch.switches);
+    ARRAY_FREE(reader->next_batch.switches);
+}
+
+static bool tells_of_batches(const struct lane_reader *reader)
+{
+    uint32_t hook = reader->record.hook;
+    if (hook != HOOK_GROUP_MASKS && hook != HOOK_END_GROUP_MASKS)
+        return hook == HOOK_SWITCH_BATCH;
+    struct cursor c = record_payload(reader);
+    cursor_skip(&c, 4);
+    return cursor_u32(&c) & COMPACT_SWITCH_FLAG;
+}
+
+static bool is_64_bit(const struct lane_reader *reader)
+{
+    return reader->record.pointer_size == 8;
+}
+
+static bool buffer_has(struct lane lane, uint32_t buffer,
+                       bool (*is_wanted)(const struct lane_reader *reader))
+{
+    struct warnings ignored = { 0 };
+    struct lane_context context = { .warnings = &ignored };
+    struct lane_reader reader;
+    lane.buffers += buffer;
+    lane.buffer_count = 1;
+    lane.of_switches = false;
+    bool found = lane_start(&reader, &lane, (struct lane_place){ 0 }, &context);
+    while (found && !is_wanted(&reader))
+        found = lane_advance(&reader);
+    lane_finish(&reader);
+    ARRAY_FREE(context.scratch.bytes);
+    warnings_free(&ignored);
+    return found;
+}
+
+bool lane_has_switch_batches(const struct lane *lane)
+{
+    return buffer_has(*lane, 0, tells_of_batches) ||
+           (lane->buffer_count > 1 && buffer_has(*lane, lane->buffer_count / 2, tells_of_batches));
+}
+
+bool lane_has_64_bit_records(const struct lane *lane)
+{
+    return buffer_has(*lane, 0, is_64_bit);
+}

@@ -1,0 +1,61 @@
+/*
+ * A lane is the buffers of one CPU in one file, oldest first, so its records are in time order.
+ * A batch of compact context switches is written after them, so those get a second lane over the
+ * same buffers.
+ */
+#ifndef STACKDIVE_FORMATS_ETL_LANE_H
+#define STACKDIVE_FORMATS_ETL_LANE_H
+
+#include "formats/etl/log_file.h"
+#include "formats/etl/record.h"
+#include "formats/etl/switch_batch.h"
+
+struct lane {
+    const struct log_file *log;
+    uint8_t log_number;
+    const struct log_buffer *const *buffers;
+    uint32_t buffer_count;
+    bool of_switches;
+};
+
+/* Where a reader stands, so that another can start there. Zeroed is the start of the lane. */
+struct lane_place {
+    uint32_t buffer, offset, switch_index;
+    int64_t ticks; /* of the event there, which a record without a time takes over */
+};
+
+/* What the readers of one pass share. */
+struct lane_context {
+    struct warnings *warnings;
+    struct log_memory scratch;
+    uint64_t bytes_read;
+};
+
+struct lane_reader {
+    const struct lane *lane;
+    struct lane_context *context;
+    struct lane_place place; /* of the current event */
+
+    struct lane_place at; /* of `record`, which in a lane of switches is the next batch */
+    struct record record;
+    struct log_memory memory;
+    struct bytes records;
+
+    struct switch_batch batch, next_batch;
+    uint8_t switch_payload[SWITCH_PAYLOAD_SIZE];
+};
+
+/* These two are false at the end of the lane. Damage is skipped, with a warning. */
+bool lane_start(struct lane_reader *reader, const struct lane *lane, struct lane_place place,
+                struct lane_context *context);
+bool lane_advance(struct lane_reader *reader);
+/* Sets all of the current event but its number and its time in ms. False when it is damaged. */
+bool lane_event(struct lane_reader *reader, struct record_decoder *decoder, struct event *event);
+void lane_finish(struct lane_reader *reader);
+
+/* Whether the lane's first or middle buffer shows that compact switches were recorded. */
+bool lane_has_switch_batches(const struct lane *lane);
+/* Judged by its first buffer. */
+bool lane_has_64_bit_records(const struct lane *lane);
+
+#endif

@@ -1,0 +1,63 @@
+/* One ETL file: its header and the list of its buffers, each of which holds one CPU's records. */
+#ifndef STACKDIVE_FORMATS_ETL_LOG_FILE_H
+#define STACKDIVE_FORMATS_ETL_LOG_FILE_H
+
+#include "base/progress.h"
+#include "io/file.h"
+
+enum { BUFFER_HEADER_SIZE = 72, CPU_LIMIT = 2048 };
+
+struct log_header {
+    uint32_t buffer_size, os_build, cpu_count, buffers_written, events_lost, buffers_lost;
+    uint8_t pointer_size;
+    bool is_circular;
+    int64_t start_ticks;
+    uint64_t start_time, end_time; /* FILETIMEs; no end time until the recording is closed */
+    double ticks_per_ms;
+};
+
+struct log_buffer {
+    uint64_t offset;
+    uint32_t stored_size, size; /* of its records, on disk and expanded */
+    uint16_t cpu;
+    bool is_compressed, is_cut;
+    int64_t first_ticks;
+};
+
+struct log_file {
+    struct file *file;
+    char *label;
+    struct log_header header;
+    ARRAY(struct log_buffer) buffers; /* those with records, in file order */
+    uint64_t next_offset, buffers_met;
+    bool is_cut;
+
+    /* Set when its clock is not that of the other files: its start, on theirs. */
+    bool has_own_clock;
+    double start_ms;
+};
+
+bool log_file_is_etl(struct bytes head);
+/* Takes over `file`, also when it fails. Lists no buffers yet. */
+bool log_file_open(struct log_file *log, struct file *file, const char *label, struct error *error);
+void log_file_close(struct log_file *log);
+/* The writer fills the header in when the recording stops. */
+void log_file_reread_header(struct log_file *log);
+
+/*
+ * Lists the buffers after those met so far, skipping damage. Unless `is_last`, it stops before one
+ * that may yet be completed. False only when cancelled.
+ */
+bool log_file_index(struct log_file *log, bool is_last, struct warnings *warnings,
+                    struct progress *progress, struct error *error);
+
+/* Room that is used again for each buffer. Zeroed is empty. */
+struct log_memory {
+    ARRAY(uint8_t) bytes;
+};
+
+/* The buffer's records, in `records`; fewer than its size when it is cut or does not expand. */
+struct bytes log_file_load(const struct log_file *log, const struct log_buffer *buffer,
+                           struct log_memory *records, struct log_memory *scratch);
+
+#endif
