@@ -172,10 +172,10 @@ library_files = \
 	src/formats/stacks/folded_write.c \
 	src/formats/stacks/links.c \
 	src/formats/stacks/links.h \
+	src/formats/stacks/named_stacks.c \
+	src/formats/stacks/named_stacks.h \
 	src/formats/stacks/open_frames.c \
 	src/formats/stacks/open_frames.h \
-	src/formats/stacks/outline.c \
-	src/formats/stacks/outline.h \
 	src/formats/stacks/perf_lines.c \
 	src/formats/stacks/perf_lines.h \
 	src/formats/stacks/perf_script.c \
@@ -446,6 +446,10 @@ support_files = \
 	tests/support/reading.h \
 	tests/support/runner.c \
 	tests/support/runner.h \
+	tests/support/sample_traces.c \
+	tests/support/sample_traces.h \
+	tests/support/samples.c \
+	tests/support/samples.h \
 	tests/support/support.c \
 	tests/support/support.h \
 	tests/support/support_json.c \
@@ -453,6 +457,7 @@ support_files = \
 
 unit_files = \
 	tests/unit/base/decimal.c \
+	tests/unit/formats/damaged_files.c \
 	tests/unit/formats/stacks/chrome_trace.c \
 	tests/unit/formats/stacks/cpuprofile.c \
 	tests/unit/formats/stacks/folded.c \
@@ -472,6 +477,10 @@ screen_files = \
 	tests/screen/main.c
 
 corpus_files = \
-	tests/corpus/main.c
+	tests/corpus/main.c \
+	tests/corpus/saved_stacks.c
 
-other_files =
+other_files = \
+	tests/bench/make_folded.c \
+	tests/fuzz/perf_lines.c \
+	tests/fuzz/pprof.c

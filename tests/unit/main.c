@@ -3,6 +3,7 @@
 
 Suite *chrome_trace_suite(void);
 Suite *cpuprofile_suite(void);
+Suite *damaged_files_suite(void);
 Suite *decimal_suite(void);
 Suite *folded_suite(void);
 Suite *json_suite(void);
@@ -17,6 +18,7 @@ static suite_maker *const suites[] = {
     /* clang-format off */
     chrome_trace_suite,
     cpuprofile_suite,
+    damaged_files_suite,
     decimal_suite,
     folded_suite,
     json_suite,

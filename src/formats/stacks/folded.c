@@ -78,6 +78,9 @@ static bool looks_like_one_frame(struct bytes name)
     }
     bool is_code =
         bytes_contain(name, "(") || bytes_contain(name, "!") || bytes_contain(name, "::");
+    /* A quote is more likely the start of some JSON. */
+    if (bytes_contain(name, "\":"))
+        return false;
     return name.size == 0 || (has_letter && (!has_space || is_code));
 }
 

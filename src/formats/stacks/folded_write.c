@@ -4,7 +4,7 @@
  * No name holds a ";", so sorting each caller's pieces sorts the lines.
  */
 #include "base/decimal.h"
-#include "formats/stacks/outline.h"
+#include "formats/stacks/named_stacks.h"
 #include "formats/stacks/writers.h"
 
 struct piece {
@@ -47,19 +47,19 @@ static int compare_pieces(const void *left, const void *right)
     return a->caller != b->caller ? COMPARE(a->caller, b->caller) : strcmp(a->text, b->text);
 }
 
-static struct pieces sorted_pieces(const struct outline *outline)
+static struct pieces sorted_pieces(const struct named_stacks *named)
 {
     struct pieces pieces = { 0 };
-    uint32_t count = stacks_count(&outline->stacks);
+    uint32_t count = stacks_count(&named->stacks);
     bool *has_callees = allocate(count, sizeof *has_callees);
-    const char **starts = allocate(intern_count(&outline->names), sizeof *starts);
-    for (uint32_t name = 0; name < intern_count(&outline->names); name++)
-        starts[name] = arena_format(&pieces.arena, "%s;", intern_text(&outline->names, name));
+    const char **starts = allocate(intern_count(&named->names), sizeof *starts);
+    for (uint32_t name = 0; name < intern_count(&named->names); name++)
+        starts[name] = arena_format(&pieces.arena, "%s;", intern_text(&named->names, name));
 
-    add_line_end(&pieces, NONE, "", outline->root_weight);
+    add_line_end(&pieces, NONE, "", named->root_weight);
     for (uint32_t id = count; id-- > 0;) {
-        struct stack stack = stacks_get(&outline->stacks, id);
-        add_line_end(&pieces, stack.caller, outline_name(outline, id), outline->weights.items[id]);
+        struct stack stack = stacks_get(&named->stacks, id);
+        add_line_end(&pieces, stack.caller, named_stacks_name(named, id), named->weights.items[id]);
         if (has_callees[id])
             ARRAY_PUSH(pieces.list, (struct piece){ starts[stack.frame], stack.caller, id });
         if (stack.caller != NONE)
@@ -114,9 +114,9 @@ static void write_lines(const struct pieces *pieces, FILE *out)
 bool folded_write(const struct write_request *request, struct error *error)
 {
     (void)error;
-    struct outline outline = outline_of(request->tree, respell);
-    struct pieces pieces = sorted_pieces(&outline);
-    outline_free(&outline);
+    struct named_stacks named = named_stacks_of(request->tree, respell);
+    struct pieces pieces = sorted_pieces(&named);
+    named_stacks_free(&named);
     write_lines(&pieces, request->out);
     arena_free(&pieces.arena);
     ARRAY_FREE(pieces.list);

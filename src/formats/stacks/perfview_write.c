@@ -1,6 +1,6 @@
 /* Writes PerfView's saved stacks, with each sample at its time when the tree has times. */
 #include "base/decimal.h"
-#include "formats/stacks/outline.h"
+#include "formats/stacks/named_stacks.h"
 #include "formats/stacks/writers.h"
 #include "io/xml.h"
 
@@ -34,15 +34,15 @@ static void add_frame(struct buffer *out, size_t id, const struct frame *frame)
     buffer_free(&long_name);
 }
 
-static void write_frames(const struct outline *outline, const struct tree *tree, FILE *out)
+static void write_frames(const struct named_stacks *named, const struct tree *tree, FILE *out)
 {
     struct buffer text = { 0 };
     size_t first = COUNT_OF(reserved_frames);
-    fprintf(out, "  <Frames Count=\"%zu\">\n", first + outline->frames.count);
+    fprintf(out, "  <Frames Count=\"%zu\">\n", first + named->frames.count);
     for (size_t id = 0; id < first; id++)
         fprintf(out, "   <Frame ID=\"%zu\">%s</Frame>\n", id, reserved_frames[id]);
-    for (size_t name = 0; name < outline->frames.count; name++) {
-        struct frame frame = frames_get(&tree->frames, outline->frames.items[name]);
+    for (size_t name = 0; name < named->frames.count; name++) {
+        struct frame frame = frames_get(&tree->frames, named->frames.items[name]);
         add_frame(&text, first + name, &frame);
         write_out(&text, out);
     }
@@ -55,11 +55,11 @@ static long long written_id(uint32_t stack)
     return stack == NONE ? -1 : (long long)stack;
 }
 
-static void write_stacks(const struct outline *outline, FILE *out)
+static void write_stacks(const struct named_stacks *named, FILE *out)
 {
-    fprintf(out, "  <Stacks Count=\"%zu\">\n", outline->stacks.list.count);
-    for (uint32_t id = 0; id < stacks_count(&outline->stacks); id++) {
-        struct stack stack = stacks_get(&outline->stacks, id);
+    fprintf(out, "  <Stacks Count=\"%zu\">\n", named->stacks.list.count);
+    for (uint32_t id = 0; id < stacks_count(&named->stacks); id++) {
+        struct stack stack = stacks_get(&named->stacks, id);
         fprintf(out, "   <Stack ID=\"%lld\" CallerID=\"%lld\" FrameID=\"%zu\" />\n", written_id(id),
                 written_id(stack.caller), COUNT_OF(reserved_frames) + stack.frame);
     }
@@ -81,25 +81,25 @@ static void add_sample(struct written_samples *samples, uint32_t stack, struct t
         ARRAY_PUSH(samples->list, (struct written_sample){ value, stack });
 }
 
-static struct written_samples samples_of(const struct outline *outline, const struct tree *tree)
+static struct written_samples samples_of(const struct named_stacks *named, const struct tree *tree)
 {
     struct written_samples samples = { 0 };
     if (tree->first_time) {
         for (uint32_t node = 0; node < tree->count; node++) {
             for (uint32_t i = tree->first_time[node]; i < tree->first_time[node + 1]; i++)
-                add_sample(&samples, outline->stack_of_node[node], tree->times[i]);
+                add_sample(&samples, named->stack_of_node[node], tree->times[i]);
         }
         ARRAY_SORT(samples.list, compare_samples);
         return samples;
     }
-    for (struct weighted_stack at = { 0 }; outline_next(outline, &at);)
+    for (struct weighted_stack at = { 0 }; named_stacks_next(named, &at);)
         add_sample(&samples, at.stack, (struct timed_weight){ 0, at.weight });
     return samples;
 }
 
-static void write_samples(const struct outline *outline, const struct tree *tree, FILE *out)
+static void write_samples(const struct named_stacks *named, const struct tree *tree, FILE *out)
 {
-    struct written_samples samples = samples_of(outline, tree);
+    struct written_samples samples = samples_of(named, tree);
     struct buffer text = { 0 };
     fprintf(out, "  <Samples Count=\"%zu\">\n", samples.list.count);
     for (size_t id = 0; id < samples.list.count; id++) {
@@ -123,18 +123,18 @@ static void write_samples(const struct outline *outline, const struct tree *tree
 bool perfview_write(const struct write_request *request, struct error *error)
 {
     (void)error;
-    struct outline outline = outline_of(request->tree, NULL);
+    struct named_stacks named = named_stacks_of(request->tree, NULL);
     struct buffer text = { 0 };
     buffer_add_text(&text, "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<StackWindow>\n");
     buffer_add_text(&text, " <StackSource Unit=\"");
     xml_add_escaped(&text, request->unit);
     buffer_add_text(&text, "\">\n");
     write_out(&text, request->out);
-    write_frames(&outline, request->tree, request->out);
-    write_stacks(&outline, request->out);
-    write_samples(&outline, request->tree, request->out);
+    write_frames(&named, request->tree, request->out);
+    write_stacks(&named, request->out);
+    write_samples(&named, request->tree, request->out);
     fputs(" </StackSource>\n</StackWindow>\n", request->out);
     buffer_free(&text);
-    outline_free(&outline);
+    named_stacks_free(&named);
     return true;
 }

@@ -1,5 +1,5 @@
 /* Writes a pprof profile of one sample type, with a function and a location for each name. */
-#include "formats/stacks/outline.h"
+#include "formats/stacks/named_stacks.h"
 #include "formats/stacks/pprof.h"
 #include "formats/stacks/protobuf.h"
 #include "formats/stacks/writers.h"
@@ -38,19 +38,19 @@ static void put_string(struct writer *writer, const char *text)
     put(writer, PROFILE_STRING);
 }
 
-static double absolute_total(const struct outline *outline)
+static double absolute_total(const struct named_stacks *named)
 {
     double total = 0;
-    for (struct weighted_stack at = { 0 }; outline_next(outline, &at);)
+    for (struct weighted_stack at = { 0 }; named_stacks_next(named, &at);)
         total += fabs(at.weight);
     return total;
 }
 
 /* How many values make one unit: the least power of ten, up to a million, that loses nothing. */
-static double choose_scale(const struct outline *outline, double total)
+static double choose_scale(const struct named_stacks *named, double total)
 {
     double scale = 1;
-    for (struct weighted_stack at = { 0 }; outline_next(outline, &at);) {
+    for (struct weighted_stack at = { 0 }; named_stacks_next(named, &at);) {
         while (scale < 1e6 && total * scale * 10 < LARGEST_VALUE &&
                fabs(round(at.weight * scale) - at.weight * scale) > 1e-9 * fabs(at.weight * scale))
             scale *= 10;
@@ -58,12 +58,11 @@ static double choose_scale(const struct outline *outline, double total)
     return scale;
 }
 
-static void put_samples(struct writer *writer, const struct outline *outline, double scale)
+static void put_samples(struct writer *writer, const struct named_stacks *named, double scale)
 {
-    for (struct weighted_stack at = { 0 }; outline_next(outline, &at) && !ferror(writer->out);) {
-        for (uint32_t id = at.stack; id != NONE; id = stacks_get(&outline->stacks, id).caller)
-            protobuf_add_varint(&writer->inner,
-                                stacks_get(&outline->stacks, id).frame + UINT64_C(1));
+    for (struct weighted_stack at = { 0 }; named_stacks_next(named, &at) && !ferror(writer->out);) {
+        for (uint32_t id = at.stack; id != NONE; id = stacks_get(&named->stacks, id).caller)
+            protobuf_add_varint(&writer->inner, stacks_get(&named->stacks, id).frame + UINT64_C(1));
         protobuf_add_message(&writer->message, SAMPLE_LOCATION, &writer->inner);
         double value = round(at.weight * scale);
         protobuf_add_varint(&writer->inner, (uint64_t)(int64_t)value);
@@ -110,37 +109,37 @@ static void put_type_strings(struct writer *writer, const struct write_request *
 }
 
 static void put_profile(struct writer *writer, const struct write_request *request,
-                        const struct outline *outline, double total)
+                        const struct named_stacks *named, double total)
 {
-    double scale = choose_scale(outline, total);
+    double scale = choose_scale(named, total);
     if (strcmp(request->unit, "ms") == 0)
         scale = total * 1e6 < LARGEST_VALUE ? 1e6 : 1;
     protobuf_add_number(&writer->message, TYPE_NAME, STRING_TYPE);
     protobuf_add_number(&writer->message, TYPE_UNIT, STRING_UNIT);
     put(writer, PROFILE_SAMPLE_TYPE);
     /* Samples refer to what follows them, so a cut anywhere shows. */
-    put_samples(writer, outline, scale);
-    put_functions(writer, intern_count(&outline->names));
+    put_samples(writer, named, scale);
+    put_functions(writer, intern_count(&named->names));
     put_type_strings(writer, request, scale);
-    for (uint32_t name = 0; name < intern_count(&outline->names); name++)
-        put_string(writer, intern_text(&outline->names, name));
+    for (uint32_t name = 0; name < intern_count(&named->names); name++)
+        put_string(writer, intern_text(&named->names, name));
 }
 
 bool pprof_write(const struct write_request *request, struct error *error)
 {
-    struct outline outline = outline_of(request->tree, NULL);
-    double total = absolute_total(&outline);
+    struct named_stacks named = named_stacks_of(request->tree, NULL);
+    double total = absolute_total(&named);
     if (total >= LARGEST_VALUE) {
-        outline_free(&outline);
+        named_stacks_free(&named);
         return FAIL(error, ERROR_INPUT, "the weights are too large for pprof's 64-bit values");
     }
     struct writer writer = { request->out, .gzip = request->raw ? NULL : gzip_begin(request->out) };
-    put_profile(&writer, request, &outline, total);
+    put_profile(&writer, request, &named, total);
     if (writer.gzip)
         gzip_end(writer.gzip);
     buffer_free(&writer.record);
     buffer_free(&writer.message);
     buffer_free(&writer.inner);
-    outline_free(&outline);
+    named_stacks_free(&named);
     return true;
 }

@@ -1,21 +1,21 @@
 /* Writes one sampled speedscope profile, with a sample for each distinct stack. */
 #include "base/decimal.h"
-#include "formats/stacks/outline.h"
+#include "formats/stacks/named_stacks.h"
 #include "formats/stacks/writers.h"
 #include "io/json.h"
 
 #include <inttypes.h>
 
 static void add_head(struct buffer *out, const struct write_request *request,
-                     const struct outline *outline)
+                     const struct named_stacks *named)
 {
     buffer_add_text(out, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\",\n"
                          "\"exporter\":\"stackdive\",\"name\":");
     json_add_string(out, request->title);
     buffer_add_text(out, ",\n\"shared\":{\"frames\":[");
-    for (uint32_t name = 0; name < intern_count(&outline->names); name++) {
+    for (uint32_t name = 0; name < intern_count(&named->names); name++) {
         buffer_add_text(out, name > 0 ? ",\n{\"name\":" : "\n{\"name\":");
-        json_add_string(out, intern_text(&outline->names, name));
+        json_add_string(out, intern_text(&named->names, name));
         buffer_add_char(out, '}');
     }
     buffer_add_text(out, "]},\n\"profiles\":[{\"type\":\"sampled\",\"name\":");
@@ -32,14 +32,14 @@ static void add_head(struct buffer *out, const struct write_request *request,
     }
 }
 
-static void write_samples(const struct outline *outline, FILE *out)
+static void write_samples(const struct named_stacks *named, FILE *out)
 {
     ARRAY(uint32_t) leaf_first = { 0 };
     const char *separator = "\n";
     fputs(",\n\"samples\":[", out);
-    for (struct weighted_stack at = { 0 }; outline_next(outline, &at) && !ferror(out);) {
-        for (uint32_t id = at.stack; id != NONE; id = stacks_get(&outline->stacks, id).caller)
-            ARRAY_PUSH(leaf_first, stacks_get(&outline->stacks, id).frame);
+    for (struct weighted_stack at = { 0 }; named_stacks_next(named, &at) && !ferror(out);) {
+        for (uint32_t id = at.stack; id != NONE; id = stacks_get(&named->stacks, id).caller)
+            ARRAY_PUSH(leaf_first, stacks_get(&named->stacks, id).frame);
         fprintf(out, "%s[", separator);
         while (leaf_first.count > 0) {
             uint32_t name = leaf_first.items[--leaf_first.count];
@@ -52,12 +52,12 @@ static void write_samples(const struct outline *outline, FILE *out)
     ARRAY_FREE(leaf_first);
 }
 
-static void add_weights(struct buffer *out, const struct outline *outline)
+static void add_weights(struct buffer *out, const struct named_stacks *named)
 {
     const char *separator = "";
     double total = 0;
     buffer_add_text(out, ",\n\"weights\":[");
-    for (struct weighted_stack at = { 0 }; outline_next(outline, &at); separator = ",") {
+    for (struct weighted_stack at = { 0 }; named_stacks_next(named, &at); separator = ",") {
         buffer_add_text(out, separator);
         decimal_add(out, at.weight);
         total += at.weight;
@@ -69,15 +69,15 @@ static void add_weights(struct buffer *out, const struct outline *outline)
 bool speedscope_write(const struct write_request *request, struct error *error)
 {
     (void)error;
-    struct outline outline = outline_of(request->tree, NULL);
+    struct named_stacks named = named_stacks_of(request->tree, NULL);
     struct buffer text = { 0 };
-    add_head(&text, request, &outline);
+    add_head(&text, request, &named);
     /* Weights go first, so that a file cut among its samples still gives those before the cut. */
-    add_weights(&text, &outline);
+    add_weights(&text, &named);
     write_out(&text, request->out);
-    write_samples(&outline, request->out);
+    write_samples(&named, request->out);
     fputs("}]}\n", request->out);
     buffer_free(&text);
-    outline_free(&outline);
+    named_stacks_free(&named);
     return true;
 }

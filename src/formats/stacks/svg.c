@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/format.h"
-#include "formats/stacks/outline.h"
+#include "formats/stacks/named_stacks.h"
 #include "io/xml.h"
 #include "model/names.h"
 
@@ -36,7 +36,7 @@ struct box {
 
 struct graph {
     const struct write_request *request;
-    struct outline outline;
+    struct named_stacks named;
     ARRAY(struct box) boxes;
     double total, span;
     uint32_t rows;
@@ -60,14 +60,14 @@ static double pixels(const struct graph *graph, double span)
 /* Returns a box for each stack, with its sums and its row. */
 static struct box *measure(struct graph *graph)
 {
-    const struct outline *outline = &graph->outline;
-    uint32_t count = stacks_count(&outline->stacks);
+    const struct named_stacks *named = &graph->named;
+    uint32_t count = stacks_count(&named->stacks);
     struct box *boxes = allocate(count, sizeof *boxes);
-    graph->total = outline->root_weight;
-    graph->span = fabs(outline->root_weight);
+    graph->total = named->root_weight;
+    graph->span = fabs(named->root_weight);
     for (uint32_t id = 0; id < count; id++) {
-        uint32_t caller = stacks_get(&outline->stacks, id).caller;
-        double weight = outline->weights.items[id];
+        uint32_t caller = stacks_get(&named->stacks, id).caller;
+        double weight = named->weights.items[id];
         uint32_t row = caller == NONE ? 1 : boxes[caller].row + 1;
         boxes[id] = (struct box){ id, caller, row, weight, fabs(weight), 0 };
         graph->total += weight;
@@ -85,7 +85,7 @@ static struct box *measure(struct graph *graph)
 static void lay_out(struct graph *graph)
 {
     struct box *by_stack = measure(graph);
-    for (uint32_t id = 0; id < stacks_count(&graph->outline.stacks); id++) {
+    for (uint32_t id = 0; id < stacks_count(&graph->named.stacks); id++) {
         if (pixels(graph, by_stack[id].span) < NARROWEST_BOX)
             graph->too_narrow += by_stack[id].span > 0;
         else if (by_stack[id].row > MOST_ROWS)
@@ -199,7 +199,7 @@ static void add_footer(struct buffer *out, const struct graph *graph, unsigned h
 static bool write_svg(const struct write_request *request, struct error *error)
 {
     (void)error;
-    struct graph graph = { .request = request, .outline = outline_of(request->tree, NULL) };
+    struct graph graph = { .request = request, .named = named_stacks_of(request->tree, NULL) };
     struct buffer text = { 0 };
     lay_out(&graph);
     unsigned height = HEADER + graph.rows * ROW + FOOTER;
@@ -210,8 +210,8 @@ static bool write_svg(const struct write_request *request, struct error *error)
                 &(struct frame){ FRAME_MARKER, "all", "", "", "", "", .id = 0 });
     }
     for (size_t i = 0; i < graph.boxes.count; i++) {
-        uint32_t name = stacks_get(&graph.outline.stacks, graph.boxes.items[i].stack).frame;
-        struct frame frame = frames_get(&request->tree->frames, graph.outline.frames.items[name]);
+        uint32_t name = stacks_get(&graph.named.stacks, graph.boxes.items[i].stack).frame;
+        struct frame frame = frames_get(&request->tree->frames, graph.named.frames.items[name]);
         add_box(&text, &graph, &graph.boxes.items[i], &frame);
         write_out(&text, request->out);
     }
@@ -219,7 +219,7 @@ static bool write_svg(const struct write_request *request, struct error *error)
     write_out(&text, request->out);
     buffer_free(&text);
     ARRAY_FREE(graph.boxes);
-    outline_free(&graph.outline);
+    named_stacks_free(&graph.named);
     return true;
 }
 

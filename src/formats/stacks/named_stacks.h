@@ -2,8 +2,8 @@
  * A tree as its distinct stacks of names, which is what most formats store. A call tree may hold
  * one path many times, and two names may become one when written.
  */
-#ifndef STACKDIVE_FORMATS_STACKS_OUTLINE_H
-#define STACKDIVE_FORMATS_STACKS_OUTLINE_H
+#ifndef STACKDIVE_FORMATS_STACKS_NAMED_STACKS_H
+#define STACKDIVE_FORMATS_STACKS_NAMED_STACKS_H
 
 #include "base/buffer.h"
 #include "model/stacks.h"
@@ -11,7 +11,7 @@
 
 #include <stdio.h>
 
-struct outline {
+struct named_stacks {
     struct intern names;
     ARRAY(uint32_t) frames; /* by name: a frame of the tree that has it */
     struct stacks stacks; /* whose frames are ids in `names` */
@@ -21,12 +21,12 @@ struct outline {
 };
 
 /* `respell`, which may be NULL, changes a name in place to what the format can hold. */
-struct outline outline_of(const struct tree *tree, void (*respell)(char *name));
-void outline_free(struct outline *outline);
+struct named_stacks named_stacks_of(const struct tree *tree, void (*respell)(char *name));
+void named_stacks_free(struct named_stacks *named);
 
-static inline const char *outline_name(const struct outline *outline, uint32_t stack)
+static inline const char *named_stacks_name(const struct named_stacks *named, uint32_t stack)
 {
-    return intern_text(&outline->names, stacks_get(&outline->stacks, stack).frame);
+    return intern_text(&named->names, stacks_get(&named->stacks, stack).frame);
 }
 
 struct weighted_stack {
@@ -36,7 +36,7 @@ struct weighted_stack {
 };
 
 /* Steps a zeroed `at` through the stacks that have weight, the empty one among them. */
-bool outline_next(const struct outline *outline, struct weighted_stack *at);
+bool named_stacks_next(const struct named_stacks *named, struct weighted_stack *at);
 
 /* Writes the text out and clears it. */
 void write_out(struct buffer *text, FILE *file);
