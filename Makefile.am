@@ -49,7 +49,10 @@ library_files = \
 	src/analysis/event_match.h \
 	src/analysis/lookup.h \
 	src/analysis/overview.h \
+	src/analysis/profiler.c \
 	src/analysis/profiler.h \
+	src/analysis/profiler_names.c \
+	src/analysis/profiler_names.h \
 	src/analysis/recording.h \
 	src/analysis/region_cache.c \
 	src/analysis/region_cache.h \
@@ -145,6 +148,7 @@ library_files = \
 	src/formats/debugtools/base64.h \
 	src/formats/debugtools/debugtools.c \
 	src/formats/debugtools/debugtools.h \
+	src/formats/debugtools/growing.c \
 	src/formats/debugtools/instructions.c \
 	src/formats/debugtools/instructions.h \
 	src/formats/debugtools/read.c \
@@ -265,11 +269,14 @@ library_files = \
 	src/query/call_filter.h \
 	src/query/call_label.c \
 	src/query/call_label.h \
+	src/query/call_methods.c \
 	src/query/call_methods.h \
 	src/query/call_query.c \
 	src/query/call_query.h \
 	src/query/call_select.c \
 	src/query/call_select.h \
+	src/query/call_watch.c \
+	src/query/call_watch.h \
 	src/query/callers.c \
 	src/query/callers.h \
 	src/query/diff.c \
@@ -338,6 +345,8 @@ library_files = \
 	src/query/value_parse.h \
 	src/query/waits.c \
 	src/query/waits.h \
+	src/report/call_cells.c \
+	src/report/call_cells.h \
 	src/report/callers.c \
 	src/report/diff.c \
 	src/report/diff_events.c \
@@ -351,6 +360,7 @@ library_files = \
 	src/report/export.h \
 	src/report/facts.c \
 	src/report/facts.h \
+	src/report/frames.c \
 	src/report/gate.c \
 	src/report/gate.h \
 	src/report/info.c \
@@ -358,6 +368,7 @@ library_files = \
 	src/report/json_out.h \
 	src/report/markup.c \
 	src/report/markup.h \
+	src/report/methods.c \
 	src/report/regions.c \
 	src/report/report.c \
 	src/report/report.h \
@@ -377,6 +388,9 @@ library_files = \
 	src/report/table_text.c \
 	src/report/tags.c \
 	src/report/top.c \
+	src/report/tree.c \
+	src/report/tree_walk.c \
+	src/report/tree_walk.h \
 	src/report/wprp.c \
 	src/report/wprp.h \
 	src/symbols/cabinet.c \
@@ -438,6 +452,8 @@ builtin_files = \
 manual_files =
 
 support_files = \
+	tests/support/call_builder.c \
+	tests/support/call_builder.h \
 	tests/support/etl_builder.h \
 	tests/support/nettrace_builder.h \
 	tests/support/out_of_memory.c \
@@ -481,6 +497,10 @@ corpus_files = \
 	tests/corpus/saved_stacks.c
 
 other_files = \
+	data/demo-calls.xml \
+	tests/bench/make_calls.c \
 	tests/bench/make_folded.c \
+	tests/bench/sax_floor.c \
 	tests/fuzz/perf_lines.c \
-	tests/fuzz/pprof.c
+	tests/fuzz/pprof.c \
+	tests/fuzz/value.c

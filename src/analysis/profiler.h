@@ -11,6 +11,8 @@ struct profiler;
 struct profiler *profiler_new(struct trace *trace);
 /* Takes events in time order, and ignores those of other providers. */
 void profiler_event(struct profiler *profiler, const struct event *event);
+/* The calls so far, in time order. The profiler owns them. */
+struct calls *profiler_calls(struct profiler *profiler);
 /*
  * Sets trace->calls if there was any call, and appends to the trace's exceptions and warnings.
  * `label` names the file. Only profiler_free() may follow.

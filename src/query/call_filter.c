@@ -24,7 +24,7 @@ static const struct {
     { "--fold-frame", offsetof(struct query, fold_frames), PART_ANY_NAME },
 };
 
-bool call_options_apply(const struct query *query, const struct calls *calls, struct error *error)
+bool call_options_apply(const struct query *query, bool is_from_events, struct error *error)
 {
     const char *no_times = "this call trace has no times; choose calls with --sequence or "
                            "--called-from";
@@ -33,9 +33,9 @@ bool call_options_apply(const struct query *query, const struct calls *calls, st
         bool is_given;
         const char *option, *reason;
     } refusals[] = {
-        { query->start_ms.is_set && !calls->span, "--start", no_times },
-        { query->end_ms.is_set && !calls->span, "--end", no_times },
-        { query->processes.count > 0 && !calls->span, "--process",
+        { query->start_ms.is_set && !is_from_events, "--start", no_times },
+        { query->end_ms.is_set && !is_from_events, "--end", no_times },
+        { query->processes.count > 0 && !is_from_events, "--process",
           "a DebugTools export is of one process, which it does not name; try --thread" },
         { query->regions.count > 0, "--region",
           "regions choose samples, and a call trace has none; try --called-from" },

@@ -82,7 +82,7 @@ void call_filter_free(struct call_filter *filter);
 
 /* For --through and the like: whether a frame matches. A thread must be named in full. */
 bool call_frame_matches(struct matcher *matcher, struct texts patterns, const struct frame *frame);
-/* Fails, saying why, if the query has an option that means nothing for these calls. */
-bool call_options_apply(const struct query *query, const struct calls *calls, struct error *error);
+/* Fails, saying why, if the query has an option that means nothing for a call trace. */
+bool call_options_apply(const struct query *query, bool is_from_events, struct error *error);
 
 #endif

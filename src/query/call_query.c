@@ -14,6 +14,12 @@ struct sketch {
     uint32_t *absorbed; /* by node, the calls that were folded into it; NULL if there can be none */
 };
 
+bool call_query_applies(const struct document *document, const struct query *query)
+{
+    return document->trace.calls &&
+           strcmp(document_source_name(document, &query->source), "calls") == 0;
+}
+
 bool call_query_picks(const struct query *query)
 {
     const struct method_patterns *own = &query->method, *parent = &query->parent;

@@ -151,11 +151,11 @@ bool call_select(struct call_selection *selection, const struct trace *trace,
                  const struct query *query, struct warnings *warnings, struct progress *progress,
                  struct error *error)
 {
-    static const struct calls no_calls = { 0 };
-    const struct calls *calls = trace->calls ? trace->calls : &no_calls;
+    const struct calls *calls = trace->calls;
     struct call_filter *filter = &selection->filter;
     *selection = (struct call_selection){ .calls = calls, .marks = allocate(calls->count, 1) };
-    if (!call_options_apply(query, calls, error) || !call_filter_init(filter, trace, query, error))
+    if (!call_options_apply(query, calls->span != NULL, error) ||
+        !call_filter_init(filter, trace, query, error))
         return false;
 
     progress_begin(progress, "filtering", calls->count);

@@ -3,8 +3,11 @@
 
 extern const struct report summary_report;
 extern const struct report info_report;
+extern const struct report tree_report;
 extern const struct report top_report;
 extern const struct report callers_report;
+extern const struct report frames_report;
+extern const struct report methods_report;
 extern const struct report exceptions_report;
 extern const struct report regions_report;
 extern const struct report tags_report;
@@ -15,8 +18,11 @@ static const struct report *const reports[] = {
     /* clang-format off */
     &summary_report,
     &info_report,
+    &tree_report,
     &top_report,
     &callers_report,
+    &frames_report,
+    &methods_report,
     &exceptions_report,
     &regions_report,
     &tags_report,

@@ -14,7 +14,9 @@ static int probe(const struct member *member)
 static bool read_member(const struct read_request *request, struct error *error)
 {
     struct stream *text = stream_read_ahead(input_text(request->input, request->member));
-    bool ok = debugtools_parse(text, request->label, request->trace, request->progress, error);
+    bool has_ended;
+    bool ok = debugtools_parse(text, request->label, request->trace, &has_ended, request->progress,
+                               error);
     stream_close(text);
     return ok;
 }

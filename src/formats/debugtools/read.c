@@ -24,6 +24,7 @@ struct reader {
     size_t skipped_depth; /* of the element whose content is being ignored, or 0 */
     uint32_t current;
     uint32_t rootless; /* the latest thread, if it is one for frames without any; else NONE */
+    bool *has_ended;
     struct buffer blob;
     struct call_references references;
     struct {
@@ -218,6 +219,7 @@ static bool on_close(void *context, const char *name, size_t depth, struct error
             reader->skipped_depth = 0;
     } else if (depth <= 1) {
         reader->section = SECTION_NONE;
+        *reader->has_ended = depth == 0;
     } else if (reader->section == SECTION_FRAMES) {
         reader->current = reader->calls->parent[reader->current];
     }
@@ -259,16 +261,18 @@ static void warn_of_flaws(const struct reader *reader, const char *label)
     }
 }
 
-bool debugtools_parse(struct stream *text, const char *label, struct trace *trace,
+bool debugtools_parse(struct stream *text, const char *label, struct trace *trace, bool *has_ended,
                       struct progress *progress, struct error *error)
 {
     static const struct xml_handler handler = { .open = on_open,
                                                 .close = on_close,
                                                 .instruction = on_instruction };
     trace->calls = allocate(1, sizeof *trace->calls);
-    struct reader reader = {
-        .trace = trace, .calls = trace->calls, .current = NONE, .rootless = NONE
-    };
+    struct reader reader = { .trace = trace,
+                             .calls = trace->calls,
+                             .current = NONE,
+                             .rootless = NONE,
+                             .has_ended = has_ended };
     struct error cause = { 0 };
     enum xml_result result = xml_parse(text, &handler, &reader, progress, &cause);
     call_references_resolve(&reader.references, trace);

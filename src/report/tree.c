@@ -1,0 +1,283 @@
+/* `tree`: the call tree, of samples or of single calls. */
+#include "base/number.h"
+#include "base/text.h"
+#include "query/call_query.h"
+#include "report/call_cells.h"
+#include "report/tree_walk.h"
+
+#include <math.h>
+
+enum {
+    DEFAULT_CALL_DEPTH = 10,
+    DEFAULT_CALL_ROWS = 200,
+    DEFAULT_MIN_PERCENT = 1,
+    FIGURES_WIDTH = 34,
+    NARROWEST_NAME = 24,
+    ROWS_PER_UPDATE = 4096,
+};
+
+/* A sampled tree has the columns up to AT_CALL; a call tree has those of its calls as well. */
+enum {
+    AT_DEPTH,
+    AT_NAME,
+    AT_SELF,
+    AT_TOTAL,
+    AT_COUNT,
+    AT_MATCH,
+    AT_LOST,
+    AT_ADOPTED,
+    AT_SHOWN_PERCENT,
+    AT_SHOWN_TOTAL,
+    AT_SHOWN_SELF,
+    AT_SHOWN_CPU,
+    AT_SHOWN_MS,
+    AT_SHOWN_NAME,
+    AT_CALL,
+    TREE_COLUMN_COUNT = AT_CALL + CALL_CELL_COUNT,
+};
+
+struct tree_printer {
+    struct report_run *run;
+    const struct result *result;
+    struct tree_walk walk;
+    struct call_cells calls;
+    struct frame frame;
+    struct buffer name;
+    bool highlights;
+    uint8_t flags_shown;
+};
+
+static void choose_columns(const struct result *result, struct column *columns)
+{
+    bool is_sampled = !result->calls, has_times = result->tree.elapsed_ms;
+    const struct column own[AT_CALL] = {
+        { "depth", NULL, COLUMN_COUNT, false },
+        { "name", NULL, COLUMN_TEXT, true },
+        { "self", NULL, COLUMN_WEIGHT, false },
+        { "total", NULL, COLUMN_WEIGHT, false },
+        { "count", NULL, COLUMN_COUNT, false },
+        { "match", NULL, COLUMN_JSON, false },
+        { "lost_children", NULL, COLUMN_JSON, false },
+        { "adopted", NULL, COLUMN_JSON, false },
+        { NULL, is_sampled ? "Total%" : NULL, COLUMN_PERCENT, false },
+        { NULL,
+          is_sampled  ? "Total"
+          : has_times ? "Calls"
+                      : NULL,
+          COLUMN_WEIGHT, false },
+        { NULL, is_sampled ? "Self" : NULL, COLUMN_WEIGHT, false },
+        { NULL, result->tree.cpu ? "CPU%" : NULL, COLUMN_PERCENT, false },
+        { NULL, has_times ? "ms" : NULL, COLUMN_MS, false },
+        { NULL, "Name", COLUMN_TEXT, false },
+    };
+    memcpy(columns, own, sizeof own);
+    call_columns(columns + AT_CALL);
+    columns[AT_CALL + CALL_CELL_NAME] = (struct column){ 0 };
+}
+
+/* DebugTools has no depth limit under a filter, so that no match is ever hidden. */
+static bool filter_lifts_depth(const struct query *query)
+{
+    return call_query_picks(query) || query->unique == UNIQUE_FIRST;
+}
+
+static struct tree_walk plan_walk(const struct report_run *run, const struct result *result)
+{
+    const struct query *query = run->query;
+    struct tree_walk walk = {
+        .tree = &result->tree,
+        .max_depth = UINT32_MAX,
+        .min_total = -INFINITY,
+        .flattens_chains = !result->calls,
+        .ascii = run->request->ascii,
+    };
+    if (query->unlimited)
+        return walk;
+    if (query->depth.is_set && !(result->calls && filter_lifts_depth(query)))
+        walk.max_depth = (uint32_t)MIN(query->depth.value, UINT32_MAX);
+    else if (result->calls && !result->is_filtered)
+        walk.max_depth = DEFAULT_CALL_DEPTH;
+
+    double percent = query->min_percent.is_set ? query->min_percent.value
+                     : result->calls           ? 0
+                                               : DEFAULT_MIN_PERCENT;
+    if (percent > 0)
+        walk.min_total = result->tree.total[0] * percent / 100;
+    return walk;
+}
+
+static void add_suffixes(struct tree_printer *printer, struct buffer *name, uint32_t node)
+{
+    const struct tree *tree = &printer->result->tree;
+    if (tree->merged && tree->merged[node] > 1)
+        buffer_format(name, " %s%s", printer->walk.ascii ? "x" : "×",
+                      number_grouped(tree->merged[node], 0).text);
+    buffer_add_text(name, tree->flags[node] & NODE_ADOPTED ? " [adopted]" : "");
+    buffer_add_text(name, tree->flags[node] & NODE_LOST_CHILDREN ? " [+]" : "");
+}
+
+static struct cell sampled_name(struct tree_printer *printer, const char *guide)
+{
+    const struct report_request *request = printer->run->request;
+    enum name_style style = printer->run->query->names;
+    buffer_truncate(&printer->name, 0);
+    if (request->width > 0 && guide && style == NAME_SHORT) {
+        size_t taken = FIGURES_WIDTH + text_width(guide);
+        size_t room = MAX(request->width, taken + NARROWEST_NAME) - taken;
+        name_add_fitted(&printer->name, &printer->frame, style, room, request->ascii);
+    } else {
+        name_add(&printer->name, &printer->frame, style);
+    }
+    add_suffixes(printer, &printer->name, printer->walk.node);
+    return cell_text(buffer_text(&printer->name));
+}
+
+static struct cell call_name(struct tree_printer *printer, struct cell *cells)
+{
+    const struct tree *tree = &printer->result->tree;
+    uint32_t node = printer->walk.node, call = tree->call[node];
+    call_cells_fill(&printer->calls, call, calls_thread_of(printer->result->calls, call),
+                    cells + AT_CALL);
+    if (tree->elapsed_ms)
+        cells[AT_SHOWN_MS] = cells[AT_CALL + CALL_CELL_DURATION] =
+            cell_number(tree->elapsed_ms[node]);
+    add_suffixes(printer, &printer->calls.label.text, node);
+    return call_cells_label(&printer->calls);
+}
+
+static struct cell flag_cell(uint8_t flags, enum node_flag flag)
+{
+    return cell_text(flags & flag ? "true" : "false");
+}
+
+static void fill_row(struct tree_printer *printer, struct cell *cells)
+{
+    const struct tree *tree = &printer->result->tree;
+    uint32_t node = printer->walk.node;
+    uint8_t flags = tree->flags[node];
+    printer->frame = frames_get(&tree->frames, tree->frame[node]);
+    cells[AT_DEPTH] = cell_integer(printer->walk.depth);
+    cells[AT_NAME] = cell_text(printer->frame.name);
+    cells[AT_NAME].frame = &printer->frame;
+    cells[AT_SELF] = cells[AT_SHOWN_SELF] = cell_number(tree->self[node]);
+    cells[AT_TOTAL] = cells[AT_SHOWN_TOTAL] = cell_number(tree->total[node]);
+    cells[AT_COUNT] = cell_integer(tree->merged ? tree->merged[node] : 1);
+    cells[AT_MATCH] = flag_cell(flags, NODE_MATCH);
+    cells[AT_LOST] = flag_cell(flags, NODE_LOST_CHILDREN);
+    cells[AT_ADOPTED] = flag_cell(flags, NODE_ADOPTED);
+    cells[AT_SHOWN_PERCENT] = cell_number(100 * tree->total[node] / tree->total[0]);
+    if (tree->cpu)
+        cells[AT_SHOWN_CPU] = cell_number(100 * tree->cpu[node] / tree->total[node]);
+
+    bool is_drawn = printer->walk.is_shown && report_is_for_people(printer->run->query);
+    const char *guide = is_drawn ? tree_walk_guide(&printer->walk) : NULL;
+    struct cell *name = &cells[AT_SHOWN_NAME];
+    *name = printer->result->calls ? call_name(printer, cells) : sampled_name(printer, guide);
+    name->guide = guide;
+    name->highlighted = printer->highlights && flags & NODE_MATCH;
+}
+
+/* A line of dots under a call whose callees are too deep. It is not a row, so only people get it.
+ */
+static void add_cut_line(struct tree_printer *printer)
+{
+    const struct query *query = printer->run->query;
+    const char *guide = tree_walk_cut_guide(&printer->walk);
+    if (!guide || !printer->result->calls || query->format != OUTPUT_TEXT ||
+        query->fail_if.count + query->rows.count > 0 || table_is_full(printer->run->table))
+        return;
+    struct cell cells[TREE_COLUMN_COUNT] = { 0 };
+    cells[AT_SHOWN_TOTAL].shown = cells[AT_SHOWN_MS].shown = "";
+    cells[AT_SHOWN_NAME] = (struct cell){ .shown = "...", .guide = guide };
+    table_add(printer->run->table, cells);
+}
+
+static bool add_rows(struct tree_printer *printer, struct error *error)
+{
+    struct table *table = printer->run->table;
+    struct tree_walk *walk = &printer->walk;
+    bool has_gates = table_has_gates(table), is_full = table_is_full(table);
+    uint64_t skipped = 0;
+    struct cell cells[TREE_COLUMN_COUNT] = { 0 };
+    while (tree_walk_next(walk)) {
+        if (walk->node % ROWS_PER_UPDATE == 0 &&
+            !progress_update(printer->run->progress, walk->node, error))
+            return false;
+        skipped += walk->is_shown && is_full;
+        if (is_full || !(walk->is_shown || has_gates))
+            continue;
+        fill_row(printer, cells);
+        if (!walk->is_shown) {
+            table_add_hidden(table, cells);
+            continue;
+        }
+        if (!table_add(table, cells))
+            break;
+        printer->flags_shown |= walk->tree->flags[walk->node];
+        add_cut_line(printer);
+        is_full = table_is_full(table);
+    }
+    table_skip(table, skipped);
+    return true;
+}
+
+static void add_notes(const struct tree_printer *printer)
+{
+    const struct query *query = printer->run->query;
+    const struct tree_walk *walk = &printer->walk;
+    struct table *table = printer->run->table;
+    double too_deep = (double)walk->too_deep, too_light = (double)walk->too_light;
+    if (printer->flags_shown & NODE_LOST_CHILDREN)
+        table_note(table, "[+] marks a row that lost children to --unique");
+    if (too_light > 0)
+        table_note(table, "%s row%s under %s%% left out; --min-percent N or --unlimited shows them",
+                   number_grouped(too_light, 0).text, plural(too_light),
+                   number_plain(100 * walk->min_total / walk->tree->total[0], 6).text);
+    if (too_deep > 0)
+        table_note(table, "%s row%s below depth %u left out; --depth N or --unlimited shows them",
+                   number_grouped(too_deep, 0).text, plural(too_deep), walk->max_depth);
+    if (query->depth.is_set && printer->result->calls && filter_lifts_depth(query))
+        table_note(table, "--depth is not applied under a filter, so that no match is hidden");
+}
+
+static bool run_tree(struct report_run *run, struct error *error)
+{
+    struct result *result = report_query(run, run->query, NULL, error);
+    if (!result)
+        return false;
+    struct tree_printer printer = {
+        .run = run,
+        .result = result,
+        .walk = plan_walk(run, result),
+        .highlights = !result->calls || call_matches_stand_out(run->query, &result->tree),
+    };
+    struct column columns[TREE_COLUMN_COUNT];
+    choose_columns(result, columns);
+    struct table_layout layout =
+        report_layout(run, result, columns, result->calls ? TREE_COLUMN_COUNT : AT_CALL);
+    layout.default_limit = result->calls && !result->is_filtered ? DEFAULT_CALL_ROWS : 0;
+    layout.limit_text_only = true;
+    layout.bare = result->calls && !result->tree.elapsed_ms;
+    layout.heading = layout.bare ? NULL : layout.heading;
+
+    bool ok =
+        (!result->calls || call_cells_init(&printer.calls, run, &run->document->trace, error)) &&
+        table_begin(run->table, &layout, error) && add_rows(&printer, error);
+    if (ok)
+        add_notes(&printer);
+    call_cells_free(&printer.calls);
+    tree_walk_free(&printer.walk);
+    buffer_free(&printer.name);
+    result_free(result);
+    return ok;
+}
+
+const struct report tree_report = {
+    .name = "tree",
+    .summary = "the call tree",
+    .examples = "stackdive tree app.nettrace --min-percent 5\n"
+                "stackdive tree trace.etl.zip --focus '*.Main' --invert\n"
+                "stackdive tree calls.gz '*childitem*' --unique --exclude-namespace\n",
+    .words = WORDS_INCLUDE,
+    .run = run_tree,
+};
