@@ -449,7 +449,8 @@ builtin_files = \
 	data/builtin/runtime.stacktags \
 	data/builtin/tidy.ini
 
-manual_files =
+manual_files = \
+	man/stackdive-formats.7
 
 support_files = \
 	tests/support/call_builder.c \
@@ -487,6 +488,7 @@ unit_files = \
 	tests/unit/main.c
 
 cli_test_files = \
+	tests/cli/formats.c \
 	tests/cli/main.c
 
 screen_files = \

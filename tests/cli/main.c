@@ -1,8 +1,11 @@
 /* Runs every suite in this folder. */
 #include "tests/support/runner.h"
 
+Suite *formats_suite(void);
+
 static suite_maker *const suites[] = {
     /* clang-format off */
+    formats_suite,
     NULL,
     /* clang-format on */
 };

@@ -72,10 +72,15 @@ static bool is_cpu(struct bytes word)
     return take_char(&word, '[') && take_id(&word, &cpu) && bytes_are(word, "]");
 }
 
-/* What `-F +misc` prints: the processor's mode, such as K or U. */
+/* What `-F +misc` prints: flags such as K for the kernel and U for user mode. */
 static bool is_mode(struct bytes word)
 {
-    return word.size == 1 && word.data[0] != '\0' && strchr("KUHGg", word.data[0]);
+    static const char letters[] = "KUHGgMESp";
+    for (size_t i = 0; i < word.size; i++) {
+        if (!memchr(letters, word.data[i], sizeof letters - 1))
+            return false;
+    }
+    return word.size > 0 && word.size <= 3;
 }
 
 static bool parse_time(struct bytes word, int64_t *time_ns)

@@ -121,7 +121,8 @@ static void add_frame(struct reader *reader, struct perf_frame frame)
 {
     reader->is_last_frame_cut = reader->frames_have_files && frame.file.size == 0;
     reader->frames_have_files |= frame.file.size > 0;
-    if (bytes_are(frame.file, "inlined")) {
+    /* With -F +srcline, the word "inlined" moves to the next line. */
+    if (bytes_are(frame.file, "inlined") || reader->is_last_frame_cut) {
         buffer_add(&reader->inlined, frame.symbol.data, frame.symbol.size);
         buffer_add_char(&reader->inlined, '\0');
         return;
