@@ -44,23 +44,75 @@ endif
 # Files
 
 library_files = \
+	src/analysis/census.c \
+	src/analysis/census.h \
+	src/analysis/code.c \
+	src/analysis/code.h \
 	src/analysis/document.c \
 	src/analysis/document.h \
+	src/analysis/event_match.c \
 	src/analysis/event_match.h \
+	src/analysis/follow_exceptions.c \
+	src/analysis/follow_exceptions.h \
+	src/analysis/images.c \
+	src/analysis/images.h \
+	src/analysis/job.c \
+	src/analysis/job.h \
+	src/analysis/joiner.c \
+	src/analysis/joiner.h \
+	src/analysis/kinds.c \
+	src/analysis/kinds.h \
+	src/analysis/lookup.c \
 	src/analysis/lookup.h \
+	src/analysis/notes.h \
+	src/analysis/overview.c \
 	src/analysis/overview.h \
+	src/analysis/pass.c \
+	src/analysis/pass.h \
 	src/analysis/profiler.c \
 	src/analysis/profiler.h \
 	src/analysis/profiler_names.c \
 	src/analysis/profiler_names.h \
+	src/analysis/recording.c \
 	src/analysis/recording.h \
 	src/analysis/region_cache.c \
 	src/analysis/region_cache.h \
 	src/analysis/region_figures.c \
 	src/analysis/region_figures.h \
 	src/analysis/regions.h \
+	src/analysis/resolver.c \
+	src/analysis/resolver.h \
+	src/analysis/roster.c \
+	src/analysis/roster.h \
+	src/analysis/roster_events.c \
+	src/analysis/sources/activities.c \
+	src/analysis/sources/activity_path.c \
+	src/analysis/sources/activity_path.h \
+	src/analysis/sources/alloc.c \
+	src/analysis/sources/any.c \
+	src/analysis/sources/contention.c \
+	src/analysis/sources/cpu.c \
+	src/analysis/sources/event.c \
+	src/analysis/sources/exceptions.c \
+	src/analysis/sources/flights.c \
+	src/analysis/sources/flights.h \
+	src/analysis/sources/lineage.c \
+	src/analysis/sources/lineage.h \
+	src/analysis/sources/scopes.c \
+	src/analysis/sources/scopes.h \
+	src/analysis/sources/table.c \
+	src/analysis/sources/table.h \
+	src/analysis/sources/tasks.c \
+	src/analysis/sources/tasks.h \
+	src/analysis/sources/thread_time.c \
+	src/analysis/sources/timeline.c \
+	src/analysis/sources/timeline.h \
+	src/analysis/sources/waits.c \
+	src/analysis/sources/waits.h \
 	src/analysis/tags.c \
 	src/analysis/tags.h \
+	src/analysis/walks.c \
+	src/analysis/walks.h \
 	src/analysis/wpa/census.c \
 	src/analysis/wpa/census.h \
 	src/analysis/wpa/endpoint_index.c \
@@ -395,6 +447,8 @@ library_files = \
 	src/report/wprp.h \
 	src/symbols/cabinet.c \
 	src/symbols/cabinet.h \
+	src/symbols/code_map.c \
+	src/symbols/code_map.h \
 	src/symbols/demangle.c \
 	src/symbols/demangle.h \
 	src/symbols/demangle_type.c \
@@ -447,6 +501,7 @@ builtin_files = \
 	data/builtin/presets.ini \
 	data/builtin/runtime.regions.xml \
 	data/builtin/runtime.stacktags \
+	data/builtin/sources.ini \
 	data/builtin/tidy.ini
 
 manual_files = \

@@ -1,6 +1,8 @@
 #include "analysis/document.h"
 
 #include "analysis/recording.h"
+#include "analysis/regions.h"
+#include "symbols/symbols.h"
 
 static bool weighs_by_period(const struct source_choice *wanted)
 {
@@ -27,7 +29,11 @@ static bool read_content(struct document *document, const struct source_choice *
         return document->format->read(&request, error);
 
     document->events = document->format->open_events(&request, error);
-    return document->events && recording_read(document, wanted, progress, error);
+    if (!document->events)
+        return false;
+    document->recording =
+        recording_new(&document->trace, document->events, input_name(document->input));
+    return recording_read(document->recording, wanted, progress, error);
 }
 
 struct document *document_of_input(struct input *input, const struct source_choice *wanted,
@@ -55,8 +61,9 @@ void document_close(struct document *document)
 {
     if (!document)
         return;
-    if (document->recording)
-        recording_free(document->recording);
+    region_cache_free(document->regions);
+    symbols_free(document->symbols);
+    recording_free(document->recording);
     if (document->events)
         document->events->ops->close(document->events);
     trace_free(&document->trace);
@@ -68,13 +75,15 @@ const char *document_source_name(const struct document *document,
                                  const struct source_choice *choice)
 {
     const struct trace *trace = &document->trace;
+    const char *name = choice ? choice->name : NULL;
 
-    if (choice && choice->name)
-        return choice->name;
-    if (trace->calls)
+    if (document->recording)
+        return recording_source_name(document->recording, choice);
+    if (name && strcmp(name, "stacks") != 0)
+        return name;
+    if (!name && trace->calls)
         return "calls";
-    if (document->events)
-        return recording_default_source(document);
+    /* A profile with several sample types names a source after each. */
     if (trace->sources.count == 0 || trace_find_source(trace, "stacks"))
         return "stacks";
     return trace->sources.items[0]->name;
@@ -87,7 +96,7 @@ size_t document_list_sources(const struct document *document, struct event_sourc
     size_t count = 0;
 
     if (document->events)
-        return recording_list_sources(document, declared, arena, listing);
+        return recording_list_sources(document->recording, declared, arena, listing);
 
     *listing = arena_allocate(arena, trace->sources.count + 1, sizeof **listing);
     if (trace->calls)
@@ -123,7 +132,7 @@ const struct source *document_source(struct document *document, const struct sou
                                      struct progress *progress, struct error *error)
 {
     if (document->events)
-        return recording_source(document, choice, progress, error);
+        return recording_source(document->recording, choice, progress, error);
 
     const char *name = document_source_name(document, choice);
     const struct source *source = trace_find_source(&document->trace, name);
@@ -134,9 +143,9 @@ const struct source *document_source(struct document *document, const struct sou
 
 bool document_exceptions(struct document *document, struct progress *progress, struct error *error)
 {
-    return !document->events ||
-           recording_source(document, &(struct source_choice){ .name = "exceptions" }, progress,
-                            error);
+    const struct source_choice exceptions = { .name = "exceptions" };
+
+    return !document->events || document_source(document, &exceptions, progress, error);
 }
 
 bool document_scan(struct document *document, struct event_sink sink, struct progress *progress,

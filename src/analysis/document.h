@@ -25,8 +25,8 @@ struct event_sources {
 
 struct source_choice {
     const char *name; /* NULL: the default */
-    struct event_source
-        custom; /* what the name "event" means; `weight` also serves perf's period */
+    /* What "event" means; it also narrows a declared source. `weight` serves perf's period too. */
+    struct event_source custom;
     struct event_sources declared; /* built in, and from the config file */
 };
 
@@ -42,10 +42,10 @@ struct document {
     struct event_stream *events; /* NULL unless the file is an ETL or a nettrace */
     struct recording *recording; /* what the passes over `events` have learnt */
     struct symbols *symbols; /* NULL until a query first needs a name */
+    struct region_cache *regions; /* NULL until regions are first asked for */
 };
 
-/* Reads the file once. `wanted`, which may be NULL, is the source that this pass should also feed.
- */
+/* Reads the file once. That also computes `wanted`, or the default source if it is NULL. */
 struct document *document_open(const char *path, const struct source_choice *wanted,
                                struct progress *progress, struct error *error);
 /* The same for an input that is already open, which it takes over even when it fails. */

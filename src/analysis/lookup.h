@@ -3,11 +3,7 @@
 #define STACKDIVE_ANALYSIS_LOOKUP_H
 
 #include "analysis/document.h"
-
-/* Indexes in the trace's processes and threads, or NONE. */
-struct owner {
-    uint32_t process, thread;
-};
+#include "analysis/roster.h"
 
 /* Who had these ids at that time. Either id may be NO_ID; a known thread gives its process. */
 struct owner lookup_owner(const struct document *document, int64_t pid, int64_t tid,
@@ -21,10 +17,10 @@ struct event_frames {
 };
 
 /*
- * The stack of the event that a scan delivers as number `ordinal`, counted from 0 over all records,
- * without process and thread frames. Empty when it has none. Costs at most one pass.
+ * Appends the stack of the event with this `number`, without process and thread frames; nothing if
+ * it has none. It reads on from the event until the stack is whole, at worst to the end.
  */
-bool lookup_event_stack(struct document *document, uint64_t ordinal, struct event_frames *frames,
+bool lookup_event_stack(struct document *document, uint64_t number, struct event_frames *frames,
                         struct progress *progress, struct error *error);
 
 #endif

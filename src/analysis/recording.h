@@ -2,16 +2,39 @@
 #ifndef STACKDIVE_ANALYSIS_RECORDING_H
 #define STACKDIVE_ANALYSIS_RECORDING_H
 
+#include "analysis/census.h"
+#include "analysis/code.h"
 #include "analysis/document.h"
 
-/* The first pass. It sets `document->recording`, also when it fails. */
-bool recording_read(struct document *document, const struct source_choice *wanted,
-                    struct progress *progress, struct error *error);
-const char *recording_default_source(const struct document *document);
-const struct source *recording_source(struct document *document, const struct source_choice *choice,
-                                      struct progress *progress, struct error *error);
-size_t recording_list_sources(const struct document *document, struct event_sources declared,
-                              struct arena *arena, struct source_listing **listing);
+struct computed_source {
+    char *key; /* its name, and for a source of chosen events their whole description */
+    const struct source *source;
+};
+
+struct recording {
+    struct trace *trace;
+    struct event_stream *events;
+    const char *label; /* the file, for messages */
+    struct roster roster; /* sealed once the first pass has ended */
+    struct code code;
+    struct census census;
+    ARRAY(struct computed_source) computed;
+};
+
+/* It borrows all three. */
+struct recording *recording_new(struct trace *trace, struct event_stream *events,
+                                const char *label);
 void recording_free(struct recording *recording);
+
+/* The first pass, which also computes the exceptions and the wanted or else the default source. */
+bool recording_read(struct recording *recording, const struct source_choice *wanted,
+                    struct progress *progress, struct error *error);
+const char *recording_source_name(const struct recording *recording,
+                                  const struct source_choice *choice);
+const struct source *recording_source(struct recording *recording,
+                                      const struct source_choice *choice, struct progress *progress,
+                                      struct error *error);
+size_t recording_list_sources(const struct recording *recording, struct event_sources declared,
+                              struct arena *arena, struct source_listing **listing);
 
 #endif

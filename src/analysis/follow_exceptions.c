@@ -1,0 +1,89 @@
+#include "analysis/follow_exceptions.h"
+
+#include "analysis/pass.h"
+#include "analysis/sources/table.h"
+#include "formats/follow.h"
+
+/* How many times the reader may pause before an exception goes out without its handler. */
+enum { PATIENCE = 5 };
+
+struct follower {
+    struct exception_sink sink;
+    struct trace trace;
+    struct pass *pass;
+    struct job *job;
+    size_t delivered;
+    unsigned waits;
+    bool is_stopped;
+};
+
+static bool take(void *context, const struct event *event)
+{
+    return pass_take(((struct follower *)context)->pass, event);
+}
+
+/* Names may have come since the last time, so nothing that was resolved then is kept. */
+static void catch_up(struct follower *follower)
+{
+    struct error ignored;
+
+    pass_release(follower->pass);
+    if (follower->pass->notes.list.count == 0)
+        return;
+    images_publish(&follower->pass->recording->code.images);
+    resolver_free(&follower->job->resolver);
+    pass_replay(follower->pass, NULL, &ignored);
+}
+
+static bool all_are_handled(const struct follower *follower)
+{
+    for (size_t i = follower->delivered; i < follower->trace.exceptions.count; i++)
+        if (!follower->trace.exceptions.items[i].handled_frame)
+            return false;
+    return true;
+}
+
+static void deliver(struct follower *follower)
+{
+    const struct trace *trace = &follower->trace;
+
+    exceptions_conclude(follower->job, follower->delivered);
+    while (!follower->is_stopped && follower->delivered < trace->exceptions.count)
+        follower->is_stopped = !follower->sink.exception(
+            follower->sink.context, trace, &trace->exceptions.items[follower->delivered++]);
+    follower->waits = 0;
+}
+
+static bool caught_up(void *context)
+{
+    struct follower *follower = context;
+
+    catch_up(follower);
+    if (all_are_handled(follower) || ++follower->waits > PATIENCE)
+        deliver(follower);
+    return !follower->is_stopped;
+}
+
+bool follow_exceptions(const char *path, struct exception_sink sink, struct warnings *warnings,
+                       struct progress *progress, struct error *error)
+{
+    struct event_stream *events = follow_open(path, caught_up, progress, error);
+    struct follower follower = { .sink = sink };
+
+    if (!events)
+        return false;
+    struct recording *recording = recording_new(&follower.trace, events, path);
+    follower.pass = pass_new(recording);
+    follower.job = pass_add_job(follower.pass, &exceptions_analysis, NULL, error);
+
+    bool ok = events->ops->scan(events, (struct event_sink){ take, &follower }, warnings, progress,
+                                error);
+    catch_up(&follower);
+    deliver(&follower);
+
+    pass_free(follower.pass);
+    recording_free(recording);
+    trace_free(&follower.trace);
+    events->ops->close(events);
+    return ok;
+}

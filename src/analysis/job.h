@@ -1,0 +1,71 @@
+/* An analysis is a row in the table of sources; a job is one run of it, which fills a source. */
+#ifndef STACKDIVE_ANALYSIS_JOB_H
+#define STACKDIVE_ANALYSIS_JOB_H
+
+#include "analysis/resolver.h"
+
+struct job;
+
+/* Only `take` and `replay` are required. */
+struct analysis {
+    const char *name, *description;
+    const char *unit, *nettrace_unit; /* the second is NULL where they are the same */
+    uint64_t kinds; /* of the events that it takes */
+    bool reads_fields; /* by name, so it needs manifests and file names that may come late */
+    size_t state_size;
+
+    bool (*has_data)(const struct census *census);
+    /* What a recording lacks when the source is empty, and how to record it. */
+    const char *etl_lack, *nettrace_lack;
+
+    bool (*begin)(struct job *job, struct error *error);
+    /* During the pass. */
+    void (*take)(struct job *job, const struct sighting *sighting);
+    /* After it: a look at the notes of all jobs, then each of its own in time order, then the end.
+     */
+    void (*prepare)(struct job *job, struct notes *notes);
+    void (*replay)(struct job *job, const struct note *note);
+    bool (*finish)(struct job *job, struct error *error);
+    void (*free)(struct job *job);
+};
+
+struct job {
+    const struct analysis *analysis;
+    const struct event_source *choice; /* for a source of chosen events */
+    uint64_t kinds;
+    uint8_t number;
+    void *state; /* zeroed at first */
+
+    struct recording *recording;
+    struct trace *trace;
+    struct source *source;
+    struct resolver resolver;
+    struct notes *notes;
+    struct stacks labels;
+    ARRAY(uint32_t) label_frames;
+    struct buffer text; /* for any use within one call */
+};
+
+/* A new note of the event, valid until the next. At most 255 of one event. */
+struct note *job_note(struct job *job, const struct sighting *sighting);
+
+/* Labels are chains of frames that are not code, for below a stack. NONE is the empty one. */
+PRINTF_LIKE(3, 4) uint32_t job_label(struct job *job, uint32_t label, const char *format, ...);
+uint32_t job_label_frame(struct job *job, uint32_t label, const struct frame *frame);
+uint32_t job_add_label(struct job *job, uint32_t stack, uint32_t label);
+
+/* A sample on the note's stack, with the label in its `detail` below. */
+void job_add_sample(struct job *job, const struct note *note, double weight);
+
+static inline bool job_is_etl(const struct job *job)
+{
+    return job->recording->events->is_etl;
+}
+
+/* Process 0 is the idle process, which most sources leave out. */
+static inline bool job_is_idle(const struct job *job, uint32_t thread)
+{
+    return job_is_etl(job) && pid_of_thread(job->trace, thread) == 0;
+}
+
+#endif

@@ -1,0 +1,44 @@
+/*
+ * What the analyses keep of the events that matter to them. A stack may arrive long after its
+ * event, and its names at the end of the file, so an analysis takes notes during a pass and turns
+ * them into samples afterwards, in the same order.
+ */
+#ifndef STACKDIVE_ANALYSIS_NOTES_H
+#define STACKDIVE_ANALYSIS_NOTES_H
+
+#include "analysis/kinds.h"
+
+struct note {
+    double time_ms;
+    uint32_t thread; /* or NONE */
+    uint32_t walk; /* its event's stack, or NONE */
+    uint16_t cpu;
+    uint8_t job : 7;
+    bool needs_stack : 1; /* it is dropped if no stack comes */
+
+    /* The analysis may use these as it likes. */
+    uint8_t kind; /* starts as the event's kind */
+    uint32_t detail; /* starts as NONE */
+    union {
+        double number;
+        uint64_t id;
+    };
+};
+
+struct notes {
+    ARRAY(struct note) list;
+};
+
+/* An event with what a pass has worked out about it. */
+struct sighting {
+    const struct event *event;
+    const struct traits *traits;
+    enum event_kind kind;
+    uint32_t thread; /* that it happened on, or NONE */
+    bool is_bookkeeping;
+    /* In a nettrace, where it is known at once: the event's stack, if any analysis wants the kind.
+     */
+    uint32_t walk;
+};
+
+#endif

@@ -1,0 +1,214 @@
+#include "analysis/pass.h"
+
+#include "analysis/joiner.h"
+#include "analysis/profiler.h"
+
+enum { NOTES_PER_UPDATE = 256, NOTES_PER_SHRINK = 65536 };
+
+struct pass *pass_new(struct recording *recording)
+{
+    struct pass *pass = allocate(1, sizeof *pass);
+
+    pass->recording = recording;
+    if (recording->events->is_etl)
+        pass->joiner = joiner_new(
+            (struct joiner_links){ recording->trace, &pass->walks, &pass->held, &pass->notes,
+                                   recording->roster.is_sealed ? NULL : &recording->census });
+    return pass;
+}
+
+struct job *pass_add_job(struct pass *pass, const struct analysis *analysis,
+                         const struct event_source *choice, struct error *error)
+{
+    struct recording *recording = pass->recording;
+    bool has_own_unit = analysis->nettrace_unit && !recording->events->is_etl;
+    struct source *source = source_new(choice ? choice->name : analysis->name,
+                                       has_own_unit ? analysis->nettrace_unit : analysis->unit);
+    struct job *job = allocate(1, sizeof *job);
+
+    source->has_times = true;
+    *job = (struct job){ .analysis = analysis,
+                         .choice = choice,
+                         .kinds = analysis->kinds,
+                         .number = (uint8_t)pass->job_count,
+                         .state = allocate(1, MAX(analysis->state_size, 1)),
+                         .recording = recording,
+                         .trace = recording->trace,
+                         .source = source,
+                         .resolver = { recording, &pass->walks, &source->stacks },
+                         .notes = pass->joiner ? &pass->held : &pass->notes };
+    pass->jobs[pass->job_count++] = job;
+    if (analysis->begin && !analysis->begin(job, error))
+        return NULL;
+    pass->kinds |= job->kinds;
+    return job;
+}
+
+void pass_drop_job(struct pass *pass, struct job *job)
+{
+    if (!job)
+        return;
+    pass->jobs[job->number] = NULL;
+    if (job->analysis->free)
+        job->analysis->free(job);
+    if (job->source)
+        source_free(job->source);
+    resolver_free(&job->resolver);
+    stacks_free(&job->labels);
+    ARRAY_FREE(job->label_frames);
+    buffer_free(&job->text);
+    free(job->state);
+    free(job);
+}
+
+static const struct traits *traits_for(struct pass *pass, const struct event_type *type)
+{
+    ARRAY_EXTEND(pass->types, (size_t)type->index + 1);
+    struct known_type *known = &pass->types.items[type->index];
+
+    if (!known->is_set)
+        *known = (struct known_type){ true, traits_of(type, pass->recording->events->is_etl) };
+    return &known->traits;
+}
+
+static bool is_bookkeeping(const struct event *event, const struct traits *traits)
+{
+    if (traits->kind == KIND_SAMPLE)
+        return sample_is_idle(event);
+    if (traits->kind == KIND_METHOD && event->type->provider == PROVIDER_CLR)
+        return !method_is_jitted(event);
+    return traits->is_bookkeeping;
+}
+
+static uint32_t own_walk(struct pass *pass, const struct event *event)
+{
+    if (event->stack_key == 0)
+        return walks_add(&pass->walks, event->stack, event->stack_width);
+
+    size_t slot = hash_number(event->stack_key) % WALK_CACHE_SIZE;
+    if (pass->walk_cache[slot].key != event->stack_key) {
+        pass->walk_cache[slot].key = event->stack_key;
+        pass->walk_cache[slot].walk = walks_add(&pass->walks, event->stack, event->stack_width);
+    }
+    return pass->walk_cache[slot].walk;
+}
+
+static void learn(struct pass *pass, const struct sighting *sighting, bool has_own_stack)
+{
+    struct recording *recording = pass->recording;
+    const struct event *event = sighting->event;
+
+    roster_learn(&recording->roster, event, sighting->traits, sighting->thread);
+    code_learn(&recording->code, event, sighting->kind);
+    census_count(&recording->census, sighting,
+                 pass->joiner ? pid_of_thread(recording->trace, sighting->thread) : NO_ID);
+    if (has_own_stack)
+        census_count_stack(&recording->census, event->type->index, !sighting->is_bookkeeping);
+    if (pass->profiler && event->type->provider == PROVIDER_DEBUGTOOLS)
+        profiler_event(pass->profiler, event);
+}
+
+bool pass_take(void *context, const struct event *event)
+{
+    struct pass *pass = context;
+    struct roster *roster = &pass->recording->roster;
+    const struct traits *traits = traits_for(pass, event->type);
+    struct sighting sighting = { .event = event,
+                                 .traits = traits,
+                                 .kind = traits->kind,
+                                 .thread = roster_thread_of(roster, event, traits->kind),
+                                 .is_bookkeeping = is_bookkeeping(event, traits),
+                                 .walk = NONE };
+    bool has_own_stack = !pass->joiner && event->stack.size > 0 && !traits->takes_no_stack;
+    size_t held = pass->held.list.count;
+
+    if (!roster->is_sealed)
+        learn(pass, &sighting, has_own_stack);
+    if (pass->kinds & KIND_BIT(sighting.kind)) {
+        if (has_own_stack)
+            sighting.walk = own_walk(pass, event);
+        for (size_t i = 0; i < pass->job_count; i++)
+            if (pass->jobs[i]->kinds & KIND_BIT(sighting.kind))
+                pass->jobs[i]->analysis->take(pass->jobs[i], &sighting);
+    }
+    if (pass->joiner)
+        joiner_add(pass->joiner, &sighting, pass->held.list.count - held);
+    return true;
+}
+
+void pass_release(struct pass *pass)
+{
+    if (pass->joiner)
+        joiner_release(pass->joiner);
+}
+
+bool pass_scan(struct pass *pass, struct progress *progress, struct error *error)
+{
+    struct event_stream *events = pass->recording->events;
+
+    if (!events->ops->scan(events, (struct event_sink){ pass_take, pass },
+                           &pass->recording->trace->warnings, progress, error))
+        return false;
+    pass_release(pass);
+    return true;
+}
+
+static void reverse(struct note *notes, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++) {
+        struct note note = notes[i];
+        notes[i] = notes[count - 1 - i];
+        notes[count - 1 - i] = note;
+    }
+}
+
+bool pass_replay(struct pass *pass, struct progress *progress, struct error *error)
+{
+    struct notes *notes = &pass->notes;
+    size_t total = notes->list.count;
+
+    for (size_t i = 0; i < pass->job_count; i++)
+        if (pass->jobs[i] && pass->jobs[i]->analysis->prepare)
+            pass->jobs[i]->analysis->prepare(pass->jobs[i], notes);
+
+    /* Taken from the end, the notes give their memory back as fast as samples need it. */
+    reverse(notes->list.items, total);
+    progress_begin(progress, "building stacks", total);
+    while (notes->list.count > 0) {
+        const struct note *note = &notes->list.items[--notes->list.count];
+        struct job *job = pass->jobs[note->job];
+        size_t left = notes->list.count;
+        if (job)
+            job->analysis->replay(job, note);
+        if (left % NOTES_PER_UPDATE == 0 && !progress_update(progress, total - left, error))
+            return false;
+        if (left % NOTES_PER_SHRINK == 0) {
+            notes->list.capacity = left + 1;
+            notes->list.items = reallocate(notes->list.items, left + 1, sizeof *note);
+        }
+    }
+    return true;
+}
+
+struct source *pass_finish_job(struct job *job, struct error *error)
+{
+    if (job->analysis->finish && !job->analysis->finish(job, error))
+        return NULL;
+
+    struct source *source = job->source;
+    job->source = NULL;
+    stacks_seal(&source->stacks);
+    return source;
+}
+
+void pass_free(struct pass *pass)
+{
+    for (size_t i = 0; i < pass->job_count; i++)
+        pass_drop_job(pass, pass->jobs[i]);
+    joiner_free(pass->joiner);
+    ARRAY_FREE(pass->types);
+    walks_free(&pass->walks);
+    ARRAY_FREE(pass->held.list);
+    ARRAY_FREE(pass->notes.list);
+    free(pass);
+}

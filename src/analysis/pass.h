@@ -1,0 +1,52 @@
+/*
+ * One pass over the events, which feeds any set of jobs. The first pass over a recording also
+ * learns its processes, threads and code.
+ */
+#ifndef STACKDIVE_ANALYSIS_PASS_H
+#define STACKDIVE_ANALYSIS_PASS_H
+
+#include "analysis/job.h"
+
+enum { MOST_JOBS = 3, WALK_CACHE_SIZE = 4096 };
+
+struct known_type {
+    bool is_set;
+    struct traits traits;
+};
+
+struct pass {
+    struct recording *recording;
+    struct job *jobs[MOST_JOBS]; /* NULL once dropped */
+    size_t job_count;
+    uint64_t kinds; /* that any job takes */
+    struct profiler *profiler; /* the caller's, or NULL */
+
+    ARRAY(struct known_type) types;
+    struct walks walks;
+    struct notes held, notes;
+    struct joiner *joiner; /* NULL for a nettrace */
+    struct {
+        uint64_t key;
+        uint32_t walk;
+    } walk_cache[WALK_CACHE_SIZE];
+};
+
+struct pass *pass_new(struct recording *recording);
+/* `choice` is NULL but for a source of chosen events, and is borrowed. NULL after a usage error. */
+struct job *pass_add_job(struct pass *pass, const struct analysis *analysis,
+                         const struct event_source *choice, struct error *error);
+void pass_drop_job(struct pass *pass, struct job *job);
+
+/* The pass as an event sink. */
+bool pass_take(void *pass, const struct event *event);
+/* Stops waiting for the stacks of the events so far. */
+void pass_release(struct pass *pass);
+/* Delivers all events to pass_take(), and releases them. */
+bool pass_scan(struct pass *pass, struct progress *progress, struct error *error);
+/* Hands the released notes to their jobs, and forgets them. */
+bool pass_replay(struct pass *pass, struct progress *progress, struct error *error);
+/* The job's finished source, which the caller then owns. NULL after an error. */
+struct source *pass_finish_job(struct job *job, struct error *error);
+void pass_free(struct pass *pass);
+
+#endif

@@ -1,0 +1,168 @@
+#include "analysis/resolver.h"
+
+#include <math.h>
+#include <strings.h>
+
+/* The last answer for an address; most addresses occur in one process and one role. */
+struct known_address {
+    double valid_until_ms;
+    uint32_t process, frame;
+    bool is_set, is_return_address;
+};
+
+struct memo_entry *memo_entry(struct memo *memo, uint32_t base, uint32_t walk)
+{
+    uint32_t fresh = (uint32_t)memo->entries.count;
+    uint32_t index = map_get_or_put(&memo->index, key_of_pair(base, walk), fresh);
+
+    if (index == fresh)
+        ARRAY_PUSH(memo->entries, (struct memo_entry){ -INFINITY, NONE });
+    return &memo->entries.items[index];
+}
+
+void memo_free(struct memo *memo)
+{
+    map_free(&memo->index);
+    ARRAY_FREE(memo->entries);
+}
+
+uint32_t resolver_process(struct resolver *resolver, uint32_t process)
+{
+    size_t slot = process == NONE ? 0 : (size_t)process + 1;
+
+    ARRAY_EXTEND(resolver->process_stacks, slot + 1);
+    if (!resolver->process_stacks.items[slot]) {
+        uint32_t frame = roster_process_frame(&resolver->recording->roster, process);
+        resolver->process_stacks.items[slot] = 1 + stacks_push(resolver->stacks, NONE, frame);
+    }
+    return resolver->process_stacks.items[slot] - 1;
+}
+
+uint32_t resolver_thread(struct resolver *resolver, uint32_t thread)
+{
+    if (thread == NONE)
+        return resolver_process(resolver, NONE);
+    ARRAY_EXTEND(resolver->thread_stacks, (size_t)thread + 1);
+    if (!resolver->thread_stacks.items[thread]) {
+        const struct recording *recording = resolver->recording;
+        uint32_t process = resolver_process(resolver, process_of_thread(recording->trace, thread));
+        uint32_t frame = roster_thread_frame(&recording->roster, thread);
+        resolver->thread_stacks.items[thread] = 1 + stacks_push(resolver->stacks, process, frame);
+    }
+    return resolver->thread_stacks.items[thread] - 1;
+}
+
+uint32_t resolver_marker(struct resolver *resolver, uint32_t stack, enum frame_kind kind,
+                         const char *name)
+{
+    return stacks_push(resolver->stacks, stack,
+                       frames_add_marker(&resolver->recording->trace->frames, kind, name));
+}
+
+static const struct known_address *look_up(struct resolver *resolver, uint32_t address,
+                                           struct place place)
+{
+    struct known_address *known = &resolver->addresses.items[address];
+
+    if (known->is_set && known->process == place.process &&
+        known->is_return_address == place.is_return_address &&
+        known->valid_until_ms >= place.time_ms)
+        return known;
+    *known = (struct known_address){ INFINITY, place.process, NONE, true, place.is_return_address };
+    known->frame = code_frame(&resolver->recording->code, place, &known->valid_until_ms);
+    if (frames_kind(&resolver->recording->trace->frames, known->frame) == FRAME_NATIVE)
+        resolver->met_unknown_code = true;
+    return known;
+}
+
+struct path resolver_path(struct resolver *resolver, const struct note *note)
+{
+    const struct recording *recording = resolver->recording;
+    struct walks *walks = resolver->walks;
+    struct place place = { process_of_thread(recording->trace, note->thread),
+                           .time_ms = note->time_ms };
+    struct walk_half halves[2];
+    bool callee_is_kernel = false;
+
+    walks_halves(walks, walks_settle(walks, note->walk), halves);
+    struct path path = { NULL, (size_t)halves[0].count + halves[1].count, INFINITY };
+    ARRAY_EXTEND(resolver->steps, path.count);
+    ARRAY_EXTEND(resolver->addresses, walks->addresses.count);
+
+    for (size_t i = 0; i < path.count; i++) {
+        uint32_t address =
+            i < halves[0].count ? halves[0].items[i] : halves[1].items[i - halves[0].count];
+        place.address = walks->addresses.items[address];
+
+        /* The first user frame above the kernel's may have been interrupted, not have called. */
+        bool is_kernel = is_kernel_address(place.address, recording->events->pointer_size);
+        place.is_return_address = i > 0 && is_kernel == callee_is_kernel;
+        callee_is_kernel = is_kernel;
+
+        const struct known_address *known = look_up(resolver, address, place);
+        path.valid_until_ms = MIN(path.valid_until_ms, known->valid_until_ms);
+        resolver->steps.items[path.count - 1 - i] = (struct step){ address, known->frame };
+    }
+    path.steps = resolver->steps.items;
+    return path;
+}
+
+static bool is_system_entry(const char *module)
+{
+    static const char *const prefixes[] = { "libc.", "libc-", "ld-musl-" };
+
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (strncasecmp(module, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return strcasecmp(module, "ntdll") == 0 || strcasecmp(module, "libc") == 0;
+}
+
+bool resolver_is_broken(const struct resolver *resolver, uint32_t thread, struct path path,
+                        bool strictly)
+{
+    const struct recording *recording = resolver->recording;
+    const struct trace *trace = recording->trace;
+    uint32_t process = process_of_thread(trace, thread);
+
+    /* The runtime's own stacks hold managed frames only, so none has an entry point. */
+    if (path.count == 0 ||
+        !(recording->events->is_etl || census_has(&recording->census, KIND_UNIVERSAL_MAPPING)))
+        return false;
+    const char *module = frames_get(&trace->frames, path.steps[0].frame).module;
+    if (is_system_entry(module))
+        return false;
+    if (strictly || process == NONE || !module[0])
+        return true;
+
+    const struct process *owner = &trace->processes.items[process];
+    bool is_kernel = owner->pid == 0 || owner->pid == 4;
+    return strcasecmp(module, owner->name) != 0 &&
+           !(is_kernel && strcasecmp(module, "ntoskrnl") == 0);
+}
+
+uint32_t resolver_stack(struct resolver *resolver, const struct note *note)
+{
+    uint32_t walk = walks_settle(resolver->walks, note->walk);
+    struct memo_entry *entry = memo_entry(&resolver->memo, note->thread, walk);
+
+    if (entry->stack != NONE && entry->valid_until_ms >= note->time_ms)
+        return entry->stack;
+
+    uint32_t stack = resolver_thread(resolver, note->thread);
+    struct path path = resolver_path(resolver, note);
+    if (resolver_is_broken(resolver, note->thread, path, false))
+        stack = resolver_marker(resolver, stack, FRAME_MARKER, "BROKEN");
+    for (size_t i = 0; i < path.count; i++)
+        stack = stacks_push(resolver->stacks, stack, path.steps[i].frame);
+    *entry = (struct memo_entry){ path.valid_until_ms, stack };
+    return stack;
+}
+
+void resolver_free(struct resolver *resolver)
+{
+    ARRAY_FREE(resolver->addresses);
+    ARRAY_FREE(resolver->process_stacks);
+    ARRAY_FREE(resolver->thread_stacks);
+    ARRAY_FREE(resolver->steps);
+    memo_free(&resolver->memo);
+}

@@ -1,0 +1,67 @@
+/*
+ * Turns raw stacks into stacks of frames under their process and thread. Questions come in time
+ * order, and each answer is kept for as long as the code at its addresses stays the same.
+ */
+#ifndef STACKDIVE_ANALYSIS_RESOLVER_H
+#define STACKDIVE_ANALYSIS_RESOLVER_H
+
+#include "analysis/notes.h"
+#include "analysis/recording.h"
+#include "analysis/walks.h"
+
+/* A stack for each pair of a stack to build on and a walk. A zeroed memo is empty. */
+struct memo {
+    struct map index;
+    ARRAY(struct memo_entry) entries;
+};
+
+struct memo_entry {
+    double valid_until_ms;
+    uint32_t stack;
+};
+
+/* The entry, for the caller to fill if it has expired. It moves at the next call. */
+struct memo_entry *memo_entry(struct memo *memo, uint32_t base, uint32_t walk);
+void memo_free(struct memo *memo);
+
+struct step {
+    uint32_t address; /* its id among the walks */
+    uint32_t frame;
+};
+
+/* A walk's frames, root first. Valid until the resolver's next call. */
+struct path {
+    const struct step *steps;
+    size_t count;
+    double valid_until_ms;
+};
+
+struct resolver {
+    struct recording *recording;
+    struct walks *walks;
+    struct stacks *stacks; /* where the answers go */
+    bool met_unknown_code;
+
+    ARRAY(struct known_address) addresses;
+    ARRAY(uint32_t) process_stacks, thread_stacks; /* 1 + the stack, or 0 */
+    ARRAY(struct step) steps;
+    struct memo memo;
+};
+
+/* The process may be NONE; so may the thread, which gives the stack of an unknown process. */
+uint32_t resolver_process(struct resolver *resolver, uint32_t process);
+uint32_t resolver_thread(struct resolver *resolver, uint32_t thread);
+uint32_t resolver_marker(struct resolver *resolver, uint32_t stack, enum frame_kind kind,
+                         const char *name);
+
+struct path resolver_path(struct resolver *resolver, const struct note *note);
+/* Whether the path does not reach a thread's entry point; `strictly`, one of the system's. */
+bool resolver_is_broken(const struct resolver *resolver, uint32_t thread, struct path path,
+                        bool strictly);
+/* Process, thread, perhaps BROKEN, and the frames of the note's walk. */
+uint32_t resolver_stack(struct resolver *resolver, const struct note *note);
+
+/* Forgets all answers, as it must when names were learnt since. It may be used again. */
+void resolver_free(struct resolver *resolver);
+
+#endif

@@ -1,0 +1,264 @@
+/* The source "activities": thread time by start-stop activity, with tasks under their creators. */
+#include "analysis/sources/activity_path.h"
+#include "analysis/sources/table.h"
+#include "analysis/sources/tasks.h"
+#include "analysis/sources/timeline.h"
+
+#include "base/cursor.h"
+#include "base/text.h"
+#include "events/fields.h"
+
+enum { OPCODE_START = 1, OPCODE_STOP = 2, TASK_WAIT_END = 11 };
+
+/* `id` is the pair of the activity's id and its parent's. */
+enum { NOTE_START = NOTE_TIMELINE_END + 1, NOTE_STOP, NOTE_FRAMELESS_OBSERVATION };
+
+struct activities {
+    struct timeline timeline; /* first, since its functions take the job's state for it */
+    struct tasks tasks;
+    struct intern ids; /* a pid and a GUID each */
+    ARRAY(uint32_t) live; /* by id: 1 + the scope, or 0 */
+    ARRAY(uint32_t) handling; /* by thread: 1 + the scope of the catch block that it is in, or 0 */
+};
+
+static uint32_t stack_of(struct job *job, const struct note *note)
+{
+    struct activities *activities = job->state;
+
+    return tasks_stack(&activities->tasks, note, note->kind != NOTE_TIMELINE_END);
+}
+
+static bool begin(struct job *job, struct error *error)
+{
+    struct activities *activities = job->state;
+
+    activities->timeline.stack_of = stack_of;
+    activities->tasks = (struct tasks){ job, lineages_new(job), .scopes.job = job };
+    return timeline_begin(job, error);
+}
+
+static uint32_t id_of(struct activities *activities, const struct event *event,
+                      const struct guid *guid)
+{
+    uint8_t key[sizeof event->pid + sizeof *guid];
+
+    memcpy(key, &event->pid, sizeof event->pid);
+    memcpy(key + sizeof event->pid, guid, sizeof *guid);
+    return intern_add(&activities->ids, bytes_of(key, sizeof key));
+}
+
+/* Such as "Activity Request(/#4412/1/2/,/url=/items)". */
+static uint32_t activity_label(struct job *job, const struct event *event, enum event_kind kind)
+{
+    struct buffer *text = &job->text;
+    struct field_reader reader = field_reader_of(event);
+    struct cursor c = cursor_over(event->payload);
+    struct field first;
+    const char *name = kind == KIND_CATCH ? "ExceptionHandling" : event->type->name;
+
+    buffer_truncate(text, 0);
+    buffer_format(text, "Activity %.*s(", (int)strcspn(name, "/"), name);
+    activity_add_path(text, &event->activity, event->pid);
+    if (kind == KIND_CATCH) {
+        cursor_skip(&c, 16);
+        buffer_add_char(text, ',');
+        utf8_add_utf16(text, cursor_text16(&c));
+    } else if (field_next(&reader, &first) && first.kind == FIELD_TEXT) {
+        buffer_format(text, ",/%s=", first.name);
+        field_add_text(&first, SPELL_PLAIN, text);
+    }
+    return job_label(job, NONE, "%s)", buffer_text(text));
+}
+
+static void note_activity(struct job *job, const struct sighting *sighting, uint8_t kind)
+{
+    const struct event *event = sighting->event;
+    uint32_t label = kind == NOTE_START || kind == KIND_CATCH
+                         ? activity_label(job, event, sighting->kind)
+                         : NONE;
+    struct note *note = job_note(job, sighting);
+
+    note->kind = kind;
+    note->detail = label;
+    if (kind == NOTE_START || kind == NOTE_STOP)
+        note->id = key_of_pair(id_of(job->state, event, &event->activity),
+                               id_of(job->state, event, &event->related_activity));
+}
+
+/* The event that starts or stops an activity is observed inside it. */
+static void take_event_source_event(struct job *job, const struct sighting *sighting)
+{
+    const struct event *event = sighting->event;
+    bool is_path = activity_is_path(&event->activity, event->pid);
+
+    if (is_path && event->type->opcode == OPCODE_START)
+        note_activity(job, sighting, NOTE_START);
+    timeline_take(job, sighting);
+    if (is_path && event->type->opcode == OPCODE_STOP)
+        note_activity(job, sighting, NOTE_STOP);
+}
+
+static void take(struct job *job, const struct sighting *sighting)
+{
+    struct activities *activities = job->state;
+    enum event_kind kind = sighting->kind;
+
+    if (KIND_BIT(kind) & (TIMELINE_KINDS & ~KIND_BIT(KIND_EVENT_SOURCE)))
+        timeline_take(job, sighting);
+    else if (sighting->thread == NONE)
+        return;
+    else if (kind == KIND_EVENT_SOURCE)
+        take_event_source_event(job, sighting);
+    else if (kind != KIND_TASK)
+        note_activity(job, sighting, (uint8_t)kind);
+    else if (tasks_take(&activities->tasks, sighting))
+        job_note(job, sighting)->kind = sighting->event->type->id == TASK_WAIT_END
+                                            ? NOTE_FRAMELESS_OBSERVATION
+                                            : NOTE_OBSERVATION;
+}
+
+/* Where a thread waits shows only as it wakes, so each switch out gets the next switch in's stack.
+ */
+static void prepare(struct job *job, struct notes *notes)
+{
+    uint32_t *waking = allocate(job->trace->threads.count, sizeof *waking); /* 1 + the walk */
+
+    for (size_t i = notes->list.count; i-- > 0;) {
+        struct note *note = &notes->list.items[i];
+        if (note->job == job->number && note->kind == KIND_SWITCH)
+            waking[note->thread] = note->walk + 1;
+        else if (note->job == job->number && note->kind == NOTE_SWITCH_OUT)
+            note->walk = waking[note->thread] - 1;
+    }
+    free(waking);
+    timeline_prepare(job, notes);
+}
+
+static uint32_t *live_with_id(struct activities *activities, uint32_t id)
+{
+    ARRAY_EXTEND(activities->live, intern_count(&activities->ids));
+    return &activities->live.items[id];
+}
+
+/* Returns 1 + the scope. */
+static uint32_t start(struct activities *activities, const struct note *note, uint32_t parent)
+{
+    struct tasks *tasks = &activities->tasks;
+    struct task *task = tasks_current(tasks, note->thread);
+
+    task->scope = scopes_start(&tasks->scopes, note,
+                               parent != NONE ? parent : scopes_live(&tasks->scopes, task->scope));
+    return task->scope + 1;
+}
+
+static void stop(struct activities *activities, const struct note *note, uint32_t *live)
+{
+    struct tasks *tasks = &activities->tasks;
+
+    if (!*live)
+        return;
+    scopes_stop(&tasks->scopes, *live - 1, note);
+    tasks_current(tasks, note->thread)->scope = scopes_parent(&tasks->scopes, *live - 1);
+    *live = 0;
+}
+
+/* A catch block that is left by a throw logs no end, so the next catch ends it too. */
+static void replay_handling(struct activities *activities, const struct note *note)
+{
+    ARRAY_EXTEND(activities->handling, (size_t)note->thread + 1);
+    uint32_t *handling = &activities->handling.items[note->thread];
+
+    stop(activities, note, handling);
+    if (note->kind == KIND_CATCH)
+        *handling = start(activities, note, NONE);
+}
+
+static void replay(struct job *job, const struct note *given)
+{
+    struct activities *activities = job->state;
+    struct note note = *given;
+
+    switch (note.kind) {
+    case KIND_TASK:
+        tasks_replay(&activities->tasks, &note);
+        return;
+    case NOTE_START: {
+        uint32_t parent = *live_with_id(activities, (uint32_t)note.id) - 1;
+        *live_with_id(activities, (uint32_t)(note.id >> 32)) = start(activities, &note, parent);
+        return;
+    }
+    case NOTE_STOP:
+        stop(activities, &note, live_with_id(activities, (uint32_t)(note.id >> 32)));
+        return;
+    case KIND_CATCH:
+    case KIND_CATCH_END:
+        replay_handling(activities, &note);
+        return;
+    case NOTE_FRAMELESS_OBSERVATION:
+        note.kind = NOTE_OBSERVATION;
+        note.walk = NONE;
+        break;
+    case NOTE_SWITCH_OUT:
+        tasks_switch_out(&activities->tasks, &note);
+        break;
+    case KIND_SWITCH:
+        tasks_switch_in(&activities->tasks, &note);
+        break;
+    default:
+        break;
+    }
+    timeline_replay(job, &note);
+}
+
+static bool has_data(const struct census *census)
+{
+    return timeline_has_data(census) &&
+           (census_has(census, KIND_TASK) || census_has(census, KIND_EVENT_SOURCE));
+}
+
+static bool finish(struct job *job, struct error *error)
+{
+    struct activities *activities = job->state;
+    struct warnings *warnings = &job->source->warnings;
+    bool ok = timeline_finish(job, error);
+
+    if (job->source->samples.count > 0 && activities->tasks.scopes.list.count == 0)
+        warn(warnings, WARNING_NOTE,
+             "%s has no start-stop activities. They need the program's own EventSource, and "
+             "System.Threading.Tasks.TplEventSource with the keywords 0x1C3, which also give tasks "
+             "and awaits",
+             job->recording->label);
+    if (lineages_were_cut(activities->tasks.lineages))
+        warn(warnings, WARNING_NOTE,
+             "a chain of tasks grew thousands of frames deep, and starts again from its thread");
+    return ok;
+}
+
+static void free_activities(struct job *job)
+{
+    struct activities *activities = job->state;
+
+    timeline_free(job);
+    tasks_free(&activities->tasks);
+    intern_free(&activities->ids);
+    ARRAY_FREE(activities->live);
+    ARRAY_FREE(activities->handling);
+}
+
+const struct analysis activities_analysis = {
+    .name = "activities",
+    .description = "thread time by request or other activity, across tasks and awaits",
+    .unit = "ms",
+    .kinds = TIMELINE_KINDS | KIND_BIT(KIND_TASK) | KIND_BIT(KIND_CATCH) | KIND_BIT(KIND_CATCH_END),
+    .reads_fields = true,
+    .state_size = sizeof(struct activities),
+    .has_data = has_data,
+    .etl_lack = TIMELINE_ETL_LACK,
+    .nettrace_lack = TIMELINE_NETTRACE_LACK,
+    .begin = begin,
+    .take = take,
+    .prepare = prepare,
+    .replay = replay,
+    .finish = finish,
+    .free = free_activities,
+};

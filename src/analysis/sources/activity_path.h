@@ -1,0 +1,12 @@
+/* The activity ids of an EventSource, which pack a path such as /#4412/1/2/ into a GUID. */
+#ifndef STACKDIVE_ANALYSIS_SOURCES_ACTIVITY_PATH_H
+#define STACKDIVE_ANALYSIS_SOURCES_ACTIVITY_PATH_H
+
+#include "base/buffer.h"
+#include "base/guid.h"
+
+bool activity_is_path(const struct guid *id, int64_t pid);
+/* Appends the path, or the GUID itself if it holds none. */
+void activity_add_path(struct buffer *out, const struct guid *id, int64_t pid);
+
+#endif

@@ -1,0 +1,79 @@
+/* The source "cpu": where running threads were found. */
+#include "analysis/sources/table.h"
+
+#include "base/cursor.h"
+
+static bool has_data(const struct census *census)
+{
+    return census->has_busy_samples;
+}
+
+static void take(struct job *job, const struct sighting *sighting)
+{
+    const struct event *event = sighting->event;
+    struct cursor c = cursor_over(event->payload);
+
+    if (sighting->kind == KIND_SAMPLE && !job_is_idle(job, sighting->thread))
+        job_note(job, sighting)->id = cursor_pointer(&c, event->pointer_size);
+    else if (sighting->kind == KIND_THREAD_SAMPLE && sample_is_managed(event))
+        job_note(job, sighting)->number = 1;
+    else if (sighting->kind == KIND_UNIVERSAL_CPU)
+        job_note(job, sighting)->number = (double)cursor_varint(&c);
+}
+
+/* A profile sample without a stack still has the address that it interrupted. */
+static uint32_t stack_of_address(struct job *job, const struct note *note)
+{
+    struct place place = { process_of_thread(job->trace, note->thread), note->id, note->time_ms,
+                           false };
+    double valid_until_ms = note->time_ms;
+    uint32_t stack = resolver_thread(&job->resolver, note->thread);
+
+    return stacks_push(&job->source->stacks,
+                       resolver_marker(&job->resolver, stack, FRAME_MARKER, "BROKEN"),
+                       code_frame(&job->recording->code, place, &valid_until_ms));
+}
+
+static void replay(struct job *job, const struct note *note)
+{
+    double interval_ms = job->recording->census.sample_interval_ms;
+
+    if (note->kind != KIND_SAMPLE)
+        job_add_sample(job, note, note->number);
+    else if (job_is_idle(job, note->thread))
+        return;
+    else if (walks_settle(job->resolver.walks, note->walk) != NONE)
+        job_add_sample(job, note, interval_ms);
+    else
+        ARRAY_PUSH(job->source->samples,
+                   (struct sample){ note->time_ms, interval_ms, stack_of_address(job, note),
+                                    note->thread });
+}
+
+static bool finish(struct job *job, struct error *error)
+{
+    (void)error;
+    job->source->is_time_metric = job_is_etl(job);
+    if (census_has(&job->recording->census, KIND_THREAD_SAMPLE))
+        warn(&job->source->warnings, WARNING_NOTE,
+             "the cpu source of a nettrace counts managed samples only: native code, the GC and "
+             "the JIT are missing, and a sample is not a millisecond. --source thread-time has "
+             "all of the time");
+    return true;
+}
+
+const struct analysis cpu_analysis = {
+    .name = "cpu",
+    .description = "where running threads were sampled",
+    .unit = "ms",
+    .nettrace_unit = "samples",
+    .kinds = KIND_BIT(KIND_SAMPLE) | KIND_BIT(KIND_THREAD_SAMPLE) | KIND_BIT(KIND_UNIVERSAL_CPU),
+    .has_data = has_data,
+    .etl_lack = "the recording has no profile samples. Record with `wpr -start CPU` or "
+                "`PerfView collect`",
+    .nettrace_lack = "no thread was sampled in managed code. Record the provider "
+                     "Microsoft-DotNETCore-SampleProfiler, as `stackdive record` does",
+    .take = take,
+    .replay = replay,
+    .finish = finish,
+};

@@ -1,0 +1,300 @@
+#include "analysis/sources/lineage.h"
+
+#include "base/text.h"
+
+#include <strings.h>
+
+/* A loop that awaits in two places adds frames on every turn, without end. */
+enum { DEEPEST_ORIGIN = 5000, DEEPEST_PARKED = 30 };
+
+enum role {
+    ROLE_UNKNOWN, /* not looked at yet */
+    ROLE_UNNAMED,
+    ROLE_PLAIN,
+    ROLE_RUNS_TASK,
+    ROLE_INVOKES_TASK,
+    ROLE_LOGS_TASK,
+    ROLE_SCHEDULES_TASK,
+};
+
+struct lineages {
+    struct job *job;
+    struct stacks stacks; /* whose frames are indexes in `steps` */
+    ARRAY(uint32_t) depths; /* by stack */
+    ARRAY(struct step) steps; /* a frame that is not code has the address NONE */
+    struct map step_index;
+    struct step starting_task;
+    struct memo memos[2]; /* by is_creation */
+    struct map grafts;
+    ARRAY(uint32_t) climbed;
+    ARRAY(uint32_t) threads; /* 1 + the lineage of the bare thread, or 0 */
+    ARRAY(uint8_t) roles; /* by frame */
+    bool were_cut;
+};
+
+static struct step marker_step(struct job *job, const char *name)
+{
+    return (struct step){ NONE, frames_add_marker(&job->trace->frames, FRAME_MARKER, name) };
+}
+
+struct lineages *lineages_new(struct job *job)
+{
+    struct lineages *lineages = allocate(1, sizeof *lineages);
+
+    lineages->job = job;
+    lineages->starting_task = marker_step(job, "STARTING TASK");
+    return lineages;
+}
+
+static uint32_t push(struct lineages *lineages, uint32_t caller, struct step step)
+{
+    uint32_t index = map_get_or_put(&lineages->step_index, key_of_pair(step.address, step.frame),
+                                    (uint32_t)lineages->steps.count);
+    uint32_t stack = stacks_push(&lineages->stacks, caller, index);
+
+    if (index == lineages->steps.count)
+        ARRAY_PUSH(lineages->steps, step);
+    if (stack == lineages->depths.count) {
+        uint32_t depth = caller == NONE ? 1 : lineages->depths.items[caller] + 1;
+        ARRAY_PUSH(lineages->depths, depth);
+    }
+    return stack;
+}
+
+static struct step last_step(const struct lineages *lineages, uint32_t stack)
+{
+    return lineages->steps.items[stacks_get(&lineages->stacks, stack).frame];
+}
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++)
+        if (text_starts_with(text, *prefixes))
+            return true;
+    return false;
+}
+
+static enum role role_of_frame(const struct frame *frame)
+{
+    static const char *const runners[] = { "System.Threading.ExecutionContext.Run",
+                                           "System.Threading.Tasks.AwaitTaskContinuation.Run",
+                                           "System.Threading.Tasks.Task.Execute", NULL };
+    static const char *const loggers[] = { "System.Threading.Tasks.TplEtwProvider.TaskScheduled",
+                                           "System.Threading.Tasks.TplEtwProvider.TaskWaitBegin(",
+                                           "System.Threading.Tasks.TplEtwProvider.TaskWaitEnd",
+                                           NULL };
+
+    if (frame->kind != FRAME_CODE)
+        return ROLE_UNNAMED;
+    if (strncasecmp(frame->module, "mscorlib", strlen("mscorlib")) != 0 &&
+        strncasecmp(frame->module, "System.Private.CoreLib", strlen("System.Private.CoreLib")) != 0)
+        return ROLE_PLAIN;
+
+    const char *name = frame->name + strlen(frame->module) + 1;
+    if (starts_with_any(name, runners))
+        return ROLE_RUNS_TASK;
+    if (strstr(name, "System.Threading.Tasks.Task") && strstr(name, ".InnerInvoke"))
+        return ROLE_INVOKES_TASK;
+    if (starts_with_any(name, loggers))
+        return ROLE_LOGS_TASK;
+    if (text_starts_with(name, "System.Threading.Tasks.Task.ScheduleAndStart") ||
+        (text_starts_with(name, "System.Runtime.CompilerServices.") &&
+         (strstr(frame->method, "OnCompleted") || strstr(frame->method, "OutputWaitEtwEvents"))))
+        return ROLE_SCHEDULES_TASK;
+    return ROLE_PLAIN;
+}
+
+static enum role role_of(struct lineages *lineages, struct step step)
+{
+    ARRAY_EXTEND(lineages->roles, (size_t)step.frame + 1);
+    if (lineages->roles.items[step.frame] == ROLE_UNKNOWN) {
+        struct frame frame = frames_get(&lineages->job->trace->frames, step.frame);
+        lineages->roles.items[step.frame] = (uint8_t)role_of_frame(&frame);
+    }
+    return (enum role)lineages->roles.items[step.frame];
+}
+
+static size_t count_without_logging(struct lineages *lineages, struct path path)
+{
+    size_t count = path.count;
+
+    while (count > 0 && role_of(lineages, path.steps[count - 1]) != ROLE_LOGS_TASK)
+        count--;
+    if (count == 0)
+        return path.count;
+    for (size_t i = --count; i-- > 0;) {
+        enum role role = role_of(lineages, path.steps[i]);
+        if (role == ROLE_SCHEDULES_TASK)
+            count = i;
+        else if (role != ROLE_UNNAMED)
+            break;
+    }
+    return count;
+}
+
+/* How many frames belong to the pool or scheduler that runs the task; 0 if none does. */
+static size_t count_up_to_task(struct lineages *lineages, struct path path)
+{
+    size_t invoker = 0;
+
+    for (size_t count = path.count; count > 0; count--) {
+        enum role role = role_of(lineages, path.steps[count - 1]);
+        if (role == ROLE_RUNS_TASK)
+            return invoker ? invoker : count;
+        if (role == ROLE_INVOKES_TASK || role == ROLE_UNNAMED)
+            invoker = role == ROLE_UNNAMED ? 0 : count;
+    }
+    return 0;
+}
+
+static bool ends_in_same_task(const struct lineages *lineages, uint32_t origin, struct path path,
+                              size_t first)
+{
+    for (size_t i = path.count; i > first; i--) {
+        if (last_step(lineages, origin).address != path.steps[i - 1].address)
+            return false;
+        origin = stacks_get(&lineages->stacks, origin).caller;
+    }
+    return last_step(lineages, origin).frame == lineages->starting_task.frame;
+}
+
+static uint32_t push_path(struct lineages *lineages, uint32_t stack, struct path path, size_t first)
+{
+    for (size_t i = first; i < path.count; i++)
+        stack = push(lineages, stack, path.steps[i]);
+    return stack;
+}
+
+/* NONE when the stack shows that the thread has left the task. */
+static uint32_t continued(struct lineages *lineages, uint32_t origin, struct path path)
+{
+    size_t first = count_up_to_task(lineages, path);
+
+    if (path.count > 0 && first == 0)
+        return NONE;
+    if (path.count > 0 && ends_in_same_task(lineages, origin, path, first))
+        return origin;
+    return push_path(lineages, push(lineages, origin, lineages->starting_task), path, first);
+}
+
+static uint32_t bare_thread(struct lineages *lineages, uint32_t thread)
+{
+    ARRAY_EXTEND(lineages->threads, (size_t)thread + 1);
+    if (!lineages->threads.items[thread]) {
+        uint32_t frame = roster_thread_frame(&lineages->job->recording->roster, thread);
+        lineages->threads.items[thread] = 1 + push(lineages, NONE, (struct step){ NONE, frame });
+    }
+    return lineages->threads.items[thread] - 1;
+}
+
+static uint32_t build(struct lineages *lineages, const struct note *note, uint32_t origin,
+                      bool is_creation)
+{
+    struct resolver *resolver = &lineages->job->resolver;
+    /* A stackless creation makes a bare thread an origin, so the two need keys of their own. */
+    uint32_t base = origin != NONE ? 2 * origin : 2 * note->thread + 1;
+    struct memo_entry *entry =
+        memo_entry(&lineages->memos[is_creation], base, walks_settle(resolver->walks, note->walk));
+
+    if (entry->valid_until_ms >= note->time_ms)
+        return entry->stack;
+    struct path path = resolver_path(resolver, note);
+    if (is_creation)
+        path.count = count_without_logging(lineages, path);
+    entry->valid_until_ms = path.valid_until_ms;
+    if (origin != NONE) {
+        entry->stack = continued(lineages, origin, path);
+        return entry->stack;
+    }
+
+    uint32_t stack = bare_thread(lineages, note->thread);
+    if (resolver_is_broken(resolver, note->thread, path, true))
+        stack = push(lineages, stack, marker_step(lineages->job, "BROKEN"));
+    entry->stack = push_path(lineages, stack, path, 0);
+    return entry->stack;
+}
+
+uint32_t lineage_of(struct lineages *lineages, const struct note *note, uint32_t origin,
+                    bool is_creation)
+{
+    if (is_creation && origin != NONE && lineages->depths.items[origin] > DEEPEST_ORIGIN) {
+        lineages->were_cut = true;
+        origin = NONE;
+    }
+    uint32_t lineage = origin == NONE ? NONE : build(lineages, note, origin, is_creation);
+    return lineage != NONE ? lineage : build(lineages, note, NONE, is_creation);
+}
+
+uint32_t lineage_graft(struct lineages *lineages, uint32_t lineage, uint32_t base)
+{
+    uint32_t stack = NONE;
+
+    for (uint32_t at = lineage; at != NONE && stack == NONE;) {
+        if (at == lineage || last_step(lineages, at).address == NONE)
+            stack = map_get(&lineages->grafts, key_of_pair(base, at));
+        if (stack == NONE)
+            ARRAY_PUSH(lineages->climbed, at);
+        at = stacks_get(&lineages->stacks, at).caller;
+    }
+    if (stack == NONE)
+        stack = base;
+    while (lineages->climbed.count > 0) {
+        uint32_t at = lineages->climbed.items[--lineages->climbed.count];
+        struct step step = last_step(lineages, at);
+        stack = stacks_push(&lineages->job->source->stacks, stack, step.frame);
+        if (at == lineage || step.address == NONE)
+            map_put(&lineages->grafts, key_of_pair(base, at), stack);
+    }
+    return stack;
+}
+
+static bool is_pool_code(const char *path)
+{
+    return text_ends_with(path, "clr.dll") || text_ends_with(path, "mscorwks.dll") ||
+           text_ends_with(path, "w3tp.dll");
+}
+
+bool lineage_is_parked(struct lineages *lineages, const struct note *note)
+{
+    const struct frames *frames = &lineages->job->trace->frames;
+    struct path path = resolver_path(&lineages->job->resolver, note);
+    bool has_pool_code = false, caller_is_pool = false;
+
+    if (path.count == 0 || path.count > DEEPEST_PARKED ||
+        strcmp(frames_get(frames, path.steps[0].frame).module, "ntdll") != 0)
+        return false;
+    for (size_t i = 0; i < path.count; i++) {
+        struct frame frame = frames_get(frames, path.steps[i].frame);
+        bool is_pool = is_pool_code(frame.path);
+        bool is_system =
+            strstr(frame.path, "\\windows\\sys") || strstr(frame.path, "\\systemroot\\");
+        /* The kernel right under the CLR is an interruption, not a wait. */
+        if (!(is_pool || is_system) || (caller_is_pool && strcmp(frame.module, "ntoskrnl") == 0))
+            return false;
+        has_pool_code |= is_pool;
+        caller_is_pool = is_pool;
+    }
+    return has_pool_code;
+}
+
+bool lineages_were_cut(const struct lineages *lineages)
+{
+    return lineages->were_cut;
+}
+
+void lineages_free(struct lineages *lineages)
+{
+    if (!lineages)
+        return;
+    stacks_free(&lineages->stacks);
+    ARRAY_FREE(lineages->depths);
+    ARRAY_FREE(lineages->steps);
+    map_free(&lineages->step_index);
+    memo_free(&lineages->memos[0]);
+    memo_free(&lineages->memos[1]);
+    map_free(&lineages->grafts);
+    ARRAY_FREE(lineages->climbed);
+    ARRAY_FREE(lineages->threads);
+    ARRAY_FREE(lineages->roles);
+    free(lineages);
+}

@@ -1,0 +1,28 @@
+/*
+ * The stack of code that runs in a task, continued from the stack that created the task. A lineage
+ * starts at a thread, knows nothing of activities, and remembers addresses, by which it recognises
+ * an asynchronous loop and keeps it flat.
+ */
+#ifndef STACKDIVE_ANALYSIS_SOURCES_LINEAGE_H
+#define STACKDIVE_ANALYSIS_SOURCES_LINEAGE_H
+
+#include "analysis/job.h"
+
+struct lineages;
+
+struct lineages *lineages_new(struct job *job);
+/*
+ * Of the note's stack, in a task that was created at `origin`, or NONE outside any. As that of a
+ * new task, it loses the frames that only log the creation.
+ */
+uint32_t lineage_of(struct lineages *lineages, const struct note *note, uint32_t origin,
+                    bool is_creation);
+/* The lineage as a stack of the source, from its thread's frame on, under `base`. */
+uint32_t lineage_graft(struct lineages *lineages, uint32_t lineage, uint32_t base);
+/* Whether the note's stack is that of a pool thread with nothing to do. */
+bool lineage_is_parked(struct lineages *lineages, const struct note *note);
+/* Whether a chain of tasks grew so long that it was begun anew. */
+bool lineages_were_cut(const struct lineages *lineages);
+void lineages_free(struct lineages *lineages);
+
+#endif

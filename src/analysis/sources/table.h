@@ -1,0 +1,25 @@
+/* The table of the sources that events can give. */
+#ifndef STACKDIVE_ANALYSIS_SOURCES_TABLE_H
+#define STACKDIVE_ANALYSIS_SOURCES_TABLE_H
+
+#include "analysis/job.h"
+
+extern const struct analysis cpu_analysis, thread_time_analysis, ready_thread_analysis,
+    activities_analysis, exceptions_analysis, alloc_analysis, contention_analysis, any_analysis,
+    all_events_analysis, event_analysis;
+
+/* NULL past the end of the table. */
+const struct analysis *analysis_at(size_t index);
+/* NULL when there is no such source. */
+const struct analysis *analysis_named(const char *name);
+
+/* These describe a source of chosen events without computing it. */
+const char *event_source_unit(const struct event_source *choice);
+bool event_source_has_data(const struct recording *recording, const struct event_source *choice);
+
+/* The label "Event PROVIDER/NAME". */
+uint32_t event_label(struct job *job, const struct event_type *type);
+/* Settles the status of the trace's exceptions from `first` on, by what has been replayed. */
+void exceptions_conclude(struct job *job, size_t first);
+
+#endif

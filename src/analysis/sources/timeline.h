@@ -1,0 +1,58 @@
+/*
+ * What each thread was doing at every moment, which the three sources of thread time share. An
+ * observation of a thread holds until the next one; context switches, where a recording has them,
+ * cut observations short and give the time off the CPU.
+ */
+#ifndef STACKDIVE_ANALYSIS_SOURCES_TIMELINE_H
+#define STACKDIVE_ANALYSIS_SOURCES_TIMELINE_H
+
+#include "analysis/sources/waits.h"
+
+#define TIMELINE_KINDS \
+    (WAIT_KINDS | KIND_BIT(KIND_SAMPLE) | KIND_BIT(KIND_THREAD_SAMPLE) | KIND_BIT(KIND_SWITCH) | \
+     KIND_BIT(KIND_THREAD_START) | KIND_BIT(KIND_THREAD_END) | KIND_BIT(KIND_ALLOCATION) | \
+     KIND_BIT(KIND_SAMPLED_ALLOCATION) | KIND_BIT(KIND_EVENT_SOURCE) | \
+     KIND_BIT(KIND_UNIVERSAL_CPU) | KIND_BIT(KIND_UNIVERSAL_SWITCH))
+
+/* Kinds of note beside those of events. KIND_SWITCH is the switch in. */
+enum {
+    NOTE_OBSERVATION = KIND_COUNT,
+    NOTE_UNMANAGED_OBSERVATION,
+    NOTE_LAST_OBSERVATION,
+    NOTE_SWITCH_OUT,
+    NOTE_TIMELINE_END,
+};
+
+/* A job's state, or the start of it. */
+struct timeline {
+    struct job *job;
+    /* The stack to charge a note to; NULL for the note's own. */
+    uint32_t (*stack_of)(struct job *job, const struct note *note);
+
+    struct wait_causes *causes;
+    uint32_t cpu_frame, unmanaged_frame;
+    ARRAY(struct thread_time) threads;
+    ARRAY(struct cpu_use) cpus;
+    uint32_t busy_cpus;
+    bool has_switched;
+    uint64_t lost_switches;
+    double unaccounted_ms;
+};
+
+/* The parts of an analysis. */
+bool timeline_has_data(const struct census *census);
+bool timeline_begin(struct job *job, struct error *error);
+void timeline_take(struct job *job, const struct sighting *sighting);
+void timeline_prepare(struct job *job, struct notes *notes);
+void timeline_replay(struct job *job, const struct note *note);
+bool timeline_finish(struct job *job, struct error *error);
+void timeline_free(struct job *job);
+
+#define TIMELINE_ETL_LACK \
+    "the recording has no context switches. Record with `PerfView /threadTime collect` or " \
+    "`wpr -start CPU`"
+#define TIMELINE_NETTRACE_LACK \
+    "the recording has no thread samples. Record the provider " \
+    "Microsoft-DotNETCore-SampleProfiler, as `stackdive record` does"
+
+#endif

@@ -1,0 +1,274 @@
+#include "analysis/sources/waits.h"
+
+#include "base/cursor.h"
+#include "events/fields.h"
+
+#include <inttypes.h>
+
+#define SHORTEST_READY_MS 0.5
+#define PACKET_LIFE_MS 5.0
+
+struct thread_causes {
+    bool has_disk, has_waker;
+    uint32_t disk_label;
+    double disk_ms;
+    struct note waker;
+    size_t last_wait; /* 1 + its sample, while a hard fault may still claim it; or 0 */
+};
+
+struct packet {
+    bool is_unused;
+    double time_ms;
+    uint32_t label;
+};
+
+struct wait_causes {
+    struct job *job;
+    uint32_t blocked, disk, network, hard_fault, readied; /* frames */
+    struct map requests; /* the thread that began each open disk request */
+    ARRAY(struct thread_causes) threads;
+    ARRAY(struct packet) packets; /* by process: the last one received */
+    ARRAY(uint32_t) waker_frames; /* by frame: 1 + its twin that is marked READIED_BY, or 0 */
+};
+
+struct wait_causes *wait_causes_new(struct job *job)
+{
+    struct wait_causes *causes = allocate(1, sizeof *causes);
+    struct frames *frames = &job->trace->frames;
+
+    causes->job = job;
+    causes->blocked = frames_add_marker(frames, FRAME_TIME_KIND, "BLOCKED_TIME");
+    causes->disk = frames_add_marker(frames, FRAME_TIME_KIND, "DISK_TIME");
+    causes->network = frames_add_marker(frames, FRAME_TIME_KIND, "NETWORK_TIME (probably)");
+    causes->hard_fault = frames_add_marker(frames, FRAME_TIME_KIND, "HARD_FAULT");
+    causes->readied = frames_add_marker(frames, FRAME_TIME_KIND, "READIED_TIME (waiting for cpu)");
+    return causes;
+}
+
+static const char *file_of(struct job *job, const struct event *event)
+{
+    buffer_truncate(&job->text, 0);
+    event_field_text(event, "FileName", SPELL_PLAIN, &job->text);
+    return buffer_text(&job->text);
+}
+
+static void take_disk_done(struct wait_causes *causes, const struct sighting *sighting)
+{
+    struct job *job = causes->job;
+    const struct event *event = sighting->event;
+    uint64_t request = disk_request_of(event, sighting->kind);
+    uint32_t thread = map_get(&causes->requests, request);
+    uint32_t label = job_label(job, NONE, "DiskFile: %s", file_of(job, event));
+    struct cursor c = cursor_over(event->payload);
+    struct note *note = job_note(job, sighting);
+
+    cursor_skip(&c, 24 + 2 * (size_t)event->pointer_size);
+    note->number = (double)cursor_u64(&c) / job->recording->events->ticks_per_ms;
+    note->detail = label;
+    if (thread != NONE)
+        note->thread = thread;
+    map_remove(&causes->requests, request);
+}
+
+static void take_packet(struct job *job, const struct sighting *sighting)
+{
+    struct cursor c = cursor_over(sighting->event->payload);
+    struct subject receiver = subject_of(sighting->event, sighting->kind);
+    uint32_t process =
+        roster_process(&job->recording->roster, receiver.pid, sighting->event->time_ms);
+
+    cursor_skip(&c, 8);
+    struct bytes addresses = cursor_take(&c, 8);
+    if (!cursor_ok(&c) || process == NONE)
+        return;
+    const uint8_t *to = addresses.data, *from = addresses.data + 4;
+    uint32_t label = job_label(job, NONE, "NETWORK (probably) From: %d.%d.%d.%d To: %d.%d.%d.%d",
+                               from[0], from[1], from[2], from[3], to[0], to[1], to[2], to[3]);
+    struct note *note = job_note(job, sighting);
+    note->detail = label;
+    note->id = process;
+}
+
+void wait_causes_take(struct wait_causes *causes, const struct sighting *sighting)
+{
+    struct job *job = causes->job;
+    const struct event *event = sighting->event;
+    struct cursor c = cursor_over(event->payload);
+
+    if (sighting->kind == KIND_DISK_INIT && sighting->thread != NONE) {
+        map_put(&causes->requests, disk_request_of(event, sighting->kind), sighting->thread);
+    } else if (sighting->kind == KIND_DISK_DONE) {
+        take_disk_done(causes, sighting);
+    } else if (sighting->kind == KIND_TCP_RECEIVE) {
+        take_packet(job, sighting);
+    } else if (sighting->kind == KIND_HARD_FAULT) {
+        const char *file = file_of(job, event);
+        uint32_t label = file[0] ? NONE : job_label(job, NONE, "File %s", file);
+        job_note(job, sighting)->detail = label;
+    } else if (sighting->kind == KIND_READY) {
+        struct subject woken = { NO_ID, cursor_u32(&c) };
+        uint32_t thread = roster_thread(&job->recording->roster, woken, event->time_ms);
+        job_note(job, sighting)->detail = thread;
+    }
+}
+
+static struct thread_causes *causes_of(struct wait_causes *causes, uint32_t thread)
+{
+    ARRAY_EXTEND(causes->threads, (size_t)thread + 1);
+    return &causes->threads.items[thread];
+}
+
+/* The kernel logs a hard fault when it is over, so it renames the wait that has just ended. */
+static void replay_hard_fault(struct wait_causes *causes, const struct note *note)
+{
+    struct thread_causes *thread = causes_of(causes, note->thread);
+    struct source *source = causes->job->source;
+
+    if (!thread->last_wait)
+        return;
+    struct sample *sample = &source->samples.items[thread->last_wait - 1];
+    struct stack leaf = stacks_get(&source->stacks, sample->stack);
+    uint32_t stack = leaf.frame == causes->network ? sample->stack : leaf.caller;
+    if (leaf.frame != causes->disk)
+        stack = job_add_label(causes->job, stack, note->detail);
+    sample->stack = stacks_push(&source->stacks, stack, causes->hard_fault);
+    thread->last_wait = 0;
+}
+
+void wait_causes_replay(struct wait_causes *causes, const struct note *note)
+{
+    if (note->kind == KIND_TCP_RECEIVE) {
+        ARRAY_EXTEND(causes->packets, note->id + 1);
+        causes->packets.items[note->id] = (struct packet){ true, note->time_ms, note->detail };
+    } else if (note->kind == KIND_READY && note->detail != NONE) {
+        struct thread_causes *woken = causes_of(causes, note->detail);
+        woken->waker = *note;
+        woken->has_waker = walks_settle(causes->job->resolver.walks, note->walk) != NONE;
+    } else if (note->kind == KIND_DISK_DONE && note->thread != NONE) {
+        struct thread_causes *thread = causes_of(causes, note->thread);
+        thread->has_disk = true;
+        thread->disk_label = note->detail;
+        thread->disk_ms = note->number;
+    } else if (note->kind == KIND_HARD_FAULT && note->thread != NONE) {
+        replay_hard_fault(causes, note);
+    }
+}
+
+/* It is not the waiting thread's code, so it must not count as such in any table. */
+static uint32_t waker_frame(struct wait_causes *causes, uint32_t id)
+{
+    struct job *job = causes->job;
+
+    ARRAY_EXTEND(causes->waker_frames, (size_t)id + 1);
+    if (!causes->waker_frames.items[id]) {
+        struct frame frame = frames_get(&job->trace->frames, id);
+        buffer_truncate(&job->text, 0);
+        buffer_format(&job->text, "%s (READIED_BY)", frame.name);
+        causes->waker_frames.items[id] =
+            1 + frames_add_marker(&job->trace->frames, FRAME_MARKER, buffer_text(&job->text));
+    }
+    return causes->waker_frames.items[id] - 1;
+}
+
+static uint32_t add_waker(struct wait_causes *causes, struct blocked_span span,
+                          const struct note *waker)
+{
+    struct job *job = causes->job;
+    const struct trace *trace = job->trace;
+    uint32_t process = process_of_thread(trace, waker->thread);
+    double ready_ms = span.end_ms - waker->time_ms;
+    const char *delay = ready_ms < 1    ? "< 1ms"
+                        : ready_ms < 5  ? "< 5ms"
+                        : ready_ms < 10 ? "< 10ms"
+                                        : "> 10ms";
+
+    buffer_truncate(&job->text, 0);
+    buffer_format(&job->text,
+                  "READIED BY TID(%" PRId64 ") %s (%" PRId64 ") CPU Wait %s IdleCPUs %" PRIu32,
+                  waker->thread == NONE ? NO_ID : trace->threads.items[waker->thread].tid,
+                  process == NONE ? "" : trace->processes.items[process].name,
+                  pid_of_thread(trace, waker->thread), delay, span.idle_cpus);
+    uint32_t stack =
+        resolver_marker(&job->resolver, span.stack, FRAME_MARKER, buffer_text(&job->text));
+
+    struct path path = resolver_path(&job->resolver, waker);
+    for (size_t i = 0; i < path.count; i++)
+        stack = stacks_push(&job->source->stacks, stack, waker_frame(causes, path.steps[i].frame));
+    return stack;
+}
+
+static void add_ready_time(struct wait_causes *causes, struct blocked_span span, double ready_ms)
+{
+    struct job *job = causes->job;
+    uint32_t label =
+        job_label(job, NONE, "BLOCKED on CPU %d UNBLOCKED on CPU %d IDLE CPUS = %" PRIu32,
+                  span.blocked_cpu, span.woken_cpu, span.idle_cpus);
+    uint32_t stack =
+        stacks_push(&job->source->stacks, job_add_label(job, span.stack, label), causes->readied);
+
+    ARRAY_PUSH(job->source->samples,
+               (struct sample){ span.end_ms - ready_ms, ready_ms, stack, span.thread });
+}
+
+static uint32_t add_cause(struct wait_causes *causes, struct blocked_span span, double wait_ms)
+{
+    struct job *job = causes->job;
+    const struct thread_causes *thread = causes_of(causes, span.thread);
+    uint32_t process = process_of_thread(job->trace, span.thread);
+    struct packet *packet =
+        process < causes->packets.count ? &causes->packets.items[process] : NULL;
+    uint32_t label = NONE, leaf = causes->blocked;
+
+    if (thread->has_disk && wait_ms > 0.8 * thread->disk_ms - 0.1 &&
+        wait_ms < 1.2 * thread->disk_ms + 0.1) {
+        label = thread->disk_label;
+        leaf = causes->disk;
+    } else if (packet && packet->is_unused && packet->time_ms < span.end_ms &&
+               span.end_ms - packet->time_ms < PACKET_LIFE_MS) {
+        packet->is_unused = false;
+        label = packet->label;
+        leaf = causes->network;
+    }
+    return stacks_push(&job->source->stacks, job_add_label(job, span.stack, label), leaf);
+}
+
+void wait_causes_explain(struct wait_causes *causes, struct blocked_span span)
+{
+    struct source *source = causes->job->source;
+    struct thread_causes *thread = causes_of(causes, span.thread);
+    double wait_ms = span.end_ms - span.start_ms, ready_ms = span.end_ms - thread->waker.time_ms;
+
+    if (thread->has_waker && ready_ms > SHORTEST_READY_MS && ready_ms < wait_ms) {
+        add_ready_time(causes, span, ready_ms);
+        wait_ms -= ready_ms;
+    }
+    if (thread->has_waker)
+        span.stack = add_waker(causes, span, &thread->waker);
+
+    uint32_t stack = add_cause(causes, span, wait_ms);
+    ARRAY_PUSH(source->samples, (struct sample){ span.start_ms, wait_ms, stack, span.thread });
+    thread->last_wait = source->samples.count;
+}
+
+void wait_causes_switch_in(struct wait_causes *causes, uint32_t thread)
+{
+    struct thread_causes *state = causes_of(causes, thread);
+
+    state->has_disk = state->has_waker = false;
+}
+
+void wait_causes_switch_out(struct wait_causes *causes, uint32_t thread)
+{
+    causes_of(causes, thread)->last_wait = 0;
+}
+
+void wait_causes_free(struct wait_causes *causes)
+{
+    if (!causes)
+        return;
+    map_free(&causes->requests);
+    ARRAY_FREE(causes->threads);
+    ARRAY_FREE(causes->packets);
+    ARRAY_FREE(causes->waker_frames);
+    free(causes);
+}
