@@ -79,6 +79,7 @@ library_files = \
 	src/analysis/region_cache.h \
 	src/analysis/region_figures.c \
 	src/analysis/region_figures.h \
+	src/analysis/regions.c \
 	src/analysis/regions.h \
 	src/analysis/resolver.c \
 	src/analysis/resolver.h \
@@ -525,9 +526,13 @@ support_files = \
 	tests/support/support.c \
 	tests/support/support.h \
 	tests/support/support_json.c \
-	tests/support/support_run.c
+	tests/support/support_run.c \
+	tests/support/wpa_samples.c \
+	tests/support/wpa_samples.h
 
 unit_files = \
+	tests/unit/analysis/regions.c \
+	tests/unit/analysis/wpa_files.c \
 	tests/unit/base/decimal.c \
 	tests/unit/formats/damaged_files.c \
 	tests/unit/formats/stacks/chrome_trace.c \
@@ -540,18 +545,22 @@ unit_files = \
 	tests/unit/formats/stacks/speedscope.c \
 	tests/unit/formats/stacks/writers.c \
 	tests/unit/io/json.c \
-	tests/unit/main.c
+	tests/unit/main.c \
+	tests/unit/options/profile.c
 
 cli_test_files = \
 	tests/cli/formats.c \
-	tests/cli/main.c
+	tests/cli/main.c \
+	tests/cli/record.c \
+	tests/cli/tags.c
 
 screen_files = \
 	tests/screen/main.c
 
 corpus_files = \
 	tests/corpus/main.c \
-	tests/corpus/saved_stacks.c
+	tests/corpus/saved_stacks.c \
+	tests/corpus/wpa.c
 
 other_files = \
 	data/demo-calls.xml \
@@ -560,4 +569,5 @@ other_files = \
 	tests/bench/sax_floor.c \
 	tests/fuzz/perf_lines.c \
 	tests/fuzz/pprof.c \
-	tests/fuzz/value.c
+	tests/fuzz/value.c \
+	tests/fuzz/wpa_files.c

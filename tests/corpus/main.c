@@ -2,10 +2,12 @@
 #include "tests/support/runner.h"
 
 Suite *saved_stacks_suite(void);
+Suite *wpa_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
     saved_stacks_suite,
+    wpa_suite,
     NULL,
     /* clang-format on */
 };

@@ -11,8 +11,11 @@ Suite *perf_script_suite(void);
 Suite *perfview_suite(void);
 Suite *pprof_suite(void);
 Suite *recognition_suite(void);
+Suite *region_search_suite(void);
 Suite *speedscope_suite(void);
 Suite *stack_writers_suite(void);
+Suite *wpa_files_suite(void);
+Suite *wpa_profile_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
@@ -26,8 +29,11 @@ static suite_maker *const suites[] = {
     perfview_suite,
     pprof_suite,
     recognition_suite,
+    region_search_suite,
     speedscope_suite,
     stack_writers_suite,
+    wpa_files_suite,
+    wpa_profile_suite,
     NULL,
     /* clang-format on */
 };

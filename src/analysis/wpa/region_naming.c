@@ -3,7 +3,7 @@
 
 #include "analysis/lookup.h"
 
-static bool add_field(struct search *search, const struct name_field *wanted,
+static bool add_field(struct region_search *search, const struct name_field *wanted,
                       const struct mark *mark)
 {
     struct event event = event_of_mark(mark);
@@ -26,7 +26,7 @@ static bool add_field(struct search *search, const struct name_field *wanted,
     return true;
 }
 
-const char *search_name(struct search *search, uint32_t definition, struct pair pair)
+const char *region_search_name(struct region_search *search, uint32_t definition, struct pair pair)
 {
     const struct naming_rule *naming = &search->definitions->list.items[definition].naming;
     if (naming->region.node && naming->fields.count == 0) {

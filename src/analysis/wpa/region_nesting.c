@@ -19,14 +19,14 @@ static int compare_candidates(const void *left, const void *right)
     return a->key != b->key ? COMPARE(a->key, b->key) : COMPARE(a->index, b->index);
 }
 
-static void collect_candidates(struct search *search, uint32_t child, uint32_t parent,
+static void collect_candidates(struct region_search *search, uint32_t child, uint32_t parent,
                                struct candidates *candidates)
 {
     const struct match *match = &search->definitions->list.items[child].parenting;
     const struct finding *finding = &search->findings[parent];
     for (uint32_t i = 0; i < finding->pairs.count; i++) {
         struct pair pair = finding->pairs.items[i];
-        if (!search_make_key(search, child, match, 1, pair.start))
+        if (!region_search_make_key(search, child, match, 1, pair.start))
             continue;
         uint32_t key = intern_add(&candidates->keys, buffer_bytes(&search->key));
         ARRAY_PUSH(candidates->list,
@@ -58,7 +58,7 @@ static uint32_t find_parent(const struct candidates *candidates, uint32_t key, s
     return list[low].index + 1;
 }
 
-static void link_to_parents(struct search *search, uint32_t child, uint32_t parent,
+static void link_to_parents(struct region_search *search, uint32_t child, uint32_t parent,
                             struct region_instance *instances)
 {
     const struct match *match = &search->definitions->list.items[child].parenting;
@@ -67,7 +67,7 @@ static void link_to_parents(struct search *search, uint32_t child, uint32_t pare
 
     collect_candidates(search, child, parent, &candidates);
     for (size_t i = 0; i < finding->pairs.count; i++) {
-        if (search_make_key(search, child, match, 0, finding->pairs.items[i].start)) {
+        if (region_search_make_key(search, child, match, 0, finding->pairs.items[i].start)) {
             uint32_t key = intern_find(&candidates.keys, buffer_bytes(&search->key));
             instances[i].parent_number = find_parent(&candidates, key, instances[i].span);
         }
@@ -90,7 +90,7 @@ static uint32_t first_lasting_until(const struct region_instance *instances, con
  * Each key has a chain of earlier instances, latest start first. One that a later instance outlasts
  * can never again be the most recent encloser, so it leaves the chain.
  */
-static void nest_in_self(struct search *search, uint32_t definition,
+static void nest_in_self(struct region_search *search, uint32_t definition,
                          struct region_instance *instances)
 {
     const struct match *match = &search->definitions->list.items[definition].self_nesting;
@@ -102,7 +102,7 @@ static void nest_in_self(struct search *search, uint32_t definition,
     for (uint32_t i = 0; i < finding->pairs.count; i++) {
         const struct mark *start = finding->pairs.items[i].start;
         for (int side = 0; side <= 1; side++) {
-            if (!search_make_key(search, definition, match, side, start))
+            if (!region_search_make_key(search, definition, match, side, start))
                 continue;
             uint32_t key = intern_add(&keys, buffer_bytes(&search->key));
             uint32_t encloser = first_lasting_until(instances, below, map_get(&heads, key),
@@ -120,7 +120,8 @@ static void nest_in_self(struct search *search, uint32_t definition,
     free(below);
 }
 
-void search_link(struct search *search, uint32_t definition, struct region_instance *instances)
+void region_search_link(struct region_search *search, uint32_t definition,
+                        struct region_instance *instances)
 {
     const struct definition *list = search->definitions->list.items;
     if (search->findings[definition].pairs.count == 0)

@@ -9,10 +9,10 @@
 /* How many open starts a stop looks through for one of its own thread, under PreferTID. */
 enum { PREFERENCE_REACH = 64 };
 
-void search_begin(struct search *search, const struct document *document,
-                  const struct definitions *definitions)
+void region_search_begin(struct region_search *search, const struct document *document,
+                         const struct definitions *definitions)
 {
-    *search = (struct search){
+    *search = (struct region_search){
         .document = document,
         .definitions = definitions,
         .index = endpoint_index_new(definitions),
@@ -21,7 +21,7 @@ void search_begin(struct search *search, const struct document *document,
     };
 }
 
-void search_free(struct search *search)
+void region_search_free(struct region_search *search)
 {
     for (size_t i = 0; i < search->definitions->list.count; i++) {
         struct finding *finding = &search->findings[i];
@@ -71,7 +71,7 @@ static struct mark mark_of_event(const struct document *document, const struct e
     return mark;
 }
 
-static struct mark *keep(struct search *search, struct mark *mark)
+static struct mark *keep(struct region_search *search, struct mark *mark)
 {
     if (!mark->kept) {
         mark->kept = arena_allocate(&search->arena, 1, sizeof *mark);
@@ -81,7 +81,7 @@ static struct mark *keep(struct search *search, struct mark *mark)
     return mark->kept;
 }
 
-static bool add_shared_value(struct search *search, const struct field *field,
+static bool add_shared_value(struct region_search *search, const struct field *field,
                              struct regex *reducer)
 {
     if (!reducer) {
@@ -98,8 +98,8 @@ static bool add_shared_value(struct search *search, const struct field *field,
     return true;
 }
 
-bool search_make_key(struct search *search, uint32_t definition, const struct match *match,
-                     int side, const struct mark *mark)
+bool region_search_make_key(struct region_search *search, uint32_t definition,
+                            const struct match *match, int side, const struct mark *mark)
 {
     struct buffer *key = &search->key;
     buffer_truncate(key, 0);
@@ -133,7 +133,8 @@ static bool repeats(const struct open_start *open, const struct mark *mark)
            a->opcode == b->opcode && guid_equal(&a->provider_guid, &b->provider_guid);
 }
 
-static void open_instance(struct search *search, const struct endpoint *endpoint, struct mark *mark)
+static void open_instance(struct region_search *search, const struct endpoint *endpoint,
+                          struct mark *mark)
 {
     struct finding *finding = &search->findings[endpoint->definition];
     uint32_t key = intern_add(&search->keys, buffer_bytes(&search->key));
@@ -158,7 +159,7 @@ static void open_instance(struct search *search, const struct endpoint *endpoint
 }
 
 /* The link to the newest start of the thread, else to the newest that is not discarded; or NULL. */
-static uint32_t *preferred_link(struct search *search, uint32_t *link, int64_t tid)
+static uint32_t *preferred_link(struct region_search *search, uint32_t *link, int64_t tid)
 {
     uint32_t *fallback = NULL;
     for (int i = 0; i < PREFERENCE_REACH && *link != NONE; i++) {
@@ -172,7 +173,7 @@ static uint32_t *preferred_link(struct search *search, uint32_t *link, int64_t t
     return fallback;
 }
 
-static bool close_instance(struct search *search, uint32_t definition, struct mark *mark)
+static bool close_instance(struct region_search *search, uint32_t definition, struct mark *mark)
 {
     uint32_t key = intern_find(&search->keys, buffer_bytes(&search->key));
     uint32_t *link = key == NONE ? NULL : &search->newest_open.items[key];
@@ -192,14 +193,14 @@ static bool close_instance(struct search *search, uint32_t definition, struct ma
     return true;
 }
 
-void search_pair(struct search *search, struct sighting sighting)
+void region_search_pair(struct region_search *search, struct sighting sighting)
 {
     const struct endpoint *endpoint = &search->definitions->endpoints.items[sighting.endpoint];
     const struct definition *definition = &search->definitions->list.items[endpoint->definition];
     struct finding *finding = &search->findings[endpoint->definition];
     bool is_stop = endpoint->role == ROLE_STOP;
-    bool has_key =
-        search_make_key(search, endpoint->definition, &definition->pairing, is_stop, sighting.mark);
+    bool has_key = region_search_make_key(search, endpoint->definition, &definition->pairing,
+                                          is_stop, sighting.mark);
 
     if (is_stop) {
         if (has_key && !close_instance(search, endpoint->definition, sighting.mark) &&
@@ -212,7 +213,7 @@ void search_pair(struct search *search, struct sighting sighting)
     }
 }
 
-void search_abandon_open(struct search *search, uint32_t definition)
+void region_search_abandon_open(struct region_search *search, uint32_t definition)
 {
     struct finding *finding = &search->findings[definition];
     for (size_t i = 0; i < finding->keys.count; i++) {
@@ -228,7 +229,7 @@ static bool are_alternatives(const struct endpoint *a, const struct endpoint *b)
     return a->definition == b->definition && a->role == b->role && a->kind == b->kind;
 }
 
-void search_take_event(struct search *search, const struct event *event)
+void region_search_take_event(struct region_search *search, const struct event *event)
 {
     const uint32_t *ids;
     size_t count = endpoint_index_match(search->index, event, &ids);
@@ -246,6 +247,6 @@ void search_take_event(struct search *search, const struct event *event)
             ARRAY_PUSH(search->findings[endpoint->definition].waiting,
                        (struct sighting){ keep(search, &mark), ids[i] });
         else
-            search_pair(search, (struct sighting){ &mark, ids[i] });
+            region_search_pair(search, (struct sighting){ &mark, ids[i] });
     }
 }

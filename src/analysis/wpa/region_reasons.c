@@ -9,7 +9,7 @@
 enum { CLR_SUSPEND_BEGIN = 9, SUSPEND_FOR_OTHER = 0 };
 
 struct explanation {
-    const struct search *search;
+    const struct region_search *search;
     const struct definition *definition;
     const struct finding *finding;
     struct buffer text;
@@ -76,7 +76,7 @@ static int closeness(const struct evidence *evidence)
 /* If no alternative for this end ever occurred, says so of the one that came closest. */
 static bool explain_silent_end(struct explanation *why, enum role role)
 {
-    const struct search *search = why->search;
+    const struct region_search *search = why->search;
     const struct endpoint *closest = NULL;
     struct evidence best = { 0 };
     for (uint32_t id = why->definition->first_endpoint; id < why->definition->end_endpoint; id++) {
@@ -184,7 +184,8 @@ static void explain_sampler_suspensions(struct explanation *why)
                    number_grouped(count, 0).text, plural(count), number_grouped(ms, 1).text);
 }
 
-const char *search_explain(struct search *search, uint32_t definition, struct arena *arena)
+const char *region_search_explain(struct region_search *search, uint32_t definition,
+                                  struct arena *arena)
 {
     struct explanation why = {
         search, &search->definitions->list.items[definition], &search->findings[definition], { 0 }

@@ -58,7 +58,7 @@ struct open_start {
     uint32_t below;
 };
 
-struct search {
+struct region_search {
     const struct document *document;
     const struct definitions *definitions;
     struct endpoint_index *index;
@@ -73,9 +73,9 @@ struct search {
     struct buffer key, scratch;
 };
 
-void search_begin(struct search *search, const struct document *document,
-                  const struct definitions *definitions);
-void search_free(struct search *search);
+void region_search_begin(struct region_search *search, const struct document *document,
+                         const struct definitions *definitions);
+void region_search_free(struct region_search *search);
 
 /* Enough of the event to read its fields. */
 struct event event_of_mark(const struct mark *mark);
@@ -83,23 +83,25 @@ struct event event_of_mark(const struct mark *mark);
  * Leaves in `search->key` the values that `match` wants shared, on that side, for that definition.
  * False when the event has no such values.
  */
-bool search_make_key(struct search *search, uint32_t definition, const struct match *match,
-                     int side, const struct mark *mark);
+bool region_search_make_key(struct region_search *search, uint32_t definition,
+                            const struct match *match, int side, const struct mark *mark);
 
-void search_take_event(struct search *search, const struct event *event);
+void region_search_take_event(struct region_search *search, const struct event *event);
 /* Opens or closes an instance. Sightings must come in time order. */
-void search_pair(struct search *search, struct sighting sighting);
+void region_search_pair(struct region_search *search, struct sighting sighting);
 /* Moves the starts that are still open to the definition's `unmatched`. */
-void search_abandon_open(struct search *search, uint32_t definition);
+void region_search_abandon_open(struct region_search *search, uint32_t definition);
 
 /* After the pass, for each definition in the order of their dependencies. */
-void search_settle(struct search *search, uint32_t definition);
+void region_search_settle(struct region_search *search, uint32_t definition);
 
 /* The rest need all definitions settled. `instances` has one entry for each pair. */
-void search_link(struct search *search, uint32_t definition, struct region_instance *instances);
+void region_search_link(struct region_search *search, uint32_t definition,
+                        struct region_instance *instances);
 /* `pair.stop` is NULL for an unmatched start. Valid until the search is next used. */
-const char *search_name(struct search *search, uint32_t definition, struct pair pair);
+const char *region_search_name(struct region_search *search, uint32_t definition, struct pair pair);
 /* NULL when there is nothing to explain. */
-const char *search_explain(struct search *search, uint32_t definition, struct arena *arena);
+const char *region_search_explain(struct region_search *search, uint32_t definition,
+                                  struct arena *arena);
 
 #endif

@@ -33,7 +33,7 @@ static int compare_pairs(const void *left, const void *right)
     return COMPARE(a->start->number, b->start->number);
 }
 
-static void borrow(struct search *search, uint32_t id)
+static void borrow(struct region_search *search, uint32_t id)
 {
     const struct endpoint *endpoint = &search->definitions->endpoints.items[id];
     struct finding *finding = &search->findings[endpoint->definition];
@@ -69,7 +69,7 @@ static int compare_carriers(const void *left, const void *right)
     return a->key != b->key ? COMPARE(a->key, b->key) : compare_marks(a->mark, b->mark);
 }
 
-static bool read_duration(struct search *search, const struct endpoint *endpoint,
+static bool read_duration(struct region_search *search, const struct endpoint *endpoint,
                           const struct mark *mark, double *ms)
 {
     struct event event = event_of_mark(mark);
@@ -88,7 +88,7 @@ static bool read_duration(struct search *search, const struct endpoint *endpoint
     return isfinite(*ms) && *ms >= 0;
 }
 
-static void collect_carriers(struct search *search, struct carriers *carriers)
+static void collect_carriers(struct region_search *search, struct carriers *carriers)
 {
     const struct match *match = &search->definitions->list.items[carriers->definition].pairing;
     const struct finding *finding = &search->findings[carriers->definition];
@@ -98,8 +98,8 @@ static void collect_carriers(struct search *search, struct carriers *carriers)
         struct carrier carrier = { .mark = sighting.mark };
         if (endpoint->kind == ENDPOINT_DURATION && endpoint->role == carriers->role &&
             read_duration(search, endpoint, sighting.mark, &carrier.duration_ms) &&
-            search_make_key(search, carriers->definition, match, carriers->role == ROLE_STOP,
-                            sighting.mark)) {
+            region_search_make_key(search, carriers->definition, match, carriers->role == ROLE_STOP,
+                                   sighting.mark)) {
             carrier.key = intern_add(&carriers->keys, buffer_bytes(&search->key));
             ARRAY_PUSH(carriers->list, carrier);
         }
@@ -108,11 +108,13 @@ static void collect_carriers(struct search *search, struct carriers *carriers)
 }
 
 /* The event itself if it is a carrier, else the nearest in time that shares its key; or NULL. */
-static const struct carrier *nearest_carrier(struct search *search, const struct carriers *carriers,
+static const struct carrier *nearest_carrier(struct region_search *search,
+                                             const struct carriers *carriers,
                                              const struct mark *mark)
 {
     const struct match *match = &search->definitions->list.items[carriers->definition].pairing;
-    if (!search_make_key(search, carriers->definition, match, carriers->role != ROLE_STOP, mark))
+    if (!region_search_make_key(search, carriers->definition, match, carriers->role != ROLE_STOP,
+                                mark))
         return NULL;
     struct carrier wanted = { intern_find(&carriers->keys, buffer_bytes(&search->key)), mark, 0 };
     const struct carrier *list = carriers->list.items;
@@ -135,7 +137,7 @@ static const struct carrier *nearest_carrier(struct search *search, const struct
 }
 
 /* Gives each of the `lone` ends its missing end, of that `role`, and removes those that get one. */
-static void complete_by_duration(struct search *search, uint32_t definition, enum role role,
+static void complete_by_duration(struct region_search *search, uint32_t definition, enum role role,
                                  struct marks *lone)
 {
     struct carriers carriers = { .definition = definition, .role = role };
@@ -162,7 +164,7 @@ static void complete_by_duration(struct search *search, uint32_t definition, enu
     ARRAY_FREE(carriers.list);
 }
 
-static void pair_waiting(struct search *search, uint32_t index)
+static void pair_waiting(struct region_search *search, uint32_t index)
 {
     const struct definition *definition = &search->definitions->list.items[index];
     const struct endpoint *endpoints = search->definitions->endpoints.items;
@@ -174,7 +176,7 @@ static void pair_waiting(struct search *search, uint32_t index)
     ARRAY_SORT(finding->waiting, compare_sightings);
     for (size_t i = 0; i < finding->waiting.count; i++)
         if (endpoints[finding->waiting.items[i].endpoint].kind != ENDPOINT_DURATION)
-            search_pair(search, finding->waiting.items[i]);
+            region_search_pair(search, finding->waiting.items[i]);
 }
 
 /* When a filter's trigger occurred. */
@@ -183,7 +185,7 @@ struct trigger {
     double first_ms, last_ms;
 };
 
-static struct trigger trigger_of(const struct search *search, uint32_t id)
+static struct trigger trigger_of(const struct region_search *search, uint32_t id)
 {
     uint32_t region = search->definitions->endpoints.items[id].region.definition;
     if (region == NONE) {
@@ -207,7 +209,7 @@ static bool passes(const struct endpoint *filter, struct trigger trigger, const 
     return applies == filter->filter_keeps;
 }
 
-static void apply_filter(struct search *search, uint32_t id)
+static void apply_filter(struct region_search *search, uint32_t id)
 {
     const struct endpoint *filter = &search->definitions->endpoints.items[id];
     struct finding *finding = &search->findings[filter->definition];
@@ -227,7 +229,7 @@ static void apply_filter(struct search *search, uint32_t id)
     finding->unmatched.list.count = kept;
 }
 
-static void span_children(struct search *search, uint32_t container)
+static void span_children(struct region_search *search, uint32_t container)
 {
     const struct definition *list = search->definitions->list.items;
     struct pair whole = { 0 };
@@ -245,7 +247,7 @@ static void span_children(struct search *search, uint32_t container)
         ARRAY_PUSH(search->findings[container].pairs, whole);
 }
 
-void search_settle(struct search *search, uint32_t index)
+void region_search_settle(struct region_search *search, uint32_t index)
 {
     const struct definition *definition = &search->definitions->list.items[index];
     struct finding *finding = &search->findings[index];
@@ -256,7 +258,7 @@ void search_settle(struct search *search, uint32_t index)
 
     if (definition->is_deferred)
         pair_waiting(search, index);
-    search_abandon_open(search, index);
+    region_search_abandon_open(search, index);
     if (definition->is_deferred) {
         complete_by_duration(search, index, ROLE_START, &finding->idle_stops);
         complete_by_duration(search, index, ROLE_STOP, &finding->unmatched);
