@@ -79,7 +79,6 @@ library_files = \
 	src/analysis/region_cache.h \
 	src/analysis/region_figures.c \
 	src/analysis/region_figures.h \
-	src/analysis/regions.c \
 	src/analysis/regions.h \
 	src/analysis/resolver.c \
 	src/analysis/resolver.h \
@@ -506,6 +505,7 @@ builtin_files = \
 	data/builtin/tidy.ini
 
 manual_files = \
+	man/stackdive-filters.7 \
 	man/stackdive-formats.7
 
 support_files = \
@@ -523,16 +523,14 @@ support_files = \
 	tests/support/sample_traces.h \
 	tests/support/samples.c \
 	tests/support/samples.h \
+	tests/support/stack_query.c \
+	tests/support/stack_query.h \
 	tests/support/support.c \
 	tests/support/support.h \
 	tests/support/support_json.c \
-	tests/support/support_run.c \
-	tests/support/wpa_samples.c \
-	tests/support/wpa_samples.h
+	tests/support/support_run.c
 
 unit_files = \
-	tests/unit/analysis/regions.c \
-	tests/unit/analysis/wpa_files.c \
 	tests/unit/base/decimal.c \
 	tests/unit/formats/damaged_files.c \
 	tests/unit/formats/stacks/chrome_trace.c \
@@ -546,28 +544,31 @@ unit_files = \
 	tests/unit/formats/stacks/writers.c \
 	tests/unit/io/json.c \
 	tests/unit/main.c \
-	tests/unit/options/profile.c
+	tests/unit/model/names.c \
+	tests/unit/pattern/patterns.c \
+	tests/unit/query/arithmetic.c \
+	tests/unit/query/sampled.c \
+	tests/unit/query/tidy.c
 
 cli_test_files = \
+	tests/cli/diff.c \
 	tests/cli/formats.c \
-	tests/cli/main.c \
-	tests/cli/record.c \
-	tests/cli/tags.c
+	tests/cli/main.c
 
 screen_files = \
 	tests/screen/main.c
 
 corpus_files = \
 	tests/corpus/main.c \
-	tests/corpus/saved_stacks.c \
-	tests/corpus/wpa.c
+	tests/corpus/perfview_filters.c \
+	tests/corpus/saved_stacks.c
 
 other_files = \
 	data/demo-calls.xml \
 	tests/bench/make_calls.c \
 	tests/bench/make_folded.c \
 	tests/bench/sax_floor.c \
+	tests/fuzz/pattern.c \
 	tests/fuzz/perf_lines.c \
 	tests/fuzz/pprof.c \
-	tests/fuzz/value.c \
-	tests/fuzz/wpa_files.c
+	tests/fuzz/value.c

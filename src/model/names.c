@@ -5,6 +5,9 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+/* On the frames of the thread that ended a wait, which must not pass for the waiter's own. */
+#define WAKER_SUFFIX " (READIED_BY)"
+
 /* Where in the output the method lies: the part to give up last. */
 struct span {
     size_t start, end;
@@ -41,8 +44,8 @@ static const char *skip_brackets(const char *open)
     return open;
 }
 
-/* Appends the last component of a dotted name, less generic arguments and generated classes. */
-static void add_last_component(struct buffer *out, const char *name)
+/* Appends the last component of a dotted name, less its generic arguments. */
+static void add_last_component(struct buffer *out, const char *name, bool drops_generated)
 {
     size_t start = out->size;
 
@@ -50,7 +53,7 @@ static void add_last_component(struct buffer *out, const char *name)
         bool follows_name = at > name && is_identifier_byte(at[-1]);
         bool is_colons = at[0] == ':' && at[1] == ':';
 
-        if (at[0] == '+' && at[1] == '<') {
+        if (drops_generated && at[0] == '+' && at[1] == '<') {
             at = skip_brackets(at + 1);
             at += strcspn(at, "+[");
         } else if ((*at == '[' || *at == '<') && follows_name) {
@@ -72,8 +75,8 @@ static struct bytes enclosing_method(const char *generated)
     const char *start = generated + strspn(generated, "<");
     const char *end = start + strcspn(start, "<>");
 
-    for (const char *at = start + 1; at + 1 < end; at++)
-        if (*at == '.' || *at == '-')
+    for (const char *at = start; at + 1 < end; at++)
+        if (at > start && (*at == '.' || *at == '-'))
             start = at + 1;
     return bytes_of(start, (size_t)(end - start));
 }
@@ -139,7 +142,7 @@ static struct span add_short_method(struct buffer *out, const struct frame *fram
     struct origin origin = origin_of(frame);
     struct span method;
 
-    add_last_component(out, frame->type);
+    add_last_component(out, frame->type, origin.method.size > 0);
     buffer_add_text(out, separator_of(frame));
     method.start = out->size;
     if (origin.method.size > 0)
@@ -147,7 +150,7 @@ static struct span add_short_method(struct buffer *out, const struct frame *fram
     else if (*frame->method == '<' || text_starts_with(frame->method, "operator"))
         buffer_add_text(out, frame->method);
     else
-        add_last_component(out, frame->method);
+        add_last_component(out, frame->method, false);
     method.end = out->size;
     if (origin.method.size > 0)
         buffer_add_text(out, origin.remark);
@@ -172,7 +175,7 @@ static struct span add_full_name(struct buffer *out, const struct frame *frame)
 
 static struct span add_code(struct buffer *out, const struct frame *frame, enum name_style style)
 {
-    if (!has_real_type(frame) || (style == NAME_FULL))
+    if (!has_real_type(frame) || style == NAME_FULL)
         return add_full_name(out, frame);
     if (style == NAME_SHORT)
         return add_short_method(out, frame);
@@ -216,6 +219,9 @@ static struct span add_name(struct buffer *out, const struct frame *frame, enum 
 {
     if (frame->kind == FRAME_CODE) {
         struct span method = add_code(out, frame, style);
+        if (text_ends_with(frame->name, WAKER_SUFFIX) &&
+            !text_ends_with(buffer_text(out), WAKER_SUFFIX))
+            buffer_add_text(out, WAKER_SUFFIX);
         if (frame->is_guess && style != NAME_FULL)
             buffer_add_text(out, " (guess)");
         return method;

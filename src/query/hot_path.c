@@ -18,6 +18,7 @@ static bool is_hotter(const struct tree *tree, uint32_t node, uint32_t earlier)
 uint32_t hot_path_end(const struct tree *tree, uint32_t from)
 {
     uint32_t node = from;
+    double whole = tree->total[from];
 
     while (tree_has_children(tree, node)) {
         uint32_t hottest = node + 1;
@@ -25,10 +26,12 @@ uint32_t hot_path_end(const struct tree *tree, uint32_t from)
             if (is_hotter(tree, child, hottest))
                 hottest = child;
         if (node != 0 && !is_owner(tree, hottest) &&
-            (tree->total[hottest] < LEAST_SHARE * tree->total[from] ||
-             tree->total[hottest] < tree->self[node]))
+            (tree->total[hottest] < LEAST_SHARE * whole || tree->total[hottest] < tree->self[node]))
             break;
         node = hottest;
+        /* Among a machine's sleeping threads, nothing that one thread does is 5% of all time. */
+        if (tree->cpu && is_owner(tree, node) && tree->total[node] < whole / 2)
+            whole = tree->total[node];
     }
     return node;
 }

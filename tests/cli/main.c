@@ -1,15 +1,13 @@
 /* Runs every suite in this folder. */
 #include "tests/support/runner.h"
 
+Suite *diff_suite(void);
 Suite *formats_suite(void);
-Suite *record_suite(void);
-Suite *tags_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
+    diff_suite,
     formats_suite,
-    record_suite,
-    tags_suite,
     NULL,
     /* clang-format on */
 };

@@ -1,39 +1,43 @@
 /* Runs every suite in this folder. */
 #include "tests/support/runner.h"
 
+Suite *arithmetic_suite(void);
 Suite *chrome_trace_suite(void);
 Suite *cpuprofile_suite(void);
 Suite *damaged_files_suite(void);
 Suite *decimal_suite(void);
 Suite *folded_suite(void);
 Suite *json_suite(void);
+Suite *names_suite(void);
+Suite *patterns_suite(void);
 Suite *perf_script_suite(void);
 Suite *perfview_suite(void);
 Suite *pprof_suite(void);
 Suite *recognition_suite(void);
-Suite *region_search_suite(void);
+Suite *sampled_suite(void);
 Suite *speedscope_suite(void);
 Suite *stack_writers_suite(void);
-Suite *wpa_files_suite(void);
-Suite *wpa_profile_suite(void);
+Suite *tidy_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
+    arithmetic_suite,
     chrome_trace_suite,
     cpuprofile_suite,
     damaged_files_suite,
     decimal_suite,
     folded_suite,
     json_suite,
+    names_suite,
+    patterns_suite,
     perf_script_suite,
     perfview_suite,
     pprof_suite,
     recognition_suite,
-    region_search_suite,
+    sampled_suite,
     speedscope_suite,
     stack_writers_suite,
-    wpa_files_suite,
-    wpa_profile_suite,
+    tidy_suite,
     NULL,
     /* clang-format on */
 };
