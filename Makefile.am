@@ -79,6 +79,7 @@ library_files = \
 	src/analysis/region_cache.h \
 	src/analysis/region_figures.c \
 	src/analysis/region_figures.h \
+	src/analysis/regions.c \
 	src/analysis/regions.h \
 	src/analysis/resolver.c \
 	src/analysis/resolver.h \
@@ -506,7 +507,8 @@ builtin_files = \
 
 manual_files = \
 	man/stackdive-filters.7 \
-	man/stackdive-formats.7
+	man/stackdive-formats.7 \
+	man/stackdive-wpa.7
 
 support_files = \
 	tests/support/call_builder.c \
@@ -528,9 +530,13 @@ support_files = \
 	tests/support/support.c \
 	tests/support/support.h \
 	tests/support/support_json.c \
-	tests/support/support_run.c
+	tests/support/support_run.c \
+	tests/support/wpa_samples.c \
+	tests/support/wpa_samples.h
 
 unit_files = \
+	tests/unit/analysis/regions.c \
+	tests/unit/analysis/wpa_files.c \
 	tests/unit/base/decimal.c \
 	tests/unit/formats/damaged_files.c \
 	tests/unit/formats/stacks/chrome_trace.c \
@@ -545,6 +551,7 @@ unit_files = \
 	tests/unit/io/json.c \
 	tests/unit/main.c \
 	tests/unit/model/names.c \
+	tests/unit/options/profile.c \
 	tests/unit/pattern/patterns.c \
 	tests/unit/query/arithmetic.c \
 	tests/unit/query/sampled.c \
@@ -553,7 +560,11 @@ unit_files = \
 cli_test_files = \
 	tests/cli/diff.c \
 	tests/cli/formats.c \
-	tests/cli/main.c
+	tests/cli/main.c \
+	tests/cli/record.c \
+	tests/cli/regions.c \
+	tests/cli/tags.c \
+	tests/cli/wprp.c
 
 screen_files = \
 	tests/screen/main.c
@@ -561,7 +572,8 @@ screen_files = \
 corpus_files = \
 	tests/corpus/main.c \
 	tests/corpus/perfview_filters.c \
-	tests/corpus/saved_stacks.c
+	tests/corpus/saved_stacks.c \
+	tests/corpus/wpa.c
 
 other_files = \
 	data/demo-calls.xml \
@@ -571,4 +583,5 @@ other_files = \
 	tests/fuzz/pattern.c \
 	tests/fuzz/perf_lines.c \
 	tests/fuzz/pprof.c \
-	tests/fuzz/value.c
+	tests/fuzz/value.c \
+	tests/fuzz/wpa_files.c

@@ -160,7 +160,7 @@ static bool add_named(struct requests *requests, char *text, struct error *error
     struct request request = { known ? known : name, UINT64_MAX, LEVEL_VERBOSE, text };
     if (provider_of_guid(&guid) == PROVIDER_CLR)
         request.keywords = RUNTIME_KEYWORDS;
-    if (keywords && *keywords && !parse_keywords(keywords, &request.keywords))
+    if (keywords && *keywords && !provider_keywords_parse(keywords, &request.keywords))
         return FAIL(error, ERROR_USAGE, "--provider %s: the keywords '%s' are not hexadecimal",
                     name, keywords);
     if (level && *level && !parse_level(level, &request.level))

@@ -318,5 +318,6 @@ const struct report regions_report = {
                 "stackdive regions start.etl --regions PowerShell.Regions.xml --by name\n"
                 "stackdive regions app.nettrace JIT --fail-if 'sum_ms > 250'\n",
     .words = WORDS_ROWS,
+    .first_source = "exceptions",
     .run = run_regions,
 };

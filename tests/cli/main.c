@@ -3,11 +3,19 @@
 
 Suite *diff_suite(void);
 Suite *formats_suite(void);
+Suite *record_suite(void);
+Suite *regions_suite(void);
+Suite *tags_suite(void);
+Suite *wprp_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
     diff_suite,
     formats_suite,
+    record_suite,
+    regions_suite,
+    tags_suite,
+    wprp_suite,
     NULL,
     /* clang-format on */
 };

@@ -14,10 +14,13 @@ Suite *perf_script_suite(void);
 Suite *perfview_suite(void);
 Suite *pprof_suite(void);
 Suite *recognition_suite(void);
+Suite *region_search_suite(void);
 Suite *sampled_suite(void);
 Suite *speedscope_suite(void);
 Suite *stack_writers_suite(void);
 Suite *tidy_suite(void);
+Suite *wpa_files_suite(void);
+Suite *wpa_profile_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
@@ -34,10 +37,13 @@ static suite_maker *const suites[] = {
     perfview_suite,
     pprof_suite,
     recognition_suite,
+    region_search_suite,
     sampled_suite,
     speedscope_suite,
     stack_writers_suite,
     tidy_suite,
+    wpa_files_suite,
+    wpa_profile_suite,
     NULL,
     /* clang-format on */
 };

@@ -180,7 +180,7 @@ static void find_by_value(struct endpoint_index *index, const struct event *even
                           struct keyed_field keyed)
 {
     struct field field;
-    if (!field_named(event, keyed.name, &field))
+    if (!payload_field_named(event, keyed.name, &field))
         return;
     for (int canonical = 0; canonical <= (field.kind != FIELD_TEXT); canonical++) {
         buffer_truncate(&index->scratch, 0);

@@ -106,7 +106,7 @@ bool payload_conditions_read(const struct xml_node *node, struct arena *arena,
     return true;
 }
 
-bool field_named(const struct event *event, const char *name, struct field *field)
+bool payload_field_named(const struct event *event, const char *name, struct field *field)
 {
     struct field_reader reader = field_reader_of(event);
     while (field_next(&reader, field))
@@ -139,7 +139,7 @@ bool payload_conditions_hold(struct payload_conditions conditions, const struct 
 {
     for (size_t i = 0; i < conditions.count; i++) {
         struct field field;
-        if (!field_named(event, conditions.items[i].field, &field)) {
+        if (!payload_field_named(event, conditions.items[i].field, &field)) {
             *missing = conditions.items[i].field;
             return false;
         }

@@ -42,7 +42,7 @@ bool payload_conditions_hold(struct payload_conditions conditions, const struct 
                              struct buffer *scratch, const char **missing);
 
 /* By its exact name, or else in any letter case. */
-bool field_named(const struct event *event, const char *name, struct field *field);
+bool payload_field_named(const struct event *event, const char *name, struct field *field);
 /* Appends one spelling for all fields of equal value: decimal, for whatever is an integer. */
 void field_add_canonical(const struct field *field, struct buffer *out);
 

@@ -68,7 +68,7 @@ struct lineage {
     size_t count;
 };
 
-bool parse_keywords(const char *text, uint64_t *keywords)
+bool provider_keywords_parse(const char *text, uint64_t *keywords)
 {
     if (strncasecmp(text, "0x", 2) == 0)
         text += 2;
@@ -197,7 +197,7 @@ static bool read_keywords(struct reader *reader, const struct lineage *lineage, 
     for (size_t i = 0; ok && i < values.items.count; i++) {
         const struct xml_node *item = values.items.items[i];
         uint64_t mask;
-        ok = parse_keywords(value_of(item), &mask) ||
+        ok = provider_keywords_parse(value_of(item), &mask) ||
              xml_node_fail(item, reader->error, "has Value=\"%s\", which is not hexadecimal",
                            value_of(item));
         *keywords |= mask;

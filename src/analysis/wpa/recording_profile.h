@@ -33,6 +33,6 @@ bool recording_profile_read(struct arena *arena, const char *path,
                             struct error *error);
 
 /* Hexadecimal, with or without 0x. */
-bool parse_keywords(const char *text, uint64_t *keywords);
+bool provider_keywords_parse(const char *text, uint64_t *keywords);
 
 #endif

@@ -6,10 +6,10 @@
 static bool add_field(struct region_search *search, const struct name_field *wanted,
                       const struct mark *mark)
 {
-    struct event event = event_of_mark(mark);
+    struct event event = mark_as_event(mark);
     struct field field;
     uint64_t pid;
-    if (!field_named(&event, wanted->name, &field))
+    if (!payload_field_named(&event, wanted->name, &field))
         return false;
     if (search->scratch.size)
         buffer_add_char(&search->scratch, '.');

@@ -41,7 +41,7 @@ void region_search_free(struct region_search *search)
     buffer_free(&search->scratch);
 }
 
-struct event event_of_mark(const struct mark *mark)
+struct event mark_as_event(const struct mark *mark)
 {
     return (struct event){ .type = mark->type,
                            .time_ms = mark->time_ms,
@@ -113,9 +113,9 @@ bool region_search_make_key(struct region_search *search, uint32_t definition,
 
     for (size_t i = 0; i < match->fields.count; i++) {
         const struct shared_field *shared = &match->fields.items[i];
-        struct event event = event_of_mark(mark);
+        struct event event = mark_as_event(mark);
         struct field field;
-        if (!field_named(&event, shared->name[side], &field)) {
+        if (!payload_field_named(&event, shared->name[side], &field)) {
             search->findings[definition].missing_field = shared->name[side];
             return false;
         }

@@ -170,7 +170,7 @@ static void explain_sampler_suspensions(struct explanation *why)
         struct pair pair = why->finding->pairs.items[i];
         if (pair.start->type->provider != PROVIDER_CLR || pair.start->type->id != CLR_SUSPEND_BEGIN)
             continue;
-        struct event event = event_of_mark(pair.start);
+        struct event event = mark_as_event(pair.start);
         uint64_t reason;
         if (event_field_integer(&event, "Reason", &reason) && reason == SUSPEND_FOR_OTHER) {
             count++;

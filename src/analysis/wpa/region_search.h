@@ -78,7 +78,7 @@ void region_search_begin(struct region_search *search, const struct document *do
 void region_search_free(struct region_search *search);
 
 /* Enough of the event to read its fields. */
-struct event event_of_mark(const struct mark *mark);
+struct event mark_as_event(const struct mark *mark);
 /*
  * Leaves in `search->key` the values that `match` wants shared, on that side, for that definition.
  * False when the event has no such values.

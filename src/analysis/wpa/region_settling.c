@@ -41,7 +41,7 @@ static void borrow(struct region_search *search, uint32_t id)
     for (size_t i = 0; i < lender->pairs.count; i++) {
         struct pair pair = lender->pairs.items[i];
         struct mark *mark = endpoint->borrowed == ROLE_START ? pair.start : pair.stop;
-        struct event event = event_of_mark(mark);
+        struct event event = mark_as_event(mark);
         if (payload_conditions_hold(endpoint->conditions, &event, &search->scratch,
                                     &finding->missing_field))
             ARRAY_PUSH(finding->waiting, (struct sighting){ mark, id });
@@ -72,9 +72,9 @@ static int compare_carriers(const void *left, const void *right)
 static bool read_duration(struct region_search *search, const struct endpoint *endpoint,
                           const struct mark *mark, double *ms)
 {
-    struct event event = event_of_mark(mark);
+    struct event event = mark_as_event(mark);
     struct field field;
-    if (!field_named(&event, endpoint->duration_field, &field)) {
+    if (!payload_field_named(&event, endpoint->duration_field, &field)) {
         search->findings[endpoint->definition].missing_field = endpoint->duration_field;
         return false;
     }

@@ -1,0 +1,185 @@
+/* Runs the steps of a search over a document, and keeps the results. */
+#include "analysis/regions.h"
+
+#include "analysis/overview.h"
+#include "analysis/region_cache.h"
+#include "analysis/region_figures.h"
+#include "analysis/wpa/region_search.h"
+
+#include <math.h>
+
+struct pass {
+    struct region_search search;
+    double shutdown_ms, rundown_ms;
+    struct regions *regions;
+    struct intern names;
+    ARRAY(const char *) name_copies; /* by name: in the result's arena */
+};
+
+static bool is_closing_rundown(const struct event_type *type)
+{
+    enum { DATA_COLLECTION_END = 4, PROCESS_GROUP = 0x03, THREAD_GROUP = 0x05 };
+    return type->provider == PROVIDER_CLR_RUNDOWN ||
+           (type->provider == PROVIDER_KERNEL && type->opcode == DATA_COLLECTION_END &&
+            (type->id >> 8 == PROCESS_GROUP || type->id >> 8 == THREAD_GROUP));
+}
+
+static bool take_event(void *context, const struct event *event)
+{
+    struct pass *pass = context;
+    if (event->time_ms >= pass->shutdown_ms && isnan(pass->rundown_ms) &&
+        is_closing_rundown(event->type))
+        pass->rundown_ms = event->time_ms;
+    region_search_take_event(&pass->search, event);
+    return true;
+}
+
+static struct region_instance instance_of(struct pass *pass, uint32_t definition, struct pair pair,
+                                          size_t index)
+{
+    const char *name = region_search_name(&pass->search, definition, pair);
+    uint32_t id = intern_add(&pass->names, bytes_of_text(name));
+    if (id == pass->name_copies.count)
+        ARRAY_PUSH(pass->name_copies, arena_text(&pass->regions->arena, name));
+
+    const struct mark *stop = pair.stop ? pair.stop : pair.start;
+    return (struct region_instance){
+        .span = { pair.start->time_ms, MAX(stop->time_ms, pair.start->time_ms) },
+        .pid = pair.start->pid,
+        .tid = pair.start->tid,
+        .stop_tid = stop->tid,
+        .name = pass->name_copies.items[id],
+        .number = (uint32_t)index + 1,
+    };
+}
+
+static void add_instances(struct pass *pass, uint32_t index)
+{
+    struct arena *arena = &pass->regions->arena;
+    struct region *region = &pass->regions->items[index];
+    const struct finding *finding = &pass->search.findings[index];
+
+    struct region_instance *list = arena_allocate(arena, finding->pairs.count, sizeof *list);
+    for (size_t i = 0; i < finding->pairs.count; i++)
+        list[i] = instance_of(pass, index, finding->pairs.items[i], i);
+    region_search_link(&pass->search, index, list);
+    region->instances = list;
+    region->instance_count = finding->pairs.count;
+
+    list = arena_allocate(arena, finding->unmatched.list.count, sizeof *list);
+    for (size_t i = 0; i < finding->unmatched.list.count; i++)
+        list[i] = instance_of(pass, index, (struct pair){ finding->unmatched.list.items[i], 0 }, i);
+    region->unmatched = list;
+    region->unmatched_count = finding->unmatched.list.count;
+    region->why = region_search_explain(&pass->search, index, arena);
+}
+
+static const char *metadata_of(struct arena *arena, const struct xml_node *region)
+{
+    const struct xml_node *metadata = xml_node_child(region, "Metadata");
+    if (!metadata)
+        return "";
+    struct buffer text = { 0 };
+    FOR_EACH_CHILD (item, metadata) {
+        if (!xml_node_is(item, "WhenEmpty"))
+            buffer_format(&text, "%s%s=%s", text.size ? "; " : "", item->name,
+                          item->text ? item->text : "");
+    }
+    const char *copy = arena_text(arena, buffer_text(&text));
+    buffer_free(&text);
+    return copy;
+}
+
+static void describe_region(struct regions *regions, uint32_t index,
+                            const struct definition *definition)
+{
+    struct arena *arena = &regions->arena;
+    struct region *region = &regions->items[index];
+    *region = (struct region){ .label = arena_text(arena, definition->label),
+                               .name = arena_text(arena, definition->name),
+                               .metadata = metadata_of(arena, definition->node),
+                               .guid = definition->guid,
+                               .parent = definition->parent,
+                               .end = definition->end,
+                               .is_container = definition_is_container(definition) };
+    region->path = region->label;
+    if (region->parent != NONE) {
+        const struct region *parent = &regions->items[region->parent];
+        region->path = arena_format(arena, "%s/%s", parent->path, region->label);
+        region->depth = parent->depth + 1;
+    }
+}
+
+static bool conclude(struct pass *pass, struct progress *progress, struct error *error)
+{
+    const struct definitions *definitions = pass->search.definitions;
+    struct regions *regions = pass->regions;
+    uint32_t count = (uint32_t)definitions->list.count;
+
+    progress_begin(progress, "pairing regions", 2 * (uint64_t)count);
+    for (uint32_t i = 0; i < count; i++) {
+        region_search_settle(&pass->search, definitions->order.items[i]);
+        if (!progress_update(progress, i, error))
+            return false;
+    }
+    regions->items = arena_allocate(&regions->arena, count, sizeof *regions->items);
+    regions->count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        describe_region(regions, i, &definitions->list.items[i]);
+        if (!regions->items[i].is_container)
+            add_instances(pass, i);
+        if (!progress_update(progress, (uint64_t)count + i, error))
+            return false;
+    }
+
+    regions->duration_ms = pass->search.document->trace.duration_ms;
+    regions->range = (struct span){ 0, regions->duration_ms };
+    regions_add_up(regions, pass->shutdown_ms, pass->rundown_ms);
+    return regex_pool_ok(&definitions->regexes, error);
+}
+
+static bool search_document(struct document *document, const struct definitions *definitions,
+                            struct regions *regions, struct progress *progress, struct error *error)
+{
+    struct pass pass = { .shutdown_ms = overview_milestones(document).shutdown_ms,
+                         .rundown_ms = NAN,
+                         .regions = regions };
+    region_search_begin(&pass.search, document, definitions);
+    bool ok = document_scan(document, (struct event_sink){ take_event, &pass }, progress, error) &&
+              conclude(&pass, progress, error);
+    region_search_free(&pass.search);
+    intern_free(&pass.names);
+    ARRAY_FREE(pass.name_copies);
+    return ok;
+}
+
+static struct regions *evaluate(struct document *document, struct texts files,
+                                struct progress *progress, struct error *error)
+{
+    struct regions *regions = allocate(1, sizeof *regions);
+    struct definitions definitions = { 0 };
+    bool ok = definitions_load(&definitions, files, &regions->warnings, error) &&
+              search_document(document, &definitions, regions, progress, error);
+    definitions_free(&definitions);
+    if (!ok) {
+        regions_free(regions);
+        return NULL;
+    }
+    if (!document->events)
+        warn(&regions->warnings, WARNING_PLAIN,
+             "regions are found among events, and a %s file has none; use an ETL or a nettrace",
+             document->trace.format);
+    return regions;
+}
+
+const struct regions *document_regions(struct document *document, struct texts files,
+                                       struct progress *progress, struct error *error)
+{
+    const struct regions *known = region_cache_find(document->regions, files);
+    if (known)
+        return known;
+    struct regions *regions = evaluate(document, files, progress, error);
+    if (regions)
+        region_cache_add(&document->regions, files, regions);
+    return regions;
+}

@@ -1,0 +1,199 @@
+/* `record`, with shell scripts in the place of .NET programs. */
+#include "tests/support/support.h"
+#include "tests/support/wpa_samples.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* As the runtime does, a script writes to the path in its environment, with its own id filled in.
+ */
+static void make_program(const char *name, const char *body)
+{
+    const char *path = scratch_text(
+        name,
+        test_format("#!/bin/sh\n"
+                    "trace() { printf %%s \"$1\" >\"${DOTNET_EventPipeOutputPath%%'{pid}'}$$\"; }\n"
+                    "%s\n",
+                    body));
+    ck_assert_int_eq(chmod(path, 0700), 0);
+}
+
+static const char *content_of(const char *name)
+{
+    return (const char *)read_whole_file(scratch_path(name)).data;
+}
+
+static const char *listing(void)
+{
+    return run_shell("ls -A | grep -i -e nettrace -e stackdive- | tr '\\n' ' '").out;
+}
+
+/* The trace that it leaves holds the providers that it was asked for. */
+static struct run record_providers_of(const char *options)
+{
+    make_program("app", "[ \"$DOTNET_EnableEventPipe\" = 1 ] && trace \"$DOTNET_EventPipeConfig\"");
+    scratch_text("app.wprp", wpa_sample(SAMPLE_WPRP));
+    return run_shell("DOTNET_EventPipeConfig=stale \"$STACKDIVE\" record %s -- ./app", options);
+}
+
+START_TEST(by_default_it_records_samples_and_the_runtime)
+{
+    struct run run = record_providers_of("");
+    ck_assert_int_eq(run.status, 0);
+    assert_contains(content_of("app.nettrace"), "Microsoft-DotNETCore-SampleProfiler:0x0:5,"
+                                                "Microsoft-Windows-DotNETRuntime:0x4000C01D:5");
+    assert_contains(run.err, "wrote app.nettrace");
+    ck_assert_str_eq(listing(), "app.nettrace ");
+}
+END_TEST
+
+START_TEST(a_wprp_gives_the_providers_and_the_rest_is_named)
+{
+    struct run run = record_providers_of("--wprp app.wprp");
+    ck_assert_str_eq(
+        content_of("app.nettrace"),
+        "Microsoft-DotNETCore-SampleProfiler:0x0:5,StackDive-Demo:0xFFFFFFFFFFFFFFFF:4,"
+        "Microsoft-Windows-DotNETRuntime:0x40008010:5");
+    assert_contains(run.err, "App.Verbose.File");
+    assert_contains(run.err, "kernel events: ProcessThread, CSwitch, WDFDPC\n");
+    assert_contains(run.err, "providers: Contoso-Shell");
+}
+END_TEST
+
+START_TEST(a_profile_can_be_chosen_and_added_to)
+{
+    struct run run =
+        record_providers_of("--wprp 'app.wprp!App.Light' --provider '*Mine:f0:warning:a=b:c'");
+    ck_assert_str_eq(content_of("app.nettrace"),
+                     "StackDive-Demo:0xFFFFFFFFFFFFFFFF:4,Mine:0xF0:3:a=b:c");
+    assert_contains(run.err, "no samples");
+}
+END_TEST
+
+START_TEST(a_named_provider_replaces_a_default_one)
+{
+    record_providers_of("--provider default,microsoft-windows-dotnetruntime:1:4");
+    assert_contains(content_of("app.nettrace"),
+                    "SampleProfiler:0x0:5,Microsoft-Windows-DotNETRuntime:0x1:4,");
+}
+END_TEST
+
+static const struct {
+    const char *options, *message;
+    int status;
+} refusals[] = {
+    { "--provider A:xyz", "not hexadecimal", 2 },
+    { "--provider A:1:9", "not from 0 to 5", 2 },
+    { "--provider :1", "needs NAME", 2 },
+    { "--provider 11111111-1111-1111-1111-111111111111", "does not take a GUID", 2 },
+    { "--wprp 'app.wprp!Other'", "there are: App.Light.File, App.Verbose.File", 2 },
+    { "--wprp absent.wprp", "absent.wprp", 3 },
+    { "-o .", "plain file", 2 },
+    { "-o absent/x.nettrace", "cannot write there", 3 },
+};
+
+START_TEST(bad_options_are_refused_before_the_program_runs)
+{
+    struct run run = record_providers_of(refusals[_i].options);
+    ck_assert_int_eq(run.status, refusals[_i].status);
+    assert_contains(run.err, refusals[_i].message);
+    ck_assert_str_eq(listing(), "");
+}
+END_TEST
+
+START_TEST(arguments_streams_and_status_pass_through_untouched)
+{
+    make_program("app", "cd /; trace t; printf '[%s]' \"$@\"; cat; exit 42");
+    struct run run =
+        run_shell("echo in | \"$STACKDIVE\" record -o t.nettrace -- ./app '$HOME; *' '' --help");
+    ck_assert_int_eq(run.status, 42);
+    ck_assert_str_eq(run.out, "[$HOME; *][][--help]in\n");
+    ck_assert_str_eq(content_of("t.nettrace"), "t");
+}
+END_TEST
+
+START_TEST(a_child_process_gets_a_trace_of_its_own)
+{
+    make_program("helper", "trace 'a larger one'; echo $$");
+    make_program("app", "trace parent; ./helper");
+    struct run run = run_shell("\"$STACKDIVE\" record -o t.nettrace -- ./app");
+    ck_assert_str_eq(content_of("t.nettrace"), "parent");
+    ck_assert_str_eq(content_of(test_format("t.%ld.nettrace", strtol(run.out, NULL, 10))),
+                     "a larger one");
+}
+END_TEST
+
+START_TEST(behind_a_launcher_the_largest_trace_is_taken)
+{
+    make_program("helper", "trace \"$1\"");
+    make_program("app", "./helper s; ./helper largest; ./helper m");
+    assert_contains(run_shell("\"$STACKDIVE\" record -- ./app").err, "taking the largest");
+    ck_assert_str_eq(content_of("app.nettrace"), "largest");
+}
+END_TEST
+
+START_TEST(no_trace_is_an_error_and_spares_the_old_file)
+{
+    make_program("app", "trace ''");
+    scratch_text("app.nettrace", "old");
+    struct run run = run_shell("\"$STACKDIVE\" record -- ./app");
+    ck_assert_int_eq(run.status, 3);
+    assert_contains(run.err, "./app wrote no trace");
+    ck_assert_str_eq(content_of("app.nettrace"), "old");
+    ck_assert_str_eq(listing(), "app.nettrace ");
+}
+END_TEST
+
+START_TEST(what_cannot_be_run_is_not_given_to_a_shell)
+{
+    ck_assert_int_eq(chmod(scratch_text("app", "echo ran\n"), 0700), 0);
+    struct run run = run_shell("\"$STACKDIVE\" record -- ./app");
+    ck_assert_int_eq(run.status, 126);
+    ck_assert_str_eq(run.out, "");
+    ck_assert_int_eq(run_shell("\"$STACKDIVE\" record -- 'echo ran'").status, 127);
+    ck_assert_str_eq(listing(), "");
+}
+END_TEST
+
+static const char *const signal_names[] = { "TERM", "HUP", "INT", "USR1" };
+
+START_TEST(a_signal_reaches_the_program_which_may_finish_its_trace)
+{
+    make_program("app", test_format("trap 'trace finished; exit 7' %s; kill -s %s $PPID\n"
+                                    "for i in $(seq 200); do sleep 0.05; done",
+                                    signal_names[_i], signal_names[_i]));
+    ck_assert_int_eq(run_shell("env --default-signal \"$STACKDIVE\" record -- ./app").status, 7);
+    ck_assert_str_eq(content_of("app.nettrace"), "finished");
+}
+END_TEST
+
+START_TEST(a_killed_program_keeps_its_partial_trace)
+{
+    make_program("app", "trace part; kill -s KILL $$");
+    struct run run = run_shell("\"$STACKDIVE\" record -- ./app");
+    ck_assert_int_eq(run.status, 128 + 9);
+    assert_contains(run.err, "ended by signal 9");
+    ck_assert_str_eq(content_of("app.nettrace"), "part");
+}
+END_TEST
+
+Suite *record_suite(void)
+{
+    TCase *tests;
+    Suite *suite = suite_of("record", &tests);
+    tcase_add_test(tests, by_default_it_records_samples_and_the_runtime);
+    tcase_add_test(tests, a_wprp_gives_the_providers_and_the_rest_is_named);
+    tcase_add_test(tests, a_profile_can_be_chosen_and_added_to);
+    tcase_add_test(tests, a_named_provider_replaces_a_default_one);
+    tcase_add_loop_test(tests, bad_options_are_refused_before_the_program_runs, 0,
+                        COUNT_OF(refusals));
+    tcase_add_test(tests, arguments_streams_and_status_pass_through_untouched);
+    tcase_add_test(tests, a_child_process_gets_a_trace_of_its_own);
+    tcase_add_test(tests, behind_a_launcher_the_largest_trace_is_taken);
+    tcase_add_test(tests, no_trace_is_an_error_and_spares_the_old_file);
+    tcase_add_test(tests, what_cannot_be_run_is_not_given_to_a_shell);
+    tcase_add_loop_test(tests, a_signal_reaches_the_program_which_may_finish_its_trace, 0,
+                        COUNT_OF(signal_names));
+    tcase_add_test(tests, a_killed_program_keeps_its_partial_trace);
+    return suite;
+}
