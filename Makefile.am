@@ -17,6 +17,13 @@ builtin_files.c: $(builtin_files) build-aux/embed Makefile
 	$(AM_V_GEN)(cd $(srcdir) && sh build-aux/embed $(builtin_files)) >$@.new && mv $@.new $@
 
 dist_man_MANS = $(manual_files)
+bashcompletiondir = $(datadir)/bash-completion/completions
+zshcompletiondir = $(datadir)/zsh/site-functions
+fishcompletiondir = $(datadir)/fish/vendor_completions.d
+bashcompletion_DATA = data/completions/stackdive
+zshcompletion_DATA = data/completions/_stackdive
+fishcompletion_DATA = data/completions/stackdive.fish
+
 EXTRA_DIST = bootstrap build-aux/embed $(builtin_files) $(other_files)
 CLEANFILES = builtin_files.c
 
@@ -509,6 +516,9 @@ manual_files = \
 	man/stackdive-filters.7 \
 	man/stackdive-formats.7 \
 	man/stackdive-wpa.7
+	man/stackdive-formats.7
+	man/stackdive-recipes.7 \
+	man/stackdive.1
 
 support_files = \
 	tests/support/call_builder.c \
@@ -516,6 +526,8 @@ support_files = \
 	tests/support/etl_builder.h \
 	tests/support/nettrace_builder.h \
 	tests/support/out_of_memory.c \
+	tests/support/pack.c \
+	tests/support/pack.h \
 	tests/support/payload.h \
 	tests/support/reading.c \
 	tests/support/reading.h \
@@ -537,8 +549,10 @@ support_files = \
 unit_files = \
 	tests/unit/analysis/regions.c \
 	tests/unit/analysis/wpa_files.c \
+	tests/unit/base/containers.c \
 	tests/unit/base/decimal.c \
 	tests/unit/formats/damaged_files.c \
+	tests/unit/base/text.c \
 	tests/unit/formats/stacks/chrome_trace.c \
 	tests/unit/formats/stacks/cpuprofile.c \
 	tests/unit/formats/stacks/folded.c \
@@ -548,6 +562,7 @@ unit_files = \
 	tests/unit/formats/stacks/recognition.c \
 	tests/unit/formats/stacks/speedscope.c \
 	tests/unit/formats/stacks/writers.c \
+	tests/unit/io/input.c \
 	tests/unit/io/json.c \
 	tests/unit/main.c \
 	tests/unit/model/names.c \
@@ -556,6 +571,10 @@ unit_files = \
 	tests/unit/query/arithmetic.c \
 	tests/unit/query/sampled.c \
 	tests/unit/query/tidy.c
+	tests/unit/io/xml.c \
+	tests/unit/main.c \
+	tests/unit/model/frames.c \
+	tests/unit/options/options.c
 
 cli_test_files = \
 	tests/cli/diff.c \
@@ -565,6 +584,11 @@ cli_test_files = \
 	tests/cli/regions.c \
 	tests/cli/tags.c \
 	tests/cli/wprp.c
+	tests/cli/main.c
+	tests/cli/main.c \
+	tests/cli/manual.c \
+	tests/cli/program.c \
+	tests/cli/tables.c
 
 screen_files = \
 	tests/screen/main.c
@@ -585,3 +609,6 @@ other_files = \
 	tests/fuzz/pprof.c \
 	tests/fuzz/value.c \
 	tests/fuzz/wpa_files.c
+	tests/fuzz/value.c
+	build-aux/check-layers \
+	build-aux/count-tests

@@ -16,6 +16,15 @@ static suite_maker *const suites[] = {
     regions_suite,
     tags_suite,
     wprp_suite,
+Suite *manual_suite(void);
+Suite *program_suite(void);
+Suite *tables_suite(void);
+
+static suite_maker *const suites[] = {
+    /* clang-format off */
+    manual_suite,
+    program_suite,
+    tables_suite,
     NULL,
     /* clang-format on */
 };

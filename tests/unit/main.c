@@ -3,13 +3,17 @@
 
 Suite *arithmetic_suite(void);
 Suite *chrome_trace_suite(void);
+Suite *containers_suite(void);
 Suite *cpuprofile_suite(void);
 Suite *damaged_files_suite(void);
 Suite *decimal_suite(void);
 Suite *folded_suite(void);
+Suite *frames_suite(void);
+Suite *input_suite(void);
 Suite *json_suite(void);
 Suite *names_suite(void);
 Suite *patterns_suite(void);
+Suite *options_suite(void);
 Suite *perf_script_suite(void);
 Suite *perfview_suite(void);
 Suite *pprof_suite(void);
@@ -21,18 +25,24 @@ Suite *stack_writers_suite(void);
 Suite *tidy_suite(void);
 Suite *wpa_files_suite(void);
 Suite *wpa_profile_suite(void);
+Suite *text_suite(void);
+Suite *xml_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
     arithmetic_suite,
     chrome_trace_suite,
+    containers_suite,
     cpuprofile_suite,
     damaged_files_suite,
     decimal_suite,
     folded_suite,
+    frames_suite,
+    input_suite,
     json_suite,
     names_suite,
     patterns_suite,
+    options_suite,
     perf_script_suite,
     perfview_suite,
     pprof_suite,
@@ -44,6 +54,8 @@ static suite_maker *const suites[] = {
     tidy_suite,
     wpa_files_suite,
     wpa_profile_suite,
+    text_suite,
+    xml_suite,
     NULL,
     /* clang-format on */
 };

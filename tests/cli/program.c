@@ -1,0 +1,147 @@
+/* The program as a whole: usage, bad input, output files, signals and the config file. */
+#include "tests/support/pack.h"
+#include "tests/support/support.h"
+
+#define PROFILE "printf 'app!main;lib!work 3\\napp!main;app!idle 1\\n' >p; "
+
+static const struct {
+    const char *line;
+    int status;
+    const char *says;
+} refusals[] = {
+    { "$STACKDIVE top missing", 3, "missing: No such file" },
+    { ": >empty; $STACKDIVE empty", 3, "empty: is empty" },
+    { "mkdir d; $STACKDIVE info d", 3, "d: is a folder" },
+    { "echo Dear reader, >note; $STACKDIVE note", 3, "note: not a trace of any known format" },
+    { "true | $STACKDIVE top -", 3, "standard input: is empty" },
+    { PROFILE "cat p | TMPDIR=/no/such $STACKDIVE top -", 3, "set TMPDIR" },
+    { "$STACKDIVE", 2, "name a trace" },
+    { PROFILE "$STACKDIVE tpo p", 2, "did you mean 'top'" },
+    { PROFILE "$STACKDIVE top p --to svg", 2, "--to has no meaning for top" },
+    { PROFILE "$STACKDIVE top p --start 2 --end 1", 2, "later than" },
+    { PROFILE "$STACKDIVE top p --preset none", 2, "the presets are" },
+    { PROFILE "$STACKDIVE diff p", 2, "two files" },
+    { PROFILE "$STACKDIVE info p --format csv", 2, "for tables" },
+    { PROFILE "$STACKDIVE export p", 2, "needs --to" },
+    { PROFILE "ln p q; $STACKDIVE export p --to folded -o q", 2, "is the input" },
+    { PROFILE "$STACKDIVE export p --to folded -o no/such", 3, "no/such: cannot write" },
+    { PROFILE "$STACKDIVE top p >/dev/full", 3, "standard output: cannot write" },
+    { PROFILE "printf '[preset a]\\n\\nfodl = x\\n' >c; $STACKDIVE top p --config c", 3,
+      "c: line 3: unknown option '--fodl'; did you mean '--fold'" },
+    { PROFILE "printf 'invert\\n' >c; $STACKDIVE top p --config c", 3,
+      "line 1: a key must stand under" },
+    { PROFILE "printf '[source a]\\nevnt=1' >c; $STACKDIVE top p --config c", 3,
+      "line 2: unknown key" },
+};
+
+START_TEST(a_refusal_is_one_line_with_its_status)
+{
+    struct run run = run_shell("%s", refusals[_i].line);
+    assert_contains(run.err, refusals[_i].says);
+    ck_assert_int_eq(run.status, refusals[_i].status);
+    ck_assert_str_eq(strchr(run.err, '\n'), "\n");
+    ck_assert_str_eq(run.out, "");
+}
+END_TEST
+
+START_TEST(a_pipe_gets_the_summary_and_may_bring_the_trace)
+{
+    assert_contains(run_shell(PROFILE "gzip <p | $STACKDIVE -").out,
+                    "Hottest     3 samples  75.0%  work");
+    assert_contains(run_shell("mkfifo f; cat p >f & $STACKDIVE f --view top").out, "Self%");
+}
+END_TEST
+
+START_TEST(a_failed_write_leaves_the_old_file_and_nothing_else)
+{
+    struct run run = run_shell(
+        "seq 9000 | sed 's/.*/main;f& 1/' >big; echo old >out; "
+        "(ulimit -f 8; $STACKDIVE export big --to folded -o out); echo $?; cat out; ls -A");
+    assert_contains(run.err, "out: cannot write");
+    ck_assert_str_eq(run.out, "3\nold\nbig\nout\n");
+}
+END_TEST
+
+START_TEST(an_export_into_a_folder_takes_a_free_name)
+{
+    ck_assert_str_eq(
+        run_shell(PROFILE "mkdir d; for i in 1 2; do $STACKDIVE export p --to svg -o d; done").out,
+        "d/p.svg\nd/p-2.svg\n");
+    ck_assert_str_eq(
+        run_shell(
+            "ln -s d/p.svg link.folded; $STACKDIVE export p -o link.folded; sort p | cmp - d/p.svg && echo same")
+            .out,
+        "same\n");
+}
+END_TEST
+
+START_TEST(a_signal_ends_in_a_message_and_leaves_no_file)
+{
+    /* Opening the pipe for writing returns only once stackdive is reading it. */
+    struct run run =
+        run_shell("mkfifo f; TMPDIR=. $STACKDIVE export f --to folded -o out & exec 3>f; "
+                  "kill -%s $!; wait $!; echo $?; ls -A",
+                  _i ? "TERM" : "HUP");
+    assert_contains(run.err, "stackdive: interrupted");
+    ck_assert_str_eq(run.out, _i ? "143\nf\n" : "129\nf\n");
+}
+END_TEST
+
+START_TEST(a_closed_pipe_ends_the_report_quietly)
+{
+    struct run run = run_shell(
+        "seq 30000 | sed 's/.*/main;f& 1/' >big; $STACKDIVE top big --unlimited | head -n 1");
+    ck_assert_str_eq(run.out, "stacks: 30,000 samples\n");
+    ck_assert_str_eq(run.err, "");
+}
+END_TEST
+
+START_TEST(a_preset_of_the_config_file_is_a_bundle_of_options)
+{
+    scratch_text(
+        ".config/stackdive/config",
+        "\xEF\xBB\xBF# mine\r\n[preset lib]\r\n  group = 'lib!->library;app!idle->rest'\r\ninvert = no\r\nverbatim\r\nlimit = 1");
+    ck_assert_str_eq(run_shell(PROFILE "$STACKDIVE top p --preset lib --limit 2 --format csv").out,
+                     "name,self,total\nlibrary,3,3\nrest,1,1\n");
+}
+END_TEST
+
+START_TEST(data_that_unpacks_without_end_is_refused)
+{
+    struct buffer zeros = { 0 }, bomb = { 0 };
+    buffer_repeat(&zeros, "a;b 1\n", 1 << 20);
+    struct buffer frame =
+        pack_files(PACK_ZSTD, &(struct packed_file){ "x", buffer_bytes(&zeros) }, 1);
+    buffer_free(&zeros);
+
+    /* An archive inside an archive is unpacked whole, so this is the quickest way to the limit. */
+    buffer_add_text(&zeros, "PK\3\4");
+    struct buffer start =
+        pack_files(PACK_ZSTD, &(struct packed_file){ "x", buffer_bytes(&zeros) }, 1);
+    buffer_add(&bomb, start.data, start.size);
+    for (int i = 0; i < 60; i++)
+        buffer_add(&bomb, frame.data, frame.size);
+    struct run run = STACKDIVE("top", scratch_file("bomb", buffer_bytes(&bomb)));
+    ck_assert_int_eq(run.status, 3);
+    assert_contains(run.err, "the limit for a file of its size");
+    buffer_free(&zeros);
+    buffer_free(&frame);
+    buffer_free(&start);
+    buffer_free(&bomb);
+}
+END_TEST
+
+Suite *program_suite(void)
+{
+    TCase *tests;
+    Suite *suite = suite_of("program", &tests);
+    tcase_add_loop_test(tests, a_refusal_is_one_line_with_its_status, 0, COUNT_OF(refusals));
+    tcase_add_test(tests, a_pipe_gets_the_summary_and_may_bring_the_trace);
+    tcase_add_test(tests, a_failed_write_leaves_the_old_file_and_nothing_else);
+    tcase_add_test(tests, an_export_into_a_folder_takes_a_free_name);
+    tcase_add_loop_test(tests, a_signal_ends_in_a_message_and_leaves_no_file, 0, 2);
+    tcase_add_test(tests, a_closed_pipe_ends_the_report_quietly);
+    tcase_add_test(tests, a_preset_of_the_config_file_is_a_bundle_of_options);
+    tcase_add_test(tests, data_that_unpacks_without_end_is_refused);
+    return suite;
+}
