@@ -517,6 +517,7 @@ manual_files = \
 	man/stackdive-formats.7 \
 	man/stackdive-wpa.7
 	man/stackdive-formats.7
+	man/stackdive-formats.7 \
 	man/stackdive-recipes.7 \
 	man/stackdive.1
 
@@ -551,8 +552,8 @@ unit_files = \
 	tests/unit/analysis/wpa_files.c \
 	tests/unit/base/containers.c \
 	tests/unit/base/decimal.c \
-	tests/unit/formats/damaged_files.c \
 	tests/unit/base/text.c \
+	tests/unit/formats/damaged_files.c \
 	tests/unit/formats/stacks/chrome_trace.c \
 	tests/unit/formats/stacks/cpuprofile.c \
 	tests/unit/formats/stacks/folded.c \
@@ -600,15 +601,19 @@ corpus_files = \
 	tests/corpus/wpa.c
 
 other_files = \
+	build-aux/check-layers \
+	build-aux/count-tests \
+	data/completions/_stackdive \
+	data/completions/stackdive \
+	data/completions/stackdive.fish \
 	data/demo-calls.xml \
 	tests/bench/make_calls.c \
 	tests/bench/make_folded.c \
 	tests/bench/sax_floor.c \
 	tests/fuzz/pattern.c \
+	tests/fuzz/document.c \
 	tests/fuzz/perf_lines.c \
 	tests/fuzz/pprof.c \
 	tests/fuzz/value.c \
 	tests/fuzz/wpa_files.c
 	tests/fuzz/value.c
-	build-aux/check-layers \
-	build-aux/count-tests

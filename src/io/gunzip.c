@@ -51,6 +51,9 @@ static size_t read_gunzip(void *state, uint8_t *into, size_t size, struct error 
     gunzip->zlib.next_out = into;
     gunzip->zlib.avail_out = room;
     while (gunzip->zlib.avail_out > 0 && !gunzip->finished) {
+        /* On a file that is still growing, waiting for input would hold back what is ready. */
+        if (gunzip->zlib.avail_in == 0 && gunzip->zlib.avail_out < room)
+            break;
         have_input(gunzip);
         int status = inflate(&gunzip->zlib, Z_NO_FLUSH);
         if (status == Z_MEM_ERROR)

@@ -130,7 +130,7 @@ static const struct option options[] = {
     CHOICE("format", "FORMAT", format, SHOW, "text|json|csv|markdown", "viewer|summary|info|" TABLES, "text, json, csv or markdown"),
     TEXT("output", "FILE", output, SHOW | PATH, "summary|info|export|record|" TABLES, "write to this file (also -o)"),
     WHOLE("limit", "N", limit, SHOW, "viewer|" TABLES, "print at most N rows"),
-    WHOLE("depth", "N", depth, SHOW, "viewer|tree|frames|diff|export", "print at most N levels"),
+    WHOLE("depth", "N", depth, SHOW, "viewer|tree|frames|diff", "print at most N levels"),
     NUMBER("min-percent", "N", min_percent, SHOW, "viewer|tree|diff", "hide tree rows under this share"),
     FLAG("unlimited", unlimited, SHOW, NULL, "lift all three limits"),
     LIST("rows", "PATTERN", rows, SHOW, TABLES, "only rows of this name; weights stay"),

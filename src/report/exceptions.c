@@ -1,7 +1,10 @@
 /* `exceptions`: one row for each throw, or for each type and thrower. */
 #include "query/exceptions.h"
+#include "analysis/follow_exceptions.h"
 #include "base/number.h"
 #include "report/report.h"
+
+#include <math.h>
 
 /* Programs get the fields in the manual's order; people get the long message last. */
 static const struct column throw_columns[] = {
@@ -147,6 +150,50 @@ static bool run_exceptions(struct report_run *run, struct error *error)
     return done;
 }
 
+struct follower {
+    struct report_run *run;
+    struct exception_filter filter;
+};
+
+/* The latest holder of an id is the one that is running now. */
+static bool on_followed(void *context, const struct trace *trace, const struct exception *exception)
+{
+    struct follower *follower = context;
+    const char *process = NULL, *thread = NULL;
+    for (size_t i = trace->processes.count;
+         picker_given(&follower->filter.processes) && !process && i-- > 0;)
+        process =
+            trace->processes.items[i].pid == exception->pid ? trace->processes.items[i].name : NULL;
+    for (size_t i = trace->threads.count;
+         picker_given(&follower->filter.threads) && !thread && i-- > 0;)
+        thread =
+            trace->threads.items[i].tid == exception->tid ? trace->threads.items[i].name : NULL;
+    return !exception_filter_keeps(&follower->filter, exception, process, thread) ||
+           add_throw(follower->run, exception);
+}
+
+static bool follow(struct report_run *run, const char *path, struct error *error)
+{
+    const struct query *query = run->query;
+    if (query->count || query->regions.count || query->include.count || query->exclude.count ||
+        query->through.count || query->drop.count)
+        return FAIL(
+            error, ERROR_USAGE,
+            "--count, --region and filters on the stack need the whole trace, so they do not go with --follow");
+
+    struct follower follower = { .run = run };
+    struct table_layout layout = layout_for(query);
+    layout.total = layout.gate_total = NAN;
+    layout.live = true;
+    bool done = exception_filter_init(&follower.filter, query, error) &&
+                table_begin(run->table, &layout, error) &&
+                follow_exceptions(path, (struct exception_sink){ on_followed, &follower },
+                                  &run->warnings, run->progress, error) &&
+                exception_filter_finish(&follower.filter, &run->warnings, error);
+    exception_filter_free(&follower.filter);
+    return done;
+}
+
 const struct report exceptions_report = {
     .name = "exceptions",
     .summary = "what was thrown, where, and who caught it",
@@ -156,4 +203,5 @@ const struct report exceptions_report = {
     .words = WORDS_TYPE,
     .first_source = "exceptions",
     .run = run_exceptions,
+    .follow = follow,
 };

@@ -60,6 +60,8 @@ static bool parse_threshold(struct gate *gate, const char *value, const struct t
                     unit ? unit : "");
     if (type == COLUMN_ID)
         return FAIL(error, ERROR_USAGE, "this field is no share of anything, so it takes no %%");
+    if (isnan(layout->gate_total))
+        return FAIL(error, ERROR_USAGE, "this table has no total to take a share of");
     gate->threshold = gate->threshold * layout->gate_total / 100;
     return true;
 }

@@ -22,6 +22,7 @@ Suite *tables_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
+    formats_suite,
     manual_suite,
     program_suite,
     tables_suite,

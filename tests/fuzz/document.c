@@ -1,0 +1,54 @@
+/* Any bytes as a file: every reader, every source, and the reports on top of them. */
+#include "options/config.h"
+#include "report/report.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void write_report(const char *name, const struct report_request *request)
+{
+    struct report_outcome outcome = { 0 };
+    struct error error = { 0 };
+    report_write(report_named(name), request, NULL, &outcome, &error);
+    report_outcome_free(&outcome);
+}
+
+static void look_at(struct document *document, const struct config *config, FILE *out)
+{
+    static const char *const reports[] = { "summary", "exceptions", "events",
+                                           "methods", "frames",     "tree" };
+    struct query query = {
+        .source.declared = { config->sources.items, config->sources.count },
+        .limit = { true, 200 },
+    };
+    struct report_request request = { .document = document, .query = &query, .out = out };
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        write_report(reports[i], &request);
+
+    struct arena arena = { 0 };
+    struct source_listing *sources;
+    size_t count = document_list_sources(document, query.source.declared, &arena, &sources);
+    for (size_t i = 0; i < count; i++) {
+        query.source.name = sources[i].name;
+        if (sources[i].has_data)
+            write_report("top", &request);
+    }
+    arena_free(&arena);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct error error = { 0 };
+    struct input *input = input_of_bytes("fuzz", bytes_of(data, size), &error);
+    struct document *document = input ? document_of_input(input, NULL, NULL, &error) : NULL;
+    if (!document)
+        return 0;
+
+    struct config config;
+    FILE *out = fopen("/dev/null", "w");
+    if (config_load(&config, NULL, &error))
+        look_at(document, &config, out);
+    config_free(&config);
+    fclose(out);
+    document_close(document);
+    return 0;
+}
