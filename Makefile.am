@@ -515,10 +515,8 @@ builtin_files = \
 manual_files = \
 	man/stackdive-filters.7 \
 	man/stackdive-formats.7 \
-	man/stackdive-wpa.7
-	man/stackdive-formats.7
-	man/stackdive-formats.7 \
 	man/stackdive-recipes.7 \
+	man/stackdive-wpa.7 \
 	man/stackdive.1
 
 support_files = \
@@ -565,31 +563,28 @@ unit_files = \
 	tests/unit/formats/stacks/writers.c \
 	tests/unit/io/input.c \
 	tests/unit/io/json.c \
+	tests/unit/io/xml.c \
 	tests/unit/main.c \
+	tests/unit/model/frames.c \
 	tests/unit/model/names.c \
+	tests/unit/options/options.c \
 	tests/unit/options/profile.c \
 	tests/unit/pattern/patterns.c \
 	tests/unit/query/arithmetic.c \
 	tests/unit/query/sampled.c \
 	tests/unit/query/tidy.c
-	tests/unit/io/xml.c \
-	tests/unit/main.c \
-	tests/unit/model/frames.c \
-	tests/unit/options/options.c
 
 cli_test_files = \
 	tests/cli/diff.c \
 	tests/cli/formats.c \
 	tests/cli/main.c \
-	tests/cli/record.c \
-	tests/cli/regions.c \
-	tests/cli/tags.c \
-	tests/cli/wprp.c
-	tests/cli/main.c
-	tests/cli/main.c \
 	tests/cli/manual.c \
 	tests/cli/program.c \
-	tests/cli/tables.c
+	tests/cli/record.c \
+	tests/cli/regions.c \
+	tests/cli/tables.c \
+	tests/cli/tags.c \
+	tests/cli/wprp.c
 
 screen_files = \
 	tests/screen/main.c
@@ -610,10 +605,9 @@ other_files = \
 	tests/bench/make_calls.c \
 	tests/bench/make_folded.c \
 	tests/bench/sax_floor.c \
-	tests/fuzz/pattern.c \
 	tests/fuzz/document.c \
+	tests/fuzz/pattern.c \
 	tests/fuzz/perf_lines.c \
 	tests/fuzz/pprof.c \
 	tests/fuzz/value.c \
 	tests/fuzz/wpa_files.c
-	tests/fuzz/value.c

@@ -132,7 +132,7 @@ static bool write_list(struct report_run *run, const struct exception_list *list
 /* A recording without a throw passes a gate; a kind of file that cannot hold one does not. */
 static bool can_hold_exceptions(const struct document *document)
 {
-    return document->trace.event_count > 0 ||
+    return (document->events && document->trace.event_count > 0) ||
            (document->trace.calls && document->trace.calls->count > 0);
 }
 

@@ -24,8 +24,8 @@ void facts_add_file(struct digest *digest, const struct document *document)
     if (trace->duration_ms > 0)
         buffer_format(&text, ", %s ms", number_short(trace->duration_ms).text);
     if (trace->event_count)
-        buffer_format(&text, ", %s event%s", number_grouped((double)trace->event_count, 0).text,
-                      plural((double)trace->event_count));
+        buffer_format(&text, ", %s %s%s", number_grouped((double)trace->event_count, 0).text,
+                      document->events ? "event" : "record", plural((double)trace->event_count));
     if (trace->events_lost)
         buffer_format(&text, " (%s more were lost)",
                       number_grouped((double)trace->events_lost, 0).text);
@@ -60,6 +60,8 @@ void facts_add_trust(struct digest *digest, const struct document *document,
 
         const char *text = arena_format(&digest->arena, "%s %s",
                                         share_text(&digest->arena, flaw->share), flaw->name);
+        if (i == FLAW_LOST_EVENTS && !document->events)
+            continue;
         if (causes && flaw->cause)
             digest_add(digest, "%s: %s; %s", text, flaw->cause, flaw->cure)->is_prose = true;
         else

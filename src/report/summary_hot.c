@@ -84,8 +84,8 @@ static void add_method(struct summary *summary, const struct top_row *row, int w
     json_out_number(&digest->json, "self", row->self);
     json_out_number(&digest->json, "total", row->total);
     json_out_close(&digest->json, '}');
-    digest_add(digest, "%*s %s %5.1f%%  %s", width, number_short(row->self).text,
-               summary->result->unit, percent_of(tree, row->self), summary_name(summary, &frame))
+    digest_add(digest, "%4.1f%%  %*s  %s", percent_of(tree, row->self), width,
+               number_short(row->self).text, summary_name(summary, &frame))
         ->target = summary_target(summary, "top", row->name, NULL, NULL);
 }
 

@@ -3,8 +3,11 @@
 
 Suite *diff_suite(void);
 Suite *formats_suite(void);
+Suite *manual_suite(void);
+Suite *program_suite(void);
 Suite *record_suite(void);
 Suite *regions_suite(void);
+Suite *tables_suite(void);
 Suite *tags_suite(void);
 Suite *wprp_suite(void);
 
@@ -12,20 +15,13 @@ static suite_maker *const suites[] = {
     /* clang-format off */
     diff_suite,
     formats_suite,
-    record_suite,
-    regions_suite,
-    tags_suite,
-    wprp_suite,
-Suite *manual_suite(void);
-Suite *program_suite(void);
-Suite *tables_suite(void);
-
-static suite_maker *const suites[] = {
-    /* clang-format off */
-    formats_suite,
     manual_suite,
     program_suite,
+    record_suite,
+    regions_suite,
     tables_suite,
+    tags_suite,
+    wprp_suite,
     NULL,
     /* clang-format on */
 };

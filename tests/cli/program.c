@@ -47,7 +47,7 @@ END_TEST
 START_TEST(a_pipe_gets_the_summary_and_may_bring_the_trace)
 {
     assert_contains(run_shell(PROFILE "gzip <p | $STACKDIVE -").out,
-                    "Hottest     3 samples  75.0%  work");
+                    "Hottest     75.0%  3  lib!work");
     assert_contains(run_shell("mkfifo f; cat p >f & $STACKDIVE f --view top").out, "Self%");
 }
 END_TEST

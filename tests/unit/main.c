@@ -12,8 +12,8 @@ Suite *frames_suite(void);
 Suite *input_suite(void);
 Suite *json_suite(void);
 Suite *names_suite(void);
-Suite *patterns_suite(void);
 Suite *options_suite(void);
+Suite *patterns_suite(void);
 Suite *perf_script_suite(void);
 Suite *perfview_suite(void);
 Suite *pprof_suite(void);
@@ -22,10 +22,10 @@ Suite *region_search_suite(void);
 Suite *sampled_suite(void);
 Suite *speedscope_suite(void);
 Suite *stack_writers_suite(void);
+Suite *text_suite(void);
 Suite *tidy_suite(void);
 Suite *wpa_files_suite(void);
 Suite *wpa_profile_suite(void);
-Suite *text_suite(void);
 Suite *xml_suite(void);
 
 static suite_maker *const suites[] = {
@@ -41,8 +41,8 @@ static suite_maker *const suites[] = {
     input_suite,
     json_suite,
     names_suite,
-    patterns_suite,
     options_suite,
+    patterns_suite,
     perf_script_suite,
     perfview_suite,
     pprof_suite,
@@ -51,10 +51,10 @@ static suite_maker *const suites[] = {
     sampled_suite,
     speedscope_suite,
     stack_writers_suite,
+    text_suite,
     tidy_suite,
     wpa_files_suite,
     wpa_profile_suite,
-    text_suite,
     xml_suite,
     NULL,
     /* clang-format on */
