@@ -143,6 +143,8 @@ library_files = \
 	src/analysis/wpa/region_settling.c \
 	src/analysis/wpa/tag_rules.c \
 	src/analysis/wpa/tag_rules.h \
+	src/analysis/wpa/wprp_elements.c \
+	src/analysis/wpa/wprp_elements.h \
 	src/analysis/wpa/xml_tree.c \
 	src/analysis/wpa/xml_tree.h \
 	src/base/arena.c \

@@ -220,18 +220,14 @@ static void note_reasons(struct report_run *run, const struct regions *regions)
 
 static void note_time_outside(struct report_run *run, const struct regions *regions)
 {
-    struct buffer apart = { 0 };
-    if (regions->shutdown.count)
-        buffer_format(&apart, "; shutdown takes %s ms more",
-                      number_grouped(regions->shutdown.wall_ms, 1).text);
-    if (regions->rundown.count)
-        buffer_format(&apart, "%s the rundown %s ms", apart.size ? ", and" : "; apart from that is",
-                      number_grouped(regions->rundown.wall_ms, 1).text);
+    const char *apart = "";
+    if (regions->shutdown.count || regions->rundown.count)
+        apart = arena_format(&run->arena, ", not counting shutdown (%s ms) and rundown (%s ms)",
+                             number_grouped(regions->shutdown.wall_ms, 1).text,
+                             number_grouped(regions->rundown.wall_ms, 1).text);
     table_note(run->table, "No region covers %s of %s ms%s.",
                number_grouped(regions->uncovered.wall_ms, 1).text,
-               number_grouped(regions->range.stop_ms - regions->range.start_ms, 1).text,
-               buffer_text(&apart));
-    buffer_free(&apart);
+               number_grouped(regions->range.stop_ms - regions->range.start_ms, 1).text, apart);
 }
 
 static bool starts_inside(void *context, const struct region_instance *instance)

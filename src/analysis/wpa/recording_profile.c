@@ -1,15 +1,12 @@
 #include "analysis/wpa/recording_profile.h"
 
-#include "analysis/wpa/xml_tree.h"
+#include "analysis/wpa/wprp_elements.h"
 #include "base/buffer.h"
-#include "base/intern.h"
 #include "events/providers.h"
 
 #include <errno.h>
 #include <strings.h>
 #include <unistd.h>
-
-enum { INHERITANCE_LIMIT = 64 };
 
 static const struct xml_word words[] = {
     { "", "WindowsPerformanceRecorder", "*", false },
@@ -44,8 +41,6 @@ static const struct xml_word words[] = {
 
 static const struct xml_dialect dialect = { "recording profile", words, COUNT_OF(words), NULL };
 
-enum operation { SET, ADD, REMOVE };
-
 /* A provider as one collector of a profile uses it. */
 struct use {
     const char *collector;
@@ -54,18 +49,10 @@ struct use {
 
 struct reader {
     struct arena *arena;
-    struct warnings *warnings;
     struct error *error;
-    struct intern ids; /* "Kind Id" */
-    ARRAY(const struct xml_node *) elements; /* by id */
+    struct wprp_elements elements;
     ARRAY(struct use) uses;
     ARRAY(struct wanted_provider) providers;
-};
-
-/* An element and those that it inherits from, nearest first. */
-struct lineage {
-    const struct xml_node *nodes[INHERITANCE_LIMIT];
-    size_t count;
 };
 
 bool provider_keywords_parse(const char *text, uint64_t *keywords)
@@ -77,129 +64,28 @@ bool provider_keywords_parse(const char *text, uint64_t *keywords)
     return *text && !text[strspn(text, "0123456789abcdefABCDEF")] && errno == 0;
 }
 
-static struct bytes id_key(struct reader *reader, const char *kind, const char *id)
-{
-    return bytes_of_text(arena_format(reader->arena, "%s %s", kind, id));
-}
-
-static void index_elements(struct reader *reader, const struct xml_node *top)
-{
-    for (const struct xml_node *node = top; node; node = xml_node_following(node, top)) {
-        const char *id = xml_node_attribute(node, "Id");
-        if (id &&
-            intern_add(&reader->ids, id_key(reader, node->name, id)) == reader->elements.count)
-            ARRAY_PUSH(reader->elements, node);
-    }
-}
-
-/* NULL, with a warning, for what only WPR itself defines. */
-static const struct xml_node *element_named(struct reader *reader, const struct xml_node *user,
-                                            const char *kind, const char *id)
-{
-    uint32_t index = intern_find(&reader->ids, id_key(reader, kind, id));
-    if (index < reader->elements.count)
-        return reader->elements.items[index];
-    xml_node_warn(user, reader->warnings,
-                  "refers to %s, which the file does not define; if it is built into WPR, what it "
-                  "records is not known here",
-                  id);
-    return NULL;
-}
-
-static bool trace_lineage(struct reader *reader, const struct xml_node *node,
-                          struct lineage *lineage)
-{
-    for (lineage->count = 0; node; lineage->count++) {
-        if (lineage->count == INHERITANCE_LIMIT)
-            return xml_node_fail(node, reader->error, "has a Base that leads back to itself");
-        lineage->nodes[lineage->count] = node;
-        const char *base = xml_node_attribute(node, "Base");
-        node = base && *base ? element_named(reader, node, node->name, base) : NULL;
-    }
-    return true;
-}
-
-/* The nearest element that has the attribute, or else the first. */
-static const struct xml_node *holder_of(const struct lineage *lineage, const char *attribute)
-{
-    for (size_t i = 0; i < lineage->count; i++)
-        if (xml_node_attribute(lineage->nodes[i], attribute))
-            return lineage->nodes[i];
-    return lineage->nodes[0];
-}
-
-static bool read_operation(struct reader *reader, const struct xml_node *list, int *operation)
-{
-    *operation = SET;
-    return xml_node_choice(list, "Operation", "Set Add Remove", operation, reader->error);
-}
-
-struct values {
-    ARRAY(const struct xml_node *) items; /* each has a Value */
-};
-
-static const char *value_of(const struct xml_node *item)
-{
-    return xml_node_attribute(item, "Value");
-}
-
-static bool edit_values(struct reader *reader, const struct xml_node *list, struct values *values)
-{
-    int operation;
-    if (!read_operation(reader, list, &operation))
-        return false;
-    if (operation == SET)
-        values->items.count = 0;
-    FOR_EACH_CHILD (item, list) {
-        const char *value;
-        if (!xml_node_text(item, "Value", &value, reader->error))
-            return false;
-        size_t kept = 0;
-        for (size_t i = 0; i < values->items.count; i++)
-            if (strcmp(value_of(values->items.items[i]), value) != 0)
-                values->items.items[kept++] = values->items.items[i];
-        values->items.count = kept;
-        if (operation != REMOVE)
-            ARRAY_PUSH(values->items, item);
-    }
-    return true;
-}
-
-/* What the lists of that name come to, applied from the farthest base on. */
-static bool inherit_values(struct reader *reader, const struct lineage *lineage, const char *name,
-                           struct values *values)
-{
-    for (size_t i = lineage->count; i-- > 0;) {
-        FOR_EACH_CHILD (list, lineage->nodes[i]) {
-            if (xml_node_is(list, name) && !edit_values(reader, list, values))
-                return false;
-        }
-    }
-    return true;
-}
-
 static bool add_kernel_list(struct reader *reader, const struct lineage *lineage, const char *name,
                             struct texts *texts)
 {
-    struct values values = { 0 };
-    bool ok = inherit_values(reader, lineage, name, &values);
+    struct wprp_values values = { 0 };
+    bool ok = lineage_values(&reader->elements, lineage, name, &values);
     for (size_t i = 0; ok && i < values.items.count; i++)
-        if (!texts_contain(*texts, value_of(values.items.items[i])))
-            *texts = texts_with(reader->arena, *texts, value_of(values.items.items[i]));
+        if (!texts_contain(*texts, wprp_value(values.items.items[i])))
+            *texts = texts_with(reader->arena, *texts, wprp_value(values.items.items[i]));
     ARRAY_FREE(values.items);
     return ok;
 }
 
 static bool read_keywords(struct reader *reader, const struct lineage *lineage, uint64_t *keywords)
 {
-    struct values values = { 0 };
-    bool ok = inherit_values(reader, lineage, "Keywords", &values);
+    struct wprp_values values = { 0 };
+    bool ok = lineage_values(&reader->elements, lineage, "Keywords", &values);
     for (size_t i = 0; ok && i < values.items.count; i++) {
         const struct xml_node *item = values.items.items[i];
         uint64_t mask;
-        ok = provider_keywords_parse(value_of(item), &mask) ||
+        ok = provider_keywords_parse(wprp_value(item), &mask) ||
              xml_node_fail(item, reader->error, "has Value=\"%s\", which is not hexadecimal",
-                           value_of(item));
+                           wprp_value(item));
         *keywords |= mask;
     }
     ARRAY_FREE(values.items);
@@ -257,10 +143,10 @@ static bool add_event_provider(struct reader *reader, const struct lineage *line
     struct wanted_provider provider = { 0 };
     const char *name;
     int64_t level = 0;
-    if (!xml_node_text(holder_of(lineage, "Name"), "Name", &name, error) ||
-        !xml_node_integer(holder_of(lineage, "Level"), "Level", 0, UINT8_MAX, &level, error) ||
-        !xml_node_flag(holder_of(lineage, "Stack"), "Stack", &provider.wants_stacks, error) ||
-        !xml_node_flag(holder_of(lineage, "CaptureStateOnly"), "CaptureStateOnly",
+    if (!xml_node_text(lineage_holder(lineage, "Name"), "Name", &name, error) ||
+        !xml_node_integer(lineage_holder(lineage, "Level"), "Level", 0, UINT8_MAX, &level, error) ||
+        !xml_node_flag(lineage_holder(lineage, "Stack"), "Stack", &provider.wants_stacks, error) ||
+        !xml_node_flag(lineage_holder(lineage, "CaptureStateOnly"), "CaptureStateOnly",
                        &provider.only_captures_state, error) ||
         !read_keywords(reader, lineage, &provider.keywords))
         return false;
@@ -290,9 +176,9 @@ static bool edit_use(struct reader *reader, const char *collector, const struct 
     if (!xml_node_is(item, kind)) {
         if (!xml_node_text(item, "Value", &id, reader->error))
             return false;
-        item = element_named(reader, item, kind, id);
+        item = wprp_element_named(&reader->elements, item, kind, id);
     }
-    if (item && operation == REMOVE)
+    if (item && operation == LIST_REMOVE)
         remove_uses(reader, collector, item);
     else if (item)
         ARRAY_PUSH(reader->uses, (struct use){ collector, item });
@@ -305,12 +191,12 @@ static bool edit_collector(struct reader *reader, const struct xml_node *node,
     FOR_EACH_CHILD (child, node) {
         int operation;
         if (xml_node_is(child, "SystemProviderId") || xml_node_is(child, "SystemProvider")) {
-            if (!edit_use(reader, collector, child, "SystemProvider", ADD))
+            if (!edit_use(reader, collector, child, "SystemProvider", LIST_ADD))
                 return false;
         } else if (xml_node_is(child, "EventProviders")) {
-            if (!read_operation(reader, child, &operation))
+            if (!wprp_operation(&reader->elements, child, &operation))
                 return false;
-            if (operation == SET)
+            if (operation == LIST_SET)
                 remove_uses(reader, collector, NULL);
             FOR_EACH_CHILD (item, child) {
                 if (!edit_use(reader, collector, item, "EventProvider", operation))
@@ -324,15 +210,15 @@ static bool edit_collector(struct reader *reader, const struct xml_node *node,
 static bool edit_collectors(struct reader *reader, const struct xml_node *list)
 {
     int operation;
-    if (!read_operation(reader, list, &operation))
+    if (!wprp_operation(&reader->elements, list, &operation))
         return false;
-    if (operation == SET)
+    if (operation == LIST_SET)
         remove_uses(reader, NULL, NULL);
     FOR_EACH_CHILD (node, list) {
         const char *collector;
         if (!xml_node_text(node, "Value", &collector, reader->error))
             return false;
-        if (operation == REMOVE)
+        if (operation == LIST_REMOVE)
             remove_uses(reader, collector, NULL);
         else if (!edit_collector(reader, node, collector))
             return false;
@@ -344,7 +230,7 @@ static bool add_provider(struct reader *reader, const struct xml_node *node,
                          struct recording_profile *profile)
 {
     struct lineage lineage;
-    if (!trace_lineage(reader, node, &lineage))
+    if (!lineage_trace(&reader->elements, node, &lineage))
         return false;
     if (xml_node_is(node, "EventProvider"))
         return add_event_provider(reader, &lineage);
@@ -357,7 +243,7 @@ static bool read_profile(struct reader *reader, const struct xml_node *node,
 {
     struct lineage lineage;
     if (!xml_node_text(node, "Id", &profile->id, reader->error) ||
-        !trace_lineage(reader, node, &lineage))
+        !lineage_trace(&reader->elements, node, &lineage))
         return false;
     for (size_t i = lineage.count; i-- > 0;) {
         FOR_EACH_CHILD (list, lineage.nodes[i]) {
@@ -432,11 +318,12 @@ bool recording_profile_read(struct arena *arena, const char *path,
     if (!chosen)
         return false;
 
-    struct reader reader = { .arena = arena, .warnings = warnings, .error = error };
-    index_elements(&reader, top);
+    struct reader reader = { .arena = arena,
+                             .error = error,
+                             .elements = { .arena = arena, .warnings = warnings, .error = error } };
+    wprp_elements_index(&reader.elements, top);
     bool ok = read_profile(&reader, chosen, profile);
-    intern_free(&reader.ids);
-    ARRAY_FREE(reader.elements);
+    wprp_elements_free(&reader.elements);
     ARRAY_FREE(reader.uses);
     ARRAY_FREE(reader.providers);
     return ok;

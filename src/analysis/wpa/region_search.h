@@ -93,7 +93,7 @@ void region_search_pair(struct region_search *search, struct sighting sighting);
 void region_search_abandon_open(struct region_search *search, uint32_t definition);
 
 /* After the pass, for each definition in the order of their dependencies. */
-void region_search_settle(struct region_search *search, uint32_t definition);
+void region_search_settle(struct region_search *search, uint32_t index);
 
 /* The rest need all definitions settled. `instances` has one entry for each pair. */
 void region_search_link(struct region_search *search, uint32_t definition,
