@@ -604,6 +604,7 @@ other_files = \
 	data/completions/stackdive \
 	data/completions/stackdive.fish \
 	data/demo-calls.xml \
+	tests/.clang-tidy \
 	tests/bench/make_calls.c \
 	tests/bench/make_folded.c \
 	tests/bench/sax_floor.c \

@@ -155,6 +155,13 @@ static int conclude(const struct job *job)
     return STATUS_DONE;
 }
 
+static bool errors_go_with_output(void)
+{
+    struct stat out, err;
+    return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
+           out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+}
+
 static int run_report(struct invocation *invocation)
 {
     struct job job = { .invocation = invocation };
@@ -163,9 +170,9 @@ static int run_report(struct invocation *invocation)
     warnings_add_all(&job.outcome.warnings, &invocation->warnings);
     bool done = run_job(&job, &error);
 
-    /* One screen need not show them twice. */
-    bool on_screen = done && job.outcome.shows_warnings && !job.output_path &&
-                     isatty(STDOUT_FILENO) && isatty(STDERR_FILENO);
+    /* One screen or log need not show them twice. */
+    bool on_screen =
+        done && job.outcome.shows_warnings && !job.output_path && errors_go_with_output();
     if (!on_screen && (done || error.kind != ERROR_USAGE))
         say_warnings(&job.outcome.warnings);
     int status = done ? conclude(&job) : say_error(&error);
