@@ -228,10 +228,19 @@ library_files = \
 	src/formats/etl/switch_batch.h \
 	src/formats/etl/xpress.c \
 	src/formats/etl/xpress.h \
+	src/formats/follow.c \
 	src/formats/follow.h \
 	src/formats/format.c \
 	src/formats/format.h \
 	src/formats/formats.c \
+	src/formats/nettrace/blocks.c \
+	src/formats/nettrace/container.c \
+	src/formats/nettrace/metadata.c \
+	src/formats/nettrace/nettrace.c \
+	src/formats/nettrace/nettrace.h \
+	src/formats/nettrace/rows.c \
+	src/formats/nettrace/rows.h \
+	src/formats/nettrace/scan.c \
 	src/formats/stacks/chrome_trace.c \
 	src/formats/stacks/cpuprofile.c \
 	src/formats/stacks/folded.c \

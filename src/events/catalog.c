@@ -328,8 +328,8 @@ const char *catalog_text16(struct event_catalog *catalog, struct bytes text)
     return arena_text(&catalog->arena, buffer_text(&catalog->scratch));
 }
 
-const char *catalog_name_with_opcode(struct event_catalog *catalog, const char *name,
-                                     uint8_t *opcode)
+const char *catalog_name_with_opcode(struct event_catalog *catalog, struct bytes name,
+                                     uint8_t opcode)
 {
     static const char *const words[] = {
         NULL,
@@ -343,22 +343,15 @@ const char *catalog_name_with_opcode(struct event_catalog *catalog, const char *
         "Suspend",
         "Send",
     };
-    enum { START = 1, STOP = 2, RECEIVE = 240 };
+    enum { RECEIVE = 240 };
 
-    size_t size = strlen(name);
-    for (unsigned implied = START; implied <= STOP; implied++) {
-        if ((*opcode == 0 || *opcode == implied) && size > strlen(words[implied]) &&
-            text_ends_with_any_case(name, words[implied])) {
-            *opcode = (uint8_t)implied;
-            size -= strlen(words[implied]);
-        }
-    }
-    if (*opcode == 0)
-        return name;
-    if (*opcode >= COUNT_OF(words) && *opcode != RECEIVE)
-        return arena_format(&catalog->arena, "%s/%u", name, *opcode);
-    return arena_format(&catalog->arena, "%.*s/%s", (int)size, name,
-                        *opcode == RECEIVE ? "Receive" : words[*opcode]);
+    const char *text = catalog_text8(catalog, name);
+    if (opcode == 0)
+        return text;
+    if (opcode >= COUNT_OF(words) && opcode != RECEIVE)
+        return arena_format(&catalog->arena, "%s/%u", text, opcode);
+    return arena_format(&catalog->arena, "%s/%s", text,
+                        opcode == RECEIVE ? "Receive" : words[opcode]);
 }
 
 const struct event_type *event_type_at(const struct event_stream *stream, uint32_t index)

@@ -60,11 +60,8 @@ struct value_map *catalog_map(struct event_catalog *catalog, const struct guid *
 const char *catalog_text8(struct event_catalog *catalog, struct bytes text);
 const char *catalog_text16(struct event_catalog *catalog, struct bytes text);
 
-/*
- * The name of an event that describes itself: "RequestStart" is "Request/Start". An opcode of 0 is
- * replaced by the one that the name implies.
- */
-const char *catalog_name_with_opcode(struct event_catalog *catalog, const char *name,
-                                     uint8_t *opcode);
+/* "Request/Start", or "Request/24" for an opcode of the provider's own; with 0, the name alone. */
+const char *catalog_name_with_opcode(struct event_catalog *catalog, struct bytes name,
+                                     uint8_t opcode);
 
 #endif

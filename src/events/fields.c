@@ -192,8 +192,7 @@ static void take_list(struct field_reader *reader, const struct schema_field *la
     struct cursor *c = &reader->cursor;
     enum extent_kind kind = layout->count.kind;
     if (kind != EXTENT_RELATIVE && kind != EXTENT_ABSOLUTE) {
-        uint32_t count =
-            kind == EXTENT_REST ? NONE : MIN(take_extent(reader, layout->count), NONE - 1);
+        uint32_t count = kind == EXTENT_REST ? NONE : take_extent(reader, layout->count);
         size_t start = c->position;
         field->count = take_elements(reader, layout, count);
         field->value = taken_since(c, start);
@@ -222,7 +221,7 @@ static void remember(struct field_reader *reader, const struct field *field)
     if (layout->slot || layout->type == WIRE_FILE_KEY)
         field_integer(field, &value);
     if (layout->slot)
-        reader->context.sizes[layout->slot - 1] = (uint32_t)MIN(value, UINT32_MAX);
+        reader->context.sizes[layout->slot - 1] = (uint32_t)MIN(value, NONE - 1);
     if (layout->type == WIRE_FILE_KEY) {
         reader->context.file_keys[1] = reader->context.file_keys[0];
         reader->context.file_keys[0] = value;

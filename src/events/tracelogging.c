@@ -84,11 +84,8 @@ struct description tracelogging_describe(struct event_catalog *catalog, struct b
     name = cursor_text8(&c);
     if (!cursor_ok(&c))
         return description;
-    if (name.size) {
-        description.name = catalog_text8(catalog, name);
-        if (opcode)
-            description.name = catalog_name_with_opcode(catalog, description.name, &opcode);
-    }
+    if (name.size)
+        description.name = catalog_name_with_opcode(catalog, name, opcode);
 
     struct schema_builder builder = { .arena = &catalog->arena };
     while (cursor_left(&c) && !builder.failed)

@@ -1,0 +1,248 @@
+/* What opening takes from each block: time spans, lost events, and the meanings of ids. */
+#include "formats/nettrace/nettrace.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+enum { FORGETS_THREADS = 1, FORGETS_METADATA = 2, LAST_LABEL = 0x80 };
+enum { THREAD_NAME = 1, THREAD_PID = 2, THREAD_TID = 3, THREAD_KEY_VALUE = 4 };
+
+enum label_kind {
+    LABEL_ACTIVITY = 1,
+    LABEL_RELATED_ACTIVITY,
+    LABEL_TRACE_ID,
+    LABEL_SPAN_ID,
+    LABEL_TEXT,
+    LABEL_NUMBER,
+    LABEL_OPCODE,
+    LABEL_KEYWORDS,
+    LABEL_LEVEL,
+    LABEL_VERSION,
+};
+
+/*
+ * The number of the last event that the thread captured. Version 6 forgets threads and declares
+ * them again, so there a thread that seems new may be anywhere in its count: at `first_seen`.
+ */
+static uint32_t *sequence_of(struct nettrace *trace, uint64_t thread, uint32_t first_seen)
+{
+    uint32_t slot =
+        map_get_or_put(&trace->sequence_slots, thread, (uint32_t)trace->sequences.count);
+    if (slot == trace->sequences.count)
+        ARRAY_PUSH(trace->sequences, trace->horizons.threads ? first_seen : 0);
+    return &trace->sequences.items[slot];
+}
+
+/* A number that falls is that of a new thread with the same id. */
+static void catch_up(struct nettrace *trace, uint32_t *last, uint32_t sequence)
+{
+    uint32_t gap = sequence - *last;
+    if (gap <= INT32_MAX && !trace->is_damaged)
+        trace->stream.events_lost += gap;
+    *last = sequence;
+}
+
+static bool take_events(struct nettrace *trace, uint64_t offset, struct bytes body)
+{
+    /* No recording spans ten years, so a time that far from its start is damage. */
+    const double longest = 10 * 365 * 86400e3 * trace->stream.ticks_per_ms;
+    const double start = (double)trace->stream.start_ticks;
+    struct event_block block = { .offset = offset,
+                                 .is_sorted = true,
+                                 .first_ticks = INT64_MAX,
+                                 .last_ticks = INT64_MIN,
+                                 .horizons = trace->horizons };
+    struct row_reader reader = row_reader_of(body, trace->is_version_6);
+    uint32_t *last = NULL;
+    uint64_t thread = 0;
+    while (row_next(&reader)) {
+        const struct row *row = &reader.row;
+        int64_t ticks = (int64_t)row->ticks;
+        if (fabs((double)ticks - start) > longest) {
+            cursor_fail(&reader.cursor);
+            break;
+        }
+        block.size = (uint32_t)reader.cursor.position;
+        block.is_sorted &= ticks >= block.last_ticks;
+        block.first_ticks = MIN(block.first_ticks, ticks);
+        block.last_ticks = MAX(block.last_ticks, ticks);
+
+        if (!last || row->capturing_thread != thread) {
+            thread = row->capturing_thread;
+            last = sequence_of(trace, thread, row->sequence - 1);
+        }
+        catch_up(trace, last, row->sequence - 1);
+        ++*last;
+    }
+    if (block.size)
+        ARRAY_PUSH(trace->blocks, block);
+    return cursor_ok(&reader.cursor);
+}
+
+static void take_sequence_number(struct nettrace *trace, struct cursor *c, bool removes_thread)
+{
+    uint64_t thread = trace->is_version_6 ? cursor_varint(c) : cursor_u64(c);
+    uint32_t sequence = trace->is_version_6 ? (uint32_t)cursor_varint(c) : cursor_u32(c);
+    if (!cursor_ok(c))
+        return;
+    /* The number is only a lower bound. */
+    uint32_t *last = sequence_of(trace, thread, sequence);
+    if (sequence - *last <= INT32_MAX)
+        catch_up(trace, last, sequence);
+    if (removes_thread)
+        *last = 0;
+}
+
+static void take_sequence_point(struct nettrace *trace, uint64_t offset, struct cursor *c)
+{
+    cursor_skip(c, 8);
+    uint32_t flags = trace->is_version_6 ? cursor_u32(c) : 0;
+    for (uint32_t count = cursor_u32(c); count > 0 && cursor_ok(c); count--)
+        take_sequence_number(trace, c, false);
+
+    trace->horizons.stacks = offset;
+    if (flags & FORGETS_METADATA)
+        trace->horizons.kinds = offset;
+    if (flags & FORGETS_THREADS) {
+        trace->horizons.threads = offset;
+        map_free(&trace->sequence_slots);
+        trace->sequences.count = 0;
+    }
+}
+
+static void take_stacks(struct nettrace *trace, uint64_t offset, struct cursor *c)
+{
+    uint32_t id = cursor_u32(c);
+    for (uint32_t count = cursor_u32(c); count > 0 && cursor_ok(c); count--) {
+        struct bytes stack = cursor_take(c, cursor_u32(c));
+        if (stack.size % trace->stream.pointer_size)
+            cursor_fail(c);
+        else if (cursor_ok(c))
+            history_add(&trace->stack_ids, id++, offset,
+                        stack.size ? intern_add(&trace->stacks, stack) : NONE);
+    }
+}
+
+static const char *thread_name(struct nettrace *trace, struct bytes name)
+{
+    struct buffer text = { 0 };
+    utf8_add_repaired(&text, name);
+    const char *copy = intern_copy(&trace->thread_names, buffer_text(&text));
+    buffer_free(&text);
+    return copy;
+}
+
+static void take_thread(struct nettrace *trace, uint64_t offset, struct cursor *outer)
+{
+    struct cursor c = take_sized_part(outer);
+    uint64_t index = cursor_varint(&c);
+    struct nettrace_thread thread = { trace->pid, NO_ID, NULL };
+    for (bool is_known = true; is_known && cursor_left(&c);) {
+        unsigned item = cursor_u8(&c);
+        if (item == THREAD_NAME) {
+            thread.name = thread_name(trace, take_sized_text(&c));
+        } else if (item == THREAD_PID) {
+            thread.pid = (int64_t)(cursor_varint(&c) & INT64_MAX);
+        } else if (item == THREAD_TID) {
+            thread.tid = (int64_t)(cursor_varint(&c) & INT64_MAX);
+        } else if (item == THREAD_KEY_VALUE) {
+            take_sized_text(&c);
+            take_sized_text(&c);
+        } else {
+            is_known = false;
+        }
+    }
+    if (cursor_ok(&c))
+        history_add(&trace->thread_ids, index, offset,
+                    intern_add(&trace->threads, bytes_of(&thread, sizeof thread)));
+    else
+        cursor_fail(outer);
+}
+
+static void take_label(struct cursor *c, unsigned kind, struct label_list *list)
+{
+    struct overrides *overrides = &list->overrides;
+    switch (kind) {
+    case LABEL_ACTIVITY:
+        list->activity = cursor_guid(c);
+        break;
+    case LABEL_RELATED_ACTIVITY:
+        list->related_activity = cursor_guid(c);
+        break;
+    case LABEL_TRACE_ID:
+    case LABEL_SPAN_ID:
+        cursor_skip(c, kind == LABEL_TRACE_ID ? 16 : 8);
+        break;
+    case LABEL_TEXT:
+        take_sized_text(c);
+        take_sized_text(c);
+        break;
+    case LABEL_NUMBER:
+        take_sized_text(c);
+        cursor_varint(c);
+        break;
+    case LABEL_OPCODE:
+        overrides->opcode = cursor_u8(c);
+        overrides->which |= SETS_OPCODE;
+        break;
+    case LABEL_KEYWORDS:
+        overrides->keywords = cursor_u64(c);
+        overrides->which |= SETS_KEYWORDS;
+        break;
+    case LABEL_LEVEL:
+        overrides->level = cursor_u8(c);
+        overrides->which |= SETS_LEVEL;
+        break;
+    case LABEL_VERSION:
+        overrides->version = cursor_u8(c);
+        overrides->which |= SETS_VERSION;
+        break;
+    default:
+        cursor_fail(c);
+    }
+}
+
+static void take_label_lists(struct nettrace *trace, uint64_t offset, struct cursor *c)
+{
+    uint32_t id = cursor_u32(c);
+    for (uint32_t count = cursor_u32(c); count > 0 && cursor_ok(c); count--) {
+        struct label_list list = { 0 };
+        for (unsigned kind = 0; !(kind & LAST_LABEL) && cursor_ok(c);) {
+            kind = cursor_u8(c);
+            take_label(c, kind & ~(unsigned)LAST_LABEL, &list);
+        }
+        if (cursor_ok(c))
+            history_add(&trace->label_ids, id++, offset,
+                        intern_add(&trace->label_lists, bytes_of(&list, sizeof list)));
+    }
+}
+
+bool nettrace_take_block(struct nettrace *trace, enum block_kind kind, uint64_t offset,
+                         struct bytes body)
+{
+    struct cursor c = cursor_over(body);
+    switch (kind) {
+    case BLOCK_EVENTS:
+        return take_events(trace, offset, body);
+    case BLOCK_METADATA:
+        return nettrace_take_metadata(trace, offset, body);
+    case BLOCK_SEQUENCE_POINT:
+        take_sequence_point(trace, offset, &c);
+        break;
+    case BLOCK_STACKS:
+        take_stacks(trace, offset, &c);
+        break;
+    case BLOCK_THREADS:
+        while (cursor_left(&c))
+            take_thread(trace, offset, &c);
+        break;
+    case BLOCK_REMOVED_THREADS:
+        while (cursor_left(&c))
+            take_sequence_number(trace, &c, true);
+        break;
+    default:
+        take_label_lists(trace, offset, &c);
+    }
+    return cursor_ok(&c);
+}

@@ -1,0 +1,296 @@
+/* The header and the chain of blocks: tagged objects up to version 5, sized blocks in version 6. */
+#include "formats/nettrace/nettrace.h"
+
+#include "base/number.h"
+
+enum { TAG_END_OF_STREAM = 1, TAG_BEGIN = 5, TAG_END = 6 };
+enum { OBJECTS_AT = 32, BLOCKS_AT = 20, TRACE_BODY_SIZE = 48, NAME_LIMIT = 32 };
+enum { HEAD_SIZE = 64, BLOCK_LIMIT = 64 * 1024 * 1024, SEARCH_CHUNK = 64 * 1024 };
+
+struct block {
+    enum block_kind kind;
+    uint64_t body, size, end; /* `end` is where the next one starts */
+};
+
+enum head_state { HEAD_GOOD, HEAD_SHORT, HEAD_BAD };
+
+struct room {
+    ARRAY(uint8_t) bytes;
+};
+
+static struct bytes read_into(const struct nettrace *trace, struct room *room, uint64_t offset,
+                              size_t size)
+{
+    ARRAY_RESERVE(room->bytes, size + 1);
+    return bytes_of(room->bytes.items, file_read_at(trace->file, offset, room->bytes.items, size));
+}
+
+/* Whether the byte is as expected, or past the end, where anything may yet come. */
+static bool may_be(struct cursor *c, unsigned expected)
+{
+    return cursor_u8(c) == expected || !cursor_ok(c);
+}
+
+static enum head_state read_object_head(struct bytes head, uint64_t offset, struct block *block)
+{
+    static const char *const names[] = {
+        [BLOCK_END] = "",
+        [BLOCK_TRACE] = "Trace",
+        [BLOCK_EVENTS] = "EventBlock",
+        [BLOCK_METADATA] = "MetadataBlock",
+        [BLOCK_SEQUENCE_POINT] = "SPBlock",
+        [BLOCK_STACKS] = "StackBlock",
+    };
+    struct cursor c = cursor_over(head);
+    unsigned tag = cursor_u8(&c);
+    if (tag == TAG_END_OF_STREAM) {
+        *block = (struct block){ BLOCK_END, offset + 1, 0, offset + 1 };
+        return HEAD_GOOD;
+    }
+    if (tag != TAG_BEGIN || !may_be(&c, TAG_BEGIN) || !may_be(&c, TAG_END_OF_STREAM))
+        return head.size ? HEAD_BAD : HEAD_SHORT;
+    cursor_skip(&c, 8);
+    uint32_t name_size = cursor_u32(&c);
+    struct bytes name = cursor_take(&c, name_size);
+    if (name_size > NAME_LIMIT || !may_be(&c, TAG_END))
+        return HEAD_BAD;
+
+    block->kind = BLOCK_UNKNOWN;
+    for (unsigned kind = BLOCK_TRACE; kind < COUNT_OF(names); kind++)
+        if (bytes_are(name, names[kind]))
+            block->kind = kind;
+    block->size = block->kind == BLOCK_TRACE ? TRACE_BODY_SIZE : cursor_u32(&c);
+    block->body = offset + c.position;
+    if (block->kind != BLOCK_TRACE)
+        block->body += -block->body & 3;
+    block->end = block->body + block->size + 1;
+    return !cursor_ok(&c) ? HEAD_SHORT : block->size > BLOCK_LIMIT ? HEAD_BAD : HEAD_GOOD;
+}
+
+static enum head_state read_head(const struct nettrace *trace, struct bytes head, uint64_t offset,
+                                 struct block *block)
+{
+    if (!trace->is_version_6)
+        return read_object_head(head, offset, block);
+    struct cursor c = cursor_over(head);
+    uint32_t word = cursor_u32(&c);
+    block->kind = MIN(word >> 24, BLOCK_UNKNOWN);
+    block->size = word & 0xFFFFFF;
+    block->body = offset + c.position;
+    block->end = block->body + block->size;
+    if (!cursor_ok(&c))
+        return HEAD_SHORT;
+    return block->kind == BLOCK_END && block->size ? HEAD_BAD : HEAD_GOOD;
+}
+
+static enum head_state find_block(const struct nettrace *trace, uint64_t offset,
+                                  struct block *block)
+{
+    uint8_t head[HEAD_SIZE];
+    size_t size = file_read_at(trace->file, offset, head, sizeof head);
+    enum head_state state = read_head(trace, bytes_of(head, size), offset, block);
+    return state == HEAD_GOOD && block->end > file_size(trace->file) ? HEAD_SHORT : state;
+}
+
+static void take_trace_keys(struct nettrace *trace, struct cursor *c)
+{
+    struct buffer text = { 0 };
+    for (uint32_t count = cursor_u32(c); count > 0 && cursor_ok(c); count--) {
+        struct bytes key = take_sized_text(c), value = take_sized_text(c);
+        uint64_t number;
+        buffer_truncate(&text, 0);
+        buffer_add(&text, value.data, value.size);
+        if (!parse_unsigned(buffer_text(&text), &number) || number > INT32_MAX)
+            continue;
+        if (bytes_are(key, "ProcessId"))
+            trace->pid = (int64_t)number;
+        else if (bytes_are(key, "HardwareThreadCount"))
+            trace->stream.cpu_count = (uint32_t)number;
+        else if (bytes_are(key, "ExpectedCPUSamplingRate"))
+            trace->stream.sample_period_ms = (double)number / 1e6;
+    }
+    buffer_free(&text);
+}
+
+static bool take_trace_block(struct nettrace *trace, struct bytes body)
+{
+    struct event_stream *stream = &trace->stream;
+    struct cursor c = cursor_over(body);
+    cursor_skip(&c, 16);
+    stream->start_ticks = (int64_t)cursor_u64(&c);
+    stream->ticks_per_ms = (double)(int64_t)cursor_u64(&c) / 1000;
+    uint32_t pointer_size = cursor_u32(&c);
+    stream->pointer_size = (uint8_t)pointer_size;
+    if (trace->is_version_6) {
+        take_trace_keys(trace, &c);
+    } else {
+        trace->pid = cursor_u32(&c);
+        stream->cpu_count = cursor_u32(&c);
+        stream->sample_period_ms = cursor_u32(&c) / 1e6;
+    }
+    return cursor_ok(&c) && stream->ticks_per_ms >= 1 && (pointer_size == 4 || pointer_size == 8);
+}
+
+bool nettrace_read_header(struct nettrace *trace, struct error *error)
+{
+    uint8_t head[BLOCKS_AT];
+    struct cursor c = cursor_over(bytes_of(head, file_read_at(trace->file, 0, head, sizeof head)));
+    cursor_skip(&c, strlen("Nettrace"));
+    trace->is_version_6 = cursor_u32(&c) == 0;
+    uint32_t major = cursor_u32(&c);
+    if (cursor_ok(&c) && trace->is_version_6 && major != 6)
+        return FAIL(error, ERROR_INPUT,
+                    "%s: nettrace version %u cannot be read; versions 4 to 6 can", trace->label,
+                    major);
+
+    struct block block;
+    enum head_state state = find_block(trace, trace->is_version_6 ? BLOCKS_AT : OBJECTS_AT, &block);
+    if (state == HEAD_SHORT)
+        return FAIL(error, ERROR_INPUT,
+                    "%s: truncated at byte %s, inside the nettrace header; it holds no events",
+                    trace->label, number_grouped((double)file_size(trace->file), 0).text);
+
+    struct room room = { 0 };
+    bool is_good = state == HEAD_GOOD && block.kind == BLOCK_TRACE &&
+                   take_trace_block(trace, read_into(trace, &room, block.body, block.size));
+    ARRAY_FREE(room.bytes);
+    if (!is_good)
+        return FAIL(error, ERROR_INPUT, "%s: the nettrace header is damaged", trace->label);
+    trace->next_offset = block.end;
+    return true;
+}
+
+/* Version 6 has no tags to search for, but an event block's header is distinct enough. */
+static bool is_sure_block(const struct nettrace *trace, struct bytes head, uint64_t offset)
+{
+    struct block block;
+    if (read_head(trace, head, offset, &block) != HEAD_GOOD || block.end > file_size(trace->file))
+        return false;
+    if (!trace->is_version_6)
+        return block.kind >= BLOCK_EVENTS && block.kind < BLOCK_UNKNOWN;
+
+    struct cursor c = cursor_over(head);
+    cursor_skip(&c, 4);
+    unsigned header_size = cursor_u16(&c), flags = cursor_u16(&c);
+    uint64_t first = cursor_u64(&c), last = cursor_u64(&c);
+    return block.kind == BLOCK_EVENTS && block.size > 20 && header_size == 20 && flags <= 1 &&
+           first <= last && (double)(last - first) < trace->stream.ticks_per_ms * 1e10;
+}
+
+/* Sets `found` to the next block after `from`, or to the end of the file. */
+static bool search_block(const struct nettrace *trace, uint64_t from, uint64_t *found,
+                         struct progress *progress, struct error *error)
+{
+    struct room room = { 0 };
+    uint64_t size = *found = file_size(trace->file);
+    bool going = true;
+    for (uint64_t start = from + 1; going && start < size && *found == size;
+         start += SEARCH_CHUNK) {
+        struct bytes chunk = read_into(trace, &room, start, SEARCH_CHUNK + HEAD_SIZE);
+        for (size_t at = 0; at < MIN(chunk.size, SEARCH_CHUNK) && *found == size; at++)
+            if (is_sure_block(trace, bytes_of(chunk.data + at, chunk.size - at), start + at))
+                *found = start + at;
+        going = progress_update(progress, start, error);
+    }
+    ARRAY_FREE(room.bytes);
+    return going;
+}
+
+static void warn_of_cut(struct nettrace *trace, struct warnings *warnings)
+{
+    trace->stream.is_cut = trace->has_ended = true;
+    warn(warnings, WARNING_DAMAGE,
+         "%s: truncated at byte %s; its whole blocks were read, but later events and the method "
+         "names, which are written last, are missing. Stop the recording, or let the program "
+         "exit, instead of killing it.",
+         trace->label, number_grouped((double)file_size(trace->file), 0).text);
+}
+
+/* The stacks defined so far may have been defined again in what was lost. */
+static void note_damage(struct nettrace *trace, uint64_t offset)
+{
+    trace->horizons.stacks = offset;
+    trace->is_damaged = true;
+}
+
+static bool skip_damage(struct nettrace *trace, enum head_state state, struct warnings *warnings,
+                        struct progress *progress, struct error *error)
+{
+    uint64_t bad = trace->next_offset, found;
+    if (!search_block(trace, bad, &found, progress, error))
+        return false;
+    trace->next_offset = found;
+    trace->has_ended = found == file_size(trace->file);
+    if (trace->has_ended && state == HEAD_SHORT) {
+        warn_of_cut(trace, warnings);
+        return true;
+    }
+    trace->stream.is_cut = trace->has_ended;
+    note_damage(trace, found);
+    warn(warnings, WARNING_DAMAGE,
+         "%s: damaged at byte %s; skipped %s bytes and their events, and some events after them "
+         "lack their stacks",
+         trace->label, number_grouped((double)bad, 0).text,
+         number_grouped((double)(found - bad), 0).text);
+    return true;
+}
+
+/* False when the block's size must be wrong. */
+static bool take_block(struct nettrace *trace, const struct block *block, struct room *room,
+                       struct warnings *warnings)
+{
+    if (block->kind == BLOCK_END) {
+        trace->has_ended = block->end == file_size(trace->file);
+        return trace->has_ended;
+    }
+
+    struct bytes body = read_into(trace, room, block->body, block->end - block->body);
+    if (body.size != block->end - block->body ||
+        (!trace->is_version_6 && body.data[block->size] != TAG_END))
+        return false;
+    body.size = block->size;
+
+    const struct number_text place = number_grouped((double)trace->next_offset, 0);
+    if (block->kind == BLOCK_UNKNOWN || block->kind == BLOCK_TRACE) {
+        warn(warnings, WARNING_NOTE, "%s: skipped a block of an unknown kind at byte %s",
+             trace->label, place.text);
+    } else if (!nettrace_take_block(trace, block->kind, block->body, body)) {
+        trace->is_damaged = true;
+        warn(warnings, WARNING_DAMAGE,
+             "%s: damaged in the block at byte %s; skipped the rest of it", trace->label,
+             place.text);
+    }
+    trace->next_offset = block->end;
+    return true;
+}
+
+static int compare_blocks(const void *left, const void *right)
+{
+    const struct event_block *a = left, *b = right;
+    if (a->first_ticks != b->first_ticks)
+        return COMPARE(a->first_ticks, b->first_ticks);
+    return COMPARE(a->offset, b->offset);
+}
+
+bool nettrace_index(struct nettrace *trace, bool is_last, struct warnings *warnings,
+                    struct progress *progress, struct error *error)
+{
+    trace->blocks.count = trace->checkpoints.count = 0;
+    trace->first_number = trace->stream.event_count;
+
+    struct room room = { 0 };
+    bool going = true;
+    while (going && !trace->has_ended) {
+        struct block block;
+        enum head_state state = find_block(trace, trace->next_offset, &block);
+        if (state == HEAD_SHORT && !is_last)
+            break;
+        if (state == HEAD_GOOD && take_block(trace, &block, &room, warnings))
+            going = progress_update(progress, trace->next_offset, error);
+        else
+            going = skip_damage(trace, state, warnings, progress, error);
+    }
+    ARRAY_FREE(room.bytes);
+    ARRAY_SORT(trace->blocks, compare_blocks);
+    return going;
+}

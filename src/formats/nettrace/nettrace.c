@@ -1,0 +1,121 @@
+#include "formats/nettrace/nettrace.h"
+
+#include "base/number.h"
+#include "formats/format.h"
+
+bool nettrace_has_magic(struct bytes head)
+{
+    struct cursor c = cursor_over(head);
+    cursor_skip(&c, strlen("Nettrace"));
+    uint32_t next = cursor_u32(&c);
+    return bytes_start_with(head, "Nettrace") && (next == 0 || next == 20);
+}
+
+static bool is_netperf(struct bytes head)
+{
+    struct cursor c = cursor_over(head);
+    return bytes_are(cursor_take(&c, cursor_u32(&c)), "!FastSerialization.1");
+}
+
+static void warn_of_lost_events(const struct nettrace *trace, struct warnings *warnings)
+{
+    double lost = (double)trace->stream.events_lost;
+    if (lost > 0)
+        warn(warnings, WARNING_PLAIN,
+             "%s: %s event%s lost while recording, so totals are too low. Record with a larger "
+             "buffer (DOTNET_EventPipeCircularMB, or dotnet-trace --buffersize), or with fewer "
+             "providers.",
+             trace->label, number_grouped(lost, 0).text, lost == 1 ? " was" : "s were");
+}
+
+static enum growth nettrace_grow(struct event_stream *stream, bool is_last,
+                                 struct warnings *warnings, struct progress *progress,
+                                 struct error *error)
+{
+    struct nettrace *trace = stream->reader;
+    file_refresh(trace->file);
+    if (!nettrace_index(trace, is_last, warnings, progress, error))
+        return GROWTH_FAILED;
+    if (!trace->has_ended)
+        return trace->blocks.count ? GROWTH_SOME : GROWTH_NONE;
+    warn_of_lost_events(trace, warnings);
+    return GROWTH_ENDED;
+}
+
+static void nettrace_close(struct event_stream *stream)
+{
+    struct nettrace *trace = stream->reader;
+    history_free(&trace->stack_ids);
+    history_free(&trace->thread_ids);
+    history_free(&trace->label_ids);
+    history_free(&trace->kind_ids);
+    intern_free(&trace->stacks);
+    intern_free(&trace->threads);
+    intern_free(&trace->label_lists);
+    intern_free(&trace->kind_keys);
+    intern_free(&trace->thread_names);
+    map_free(&trace->sequence_slots);
+    ARRAY_FREE(trace->kinds);
+    ARRAY_FREE(trace->sequences);
+    ARRAY_FREE(trace->blocks);
+    ARRAY_FREE(trace->checkpoints);
+    warnings_free(&trace->warnings);
+    event_catalog_free(stream->catalog);
+    file_close(trace->file);
+    free(trace->label);
+    free(trace);
+}
+
+struct event_stream *nettrace_open_growing(struct file *file, const char *label,
+                                           struct error *error)
+{
+    static const struct event_stream_ops ops = { .scan = nettrace_scan,
+                                                 .scan_from = nettrace_scan_from,
+                                                 .grow = nettrace_grow,
+                                                 .close = nettrace_close };
+    struct nettrace *trace = allocate(1, sizeof *trace);
+    trace->stream = (struct event_stream){ .ops = &ops, .reader = trace };
+    trace->stream.catalog = event_catalog_new(&trace->stream);
+    trace->file = file;
+    trace->label = copy_text(label);
+    trace->pid = NO_ID;
+    if (nettrace_read_header(trace, error))
+        return &trace->stream;
+    nettrace_close(&trace->stream);
+    return NULL;
+}
+
+static struct event_stream *nettrace_open(const struct read_request *request, struct error *error)
+{
+    if (is_netperf(input_member(request->input, request->member)->head)) {
+        error_set(error, ERROR_INPUT,
+                  "%s: a .netperf file of .NET Core 2, which cannot be read; record a .nettrace "
+                  "with .NET Core 3.0 or later",
+                  request->label);
+        return NULL;
+    }
+
+    struct file *file = input_file(request->input, request->member, &request->trace->warnings,
+                                   request->progress, error);
+    struct event_stream *stream = file ? nettrace_open_growing(file, request->label, error) : NULL;
+    if (!stream)
+        return NULL;
+    struct nettrace *trace = stream->reader;
+    progress_begin(request->progress, "listing blocks", file_size(file));
+    if (nettrace_grow(stream, true, &trace->warnings, request->progress, error) != GROWTH_FAILED)
+        return stream;
+    nettrace_close(stream);
+    return NULL;
+}
+
+static int nettrace_probe(const struct member *member)
+{
+    return nettrace_has_magic(member->head) || is_netperf(member->head) ? 100 : 0;
+}
+
+const struct format nettrace_format = {
+    .name = "nettrace",
+    .description = ".NET EventPipe, versions 4 to 6, from dotnet-trace or the runtime",
+    .probe = nettrace_probe,
+    .open_events = nettrace_open,
+};

@@ -1,0 +1,137 @@
+/*
+ * The .NET runtime's EventPipe files, versions 4 to 6, as a stream of events.
+ *
+ * Opening reads the file once in its own order. That lists the event blocks with their time spans,
+ * and records what each id of a stack, thread, label list or kind of event meant at each place in
+ * the file. A pass then opens a block only when its first event is due, so memory holds just the
+ * blocks that overlap in time, whether or not the file has sequence points.
+ */
+#ifndef STACKDIVE_FORMATS_NETTRACE_NETTRACE_H
+#define STACKDIVE_FORMATS_NETTRACE_NETTRACE_H
+
+#include "events/catalog.h"
+#include "events/merge_heap.h"
+#include "formats/nettrace/rows.h"
+#include "io/file.h"
+
+/* The numbers are those of version 6. */
+enum block_kind {
+    BLOCK_END,
+    BLOCK_TRACE,
+    BLOCK_EVENTS,
+    BLOCK_METADATA,
+    BLOCK_SEQUENCE_POINT,
+    BLOCK_STACKS,
+    BLOCK_THREADS,
+    BLOCK_REMOVED_THREADS,
+    BLOCK_LABELS,
+    BLOCK_UNKNOWN,
+};
+
+/* The file offsets before which definitions have been forgotten. */
+struct horizons {
+    uint64_t stacks, threads, kinds; /* label lists go with stacks */
+};
+
+struct event_block {
+    uint64_t offset;
+    uint32_t size; /* up to the end of its last good row */
+    bool is_sorted;
+    int64_t first_ticks, last_ticks;
+    struct horizons horizons;
+};
+
+struct nettrace_thread {
+    int64_t pid, tid;
+    const char *name;
+};
+
+enum label_override { SETS_OPCODE = 1, SETS_KEYWORDS = 2, SETS_LEVEL = 4, SETS_VERSION = 8 };
+
+/* What a label list changes of an event's metadata. It has no padding. */
+struct overrides {
+    uint64_t keywords;
+    uint8_t opcode, level, version, unused;
+    uint32_t which;
+};
+
+struct label_list {
+    struct guid activity, related_activity;
+    struct overrides overrides;
+};
+
+/* One piece of metadata. */
+struct declared_kind {
+    struct event_type identity;
+    struct description description; /* its name is still without the opcode */
+    const struct event_type *type;
+};
+
+struct nettrace {
+    struct event_stream stream;
+    struct file *file;
+    char *label;
+    bool is_version_6;
+    int64_t pid;
+    struct warnings warnings; /* from opening; each pass repeats them */
+
+    /* Histories go by file offset, and hold indexes into the table beside them. */
+    struct history stack_ids, thread_ids, label_ids, kind_ids;
+    struct intern stacks, threads, label_lists, kind_keys;
+    ARRAY(struct declared_kind) kinds;
+    struct intern thread_names;
+
+    /* How far the file is listed. */
+    uint64_t next_offset;
+    bool has_ended, is_damaged;
+    struct horizons horizons;
+    struct map sequence_slots; /* by capturing thread */
+    ARRAY(uint32_t) sequences;
+
+    /* What a pass reads: every block, or in a growing file the new ones. */
+    ARRAY(struct event_block) blocks; /* by their first time */
+    uint64_t first_number;
+    ARRAY(struct merge_key) checkpoints;
+};
+
+bool nettrace_has_magic(struct bytes head);
+/* Takes over the file. Lists no blocks yet. */
+struct event_stream *nettrace_open_growing(struct file *file, const char *label,
+                                           struct error *error);
+
+/* container.c */
+bool nettrace_read_header(struct nettrace *trace, struct error *error);
+/*
+ * Lists the blocks after those met so far, skipping damage. Unless `is_last`, it stops before one
+ * that may yet be completed. False only when cancelled.
+ */
+bool nettrace_index(struct nettrace *trace, bool is_last, struct warnings *warnings,
+                    struct progress *progress, struct error *error);
+
+/* blocks.c and metadata.c. False when the block is malformed; what came before the fault counts. */
+bool nettrace_take_block(struct nettrace *trace, enum block_kind kind, uint64_t offset,
+                         struct bytes body);
+bool nettrace_take_metadata(struct nettrace *trace, uint64_t offset, struct bytes body);
+const struct event_type *nettrace_type_with(struct nettrace *trace, uint32_t kind,
+                                            struct overrides overrides);
+/* For events whose metadata is lost. */
+const struct event_type *nettrace_unknown_type(struct nettrace *trace);
+
+/* scan.c */
+bool nettrace_scan(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
+                   struct progress *progress, struct error *error);
+void nettrace_scan_from(struct event_stream *stream, uint64_t first, struct event_sink sink);
+
+/* Version 6's text: a size, then UTF-8. */
+static inline struct bytes take_sized_text(struct cursor *c)
+{
+    return cursor_take(c, (uint32_t)cursor_varint(c));
+}
+
+/* What follows a 16-bit size. */
+static inline struct cursor take_sized_part(struct cursor *c)
+{
+    return cursor_over(cursor_take(c, cursor_u16(c)));
+}
+
+#endif
