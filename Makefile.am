@@ -533,11 +533,14 @@ manual_files = \
 support_files = \
 	tests/support/call_builder.c \
 	tests/support/call_builder.h \
+	tests/support/etl_builder.c \
 	tests/support/etl_builder.h \
+	tests/support/nettrace_builder.c \
 	tests/support/nettrace_builder.h \
 	tests/support/out_of_memory.c \
 	tests/support/pack.c \
 	tests/support/pack.h \
+	tests/support/payload.c \
 	tests/support/payload.h \
 	tests/support/reading.c \
 	tests/support/reading.h \
@@ -554,7 +557,8 @@ support_files = \
 	tests/support/support_json.c \
 	tests/support/support_run.c \
 	tests/support/wpa_samples.c \
-	tests/support/wpa_samples.h
+	tests/support/wpa_samples.h \
+	tests/support/xpress_compress.c
 
 unit_files = \
 	tests/unit/analysis/regions.c \
