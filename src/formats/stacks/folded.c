@@ -89,9 +89,11 @@ static int probe(const struct member *member)
     struct bytes rest = member->text_head, text;
     size_t lines = 0, weighted = 0, joined = 0, single = 0;
     bool is_whole = member->head.size < INPUT_HEAD_SIZE;
-    if (rest.size == 0 || memchr(rest.data, '\0', rest.size))
-        return 0;
     while (bytes_take_line(&rest, &text)) {
+        if (memchr(text.data, '\0', text.size)) {
+            lines++;
+            continue;
+        }
         /* One deep stack can outrun the head. */
         if (rest.size == 0 && !is_whole && lines == 0)
             return has_joined_frames(text) && !bytes_contain(text, "={") ? 5 : 0;
@@ -113,7 +115,7 @@ static int probe(const struct member *member)
 /* A frame of the previous line, and the stack up to it. */
 struct step {
     size_t end; /* the offset just past its name */
-    uint32_t stack;
+    uint32_t frame, stack;
 };
 
 struct reader {
@@ -148,16 +150,21 @@ static uint32_t stack_of(struct reader *reader, struct bytes frames)
     buffer_truncate(&reader->previous, shared);
     buffer_add(&reader->previous, frames.data + shared, frames.size - shared);
 
-    uint32_t stack = reader->steps.count > 0 ? ARRAY_LAST(reader->steps).stack : NONE;
-    size_t start = reader->steps.count > 0 ? ARRAY_LAST(reader->steps).end + 1 : 0;
+    size_t kept = reader->steps.count;
+    uint32_t stack = kept > 0 ? ARRAY_LAST(reader->steps).stack : NONE;
+    size_t start = kept > 0 ? ARRAY_LAST(reader->steps).end + 1 : 0;
     while (start <= frames.size) {
         const uint8_t *separator = memchr(frames.data + start, ';', frames.size - start);
         size_t end = separator ? (size_t)(separator - frames.data) : frames.size;
         struct bytes name = bytes_of(frames.data + start, end - start);
         uint32_t frame = frame_names_get(&reader->names, reader->trace, name);
-        stack = stacks_push(&reader->source->stacks, stack, frame);
-        ARRAY_PUSH(reader->steps, (struct step){ end, stack });
+        ARRAY_PUSH(reader->steps, (struct step){ end, frame, NONE });
         start = end + 1;
+    }
+    /* A loop of its own is faster: the look-ups of names above then overlap in the processor. */
+    for (size_t i = kept; i < reader->steps.count; i++) {
+        stack = stacks_push(&reader->source->stacks, stack, reader->steps.items[i].frame);
+        reader->steps.items[i].stack = stack;
     }
     return stack;
 }

@@ -180,7 +180,7 @@ static struct bytes without_offset(struct bytes symbol)
 struct perf_frame perf_parse_frame(struct bytes line)
 {
     struct bytes address = take_word(&line);
-    struct perf_frame frame = { .has_address = address.size > 0 };
+    struct perf_frame frame = { .address = address, .has_address = address.size > 0 };
     for (size_t i = 0; i < address.size; i++)
         frame.has_address &= isxdigit(address.data[i]) != 0;
     line = bytes_trimmed(line);

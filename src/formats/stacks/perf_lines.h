@@ -15,8 +15,8 @@ struct perf_header {
 
 /* ADDRESS SYMBOL[+OFFSET] [(FILE)]. What is missing is empty. */
 struct perf_frame {
-    struct bytes symbol, file;
-    bool has_address; /* the first word is in hex */
+    struct bytes address, symbol, file;
+    bool has_address; /* it is in hex */
 };
 
 bool perf_parse_header(struct bytes line, struct perf_header *header);

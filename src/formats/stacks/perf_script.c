@@ -31,6 +31,7 @@ struct reader {
     struct sample sample;
     ARRAY(uint32_t) leaf_first;
     struct buffer inlined; /* symbols, each with its NUL, that wait for their caller's file */
+    struct buffer inlined_address;
     bool is_leaf_unnamed;
     bool is_last_frame_cut; /* it lacks the file that earlier frames had */
 };
@@ -121,8 +122,13 @@ static void add_frame(struct reader *reader, struct perf_frame frame)
 {
     reader->is_last_frame_cut = reader->frames_have_files && frame.file.size == 0;
     reader->frames_have_files |= frame.file.size > 0;
+    /* An inlined function is in the file of the next frame at its address, if there is one. */
+    if (!bytes_equal(frame.address, buffer_bytes(&reader->inlined_address)))
+        push_inlined_frames(reader, bytes_of_text("inlined"));
     /* With -F +srcline, the word "inlined" moves to the next line. */
     if (bytes_are(frame.file, "inlined") || reader->is_last_frame_cut) {
+        buffer_truncate(&reader->inlined_address, 0);
+        buffer_add(&reader->inlined_address, frame.address.data, frame.address.size);
         buffer_add(&reader->inlined, frame.symbol.data, frame.symbol.size);
         buffer_add_char(&reader->inlined, '\0');
         return;
@@ -325,6 +331,7 @@ static bool read_script(const struct read_request *request, struct error *error)
     buffer_free(&reader.text);
     ARRAY_FREE(reader.leaf_first);
     buffer_free(&reader.inlined);
+    buffer_free(&reader.inlined_address);
     return saved_finish(request, &skipped, &stopped, error);
 }
 

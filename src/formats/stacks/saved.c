@@ -176,11 +176,28 @@ static void extend_duration(struct trace *trace, const struct source *source)
     }
 }
 
+/* Thread frames are what the user sees, so they overrule a reader's own list of threads. */
+static void prefer_thread_frames(struct trace *trace)
+{
+    bool has_thread_frames = false;
+    for (uint32_t id = 0; id < frames_count(&trace->frames); id++)
+        has_thread_frames |= frames_kind(&trace->frames, id) == FRAME_THREAD;
+    if (!has_thread_frames)
+        return;
+    trace->processes.count = trace->threads.count = 0;
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        struct source *source = trace->sources.items[i];
+        for (size_t k = 0; k < source->samples.count; k++)
+            source->samples.items[k].thread = NONE;
+    }
+}
+
 /* Returns the number of samples. */
 static size_t complete_trace(struct trace *trace, struct skipped *skipped)
 {
     struct owners owners = { .trace = trace };
     size_t samples = 0;
+    prefer_thread_frames(trace);
     for (size_t i = 0; i < trace->sources.count; i++) {
         struct source *source = trace->sources.items[i];
         stacks_seal(&source->stacks);

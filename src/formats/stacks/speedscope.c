@@ -228,12 +228,14 @@ static bool visit(void *context, const struct json_item *item, struct error *err
         visit_samples(reader, item);
     } else if (item->place >= PROFILES) {
         visit_profile(reader, item);
-    } else if (item->place == FRAME_NAME) {
+    } else if (item->place == FRAME_NAME && item->kind != JSON_WORD) {
         keep_text(&reader->frame_name, item);
+    } else if (item->place == FRAME && item->kind == JSON_OBJECT) {
+        buffer_truncate(&reader->frame_name, 0);
+        buffer_add_text(&reader->frame_name, "(anonymous)");
     } else if (item->place == FRAME && item->kind == JSON_OBJECT_END) {
         struct bytes name = buffer_bytes(&reader->frame_name);
         ARRAY_PUSH(reader->frames, frames_add_name(&reader->trace->frames, name, false));
-        buffer_truncate(&reader->frame_name, 0);
     }
     return true;
 }
@@ -243,7 +245,8 @@ static const struct json_handler handler = { rules, COUNT_OF(rules), visit };
 static int probe(const struct member *member)
 {
     uint64_t places = saved_json_places(member, &handler);
-    if (places & PLACE_BIT(SCHEMA) && bytes_contain(member->text_head, "speedscope.app"))
+    if (places & PLACE_BIT(SCHEMA) && bytes_contain(member->text_head, "speedscope.app") &&
+        !bytes_contain(member->text_head, "json-schema.org"))
         return 90;
     return places & (PLACE_BIT(FRAME_NAME) | PLACE_BIT(SAMPLE_FRAME) | PLACE_BIT(EVENT_TIME)) ? 70
                                                                                               : 0;
@@ -259,16 +262,6 @@ static struct unit unit_of(const struct profile *profile)
 static bool is_in_unit(const struct profile *profile, const char *unit)
 {
     return profile->end_sample > profile->first_sample && strcmp(unit_of(profile).name, unit) == 0;
-}
-
-/* Profiles are mostly threads. With no thread frames to say so, --thread can still pick one. */
-static bool wants_threads(const struct reader *reader)
-{
-    for (size_t i = 0; i < reader->frames.count; i++) {
-        if (frames_kind(&reader->trace->frames, reader->frames.items[i]) == FRAME_THREAD)
-            return false;
-    }
-    return reader->profiles.count > 1;
 }
 
 /* Decides whether the source has times, and returns the time at which they start. */
@@ -324,7 +317,8 @@ static void make_sources(struct reader *reader)
 {
     struct trace *trace = reader->trace;
     struct intern units = { 0 };
-    bool has_threads = wants_threads(reader);
+    /* Profiles are mostly threads, and as such --thread can pick one. */
+    bool has_threads = reader->profiles.count > 1;
     for (size_t p = 0; p < reader->profiles.count; p++) {
         const struct profile *profile = &reader->profiles.items[p];
         const char *unit = unit_of(profile).name, *name = profile->name ? profile->name : "";

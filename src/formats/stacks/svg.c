@@ -20,6 +20,7 @@ enum { MOST_ROWS = 1000, FEWEST_COLUMNS = 3 };
 
 static const char style[] =
     "<style>\n"
+    "svg{max-width:100%;height:auto}\n"
     "text{font:12px 'DejaVu Sans Mono',Menlo,Consolas,monospace;fill:#1c1c1c;white-space:pre;"
     "pointer-events:none}\n"
     ".title{font:600 17px system-ui,sans-serif}\n"

@@ -44,6 +44,14 @@ START_TEST(threads_are_apart_and_named)
 }
 END_TEST
 
+START_TEST(thread_frames_name_the_thread_once)
+{
+    struct reading reading =
+        read_saved_text(trace_of(X("Process shop (1)", 0, 2000) X("Thread (2)", 0, 1000)));
+    ck_assert_str_eq(reading.threads, "shop(1)/(2)");
+}
+END_TEST
+
 START_TEST(clangs_totals_are_not_counted_twice_and_details_are_a_source)
 {
     const char *file = trace_of(
@@ -87,6 +95,7 @@ Suite *chrome_trace_suite(void)
     Suite *suite = suite_of("chrome_trace", &tests);
     tcase_add_loop_test(tests, events_nest_by_their_times, 0, (int)COUNT_OF(nestings));
     tcase_add_test(tests, threads_are_apart_and_named);
+    tcase_add_test(tests, thread_frames_name_the_thread_once);
     tcase_add_test(tests, clangs_totals_are_not_counted_twice_and_details_are_a_source);
     tcase_add_loop_test(tests, every_guess_is_told, 0, (int)COUNT_OF(guesses));
     tcase_add_test(tests, an_unclosed_array_gives_its_events);

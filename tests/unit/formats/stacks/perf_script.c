@@ -36,6 +36,7 @@ static const struct {
       "Shop!Cart::Total(int32[] x)" },
     { "\t1a JS:*run /app/a.js:3:1 (/tmp/perf-1.map)", "perf-1.map!JS:*run /app/a.js:3:1" },
     { "\t1a inner (inlined)\n\t1a outer (/bin/a)", "a!outer;a!inner" },
+    { "\t1a alone (inlined)\n\t2b caller (/bin/a)", "a!caller;inlined!alone" },
     { "\t1a f (a)\n  main.c:12\n\t2b g (a)\n  a[2b]", "a!g;a!f" },
 };
 
