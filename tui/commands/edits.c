@@ -1,0 +1,188 @@
+#include "tui/commands/edits.h"
+
+#include "query/hot_path.h"
+#include "query/matcher.h"
+#include "query/naming.h"
+
+static void add_cursor_frame(struct app *app, struct texts *patterns)
+{
+    struct frame frame = scene_frame(app->scene, app->cursor.node);
+    const char *pattern = pattern_of_frame(&app->arena, &frame);
+    if (patterns->count == 0 || strcmp(patterns->items[patterns->count - 1], pattern) != 0)
+        *patterns = texts_with(&app->arena, *patterns, pattern);
+}
+
+void edit_through(struct app *app)
+{
+    struct query query = app->query;
+    add_cursor_frame(app, &query.through);
+    app_edit(app, &query);
+}
+
+void edit_drop(struct app *app)
+{
+    struct query query = app->query;
+    add_cursor_frame(app, &query.drop);
+    app_edit(app, &query);
+}
+
+void edit_fold(struct app *app)
+{
+    struct query query = app->query;
+    add_cursor_frame(app, &query.fold_frames);
+    app_edit(app, &query);
+}
+
+void edit_zoom(struct app *app)
+{
+    struct query query = app->query;
+    add_cursor_frame(app, &query.focus);
+    app_edit(app, &query);
+}
+
+void edit_invert(struct app *app)
+{
+    struct query query = app->query;
+    query.invert = !query.invert;
+    app_edit(app, &query);
+}
+
+void edit_uniqueness(struct app *app)
+{
+    static const char *const meanings[] = {
+        [UNIQUE_OFF] = "Every frame is shown.",
+        [UNIQUE_FIRST] = "first: only the first frame of each method.",
+        [UNIQUE_SUBTREE] = "subtree: a frame goes if an earlier one had the same subtree.",
+        [UNIQUE_SIBLING] = "sibling: frames of one method under one parent are merged.",
+        [UNIQUE_ADOPT] = "adopt: every method once, moved under its caller's first frame.",
+    };
+    struct query query = app->query;
+    query.unique = (enum uniqueness)((query.unique + 1) % COUNT_OF(meanings));
+    app_say(app, STYLE_PLAIN, "%s", meanings[query.unique]);
+    app_edit(app, &query);
+}
+
+void edit_recursion(struct app *app)
+{
+    struct query query = app->query;
+    enum recursion usual = app->scene->result->calls ? RECURSION_KEEP : RECURSION_COLLAPSE;
+    enum recursion other = usual == RECURSION_KEEP ? RECURSION_COLLAPSE : RECURSION_KEEP;
+    query.recursion = query.recursion == other ? RECURSION_DEFAULT : other;
+    app_say(app, STYLE_PLAIN, "A frame that calls itself is %s.",
+            (query.recursion ? other : usual) == RECURSION_KEEP ? "shown at each level"
+                                                                : "shown once");
+    app_edit(app, &query);
+}
+
+void edit_merge_threads(struct app *app)
+{
+    struct query query = app->query;
+    query.merge_threads = !query.merge_threads;
+    app_edit(app, &query);
+}
+
+void edit_idle(struct app *app)
+{
+    struct query query = app->query;
+    query.idle = !query.idle;
+    app_edit(app, &query);
+}
+
+void edit_undo(struct app *app)
+{
+    if (!app_undo(app))
+        app_say(app, STYLE_PLAIN, "There is nothing to undo.");
+}
+
+void edit_redo(struct app *app)
+{
+    if (!app_redo(app))
+        app_say(app, STYLE_PLAIN, "There is nothing to redo.");
+}
+
+void edit_name_style(struct app *app)
+{
+    static const char *const forms[NAME_STYLE_COUNT] = {
+        [NAME_SHORT] = "short",
+        [NAME_QUALIFIED] = "with their namespaces",
+        [NAME_MODULE] = "with their modules",
+        [NAME_FULL] = "in full",
+    };
+    app->query.names = app->resolved.names = (app->resolved.names + 1) % NAME_STYLE_COUNT;
+    app_say(app, STYLE_PLAIN, "Names are shown %s.", forms[app->query.names]);
+}
+
+static void step_order(struct app *app, bool forward)
+{
+    const struct view *view = app_view(app);
+    size_t count = 0;
+    while (view->orders[count] &&
+           (app->scene->baseline.total || strcmp(view->orders[count], "delta") != 0))
+        count++;
+    if (count == 0) {
+        app_say(app, STYLE_PLAIN, "This view has one order; Top, view 2, can be sorted.");
+        return;
+    }
+    size_t order = (view_order(view, &app->query) + (forward ? 1 : count - 1)) % count;
+    app->query.by = app->resolved.by = order ? view->orders[order] : NULL;
+}
+
+void edit_next_order(struct app *app)
+{
+    step_order(app, true);
+}
+
+void edit_previous_order(struct app *app)
+{
+    step_order(app, false);
+}
+
+/* At the end of a hot path it takes the heaviest callee, and at a leaf it starts over. */
+void edit_follow_hot_path(struct app *app)
+{
+    const struct tree *tree = app->scene->tree;
+    bool shows_paths = app->view == VIEW_TREE || app->view == VIEW_FLAME;
+    uint32_t from = shows_paths && tree_has_children(tree, app->cursor.node) ? app->cursor.node : 0;
+    uint32_t end = hot_path_end(tree, from);
+    cursor_set(&app->cursor, end == from ? scene_heaviest_child(tree, from) : end);
+    app_show_view(app, shows_paths ? app->view : VIEW_TREE);
+}
+
+struct look_up {
+    const char *module;
+    struct buffer outcome;
+};
+
+static bool look_up_symbols(void *data, const struct work *work)
+{
+    struct look_up *look_up = data;
+    return naming_look_up_module(work->document, work->query, look_up->module, &look_up->outcome,
+                                 work->progress, work->error);
+}
+
+static void show_new_names(void *data, struct app *app)
+{
+    const struct look_up *look_up = data;
+    app_say(app, STYLE_PLAIN, "%s", buffer_text(&look_up->outcome));
+    app->scene_key = NULL;
+}
+
+static void release_look_up(void *data)
+{
+    buffer_free(&((struct look_up *)data)->outcome);
+}
+
+static const struct job_type look_up_job = { "looking for symbols", look_up_symbols, show_new_names,
+                                             release_look_up };
+
+void edit_look_up_symbols(struct app *app)
+{
+    struct frame frame = scene_frame(app->scene, app->cursor.node);
+    if (!*frame.module) {
+        app_say(app, STYLE_HOT, "This frame is in no module, so there are no symbols to look for.");
+        return;
+    }
+    struct look_up *look_up = allocate(1, sizeof *look_up);
+    look_up->module = arena_text(&app->arena, frame.module);
+    app_run_errand(app, &look_up_job, look_up);
+}

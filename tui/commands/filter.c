@@ -1,0 +1,232 @@
+#include "tui/commands/filter.h"
+
+#include "base/text.h"
+#include "options/options.h"
+#include "options/profile.h"
+#include "options/words.h"
+#include "tui/commands/complete.h"
+#include "tui/panes/help.h"
+
+/* What a line at the prompt adds to, as against what it replaces. */
+static void copy_settings(struct query *to, const struct query *from)
+{
+    to->source.name = from->source.name;
+    to->symbol_paths = from->symbol_paths;
+    to->no_symbols = from->no_symbols;
+    to->region_files = from->region_files;
+    to->tag_files = from->tag_files;
+    to->wprp = from->wprp;
+    to->baseline = from->baseline;
+    to->config = from->config;
+    to->names = from->names;
+    to->by = from->by;
+    to->frame = from->frame;
+    to->color = from->color;
+    to->ascii = from->ascii;
+    to->disable_progress = from->disable_progress;
+    to->no_mouse = from->no_mouse;
+}
+
+static struct query settings_of(const struct query *query)
+{
+    struct query settings = { 0 };
+    copy_settings(&settings, query);
+    /* That source is nothing without the filters that choose its events. */
+    if (settings.source.name && strcmp(settings.source.name, "event") == 0)
+        settings.source.name = NULL;
+    return settings;
+}
+
+static struct query filters_of(const struct query *query)
+{
+    struct query filters = *query;
+    copy_settings(&filters, &(struct query){ 0 });
+    return filters;
+}
+
+/* Appends a pattern; if it is the whole name of a frame, only its type and method. */
+static void add_short_value(struct buffer *out, const char *value)
+{
+    enum { LONG_VALUE = 28 };
+    const char *start = value, *end = value + strlen(value);
+    if (end - start > LONG_VALUE && !strchr(value, ';') && !text_starts_with(value, "re:")) {
+        const char *module_end = strchr(value, '!'), *last_dot = NULL;
+        start = module_end ? module_end + 1 : value;
+        end = module_end ? start + strcspn(start, "(") : end;
+        for (const char *at = start; at < end && *at != '['; at++)
+            if (*at == '.' && at > start && at[-1] != '.') {
+                start = last_dot ? last_dot + 1 : start;
+                last_dot = at;
+            }
+    }
+    buffer_add(out, start, (size_t)(end - start));
+}
+
+void filter_add_summary(struct buffer *out, const struct query *query)
+{
+    struct arena arena = { 0 };
+    struct query filters = filters_of(query);
+    struct texts words = options_of_query(&arena, &filters, 0);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i], *equals = strchr(word, '=');
+        if (!text_starts_with(word, "--")) {
+            buffer_add_char(out, ' ');
+            add_short_value(out, word);
+        } else if (equals) {
+            buffer_format(out, "  %.*s ", (int)(equals - word - 2), word + 2);
+            add_short_value(out, equals + 1);
+        } else {
+            buffer_format(out, "  %s", word + 2);
+        }
+    }
+    arena_free(&arena);
+}
+
+bool filter_any(const struct query *query)
+{
+    struct buffer summary = { 0 };
+    filter_add_summary(&summary, query);
+    bool any = summary.size > 0;
+    buffer_free(&summary);
+    return any;
+}
+
+void filter_clear(struct app *app)
+{
+    struct query settings = settings_of(&app->query);
+    app_edit(app, &settings);
+}
+
+static const struct option *option_of_words(const struct app *app)
+{
+    const char *name = app_view(app)->words_option;
+    return option_named(name ? name : "include");
+}
+
+/* The bare word that stands for a pattern, or NULL. */
+static const char *word_of_pattern(struct arena *arena, const char *pattern)
+{
+    size_t length = strlen(pattern);
+    const char *inner = length > 2 ? arena_copy(arena, bytes_of(pattern + 1, length - 2)) : pattern;
+    const char *word = strcmp(pattern_of_word(arena, inner), pattern) == 0 ? inner : pattern;
+    return word[0] != '-' && strcmp(pattern_of_word(arena, word), pattern) == 0 ? word : NULL;
+}
+
+static const char *line_of_filters(struct app *app)
+{
+    struct arena *arena = &app->arena;
+    struct query filters = filters_of(&app->query);
+    struct texts *field = (struct texts *)(void *)((char *)&filters + option_of_words(app)->offset);
+    struct texts patterns = *field, bare = { 0 };
+    *field = (struct texts){ 0 };
+    for (size_t i = 0; i < patterns.count; i++) {
+        const char *word = word_of_pattern(arena, patterns.items[i]);
+        if (word)
+            bare = texts_with(arena, bare, word);
+        else
+            *field = texts_with(arena, *field, patterns.items[i]);
+    }
+    struct texts words = options_of_query(arena, &filters, 0);
+    for (size_t i = 0; i < bare.count; i++)
+        words = texts_with(arena, words, bare.items[i]);
+    return words.count ? arena_format(arena, "%s ", words_join(arena, words)) : "";
+}
+
+static bool parse_line(struct app *app, const char *line, struct query *query, struct error *error)
+{
+    const struct step *origin = app->prompt.context;
+    struct arena *arena = &app->arena;
+    struct texts arguments = { 0 }, words = { 0 };
+    *query = settings_of(&origin->query);
+    if (!words_split(arena, line, &arguments, error) ||
+        !options_parse(arena, arguments, query, &words, error) ||
+        !options_check_command(query, "viewer", error))
+        return false;
+    for (size_t i = 0; i < words.count; i++)
+        if (!option_apply(arena, option_of_words(app), pattern_of_word(arena, words.items[i]),
+                          query, error))
+            return false;
+    return true;
+}
+
+/* Half of a path or of a server's name is not to be opened. */
+static bool names_new_files(const struct query *query, const struct query *before)
+{
+    return query->profile || query->baseline != before->baseline || query->wprp != before->wprp ||
+           !texts_equal(query->symbol_paths, before->symbol_paths) ||
+           !texts_equal(query->region_files, before->region_files) ||
+           !texts_equal(query->tag_files, before->tag_files);
+}
+
+static void preview(struct app *app, const char *line)
+{
+    const struct step *origin = app->prompt.context;
+    struct query query;
+    struct error error;
+    bool ok = parse_line(app, line, &query, &error);
+    if (ok && names_new_files(&query, &origin->query)) {
+        if (app->prompt.note.size == 0)
+            prompt_note(&app->prompt, false, "Files and symbols are read when you press Enter.");
+    } else if (!ok || !app_set_query(app, &query, &error)) {
+        prompt_note(&app->prompt, true, error.message);
+    }
+}
+
+static bool apply_line(struct app *app, const char *line, struct error *error)
+{
+    struct query query;
+    struct warnings notes = { 0 };
+    enum view_id view = app->view;
+    bool had_failed = app->stalled_key == app->key;
+    const char *previewed = app->key;
+
+    bool ok = parse_line(app, line, &query, error) &&
+              profile_apply(&app->arena, &query, NULL, &notes, error) &&
+              (!query.view || view_named(query.view, &view, error)) &&
+              app_set_query(app, &query, error);
+    warnings_announce(app, &notes);
+    warnings_free(&notes);
+    if (ok && had_failed && app->key == previewed) {
+        app->stalled_key = app->key;
+        return FAIL(error, ERROR_USAGE, "%s", buffer_text(&app->stall_cause));
+    }
+    if (ok && view != app->view)
+        app_show_view(app, view);
+    return ok;
+}
+
+static bool accept_line(struct app *app, const char *line)
+{
+    struct error error;
+    prompt_note(&app->prompt, false, "");
+    if (!apply_line(app, line, &error)) {
+        prompt_note(&app->prompt, true, error.message);
+        return false;
+    }
+    app_push_step(app, *(const struct step *)app->prompt.context);
+    return true;
+}
+
+static void restore_query(struct app *app)
+{
+    const struct step *origin = app->prompt.context;
+    struct error ignored; /* the query was resolved once before */
+    app_set_query(app, &origin->query, &ignored);
+}
+
+static const struct prompt_type filter_prompt = {
+    .kind = PROMPT_FILTER,
+    .label = "filter:",
+    .advice = "Words, patterns or options. Tab completes, Ctrl-U clears, Up recalls.",
+    .changed = preview,
+    .accept = accept_line,
+    .cancel = restore_query,
+    .complete = complete_filter,
+};
+
+void filter_open_prompt(struct app *app)
+{
+    struct step *origin = allocate(1, sizeof *origin);
+    *origin = app_step(app);
+    prompt_open(app, &filter_prompt, line_of_filters(app), origin);
+}

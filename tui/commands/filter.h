@@ -1,0 +1,13 @@
+/* The filter prompt: the query's filters as a line of options, applied as they are typed. */
+#ifndef STACKDIVE_TUI_COMMANDS_FILTER_H
+#define STACKDIVE_TUI_COMMANDS_FILTER_H
+
+#include "tui/app.h"
+
+void filter_open_prompt(struct app *app);
+void filter_clear(struct app *app);
+bool filter_any(const struct query *query);
+/* Appends the filters in few words, each after two spaces. */
+void filter_add_summary(struct buffer *out, const struct query *query);
+
+#endif

@@ -1,0 +1,156 @@
+#include "tui/commands/write.h"
+
+#include "base/text.h"
+#include "io/output.h"
+#include "report/report.h"
+#include "tui/commands/complete.h"
+
+#include <sys/stat.h>
+
+static const struct {
+    const char *name, *extension, *description;
+} table_formats[] = {
+    [OUTPUT_TEXT] = { "text", ".txt", "as the command prints it" },
+    [OUTPUT_JSON] = { "json", ".json", "for programs" },
+    [OUTPUT_CSV] = { "csv", ".csv", "for spreadsheets" },
+    [OUTPUT_MARKDOWN] = { "markdown", ".md", "for issues and job summaries" },
+};
+
+struct order {
+    const char *report, *path;
+    struct query query;
+    const char *replaces; /* the existing file that the user has been asked about */
+};
+
+static bool write_file(void *data, const struct work *work)
+{
+    const struct order *order = data;
+    struct output *output = output_open(order->path, work->error);
+    if (!output)
+        return false;
+    struct report_outcome outcome = { 0 };
+    struct report_request request = {
+        .document = work->document,
+        .query = &order->query,
+        .progress = work->progress,
+        .out = output_stream(output),
+        .ascii = order->query.ascii,
+    };
+    bool ok = report_write(report_named(order->report), &request, NULL, &outcome, work->error) &&
+              progress_update(work->progress, 0, work->error);
+    report_outcome_free(&outcome);
+    if (ok)
+        return output_commit(output, work->error);
+    output_discard(output);
+    return false;
+}
+
+static void say_written(void *data, struct app *app)
+{
+    app_say(app, STYLE_PLAIN, "Wrote %s.", ((const struct order *)data)->path);
+}
+
+static const struct job_type write_job = { "writing", write_file, say_written, NULL };
+
+static const char *expand_home(struct arena *arena, const char *path)
+{
+    const char *home = getenv("HOME");
+    return home && text_starts_with(path, "~/") ? arena_format(arena, "%s%s", home, path + 1)
+                                                : arena_text(arena, path);
+}
+
+/* Why the file is not to be written just yet; or NULL. */
+static const char *objection_to(const struct app *app, struct order *order)
+{
+    const char *path = order->path, *baseline = app->resolved.baseline;
+    struct stat status;
+    if (!*path || strcmp(path, "-") == 0)
+        return "Give the name of a file.";
+    if (stat(path, &status) != 0)
+        return NULL;
+    if (same_file(path, app->path) || (baseline && same_file(path, baseline)))
+        return "That is the trace itself, which is never overwritten.";
+    if (!S_ISREG(status.st_mode))
+        return "That is not a regular file.";
+    if (order->replaces && strcmp(order->replaces, path) == 0)
+        return NULL;
+    order->replaces = path;
+    return "That file exists. Press Enter again to replace it.";
+}
+
+static bool accept_path(struct app *app, const char *text)
+{
+    struct order *order = app->prompt.context;
+    order->path = expand_home(&app->arena, text);
+    const char *objection = objection_to(app, order);
+    prompt_note(&app->prompt, false, "");
+    if (objection) {
+        prompt_note(&app->prompt, true, objection);
+        return false;
+    }
+    app_run_errand(app, &write_job, order);
+    app->prompt.context = NULL;
+    return true;
+}
+
+static const struct prompt_type path_prompt = {
+    .kind = PROMPT_FILE,
+    .label = "write to:",
+    .advice = "Enter writes the file. Tab completes, Ctrl-U clears.",
+    .accept = accept_path,
+    .complete = complete_path,
+};
+
+static const char *report_of_view(const struct app *app)
+{
+    return app->view == VIEW_TOP && scene_is_calls(app->scene) ? "methods" : app_view(app)->report;
+}
+
+static void ask_for_path(struct app *app, const struct pane *pane, const struct entry *entry)
+{
+    (void)pane;
+    struct order *order = allocate(1, sizeof *order);
+    const char *extension;
+    order->query = app->resolved;
+    order->query.by = view_order(app_view(app), &app->query) ? app->query.by : NULL;
+    if (entry->number < COUNT_OF(table_formats)) {
+        order->report = report_of_view(app);
+        order->query.format = (enum output_format)entry->number;
+        order->query.unlimited = !order->query.limit.is_set && !order->query.depth.is_set;
+        order->query.count |= app->view == VIEW_EXCEPTIONS && entry->number == OUTPUT_TEXT;
+        extension = table_formats[entry->number].extension;
+    } else {
+        order->report = "export";
+        order->query.to = entry->value;
+        order->query.tidy = !order->query.verbatim;
+        extension = format_named(entry->value)->extension;
+    }
+    const char *file = strcmp(app->path, "-") == 0 ? "stackdive" : path_base_name(app->path);
+    prompt_open(app, &path_prompt,
+                arena_format(&app->arena, "%.*s-%s%s", (int)strcspn(file, "."), file,
+                             app_view(app)->name, extension),
+                order);
+}
+
+static void add_format(struct page *page, const char *name, const char *text, uint32_t number)
+{
+    page_add(page, (struct entry){
+                       .depth = 1, .label = name, .text = text, .value = name, .number = number });
+}
+
+void write_begin(struct app *app)
+{
+    struct pane *pane = pane_new("Write to a file", "Enter choose", ACTION_WRITE);
+    struct page *page = &pane->page;
+    page_add_heading(
+        page, arena_format(&page->arena, "This view, as the %s report", report_of_view(app)));
+    for (uint32_t i = 0; i < COUNT_OF(table_formats); i++)
+        add_format(page, table_formats[i].name, table_formats[i].description, i);
+    page_add_heading(page, "These stacks, for another tool");
+    for (size_t i = 0; format_at(i); i++)
+        if (format_at(i)->write)
+            add_format(page, format_at(i)->name, format_at(i)->description, NONE);
+    page->first_choice = 1;
+    pane->choose = ask_for_path;
+    pane_show(app, pane);
+}

@@ -1,0 +1,100 @@
+#include "tui/cursor.h"
+
+#include "query/callers.h"
+#include "query/hot_path.h"
+
+void cursor_set(struct tree_cursor *cursor, uint32_t node)
+{
+    if (node == 0)
+        return;
+    cursor->node = node;
+    cursor->anchor = (struct anchor){
+        .place = places_of_node(&cursor->places, node),
+        .name_hash = scene_name_hash(cursor->places.scene, node),
+    };
+}
+
+/* Where a scene opens when the user has no place in it. */
+static uint32_t opening_node(const struct scene *scene)
+{
+    if (scene->best_match || scene->tree->count == 1)
+        return scene->best_match;
+    return scene_is_calls(scene) ? 1 : MAX(hot_path_end(scene->tree, 0), 1);
+}
+
+static uint32_t next_best_node(const struct tree_cursor *cursor, const struct scene *scene)
+{
+    if (cursor->anchor.place == 0 || (scene->best_match && scene_is_calls(scene)))
+        return opening_node(scene);
+    uint32_t namesake = scene_node_named(scene, cursor->anchor.name_hash);
+    uint32_t ancestor = places_nearest_node(&cursor->places, cursor->anchor.place);
+    if (namesake && !scene->best_match)
+        return namesake;
+    if (ancestor && !scene->best_match)
+        return ancestor;
+    return opening_node(scene);
+}
+
+void cursor_settle(struct tree_cursor *cursor, struct scene *scene, bool has_new_paths)
+{
+    struct places *places = &cursor->places;
+    uint32_t place = cursor->anchor.place;
+    places_attach(places, scene);
+    if (has_new_paths && place != 0 && !places_node(places, place) && !scene_is_calls(scene)) {
+        uint32_t namesake = scene_node_named(scene, cursor->anchor.name_hash);
+        if (namesake) {
+            places_graft(places, namesake, place);
+            places_attach(places, scene);
+        }
+    }
+    uint32_t node = places_node(places, place);
+    cursor->node = node ? node : next_best_node(cursor, scene);
+
+    /* These folds are not the user's, so they go again with the filter that called for them. */
+    places_listen(places, false);
+    foldout_reveal(&scene->foldout, cursor->node);
+    places_listen(places, true);
+}
+
+static uint32_t node_of_name(const struct tree *tree, const char *name)
+{
+    struct callers callers;
+    struct error ignored;
+    bool found = callers_of(tree, (struct texts){ &name, 1 }, &callers, &ignored);
+    callers_free(&callers);
+    return found && callers.node != NONE ? callers.node : 0;
+}
+
+static uint32_t node_of_call(const struct tree *tree, uint32_t call)
+{
+    for (uint32_t node = 1; tree->call && node < tree->count; node++)
+        if (tree->call[node] == call)
+            return node;
+    return 0;
+}
+
+static uint32_t node_of_goal(const struct scene *scene, struct goal goal)
+{
+    switch (goal.kind) {
+    case GOAL_NAME:
+        return node_of_name(scene->tree, goal.name);
+    case GOAL_CALL:
+        return node_of_call(scene->tree, goal.call);
+
+    default:
+        return opening_node(scene);
+    }
+}
+
+bool cursor_reach_goal(struct tree_cursor *cursor)
+{
+    struct scene *scene = cursor->places.scene;
+    uint32_t node = node_of_goal(scene, cursor->goal);
+    cursor->goal = (struct goal){ 0 };
+    if (node == 0)
+        return scene->tree->count == 1;
+    places_attach(&cursor->places, scene);
+    foldout_reveal(&scene->foldout, node);
+    cursor_set(cursor, node);
+    return true;
+}

@@ -1,0 +1,181 @@
+#include "tui/panes/pickers.h"
+
+#include <inttypes.h>
+
+static void choose_source(struct app *app, const struct pane *pane, const struct entry *entry)
+{
+    (void)pane;
+    struct query query = app->query;
+    query.source.name = arena_text(&app->arena, entry->value);
+    app_go(app, &query, app_view(app)->shows_frames ? app->view : VIEW_TREE,
+           (struct goal){ .kind = GOAL_HOT_PATH });
+}
+
+static void add_sources(struct page *page, const struct scene *scene, bool with_data)
+{
+    const char *heading = with_data ? "In this trace" : "Not recorded: choose one to learn how";
+    for (size_t i = 0; i < scene->source_count; i++) {
+        const struct source_listing *source = &scene->sources[i];
+        if (source->has_data != with_data)
+            continue;
+        if (heading)
+            page_add_heading(page, heading);
+        heading = NULL;
+        if (strcmp(source->name, scene->result->source) == 0)
+            page->first_choice = (uint32_t)page->entries.count;
+        page_add(page, (struct entry){
+                           .depth = 1,
+                           .label = source->name,
+                           .text = source->description ? source->description : "",
+                           .style = with_data ? STYLE_PLAIN : STYLE_FAINT,
+                           .value = arena_text(&page->arena, source->name),
+                       });
+    }
+}
+
+void pick_source(struct app *app)
+{
+    struct pane *pane = pane_new("Source", "Enter choose", ACTION_PICK_SOURCE);
+    add_sources(&pane->page, app->scene, true);
+    add_sources(&pane->page, app->scene, false);
+    pane->choose = choose_source;
+    pane_show(app, pane);
+}
+
+/* What an entry of a picker with marks stands for. */
+enum choice { CHOICE_NONE, CHOICE_PRESET, CHOICE_PROCESS, CHOICE_THREAD };
+
+/* The values of one kind among the marks, if the user changed any; else of the entered entry. */
+static struct texts chosen_values(struct app *app, const struct pane *pane,
+                                  const struct entry *entered, enum choice kind)
+{
+    const struct page *page = &pane->page;
+    struct texts values = { 0 };
+    for (size_t i = 0; entered->number != CHOICE_NONE && i < page->entries.count; i++) {
+        const struct entry *entry = &page->entries.items[i];
+        bool is_chosen = pane->has_new_marks ? entry->is_marked : entry == entered;
+        if (is_chosen && entry->number == kind)
+            values = texts_with(&app->arena, values, entry->value);
+    }
+    return values;
+}
+
+static const char *const MARKING_HINTS = "Enter choose  Space mark several";
+
+static void choose_presets(struct app *app, const struct pane *pane, const struct entry *entry)
+{
+    struct query query = app->query;
+    query.presets = chosen_values(app, pane, entry, CHOICE_PRESET);
+    app_edit(app, &query);
+}
+
+void pick_presets(struct app *app)
+{
+    struct pane *pane = pane_new("Presets", MARKING_HINTS, ACTION_PICK_PRESET);
+    page_add(&pane->page, (struct entry){ .text = "    No preset", .value = "" });
+    for (size_t i = 0; i < app->config->presets.count; i++) {
+        const struct preset *preset = &app->config->presets.items[i];
+        page_add(&pane->page, (struct entry){
+                                  .label = preset->name,
+                                  .text = preset->description ? preset->description : "",
+                                  .is_markable = true,
+                                  .is_marked = texts_contain(app->query.presets, preset->name),
+                                  .value = preset->name,
+                                  .number = CHOICE_PRESET,
+                              });
+    }
+    pane->choose = choose_presets;
+    pane_show(app, pane);
+}
+
+static void choose_processes(struct app *app, const struct pane *pane, const struct entry *entry)
+{
+    struct query query = app->query;
+    query.processes = chosen_values(app, pane, entry, CHOICE_PROCESS);
+    query.threads = chosen_values(app, pane, entry, CHOICE_THREAD);
+    app_edit(app, &query);
+}
+
+static void add_owner(struct page *page, const struct query *query, const struct frame *frame,
+                      const char *weight, uint32_t depth)
+{
+    bool is_process = frame->kind == FRAME_PROCESS;
+    const char *id = arena_format(&page->arena, "%" PRId64, frame->id);
+    struct buffer text = { 0 };
+    name_add(&text, frame, NAME_SHORT);
+    page_add(page,
+             (struct entry){
+                 .depth = depth,
+                 .label = weight,
+                 .text = buffer_text(&text),
+                 .starts_folded = page->entries.count > 1,
+                 .is_markable = true,
+                 .is_marked = texts_contain(is_process ? query->processes : query->threads, id),
+                 .value = id,
+                 .number = is_process ? CHOICE_PROCESS : CHOICE_THREAD,
+             });
+    buffer_free(&text);
+}
+
+/* Lists the process and thread frames near the roots, and notes each pid in `listed`. */
+static void add_owners_of_stacks(struct page *page, const struct query *query,
+                                 const struct tree *tree, struct map *listed)
+{
+    uint32_t process_end = 0;
+    for (uint32_t node = 1; node < tree->count;) {
+        struct frame frame = frames_get(&tree->frames, tree->frame[node]);
+        double share = tree->total[0] > 0 ? tree->total[node] / tree->total[0] : 0;
+        if (frame.kind == FRAME_PROCESS || frame.kind == FRAME_THREAD)
+            add_owner(page, query, &frame, arena_format(&page->arena, "%5.1f%%", 100 * share),
+                      node < process_end && frame.kind == FRAME_THREAD);
+        if (frame.kind == FRAME_PROCESS) {
+            map_put(listed, (uint64_t)frame.id, node);
+            process_end = tree->end[node];
+        }
+        node = frame.kind == FRAME_PROCESS ? node + 1 : tree->end[node];
+    }
+}
+
+static bool list_processes(void *data, const struct work *work)
+{
+    const struct query *query = work->query;
+    struct query everyone = {
+        .source = query->source,
+        .start_ms = query->start_ms,
+        .end_ms = query->end_ms,
+        .idle = query->idle,
+        .verbatim = query->verbatim,
+        .no_symbols = query->no_symbols,
+        .symbol_paths = query->symbol_paths,
+    };
+    struct result *result = query_run(work->document, &everyone, NULL, work->progress, work->error);
+    if (!result)
+        return false;
+    struct pane *pane = pane_new("Processes and threads", MARKING_HINTS, ACTION_PICK_PROCESS);
+    struct map listed = { 0 };
+    page_add(&pane->page, (struct entry){ .text = "    All of them", .value = "" });
+    add_owners_of_stacks(&pane->page, query, &result->tree, &listed);
+    result_free(result);
+
+    const struct trace *trace = &work->document->trace;
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        const struct process *process = &trace->processes.items[i];
+        struct frame frame = { FRAME_PROCESS, process->name,     "", "", "",
+                               process->name, .id = process->pid };
+        if (map_get(&listed, (uint64_t)process->pid) == NONE)
+            add_owner(&pane->page, query, &frame, "", 0);
+        map_put(&listed, (uint64_t)process->pid, 0);
+    }
+    map_free(&listed);
+    pane->choose = choose_processes;
+    *(struct pane **)data = pane;
+    return true;
+}
+
+static const struct job_type processes_job = { "listing processes", list_processes, pane_job_finish,
+                                               pane_job_release };
+
+void pick_processes(struct app *app)
+{
+    app_run_errand(app, &processes_job, allocate(1, sizeof(struct pane *)));
+}

@@ -1,0 +1,169 @@
+#include "tui/schedule.h"
+
+#include "tui/panes/help.h"
+
+static bool open_file(void *data, const struct work *work)
+{
+    (void)data;
+    struct session *session = work->session;
+    session->document =
+        document_open(session->path, &work->query->source, work->progress, work->error);
+    return session->document != NULL;
+}
+
+static void note_open(void *data, struct app *app)
+{
+    (void)data;
+    app->is_open = true;
+}
+
+static const struct job_type open_job = { "opening", open_file, note_open, NULL };
+
+struct scene_order {
+    const char *key;
+    ARRAY(uint32_t) opened_calls;
+    struct scene *scene;
+};
+
+static bool make_scene(void *data, const struct work *work)
+{
+    struct scene_order *order = data;
+    order->scene = scene_make(work, order->opened_calls.items, order->opened_calls.count);
+    return order->scene != NULL;
+}
+
+static void adopt_scene(void *data, struct app *app)
+{
+    struct scene_order *order = data;
+    const struct query *before = &app->scene_query;
+    bool has_new_paths = !texts_equal(before->focus, app->resolved.focus) ||
+                         before->merge_threads != app->resolved.merge_threads;
+    if (order->scene->best_match && order->opened_calls.count == 0)
+        places_forget_closings(&app->cursor.places);
+
+    if (app->pane && app->pane->is_of_scene)
+        pane_close(app);
+    scene_free(app->scene);
+    app->scene = order->scene;
+    order->scene = NULL;
+    app->scene_key = order->opened_calls.count == app->opened_calls.count ? order->key : NULL;
+    app->scene_query = app->resolved;
+    app->scene_number++;
+    if (app->notes)
+        warnings_add_all(&app->scene->warnings, app->notes);
+    search_forget_hits(&app->search);
+    cursor_settle(&app->cursor, app->scene, has_new_paths);
+    app_update_view(app);
+    warnings_announce(app, &app->scene->warnings);
+}
+
+static void release_scene(void *data)
+{
+    struct scene_order *order = data;
+    ARRAY_FREE(order->opened_calls);
+    scene_free(order->scene);
+}
+
+static const struct job_type scene_job = { "building the tree", make_scene, adopt_scene,
+                                           release_scene };
+
+static struct job order_scene(const struct app *app)
+{
+    struct scene_order *order = allocate(1, sizeof *order);
+    order->key = app->key;
+    for (size_t i = 0; i < app->opened_calls.count; i++)
+        ARRAY_PUSH(order->opened_calls, app->opened_calls.items[i]);
+    return (struct job){ &scene_job, order };
+}
+
+static bool start(struct app *app, enum job_purpose purpose, struct job job)
+{
+    if (!job.type)
+        return false;
+    app->purpose = purpose;
+    worker_start(app->worker, job, &app->resolved);
+    return true;
+}
+
+static void reach_goal(struct app *app)
+{
+    if (app->cursor.goal.kind == GOAL_NONE)
+        return;
+    if (!cursor_reach_goal(&app->cursor))
+        app_say(app, STYLE_HOT, "That frame is not in this tree.");
+    app_update_view(app);
+}
+
+static bool start_for_screen(struct app *app)
+{
+    if (!app->is_open)
+        return start(app, FOR_SCENE, (struct job){ &open_job, NULL });
+    if (app->scene_key != app->key)
+        return start(app, FOR_SCENE, order_scene(app));
+    reach_goal(app);
+    if (app_view(app)->need && start(app, FOR_VIEW, app_view(app)->need(app, app_view_state(app))))
+        return true;
+    app->proven_steps = app->undo.count;
+    return false;
+}
+
+void schedule_next(struct app *app)
+{
+    if (worker_is_busy(app->worker) || app->is_done)
+        return;
+    if (app->stalled_key != app->key && start_for_screen(app))
+        return;
+    if (start(app, FOR_SEARCH, search_need(app)))
+        return;
+    start(app, FOR_ERRAND, app->errand);
+    app->errand = (struct job){ 0 };
+}
+
+/* The screen cannot have what the query asks for. */
+static void give_up(struct app *app, const struct error *error)
+{
+    if (!app->scene) {
+        app->outcome = *error;
+        app->is_done = true;
+    } else if (app->undo.count > app->proven_steps && !prompt_is_open(&app->prompt)) {
+        while (app->undo.count > app->proven_steps)
+            app_undo(app);
+        app_say(app, STYLE_BAD, "%s", error->message);
+    } else {
+        app->stalled_key = app->key;
+        buffer_truncate(&app->stall_cause, 0);
+        buffer_add_text(&app->stall_cause, error->message);
+    }
+}
+
+static void take_failure(struct app *app, const struct error *error)
+{
+    if (app->purpose == FOR_SCENE || app->purpose == FOR_VIEW) {
+        give_up(app, error);
+        return;
+    }
+    if (app->purpose == FOR_SEARCH)
+        search_end(&app->search);
+    app_say(app, STYLE_BAD, "%s", error->message);
+}
+
+void schedule_collect(struct app *app)
+{
+    struct error error;
+    struct job job = worker_collect(app->worker, &error);
+    if (error.kind == ERROR_NONE)
+        job.type->finish(job.data, app);
+    else if (error.kind != ERROR_CANCELLED)
+        take_failure(app, &error);
+    job_free(&job);
+}
+
+bool schedule_cancel(struct app *app)
+{
+    if (!worker_is_busy(app->worker) || progress_cancelled(&app->worker->progress))
+        return false;
+    worker_cancel(app->worker);
+    job_free(&app->errand);
+    take_failure(app, &(struct error){ ERROR_CANCELLED, "cancelled" });
+    return true;
+}

@@ -1,0 +1,24 @@
+/* Turns the signals that concern the viewer into bytes on a pipe, so that no handler is needed. */
+#ifndef STACKDIVE_TUI_TERMINAL_SIGNALS_H
+#define STACKDIVE_TUI_TERMINAL_SIGNALS_H
+
+#include "base/error.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+struct signals {
+    sigset_t watched, mask_before;
+    int pipe[2]; /* poll pipe[0] */
+    pthread_t waiter;
+};
+
+/* Call it before any other thread starts, since threads inherit which signals are blocked. */
+bool signals_start(struct signals *signals, struct error *error);
+/* The next signal; only when the pipe is readable. */
+int signals_take(struct signals *signals);
+/* Stops the process as Ctrl-Z does, and returns when it is continued. */
+void signals_suspend(void);
+void signals_stop(struct signals *signals);
+
+#endif

@@ -1,0 +1,180 @@
+#include "tui/terminal/terminal.h"
+
+#include "base/text.h"
+#include "tui/terminal/signals.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { ESCAPE_DELAY_MS = 25 };
+
+/* What emulators send whatever TERM claims, as when it says vt100. */
+static const struct {
+    const char *sequence;
+    int key;
+} common_keys[] = {
+    { "\033[A", KEY_UP },     { "\033[B", KEY_DOWN },   { "\033[C", KEY_RIGHT },
+    { "\033[D", KEY_LEFT },   { "\033OA", KEY_UP },     { "\033OB", KEY_DOWN },
+    { "\033OC", KEY_RIGHT },  { "\033OD", KEY_LEFT },   { "\033[H", KEY_HOME },
+    { "\033[F", KEY_END },    { "\033OH", KEY_HOME },   { "\033OF", KEY_END },
+    { "\033[1~", KEY_HOME },  { "\033[4~", KEY_END },   { "\033[3~", KEY_DC },
+    { "\033[5~", KEY_PPAGE }, { "\033[6~", KEY_NPAGE }, { "\033[Z", KEY_BTAB },
+};
+
+static void close_keyboard(struct terminal *terminal)
+{
+    if (terminal->keyboard != stdin)
+        fclose(terminal->keyboard);
+}
+
+static bool start_curses(struct terminal *terminal, struct error *error)
+{
+    terminal->screen = newterm(NULL, stdout, terminal->keyboard);
+    if (terminal->screen && tigetstr("cup"))
+        return true;
+    if (terminal->screen) {
+        endwin();
+        delscreen(terminal->screen);
+    }
+    const char *name = getenv("TERM");
+    return FAIL(error, ERROR_USAGE,
+                "the viewer cannot draw on a terminal of type \"%s\"; set TERM, for example to "
+                "xterm-256color, or use a command such as `summary`",
+                name ? name : "");
+}
+
+bool terminal_open(struct terminal *terminal, bool wants_mouse, struct error *error)
+{
+    terminal->keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "r+");
+    if (!terminal->keyboard)
+        return FAIL(
+            error, ERROR_USAGE,
+            "the viewer cannot read keys from /dev/tty: %s; use a command such as `summary`",
+            strerror(errno));
+    if (!start_curses(terminal, error)) {
+        close_keyboard(terminal);
+        return false;
+    }
+    cbreak();
+    noecho();
+    nonl();
+    keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
+    idlok(stdscr, TRUE);
+    typeahead(-1);
+    set_escdelay(ESCAPE_DELAY_MS);
+    mouseinterval(0);
+    for (size_t i = 0; i < COUNT_OF(common_keys); i++)
+        if (key_defined(common_keys[i].sequence) == 0)
+            define_key(common_keys[i].sequence, common_keys[i].key);
+    terminal_use_mouse(terminal, wants_mouse);
+    return true;
+}
+
+void terminal_close(struct terminal *terminal)
+{
+    endwin();
+    delscreen(terminal->screen);
+    close_keyboard(terminal);
+}
+
+void terminal_suspend(void)
+{
+    endwin();
+    signals_suspend();
+    terminal_resize();
+}
+
+void terminal_resize(void)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
+        resize_term(size.ws_row, size.ws_col);
+    clearok(curscr, TRUE);
+}
+
+void terminal_use_mouse(struct terminal *terminal, bool use)
+{
+    mmask_t wanted = BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED;
+    terminal->has_mouse = mousemask(use ? wanted : 0, NULL) != 0;
+}
+
+static void read_mouse(struct press *press)
+{
+    MEVENT event;
+    press->key = KEY_UNKNOWN;
+    if (getmouse(&event) != OK)
+        return;
+    if (event.bstate & BUTTON1_PRESSED)
+        *press = (struct press){ KEY_CLICK, event.y, event.x };
+    else if (event.bstate & BUTTON4_PRESSED)
+        press->key = KEY_WHEEL_UP;
+    else if (event.bstate & BUTTON5_PRESSED)
+        press->key = KEY_WHEEL_DOWN;
+}
+
+/* The sequence of a key that we do not know must not be taken for Esc and some letters. */
+static int read_after_escape(void)
+{
+    int next = getch();
+    if (next != '[') {
+        if (next != ERR)
+            ungetch(next);
+        return KEY_ESCAPE;
+    }
+    do
+        next = getch();
+    while (next >= ' ' && next < '@');
+    return KEY_UNKNOWN;
+}
+
+bool terminal_read(struct press *press)
+{
+    *press = (struct press){ .key = getch() };
+    switch (press->key) {
+    case ERR:
+        return false;
+    case KEY_MOUSE:
+        read_mouse(press);
+        break;
+    case KEY_ESCAPE:
+        press->key = read_after_escape();
+        break;
+    case '\n':
+    case '\r':
+        press->key = KEY_ENTER;
+        break;
+    case '\b':
+    case 127:
+        press->key = KEY_BACKSPACE;
+        break;
+    default:
+        break;
+    }
+    return true;
+}
+
+bool terminal_copy(struct bytes text)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+    if (terminal_is_plain())
+        return false;
+    fputs("\033]52;c;", stdout);
+    for (size_t at = 0; at < text.size; at += 3) {
+        size_t taken = MIN(text.size - at, 3);
+        uint32_t bits = 0;
+        for (size_t i = 0; i < taken; i++)
+            bits |= (uint32_t)text.data[at + i] << (16 - 8 * i);
+        for (size_t i = 0; i < 4; i++)
+            putchar(i <= taken ? digits[bits >> (18 - 6 * i) & 63] : '=');
+    }
+    putchar('\a');
+    return fflush(stdout) == 0;
+}
+
+bool terminal_is_plain(void)
+{
+    return text_starts_with(termname(), "linux") || text_starts_with(termname(), "vt");
+}

@@ -1,0 +1,27 @@
+/* The strip above each view: when the stacks happened, when the cursor's did, and picking a range.
+ */
+#ifndef STACKDIVE_TUI_TIMELINE_H
+#define STACKDIVE_TUI_TIMELINE_H
+
+#include "tui/keys.h"
+#include "tui/widgets/strip.h"
+
+struct app;
+
+struct timeline {
+    struct strip all; /* of the whole scene */
+    unsigned scene_number;
+
+    bool is_picking;
+    int first, last; /* the cells of the range being picked */
+    bool holds_last; /* which edge the keys move */
+};
+
+/* Takes its rows off the top of the area: none when the scene has no times. */
+void timeline_draw(struct app *app, struct area *area);
+void timeline_begin_picking(struct app *app);
+void timeline_act(struct app *app, enum action action);
+/* The range being picked, in words. */
+void timeline_describe(const struct app *app, struct line *line);
+
+#endif

@@ -1,0 +1,180 @@
+#include "tui/tui.h"
+
+#include "tui/dispatch.h"
+#include "tui/layout.h"
+#include "tui/schedule.h"
+#include "tui/terminal/signals.h"
+
+#include <poll.h>
+
+enum {
+    QUICK_JOB_MS = 8, /* not worth a screen of its own */
+    TYPE_AHEAD_MS = 300,
+    PROGRESS_TICK_MS = 100,
+};
+
+struct loop {
+    struct app *app;
+    struct signals signals;
+    ARRAY(struct press) typed;
+    size_t taken;
+};
+
+static void stop_for(struct app *app, const char *cause)
+{
+    error_set(&app->outcome, ERROR_CANCELLED, "%s", cause);
+    app->is_done = true;
+}
+
+static void take_signal(struct app *app, int number)
+{
+    switch (number) {
+    case SIGWINCH:
+        terminal_resize();
+        break;
+    case SIGTSTP:
+        terminal_suspend();
+        break;
+    case SIGHUP:
+        stop_for(app, "the terminal was closed");
+        break;
+    case SIGTERM:
+        stop_for(app, "terminated");
+        break;
+    case SIGINT:
+    case SIGQUIT:
+        stop_for(app, "interrupted");
+        break;
+    default:
+        break;
+    }
+}
+
+static bool is_way_out(int key)
+{
+    enum action action = action_of_key(KEYS_BROWSING, key);
+    return action == ACTION_CANCEL || action == ACTION_QUIT;
+}
+
+/*
+ * A key that was typed ahead means the screen that the keys before it lead to, so it waits a moment
+ * for that. Typing at a prompt never waits, and nor does a way out.
+ */
+static bool next_key_waits(const struct loop *loop)
+{
+    const struct app *app = loop->app;
+    if (!worker_is_busy(app->worker) || prompt_is_open(&app->prompt) ||
+        is_way_out(loop->typed.items[loop->taken].key))
+        return false;
+    return !app->scene || worker_elapsed_ms(app->worker) < TYPE_AHEAD_MS;
+}
+
+static void read_keys(struct loop *loop)
+{
+    struct press press;
+    if (loop->taken == loop->typed.count)
+        loop->taken = loop->typed.count = 0;
+    while (terminal_read(&press)) {
+        if (!loop->app->scene && is_way_out(press.key))
+            loop->taken = loop->typed.count;
+        if (press.key != KEY_RESIZE && press.key != KEY_UNKNOWN)
+            ARRAY_PUSH(loop->typed, press);
+    }
+}
+
+/* Takes the keys that are due, and the results of quick jobs, so that one redraw shows them all. */
+static void advance(struct loop *loop)
+{
+    struct app *app = loop->app;
+    while (!app->is_done) {
+        schedule_next(app);
+        if (loop->taken < loop->typed.count && !next_key_waits(loop))
+            dispatch(app, loop->typed.items[loop->taken++]);
+        else if (worker_is_busy(app->worker) && worker_elapsed_ms(app->worker) < QUICK_JOB_MS &&
+                 worker_wait(app->worker, QUICK_JOB_MS))
+            schedule_collect(app);
+        else
+            break;
+    }
+}
+
+static void await_news(struct loop *loop)
+{
+    enum { KEYBOARD, SIGNALS, WORKER };
+    struct app *app = loop->app;
+    struct pollfd sources[] = {
+        [KEYBOARD] = { .fd = fileno(app->terminal.keyboard), .events = POLLIN },
+        [SIGNALS] = { .fd = loop->signals.pipe[0], .events = POLLIN },
+        [WORKER] = { .fd = app->worker->done[0], .events = POLLIN },
+    };
+    if (poll(sources, COUNT_OF(sources), worker_is_busy(app->worker) ? PROGRESS_TICK_MS : -1) <= 0)
+        return;
+    if (sources[SIGNALS].revents)
+        take_signal(app, signals_take(&loop->signals));
+    if (sources[KEYBOARD].revents & (POLLHUP | POLLERR | POLLNVAL))
+        take_signal(app, SIGHUP);
+    else if (sources[KEYBOARD].revents)
+        read_keys(loop);
+    if (sources[WORKER].revents)
+        schedule_collect(app);
+}
+
+static void run_loop(struct loop *loop)
+{
+    for (advance(loop); !loop->app->is_done; advance(loop)) {
+        layout_draw(loop->app);
+        await_news(loop);
+    }
+    ARRAY_FREE(loop->typed);
+}
+
+static bool run_on_terminal(struct app *app, struct error *error)
+{
+    struct loop loop = { .app = app };
+    if (!signals_start(&loop.signals, error))
+        return false;
+    bool ok = terminal_open(&app->terminal, !app->query.no_mouse, error);
+    if (ok) {
+        app->look = look_for(&app->query);
+        run_loop(&loop);
+        terminal_close(&app->terminal);
+        *error = app->outcome;
+        ok = error->kind == ERROR_NONE;
+    }
+    signals_stop(&loop.signals);
+    return ok;
+}
+
+bool tui_run(const char *path, const struct query *query, const struct config *config,
+             struct error *error)
+{
+    return tui_run_with_notes(path, query, config, NULL, error);
+}
+
+bool tui_run_with_notes(const char *path, const struct query *query, const struct config *config,
+                        const struct warnings *notes, struct error *error)
+{
+    struct worker *worker = worker_new(path, error);
+    if (!worker)
+        return false;
+    struct app *app = allocate(1, sizeof *app);
+    app->path = path;
+    app->config = config;
+    app->notes = notes;
+    app->worker = worker;
+
+    bool ok = app_init(app, query, error) && run_on_terminal(app, error);
+    /* A job that is stuck keeps all it may touch, until the process ends. */
+    if (worker_stop(worker)) {
+        app_free(app);
+        free(app);
+        worker_free(worker);
+    }
+    return ok; // NOLINT(clang-analyzer-unix.Malloc)
+}
+
+void tui_abandon(void)
+{
+    if (stdscr && !isendwin())
+        endwin();
+}

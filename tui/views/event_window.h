@@ -1,0 +1,41 @@
+/* The jobs of the Events view, which never holds more of the events than a few screens. */
+#ifndef STACKDIVE_TUI_VIEWS_EVENT_WINDOW_H
+#define STACKDIVE_TUI_VIEWS_EVENT_WINDOW_H
+
+#include "query/event_list.h"
+#include "tui/app.h"
+
+/* An event, or under --count a kind of event, whose count is then its `number`. */
+struct event_line {
+    uint64_t number;
+    double time_ms;
+    int64_t pid, tid;
+    const char *process, *provider, *name, *fields;
+};
+
+struct event_window {
+    uint64_t first; /* the row of lines[0] */
+    ARRAY(struct event_line) lines;
+    struct arena arena;
+};
+
+struct events_state {
+    const char *key;
+    struct event_list *events; /* only jobs may use it */
+    bool is_counted;
+    struct event_window window;
+    struct list list;
+};
+
+/* NULL when the row is outside the window. */
+const struct event_line *event_window_line(const struct events_state *state, uint64_t row);
+bool event_line_matches(const struct event_line *line, struct patterns *patterns);
+
+/* These serve the view's table row. */
+struct job event_window_need(struct app *app, void *state);
+bool event_window_find(struct app *app, void *state, int step);
+void event_window_release(void *state);
+/* Opens a pane with the event's fields and stack. */
+void event_window_show(struct app *app, struct events_state *state, uint64_t number);
+
+#endif

@@ -1,0 +1,335 @@
+/* The Exceptions view: throws, grouped by type and thrower, the unhandled ones first. */
+#include "query/exceptions.h"
+#include "tui/panes/help.h"
+#include "tui/panes/throw.h"
+#include "tui/views/rows.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { COUNT_WIDTH = 5, STATUS_WIDTH = 10, TIME_WIDTH = 10 };
+
+struct throw_row {
+    const struct exception_group *group;
+    const struct exception *member; /* NULL on the group's own row */
+};
+
+struct throws {
+    const char *key;
+    struct exception_list list;
+    struct arena arena;
+    ARRAY(struct throw_row) rows; /* by node of the foldout */
+    struct foldout foldout;
+    size_t type_width, frames_width;
+};
+
+struct exceptions_state {
+    struct throws throws;
+    struct list list;
+};
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+static const char *short_type(const struct exception *exception)
+{
+    return exception->type ? type_without_namespace(exception->type) : "(unknown type)";
+}
+
+static bool make_throws(void *data, const struct work *work)
+{
+    struct throws *throws = data;
+    if (!exceptions_select(work->document, work->query, &throws->list, work->progress, work->error))
+        return false;
+    struct exception_group *groups;
+    size_t count = exceptions_group(&throws->list, true, &throws->arena, &groups);
+    ARRAY(uint32_t) parents = { 0 };
+    ARRAY_PUSH(parents, NONE);
+    ARRAY_PUSH(throws->rows, (struct throw_row){ 0 });
+
+    for (size_t g = 0; g < count; g++) {
+        const struct exception *common = &groups[g].common;
+        uint32_t node = (uint32_t)parents.count;
+        ARRAY_PUSH(parents, 0);
+        ARRAY_PUSH(throws->rows, (struct throw_row){ &groups[g], NULL });
+        for (size_t m = 0; m < groups[g].count; m++) {
+            ARRAY_PUSH(parents, node);
+            ARRAY_PUSH(throws->rows, (struct throw_row){ &groups[g], groups[g].members[m] });
+        }
+        size_t frames = strlen(or_empty(without_namespace(common->thrown_frame))) +
+                        strlen(or_empty(without_namespace(common->handled_frame)));
+        throws->type_width = MAX(throws->type_width, strlen(short_type(common)));
+        throws->frames_width = MAX(throws->frames_width, frames + strlen(" > several"));
+    }
+    foldout_of_parents(&throws->foldout, (uint32_t)parents.count, parents.items);
+    ARRAY_FREE(parents);
+    return true;
+}
+
+static void release_throws(void *data)
+{
+    struct throws *throws = data;
+    exception_list_free(&throws->list);
+    arena_free(&throws->arena);
+    ARRAY_FREE(throws->rows);
+    foldout_free(&throws->foldout);
+}
+
+static uint64_t key_of_group(const struct exception_group *group)
+{
+    return hash_number(bytes_hash(bytes_of_text(or_empty(group->common.type)))) ^
+           bytes_hash(bytes_of_text(or_empty(group->common.thrown_frame)));
+}
+
+/* Groups that were open stay so, and the cursor stays on its group. */
+static void carry_over(struct exceptions_state *state, const struct throws *old)
+{
+    struct throws *throws = &state->throws;
+    const struct exception_group *at_cursor =
+        list_is_empty(&state->list) ? NULL : old->rows.items[state->list.cursor].group;
+    struct map open = { 0 };
+    for (uint32_t node = 1; node < old->foldout.count; node = old->foldout.end[node])
+        if (foldout_is_open(&old->foldout, node))
+            map_put(&open, key_of_group(old->rows.items[node].group), node);
+
+    list_set_foldout(&state->list, &throws->foldout);
+    for (uint32_t node = 1; node < throws->foldout.count; node = throws->foldout.end[node]) {
+        uint64_t key = key_of_group(throws->rows.items[node].group);
+        if (map_get(&open, key) != NONE)
+            foldout_fold(&throws->foldout, node, FOLD_OPEN);
+        if (at_cursor && key == key_of_group(at_cursor))
+            list_place(&state->list, node, true);
+    }
+    map_free(&open);
+}
+
+static void adopt_throws(void *data, struct app *app)
+{
+    struct exceptions_state *state = app->view_states[VIEW_EXCEPTIONS];
+    struct throws old = state->throws, *made = data;
+    state->throws = *made;
+    *made = old;
+    carry_over(state, made);
+    if (!list_is_empty(&state->list))
+        warnings_announce(app, &state->throws.list.warnings);
+}
+
+static const struct job_type throws_job = { "listing exceptions", make_throws, adopt_throws,
+                                            release_throws };
+
+static struct job need_throws(struct app *app, void *context)
+{
+    if (((struct exceptions_state *)context)->throws.key == app->key)
+        return (struct job){ 0 };
+    struct throws *throws = allocate(1, sizeof *throws);
+    throws->key = app->key;
+    return (struct job){ &throws_job, throws };
+}
+
+static int type_width(const struct throws *throws)
+{
+    size_t room = (size_t)MAX(COLS - COUNT_WIDTH - STATUS_WIDTH - 6, 0);
+    return (int)MIN(throws->type_width, MAX(room * 2 / 5, room - MIN(throws->frames_width, room)));
+}
+
+static enum style style_for(struct app *app, const char *text, enum style usual)
+{
+    return patterns_match(&app->search.patterns, text) ? STYLE_MATCH : usual;
+}
+
+static void put_status(struct line *line, const struct exception *exception, size_t unhandled,
+                       bool is_mixed)
+{
+    static const char *const statuses[] = {
+        [EXCEPTION_INCOMPLETE] = "unhandled",          [EXCEPTION_CAUGHT] = "caught",
+        [EXCEPTION_UNMANAGED_CAUGHT] = "native catch", [EXCEPTION_SUPERSEDED] = "superseded",
+        [EXCEPTION_UNHANDLED_IN_FILTER] = "in filter", [EXCEPTION_STATUS_UNKNOWN] = "",
+    };
+    struct line field = line_field(line, STATUS_WIDTH);
+    if (is_mixed && unhandled)
+        line_format(&field, STYLE_BAD, "%zu unhandled", unhandled);
+    else
+        line_put(&field, unhandled ? STYLE_BAD : STYLE_FAINT,
+                 is_mixed ? "mixed" : statuses[exception->status]);
+}
+
+static void put_frames(struct app *app, struct line *line, const struct exception *exception,
+                       const char *no_handler)
+{
+    const char *handler = exception->handled_frame;
+    struct line thrower = *line;
+    if (handler)
+        thrower.end -=
+            MIN(shown_width(line->look, without_namespace(handler)) + 3, line_room(line) / 2);
+    line_put_tail(&thrower, style_for(app, exception->thrown_frame, STYLE_PLAIN),
+                  or_empty(without_namespace(exception->thrown_frame)));
+    line->column = thrower.column;
+    if (handler || no_handler)
+        line_format(line, STYLE_FAINT, " %s %s", line->look->glyphs->arrow,
+                    handler ? "" : no_handler);
+    if (handler)
+        line_put_tail(line, style_for(app, handler, STYLE_PLAIN), without_namespace(handler));
+}
+
+static void draw_group(struct app *app, const struct throws *throws, struct line *line,
+                       const struct exception_group *group)
+{
+    const struct exception *common = &group->common, *first = group->members[0];
+    line_figure(line, STYLE_PLAIN, COUNT_WIDTH, number_grouped((double)group->count, 0).text);
+    struct line type = line_field(line, type_width(throws));
+    line_put(&type, style_for(app, common->type, STYLE_STRONG), short_type(common));
+    put_status(line, common, group->unhandled, common->status != first->status);
+    put_frames(app, line, common, first->handled_frame ? "several" : NULL);
+    if (common->message && line_room(line) > 16) {
+        line_put(line, STYLE_PLAIN, "  ");
+        line_put(line, style_for(app, common->message, STYLE_FAINT), common->message);
+    }
+}
+
+static void draw_member(struct app *app, struct line *line, const struct throw_row *row)
+{
+    const struct exception *member = row->member;
+    if (isnan(member->time_ms))
+        line_format(line, STYLE_PLAIN, "#%" PRId64 "  ", member->sequence);
+    else
+        line_format(line, STYLE_PLAIN, "%*s ms  ", TIME_WIDTH,
+                    number_grouped(member->time_ms, 3).text);
+    line_format(line, STYLE_FAINT, "thread %-6" PRId64 " ", member->tid);
+    if (member->status != row->group->common.status)
+        put_status(line, member, member->status == EXCEPTION_INCOMPLETE, false);
+    if (member->handled_frame && !row->group->common.handled_frame) {
+        line_format(line, STYLE_FAINT, "%s ", line->look->glyphs->arrow);
+        line_format(line, style_for(app, member->handled_frame, STYLE_PLAIN), "%s  ",
+                    without_namespace(member->handled_frame));
+    }
+    line_put(line, style_for(app, member->message, STYLE_PLAIN), or_empty(member->message));
+}
+
+static void draw_row(void *context, struct line *line, uint64_t node)
+{
+    struct app *app = context;
+    struct exceptions_state *state = app_view_state(app);
+    const struct throw_row *row = &state->throws.rows.items[node];
+    list_put_marker(&state->list, line, node);
+    if (row->member)
+        draw_member(app, line, row);
+    else
+        draw_group(app, &state->throws, line, row->group);
+}
+
+static void draw_exceptions(struct app *app, void *context, struct area area)
+{
+    struct exceptions_state *state = context;
+    const struct throws *throws = &state->throws;
+    if (!throws->key)
+        return;
+    if (list_is_empty(&state->list)) {
+        rows_explain_nothing(app, area, "exceptions", throws->list.unfiltered_count > 0,
+                             &throws->list.warnings);
+        return;
+    }
+    struct line line = line_from(&app->look, &area);
+    line_figure(&line, STYLE_FAINT, COUNT_WIDTH + 3, "Count");
+    line_format(&line, STYLE_FAINT, "%-*s %-*s Thrown in %s handled in", type_width(throws), "Type",
+                STATUS_WIDTH, "Status", app->look.glyphs->arrow);
+    list_draw(&state->list, &app->look, area, draw_row, app);
+}
+
+static const struct throw_row *current_row(const struct exceptions_state *state)
+{
+    return list_is_empty(&state->list) ? NULL : &state->throws.rows.items[state->list.cursor];
+}
+
+static const struct exception *example_of(const struct throw_row *row)
+{
+    return row->member ? row->member : row->group->members[0];
+}
+
+static void describe_throw(struct app *app, void *context, struct line *line)
+{
+    (void)app;
+    const struct throw_row *row = current_row(context);
+    if (!row)
+        return;
+    const struct exception *exception = example_of(row);
+    line_put(line, STYLE_ACCENT, or_empty(exception->type));
+    if (exception->message)
+        line_format(line, STYLE_PLAIN, ": %s", exception->message);
+}
+
+static void add_throw_times(struct app *app, void *context, struct strip *strip)
+{
+    (void)app;
+    const struct throw_row *row = current_row(context);
+    for (size_t i = 0; row && i < (row->member ? 1 : row->group->count); i++)
+        strip_add(strip, (row->member ? row->member : row->group->members[i])->time_ms, 0, 1);
+}
+
+static bool act_on_throw(struct app *app, void *context, enum action action)
+{
+    const struct throw_row *row = current_row(context);
+    struct query query = app->query;
+    if (row &&
+        (action == ACTION_ENTER || action == ACTION_DETAILS || action == ACTION_COPY_STACK)) {
+        throw_show(app, example_of(row), row->member ? 1 : row->group->count);
+    } else if (row && example_of(row)->type &&
+               (action == ACTION_THROUGH || action == ACTION_ZOOM)) {
+        query.types = texts_with(&app->arena, (struct texts){ 0 },
+                                 pattern_exactly(&app->arena, example_of(row)->type));
+        app_edit(app, &query);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static struct list *throws_list(struct app *app, void *context)
+{
+    (void)app;
+    return &((struct exceptions_state *)context)->list;
+}
+
+/* A member counts only for what its group's row does not show. */
+static bool row_matches(void *context, uint64_t node)
+{
+    struct app *app = context;
+    struct patterns *wanted = &app->search.patterns;
+    const struct throw_row *row =
+        &((struct exceptions_state *)app_view_state(app))->throws.rows.items[node];
+    const struct exception *common = &row->group->common;
+    if (row->member)
+        return (!common->message && patterns_match(wanted, row->member->message)) ||
+               (!common->handled_frame && patterns_match(wanted, row->member->handled_frame));
+    return patterns_match(wanted, common->type) || patterns_match(wanted, common->message) ||
+           patterns_match(wanted, common->thrown_frame) ||
+           patterns_match(wanted, common->handled_frame);
+}
+
+static bool find_throw(struct app *app, void *context, int step)
+{
+    return list_find(throws_list(app, context), step, row_matches, app);
+}
+
+static void release_exceptions(void *context)
+{
+    release_throws(&((struct exceptions_state *)context)->throws);
+}
+
+const struct view exceptions_view = {
+    .name = "exceptions",
+    .title = "Exceptions",
+    .hints = "Enter stack  Space each throw  f filter  o only this type  p thread  / search",
+    .report = "exceptions",
+    .words_option = "type",
+    .state_size = sizeof(struct exceptions_state),
+    .need = need_throws,
+    .draw = draw_exceptions,
+    .describe = describe_throw,
+    .add_times = add_throw_times,
+    .act = act_on_throw,
+    .list = throws_list,
+    .find = find_throw,
+    .release = release_exceptions,
+};

@@ -1,0 +1,320 @@
+/* The Flame view: an icicle graph, with a row for each depth and a box as wide as each weight. */
+#include "tui/views/rows.h"
+
+#include <math.h>
+
+struct box {
+    uint32_t node;
+    int level;
+    double left, right; /* in columns */
+};
+
+struct boxes {
+    ARRAY(struct box) list;
+};
+
+struct flame_state {
+    uint32_t widest; /* the place that is magnified to the full width */
+    int top_level;
+    struct area area;
+    struct boxes shown;
+};
+
+static int first_column(const struct box *box)
+{
+    return (int)lround(box->left);
+}
+
+static int width_of(const struct box *box)
+{
+    return (int)lround(box->right) - first_column(box);
+}
+
+static uint32_t widest_node(const struct app *app, const struct flame_state *state)
+{
+    return places_node(&app->cursor.places, state->widest);
+}
+
+static double columns_of(const struct tree *tree, uint32_t node, uint32_t widest)
+{
+    return tree->total[widest] > 0 ? COLS * tree->total[node] / tree->total[widest] : 0;
+}
+
+/* Magnifies less if the cursor is outside what is shown, and more if its box would be a sliver. */
+static void keep_cursor_in_sight(struct app *app, struct flame_state *state)
+{
+    enum { COMFORTABLE_COLUMNS = 10 };
+    const struct tree *tree = app->scene->tree;
+    uint32_t node = app->cursor.node, widest = widest_node(app, state);
+    while (widest != 0 && (node < widest || node >= tree->end[widest]))
+        widest = tree->parent[widest];
+    if (columns_of(tree, node, widest) < 1) {
+        widest = node;
+        while (widest != 0 && columns_of(tree, node, tree->parent[widest]) >= COMFORTABLE_COLUMNS)
+            widest = tree->parent[widest];
+    }
+    state->widest = places_of_node(&app->cursor.places, widest);
+}
+
+/* Children too narrow to draw one by one go into boxes of no node. */
+static void add_children(struct boxes *boxes, const struct tree *tree, struct box parent,
+                         double scale)
+{
+    double left = parent.left;
+    for (uint32_t child = parent.node + 1; child < tree->end[parent.node];
+         child = tree->end[child]) {
+        double width = fmax(tree->total[child] * scale, 0);
+        struct box box = { width >= 1 ? child : 0, parent.level + 1, left, left + width };
+        box.right = left = fmin(box.right, parent.right);
+        if (box.node == 0 && child > parent.node + 1 && ARRAY_LAST(boxes->list).node == 0)
+            ARRAY_LAST(boxes->list).right = box.right;
+        else
+            ARRAY_PUSH(boxes->list, box);
+    }
+}
+
+/* Lays out level after level, keeping those on the screen. */
+static void lay_out(struct app *app, struct flame_state *state, int level_count)
+{
+    const struct tree *tree = app->scene->tree;
+    struct foldout *foldout = &app->scene->foldout;
+    uint32_t widest = widest_node(app, state);
+    int end_level = state->top_level + level_count;
+    struct boxes level = { 0 }, next = { 0 };
+
+    state->shown.list.count = 0;
+    foldout_trace(foldout, widest);
+    int depth = (int)foldout->trail.count;
+    for (int above = state->top_level; above < MIN(depth, end_level); above++)
+        ARRAY_PUSH(state->shown.list, (struct box){ foldout->trail.items[above], above, 0, COLS });
+
+    double scale = tree->total[widest] > 0 ? COLS / tree->total[widest] : 0;
+    add_children(&level, tree, (struct box){ widest, depth - 1, 0, COLS }, scale);
+    for (; depth < end_level && level.list.count > 0; depth++) {
+        next.list.count = 0;
+        for (size_t i = 0; i < level.list.count; i++) {
+            if (depth >= state->top_level)
+                ARRAY_PUSH(state->shown.list, level.list.items[i]);
+            if (level.list.items[i].node && depth + 1 < end_level)
+                add_children(&next, tree, level.list.items[i], scale);
+        }
+        struct boxes spent = level;
+        level = next;
+        next = spent;
+    }
+    ARRAY_FREE(level.list);
+    ARRAY_FREE(next.list);
+}
+
+static void arrange(struct app *app, struct flame_state *state)
+{
+    struct foldout *foldout = &app->scene->foldout;
+    int height = MAX(state->area.height, 1), margin = (height - 1) / 4;
+    keep_cursor_in_sight(app, state);
+    foldout_trace(foldout, app->cursor.node);
+    int level = (int)foldout->trail.count - 1;
+    state->top_level =
+        MAX(MIN(MAX(state->top_level, level - height + 1 + margin), level - margin), 0);
+    lay_out(app, state, height);
+}
+
+/* How much the node grew, from -CHANGE_STYLES to CHANGE_STYLES. */
+static int growth_of(const struct scene *scene, uint32_t node)
+{
+    double after = scene->tree->total[node], before = scene->baseline.total[node];
+    double growth = (after - before) / fmax(after, before), size = fabs(growth);
+    int steps = (size >= 0.05) + (size >= 0.2) + (size >= 0.5);
+    return growth > 0 ? steps : -steps;
+}
+
+static enum style style_of(const struct app *app, uint32_t node, const struct frame *frame)
+{
+    if (search_hits_node(&app->search, node))
+        return STYLE_BOX_MATCH;
+    if (app->scene->baseline.total) {
+        int growth = growth_of(app->scene, node);
+        if (growth == 0)
+            return STYLE_BOX_NEUTRAL;
+        return (enum style)((growth > 0 ? STYLE_BOX_GREW : STYLE_BOX_SHRANK) + abs(growth) - 1);
+    }
+    if (frame->kind != FRAME_CODE && frame->kind != FRAME_NATIVE && frame->kind != FRAME_GROUP)
+        return STYLE_BOX_NEUTRAL;
+    const char *owner = *frame->module ? frame->module : *frame->type ? frame->type : frame->name;
+    return (enum style)(STYLE_BOX_MODULE + bytes_hash(bytes_of_text(owner)) % MODULE_STYLES);
+}
+
+static void draw_box(const struct app *app, const struct flame_state *state, const struct box *box)
+{
+    const struct glyphs *glyphs = app->look.glyphs;
+    struct line line = line_at(&app->look, state->area.top + box->level - state->top_level);
+    line.column = first_column(box);
+    line.end = MIN(line.end, line.column + width_of(box));
+    if (box->node == 0) {
+        line_fill(&line, STYLE_FAINT, glyphs->speck, line.end);
+        return;
+    }
+    struct frame frame = scene_frame(app->scene, box->node);
+    enum style style = style_of(app, box->node, &frame);
+    int growth = app->scene->baseline.total ? growth_of(app->scene, box->node) : 0;
+    line.is_selected = box->node == app->cursor.node;
+    line_put(&line, style, line.is_selected ? glyphs->closed : glyphs->edge);
+    if (growth != 0)
+        line_put(&line, style, growth > 0 ? "+" : "-");
+    if (line_room(&line) > 1)
+        line_name(&line, style, &frame, app->resolved.names);
+    /* Without colour, only a line shows how far a box reaches. */
+    line_fill(&line, style, app->look.has_color || line.is_selected ? " " : glyphs->level,
+              line.end);
+}
+
+static void draw_flame(struct app *app, void *context, struct area area)
+{
+    struct flame_state *state = context;
+    if (rows_explain_empty_scene(app, area))
+        return;
+    struct line line = line_from(&app->look, &area);
+    state->area = area;
+    arrange(app, state);
+    for (size_t i = 0; area.height > 0 && i < state->shown.list.count; i++)
+        draw_box(app, state, &state->shown.list.items[i]);
+
+    const struct scene *scene = app->scene;
+    double total = scene->tree->total[app->cursor.node];
+    line_format(&line, STYLE_STRONG, " %s%%", scene_percent(scene, total).text);
+    line_format(&line, STYLE_PLAIN, "  %s %s  self %s", scene_weight(scene, total).text,
+                scene->result->unit, scene_weight(scene, scene->tree->self[app->cursor.node]).text);
+    if (scene->baseline.total)
+        line_format(&line, STYLE_PLAIN, "  change %s",
+                    scene_change(scene, total - scene->baseline.total[app->cursor.node]).text);
+    if (widest_node(app, state))
+        line_format(&line, STYLE_FAINT, "  full width: %s%%",
+                    scene_percent(scene, scene->tree->total[widest_node(app, state)]).text);
+    if (state->top_level > 0)
+        line_format(&line, STYLE_FAINT, "  %d above", state->top_level);
+}
+
+/* The nearest box beside the cursor's, whoever its parent is; or 0. */
+static uint32_t neighbour_of_cursor(const struct app *app, const struct flame_state *state,
+                                    int step)
+{
+    const struct box *boxes = state->shown.list.items;
+    size_t count = state->shown.list.count, own = 0;
+    while (own < count && boxes[own].node != app->cursor.node)
+        own++;
+    for (size_t at = own + (size_t)step; own < count && at < count; at += (size_t)step)
+        if (boxes[at].node && boxes[at].level == boxes[own].level)
+            return boxes[at].node;
+    return 0;
+}
+
+static uint32_t sibling_of(const struct tree *tree, uint32_t node, int step)
+{
+    uint32_t parent = tree->parent[node];
+    if (step > 0)
+        return tree->end[node] < tree->end[parent] ? tree->end[node] : 0;
+    uint32_t before = node - 1;
+    while (before != parent && tree->parent[before] != parent)
+        before = tree->parent[before];
+    return before == parent ? 0 : before;
+}
+
+static uint32_t climb(const struct tree *tree, uint32_t node, int levels)
+{
+    for (; levels < 0 && tree->parent[node] != 0; levels++)
+        node = tree->parent[node];
+    for (; levels > 0 && tree_has_children(tree, node); levels--)
+        node = scene_heaviest_child(tree, node);
+    return node;
+}
+
+/* Where the action takes the cursor; 0 if nowhere, and NONE if it is no move. */
+static uint32_t destination(const struct app *app, const struct flame_state *state,
+                            enum action action)
+{
+    const struct tree *tree = app->scene->tree;
+    uint32_t node = app->cursor.node;
+    int page = MAX(state->area.height - 1, 2);
+    switch (action) {
+    case ACTION_DOWN:
+    case ACTION_UP:
+        return climb(tree, node, action == ACTION_DOWN ? 1 : -1);
+    case ACTION_PAGE_DOWN:
+    case ACTION_PAGE_UP:
+        return climb(tree, node, action == ACTION_PAGE_DOWN ? page : -page);
+    case ACTION_HALF_DOWN:
+    case ACTION_HALF_UP:
+        return climb(tree, node, action == ACTION_HALF_DOWN ? page / 2 : -page / 2);
+    case ACTION_FIRST:
+    case ACTION_LAST:
+        return climb(tree, node, action == ACTION_LAST ? INT32_MAX : -INT32_MAX);
+    case ACTION_LEFT:
+    case ACTION_RIGHT:
+        return neighbour_of_cursor(app, state, action == ACTION_RIGHT ? 1 : -1);
+    case ACTION_NEXT_SIBLING:
+    case ACTION_PREVIOUS_SIBLING:
+        return sibling_of(tree, node, action == ACTION_NEXT_SIBLING ? 1 : -1);
+    default:
+        return NONE;
+    }
+}
+
+static bool act_in_flame(struct app *app, void *context, enum action action)
+{
+    struct flame_state *state = context;
+    if (app->cursor.node == 0)
+        return false;
+    uint32_t place = places_of_node(&app->cursor.places, app->cursor.node);
+    if (action == ACTION_ENTER || action == ACTION_TOGGLE)
+        state->widest = state->widest == place ? 0 : place;
+    else if (action == ACTION_EXPAND)
+        state->widest = place;
+    else if (action == ACTION_COLLAPSE || action == ACTION_COLLAPSE_ALL ||
+             (action == ACTION_CANCEL && !app->search.pattern))
+        state->widest = 0;
+    else if (action == ACTION_LEFT || action == ACTION_RIGHT)
+        arrange(app, state); /* keys may come faster than screens are drawn */
+
+    uint32_t node = destination(app, state, action);
+    if (node != NONE)
+        cursor_set(&app->cursor, node);
+    return node != NONE;
+}
+
+static bool click_box(struct app *app, void *context, int row, int column)
+{
+    struct flame_state *state = context;
+    if (app->cursor.node == 0)
+        return false;
+    arrange(app, state);
+    for (size_t i = 0; i < state->shown.list.count; i++) {
+        const struct box *box = &state->shown.list.items[i];
+        if (box->level - state->top_level != row - state->area.top || column < first_column(box) ||
+            column >= first_column(box) + width_of(box))
+            continue;
+        bool was_there = box->node == app->cursor.node;
+        cursor_set(&app->cursor, box->node);
+        return was_there;
+    }
+    return false;
+}
+
+static void release_flame(void *context)
+{
+    ARRAY_FREE(((struct flame_state *)context)->shown.list);
+}
+
+const struct view flame_view = {
+    .name = "flame",
+    .title = "Flame",
+    .hints = "hjkl move  Enter magnify  Esc back  / search  z zoom  H hot path  f filter  i invert",
+    .report = "tree",
+    .shows_frames = true,
+    .state_size = sizeof(struct flame_state),
+    .draw = draw_flame,
+    .describe = rows_describe_cursor,
+    .add_times = rows_add_cursor_times,
+    .act = act_in_flame,
+    .click = click_box,
+    .find = search_find_node,
+    .release = release_flame,
+};

@@ -1,0 +1,153 @@
+/* The Info view: the summary, where Enter on a line goes to what it speaks of. */
+#include "options/options.h"
+#include "report/summary.h"
+#include "tui/commands/share.h"
+
+struct info_state {
+    const char *key;
+    struct digest digest;
+    struct page page;
+};
+
+struct info_order {
+    const char *key;
+    bool ascii;
+    struct digest digest;
+};
+
+static bool make_summary(void *data, const struct work *work)
+{
+    struct info_order *order = data;
+    return summary_make(work->document, work->query, order->ascii, &order->digest, work->progress,
+                        work->error);
+}
+
+static void adopt_summary(void *data, struct app *app)
+{
+    struct info_order *order = data;
+    struct info_state *state = app->view_states[VIEW_INFO];
+    struct digest old = state->digest;
+    state->digest = order->digest;
+    order->digest = old;
+    state->key = order->key;
+
+    page_free(&state->page);
+    for (uint32_t i = 0; i < state->digest.lines.count; i++) {
+        const struct digest_line *line = &state->digest.lines.items[i];
+        page_add(&state->page,
+                 (struct entry){ .label = line->title ? line->title : "",
+                                 .text = line->text,
+                                 .style = line->is_command ? STYLE_FAINT : STYLE_PLAIN,
+                                 .number = i });
+    }
+}
+
+static void release_order(void *data)
+{
+    digest_free(&((struct info_order *)data)->digest);
+}
+
+static const struct job_type summary_job = { "summing up", make_summary, adopt_summary,
+                                             release_order };
+
+static struct job need_summary(struct app *app, void *context)
+{
+    if (((struct info_state *)context)->key == app->key)
+        return (struct job){ 0 };
+    struct info_order *order = allocate(1, sizeof *order);
+    order->key = app->key;
+    order->ascii = app->look.ascii || terminal_is_plain();
+    return (struct job){ &summary_job, order };
+}
+
+static void draw_info(struct app *app, void *context, struct area area)
+{
+    page_draw(&((struct info_state *)context)->page, &app->look, area, &app->search.patterns);
+}
+
+/* NULL when the cursor's line leads nowhere. */
+static const struct digest_target *current_target(struct app *app, struct info_state *state,
+                                                  enum view_id *view)
+{
+    const struct entry *entry = page_current(&state->page, &app->look);
+    const struct digest_target *target =
+        entry ? &state->digest.lines.items[entry->number].target : NULL;
+    struct error ignored;
+    return target && target->view && view_named(target->view, view, &ignored) ? target : NULL;
+}
+
+static void describe_line(struct app *app, void *context, struct line *line)
+{
+    enum view_id view;
+    if (current_target(app, context, &view))
+        line_format(line, STYLE_FAINT, "Enter shows this in the %s view.", view_at(view)->title);
+}
+
+static void follow(struct app *app, const struct digest_target *target, enum view_id view)
+{
+    struct query query = app->query;
+    struct texts options = { 0 }, words = { 0 };
+    struct goal goal = { 0 };
+    struct error error;
+    for (size_t i = 0; i < target->options.count; i++)
+        options = texts_with(&app->arena, options, target->options.items[i]);
+    if (!options_parse(&app->arena, options, &query, &words, &error)) {
+        app_say(app, STYLE_BAD, "%s", error.message);
+        return;
+    }
+    if (target->frame && view == VIEW_EXCEPTIONS)
+        query.types = texts_with(&app->arena, (struct texts){ 0 },
+                                 pattern_exactly(&app->arena, target->frame));
+    else if (target->frame)
+        goal = (struct goal){ .kind = GOAL_NAME, .name = arena_text(&app->arena, target->frame) };
+    else if (options.count > 0)
+        goal.kind = GOAL_HOT_PATH;
+    app_go(app, &query, view, goal);
+}
+
+static bool act_on_line(struct app *app, void *context, enum action action)
+{
+    struct info_state *state = context;
+    enum view_id view;
+    const struct digest_target *target = current_target(app, state, &view);
+    if (action == ACTION_COPY_STACK)
+        share_page(app, &state->page);
+    else if (target && (action == ACTION_ENTER || action == ACTION_RIGHT))
+        follow(app, target, view);
+    else
+        return false;
+    return true;
+}
+
+static struct list *info_list(struct app *app, void *context)
+{
+    return page_list(&((struct info_state *)context)->page, &app->look);
+}
+
+static bool find_line(struct app *app, void *context, int step)
+{
+    return page_find(&((struct info_state *)context)->page, &app->look, &app->search.patterns,
+                     step);
+}
+
+static void release_info(void *context)
+{
+    struct info_state *state = context;
+    digest_free(&state->digest);
+    page_free(&state->page);
+}
+
+const struct view info_view = {
+    .name = "info",
+    .title = "Info",
+    .hints = "Enter go there  ! warnings  y copy  w write  / search",
+    .report = "summary",
+    .state_size = sizeof(struct info_state),
+    .need = need_summary,
+    .draw = draw_info,
+    .describe = describe_line,
+    .act = act_on_line,
+    .list = info_list,
+    .find = find_line,
+    .release = release_info,
+};

@@ -1,0 +1,192 @@
+#include "tui/views/rows.h"
+
+#include "base/text.h"
+#include "tui/commands/filter.h"
+
+#include <math.h>
+
+int rows_weight_width(const struct scene *scene, const char *title)
+{
+    return (int)MAX(strlen(scene_weight(scene, scene->tree->total[0]).text), strlen(title));
+}
+
+int rows_change_width(const struct scene *scene)
+{
+    double largest = fmax(scene->tree->total[0], scene->baseline.total[0]);
+    return (int)MAX(strlen(scene_change(scene, largest).text), strlen("Change"));
+}
+
+const char *rows_total_title(const struct scene *scene)
+{
+    return strlen(scene->result->unit) <= strlen("samples") ? scene->result->unit : "Total";
+}
+
+void rows_put_percent(struct line *line, const struct scene *scene, double weight)
+{
+    line_figure(line, scene_share(scene, weight) < 0.01 ? STYLE_FAINT : STYLE_PLAIN, PERCENT_WIDTH,
+                scene_percent(scene, weight).text);
+}
+
+void rows_put_weight(struct line *line, const struct scene *scene, int width, double weight)
+{
+    bool is_blank = weight == 0 || isnan(weight);
+    line_figure(line, STYLE_PLAIN, width, is_blank ? "" : scene_weight(scene, weight).text);
+}
+
+void rows_put_change(struct line *line, const struct scene *scene, double change)
+{
+    enum style style = change > 0 ? STYLE_BAD : STYLE_GOOD;
+    if (!(fabs(scene_share(scene, change)) >= 0.01))
+        style = STYLE_FAINT;
+    line_figure(line, style, rows_change_width(scene),
+                isnan(change) ? "" : scene_change(scene, change).text);
+}
+
+enum style rows_frame_style(const struct frame *frame)
+{
+    switch (frame->kind) {
+    case FRAME_PROCESS:
+    case FRAME_THREAD:
+        return STYLE_STRONG;
+    case FRAME_CODE:
+    case FRAME_NATIVE:
+        return STYLE_PLAIN;
+    default:
+        return STYLE_ACCENT;
+    }
+}
+
+static void put_label_part(struct line *line, enum style style, const struct call_label *label,
+                           size_t start, size_t end)
+{
+    line_put_part(line, style, bytes_of(label->text.data + start, end - start));
+}
+
+/* The text between two offsets, with the values that the filters asked for standing out. */
+static void put_values(struct line *line, const struct call_label *label, size_t start, size_t end)
+{
+
+    for (size_t i = 0; i < label->matches.count; i++) {
+        struct label_span match = label->matches.items[i];
+        if (match.start < start || match.end > end)
+            continue;
+        /* What comes before a match gives way to it. */
+        struct line before = *line;
+        before.end -= (int)MIN(match.end - match.start + 1, (size_t)MAX(line_room(line) - 2, 0));
+        put_label_part(&before, STYLE_FAINT, label, start, match.start);
+        line->column = before.column;
+        put_label_part(line, STYLE_MATCH, label, match.start, match.end);
+        start = match.end;
+    }
+    put_label_part(line, STYLE_FAINT, label, start, end);
+}
+
+static void put_call(struct line *line, struct app *app, uint32_t node, enum style style)
+{
+    const struct query *query = &app->resolved;
+    struct call_label *label = &app->scene->label;
+    label->ascii = app->look.ascii;
+    label->without_namespace = query->exclude_namespace || query->names == NAME_SHORT;
+    label->with_module = query->include_module || query->names >= NAME_MODULE;
+    label->with_sequence = query->include_sequence || query->names == NAME_FULL;
+    call_label_set(label, app->scene->tree->call[node]);
+
+    /* The result comes first, and takes only the room that the name leaves, up to a quarter. */
+    int room = line_room(line),
+        name_width = (int)MIN(label->name.end - label->name.start, INT16_MAX);
+    struct line result = *line;
+    result.end =
+        line->column +
+        MIN(room - name_width,
+            MAX(room / 4, room - (int)MIN(label->text.size - label->name.start, INT16_MAX))) -
+        1;
+    if (label->name.start > 0 && line_room(&result) > 1) {
+        put_values(&result, label, 0, label->name.start - 1);
+        line->column = result.column;
+        line_put(line, STYLE_FAINT, " ");
+    }
+    if (name_width < room) {
+        put_label_part(line, style, label, label->name.start, label->name.end);
+        put_values(line, label, label->name.end, label->text.size);
+    } else {
+        struct frame frame = scene_frame(app->scene, node);
+        line_name(line, style, &frame, query->names);
+    }
+}
+
+void rows_put_node(struct line *line, struct app *app, uint32_t node)
+{
+    const struct scene *scene = app->scene;
+    struct frame frame = scene_frame(scene, node);
+    enum style style = rows_frame_style(&frame);
+    if (search_hits_node(&app->search, node) ||
+        (scene->has_matches && (scene->tree->flags[node] & NODE_MATCH)))
+        style = STYLE_MATCH;
+    if (scene_is_calls(scene) && frame.kind != FRAME_THREAD)
+        put_call(line, app, node, style);
+    else
+        line_name(line, style, &frame, app->resolved.names);
+}
+
+void rows_describe_cursor(struct app *app, void *state, struct line *line)
+{
+    (void)state;
+    if (app->cursor.node == 0)
+        return;
+    struct frame frame = scene_frame(app->scene, app->cursor.node);
+    struct buffer name = { 0 };
+    name_add(&name, &frame, NAME_FULL);
+    bool fits = shown_width(line->look, buffer_text(&name)) <= line_room(line);
+    line_name(line, STYLE_ACCENT, &frame, fits ? NAME_FULL : NAME_MODULE);
+    buffer_free(&name);
+}
+
+void rows_add_cursor_times(struct app *app, void *state, struct strip *strip)
+{
+    (void)state;
+    if (app->cursor.node)
+        scene_add_times(app->scene, app->cursor.node, strip);
+}
+
+void rows_add_name_times(struct app *app, void *state, struct strip *strip)
+{
+    (void)state;
+    if (app->cursor.node)
+        scene_add_times_of_name(app->scene, scene_name_hash(app->scene, app->cursor.node), strip);
+}
+
+void rows_explain_nothing(const struct app *app, struct area area, const char *things,
+                          bool is_filtered, const struct warnings *causes)
+{
+    struct buffer text = { 0 };
+    if (is_filtered)
+        buffer_format(&text, "No %s pass the filters.", things);
+    else
+        buffer_format(&text, "There are no %s here.", things);
+    if (prompt_is_open(&app->prompt))
+        buffer_add_text(&text, " Esc goes back.");
+    else if (app->undo.count > 0)
+        buffer_add_text(&text, " Backspace undoes the last change.");
+    if (is_filtered && !prompt_is_open(&app->prompt))
+        buffer_add_text(&text, " f edits the filters, and F clears them.");
+    else if (!is_filtered && app_view(app)->shows_frames)
+        buffer_add_text(&text, app->scene->result->idle_hidden > 0 ? " I shows idle time."
+                                                                   : " s picks another source.");
+    area_explain(&app->look, &area, buffer_text(&text));
+    buffer_free(&text);
+    /* The last ones are the query's own, and so the most to the point. */
+    for (size_t i = causes ? causes->list.count : 0; i-- > 0;)
+        area_explain(&app->look, &area, causes->list.items[i].message);
+}
+
+bool rows_explain_empty_scene(const struct app *app, struct area area)
+{
+    const struct scene *scene = app->scene;
+    if (scene->tree->count > 1)
+        return false;
+
+    rows_explain_nothing(app, area, scene->result->calls ? "calls" : "stacks",
+                         filter_any(&app->query), &scene->warnings);
+
+    return true;
+}

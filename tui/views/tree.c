@@ -1,0 +1,329 @@
+/* The Tree view: the call tree, folded, and slid sideways so that any depth stays readable. */
+#include "tui/views/rows.h"
+
+#include <math.h>
+
+enum { HOTTEST_COUNT = 3, ELAPSED_WIDTH = 9 };
+
+struct tree_state {
+    struct list list;
+    uint32_t place; /* that the list's cursor was last on */
+    size_t slid; /* levels of indentation that are off the left edge */
+};
+
+/* What the rows of one screen share. A width of 0 leaves its column out. */
+struct drawing {
+    struct app *app;
+    const struct scene *scene;
+    size_t slid;
+    int total_width, self_width, cpu_width, elapsed_width;
+};
+
+static void update_tree(struct app *app, void *context)
+{
+    struct tree_state *state = context;
+    uint32_t node = app->cursor.node, place = places_of_node(&app->cursor.places, node);
+
+    list_set_foldout(&state->list, &app->scene->foldout);
+    if (node != 0)
+        list_place(&state->list, node, place == state->place);
+    state->place = place;
+}
+
+static void note_move(struct app *app, void *context)
+{
+    struct tree_state *state = context;
+    if (list_is_empty(&state->list))
+        return;
+    cursor_set(&app->cursor, row_node(state->list.cursor));
+    state->place = app->cursor.anchor.place;
+}
+
+static bool is_on_pool(const struct tree_state *state)
+{
+    return !list_is_empty(&state->list) && foldout_pool(state->list.foldout, state->list.cursor);
+}
+
+static struct list *tree_list(struct app *app, void *context)
+{
+    (void)app;
+    return &((struct tree_state *)context)->list;
+}
+
+static bool has_unloaded_callees(const struct tree *tree, uint32_t node)
+{
+    return tree->call && (tree->flags[node] & NODE_HAS_MORE);
+}
+
+/* Opening a call whose callees the filters left out asks for them. */
+static bool load_callees(struct app *app, enum action action)
+{
+    struct scene *scene = app->scene;
+    uint32_t node = app->cursor.node;
+    if (node == 0 || !has_unloaded_callees(scene->tree, node) || app->scene_key != app->key)
+        return false;
+    bool is_open_match =
+        (scene->tree->flags[node] & NODE_MATCH) && foldout_is_open(&scene->foldout, node);
+    if (tree_has_children(scene->tree, node) && action != ACTION_EXPAND &&
+        !(action == ACTION_RIGHT && is_open_match))
+        return false;
+    for (size_t i = 0; i < app->opened_calls.count; i++)
+        if (app->opened_calls.items[i] == scene->tree->call[node])
+            return false;
+    cursor_set(&app->cursor, node);
+    foldout_fold(&scene->foldout, node, action == ACTION_EXPAND ? FOLD_OPEN_ALL : FOLD_OPEN);
+    ARRAY_PUSH(app->opened_calls, scene->tree->call[node]);
+    app->scene_key = NULL;
+    return true;
+}
+
+static bool act_in_tree(struct app *app, void *context, enum action action)
+{
+    switch (action) {
+    case ACTION_RIGHT:
+    case ACTION_TOGGLE:
+    case ACTION_ENTER:
+    case ACTION_EXPAND:
+        return load_callees(app, action);
+    case ACTION_THROUGH:
+    case ACTION_DROP:
+    case ACTION_FOLD_FRAME:
+    case ACTION_ZOOM:
+    case ACTION_DETAILS:
+    case ACTION_SEARCH_FRAME:
+    case ACTION_SYMBOLS:
+    case ACTION_COPY_STACK:
+        if (is_on_pool(context))
+            app_say(app, STYLE_HOT, "This row stands for several frames: open it first.");
+        return is_on_pool(context);
+    default:
+        return false;
+    }
+}
+
+static bool is_worth_naming(const struct frame *frame)
+{
+    return frame->kind != FRAME_PROCESS && frame->kind != FRAME_THREAD &&
+           strcmp(frame->name, "ROOT") != 0;
+}
+
+static void draw_hottest(const struct app *app, struct line *line)
+{
+    enum { FIGURE_WIDTH = 7, SHORTEST_NAME = 14 };
+    const struct scene *scene = app->scene;
+    int named = 0;
+    line_put(line, STYLE_FAINT, " hottest:");
+    for (size_t i = 0; i < scene->top.rows.count && named < HOTTEST_COUNT; i++) {
+        const struct top_row *row = &scene->top.rows.items[i];
+        struct frame frame = frames_get(&scene->tree->frames, row->frame);
+        if (row->self <= 0 || line_room(line) < SHORTEST_NAME + FIGURE_WIDTH)
+            break;
+        if (!is_worth_naming(&frame) && i + 1 < scene->top.rows.count &&
+            scene->top.rows.items[i + 1].self > 0)
+            continue;
+        struct line name = *line;
+        name.end -= FIGURE_WIDTH - 1 + (HOTTEST_COUNT - 1 - named) * (SHORTEST_NAME + FIGURE_WIDTH);
+        name.end = MAX(name.end, MIN(line->column + 2 * SHORTEST_NAME, line->end - FIGURE_WIDTH));
+        line_put(&name, STYLE_PLAIN, named++ ? "  " : " ");
+        line_name(&name, STYLE_HOT, &frame, NAME_SHORT);
+        line->column = name.column;
+        double percent = 100 * scene_share(scene, row->self);
+        line_format(line, STYLE_PLAIN, " %s%%", number_grouped(percent, percent < 1).text);
+    }
+}
+
+static struct drawing plan_columns(struct app *app)
+{
+    const struct scene *scene = app->scene;
+    bool is_narrow = COLS < NARROW_SCREEN;
+    return (struct drawing){
+        .app = app,
+        .scene = scene,
+        .total_width = is_narrow && !scene_is_calls(scene)
+                           ? 0
+                           : rows_weight_width(scene, rows_total_title(scene)),
+        .self_width = scene_is_calls(scene) ? 0 : rows_weight_width(scene, "Self"),
+        .cpu_width = scene->tree->cpu && !is_narrow ? (int)strlen("CPU%") : 0,
+        .elapsed_width = scene->tree->elapsed_ms ? ELAPSED_WIDTH : 0,
+    };
+}
+
+static void draw_titles(const struct drawing *drawing, struct line *line)
+{
+    const struct scene *scene = drawing->scene;
+    line_put(line, STYLE_PLAIN, " ");
+    if (!scene_is_calls(scene))
+        line_figure(line, STYLE_FAINT, PERCENT_WIDTH, "Total%");
+    if (drawing->total_width)
+        line_figure(line, STYLE_FAINT, drawing->total_width, rows_total_title(scene));
+    if (scene->baseline.total)
+        line_figure(line, STYLE_FAINT, rows_change_width(scene), "Change");
+    if (drawing->self_width)
+        line_figure(line, STYLE_FAINT, drawing->self_width, "Self");
+    if (drawing->cpu_width)
+        line_figure(line, STYLE_FAINT, drawing->cpu_width, "CPU%");
+    if (drawing->elapsed_width)
+        line_figure(line, STYLE_FAINT, drawing->elapsed_width, "ms");
+    line_put(line, STYLE_FAINT,
+             drawing->app->resolved.invert ? " Name, then its callers" : " Name");
+}
+
+static void put_figures(const struct drawing *drawing, struct line *line, uint32_t node,
+                        const struct pool *pool)
+{
+    const struct scene *scene = drawing->scene;
+    const struct tree *tree = scene->tree;
+    double total = pool ? pool->total : tree->total[node];
+    if (!scene_is_calls(scene))
+        rows_put_percent(line, scene, total);
+    if (drawing->total_width)
+        rows_put_weight(line, scene, drawing->total_width, total);
+    if (scene->baseline.total)
+        rows_put_change(line, scene, pool ? NAN : total - scene->baseline.total[node]);
+    if (drawing->self_width)
+        line_figure(line, scene_share(scene, tree->self[node]) >= 0.05 ? STYLE_HOT : STYLE_PLAIN,
+                    drawing->self_width,
+                    pool || tree->self[node] == 0 ? ""
+                                                  : scene_weight(scene, tree->self[node]).text);
+    if (drawing->cpu_width)
+        line_figure(line, STYLE_FAINT, drawing->cpu_width,
+                    pool || total <= 0 ? ""
+                                       : number_grouped(100 * tree->cpu[node] / total, 0).text);
+    if (drawing->elapsed_width)
+        line_figure(line, STYLE_PLAIN, drawing->elapsed_width,
+                    isnan(tree->elapsed_ms[node]) ? "" : number_short(tree->elapsed_ms[node]).text);
+    line_put(line, STYLE_PLAIN, " ");
+}
+
+/* Draws a line for each fork above the node, and tells whether the node is one of a fork itself. */
+static bool put_guides(const struct drawing *drawing, struct line *line, uint32_t node,
+                       bool is_pool)
+{
+    const struct glyphs *glyphs = line->look->glyphs;
+    struct foldout *foldout = &drawing->app->scene->foldout;
+    foldout_trace(foldout, node);
+    size_t levels = foldout->forks.count,
+           most = drawing->slid + (size_t)MAX(line_room(line), 0) / 4;
+    bool is_fork = levels > drawing->slid && ARRAY_LAST(foldout->forks) == node;
+
+    if (drawing->slid > 0)
+        line_put(line, STYLE_FAINT, levels <= drawing->slid ? glyphs->off_left : " ");
+    for (size_t level = drawing->slid; level < MIN(levels - is_fork, most); level++) {
+        bool goes_on = foldout_has_next_sibling(foldout, foldout->forks.items[level]);
+        line_format(line, STYLE_FAINT, "%s ", goes_on ? glyphs->upright : " ");
+    }
+    if (levels > most)
+        line_put(line, STYLE_FAINT, glyphs->off_right);
+    else if (is_fork)
+        line_put(line, STYLE_FAINT,
+                 foldout_has_next_sibling(foldout, node) && !is_pool ? glyphs->tee
+                                                                     : glyphs->corner);
+    return is_fork;
+}
+
+/* What uniqueness did to the node; it keeps its room however long the name is. */
+static void add_remarks(struct buffer *out, const struct tree *tree, uint32_t node,
+                        const struct glyphs *glyphs)
+{
+    if (tree->merged && tree->merged[node] > 1)
+        buffer_format(out, " %s%s", glyphs->times, number_grouped(tree->merged[node], 0).text);
+    if (tree->flags[node] & NODE_ADOPTED)
+        buffer_add_text(out, " (adopted)");
+    if (tree->flags[node] & NODE_LOST_CHILDREN)
+        buffer_format(out, " +%s", glyphs->more);
+}
+
+static void draw_row(void *context, struct line *line, uint64_t row)
+{
+    const struct drawing *drawing = context;
+    const struct glyphs *glyphs = line->look->glyphs;
+    const struct tree *tree = drawing->scene->tree;
+    const struct pool *pool = foldout_pool(&drawing->scene->foldout, row);
+    uint32_t node = row_node(row);
+
+    put_figures(drawing, line, node, pool);
+    const char *marker = put_guides(drawing, line, node, pool) ? glyphs->level : glyphs->lone_leaf;
+    if (tree_has_children(tree, node) && foldout_is_open(&drawing->scene->foldout, node) && !pool)
+        marker = glyphs->open;
+    else if (pool || tree_has_children(tree, node) || has_unloaded_callees(tree, node))
+        marker = glyphs->closed;
+    line_format(line, STYLE_FAINT, "%s ", marker);
+    if (pool) {
+        line_format(line, STYLE_FAINT, "%s %s more", glyphs->more,
+                    number_grouped(pool->count, 0).text);
+        return;
+    }
+    struct buffer remarks = { 0 };
+    add_remarks(&remarks, tree, node, glyphs);
+    struct line name = *line;
+    name.end -= shown_width(line->look, buffer_text(&remarks));
+    rows_put_node(&name, drawing->app, node);
+    line->column = name.column;
+    line_put(line, STYLE_ACCENT, buffer_text(&remarks));
+    buffer_free(&remarks);
+}
+
+/* Slides in long steps, so that most moves leave the other rows where they are. */
+static void slide_to_cursor(struct tree_state *state, int name_room)
+{
+    struct foldout *foldout = state->list.foldout;
+    foldout_trace(foldout, row_node(state->list.cursor));
+    size_t level = foldout->forks.count, shown = (size_t)MAX(name_room / 5, 2);
+    if (level > state->slid + shown || (state->slid > 0 && level <= state->slid + 1))
+        state->slid = level > shown ? level - (shown + 1) * 2 / 3 : 0;
+}
+
+static void draw_tree(struct app *app, void *context, struct area area)
+{
+    struct tree_state *state = context;
+    if (rows_explain_empty_scene(app, area))
+        return;
+    struct drawing drawing = plan_columns(app);
+    struct line line;
+    if (!scene_is_calls(app->scene) && area.height > 4) {
+        line = line_from(&app->look, &area);
+        draw_hottest(app, &line);
+    }
+    line = line_from(&app->look, &area);
+    draw_titles(&drawing, &line);
+    slide_to_cursor(state, line_room(&line) + (int)strlen("Name"));
+    drawing.slid = state->slid;
+    list_draw(&state->list, &app->look, area, draw_row, &drawing);
+}
+
+static void describe_row(struct app *app, void *context, struct line *line)
+{
+    if (is_on_pool(context))
+        line_put(line, STYLE_FAINT, "Frames under 1% each; Enter shows them.");
+    else
+        rows_describe_cursor(app, context, line);
+}
+
+static void add_row_times(struct app *app, void *context, struct strip *strip)
+{
+    const struct tree *tree = app->scene->tree;
+    uint32_t node = app->cursor.node;
+    if (!is_on_pool(context))
+        rows_add_cursor_times(app, context, strip);
+    else
+        for (uint32_t end = tree->end[tree->parent[node]]; node < end; node = tree->end[node])
+            scene_add_times(app->scene, node, strip);
+}
+
+const struct view tree_view = {
+    .name = "tree",
+    .title = "Tree",
+    .hints = "H hot path  f filter  / search  z zoom  d details  u unique  s source  i invert  "
+             "p process  t time  x drop  Backspace undo",
+    .report = "tree",
+    .shows_frames = true,
+    .state_size = sizeof(struct tree_state),
+    .update = update_tree,
+    .draw = draw_tree,
+    .describe = describe_row,
+    .add_times = add_row_times,
+    .act = act_in_tree,
+    .list = tree_list,
+    .moved = note_move,
+    .find = search_find_node,
+};

@@ -1,0 +1,25 @@
+/* Weight along the time axis, gathered into one cell for each column. */
+#ifndef STACKDIVE_TUI_WIDGETS_STRIP_H
+#define STACKDIVE_TUI_WIDGETS_STRIP_H
+
+#include "tui/terminal/line.h"
+
+enum { STRIP_MOST_CELLS = 100 };
+
+struct strip {
+    double start_ms, end_ms, cells_per_ms;
+    int count;
+    double cells[STRIP_MOST_CELLS];
+};
+
+/* Empty, with between 1 and STRIP_MOST_CELLS cells. */
+struct strip strip_over(double start_ms, double end_ms, int count);
+/* Spreads the weight evenly over its length, which may be 0. What lies outside is left out. */
+void strip_add(struct strip *strip, double time_ms, double length_ms, double weight);
+/* When a cell begins; `count` gives the end. */
+double strip_time(const struct strip *strip, int cell);
+double strip_peak(const struct strip *strip);
+/* The glyph of a cell's height, where `full` reaches the top. */
+const char *strip_glyph(const struct strip *strip, const struct look *look, int cell, double full);
+
+#endif
