@@ -606,6 +606,7 @@ manual_files = \
 	man/stackdive-filters.7 \
 	man/stackdive-formats.7 \
 	man/stackdive-recipes.7 \
+	man/stackdive-symbols.7 \
 	man/stackdive-wpa.7 \
 	man/stackdive.1
 
@@ -614,6 +615,8 @@ support_files = \
 	tests/support/call_builder.h \
 	tests/support/etl_builder.c \
 	tests/support/etl_builder.h \
+	tests/support/http_server.c \
+	tests/support/http_server.h \
 	tests/support/nettrace_builder.c \
 	tests/support/nettrace_builder.h \
 	tests/support/out_of_memory.c \
@@ -621,6 +624,8 @@ support_files = \
 	tests/support/pack.h \
 	tests/support/payload.c \
 	tests/support/payload.h \
+	tests/support/pdb_builder.c \
+	tests/support/pdb_builder.h \
 	tests/support/reading.c \
 	tests/support/reading.h \
 	tests/support/runner.c \
@@ -635,6 +640,8 @@ support_files = \
 	tests/support/support.h \
 	tests/support/support_json.c \
 	tests/support/support_run.c \
+	tests/support/symbol_files.c \
+	tests/support/symbol_files.h \
 	tests/support/wpa_samples.c \
 	tests/support/wpa_samples.h \
 	tests/support/xpress_compress.c
@@ -665,8 +672,15 @@ unit_files = \
 	tests/unit/options/profile.c \
 	tests/unit/pattern/patterns.c \
 	tests/unit/query/arithmetic.c \
+	tests/unit/query/naming.c \
 	tests/unit/query/sampled.c \
-	tests/unit/query/tidy.c
+	tests/unit/query/tidy.c \
+	tests/unit/symbols/demangle.c \
+	tests/unit/symbols/exports.c \
+	tests/unit/symbols/pdb.c \
+	tests/unit/symbols/search.c \
+	tests/unit/symbols/server.c \
+	tests/unit/symbols/symbol_path.c
 
 cli_test_files = \
 	tests/cli/diff.c \
@@ -676,6 +690,7 @@ cli_test_files = \
 	tests/cli/program.c \
 	tests/cli/record.c \
 	tests/cli/regions.c \
+	tests/cli/symbols.c \
 	tests/cli/tables.c \
 	tests/cli/tags.c \
 	tests/cli/wprp.c
@@ -687,11 +702,13 @@ corpus_files = \
 	tests/corpus/main.c \
 	tests/corpus/perfview_filters.c \
 	tests/corpus/saved_stacks.c \
+	tests/corpus/symbols.c \
 	tests/corpus/wpa.c
 
 other_files = \
 	build-aux/check-layers \
 	build-aux/count-tests \
+	build-aux/make-deb \
 	data/completions/_stackdive \
 	data/completions/stackdive \
 	data/completions/stackdive.fish \
@@ -700,8 +717,10 @@ other_files = \
 	tests/bench/make_calls.c \
 	tests/bench/make_folded.c \
 	tests/bench/sax_floor.c \
+	tests/fuzz/demangle.c \
 	tests/fuzz/document.c \
 	tests/fuzz/pattern.c \
+	tests/fuzz/pdb.c \
 	tests/fuzz/perf_lines.c \
 	tests/fuzz/pprof.c \
 	tests/fuzz/value.c \

@@ -17,7 +17,7 @@ struct naming *naming_new(struct document *document, const struct query *query,
                           const double *weights, struct warnings *warnings,
                           struct progress *progress, struct error *error)
 {
-    struct symbols *symbols = symbols_for_query(document, query);
+    struct symbols *symbols = binaries_symbols(document, query);
     const struct frames *frames = &document->trace.frames;
     struct binaries needed = { 0 };
     for (uint32_t id = 0; id < frames_count(frames); id++) {

@@ -4,8 +4,8 @@ enum { NAMES_LISTED = 3 };
 
 /* The binaries that one sentence is about. */
 struct group {
-    struct buffer names;
-    size_t count;
+    struct intern names; /* two binaries may share one */
+    struct buffer text;
 };
 
 /* Groups, by what there is to say of them. */
@@ -25,7 +25,7 @@ static bool has_symbol_path(const struct query *query)
     return query->symbol_paths.count > 0 || *inherited_symbol_path();
 }
 
-struct symbols *symbols_for_query(struct document *document, const struct query *query)
+struct symbols *binaries_symbols(struct document *document, const struct query *query)
 {
     if (!document->symbols)
         document->symbols = symbols_new(document->input, &document->trace);
@@ -104,7 +104,7 @@ const char *binary_lack(const struct document *document, const struct query *que
     return has_symbol_path(query) ? "not found on the symbol path" : "no symbol path is set";
 }
 
-const char *symbol_path_advice(const struct query *query)
+const char *binaries_advice(const struct query *query)
 {
     return has_symbol_path(query) ? "add its folder or server with --symbols"
                                   : "name a folder or srv*URL with --symbols or _NT_SYMBOL_PATH";
@@ -112,17 +112,25 @@ const char *symbol_path_advice(const struct query *query)
 
 static void group_add(struct group *group, const char *name)
 {
-    if (group->count < NAMES_LISTED)
-        buffer_format(&group->names, "%s%s", group->count ? ", " : "", name);
-    group->count++;
+    intern_add(&group->names, bytes_of_text(name));
 }
 
-/* "clr, ntdll, kernel32 and 9 more". Call it once. */
-static const char *group_finish(struct group *group)
+/* "clr, ntdll, kernel32 and 9 more". */
+static const char *group_list(struct group *group)
 {
-    if (group->count > NAMES_LISTED)
-        buffer_format(&group->names, " and %zu more", group->count - NAMES_LISTED);
-    return buffer_text(&group->names);
+    uint32_t count = intern_count(&group->names);
+    buffer_truncate(&group->text, 0);
+    for (uint32_t i = 0; i < count && i < NAMES_LISTED; i++)
+        buffer_format(&group->text, "%s%s", i ? ", " : "", intern_text(&group->names, i));
+    if (count > NAMES_LISTED)
+        buffer_format(&group->text, " and %u more", count - NAMES_LISTED);
+    return buffer_text(&group->text);
+}
+
+static void group_free(struct group *group)
+{
+    intern_free(&group->names);
+    buffer_free(&group->text);
 }
 
 static void groups_add(struct groups *groups, const char *remark, const char *name)
@@ -135,9 +143,9 @@ static void groups_add(struct groups *groups, const char *remark, const char *na
 static void warn_of_groups(struct groups *groups, const char *opening, struct warnings *warnings)
 {
     for (uint32_t i = 0; i < groups->list.count; i++) {
-        warn(warnings, WARNING_PLAIN, "%s %s: %s", opening, group_finish(&groups->list.items[i]),
+        warn(warnings, WARNING_PLAIN, "%s %s: %s", opening, group_list(&groups->list.items[i]),
              intern_text(&groups->remarks, i));
-        buffer_free(&groups->list.items[i].names);
+        group_free(&groups->list.items[i]);
     }
     ARRAY_FREE(groups->list);
     intern_free(&groups->remarks);
@@ -164,12 +172,12 @@ static void note_absent(const struct binaries *binaries, const struct document *
     }
     if (wants_pdb)
         warn(warnings, WARNING_NOTE, "no symbols for %s: %s; \"info\" lists the PDBs",
-             group_finish(&absent),
-             has_symbol_path(query) ? "not on the symbol path" : symbol_path_advice(query));
+             group_list(&absent),
+             has_symbol_path(query) ? "not on the symbol path" : binaries_advice(query));
     else if (example != NONE)
-        warn(warnings, WARNING_NOTE, "no symbols for %s: %s", group_finish(&absent),
+        warn(warnings, WARNING_NOTE, "no symbols for %s: %s", group_list(&absent),
              binary_lack(document, query, example));
-    buffer_free(&absent.names);
+    group_free(&absent);
 }
 
 void binaries_warn(const struct binaries *binaries, const struct document *document,

@@ -17,7 +17,7 @@ struct binaries {
 };
 
 /* The document's symbols, made on first use and set to the query's symbol path. */
-struct symbols *symbols_for_query(struct document *document, const struct query *query);
+struct symbols *binaries_symbols(struct document *document, const struct query *query);
 /* NONE for a frame that is not native, or has no address in a known image. */
 uint32_t binary_of_frame(struct document *document, const struct frame *frame);
 
@@ -33,6 +33,6 @@ const char *binary_lack(const struct document *document, const struct query *que
 void binaries_warn(const struct binaries *binaries, const struct document *document,
                    const struct query *query, struct warnings *warnings);
 /* What to do about a PDB that was found nowhere. */
-const char *symbol_path_advice(const struct query *query);
+const char *binaries_advice(const struct query *query);
 
 #endif

@@ -100,7 +100,7 @@ bool naming_list_unnamed(struct document *document, const struct query *query,
     *list = (struct unnamed_modules){ 0 };
     if (document->trace.images.count == 0)
         return true;
-    const struct symbols *symbols = symbols_for_query(document, query);
+    const struct symbols *symbols = binaries_symbols(document, query);
     struct binaries binaries = { 0 };
     struct node *nodes = link_stacks(source);
     sum_stacks(document, source, nodes, &binaries);
@@ -133,7 +133,7 @@ static void tell_outcome(const struct document *document, const struct query *qu
         buffer_format(outcome, "%s: ", binary->wanted.pdb_name);
     buffer_add_text(outcome, binary_lack(document, query, id));
     if (binary->wanted.pdb_name && !finding->file_trouble && !finding->server_trouble)
-        buffer_format(outcome, "; %s", symbol_path_advice(query));
+        buffer_format(outcome, "; %s", binaries_advice(query));
 }
 
 /* A module can be several binaries, such as the 32-bit and the 64-bit ntdll. */
@@ -155,7 +155,7 @@ bool naming_look_up_module(struct document *document, const struct query *query,
         buffer_add_text(outcome, "symbols are not looked up under --no-symbols");
         return true;
     }
-    struct symbols *symbols = symbols_for_query(document, query);
+    struct symbols *symbols = binaries_symbols(document, query);
     struct binaries binaries = { 0 };
     count_module(document, module, &binaries);
     for (size_t i = 0; i < binaries.list.count; i++)

@@ -53,10 +53,11 @@ static struct texts find_recorder_folders(struct arena *arena, const char *trace
     const char *folder =
         slash ? arena_copy(arena, bytes_of(trace_path, (size_t)(slash - trace_path) + 1)) : ".";
     const char *name = slash ? slash + 1 : trace_path, *dot = strrchr(name, '.');
-    struct texts found = folder_find(arena, folder, arena_format(arena, "%s.NGENPDB", name));
+    struct texts found = store_list_named(arena, folder, arena_format(arena, "%s.NGENPDB", name));
     if (found.count > 0 || !dot)
         return found;
-    return folder_find(arena, folder, arena_format(arena, "%.*s.NGENPDB", (int)(dot - name), name));
+    return store_list_named(arena, folder,
+                            arena_format(arena, "%.*s.NGENPDB", (int)(dot - name), name));
 }
 
 struct search *search_new(struct input *input, const char *symbol_path)

@@ -60,7 +60,7 @@ static struct texts list_starting_with(struct arena *arena, const char *folder, 
     return paths;
 }
 
-struct texts folder_find(struct arena *arena, const char *folder, const char *name)
+struct texts store_list_named(struct arena *arena, const char *folder, const char *name)
 {
     return list_starting_with(arena, folder, name, strlen(name) + 1);
 }
@@ -84,7 +84,7 @@ static bool is_entry_file(const char *path, const struct store_entry *entry)
 static void find_under_keys(struct arena *arena, const char *folder,
                             const struct store_entry *entry, struct texts *found)
 {
-    struct texts keys = folder_find(arena, folder, entry->key);
+    struct texts keys = store_list_named(arena, folder, entry->key);
     if (keys.count == 0)
         keys = list_starting_with(arena, folder, entry->key, entry->key_stem);
     for (size_t key = 0; key < keys.count; key++) {
@@ -113,7 +113,7 @@ struct texts store_find(struct arena *arena, const char *root, const struct stor
     if (is_entry_file(root, entry))
         return texts_with(arena, found, root);
     find_in_tier(arena, root, entry, &found);
-    struct texts tiers = folder_find(arena, root, arena_format(arena, "%.2s", entry->name));
+    struct texts tiers = store_list_named(arena, root, arena_format(arena, "%.2s", entry->name));
     for (size_t i = 0; i < tiers.count; i++)
         find_in_tier(arena, tiers.items[i], entry, &found);
     return found;
@@ -160,7 +160,7 @@ bool store_put(const char *root, const struct store_entry *entry, const struct f
                struct progress *progress, struct error *error)
 {
     struct arena arena = { 0 };
-    if (folder_find(&arena, root, two_tier_mark).count > 0)
+    if (store_list_named(&arena, root, two_tier_mark).count > 0)
         root = arena_format(&arena, "%s/%.2s", root, entry->name);
     char *path = arena_format(&arena, "%s/%s/%s/%s", root, entry->name, entry->key, entry->name);
     bool ok = make_folders_above(path, error) && copy_file(content, path, progress, error);

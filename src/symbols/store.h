@@ -29,6 +29,6 @@ bool store_put(const char *root, const struct store_entry *entry, const struct f
                struct progress *progress, struct error *error);
 
 /* The paths in `folder` whose names are `name` in any letter case. */
-struct texts folder_find(struct arena *arena, const char *folder, const char *name);
+struct texts store_list_named(struct arena *arena, const char *folder, const char *name);
 
 #endif

@@ -7,6 +7,7 @@ Suite *manual_suite(void);
 Suite *program_suite(void);
 Suite *record_suite(void);
 Suite *regions_suite(void);
+Suite *symbols_suite(void);
 Suite *tables_suite(void);
 Suite *tags_suite(void);
 Suite *wprp_suite(void);
@@ -19,6 +20,7 @@ static suite_maker *const suites[] = {
     program_suite,
     record_suite,
     regions_suite,
+    symbols_suite,
     tables_suite,
     tags_suite,
     wprp_suite,

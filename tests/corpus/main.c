@@ -3,12 +3,14 @@
 
 Suite *perfview_filters_suite(void);
 Suite *saved_stacks_suite(void);
+Suite *symbols_suite(void);
 Suite *wpa_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
     perfview_filters_suite,
     saved_stacks_suite,
+    symbols_suite,
     wpa_suite,
     NULL,
     /* clang-format on */

@@ -7,13 +7,17 @@ Suite *containers_suite(void);
 Suite *cpuprofile_suite(void);
 Suite *damaged_files_suite(void);
 Suite *decimal_suite(void);
+Suite *demangle_suite(void);
 Suite *folded_suite(void);
 Suite *frames_suite(void);
 Suite *input_suite(void);
 Suite *json_suite(void);
 Suite *names_suite(void);
+Suite *naming_suite(void);
 Suite *options_suite(void);
 Suite *patterns_suite(void);
+Suite *pdb_suite(void);
+Suite *pe_exports_suite(void);
 Suite *perf_script_suite(void);
 Suite *perfview_suite(void);
 Suite *pprof_suite(void);
@@ -22,6 +26,9 @@ Suite *region_search_suite(void);
 Suite *sampled_suite(void);
 Suite *speedscope_suite(void);
 Suite *stack_writers_suite(void);
+Suite *symbol_path_suite(void);
+Suite *symbol_search_suite(void);
+Suite *symbol_server_suite(void);
 Suite *text_suite(void);
 Suite *tidy_suite(void);
 Suite *wpa_files_suite(void);
@@ -36,13 +43,17 @@ static suite_maker *const suites[] = {
     cpuprofile_suite,
     damaged_files_suite,
     decimal_suite,
+    demangle_suite,
     folded_suite,
     frames_suite,
     input_suite,
     json_suite,
     names_suite,
+    naming_suite,
     options_suite,
     patterns_suite,
+    pdb_suite,
+    pe_exports_suite,
     perf_script_suite,
     perfview_suite,
     pprof_suite,
@@ -51,6 +62,9 @@ static suite_maker *const suites[] = {
     sampled_suite,
     speedscope_suite,
     stack_writers_suite,
+    symbol_path_suite,
+    symbol_search_suite,
+    symbol_server_suite,
     text_suite,
     tidy_suite,
     wpa_files_suite,
