@@ -66,8 +66,9 @@ START_TEST(filters_groups_and_tags_see_the_names)
         scratch_text("t.stacktags", "<Tag Name=\"\"><Tag Name=\"Shopping\">"
                                     "<Entrypoint Module=\"app.dll\" Method=\"shop::Cart::*\"/>"
                                     "</Tag></Tag>");
-    assert_contains(STACKDIVE("tags", trace, "--tags", tags, "--format", "csv").out,
-                    "Shopping,1,1");
+    yajl_val tagged = STACKDIVE_JSON("tags", trace, "--tags", tags);
+    ck_assert_str_eq(json_text(tagged, "rows/0/path"), "Shopping");
+    ck_assert_double_eq(json_number(tagged, "rows/0/total"), 1);
 }
 END_TEST
 
