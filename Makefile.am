@@ -713,10 +713,18 @@ other_files = \
 	data/completions/stackdive \
 	data/completions/stackdive.fish \
 	data/demo-calls.xml \
+	data/demo.nettrace \
+	data/demo/Bookshop.cs \
+	data/demo/Bookshop.csproj \
+	data/demo/record \
 	tests/.clang-tidy \
 	tests/bench/make_calls.c \
 	tests/bench/make_folded.c \
 	tests/bench/sax_floor.c \
+	tests/bench/traceevent/Peer.cs \
+	tests/bench/traceevent/Peer.csproj \
+	tests/bench/workload/Workload.cs \
+	tests/bench/workload/Workload.csproj \
 	tests/fuzz/demangle.c \
 	tests/fuzz/document.c \
 	tests/fuzz/pattern.c \

@@ -8,6 +8,8 @@
 #define UNKNOWN_MODULE "ManagedModule"
 #define JITTED_MAPPING "/memfd:doublemapper"
 
+enum { STUB_FLAG = 0x10 };
+
 static struct trace *trace_of(const struct code *code)
 {
     return code->images.roster->trace;
@@ -88,7 +90,11 @@ static void learn_method(struct code *code, const struct event *event, uint32_t 
 
     range.size = cursor_u32(&c);
     range.from_ms = change == CHANGE_START ? event->time_ms : -INFINITY;
-    cursor_skip(&c, 8);
+    cursor_skip(&c, 4);
+    bool is_stub = cursor_u32(&c) & STUB_FLAG;
+    /* As in PerfView, a stub of the runtime is named only if it is reported as it ends. */
+    if (is_stub && (change == CHANGE_START || change == CHANGE_OPENING_RUNDOWN))
+        return;
 
     uint32_t index = code_map_latest(&code->map, process, range.start);
     if (index == NONE || code->bodies.items[index].method_id != body.method_id ||

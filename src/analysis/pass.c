@@ -165,13 +165,13 @@ static void reverse(struct note *notes, size_t count)
 bool pass_replay(struct pass *pass, struct progress *progress, struct error *error)
 {
     struct notes *notes = &pass->notes;
-    size_t total = notes->list.count;
 
     for (size_t i = 0; i < pass->job_count; i++)
         if (pass->jobs[i] && pass->jobs[i]->analysis->prepare)
             pass->jobs[i]->analysis->prepare(pass->jobs[i], notes);
 
     /* Taken from the end, the notes give their memory back as fast as samples need it. */
+    size_t total = notes->list.count;
     reverse(notes->list.items, total);
     progress_begin(progress, "building stacks", total);
     while (notes->list.count > 0) {

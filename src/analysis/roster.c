@@ -163,7 +163,8 @@ uint32_t roster_thread_of(struct roster *roster, const struct event *event, enum
     /* One thread logs these about another thread, or about a process. */
     const uint64_t about_others = KIND_BIT(KIND_THREAD_START) | KIND_BIT(KIND_THREAD_END) |
                                   KIND_BIT(KIND_THREAD_NAME) | KIND_BIT(KIND_PROCESS) |
-                                  KIND_BIT(KIND_IMAGE) | KIND_BIT(KIND_TCP_RECEIVE);
+                                  KIND_BIT(KIND_IMAGE) | KIND_BIT(KIND_TCP_RECEIVE) |
+                                  KIND_BIT(KIND_DISK_INIT);
     struct subject subject = { event->pid, event->tid };
 
     if (kind == KIND_IMAGE_ID || kind == KIND_THREAD_RUNDOWN)

@@ -103,7 +103,8 @@ static void take(struct job *job, const struct sighting *sighting)
     struct activities *activities = job->state;
     enum event_kind kind = sighting->kind;
 
-    if (KIND_BIT(kind) & (TIMELINE_KINDS & ~KIND_BIT(KIND_EVENT_SOURCE)))
+    if (KIND_BIT(kind) & (TIMELINE_KINDS & ~KIND_BIT(KIND_EVENT_SOURCE)) ||
+        kind == KIND_PROCESS_INFO)
         timeline_take(job, sighting);
     else if (sighting->thread == NONE)
         return;
@@ -249,7 +250,8 @@ const struct analysis activities_analysis = {
     .name = "activities",
     .description = "thread time by request or other activity, across tasks and awaits",
     .unit = "ms",
-    .kinds = TIMELINE_KINDS | KIND_BIT(KIND_TASK) | KIND_BIT(KIND_CATCH) | KIND_BIT(KIND_CATCH_END),
+    .kinds = TIMELINE_KINDS | KIND_BIT(KIND_TASK) | KIND_BIT(KIND_CATCH) |
+             KIND_BIT(KIND_CATCH_END) | KIND_BIT(KIND_PROCESS_INFO),
     .reads_fields = true,
     .state_size = sizeof(struct activities),
     .has_data = has_data,

@@ -97,7 +97,7 @@ static void take_event_source_event(struct job *job, const struct sighting *sigh
         job_label(job, label, "EventName: %s/%s", event->type->provider_name, event->type->name);
 
     struct note *note = job_note(job, sighting);
-    note->kind = NOTE_OBSERVATION;
+    note->kind = job_is_etl(job) ? NOTE_OBSERVATION : NOTE_UNMANAGED_OBSERVATION;
     note->detail = label;
     note->needs_stack = job_is_etl(job);
 }
@@ -146,7 +146,7 @@ void timeline_take(struct job *job, const struct sighting *sighting)
     } else if (kind == KIND_UNIVERSAL_SWITCH) {
         job_note(job, sighting)->number =
             (double)cursor_varint(&c) / job->recording->events->ticks_per_ms;
-    } else if (kind == KIND_EVENT_SOURCE) {
+    } else if (kind == KIND_EVENT_SOURCE || kind == KIND_PROCESS_INFO) {
         take_event_source_event(job, sighting);
     } else {
         bool is_unmanaged = kind == KIND_THREAD_SAMPLE && !sample_is_managed(event);
