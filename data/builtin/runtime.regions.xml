@@ -50,7 +50,7 @@
           <Match><Event PID="true" TID="true"/></Match>
           <Naming><PayloadBased NameField="AssemblyName"/></Naming>
           <Metadata>
-            <WhenEmpty>timing a load needs .NET 5 or later, and keyword 0x4</WhenEmpty>
+            <WhenEmpty>loads are timed only by .NET 5 or later, with keyword 0x4</WhenEmpty>
           </Metadata>
         </Region>
 

@@ -17,6 +17,10 @@ static bool picks_instance(void *context, const struct region_instance *instance
     const struct trace *trace = &owners->document->trace;
     struct owner owner =
         lookup_owner(owners->document, instance->pid, instance->tid, instance->span.start_ms);
+    /* The thread that logs a kernel event may be of another process than the event is about. */
+    if (instance->pid != NO_ID)
+        owner.process =
+            lookup_owner(owners->document, instance->pid, NO_ID, instance->span.start_ms).process;
     const char *process = owner.process == NONE ? "" : trace->processes.items[owner.process].name;
     const char *thread = owner.thread == NONE ? "" : trace->threads.items[owner.thread].name;
     return picker_picks(&owners->processes, instance->pid, process) &&

@@ -2,6 +2,7 @@
 #include "report/report.h"
 
 #include "base/number.h"
+#include "pattern/patterns.h"
 #include "query/region_filter.h"
 
 #include <inttypes.h>
@@ -186,42 +187,53 @@ static void add_split_rows(struct report_run *run, const struct regions *regions
                    PARTS_SHOWN, number_grouped((double)parts.hidden, 0).text);
 }
 
-static void note_reason(struct report_run *run, const struct regions *regions, const char *why)
-{
-    struct buffer labels = { 0 };
-    size_t count = 0;
-    for (size_t i = 0; i < regions->count; i++) {
-        const struct region *region = &regions->items[i];
-        if (region->why && strcmp(region->why, why) == 0 && ++count <= LABELS_PER_REASON)
-            buffer_format(&labels, "%s%s", count > 1 ? ", " : "", region->label);
-    }
-    if (count > LABELS_PER_REASON)
-        buffer_format(&labels, " and %s more",
-                      number_grouped((double)(count - LABELS_PER_REASON), 0).text);
-    table_note(run->table, "%s: %s.", buffer_text(&labels), why);
-    buffer_free(&labels);
-}
+/* The regions that share a reason, and so a line. */
+struct reason {
+    const char *labels;
+    size_t count;
+};
 
-/* Regions that share a reason share a line. */
+/* Leaves out the regions that --rows does not ask about. */
 static void note_reasons(struct report_run *run, const struct regions *regions)
 {
-    struct intern reasons = { 0 };
-    for (size_t i = 0; i < regions->count; i++)
-        if (regions->items[i].why)
-            intern_add(&reasons, bytes_of_text(regions->items[i].why));
-    uint32_t count = intern_count(&reasons);
-    for (uint32_t i = 0; i < MIN(count, REASONS_SHOWN); i++)
-        note_reason(run, regions, intern_text(&reasons, i));
+    struct intern texts = { 0 };
+    struct reason reasons[REASONS_SHOWN] = { 0 };
+    struct patterns rows = { 0 };
+    struct error reported_by_table = { 0 };
+    patterns_add_all(&rows, run->query->rows, &reported_by_table);
+
+    for (size_t i = 0; i < regions->count; i++) {
+        const struct region *region = &regions->items[i];
+        if (!region->why || (patterns_given(&rows) && !patterns_match(&rows, region->label) &&
+                             !patterns_match(&rows, region->path)))
+            continue;
+        uint32_t id = intern_add(&texts, bytes_of_text(region->why));
+        if (id < REASONS_SHOWN && ++reasons[id].count <= LABELS_PER_REASON)
+            reasons[id].labels =
+                reasons[id].labels
+                    ? arena_format(&run->arena, "%s, %s", reasons[id].labels, region->label)
+                    : region->label;
+    }
+
+    uint32_t count = intern_count(&texts);
+    for (uint32_t id = 0; id < MIN(count, REASONS_SHOWN); id++) {
+        double more = (double)reasons[id].count - LABELS_PER_REASON;
+        table_note(
+            run->table, "%s%s: %s.", reasons[id].labels,
+            more > 0 ? arena_format(&run->arena, " and %s more", number_grouped(more, 0).text) : "",
+            intern_text(&texts, id));
+    }
     if (count > REASONS_SHOWN)
         table_note(run->table, "There are %s more reasons; JSON and CSV give each region's as why.",
                    number_grouped(count - REASONS_SHOWN, 0).text);
-    intern_free(&reasons);
+    patterns_free(&rows);
+    intern_free(&texts);
 }
 
 static void note_time_outside(struct report_run *run, const struct regions *regions)
 {
     const char *apart = "";
-    if (regions->shutdown.count || regions->rundown.count)
+    if (regions->shutdown.wall_ms + regions->rundown.wall_ms >= 0.05)
         apart = arena_format(&run->arena, ", not counting shutdown (%s ms) and rundown (%s ms)",
                              number_grouped(regions->shutdown.wall_ms, 1).text,
                              number_grouped(regions->rundown.wall_ms, 1).text);

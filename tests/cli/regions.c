@@ -337,8 +337,9 @@ static const struct {
 START_TEST(a_region_chooses_the_stacks_on_its_threads_and_in_its_spans)
 {
     save_sampled_work();
-    struct run run = STACKDIVE("top", scratch_path("trace"), "--regions", scratch_path("r.xml"),
-                               "--region", selections[_i].pattern, "--format", "json");
+    struct run run =
+        STACKDIVE("top", scratch_path("trace"), "--regions", scratch_path("r.xml"), "--region",
+                  selections[_i].pattern, "--verbatim", "--format", "json");
     ck_assert_double_eq_tol(json_number(json_of(run), "total"), selections[_i].ms, 1e-6);
     assert_contains(run.err, selections[_i].warning);
 }

@@ -149,17 +149,27 @@ static void explain_unmatched(struct explanation *why)
         explain_mismatch(why, "no matching stop was seen before the trace ended");
 }
 
+/* The definition's own words for being empty, which presume that its provider was recorded. */
+static const char *own_reason(const struct explanation *why)
+{
+    const struct definition *definition = why->definition;
+    const struct xml_node *reason =
+        xml_node_child(xml_node_child(definition->node, "Metadata"), "WhenEmpty");
+    if (!reason || definition->first_endpoint == definition->end_endpoint ||
+        !endpoint_index_evidence(why->search->index, definition->first_endpoint).provider_type)
+        return NULL;
+    return reason->text;
+}
+
 static void explain_empty(struct explanation *why)
 {
+    const char *reason = own_reason(why);
     if (why->finding->filtered_out)
         add_clause(why, "a Filter removed every instance");
+    else if (reason)
+        add_clause(why, "%s", reason);
     else if (!explain_silent_end(why, ROLE_START) && !explain_silent_end(why, ROLE_STOP))
         explain_mismatch(why, "no start and stop belong together");
-
-    const struct xml_node *metadata = xml_node_child(why->definition->node, "Metadata");
-    const struct xml_node *hint = xml_node_child(metadata, "WhenEmpty");
-    if (hint && hint->text)
-        add_clause(why, "%s", hint->text);
 }
 
 /* EventPipe's sampler suspends the runtime for every sample, with the events of a collection. */
