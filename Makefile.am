@@ -352,7 +352,14 @@ library_files = \
 	src/query/callers.h \
 	src/query/diff.c \
 	src/query/diff.h \
+	src/query/event_filter.c \
+	src/query/event_filter.h \
+	src/query/event_list.c \
 	src/query/event_list.h \
+	src/query/event_tally.c \
+	src/query/event_tally.h \
+	src/query/event_watch.c \
+	src/query/event_watch.h \
 	src/query/exception_filter.c \
 	src/query/exception_group.c \
 	src/query/exceptions.c \
@@ -426,6 +433,7 @@ library_files = \
 	src/report/diff_table.h \
 	src/report/digest.c \
 	src/report/digest.h \
+	src/report/events.c \
 	src/report/exceptions.c \
 	src/report/export.c \
 	src/report/export.h \

@@ -299,6 +299,11 @@ bool event_field_text(const struct event *event, const char *name, enum spelling
     return true;
 }
 
+void event_add_payload_hex(const struct event *event, struct buffer *out)
+{
+    add_hex(event->payload, out);
+}
+
 static void add_all(const struct event *event, enum spelling spelling, struct buffer *out)
 {
     struct field_reader reader = field_reader_of(event);
@@ -310,7 +315,7 @@ static void add_all(const struct event *event, enum spelling spelling, struct bu
     if (count)
         buffer_add_char(out, is_json ? ',' : ' ');
     buffer_add_text(out, is_json ? "\"Undecoded\":\"" : "Undecoded=");
-    add_hex(event->payload, out);
+    event_add_payload_hex(event, out);
     buffer_add_text(out, is_json ? "\"" : "");
 }
 

@@ -90,5 +90,6 @@ bool event_field_integer(const struct event *event, const char *name, uint64_t *
  */
 void event_add_fields_text(const struct event *event, struct buffer *out);
 void event_add_fields_json(const struct event *event, struct buffer *out);
+void event_add_payload_hex(const struct event *event, struct buffer *out);
 
 #endif

@@ -5,7 +5,8 @@
 #ifndef STACKDIVE_QUERY_EVENT_LIST_H
 #define STACKDIVE_QUERY_EVENT_LIST_H
 
-#include "query/query.h"
+#include "query/event_filter.h"
+#include "query/event_tally.h"
 
 struct event_row {
     uint64_t number; /* the event's, which stays the same under any filter */
@@ -17,18 +18,15 @@ struct event_row {
     const char *fields; /* on one line, but not yet made printable; long ones are cut */
 };
 
-/* All chosen events of one provider and id or opcode, whatever their version. */
-struct event_kind {
-    const struct event_type *type;
-    uint64_t count;
-};
-
 struct event_detail {
     struct event_row row;
     struct texts names, values; /* of its fields, in step */
     const uint32_t *frames; /* its stack as ids in the trace's frames, leaf first */
     size_t frame_count;
 };
+
+/* The former name of struct event_tally. */
+#define event_kind event_tally
 
 struct event_list;
 
@@ -38,8 +36,10 @@ struct event_list *event_list_new(struct document *document, const struct query 
 void event_list_free(struct event_list *list);
 
 uint64_t event_list_count(const struct event_list *list);
-/* The most frequent first. */
-size_t event_list_kinds(const struct event_list *list, const struct event_kind **kinds);
+/* Valid as long as the list. */
+const struct warnings *event_list_warnings(const struct event_list *list);
+/* The chosen events by name, most frequent first. */
+size_t event_list_kinds(const struct event_list *list, const struct event_tally **kinds);
 /* The first row at or after the event with this number; the count when there is none. */
 uint64_t event_list_row_of(const struct event_list *list, uint64_t number);
 
@@ -51,5 +51,8 @@ const struct event_row *event_list_row(struct event_list *list, uint64_t row);
 /* A row with its fields and its stack, in `arena`. The first call may cost a pass. */
 bool event_list_detail(struct event_list *list, uint64_t row, struct arena *arena,
                        struct event_detail *detail, struct progress *progress, struct error *error);
+/* One pass over the chosen events. */
+bool event_list_scan(struct event_list *list, struct event_sink sink, struct progress *progress,
+                     struct error *error);
 
 #endif

@@ -9,6 +9,7 @@ extern const struct report callers_report;
 extern const struct report frames_report;
 extern const struct report methods_report;
 extern const struct report exceptions_report;
+extern const struct report events_report;
 extern const struct report regions_report;
 extern const struct report tags_report;
 extern const struct report diff_report;
@@ -24,6 +25,7 @@ static const struct report *const reports[] = {
     &frames_report,
     &methods_report,
     &exceptions_report,
+    &events_report,
     &regions_report,
     &tags_report,
     &diff_report,
