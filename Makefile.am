@@ -582,6 +582,8 @@ tui_files = \
 	tui/views/events.c \
 	tui/views/exceptions.c \
 	tui/views/flame.c \
+	tui/views/hottest.c \
+	tui/views/hottest.h \
 	tui/views/info.c \
 	tui/views/regions.c \
 	tui/views/rows.c \

@@ -66,6 +66,8 @@ bool app_set_query(struct app *app, const struct query *query, struct error *err
     app->query = asked;
     app->resolved = resolved;
     app->stalled_key = NULL;
+    if (app_view(app)->is_never_inverted)
+        asked.invert = app->resolved.invert = false;
 
     const char *key = key_of(app, asked);
     if (key != app->key && app->is_open) {
@@ -99,7 +101,8 @@ static void set_view(struct app *app, enum view_id view)
     if (app->cursor.node == 0)
         cursor_settle(&app->cursor, app->scene, false);
     app->view = view;
-    app->stalled_key = NULL;
+    struct error ignored; /* the query was resolved once before */
+    app_set_query(app, &app->query, &ignored);
     app_update_view(app);
 }
 

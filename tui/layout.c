@@ -64,12 +64,12 @@ static void draw_hints(struct line *line, const char *hints, const char *always)
     }
 }
 
-/* Wraps the text onto rows that end at `last_row`, over whatever is there. */
+/* Wraps the text onto rows that end at `last_row`, over whatever is there. An aside gets one. */
 static void draw_note(const struct app *app, int last_row, enum style style, const char *text)
 {
     struct bytes rows[MOST_NOTE_ROWS];
     struct buffer printable = { 0 };
-    int count = 0, most = MIN(MOST_NOTE_ROWS, MAX(LINES / 5, 1));
+    int count = 0, most = style == STYLE_FAINT ? 1 : MIN(MOST_NOTE_ROWS, MAX(LINES / 5, 1));
     text_add_printable(&printable, text, app->look.ascii);
     for (const char *rest = buffer_text(&printable); *rest; rest += rows[count++].size)
         rows[count] = bytes_of(rest, count + 1 < most ? wrap_length(rest, COLS - 2) : strlen(rest));
@@ -116,8 +116,9 @@ static void draw_footer(struct app *app)
         view->describe(app, app_view_state(app), &above);
 
     if (app->message.size > 0)
-        draw_note(app, line.row, app->message_style, app->message.data);
-    else if (app->timeline.is_picking)
+        draw_note(app, above.row, app->message_style, app->message.data);
+
+    if (app->timeline.is_picking)
         draw_hints(&line, "h/l move  H/L far  Space other edge  Enter use  a all", "Esc cancel");
     else if (app->pane)
         draw_hints(&line, app->pane->hints, "/ search  Esc close");

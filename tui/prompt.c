@@ -18,6 +18,19 @@ static void close_prompt(struct prompt *prompt)
     prompt->type = NULL;
 }
 
+static void complete(struct app *app, struct editor *editor)
+{
+    struct prompt *prompt = &app->prompt;
+    if (prompt->tabs > 0)
+        editor_replace(editor, 0, buffer_bytes(&prompt->stem));
+    size_t choices = prompt->type->complete(app, editor, prompt->tabs);
+    if (prompt->tabs == 0) {
+        buffer_truncate(&prompt->stem, 0);
+        buffer_add(&prompt->stem, buffer_text(&editor->text), editor->point);
+    }
+    prompt->tabs = choices > 1 ? prompt->tabs + 1 : 0;
+}
+
 void prompt_press(struct app *app, int key)
 {
     struct prompt *prompt = &app->prompt;
@@ -25,6 +38,8 @@ void prompt_press(struct app *app, int key)
     struct editor *editor = &prompt->editors[type->kind];
     enum action action = action_of_key(KEYS_PROMPT, key);
 
+    if (action != ACTION_COMPLETE)
+        prompt->tabs = 0;
     if (action == ACTION_ENTER) {
         editor_remember(editor);
         if (type->accept(app, buffer_text(&editor->text)))
@@ -37,7 +52,7 @@ void prompt_press(struct app *app, int key)
                                          : editor_press(editor, action, key)) {
         prompt_note(prompt, false, "");
         if (action == ACTION_COMPLETE)
-            type->complete(app, editor);
+            complete(app, editor);
         if (type->changed)
             type->changed(app, buffer_text(&editor->text));
     }
@@ -45,8 +60,8 @@ void prompt_press(struct app *app, int key)
 
 void prompt_note(struct prompt *prompt, bool is_wrong, const char *text)
 {
-    /* The choices that Tab has listed say more than that the word is not whole yet. */
-    if (is_wrong && !prompt->is_wrong && prompt->note.size > 0)
+    /* The choices that Tab steps through stay in sight. */
+    if (prompt->tabs > 0 && prompt->note.size > 0 && *text)
         return;
     prompt->is_wrong = is_wrong;
     buffer_truncate(&prompt->note, 0);
@@ -65,4 +80,5 @@ void prompt_free(struct prompt *prompt)
     for (size_t i = 0; i < COUNT_OF(prompt->editors); i++)
         editor_free(&prompt->editors[i]);
     buffer_free(&prompt->note);
+    buffer_free(&prompt->stem);
 }

@@ -16,13 +16,17 @@ struct prompt_type {
     void (*changed)(struct app *app, const char *text);
     bool (*accept)(struct app *app, const char *text); /* false keeps the prompt open */
     void (*cancel)(struct app *app);
-    void (*complete)(struct app *app, struct editor *editor);
+    /* Takes choice `turn`, counted from 1, or what all begin with. Returns how many there are. */
+    size_t (*complete)(struct app *app, struct editor *editor, size_t turn);
 };
 
 struct prompt {
     const struct prompt_type *type; /* NULL while it is closed */
     void *context; /* the type's own, from allocate() */
     struct editor editors[PROMPT_KIND_COUNT];
+    /* Tabs in a row: the first lists the choices, and the others step through them. */
+    size_t tabs;
+    struct buffer stem; /* the text before the point after the first */
     bool is_wrong; /* the note says why */
     struct buffer note; /* shown above it until the text changes */
 };

@@ -38,6 +38,8 @@ static void adopt_scene(void *data, struct app *app)
     const struct query *before = &app->scene_query;
     bool has_new_paths = !texts_equal(before->focus, app->resolved.focus) ||
                          before->merge_threads != app->resolved.merge_threads;
+    bool is_new_source =
+        !app->scene || strcmp(app->scene->result->source, order->scene->result->source) != 0;
     if (order->scene->best_match && order->opened_calls.count == 0)
         places_forget_closings(&app->cursor.places);
 
@@ -54,7 +56,7 @@ static void adopt_scene(void *data, struct app *app)
     search_forget_hits(&app->search);
     cursor_settle(&app->cursor, app->scene, has_new_paths);
     app_update_view(app);
-    warnings_announce(app, &app->scene->warnings);
+    warnings_announce(app, &app->scene->warnings, is_new_source ? WARNING_NOTE : WARNING_PLAIN);
 }
 
 static void release_scene(void *data)

@@ -71,8 +71,7 @@ static void draw_marks(struct app *app, struct line *line)
 {
     const struct strip *all = &app->timeline.all;
     struct strip own = strip_over(all->start_ms, all->end_ms, all->count);
-    if (app->pane || !app_view(app)->add_times)
-        return;
+
     app_view(app)->add_times(app, app_view_state(app), &own);
     double peak = strip_peak(&own);
     line_figure(line, STYLE_FAINT, left_width(app->scene) + 1, peak > 0 ? "here" : "");
@@ -99,7 +98,7 @@ void timeline_draw(struct app *app, struct area *area)
     update_strip(app);
     struct line line = line_from(&app->look, area);
     draw_strip(app, &line);
-    if (!app->timeline.is_picking && LINES < ROWS_FOR_MARKS)
+    if (!app->timeline.is_picking && (LINES < ROWS_FOR_MARKS || !app_view(app)->add_times))
         return;
     line = line_from(&app->look, area);
     if (app->timeline.is_picking)

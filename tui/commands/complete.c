@@ -133,11 +133,16 @@ static void offer_values(struct completion *completion, const struct app *app,
         offer_frames(completion, &app->scene->tree->frames);
 }
 
-static void finish(struct completion *completion, struct app *app, struct editor *editor,
-                   const char *after_whole)
+static size_t finish(struct completion *completion, struct app *app, struct editor *editor,
+                     size_t turn, const char *after_whole)
 {
     uint32_t count = intern_count(&completion->listed);
     struct buffer note = { 0 };
+    if (count > 1 && turn > 0) {
+        buffer_truncate(&completion->common, 0);
+        buffer_add_text(&completion->common,
+                        intern_text(&completion->listed, (uint32_t)((turn - 1) % count)));
+    }
     if (count == 1 && !text_ends_with(buffer_text(&completion->common), "/"))
         buffer_add_text(&completion->common, after_whole);
     if (count > 0 && completion->common.size >= completion->length)
@@ -151,6 +156,7 @@ static void finish(struct completion *completion, struct app *app, struct editor
     buffer_free(&note);
     buffer_free(&completion->common);
     intern_free(&completion->listed);
+    return count;
 }
 
 static size_t word_start(const char *text, size_t end)
@@ -172,7 +178,7 @@ static const struct option *option_before(struct arena *arena, const char *text,
     return takes_word || text[end] == '=' ? option : NULL;
 }
 
-void complete_filter(struct app *app, struct editor *editor)
+size_t complete_filter(struct app *app, struct editor *editor, size_t turn)
 {
     struct arena arena = { 0 };
     const char *text = arena_copy(&arena, bytes_of(buffer_text(&editor->text), editor->point));
@@ -187,11 +193,12 @@ void complete_filter(struct app *app, struct editor *editor)
         offer_options(&completion);
     else
         offer_values(&completion, app, option);
-    finish(&completion, app, editor, " ");
+    size_t count = finish(&completion, app, editor, turn, " ");
     arena_free(&arena);
+    return count;
 }
 
-void complete_path(struct app *app, struct editor *editor)
+size_t complete_path(struct app *app, struct editor *editor, size_t turn)
 {
     struct arena arena = { 0 };
     struct completion completion = {
@@ -199,6 +206,30 @@ void complete_path(struct app *app, struct editor *editor)
         .length = editor->point,
     };
     offer_paths(&completion);
-    finish(&completion, app, editor, "");
+    size_t count = finish(&completion, app, editor, turn, "");
     arena_free(&arena);
+    return count;
+}
+
+void complete_add_hint(struct buffer *out, const char *line)
+{
+    size_t size = strlen(line), end = size - (size > 0 && line[size - 1] == ' ');
+    const char *word = line + word_start(line, end);
+    size_t length = (size_t)(line + end - word), dashes = strspn(word, "-");
+    if (dashes == 0 || (dashes == 1 && length > 1))
+        return;
+    for (size_t i = 0; option_at(i); i++) {
+        const struct option *option = option_at(i);
+        if (!option_serves(option, "viewer") ||
+            strncmp(option->name, word + dashes, length - dashes) != 0)
+            continue;
+        if (option->name[length - dashes] == '\0') {
+            buffer_truncate(out, 0);
+            if (option->value && !(option->traits & OPTION_VALUE_OPTIONAL))
+                buffer_format(out, "--%s %s: %s", option->name, option->value, option->help);
+            return;
+        }
+        if (end == size)
+            buffer_format(out, "--%s  ", option->name);
+    }
 }

@@ -6,8 +6,11 @@
 #include "tui/app.h"
 
 /* An option, a value of the option before it, or the name of a frame. */
-void complete_filter(struct app *app, struct editor *editor);
+size_t complete_filter(struct app *app, struct editor *editor, size_t turn);
 /* The whole line, as a path. */
-void complete_path(struct app *app, struct editor *editor);
+size_t complete_path(struct app *app, struct editor *editor, size_t turn);
+
+/* If the line ends in an option that is not whole yet, appends what could follow. */
+void complete_add_hint(struct buffer *out, const char *line);
 
 #endif

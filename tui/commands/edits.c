@@ -37,14 +37,16 @@ void edit_zoom(struct app *app)
 {
     struct query query = app->query;
     add_cursor_frame(app, &query.focus);
+    foldout_fold(&app->scene->foldout, app->cursor.node, FOLD_OPEN);
     app_edit(app, &query);
 }
 
 void edit_invert(struct app *app)
 {
     struct query query = app->query;
-    query.invert = !query.invert;
-    app_edit(app, &query);
+    bool is_upright = app_view(app)->is_never_inverted;
+    query.invert = is_upright || !query.invert;
+    app_go(app, &query, is_upright ? VIEW_TREE : app->view, (struct goal){ 0 });
 }
 
 void edit_uniqueness(struct app *app)

@@ -5,7 +5,6 @@
 #include "options/profile.h"
 #include "options/words.h"
 #include "tui/commands/complete.h"
-#include "tui/panes/help.h"
 
 /* What a line at the prompt adds to, as against what it replaces. */
 static void copy_settings(struct query *to, const struct query *from)
@@ -165,10 +164,12 @@ static void preview(struct app *app, const char *line)
     struct error error;
     bool ok = parse_line(app, line, &query, &error);
     if (ok && names_new_files(&query, &origin->query)) {
-        if (app->prompt.note.size == 0)
-            prompt_note(&app->prompt, false, "Files and symbols are read when you press Enter.");
+        prompt_note(&app->prompt, false, "Files and symbols are read when you press Enter.");
     } else if (!ok || !app_set_query(app, &query, &error)) {
-        prompt_note(&app->prompt, true, error.message);
+        struct buffer hint = { 0 };
+        complete_add_hint(&hint, line);
+        prompt_note(&app->prompt, hint.size == 0, hint.size ? hint.data : error.message);
+        buffer_free(&hint);
     }
 }
 
@@ -184,7 +185,7 @@ static bool apply_line(struct app *app, const char *line, struct error *error)
               profile_apply(&app->arena, &query, NULL, &notes, error) &&
               (!query.view || view_named(query.view, &view, error)) &&
               app_set_query(app, &query, error);
-    warnings_announce(app, &notes);
+    warnings_add_all(&app->seen_warnings, &notes);
     warnings_free(&notes);
     if (ok && had_failed && app->key == previewed) {
         app->stalled_key = app->key;

@@ -20,10 +20,10 @@ static void add_names(struct page *page, const struct frame *frame)
 static void add_weight(struct page *page, const struct scene *scene, const char *label,
                        double total, double self)
 {
-    page_add_field(page, label, "total %s %s (%s%%), self %s (%s%%)",
-                   scene_weight(scene, total).text, scene->result->unit,
-                   scene_percent(scene, total).text, scene_weight(scene, self).text,
-                   scene_percent(scene, self).text);
+    page_add_field(page, label, "total %s (%s%%), self %s (%s%%), in %s",
+                   scene_weight(scene, total).text, scene_percent(scene, total).text,
+                   scene_weight(scene, self).text, scene_percent(scene, self).text,
+                   scene->result->unit);
 }
 
 static void add_weights(struct page *page, const struct scene *scene, uint32_t node)
@@ -67,7 +67,7 @@ static void add_value(struct page *page, const struct values *values, uint32_t i
                       bool without_namespace)
 {
     const struct value *value = &values->list.items[index];
-    const char *kind = value_kind_name(value->kind);
+    const char *kind = value->kind == VALUE_VOID ? "" : value_kind_name(value->kind);
     bool has_members = value->end > index + 1;
     struct buffer place = { 0 }, text = { 0 };
     value_add_place(&place, values, index);
@@ -90,11 +90,24 @@ static void add_value(struct page *page, const struct values *values, uint32_t i
     buffer_free(&text);
 }
 
+/* Marks what the value options ask for, or else the strings that the search does. */
+static void mark_values(const struct app *app, struct values *values)
+{
+    struct query searching = { .values[FILTER_STRING] = { &app->search.pattern, 1 } };
+    struct error ignored; /* the search has compiled this pattern already */
+    struct value_filters *strings = NULL;
+    if (app->search.pattern && !value_option_given(&app->scene_query))
+        strings = value_filters_new(&searching, &ignored);
+    value_filters_mark(strings ? strings : app->scene->value_filters, values);
+    if (strings)
+        value_filters_free(strings);
+}
+
 static void add_values(struct page *page, const struct app *app, uint32_t call)
 {
     struct values values = { 0 };
     values_of_call(&values, app->scene->result->calls, call);
-    value_filters_mark(app->scene->value_filters, &values);
+    mark_values(app, &values);
     if (values.list.count > 0)
         page_add_heading(page, "Values");
     for (uint32_t i = 0; i < values.list.count; i++)

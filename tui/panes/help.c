@@ -66,8 +66,11 @@ void warnings_show(struct app *app)
     pane_show(app, pane);
 }
 
-void warnings_announce(struct app *app, const struct warnings *warnings)
+void warnings_announce(struct app *app, const struct warnings *warnings, enum warning_kind at_least)
 {
+    static const enum style styles[] = {
+        [WARNING_NOTE] = STYLE_FAINT, [WARNING_PLAIN] = STYLE_HOT, [WARNING_DAMAGE] = STYLE_BAD
+    };
     const struct warning *gravest = NULL;
     /* Half a word matches nothing, which is no news. */
     if (prompt_is_open(&app->prompt))
@@ -78,8 +81,9 @@ void warnings_announce(struct app *app, const struct warnings *warnings)
             !is_among(&app->seen_warnings, warning->message))
             gravest = warning;
     }
-    if (gravest && app->message.size == 0 && app->scene->tree->count > 1)
-        app_say(app, gravest->kind == WARNING_DAMAGE ? STYLE_BAD : STYLE_PLAIN, "! %s",
-                without_path(app, gravest->message));
+    if (!gravest || gravest->kind < at_least)
+        return;
+    if (app->message.size == 0 && app->scene->tree->count > 1)
+        app_say(app, styles[gravest->kind], "! %s", without_path(app, gravest->message));
     warnings_add_all(&app->seen_warnings, warnings);
 }

@@ -6,7 +6,8 @@
 
 void help_show(struct app *app);
 void warnings_show(struct app *app);
-/* Keeps the warnings for their pane, and puts the gravest new one on the bottom line. */
-void warnings_announce(struct app *app, const struct warnings *warnings);
+/* Keeps the warnings for their pane, and shows the gravest new one if it is `at_least` so grave. */
+void warnings_announce(struct app *app, const struct warnings *warnings,
+                       enum warning_kind at_least);
 
 #endif

@@ -114,6 +114,40 @@ void line_name(struct line *line, enum style style, const struct frame *frame,
     buffer_free(&name);
 }
 
+/* Where the method begins in a name that name_add() wrote; 0 when it has no type before it. */
+static size_t method_start(const char *name, const struct frame *frame)
+{
+    size_t start = 0, end = strcspn(name, "( ");
+    for (size_t at = 1; frame->kind == FRAME_CODE && *frame->type && at + 1 < end; at++)
+        if (name[at] == '.' && name[at - 1] != '.')
+            start = at + 1;
+    return start;
+}
+
+int name_width(const struct look *look, const struct frame *frame, enum name_style names,
+               bool method_only)
+{
+    struct buffer name = { 0 };
+    name_add(&name, frame, names);
+    const char *text = buffer_text(&name);
+    int width = shown_width(look, text + (method_only ? method_start(text, frame) : 0));
+    buffer_free(&name);
+    return width;
+}
+
+void line_method(struct line *line, enum style style, const struct frame *frame,
+                 enum name_style names)
+{
+    struct buffer name = { 0 };
+    name_add(&name, frame, NAME_SHORT);
+    size_t start = method_start(buffer_text(&name), frame);
+    if (start > 0 && shown_width(line->look, name.data) > line_room(line))
+        line_put(line, style, name.data + start);
+    else
+        line_name(line, style, frame, names);
+    buffer_free(&name);
+}
+
 void line_bar(struct line *line, enum style style, int width, double share)
 {
     const char *const *widths = line->look->glyphs->widths;
@@ -150,7 +184,7 @@ size_t wrap_length(const char *text, int width)
     size_t length = text_fit(text, (size_t)MAX(width, 2));
     if (!text[length])
         return length;
-    for (size_t at = length; at > length / 2; at--)
+    for (size_t at = length + (text[length] == ' '); at > length / 4; at--)
         if (text[at - 1] == ' ')
             return at;
     return MAX(length, 1);

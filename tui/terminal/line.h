@@ -41,6 +41,12 @@ void line_figure(struct line *line, enum style style, int width, const char *tex
 void line_put_last(struct line *line, enum style style, const char *text);
 void line_name(struct line *line, enum style style, const struct frame *frame,
                enum name_style names);
+/* The same where room is scarce: a name that does not fit loses all that precedes its method. */
+void line_method(struct line *line, enum style style, const struct frame *frame,
+                 enum name_style names);
+/* Columns that a name takes whole; or, with `method_only`, from its method on. */
+int name_width(const struct look *look, const struct frame *frame, enum name_style names,
+               bool method_only);
 /* A bar that fills `share` of `width` columns, with a space after them. */
 void line_bar(struct line *line, enum style style, int width, double share);
 void line_fill(struct line *line, enum style style, const char *glyph, int until);

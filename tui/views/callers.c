@@ -135,8 +135,6 @@ static void draw_row(void *context, struct line *line, uint64_t index)
     const struct family *family = &((struct callers_state *)app_view_state(app))->family;
     const struct relation *row = &family->rows.items[index];
     struct frame frame = frames_get(&scene->tree->frames, row->frame);
-    /* Above a frame of an inverted tree stands what it calls. */
-    bool is_caller = (index < family->focus) != app->resolved.invert;
 
     rows_put_percent(line, scene, row->total);
     rows_put_weight(line, scene, rows_weight_width(scene, rows_total_title(scene)), row->total);
@@ -146,7 +144,7 @@ static void draw_row(void *context, struct line *line, uint64_t index)
         put_focus(line, app, family);
         return;
     }
-    line_put(line, STYLE_FAINT, is_caller ? "  called by " : "  calls ");
+    line_put(line, STYLE_FAINT, index < family->focus ? "  called by " : "  calls ");
     line_name(line,
               search_hits_frame(&app->search, row->frame) ? STYLE_MATCH : rows_frame_style(&frame),
               &frame, app->resolved.names);
@@ -232,6 +230,7 @@ const struct view callers_view = {
     .hints = "Enter focus  h main caller  l main callee  Backspace back  f filter  d details",
     .report = "callers",
     .shows_frames = true,
+    .is_never_inverted = true,
     .state_size = sizeof(struct callers_state),
     .need = need_family,
     .update = update_callers,

@@ -113,7 +113,7 @@ static void adopt_throws(void *data, struct app *app)
     *made = old;
     carry_over(state, made);
     if (!list_is_empty(&state->list))
-        warnings_announce(app, &state->throws.list.warnings);
+        warnings_announce(app, &state->throws.list.warnings, WARNING_NOTE);
 }
 
 static const struct job_type throws_job = { "listing exceptions", make_throws, adopt_throws,

@@ -142,6 +142,7 @@ const struct view info_view = {
     .title = "Info",
     .hints = "Enter go there  ! warnings  y copy  w write  / search",
     .report = "summary",
+    .is_never_inverted = true,
     .state_size = sizeof(struct info_state),
     .need = need_summary,
     .draw = draw_info,

@@ -139,7 +139,7 @@ static void adopt_survey(void *data, struct app *app)
     *made = old;
     unfold(state, made);
     if (state->survey.regions)
-        warnings_announce(app, &state->survey.regions->warnings);
+        warnings_announce(app, &state->survey.regions->warnings, WARNING_NOTE);
 }
 
 static const struct job_type survey_job = { "finding regions", make_survey, adopt_survey,

@@ -91,21 +91,18 @@ static void put_call(struct line *line, struct app *app, uint32_t node, enum sty
     label->with_sequence = query->include_sequence || query->names == NAME_FULL;
     call_label_set(label, app->scene->tree->call[node]);
 
-    /* The result comes first, and takes only the room that the name leaves, up to a quarter. */
-    int room = line_room(line),
-        name_width = (int)MIN(label->name.end - label->name.start, INT16_MAX);
+    /* The result comes first. It takes what the rest leaves, or a quarter if the name allows. */
+    int room = line_room(line);
+    int own_width = (int)MIN(label->name.end - label->name.start, INT16_MAX);
+    int rest_width = (int)MIN(label->text.size - label->name.start, INT16_MAX);
     struct line result = *line;
-    result.end =
-        line->column +
-        MIN(room - name_width,
-            MAX(room / 4, room - (int)MIN(label->text.size - label->name.start, INT16_MAX))) -
-        1;
+    result.end = line->column + MIN(room - own_width, MAX(room / 4, room - rest_width)) - 1;
     if (label->name.start > 0 && line_room(&result) > 1) {
         put_values(&result, label, 0, label->name.start - 1);
         line->column = result.column;
         line_put(line, STYLE_FAINT, " ");
     }
-    if (name_width < room) {
+    if (own_width < room) {
         put_label_part(line, style, label, label->name.start, label->name.end);
         put_values(line, label, label->name.end, label->text.size);
     } else {
@@ -134,11 +131,8 @@ void rows_describe_cursor(struct app *app, void *state, struct line *line)
     if (app->cursor.node == 0)
         return;
     struct frame frame = scene_frame(app->scene, app->cursor.node);
-    struct buffer name = { 0 };
-    name_add(&name, &frame, NAME_FULL);
-    bool fits = shown_width(line->look, buffer_text(&name)) <= line_room(line);
+    bool fits = name_width(line->look, &frame, NAME_FULL, false) <= line_room(line);
     line_name(line, STYLE_ACCENT, &frame, fits ? NAME_FULL : NAME_MODULE);
-    buffer_free(&name);
 }
 
 void rows_add_cursor_times(struct app *app, void *state, struct strip *strip)

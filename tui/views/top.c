@@ -329,6 +329,7 @@ const struct view top_view = {
                 [BY_NAME] = "name",
                 [BY_CHANGE] = "delta" },
     .shows_frames = true,
+    .is_never_inverted = true,
     .state_size = sizeof(struct top_state),
     .need = need_ranking,
     .update = update_top,

@@ -1,9 +1,10 @@
 /* The Tree view: the call tree, folded, and slid sideways so that any depth stays readable. */
+#include "tui/views/hottest.h"
 #include "tui/views/rows.h"
 
 #include <math.h>
 
-enum { HOTTEST_COUNT = 3, ELAPSED_WIDTH = 9 };
+enum { ELAPSED_WIDTH = 9 };
 
 struct tree_state {
     struct list list;
@@ -24,9 +25,12 @@ static void update_tree(struct app *app, void *context)
     struct tree_state *state = context;
     uint32_t node = app->cursor.node, place = places_of_node(&app->cursor.places, node);
 
+    /* A cursor that was high only for want of rows above it need not stay so. */
+    bool was_cramped = state->list.shows_first && app->opened_calls.count == 0;
     list_set_foldout(&state->list, &app->scene->foldout);
     if (node != 0)
-        list_place(&state->list, node, place == state->place);
+        list_place(&state->list, node,
+                   place == state->place && (!was_cramped || state->list.offset > LINES / 2));
     state->place = place;
 }
 
@@ -101,37 +105,6 @@ static bool act_in_tree(struct app *app, void *context, enum action action)
     }
 }
 
-static bool is_worth_naming(const struct frame *frame)
-{
-    return frame->kind != FRAME_PROCESS && frame->kind != FRAME_THREAD &&
-           strcmp(frame->name, "ROOT") != 0;
-}
-
-static void draw_hottest(const struct app *app, struct line *line)
-{
-    enum { FIGURE_WIDTH = 7, SHORTEST_NAME = 14 };
-    const struct scene *scene = app->scene;
-    int named = 0;
-    line_put(line, STYLE_FAINT, " hottest:");
-    for (size_t i = 0; i < scene->top.rows.count && named < HOTTEST_COUNT; i++) {
-        const struct top_row *row = &scene->top.rows.items[i];
-        struct frame frame = frames_get(&scene->tree->frames, row->frame);
-        if (row->self <= 0 || line_room(line) < SHORTEST_NAME + FIGURE_WIDTH)
-            break;
-        if (!is_worth_naming(&frame) && i + 1 < scene->top.rows.count &&
-            scene->top.rows.items[i + 1].self > 0)
-            continue;
-        struct line name = *line;
-        name.end -= FIGURE_WIDTH - 1 + (HOTTEST_COUNT - 1 - named) * (SHORTEST_NAME + FIGURE_WIDTH);
-        name.end = MAX(name.end, MIN(line->column + 2 * SHORTEST_NAME, line->end - FIGURE_WIDTH));
-        line_put(&name, STYLE_PLAIN, named++ ? "  " : " ");
-        line_name(&name, STYLE_HOT, &frame, NAME_SHORT);
-        line->column = name.column;
-        double percent = 100 * scene_share(scene, row->self);
-        line_format(line, STYLE_PLAIN, " %s%%", number_grouped(percent, percent < 1).text);
-    }
-}
-
 static struct drawing plan_columns(struct app *app)
 {
     const struct scene *scene = app->scene;
@@ -142,7 +115,8 @@ static struct drawing plan_columns(struct app *app)
         .total_width = is_narrow && !scene_is_calls(scene)
                            ? 0
                            : rows_weight_width(scene, rows_total_title(scene)),
-        .self_width = scene_is_calls(scene) ? 0 : rows_weight_width(scene, "Self"),
+        .self_width =
+            scene_is_calls(scene) || app->scene_query.invert ? 0 : rows_weight_width(scene, "Self"),
         .cpu_width = scene->tree->cpu && !is_narrow ? (int)strlen("CPU%") : 0,
         .elapsed_width = scene->tree->elapsed_ms ? ELAPSED_WIDTH : 0,
     };
@@ -165,7 +139,7 @@ static void draw_titles(const struct drawing *drawing, struct line *line)
     if (drawing->elapsed_width)
         line_figure(line, STYLE_FAINT, drawing->elapsed_width, "ms");
     line_put(line, STYLE_FAINT,
-             drawing->app->resolved.invert ? " Name, then its callers" : " Name");
+             drawing->app->scene_query.invert ? " Name, then its callers" : " Name");
 }
 
 static void put_figures(const struct drawing *drawing, struct line *line, uint32_t node,
@@ -263,12 +237,29 @@ static void draw_row(void *context, struct line *line, uint64_t row)
     buffer_free(&remarks);
 }
 
-/* Slides in long steps, so that most moves leave the other rows where they are. */
-static void slide_to_cursor(struct tree_state *state, int name_room)
+/* What the names that matter most need, within reason. */
+static int room_for_names(const struct app *app)
 {
+    enum { LEAST = 24, MOST = 44, NAMES_TRIED = 16, MARKER_WIDTH = 3 };
+    const struct scene *scene = app->scene;
+    int room = scene_is_calls(scene) ? MOST : LEAST;
+    for (size_t i = 0; i < MIN(scene->top.rows.count, NAMES_TRIED); i++) {
+        struct frame frame = frames_get(&scene->tree->frames, scene->top.rows.items[i].frame);
+        if (scene_share(scene, scene->top.rows.items[i].self) >= 0.01)
+            room = MAX(room,
+                       name_width(&app->look, &frame, app->resolved.names, false) + MARKER_WIDTH);
+    }
+    return MIN(room, MOST);
+}
+
+/* Slides in long steps, so that most moves leave the other rows where they are. */
+static void slide_to_cursor(struct tree_state *state, int room, int name_room)
+{
+    enum { FEWEST_LEVELS = 3 };
     struct foldout *foldout = state->list.foldout;
     foldout_trace(foldout, row_node(state->list.cursor));
-    size_t level = foldout->forks.count, shown = (size_t)MAX(name_room / 5, 2);
+    size_t level = foldout->forks.count;
+    size_t shown = (size_t)MAX(MIN(room / 4, (room - name_room) / 2), FEWEST_LEVELS);
     if (level > state->slid + shown || (state->slid > 0 && level <= state->slid + 1))
         state->slid = level > shown ? level - (shown + 1) * 2 / 3 : 0;
 }
@@ -280,13 +271,13 @@ static void draw_tree(struct app *app, void *context, struct area area)
         return;
     struct drawing drawing = plan_columns(app);
     struct line line;
-    if (!scene_is_calls(app->scene) && area.height > 4) {
+    if (!scene_is_calls(app->scene) && !app->scene_query.invert && area.height > 4) {
         line = line_from(&app->look, &area);
-        draw_hottest(app, &line);
+        hottest_draw(app->scene, &line);
     }
     line = line_from(&app->look, &area);
     draw_titles(&drawing, &line);
-    slide_to_cursor(state, line_room(&line) + (int)strlen("Name"));
+    slide_to_cursor(state, line_room(&line) + (int)strlen("Name"), room_for_names(app));
     drawing.slid = state->slid;
     list_draw(&state->list, &app->look, area, draw_row, &drawing);
 }

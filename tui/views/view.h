@@ -27,6 +27,7 @@ struct view {
     const char *words_option; /* the option that a bare word at the filter prompt is a value of */
     const char *orders[5]; /* the values of --by that it knows, the default first */
     bool shows_frames; /* its cursor is on a frame of the scene */
+    bool is_never_inverted; /* it would mistake callers for callees */
     size_t state_size;
 
     /* The job that makes what it lacks for the present query, if it lacks anything. */

@@ -221,6 +221,7 @@ void list_draw(struct list *list, const struct look *look, struct area area,
     if (list_is_empty(list) || area.height <= 0)
         return;
     uint64_t row = scroll_to_cursor(list);
+    list->shows_first = row == first_row(list);
     for (; row != NO_ROW && area.height > 0; row = neighbour(list, row, 1)) {
         struct line line = line_from(look, &area);
         line.is_selected = row == list->cursor;

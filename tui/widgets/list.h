@@ -16,6 +16,7 @@ struct list {
     uint64_t cursor; /* meaningless while the list is empty */
     int offset; /* rows above the cursor */
     struct area area; /* where it was last drawn */
+    bool shows_first; /* it was not scrolled then */
 };
 
 typedef void draw_row_function(void *context, struct line *line, uint64_t row);
