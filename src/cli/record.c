@@ -181,7 +181,7 @@ static int conclude(struct session *session, const char *name, struct child chil
                                   : "");
     if (session->traces.count == 0)
         say("%s wrote no trace, so %s was not written; only a program that runs on .NET 5 or later "
-            "can be recorded, and not with DOTNET_EnableDiagnostics=0",
+            "can be recorded",
             name, session->output);
     bool ok = session->traces.count && save_traces(session, child.pid);
     return child.status || ok ? child.status : STATUS_UNREADABLE;
