@@ -709,6 +709,7 @@ screen_files = \
 	tests/screen/main.c
 
 corpus_files = \
+	tests/corpus/first_answer.c \
 	tests/corpus/main.c \
 	tests/corpus/perfview_filters.c \
 	tests/corpus/saved_stacks.c \

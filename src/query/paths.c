@@ -44,7 +44,30 @@ static int highest_first(const void *first, const void *second)
 {
     const struct sibling *a = first, *b = second;
 
-    return a->rank != b->rank ? COMPARE(b->rank, a->rank) : strcmp(a->name, b->name);
+    return COMPARE(b->rank, a->rank);
+}
+
+static int by_name(const void *first, const void *second)
+{
+    const struct sibling *a = first, *b = second;
+
+    return strcmp(a->name, b->name);
+}
+
+/* Names lie all over memory, so they are fetched only for ties. */
+static void sort_siblings(struct sibling *siblings, size_t count, const struct path *list,
+                          const struct frames *frames)
+{
+    sort_items(siblings, count, sizeof *siblings, highest_first);
+    for (size_t start = 0, end = 1; start < count; start = end++) {
+        while (end < count && siblings[end].rank == siblings[start].rank)
+            end++;
+        if (end - start == 1)
+            continue;
+        for (size_t i = start; i < end; i++)
+            siblings[i].name = frames_name(frames, list[siblings[i].path].frame);
+        sort_items(siblings + start, end - start, sizeof *siblings, by_name);
+    }
 }
 
 /* Chains the wanted children of each path through `next`, and gives the size of each subtree. */
@@ -89,9 +112,8 @@ uint32_t *paths_number(struct paths *paths, const struct frames *frames, const d
             continue;
         }
         for (siblings.count = 0; child != 0; child = next[child])
-            ARRAY_PUSH(siblings, (struct sibling){ rank[child],
-                                                   frames_name(frames, list[child].frame), child });
-        ARRAY_SORT(siblings, highest_first);
+            ARRAY_PUSH(siblings, (struct sibling){ .rank = rank[child], .path = child });
+        sort_siblings(siblings.items, siblings.count, list, frames);
         for (size_t i = 0; i < siblings.count; i++) {
             uint32_t size = number[siblings.items[i].path];
             number[siblings.items[i].path] = position;

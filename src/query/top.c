@@ -12,38 +12,46 @@ uint32_t *first_frames_by_name(const struct frames *frames)
     return first;
 }
 
-static bool is_heavier(const struct tree *tree, uint32_t node, uint32_t other)
+/* All that the pass over the nodes touches for one name, side by side. */
+struct name_tally {
+    double self, total, cpu;
+    double best_self, best_total;
+    uint32_t best_node; /* 0 while the name has not been met */
+    uint32_t counted_until; /* nodes before this are inside one that was counted */
+};
+
+static void count_node(struct name_tally *name, const struct tree *tree, uint32_t node)
 {
-    if (tree->self[node] != tree->self[other])
-        return tree->self[node] > tree->self[other];
-    return tree->total[node] > tree->total[other];
+    double self = tree->self[node], total = tree->total[node];
+
+    name->self += self;
+    if (name->best_node == 0 || self > name->best_self ||
+        (self == name->best_self && total > name->best_total)) {
+        name->best_node = node;
+        name->best_self = self;
+        name->best_total = total;
+    }
+    if (node >= name->counted_until) {
+        name->counted_until = tree->end[node];
+        name->total += total;
+        name->cpu += tree->cpu ? tree->cpu[node] : 0;
+    }
 }
 
 struct top top_of(const struct tree *tree)
 {
     struct top top = { 0 };
     uint32_t *first = first_frames_by_name(&tree->frames);
-    struct {
-        uint32_t row; /* counted from 1 */
-        uint32_t counted_until; /* nodes before this are inside one that was counted */
-    } *names = allocate(frames_count(&tree->frames), sizeof *names);
+    struct name_tally *names = allocate(frames_count(&tree->frames), sizeof *names);
 
-    for (uint32_t node = 1; node < tree->count; node++) {
-        uint32_t frame = first[tree->frame[node]];
-        if (names[frame].row == 0) {
-            ARRAY_PUSH(top.rows, (struct top_row){
-                                     .frame = frame, .node = node, .name = tree_name(tree, node) });
-            names[frame].row = (uint32_t)top.rows.count;
-        }
-        struct top_row *row = &top.rows.items[names[frame].row - 1];
-        row->self += tree->self[node];
-        if (is_heavier(tree, node, row->node))
-            row->node = node;
-        if (node >= names[frame].counted_until) {
-            names[frame].counted_until = tree->end[node];
-            row->total += tree->total[node];
-            row->cpu += tree->cpu ? tree->cpu[node] : 0;
-        }
+    for (uint32_t node = 1; node < tree->count; node++)
+        count_node(&names[first[tree->frame[node]]], tree, node);
+    for (uint32_t frame = 0; frame < frames_count(&tree->frames); frame++) {
+        const struct name_tally *name = &names[frame];
+        if (name->best_node != 0)
+            ARRAY_PUSH(top.rows,
+                       (struct top_row){ frame, name->best_node, frames_name(&tree->frames, frame),
+                                         name->self, name->total, name->cpu });
     }
     if (tree->self[0] != 0)
         ARRAY_PUSH(top.rows, (struct top_row){ .frame = tree->frame[0],

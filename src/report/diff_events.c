@@ -99,11 +99,11 @@ static bool write_exceptions(struct report_run *run, const struct exception_list
     struct named_changes named = { 0 };
 
     for (enum side side = BEFORE; side < SIDES; side++) {
-        const struct trace *trace = &document_of(run, side)->trace;
+        const struct document *document = document_of(run, side);
 
         /* A profile of another kind could not have shown an exception. */
         run->has_no_data |=
-            sides[side].unfiltered_count == 0 && trace->event_count == 0 && !trace->calls;
+            sides[side].unfiltered_count == 0 && !document->events && !document->trace.calls;
         for (size_t i = 0; i < sides[side].rows.count; i++) {
             const char *type = sides[side].rows.items[i].type;
             struct change *change = change_for(&named, type ? type : "(unknown type)");

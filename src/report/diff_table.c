@@ -57,7 +57,8 @@ static int largest_first(const void *first, const void *second)
         return COMPARE(fabs(b_delta), fabs(a_delta));
     if (a_delta != b_delta)
         return COMPARE(b_delta, a_delta);
-    return a->after != b->after ? COMPARE(b->after, a->after) : strcmp(a->name, b->name);
+    /* Of equal changes, that of the lighter row is nearer to the cause. */
+    return a->after != b->after ? COMPARE(a->after, b->after) : strcmp(a->name, b->name);
 }
 
 static const char *relative_change(const struct change *row, char text[static 32])

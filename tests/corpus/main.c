@@ -1,6 +1,7 @@
 /* Runs every suite in this folder. */
 #include "tests/support/runner.h"
 
+Suite *first_answer_suite(void);
 Suite *perfview_filters_suite(void);
 Suite *saved_stacks_suite(void);
 Suite *symbols_suite(void);
@@ -8,6 +9,7 @@ Suite *wpa_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
+    first_answer_suite,
     perfview_filters_suite,
     saved_stacks_suite,
     symbols_suite,

@@ -52,7 +52,8 @@ static double *weigh_frames(const struct weighed *weighed, uint32_t frame_count)
 static bool name_frames(struct pipeline *p)
 {
     const struct trace *trace = &p->document->trace;
-    double *weights = weigh_frames(&p->weighed, frames_count(&trace->frames));
+    double *weights =
+        trace->images.count > 0 ? weigh_frames(&p->weighed, frames_count(&trace->frames)) : NULL;
 
     p->naming =
         naming_new(p->document, p->query, weights, &p->result->warnings, p->progress, p->error);

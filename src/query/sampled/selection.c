@@ -9,7 +9,11 @@
 /* Times are shown to a thousandth, so a bound copied from the screen must still hold its sample. */
 #define TIME_SLACK_MS 0.0006
 
-enum { SAMPLES_PER_UPDATE = 1 << 16 };
+enum {
+    SAMPLES_PER_UPDATE = 1 << 16,
+    /* Samples hit their stacks at random, and waiting for memory would take most of the time. */
+    LOOK_AHEAD = 24,
+};
 
 /* A stack's own process and thread frames decide. Where it has none, the sample's thread does. */
 enum verdict {
@@ -179,6 +183,12 @@ static inline bool select_part(const struct selection *selection, const struct s
     return share > 0;
 }
 
+/* The slot of a sample, or 0 past the last one. */
+static inline uint32_t slot_at(const struct source *source, size_t index)
+{
+    return index < source->samples.count ? slot_of(source->samples.items[index].stack) : 0;
+}
+
 bool selection_weigh(const struct selection *selection, struct weighed *weighed,
                      struct result *result, struct progress *progress, struct error *error)
 {
@@ -193,6 +203,8 @@ bool selection_weigh(const struct selection *selection, struct weighed *weighed,
 
         if (i % SAMPLES_PER_UPDATE == 0 && !progress_update(progress, i, error))
             return false;
+        __builtin_prefetch(&weighed->weight[slot_at(source, i + LOOK_AHEAD)]);
+        __builtin_prefetch(&weighed->marks[slot_at(source, i + LOOK_AHEAD)]);
         first_ms = MIN(first_ms, sample->time_ms);
         last_ms = MAX(last_ms, end_ms);
         if (select_part(selection, sample, &part)) {
@@ -207,26 +219,59 @@ bool selection_weigh(const struct selection *selection, struct weighed *weighed,
     return true;
 }
 
-/* Counts each node's samples in `places`, or, given `times`, puts them before those places. */
-static bool deal_times(const struct selection *selection, const uint32_t *node_of, uint32_t *places,
-                       struct timed_weight *times, struct progress *progress, struct error *error)
+/* Gives each sample its node, or NONE, and counts the samples of each node. */
+static bool count_by_node(const struct selection *selection, const uint32_t *node_of,
+                          uint32_t *places, uint32_t *counts, struct progress *progress,
+                          struct error *error)
 {
     const struct source *source = selection->source;
+    size_t count = source->samples.count;
 
-    for (size_t i = source->samples.count; i-- > 0;) {
-        const struct sample *sample = &source->samples.items[i];
-        uint32_t node = node_of[slot_of(sample->stack)];
+    for (size_t i = 0; i < count; i++) {
         struct timed_weight part;
 
-        if (i % SAMPLES_PER_UPDATE == 0 &&
-            !progress_update(progress, source->samples.count - i, error))
+        if (i % SAMPLES_PER_UPDATE == 0 && !progress_update(progress, i, error))
             return false;
-        if (node == NONE || !select_part(selection, sample, &part))
-            continue;
-        if (times)
-            times[--places[node]] = part;
-        else
-            places[node]++;
+        __builtin_prefetch(&node_of[slot_at(source, i + LOOK_AHEAD)]);
+        places[i] = select_part(selection, &source->samples.items[i], &part)
+                        ? node_of[slot_at(source, i)]
+                        : NONE;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count && places[i + LOOK_AHEAD] != NONE)
+            __builtin_prefetch(&counts[places[i + LOOK_AHEAD]]);
+        if (places[i] != NONE)
+            counts[places[i]]++;
+    }
+    return true;
+}
+
+/* Turns each sample's node into its place in tree.times, and the counts into tree.first_time. */
+static void assign_places(struct tree *tree, uint32_t *places, size_t count)
+{
+    for (uint32_t node = 0; node < tree->count; node++)
+        tree->first_time[node + 1] += tree->first_time[node];
+    for (size_t i = count; i-- > 0;) {
+        if (i >= LOOK_AHEAD && places[i - LOOK_AHEAD] != NONE)
+            __builtin_prefetch(&tree->first_time[places[i - LOOK_AHEAD]]);
+        if (places[i] != NONE)
+            places[i] = --tree->first_time[places[i]];
+    }
+}
+
+static bool fill_times(const struct selection *selection, const uint32_t *places, struct tree *tree,
+                       struct progress *progress, struct error *error)
+{
+    size_t count = selection->source->samples.count;
+
+    tree->times = allocate(tree->first_time[tree->count], sizeof *tree->times);
+    for (size_t i = 0; i < count; i++) {
+        if (i % SAMPLES_PER_UPDATE == 0 && !progress_update(progress, i, error))
+            return false;
+        if (i + LOOK_AHEAD < count && places[i + LOOK_AHEAD] != NONE)
+            __builtin_prefetch(&tree->times[places[i + LOOK_AHEAD]], 1);
+        if (places[i] != NONE)
+            select_part(selection, &selection->source->samples.items[i], &tree->times[places[i]]);
     }
     return true;
 }
@@ -234,11 +279,15 @@ static bool deal_times(const struct selection *selection, const uint32_t *node_o
 bool selection_list_times(const struct selection *selection, const uint32_t *node_of,
                           struct tree *tree, struct progress *progress, struct error *error)
 {
+    size_t count = selection->source->samples.count;
+    uint32_t *places = allocate(count, sizeof *places);
+
     tree->first_time = allocate((size_t)tree->count + 1, sizeof *tree->first_time);
-    if (!deal_times(selection, node_of, tree->first_time, NULL, progress, error))
-        return false;
-    for (uint32_t node = 0; node < tree->count; node++)
-        tree->first_time[node + 1] += tree->first_time[node];
-    tree->times = allocate(tree->first_time[tree->count], sizeof *tree->times);
-    return deal_times(selection, node_of, tree->first_time, tree->times, progress, error);
+    progress_begin(progress, "building the timeline", count);
+    bool ok = count_by_node(selection, node_of, places, tree->first_time, progress, error);
+    if (ok)
+        assign_places(tree, places, count);
+    ok = ok && fill_times(selection, places, tree, progress, error);
+    free(places);
+    return ok;
 }
