@@ -697,6 +697,7 @@ cli_test_files = \
 	tests/cli/formats.c \
 	tests/cli/main.c \
 	tests/cli/manual.c \
+	tests/cli/presets.c \
 	tests/cli/program.c \
 	tests/cli/record.c \
 	tests/cli/regions.c \

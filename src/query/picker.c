@@ -5,11 +5,17 @@
 
 #include <inttypes.h>
 
-enum { LABELS_LISTED = 12 };
+enum { LABELS_LISTED = 10 };
 
 struct picker_choice {
     int64_t id;
     bool is_id, has_picked;
+};
+
+struct picker_answer {
+    double weight;
+    uint32_t label;
+    bool is_picked;
 };
 
 bool picker_init(struct picker *picker, enum picker_kind kind, struct texts choices,
@@ -82,26 +88,52 @@ bool picker_picks(struct picker *picker, int64_t id, const char *name)
     uint32_t label = intern_add(&picker->offered, buffer_bytes(&picker->label));
     if (label == picker->answers.count) {
         bool is_picked = decide(picker, id, name);
-        ARRAY_PUSH(picker->answers, is_picked);
+        ARRAY_PUSH(picker->answers,
+                   (struct picker_answer){ .label = label, .is_picked = is_picked });
     }
-    return picker->answers.items[label];
+    return picker->answers.items[label].is_picked;
+}
+
+bool picker_has_miss(const struct picker *picker)
+{
+    for (size_t i = 0; i < picker->choices.count; i++)
+        if (!picker->choices.items[i].has_picked)
+            return true;
+    return false;
+}
+
+void picker_weigh(struct picker *picker, int64_t id, const char *name, double weight)
+{
+    set_label(picker, id, name ? name : "");
+    uint32_t label = intern_find(&picker->offered, buffer_bytes(&picker->label));
+    if (label != NONE)
+        picker->answers.items[label].weight += weight;
+}
+
+static int heaviest_first(const void *first, const void *second)
+{
+    const struct picker_answer *a = first, *b = second;
+
+    return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->label, b->label);
 }
 
 static void add_offered(struct buffer *out, const struct picker *picker)
 {
-    uint32_t listed = 0, left_out = 0;
+    ARRAY(struct picker_answer) known = { 0 };
 
-    for (uint32_t label = 0; label < intern_count(&picker->offered); label++) {
-        const char *text = intern_text(&picker->offered, label);
-        if (*text && listed == LABELS_LISTED)
-            left_out++;
-        else if (*text)
-            buffer_format(out, "%s%s", listed++ ? ", " : "there are: ", text);
-    }
-    if (left_out > 0)
-        buffer_format(out, " and %s more", number_grouped(left_out, 0).text);
-    if (listed == 0)
+    for (uint32_t label = 0; label < picker->answers.count; label++)
+        if (*intern_text(&picker->offered, label))
+            ARRAY_PUSH(known, picker->answers.items[label]);
+    ARRAY_SORT(known, heaviest_first);
+    for (size_t i = 0; i < MIN(known.count, LABELS_LISTED); i++)
+        buffer_format(out, "%s%s", i > 0 ? ", " : "there are: ",
+                      intern_text(&picker->offered, known.items[i].label));
+    if (known.count > LABELS_LISTED)
+        buffer_format(out, " and %s more",
+                      number_grouped((double)(known.count - LABELS_LISTED), 0).text);
+    if (known.count == 0)
         buffer_add_text(out, "there are none to choose from");
+    ARRAY_FREE(known);
 }
 
 bool picker_finish(const struct picker *picker, struct warnings *warnings, struct error *error)

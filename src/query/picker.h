@@ -13,7 +13,7 @@ struct picker {
     struct patterns patterns;
     ARRAY(struct picker_choice) choices; /* one for each pattern */
     struct intern offered; /* the labels of all that it was asked about */
-    ARRAY(bool) answers; /* by label */
+    ARRAY(struct picker_answer) answers; /* by label */
     struct buffer label;
 };
 
@@ -22,6 +22,10 @@ bool picker_init(struct picker *picker, enum picker_kind kind, struct texts choi
                  struct error *error);
 /* True for all when nothing was chosen. `id` is -1 and `name` NULL or "" when unknown. */
 bool picker_picks(struct picker *picker, int64_t id, const char *name);
+/* Whether some choice has picked nothing so far. */
+bool picker_has_miss(const struct picker *picker);
+/* Adds to the weight of one that it was asked about; a warning lists the heaviest first. */
+void picker_weigh(struct picker *picker, int64_t id, const char *name, double weight);
 /* Fails if a pattern hit a limit. Warns of each choice that picked nothing, with what there is. */
 bool picker_finish(const struct picker *picker, struct warnings *warnings, struct error *error);
 void picker_free(struct picker *picker);

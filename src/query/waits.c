@@ -69,7 +69,7 @@ struct waits waits_of(const struct tree *tree)
         };
         uint32_t row = map_get_or_put(&rows, key_of_pair(site.caller, site.callee),
                                       (uint32_t)waits.rows.count);
-        if (row == waits.rows.count)
+        if (row >= waits.rows.count)
             ARRAY_PUSH(waits.rows, site);
         ARRAY_EXTEND(heaviest, (size_t)row + 1);
         waits.rows.items[row].total += tree->self[node];

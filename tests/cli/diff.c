@@ -1,3 +1,4 @@
+#include "tests/support/nettrace_builder.h"
 #include "tests/support/support.h"
 
 static const char *before_file(void)
@@ -129,6 +130,61 @@ START_TEST(a_gate_on_events_that_neither_file_could_hold_does_not_pass)
 }
 END_TEST
 
+/* Each job takes `job_ms` and throws a Slow; one Rare is thrown in all. */
+static const char *recording_of_jobs(const char *file, int jobs, double job_ms)
+{
+    struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ 0 });
+
+    nettrace_as(trace, 100, 1);
+    nettrace_clr(trace, 80, 1, CLR_EXCEPTION("Rare", "", 0), STACK(0x1000));
+    for (int job = 0; job < jobs; job++) {
+        nettrace_at(trace, 100 * job + 1);
+        nettrace_clr(trace, 1, 1, CLR_GC_START(job, 0, 0), NO_STACK);
+        nettrace_at(trace, 100 * job + 1 + job_ms);
+        nettrace_clr(trace, 80, 1, CLR_EXCEPTION("Slow", "", 0), STACK(0x1000));
+    }
+    struct buffer bytes = nettrace_finish(trace);
+    const char *path = scratch_file(file, buffer_bytes(&bytes));
+    buffer_free(&bytes);
+    return path;
+}
+
+START_TEST(exceptions_are_compared_by_type)
+{
+    const char *before = recording_of_jobs("a", 1, 10), *after = recording_of_jobs("b", 3, 10);
+
+    ck_assert_str_eq(
+        rows_of(STACKDIVE_JSON("diff", before, after, "--by", "exceptions", "--unlimited")),
+        "Slow 1 3 2\nRare 1 1 0\n");
+    ck_assert_str_eq(rows_of(STACKDIVE_JSON("diff", before, after, "--by", "exceptions", "--type",
+                                            "Rare", "--normalize")),
+                     "Rare 50 25 -25\n");
+}
+END_TEST
+
+#define RUNTIME_EVENT(id) \
+    "<Event Provider='{e13c0d23-ccbc-4e12-931b-d9cc2eee27e4}' Id='" id "' Version='1'/>"
+
+START_TEST(regions_are_compared_by_duration_and_count)
+{
+    const char *definitions = scratch_text(
+        "regions.xml",
+        "<InstrumentationManifest><Instrumentation><Regions>"
+        "<RegionRoot Guid='{00000000-0000-0000-0000-000000000001}' Name='App'>"
+        "<Region Guid='{00000000-0000-0000-0000-000000000002}' Name='Job'>"
+        "<Start>" RUNTIME_EVENT("1") "</Start><Stop>" RUNTIME_EVENT(
+            "80") "</Stop>"
+                  "</Region></RegionRoot></Regions></Instrumentation></InstrumentationManifest>");
+    yajl_val json =
+        STACKDIVE_JSON("diff", recording_of_jobs("a", 2, 10), recording_of_jobs("b", 3, 20), "--by",
+                       "regions", "--regions", definitions, "--rows", "*Job");
+
+    ck_assert_str_eq(rows_of(json), "App/Job 20 60 40\n");
+    ck_assert_double_eq(json_number(json, "rows/0/count_before"), 2);
+    ck_assert_double_eq(json_number(json, "rows/0/count_after"), 3);
+}
+END_TEST
+
 Suite *diff_suite(void)
 {
     TCase *tests;
@@ -140,6 +196,8 @@ Suite *diff_suite(void)
     tcase_add_test(tests, a_gate_takes_its_share_of_the_baseline);
     tcase_add_test(tests, ids_and_addresses_make_no_difference);
     tcase_add_test(tests, a_frame_that_only_one_side_has_is_no_fault);
+    tcase_add_test(tests, exceptions_are_compared_by_type);
+    tcase_add_test(tests, regions_are_compared_by_duration_and_count);
     tcase_add_test(tests, unlike_things_are_not_compared);
     tcase_add_test(tests, a_gate_on_events_that_neither_file_could_hold_does_not_pass);
     return suite;

@@ -4,6 +4,7 @@
 Suite *diff_suite(void);
 Suite *formats_suite(void);
 Suite *manual_suite(void);
+Suite *presets_suite(void);
 Suite *program_suite(void);
 Suite *record_suite(void);
 Suite *regions_suite(void);
@@ -17,6 +18,7 @@ static suite_maker *const suites[] = {
     diff_suite,
     formats_suite,
     manual_suite,
+    presets_suite,
     program_suite,
     record_suite,
     regions_suite,

@@ -1,5 +1,7 @@
 #include "query/sampled/catalog.h"
 
+#include "base/text.h"
+
 enum { FRAMES_PER_UPDATE = 256 };
 
 struct frame catalog_named(const struct catalog *catalog, uint32_t frame)
@@ -58,14 +60,30 @@ void catalog_free(struct catalog *catalog)
     *catalog = (struct catalog){ 0 };
 }
 
+/* A call trace's frames are spelt as PerfView would, so that its patterns for modules fit them. */
+static void set_long_name(struct buffer *out, const struct frame *frame)
+{
+    size_t module_size = strlen(frame->module);
+
+    buffer_truncate(out, 0);
+    if (frame->kind != FRAME_CODE || module_size == 0 || strchr(frame->name, '!')) {
+        frame_add_long_name(out, frame);
+        return;
+    }
+    if (text_ends_with_any_case(frame->module, ".dll") ||
+        text_ends_with_any_case(frame->module, ".exe"))
+        module_size -= strlen(".dll");
+    buffer_add(out, frame->module, module_size);
+    buffer_format(out, "!%s%s", frame->name, strchr(frame->name, '(') ? "" : "()");
+}
+
 static void label_by_group(struct catalog *catalog, uint32_t id, struct groups *groups,
                            struct buffer *text)
 {
     struct catalog_entry *entry = &catalog->entries[id];
     struct frame frame = catalog_named(catalog, id);
 
-    buffer_truncate(text, 0);
-    frame_add_long_name(text, &frame);
+    set_long_name(text, &frame);
     enum group_kind kind = groups_apply(groups, buffer_text(text));
     if (kind == GROUP_NONE)
         return;
@@ -210,8 +228,7 @@ static bool perfview_test(const struct catalog *catalog, uint32_t id, void *cont
     /* To PerfView an unnamed frame is a group of its own, which has no directory. */
     if (frame.kind == FRAME_NATIVE)
         return patterns_match(search->patterns, frame.name);
-    buffer_truncate(&search->long_name, 0);
-    frame_add_long_name(&search->long_name, &frame);
+    set_long_name(&search->long_name, &frame);
     return patterns_match(search->patterns, buffer_text(&search->long_name));
 }
 

@@ -13,7 +13,7 @@ enum context {
 };
 
 struct thread_tally {
-    double total, heaviest;
+    double total, off_cpu, heaviest;
     uint32_t heaviest_slot; /* among those that are off the CPU */
 };
 
@@ -76,34 +76,45 @@ void mark_time_kinds(struct weighed *weighed, struct catalog *catalog)
     free(contexts);
 }
 
-/* Indexed by the thread's frame. */
-static struct thread_tally *tally_threads(const struct weighed *weighed, struct catalog *catalog,
-                                          const struct source *source, unsigned off_cpu)
+/* By slot: the frame of its thread, or NONE. */
+static uint32_t *threads_of(const struct weighed *weighed, const struct catalog *catalog)
 {
-    struct thread_tally *tallies = allocate(catalog->count, sizeof *tallies);
-    double *weight = allocate(weighed->slots, sizeof *weight);
     uint32_t *thread = allocate(weighed->slots, sizeof *thread);
 
-    for (size_t i = 0; i < source->samples.count; i++)
-        weight[slot_of(source->samples.items[i].stack)] += source->samples.items[i].weight;
     thread[0] = NONE;
     for (uint32_t slot = 1; slot < weighed->slots; slot++) {
         uint32_t frame = slot_frame(weighed, slot);
-
         thread[slot] = frames_kind(catalog->frames, frame) == FRAME_THREAD
                            ? frame
                            : thread[caller_slot(weighed, slot)];
-        if (thread[slot] == NONE)
+    }
+    return thread;
+}
+
+/* Indexed by the thread's frame. */
+static struct thread_tally *tally_threads(const struct weighed *weighed, struct catalog *catalog,
+                                          const struct source *source, const uint32_t *thread,
+                                          unsigned off_cpu)
+{
+    struct thread_tally *tallies = allocate(catalog->count, sizeof *tallies);
+    double *weight = allocate(weighed->slots, sizeof *weight);
+
+    for (size_t i = 0; i < source->samples.count; i++)
+        weight[slot_of(source->samples.items[i].stack)] += source->samples.items[i].weight;
+    for (uint32_t slot = 1; slot < weighed->slots; slot++) {
+        if (thread[slot] == NONE || weight[slot] == 0)
             continue;
         struct thread_tally *tally = &tallies[thread[slot]];
         tally->total += weight[slot];
-        if (weight[slot] > tally->heaviest && (catalog_traits(catalog, frame) & off_cpu)) {
+        if (!(catalog_traits(catalog, slot_frame(weighed, slot)) & off_cpu))
+            continue;
+        tally->off_cpu += weight[slot];
+        if (weight[slot] > tally->heaviest) {
             tally->heaviest = weight[slot];
             tally->heaviest_slot = slot;
         }
     }
     free(weight);
-    free(thread);
     return tallies;
 }
 
@@ -112,7 +123,8 @@ static void find_idle_threads(const struct weighed *weighed, struct catalog *cat
                               const struct source *source, unsigned off_cpu,
                               const uint8_t *contexts, bool *is_idle)
 {
-    struct thread_tally *tallies = tally_threads(weighed, catalog, source, off_cpu);
+    uint32_t *thread = threads_of(weighed, catalog);
+    struct thread_tally *tallies = tally_threads(weighed, catalog, source, thread, off_cpu);
     double longest = 0;
 
     for (uint32_t frame = 0; frame < catalog->count; frame++)
@@ -125,6 +137,12 @@ static void find_idle_threads(const struct weighed *weighed, struct catalog *cat
             !(context & ENDS_IN_POLL) && (tally->total >= longest / 2 || !(context & IN_OWN_CODE)))
             is_idle[tally->heaviest_slot] = true;
     }
+    for (uint32_t slot = 1; (off_cpu & TRAIT_BLOCKED) && slot < weighed->slots; slot++)
+        if (thread[slot] != NONE && has_mark(weighed, slot, MARK_WAIT) &&
+            !(contexts[slot] & IN_OWN_CODE))
+            is_idle[slot] |=
+                tallies[thread[slot]].off_cpu >= IDLE_SHARE * tallies[thread[slot]].total;
+    free(thread);
     free(tallies);
 }
 

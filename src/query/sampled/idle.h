@@ -16,7 +16,8 @@ enum idle_rule {
     IDLE_PARKED = 1, /* where the runtime's threads wait for work */
     IDLE_PROCESS_ZERO = 2,
     IDLE_UNMANAGED_THREADS = 4, /* the one stack that a thread spends nearly all its time in */
-    IDLE_BLOCKED_THREADS = 8, /* the same for blocked time, and blocks that never ended */
+    IDLE_BLOCKED_THREADS = 8, /* the same for blocked time; blocks that never ended; and all
+ framework waits of a thread that hardly ran */
 };
 
 /*

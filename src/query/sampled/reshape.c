@@ -74,16 +74,29 @@ static bool choose_folds(struct reshaping *work)
     for (uint32_t frame = 0; ok && frame < catalog->count; frame++) {
         if (!catalog_is_used(catalog, frame) || work->fates[frame] != FATE_SHOWN)
             continue;
-        if (query->merge_threads && frames_kind(catalog->frames, frame) == FRAME_THREAD)
+        if ((query->merge_threads && frames_kind(catalog->frames, frame) == FRAME_THREAD) ||
+            (!query->verbatim && (catalog_traits(catalog, frame) & TRAIT_NOISE)))
             work->fates[frame] = FATE_SKIPPED;
         else if (is_folded[frame])
             work->fates[frame] = FATE_FOLDED;
-        else if (!query->verbatim && (catalog_traits(catalog, frame) & TRAIT_NOISE))
-            work->fates[frame] = FATE_SKIPPED;
     }
     patterns_free(&patterns);
     free(is_folded);
     return ok;
+}
+
+static bool label_frames(struct reshaping *work)
+{
+    struct catalog *catalog = work->catalog;
+    bool has_group = false;
+
+    if (!catalog_label(catalog, &work->groups, !work->query->verbatim, work->error))
+        return false;
+    for (uint32_t frame = 0; frame < catalog->count; frame++)
+        has_group |= catalog->entries[frame].group != NONE;
+    if (work->unmatched && work->groups.rules.count > 0 && !has_group)
+        warn(work->unmatched, WARNING_NOTE, "no frame matches a group, so none is grouped");
+    return true;
 }
 
 static bool prepare_frames(struct reshaping *work)
@@ -92,8 +105,7 @@ static bool prepare_frames(struct reshaping *work)
 
     return groups_add_all(&work->groups, query->group, work->error) &&
            (!(query->my_code || query->mine.count > 0) || keep_own_code(work)) &&
-           catalog_label(work->catalog, &work->groups, !query->verbatim, work->error) &&
-           choose_folds(work);
+           label_frames(work) && choose_folds(work);
 }
 
 static bool build_paths(struct reshaping *work, struct shape *shape, struct result *result)

@@ -97,7 +97,7 @@ static unsigned idle_rules(const struct pipeline *p, unsigned time_kinds)
         rules |= IDLE_PROCESS_ZERO;
     if (query->threads.count == 0 && query->regions.count == 0)
         rules |= (time_kinds & TRAIT_UNMANAGED ? IDLE_UNMANAGED_THREADS : 0) |
-                 (p->extras->only_waits ? IDLE_BLOCKED_THREADS : 0);
+                 (p->extras->only_waits && (time_kinds & TRAIT_BLOCKED) ? IDLE_BLOCKED_THREADS : 0);
     return rules;
 }
 

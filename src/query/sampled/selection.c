@@ -86,6 +86,27 @@ static void judge_threads(struct selection *selection, struct pickers *pickers,
     }
 }
 
+static void weigh_owners(const struct source *source, struct pickers *pickers,
+                         const struct frames *frames)
+{
+    double *totals = allocate((size_t)stacks_count(&source->stacks) + 1, sizeof *totals);
+
+    for (size_t i = 0; i < source->samples.count; i++)
+        totals[slot_of(source->samples.items[i].stack)] += source->samples.items[i].weight;
+    for (uint32_t id = stacks_count(&source->stacks); id-- > 0;) {
+        struct stack stack = stacks_get(&source->stacks, id);
+        enum frame_kind kind = frames_kind(frames, stack.frame);
+
+        totals[slot_of(stack.caller)] += totals[slot_of(id)];
+        if (kind == FRAME_PROCESS || kind == FRAME_THREAD) {
+            struct frame frame = frames_get(frames, stack.frame);
+            picker_weigh(kind == FRAME_PROCESS ? &pickers->process : &pickers->thread, frame.id,
+                         frame.method, totals[slot_of(id)]);
+        }
+    }
+    free(totals);
+}
+
 static bool choose_owners(struct selection *selection, const struct trace *trace,
                           const struct query *query, struct warnings *warnings, struct error *error)
 {
@@ -96,6 +117,8 @@ static bool choose_owners(struct selection *selection, const struct trace *trace
     if (ok && (picker_given(&pickers.process) || picker_given(&pickers.thread))) {
         judge_slots(selection, &pickers, &trace->frames);
         judge_threads(selection, &pickers, trace);
+        if (picker_has_miss(&pickers.process) || picker_has_miss(&pickers.thread))
+            weigh_owners(selection->source, &pickers, &trace->frames);
         ok = picker_finish(&pickers.process, warnings, error) &&
              picker_finish(&pickers.thread, warnings, error);
     }

@@ -1,5 +1,6 @@
 #include "options/words.h"
 #include "query/matcher.h"
+#include "tests/support/call_builder.h"
 #include "tests/support/stack_query.h"
 
 static const char shop[] = "app!S.Main();app!S.Cart.Price();lib!L.Math.Round() 5\n"
@@ -117,6 +118,9 @@ START_TEST(what_matches_nothing_is_told_what_there_is)
                     "nearest: Cart.Price\n");
     assert_contains(warnings_of_query(shop, "--drop '*zzz*'"), "`top` lists");
     assert_contains(warnings_of_query(shop, "--inc-pats zzz"), "'zzz' matches no frame");
+    assert_contains(warnings_of_query(shop, "--group zzz"), "none is grouped");
+    assert_contains(warnings_of_query("Thread (1) 1\nThread (2) 5\n", "--thread 3"),
+                    "there are: Thread 2, Thread 1");
     ck_assert_str_eq(warnings_of_query(shop, "--include Round --exclude Round"), "");
 }
 END_TEST
@@ -213,6 +217,54 @@ START_TEST(the_times_of_a_subtree_add_up_to_its_total)
 }
 END_TEST
 
+START_TEST(tags_go_above_the_stacks_and_keep_their_times)
+{
+    const char *stacks =
+        "{\"StackSource\":{\"Samples\":["
+        "{\"Time\":10,\"Metric\":1,\"Stack\":[\"m\"]},"
+        "{\"Time\":20,\"Metric\":2,\"Stack\":[\"clr!WKS::gc_heap::mark\",\"m\"]}]}}";
+    struct result *result = result_of_text(stacks, "--by-tags --drop '`[untagged]'",
+                                           &(struct result_extras){ .times = true });
+
+    ck_assert_str_eq(folded_of_tree(&result->tree), "[GC];m;clr!WKS::gc_heap::mark 2\n");
+    ck_assert_uint_eq(result->tree.first_time[result->tree.count], 1);
+    ck_assert_double_eq(result->tree.times[0].time_ms, 20);
+    result_free(result);
+}
+END_TEST
+
+START_TEST(calls_merge_into_stacks_for_groups_and_inversion)
+{
+    struct buffer xml = { 0 };
+
+    calls_xml(&xml, "@7{Main{Lib.File.Read{Lib.File.Seek} Lib.File.Read}}");
+    ck_assert_str_eq(folded_of_query(xml.data, "--merge-threads --group '{%}!->$1'"),
+                     "Demo 1\nDemo;Lib 3\n");
+    ck_assert_str_eq(folded_of_query(xml.data, "--merge-threads --invert --fold Seek"),
+                     "Lib.File.Read;Demo.App.Main 3\nDemo.App.Main 1\n");
+    buffer_free(&xml);
+}
+END_TEST
+
+START_TEST(stacks_without_a_thread_frame_go_by_the_thread_of_the_sample)
+{
+    struct document *document = document_of_text(timed);
+    struct trace *trace = &document->trace;
+    struct query query = query_of_line("--process app --thread worker");
+    struct error error;
+
+    ARRAY_PUSH(trace->processes, (struct process){ .pid = 1, .name = "app" });
+    ARRAY_PUSH(trace->threads, (struct thread){ .tid = 2, .name = "worker" });
+    ARRAY_PUSH(trace->threads, (struct thread){ .tid = 3, .name = "main" });
+    trace->sources.items[0]->samples.items[0].thread = 1;
+    trace->sources.items[0]->samples.items[1].thread = 0;
+    struct result *result = query_run(document, &query, NULL, NULL, &error);
+    ck_assert_str_eq(folded_of_tree(&result->tree), "m;b 2\n");
+    result_free(result);
+    document_close(document);
+}
+END_TEST
+
 START_TEST(a_cancelled_query_gives_no_result)
 {
     struct document *document = document_of_text(shop);
@@ -275,6 +327,9 @@ Suite *sampled_suite(void)
     tcase_add_test(tests, a_time_range_includes_both_ends);
     tcase_add_test(tests, a_span_of_time_is_clipped_to_the_range);
     tcase_add_loop_test(tests, the_times_of_a_subtree_add_up_to_its_total, 0, 4);
+    tcase_add_test(tests, tags_go_above_the_stacks_and_keep_their_times);
+    tcase_add_test(tests, calls_merge_into_stacks_for_groups_and_inversion);
+    tcase_add_test(tests, stacks_without_a_thread_frame_go_by_the_thread_of_the_sample);
     tcase_add_test(tests, a_cancelled_query_gives_no_result);
     tcase_add_loop_test(tests, a_very_deep_tree_is_whole_or_says_that_it_is_not, 0, 2);
     return suite;

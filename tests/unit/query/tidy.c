@@ -114,6 +114,23 @@ START_TEST(kernel_thread_time_puts_the_busiest_first)
 }
 END_TEST
 
+START_TEST(the_blocks_of_threads_that_hardly_run_are_no_waits_to_report)
+{
+    const char *blocks =
+        "Thread (1);a!Load;ntdll!?;BLOCKED_TIME 40\n"
+        "Thread (1);a!Work;CPU_TIME 20\n"
+        "Thread (1);LAST_BLOCK (Last blocking operation in trace);BLOCKED_TIME 40\n"
+        "Thread (2);a!Listen;BLOCKED_TIME 100\n"
+        "Thread (3);ntdll!?;BLOCKED_TIME 50\n"
+        "Thread (3);user32!?;BLOCKED_TIME 50\n";
+    struct result *result =
+        result_of_text(blocks, "", &(struct result_extras){ .only_waits = true });
+
+    ck_assert_str_eq(folded_of_tree(&result->tree), "Thread (1);a!Load;ntdll!? 40\n");
+    result_free(result);
+}
+END_TEST
+
 START_TEST(throws_merge_by_type_and_lock_ids_go)
 {
     const char *throws = "f;Throw(E) one 1\nf;Throw(E) two 2\n";
@@ -162,6 +179,7 @@ Suite *tidy_suite(void)
     tcase_add_test(tests, no_waits_keeps_native_work);
     tcase_add_test(tests, a_wait_is_named_by_its_caller_outside_the_core_library);
     tcase_add_test(tests, kernel_thread_time_puts_the_busiest_first);
+    tcase_add_test(tests, the_blocks_of_threads_that_hardly_run_are_no_waits_to_report);
     tcase_add_test(tests, throws_merge_by_type_and_lock_ids_go);
     tcase_add_test(tests, my_code_goes_by_module_unless_told_otherwise);
     tcase_add_test(tests, without_code_of_ones_own_modules_are_shown);
