@@ -731,6 +731,7 @@ other_files = \
 	data/demo/record \
 	tests/.clang-tidy \
 	tests/bench/make_calls.c \
+	tests/bench/make_etl.c \
 	tests/bench/make_folded.c \
 	tests/bench/sax_floor.c \
 	tests/bench/traceevent/Peer.cs \

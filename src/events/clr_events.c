@@ -7,7 +7,7 @@
 #define MARK "HeapNum:u32 " CLR
 #define SAMPLED_ALLOCATION \
     "Address:ptr TypeID:ptr ObjectCountForTypeSample:u32 TotalSizeForTypeSample:u64 " CLR
-#define PIN_PLUG "PlugStart:ptr PlugEnd:ptr GapBeforeSize:ptr " CLR
+#define PIN_PLUG "PlugStart:ptr PlugEnd:ptr GapBeforeSize:size " CLR
 #define IO_THREADS "IOThreadCount:u32 RetiredIOThreads:u32 " CLR
 #define WORKERS "ActiveWorkerThreadCount:u32 RetiredWorkerThreadCount:u32 " CLR
 #define OVERLAPPED "NativeOverlapped:ptr Overlapped:ptr "
@@ -198,10 +198,10 @@ static const struct known_event runtime[] = {
     { 203, 203, 0, "GC/Join", "Heap:i32 JoinTime:u32 JoinType:u32 " CLR " ID:i32" },
     { 204, 204, 0, "GC/PerHeapHistory", NULL },
     { 204, 204, 3, "GC/PerHeapHistory",
-      CLR " FreeListAllocated:ptr FreeListRejected:ptr EndOfSegAllocated:ptr "
-      "CondemnedAllocated:ptr PinnedAllocated:ptr PinnedAllocatedAdvance:ptr "
+      CLR " FreeListAllocated:size FreeListRejected:size EndOfSegAllocated:size "
+      "CondemnedAllocated:size PinnedAllocated:size PinnedAllocatedAdvance:size "
       "RunningFreeListEfficiency:u32 CondemnReasons0:u32 CondemnReasons1:u32 "
-      "CompactMechanisms:x32 ExpandMechanisms:x32 HeapIndex:u32 ExtraGen0Commit:ptr Count:u32" },
+      "CompactMechanisms:x32 ExpandMechanisms:x32 HeapIndex:u32 ExtraGen0Commit:size Count:u32" },
     { 205, 205, 0, "GC/GlobalHeapHistory",
       "FinalYoungestDesired:u64 NumHeaps:i32 CondemnedGeneration:u32 Gen0ReductionCount:u32 "
       "Reason:u32=GCReason GlobalMechanisms:u32=GlobalMechanisms " CLR " PauseMode:u32=PauseMode "

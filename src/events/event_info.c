@@ -51,7 +51,7 @@ static enum wire_type type_of_in_type(unsigned in_type)
     case 307:
         return WIRE_CHAR8;
     case 308:
-        return WIRE_POINTER;
+        return WIRE_SIZE;
     case 310:
         return WIRE_USER_SID;
     default:

@@ -38,6 +38,7 @@ static const struct {
     [WIRE_STRUCT] = { 0, false, FIELD_STRUCT },
     [WIRE_COUNTED_BYTES] = { 0, false, FIELD_OTHER },
     [WIRE_ELEMENT] = { 0, false, FIELD_STRUCT },
+    [WIRE_SIZE] = { 0, false, FIELD_INTEGER },
     [WIRE_BOOL8] = { 1, false, FIELD_BOOL },
     [WIRE_CHAR16] = { 2, false, FIELD_TEXT },
     [WIRE_CHAR8] = { 1, false, FIELD_TEXT },
@@ -60,7 +61,7 @@ static void take_field(struct field_reader *reader, const struct schema_field *l
 
 static size_t fixed_size(const struct field_reader *reader, enum wire_type type)
 {
-    bool is_pointer = type == WIRE_POINTER || type == WIRE_FILE_KEY;
+    bool is_pointer = type == WIRE_POINTER || type == WIRE_SIZE || type == WIRE_FILE_KEY;
     return is_pointer ? reader->event->pointer_size : wire_types[type].size;
 }
 

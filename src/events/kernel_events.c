@@ -8,7 +8,7 @@
     "ByteOffset:i64 FileKey:key FileName:file Irp:ptr ElapsedTimeMSec:ticks ThreadID:u32"
 #define DISK_INIT "Irp:ptr ThreadID:u32"
 #define FAULT "VirtualAddress:ptr ProgramCounter:ptr"
-#define VIRTUAL_MEMORY "BaseAddr:ptr Length:ptr ProcessID:u32 Flags:x32"
+#define VIRTUAL_MEMORY "BaseAddr:ptr Length:size ProcessID:u32 Flags:x32"
 #define PROCESS_IDS "UniqueProcessKey:ptr ProcessID:u32 ParentID:u32 SessionID:i32 ExitStatus:i32 "
 #define PROCESS_NAMES "UserSID:user ImageFileName:astr CommandLine:wstr"
 #define PROCESS(id, name) \
@@ -17,19 +17,19 @@
     { id, 0, 4, name, PROCESS_IDS "PageDirectoryBase:ptr Flags:u32=ProcessFlags " PROCESS_NAMES \
       " PackageFullName:wstr ApplicationID:wstr" }
 #define PROCESS_COUNTERS "ProcessID:u32 MemoryCount:u32 HandleCount:u32 _:u32 " \
-    "PeakVirtualSize:ptr PeakWorkingSetSize:ptr PeakPagefileUsage:ptr " \
-    "QuotaPeakPagedPoolUsage:ptr QuotaPeakNonPagedPoolUsage:ptr VirtualSize:ptr " \
-    "WorkingSetSize:ptr PagefileUsage:ptr QuotaPagedPoolUsage:ptr QuotaNonPagedPoolUsage:ptr " \
-    "PrivatePageCount:ptr"
+    "PeakVirtualSize:size PeakWorkingSetSize:size PeakPagefileUsage:size " \
+    "QuotaPeakPagedPoolUsage:size QuotaPeakNonPagedPoolUsage:size VirtualSize:size " \
+    "WorkingSetSize:size PagefileUsage:size QuotaPagedPoolUsage:size QuotaNonPagedPoolUsage:size " \
+    "PrivatePageCount:size"
 #define IMAGE(id, name) \
-    { id, 0, 0, name, "ImageBase:ptr ImageSize:ptr ProcessID:u32 FileName:path" }, \
-    { id, 0, 2, name, "ImageBase:ptr ImageSize:ptr ProcessID:u32 ImageChecksum:u32 " \
+    { id, 0, 0, name, "ImageBase:ptr ImageSize:size ProcessID:u32 FileName:path" }, \
+    { id, 0, 2, name, "ImageBase:ptr ImageSize:size ProcessID:u32 ImageChecksum:u32 " \
       "TimeDateStamp:u32 _:u32 DefaultBase:ptr _:bytes(16) FileName:path" }
 #define FILE_NAME "FileKey:ptr FileName:path"
-#define FILE_MAP "ViewBase:ptr FileKey:key FileName:file MiscInfo:x64 ViewSize:ptr"
+#define FILE_MAP "ViewBase:ptr FileKey:key FileName:file MiscInfo:x64 ViewSize:size"
 /* Version 2 has a pointer-sized thread id after the IRP; version 3 a 32-bit one after the keys. */
 #define FILE_IO(id, name, before, keys, after) \
-    { id, 0, 0, name, before "IrpPtr:ptr ThreadID:ptr " keys after }, \
+    { id, 0, 0, name, before "IrpPtr:ptr ThreadID:size " keys after }, \
     { id, 0, 3, name, before "IrpPtr:ptr " keys " ThreadID:u32" after }
 #define FILE_KEYS "FileObject:key FileKey:key FileName:file"
 #define FILE_SIMPLE(id, name) FILE_IO(id, name, "", FILE_KEYS, "")
@@ -265,7 +265,7 @@ static const struct known_event kernel[] = {
 
 static const struct known_event image_id[] = {
     { 0, 0, 0, "ImageID",
-      "ImageBase:ptr ImageSize:ptr ProcessID:u32 TimeDateStamp:u32 OriginalFileName:wstr" },
+      "ImageBase:ptr ImageSize:size ProcessID:u32 TimeDateStamp:u32 OriginalFileName:wstr" },
     { 32, 0, 0, "ImageID/None", "" },
     { 36, 0, 0, "ImageID/DbgID_RSDS", PDB },
     { 37, 0, 0, "ImageID/DbgID_ILRSDS", PDB },

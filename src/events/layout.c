@@ -11,7 +11,7 @@ static const struct {
     { "i8", WIRE_I8 }, { "u8", WIRE_U8 }, { "i16", WIRE_I16 }, { "u16", WIRE_U16 },
     { "i32", WIRE_I32 }, { "u32", WIRE_U32 }, { "i64", WIRE_I64 }, { "u64", WIRE_U64 },
     { "x32", WIRE_HEX32 }, { "x64", WIRE_HEX64 }, { "var", WIRE_VARUINT }, { "ptr", WIRE_POINTER },
-    { "f64", WIRE_F64 }, { "bool", WIRE_BOOL32 }, { "bool8", WIRE_BOOL8 },
+    { "f64", WIRE_F64 }, { "bool", WIRE_BOOL32 }, { "bool8", WIRE_BOOL8 }, { "size", WIRE_SIZE },
     { "wstr", WIRE_TEXT16 }, { "astr", WIRE_TEXT8 }, { "counted", WIRE_COUNTED_TEXT8 },
     { "bytes", WIRE_BYTES }, { "guid", WIRE_GUID }, { "time", WIRE_FILETIME },
     { "user", WIRE_USER_SID }, { "ip4", WIRE_IPV4 }, { "ip6", WIRE_IPV6 }, { "port", WIRE_PORT },

@@ -31,7 +31,7 @@ static const struct known_provider {
       GUID(0x763fd754, 0x7086, 0x4dfe, 0x95eb, 0xc01a46faf4ca), PROVIDER_CLR_PRIVATE,
       &clr_private_events },
     { "Microsoft-DotNETCore-SampleProfiler",
-      GUID(0x84ad50b1, 0x22f8, 0x59cd, 0x333e, 0x718371a1925e), PROVIDER_SAMPLE_PROFILER,
+      GUID(0x3c530d44, 0x97ae, 0x513a, 0x1e6d, 0x783e8f8e03a9), PROVIDER_SAMPLE_PROFILER,
       &sample_profiler_events },
     { "Microsoft-DotNETCore-EventPipe", GUID(0x92f528a6, 0xf5b8, 0x5160, 0xa7ee, 0xb33da7739e29),
       PROVIDER_EVENTPIPE, NULL },

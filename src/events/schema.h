@@ -39,6 +39,7 @@ enum wire_type {
     WIRE_COUNTED_BYTES,
 
     WIRE_ELEMENT, /* a struct that is shown as its only member: an array within an array */
+    WIRE_SIZE, /* as wide as a pointer */
     WIRE_BOOL8,
     WIRE_CHAR16,
     WIRE_CHAR8,
