@@ -194,6 +194,10 @@ int record_run(const struct query *query, struct texts program)
     struct error error = { 0 };
     int status;
 
+    if (program.count == 0) {
+        say("record needs a program: stackdive record [OPTION...] -- PROGRAM [ARGUMENT...]");
+        return STATUS_USAGE;
+    }
     const char *providers = record_providers(&session.arena, query, &notes, &error);
     say_warnings(&notes);
     sigset_t mask = child_hold_signals();

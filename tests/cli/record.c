@@ -101,6 +101,13 @@ START_TEST(bad_options_are_refused_before_the_program_runs)
 }
 END_TEST
 
+START_TEST(a_program_must_be_named)
+{
+    ck_assert_int_eq(STACKDIVE("record").status, 2);
+    ck_assert_int_eq(STACKDIVE("record", "--").status, 2);
+}
+END_TEST
+
 START_TEST(arguments_streams_and_status_pass_through_untouched)
 {
     make_program("app", "cd /; trace t; printf '[%s]' \"$@\"; cat; exit 42");
@@ -187,6 +194,7 @@ Suite *record_suite(void)
     tcase_add_test(tests, a_named_provider_replaces_a_default_one);
     tcase_add_loop_test(tests, bad_options_are_refused_before_the_program_runs, 0,
                         COUNT_OF(refusals));
+    tcase_add_test(tests, a_program_must_be_named);
     tcase_add_test(tests, arguments_streams_and_status_pass_through_untouched);
     tcase_add_test(tests, a_child_process_gets_a_trace_of_its_own);
     tcase_add_test(tests, behind_a_launcher_the_largest_trace_is_taken);

@@ -16,11 +16,11 @@
 #define STEP_ENDS(start, stop) \
     "<Start>" STEP_EVENT(start) "</Start><Stop>" STEP_EVENT(stop) "</Stop>"
 #define NAMED_BY_TEXT "<Naming><PayloadBased NameField='Text'/></Naming>"
+#define ROOT_GUID REGION_GUID(0)
 #define REGIONS_FILE(body) \
     "<InstrumentationManifest><Instrumentation><Regions>\n" \
-    "<RegionRoot Guid='" REGION_GUID( \
-        0) "' Name='All'>\n" body \
-           "</RegionRoot></Regions></Instrumentation></InstrumentationManifest>\n"
+    "<RegionRoot Guid='" ROOT_GUID "' Name='All'>\n" body \
+    "</RegionRoot></Regions></Instrumentation></InstrumentationManifest>\n"
 
 /* An event of STEP_SOURCE in process 100, with the fields Text and Number. */
 struct step {
