@@ -43,6 +43,11 @@ LDADD = libsupport.a $(LIBRARY_LIBS) $(CHECK_LIBS)
 TESTS = $(check_PROGRAMS)
 AM_TESTS_ENVIRONMENT = STACKDIVE='$(abs_builddir)/stackdive' STACKDIVE_SOURCE='$(abs_srcdir)'; \
 	export STACKDIVE STACKDIVE_SOURCE;
+
+# One program of tests/bench/ or tests/fuzz/, for the scripts there.
+tool: libstackdive.a libsupport.a
+	$(COMPILE) $(TOOL_FLAGS) $(LDFLAGS) -o $(TOOL) $(srcdir)/$(TOOL_SOURCE) $(LDADD) $(LIBS)
+.PHONY: tool
 else
 check-local:
 	@echo 'The tests need the check library: install it, then run configure again.' >&2; exit 1
@@ -734,15 +739,19 @@ other_files = \
 	tests/bench/make_etl.c \
 	tests/bench/make_folded.c \
 	tests/bench/sax_floor.c \
+	tests/bench/time_keys.c \
 	tests/bench/traceevent/Peer.cs \
 	tests/bench/traceevent/Peer.csproj \
 	tests/bench/workload/Workload.cs \
 	tests/bench/workload/Workload.csproj \
 	tests/fuzz/demangle.c \
 	tests/fuzz/document.c \
+	tests/fuzz/make_seeds.c \
+	tests/fuzz/options.c \
 	tests/fuzz/pattern.c \
 	tests/fuzz/pdb.c \
 	tests/fuzz/perf_lines.c \
 	tests/fuzz/pprof.c \
+	tests/fuzz/run \
 	tests/fuzz/value.c \
 	tests/fuzz/wpa_files.c

@@ -20,7 +20,7 @@ struct parse {
     size_t depth;
     long skipped_lines; /* blank ones before the declaration, which libxml2 would refuse */
     size_t silent_bytes; /* fed since the last callback */
-    bool stopped;
+    bool input_ended, stopped;
     enum xml_result result;
 };
 
@@ -76,6 +76,8 @@ static void on_open(void *state, const xmlChar *name, const xmlChar *prefix, con
 {
     (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
     struct parse *parse = state;
+    if (parse->input_ended)
+        return; /* libxml2 would pass a tag that was cut short for a whole one */
     struct xml_element element = { (const char *)name, parse->depth++, (size_t)attribute_count,
                                    attributes, parse };
     parse->silent_bytes = 0;
@@ -93,6 +95,8 @@ static void on_close(void *state, const xmlChar *name, const xmlChar *prefix, co
 {
     (void)prefix, (void)uri;
     struct parse *parse = state;
+    if (parse->input_ended)
+        return;
     parse->depth--;
     if (!parse->stopped && parse->handler->close &&
         !parse->handler->close(parse->context, (const char *)name, parse->depth, parse->error))
@@ -132,6 +136,7 @@ static void on_doctype(void *state, const xmlChar *name, const xmlChar *public_i
 
 static void feed(struct parse *parse, struct bytes chunk)
 {
+    parse->input_ended = chunk.size == 0;
     xmlParseChunk(parse->parser, (const char *)chunk.data, (int)chunk.size, chunk.size == 0);
     parse->silent_bytes += chunk.size;
     if (parse->stopped)

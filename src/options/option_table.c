@@ -135,7 +135,7 @@ static const struct option options[] = {
     FLAG("unlimited", unlimited, SHOW, NULL, "lift all three limits"),
     LIST("rows", "PATTERN", rows, SHOW, TABLES, "only rows of this name; weights stay"),
     FLAG("count", count, SHOW, "viewer|exceptions|events", "group the rows and count them"),
-    TEXT("by", "KEY", by, SHOW, "viewer|top|regions|diff", "what to rank, split or compare by"),
+    TEXT("by", "KEY", by, SHOW, "viewer|top|events|regions|diff", "what to rank, split or compare by"),
     FLAG("tree", as_tree, SHOW, "diff", "compare as a tree"),
     FLAG("normalize", normalize, 0, "viewer|diff", "compare shares instead of weights"),
     TEXT("baseline", "FILE", baseline, PATH, "viewer", "show the change since this trace"),

@@ -1,0 +1,101 @@
+/*
+ * time_keys STEP... -- PROGRAM [ARGUMENT...]
+ *
+ * Runs the viewer in a 200x50 pseudo-terminal. A STEP is LABEL=KEYS: the keys are sent at once, and
+ * the line printed has the milliseconds to the first byte of the answer and to its last. An idle
+ * viewer sends nothing, so silence marks the end. A step without a label is not reported, and one
+ * whose label starts with "+" is sent into the work of the step before it.
+ */
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { SILENCE_MS = 900, INTERRUPT_AFTER_MS = 250 };
+
+struct answer {
+    double first_ms, last_ms;
+};
+
+static double now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static struct answer read_answer(int terminal, double start, bool until_silent)
+{
+    struct answer answer = { -1, -1 };
+    struct pollfd output = { .fd = terminal, .events = POLLIN };
+    char bytes[65536];
+    while (until_silent || now_ms() - start < INTERRUPT_AFTER_MS) {
+        if (poll(&output, 1, until_silent ? SILENCE_MS : 5) == 0) {
+            if (until_silent)
+                break;
+            continue;
+        }
+        if (read(terminal, bytes, sizeof bytes) <= 0) {
+            fputs("time_keys: the program has ended\n", stderr);
+            exit(EXIT_FAILURE);
+        }
+        answer.last_ms = now_ms() - start;
+        if (answer.first_ms < 0)
+            answer.first_ms = answer.last_ms;
+    }
+    return answer;
+}
+
+static pid_t start_in_terminal(char **program, int *terminal)
+{
+    *terminal = posix_openpt(O_RDWR | O_NOCTTY);
+    if (*terminal < 0 || grantpt(*terminal) != 0 || unlockpt(*terminal) != 0)
+        return -1;
+    ioctl(*terminal, TIOCSWINSZ, &(struct winsize){ .ws_row = 50, .ws_col = 200 });
+    pid_t child = fork();
+    if (child != 0)
+        return child;
+
+    setsid();
+    int own = open(ptsname(*terminal), O_RDWR);
+    for (int descriptor = 0; descriptor < 3; descriptor++)
+        dup2(own, descriptor);
+    setenv("TERM", "xterm-256color", 1);
+    setenv("LC_ALL", "C.UTF-8", 1);
+    execvp(program[0], program);
+    _exit(127);
+}
+
+int main(int argc, char **argv)
+{
+    int dashes = 1, terminal;
+    while (dashes < argc && strcmp(argv[dashes], "--") != 0)
+        dashes++;
+    pid_t child = dashes + 1 < argc ? start_in_terminal(argv + dashes + 1, &terminal) : -1;
+    if (child < 0) {
+        fputs("usage: time_keys LABEL=KEYS... -- PROGRAM [ARGUMENT...]\n", stderr);
+        return EXIT_FAILURE;
+    }
+
+    read_answer(terminal, now_ms(), true);
+    for (int i = 1; i < dashes; i++) {
+        const char *label = argv[i] + (argv[i][0] == '+'), *keys = strchr(argv[i], '=');
+        double start = now_ms();
+        if (!keys || write(terminal, keys + 1, strlen(keys + 1)) < 0)
+            return EXIT_FAILURE;
+        struct answer answer = read_answer(terminal, start, argv[i + 1][0] != '+');
+        if (keys > label)
+            printf("%.*s\t%.1f\t%.1f\n", (int)(keys - label), label, answer.first_ms,
+                   answer.last_ms);
+    }
+    kill(child, SIGKILL);
+    waitpid(child, NULL, 0);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,72 @@
+/* make_seeds FOLDER: writes the first inputs of each fuzz target to FOLDER/TARGET/. */
+#include "tests/support/pdb_builder.h"
+#include "tests/support/samples.h"
+#include "tests/support/wpa_samples.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const texts[][2] = {
+    { "demangle", "??$twice@V?$vector@HV?$allocator@H@std@@@std@@$0BA@@shop@@YAJJ@Z" },
+    { "demangle", "??_G?$basic_string@DU?$char_traits@D@std@@@?A0x1234@@UEAAPEAXI@Z" },
+    { "demangle", "?x@?1??f@@YAXP6AHH@ZAEAY01N@Z@4HA" },
+    { "pattern", "*[a-c]?`*List`1*\nSystem.List`1.Add" },
+    { "pattern", "[x] {%}!=>module $1;^a|b->$&;@(x+)y->z\nc:\\dir\\clr!f" },
+    { "pattern", "re:^(a|b)+$\nabab" },
+    { "perf_lines", "my app 12/13 [001] 1.500: 250 cpu-clock:pppH: 4005d6 main+0x1 (/bin/app)" },
+    { "value", "\x1D\x08\x02\x01\x01\x01\x08\x01\x02\x03\x04\x0F\x03\x03\x12\x14\x02\x11" },
+    { "options", "top -CalledFrom a,b --unique=adopt 'x y' $'\\x41' --limit 3" },
+};
+
+static void write_seed(const char *target, struct bytes content)
+{
+    char path[128];
+    mkdir(target, 0777);
+    snprintf(path, sizeof path, "%s/%016llx", target, (unsigned long long)bytes_hash(content));
+    FILE *file = fopen(path, "w");
+    if (!file || fwrite(content.data, 1, content.size, file) != content.size || fclose(file) != 0) {
+        perror(path);
+        exit(EXIT_FAILURE);
+    }
+}
+
+static void write_built(const char *target, struct buffer content)
+{
+    write_seed(target, buffer_bytes(&content));
+    buffer_free(&content);
+}
+
+static const char *target_of(const struct sample_file *sample)
+{
+    if (strcmp(sample->format, "etl") == 0 || strcmp(sample->format, "nettrace") == 0 ||
+        strcmp(sample->format, "pprof") == 0)
+        return sample->format;
+    return strchr(sample->text, '{') == sample->text || strstr(sample->name, "json") ? "json"
+           : strstr(sample->name, "xml")                                             ? "xml"
+                                                                                     : "text";
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2 || (mkdir(argv[1], 0777), chdir(argv[1]) != 0)) {
+        fputs("usage: make_seeds FOLDER\n", stderr);
+        return EXIT_FAILURE;
+    }
+    for (size_t i = 0; i < sample_file_count(); i++) {
+        const struct sample_file *sample = sample_file_at(i);
+        if (!sample->is_gzipped)
+            write_built(target_of(sample), sample_file_content(sample));
+    }
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        write_seed(texts[i][0], bytes_of_text(texts[i][1]));
+    for (int kind = 0; kind < WPA_SAMPLE_COUNT; kind++)
+        write_seed("wpa_files", bytes_of_text(wpa_sample((enum wpa_sample)kind)));
+
+    struct buffer pdb = pdb_sample();
+    write_built("pdb", cabinet_build("a.pdb", buffer_bytes(&pdb)));
+    write_built("pdb", pdb);
+    write_built("pdb", pe_sample());
+    return EXIT_SUCCESS;
+}
