@@ -723,6 +723,8 @@ corpus_files = \
 	tests/corpus/wpa.c
 
 other_files = \
+	README \
+	README.md \
 	build-aux/check-layers \
 	build-aux/count-tests \
 	build-aux/make-deb \
@@ -734,6 +736,7 @@ other_files = \
 	data/demo/Bookshop.cs \
 	data/demo/Bookshop.csproj \
 	data/demo/record \
+	src/README.md \
 	tests/.clang-tidy \
 	tests/bench/make_calls.c \
 	tests/bench/make_etl.c \

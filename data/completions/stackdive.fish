@@ -7,6 +7,7 @@ complete -c stackdive -n __fish_use_subcommand -a callers -d 'the callers and ca
 complete -c stackdive -n __fish_use_subcommand -a frames -d 'the matching calls of a call trace'
 complete -c stackdive -n __fish_use_subcommand -a methods -d 'the methods that a trace names, with their calls'
 complete -c stackdive -n __fish_use_subcommand -a exceptions -d 'what was thrown, where, and who caught it'
+complete -c stackdive -n __fish_use_subcommand -a events -d 'the raw events with their fields, or how many there are of each kind'
 complete -c stackdive -n __fish_use_subcommand -a regions -d 'time in WPA regions of interest, or in JIT, GC pauses and assembly loading'
 complete -c stackdive -n __fish_use_subcommand -a tags -d 'weight by WPA stack tag, or by JIT, GC, loader, exceptions, locks and I/O'
 complete -c stackdive -n __fish_use_subcommand -a diff -d 'what changed between two traces, largest first'
