@@ -622,6 +622,7 @@ manual_files = \
 	man/stackdive-formats.7 \
 	man/stackdive-recipes.7 \
 	man/stackdive-symbols.7 \
+	man/stackdive-viewer.7 \
 	man/stackdive-wpa.7 \
 	man/stackdive.1
 
@@ -649,6 +650,8 @@ support_files = \
 	tests/support/sample_traces.h \
 	tests/support/samples.c \
 	tests/support/samples.h \
+	tests/support/screen.c \
+	tests/support/screen.h \
 	tests/support/stack_query.c \
 	tests/support/stack_query.h \
 	tests/support/support.c \
@@ -712,7 +715,14 @@ cli_test_files = \
 	tests/cli/wprp.c
 
 screen_files = \
-	tests/screen/main.c
+	tests/screen/filter_test.c \
+	tests/screen/main.c \
+	tests/screen/share_test.c \
+	tests/screen/terminal_test.c \
+	tests/screen/traces.c \
+	tests/screen/traces.h \
+	tests/screen/tree_test.c \
+	tests/screen/views_test.c
 
 corpus_files = \
 	tests/corpus/first_answer.c \
@@ -728,6 +738,7 @@ other_files = \
 	build-aux/check-layers \
 	build-aux/count-tests \
 	build-aux/make-deb \
+	build-aux/screenshot \
 	data/completions/_stackdive \
 	data/completions/stackdive \
 	data/completions/stackdive.fish \
@@ -736,6 +747,7 @@ other_files = \
 	data/demo/Bookshop.cs \
 	data/demo/Bookshop.csproj \
 	data/demo/record \
+	docs/screen.svg \
 	src/README.md \
 	tests/.clang-tidy \
 	tests/bench/make_calls.c \

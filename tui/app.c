@@ -26,6 +26,7 @@ void app_free(struct app *app)
     job_free(&app->errand);
     places_free(&app->cursor.places);
     scene_free(app->scene);
+    frames_free(&app->vocabulary);
     ARRAY_FREE(app->opened_calls);
     ARRAY_FREE(app->undo);
     ARRAY_FREE(app->redo);

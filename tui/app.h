@@ -54,6 +54,7 @@ struct app {
     unsigned scene_number; /* tells one scene from the next */
     ARRAY(uint32_t) opened_calls; /* since the query last changed */
     struct tree_cursor cursor;
+    struct frames vocabulary; /* of the earlier scene that had most, for completing names */
 
     enum view_id view;
     void *view_states[VIEW_COUNT];

@@ -14,25 +14,25 @@ void cursor_set(struct tree_cursor *cursor, uint32_t node)
     };
 }
 
-/* Where a scene opens when the user has no place in it. */
-static uint32_t opening_node(const struct scene *scene)
+uint32_t cursor_opening_node(const struct scene *scene)
 {
     if (scene->best_match || scene->tree->count == 1)
         return scene->best_match;
-    return scene_is_calls(scene) ? 1 : MAX(hot_path_end(scene->tree, 0), 1);
+    uint32_t end = scene_is_calls(scene) ? 0 : hot_path_end(scene->tree, 0);
+    return MAX(end, 1);
 }
 
 static uint32_t next_best_node(const struct tree_cursor *cursor, const struct scene *scene)
 {
     if (cursor->anchor.place == 0 || (scene->best_match && scene_is_calls(scene)))
-        return opening_node(scene);
+        return cursor_opening_node(scene);
     uint32_t namesake = scene_node_named(scene, cursor->anchor.name_hash);
     uint32_t ancestor = places_nearest_node(&cursor->places, cursor->anchor.place);
     if (namesake && !scene->best_match)
         return namesake;
     if (ancestor && !scene->best_match)
         return ancestor;
-    return opening_node(scene);
+    return cursor_opening_node(scene);
 }
 
 void cursor_settle(struct tree_cursor *cursor, struct scene *scene, bool has_new_paths)
@@ -82,7 +82,7 @@ static uint32_t node_of_goal(const struct scene *scene, struct goal goal)
         return node_of_call(scene->tree, goal.call);
 
     default:
-        return opening_node(scene);
+        return cursor_opening_node(scene);
     }
 }
 
@@ -94,6 +94,8 @@ bool cursor_reach_goal(struct tree_cursor *cursor)
     if (node == 0)
         return scene->tree->count == 1;
     places_attach(&cursor->places, scene);
+    if (cursor->anchor.place == 0)
+        foldout_reveal(&scene->foldout, cursor_opening_node(scene));
     foldout_reveal(&scene->foldout, node);
     cursor_set(cursor, node);
     return true;

@@ -24,6 +24,8 @@ struct tree_cursor {
     struct goal goal;
 };
 
+/* Where a scene opens when the user has no place in it. */
+uint32_t cursor_opening_node(const struct scene *scene);
 /* The user has moved to this node. */
 void cursor_set(struct tree_cursor *cursor, uint32_t node);
 /*

@@ -56,7 +56,7 @@ static void put_state(const struct app *app, struct line *line)
     buffer_add_text(&text, "  ");
     if (header_shows_progress(app)) {
         add_progress(&text, app);
-    } else if (hits->nodes && app_view(app)->shows_frames) {
+    } else if (hits->count > 0 && app_view(app)->shows_frames) {
         style = STYLE_STRONG;
         buffer_format(&text, "%s match%s: %s%%", number_grouped(hits->count, 0).text,
                       hits->count == 1 ? "" : "es", scene_percent(app->scene, hits->weight).text);

@@ -12,12 +12,16 @@ enum {
     WIDEST_DESCRIPTION = 160, /* it changes with every move, so this bounds what a move sends */
 };
 
+static bool has_whole_tabs(void)
+{
+    return COLS >= COLUMNS_FOR_WHOLE_TABS;
+}
+
 static int title_length(const struct app *app, enum view_id view)
 {
     int length = (int)strlen(view_at(view)->title);
-    return COLS >= COLUMNS_FOR_WHOLE_TABS || view == app->view || length <= SHORT_TITLE + 1
-               ? length
-               : SHORT_TITLE;
+    return has_whole_tabs() || view == app->view || length <= SHORT_TITLE + 1 ? length
+                                                                              : SHORT_TITLE;
 }
 
 static void draw_tabs(const struct app *app, struct line *line)
@@ -29,7 +33,8 @@ static void draw_tabs(const struct app *app, struct line *line)
             continue;
         }
         line_format(line, STYLE_PLAIN, " %u ", view + 1);
-        line_format(line, STYLE_FAINT, "%.*s ", title_length(app, view), title);
+        line_format(line, STYLE_FAINT, "%.*s%s", title_length(app, view), title,
+                    has_whole_tabs() ? " " : "");
     }
 }
 
@@ -38,7 +43,8 @@ bool layout_tab_at(const struct app *app, int row, int column, enum view_id *vie
     if (row != TAB_ROW || LINES < ROWS_FOR_TABS)
         return false;
     for (*view = 0; *view < VIEW_COUNT; ++*view) {
-        column -= title_length(app, *view) + (int)strlen("[1 ]");
+        column -= title_length(app, *view) + (int)strlen(" 1 ") +
+                  (has_whole_tabs() || *view == app->view);
         if (column < 0)
             return true;
     }

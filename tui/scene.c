@@ -5,8 +5,7 @@
 #include <math.h>
 
 /* Siblings below this share of the whole are pooled; a few stay out if there is nothing larger. */
-static const double POOLED_SHARE = 0.01;
-enum { FEWEST_UNPOOLED = 3 };
+enum { POOLED_PERCENT = 1, FEWEST_UNPOOLED = 3 };
 
 static void pool_children(struct scene *scene, uint32_t parent, double small)
 {
@@ -28,11 +27,12 @@ static void pool_children(struct scene *scene, uint32_t parent, double small)
 }
 
 /* Only below large nodes: whoever opens a small one wants to see what is in it. */
-static void make_pools(struct scene *scene)
+static void make_pools(struct scene *scene, const struct query *query)
 {
     const struct tree *tree = scene->tree;
-    double small = tree->total[0] * POOLED_SHARE;
-    for (uint32_t node = 0; node < tree->count;) {
+    double percent = query->min_percent.is_set ? query->min_percent.value : POOLED_PERCENT;
+    double small = query->unlimited ? 0 : tree->total[0] * percent / 100;
+    for (uint32_t node = 0; small > 0 && node < tree->count;) {
         if (tree->total[node] < small) {
             node = tree->end[node];
             continue;
@@ -54,6 +54,15 @@ static void unfold_calls(struct scene *scene)
         if (is_match || foldout_is_open(&scene->foldout, node))
             foldout_fold(&scene->foldout, tree->parent[node], FOLD_OPEN);
     }
+}
+
+static void unfold_to_depth(struct scene *scene, double depth)
+{
+    uint32_t *depths = tree_depths(scene->tree);
+    for (uint32_t node = 1; node < scene->tree->count; node++)
+        if (depths[node] < depth)
+            foldout_fold(&scene->foldout, node, FOLD_OPEN);
+    free(depths);
 }
 
 static void find_heaviest_match(struct scene *scene)
@@ -104,11 +113,11 @@ static bool prepare_calls(struct scene *scene, const struct work *work)
     return true;
 }
 
-static void prepare_samples(struct scene *scene)
+static void prepare_samples(struct scene *scene, const struct query *query)
 {
     scene->top = top_of(scene->tree);
     scene->decimals = decimals_for(scene);
-    make_pools(scene);
+    make_pools(scene, query);
     find_heaviest_match(scene);
     scene->has_matches = scene->best_match != 0;
 }
@@ -179,9 +188,11 @@ static bool prepare(struct scene *scene, const struct work *work)
 
     foldout_over(&scene->foldout, tree->count, tree->parent, tree->end);
     if (!scene_is_calls(scene))
-        prepare_samples(scene);
+        prepare_samples(scene, work->query);
     else if (!prepare_calls(scene, work))
         return false;
+    if (work->query->depth.is_set)
+        unfold_to_depth(scene, work->query->depth.value);
     scene->first_folds = foldout_save(&scene->foldout);
     return !work->query->baseline || compare_with_baseline(scene, work);
 }

@@ -32,6 +32,21 @@ static bool make_scene(void *data, const struct work *work)
     return order->scene != NULL;
 }
 
+static void retire_scene(struct app *app)
+{
+    if (!app->scene)
+        return;
+    if (app->pane && app->pane->is_of_scene)
+        pane_close(app);
+    struct frames *frames = &app->scene->result->tree.frames;
+    if (frames_count(frames) > frames_count(&app->vocabulary)) {
+        struct frames fewer = app->vocabulary;
+        app->vocabulary = *frames;
+        *frames = fewer;
+    }
+    scene_free(app->scene);
+}
+
 static void adopt_scene(void *data, struct app *app)
 {
     struct scene_order *order = data;
@@ -43,9 +58,7 @@ static void adopt_scene(void *data, struct app *app)
     if (order->scene->best_match && order->opened_calls.count == 0)
         places_forget_closings(&app->cursor.places);
 
-    if (app->pane && app->pane->is_of_scene)
-        pane_close(app);
-    scene_free(app->scene);
+    retire_scene(app);
     app->scene = order->scene;
     order->scene = NULL;
     app->scene_key = order->opened_calls.count == app->opened_calls.count ? order->key : NULL;

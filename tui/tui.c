@@ -10,6 +10,8 @@
 enum {
     QUICK_JOB_MS = 8, /* not worth a screen of its own */
     TYPE_AHEAD_MS = 300,
+    BEFORE_ESCAPE_MS = 30,
+    WAITING_KEY_TICK_MS = 10,
     PROGRESS_TICK_MS = 100,
 };
 
@@ -58,15 +60,17 @@ static bool is_way_out(int key)
 
 /*
  * A key that was typed ahead means the screen that the keys before it lead to, so it waits a moment
- * for that. Typing at a prompt never waits, and nor does a way out.
+ * for that. Typing at a prompt never waits, and Esc cuts the wait short.
  */
 static bool next_key_waits(const struct loop *loop)
 {
     const struct app *app = loop->app;
-    if (!worker_is_busy(app->worker) || prompt_is_open(&app->prompt) ||
-        is_way_out(loop->typed.items[loop->taken].key))
+    if (!worker_is_busy(app->worker) || prompt_is_open(&app->prompt))
         return false;
-    return !app->scene || worker_elapsed_ms(app->worker) < TYPE_AHEAD_MS;
+    if (!app->scene)
+        return !is_way_out(loop->typed.items[loop->taken].key);
+    bool has_escape = ARRAY_LAST(loop->typed).key == KEY_ESCAPE;
+    return worker_elapsed_ms(app->worker) < (has_escape ? BEFORE_ESCAPE_MS : TYPE_AHEAD_MS);
 }
 
 static void read_keys(struct loop *loop)
@@ -107,7 +111,9 @@ static void await_news(struct loop *loop)
         [SIGNALS] = { .fd = loop->signals.pipe[0], .events = POLLIN },
         [WORKER] = { .fd = app->worker->done[0], .events = POLLIN },
     };
-    if (poll(sources, COUNT_OF(sources), worker_is_busy(app->worker) ? PROGRESS_TICK_MS : -1) <= 0)
+    int tick_ms =
+        loop->taken < loop->typed.count && app->scene ? WAITING_KEY_TICK_MS : PROGRESS_TICK_MS;
+    if (poll(sources, COUNT_OF(sources), worker_is_busy(app->worker) ? tick_ms : -1) <= 0)
         return;
     if (sources[SIGNALS].revents)
         take_signal(app, signals_take(&loop->signals));
@@ -143,12 +149,6 @@ static bool run_on_terminal(struct app *app, struct error *error)
     }
     signals_stop(&loop.signals);
     return ok;
-}
-
-bool tui_run(const char *path, const struct query *query, const struct config *config,
-             struct error *error)
-{
-    return tui_run_with_notes(path, query, config, NULL, error);
 }
 
 bool tui_run_with_notes(const char *path, const struct query *query, const struct config *config,

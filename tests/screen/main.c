@@ -1,8 +1,19 @@
 /* Runs every suite in this folder. */
 #include "tests/support/runner.h"
 
+Suite *filter_screen_suite(void);
+Suite *share_screen_suite(void);
+Suite *terminal_screen_suite(void);
+Suite *tree_screen_suite(void);
+Suite *views_screen_suite(void);
+
 static suite_maker *const suites[] = {
     /* clang-format off */
+    filter_screen_suite,
+    share_screen_suite,
+    terminal_screen_suite,
+    tree_screen_suite,
+    views_screen_suite,
     NULL,
     /* clang-format on */
 };

@@ -129,8 +129,10 @@ static void offer_values(struct completion *completion, const struct app *app,
         offer_choices(completion, option->choices);
     else if (option && (option->traits & OPTION_TAKES_FILE))
         offer_paths(completion);
-    else if (!option || (option->traits & OPTION_TAKES_FRAME))
+    else if (!option || (option->traits & OPTION_TAKES_FRAME)) {
         offer_frames(completion, &app->scene->tree->frames);
+        offer_frames(completion, &app->vocabulary);
+    }
 }
 
 static size_t finish(struct completion *completion, struct app *app, struct editor *editor,

@@ -59,7 +59,11 @@ static const char *command_line(struct app *app, struct arena *arena)
     const struct view *view = app_view(app);
     struct query query = app->query;
     query.view = app->view == VIEW_TREE ? NULL : view->name;
-    query.frame = app->view == VIEW_CALLERS ? query.frame : NULL;
+    if (app->view != VIEW_CALLERS) {
+        uint32_t node = app->cursor.node;
+        bool has_moved = view->shows_frames && node && node != cursor_opening_node(app->scene);
+        query.frame = has_moved ? tree_name(app->scene->tree, node) : NULL;
+    }
     query.by = view_order(view, &query) ? query.by : NULL;
 
     /* A path that reads as an option or a command needs its folder. */

@@ -184,7 +184,7 @@ size_t wrap_length(const char *text, int width)
     size_t length = text_fit(text, (size_t)MAX(width, 2));
     if (!text[length])
         return length;
-    for (size_t at = length + (text[length] == ' '); at > length / 4; at--)
+    for (size_t at = length; at > length / 4; at--)
         if (text[at - 1] == ' ')
             return at;
     return MAX(length, 1);

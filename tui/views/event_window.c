@@ -13,6 +13,7 @@ struct window_order {
     uint64_t count, cursor; /* for a new list, `cursor` starts as an event's number */
     uint64_t reach;
     struct event_window window;
+    struct warnings warnings;
 };
 
 const struct event_line *event_window_line(const struct events_state *state, uint64_t row)
@@ -46,14 +47,14 @@ static void keep_line(struct event_window *window, struct event_line line)
 
 static void list_kinds(struct window_order *order)
 {
-    const struct event_kind *kinds;
+    const struct event_tally *kinds;
     order->count = event_list_kinds(order->events, &kinds);
     order->cursor = 0;
     for (size_t i = 0; i < order->count; i++)
         keep_line(&order->window, (struct event_line){ .number = kinds[i].count,
                                                        .process = "",
                                                        .provider = kinds[i].type->provider_name,
-                                                       .name = kinds[i].type->name,
+                                                       .name = kinds[i].name,
                                                        .fields = "" });
 }
 
@@ -66,6 +67,7 @@ static bool read_window(void *data, const struct work *work)
         if (!order->events)
             return false;
         order->cursor = event_list_row_of(order->events, order->cursor);
+        warnings_add_all(&order->warnings, event_list_warnings(order->events));
     }
     if (work->query->count) {
         list_kinds(order);
@@ -106,12 +108,16 @@ static void adopt_window(void *data, struct app *app)
     state->is_counted = app->resolved.count;
     state->list.cursor = order->cursor;
     list_set_count(&state->list, order->count);
+    warnings_free(&state->warnings);
+    state->warnings = order->warnings;
+    order->warnings = (struct warnings){ 0 };
 }
 
 static void release_order(void *data)
 {
     struct window_order *order = data;
     free_window(&order->window);
+    warnings_free(&order->warnings);
     if (order->own_events)
         event_list_free(order->own_events);
 }
@@ -146,6 +152,7 @@ void event_window_release(void *context)
 {
     struct events_state *state = context;
     free_window(&state->window);
+    warnings_free(&state->warnings);
     if (state->events)
         event_list_free(state->events);
 }

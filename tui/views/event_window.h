@@ -22,6 +22,7 @@ struct event_window {
 struct events_state {
     const char *key;
     struct event_list *events; /* only jobs may use it */
+    struct warnings warnings;
     bool is_counted;
     struct event_window window;
     struct list list;

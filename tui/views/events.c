@@ -80,7 +80,7 @@ static void draw_events(struct app *app, void *context, struct area area)
         area_explain(&app->look, &area,
                      "Only ETL and nettrace files have events. Press 1 for the tree.");
     } else if (list_is_empty(&state->list)) {
-        rows_explain_nothing(app, area, "events", filter_any(&app->query), NULL);
+        rows_explain_nothing(app, area, "events", filter_any(&app->query), &state->warnings);
     } else {
         struct line line = line_from(&app->look, &area);
         draw_titles(app, state, &line);

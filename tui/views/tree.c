@@ -252,7 +252,7 @@ static int room_for_names(const struct app *app)
     return MIN(room, MOST);
 }
 
-/* Slides in long steps, so that most moves leave the other rows where they are. */
+/* After a jump it slides as little as it can; after a step, far enough to spare the next ones. */
 static void slide_to_cursor(struct tree_state *state, int room, int name_room)
 {
     enum { FEWEST_LEVELS = 3 };
@@ -260,8 +260,10 @@ static void slide_to_cursor(struct tree_state *state, int room, int name_room)
     foldout_trace(foldout, row_node(state->list.cursor));
     size_t level = foldout->forks.count;
     size_t shown = (size_t)MAX(MIN(room / 4, (room - name_room) / 2), FEWEST_LEVELS);
-    if (level > state->slid + shown || (state->slid > 0 && level <= state->slid + 1))
-        state->slid = level > shown ? level - (shown + 1) * 2 / 3 : 0;
+    if (level == state->slid + shown + 1 && state->list.area.height > 0)
+        state->slid = level - (shown + 1) * 2 / 3;
+    else if (level > state->slid + shown || level <= state->slid + 1)
+        state->slid = level - MIN(level, shown);
 }
 
 static void draw_tree(struct app *app, void *context, struct area area)
@@ -279,13 +281,16 @@ static void draw_tree(struct app *app, void *context, struct area area)
     draw_titles(&drawing, &line);
     slide_to_cursor(state, line_room(&line) + (int)strlen("Name"), room_for_names(app));
     drawing.slid = state->slid;
+    if (state->slid > 0)
+        line_format(&line, STYLE_FAINT, "  %s %zu level%s", app->look.glyphs->off_left, state->slid,
+                    plural((double)state->slid));
     list_draw(&state->list, &app->look, area, draw_row, &drawing);
 }
 
 static void describe_row(struct app *app, void *context, struct line *line)
 {
     if (is_on_pool(context))
-        line_put(line, STYLE_FAINT, "Frames under 1% each; Enter shows them.");
+        line_put(line, STYLE_FAINT, "Frames too small for rows of their own; Enter shows them.");
     else
         rows_describe_cursor(app, context, line);
 }

@@ -73,8 +73,8 @@ void list_jump(struct list *list, uint64_t row)
 
 void list_move(struct list *list, int rows)
 {
-    if (!list_is_empty(list))
-        list->offset = MAX(list->offset + walk(list, &list->cursor, rows), 0);
+    int moved = list_is_empty(list) ? 0 : walk(list, &list->cursor, rows);
+    list->offset = MAX(list->offset + moved, 0);
 }
 
 static bool move_cursor(struct list *list, enum action action)

@@ -1,0 +1,171 @@
+/* Moving about in the Tree view. */
+#include "tests/screen/traces.h"
+#include "tests/support/screen.h"
+
+START_TEST(a_trace_opens_on_its_hot_path)
+{
+    write_shop_stacks();
+    const char *shown = screen_open("shop.folded");
+    assert_contains(shown, " hottest: Cart.Price 60%  File.Read 24%  Math.Round 9%\n");
+    assert_contains(shown, "  100.0   1,000        ▾ Program.Main\n"
+                           "   60.0     600    10  ├▾ Cart.Total\n"
+                           "   50.0     500   500  │ ├─ Cart.Price\n"
+                           "    9.0      90    90  │ └─ Math.Round\n"
+                           "   29.0     290        ├▸ Store.Load\n"
+                           "   10.0     100        ├▸ Report.Print\n"
+                           "    1.0      10        └▸ … 3 more\n");
+    assert_contains(shown, "\n shop!Shop.Cart.Price(int32)\n");
+    screen_wait_cursor("Cart.Price");
+    screen_quit();
+}
+END_TEST
+
+START_TEST(keys_move_and_fold)
+{
+    static const char *const steps[][2] = {
+        { "j", "Math.Round" },
+        { "h", "▾ Cart.Total" },
+        { "Left", "▸ Cart.Total" },
+        { "J", "▸ Store.Load" },
+        { "l", "▾ Store.Load" },
+        { "Right", "File.Read" },
+        { "Down e j", "Path.Check" },
+        { "G", "3 more" },
+        { "K", "Report.Print" },
+        { "End Enter", "Log.Open" },
+        { "g", "Program.Main" },
+        { "H", "Cart.Price" },
+        { "C", "▸ Program.Main" },
+        { "E NPage", "Log.Close" },
+        { "PPage c Space j", "▸ Cart.Total" },
+    };
+    write_shop_stacks();
+    screen_open("shop.folded");
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        screen_keys(steps[i][0]);
+        screen_wait_cursor(steps[i][1]);
+    }
+    screen_quit();
+}
+END_TEST
+
+START_TEST(search_reaches_into_folded_frames_and_tells_their_share)
+{
+    write_shop_stacks();
+    screen_open("shop.folded");
+    screen_keys("/ check");
+    screen_wait_cursor("Path.Check");
+    screen_wait("1 match: 5.0%");
+    screen_keys("Escape");
+    screen_wait_cursor("Cart.Price");
+    screen_wait_gone("Path.Check");
+
+    screen_keys("#");
+    screen_wait_cursor("10.0     100   100");
+    screen_wait("2 matches: 60.0%");
+    screen_keys("N");
+    screen_wait_cursor("50.0     500   500");
+    screen_keys("/ nonesuch Enter");
+    screen_wait("Nothing here matches *nonesuch*");
+    screen_quit();
+}
+END_TEST
+
+START_TEST(a_name_stays_whole_under_three_hundred_forks)
+{
+    write_deep_stacks(300, true);
+    const char *shown = screen_open("deep.folded");
+    screen_wait_cursor("Deep.Bottom");
+    assert_contains(shown, "Deep.Level300\n");
+    assert_contains(shown, "«");
+    screen_keys("g");
+    screen_wait_cursor("├▾ Deep.Level1\n");
+    screen_quit();
+}
+END_TEST
+
+START_TEST(a_stack_a_hundred_thousand_deep_is_ordinary)
+{
+    write_deep_stacks(100000, false);
+    assert_contains(screen_open("deep.folded"), "▾ Deep.Level100000\n");
+    screen_keys("4");
+    screen_wait_cursor("▸Deep.Bottom");
+    screen_keys("d G");
+    screen_wait_cursor(" Deep.Level1\n");
+    screen_keys("Escape 1 C");
+    screen_wait_cursor("▸ Deep.Level1\n");
+    screen_quit();
+}
+END_TEST
+
+START_TEST(details_give_the_whole_name_and_lead_up_the_stack)
+{
+    write_shop_stacks();
+    screen_open("shop.folded");
+    screen_keys("d");
+    const char *shown = screen_wait("Stack, innermost first");
+    assert_contains(shown, "shop!Shop.Cart.Price(int32)");
+    assert_contains(shown, "total 500 (50.0%)");
+    assert_contains(shown, "total 600 (60.0%)");
+    screen_keys("G k Enter");
+    screen_wait_cursor("▾ Cart.Total");
+    screen_keys(". .");
+    screen_wait_cursor("shop!Shop.Cart.Total");
+    screen_quit();
+}
+END_TEST
+
+START_TEST(a_call_trace_opens_on_its_matches_which_can_be_opened)
+{
+    write_calls();
+    const char *shown = screen_open("calls.xml parse");
+    screen_wait_cursor("▸ App.Parse");
+    assert_lacks(shown, "App.Token");
+    assert_lacks(shown, "App.Run");
+    screen_keys("l j");
+    screen_wait_cursor("App.Token");
+    screen_keys("F");
+    screen_wait("App.Run");
+    screen_wait_cursor("App.Token");
+    screen_keys("u u u");
+    screen_wait("App.Parse ×2");
+    screen_quit();
+}
+END_TEST
+
+START_TEST(values_are_searched_marked_and_unfolded)
+{
+    write_calls();
+    screen_open("calls.xml");
+    screen_keys("/ 1+1 Enter");
+    screen_wait_cursor("2 App.Evaluate(\"1+1\", new[]{5, 77})");
+    screen_keys("d");
+    screen_wait_cursor("string \"1+1\"");
+    assert_lacks(screen_read(SCREEN_TEXT), "int 77");
+    screen_keys("j Space");
+    screen_wait("int 77");
+
+    screen_keys("Escape Escape f");
+    screen_type("--int32-value 77\r");
+    screen_wait_gone("App.Load");
+    screen_keys("d");
+    screen_wait_cursor("int 77");
+    screen_keys("q");
+    screen_quit();
+}
+END_TEST
+
+Suite *tree_screen_suite(void)
+{
+    TCase *tests;
+    Suite *suite = suite_of("tree", &tests);
+    tcase_add_test(tests, a_trace_opens_on_its_hot_path);
+    tcase_add_test(tests, keys_move_and_fold);
+    tcase_add_test(tests, search_reaches_into_folded_frames_and_tells_their_share);
+    tcase_add_test(tests, a_name_stays_whole_under_three_hundred_forks);
+    tcase_add_test(tests, a_stack_a_hundred_thousand_deep_is_ordinary);
+    tcase_add_test(tests, details_give_the_whole_name_and_lead_up_the_stack);
+    tcase_add_test(tests, a_call_trace_opens_on_its_matches_which_can_be_opened);
+    tcase_add_test(tests, values_are_searched_marked_and_unfolded);
+    return suite;
+}
