@@ -246,6 +246,8 @@ library_files = \
 	src/formats/nettrace/rows.c \
 	src/formats/nettrace/rows.h \
 	src/formats/nettrace/scan.c \
+	src/formats/nettrace/stack_table.c \
+	src/formats/nettrace/stack_table.h \
 	src/formats/stacks/chrome_trace.c \
 	src/formats/stacks/cpuprofile.c \
 	src/formats/stacks/folded.c \
@@ -631,6 +633,8 @@ support_files = \
 	tests/support/call_builder.h \
 	tests/support/etl_builder.c \
 	tests/support/etl_builder.h \
+	tests/support/event_log.c \
+	tests/support/event_log.h \
 	tests/support/http_server.c \
 	tests/support/http_server.h \
 	tests/support/nettrace_builder.c \
@@ -670,7 +674,11 @@ unit_files = \
 	tests/unit/base/containers.c \
 	tests/unit/base/decimal.c \
 	tests/unit/base/text.c \
+	tests/unit/events/payloads.c \
 	tests/unit/formats/damaged_files.c \
+	tests/unit/formats/etl.c \
+	tests/unit/formats/follow.c \
+	tests/unit/formats/nettrace.c \
 	tests/unit/formats/stacks/chrome_trace.c \
 	tests/unit/formats/stacks/cpuprofile.c \
 	tests/unit/formats/stacks/folded.c \
@@ -680,6 +688,7 @@ unit_files = \
 	tests/unit/formats/stacks/recognition.c \
 	tests/unit/formats/stacks/speedscope.c \
 	tests/unit/formats/stacks/writers.c \
+	tests/unit/formats/xpress.c \
 	tests/unit/io/input.c \
 	tests/unit/io/json.c \
 	tests/unit/io/xml.c \
@@ -690,6 +699,7 @@ unit_files = \
 	tests/unit/options/profile.c \
 	tests/unit/pattern/patterns.c \
 	tests/unit/query/arithmetic.c \
+	tests/unit/query/event_list.c \
 	tests/unit/query/naming.c \
 	tests/unit/query/sampled.c \
 	tests/unit/query/tidy.c \
@@ -702,6 +712,7 @@ unit_files = \
 
 cli_test_files = \
 	tests/cli/diff.c \
+	tests/cli/events.c \
 	tests/cli/formats.c \
 	tests/cli/main.c \
 	tests/cli/manual.c \
@@ -725,6 +736,7 @@ screen_files = \
 	tests/screen/views_test.c
 
 corpus_files = \
+	tests/corpus/event_counts.c \
 	tests/corpus/first_answer.c \
 	tests/corpus/main.c \
 	tests/corpus/perfview_filters.c \
@@ -761,6 +773,7 @@ other_files = \
 	tests/bench/workload/Workload.csproj \
 	tests/fuzz/demangle.c \
 	tests/fuzz/document.c \
+	tests/fuzz/event_metadata.c \
 	tests/fuzz/make_seeds.c \
 	tests/fuzz/options.c \
 	tests/fuzz/pattern.c \
@@ -769,4 +782,5 @@ other_files = \
 	tests/fuzz/pprof.c \
 	tests/fuzz/run \
 	tests/fuzz/value.c \
-	tests/fuzz/wpa_files.c
+	tests/fuzz/wpa_files.c \
+	tests/fuzz/xpress.c

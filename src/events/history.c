@@ -59,6 +59,12 @@ const struct history_entry *history_after(struct history *history, uint64_t key,
     return count < line->count ? &line->entries[count] : NULL;
 }
 
+uint32_t history_value(struct history *history, uint64_t key, uint64_t since, uint64_t when)
+{
+    const struct history_entry *entry = history_before(history, key, when);
+    return entry && entry->when >= since ? entry->value : NONE;
+}
+
 void history_free(struct history *history)
 {
     for (size_t index = 0; index < history->timelines.count; index++)

@@ -23,6 +23,8 @@ void history_add(struct history *history, uint64_t key, uint64_t when, uint32_t 
 /* The key's last entry at or before `when`, and its first one after. NULL when there is none. */
 const struct history_entry *history_before(struct history *history, uint64_t key, uint64_t when);
 const struct history_entry *history_after(struct history *history, uint64_t key, uint64_t when);
+/* The value of the last entry from `since` to `when`, or NONE. */
+uint32_t history_value(struct history *history, uint64_t key, uint64_t since, uint64_t when);
 void history_free(struct history *history);
 
 #endif

@@ -2,6 +2,7 @@
 #include "tests/support/runner.h"
 
 Suite *diff_suite(void);
+Suite *events_suite(void);
 Suite *formats_suite(void);
 Suite *manual_suite(void);
 Suite *presets_suite(void);
@@ -16,6 +17,7 @@ Suite *wprp_suite(void);
 static suite_maker *const suites[] = {
     /* clang-format off */
     diff_suite,
+    events_suite,
     formats_suite,
     manual_suite,
     presets_suite,

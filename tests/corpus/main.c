@@ -1,6 +1,7 @@
 /* Runs every suite in this folder. */
 #include "tests/support/runner.h"
 
+Suite *event_counts_suite(void);
 Suite *first_answer_suite(void);
 Suite *perfview_filters_suite(void);
 Suite *saved_stacks_suite(void);
@@ -9,6 +10,7 @@ Suite *wpa_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
+    event_counts_suite,
     first_answer_suite,
     perfview_filters_suite,
     saved_stacks_suite,

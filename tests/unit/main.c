@@ -8,14 +8,19 @@ Suite *cpuprofile_suite(void);
 Suite *damaged_files_suite(void);
 Suite *decimal_suite(void);
 Suite *demangle_suite(void);
+Suite *etl_suite(void);
+Suite *event_list_suite(void);
 Suite *folded_suite(void);
+Suite *follow_stream_suite(void);
 Suite *frames_suite(void);
 Suite *input_suite(void);
 Suite *json_suite(void);
 Suite *names_suite(void);
 Suite *naming_suite(void);
+Suite *nettrace_suite(void);
 Suite *options_suite(void);
 Suite *patterns_suite(void);
+Suite *payloads_suite(void);
 Suite *pdb_suite(void);
 Suite *pe_exports_suite(void);
 Suite *perf_script_suite(void);
@@ -34,6 +39,7 @@ Suite *tidy_suite(void);
 Suite *wpa_files_suite(void);
 Suite *wpa_profile_suite(void);
 Suite *xml_suite(void);
+Suite *xpress_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
@@ -44,14 +50,19 @@ static suite_maker *const suites[] = {
     damaged_files_suite,
     decimal_suite,
     demangle_suite,
+    etl_suite,
+    event_list_suite,
     folded_suite,
+    follow_stream_suite,
     frames_suite,
     input_suite,
     json_suite,
     names_suite,
     naming_suite,
+    nettrace_suite,
     options_suite,
     patterns_suite,
+    payloads_suite,
     pdb_suite,
     pe_exports_suite,
     perf_script_suite,
@@ -70,6 +81,7 @@ static suite_maker *const suites[] = {
     wpa_files_suite,
     wpa_profile_suite,
     xml_suite,
+    xpress_suite,
     NULL,
     /* clang-format on */
 };

@@ -52,7 +52,8 @@ static bool take_events(struct nettrace *trace, uint64_t offset, struct bytes bo
                                  .is_sorted = true,
                                  .first_ticks = INT64_MAX,
                                  .last_ticks = INT64_MIN,
-                                 .horizons = trace->horizons };
+                                 .horizons = trace->horizons,
+                                 .stacks = trace->stacks.scope };
     struct row_reader reader = row_reader_of(body, trace->is_version_6);
     uint32_t *last = NULL;
     uint64_t thread = 0;
@@ -101,7 +102,8 @@ static void take_sequence_point(struct nettrace *trace, uint64_t offset, struct 
     for (uint32_t count = cursor_u32(c); count > 0 && cursor_ok(c); count--)
         take_sequence_number(trace, c, false);
 
-    trace->horizons.stacks = offset;
+    stack_table_forget(&trace->stacks, offset);
+    trace->horizons.labels = offset;
     if (flags & FORGETS_METADATA)
         trace->horizons.kinds = offset;
     if (flags & FORGETS_THREADS) {
@@ -119,8 +121,7 @@ static void take_stacks(struct nettrace *trace, uint64_t offset, struct cursor *
         if (stack.size % trace->stream.pointer_size)
             cursor_fail(c);
         else if (cursor_ok(c))
-            history_add(&trace->stack_ids, id++, offset,
-                        stack.size ? intern_add(&trace->stacks, stack) : NONE);
+            stack_table_define(&trace->stacks, offset, id++, stack);
     }
 }
 

@@ -209,7 +209,8 @@ static void warn_of_cut(struct nettrace *trace, struct warnings *warnings)
 /* The stacks defined so far may have been defined again in what was lost. */
 static void note_damage(struct nettrace *trace, uint64_t offset)
 {
-    trace->horizons.stacks = offset;
+    stack_table_forget(&trace->stacks, offset);
+    trace->horizons.labels = offset;
     trace->is_damaged = true;
 }
 

@@ -45,11 +45,11 @@ static enum growth nettrace_grow(struct event_stream *stream, bool is_last,
 static void nettrace_close(struct event_stream *stream)
 {
     struct nettrace *trace = stream->reader;
-    history_free(&trace->stack_ids);
+
     history_free(&trace->thread_ids);
     history_free(&trace->label_ids);
     history_free(&trace->kind_ids);
-    intern_free(&trace->stacks);
+    stack_table_free(&trace->stacks);
     intern_free(&trace->threads);
     intern_free(&trace->label_lists);
     intern_free(&trace->kind_keys);

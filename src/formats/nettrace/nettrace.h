@@ -12,6 +12,7 @@
 #include "events/catalog.h"
 #include "events/merge_heap.h"
 #include "formats/nettrace/rows.h"
+#include "formats/nettrace/stack_table.h"
 #include "io/file.h"
 
 /* The numbers are those of version 6. */
@@ -30,7 +31,7 @@ enum block_kind {
 
 /* The file offsets before which definitions have been forgotten. */
 struct horizons {
-    uint64_t stacks, threads, kinds; /* label lists go with stacks */
+    uint64_t labels, threads, kinds;
 };
 
 struct event_block {
@@ -39,6 +40,7 @@ struct event_block {
     bool is_sorted;
     int64_t first_ticks, last_ticks;
     struct horizons horizons;
+    struct stack_scope stacks;
 };
 
 struct nettrace_thread {
@@ -76,10 +78,11 @@ struct nettrace {
     struct warnings warnings; /* from opening; each pass repeats them */
 
     /* Histories go by file offset, and hold indexes into the table beside them. */
-    struct history stack_ids, thread_ids, label_ids, kind_ids;
-    struct intern stacks, threads, label_lists, kind_keys;
+    struct history thread_ids, label_ids, kind_ids;
+    struct intern threads, label_lists, kind_keys;
     ARRAY(struct declared_kind) kinds;
     struct intern thread_names;
+    struct stack_table stacks;
 
     /* How far the file is listed. */
     uint64_t next_offset;

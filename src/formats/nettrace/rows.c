@@ -23,6 +23,14 @@ struct row_reader row_reader_of(struct bytes block, bool is_version_6)
     return reader;
 }
 
+/* Inline, so that the cursor of the hottest loop can stay in registers. */
+static inline void take_guid(struct cursor *c, struct guid *guid)
+{
+    struct bytes bytes = cursor_take(c, sizeof *guid);
+    if (bytes.size)
+        memcpy(guid, bytes.data, sizeof *guid);
+}
+
 static bool read_compressed(struct row_reader *reader)
 {
     struct cursor c = reader->cursor;
@@ -44,12 +52,13 @@ static bool read_compressed(struct row_reader *reader)
     if (flags & HAS_ACTIVITY && reader->is_version_6)
         row->label_id = (uint32_t)cursor_varint(&c);
     else if (flags & HAS_ACTIVITY)
-        row->activity = cursor_guid(&c);
+        take_guid(&c, &row->activity);
     if (flags & HAS_RELATED_ACTIVITY && !reader->is_version_6)
-        row->related_activity = cursor_guid(&c);
+        take_guid(&c, &row->related_activity);
     size_t size = flags & HAS_SIZE ? (uint32_t)cursor_varint(&c) : row->payload.size;
     row->payload = cursor_take(&c, size);
-    reader->cursor = c;
+    reader->cursor.position = c.position;
+    reader->cursor.overrun = c.overrun;
     return cursor_ok(&c);
 }
 

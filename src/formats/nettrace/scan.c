@@ -3,11 +3,21 @@
 
 #include "base/number.h"
 
-enum { PROGRESS_STEP = 1024, CHECKPOINT_STEP = 4096 };
+enum { PROGRESS_STEP = 1024, CHECKPOINT_STEP = 4096, RECENT_IDS = 32 };
+
+/* A block uses a few ids of metadata and of threads again and again. */
+struct recent_ids {
+    struct {
+        uint64_t id;
+        uint32_t meaning;
+        bool is_set;
+    } slots[RECENT_IDS];
+};
 
 struct open_block {
     const struct event_block *block;
     size_t runs_left;
+    struct recent_ids kinds, threads;
     uint8_t bytes[];
 };
 
@@ -15,11 +25,6 @@ struct open_block {
 struct run {
     struct open_block *open;
     struct row_reader reader;
-
-    /* Neighbours mostly share these. */
-    uint32_t metadata_id, kind, stack_id, stack;
-    uint64_t thread_index;
-    const struct nettrace_thread *thread;
 };
 
 struct pass {
@@ -54,7 +59,7 @@ static void add_run(struct pass *pass, struct open_block *open, const struct row
                     size_t end)
 {
     struct run *run = allocate(1, sizeof *run);
-    *run = (struct run){ .open = open, .reader = *first, .kind = NONE, .stack = NONE };
+    *run = (struct run){ .open = open, .reader = *first };
     run->reader.cursor.size = end;
     open->runs_left++;
     while (merge_key_before(key_of(run), pass->start)) {
@@ -83,8 +88,7 @@ static void split_into_runs(struct pass *pass, struct open_block *open, struct r
 static void open_block(struct pass *pass, const struct event_block *block)
 {
     struct open_block *open = reallocate(NULL, sizeof *open + block->size, 1);
-    open->block = block;
-    open->runs_left = 1;
+    *open = (struct open_block){ .block = block, .runs_left = 1 };
     size_t size = file_read_at(pass->trace->file, block->offset, open->bytes, block->size);
     pass->bytes_read += size;
     if (size < block->size)
@@ -114,71 +118,64 @@ static inline void open_due_blocks(struct pass *pass)
 }
 
 /* What the id meant at this block, or NONE. */
-static uint32_t meaning(struct history *ids, uint64_t id, const struct event_block *block,
-                        uint64_t horizon)
+static inline uint32_t meaning(struct recent_ids *recent, struct history *ids, uint64_t id,
+                               uint64_t horizon, const struct event_block *block)
 {
-    const struct history_entry *entry = history_before(ids, id, block->offset);
-    return entry && entry->when >= horizon ? entry->value : NONE;
+    size_t slot = id % RECENT_IDS;
+    if (recent->slots[slot].id != id || !recent->slots[slot].is_set) {
+        recent->slots[slot].id = id;
+        recent->slots[slot].meaning = history_value(ids, id, horizon, block->offset);
+        recent->slots[slot].is_set = true;
+    }
+    return recent->slots[slot].meaning;
 }
 
-static inline void set_type(struct pass *pass, struct run *run, struct event *event)
+static const struct event_type *type_without_metadata(struct pass *pass,
+                                                      const struct event_block *block)
 {
-    struct nettrace *trace = pass->trace;
-    const struct event_block *block = run->open->block;
-    if (run->reader.row.metadata_id != run->metadata_id || run->kind == NONE) {
-        run->metadata_id = run->reader.row.metadata_id;
-        run->kind = meaning(&trace->kind_ids, run->metadata_id, block, block->horizons.kinds);
-    }
-    if (run->kind != NONE) {
-        event->type = trace->kinds.items[run->kind].type;
-        return;
-    }
-    event->type = nettrace_unknown_type(trace);
-    if (event->type->count == 0)
+    const struct event_type *type = nettrace_unknown_type(pass->trace);
+    if (type->count == 0)
         warn(pass->warnings, WARNING_DAMAGE,
              "%s: from the block at byte %s on, some events lack the metadata that names them",
-             trace->label, number_grouped((double)block->offset, 0).text);
+             pass->trace->label, number_grouped((double)block->offset, 0).text);
+    return type;
 }
 
-static inline void set_stack(struct nettrace *trace, struct run *run, struct event *event)
+static inline void set_stack(struct nettrace *trace, const struct run *run, struct event *event)
 {
     const struct event_block *block = run->open->block;
-    if (run->reader.row.stack_id != run->stack_id || run->stack_id == 0) {
-        run->stack_id = run->reader.row.stack_id;
-        run->stack = meaning(&trace->stack_ids, run->stack_id, block, block->horizons.stacks);
-    }
-    event->stack =
-        run->stack == NONE ? (struct bytes){ 0 } : intern_bytes(&trace->stacks, run->stack);
-    event->stack_key = run->stack == NONE ? 0 : (uint64_t)run->stack + 1;
+    uint32_t stack =
+        stack_table_find(&trace->stacks, &block->stacks, block->offset, run->reader.row.stack_id);
+    event->stack = stack == NONE ? (struct bytes){ 0 } : intern_bytes(&trace->stacks.stacks, stack);
+    event->stack_key = stack == NONE ? 0 : (uint64_t)stack + 1;
 }
 
-static void set_thread_of_6(struct nettrace *trace, struct run *run, struct event *event)
+static void set_thread_of_6(struct nettrace *trace, const struct run *run, struct event *event)
 {
-    static const struct nettrace_thread unknown = { NO_ID, NO_ID, NULL };
     const struct event_block *block = run->open->block;
-    if (!run->thread || run->reader.row.thread != run->thread_index) {
-        run->thread_index = run->reader.row.thread;
-        uint32_t id =
-            meaning(&trace->thread_ids, run->thread_index, block, block->horizons.threads);
-        run->thread = id == NONE ? &unknown : (const void *)intern_bytes(&trace->threads, id).data;
-    }
-    event->pid = run->thread == &unknown ? trace->pid : run->thread->pid;
-    event->tid = run->thread->tid;
-    event->thread_name = run->thread->name;
+    uint32_t id = meaning(&run->open->threads, &trace->thread_ids, run->reader.row.thread,
+                          block->horizons.threads, block);
+    struct nettrace_thread thread = { trace->pid, NO_ID, NULL };
+    if (id != NONE)
+        memcpy(&thread, intern_bytes(&trace->threads, id).data, sizeof thread);
+    event->pid = thread.pid;
+    event->tid = thread.tid;
+    event->thread_name = thread.name;
 }
 
-static void apply_labels(struct nettrace *trace, const struct run *run, struct event *event)
+static void apply_labels(struct nettrace *trace, const struct run *run, uint32_t kind,
+                         struct event *event)
 {
     const struct event_block *block = run->open->block;
-    uint32_t id =
-        meaning(&trace->label_ids, run->reader.row.label_id, block, block->horizons.stacks);
+    uint32_t id = history_value(&trace->label_ids, run->reader.row.label_id, block->horizons.labels,
+                                block->offset);
     if (id == NONE)
         return;
     const struct label_list *list = (const void *)intern_bytes(&trace->label_lists, id).data;
     event->activity = list->activity;
     event->related_activity = list->related_activity;
-    if (list->overrides.which && run->kind != NONE)
-        event->type = nettrace_type_with(trace, run->kind, list->overrides);
+    if (list->overrides.which && kind != NONE)
+        event->type = nettrace_type_with(trace, kind, list->overrides);
 }
 
 static inline void fill_event(struct pass *pass, struct run *run, struct event *event)
@@ -194,12 +191,16 @@ static inline void fill_event(struct pass *pass, struct run *run, struct event *
     event->payload = row->payload;
     event->activity = row->activity;
     event->related_activity = row->related_activity;
-    set_type(pass, run, event);
+
+    const struct event_block *block = run->open->block;
+    uint32_t kind = meaning(&run->open->kinds, &trace->kind_ids, row->metadata_id,
+                            block->horizons.kinds, block);
+    event->type = kind == NONE ? type_without_metadata(pass, block) : trace->kinds.items[kind].type;
     set_stack(trace, run, event);
     if (trace->is_version_6)
         set_thread_of_6(trace, run, event);
     if (row->label_id)
-        apply_labels(trace, run, event);
+        apply_labels(trace, run, kind, event);
     catalog_observe(trace->stream.catalog, event);
 }
 
