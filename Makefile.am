@@ -623,6 +623,7 @@ manual_files = \
 	man/stackdive-filters.7 \
 	man/stackdive-formats.7 \
 	man/stackdive-recipes.7 \
+	man/stackdive-sources.7 \
 	man/stackdive-symbols.7 \
 	man/stackdive-viewer.7 \
 	man/stackdive-wpa.7 \
@@ -656,6 +657,8 @@ support_files = \
 	tests/support/samples.h \
 	tests/support/screen.c \
 	tests/support/screen.h \
+	tests/support/source_text.c \
+	tests/support/source_text.h \
 	tests/support/stack_query.c \
 	tests/support/stack_query.h \
 	tests/support/support.c \
@@ -669,7 +672,12 @@ support_files = \
 	tests/support/xpress_compress.c
 
 unit_files = \
+	tests/unit/analysis/activities.c \
+	tests/unit/analysis/catching.c \
+	tests/unit/analysis/event_sources.c \
+	tests/unit/analysis/joining.c \
 	tests/unit/analysis/regions.c \
+	tests/unit/analysis/thread_time.c \
 	tests/unit/analysis/wpa_files.c \
 	tests/unit/base/containers.c \
 	tests/unit/base/decimal.c \
@@ -703,6 +711,7 @@ unit_files = \
 	tests/unit/query/naming.c \
 	tests/unit/query/sampled.c \
 	tests/unit/query/tidy.c \
+	tests/unit/symbols/code_map.c \
 	tests/unit/symbols/demangle.c \
 	tests/unit/symbols/exports.c \
 	tests/unit/symbols/pdb.c \
@@ -720,6 +729,7 @@ cli_test_files = \
 	tests/cli/program.c \
 	tests/cli/record.c \
 	tests/cli/regions.c \
+	tests/cli/sources.c \
 	tests/cli/symbols.c \
 	tests/cli/tables.c \
 	tests/cli/tags.c \
@@ -741,6 +751,7 @@ corpus_files = \
 	tests/corpus/main.c \
 	tests/corpus/perfview_filters.c \
 	tests/corpus/saved_stacks.c \
+	tests/corpus/sources.c \
 	tests/corpus/symbols.c \
 	tests/corpus/wpa.c
 
@@ -751,6 +762,7 @@ other_files = \
 	build-aux/count-tests \
 	build-aux/make-deb \
 	build-aux/screenshot \
+	data/README.md \
 	data/completions/_stackdive \
 	data/completions/stackdive \
 	data/completions/stackdive.fish \

@@ -103,7 +103,7 @@ static class Search
     public static int BuildSuggestions(List<Book> books)
     {
         int total = 0;
-        foreach (var book in books.Take(160))
+        foreach (var book in books.Take(40))
             total += FindClosest(books, book.Title + "s").Cents;
         return total;
     }

@@ -28,7 +28,8 @@ struct weights {
     double total, broken, code, unnamed, homeless;
 };
 
-static struct content *contents_of(const struct frames *frames, const struct stacks *stacks)
+static struct content *contents_of(const struct frames *frames, const struct stacks *stacks,
+                                   const bool *has_symbol)
 {
     struct content *contents = allocate(stacks_count(stacks), sizeof *contents);
 
@@ -40,16 +41,17 @@ static struct content *contents_of(const struct frames *frames, const struct sta
         if (stack.caller != NONE)
             *content = contents[stack.caller];
         content->code += kind == FRAME_CODE || kind == FRAME_NATIVE;
-        content->unnamed += kind == FRAME_NATIVE;
+        content->unnamed += kind == FRAME_NATIVE && !(has_symbol && has_symbol[stack.frame]);
         content->homeless += kind == FRAME_NATIVE && name[0] == '?';
         content->is_broken |= kind == FRAME_MARKER && strcmp(name, "BROKEN") == 0;
     }
     return contents;
 }
 
-static struct weights weights_of(const struct frames *frames, const struct source *source)
+static struct weights weights_of(const struct frames *frames, const struct source *source,
+                                 const bool *has_symbol)
 {
-    struct content *contents = contents_of(frames, &source->stacks);
+    struct content *contents = contents_of(frames, &source->stacks, has_symbol);
     struct weights weights = { 0 };
 
     for (size_t i = 0; i < source->samples.count; i++) {
@@ -93,7 +95,7 @@ static void diagnose_unnamed(struct flaw *flaw, const struct recording *recordin
                  "let the program exit normally, or stop the recording first");
     else if (weights.homeless * 2 < weights.unnamed)
         diagnose(flaw, "native code is named by PDB files, which a trace does not hold",
-                 "give --symbols a folder or a symbol server");
+                 "give --symbols a folder or a symbol server that has them");
     else if (recording->trace->images.count == 0)
         diagnose(flaw, "the recording has no image events",
                  "record the kernel's Loader keyword too");
@@ -110,9 +112,16 @@ static double share_of(double part, double whole)
 
 struct flaws overview_flaws(const struct document *document, const struct source *source)
 {
+    return overview_flaws_named(document, source, NULL);
+}
+
+struct flaws overview_flaws_named(const struct document *document, const struct source *source,
+                                  const bool *has_symbol)
+{
     const struct trace *trace = &document->trace;
     bool is_nettrace = document->events && !document->events->is_etl;
-    struct weights weights = source ? weights_of(&trace->frames, source) : (struct weights){ 0 };
+    struct weights weights =
+        source ? weights_of(&trace->frames, source, has_symbol) : (struct weights){ 0 };
     double lost = (double)trace->events_lost;
     struct flaws flaws = { {
         [FLAW_LOST_EVENTS] = { "lost_events", "lost events",

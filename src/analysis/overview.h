@@ -31,5 +31,8 @@ struct flaws {
 
 /* `source` may be NULL. Frames count as the trace names them, before any symbol file is read. */
 struct flaws overview_flaws(const struct document *document, const struct source *source);
+/* The same once symbol files were read: `has_symbol` is by the trace's frame id, or NULL. */
+struct flaws overview_flaws_named(const struct document *document, const struct source *source,
+                                  const bool *has_symbol);
 
 #endif

@@ -10,6 +10,13 @@ struct known_address {
     bool is_set, is_return_address;
 };
 
+/* The last answer for a walk, which spares most samples a look-up in the memo. */
+struct known_walk {
+    double valid_until_ms;
+    uint32_t thread;
+    uint32_t stack; /* 1 + the stack, or 0 */
+};
+
 struct memo_entry *memo_entry(struct memo *memo, uint32_t base, uint32_t walk)
 {
     uint32_t fresh = (uint32_t)memo->entries.count;
@@ -140,27 +147,51 @@ bool resolver_is_broken(const struct resolver *resolver, uint32_t thread, struct
            !(is_kernel && strcasecmp(module, "ntoskrnl") == 0);
 }
 
-uint32_t resolver_stack(struct resolver *resolver, const struct note *note)
+/* A path's new stacks are made one after another, so the next is often right without a look-up. */
+static uint32_t push_frame(struct stacks *stacks, uint32_t caller, uint32_t frame)
 {
-    uint32_t walk = walks_settle(resolver->walks, note->walk);
-    struct memo_entry *entry = memo_entry(&resolver->memo, note->thread, walk);
+    if (caller + 1 < stacks_count(stacks)) {
+        struct stack next = stacks_get(stacks, caller + 1);
+        if (next.caller == caller && next.frame == frame)
+            return caller + 1;
+    }
+    return stacks_push(stacks, caller, frame);
+}
 
-    if (entry->stack != NONE && entry->valid_until_ms >= note->time_ms)
-        return entry->stack;
-
+static struct memo_entry build_stack(struct resolver *resolver, const struct note *note)
+{
     uint32_t stack = resolver_thread(resolver, note->thread);
     struct path path = resolver_path(resolver, note);
+
     if (resolver_is_broken(resolver, note->thread, path, false))
         stack = resolver_marker(resolver, stack, FRAME_MARKER, "BROKEN");
     for (size_t i = 0; i < path.count; i++)
-        stack = stacks_push(resolver->stacks, stack, path.steps[i].frame);
-    *entry = (struct memo_entry){ path.valid_until_ms, stack };
-    return stack;
+        stack = push_frame(resolver->stacks, stack, path.steps[i].frame);
+    return (struct memo_entry){ path.valid_until_ms, stack };
+}
+
+uint32_t resolver_stack(struct resolver *resolver, const struct note *note)
+{
+    if (note->walk == NONE)
+        return resolver_thread(resolver, note->thread);
+    ARRAY_EXTEND(resolver->known_walks, (size_t)note->walk + 1);
+
+    struct known_walk *known = &resolver->known_walks.items[note->walk];
+    if (known->stack && known->thread == note->thread && known->valid_until_ms >= note->time_ms)
+        return known->stack - 1;
+
+    struct memo_entry *entry =
+        memo_entry(&resolver->memo, note->thread, walks_settle(resolver->walks, note->walk));
+    if (entry->valid_until_ms < note->time_ms)
+        *entry = build_stack(resolver, note);
+    *known = (struct known_walk){ entry->valid_until_ms, note->thread, entry->stack + 1 };
+    return entry->stack;
 }
 
 void resolver_free(struct resolver *resolver)
 {
     ARRAY_FREE(resolver->addresses);
+    ARRAY_FREE(resolver->known_walks);
     ARRAY_FREE(resolver->process_stacks);
     ARRAY_FREE(resolver->thread_stacks);
     ARRAY_FREE(resolver->steps);

@@ -43,6 +43,7 @@ struct resolver {
     bool met_unknown_code;
 
     ARRAY(struct known_address) addresses;
+    ARRAY(struct known_walk) known_walks;
     ARRAY(uint32_t) process_stacks, thread_stacks; /* 1 + the stack, or 0 */
     ARRAY(struct step) steps;
     struct memo memo;

@@ -9,6 +9,7 @@ Suite *presets_suite(void);
 Suite *program_suite(void);
 Suite *record_suite(void);
 Suite *regions_suite(void);
+Suite *sources_suite(void);
 Suite *symbols_suite(void);
 Suite *tables_suite(void);
 Suite *tags_suite(void);
@@ -24,6 +25,7 @@ static suite_maker *const suites[] = {
     program_suite,
     record_suite,
     regions_suite,
+    sources_suite,
     symbols_suite,
     tables_suite,
     tags_suite,

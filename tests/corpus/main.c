@@ -1,6 +1,7 @@
 /* Runs every suite in this folder. */
 #include "tests/support/runner.h"
 
+Suite *corpus_sources_suite(void);
 Suite *event_counts_suite(void);
 Suite *first_answer_suite(void);
 Suite *perfview_filters_suite(void);
@@ -10,6 +11,7 @@ Suite *wpa_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
+    corpus_sources_suite,
     event_counts_suite,
     first_answer_suite,
     perfview_filters_suite,

@@ -1,8 +1,11 @@
 /* Runs every suite in this folder. */
 #include "tests/support/runner.h"
 
+Suite *activities_suite(void);
 Suite *arithmetic_suite(void);
+Suite *catching_suite(void);
 Suite *chrome_trace_suite(void);
+Suite *code_map_suite(void);
 Suite *containers_suite(void);
 Suite *cpuprofile_suite(void);
 Suite *damaged_files_suite(void);
@@ -10,10 +13,12 @@ Suite *decimal_suite(void);
 Suite *demangle_suite(void);
 Suite *etl_suite(void);
 Suite *event_list_suite(void);
+Suite *event_sources_suite(void);
 Suite *folded_suite(void);
 Suite *follow_stream_suite(void);
 Suite *frames_suite(void);
 Suite *input_suite(void);
+Suite *joining_suite(void);
 Suite *json_suite(void);
 Suite *names_suite(void);
 Suite *naming_suite(void);
@@ -35,6 +40,7 @@ Suite *symbol_path_suite(void);
 Suite *symbol_search_suite(void);
 Suite *symbol_server_suite(void);
 Suite *text_suite(void);
+Suite *thread_time_suite(void);
 Suite *tidy_suite(void);
 Suite *wpa_files_suite(void);
 Suite *wpa_profile_suite(void);
@@ -43,8 +49,11 @@ Suite *xpress_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
+    activities_suite,
     arithmetic_suite,
+    catching_suite,
     chrome_trace_suite,
+    code_map_suite,
     containers_suite,
     cpuprofile_suite,
     damaged_files_suite,
@@ -52,10 +61,12 @@ static suite_maker *const suites[] = {
     demangle_suite,
     etl_suite,
     event_list_suite,
+    event_sources_suite,
     folded_suite,
     follow_stream_suite,
     frames_suite,
     input_suite,
+    joining_suite,
     json_suite,
     names_suite,
     naming_suite,
@@ -77,6 +88,7 @@ static suite_maker *const suites[] = {
     symbol_search_suite,
     symbol_server_suite,
     text_suite,
+    thread_time_suite,
     tidy_suite,
     wpa_files_suite,
     wpa_profile_suite,

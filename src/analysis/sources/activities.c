@@ -231,7 +231,7 @@ static bool finish(struct job *job, struct error *error)
              job->recording->label);
     if (lineages_were_cut(activities->tasks.lineages))
         warn(warnings, WARNING_NOTE,
-             "a chain of tasks grew thousands of frames deep, and starts again from its thread");
+             "a chain of tasks grew hundreds of frames deep, and starts again from its thread");
     return ok;
 }
 

@@ -22,12 +22,11 @@ static void take(struct job *job, const struct sighting *sighting)
 }
 
 /* A profile sample without a stack still has the address that it interrupted. */
-static uint32_t stack_of_address(struct job *job, const struct note *note)
+static uint32_t add_own_address(struct job *job, const struct note *note, uint32_t stack)
 {
     struct place place = { process_of_thread(job->trace, note->thread), note->id, note->time_ms,
                            false };
     double valid_until_ms = note->time_ms;
-    uint32_t stack = resolver_thread(&job->resolver, note->thread);
 
     return stacks_push(&job->source->stacks,
                        resolver_marker(&job->resolver, stack, FRAME_MARKER, "BROKEN"),
@@ -36,18 +35,15 @@ static uint32_t stack_of_address(struct job *job, const struct note *note)
 
 static void replay(struct job *job, const struct note *note)
 {
-    double interval_ms = job->recording->census.sample_interval_ms;
+    bool is_profiled = note->kind == KIND_SAMPLE;
+    double weight = is_profiled ? job->recording->census.sample_interval_ms : note->number;
 
-    if (note->kind != KIND_SAMPLE)
-        job_add_sample(job, note, note->number);
-    else if (job_is_idle(job, note->thread))
+    if (job_is_idle(job, note->thread))
         return;
-    else if (walks_settle(job->resolver.walks, note->walk) != NONE)
-        job_add_sample(job, note, interval_ms);
-    else
-        ARRAY_PUSH(job->source->samples,
-                   (struct sample){ note->time_ms, interval_ms, stack_of_address(job, note),
-                                    note->thread });
+    uint32_t stack = resolver_stack(&job->resolver, note);
+    if (is_profiled && stack == resolver_thread(&job->resolver, note->thread))
+        stack = add_own_address(job, note, stack);
+    ARRAY_PUSH(job->source->samples, (struct sample){ note->time_ms, weight, stack, note->thread });
 }
 
 static bool finish(struct job *job, struct error *error)

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 /* A loop that awaits in two places adds frames on every turn, without end. */
-enum { DEEPEST_ORIGIN = 5000, DEEPEST_PARKED = 30 };
+enum { DEEPEST_ORIGIN = 500, DEEPEST_PARKED = 30 };
 
 enum role {
     ROLE_UNKNOWN, /* not looked at yet */

@@ -44,7 +44,7 @@ sealed class Events : EventSource
 
     [Event(1)] public void RequestStart(string route) => WriteEvent(1, route);
     [Event(2)] public void RequestStop(int status) => WriteEvent(2, status);
-    [Event(3)] public void CacheHit(int slot) => WriteEvent(3, slot);
+    [Event(3)] public void Query(string text) => WriteEvent(3, text);
 }
 
 static class Server
@@ -85,7 +85,7 @@ static class Server
 
     static void Handle(int route, bool fails)
     {
-        Events.Log.RequestStart($"/items/{route}");
+        Events.Log.RequestStart($"/api/catalogue/items/{route}?fields=title,price,stock");
         try
         {
             Parse(route, () => Compute(route, fails));
@@ -114,7 +114,7 @@ static class Server
             bytes[i] = (byte)(bytes[i - 1] * 31 + route);
         lock (Gate)
             kept = bytes;
-        Events.Log.CacheHit(route);
+        Events.Log.Query($"SELECT title, price, stock FROM items JOIN shelves USING (shelf) WHERE item = {route}");
         if (fails)
             throw new InvalidOperationException($"Route {route % 8} is closed.");
     }
