@@ -620,6 +620,7 @@ builtin_files = \
 	data/builtin/tidy.ini
 
 manual_files = \
+	man/stackdive-calls.7 \
 	man/stackdive-filters.7 \
 	man/stackdive-formats.7 \
 	man/stackdive-recipes.7 \
@@ -676,6 +677,7 @@ unit_files = \
 	tests/unit/analysis/catching.c \
 	tests/unit/analysis/event_sources.c \
 	tests/unit/analysis/joining.c \
+	tests/unit/analysis/profiler.c \
 	tests/unit/analysis/regions.c \
 	tests/unit/analysis/thread_time.c \
 	tests/unit/analysis/wpa_files.c \
@@ -684,6 +686,7 @@ unit_files = \
 	tests/unit/base/text.c \
 	tests/unit/events/payloads.c \
 	tests/unit/formats/damaged_files.c \
+	tests/unit/formats/debugtools.c \
 	tests/unit/formats/etl.c \
 	tests/unit/formats/follow.c \
 	tests/unit/formats/nettrace.c \
@@ -703,14 +706,17 @@ unit_files = \
 	tests/unit/main.c \
 	tests/unit/model/frames.c \
 	tests/unit/model/names.c \
+	tests/unit/model/value.c \
 	tests/unit/options/options.c \
 	tests/unit/options/profile.c \
 	tests/unit/pattern/patterns.c \
 	tests/unit/query/arithmetic.c \
+	tests/unit/query/call_query.c \
 	tests/unit/query/event_list.c \
 	tests/unit/query/naming.c \
 	tests/unit/query/sampled.c \
 	tests/unit/query/tidy.c \
+	tests/unit/query/unique.c \
 	tests/unit/symbols/code_map.c \
 	tests/unit/symbols/demangle.c \
 	tests/unit/symbols/exports.c \
@@ -720,6 +726,7 @@ unit_files = \
 	tests/unit/symbols/symbol_path.c
 
 cli_test_files = \
+	tests/cli/calls.c \
 	tests/cli/diff.c \
 	tests/cli/events.c \
 	tests/cli/formats.c \
@@ -746,6 +753,7 @@ screen_files = \
 	tests/screen/views_test.c
 
 corpus_files = \
+	tests/corpus/debugtools.c \
 	tests/corpus/event_counts.c \
 	tests/corpus/first_answer.c \
 	tests/corpus/main.c \

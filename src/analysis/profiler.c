@@ -118,7 +118,8 @@ static void push(struct profiler *profiler, struct profiled_thread *thread, cons
         return;
     }
     if (thread->root == NONE) {
-        thread->root = calls_add_thread(calls, frame_of_thread(profiler, thread), thread->pid);
+        thread->root =
+            calls_add_thread(calls, frame_of_thread(profiler, thread), thread->pid, thread->tid);
         calls->span[thread->root].start_ms = step->time_ms;
     }
     uint32_t caller = current_call(thread);

@@ -49,10 +49,10 @@ uint32_t calls_add(struct calls *calls, uint32_t parent, uint32_t frame, int64_t
     return call;
 }
 
-uint32_t calls_add_thread(struct calls *calls, uint32_t frame, int64_t pid)
+uint32_t calls_add_thread(struct calls *calls, uint32_t frame, int64_t pid, int64_t tid)
 {
     uint32_t call = calls_add(calls, NONE, frame, 0, CALL_THREAD);
-    ARRAY_PUSH(calls->threads, (struct call_thread){ call, pid });
+    ARRAY_PUSH(calls->threads, (struct call_thread){ call, pid, tid });
     return call;
 }
 
@@ -67,10 +67,24 @@ void calls_keep_times(struct calls *calls)
     calls->span = reallocate(NULL, calls->capacity, sizeof *calls->span);
 }
 
+static int compare_threads(const void *a, const void *b)
+{
+    const struct call_thread *x = a, *y = b;
+    if (x->pid != y->pid)
+        return COMPARE(x->pid, y->pid);
+    return x->tid != y->tid ? COMPARE(x->tid, y->tid) : COMPARE(x->call, y->call);
+}
+
 uint32_t *calls_sort(struct calls *calls)
 {
     uint32_t count = calls->count;
-    uint32_t *place = preorder_places(calls->parent, count, NULL);
+    ARRAY_SORT(calls->threads, compare_threads);
+    uint32_t *order = allocate(count, sizeof *order);
+    for (uint32_t call = 0, thread = 0; call < count; call++)
+        order[call] = calls->parent[call] == NONE ? calls->threads.items[thread++].call : call;
+    uint32_t *place = preorder_places(calls->parent, count, order);
+    free(order);
+
     calls->parent = preorder_move_parents(calls->parent, place, count);
     calls->frame = preorder_move(calls->frame, sizeof *calls->frame, place, count);
     calls->sequence = preorder_move(calls->sequence, sizeof *calls->sequence, place, count);

@@ -27,7 +27,7 @@ struct call_span {
 
 struct call_thread {
     uint32_t call;
-    int64_t pid; /* -1: unknown */
+    int64_t pid, tid; /* pid -1: unknown */
 };
 
 /* A method that the trace names, whether or not it was called. */
@@ -58,12 +58,14 @@ enum { CALLS_LIMIT = INT32_MAX };
 /* Each returns the new call. The caller keeps the count below CALLS_LIMIT. */
 uint32_t calls_add(struct calls *calls, uint32_t parent, uint32_t frame, int64_t sequence,
                    enum call_kind kind);
-uint32_t calls_add_thread(struct calls *calls, uint32_t frame, int64_t pid);
+uint32_t calls_add_thread(struct calls *calls, uint32_t frame, int64_t pid, int64_t tid);
 /* The id of a blob, for `values`; NONE for an empty one. */
 uint32_t calls_add_blob(struct calls *calls, struct bytes blob);
 /* Gives every call a span. Only for an empty trace. */
 void calls_keep_times(struct calls *calls);
-/* Puts calls that were added in time order into pre-order. Returns each one's new index, to free.
+/*
+ * Puts calls that were added in time order into pre-order, with the threads by process and id.
+ * Returns each one's new index, for the caller to free.
  */
 uint32_t *calls_sort(struct calls *calls);
 /* Frees the content, not the struct. */

@@ -6,12 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-uint32_t *preorder_places(const uint32_t *parent, uint32_t count, const uint32_t *sequence)
+uint32_t *preorder_descendants(const uint32_t *parent, uint32_t count)
 {
     uint32_t *below = allocate(count, sizeof *below);
     for (uint32_t node = count; node-- > 0;)
         if (parent[node] != NONE)
             below[parent[node]] += below[node] + 1;
+    return below;
+}
+
+uint32_t *preorder_places(const uint32_t *parent, uint32_t count, const uint32_t *sequence)
+{
+    uint32_t *below = preorder_descendants(parent, count);
 
     /* First each node's distance from its parent, then the sum of those on the way down. */
     uint32_t *place = allocate(count, sizeof *place);

@@ -5,10 +5,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* A parent must precede its children, and a root's parent is NONE. The caller frees each result. */
+
+/* How many nodes are below each. */
+uint32_t *preorder_descendants(const uint32_t *parent, uint32_t count);
 /*
- * Each node's index in pre-order, for the caller to free. A parent must precede its children, and
- * a root's parent is NONE. Siblings keep the order that they have in `sequence`, a list of all the
- * nodes; NULL stands for 0, 1, 2 and so on.
+ * Each node's index in pre-order. Siblings keep the order that they have in `sequence`, a list of
+ * all the nodes; NULL stands for 0, 1, 2 and so on.
  */
 uint32_t *preorder_places(const uint32_t *parent, uint32_t count, const uint32_t *sequence);
 

@@ -1,8 +1,7 @@
 #include "query/call_filter.h"
 
+#include "query/tidy.h"
 #include "query/value_parse.h"
-
-#include <math.h>
 
 enum { CALLS_PER_UPDATE = 16 * 1024 };
 
@@ -22,7 +21,15 @@ static const struct {
     { "--parent-method-name", offsetof(struct query, parent.name), PART_METHOD },
     { "--drop", offsetof(struct query, drop), PART_ANY_NAME },
     { "--fold-frame", offsetof(struct query, fold_frames), PART_ANY_NAME },
+    { "--mine", offsetof(struct query, mine), PART_MODULE },
+    { "--mine", offsetof(struct query, mine), PART_ANY_NAME },
 };
+
+bool query_folds_calls(const struct query *query)
+{
+    return query->fold_frames.count + query->mine.count > 0 || query->my_code ||
+           query->recursion == RECURSION_COLLAPSE;
+}
 
 bool call_options_apply(const struct query *query, bool is_from_events, struct error *error)
 {
@@ -39,6 +46,8 @@ bool call_options_apply(const struct query *query, bool is_from_events, struct e
           "a DebugTools export is of one process, which it does not name; try --thread" },
         { query->regions.count > 0, "--region",
           "regions choose samples, and a call trace has none; try --called-from" },
+        { query->by_tags, "--by-tags",
+          "tags sort samples, and a call trace has none; try --group" },
         { query->idle, "--idle", no_waits },
         { query->no_waits, "--no-waits", no_waits },
         { query->addresses, "--addresses", "a call trace has methods, not addresses" },
@@ -75,6 +84,7 @@ bool call_filter_init(struct call_filter *filter, const struct trace *trace,
     *filter = (struct call_filter){
         .trace = trace,
         .query = query,
+        .tidy = query->my_code && query->mine.count == 0 ? tidy_rules_new() : NULL,
         .tests_values = value_option_given(query) != NULL,
         .tests_parent =
             query->parent.module.count + query->parent.type.count + query->parent.name.count > 0,
@@ -129,6 +139,15 @@ bool call_frame_matches(struct matcher *matcher, struct texts patterns, const st
     return matcher_matches_frame(matcher, frame);
 }
 
+/* True of all code unless --my-code or --mine is given. */
+static bool is_mine(struct call_filter *filter, const struct frame *method)
+{
+    if (filter->tidy)
+        return !(tidy_traits(filter->tidy, method) & TRAIT_FRAMEWORK);
+    return passes(filter, MATCH_MY_MODULE, MATCH_MY_MODULE, method) ||
+           passes(filter, MATCH_MY_NAME, MATCH_MY_NAME, method);
+}
+
 static uint8_t traits_of(struct call_filter *filter, uint32_t id)
 {
     struct matcher *matchers = filter->matchers;
@@ -144,7 +163,7 @@ static uint8_t traits_of(struct call_filter *filter, uint32_t id)
         traits |= TRAIT_PARENT;
     if (matcher_matches_frame(&matchers[MATCH_CALLED_FROM], &frame))
         traits |= TRAIT_CALLER;
-    if (matcher_matches_frame(&matchers[MATCH_FOLD], &frame))
+    if (matcher_matches_frame(&matchers[MATCH_FOLD], &frame) || !is_mine(filter, &frame))
         traits |= TRAIT_FOLDED;
     return traits;
 }
@@ -189,6 +208,11 @@ void call_filter_mark_scope(struct call_filter *filter, const struct calls *call
     bool has_times = calls->span && (query->start_ms.is_set || query->end_ms.is_set);
     bool has_callers = query->called_from.count > 0;
     uint8_t at_top = !has_callers || filter->has_any_caller ? MARK_UNDER_CALLER : 0;
+    if (!has_times && !has_callers && calls->count > first &&
+        query->processes.count + query->threads.count + query->drop.count == 0) {
+        memset(marks + first, MARK_IN_SCOPE | MARK_UNDER_CALLER, calls->count - first);
+        return;
+    }
 
     for (uint32_t call = first, count = calls->count; call < count; call++) {
         uint32_t parent = parents[call];
@@ -248,8 +272,9 @@ bool call_filter_finish(struct call_filter *filter, struct warnings *warnings, s
     for (size_t i = 0; i < CALL_MATCHER_COUNT; i++) {
         if (!matcher_ok(&filter->matchers[i], error))
             return false;
-        matcher_warn_unmatched(&filter->matchers[i], matcher_options[i].option,
-                               &filter->trace->frames, warnings);
+        if (i < MATCH_MY_MODULE) /* --mine need only match in one of its two ways */
+            matcher_warn_unmatched(&filter->matchers[i], matcher_options[i].option,
+                                   &filter->trace->frames, warnings);
     }
     if (filter->tests_values && calls && !calls->values)
         warn(warnings, WARNING_PLAIN,
@@ -268,6 +293,8 @@ void call_filter_free(struct call_filter *filter)
     picker_free(&filter->processes);
     picker_free(&filter->threads);
     map_free(&filter->process_of_pid);
+    if (filter->tidy)
+        tidy_rules_free(filter->tidy);
     value_filters_free(filter->values);
     ARRAY_FREE(filter->sequences);
     ARRAY_FREE(filter->traits);

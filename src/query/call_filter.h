@@ -10,7 +10,7 @@
 #include "query/value_filter.h"
 
 /* What the patterns make of a method or a thread. */
-enum frame_trait {
+enum method_trait {
     TRAIT_NAMED = 1, /* passes --include, --exclude and the --method-* options */
     TRAIT_PARENT = 2, /* passes the --parent-method-* options */
     TRAIT_CALLER = 4, /* named by --called-from */
@@ -41,6 +41,8 @@ enum call_matcher {
     MATCH_PARENT_METHOD,
     MATCH_DROP,
     MATCH_FOLD,
+    MATCH_MY_MODULE,
+    MATCH_MY_NAME,
     CALL_MATCHER_COUNT,
 };
 
@@ -50,6 +52,7 @@ struct call_filter {
     struct matcher matchers[CALL_MATCHER_COUNT];
     struct picker processes, threads;
     struct map process_of_pid;
+    struct tidy_rules *tidy; /* NULL unless --my-code needs to know what is framework */
     struct value_filters *values; /* never NULL once it is made */
     bool tests_values, tests_parent, has_any_caller;
     ARRAY(int64_t) sequences; /* sorted */
@@ -80,6 +83,8 @@ bool call_filter_has_sequence(const struct call_filter *filter, int64_t sequence
 bool call_filter_finish(struct call_filter *filter, struct warnings *warnings, struct error *error);
 void call_filter_free(struct call_filter *filter);
 
+/* Whether the query folds calls into their callers. */
+bool query_folds_calls(const struct query *query);
 /* For --through and the like: whether a frame matches. A thread must be named in full. */
 bool call_frame_matches(struct matcher *matcher, struct texts patterns, const struct frame *frame);
 /* Fails, saying why, if the query has an option that means nothing for a call trace. */

@@ -79,11 +79,11 @@ static bool list_called(struct method_list *list, const struct trace *trace,
     return ok;
 }
 
-/* A stack names a method without its id, so overloads are seen together. */
+/* A stack has no method ids, and may give the module as its precompiled image. */
 static struct bytes key_of(struct buffer *key, const struct frame *frame)
 {
     buffer_truncate(key, 0);
-    buffer_format(key, "%s!%s.%s", frame->module, frame->type, frame->method);
+    buffer_format(key, "%s.%s", frame->type, frame->method);
     return buffer_bytes(key);
 }
 
@@ -92,7 +92,7 @@ static bool find_sampled(struct intern *sampled, struct method_list *list,
                          struct progress *progress, struct error *error)
 {
     struct query stacks = without_names(query);
-    stacks.verbatim = true;
+    stacks.verbatim = stacks.no_symbols = true;
     struct result *result = query_run(document, &stacks, NULL, progress, error);
     if (!result)
         return false;

@@ -148,7 +148,7 @@ static void draw_sketch(struct sketch *sketch, const struct call_selection *sele
     tree->call = reallocate(NULL, room, sizeof *tree->call);
     tree->frame = reallocate(NULL, room, sizeof *tree->frame);
     tree->flags = reallocate(NULL, room, sizeof *tree->flags);
-    if (query->fold_frames.count > 0 || query->recursion == RECURSION_COLLAPSE)
+    if (query_folds_calls(query))
         sketch->absorbed = allocate(room, sizeof *sketch->absorbed);
 
     size_t opened_count = extras ? extras->opened_call_count : 0;
@@ -214,7 +214,7 @@ static uint32_t *shape_tree(struct tree *tree, struct sketch *sketch, const stru
         .keeps_callees = query->descendants,
     };
     struct plan plan = plan_make(&outline, query->unique);
-    if (query->unique == UNIQUE_SIBLING || query->unique == UNIQUE_ADOPT)
+    if (query->unique == UNIQUE_ADOPT)
         plan_sort(&plan, from->count, NULL);
     if (from->first_time)
         plan_move_times(&plan, from, tree);

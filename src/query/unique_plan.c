@@ -80,24 +80,52 @@ static void keep_first(const struct outline *outline, uint8_t *verdicts, bool *i
 }
 
 /* Subtrees are compared by a 64-bit hash; among a million, two collide once in 37 million runs. */
-static void keep_new_subtrees(const struct outline *outline, uint8_t *verdicts)
+static uint64_t *hash_subtrees(const struct outline *outline, size_t *branch_count)
 {
     const uint32_t *parent = outline->parent;
     uint64_t *shape = allocate(outline->count, sizeof *shape);
     uint64_t weight_of_order = outline->is_in_call_order ? 0x9E3779B97F4A7C15U : 1;
     for (uint32_t node = outline->count; node-- > 1;) {
-        shape[node] = hash_number(shape[node] ^ hash_number((uint64_t)outline->method[node] + 1));
+        uint64_t own = hash_number(shape[node] + outline->method[node] + 1);
         if (!(outline->roles[node] & ROLE_EXTRA))
-            shape[parent[node]] = shape[parent[node]] * weight_of_order + shape[node];
+            shape[parent[node]] = shape[parent[node]] * weight_of_order + own;
+        *branch_count += shape[node] != 0;
+        shape[node] = shape[node] != 0 ? own : 0;
     }
-    struct map first_of_shape = { 0 };
+    return shape;
+}
+
+/* Adds a hash, which is never 0, to a set that has room. False if it was there. */
+static bool add_shape(uint64_t *slots, size_t slot_count, uint64_t shape)
+{
+    size_t at = (size_t)((shape >> 32) * slot_count >> 32);
+    while (slots[at] != 0 && slots[at] != shape)
+        at = at + 1 < slot_count ? at + 1 : 0;
+    bool is_new = slots[at] == 0;
+    slots[at] = shape;
+    return is_new;
+}
+
+/* A leaf has the shape 0, and goes by its method. The set is our own so that it can prefetch. */
+static void keep_new_subtrees(const struct outline *outline, uint8_t *verdicts, bool *is_seen)
+{
+    enum { LOOK_AHEAD = 24 };
+    size_t branch_count = 0;
+    uint64_t *shape = hash_subtrees(outline, &branch_count);
+    size_t slot_count = branch_count + branch_count / 4 + 1;
+    uint64_t *slots = allocate(slot_count, sizeof *slots);
     for (uint32_t node = 1; node < outline->count; node++) {
-        if (verdicts[parent[node]] && !(outline->roles[node] & ROLE_EXTRA) &&
-            (outline->roles[node] & ROLE_OWNER ||
-             map_get_or_put(&first_of_shape, shape[node], node) == node))
+        if (outline->count - node > LOOK_AHEAD)
+            __builtin_prefetch(&slots[(shape[node + LOOK_AHEAD] >> 32) * slot_count >> 32]);
+        if (!verdicts[outline->parent[node]] || outline->roles[node] & ROLE_EXTRA)
+            continue;
+        bool *is_leaf_seen = &is_seen[outline->method[node]];
+        if (outline->roles[node] & ROLE_OWNER ||
+            (shape[node] ? add_shape(slots, slot_count, shape[node]) : !*is_leaf_seen))
             verdicts[node] = KEPT;
+        *is_leaf_seen |= shape[node] == 0;
     }
-    map_free(&first_of_shape);
+    free(slots);
     free(shape);
 }
 
@@ -123,7 +151,7 @@ static uint8_t *judge(const struct outline *outline, enum uniqueness mode)
     if (mode == UNIQUE_FIRST)
         keep_first(outline, verdicts, is_seen);
     else if (mode == UNIQUE_SUBTREE)
-        keep_new_subtrees(outline, verdicts);
+        keep_new_subtrees(outline, verdicts, is_seen);
     else
         keep_new_methods(outline, verdicts, 0, is_seen);
     if (outline->is_in_call_order)
@@ -146,6 +174,7 @@ static void plan_removals(struct plan *plan, const struct outline *outline, enum
     uint8_t *verdicts = judge(outline, mode);
     uint32_t *row_of_method = allocate(outline->method_count, sizeof *row_of_method);
     uint8_t lost = NODE_LOST_CHILDREN | (outline->is_in_call_order ? NODE_HAS_MORE : 0);
+    plan->row_of[0] = add_row(plan, NONE, 0, outline->roles[0]);
     for (uint32_t node = 1; node < outline->count; node++) {
         uint32_t parent = outline->parent[node], above = plan->row_of[parent], row = NONE;
         uint8_t roles = outline->roles[node];
@@ -165,26 +194,77 @@ static void plan_removals(struct plan *plan, const struct outline *outline, enum
     free(verdicts);
 }
 
+/* Nodes that will share a row, chained through `row_of` until they have it. */
+struct group {
+    uint32_t first, parent_row;
+};
+
+struct merger {
+    const struct outline *outline;
+    struct plan *plan;
+    uint32_t *size; /* by node, without the node itself */
+    struct latest_child {
+        uint32_t parent_row, node;
+    } * latest; /* by method; node 0 until there is one */
+    ARRAY(struct group) waiting;
+};
+
+static void group_children(struct merger *merger, uint32_t node, uint32_t row)
+{
+    const struct outline *outline = merger->outline;
+    struct plan *plan = merger->plan;
+    uint32_t last = node + merger->size[node];
+    for (uint32_t child = node + 1; child <= last; child += merger->size[child] + 1) {
+        struct latest_child *latest = &merger->latest[outline->method[child]];
+        if (outline->roles[child] & ROLE_EXTRA && !(plan->flags[row] & ROLE_OPENED)) {
+            plan->flags[row] |= NODE_HAS_MORE;
+            continue;
+        }
+        if (latest->node != 0 && latest->parent_row == row && !(outline->roles[child] & ROLE_OWNER))
+            plan->row_of[latest->node] = child;
+        else
+            ARRAY_PUSH(merger->waiting, (struct group){ child, row });
+        *latest = (struct latest_child){ row, child };
+    }
+}
+
+static void merge_group(struct merger *merger, struct group group)
+{
+    struct plan *plan = merger->plan;
+    uint32_t row = add_row(plan, group.parent_row, group.first, 0);
+    for (uint32_t node = group.first; node != NONE; node = plan->row_of[node])
+        plan->flags[row] |= merger->outline->roles[node];
+
+    size_t first = merger->waiting.count;
+    for (uint32_t node = group.first, next; node != NONE; node = next) {
+        next = plan->row_of[node];
+        plan->row_of[node] = row;
+        group_children(merger, node, row);
+    }
+    /* The stack must give them back in call order. */
+    for (size_t last = merger->waiting.count; first + 1 < last; first++, last--) {
+        struct group swapped = merger->waiting.items[first];
+        merger->waiting.items[first] = merger->waiting.items[last - 1];
+        merger->waiting.items[last - 1] = swapped;
+    }
+}
+
+/* One row at a time, depth first: no hashing is needed, and the rows come out in pre-order. */
 static void plan_merges(struct plan *plan, const struct outline *outline)
 {
-    struct map row_of_path = { 0 };
-    for (uint32_t node = 1; node < outline->count; node++) {
-        uint32_t above = plan->row_of[outline->parent[node]], row = NONE;
-        uint8_t roles = outline->roles[node];
-        if (above != NONE && roles & ROLE_EXTRA && !(plan->flags[above] & ROLE_OPENED)) {
-            plan->flags[above] |= NODE_HAS_MORE;
-        } else if (roles & ROLE_OWNER) {
-            row = add_row(plan, above, node, roles);
-        } else if (above != NONE) {
-            row = map_get_or_put(&row_of_path, key_of_pair(above, outline->method[node]),
-                                 plan->count);
-            if (row == plan->count)
-                add_row(plan, above, node, roles);
-            plan->flags[row] |= roles;
-        }
-        plan->row_of[node] = row;
-    }
-    map_free(&row_of_path);
+    struct merger merger = {
+        .outline = outline,
+        .plan = plan,
+        .size = preorder_descendants(outline->parent, outline->count),
+        .latest = allocate(outline->method_count, sizeof *merger.latest),
+    };
+    memset(plan->row_of, 0xFF, outline->count * sizeof *plan->row_of);
+    ARRAY_PUSH(merger.waiting, (struct group){ 0, NONE });
+    while (merger.waiting.count > 0)
+        merge_group(&merger, merger.waiting.items[--merger.waiting.count]);
+    ARRAY_FREE(merger.waiting);
+    free(merger.latest);
+    free(merger.size);
 }
 
 struct plan plan_make(const struct outline *outline, enum uniqueness mode)
@@ -196,7 +276,6 @@ struct plan plan_make(const struct outline *outline, enum uniqueness mode)
         .flags = reallocate(NULL, outline->count, sizeof *plan.flags),
         .row_of = reallocate(NULL, outline->count, sizeof *plan.row_of),
     };
-    plan.row_of[0] = add_row(&plan, NONE, 0, outline->roles[0]);
     if (mode == UNIQUE_SIBLING)
         plan_merges(&plan, outline);
     else

@@ -26,7 +26,8 @@ struct outline {
     bool keeps_callees; /* with targets: `first` also keeps what is new below a match */
 };
 
-/* The rows that are left; row 0 is ROOT, and a parent precedes its children. */
+/* The rows that are left; row 0 is ROOT. They are in pre-order, but after `adopt` need plan_sort().
+ */
 struct plan {
     uint32_t count;
     uint32_t *parent; /* by row */

@@ -74,8 +74,7 @@ void call_cells_fill(struct call_cells *maker, uint32_t call, const struct call_
     call_label_set(&maker->label, call);
 
     memset(cells, 0, CALL_CELL_COUNT * sizeof *cells);
-    cells[CALL_CELL_THREAD] =
-        cell_integer(frames_get(&trace->frames, calls->frame[thread->call]).id);
+    cells[CALL_CELL_THREAD] = cell_integer(thread->tid);
     cells[CALL_CELL_NAME] = cell_text(frame->name);
     cells[CALL_CELL_NAME].frame = frame;
     cells[CALL_CELL_KIND] = cell_text(call_kind_name(calls->kind[call]));

@@ -59,8 +59,7 @@ static bool add_call(struct listing *listing, uint32_t call, const struct call_t
 
 static bool has_list_options(const struct query *query, struct error *error)
 {
-    if (query_merges_calls(query) || query->fold_frames.count > 0 ||
-        query->recursion == RECURSION_COLLAPSE)
+    if (query_merges_calls(query) || query_folds_calls(query))
         return FAIL(error, ERROR_USAGE,
                     "`frames` lists single calls, which inverting, grouping and folding would "
                     "merge; use `tree` or `top`");

@@ -1,6 +1,7 @@
 /* Runs every suite in this folder. */
 #include "tests/support/runner.h"
 
+Suite *calls_suite(void);
 Suite *diff_suite(void);
 Suite *events_suite(void);
 Suite *formats_suite(void);
@@ -17,6 +18,7 @@ Suite *wprp_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
+    calls_suite,
     diff_suite,
     events_suite,
     formats_suite,

@@ -2,6 +2,7 @@
 #include "tests/support/runner.h"
 
 Suite *corpus_sources_suite(void);
+Suite *debugtools_suite(void);
 Suite *event_counts_suite(void);
 Suite *first_answer_suite(void);
 Suite *perfview_filters_suite(void);
@@ -12,6 +13,7 @@ Suite *wpa_suite(void);
 static suite_maker *const suites[] = {
     /* clang-format off */
     corpus_sources_suite,
+    debugtools_suite,
     event_counts_suite,
     first_answer_suite,
     perfview_filters_suite,

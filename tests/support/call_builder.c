@@ -2,6 +2,7 @@
 
 #include "base/intern.h"
 #include "formats/debugtools/base64.h"
+#include "formats/debugtools/debugtools.h"
 
 #include <stdlib.h>
 
@@ -104,4 +105,19 @@ void calls_xml(struct buffer *out, const char *calls)
     buffer_free(&builder.frames);
     intern_free(&builder.names);
     ARRAY_FREE(builder.open);
+}
+
+struct trace trace_of_calls(const char *calls)
+{
+    struct buffer xml = { 0 };
+    calls_xml(&xml, calls);
+    struct stream *text = stream_of_bytes(buffer_bytes(&xml));
+    struct trace trace = { 0 };
+    struct error error;
+    bool has_ended;
+    if (!debugtools_parse(text, "calls.xml", &trace, &has_ended, NULL, &error))
+        abort();
+    stream_close(text);
+    buffer_free(&xml);
+    return trace;
 }

@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TESTS_SUPPORT_CALL_BUILDER_H
 #define STACKDIVE_TESTS_SUPPORT_CALL_BUILDER_H
 
-#include "base/buffer.h"
+#include "model/trace.h"
 
 /* The manual's example for the uniqueness modes. */
 #define EXAMPLE_CALLS "@7{first{second{third{second{fourth} second{fourth}}} second}}"
@@ -14,6 +14,9 @@
  * named after the first part of the type. Sequences count from 1 in each thread.
  */
 void calls_xml(struct buffer *out, const char *calls);
+
+/* The same calls as the reader sees them. The caller frees the trace. */
+struct trace trace_of_calls(const char *calls);
 
 /* Appends the bytes that pairs of hex digits spell, passing over spaces. */
 void put_hex(struct buffer *out, struct bytes digits);

@@ -3,12 +3,14 @@
 
 Suite *activities_suite(void);
 Suite *arithmetic_suite(void);
+Suite *call_query_suite(void);
 Suite *catching_suite(void);
 Suite *chrome_trace_suite(void);
 Suite *code_map_suite(void);
 Suite *containers_suite(void);
 Suite *cpuprofile_suite(void);
 Suite *damaged_files_suite(void);
+Suite *debugtools_suite(void);
 Suite *decimal_suite(void);
 Suite *demangle_suite(void);
 Suite *etl_suite(void);
@@ -31,6 +33,7 @@ Suite *pe_exports_suite(void);
 Suite *perf_script_suite(void);
 Suite *perfview_suite(void);
 Suite *pprof_suite(void);
+Suite *profiler_suite(void);
 Suite *recognition_suite(void);
 Suite *region_search_suite(void);
 Suite *sampled_suite(void);
@@ -42,6 +45,8 @@ Suite *symbol_server_suite(void);
 Suite *text_suite(void);
 Suite *thread_time_suite(void);
 Suite *tidy_suite(void);
+Suite *unique_suite(void);
+Suite *value_suite(void);
 Suite *wpa_files_suite(void);
 Suite *wpa_profile_suite(void);
 Suite *xml_suite(void);
@@ -51,12 +56,14 @@ static suite_maker *const suites[] = {
     /* clang-format off */
     activities_suite,
     arithmetic_suite,
+    call_query_suite,
     catching_suite,
     chrome_trace_suite,
     code_map_suite,
     containers_suite,
     cpuprofile_suite,
     damaged_files_suite,
+    debugtools_suite,
     decimal_suite,
     demangle_suite,
     etl_suite,
@@ -79,6 +86,7 @@ static suite_maker *const suites[] = {
     perf_script_suite,
     perfview_suite,
     pprof_suite,
+    profiler_suite,
     recognition_suite,
     region_search_suite,
     sampled_suite,
@@ -90,6 +98,8 @@ static suite_maker *const suites[] = {
     text_suite,
     thread_time_suite,
     tidy_suite,
+    unique_suite,
+    value_suite,
     wpa_files_suite,
     wpa_profile_suite,
     xml_suite,

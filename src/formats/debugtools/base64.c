@@ -28,7 +28,7 @@ static int value_of_digit(uint8_t c)
 
 bool base64_decode(struct buffer *out, struct bytes text)
 {
-    uint8_t block[256];
+    uint8_t block[64] = { 0 };
     size_t size = 0, at = 0;
     uint32_t pending = 0, pending_bits = 0;
     for (; at < text.size; at++) {

@@ -111,7 +111,7 @@ static uint32_t add_thread(struct reader *reader, int64_t tid, const char *name)
     uint32_t frame = calls_thread_frame(&trace->frames, tid, name);
     struct thread thread = { NONE, tid, frames_get(&trace->frames, frame).method, 0 };
     ARRAY_PUSH(trace->threads, thread);
-    return calls_add_thread(reader->calls, frame, -1);
+    return calls_add_thread(reader->calls, frame, -1, tid);
 }
 
 static void read_thread(struct reader *reader, const struct xml_element *element)

@@ -195,28 +195,13 @@ static void write_frames(struct writer *writer)
         close_element(writer, "Frames");
 }
 
-/* Leaves out only the exceptions of threads that the query left out. */
+/* All of them: a filter on calls says nothing about exceptions. */
 static void write_exceptions(struct writer *writer)
 {
-    const struct calls *calls = writer->calls;
-    const struct trace *trace = writer->trace;
-    struct map is_written = { 0 };
-    for (size_t i = 0; i < calls->threads.count; i++) {
-        uint32_t frame = calls->frame[calls->threads.items[i].call];
-        map_put(&is_written, (uint64_t)frames_get(&trace->frames, frame).id, false);
-    }
-    for (uint32_t top = 1; top < writer->tree->count; top = writer->tree->end[top]) {
-        uint32_t frame = calls->frame[calls_thread_of(calls, writer->tree->call[top])->call];
-        map_put(&is_written, (uint64_t)frames_get(&trace->frames, frame).id, true);
-    }
-    for (size_t i = 0; i < trace->exceptions.count; i++) {
-        const struct exception *exception = &trace->exceptions.items[i];
-        if (map_get(&is_written, (uint64_t)exception->tid) == false)
-            continue;
+    for (size_t i = 0; i < writer->trace->exceptions.count; i++) {
         start_line(writer);
-        instruction_write(&writer->text, exception, calls);
+        instruction_write(&writer->text, &writer->trace->exceptions.items[i], writer->calls);
     }
-    map_free(&is_written);
 }
 
 bool debugtools_write(const struct write_request *request, struct error *error)
