@@ -581,6 +581,8 @@ tui_files = \
 	tui/terminal/terminal.h \
 	tui/timeline.c \
 	tui/timeline.h \
+	tui/times.c \
+	tui/times.h \
 	tui/tui.c \
 	tui/tui.h \
 	tui/views/callers.c \

@@ -9,7 +9,7 @@ enum {
     SHORT_TITLE = 3,
     ROWS_FOR_TABS = 8,
     MOST_NOTE_ROWS = 4,
-    WIDEST_DESCRIPTION = 160, /* it changes with every move, so this bounds what a move sends */
+    WIDEST_DESCRIPTION = 132, /* it changes with every move, so this bounds what a move sends */
 };
 
 static bool has_whole_tabs(void)

@@ -226,6 +226,7 @@ void scene_free(struct scene *scene)
     free(scene->first_folds);
     baseline_free(&scene->baseline);
     top_free(&scene->top);
+    times_free(&scene->times);
     free(scene->name_hash);
     warnings_free(&scene->warnings);
     arena_free(&scene->arena);
@@ -268,29 +269,6 @@ struct map scene_nodes_by_name(const struct scene *scene)
             map_put(&nodes, scene->name_hash[frame], best[frame]);
     free(best);
     return nodes;
-}
-
-void scene_add_times(const struct scene *scene, uint32_t node, struct strip *strip)
-{
-    const struct tree *tree = scene->tree;
-    if (!tree->times)
-        return;
-    bool has_length = scene->result->is_time_metric;
-    for (uint32_t i = tree->first_time[node]; i < tree->first_time[tree->end[node]]; i++)
-        strip_add(strip, tree->times[i].time_ms, has_length ? tree->times[i].weight : 0,
-                  tree->times[i].weight);
-}
-
-void scene_add_times_of_name(const struct scene *scene, uint64_t name_hash, struct strip *strip)
-{
-    for (uint32_t node = 1; scene->tree->times && node < scene->tree->count;) {
-        if (scene_name_hash(scene, node) != name_hash) {
-            node++;
-            continue;
-        }
-        scene_add_times(scene, node, strip);
-        node = scene->tree->end[node];
-    }
 }
 
 double scene_share(const struct scene *scene, double weight)

@@ -7,8 +7,9 @@
 #include "query/diff.h"
 #include "query/result.h"
 #include "query/top.h"
+#include "tui/times.h"
 #include "tui/widgets/foldout.h"
-#include "tui/widgets/strip.h"
+
 #include "tui/worker.h"
 
 struct scene {
@@ -30,6 +31,7 @@ struct scene {
     struct warnings warnings; /* the trace's too */
     bool has_events;
     double start_ms, end_ms; /* the time that it covers; equal when it has no times */
+    struct times times;
     struct arena arena;
     struct source_listing *sources;
     size_t source_count;
@@ -61,10 +63,6 @@ uint32_t scene_heaviest_child(const struct tree *tree, uint32_t node);
 uint32_t scene_node_named(const struct scene *scene, uint64_t name_hash);
 /* For each name's hash its heaviest node; in a tree of calls, its first. The caller frees it. */
 struct map scene_nodes_by_name(const struct scene *scene);
-
-/* Adds to the strip when a node's subtree ran; or when all frames of a name did. */
-void scene_add_times(const struct scene *scene, uint32_t node, struct strip *strip);
-void scene_add_times_of_name(const struct scene *scene, uint64_t name_hash, struct strip *strip);
 
 /* A weight's part of the whole tree's, from 0 to 1. */
 double scene_share(const struct scene *scene, double weight);

@@ -21,6 +21,7 @@ static const struct job_type open_job = { "opening", open_file, note_open, NULL 
 
 struct scene_order {
     const char *key;
+    int columns;
     ARRAY(uint32_t) opened_calls;
     struct scene *scene;
 };
@@ -29,6 +30,8 @@ static bool make_scene(void *data, const struct work *work)
 {
     struct scene_order *order = data;
     order->scene = scene_make(work, order->opened_calls.items, order->opened_calls.count);
+    if (order->scene)
+        timeline_gather_times(order->scene, order->columns);
     return order->scene != NULL;
 }
 
@@ -86,6 +89,7 @@ static struct job order_scene(const struct app *app)
 {
     struct scene_order *order = allocate(1, sizeof *order);
     order->key = app->key;
+    order->columns = COLS;
     for (size_t i = 0; i < app->opened_calls.count; i++)
         ARRAY_PUSH(order->opened_calls, app->opened_calls.items[i]);
     return (struct job){ &scene_job, order };

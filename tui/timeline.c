@@ -10,7 +10,7 @@ enum { ROWS_FOR_MARKS = 20, LEAP = 8 };
 static int decimals_of(const struct scene *scene)
 {
     double cell_ms = (scene->end_ms - scene->start_ms) / STRIP_MOST_CELLS;
-    return cell_ms >= 1 ? 0 : (int)fmin(ceil(-log10(cell_ms)), 6);
+    return cell_ms >= 1 || !(cell_ms > 0) ? 0 : (int)fmin(ceil(-log10(cell_ms)), 6);
 }
 
 static struct number_text time_text(const struct scene *scene, double time_ms)
@@ -33,18 +33,20 @@ static bool has_times(const struct scene *scene)
     return scene->end_ms > scene->start_ms;
 }
 
+void timeline_gather_times(struct scene *scene, int columns)
+{
+    int room = columns - left_width(scene) - label_width(scene, scene->end_ms) - 4;
+    struct strip empty = strip_over(scene->start_ms, scene->end_ms, room);
+    if (scene->times.all.count != empty.count)
+        times_gather(&scene->times, scene->result, empty);
+}
+
 static void update_strip(struct app *app)
 {
     struct timeline *timeline = &app->timeline;
-    const struct scene *scene = app->scene;
-    int room = COLS - left_width(scene) - label_width(scene, scene->end_ms) - 4;
-    struct strip strip = strip_over(scene->start_ms, scene->end_ms, room);
-    if (timeline->scene_number == app->scene_number && timeline->all.count == strip.count)
-        return;
-    scene_add_times(scene, 0, &strip);
-    timeline->all = strip;
-    timeline->scene_number = app->scene_number;
-    timeline->last = MIN(timeline->last, strip.count - 1);
+    timeline_gather_times(app->scene, COLS);
+    timeline->all = app->scene->times.all;
+    timeline->last = MIN(timeline->last, timeline->all.count - 1);
     timeline->first = MIN(timeline->first, timeline->last);
 }
 

@@ -40,13 +40,18 @@ static double columns_of(const struct tree *tree, uint32_t node, uint32_t widest
     return tree->total[widest] > 0 ? COLS * tree->total[node] / tree->total[widest] : 0;
 }
 
+static bool holds(const struct tree *tree, uint32_t ancestor, uint32_t node)
+{
+    return node >= ancestor && node < tree->end[ancestor];
+}
+
 /* Magnifies less if the cursor is outside what is shown, and more if its box would be a sliver. */
 static void keep_cursor_in_sight(struct app *app, struct flame_state *state)
 {
     enum { COMFORTABLE_COLUMNS = 10 };
     const struct tree *tree = app->scene->tree;
     uint32_t node = app->cursor.node, widest = widest_node(app, state);
-    while (widest != 0 && (node < widest || node >= tree->end[widest]))
+    while (!holds(tree, widest, node) && !holds(tree, node, widest))
         widest = tree->parent[widest];
     if (columns_of(tree, node, widest) < 1) {
         widest = node;
@@ -109,12 +114,13 @@ static void lay_out(struct app *app, struct flame_state *state, int level_count)
 static void arrange(struct app *app, struct flame_state *state)
 {
     struct foldout *foldout = &app->scene->foldout;
-    int height = MAX(state->area.height, 1), margin = (height - 1) / 4;
+    int height = MAX(state->area.height, 1), margin = MIN((height - 1) / 4, 2);
     keep_cursor_in_sight(app, state);
     foldout_trace(foldout, app->cursor.node);
     int level = (int)foldout->trail.count - 1;
-    state->top_level =
-        MAX(MIN(MAX(state->top_level, level - height + 1 + margin), level - margin), 0);
+    /* It scrolls in long steps, because each one redraws every box. */
+    if (level < state->top_level + margin || level >= state->top_level + height - margin)
+        state->top_level = level < height - margin ? 0 : level - height / 2;
     lay_out(app, state, height);
 }
 
@@ -218,18 +224,27 @@ static uint32_t sibling_of(const struct tree *tree, uint32_t node, int step)
     return before == parent ? 0 : before;
 }
 
-static uint32_t climb(const struct tree *tree, uint32_t node, int levels)
+/* Downwards it takes the way to the widest box, and from there the heaviest callees. */
+static uint32_t climb(struct app *app, const struct flame_state *state, int levels)
 {
+    const struct tree *tree = app->scene->tree;
+    struct foldout *foldout = &app->scene->foldout;
+    uint32_t node = app->cursor.node;
     for (; levels < 0 && tree->parent[node] != 0; levels++)
         node = tree->parent[node];
+    foldout_trace(foldout, widest_node(app, state));
+    for (size_t i = 0; levels > 0 && i + 1 < foldout->trail.count; i++)
+        if (foldout->trail.items[i] == node) {
+            node = foldout->trail.items[i + 1];
+            levels--;
+        }
     for (; levels > 0 && tree_has_children(tree, node); levels--)
         node = scene_heaviest_child(tree, node);
     return node;
 }
 
 /* Where the action takes the cursor; 0 if nowhere, and NONE if it is no move. */
-static uint32_t destination(const struct app *app, const struct flame_state *state,
-                            enum action action)
+static uint32_t destination(struct app *app, const struct flame_state *state, enum action action)
 {
     const struct tree *tree = app->scene->tree;
     uint32_t node = app->cursor.node;
@@ -237,16 +252,16 @@ static uint32_t destination(const struct app *app, const struct flame_state *sta
     switch (action) {
     case ACTION_DOWN:
     case ACTION_UP:
-        return climb(tree, node, action == ACTION_DOWN ? 1 : -1);
+        return climb(app, state, action == ACTION_DOWN ? 1 : -1);
     case ACTION_PAGE_DOWN:
     case ACTION_PAGE_UP:
-        return climb(tree, node, action == ACTION_PAGE_DOWN ? page : -page);
+        return climb(app, state, action == ACTION_PAGE_DOWN ? page : -page);
     case ACTION_HALF_DOWN:
     case ACTION_HALF_UP:
-        return climb(tree, node, action == ACTION_HALF_DOWN ? page / 2 : -page / 2);
+        return climb(app, state, action == ACTION_HALF_DOWN ? page / 2 : -page / 2);
     case ACTION_FIRST:
     case ACTION_LAST:
-        return climb(tree, node, action == ACTION_LAST ? INT32_MAX : -INT32_MAX);
+        return climb(app, state, action == ACTION_LAST ? INT32_MAX : -INT32_MAX);
     case ACTION_LEFT:
     case ACTION_RIGHT:
         return neighbour_of_cursor(app, state, action == ACTION_RIGHT ? 1 : -1);

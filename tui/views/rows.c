@@ -24,7 +24,7 @@ const char *rows_total_title(const struct scene *scene)
 void rows_put_percent(struct line *line, const struct scene *scene, double weight)
 {
     line_figure(line, scene_share(scene, weight) < 0.01 ? STYLE_FAINT : STYLE_PLAIN, PERCENT_WIDTH,
-                scene_percent(scene, weight).text);
+                weight == 0 || isnan(weight) ? "" : scene_percent(scene, weight).text);
 }
 
 void rows_put_weight(struct line *line, const struct scene *scene, int width, double weight)
@@ -139,14 +139,24 @@ void rows_add_cursor_times(struct app *app, void *state, struct strip *strip)
 {
     (void)state;
     if (app->cursor.node)
-        scene_add_times(app->scene, app->cursor.node, strip);
+        times_add_subtree(&app->scene->times, app->cursor.node, strip);
 }
 
 void rows_add_name_times(struct app *app, void *state, struct strip *strip)
 {
     (void)state;
-    if (app->cursor.node)
-        scene_add_times_of_name(app->scene, scene_name_hash(app->scene, app->cursor.node), strip);
+    const struct scene *scene = app->scene;
+    if (app->cursor.node == 0 || !scene->tree->times)
+        return;
+    uint64_t name_hash = scene_name_hash(scene, app->cursor.node);
+    for (uint32_t node = 1; node < scene->tree->count;) {
+        if (scene_name_hash(scene, node) != name_hash) {
+            node++;
+            continue;
+        }
+        times_add_subtree(&scene->times, node, strip);
+        node = scene->tree->end[node];
+    }
 }
 
 void rows_explain_nothing(const struct app *app, struct area area, const char *things,

@@ -237,7 +237,7 @@ static void draw_row(void *context, struct line *line, uint64_t row)
         rows_put_weight(line, scene, rows_weight_width(scene, "Total"), item->total);
     if (has_extra(scene)) {
         double extra = scene->tree->cpu ? round(100 * item->extra / item->total) : item->extra;
-        line_figure(line, STYLE_FAINT, extra_width(scene),
+        line_figure(line, STYLE_PLAIN, extra_width(scene),
                     isfinite(extra) ? number_short(extra).text : "");
     }
     line_bar(line, STYLE_HOT, COLS >= NARROW_SCREEN ? BAR_WIDTH : BAR_WIDTH / 2,

@@ -16,7 +16,7 @@ struct tree_state {
 struct drawing {
     struct app *app;
     const struct scene *scene;
-    size_t slid;
+    size_t slid, most_levels;
     int total_width, self_width, cpu_width, elapsed_width;
 };
 
@@ -160,7 +160,7 @@ static void put_figures(const struct drawing *drawing, struct line *line, uint32
                     pool || tree->self[node] == 0 ? ""
                                                   : scene_weight(scene, tree->self[node]).text);
     if (drawing->cpu_width)
-        line_figure(line, STYLE_FAINT, drawing->cpu_width,
+        line_figure(line, STYLE_PLAIN, drawing->cpu_width,
                     pool || total <= 0 ? ""
                                        : number_grouped(100 * tree->cpu[node] / total, 0).text);
     if (drawing->elapsed_width)
@@ -176,8 +176,7 @@ static bool put_guides(const struct drawing *drawing, struct line *line, uint32_
     const struct glyphs *glyphs = line->look->glyphs;
     struct foldout *foldout = &drawing->app->scene->foldout;
     foldout_trace(foldout, node);
-    size_t levels = foldout->forks.count,
-           most = drawing->slid + (size_t)MAX(line_room(line), 0) / 4;
+    size_t levels = foldout->forks.count, most = drawing->slid + drawing->most_levels;
     bool is_fork = levels > drawing->slid && ARRAY_LAST(foldout->forks) == node;
 
     if (drawing->slid > 0)
@@ -252,18 +251,20 @@ static int room_for_names(const struct app *app)
     return MIN(room, MOST);
 }
 
-/* After a jump it slides as little as it can; after a step, far enough to spare the next ones. */
-static void slide_to_cursor(struct tree_state *state, int room, int name_room)
+/* After a jump it slides as little as it can; after a step, far enough to spare the next ones.
+ Returns how many levels a row may show. */
+static size_t slide_to_cursor(struct tree_state *state, int room, int name_room)
 {
-    enum { FEWEST_LEVELS = 3 };
+    enum { FEWEST_LEVELS = 3, MOST_LEVELS = 16 }; /* each adds to what a move sends */
     struct foldout *foldout = state->list.foldout;
     foldout_trace(foldout, row_node(state->list.cursor));
     size_t level = foldout->forks.count;
-    size_t shown = (size_t)MAX(MIN(room / 4, (room - name_room) / 2), FEWEST_LEVELS);
+    size_t shown = (size_t)MAX(MIN(MOST_LEVELS, (room - name_room) / 2), FEWEST_LEVELS);
     if (level == state->slid + shown + 1 && state->list.area.height > 0)
         state->slid = level - (shown + 1) * 2 / 3;
     else if (level > state->slid + shown || level <= state->slid + 1)
         state->slid = level - MIN(level, shown);
+    return MAX(shown + 1, (size_t)MAX(room / 4, 0));
 }
 
 static void draw_tree(struct app *app, void *context, struct area area)
@@ -279,7 +280,8 @@ static void draw_tree(struct app *app, void *context, struct area area)
     }
     line = line_from(&app->look, &area);
     draw_titles(&drawing, &line);
-    slide_to_cursor(state, line_room(&line) + (int)strlen("Name"), room_for_names(app));
+    drawing.most_levels =
+        slide_to_cursor(state, line_room(&line) + (int)strlen("Name"), room_for_names(app));
     drawing.slid = state->slid;
     if (state->slid > 0)
         line_format(&line, STYLE_FAINT, "  %s %zu level%s", app->look.glyphs->off_left, state->slid,
@@ -303,7 +305,7 @@ static void add_row_times(struct app *app, void *context, struct strip *strip)
         rows_add_cursor_times(app, context, strip);
     else
         for (uint32_t end = tree->end[tree->parent[node]]; node < end; node = tree->end[node])
-            scene_add_times(app->scene, node, strip);
+            times_add_subtree(&app->scene->times, node, strip);
 }
 
 const struct view tree_view = {

@@ -1,7 +1,7 @@
 #include "tui/widgets/list.h"
 
 /* A longer cursor bar would only add to what every move sends. */
-enum { CURSOR_BAR_WIDTH = 100 };
+enum { CURSOR_BAR_WIDTH = 80 };
 
 static uint64_t first_row(const struct list *list)
 {
