@@ -120,8 +120,8 @@ static void settle(struct event_catalog *catalog, struct type_record *record)
 
     struct description before = { type->provider_name, type->name, type->schema };
     best = either(best, before);
-    if (type->count && (best.schema != before.schema || strcmp(best.name, before.name) != 0 ||
-                        strcmp(best.provider_name, before.provider_name) != 0))
+    if (type->count && (best.schema != before.schema || best.name != before.name ||
+                        best.provider_name != before.provider_name))
         catalog->stream->learnt_schemas_late = true;
     type->provider_name = best.provider_name;
     type->name = best.name;

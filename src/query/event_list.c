@@ -1,5 +1,4 @@
 #include "query/event_list.h"
-#undef event_kind
 
 #include "analysis/lookup.h"
 #include "base/text.h"

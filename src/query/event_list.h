@@ -25,9 +25,6 @@ struct event_detail {
     size_t frame_count;
 };
 
-/* The former name of struct event_tally. */
-#define event_kind event_tally
-
 struct event_list;
 
 /* At most one pass, and none when the query chooses all. A file without events gives no rows. */

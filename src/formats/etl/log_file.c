@@ -109,6 +109,12 @@ void log_file_close(struct log_file *log)
     ARRAY_FREE(log->buffers);
 }
 
+/* One event can be 64 KiB of zeros; beyond that, no real records shrink anywhere near this well. */
+static uint64_t most_expanded(uint64_t stored)
+{
+    return MIN(0x10000 + 256 * stored, BUFFER_LIMIT);
+}
+
 /* False unless `head` could start a buffer. */
 static bool read_buffer_header(struct bytes head, uint64_t offset, struct log_buffer *buffer)
 {
@@ -123,7 +129,8 @@ static bool read_buffer_header(struct bytes head, uint64_t offset, struct log_bu
     };
     return head.size >= BUFFER_HEADER_SIZE && stored >= BUFFER_HEADER_SIZE &&
            stored <= BUFFER_LIMIT && filled >= BUFFER_HEADER_SIZE &&
-           filled <= (buffer->is_compressed ? BUFFER_LIMIT : stored) && buffer->cpu < CPU_LIMIT;
+           filled <= (buffer->is_compressed ? most_expanded(stored) : stored) &&
+           buffer->cpu < CPU_LIMIT;
 }
 
 static bool read_first_record(struct bytes head, const struct log_buffer *buffer,
@@ -141,12 +148,19 @@ static bool is_sure_buffer(const struct log_file *log, struct bytes head)
 {
     struct log_buffer buffer;
     struct record record;
-    uint64_t nominal = log->header.buffer_size;
-    if (!read_buffer_header(head, 0, &buffer) || !read_first_record(head, &buffer, &record))
+    uint64_t nominal = log->header.buffer_size, stored = number_at(head, 0, 4);
+    if (stored <= BUFFER_HEADER_SIZE || stored > BUFFER_LIMIT ||
+        !read_buffer_header(head, 0, &buffer) || !read_first_record(head, &buffer, &record))
         return false;
     if (buffer.is_compressed)
         return buffer.size <= nominal && buffer.stored_size <= 2 * nominal;
     return buffer.stored_size + BUFFER_HEADER_SIZE == nominal;
+}
+
+static bool is_all_zeros(struct bytes bytes)
+{
+    return bytes.size == 0 ||
+           (bytes.data[0] == 0 && memcmp(bytes.data, bytes.data + 1, bytes.size - 1) == 0);
 }
 
 struct search {
@@ -164,7 +178,8 @@ static bool find_next_buffer(const struct log_file *log, uint64_t from, uint64_t
     for (uint64_t start = from; going && start < size && search->found == size;
          start += SEARCH_CHUNK) {
         struct bytes chunk = read_at(log, start, room, SEARCH_CHUNK + HEAD_SIZE);
-        for (size_t at = 0; at < MIN(chunk.size, SEARCH_CHUNK) && search->found == size; at++) {
+        size_t end = is_all_zeros(chunk) ? 0 : MIN(chunk.size, SEARCH_CHUNK);
+        for (size_t at = 0; at < end && search->found == size; at++) {
             if (is_sure_buffer(log, after(chunk, at)))
                 search->found = start + at;
             else if (chunk.data[at] && start + at >= bad_offset)
@@ -183,6 +198,19 @@ static void warn_of_cut(struct log_file *log, struct warnings *warnings)
          "%s: truncated at byte %s; all before it was read, but later events, and the names that "
          "are written last, are missing. Copy the file again, or record again.",
          log->label, number_grouped((double)file_size(log->file), 0).text);
+}
+
+/* Makes the last buffer end where the next one was found, so that no byte is read for two. */
+static void correct_last_size(struct log_file *log, uint64_t offset, struct warnings *warnings)
+{
+    if (log->buffers.count && ARRAY_LAST(log->buffers).offset == offset) {
+        struct log_buffer *last = &ARRAY_LAST(log->buffers);
+        uint64_t room = MAX(log->next_offset - offset, BUFFER_HEADER_SIZE) - BUFFER_HEADER_SIZE;
+        last->stored_size = (uint32_t)room;
+        last->size = (uint32_t)MIN(last->size, last->is_compressed ? most_expanded(room) : room);
+    }
+    warn(warnings, WARNING_DAMAGE, "%s: the buffer at byte %s has a wrong size", log->label,
+         number_grouped((double)offset, 0).text);
 }
 
 static bool skip_damage(struct log_file *log, struct warnings *warnings, struct progress *progress,
@@ -205,8 +233,7 @@ static bool skip_damage(struct log_file *log, struct warnings *warnings, struct 
         return true;
     log->buffers_met = UINT32_MAX;
     if (search.found < bad)
-        warn(warnings, WARNING_DAMAGE, "%s: the buffer at byte %s has a wrong size", log->label,
-             number_grouped((double)from - 1, 0).text);
+        correct_last_size(log, from - 1, warnings);
     else
         warn(warnings, WARNING_DAMAGE, "%s: damaged at byte %s; skipped %s bytes and their events",
              log->label, number_grouped((double)bad, 0).text,
@@ -256,8 +283,7 @@ static bool take_overlong(struct log_file *log, struct bytes head, struct log_bu
     if (buffer.is_cut)
         warn_of_cut(log, warnings);
     else
-        warn(warnings, WARNING_DAMAGE, "%s: the buffer at byte %s has a wrong size", log->label,
-             number_grouped((double)buffer.offset, 0).text);
+        correct_last_size(log, buffer.offset, warnings);
     return true;
 }
 
@@ -274,7 +300,7 @@ bool log_file_index(struct log_file *log, bool is_last, struct warnings *warning
         if (is_valid && BUFFER_HEADER_SIZE + buffer.stored_size <= size - log->next_offset) {
             add_buffer(log, head, buffer);
             going = progress_update(progress, log->next_offset, error);
-        } else if (!is_last) {
+        } else if (!is_last && (is_valid || head.size < BUFFER_HEADER_SIZE || is_all_zeros(head))) {
             return true;
         } else if (is_valid) {
             going = take_overlong(log, head, buffer, warnings, progress, error);

@@ -43,13 +43,30 @@ static void catch_up(struct nettrace *trace, uint32_t *last, uint32_t sequence)
     *last = sequence;
 }
 
+/* Keeping runs saves each pass a reading of the block, but must take far less room than it. */
+static size_t run_limit(size_t block_size)
+{
+    return 1 + block_size / (16 * sizeof(struct run_start));
+}
+
+static void note_run(struct nettrace *trace, struct event_block *block,
+                     const struct row_reader *reader)
+{
+    const struct cursor *c = &reader->cursor;
+    struct bytes payload = reader->row.payload;
+    uint32_t payload_at = payload.size ? (uint32_t)(payload.data - c->data) : 0;
+    if (++block->run_count <= run_limit(c->size))
+        ARRAY_PUSH(trace->run_starts, (struct run_start){ payload_at, block->size,
+                                                          (uint32_t)c->position, reader->row });
+}
+
 static bool take_events(struct nettrace *trace, uint64_t offset, struct bytes body)
 {
     /* No recording spans ten years, so a time that far from its start is damage. */
     const double longest = 10 * 365 * 86400e3 * trace->stream.ticks_per_ms;
     const double start = (double)trace->stream.start_ticks;
     struct event_block block = { .offset = offset,
-                                 .is_sorted = true,
+                                 .first_run = (uint32_t)trace->run_starts.count,
                                  .first_ticks = INT64_MAX,
                                  .last_ticks = INT64_MIN,
                                  .horizons = trace->horizons,
@@ -57,6 +74,7 @@ static bool take_events(struct nettrace *trace, uint64_t offset, struct bytes bo
     struct row_reader reader = row_reader_of(body, trace->is_version_6);
     uint32_t *last = NULL;
     uint64_t thread = 0;
+    int64_t previous_ticks = 0;
     while (row_next(&reader)) {
         const struct row *row = &reader.row;
         int64_t ticks = (int64_t)row->ticks;
@@ -64,8 +82,10 @@ static bool take_events(struct nettrace *trace, uint64_t offset, struct bytes bo
             cursor_fail(&reader.cursor);
             break;
         }
+        if (ticks < previous_ticks || !block.run_count)
+            note_run(trace, &block, &reader);
+        previous_ticks = ticks;
         block.size = (uint32_t)reader.cursor.position;
-        block.is_sorted &= ticks >= block.last_ticks;
         block.first_ticks = MIN(block.first_ticks, ticks);
         block.last_ticks = MAX(block.last_ticks, ticks);
 
@@ -75,6 +95,10 @@ static bool take_events(struct nettrace *trace, uint64_t offset, struct bytes bo
         }
         catch_up(trace, last, row->sequence - 1);
         ++*last;
+    }
+    if (block.run_count > run_limit(body.size)) {
+        trace->run_starts.count = block.first_run;
+        block.run_count = 0;
     }
     if (block.size)
         ARRAY_PUSH(trace->blocks, block);

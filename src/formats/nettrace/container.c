@@ -276,7 +276,7 @@ static int compare_blocks(const void *left, const void *right)
 bool nettrace_index(struct nettrace *trace, bool is_last, struct warnings *warnings,
                     struct progress *progress, struct error *error)
 {
-    trace->blocks.count = trace->checkpoints.count = 0;
+    trace->blocks.count = trace->run_starts.count = trace->checkpoints.count = 0;
     trace->first_number = trace->stream.event_count;
 
     struct room room = { 0 };

@@ -199,10 +199,10 @@ static const char *name_of(struct event_catalog *catalog, const char *name, uint
 {
     static const char *const endings[] = { NULL, "Start", "Stop" };
     struct bytes stem = bytes_of_text(name);
-    for (uint8_t implied = 1; implied < COUNT_OF(endings); implied++) {
+    for (size_t implied = 1; implied < COUNT_OF(endings); implied++) {
         if ((*opcode == 0 || *opcode == implied) && stem.size > strlen(endings[implied]) &&
             text_ends_with_any_case(name, endings[implied])) {
-            *opcode = implied;
+            *opcode = (uint8_t)implied;
             stem.size -= strlen(endings[implied]);
         }
     }

@@ -58,6 +58,7 @@ static void nettrace_close(struct event_stream *stream)
     ARRAY_FREE(trace->kinds);
     ARRAY_FREE(trace->sequences);
     ARRAY_FREE(trace->blocks);
+    ARRAY_FREE(trace->run_starts);
     ARRAY_FREE(trace->checkpoints);
     warnings_free(&trace->warnings);
     event_catalog_free(stream->catalog);

@@ -34,10 +34,16 @@ struct horizons {
     uint64_t labels, threads, kinds;
 };
 
+/* The first of some rows in time order. */
+struct run_start {
+    uint32_t payload_at, previous_end, end; /* offsets in the block */
+    struct row row; /* its payload's address is stale */
+};
+
 struct event_block {
     uint64_t offset;
     uint32_t size; /* up to the end of its last good row */
-    bool is_sorted;
+    uint32_t first_run, run_count; /* in `run_starts`; none when it has too many to keep */
     int64_t first_ticks, last_ticks;
     struct horizons horizons;
     struct stack_scope stacks;
@@ -93,6 +99,7 @@ struct nettrace {
 
     /* What a pass reads: every block, or in a growing file the new ones. */
     ARRAY(struct event_block) blocks; /* by their first time */
+    ARRAY(struct run_start) run_starts;
     uint64_t first_number;
     ARRAY(struct merge_key) checkpoints;
 };

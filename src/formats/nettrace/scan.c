@@ -85,6 +85,19 @@ static void split_into_runs(struct pass *pass, struct open_block *open, struct r
     }
 }
 
+static void add_known_runs(struct pass *pass, struct open_block *open, struct row_reader reader)
+{
+    const struct event_block *block = open->block;
+    const struct run_start *starts = &pass->trace->run_starts.items[block->first_run];
+    for (uint32_t run = 0; run < block->run_count; run++) {
+        reader.row = starts[run].row;
+        reader.row.payload.data = open->bytes + starts[run].payload_at;
+        reader.cursor.position = starts[run].end;
+        add_run(pass, open, &reader,
+                run + 1 < block->run_count ? starts[run + 1].previous_end : block->size);
+    }
+}
+
 static void open_block(struct pass *pass, const struct event_block *block)
 {
     struct open_block *open = reallocate(NULL, sizeof *open + block->size, 1);
@@ -97,12 +110,10 @@ static void open_block(struct pass *pass, const struct event_block *block)
 
     struct row_reader reader =
         row_reader_of(bytes_of(open->bytes, size), pass->trace->is_version_6);
-    if (row_next(&reader)) {
-        if (block->is_sorted)
-            add_run(pass, open, &reader, size);
-        else
-            split_into_runs(pass, open, reader);
-    }
+    if (block->run_count && size == block->size)
+        add_known_runs(pass, open, reader);
+    else if (row_next(&reader))
+        split_into_runs(pass, open, reader);
     release_block(open);
 }
 

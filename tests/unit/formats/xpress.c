@@ -30,7 +30,7 @@ static struct buffer repetitive_bytes(uint64_t *seed)
         size_t distance = 1 + random_below(seed, distances[random_below(seed, 3)]);
         size_t length = 1 + random_below(seed, lengths[random_below(seed, piece == 1 ? 5 : 4)]);
         for (distance = MIN(distance, plain.size); length > 0; length--)
-            buffer_add_char(&plain, plain.data[plain.size - distance]);
+            buffer_add_char(&plain, buffer_text(&plain)[plain.size - distance]);
     }
     return plain;
 }
