@@ -5,8 +5,8 @@ struct note *job_note(struct job *job, const struct sighting *sighting)
     ARRAY_PUSH(job->notes->list, (struct note){ .time_ms = sighting->event->time_ms,
                                                 .thread = sighting->thread,
                                                 .walk = sighting->walk,
-                                                .cpu = (uint16_t)sighting->event->cpu,
-                                                .job = job->number & 0x7F,
+                                                .cpu = sighting->event->cpu & CPU_MASK,
+                                                .job = job->number,
                                                 .kind = (uint8_t)sighting->kind,
                                                 .detail = NONE });
     return &ARRAY_LAST(job->notes->list);

@@ -8,13 +8,15 @@
 
 #include "analysis/kinds.h"
 
+#define CPU_MASK 0x7FFFU
+
 struct note {
     double time_ms;
     uint32_t thread; /* or NONE */
     uint32_t walk; /* its event's stack, or NONE */
-    uint16_t cpu;
-    uint8_t job : 7;
+    unsigned cpu : 15;
     bool needs_stack : 1; /* it is dropped if no stack comes */
+    uint8_t job;
 
     /* The analysis may use these as it likes. */
     uint8_t kind; /* starts as the event's kind */

@@ -62,8 +62,14 @@ uint32_t roster_add_process(struct roster *roster, int64_t pid, double start_ms)
     return add_holder(&roster->pids, pid, start_ms, roster->processes.count);
 }
 
+static struct recent_thread *recent_with(struct roster *roster, int64_t tid)
+{
+    return &roster->recent[(uint32_t)tid % RECENT_THREADS];
+}
+
 uint32_t roster_add_thread(struct roster *roster, int64_t tid, double start_ms)
 {
+    recent_with(roster, tid)->thread = 0;
     ARRAY_PUSH(roster->trace->threads, (struct thread){ .process = NONE, .tid = tid, .name = "" });
     ARRAY_PUSH(roster->threads, (struct thread_facts){ 0 });
     return add_holder(&roster->tids, tid, start_ms, roster->threads.count);
@@ -158,30 +164,48 @@ struct subject subject_of(const struct event *event, enum event_kind kind)
     }
 }
 
-uint32_t roster_thread_of(struct roster *roster, const struct event *event, enum event_kind kind)
+static uint32_t thread_of_kernel_event(struct roster *roster, const struct event *event,
+                                       enum event_kind kind)
 {
     /* One thread logs these about another thread, or about a process. */
     const uint64_t about_others = KIND_BIT(KIND_THREAD_START) | KIND_BIT(KIND_THREAD_END) |
                                   KIND_BIT(KIND_THREAD_NAME) | KIND_BIT(KIND_PROCESS) |
                                   KIND_BIT(KIND_IMAGE) | KIND_BIT(KIND_TCP_RECEIVE) |
                                   KIND_BIT(KIND_DISK_INIT);
+    struct subject logger = { event->pid, event->tid };
+
+    return roster_thread(roster, about_others & KIND_BIT(kind) ? logger : subject_of(event, kind),
+                         event->time_ms);
+}
+
+/* Without the kernel's thread events, another process is the only sign of a reused id. */
+static uint32_t thread_in_process(struct roster *roster, struct subject subject, double time_ms)
+{
+    uint32_t thread = roster_thread(roster, subject, time_ms);
+
+    if (thread == NONE || !is_id(subject.pid) ||
+        pid_of_thread(roster->trace, thread) == subject.pid)
+        return thread;
+    roster_add_thread(roster, subject.tid, time_ms);
+    return roster_thread(roster, subject, time_ms);
+}
+
+uint32_t roster_thread_of(struct roster *roster, const struct event *event, enum event_kind kind)
+{
     struct subject subject = { event->pid, event->tid };
 
     if (kind == KIND_IMAGE_ID || kind == KIND_THREAD_RUNDOWN)
         return NONE;
-    if (event->type->provider == PROVIDER_KERNEL) {
-        if (!(about_others & KIND_BIT(kind)))
-            subject = subject_of(event, kind);
+    if (event->type->provider == PROVIDER_KERNEL)
+        return thread_of_kernel_event(roster, event, kind);
+    if (roster->is_sealed)
         return roster_thread(roster, subject, event->time_ms);
-    }
 
-    /* Without the kernel's thread events, another process is the only sign of a reused id. */
-    uint32_t thread = roster_thread(roster, subject, event->time_ms);
-    if (thread == NONE || roster->is_sealed || !is_id(subject.pid) ||
-        pid_of_thread(roster->trace, thread) == subject.pid)
-        return thread;
-    roster_add_thread(roster, subject.tid, event->time_ms);
-    return roster_thread(roster, subject, event->time_ms);
+    struct recent_thread *recent = recent_with(roster, subject.tid);
+    if (!recent->thread || recent->subject.tid != subject.tid || recent->subject.pid != subject.pid)
+        *recent = (struct recent_thread){ subject,
+                                          1 + thread_in_process(roster, subject, event->time_ms) };
+    return recent->thread - 1;
 }
 
 void roster_seal(struct roster *roster, double sample_interval_ms)

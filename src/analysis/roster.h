@@ -29,10 +29,17 @@ struct thread_facts {
     uint64_t samples, cpu_samples; /* all; the profile samples that found it at work */
 };
 
+enum { RECENT_THREADS = 509 };
+
 struct roster {
     struct trace *trace;
     bool is_64_bit, is_sealed;
     struct history pids, tids;
+    /* During the first pass: the latest answers of roster_thread_of(), by thread id. */
+    struct recent_thread {
+        struct subject subject;
+        uint32_t thread; /* 1 + its index, or 0 */
+    } recent[RECENT_THREADS];
     ARRAY(struct process_facts) processes;
     ARRAY(struct thread_facts) threads;
 };
@@ -55,9 +62,9 @@ void roster_learn_image(struct roster *roster, uint32_t process, uint64_t base, 
 void roster_seal(struct roster *roster, double sample_interval_ms);
 void roster_free(struct roster *roster);
 
-/* PerfView's frames. The process may be NONE. */
-uint32_t roster_process_frame(const struct roster *roster, uint32_t process);
-uint32_t roster_thread_frame(const struct roster *roster, uint32_t thread);
+/* PerfView's frames, by index in the trace's lists. A process's may be NONE. */
+uint32_t roster_process_frame(const struct roster *roster, uint32_t index);
+uint32_t roster_thread_frame(const struct roster *roster, uint32_t index);
 
 static inline uint32_t process_of_thread(const struct trace *trace, uint32_t thread)
 {

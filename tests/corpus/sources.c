@@ -276,7 +276,7 @@ START_TEST(samples_are_counted_by_process)
             json_number(expected, test_format("%.0f", json_number(process, "pid"))));
         sampled_processes++;
     }
-    ck_assert_uint_eq(sampled_processes, YAJL_GET_OBJECT(expected)->len);
+    ck_assert_uint_eq(sampled_processes, expected->u.object.len);
 }
 END_TEST
 

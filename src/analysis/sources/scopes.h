@@ -18,14 +18,14 @@ struct scopes {
 
 /* The note's `detail` is the label of the new scope's frame. */
 uint32_t scopes_start(struct scopes *scopes, const struct note *note, uint32_t parent);
-void scopes_stop(struct scopes *scopes, uint32_t scope, const struct note *note);
+void scopes_stop(struct scopes *scopes, uint32_t index, const struct note *note);
 uint32_t scopes_parent(const struct scopes *scopes, uint32_t scope);
 /* The scope or its nearest ancestor that had not stopped at that time. */
 uint32_t scopes_live_at(const struct scopes *scopes, uint32_t scope, double time_ms);
 /* The same for now. */
 uint32_t scopes_live(struct scopes *scopes, uint32_t scope);
 /* The frames from the thread's process down to "Threads". */
-uint32_t scopes_stack(struct scopes *scopes, uint32_t scope, uint32_t thread);
+uint32_t scopes_stack(struct scopes *scopes, uint32_t index, uint32_t thread);
 
 /* From now on the thread works for this live scope. */
 void scopes_work_for(struct scopes *scopes, uint32_t scope, uint32_t thread, double time_ms);

@@ -4,6 +4,10 @@
 #include "base/number.h"
 #include "events/fields.h"
 
+#include <math.h>
+
+#define ROUNDING_MS 1e-7
+
 /* A running thread is sampled at every interval, so a far longer silence is a gap in the trace. */
 enum { MOST_SILENT_INTERVALS = 20 };
 
@@ -167,7 +171,7 @@ void timeline_prepare(struct job *job, struct notes *notes)
             ARRAY_PUSH(notes->list,
                        (struct note){ .time_ms = timeline->threads.items[i].repeated_ms,
                                       .thread = i,
-                                      .job = job->number & 0x7F,
+                                      .job = job->number,
                                       .kind = NOTE_LAST_OBSERVATION });
 }
 
@@ -186,12 +190,11 @@ static void close_observation(struct timeline *timeline, uint32_t index, double 
     struct source *source = timeline->job->source;
     const struct census *census = &timeline->job->recording->census;
     double ms = now_ms - thread->observed_ms;
+    bool has_lasted = thread->is_open && ms > 0;
 
-    if (!thread->is_open || ms <= 0) {
-        thread->is_open = false;
-        return;
-    }
     thread->is_open = false;
+    if (!has_lasted)
+        return;
     if (timeline->lost_switches > 0 && census_has(census, KIND_SAMPLE) &&
         ms > MOST_SILENT_INTERVALS * census->sample_interval_ms) {
         timeline->unaccounted_ms += ms - census->sample_interval_ms;
@@ -201,12 +204,13 @@ static void close_observation(struct timeline *timeline, uint32_t index, double 
     uint32_t stack =
         stacks_push(&source->stacks, thread->stack,
                     thread->is_unmanaged ? timeline->unmanaged_frame : timeline->cpu_frame);
-    struct sample *last =
-        thread->last_sample ? &source->samples.items[thread->last_sample - 1] : NULL;
-    if (last && last->stack == stack &&
-        thread->observed_ms - (last->time_ms + last->weight) < 1e-7) {
-        last->weight += ms;
-        return;
+    if (thread->last_sample) {
+        struct sample *last = &source->samples.items[thread->last_sample - 1];
+        double gap_ms = thread->observed_ms - (last->time_ms + last->weight);
+        if (last->stack == stack && fabs(gap_ms) < ROUNDING_MS) {
+            last->weight += ms;
+            return;
+        }
     }
     ARRAY_PUSH(source->samples, (struct sample){ thread->observed_ms, ms, stack, index });
     thread->last_sample = source->samples.count;
@@ -343,11 +347,9 @@ static void end_last_blocks(struct timeline *timeline)
     struct job *job = timeline->job;
 
     for (uint32_t i = 0; i < timeline->threads.count; i++) {
-        const struct note end = { .time_ms = job->trace->duration_ms,
-                                  .thread = i,
-                                  .walk = NONE,
-                                  .cpu = timeline->threads.items[i].blocked_cpu,
-                                  .kind = NOTE_TIMELINE_END };
+        const struct note end = {
+            .time_ms = job->trace->duration_ms, .thread = i, .walk = NONE, .kind = NOTE_TIMELINE_END
+        };
         if (timeline->threads.items[i].state == BLOCKED)
             switch_in(timeline, &end,
                       resolver_marker(&job->resolver, stack_of(timeline, &end), FRAME_MARKER,
