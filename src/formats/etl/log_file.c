@@ -5,7 +5,7 @@
 #include "formats/etl/record.h"
 #include "formats/etl/xpress.h"
 
-enum { BUFFER_LIMIT = 16 * 1024 * 1024, SEARCH_CHUNK = 64 * 1024 };
+enum { BUFFER_LIMIT = 16 * 1024 * 1024, BUFFER_TYPE_COUNT = 8, SEARCH_CHUNK = 64 * 1024 };
 enum { CPU_HAS_16_BITS = 0x20, IS_COMPRESSED = 0x40, MODE_CIRCULAR = 2 };
 enum { CLOCK_SYSTEM_TIME = 2, CLOCK_CYCLES = 3 };
 enum { ALGORITHM_LZNT1 = 2, ALGORITHM_HUFFMAN = 4, MODE_COMPRESSED = 0x4000000 };
@@ -76,6 +76,7 @@ static bool read_header(const struct log_file *log, struct log_header *header, s
         .cpu_count = (uint32_t)MIN(number_at(fields, 0x0C, 4), CPU_LIMIT),
         .end_time = number_at(fields, 0x10, 8),
         .is_circular = mode & MODE_CIRCULAR,
+        .is_compressed = mode & MODE_COMPRESSED,
         .buffers_written = (uint32_t)number_at(fields, 0x24, 4),
         .events_lost = (uint32_t)number_at(fields, 0x30, 4),
         .start_time = number_at(later, 0x08, 8),
@@ -152,8 +153,12 @@ static bool is_sure_buffer(const struct log_file *log, struct bytes head)
     if (stored <= BUFFER_HEADER_SIZE || stored > BUFFER_LIMIT ||
         !read_buffer_header(head, 0, &buffer) || !read_first_record(head, &buffer, &record))
         return false;
+    if (number_at(head, 0x36, 2) >= BUFFER_TYPE_COUNT ||
+        buffer.cpu >= MAX(log->header.cpu_count, 1))
+        return false;
     if (buffer.is_compressed)
-        return buffer.size <= nominal && buffer.stored_size <= 2 * nominal;
+        return log->header.is_compressed && buffer.size <= nominal &&
+               buffer.stored_size <= 2 * nominal;
     return buffer.stored_size + BUFFER_HEADER_SIZE == nominal;
 }
 

@@ -10,7 +10,7 @@ enum { BUFFER_HEADER_SIZE = 72, CPU_LIMIT = 2048 };
 struct log_header {
     uint32_t buffer_size, os_build, cpu_count, buffers_written, events_lost, buffers_lost;
     uint8_t pointer_size;
-    bool is_circular;
+    bool is_circular, is_compressed;
     int64_t start_ticks;
     uint64_t start_time, end_time; /* FILETIMEs; no end time until the recording is closed */
     double ticks_per_ms;

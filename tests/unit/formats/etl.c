@@ -228,6 +228,26 @@ START_TEST(reading_goes_on_after_a_destroyed_compressed_buffer)
 }
 END_TEST
 
+START_TEST(a_payload_that_looks_like_a_buffer_does_not_mislead_the_search)
+{
+    struct buffer packed = busy_file((struct etl_options){ .compressed = true }, 3, false);
+    struct etl_builder *etl = etl_begin((struct etl_options){ .buffer_size = 2048 });
+    etl_classic(etl, SOME_PROVIDER, 1, 0, PAYLOAD(RAW(packed.data, packed.size)));
+    for (unsigned index = 1; index <= 3; index++) {
+        mark(etl, index, 0, "");
+        etl_flush(etl);
+    }
+    struct buffer file = etl_finish(etl);
+    patch_number(&file, 2 * 2048, 0, 4);
+    struct opened_events opened;
+    open_event_bytes(&opened, buffer_bytes(&file));
+    ck_assert_str_eq(log_of_pass(&opened, LOG_TIME), "0\n1\n3\n");
+    close_events(&opened);
+    buffer_free(&file);
+    buffer_free(&packed);
+}
+END_TEST
+
 START_TEST(zeros_after_the_last_buffer_are_no_damage)
 {
     struct buffer file = busy_file((struct etl_options){ .buffer_size = 1024 }, 10, false);
@@ -356,6 +376,7 @@ Suite *etl_suite(void)
     tcase_add_loop_test(tests, a_cut_file_never_passes_as_whole_and_keeps_its_start, 0, 2);
     tcase_add_test(tests, damage_costs_only_its_own_buffer);
     tcase_add_test(tests, reading_goes_on_after_a_destroyed_compressed_buffer);
+    tcase_add_test(tests, a_payload_that_looks_like_a_buffer_does_not_mislead_the_search);
     tcase_add_test(tests, zeros_after_the_last_buffer_are_no_damage);
     tcase_add_test(tests, losses_and_an_unclosed_file_are_reported);
     tcase_add_loop_test(tests, an_unusable_header_is_refused_with_its_cause, 0, 3);
