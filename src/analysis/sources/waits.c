@@ -154,7 +154,7 @@ void wait_causes_replay(struct wait_causes *causes, const struct note *note)
     }
 }
 
-/* It is not the waiting thread's code, so it must not count as such in any table. */
+/* The mark keeps it apart from the waiting thread's own code in every table. */
 static uint32_t waker_frame(struct wait_causes *causes, uint32_t id)
 {
     struct job *job = causes->job;
@@ -164,8 +164,11 @@ static uint32_t waker_frame(struct wait_causes *causes, uint32_t id)
         struct frame frame = frames_get(&job->trace->frames, id);
         buffer_truncate(&job->text, 0);
         buffer_format(&job->text, "%s (READIED_BY)", frame.name);
-        causes->waker_frames.items[id] =
-            1 + frames_add_marker(&job->trace->frames, FRAME_MARKER, buffer_text(&job->text));
+        frame.name = buffer_text(&job->text);
+        /* A symbol's name would replace the mark. */
+        if (frame.kind == FRAME_NATIVE)
+            frame = (struct frame){ .kind = FRAME_MARKER, .name = frame.name };
+        causes->waker_frames.items[id] = 1 + frames_add(&job->trace->frames, &frame);
     }
     return causes->waker_frames.items[id] - 1;
 }
