@@ -106,7 +106,6 @@ struct event_stream {
     uint32_t cpu_count;
     int64_t start_ticks;
     double ticks_per_ms;
-    double sample_period_ms; /* what a nettrace's header asks of the sampler; else 0 */
     struct event_catalog *catalog; /* its event types */
 
     /*

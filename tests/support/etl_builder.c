@@ -14,7 +14,6 @@ struct etl_builder {
     struct etl_options options;
     struct buffer file, record;
     ARRAY(struct buffer) open_buffers; /* by CPU */
-    uint64_t size;
     uint32_t buffer_count;
 
     double ms, last_ms;
@@ -45,7 +44,6 @@ static void write_buffer(struct etl_builder *etl, unsigned cpu, struct buffer *r
             buffer_repeat(file, "\xFF", etl->options.buffer_size - filled);
     }
     patch_number(file, start, file->size - start, 4);
-    etl->size += file->size - start;
     etl->buffer_count++;
     buffer_truncate(records, 0);
     if (etl->options.out) {
@@ -235,11 +233,6 @@ struct buffer etl_finish(struct etl_builder *etl)
     buffer_free(&etl->record);
     free(etl);
     return file;
-}
-
-uint64_t etl_size(const struct etl_builder *etl)
-{
-    return etl->size;
 }
 
 void etl_at(struct etl_builder *etl, double ms)

@@ -43,7 +43,6 @@ struct etl_builder;
 struct etl_builder *etl_begin(struct etl_options options);
 /* Frees the builder. The caller frees the file's bytes, which are none if they went to `out`. */
 struct buffer etl_finish(struct etl_builder *etl);
-uint64_t etl_size(const struct etl_builder *etl);
 /* Ends the current buffer of every CPU. */
 void etl_flush(struct etl_builder *etl);
 

@@ -106,8 +106,6 @@ static void take_trace_keys(struct nettrace *trace, struct cursor *c)
             trace->pid = (int64_t)number;
         else if (bytes_are(key, "HardwareThreadCount"))
             trace->stream.cpu_count = (uint32_t)number;
-        else if (bytes_are(key, "ExpectedCPUSamplingRate"))
-            trace->stream.sample_period_ms = (double)number / 1e6;
     }
     buffer_free(&text);
 }
@@ -126,7 +124,6 @@ static bool take_trace_block(struct nettrace *trace, struct bytes body)
     } else {
         trace->pid = cursor_u32(&c);
         stream->cpu_count = cursor_u32(&c);
-        stream->sample_period_ms = cursor_u32(&c) / 1e6;
     }
     return cursor_ok(&c) && stream->ticks_per_ms >= 1 && (pointer_size == 4 || pointer_size == 8);
 }

@@ -39,9 +39,29 @@ START_TEST(threads_are_merged_by_time_across_blocks)
     nettrace_flush(trace);
     tick(trace, 1, 3, STACK(0xA, 0xB));
     nettrace_sequence_point(trace);
+    nettrace_on_cpu(trace, 3);
     tick(trace, 6, 1, STACK(0xD));
     ck_assert_str_eq(log_of_file(nettrace_finish(trace), LOG_TIME | LOG_PLACE | LOG_STACK),
-                     "1 100/3@0 <a,b>\n2 100/1@0 <a,b>\n2 100/2@0 <c>\n5 100/1@0\n6 100/1@0 <d>\n");
+                     "1 100/3@0 <a,b>\n2 100/1@0 <a,b>\n2 100/2@0 <c>\n5 100/1@0\n6 100/1@3 <d>\n");
+}
+END_TEST
+
+/* From a few long runs in a block to one run for each row. */
+START_TEST(runs_of_any_length_come_out_in_order)
+{
+    enum { COUNT = 3000 };
+    unsigned threads = (unsigned[]){ 3, 20, COUNT }[_i];
+    struct nettrace_builder *trace =
+        nettrace_begin((struct nettrace_options){ .block_size = 20000 });
+    for (unsigned thread = threads; thread-- > 0;)
+        for (unsigned ms = thread; ms < COUNT; ms += threads)
+            tick(trace, ms, thread, STACK(ms + 1));
+    struct buffer expected = { 0 };
+    for (unsigned ms = 0; ms < COUNT; ms++)
+        buffer_format(&expected, "%u At=%u<%x>\n", ms, ms, ms + 1);
+    const char *log = log_of_file(nettrace_finish(trace), LOG_TIME | LOG_FIELDS | LOG_STACK);
+    ck_assert(strcmp(log, buffer_text(&expected)) == 0);
+    buffer_free(&expected);
 }
 END_TEST
 
@@ -308,6 +328,7 @@ Suite *nettrace_suite(void)
     Suite *suite = suite_of("nettrace", &tests);
 
     tcase_add_loop_test(tests, threads_are_merged_by_time_across_blocks, 0, VARIANTS);
+    tcase_add_loop_test(tests, runs_of_any_length_come_out_in_order, 0, 3);
     tcase_add_loop_test(tests, metadata_gives_names_and_fields, 0, VARIANTS);
     tcase_add_test(tests, a_struct_without_a_name_gives_its_members);
     tcase_add_test(tests, version_6_has_more_types);
