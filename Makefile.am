@@ -46,7 +46,8 @@ AM_TESTS_ENVIRONMENT = STACKDIVE='$(abs_builddir)/stackdive' STACKDIVE_SOURCE='$
 
 # One program of tests/bench/ or tests/fuzz/, for the scripts there.
 tool: libstackdive.a libsupport.a
-	$(COMPILE) $(TOOL_FLAGS) $(LDFLAGS) -o $(TOOL) $(srcdir)/$(TOOL_SOURCE) $(LDADD) $(LIBS)
+	$(COMPILE) $(TOOL_FLAGS) $(LDFLAGS) -o $(TOOL) $(srcdir)/$(TOOL_SOURCE) \
+		$(srcdir)/tests/support/out_of_memory.c $(LDADD) $(LIBS)
 .PHONY: tool
 else
 check-local:

@@ -8,7 +8,7 @@
 struct gunzip {
     struct stream *inner;
     z_stream zlib;
-    bool finished;
+    bool between_members, finished;
 };
 
 bool is_gzip(struct bytes head)
@@ -44,6 +44,26 @@ static void report_damage(const struct gunzip *gunzip, int status, struct error 
                   at.text, gunzip->zlib.msg ? gunzip->zlib.msg : "unreadable");
 }
 
+static void inflate_some(struct gunzip *gunzip, struct error *damage)
+{
+    int status = Z_STREAM_END;
+    if (!gunzip->between_members ||
+        (member_follows(gunzip) && inflateReset(&gunzip->zlib) == Z_OK)) {
+        have_input(gunzip);
+        status = inflate(&gunzip->zlib, Z_NO_FLUSH);
+        gunzip->between_members = status == Z_STREAM_END;
+        if (status == Z_OK || status == Z_STREAM_END)
+            return;
+    }
+    if (status == Z_MEM_ERROR)
+        out_of_memory();
+
+    gunzip->finished = true;
+    if (status != Z_STREAM_END)
+        report_damage(gunzip, status, damage);
+    stream_pass_damage(gunzip->inner, damage);
+}
+
 static size_t read_gunzip(void *state, uint8_t *into, size_t size, struct error *damage)
 {
     struct gunzip *gunzip = state;
@@ -54,18 +74,7 @@ static size_t read_gunzip(void *state, uint8_t *into, size_t size, struct error 
         /* On a file that is still growing, waiting for input would hold back what is ready. */
         if (gunzip->zlib.avail_in == 0 && gunzip->zlib.avail_out < room)
             break;
-        have_input(gunzip);
-        int status = inflate(&gunzip->zlib, Z_NO_FLUSH);
-        if (status == Z_MEM_ERROR)
-            out_of_memory();
-        if (status == Z_OK || (status == Z_STREAM_END && member_follows(gunzip) &&
-                               inflateReset(&gunzip->zlib) == Z_OK))
-            continue;
-
-        gunzip->finished = true;
-        if (status != Z_STREAM_END)
-            report_damage(gunzip, status, damage);
-        stream_pass_damage(gunzip->inner, damage);
+        inflate_some(gunzip, damage);
     }
     return room - gunzip->zlib.avail_out;
 }

@@ -133,7 +133,7 @@ static const struct option options[] = {
     WHOLE("depth", "N", depth, SHOW, "viewer|tree|frames|diff", "print at most N levels"),
     NUMBER("min-percent", "N", min_percent, SHOW, "viewer|tree|diff", "hide tree rows under this share"),
     FLAG("unlimited", unlimited, SHOW, NULL, "lift all three limits"),
-    LIST("rows", "PATTERN", rows, SHOW, TABLES, "only rows of this name; weights stay"),
+    LIST("rows", "PATTERN", rows, SHOW, "viewer|" TABLES, "only rows of this name; weights stay"),
     FLAG("count", count, SHOW, "viewer|exceptions|events", "group the rows and count them"),
     TEXT("by", "KEY", by, SHOW, "viewer|top|events|regions|diff", "what to rank, split or compare by"),
     FLAG("tree", as_tree, SHOW, "diff", "compare as a tree"),

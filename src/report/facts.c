@@ -3,6 +3,7 @@
 #include "analysis/overview.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "query/naming.h"
 
 #include <math.h>
 
@@ -43,10 +44,37 @@ static const char *share_text(struct arena *arena, double share)
                             : arena_format(arena, "%.1f%%", 100 * share);
 }
 
-void facts_add_trust(struct digest *digest, const struct document *document,
-                     const struct source *source, bool causes)
+/* Which of the trace's frames are named once the source's symbols are looked up. To free. */
+static bool *find_symbols(struct document *document, const struct query *query,
+                          const struct source *source, struct progress *progress,
+                          struct error *error)
 {
-    struct flaws flaws = overview_flaws(document, source);
+    const struct frames *frames = &document->trace.frames;
+    double *weights = allocate(frames_count(frames), sizeof *weights);
+    for (uint32_t id = 0; source && id < stacks_count(&source->stacks); id++)
+        weights[stacks_get(&source->stacks, id).frame]++;
+
+    struct warnings told_elsewhere = { 0 };
+    struct naming *naming = naming_new(document, query, weights, &told_elsewhere, progress, error);
+    bool *has_symbol = naming ? allocate(frames_count(frames), sizeof *has_symbol) : NULL;
+    for (uint32_t id = 0; naming && id < frames_count(frames); id++)
+        has_symbol[id] = weights[id] > 0 && naming_frame(naming, id).kind == FRAME_CODE;
+    if (naming)
+        naming_free(naming);
+    warnings_free(&told_elsewhere);
+    free(weights);
+    return has_symbol;
+}
+
+bool facts_add_trust(struct digest *digest, struct document *document, const struct query *query,
+                     const struct source *source, bool causes, struct progress *progress,
+                     struct error *error)
+{
+    bool *has_symbol = find_symbols(document, query, source, progress, error);
+    if (!has_symbol)
+        return false;
+    struct flaws flaws = overview_flaws_named(document, source, has_symbol);
+    free(has_symbol);
     const char *brief = NULL;
     digest_section(digest, "Trust");
     json_out_open(&digest->json, "trust", '{');
@@ -70,4 +98,5 @@ void facts_add_trust(struct digest *digest, const struct document *document,
     json_out_close(&digest->json, '}');
     if (brief && source)
         digest_add(digest, "%s", brief)->is_prose = true;
+    return true;
 }

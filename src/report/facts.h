@@ -7,7 +7,8 @@
 /* Opens the digest's JSON object, and says what kind of file it is. */
 void facts_add_file(struct digest *digest, const struct document *document);
 /* Lost events, broken stacks and unnamed frames. With `causes`, each with its cause and cure. */
-void facts_add_trust(struct digest *digest, const struct document *document,
-                     const struct source *source, bool causes);
+bool facts_add_trust(struct digest *digest, struct document *document, const struct query *query,
+                     const struct source *source, bool causes, struct progress *progress,
+                     struct error *error);
 
 #endif

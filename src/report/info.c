@@ -172,8 +172,8 @@ static bool make_info(struct digest *digest, struct report_run *run, struct erro
     }
     add_sources(digest, document, run->query);
     add_processes(digest, &document->trace, run->query);
-    facts_add_trust(digest, document, source, true);
-    if (!add_unnamed_modules(digest, run, source, error) ||
+    if (!facts_add_trust(digest, document, run->query, source, true, run->progress, error) ||
+        !add_unnamed_modules(digest, run, source, error) ||
         (run->query->wprp && !add_recording_profile(digest, run, error)))
         return false;
 

@@ -99,9 +99,10 @@ static bool make(struct summary *summary, bool for_viewer, struct error *error)
     summary_add_hottest(summary);
     bool done = summary_add_waits(summary, error) && summary_add_exceptions(summary, error) &&
                 summary_add_runtime(summary, error);
+    done = done && facts_add_trust(digest, document, summary->query,
+                                   trace_find_source(&document->trace, result->source), for_viewer,
+                                   summary->progress, error);
     if (done) {
-        facts_add_trust(digest, document, trace_find_source(&document->trace, result->source),
-                        for_viewer);
         warnings_add_all(&digest->warnings, &document->trace.warnings);
         warnings_add_all(&digest->warnings, &result->warnings);
         digest_add_warnings(digest);
