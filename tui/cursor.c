@@ -73,9 +73,28 @@ static uint32_t node_of_call(const struct tree *tree, uint32_t call)
     return 0;
 }
 
-static uint32_t node_of_goal(const struct scene *scene, struct goal goal)
+/* An unnamed frame has become several: the heaviest of them, under the same caller. */
+static uint32_t node_in_module(const struct tree_cursor *cursor, const char *module)
 {
+    const struct scene *scene = cursor->places.scene;
+    const struct tree *tree = scene->tree;
+    uint32_t caller = places_nearest_node(&cursor->places, cursor->anchor.place), best = 0;
+    if (places_node(&cursor->places, cursor->anchor.place))
+        return cursor->node;
+    for (uint32_t child = caller + 1; child < tree->end[caller]; child = tree->end[child])
+        if (strcmp(scene_frame(scene, child).module, module) == 0 &&
+            (!best || tree->total[child] > tree->total[best]))
+            best = child;
+    return best ? best : cursor->node;
+}
+
+static uint32_t node_of_goal(const struct tree_cursor *cursor)
+{
+    const struct scene *scene = cursor->places.scene;
+    struct goal goal = cursor->goal;
     switch (goal.kind) {
+    case GOAL_RENAMED:
+        return node_in_module(cursor, goal.name);
     case GOAL_NAME:
         return node_of_name(scene->tree, goal.name);
     case GOAL_CALL:
@@ -89,7 +108,7 @@ static uint32_t node_of_goal(const struct scene *scene, struct goal goal)
 bool cursor_reach_goal(struct tree_cursor *cursor)
 {
     struct scene *scene = cursor->places.scene;
-    uint32_t node = node_of_goal(scene, cursor->goal);
+    uint32_t node = node_of_goal(cursor);
     cursor->goal = (struct goal){ 0 };
     if (node == 0)
         return scene->tree->count == 1;

@@ -12,8 +12,8 @@ struct anchor {
 
 /* Where the cursor is to go once the tree of the present query is there. */
 struct goal {
-    enum { GOAL_NONE, GOAL_HOT_PATH, GOAL_NAME, GOAL_CALL } kind;
-    const char *name; /* as typed: a whole name, or a pattern */
+    enum { GOAL_NONE, GOAL_HOT_PATH, GOAL_NAME, GOAL_CALL, GOAL_RENAMED } kind;
+    const char *name; /* a whole name or a pattern; for GOAL_RENAMED, the module that got names */
     uint32_t call;
 };
 

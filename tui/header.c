@@ -95,23 +95,24 @@ void header_draw(const struct app *app, struct line *line)
         line_put(line, STYLE_STRONG, file);
         return;
     }
-    struct buffer source = { 0 }, filters = { 0 };
+    struct buffer source = { 0 }, filters = { 0 }, idle = { 0 };
     add_source(&source, scene);
     filter_add_summary(&filters, &app->query);
+    if (scene->result->idle_hidden > 0)
+        buffer_format(&idle, "  %s idle hidden", number_short(scene->result->idle_hidden).text);
     put_state(app, line);
 
-    /* The file's name gives way to the filters, which change what the figures mean. */
+    /* The file's name gives way to all that changes what the figures mean. */
     int rest = shown_width(line->look, buffer_text(&source)) +
-               shown_width(line->look, buffer_text(&filters));
+               shown_width(line->look, buffer_text(&filters)) + (int)idle.size;
     struct line name = *line;
     name.end = MIN(line->end, line->column + MAX(line_room(line) - rest, SHORTEST_FILE_NAME));
     line_put(&name, STYLE_STRONG, file);
     line->column = name.column;
     line_put(line, STYLE_PLAIN, buffer_text(&source));
     line_put(line, STYLE_HOT, buffer_text(&filters));
-    if (scene->result->idle_hidden > 0)
-        line_format(line, STYLE_FAINT, "  %s idle hidden",
-                    number_grouped(scene->result->idle_hidden, 0).text);
+    line_put(line, STYLE_FAINT, buffer_text(&idle));
     buffer_free(&source);
     buffer_free(&filters);
+    buffer_free(&idle);
 }

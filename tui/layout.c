@@ -29,7 +29,8 @@ static void draw_tabs(const struct app *app, struct line *line)
     for (enum view_id view = 0; view < VIEW_COUNT; view++) {
         const char *title = view_at(view)->title;
         if (view == app->view) {
-            line_format(line, STYLE_HEADING, "[%u %s]", view + 1, title);
+            line_format(line, STYLE_HEADING, "%s[%u %s]", has_whole_tabs() ? "" : " ", view + 1,
+                        title);
             continue;
         }
         line_format(line, STYLE_PLAIN, " %u ", view + 1);
@@ -44,7 +45,7 @@ bool layout_tab_at(const struct app *app, int row, int column, enum view_id *vie
         return false;
     for (*view = 0; *view < VIEW_COUNT; ++*view) {
         column -= title_length(app, *view) + (int)strlen(" 1 ") +
-                  (has_whole_tabs() || *view == app->view);
+                  (has_whole_tabs() ? 1 : 2 * (*view == app->view));
         if (column < 0)
             return true;
     }

@@ -145,8 +145,13 @@ static void give_up(struct app *app, const struct error *error)
         app->outcome = *error;
         app->is_done = true;
     } else if (app->undo.count > app->proven_steps && !prompt_is_open(&app->prompt)) {
+        struct anchor anchor = app->cursor.anchor;
         while (app->undo.count > app->proven_steps)
             app_undo(app);
+        /* The user may have moved about while waiting. */
+        app->cursor.anchor = anchor;
+        cursor_settle(&app->cursor, app->scene, false);
+        app_update_view(app);
         app_say(app, STYLE_BAD, "%s", error->message);
     } else {
         app->stalled_key = app->key;

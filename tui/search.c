@@ -187,14 +187,18 @@ static bool begin_search(struct app *app, const char *pattern, struct error *err
     return true;
 }
 
-void search_for_frame(struct app *app)
+void search_for_name(struct app *app, const char *name)
 {
-    struct frame frame = scene_frame(app->scene, app->cursor.node);
     struct error error;
-    if (begin_search(app, pattern_of_frame(&app->arena, &frame), &error))
+    if (begin_search(app, pattern_exactly(&app->arena, name), &error))
         search_step(app, 1);
     else
         app_say(app, STYLE_BAD, "%s", error.message);
+}
+
+void search_for_frame(struct app *app)
+{
+    search_for_name(app, tree_name(app->scene->tree, app->cursor.node));
 }
 
 /* The list whose rows are searched in order, and not by way of the shared cursor; or NULL. */

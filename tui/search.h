@@ -24,6 +24,8 @@ struct search {
 };
 
 void search_open_prompt(struct app *app);
+/* Searches for exactly this name, and goes to its next match. */
+void search_for_name(struct app *app, const char *name);
 /* Searches for the frame under the cursor. */
 void search_for_frame(struct app *app);
 /* Goes to the next match (1), the previous one (-1) or the best (0). */

@@ -57,6 +57,23 @@ START_TEST(a_query_that_fails_after_enter_is_taken_back)
 }
 END_TEST
 
+START_TEST(escape_cancels_slow_work_and_keys_work_meanwhile)
+{
+    write_shop_stacks();
+    run_shell("mkfifo endless");
+    screen_open("shop.folded");
+    screen_tmux("new-session -d 'while echo a 1; do sleep 0.02; done >endless'");
+    screen_type("f--baseline endless\rj");
+    screen_wait("Esc cancel");
+    screen_wait_cursor("Math.Round");
+    screen_keys("Escape");
+    screen_wait("cancelled");
+    screen_keys("x");
+    screen_wait("910 of 1,000 samples");
+    screen_quit();
+}
+END_TEST
+
 START_TEST(the_prompt_completes_edits_and_recalls)
 {
     write_shop_stacks();
@@ -183,6 +200,7 @@ Suite *filter_screen_suite(void)
     tcase_add_test(tests, a_filter_applies_as_it_is_typed_and_leaves_folds_and_cursor_alone);
     tcase_add_test(tests, a_bad_pattern_is_shown_in_place_and_the_last_result_stays);
     tcase_add_test(tests, a_query_that_fails_after_enter_is_taken_back);
+    tcase_add_test(tests, escape_cancels_slow_work_and_keys_work_meanwhile);
     tcase_add_test(tests, the_prompt_completes_edits_and_recalls);
     tcase_add_test(tests, keys_stand_for_options_on_the_cursors_frame);
     tcase_add_test(tests, zooming_keeps_the_folds_below);

@@ -1,6 +1,8 @@
 /* The views other than the tree. */
 #include "tests/screen/traces.h"
+#include "tests/support/etl_builder.h"
 #include "tests/support/screen.h"
+#include "tests/support/symbol_files.h"
 
 START_TEST(top_sorts_and_shares_its_cursor_with_the_tree)
 {
@@ -96,6 +98,9 @@ START_TEST(a_baseline_gives_a_column_of_changes_and_colours_the_flames)
     screen_keys("4 g");
     screen_wait_in(SCREEN_STYLED, "48;5;203m▏+Cart.Total");
     screen_wait_in(SCREEN_STYLED, "48;5;75m▏-Store.Load");
+    screen_keys("2 w j j Enter Enter");
+    screen_wait("Wrote shop-top.csv");
+    assert_contains(run_shell("cat shop-top.csv").out, "Price(int32),200,600,400");
     screen_quit();
 }
 END_TEST
@@ -104,7 +109,7 @@ START_TEST(exceptions_are_grouped_and_lead_to_their_stacks)
 {
     write_shop_events(0);
     screen_open("shop.nettrace --view exceptions");
-    screen_wait_cursor("3 BadPrice    caught     Cart.Price → Program.Main");
+    screen_wait_cursor("3 BadPrice    caught Cart.Price → Program.Main");
     screen_keys("Space j j");
     screen_wait_cursor("250.000 ms  thread 1      price 250");
     screen_keys("f missing Enter");
@@ -118,6 +123,8 @@ START_TEST(exceptions_are_grouped_and_lead_to_their_stacks)
     screen_wait_cursor("price 350");
     screen_keys("o");
     screen_wait_gone("MissingFile");
+    screen_keys("BSpace x");
+    screen_wait_cursor("MissingFile");
     screen_quit();
 }
 END_TEST
@@ -179,6 +186,31 @@ START_TEST(a_line_of_the_summary_leads_to_what_it_speaks_of)
 }
 END_TEST
 
+START_TEST(looking_up_symbols_updates_the_tree_in_place)
+{
+    enum { BASE = 0x400000 };
+    struct etl_builder *etl = etl_begin((struct etl_options){ 0 });
+    etl_process(etl, ETL_RUNDOWN_START, 10, "host.exe", "host");
+    etl_thread(etl, ETL_RUNDOWN_START, 10, 11);
+    etl_image_pdb(etl, 10, BASE, (struct guid)APP_GUID, APP_AGE, "app.pdb");
+    etl_image(etl, ETL_RUNDOWN_START, 10, BASE, 0x100000, "C:\\app.dll");
+    etl_at(etl, 1);
+    etl_as(etl, 10, 11);
+    etl_sample_with_stack(etl, STACK(BASE + 0x1000));
+    scratch_file("native.etl", built(etl_finish(etl)));
+    run_shell("mkdir symbols");
+
+    screen_open("native.etl --symbols symbols");
+    screen_wait_cursor("app!?");
+    scratch_file("symbols/app.pdb", app_pdb(APP_AGE, "Crunch"));
+    screen_keys("S");
+    screen_wait_cursor("Crunch");
+    screen_keys("g S");
+    screen_wait("in no module");
+    screen_quit();
+}
+END_TEST
+
 START_TEST(damage_shows_on_the_first_screen_and_in_its_pane)
 {
     write_shop_events(5000);
@@ -205,6 +237,7 @@ Suite *views_screen_suite(void)
     tcase_add_test(tests, a_region_opens_the_stacks_inside_it);
     tcase_add_test(tests, events_scroll_search_count_and_show_their_stacks);
     tcase_add_test(tests, a_line_of_the_summary_leads_to_what_it_speaks_of);
+    tcase_add_test(tests, looking_up_symbols_updates_the_tree_in_place);
     tcase_add_test(tests, damage_shows_on_the_first_screen_and_in_its_pane);
     return suite;
 }

@@ -167,6 +167,7 @@ static void show_new_names(void *data, struct app *app)
     const struct look_up *look_up = data;
     app_say(app, STYLE_PLAIN, "%s", buffer_text(&look_up->outcome));
     app->scene_key = NULL;
+    app->cursor.goal = (struct goal){ .kind = GOAL_RENAMED, .name = look_up->module };
 }
 
 static void release_look_up(void *data)

@@ -204,7 +204,11 @@ static bool accept_line(struct app *app, const char *line)
         prompt_note(&app->prompt, true, error.message);
         return false;
     }
-    app_push_step(app, *(const struct step *)app->prompt.context);
+    const struct step *origin = app->prompt.context;
+    if (app->query.no_mouse != origin->query.no_mouse)
+        terminal_use_mouse(&app->terminal, !app->query.no_mouse);
+    app->look = look_for(&app->query);
+    app_push_step(app, *origin);
     return true;
 }
 

@@ -28,15 +28,17 @@ static bool write_file(void *data, const struct work *work)
     struct output *output = output_open(order->path, work->error);
     if (!output)
         return false;
+    const struct report *report = report_named(order->report);
     struct report_outcome outcome = { 0 };
     struct report_request request = {
         .document = work->document,
+        .baseline = report->compares ? work->session->baseline : NULL,
         .query = &order->query,
         .progress = work->progress,
         .out = output_stream(output),
         .ascii = order->query.ascii,
     };
-    bool ok = report_write(report_named(order->report), &request, NULL, &outcome, work->error) &&
+    bool ok = report_write(report, &request, NULL, &outcome, work->error) &&
               progress_update(work->progress, 0, work->error);
     report_outcome_free(&outcome);
     if (ok)
@@ -103,7 +105,18 @@ static const struct prompt_type path_prompt = {
 
 static const char *report_of_view(const struct app *app)
 {
+    if (app->scene->baseline.total && app_view(app)->shows_frames && app->view != VIEW_CALLERS)
+        return "diff";
     return app->view == VIEW_TOP && scene_is_calls(app->scene) ? "methods" : app_view(app)->report;
+}
+
+/* The view's order, if the report knows it: only the viewer sorts by change. */
+static const char *order_for_report(const struct app *app)
+{
+    size_t order = view_order(app_view(app), &app->query);
+    if (app->view == VIEW_TOP && strcmp(report_of_view(app), "top") != 0)
+        return order && strcmp(app->query.by, "total") == 0 ? app->query.by : NULL;
+    return order && strcmp(app->query.by, "delta") != 0 ? app->query.by : NULL;
 }
 
 static void ask_for_path(struct app *app, const struct pane *pane, const struct entry *entry)
@@ -112,7 +125,8 @@ static void ask_for_path(struct app *app, const struct pane *pane, const struct 
     struct order *order = allocate(1, sizeof *order);
     const char *extension;
     order->query = app->resolved;
-    order->query.by = view_order(app_view(app), &app->query) ? app->query.by : NULL;
+    order->query.by = order_for_report(app);
+    order->query.as_tree = app->view != VIEW_TOP;
     if (entry->number < COUNT_OF(table_formats)) {
         order->report = report_of_view(app);
         order->query.format = (enum output_format)entry->number;

@@ -31,9 +31,11 @@ static bool is_among(const struct warnings *warnings, const char *message)
 static const char *without_path(const struct app *app, const char *message)
 {
     size_t length = strlen(app->path);
-    bool has_path =
-        text_starts_with(message, app->path) && text_starts_with(message + length, ": ");
-    return has_path ? message + length + 2 : message;
+    if (!text_starts_with(message, app->path))
+        return message;
+    if (text_starts_with(message + length, ": "))
+        return message + length + 2;
+    return message + (path_base_name(app->path) - app->path);
 }
 
 static void add_warning(struct page *page, const struct app *app, const struct warning *warning)

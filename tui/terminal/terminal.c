@@ -68,7 +68,7 @@ bool terminal_open(struct terminal *terminal, bool wants_mouse, struct error *er
     for (size_t i = 0; i < COUNT_OF(common_keys); i++)
         if (key_defined(common_keys[i].sequence) == 0)
             define_key(common_keys[i].sequence, common_keys[i].key);
-    terminal_use_mouse(terminal, wants_mouse);
+    terminal_use_mouse(terminal, wants_mouse && !terminal_is_plain());
     return true;
 }
 

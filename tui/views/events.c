@@ -133,6 +133,8 @@ static bool act_on_event(struct app *app, void *context, enum action action)
     } else if (event && (action == ACTION_THROUGH || action == ACTION_ZOOM ||
                          (opens && state->is_counted))) {
         keep_kind(app, event);
+    } else if (event && action == ACTION_SEARCH_FRAME) {
+        search_for_name(app, event->name);
     } else if (event && opens) {
         event_window_show(app, state, event->number);
     } else {

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { COUNT_WIDTH = 5, STATUS_WIDTH = 10, TIME_WIDTH = 10 };
+enum { COUNT_WIDTH = 5, TIME_WIDTH = 10 };
 
 struct throw_row {
     const struct exception_group *group;
@@ -20,7 +20,7 @@ struct throws {
     struct arena arena;
     ARRAY(struct throw_row) rows; /* by node of the foldout */
     struct foldout foldout;
-    size_t type_width, frames_width;
+    size_t type_width, status_width, frames_width;
 };
 
 struct exceptions_state {
@@ -38,11 +38,52 @@ static const char *short_type(const struct exception *exception)
     return exception->type ? type_without_namespace(exception->type) : "(unknown type)";
 }
 
+static const char *status_of(const struct exception *exception)
+{
+    static const char *const statuses[] = {
+        [EXCEPTION_INCOMPLETE] = "unhandled",
+        [EXCEPTION_CAUGHT] = "caught",
+        [EXCEPTION_UNMANAGED_CAUGHT] = "caught natively",
+        [EXCEPTION_SUPERSEDED] = "superseded",
+        [EXCEPTION_UNHANDLED_IN_FILTER] = "lost in filter",
+        [EXCEPTION_STATUS_UNKNOWN] = "",
+    };
+    return statuses[exception->status];
+}
+
+static const char *status_of_group(const struct exception_group *group)
+{
+    if (group->common.status == group->members[0]->status)
+        return status_of(&group->common);
+    return group->unhandled ? "some unhandled" : "mixed";
+}
+
+/* NULL when none of the group was handled. */
+static const char *handler_of_group(const struct exception_group *group)
+{
+    if (group->common.handled_frame)
+        return without_namespace(group->common.handled_frame);
+    return group->members[0]->handled_frame || group->members[group->count - 1]->handled_frame
+               ? "(several)"
+               : NULL;
+}
+
+static void widen_for(struct throws *throws, const struct exception_group *group)
+{
+    size_t frames = strlen(or_empty(without_namespace(group->common.thrown_frame))) +
+                    strlen(" > ") + strlen(or_empty(handler_of_group(group)));
+    throws->type_width = MAX(throws->type_width, strlen(short_type(&group->common)));
+    throws->status_width = MAX(throws->status_width, strlen(status_of_group(group)));
+    throws->frames_width = MAX(throws->frames_width, frames);
+}
+
 static bool make_throws(void *data, const struct work *work)
 {
     struct throws *throws = data;
     if (!exceptions_select(work->document, work->query, &throws->list, work->progress, work->error))
         return false;
+    throws->type_width = strlen("Type");
+    throws->status_width = strlen("Status");
     struct exception_group *groups;
     size_t count = exceptions_group(&throws->list, true, &throws->arena, &groups);
     ARRAY(uint32_t) parents = { 0 };
@@ -50,7 +91,6 @@ static bool make_throws(void *data, const struct work *work)
     ARRAY_PUSH(throws->rows, (struct throw_row){ 0 });
 
     for (size_t g = 0; g < count; g++) {
-        const struct exception *common = &groups[g].common;
         uint32_t node = (uint32_t)parents.count;
         ARRAY_PUSH(parents, 0);
         ARRAY_PUSH(throws->rows, (struct throw_row){ &groups[g], NULL });
@@ -58,10 +98,7 @@ static bool make_throws(void *data, const struct work *work)
             ARRAY_PUSH(parents, node);
             ARRAY_PUSH(throws->rows, (struct throw_row){ &groups[g], groups[g].members[m] });
         }
-        size_t frames = strlen(or_empty(without_namespace(common->thrown_frame))) +
-                        strlen(or_empty(without_namespace(common->handled_frame)));
-        throws->type_width = MAX(throws->type_width, strlen(short_type(common)));
-        throws->frames_width = MAX(throws->frames_width, frames + strlen(" > several"));
+        widen_for(throws, &groups[g]);
     }
     foldout_of_parents(&throws->foldout, (uint32_t)parents.count, parents.items);
     ARRAY_FREE(parents);
@@ -130,7 +167,7 @@ static struct job need_throws(struct app *app, void *context)
 
 static int type_width(const struct throws *throws)
 {
-    size_t room = (size_t)MAX(COLS - COUNT_WIDTH - STATUS_WIDTH - 6, 0);
+    size_t room = (size_t)MAX(COLS - COUNT_WIDTH - (int)throws->status_width - 6, 0);
     return (int)MIN(throws->type_width, MAX(room * 2 / 5, room - MIN(throws->frames_width, room)));
 }
 
@@ -139,50 +176,33 @@ static enum style style_for(struct app *app, const char *text, enum style usual)
     return patterns_match(&app->search.patterns, text) ? STYLE_MATCH : usual;
 }
 
-static void put_status(struct line *line, const struct exception *exception, size_t unhandled,
-                       bool is_mixed)
+static void put_frames(struct app *app, struct line *line, const struct exception_group *group)
 {
-    static const char *const statuses[] = {
-        [EXCEPTION_INCOMPLETE] = "unhandled",          [EXCEPTION_CAUGHT] = "caught",
-        [EXCEPTION_UNMANAGED_CAUGHT] = "native catch", [EXCEPTION_SUPERSEDED] = "superseded",
-        [EXCEPTION_UNHANDLED_IN_FILTER] = "in filter", [EXCEPTION_STATUS_UNKNOWN] = "",
-    };
-    struct line field = line_field(line, STATUS_WIDTH);
-    if (is_mixed && unhandled)
-        line_format(&field, STYLE_BAD, "%zu unhandled", unhandled);
-    else
-        line_put(&field, unhandled ? STYLE_BAD : STYLE_FAINT,
-                 is_mixed ? "mixed" : statuses[exception->status]);
-}
-
-static void put_frames(struct app *app, struct line *line, const struct exception *exception,
-                       const char *no_handler)
-{
-    const char *handler = exception->handled_frame;
-    struct line thrower = *line;
+    const char *thrower = group->common.thrown_frame, *handler = handler_of_group(group);
+    struct line first = *line;
     if (handler)
-        thrower.end -=
-            MIN(shown_width(line->look, without_namespace(handler)) + 3, line_room(line) / 2);
-    line_put_tail(&thrower, style_for(app, exception->thrown_frame, STYLE_PLAIN),
-                  or_empty(without_namespace(exception->thrown_frame)));
-    line->column = thrower.column;
-    if (handler || no_handler)
-        line_format(line, STYLE_FAINT, " %s %s", line->look->glyphs->arrow,
-                    handler ? "" : no_handler);
-    if (handler)
-        line_put_tail(line, style_for(app, handler, STYLE_PLAIN), without_namespace(handler));
+        first.end -= MIN(shown_width(line->look, handler) + 3, line_room(line) / 2);
+    line_put_tail(&first, style_for(app, thrower, STYLE_PLAIN),
+                  or_empty(without_namespace(thrower)));
+    line->column = first.column;
+    if (!handler)
+        return;
+    line_format(line, STYLE_FAINT, " %s ", line->look->glyphs->arrow);
+    line_put_tail(line, style_for(app, group->common.handled_frame, STYLE_PLAIN), handler);
 }
 
 static void draw_group(struct app *app, const struct throws *throws, struct line *line,
                        const struct exception_group *group)
 {
-    const struct exception *common = &group->common, *first = group->members[0];
+    enum { SHORTEST_MESSAGE = 14 };
+    const struct exception *common = &group->common;
     line_figure(line, STYLE_PLAIN, COUNT_WIDTH, number_grouped((double)group->count, 0).text);
     struct line type = line_field(line, type_width(throws));
     line_put(&type, style_for(app, common->type, STYLE_STRONG), short_type(common));
-    put_status(line, common, group->unhandled, common->status != first->status);
-    put_frames(app, line, common, first->handled_frame ? "several" : NULL);
-    if (common->message && line_room(line) > 16) {
+    struct line status = line_field(line, (int)throws->status_width);
+    line_put(&status, group->unhandled ? STYLE_BAD : STYLE_FAINT, status_of_group(group));
+    put_frames(app, line, group);
+    if (common->message && line_room(line) > SHORTEST_MESSAGE) {
         line_put(line, STYLE_PLAIN, "  ");
         line_put(line, style_for(app, common->message, STYLE_FAINT), common->message);
     }
@@ -198,7 +218,8 @@ static void draw_member(struct app *app, struct line *line, const struct throw_r
                     number_grouped(member->time_ms, 3).text);
     line_format(line, STYLE_FAINT, "thread %-6" PRId64 " ", member->tid);
     if (member->status != row->group->common.status)
-        put_status(line, member, member->status == EXCEPTION_INCOMPLETE, false);
+        line_format(line, member->status == EXCEPTION_INCOMPLETE ? STYLE_BAD : STYLE_FAINT, "%s  ",
+                    status_of(member));
     if (member->handled_frame && !row->group->common.handled_frame) {
         line_format(line, STYLE_FAINT, "%s ", line->look->glyphs->arrow);
         line_format(line, style_for(app, member->handled_frame, STYLE_PLAIN), "%s  ",
@@ -233,7 +254,7 @@ static void draw_exceptions(struct app *app, void *context, struct area area)
     struct line line = line_from(&app->look, &area);
     line_figure(&line, STYLE_FAINT, COUNT_WIDTH + 3, "Count");
     line_format(&line, STYLE_FAINT, "%-*s %-*s Thrown in %s handled in", type_width(throws), "Type",
-                STATUS_WIDTH, "Status", app->look.glyphs->arrow);
+                (int)throws->status_width, "Status", app->look.glyphs->arrow);
     list_draw(&state->list, &app->look, area, draw_row, app);
 }
 
@@ -254,7 +275,10 @@ static void describe_throw(struct app *app, void *context, struct line *line)
     if (!row)
         return;
     const struct exception *exception = example_of(row);
-    line_put(line, STYLE_ACCENT, or_empty(exception->type));
+    const char *type = or_empty(exception->type);
+    bool fits =
+        strlen(type) + strlen(or_empty(exception->message)) + 2 <= (size_t)MAX(line_room(line), 0);
+    line_put(line, STYLE_ACCENT, fits ? type : short_type(exception));
     if (exception->message)
         line_format(line, STYLE_PLAIN, ": %s", exception->message);
 }
@@ -270,14 +294,21 @@ static void add_throw_times(struct app *app, void *context, struct strip *strip)
 static bool act_on_throw(struct app *app, void *context, enum action action)
 {
     const struct throw_row *row = current_row(context);
+    if (!row)
+        return false;
+    const struct exception *exception = example_of(row);
     struct query query = app->query;
-    if (row &&
-        (action == ACTION_ENTER || action == ACTION_DETAILS || action == ACTION_COPY_STACK)) {
-        throw_show(app, example_of(row), row->member ? 1 : row->group->count);
-    } else if (row && example_of(row)->type &&
-               (action == ACTION_THROUGH || action == ACTION_ZOOM)) {
-        query.types = texts_with(&app->arena, (struct texts){ 0 },
-                                 pattern_exactly(&app->arena, example_of(row)->type));
+    struct arena *arena = &app->arena;
+    if (action == ACTION_ENTER || action == ACTION_DETAILS || action == ACTION_COPY_STACK) {
+        throw_show(app, exception, row->member ? 1 : row->group->count);
+    } else if (exception->type && action == ACTION_SEARCH_FRAME) {
+        search_for_name(app, exception->type);
+    } else if (exception->type && (action == ACTION_THROUGH || action == ACTION_ZOOM)) {
+        query.types =
+            texts_with(arena, (struct texts){ 0 }, pattern_exactly(arena, exception->type));
+        app_edit(app, &query);
+    } else if (exception->thrown_frame && action == ACTION_DROP) {
+        query.drop = texts_with(arena, query.drop, pattern_exactly(arena, exception->thrown_frame));
         app_edit(app, &query);
     } else {
         return false;

@@ -50,7 +50,7 @@ static int fit(struct hot_name *names, int count, const struct line *line)
 
 void hottest_draw(const struct scene *scene, struct line *line)
 {
-    struct hot_name whole[MOST_NAMED] = { 0 }, names[MOST_NAMED];
+    struct hot_name whole[MOST_NAMED] = { 0 }, names[MOST_NAMED] = { 0 };
     int count = find_hottest(scene, line->look, whole);
     line_put(line, STYLE_FAINT, count ? " hottest:" : "");
     for (int tried = count + 1; count < tried;) {
