@@ -788,6 +788,7 @@ other_files = \
 	tests/bench/make_calls.c \
 	tests/bench/make_etl.c \
 	tests/bench/make_folded.c \
+	tests/bench/run \
 	tests/bench/sax_floor.c \
 	tests/bench/time_keys.c \
 	tests/bench/traceevent/Peer.cs \

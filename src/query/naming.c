@@ -111,11 +111,8 @@ static uint32_t function_frame(struct naming *naming, const struct frame *frame)
     return made;
 }
 
-struct frame naming_frame(struct naming *naming, uint32_t id)
+static struct frame name_native(struct naming *naming, struct frame frame)
 {
-    struct frame frame = frames_get(&naming->document->trace.frames, id);
-    if (frame.kind != FRAME_NATIVE)
-        return frame;
     uint32_t named = naming->uses_symbols ? function_frame(naming, &frame) : NONE;
     if (named != NONE)
         return frames_get(naming->made, named);
@@ -131,4 +128,20 @@ struct frame naming_frame(struct naming *naming, uint32_t id)
                   (uint64_t)frame.id);
     frame.name = buffer_text(&naming->text);
     return frames_get(naming->made, frames_add(naming->made, &frame));
+}
+
+struct frame naming_frame(struct naming *naming, uint32_t id)
+{
+    static const char waker_mark[] = " (READIED_BY)";
+    struct frame frame = frames_get(&naming->document->trace.frames, id);
+    if (frame.kind != FRAME_NATIVE)
+        return frame;
+    struct frame named = name_native(naming, frame);
+    if (!text_ends_with(frame.name, waker_mark) || text_ends_with(named.name, waker_mark))
+        return named;
+
+    buffer_truncate(&naming->text, 0);
+    buffer_format(&naming->text, "%s%s", named.name, waker_mark);
+    named.name = buffer_text(&naming->text);
+    return frames_get(naming->made, frames_add(naming->made, &named));
 }

@@ -1,4 +1,5 @@
 /* make_seeds FOLDER: writes the first inputs of each fuzz target to FOLDER/TARGET/. */
+#include "tests/support/etl_builder.h"
 #include "tests/support/pdb_builder.h"
 #include "tests/support/samples.h"
 #include "tests/support/wpa_samples.h"
@@ -17,6 +18,11 @@ static const char *const texts[][2] = {
     { "pattern", "re:^(a|b)+$\nabab" },
     { "perf_lines", "my app 12/13 [001] 1.500: 250 cpu-clock:pppH: 4005d6 main+0x1 (/bin/app)" },
     { "value", "\x1D\x08\x02\x01\x01\x01\x08\x01\x02\x03\x04\x0F\x03\x03\x12\x14\x02\x11" },
+    { "event_metadata",
+      "<instrumentationManifest><provider name='P'><event value='1' task='T' template='t'/>"
+      "<template tid='t'><data name='n' inType='win:UInt8'/>"
+      "<data name='s' inType='win:UnicodeString' count='n' map='m'/></template>"
+      "<valueMap name='m'><map value='1' message='one'/></valueMap></provider></instrumentationManifest>" },
     { "options", "top -CalledFrom a,b --unique=adopt 'x y' $'\\x41' --limit 3" },
 };
 
@@ -65,6 +71,9 @@ int main(int argc, char **argv)
         write_seed("wpa_files", bytes_of_text(wpa_sample((enum wpa_sample)kind)));
 
     struct buffer pdb = pdb_sample();
+    struct buffer compressed = { 0 };
+    xpress_compress(bytes_of(pdb.data, MIN(pdb.size, 2048)), &compressed);
+    write_built("xpress", compressed);
     write_built("pdb", cabinet_build("a.pdb", buffer_bytes(&pdb)));
     write_built("pdb", pdb);
     write_built("pdb", pe_sample());

@@ -165,9 +165,6 @@ static uint32_t waker_frame(struct wait_causes *causes, uint32_t id)
         buffer_truncate(&job->text, 0);
         buffer_format(&job->text, "%s (READIED_BY)", frame.name);
         frame.name = buffer_text(&job->text);
-        /* A symbol's name would replace the mark. */
-        if (frame.kind == FRAME_NATIVE)
-            frame = (struct frame){ .kind = FRAME_MARKER, .name = frame.name };
         causes->waker_frames.items[id] = 1 + frames_add(&job->trace->frames, &frame);
     }
     return causes->waker_frames.items[id] - 1;
