@@ -86,6 +86,8 @@ library_files = \
 	src/analysis/profiler.h \
 	src/analysis/profiler_names.c \
 	src/analysis/profiler_names.h \
+	src/analysis/profiler_queue.c \
+	src/analysis/profiler_queue.h \
 	src/analysis/recording.c \
 	src/analysis/recording.h \
 	src/analysis/region_cache.c \

@@ -236,6 +236,28 @@ static void take_thread_change(struct profiler *profiler, const struct event *ev
         map_remove(&profiler->thread_of_id, key_of_pair((uint32_t)event->pid, tid));
 }
 
+static bool is_step(uint32_t id)
+{
+    return (id >= EVENT_ENTER && id <= EVENT_TO_MANAGED) || id == EVENT_UNWOUND;
+}
+
+bool profiler_is_ready_for(struct profiler *profiler, const struct event *event)
+{
+    uint32_t id = event->type->id;
+    struct cursor c = cursor_over(event->payload);
+    uint64_t function_id = cursor_u64(&c);
+    if (event->type->provider != PROVIDER_DEBUGTOOLS || !cursor_ok(&c))
+        return true;
+    if (!is_step(id)) /* nothing tells whether a thread's last calls have come */
+        return id != EVENT_THREAD_DESTROYED;
+
+    bool needs_name = id == EVENT_ENTER || id == EVENT_ENTER_DETAILED || id == EVENT_TO_UNMANAGED ||
+                      id == EVENT_TO_MANAGED;
+    uint64_t latest = thread_of(profiler, event->pid, event->tid)->sequence;
+    return (uint32_t)(cursor_u64(&c) - latest) == 1 &&
+           (!needs_name || profiler_method_is_known(&profiler->names, event->pid, function_id));
+}
+
 void profiler_event(struct profiler *profiler, const struct event *event)
 {
     if (event->type->provider != PROVIDER_DEBUGTOOLS)
@@ -244,7 +266,7 @@ void profiler_event(struct profiler *profiler, const struct event *event)
     uint32_t id = event->type->id;
     if (profiler->calls.count >= CALLS_LIMIT - 1)
         cursor_fail(&c);
-    else if ((id >= EVENT_ENTER && id <= EVENT_TO_MANAGED) || id == EVENT_UNWOUND)
+    else if (is_step(id))
         take_step(profiler, event, &c);
     else if (id == EVENT_THROWN || id == EVENT_COMPLETED)
         take_exception(profiler, event, &c);

@@ -11,6 +11,8 @@ struct profiler;
 struct profiler *profiler_new(struct trace *trace);
 /* Takes events in time order, and ignores those of other providers. */
 void profiler_event(struct profiler *profiler, const struct event *event);
+/* False if there are signs that the event has overtaken one that it depends on. */
+bool profiler_is_ready_for(struct profiler *profiler, const struct event *event);
 /* The calls so far, in time order. The profiler owns them. */
 struct calls *profiler_calls(struct profiler *profiler);
 /*

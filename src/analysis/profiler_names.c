@@ -59,6 +59,12 @@ void profiler_read_thread_name(struct profiler_names *names, int64_t pid, struct
     ARRAY_PUSH(names->thread_names, name);
 }
 
+bool profiler_method_is_known(const struct profiler_names *names, int64_t pid, uint64_t function_id)
+{
+    const uint64_t key[] = { (uint64_t)pid, function_id };
+    return intern_find(&names->method_keys, bytes_of(key, sizeof key)) != NONE;
+}
+
 bool profiler_method_is_named(struct profiler_names *names, int64_t pid, uint64_t function_id)
 {
     return method_of(names, pid, function_id, false)->was_named_first;

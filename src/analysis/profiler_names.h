@@ -25,6 +25,9 @@ void profiler_read_thread_name(struct profiler_names *names, int64_t pid, struct
 /* One UTF-16 field, as the trace's text. */
 const char *profiler_read_text(struct profiler_names *names, struct cursor *c);
 
+/* Whether the method has been met, with or without a name. */
+bool profiler_method_is_known(const struct profiler_names *names, int64_t pid,
+                              uint64_t function_id);
 /* Whether the method had a name when it was first met. */
 bool profiler_method_is_named(struct profiler_names *names, int64_t pid, uint64_t function_id);
 /* A method without a name gets a frame that shows its id. */

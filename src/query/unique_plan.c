@@ -178,11 +178,9 @@ static void plan_removals(struct plan *plan, const struct outline *outline, enum
     for (uint32_t node = 1; node < outline->count; node++) {
         uint32_t parent = outline->parent[node], above = plan->row_of[parent], row = NONE;
         uint8_t roles = outline->roles[node];
-        if (verdicts[node] && verdicts[parent])
-            row = add_row(plan, above, node, roles);
-        else if (verdicts[node])
+        if (verdicts[node] && !verdicts[parent])
             row = add_row(plan, row_of_method[outline->method[parent]], node, roles | NODE_ADOPTED);
-        else if (above != NONE && outline->roles[parent] & ROLE_OPENED)
+        else if (verdicts[node] || (above != NONE && outline->roles[parent] & ROLE_OPENED))
             row = add_row(plan, above, node, roles);
         else if (above != NONE)
             plan->flags[above] |= roles & ROLE_EXTRA ? NODE_HAS_MORE : lost;

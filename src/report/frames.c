@@ -1,5 +1,5 @@
 /* `frames`: the matching calls of a call trace, as a list. */
-#include "analysis/profiler.h"
+#include "analysis/profiler_queue.h"
 #include "formats/debugtools/debugtools.h"
 #include "formats/follow.h"
 #include "query/call_query.h"
@@ -9,6 +9,7 @@
 #include "report/call_cells.h"
 
 #include <math.h>
+#include <time.h>
 
 enum { AT_SHOWN_CALL = CALL_CELL_COUNT, AT_SHOWN_METHOD, FRAMES_COLUMN_COUNT };
 enum { CALLS_PER_UPDATE = 4096 };
@@ -135,7 +136,7 @@ struct follower {
     struct listing listing;
     struct trace trace;
     struct call_watch watch;
-    struct profiler *profiler; /* NULL when the file is an export */
+    struct profiler_queue queue; /* unused when the file is an export */
 };
 
 /* Prints what has arrived. False when there is no point in waiting for more. */
@@ -156,26 +157,36 @@ static bool print_new_calls(void *context)
 
 static bool take_event(void *context, const struct event *event)
 {
-    profiler_event(((struct follower *)context)->profiler, event);
+    profiler_queue_add(&((struct follower *)context)->queue, event);
     return true;
+}
+
+static bool release_and_print(void *context)
+{
+    struct follower *follower = context;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    profiler_queue_release(&follower->queue, (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6);
+    return print_new_calls(follower);
 }
 
 static bool follow_events(struct follower *follower, const char *path, struct error *error)
 {
     struct report_run *run = follower->listing.run;
-    struct event_stream *events = follow_open(path, print_new_calls, run->progress, error);
+    struct event_stream *events = follow_open(path, release_and_print, run->progress, error);
     if (!events)
         return false;
-    follower->profiler = profiler_new(&follower->trace);
-    follower->trace.calls = profiler_calls(follower->profiler);
+    struct profiler *profiler = follower->queue.profiler = profiler_new(&follower->trace);
+    follower->trace.calls = profiler_calls(profiler);
     bool ok = events->ops->scan(events, (struct event_sink){ take_event, follower },
                                 &follower->trace.warnings, run->progress, error);
+    profiler_queue_flush(&follower->queue);
     events->ops->close(events);
     print_new_calls(follower);
 
     follower->trace.calls = NULL;
-    profiler_finish(follower->profiler, path);
-    profiler_free(follower->profiler);
+    profiler_finish(profiler, path);
+    profiler_free(profiler);
     if (!follower->trace.calls)
         warn(&run->warnings, WARNING_PLAIN, "%s: there were no calls from DebugTools' profiler",
              path);

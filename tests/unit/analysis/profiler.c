@@ -1,4 +1,4 @@
-#include "analysis/profiler.h"
+#include "analysis/profiler_queue.h"
 #include "query/call_label.h"
 #include "query/call_watch.h"
 #include "tests/support/payload.h"
@@ -220,6 +220,31 @@ START_TEST(a_watch_finds_a_call_by_its_result_once_it_returns)
 }
 END_TEST
 
+START_TEST(a_followed_event_waits_for_those_that_it_overtook_but_not_for_ever)
+{
+    static const struct event_type enter = { .provider = PROVIDER_DEBUGTOOLS, .id = ENTER };
+    static const uint8_t arrivals[][2] = { { 'b', 2 }, { 'a', 1 }, { 'c', 5 } };
+    struct session s;
+    begin(&s);
+    struct profiler_queue queue = { .profiler = s.profiler };
+    for (size_t i = 0; i < COUNT_OF(arrivals); i++) {
+        uint8_t payload[20] = { [0] = arrivals[i][0], [8] = arrivals[i][1] };
+        struct event event = { .type = &enter,
+                               .time_ms = arrivals[i][1],
+                               .pid = s.pid,
+                               .tid = s.tid,
+                               .payload = bytes_of(payload, sizeof payload) };
+        profiler_queue_add(&queue, &event);
+        profiler_queue_release(&queue, 0);
+    }
+    ck_assert_uint_eq(profiler_calls(s.profiler)->count, 3);
+    profiler_queue_release(&queue, 60000);
+    ck_assert_uint_eq(profiler_calls(s.profiler)->count, 4);
+    profiler_queue_flush(&queue);
+    assert_contains(finish(&s), "1\n T.a\n  T.b\n   T.c\nt.etl: 1 gap");
+}
+END_TEST
+
 Suite *profiler_suite(void)
 {
     TCase *tests;
@@ -231,5 +256,6 @@ Suite *profiler_suite(void)
     tcase_add_test(tests, processes_and_reused_thread_ids_are_kept_apart);
     tcase_add_test(tests, a_short_event_of_any_kind_is_reported_as_damage);
     tcase_add_test(tests, a_watch_finds_a_call_by_its_result_once_it_returns);
+    tcase_add_test(tests, a_followed_event_waits_for_those_that_it_overtook_but_not_for_ever);
     return suite;
 }
