@@ -39,6 +39,7 @@ void cursor_settle(struct tree_cursor *cursor, struct scene *scene, bool has_new
 {
     struct places *places = &cursor->places;
     uint32_t place = cursor->anchor.place;
+    bool is_new = places->scene != scene;
     places_attach(places, scene);
     if (has_new_paths && place != 0 && !places_node(places, place) && !scene_is_calls(scene)) {
         uint32_t namesake = scene_node_named(scene, cursor->anchor.name_hash);
@@ -48,6 +49,10 @@ void cursor_settle(struct tree_cursor *cursor, struct scene *scene, bool has_new
         }
     }
     uint32_t node = places_node(places, place);
+    enum frame_kind kind = scene_frame(scene, node).kind;
+    /* Whoever filters from a thread's row wants to see the matches. */
+    if (scene->best_match && (kind == FRAME_PROCESS || kind == FRAME_THREAD) && is_new)
+        node = scene->best_match;
     cursor->node = node ? node : next_best_node(cursor, scene);
 
     /* These folds are not the user's, so they go again with the filter that called for them. */

@@ -133,6 +133,20 @@ START_TEST(a_call_trace_opens_on_its_matches_which_can_be_opened)
 }
 END_TEST
 
+START_TEST(a_filter_takes_the_cursor_from_a_thread_to_its_first_match)
+{
+    write_calls();
+    screen_open("calls.xml --depth 2");
+    assert_lacks(screen_wait("App.Run"), "App.Parse");
+    screen_wait_cursor("Thread 7");
+    screen_keys("f add Enter");
+    screen_wait_cursor("App.Add");
+    screen_keys("BSpace");
+    screen_wait_cursor("Thread 7");
+    screen_quit();
+}
+END_TEST
+
 START_TEST(values_are_searched_marked_and_unfolded)
 {
     write_calls();
@@ -166,6 +180,7 @@ Suite *tree_screen_suite(void)
     tcase_add_test(tests, a_stack_a_hundred_thousand_deep_is_ordinary);
     tcase_add_test(tests, details_give_the_whole_name_and_lead_up_the_stack);
     tcase_add_test(tests, a_call_trace_opens_on_its_matches_which_can_be_opened);
+    tcase_add_test(tests, a_filter_takes_the_cursor_from_a_thread_to_its_first_match);
     tcase_add_test(tests, values_are_searched_marked_and_unfolded);
     return suite;
 }

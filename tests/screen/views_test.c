@@ -24,8 +24,8 @@ END_TEST
 START_TEST(top_is_not_turned_over_with_the_tree)
 {
     write_shop_stacks();
-    screen_open("shop.folded --invert --view top");
-    screen_wait("24.0   240   24.0   240");
+    screen_open("shop.folded --invert --view top --rows '*File*'");
+    assert_lacks(screen_wait("24.0   240   24.0   240"), "Cart.Price");
     screen_quit();
 }
 END_TEST

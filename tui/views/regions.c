@@ -214,6 +214,8 @@ static void draw_row(void *context, struct line *line, uint64_t node)
         line_put(&name, STYLE_HOT, "! ");
     if (patterns_match(&app->search.patterns, row->label))
         style = STYLE_MATCH;
+    else if (row->part)
+        style = STYLE_ACCENT;
     (row->part ? line_put_tail : line_put)(&name, style, row->label);
 
     struct strip strip = strip_over(regions->range.start_ms, regions->range.stop_ms, axis_width());

@@ -33,6 +33,12 @@ void rows_put_weight(struct line *line, const struct scene *scene, int width, do
     line_figure(line, STYLE_PLAIN, width, is_blank ? "" : scene_weight(scene, weight).text);
 }
 
+void rows_put_elapsed(struct line *line, double ms)
+{
+    line_figure(line, STYLE_PLAIN, ELAPSED_WIDTH,
+                isnan(ms) ? "" : number_grouped(ms, ms < 10000 ? 3 : 0).text);
+}
+
 void rows_put_change(struct line *line, const struct scene *scene, double change)
 {
     enum style style = change > 0 ? STYLE_BAD : STYLE_GOOD;

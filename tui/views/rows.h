@@ -4,7 +4,7 @@
 
 #include "tui/app.h"
 
-enum { PERCENT_WIDTH = 6, NARROW_SCREEN = 72 };
+enum { PERCENT_WIDTH = 6, ELAPSED_WIDTH = 9, NARROW_SCREEN = 72 };
 
 /* The width of a column under `title` that any weight of the scene fits in. */
 int rows_weight_width(const struct scene *scene, const char *title);
@@ -16,6 +16,8 @@ const char *rows_total_title(const struct scene *scene);
 void rows_put_percent(struct line *line, const struct scene *scene, double weight);
 /* Nothing shows for 0. */
 void rows_put_weight(struct line *line, const struct scene *scene, int width, double weight);
+/* Nothing shows for NAN. */
+void rows_put_elapsed(struct line *line, double ms);
 void rows_put_change(struct line *line, const struct scene *scene, double change);
 
 enum style rows_frame_style(const struct frame *frame);

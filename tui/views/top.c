@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum order { BY_SELF, BY_TOTAL, BY_NAME, BY_CHANGE };
-enum { BAR_WIDTH = 8, ELAPSED_WIDTH = 9 };
+enum { BAR_WIDTH = 8 };
 
 struct item {
     const struct frame *method; /* NULL for a row of the scene's top */
@@ -235,11 +235,11 @@ static void draw_row(void *context, struct line *line, uint64_t row)
     rows_put_percent(line, scene, item->total);
     if (COLS >= NARROW_SCREEN)
         rows_put_weight(line, scene, rows_weight_width(scene, "Total"), item->total);
-    if (has_extra(scene)) {
-        double extra = scene->tree->cpu ? round(100 * item->extra / item->total) : item->extra;
+    if (has_extra(scene) && scene->tree->cpu)
         line_figure(line, STYLE_PLAIN, extra_width(scene),
-                    isfinite(extra) ? number_short(extra).text : "");
-    }
+                    item->total > 0 ? number_grouped(100 * item->extra / item->total, 0).text : "");
+    else if (has_extra(scene))
+        rows_put_elapsed(line, item->extra);
     line_bar(line, STYLE_HOT, COLS >= NARROW_SCREEN ? BAR_WIDTH : BAR_WIDTH / 2,
              (ranking->order == BY_TOTAL ? item->total : item->self) / ranking->largest);
     enum style style = item->node || !item->method ? rows_frame_style(&frame) : STYLE_FAINT;

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-enum { ELAPSED_WIDTH = 9 };
-
 struct tree_state {
     struct list list;
     uint32_t place; /* that the list's cursor was last on */
@@ -164,8 +162,7 @@ static void put_figures(const struct drawing *drawing, struct line *line, uint32
                     pool || total <= 0 ? ""
                                        : number_grouped(100 * tree->cpu[node] / total, 0).text);
     if (drawing->elapsed_width)
-        line_figure(line, STYLE_PLAIN, drawing->elapsed_width,
-                    isnan(tree->elapsed_ms[node]) ? "" : number_short(tree->elapsed_ms[node]).text);
+        rows_put_elapsed(line, tree->elapsed_ms[node]);
     line_put(line, STYLE_PLAIN, " ");
 }
 
