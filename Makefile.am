@@ -38,7 +38,8 @@ test_unit_SOURCES = $(unit_files)
 test_cli_SOURCES = $(cli_test_files)
 test_screen_SOURCES = $(screen_files)
 test_corpus_SOURCES = $(corpus_files)
-LDADD = libsupport.a $(LIBRARY_LIBS) $(CHECK_LIBS)
+# The library calls back into the support code, for out_of_memory().
+LDADD = libsupport.a $(LIBRARY_LIBS) libsupport.a $(CHECK_LIBS)
 
 TESTS = $(check_PROGRAMS)
 AM_TESTS_ENVIRONMENT = STACKDIVE='$(abs_builddir)/stackdive' STACKDIVE_SOURCE='$(abs_srcdir)'; \
@@ -46,8 +47,7 @@ AM_TESTS_ENVIRONMENT = STACKDIVE='$(abs_builddir)/stackdive' STACKDIVE_SOURCE='$
 
 # One program of tests/bench/ or tests/fuzz/, for the scripts there.
 tool: libstackdive.a libsupport.a
-	$(COMPILE) $(TOOL_FLAGS) $(LDFLAGS) -o $(TOOL) $(srcdir)/$(TOOL_SOURCE) \
-		$(srcdir)/tests/support/out_of_memory.c $(LDADD) $(LIBS)
+	$(COMPILE) $(TOOL_FLAGS) $(LDFLAGS) -o $(TOOL) $(srcdir)/$(TOOL_SOURCE) $(LDADD) $(LIBS)
 .PHONY: tool
 else
 check-local:
