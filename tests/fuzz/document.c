@@ -12,26 +12,24 @@ static void write_report(const char *name, const struct report_request *request)
     report_outcome_free(&outcome);
 }
 
-static void look_at(struct document *document, const struct config *config, FILE *out)
+/* Doing everything to every input would be ten times slower, so `choice` picks. */
+static void look_at(struct document *document, const struct config *config, uint64_t choice,
+                    FILE *out)
 {
-    static const char *const reports[] = { "summary", "exceptions", "events",
-                                           "methods", "frames",     "tree" };
+    static const char *const reports[] = { "summary", "info", "exceptions", "events",  "methods",
+                                           "frames",  "tree", "top",        "regions", "tags" };
     struct query query = {
         .source.declared = { config->sources.items, config->sources.count },
         .limit = { true, 200 },
     };
-    struct report_request request = { .document = document, .query = &query, .out = out };
-    for (size_t i = 0; i < COUNT_OF(reports); i++)
-        write_report(reports[i], &request);
-
     struct arena arena = { 0 };
     struct source_listing *sources;
     size_t count = document_list_sources(document, query.source.declared, &arena, &sources);
-    for (size_t i = 0; i < count; i++) {
-        query.source.name = sources[i].name;
-        if (sources[i].has_data)
-            write_report("top", &request);
-    }
+    if (count > 0)
+        query.source.name = sources[(choice >> 32) % count].name;
+
+    struct report_request request = { .document = document, .query = &query, .out = out };
+    write_report(reports[choice % COUNT_OF(reports)], &request);
     arena_free(&arena);
 }
 
@@ -46,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct config config;
     FILE *out = fopen("/dev/null", "w");
     if (config_load(&config, NULL, &error))
-        look_at(document, &config, out);
+        look_at(document, &config, bytes_hash(bytes_of(data, size)), out);
     config_free(&config);
     fclose(out);
     document_close(document);
