@@ -1,5 +1,4 @@
-/* The whole screen: the header, the tabs and the timeline above the view, and two lines below it.
- */
+/* The whole screen: header, tabs and timeline above the view, and two lines below it. */
 #ifndef STACKDIVE_TUI_LAYOUT_H
 #define STACKDIVE_TUI_LAYOUT_H
 

@@ -1,5 +1,4 @@
-/* The strip above each view: when the stacks happened, when the cursor's did, and picking a range.
- */
+/* The strip above each view: when the stacks and the cursor's row ran, and picking a range. */
 #ifndef STACKDIVE_TUI_TIMELINE_H
 #define STACKDIVE_TUI_TIMELINE_H
 

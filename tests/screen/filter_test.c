@@ -175,6 +175,17 @@ START_TEST(pickers_offer_the_users_own_sources_and_presets)
 }
 END_TEST
 
+START_TEST(the_marks_show_when_a_frame_with_thousands_of_samples_ran)
+{
+    write_shop_events(5000);
+    screen_open("shop.nettrace --source any --frame Cart.Price");
+    screen_wait("\n here                 -------------------------------------------------=\n");
+    screen_keys("J");
+    screen_wait("\n here ================");
+    screen_quit();
+}
+END_TEST
+
 START_TEST(a_time_range_is_picked_on_the_strip_and_every_view_follows)
 {
     write_shop_events(0);
@@ -206,6 +217,7 @@ Suite *filter_screen_suite(void)
     tcase_add_test(tests, zooming_keeps_the_folds_below);
     tcase_add_test(tests, an_empty_view_says_why_and_which_key_undoes_it);
     tcase_add_test(tests, pickers_offer_the_users_own_sources_and_presets);
+    tcase_add_test(tests, the_marks_show_when_a_frame_with_thousands_of_samples_ran);
     tcase_add_test(tests, a_time_range_is_picked_on_the_strip_and_every_view_follows);
     return suite;
 }

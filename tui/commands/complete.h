@@ -1,5 +1,4 @@
-/* Tab at a prompt: extends the word before the point as far as is certain, and lists the choices.
- */
+/* Tab at a prompt: extends the word before the point where that is certain, and lists choices. */
 #ifndef STACKDIVE_TUI_COMMANDS_COMPLETE_H
 #define STACKDIVE_TUI_COMMANDS_COMPLETE_H
 

@@ -1,5 +1,4 @@
-/* The Callers view: one frame, with its callers above and its callees below, the heaviest nearest.
- */
+/* The Callers view: a frame, with callers above and callees below, the heaviest nearest. */
 #include "query/callers.h"
 #include "tui/views/rows.h"
 

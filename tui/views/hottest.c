@@ -31,8 +31,7 @@ static int width_of_all(const struct hot_name *names, int count)
     return width;
 }
 
-/* The lesser names lose their types, then their ends, and then go; the first stays whole longest.
- */
+/* The lesser names lose their types, then their ends, and then go; the first is cut last. */
 static int fit(struct hot_name *names, int count, const struct line *line)
 {
     int room = line_room(line);

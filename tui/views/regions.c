@@ -1,5 +1,4 @@
-/* The Regions view: each region with its figures and a bar on the time axis, and its parts below.
- */
+/* The Regions view: each region with its figures, a bar on the time axis, and its parts. */
 #include "query/region_filter.h"
 #include "tui/panes/help.h"
 #include "tui/views/rows.h"
