@@ -735,6 +735,7 @@ cli_test_files = \
 	tests/cli/diff.c \
 	tests/cli/events.c \
 	tests/cli/formats.c \
+	tests/cli/limits.c \
 	tests/cli/main.c \
 	tests/cli/manual.c \
 	tests/cli/presets.c \

@@ -38,6 +38,14 @@ AC_SUBST([WARNING_CFLAGS])
 
 AC_SEARCH_LIBS([floor], [m])
 PKG_CHECK_MODULES([DEPS], [libxml-2.0 libpcre2-8 zlib libarchive yajl libxxhash libmd inih])
+AC_SEARCH_LIBS([iconv_open], [iconv], [], [AC_MSG_ERROR([iconv was not found])])
+
+saved_LIBS=$LIBS
+LIBS="$LIBS $DEPS_LIBS"
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[extern _Bool ini_allow_no_value;]], [[return ini_allow_no_value;]])], [],
+    [AC_MSG_ERROR([inih was built without its run-time switches; its distro_install option adds them])])
+LIBS=$saved_LIBS
+
 PKG_CHECK_MODULES([CURSES], [ncursesw])
 dnl ncurses asks for an older X/Open level than ours, so take only its include path.
 AC_SUBST([CURSES_CPPFLAGS], ["-DNCURSES_WIDECHAR=1 `$PKG_CONFIG --cflags-only-I ncursesw`"])

@@ -5,6 +5,7 @@ Suite *calls_suite(void);
 Suite *diff_suite(void);
 Suite *events_suite(void);
 Suite *formats_suite(void);
+Suite *limits_suite(void);
 Suite *manual_suite(void);
 Suite *presets_suite(void);
 Suite *program_suite(void);
@@ -22,6 +23,7 @@ static suite_maker *const suites[] = {
     diff_suite,
     events_suite,
     formats_suite,
+    limits_suite,
     manual_suite,
     presets_suite,
     program_suite,

@@ -1,0 +1,65 @@
+/* Input past a limit of the manual is refused quickly, within a cap on memory and on CPU time. */
+#include "tests/support/support.h"
+
+/* A sanitizer reserves far more address space than any cap, and is many times slower. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define IS_SANITIZED 1
+#elif defined(__has_feature)
+#define IS_SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
+#else
+#define IS_SANITIZED 0
+#endif
+
+static struct run run_capped(const char *make_input, const char *arguments, int mebibytes)
+{
+    const char *caps =
+        IS_SANITIZED ? "" : test_format("ulimit -v %d; ulimit -t 20;", mebibytes * 1024);
+    return run_shell("repeat() { yes \"$2\" | head -n \"$1\" | tr -d '\\n'; }; "
+                     "fill() { head -c \"$1\" /dev/zero | tr '\\0' \"$2\"; }; "
+                     "{ %s; } >in; %s $STACKDIVE %s",
+                     make_input, caps, arguments);
+}
+
+static const struct {
+    const char *make_input, *arguments;
+    int status;
+    const char *says;
+} cases[] = {
+    { "echo 'main;a 1'; echo 'main;b 1'; fill 68000000 x", "top in --strict", 3,
+      "limit of 64 MiB" },
+    { "printf '<Root><Methods><MethodInfo TypeName=\"'; fill 18000000 x", "top in", 3,
+      "limit of 16 MiB" },
+    { "printf '<StackWindow><StackSource>'; repeat 2000001 '<a>'", "top in", 3,
+      "limit of 2000000" },
+    { "printf '<!DOCTYPE Root [<!ENTITY a \"b\">]><Root><Methods/><Frames/></Root>'", "top in", 3,
+      "DOCTYPE" },
+    { "printf 'main;'; fill 60 a; echo '! 1'", "top in 're:^(a|aa)+$'", 2, "too long to match" },
+    { "printf 'main;'; fill 100000 a; echo ' 1'", "top in '*a*a*a*a*a*a*b'", 0, "matches no" },
+};
+
+START_TEST(input_past_a_limit_is_refused_by_name)
+{
+    struct run run = run_capped(cases[_i].make_input, cases[_i].arguments, 768);
+    assert_contains(run.err, cases[_i].says);
+    ck_assert_int_eq(run.status, cases[_i].status);
+}
+END_TEST
+
+START_TEST(running_out_of_memory_leaves_a_message_and_no_file)
+{
+    struct run run = run_capped("seq 2000000 | sed 's/.*/main;f&;g& 1/'",
+                                "export in --to folded -o out; echo $?; ls -A", 200);
+    assert_contains(run.err, "stackdive: out of memory");
+    ck_assert_str_eq(run.out, "3\nin\n");
+}
+END_TEST
+
+Suite *limits_suite(void)
+{
+    TCase *tests;
+    Suite *suite = suite_of("limits", &tests);
+    tcase_add_loop_test(tests, input_past_a_limit_is_refused_by_name, 0, COUNT_OF(cases));
+    if (!IS_SANITIZED)
+        tcase_add_test(tests, running_out_of_memory_leaves_a_message_and_no_file);
+    return suite;
+}
