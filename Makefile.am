@@ -528,6 +528,8 @@ cli_files = \
 	src/cli/record_providers.c \
 	src/cli/record_providers.h \
 	src/cli/run.c \
+	src/cli/unused_options.c \
+	src/cli/unused_options.h \
 	src/cli/watcher.c \
 	src/cli/watcher.h
 
@@ -663,6 +665,8 @@ support_files = \
 	tests/support/samples.h \
 	tests/support/screen.c \
 	tests/support/screen.h \
+	tests/support/shop_trace.c \
+	tests/support/shop_trace.h \
 	tests/support/source_text.c \
 	tests/support/source_text.h \
 	tests/support/stack_query.c \
@@ -732,8 +736,10 @@ unit_files = \
 
 cli_test_files = \
 	tests/cli/calls.c \
+	tests/cli/config.c \
 	tests/cli/diff.c \
 	tests/cli/events.c \
+	tests/cli/exceptions.c \
 	tests/cli/formats.c \
 	tests/cli/limits.c \
 	tests/cli/main.c \
@@ -743,6 +749,7 @@ cli_test_files = \
 	tests/cli/record.c \
 	tests/cli/regions.c \
 	tests/cli/sources.c \
+	tests/cli/summary.c \
 	tests/cli/symbols.c \
 	tests/cli/tables.c \
 	tests/cli/tags.c \
@@ -766,6 +773,7 @@ corpus_files = \
 	tests/corpus/perfview_filters.c \
 	tests/corpus/saved_stacks.c \
 	tests/corpus/sources.c \
+	tests/corpus/summaries.c \
 	tests/corpus/symbols.c \
 	tests/corpus/wpa.c
 

@@ -177,8 +177,10 @@ static int conclude(struct session *session, const char *name, struct child chil
     list_traces(session);
     if (child.signal)
         say("%s ended by signal %d (%s)%s", name, child.signal, strsignal(child.signal),
-            session->traces.count ? "; its trace may lack the last events and some method names"
-                                  : "");
+            session->traces.count
+                ? "; its trace lacks some method names and up to the last 100 ms, "
+                  "which may have held a fatal exception"
+                : "");
     if (session->traces.count == 0)
         say("%s wrote no trace, so %s was not written; only a program that runs on .NET 5 or later "
             "can be recorded",

@@ -4,6 +4,7 @@
 #include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/record.h"
+#include "cli/unused_options.h"
 #include "cli/watcher.h"
 #include "io/output.h"
 #include "report/export.h"
@@ -105,6 +106,8 @@ static bool write_report(struct job *job, struct error *error)
     if (isatty(STDERR_FILENO) && !job->query.disable_progress)
         job->meter = watcher_show_progress(&job->progress);
     bool done = open_documents(job, error) &&
+                check_unused_options(invocation, &job->query, job->request.document,
+                                     &job->outcome.warnings, error) &&
                 report_write(invocation->report, &job->request, NULL, &job->outcome, error);
     stop_meter(job);
     return done;

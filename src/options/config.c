@@ -7,6 +7,7 @@
 #include "options/words.h"
 
 #include <ini.h>
+#include <strings.h>
 #include <unistd.h>
 
 struct reader {
@@ -74,9 +75,9 @@ static bool enter_section(struct reader *reader, const char *section)
 
     struct texts words;
     if (words_split(&reader->config->arena, section, &words, reader->error) && words.count == 2) {
-        if (strcmp(words.items[0], "preset") == 0)
+        if (strcasecmp(words.items[0], "preset") == 0)
             reader->preset = begin_preset(reader->config, words.items[1]);
-        else if (strcmp(words.items[0], "source") == 0)
+        else if (strcasecmp(words.items[0], "source") == 0)
             reader->source = begin_source(reader->config, words.items[1]);
     }
     return reader->preset || reader->source ||
@@ -142,10 +143,20 @@ static const char *unquoted(struct arena *arena, const char *value)
     return value;
 }
 
+/* A key may be pasted with its dashes, and INI files on Windows ignore its case. */
+static const char *plain_key(struct arena *arena, const char *key)
+{
+    char *plain = arena_text(arena, key + (text_starts_with(key, "--") ? strlen("--") : 0));
+    for (char *at = plain; *at; at++)
+        *at = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+    return plain;
+}
+
 static int on_key(void *state, const char *section, const char *key, const char *value)
 {
     struct reader *reader = state;
     struct arena *arena = &reader->config->arena;
+    key = plain_key(arena, key);
     value = unquoted(arena, value);
     reader->failed =
         !enter_section(reader, section) ||

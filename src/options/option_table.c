@@ -24,8 +24,9 @@
     LIST(name, "PATTERN", field, OPTION_TAKES_FRAME, commands, help)
 #define HOLDS(name, value, filter, help) LIST(name, value, values[filter], 0, STACKS, help)
 
-/* The commands that look at stacks; with those that look at time too; and those that print rows. */
+/* The commands that look at stacks, at their shape too, at time too, and those that print rows. */
 #define STACKS "viewer|summary|tree|top|callers|frames|methods|tags|diff|export"
+#define TREES "viewer|summary|tree|top|callers|frames|diff|export"
 #define TIMED STACKS "|exceptions|events|regions"
 #define TABLES "tree|top|callers|frames|methods|exceptions|events|regions|tags|diff"
 
@@ -94,15 +95,15 @@ static const struct option options[] = {
     CHOICE("unique", "MODE", unique, BARE, "off|first|subtree|sibling|adopt", STACKS "|exceptions|events", "hide repeats: first, subtree, sibling, adopt"),
     CHOICE("recursion", "MODE", recursion, 0, "auto|collapse|keep", STACKS, "collapse or keep a frame that calls itself"),
     FRAMES("focus", focus, STACKS, "make this frame the root"),
-    FRAMES("fold-frame", fold_frames, STACKS, "fold this frame into its caller"),
-    FLAG("invert", invert, 0, STACKS, "turn the tree bottom-up"),
+    FRAMES("fold-frame", fold_frames, TREES, "fold this frame into its caller"),
+    FLAG("invert", invert, 0, TREES, "turn the tree bottom-up"),
     FLAG("merge-threads", merge_threads, 0, STACKS, "drop the thread level"),
-    FLAG("by-tags", by_tags, 0, STACKS, "group the tree by stack tag"),
-    LIST("group", "PATTERNS", group, 0, STACKS, "PerfView's GroupPats"),
-    LIST("fold", "PATTERNS", fold, 0, STACKS, "PerfView's FoldPats"),
-    NUMBER("fold-percent", "N", fold_percent, 0, STACKS, "PerfView's Fold%"),
-    LIST("inc-pats", "PATTERNS", inc_pats, 0, STACKS, "PerfView's IncPats"),
-    LIST("exc-pats", "PATTERNS", exc_pats, 0, STACKS, "PerfView's ExcPats"),
+    FLAG("by-tags", by_tags, 0, TREES "|tags", "group the tree by stack tag"),
+    LIST("group", "PATTERNS", group, 0, TREES, "PerfView's GroupPats"),
+    LIST("fold", "PATTERNS", fold, 0, TREES, "PerfView's FoldPats"),
+    NUMBER("fold-percent", "N", fold_percent, 0, TREES, "PerfView's Fold%"),
+    LIST("inc-pats", "PATTERNS", inc_pats, 0, TREES "|tags", "PerfView's IncPats"),
+    LIST("exc-pats", "PATTERNS", exc_pats, 0, TREES "|tags", "PerfView's ExcPats"),
 
     FLAG("verbatim", verbatim, 0, NULL, "show the stacks as recorded, without tidying"),
     FLAG("tidy", tidy, 0, STACKS, "tidy an export too"),
@@ -132,7 +133,7 @@ static const struct option options[] = {
     WHOLE("limit", "N", limit, SHOW, "viewer|" TABLES, "print at most N rows"),
     WHOLE("depth", "N", depth, SHOW, "viewer|tree|frames|diff", "print at most N levels"),
     NUMBER("min-percent", "N", min_percent, SHOW, "viewer|tree|diff", "hide tree rows under this share"),
-    FLAG("unlimited", unlimited, SHOW, NULL, "lift all three limits"),
+    FLAG("unlimited", unlimited, SHOW, NULL, "lift the default limits"),
     LIST("rows", "PATTERN", rows, SHOW, "viewer|" TABLES, "only rows of this name; weights stay"),
     FLAG("count", count, SHOW, "viewer|exceptions|events", "group the rows and count them"),
     TEXT("by", "KEY", by, SHOW, "viewer|top|events|regions|diff", "what to rank, split or compare by"),

@@ -148,13 +148,6 @@ unsigned regex_group_count(const struct regex *regex)
     return pcre2_get_ovector_count(regex->match) - 1;
 }
 
-unsigned regex_group_named(const struct regex *regex, const char *name)
-{
-    int number = pcre2_substring_number_from_name(regex->code, (PCRE2_SPTR)name);
-
-    return number > 0 ? (unsigned)number : 0;
-}
-
 const char *regex_pattern(const struct regex *regex)
 {
     return regex->pattern;

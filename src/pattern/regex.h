@@ -26,8 +26,6 @@ bool regex_matches(struct regex *regex, const char *text);
 /* Part of the text that last matched: 0 is the whole match. Empty for a group that took no part. */
 struct bytes regex_capture(const struct regex *regex, unsigned group);
 unsigned regex_group_count(const struct regex *regex);
-/* The number of (?<name>...), or 0. */
-unsigned regex_group_named(const struct regex *regex, const char *name);
 /* What the user wrote. */
 const char *regex_pattern(const struct regex *regex);
 /* False, with a usage error, once a match has hit a limit. Accepts NULL. */

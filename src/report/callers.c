@@ -65,7 +65,7 @@ static void add_rows(struct listing *listing)
     const struct query *query = listing->run->query;
     const struct callers *callers = listing->callers;
     size_t room = query->limit.is_set ? (size_t)query->limit.value : DEFAULT_ROW_LIMIT;
-    if (query->unlimited || query->rows.count)
+    if ((query->unlimited && !query->limit.is_set) || query->rows.count)
         room = SIZE_MAX;
     room -= room > 0;
     size_t above =
@@ -91,6 +91,9 @@ static bool run_callers(struct report_run *run, struct error *error)
 
     struct callers callers = { 0 };
     struct table_layout layout = report_layout(run, result, columns, COUNT_OF(columns));
+    static const char *const relations[] = { "caller", "self", "callee" };
+    layout.choice_key = "relation";
+    layout.choices = (struct texts){ relations, COUNT_OF(relations) };
     bool done =
         callers_of(&result->tree, (struct texts){ &run->query->frame, 1 }, &callers, error) &&
         table_begin(run->table, &layout, error);

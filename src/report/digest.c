@@ -3,7 +3,13 @@
 #include "base/text.h"
 #include "report/markup.h"
 
-enum { TITLE_WIDTH = 12, DEFAULT_WIDTH = 100 };
+#include <limits.h>
+
+enum { TITLE_WIDTH = 12, RUN_ON_INDENT = 2, NARROWEST = 40, SCREEN_WIDTH = 80 };
+enum { SCREEN_LINES = 23 }; /* and one for the prompt */
+
+/* What becomes of a line that is too long. Prose is never cut, and a command always stays. */
+enum overflow { OVERFLOW_STAYS, OVERFLOW_WRAPS, OVERFLOW_IS_CUT };
 
 void digest_section(struct digest *digest, const char *title)
 {
@@ -26,14 +32,21 @@ struct digest_line *digest_add(struct digest *digest, const char *format, ...)
     return &ARRAY_LAST(digest->lines);
 }
 
-void digest_add_warnings(struct digest *digest)
+static const char *without_file(const char *message, const char *file)
+{
+    bool names_it =
+        text_starts_with(message, file) && text_starts_with(message + strlen(file), ": ");
+    return names_it ? message + strlen(file) + strlen(": ") : message;
+}
+
+void digest_add_warnings(struct digest *digest, const char *file)
 {
     for (int notes = 0; notes <= 1; notes++) {
         digest_section(digest, notes ? "Notes" : "Warnings");
         for (size_t i = 0; i < digest->warnings.list.count; i++) {
             const struct warning *warning = &digest->warnings.list.items[i];
             if ((warning->kind == WARNING_NOTE) == notes)
-                digest_add(digest, "%s", warning->message)->is_prose = true;
+                digest_add(digest, "%s", without_file(warning->message, file))->is_prose = true;
         }
     }
 }
@@ -46,10 +59,23 @@ void digest_free(struct digest *digest)
     arena_free(&digest->arena);
 }
 
+/* A message or a cure reads best in one piece. 0 when no colon before `end` allows that. */
+static size_t break_after_colon(const char *text, size_t end, size_t room)
+{
+    for (size_t at = end; at > end / 2; at--) {
+        if (text[at] == ' ' && text[at - 1] == ':')
+            return text_width(text + at + 1) <= room ? at : 0;
+    }
+    return 0;
+}
+
 /* Breaks at spaces, and indents what runs on. A word that is too long stays whole. */
 static void add_wrapped(struct buffer *out, const char *text, size_t room)
 {
+    const size_t run_on_room = room - RUN_ON_INDENT;
     for (size_t fits; text[fits = text_fit(text, room)];) {
+        size_t colon = break_after_colon(text, fits, run_on_room);
+        fits = colon ? colon : fits;
         while (fits > 0 && text[fits] != ' ')
             fits--;
         if (fits == 0)
@@ -57,25 +83,28 @@ static void add_wrapped(struct buffer *out, const char *text, size_t room)
         if (!text[fits])
             break;
         buffer_add(out, text, fits);
-        buffer_format(out, "\n%*s", TITLE_WIDTH + 2, "");
+        buffer_format(out, "\n%*s", TITLE_WIDTH + RUN_ON_INDENT, "");
         text += fits + 1;
+        room = run_on_room;
     }
     buffer_add_text(out, text);
 }
 
 static void add_text_line(struct buffer *out, const struct digest_line *line,
-                          const struct report_request *request)
+                          enum overflow overflow, const struct report_request *request)
 {
     struct buffer text = { 0 };
     text_add_printable(&text, line->text, request->ascii);
-    size_t room = (request->width >= 40 ? request->width : DEFAULT_WIDTH) - TITLE_WIDTH;
+    size_t room = (request->width >= NARROWEST ? request->width : SCREEN_WIDTH) - TITLE_WIDTH;
     bool bold = request->color && line->title;
     buffer_format(out, "%s%-*s%s", bold ? "\x1B[1m" : "", TITLE_WIDTH,
                   line->title ? line->title : "", bold ? "\x1B[0m" : "");
 
-    if (line->is_prose) {
-        add_wrapped(out, buffer_text(&text), room - 2);
-    } else if (request->width && !line->is_command && text_width(buffer_text(&text)) > room) {
+    if (line->is_command)
+        overflow = OVERFLOW_STAYS;
+    if (overflow == OVERFLOW_WRAPS || (overflow == OVERFLOW_IS_CUT && line->is_prose)) {
+        add_wrapped(out, buffer_text(&text), room);
+    } else if (overflow == OVERFLOW_IS_CUT && text_width(buffer_text(&text)) > room) {
         buffer_add(out, buffer_text(&text), text_fit(buffer_text(&text), room - 3));
         buffer_add_text(out, "...");
     } else {
@@ -85,19 +114,77 @@ static void add_text_line(struct buffer *out, const struct digest_line *line,
     buffer_free(&text);
 }
 
-static void add_markdown_line(struct buffer *out, const struct digest_line *line)
+static size_t screen_lines(const struct buffer *text, const struct report_request *request)
 {
-    if (line->title)
-        buffer_format(out, "%s### %s\n\n", out->size ? "\n" : "", line->title);
-    if (line->is_command) {
-        /* An indented block, which no text can close. */
-        buffer_add_text(out, "    ");
-        text_add_printable(out, line->text, false);
-    } else {
-        buffer_add_text(out, "- ");
-        markdown_add_text(out, line->text + strspn(line->text, " "));
+    size_t width = request->width >= NARROWEST ? request->width : SCREEN_WIDTH, count = 0,
+           column = 0;
+    for (size_t i = 0; i < text->size; i++) {
+        column += ((unsigned char)text->data[i] & 0xC0) != 0x80;
+        if (text->data[i] == '\n') {
+            count += 1 + (column > 1 ? (column - 2) / width : 0);
+            column = 0;
+        }
     }
-    buffer_add_char(out, '\n');
+    return count;
+}
+
+/* Sets `out` to the lines whose `spare` is under `spare_from`. */
+static void set_text(struct buffer *out, const struct digest *digest, unsigned spare_from,
+                     enum overflow overflow, const struct report_request *request)
+{
+    buffer_truncate(out, 0);
+    for (size_t i = 0; i < digest->lines.count; i++) {
+        if (digest->lines.items[i].spare < spare_from)
+            add_text_line(out, &digest->lines.items[i], overflow, request);
+    }
+}
+
+/* Gives up spare lines, as few as it can, and only then the ends of long ones. */
+static void set_one_screen(struct buffer *out, const struct digest *digest,
+                           const struct report_request *request)
+{
+    struct report_request plain = *request;
+    plain.color = false;
+    unsigned sparest = 0;
+    for (size_t i = 0; i < digest->lines.count; i++)
+        sparest = MAX(sparest, digest->lines.items[i].spare);
+
+    for (enum overflow overflow = OVERFLOW_WRAPS; overflow <= OVERFLOW_IS_CUT; overflow++) {
+        for (unsigned spare_from = sparest + 1; spare_from > 0; spare_from--) {
+            set_text(out, digest, spare_from, overflow, &plain);
+            bool fits = screen_lines(out, request) <= SCREEN_LINES;
+            set_text(out, digest, spare_from, overflow, request);
+            if (fits)
+                return;
+        }
+    }
+}
+
+/* The first line is the heading, and each later section an item of one list. */
+static void add_markdown(struct buffer *out, const struct digest *digest)
+{
+    for (size_t i = 0; i < digest->lines.count; i++) {
+        const struct digest_line *line = &digest->lines.items[i];
+        bool is_alone = line->title && (i + 1 == digest->lines.count || line[1].title);
+        if (i == 0)
+            buffer_add_text(out, "### ");
+        else if (line->title)
+            buffer_format(out, "- **%s:**%s", line->title,
+                          line->is_command ? "\n\n"
+                          : is_alone       ? " "
+                                           : "\n  - ");
+        else if (!line->is_command)
+            buffer_add_text(out, "  - ");
+
+        if (line->is_command) {
+            /* An indented block, which no text can close. */
+            buffer_add_text(out, "      ");
+            text_add_printable(out, line->text, false);
+        } else {
+            markdown_add_text(out, line->text + strspn(line->text, " "));
+        }
+        buffer_add_text(out, i == 0 ? "\n\n" : "\n");
+    }
 }
 
 bool digest_write(struct digest *digest, struct report_run *run, struct error *error)
@@ -113,12 +200,13 @@ bool digest_write(struct digest *digest, struct report_run *run, struct error *e
         json_out_remarks(&digest->json, (struct texts){ 0 }, &run->warnings);
         json_out_close(&digest->json, '}');
         buffer_add_text(&text, buffer_text(&digest->json.text));
-    }
-    for (size_t i = 0; format != OUTPUT_JSON && i < digest->lines.count; i++) {
-        if (format == OUTPUT_MARKDOWN)
-            add_markdown_line(&text, &digest->lines.items[i]);
-        else
-            add_text_line(&text, &digest->lines.items[i], run->request);
+    } else if (format == OUTPUT_MARKDOWN) {
+        add_markdown(&text, digest);
+    } else if (digest->is_one_screen && !run->query->unlimited) {
+        set_one_screen(&text, digest, run->request);
+    } else {
+        set_text(&text, digest, UINT_MAX, run->request->width ? OVERFLOW_WRAPS : OVERFLOW_STAYS,
+                 run->request);
     }
     run->shows_warnings =
         format != OUTPUT_JSON && run->warnings.list.count == digest->warnings.list.count;

@@ -16,8 +16,10 @@ struct digest_target {
 struct digest_line {
     const char *title; /* on the first line of a section; else NULL */
     const char *text; /* may hold a trace's text, so make it printable */
-    bool is_prose; /* wrap it when it is too long; other lines are cut */
+    bool is_prose; /* wrap it when it is too long; other lines may be cut */
     bool is_command;
+    /* Above 0, text that overflows its screen may do without the line; the highest go first. */
+    unsigned spare;
     struct digest_target target;
 };
 
@@ -27,6 +29,7 @@ struct digest {
     struct json_out json; /* an object that is still open */
     struct warnings warnings; /* of the trace and of the results; the lines have them too */
     const char *next_title;
+    bool is_one_screen; /* as text, it should fit 80 by 24 even in a log */
     struct arena arena;
 };
 
@@ -35,8 +38,8 @@ void digest_section(struct digest *digest, const char *title);
 /* The line is valid until another is added. */
 PRINTF_LIKE(2, 3)
 struct digest_line *digest_add(struct digest *digest, const char *format, ...);
-/* A section each for the warnings and the notes. */
-void digest_add_warnings(struct digest *digest);
+/* A section each for the warnings and the notes, which need not name `file` again. */
+void digest_add_warnings(struct digest *digest, const char *file);
 void digest_free(struct digest *digest);
 
 /* Writes it as the run's query asks, and hands the warnings to the run. */

@@ -39,15 +39,16 @@ static struct cell id_cell(int64_t id)
     return id == -1 ? (struct cell){ 0 } : cell_integer(id);
 }
 
-static struct cell method_cell(const struct query *query, const char *name)
+static struct cell method_cell(struct report_run *run, struct arena *arena, const char *name)
 {
     struct cell cell = cell_text(name);
-    cell.shown = query->names == NAME_SHORT ? without_namespace(name) : NULL;
+    cell.shown = run->query->names == NAME_SHORT ? report_short_method(arena, name) : NULL;
     return cell;
 }
 
 static bool add_throw(struct report_run *run, const struct exception *exception)
 {
+    struct arena names = { 0 };
     struct cell cells[] = {
         id_cell(exception->pid),
         cell_integer(exception->tid),
@@ -56,11 +57,13 @@ static bool add_throw(struct report_run *run, const struct exception *exception)
         cell_text(exception->type),
         cell_text(exception->message),
         cell_text(exception_status_name(exception->status)),
-        method_cell(run->query, exception->thrown_frame),
-        method_cell(run->query, exception->handled_frame),
+        method_cell(run, &names, exception->thrown_frame),
+        method_cell(run, &names, exception->handled_frame),
         cell_text(exception->message),
     };
-    return table_add(run->table, cells);
+    bool is_open = table_add(run->table, cells);
+    arena_free(&names);
+    return is_open;
 }
 
 /* A field in which the members differ is null, which people should not read as unknown. */
@@ -82,8 +85,8 @@ static void add_groups(struct report_run *run, const struct exception_list *list
             cell_text(common->type),
             common_cell(cell_text(exception_status_name(common->status)),
                         exception_status_name(first->status)),
-            method_cell(run->query, common->thrown_frame),
-            common_cell(method_cell(run->query, common->handled_frame), first->handled_frame),
+            method_cell(run, &run->arena, common->thrown_frame),
+            common_cell(method_cell(run, &run->arena, common->handled_frame), first->handled_frame),
             common_cell(cell_text(common->message), first->message),
             first->status == EXCEPTION_STATUS_UNKNOWN ? (struct cell){ 0 }
                                                       : cell_integer((int64_t)groups[i].unhandled),
@@ -96,9 +99,16 @@ static void add_groups(struct report_run *run, const struct exception_list *list
     }
 }
 
-static struct table_layout layout_for(const struct query *query)
+static struct table_layout layout_for(struct report_run *run)
 {
+    const struct query *query = run->query;
+    struct texts statuses = { 0 };
+    for (enum exception_status status = EXCEPTION_INCOMPLETE; status < EXCEPTION_STATUS_UNKNOWN;
+         status++)
+        statuses = texts_with(&run->arena, statuses, exception_status_name(status));
     return (struct table_layout){
+        .choice_key = "status",
+        .choices = statuses,
         .columns = query->count ? group_columns : throw_columns,
         .column_count = query->count ? COUNT_OF(group_columns) : COUNT_OF(throw_columns),
         .unit = "count",
@@ -108,7 +118,7 @@ static struct table_layout layout_for(const struct query *query)
 static bool write_list(struct report_run *run, const struct exception_list *list,
                        struct error *error)
 {
-    struct table_layout layout = layout_for(run->query);
+    struct table_layout layout = layout_for(run);
     layout.total = (double)list->rows.count;
     layout.gate_total = (double)list->unfiltered_count;
     const char *of =
@@ -182,7 +192,7 @@ static bool follow(struct report_run *run, const char *path, struct error *error
             "--count, --region and filters on the stack need the whole trace, so they do not go with --follow");
 
     struct follower follower = { .run = run };
-    struct table_layout layout = layout_for(query);
+    struct table_layout layout = layout_for(run);
     layout.total = layout.gate_total = NAN;
     layout.live = true;
     bool done = exception_filter_init(&follower.filter, query, error) &&

@@ -44,6 +44,12 @@ static const char *share_text(struct arena *arena, double share)
                             : arena_format(arena, "%.1f%%", 100 * share);
 }
 
+/* Such a source has no stacks to speak well of. */
+static bool counts_bare_events(const struct source *source)
+{
+    return source && strcmp(source->name, "all-events") == 0;
+}
+
 /* Which of the trace's frames are named once the source's symbols are looked up. To free. */
 static bool *find_symbols(struct document *document, const struct query *query,
                           const struct source *source, struct progress *progress,
@@ -88,7 +94,8 @@ bool facts_add_trust(struct digest *digest, struct document *document, const str
 
         const char *text = arena_format(&digest->arena, "%s %s",
                                         share_text(&digest->arena, flaw->share), flaw->name);
-        if (i == FLAW_LOST_EVENTS && !document->events)
+        if (i == FLAW_LOST_EVENTS ? !document->events
+                                  : flaw->share == 0 && counts_bare_events(source))
             continue;
         if (causes && flaw->cause)
             digest_add(digest, "%s: %s; %s", text, flaw->cause, flaw->cure)->is_prose = true;

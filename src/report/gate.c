@@ -66,6 +66,25 @@ static bool parse_threshold(struct gate *gate, const char *value, const struct t
     return true;
 }
 
+/* A misspelt value would let every row pass. */
+static bool check_choice(struct gate *gate, const char *value, const struct table_layout *layout,
+                         struct error *error)
+{
+    if (!layout->choice_key || strcmp(layout->columns[gate->column].key, layout->choice_key) != 0)
+        return true;
+
+    struct buffer known = { 0 };
+    bool found = false;
+    for (size_t i = 0; i < layout->choices.count; i++) {
+        buffer_format(&known, "%s%s", i ? ", " : "", layout->choices.items[i]);
+        found |= patterns_match(&gate->pattern, layout->choices.items[i]);
+    }
+    if (!found)
+        error_set(error, ERROR_USAGE, "'%s' is not one of %s", value, buffer_text(&known));
+    buffer_free(&known);
+    return found;
+}
+
 static bool parse_condition(struct gate *gate, char *text, const struct table_layout *layout,
                             struct error *error)
 {
@@ -98,7 +117,7 @@ static bool parse_condition(struct gate *gate, char *text, const struct table_la
         text[size - 1] = '\0';
         text++;
     }
-    return patterns_add(&gate->pattern, text, error);
+    return patterns_add(&gate->pattern, text, error) && check_choice(gate, text, layout, error);
 }
 
 bool gate_parse(struct gate *gate, const char *text, const struct table_layout *layout,
@@ -138,6 +157,7 @@ static void describe_row(struct buffer *out, const struct table_layout *layout,
 void gate_try_row(struct gate *gate, const struct table_layout *layout, const struct cell *cells)
 {
     bool fails;
+    gate->unknowns += gate->column != SIZE_MAX && cells[gate->column].kind == CELL_NULL;
     if (gate->column == SIZE_MAX) {
         fails = gate->if_greater; /* too many rows: they are the evidence */
     } else if (patterns_given(&gate->pattern)) {
@@ -165,6 +185,15 @@ void gate_judge(const struct gate *gate, uint64_t rows, struct buffer *verdict)
     if (gate->failures > ROWS_TO_SHOW)
         buffer_format(verdict, "  and %s more\n",
                       number_grouped((double)(gate->failures - ROWS_TO_SHOW), 0).text);
+}
+
+void gate_warn_of_unknowns(const struct gate *gate, const struct table_layout *layout,
+                           struct warnings *warnings)
+{
+    if (gate->failures == 0 && gate->unknowns > 0)
+        warn(warnings, WARNING_PLAIN, "--fail-if '%s' could not judge %s row%s, whose %s is null",
+             gate->text, number_grouped((double)gate->unknowns, 0).text,
+             plural((double)gate->unknowns), layout->columns[gate->column].key);
 }
 
 void gate_free(struct gate *gate)

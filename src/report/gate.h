@@ -13,6 +13,7 @@ struct gate {
     double threshold;
     struct patterns pattern; /* instead, for a column of text */
     uint64_t failures;
+    uint64_t unknowns; /* rows in which the field is null */
     struct buffer failed_rows; /* the first few, a line each */
 };
 
@@ -22,6 +23,9 @@ bool gate_parse(struct gate *gate, const char *text, const struct table_layout *
 void gate_try_row(struct gate *gate, const struct table_layout *layout, const struct cell *cells);
 /* Appends to `verdict` what failed, if anything did. */
 void gate_judge(const struct gate *gate, uint64_t rows, struct buffer *verdict);
+/* A gate that passed says how many rows it could not judge. */
+void gate_warn_of_unknowns(const struct gate *gate, const struct table_layout *layout,
+                           struct warnings *warnings);
 void gate_free(struct gate *gate);
 
 #endif

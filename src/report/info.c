@@ -77,9 +77,10 @@ static void add_processes(struct digest *digest, const struct trace *trace,
         json_out_number(json, "end_ms", process->end_ms);
         json_out_close(json, '}');
         if (i < lines_to_show(query, count))
-            digest_add(digest, "%9s samples  %s (%" PRId64 ")",
+            digest_add(digest, "%9s sample%-1s  %s (%" PRId64 ")",
                        number_grouped((double)process->samples, 0).text,
-                       *process->name ? process->name : "unnamed", process->pid);
+                       plural((double)process->samples), *process->name ? process->name : "unnamed",
+                       process->pid);
     }
     json_out_close(json, ']');
     add_rest(digest, query, count);
@@ -165,6 +166,7 @@ static bool make_info(struct digest *digest, struct report_run *run, struct erro
     facts_add_file(digest, document);
     const struct calls *calls = document->trace.calls;
     if (calls) {
+        digest_section(digest, "Calls");
         double count = (double)(calls->count - calls->threads.count);
         json_out_number(&digest->json, "calls", count);
         digest_add(digest, "%s call%s on %zu thread%s", number_grouped(count, 0).text,
@@ -180,7 +182,7 @@ static bool make_info(struct digest *digest, struct report_run *run, struct erro
     warnings_add_all(&digest->warnings, &document->trace.warnings);
     if (source)
         warnings_add_all(&digest->warnings, &source->warnings);
-    digest_add_warnings(digest);
+    digest_add_warnings(digest, input_name(document->input));
     return true;
 }
 

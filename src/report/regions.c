@@ -15,31 +15,33 @@ enum { ORPHANS = SHARED_COLUMNS, LABEL, GUID_TEXT, DEPTH, CONTAINER, METADATA, W
 enum { PROCESS = SHARED_COLUMNS, THREAD, NUMBER, PARENT, NESTING, REGION, NAME, PART_COLUMNS };
 
 #define FIGURE_COLUMNS \
-    [PATH] = { "path", NULL, COLUMN_TEXT, true }, [COUNT] = { "count", "Count", COLUMN_COUNT }, \
-    [SUM] = { "sum_ms", "Sum ms", COLUMN_MS }, [WALL] = { "wall_ms", "Wall ms", COLUMN_MS }, \
-    [MAXIMUM] = { "max_ms", NULL, COLUMN_MS }, \
-    [UNMATCHED] = { "unmatched", "Open", COLUMN_COUNT }, \
-    [START] = { "first_start_ms", "From ms", COLUMN_MS }, \
-    [STOP] = { "last_stop_ms", NULL, COLUMN_MS }
+    [PATH] = { "path", NULL, COLUMN_TEXT, true }, \
+    [COUNT] = { "count", "Count", COLUMN_COUNT, false }, \
+    [SUM] = { "sum_ms", "Sum ms", COLUMN_MS, false }, \
+    [WALL] = { "wall_ms", "Wall ms", COLUMN_MS, false }, \
+    [MAXIMUM] = { "max_ms", NULL, COLUMN_MS, false }, \
+    [UNMATCHED] = { "unmatched", "Open", COLUMN_COUNT, false }, \
+    [START] = { "first_start_ms", "From ms", COLUMN_MS, false }, \
+    [STOP] = { "last_stop_ms", NULL, COLUMN_MS, false }
 
 static const struct column whole_columns[WHOLE_COLUMNS] = {
     FIGURE_COLUMNS,
-    [ORPHANS] = { "without_parent", NULL, COLUMN_COUNT },
+    [ORPHANS] = { "without_parent", NULL, COLUMN_COUNT, false },
     [LABEL] = { "name", "Region", COLUMN_TEXT, true },
-    [GUID_TEXT] = { "guid", NULL, COLUMN_TEXT },
-    [DEPTH] = { "depth", NULL, COLUMN_ID },
-    [CONTAINER] = { "container", NULL, COLUMN_JSON },
-    [METADATA] = { "metadata", NULL, COLUMN_TEXT },
-    [WHY] = { "why", NULL, COLUMN_TEXT },
+    [GUID_TEXT] = { "guid", NULL, COLUMN_TEXT, false },
+    [DEPTH] = { "depth", NULL, COLUMN_ID, false },
+    [CONTAINER] = { "container", NULL, COLUMN_JSON, false },
+    [METADATA] = { "metadata", NULL, COLUMN_TEXT, false },
+    [WHY] = { "why", NULL, COLUMN_TEXT, false },
 };
 
 static const struct column part_columns[PART_COLUMNS] = {
     FIGURE_COLUMNS,
-    [PROCESS] = { "process", NULL, COLUMN_ID },
-    [THREAD] = { "thread", NULL, COLUMN_ID },
-    [NUMBER] = { "instance", NULL, COLUMN_ID },
-    [PARENT] = { "parent_instance", NULL, COLUMN_ID },
-    [NESTING] = { "nesting", NULL, COLUMN_ID },
+    [PROCESS] = { "process", NULL, COLUMN_ID, false },
+    [THREAD] = { "thread", NULL, COLUMN_ID, false },
+    [NUMBER] = { "instance", NULL, COLUMN_ID, false },
+    [PARENT] = { "parent_instance", NULL, COLUMN_ID, false },
+    [NESTING] = { "nesting", NULL, COLUMN_ID, false },
     [REGION] = { "region", "Region", COLUMN_TEXT, true },
     [NAME] = { "name", "Part", COLUMN_TEXT, true },
 };

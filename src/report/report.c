@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "base/number.h"
+#include "query/exceptions.h"
 
 const struct report *report_named(const char *name)
 {
@@ -65,6 +66,24 @@ struct cell report_frame_cell(const struct query *query, const struct frame *fra
     return (struct cell){
         .kind = CELL_TEXT, .text = frame->name, .shown = buffer_text(shown), .frame = frame
     };
+}
+
+const char *report_short_method(struct arena *arena, const char *method)
+{
+    /* Only what a compiler made, or a generic, needs more than its namespace taken off. */
+    if (!method || !strpbrk(method, "<`"))
+        return without_namespace(method);
+
+    struct frames frames = { 0 };
+    struct buffer text = { 0 };
+    buffer_format(&text, "module!%s()", method);
+    struct frame frame = frames_get(&frames, frames_add_name(&frames, buffer_bytes(&text), false));
+    buffer_truncate(&text, 0);
+    name_add(&text, &frame, NAME_SHORT);
+    const char *name = arena_text(arena, buffer_text(&text));
+    buffer_free(&text);
+    frames_free(&frames);
+    return name;
 }
 
 void report_gather_warnings(struct report_run *run)

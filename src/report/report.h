@@ -80,6 +80,9 @@ struct table_layout report_layout(struct report_run *run, const struct result *r
 struct cell report_frame_cell(const struct query *query, const struct frame *frame,
                               struct buffer *shown);
 
+/* "Namespace.Type.Method" as a short frame name would show it. NULL for NULL. */
+const char *report_short_method(struct arena *arena, const char *method);
+
 /* query_run() for a report: also notes the result's warnings, and whether it had any data. */
 struct result *report_query(struct report_run *run, const struct query *query,
                             const struct result_extras *extras, struct error *error);

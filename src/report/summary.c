@@ -5,7 +5,29 @@
 #include "report/facts.h"
 #include "report/summary_sections.h"
 
-void summary_suggest(struct summary *summary, const char *command, const char *const *words)
+enum { LONGEST_NAME = 52 }; /* what fits on a line of 80 beside two numbers */
+
+struct query summary_scope(const struct summary *summary)
+{
+    const struct query *query = summary->query;
+    return (struct query){
+        .source.declared = query->source.declared,
+        .processes = query->processes,
+        .threads = query->threads,
+        .start_ms = query->start_ms,
+        .end_ms = query->end_ms,
+        .regions = query->regions,
+        .region_files = query->region_files,
+        .symbol_paths = query->symbol_paths,
+        .no_symbols = query->no_symbols,
+        .idle = query->idle,
+        .types = query->types,
+        .messages = query->messages,
+    };
+}
+
+static const char *command_line(struct summary *summary, const char *command,
+                                const char *const *words)
 {
     struct arena *arena = &summary->digest->arena;
     const char *path = input_path(summary->document->input);
@@ -18,21 +40,45 @@ void summary_suggest(struct summary *summary, const char *command, const char *c
                                        : path);
 
     /* A preset's options are in the query already. */
-    struct query query = *summary->query;
+    bool changes_source = *words && strcmp(*words, "--source") == 0;
+    struct query query = changes_source ? summary_scope(summary) : *summary->query;
     query.presets.count = 0;
+    if (command && strcmp(command, "info") == 0 && query.source.custom.events.count)
+        query.source = (struct source_choice){ 0 }; /* it takes a weight, but no events */
     struct texts options =
         options_for_command(arena, &query, OPTION_PRESENTS, command ? command : "viewer");
     for (size_t i = 0; i < options.count; i++)
         line = texts_with(arena, line, options.items[i]);
     for (; *words; words++)
         line = texts_with(arena, line, *words);
-    summary->next = texts_with(arena, summary->next, words_join(arena, line));
+    return words_join(arena, line);
+}
+
+void summary_suggest(struct summary *summary, const char *command, const char *const *words)
+{
+    summary->next =
+        texts_with(&summary->digest->arena, summary->next, command_line(summary, command, words));
+}
+
+void summary_suggest_first(struct summary *summary, const char *command, const char *const *words)
+{
+    struct texts others = summary->next;
+    summary->next = (struct texts){ 0 };
+    summary_suggest(summary, command, words);
+    for (size_t i = 0; i < others.count; i++)
+        summary->next = texts_with(&summary->digest->arena, summary->next, others.items[i]);
 }
 
 const char *summary_name(struct summary *summary, const struct frame *frame)
 {
     struct buffer name = { 0 };
-    name_add(&name, frame, summary->query->names);
+    const struct query *query = summary->query;
+    name_add(&name, frame, query->names);
+    if (name.size > LONGEST_NAME && query->format == OUTPUT_TEXT && query->names == NAME_SHORT &&
+        !query->unlimited) {
+        buffer_truncate(&name, 0);
+        name_add_fitted(&name, frame, NAME_SHORT, LONGEST_NAME, summary->ascii);
+    }
     const char *text = arena_text(&summary->digest->arena, buffer_text(&name));
     buffer_free(&name);
     return text;
@@ -61,7 +107,9 @@ static void add_source(struct summary *summary)
     json_out_close(&digest->json, '}');
 
     digest_section(digest, "Source");
-    digest_add(digest, "%s", result_heading(&digest->arena, result))->target.view = "tree";
+    struct digest_line *line = digest_add(digest, "%s", result_heading(&digest->arena, result));
+    line->is_prose = true;
+    line->target.view = "tree";
 }
 
 static void add_next(struct summary *summary, bool for_viewer)
@@ -78,7 +126,9 @@ static void add_next(struct summary *summary, bool for_viewer)
     json_out_open(&digest->json, "next", '[');
     for (size_t i = 0; i < summary->next.count; i++) {
         json_out_text(&digest->json, NULL, summary->next.items[i]);
-        digest_add(digest, "%s", summary->next.items[i])->is_command = true;
+        struct digest_line *line = digest_add(digest, "%s", summary->next.items[i]);
+        line->is_command = true;
+        line->spare = i < 2 ? 0 : i == 2 ? SPARE_THIRD_COMMAND : SPARE_LATER_COMMAND;
     }
     json_out_close(&digest->json, ']');
 }
@@ -105,7 +155,7 @@ static bool make(struct summary *summary, bool for_viewer, struct error *error)
     if (done) {
         warnings_add_all(&digest->warnings, &document->trace.warnings);
         warnings_add_all(&digest->warnings, &result->warnings);
-        digest_add_warnings(digest);
+        digest_add_warnings(digest, input_name(document->input));
         add_next(summary, for_viewer);
     }
     result_free(result);
@@ -121,7 +171,7 @@ bool summary_make(struct document *document, const struct query *query, bool asc
 
 static bool run_summary(struct report_run *run, struct error *error)
 {
-    struct digest digest = { 0 };
+    struct digest digest = { .is_one_screen = true };
     struct summary summary = { &digest,       run->document,       run->query,
                                run->progress, run->request->ascii, NULL,
                                { 0 } };

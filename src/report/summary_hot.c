@@ -2,10 +2,12 @@
 #include "report/summary_sections.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "query/hot_path.h"
 #include "query/top.h"
 
 enum { PROCESSES_TO_NAME = 3, FRAMES_OF_THE_PATH = 4, METHODS_TO_NAME = 4 };
+enum { ROOM_FOR_THE_PATH = 110 }; /* two lines, as they wrap */
 
 static double percent_of(const struct tree *tree, double weight)
 {
@@ -36,8 +38,25 @@ void summary_add_processes(struct summary *summary)
     if (count > PROCESSES_TO_NAME)
         text = arena_format(&digest->arena, "%s, %zu more", text, count - PROCESSES_TO_NAME);
     digest_section(digest, "Processes");
-    if (text)
-        digest_add(digest, "%s", text)->target.view = "tree";
+    if (text) {
+        struct digest_line *line = digest_add(digest, "%s", text);
+        line->is_prose = true;
+        line->target.view = "tree";
+    }
+}
+
+/* How many of the innermost frames there is room for. */
+static size_t frames_to_name(struct summary *summary, const uint32_t *path, size_t count)
+{
+    const struct tree *tree = &summary->result->tree;
+    size_t named = 0;
+    for (size_t size = 0; named < MIN(count, FRAMES_OF_THE_PATH); named++) {
+        struct frame frame = frames_get(&tree->frames, tree->frame[path[named]]);
+        size += strlen(summary_name(summary, &frame)) + strlen(" > ");
+        if (size > ROOM_FOR_THE_PATH && named >= 2)
+            break;
+    }
+    return named;
 }
 
 void summary_add_hot_path(struct summary *summary)
@@ -49,7 +68,8 @@ void summary_add_hot_path(struct summary *summary)
         ARRAY_PUSH(path, node);
 
     struct buffer text = { 0 };
-    if (path.count > FRAMES_OF_THE_PATH)
+    size_t named = frames_to_name(summary, path.items, path.count);
+    if (path.count > named)
         buffer_add_text(&text, summary->ascii ? "..." : "…");
     json_out_open(&digest->json, "hot_path", '[');
     for (size_t i = path.count; i-- > 0;) {
@@ -58,7 +78,7 @@ void summary_add_hot_path(struct summary *summary)
         json_out_text(&digest->json, "name", frame.name);
         json_out_number(&digest->json, "total", tree->total[path.items[i]]);
         json_out_close(&digest->json, '}');
-        if (i < FRAMES_OF_THE_PATH)
+        if (i < named)
             buffer_format(&text, "%s%s", text.size ? " > " : "", summary_name(summary, &frame));
     }
     json_out_close(&digest->json, ']');
@@ -74,7 +94,8 @@ void summary_add_hot_path(struct summary *summary)
     ARRAY_FREE(path);
 }
 
-static void add_method(struct summary *summary, const struct top_row *row, int width)
+static void add_method(struct summary *summary, const struct top_row *row, unsigned spare,
+                       int width)
 {
     const struct tree *tree = &summary->result->tree;
     struct digest *digest = summary->digest;
@@ -84,9 +105,34 @@ static void add_method(struct summary *summary, const struct top_row *row, int w
     json_out_number(&digest->json, "self", row->self);
     json_out_number(&digest->json, "total", row->total);
     json_out_close(&digest->json, '}');
-    digest_add(digest, "%4.1f%%  %*s  %s", percent_of(tree, row->self), width,
-               number_short(row->self).text, summary_name(summary, &frame))
-        ->target = summary_target(summary, "top", row->name, NULL, NULL);
+    struct digest_line *line =
+        digest_add(digest, "%4.1f%%  %*s  %s", percent_of(tree, row->self), width,
+                   number_short(row->self).text, summary_name(summary, &frame));
+    line->is_prose = true;
+    line->spare = spare;
+    line->target = summary_target(summary, "top", row->name, NULL, NULL);
+}
+
+/* The callers of "module!?" are those of a whole module, so a named frame says more. */
+static void suggest_callers(struct summary *summary, const struct top_row *const *rows,
+                            size_t count)
+{
+    const struct frames *frames = &summary->result->tree.frames;
+    for (size_t i = 0; i < count; i++) {
+        struct frame frame = frames_get(frames, rows[i]->frame);
+        if (frame.kind == FRAME_MARKER || text_ends_with(frame.name, "!?"))
+            continue;
+
+        struct buffer name = { 0 };
+        name_add(&name, &frame, summary->query->names);
+        if (buffer_text(&name)[0] == '-')
+            summary_suggest(summary, "callers",
+                            (const char *const[]){ "--", buffer_text(&name), NULL });
+        else
+            summary_suggest(summary, "callers", (const char *const[]){ buffer_text(&name), NULL });
+        buffer_free(&name);
+        return;
+    }
 }
 
 void summary_add_hottest(struct summary *summary)
@@ -104,16 +150,16 @@ void summary_add_hottest(struct summary *summary)
         }
     }
 
-    digest_section(summary->digest, summary->result->calls ? "Most called" : "Hottest");
+    static const unsigned spare[METHODS_TO_NAME] = { 0, 0, SPARE_THIRD_ROW, SPARE_FOURTH_ROW };
+    bool counts = strcmp(summary->result->unit, "count") == 0;
+    digest_section(summary->digest, summary->result->calls ? "Most called"
+                                    : counts               ? "Most often"
+                                                           : "Hottest");
     json_out_open(&summary->digest->json, "hottest", '[');
     for (size_t i = 0; i < count; i++)
-        add_method(summary, chosen[i], (int)width);
+        add_method(summary, chosen[i], spare[i], (int)width);
     json_out_close(&summary->digest->json, ']');
 
-    if (count > 0 && frames_kind(&tree->frames, chosen[0]->frame) != FRAME_MARKER) {
-        struct frame frame = frames_get(&tree->frames, chosen[0]->frame);
-        summary_suggest(summary, "callers",
-                        (const char *const[]){ summary_name(summary, &frame), NULL });
-    }
+    suggest_callers(summary, chosen, count);
     top_free(&top);
 }

@@ -14,6 +14,9 @@ struct summary {
     struct texts next; /* commands worth running, as each section finds them */
 };
 
+/* What a full screen does without, from the last to go to the first. */
+enum { SPARE_THIRD_COMMAND = 1, SPARE_THIRD_ROW, SPARE_FOURTH_ROW, SPARE_LATER_COMMAND };
+
 /* Of the result's tree. */
 void summary_add_processes(struct summary *summary);
 void summary_add_hot_path(struct summary *summary);
@@ -24,9 +27,16 @@ bool summary_add_waits(struct summary *summary, struct error *error);
 bool summary_add_exceptions(struct summary *summary, struct error *error);
 bool summary_add_runtime(struct summary *summary, struct error *error);
 
-/* Suggests `stackdive COMMAND FILE WORD...`, with the query's own filters. `words` ends in NULL. */
+/* The query's choice of process, thread and time, without what concerns one source's frames. */
+struct query summary_scope(const struct summary *summary);
+/*
+ * Suggests `stackdive COMMAND FILE WORD...`, with the query's own filters, or only its scope if
+ * the words begin with --source. `words` ends in NULL.
+ */
 void summary_suggest(struct summary *summary, const char *command, const char *const *words);
-/* The frame's name in the query's style, in the digest's arena. */
+/* The same, ahead of all others. */
+void summary_suggest_first(struct summary *summary, const char *command, const char *const *words);
+/* The frame's name in the query's style, in the digest's arena. Text shortens a very long one. */
 const char *summary_name(struct summary *summary, const struct frame *frame);
 /* A target for the viewer, with one option on top of the query, unless `option` is NULL. */
 struct digest_target summary_target(struct summary *summary, const char *view, const char *frame,

@@ -2,33 +2,14 @@
 #include "report/summary_sections.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "query/exceptions.h"
 #include "query/region_filter.h"
 #include "query/waits.h"
 
 #include <math.h>
 
-enum { WAITS_TO_NAME = 3, TYPES_TO_NAME = 3 };
-
-/* The query's choice of process, thread and time, without what concerns the frames of one source.
- */
-static struct query scope_of(const struct query *query)
-{
-    return (struct query){
-        .source.declared = query->source.declared,
-        .processes = query->processes,
-        .threads = query->threads,
-        .start_ms = query->start_ms,
-        .end_ms = query->end_ms,
-        .regions = query->regions,
-        .region_files = query->region_files,
-        .symbol_paths = query->symbol_paths,
-        .no_symbols = query->no_symbols,
-        .idle = query->idle,
-        .types = query->types,
-        .messages = query->messages,
-    };
-}
+enum { WAITS_TO_NAME = 3, TYPES_TO_NAME = 3, LONGEST_MESSAGE = 160 };
 
 static bool has_source(struct summary *summary, const char *name)
 {
@@ -42,8 +23,17 @@ static bool has_source(struct summary *summary, const char *name)
     return false;
 }
 
+/* A thread's number alone tells nobody anything. */
+static const char *process_of(struct summary *summary, const struct tree *tree, uint32_t thread)
+{
+    struct frame parent = frames_get(&tree->frames, tree->frame[tree->parent[thread]]);
+    return parent.kind == FRAME_PROCESS
+               ? arena_format(&summary->digest->arena, " of %s", summary_name(summary, &parent))
+               : "";
+}
+
 static void add_wait(struct summary *summary, const struct tree *tree, const struct wait_row *wait,
-                     int width)
+                     unsigned spare, int width)
 {
     struct digest *digest = summary->digest;
     struct frame caller = frames_get(&tree->frames, wait->caller);
@@ -58,9 +48,13 @@ static void add_wait(struct summary *summary, const struct tree *tree, const str
         struct frame callee = frames_get(&tree->frames, wait->callee);
         how = arena_format(&digest->arena, " in %s", summary_name(summary, &callee));
     }
-    digest_add(digest, "%*s ms  %s%s", width, number_short(wait->total).text,
-               summary_name(summary, &caller), how)
-        ->target = summary_target(summary, "tree", caller.name, "--source", "thread-time");
+    struct digest_line *line =
+        digest_add(digest, "%*s ms  %s%s%s", width, number_short(wait->total).text,
+                   summary_name(summary, &caller),
+                   caller.kind == FRAME_THREAD ? process_of(summary, tree, wait->node) : "", how);
+    line->is_prose = true;
+    line->spare = spare;
+    line->target = summary_target(summary, "tree", caller.name, "--source", "thread-time");
 }
 
 static void add_waits(struct summary *summary, const struct tree *tree)
@@ -70,9 +64,12 @@ static void add_waits(struct summary *summary, const struct tree *tree)
     for (size_t i = 0; i < count; i++)
         width = MAX(width, strlen(number_short(waits.rows.items[i].total).text));
     for (size_t i = 0; i < count; i++)
-        add_wait(summary, tree, &waits.rows.items[i], (int)width);
+        add_wait(summary, tree, &waits.rows.items[i], i < 2 ? 0 : SPARE_THIRD_ROW, (int)width);
     if (count > 0 && strcmp(summary->result->source, "thread-time") != 0)
         summary_suggest(summary, "tree", (const char *const[]){ "--source", "thread-time", NULL });
+    else if (count > 0 && !summary->query->no_waits &&
+             waits.rows.items[0].total > summary->result->tree.total[0] / 4)
+        summary_suggest(summary, "top", (const char *const[]){ "--no-waits", NULL });
     waits_free(&waits);
 }
 
@@ -81,7 +78,7 @@ bool summary_add_waits(struct summary *summary, struct error *error)
     digest_section(summary->digest, "Waits");
     json_out_open(&summary->digest->json, "waits", '[');
     if (has_source(summary, "thread-time")) {
-        struct query query = scope_of(summary->query);
+        struct query query = summary_scope(summary);
         query.source.name = "thread-time";
         struct result *result =
             query_run(summary->document, &query, &(struct result_extras){ .only_waits = true },
@@ -95,29 +92,42 @@ bool summary_add_waits(struct summary *summary, struct error *error)
     return true;
 }
 
-static void add_exception_type(struct summary *summary, const struct exception_group *group,
-                               bool has_line, int width)
+/* The first that was not handled, or else the first. */
+static const struct exception *example_of(const struct exception_group *group)
 {
-    struct digest *digest = summary->digest;
     const struct exception *example = group->members[0];
     for (size_t i = 0; group->unhandled && example->status != EXCEPTION_INCOMPLETE; i++)
         example = group->members[i];
+    return example;
+}
 
-    json_out_open(&digest->json, NULL, '{');
-    json_out_text(&digest->json, "type", example->type);
-    json_out_number(&digest->json, "count", (double)group->count);
-    json_out_number(&digest->json, "unhandled",
+static const char *short_type(const struct exception *exception)
+{
+    const char *type = exception->type ? exception->type : "(unknown type)";
+    return strrchr(type, '.') && !strchr(type, '[') ? strrchr(type, '.') + 1 : type;
+}
+
+static void add_exception_json(struct json_out *json, const struct exception_group *group)
+{
+    const struct exception *example = example_of(group);
+    json_out_open(json, NULL, '{');
+    json_out_text(json, "type", example->type);
+    json_out_number(json, "count", (double)group->count);
+    json_out_number(json, "unhandled",
                     example->status == EXCEPTION_STATUS_UNKNOWN ? NAN : (double)group->unhandled);
-    json_out_text(&digest->json, "message", example->message);
-    json_out_text(&digest->json, "thrown_frame", example->thrown_frame);
-    json_out_close(&digest->json, '}');
-    if (!has_line)
-        return;
+    json_out_text(json, "message", example->message);
+    json_out_text(json, "thrown_frame", example->thrown_frame);
+    json_out_close(json, '}');
+}
 
-    const char *type = example->type ? example->type : "(unknown type)";
+static void add_exception_line(struct summary *summary, const struct exception_group *group,
+                               int width)
+{
+    struct digest *digest = summary->digest;
+    const struct exception *example = example_of(group), *first = group->members[0];
     struct buffer text = { 0 };
     buffer_format(&text, "%*s %s", width, number_grouped((double)group->count, 0).text,
-                  strrchr(type, '.') ? strrchr(type, '.') + 1 : type);
+                  short_type(example));
     if (group->unhandled == group->count)
         buffer_add_text(&text, ", unhandled,");
     else if (group->unhandled)
@@ -125,9 +135,14 @@ static void add_exception_type(struct summary *summary, const struct exception_g
     if (example->thrown_frame)
         buffer_format(&text, " %s %s",
                       group->common.thrown_frame || group->unhandled ? "from" : "first from",
-                      without_namespace(example->thrown_frame));
+                      report_short_method(&digest->arena, example->thrown_frame));
+    /* Each await throws the exception anew, and only the first throw is at its cause. */
+    if (first != example && first->thrown_frame && !group->common.thrown_frame)
+        buffer_format(&text, " (first from %s)",
+                      report_short_method(&digest->arena, first->thrown_frame));
     if (example->message && *example->message)
-        buffer_format(&text, ": %.200s", example->message);
+        buffer_format(&text, ": %.*s", (int)text_fit(example->message, LONGEST_MESSAGE),
+                      example->message);
 
     struct digest_line *line = digest_add(digest, "%s", buffer_text(&text));
     line->is_prose = group->unhandled > 0;
@@ -135,29 +150,60 @@ static void add_exception_type(struct summary *summary, const struct exception_g
     buffer_free(&text);
 }
 
+static void add_exception_lines(struct summary *summary, const struct exception_group *groups,
+                                size_t count, size_t throws)
+{
+    size_t named = MIN(count, TYPES_TO_NAME), width = 0;
+    for (size_t i = 0; i < named; i++)
+        width = MAX(width, strlen(number_grouped((double)groups[i].count, 0).text));
+    for (size_t i = 0; i < named; i++)
+        add_exception_line(summary, &groups[i], (int)width);
+    if (count > named)
+        digest_add(summary->digest, "and %zu more type%s; %s in all", count - named,
+                   plural((double)(count - named)), number_grouped((double)throws, 0).text)
+            ->target.view = "exceptions";
+}
+
+/* The runtime writes its events out ten times a second, and a crash does not wait for that. */
+static bool may_lack_its_end(const struct trace *trace)
+{
+    return strcmp(trace->format, "nettrace") == 0 &&
+           warnings_count(&trace->warnings, WARNING_DAMAGE);
+}
+
+static void suggest_throwing_stacks(struct summary *summary, const struct exception *exception)
+{
+    if (!exception->type || exception->stack == NONE || !has_source(summary, "exceptions"))
+        return;
+    struct arena *arena = &summary->digest->arena;
+    const char *name = short_type(exception);
+    const char *pattern = arena_format(arena, "*%.*s*", (int)strcspn(name, "`["), name);
+    summary_suggest_first(summary, "tree",
+                          (const char *const[]){ "--source", "exceptions", pattern, NULL });
+}
+
 bool summary_add_exceptions(struct summary *summary, struct error *error)
 {
     struct digest *digest = summary->digest;
-    struct query query = scope_of(summary->query);
+    struct query query = summary_scope(summary);
     struct exception_list list = { 0 };
     bool done = exceptions_select(summary->document, &query, &list, summary->progress, error);
 
     struct exception_group *groups;
     size_t count = exceptions_group(&list, false, &digest->arena, &groups);
-    int width = (int)strlen(number_grouped((double)list.rows.count, 0).text);
-    digest_section(digest, "Exceptions");
     json_out_open(&digest->json, "exceptions", '[');
     for (size_t i = 0; i < count; i++)
-        add_exception_type(summary, &groups[i], i < TYPES_TO_NAME, width);
+        add_exception_json(&digest->json, &groups[i]);
     json_out_close(&digest->json, ']');
 
-    if (count > TYPES_TO_NAME)
-        digest_add(digest, "and %zu more type%s; %s in all", count - TYPES_TO_NAME,
-                   plural((double)(count - TYPES_TO_NAME)),
-                   number_grouped((double)list.rows.count, 0).text)
-            ->target.view = "exceptions";
+    digest_section(digest, "Exceptions");
+    add_exception_lines(summary, groups, count, list.rows.count);
     if (count > 0)
         summary_suggest(summary, "exceptions", (const char *const[]){ "--count", NULL });
+    if (count > 0 && groups[0].unhandled)
+        suggest_throwing_stacks(summary, example_of(&groups[0]));
+    else if (may_lack_its_end(&summary->document->trace))
+        digest_add(digest, "a fatal one may be missing: see what the program printed last");
     exception_list_free(&list);
     return done;
 }
@@ -187,7 +233,7 @@ bool summary_add_runtime(struct summary *summary, struct error *error)
         return true;
     }
 
-    struct query query = scope_of(summary->query);
+    struct query query = summary_scope(summary);
     query.region_files.count = query.regions.count = 0;
     struct regions *regions = query_regions(summary->document, &query, summary->progress, error);
     if (!regions)

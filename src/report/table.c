@@ -34,7 +34,7 @@ void table_output_flush(struct table_output *output)
 
 static uint64_t row_limit(const struct query *query, const struct table_layout *layout)
 {
-    if (query->limit.is_set && !query->unlimited)
+    if (query->limit.is_set)
         return (uint64_t)query->limit.value;
     bool for_people = query->format == OUTPUT_TEXT || query->format == OUTPUT_MARKDOWN;
     if (query->unlimited || !layout->default_limit || (layout->limit_text_only && !for_people))
@@ -162,6 +162,7 @@ bool table_end(struct table *table, struct report_outcome *outcome, struct error
         if (!patterns_ok(&table->gates.items[i].pattern, error))
             return false;
         gate_judge(&table->gates.items[i], table->picked, &outcome->failed_rows);
+        gate_warn_of_unknowns(&table->gates.items[i], &table->output.layout, &outcome->warnings);
     }
 
     if (table->offered > 0 && table->picked == 0)

@@ -51,6 +51,9 @@ struct table_layout {
     const char *unit;
     double total;
     double gate_total; /* what a gate's percentage is a share of */
+    /* The few values that the text column `choice_key` can have, so that a gate can be checked. */
+    const char *choice_key;
+    struct texts choices;
     size_t default_limit; /* 0: every row */
     bool limit_text_only; /* the default limit does not apply to JSON and CSV */
     bool bare; /* text has no line of titles */
@@ -59,8 +62,7 @@ struct table_layout {
 
 struct table;
 
-/* Fails on a gate that names no column of this table.
- */
+/* Fails on a gate that names no column of this table. */
 bool table_begin(struct table *table, const struct table_layout *layout, struct error *error);
 /* One cell for each column, copied as needed. False once the output is closed, so stop adding. */
 bool table_add(struct table *table, const struct cell *cells);

@@ -7,9 +7,12 @@
 enum { SHARE, TOTAL, SELF, NAME, PATH, DEPTH, COLUMNS };
 
 static const struct column columns[COLUMNS] = {
-    [SHARE] = { NULL, "Total%", COLUMN_PERCENT }, [TOTAL] = { "total", "Total", COLUMN_WEIGHT },
-    [SELF] = { "self", "Self", COLUMN_WEIGHT },   [NAME] = { "name", "Tag", COLUMN_TEXT, true },
-    [PATH] = { "path", NULL, COLUMN_TEXT, true }, [DEPTH] = { "depth", NULL, COLUMN_ID },
+    [SHARE] = { NULL, "Total%", COLUMN_PERCENT, false },
+    [TOTAL] = { "total", "Total", COLUMN_WEIGHT, false },
+    [SELF] = { "self", "Self", COLUMN_WEIGHT, false },
+    [NAME] = { "name", "Tag", COLUMN_TEXT, true },
+    [PATH] = { "path", NULL, COLUMN_TEXT, true },
+    [DEPTH] = { "depth", NULL, COLUMN_ID, false },
 };
 
 struct tally {

@@ -2,8 +2,10 @@
 #include "tests/support/runner.h"
 
 Suite *calls_suite(void);
+Suite *config_suite(void);
 Suite *diff_suite(void);
 Suite *events_suite(void);
+Suite *exceptions_suite(void);
 Suite *formats_suite(void);
 Suite *limits_suite(void);
 Suite *manual_suite(void);
@@ -12,6 +14,7 @@ Suite *program_suite(void);
 Suite *record_suite(void);
 Suite *regions_suite(void);
 Suite *sources_suite(void);
+Suite *summary_suite(void);
 Suite *symbols_suite(void);
 Suite *tables_suite(void);
 Suite *tags_suite(void);
@@ -20,8 +23,10 @@ Suite *wprp_suite(void);
 static suite_maker *const suites[] = {
     /* clang-format off */
     calls_suite,
+    config_suite,
     diff_suite,
     events_suite,
+    exceptions_suite,
     formats_suite,
     limits_suite,
     manual_suite,
@@ -30,6 +35,7 @@ static suite_maker *const suites[] = {
     record_suite,
     regions_suite,
     sources_suite,
+    summary_suite,
     symbols_suite,
     tables_suite,
     tags_suite,

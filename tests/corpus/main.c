@@ -7,6 +7,7 @@ Suite *event_counts_suite(void);
 Suite *first_answer_suite(void);
 Suite *perfview_filters_suite(void);
 Suite *saved_stacks_suite(void);
+Suite *summaries_suite(void);
 Suite *symbols_suite(void);
 Suite *wpa_suite(void);
 
@@ -18,6 +19,7 @@ static suite_maker *const suites[] = {
     first_answer_suite,
     perfview_filters_suite,
     saved_stacks_suite,
+    summaries_suite,
     symbols_suite,
     wpa_suite,
     NULL,

@@ -189,7 +189,7 @@ START_TEST(an_expression_gives_its_captures)
     ck_assert(!regex_matches(regex, " size=42"));
     ck_assert(regex_matches(regex, "size=42"));
     ck_assert_uint_eq(regex_group_count(regex), 3);
-    ck_assert(bytes_are(regex_capture(regex, regex_group_named(regex, "key")), "size"));
+    ck_assert(bytes_are(regex_capture(regex, 1), "size"));
     ck_assert(bytes_are(regex_capture(regex, 2), ""));
     ck_assert(bytes_are(regex_capture(regex, 3), "42"));
     ck_assert(bytes_are(regex_capture(regex, 9), ""));
