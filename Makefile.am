@@ -590,6 +590,8 @@ tui_files = \
 	tui/times.h \
 	tui/tui.c \
 	tui/tui.h \
+	tui/typeahead.c \
+	tui/typeahead.h \
 	tui/views/callers.c \
 	tui/views/event_window.c \
 	tui/views/event_window.h \
@@ -602,6 +604,8 @@ tui_files = \
 	tui/views/regions.c \
 	tui/views/rows.c \
 	tui/views/rows.h \
+	tui/views/slide.c \
+	tui/views/slide.h \
 	tui/views/top.c \
 	tui/views/tree.c \
 	tui/views/view.h \

@@ -17,8 +17,8 @@ _Noreturn void out_of_memory(void)
 static int view(const struct invocation *invocation)
 {
     struct error error = { 0 };
-    bool done = tui_run_with_notes(invocation->path, &invocation->query, &invocation->config,
-                                   &invocation->warnings, &error);
+    bool done = tui_run(invocation->path, &invocation->query, &invocation->config,
+                        &invocation->warnings, &error);
     return done ? STATUS_DONE : say_error(&error);
 }
 

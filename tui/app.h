@@ -22,7 +22,8 @@ struct step {
     bool left_view; /* the change went to another view, so undo comes back */
 };
 
-enum job_purpose { FOR_SCENE, FOR_VIEW, FOR_SEARCH, FOR_ERRAND };
+/* FOR_LATER is for a view that is not in sight; nobody waits for it. */
+enum job_purpose { FOR_SCENE, FOR_VIEW, FOR_SEARCH, FOR_ERRAND, FOR_LATER };
 
 struct app {
     const char *path;
@@ -52,6 +53,7 @@ struct app {
     const char *scene_key; /* NULL when it must be made again */
     struct query scene_query;
     unsigned scene_number; /* tells one scene from the next */
+    unsigned ranked_scene; /* the last for which the Top view was prepared unasked */
     ARRAY(uint32_t) opened_calls; /* since the query last changed */
     struct tree_cursor cursor;
     struct frames vocabulary; /* of the earlier scene that had most, for completing names */

@@ -2,12 +2,17 @@
 
 #include "base/text.h"
 #include "tui/commands/filter.h"
+#include "tui/schedule.h"
 
-enum { PROGRESS_AFTER_MS = 150, LOADING_BAR_WIDTH = 40, SHORTEST_FILE_NAME = 12 };
+enum {
+    PROGRESS_AFTER_MS = 150,
+    LOADING_BAR_WIDTH = 40,
+    SHORTEST_FILE_NAME = 12,
+};
 
 bool header_shows_progress(const struct app *app)
 {
-    return worker_is_busy(app->worker) && !progress_cancelled(&app->worker->progress) &&
+    return schedule_is_awaited(app) && !progress_cancelled(&app->worker->progress) &&
            worker_elapsed_ms(app->worker) >= PROGRESS_AFTER_MS;
 }
 
@@ -86,6 +91,22 @@ static void add_source(struct buffer *out, const struct scene *scene)
         buffer_format(out, " (%s)", scene_change(scene, total - scene->baseline.total[0]).text);
 }
 
+/* The longest wording that `room` holds beside the file's name, whole or cut; or none. */
+static void add_idle(struct buffer *out, const struct result *result, int room, int name_width)
+{
+    if (!(result->idle_hidden > 0))
+        return;
+    struct number_text amount = number_short(result->idle_hidden);
+    int short_name = MIN(name_width, SHORTEST_FILE_NAME);
+    room -= (int)strlen(amount.text) + (int)strlen("  ");
+    if (room - name_width >= (int)(strlen(result->unit) + strlen("  idle hidden")))
+        buffer_format(out, "  %s %s idle hidden", amount.text, result->unit);
+    else if (room - short_name >= (int)strlen(" idle hidden"))
+        buffer_format(out, "  %s idle hidden", amount.text);
+    else if (room - short_name >= (int)strlen("+ idle"))
+        buffer_format(out, "  +%s idle", amount.text);
+}
+
 void header_draw(const struct app *app, struct line *line)
 {
     const char *file = strcmp(app->path, "-") == 0 ? "standard input" : path_base_name(app->path);
@@ -98,13 +119,13 @@ void header_draw(const struct app *app, struct line *line)
     struct buffer source = { 0 }, filters = { 0 }, idle = { 0 };
     add_source(&source, scene);
     filter_add_summary(&filters, &app->query);
-    if (scene->result->idle_hidden > 0)
-        buffer_format(&idle, "  %s idle hidden", number_short(scene->result->idle_hidden).text);
     put_state(app, line);
+    int taken = shown_width(line->look, buffer_text(&source)) +
+                shown_width(line->look, buffer_text(&filters));
+    add_idle(&idle, scene->result, line_room(line) - taken, shown_width(line->look, file));
 
     /* The file's name gives way to all that changes what the figures mean. */
-    int rest = shown_width(line->look, buffer_text(&source)) +
-               shown_width(line->look, buffer_text(&filters)) + (int)idle.size;
+    int rest = taken + (int)idle.size;
     struct line name = *line;
     name.end = MIN(line->end, line->column + MAX(line_room(line) - rest, SHORTEST_FILE_NAME));
     line_put(&name, STYLE_STRONG, file);

@@ -9,7 +9,7 @@ enum {
     SHORT_TITLE = 3,
     ROWS_FOR_TABS = 8,
     MOST_NOTE_ROWS = 4,
-    WIDEST_DESCRIPTION = 132, /* it changes with every move, so this bounds what a move sends */
+    WIDEST_DESCRIPTION = 104, /* it changes with every move, so this bounds what a move sends */
 };
 
 static bool has_whole_tabs(void)
@@ -131,6 +131,8 @@ static void draw_footer(struct app *app)
         draw_hints(&line, app->pane->hints, "/ search  Esc close");
     else if (header_shows_progress(app))
         draw_hints(&line, "Esc cancel", "? help  q quit");
+    else if (text_starts_with(buffer_text(&app->message), "! "))
+        draw_hints(&line, view->hints, "! warnings  ? help  q quit");
     else if (app->search.pattern)
         draw_hints(&line, "n next match  N previous  Esc end search  d details", "? help  q quit");
     else

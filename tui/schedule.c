@@ -126,8 +126,39 @@ static bool start_for_screen(struct app *app)
     return false;
 }
 
+/* Work for later becomes work for now, or else gives way to any. */
+static void review_work_ahead(struct app *app)
+{
+    struct job wanted = search_need(app);
+    if (app->view != VIEW_TOP && !wanted.type && app_view(app)->need)
+        wanted = app_view(app)->need(app, app_view_state(app));
+    bool gives_way = app->scene_key != app->key || app->cursor.goal.kind != GOAL_NONE ||
+                     app->errand.type || (wanted.type && app->view != VIEW_TOP);
+    job_free(&wanted);
+    if (gives_way)
+        worker_cancel(app->worker);
+    if (gives_way || app->view == VIEW_TOP)
+        app->purpose = FOR_VIEW;
+}
+
+void schedule_ahead(struct app *app)
+{
+    if (worker_is_busy(app->worker) || app->scene_key != app->key || app->resolved.invert ||
+        app->ranked_scene == app->scene_number || prompt_is_open(&app->prompt))
+        return;
+    app->ranked_scene = app->scene_number;
+    start(app, FOR_LATER, view_at(VIEW_TOP)->need(app, app->view_states[VIEW_TOP]));
+}
+
+bool schedule_is_awaited(const struct app *app)
+{
+    return worker_is_busy(app->worker) && app->purpose != FOR_LATER;
+}
+
 void schedule_next(struct app *app)
 {
+    if (worker_is_busy(app->worker) && app->purpose == FOR_LATER)
+        review_work_ahead(app);
     if (worker_is_busy(app->worker) || app->is_done)
         return;
     if (app->stalled_key != app->key && start_for_screen(app))
@@ -177,14 +208,14 @@ void schedule_collect(struct app *app)
     struct job job = worker_collect(app->worker, &error);
     if (error.kind == ERROR_NONE)
         job.type->finish(job.data, app);
-    else if (error.kind != ERROR_CANCELLED)
+    else if (error.kind != ERROR_CANCELLED && app->purpose != FOR_LATER)
         take_failure(app, &error);
     job_free(&job);
 }
 
 bool schedule_cancel(struct app *app)
 {
-    if (!worker_is_busy(app->worker) || progress_cancelled(&app->worker->progress))
+    if (!schedule_is_awaited(app) || progress_cancelled(&app->worker->progress))
         return false;
     worker_cancel(app->worker);
     job_free(&app->errand);

@@ -4,22 +4,20 @@
 #include "tui/layout.h"
 #include "tui/schedule.h"
 #include "tui/terminal/signals.h"
+#include "tui/typeahead.h"
 
 #include <poll.h>
 
 enum {
     QUICK_JOB_MS = 8, /* not worth a screen of its own */
-    TYPE_AHEAD_MS = 300,
-    BEFORE_ESCAPE_MS = 30,
-    WAITING_KEY_TICK_MS = 10,
+    WAITING_KEY_TICK_MS = 20,
     PROGRESS_TICK_MS = 100,
 };
 
 struct loop {
     struct app *app;
     struct signals signals;
-    ARRAY(struct press) typed;
-    size_t taken;
+    struct typeahead keys;
 };
 
 static void stop_for(struct app *app, const char *cause)
@@ -52,49 +50,24 @@ static void take_signal(struct app *app, int number)
     }
 }
 
-static bool is_way_out(int key)
-{
-    enum action action = action_of_key(KEYS_BROWSING, key);
-    return action == ACTION_CANCEL || action == ACTION_QUIT;
-}
-
-/*
- * A key that was typed ahead means the screen that the keys before it lead to, so it waits a moment
- * for that. Typing at a prompt never waits, and Esc cuts the wait short.
- */
-static bool next_key_waits(const struct loop *loop)
-{
-    const struct app *app = loop->app;
-    if (!worker_is_busy(app->worker) || prompt_is_open(&app->prompt))
-        return false;
-    if (!app->scene)
-        return !is_way_out(loop->typed.items[loop->taken].key);
-    bool has_escape = ARRAY_LAST(loop->typed).key == KEY_ESCAPE;
-    return worker_elapsed_ms(app->worker) < (has_escape ? BEFORE_ESCAPE_MS : TYPE_AHEAD_MS);
-}
-
 static void read_keys(struct loop *loop)
 {
     struct press press;
-    if (loop->taken == loop->typed.count)
-        loop->taken = loop->typed.count = 0;
-    while (terminal_read(&press)) {
-        if (!loop->app->scene && is_way_out(press.key))
-            loop->taken = loop->typed.count;
+    while (terminal_read(&press))
         if (press.key != KEY_RESIZE && press.key != KEY_UNKNOWN)
-            ARRAY_PUSH(loop->typed, press);
-    }
+            typeahead_add(&loop->keys, loop->app, press);
 }
 
 /* Takes the keys that are due, and the results of quick jobs, so that one redraw shows them all. */
 static void advance(struct loop *loop)
 {
     struct app *app = loop->app;
+    struct press press;
     while (!app->is_done) {
         schedule_next(app);
-        if (loop->taken < loop->typed.count && !next_key_waits(loop))
-            dispatch(app, loop->typed.items[loop->taken++]);
-        else if (worker_is_busy(app->worker) && worker_elapsed_ms(app->worker) < QUICK_JOB_MS &&
+        if (typeahead_take(&loop->keys, app, &press))
+            dispatch(app, press);
+        else if (schedule_is_awaited(app) && worker_elapsed_ms(app->worker) < QUICK_JOB_MS &&
                  worker_wait(app->worker, QUICK_JOB_MS))
             schedule_collect(app);
         else
@@ -111,9 +84,8 @@ static void await_news(struct loop *loop)
         [SIGNALS] = { .fd = loop->signals.pipe[0], .events = POLLIN },
         [WORKER] = { .fd = app->worker->done[0], .events = POLLIN },
     };
-    int tick_ms =
-        loop->taken < loop->typed.count && app->scene ? WAITING_KEY_TICK_MS : PROGRESS_TICK_MS;
-    if (poll(sources, COUNT_OF(sources), worker_is_busy(app->worker) ? tick_ms : -1) <= 0)
+    int tick_ms = typeahead_is_empty(&loop->keys) ? PROGRESS_TICK_MS : WAITING_KEY_TICK_MS;
+    if (poll(sources, COUNT_OF(sources), schedule_is_awaited(app) ? tick_ms : -1) <= 0)
         return;
     if (sources[SIGNALS].revents)
         take_signal(app, signals_take(&loop->signals));
@@ -129,9 +101,10 @@ static void run_loop(struct loop *loop)
 {
     for (advance(loop); !loop->app->is_done; advance(loop)) {
         layout_draw(loop->app);
+        schedule_ahead(loop->app);
         await_news(loop);
     }
-    ARRAY_FREE(loop->typed);
+    typeahead_free(&loop->keys);
 }
 
 static bool run_on_terminal(struct app *app, struct error *error)
@@ -151,8 +124,8 @@ static bool run_on_terminal(struct app *app, struct error *error)
     return ok;
 }
 
-bool tui_run_with_notes(const char *path, const struct query *query, const struct config *config,
-                        const struct warnings *notes, struct error *error)
+bool tui_run(const char *path, const struct query *query, const struct config *config,
+             const struct warnings *notes, struct error *error)
 {
     struct worker *worker = worker_new(path, error);
     if (!worker)

@@ -44,6 +44,12 @@ static const char *skip_brackets(const char *open)
     return open;
 }
 
+/* The "[j]" of "parse_[j]", by which folded stacks tell JIT, inlined and kernel frames. */
+static bool is_perf_mark(const char *bracket)
+{
+    return bracket[-1] == '_' && bracket[0] == '[' && bracket[1] && strcmp(bracket + 2, "]") == 0;
+}
+
 /* Appends the last component of a dotted name, less its generic arguments. */
 static void add_last_component(struct buffer *out, const char *name, bool drops_generated)
 {
@@ -56,7 +62,7 @@ static void add_last_component(struct buffer *out, const char *name, bool drops_
         if (drops_generated && at[0] == '+' && at[1] == '<') {
             at = skip_brackets(at + 1);
             at += strcspn(at, "+[");
-        } else if ((*at == '[' || *at == '<') && follows_name) {
+        } else if ((*at == '[' || *at == '<') && follows_name && !is_perf_mark(at)) {
             at = skip_brackets(at);
         } else if (*at == '`' && isdigit((unsigned char)at[1])) {
             at += 1 + strspn(at + 1, "0123456789");
@@ -125,12 +131,31 @@ static const char *separator_of(const struct frame *frame)
     return type && text_starts_with(type + strlen(frame->type), "::") ? "::" : ".";
 }
 
+/* Whether the type is a package's path, as in "net/http.Get", and not a source file's. */
+static bool has_package_path(const struct frame *frame)
+{
+    return strchr(frame->type, '/') && !strpbrk(frame->type, " \\") &&
+           !strpbrk(frame->method, " /\\:");
+}
+
+/* The "Map" of a JVM class, "java/util/Map" or "Ljava/util/Map;"; empty for any other type. */
+static struct bytes jvm_class(const struct frame *frame)
+{
+    if (!has_package_path(frame) || frame->type[0] == '/')
+        return bytes_of_text("");
+    const char *name = strrchr(frame->type, '/') + 1;
+    size_t length = strcspn(name, ":;");
+    return bytes_of(name, name[length] || isupper((unsigned char)*name) ? length : 0);
+}
+
 /* A dot in "run (app.py:12)", "net/http.Get" or "parse.part.0" does not set off a type. */
 static bool has_real_type(const struct frame *frame)
 {
     if (!*frame->type || !*frame->method || isdigit((unsigned char)*frame->method) ||
         strcmp(frame->method, "cold") == 0)
         return false;
+    if (jvm_class(frame).size > 0)
+        return true;
     if (*frame->module)
         return strcspn(frame->type, "/") >= strcspn(frame->type, "[<");
     return strcspn(frame->type, " /\\(") >= strcspn(frame->type, "[<") &&
@@ -140,9 +165,13 @@ static bool has_real_type(const struct frame *frame)
 static struct span add_short_method(struct buffer *out, const struct frame *frame)
 {
     struct origin origin = origin_of(frame);
+    struct bytes class = jvm_class(frame);
     struct span method;
 
-    add_last_component(out, frame->type, origin.method.size > 0);
+    if (class.size > 0)
+        buffer_add(out, class.data, class.size);
+    else
+        add_last_component(out, frame->type, origin.method.size > 0);
     buffer_add_text(out, separator_of(frame));
     method.start = out->size;
     if (origin.method.size > 0)
@@ -166,7 +195,7 @@ static struct span add_full_name(struct buffer *out, const struct frame *frame)
     const char *method = *frame->method ? strstr(after_type, frame->method) : NULL;
     struct span span = add_whole(out, frame->name);
 
-    if (method && (!*frame->type || has_real_type(frame))) {
+    if (method && (!*frame->type || has_real_type(frame) || has_package_path(frame))) {
         span.start += (size_t)(method - frame->name);
         span.end = span.start + strlen(frame->method);
     }
@@ -202,12 +231,12 @@ static struct span add_group(struct buffer *out, const struct frame *frame, enum
 static struct span add_owner(struct buffer *out, const struct frame *frame)
 {
     size_t start = out->size;
+    bool is_named = *frame->method && !text_starts_with(frame->method, "Process(");
 
     if (frame->id < 0)
         buffer_add_text(out, frame->name);
     else if (frame->kind == FRAME_PROCESS)
-        buffer_format(out, "%s (%" PRId64 ")", *frame->method ? frame->method : "Process",
-                      frame->id);
+        buffer_format(out, "%s (%" PRId64 ")", is_named ? frame->method : "Process", frame->id);
     else if (*frame->method)
         buffer_format(out, "Thread %" PRId64 " (%s)", frame->id, frame->method);
     else

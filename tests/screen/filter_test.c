@@ -63,8 +63,9 @@ START_TEST(escape_cancels_slow_work_and_keys_work_meanwhile)
     run_shell("mkfifo endless");
     screen_open("shop.folded");
     screen_tmux("new-session -d 'while echo a 1; do sleep 0.02; done >endless'");
-    screen_type("f--baseline endless\rj");
+    screen_type("f--baseline endless\r");
     screen_wait("Esc cancel");
+    screen_keys("j");
     screen_wait_cursor("Math.Round");
     screen_keys("Escape");
     screen_wait("cancelled");
@@ -101,8 +102,8 @@ END_TEST
 START_TEST(keys_stand_for_options_on_the_cursors_frame)
 {
     static const char *const steps[][3] = {
-        { "o", "600 of 1,000 samples  through shop!Shop.Cart.Price", "Store.Load" },
-        { "x", "400 of 1,000 samples  drop shop!Shop.Cart.Price", "─ Cart.Price" },
+        { "o", "600 of 1,000 samples  through Cart.Price", "Store.Load" },
+        { "x", "400 of 1,000 samples  drop Cart.Price", "─ Cart.Price" },
         { "-", "60.0     600   510", "─ Cart.Price" },
         { "i", "Name, then its callers", "hottest" },
         { "u", "unique first", "nothing" },

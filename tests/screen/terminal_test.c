@@ -60,6 +60,24 @@ START_TEST(moving_one_row_sends_under_600_bytes_and_rest_sends_none)
 }
 END_TEST
 
+START_TEST(moving_down_a_deep_stack_scrolls_and_does_not_slide)
+{
+    enum { FORKS = 22 };
+    write_deep_stacks(FORKS, true);
+    screen_start((struct screen_setup){ .columns = _i ? 200 : 80, .rows = 15 }, "deep.folded");
+    screen_wait_cursor("Deep.Bottom");
+    screen_keys("g");
+    screen_wait("app!Deep.Level1()");
+    size_t sent = strlen(screen_read(SCREEN_SENT));
+    for (int level = 2; level <= FORKS; level++) {
+        screen_keys("j");
+        assert_lacks(screen_wait(test_format("app!Deep.Level%d()", level)), "«");
+    }
+    ck_assert_uint_lt(strlen(screen_read(SCREEN_SENT)) - sent, 600 * (size_t)(FORKS - 1));
+    screen_quit();
+}
+END_TEST
+
 START_TEST(wide_names_line_up_and_control_characters_stay_text)
 {
     scratch_text("odd.folded", "main;注文を計算する 60\nmain;\033c\a\033[31mred 40\n");
@@ -184,6 +202,34 @@ START_TEST(loading_shows_progress_and_escape_cancels_it)
 }
 END_TEST
 
+START_TEST(keys_typed_while_loading_all_take_effect_afterwards)
+{
+    write_shop_stacks();
+    screen_start((struct screen_setup){ .input = "(until [ -e go ]; do sleep 0.05; done; "
+                                                 "cat shop.folded)" },
+                 "-");
+    screen_wait(" s\n");
+    screen_keys("/ q BSpace Escape d q 2 j 3 Left");
+    scratch_text("go", "");
+    screen_wait_cursor("Store.Load  self");
+    screen_quit();
+}
+END_TEST
+
+START_TEST(keys_typed_ahead_wait_for_slow_work)
+{
+    write_shop_stacks();
+    run_shell("mkfifo slow");
+    screen_open("shop.folded");
+    screen_type("f--baseline slow --drop Cart.Total\rgj3");
+    screen_wait("Esc cancel");
+    usleep(400 * 1000);
+    run_shell("cat shop.folded >slow");
+    screen_wait_cursor("Store.Load  self");
+    screen_quit();
+}
+END_TEST
+
 START_TEST(the_mouse_moves_the_cursor_until_it_is_given_back)
 {
     write_shop_stacks();
@@ -247,12 +293,12 @@ START_TEST(random_keys_at_random_sizes_do_no_harm)
     write_calls();
     write_shop_events(300);
     screen_open(traces[(size_t)_i % COUNT_OF(traces)]);
-    for (int round = 0; round < 40; round++) {
+    for (int round = 0; round < 24; round++) {
         screen_resize(1 + (int)random_below(&seed, 140), 1 + (int)random_below(&seed, 45));
         /* Clearing the filters now and then keeps the views from staying empty. */
         if (round % 3 == 0)
             screen_keys("Escape F");
-        press_at_random(&seed, 12);
+        press_at_random(&seed, 20);
     }
     screen_resize(80, 24);
     screen_keys("Escape 1 / the-end");
@@ -269,6 +315,7 @@ Suite *terminal_screen_suite(void)
     tcase_add_loop_test(tests, every_view_works_on_each_terminal_and_size, 0, COUNT_OF(setups));
     tcase_add_loop_test(tests, moving_one_row_sends_under_600_bytes_and_rest_sends_none, 0,
                         COUNT_OF(setups));
+    tcase_add_loop_test(tests, moving_down_a_deep_stack_scrolls_and_does_not_slide, 0, 2);
     tcase_add_test(tests, wide_names_line_up_and_control_characters_stay_text);
     tcase_add_test(tests, a_resize_lays_the_screen_out_anew);
     tcase_add_test(tests, control_z_hands_the_terminal_back_until_the_viewer_is_continued);
@@ -277,6 +324,8 @@ Suite *terminal_screen_suite(void)
     tcase_add_loop_test(tests, what_cannot_be_opened_gets_one_line_on_a_restored_terminal, 0, 4);
     tcase_add_test(tests, a_piped_trace_leaves_the_keys_to_the_terminal);
     tcase_add_test(tests, loading_shows_progress_and_escape_cancels_it);
+    tcase_add_test(tests, keys_typed_while_loading_all_take_effect_afterwards);
+    tcase_add_test(tests, keys_typed_ahead_wait_for_slow_work);
     tcase_add_test(tests, the_mouse_moves_the_cursor_until_it_is_given_back);
     tcase_add_test(tests, an_unknown_key_is_not_taken_for_its_letters);
     tcase_add_loop_test(tests, random_keys_at_random_sizes_do_no_harm, 0, 8);

@@ -45,6 +45,20 @@ START_TEST(top_of_a_call_trace_lists_methods_and_leads_to_their_calls)
 }
 END_TEST
 
+START_TEST(undo_brings_the_cursor_back_to_a_dropped_exception)
+{
+    write_shop_events(0);
+    screen_open("shop.nettrace --view exceptions");
+    screen_keys("G");
+    screen_wait_cursor("MissingFile");
+    screen_keys("x");
+    screen_wait_gone("MissingFile");
+    screen_keys("BSpace");
+    screen_wait_cursor("MissingFile");
+    screen_quit();
+}
+END_TEST
+
 START_TEST(callers_move_their_focus_and_undo_walks_back)
 {
     write_shop_stacks();
@@ -230,6 +244,7 @@ Suite *views_screen_suite(void)
     tcase_add_test(tests, top_sorts_and_shares_its_cursor_with_the_tree);
     tcase_add_test(tests, top_is_not_turned_over_with_the_tree);
     tcase_add_test(tests, top_of_a_call_trace_lists_methods_and_leads_to_their_calls);
+    tcase_add_test(tests, undo_brings_the_cursor_back_to_a_dropped_exception);
     tcase_add_test(tests, callers_move_their_focus_and_undo_walks_back);
     tcase_add_test(tests, the_flame_graph_is_walked_magnified_and_searched_without_colour);
     tcase_add_test(tests, a_baseline_gives_a_column_of_changes_and_colours_the_flames);

@@ -7,11 +7,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { POLL_MS = 15, MOST_POLLS = 2000 };
+enum { POLL_MS = 8, MOST_POLLS = 2000 };
 
 /* With job control, so that Ctrl-Z stops the viewer; Enter then continues it. */
 static const char SCRIPT[] =
-    "set -m; trap : HUP; read go; stty -g >modes\n"
+    "set -m; trap : HUP; read go; tty >terminal; stty -g >modes\n"
     "%s%s TERM=%s LC_ALL=%s sh -c 'echo $$ >pid; exec \"$STACKDIVE\" \"$@\"' sh %s 2>errors\n"
     "status=$?\n"
     "while [ $status -gt 128 ] && kill -0 $(cat pid) 2>/dev/null; do\n"
@@ -44,6 +44,15 @@ static const char *text_of(const char *name)
     return exists(name) ? (const char *)read_whole_file(scratch_path(name)).data : "";
 }
 
+/* Whatever else a test expects of the viewer's standard error, a sanitizer's report fails it. */
+static const char *errors_so_far(void)
+{
+    const char *errors = text_of("errors");
+    ck_assert_msg(!strstr(errors, "Sanitizer") && !strstr(errors, "runtime error:"), "%.3000s",
+                  errors);
+    return errors;
+}
+
 static void pause_briefly(void)
 {
     usleep(POLL_MS * 1000);
@@ -52,19 +61,21 @@ static void pause_briefly(void)
 /* The server's first session ends it when the test ends, even by a failure. */
 static void start_server(void)
 {
-    if (run_tmux("has-session -t keeper").status == 0)
+    if (exists("tmux.socket")) {
         run_tmux("kill-session -t viewer");
-    else
-        screen_tmux(test_format("new-session -d -s keeper "
-                                "'while kill -0 %ld; do sleep 1; done; kill $PPID' \\; "
-                                "set -g set-clipboard on \\; set -g status off",
-                                (long)getpid()));
+        errors_so_far();
+        run_shell("rm -f status errors pid sent");
+        return;
+    }
+    screen_tmux(test_format("new-session -d -s keeper "
+                            "'while kill -0 %ld; do sleep 1; done; kill $PPID' \\; "
+                            "set -g set-clipboard on \\; set -g status off",
+                            (long)getpid()));
 }
 
 void screen_start(struct screen_setup setup, const char *arguments)
 {
     start_server();
-    run_shell("rm -f status errors pid sent");
     setenv("STACKDIVE", stackdive_path(), 1);
     scratch_text("start.sh",
                  test_format(SCRIPT, setup.input ? setup.input : "", setup.input ? " |" : "",
@@ -153,7 +164,7 @@ const char *screen_read(enum screen_part part)
     case SCREEN_SENT:
         return text_of("sent");
     case SCREEN_ERRORS:
-        return text_of("errors");
+        return errors_so_far();
     case SCREEN_CLIPBOARD:
         return run_tmux("show-buffer").out;
     default:
@@ -173,7 +184,7 @@ const char *screen_wait_at(enum screen_part part, const char *text, bool wanted,
             break;
         pause_briefly();
     }
-    fprintf(stderr, "%s%s", screen_read(SCREEN_TEXT), text_of("errors"));
+    fprintf(stderr, "%s%s", screen_read(SCREEN_TEXT), errors_so_far());
     ck_abort_msg("%s:%d: \"%s\" never %s the screen above; its cursor is on \"%.200s\"", file, line,
                  text, wanted ? "came to" : "left", screen_read(SCREEN_CURSOR));
     return "";
@@ -188,8 +199,7 @@ void screen_signal(int number)
 
 bool screen_is_restored(void)
 {
-    const char *terminal = screen_tmux("display -p -t viewer '#{pane_tty}' | tr -d '\\n'");
-    if (strcmp(run_shell("stty -g <%s", terminal).out, text_of("modes")) != 0)
+    if (strcmp(run_shell("read terminal <terminal; stty -g <$terminal").out, text_of("modes")) != 0)
         return false;
     /* The last of the viewer's output may still be on its way to tmux. */
     for (int polls = 0; polls < MOST_POLLS; polls++, pause_briefly())
@@ -206,7 +216,7 @@ struct run screen_ending(void)
         ck_assert_msg(polls < MOST_POLLS, "the viewer did not end");
     return (struct run){ .status = (int)strtol(text_of("status"), NULL, 10),
                          .out = "",
-                         .err = text_of("errors") };
+                         .err = errors_so_far() };
 }
 
 void screen_quit(void)

@@ -48,7 +48,8 @@ static void add_short_value(struct buffer *out, const char *value)
 {
     enum { LONG_VALUE = 28 };
     const char *start = value, *end = value + strlen(value);
-    if (end - start > LONG_VALUE && !strchr(value, ';') && !text_starts_with(value, "re:")) {
+    bool is_frame = end - start > LONG_VALUE || (strchr(value, '!') && text_ends_with(value, ")"));
+    if (is_frame && !strchr(value, ';') && !text_starts_with(value, "re:")) {
         const char *module_end = strchr(value, '!'), *last_dot = NULL;
         start = module_end ? module_end + 1 : value;
         end = module_end ? start + strcspn(start, "(") : end;

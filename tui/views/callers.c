@@ -153,8 +153,13 @@ static void draw_callers(struct app *app, void *context, struct area area)
 {
     struct callers_state *state = context;
     const struct scene *scene = app->scene;
-    if (rows_explain_empty_scene(app, area) || state->family.scene_number != app->scene_number)
+    if (rows_explain_empty_scene(app, area))
         return;
+    if (state->family.scene_number != app->scene_number ||
+        state->family.asked != app->query.frame) {
+        rows_explain_wait(app, area, "Finding the callers and callees");
+        return;
+    }
     if (state->family.rows.count == 0) {
         area_explain(
             &app->look, &area,

@@ -259,8 +259,9 @@ static bool describe_event(void *data, const struct work *work)
     const struct event_row *row = &detail.row;
     page_add_heading(
         page, arena_format(&page->arena, "%s/%s", row->type->provider_name, row->type->name));
-    page_add_field(page, "time", "%s ms, on CPU %" PRIu32, number_grouped(row->time_ms, 4).text,
-                   row->cpu);
+    page_add_field(page, "time", "%s ms", number_grouped(row->time_ms, 4).text);
+    if (row->cpu != UINT32_MAX)
+        page_add_field(page, "CPU", "%" PRIu32, row->cpu);
     if (row->pid != NO_ID)
         page_add_field(page, "process", "%s (%" PRId64 ")", row->process_name, row->pid);
     if (row->tid != NO_ID)

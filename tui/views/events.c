@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { COUNT_WIDTH = 10, PROCESS_WIDTH = 10, THREAD_WIDTH = 6, WIDE_SCREEN = 120 };
+enum { COUNT_WIDTH = 10, PROCESS_WIDTH = 10, THREAD_WIDTH = 6 };
 
 static int time_width(const struct app *app)
 {
@@ -36,7 +36,11 @@ static void draw_event(struct app *app, struct line *line, const struct event_li
                 event->tid == NO_ID ? "" : number_plain((double)event->tid, 0).text);
     line_put(line, style_for(app, event->name, STYLE_ACCENT), event->name);
     line_put(line, STYLE_PLAIN, "  ");
-    line_put(line, style_for(app, event->fields, STYLE_PLAIN), event->fields);
+    struct line fields = *line;
+    /* Long fields stay out of the cursor's bar, or each move would send them twice more. */
+    fields.is_selected &= COLS < WIDE_SCREEN;
+    line_put(&fields, style_for(app, event->fields, STYLE_PLAIN), event->fields);
+    line->column = fields.is_selected ? fields.column : line->end;
 }
 
 static void draw_row(void *context, struct line *line, uint64_t row)

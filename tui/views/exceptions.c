@@ -7,11 +7,12 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { COUNT_WIDTH = 5, TIME_WIDTH = 10 };
+enum { COUNT_WIDTH = 5, TIME_WIDTH = 10, ARROW_WIDTH = 3 };
 
 struct throw_row {
     const struct exception_group *group;
     const struct exception *member; /* NULL on the group's own row */
+    uint32_t thrower, handler; /* frames, or NONE */
 };
 
 struct throws {
@@ -20,12 +21,14 @@ struct throws {
     struct arena arena;
     ARRAY(struct throw_row) rows; /* by node of the foldout */
     struct foldout foldout;
+    struct frames frames;
     size_t type_width, status_width, frames_width;
 };
 
 struct exceptions_state {
     struct throws throws;
     struct list list;
+    uint64_t lost_group; /* the key of the one that a filter took from under the cursor, or 0 */
 };
 
 static const char *or_empty(const char *text)
@@ -58,20 +61,42 @@ static const char *status_of_group(const struct exception_group *group)
     return group->unhandled ? "some unhandled" : "mixed";
 }
 
-/* NULL when none of the group was handled. */
-static const char *handler_of_group(const struct exception_group *group)
+static uint32_t add_frame(struct throws *throws, const char *name)
 {
-    if (group->common.handled_frame)
-        return without_namespace(group->common.handled_frame);
-    return group->members[0]->handled_frame || group->members[group->count - 1]->handled_frame
-               ? "(several)"
-               : NULL;
+    return name ? frames_add_name(&throws->frames, bytes_of_text(name), false) : NONE;
 }
 
-static void widen_for(struct throws *throws, const struct exception_group *group)
+static struct throw_row row_of_group(struct throws *throws, const struct exception_group *group)
 {
-    size_t frames = strlen(or_empty(without_namespace(group->common.thrown_frame))) +
-                    strlen(" > ") + strlen(or_empty(handler_of_group(group)));
+    const char *handler = group->common.handled_frame;
+    if (!handler &&
+        (group->members[0]->handled_frame || group->members[group->count - 1]->handled_frame))
+        handler = "(several)";
+    uint32_t thrower = add_frame(throws, group->common.thrown_frame);
+    return (struct throw_row){ group, NULL, thrower, add_frame(throws, handler) };
+}
+
+/* It names its handler only where the group has several. */
+static struct throw_row row_of_member(struct throws *throws, const struct exception_group *group,
+                                      const struct exception *member)
+{
+    const char *handler = group->common.handled_frame ? NULL : member->handled_frame;
+    return (struct throw_row){ group, member, NONE, add_frame(throws, handler) };
+}
+
+static int frame_width(const struct throws *throws, uint32_t id)
+{
+    if (id == NONE)
+        return 0;
+    struct frame frame = frames_get(&throws->frames, id);
+    return name_width(&(struct look){ 0 }, &frame, NAME_SHORT, false);
+}
+
+static void widen_for(struct throws *throws, const struct throw_row *row)
+{
+    const struct exception_group *group = row->group;
+    size_t frames = (size_t)(frame_width(throws, row->thrower) + ARROW_WIDTH +
+                             frame_width(throws, row->handler));
     throws->type_width = MAX(throws->type_width, strlen(short_type(&group->common)));
     throws->status_width = MAX(throws->status_width, strlen(status_of_group(group)));
     throws->frames_width = MAX(throws->frames_width, frames);
@@ -93,12 +118,12 @@ static bool make_throws(void *data, const struct work *work)
     for (size_t g = 0; g < count; g++) {
         uint32_t node = (uint32_t)parents.count;
         ARRAY_PUSH(parents, 0);
-        ARRAY_PUSH(throws->rows, (struct throw_row){ &groups[g], NULL });
+        ARRAY_PUSH(throws->rows, row_of_group(throws, &groups[g]));
+        widen_for(throws, &ARRAY_LAST(throws->rows));
         for (size_t m = 0; m < groups[g].count; m++) {
             ARRAY_PUSH(parents, node);
-            ARRAY_PUSH(throws->rows, (struct throw_row){ &groups[g], groups[g].members[m] });
+            ARRAY_PUSH(throws->rows, row_of_member(throws, &groups[g], groups[g].members[m]));
         }
-        widen_for(throws, &groups[g]);
     }
     foldout_of_parents(&throws->foldout, (uint32_t)parents.count, parents.items);
     ARRAY_FREE(parents);
@@ -112,6 +137,7 @@ static void release_throws(void *data)
     arena_free(&throws->arena);
     ARRAY_FREE(throws->rows);
     foldout_free(&throws->foldout);
+    frames_free(&throws->frames);
 }
 
 static uint64_t key_of_group(const struct exception_group *group)
@@ -124,8 +150,10 @@ static uint64_t key_of_group(const struct exception_group *group)
 static void carry_over(struct exceptions_state *state, const struct throws *old)
 {
     struct throws *throws = &state->throws;
-    const struct exception_group *at_cursor =
-        list_is_empty(&state->list) ? NULL : old->rows.items[state->list.cursor].group;
+    uint64_t at_cursor =
+        list_is_empty(&state->list) ? 0 : key_of_group(old->rows.items[state->list.cursor].group);
+    uint64_t wanted = state->lost_group ? state->lost_group : at_cursor;
+    state->lost_group = wanted;
     struct map open = { 0 };
     for (uint32_t node = 1; node < old->foldout.count; node = old->foldout.end[node])
         if (foldout_is_open(&old->foldout, node))
@@ -136,8 +164,10 @@ static void carry_over(struct exceptions_state *state, const struct throws *old)
         uint64_t key = key_of_group(throws->rows.items[node].group);
         if (map_get(&open, key) != NONE)
             foldout_fold(&throws->foldout, node, FOLD_OPEN);
-        if (at_cursor && key == key_of_group(at_cursor))
+        if (key == wanted || (key == at_cursor && state->lost_group))
             list_place(&state->list, node, true);
+        if (key == wanted)
+            state->lost_group = 0;
     }
     map_free(&open);
 }
@@ -176,39 +206,47 @@ static enum style style_for(struct app *app, const char *text, enum style usual)
     return patterns_match(&app->search.patterns, text) ? STYLE_MATCH : usual;
 }
 
-static void put_frames(struct app *app, struct line *line, const struct exception_group *group)
+static void put_frame(struct app *app, const struct throws *throws, struct line *line, uint32_t id)
 {
-    const char *thrower = group->common.thrown_frame, *handler = handler_of_group(group);
-    struct line first = *line;
-    if (handler)
-        first.end -= MIN(shown_width(line->look, handler) + 3, line_room(line) / 2);
-    line_put_tail(&first, style_for(app, thrower, STYLE_PLAIN),
-                  or_empty(without_namespace(thrower)));
-    line->column = first.column;
-    if (!handler)
+    if (id == NONE)
         return;
-    line_format(line, STYLE_FAINT, " %s ", line->look->glyphs->arrow);
-    line_put_tail(line, style_for(app, group->common.handled_frame, STYLE_PLAIN), handler);
+    struct frame frame = frames_get(&throws->frames, id);
+    line_method(line, style_for(app, frame.name, STYLE_PLAIN), &frame, app->resolved.names);
+}
+
+static void put_frames(struct app *app, const struct throws *throws, struct line *line,
+                       const struct throw_row *row)
+{
+    struct line first = *line;
+    if (row->handler != NONE)
+        first.end -= MIN(frame_width(throws, row->handler) + ARROW_WIDTH, line_room(line) / 2);
+    put_frame(app, throws, &first, row->thrower);
+    line->column = first.column;
+    if (row->handler != NONE)
+        line_format(line, STYLE_FAINT, "%s%s ", row->member ? "" : " ", line->look->glyphs->arrow);
+    put_frame(app, throws, line, row->handler);
 }
 
 static void draw_group(struct app *app, const struct throws *throws, struct line *line,
-                       const struct exception_group *group)
+                       const struct throw_row *row)
 {
     enum { SHORTEST_MESSAGE = 14 };
+    const struct exception_group *group = row->group;
     const struct exception *common = &group->common;
     line_figure(line, STYLE_PLAIN, COUNT_WIDTH, number_grouped((double)group->count, 0).text);
     struct line type = line_field(line, type_width(throws));
     line_put(&type, style_for(app, common->type, STYLE_STRONG), short_type(common));
     struct line status = line_field(line, (int)throws->status_width);
     line_put(&status, group->unhandled ? STYLE_BAD : STYLE_FAINT, status_of_group(group));
-    put_frames(app, line, group);
+    put_frames(app, throws, line, row);
     if (common->message && line_room(line) > SHORTEST_MESSAGE) {
         line_put(line, STYLE_PLAIN, "  ");
         line_put(line, style_for(app, common->message, STYLE_FAINT), common->message);
     }
 }
 
-static void draw_member(struct app *app, struct line *line, const struct throw_row *row)
+static void draw_member(struct app *app, const struct throws *throws, struct line *line,
+                        const struct throw_row *row)
 {
     const struct exception *member = row->member;
     if (isnan(member->time_ms))
@@ -220,11 +258,8 @@ static void draw_member(struct app *app, struct line *line, const struct throw_r
     if (member->status != row->group->common.status)
         line_format(line, member->status == EXCEPTION_INCOMPLETE ? STYLE_BAD : STYLE_FAINT, "%s  ",
                     status_of(member));
-    if (member->handled_frame && !row->group->common.handled_frame) {
-        line_format(line, STYLE_FAINT, "%s ", line->look->glyphs->arrow);
-        line_format(line, style_for(app, member->handled_frame, STYLE_PLAIN), "%s  ",
-                    without_namespace(member->handled_frame));
-    }
+    put_frames(app, throws, line, row);
+    line_put(line, STYLE_PLAIN, row->handler != NONE ? "  " : "");
     line_put(line, style_for(app, member->message, STYLE_PLAIN), or_empty(member->message));
 }
 
@@ -235,9 +270,9 @@ static void draw_row(void *context, struct line *line, uint64_t node)
     const struct throw_row *row = &state->throws.rows.items[node];
     list_put_marker(&state->list, line, node);
     if (row->member)
-        draw_member(app, line, row);
+        draw_member(app, &state->throws, line, row);
     else
-        draw_group(app, &state->throws, line, row->group);
+        draw_group(app, &state->throws, line, row);
 }
 
 static void draw_exceptions(struct app *app, void *context, struct area area)
@@ -322,6 +357,12 @@ static struct list *throws_list(struct app *app, void *context)
     return &((struct exceptions_state *)context)->list;
 }
 
+static void note_move(struct app *app, void *context)
+{
+    (void)app;
+    ((struct exceptions_state *)context)->lost_group = 0;
+}
+
 /* A member counts only for what its group's row does not show. */
 static bool row_matches(void *context, uint64_t node)
 {
@@ -340,6 +381,7 @@ static bool row_matches(void *context, uint64_t node)
 
 static bool find_throw(struct app *app, void *context, int step)
 {
+    note_move(app, context);
     return list_find(throws_list(app, context), step, row_matches, app);
 }
 
@@ -361,6 +403,7 @@ const struct view exceptions_view = {
     .add_times = add_throw_times,
     .act = act_on_throw,
     .list = throws_list,
+    .moved = note_move,
     .find = find_throw,
     .release = release_exceptions,
 };

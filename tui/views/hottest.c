@@ -47,11 +47,12 @@ static int fit(struct hot_name *names, int count, const struct line *line)
     return count;
 }
 
-void hottest_draw(const struct scene *scene, struct line *line)
+void hottest_draw(const struct scene *scene, bool is_thinned, struct line *line)
 {
     struct hot_name whole[MOST_NAMED] = { 0 }, names[MOST_NAMED] = { 0 };
     int count = find_hottest(scene, line->look, whole);
-    line_put(line, STYLE_FAINT, count ? " hottest:" : "");
+    if (count > 0)
+        line_put(line, STYLE_FAINT, is_thinned ? " hottest kept:" : " hottest:");
     for (int tried = count + 1; count < tried;) {
         tried = count;
         memcpy(names, whole, sizeof names);

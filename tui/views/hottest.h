@@ -4,6 +4,7 @@
 
 #include "tui/scene.h"
 
-void hottest_draw(const struct scene *scene, struct line *line);
+/* `is_thinned` when uniqueness has left out frames, and their weight with them. */
+void hottest_draw(const struct scene *scene, bool is_thinned, struct line *line);
 
 #endif

@@ -23,7 +23,7 @@ const char *rows_total_title(const struct scene *scene)
 
 void rows_put_percent(struct line *line, const struct scene *scene, double weight)
 {
-    line_figure(line, scene_share(scene, weight) < 0.01 ? STYLE_FAINT : STYLE_PLAIN, PERCENT_WIDTH,
+    line_figure(line, STYLE_PLAIN, PERCENT_WIDTH,
                 weight == 0 || isnan(weight) ? "" : scene_percent(scene, weight).text);
 }
 
@@ -163,6 +163,12 @@ void rows_add_name_times(struct app *app, void *state, struct strip *strip)
         times_add_subtree(&scene->times, node, strip);
         node = scene->tree->end[node];
     }
+}
+
+void rows_explain_wait(const struct app *app, struct area area, const char *doing)
+{
+    struct line line = line_from(&app->look, &area);
+    line_format(&line, STYLE_FAINT, " %s%s", doing, app->look.glyphs->more);
 }
 
 void rows_explain_nothing(const struct app *app, struct area area, const char *things,

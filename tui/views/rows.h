@@ -4,7 +4,7 @@
 
 #include "tui/app.h"
 
-enum { PERCENT_WIDTH = 6, ELAPSED_WIDTH = 9, NARROW_SCREEN = 72 };
+enum { PERCENT_WIDTH = 6, ELAPSED_WIDTH = 9, NARROW_SCREEN = 72, WIDE_SCREEN = 120 };
 
 /* The width of a column under `title` that any weight of the scene fits in. */
 int rows_weight_width(const struct scene *scene, const char *title);
@@ -29,6 +29,8 @@ void rows_describe_cursor(struct app *app, void *state, struct line *line);
 void rows_add_cursor_times(struct app *app, void *state, struct strip *strip);
 void rows_add_name_times(struct app *app, void *state, struct strip *strip);
 
+/* Stands in for rows that a job is still making. */
+void rows_explain_wait(const struct app *app, struct area area, const char *doing);
 /* Says that there are no `things`, why, and which keys help. */
 void rows_explain_nothing(const struct app *app, struct area area, const char *things,
                           bool is_filtered, const struct warnings *causes);

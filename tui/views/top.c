@@ -167,6 +167,9 @@ static void adopt_ranking(void *data, struct app *app)
     struct ranking old = state->ranking, *made = data;
     state->ranking = *made;
     *made = old;
+    list_set_count(&state->list, state->ranking.items.count);
+    if (app->view != VIEW_TOP)
+        return;
     update_top(app, state);
     /* Whoever sorts wants to see what comes first now. */
     if (old.scene_number == app->scene_number && list_act(&state->list, ACTION_FIRST))
@@ -179,7 +182,7 @@ static const struct job_type ranking_job = { "ranking", make_ranking, adopt_rank
 static struct job need_ranking(struct app *app, void *context)
 {
     const struct ranking *known = &((struct top_state *)context)->ranking;
-    enum order order = (enum order)view_order(app_view(app), &app->query);
+    enum order order = (enum order)view_order(view_at(VIEW_TOP), &app->query);
     if (known->scene_number == app->scene_number && known->order == order)
         return (struct job){ 0 };
     struct ranking *ranking = allocate(1, sizeof *ranking);
@@ -251,8 +254,10 @@ static void draw_row(void *context, struct line *line, uint64_t row)
 static void draw_top(struct app *app, void *context, struct area area)
 {
     struct top_state *state = context;
-    if (state->ranking.scene_number != app->scene_number)
+    if (state->ranking.scene_number != app->scene_number) {
+        rows_explain_wait(app, area, "Ranking the names");
         return;
+    }
     if (list_is_empty(&state->list)) {
         if (!rows_explain_empty_scene(app, area))
             rows_explain_nothing(app, area, "names", true, &state->ranking.methods.warnings);

@@ -1,20 +1,24 @@
 /* The Tree view: the call tree, folded, and slid sideways so that any depth stays readable. */
 #include "tui/views/hottest.h"
 #include "tui/views/rows.h"
+#include "tui/views/slide.h"
 
 #include <math.h>
+
+/* Upright lines further out than this say little, and each adds to what a move sends. */
+enum { MOST_GUIDES = 14 };
 
 struct tree_state {
     struct list list;
     uint32_t place; /* that the list's cursor was last on */
-    size_t slid; /* levels of indentation that are off the left edge */
+    struct slide slide;
 };
 
 /* What the rows of one screen share. A width of 0 leaves its column out. */
 struct drawing {
     struct app *app;
     const struct scene *scene;
-    size_t slid, most_levels;
+    struct slide slide;
     int total_width, self_width, cpu_width, elapsed_width;
 };
 
@@ -30,6 +34,7 @@ static void update_tree(struct app *app, void *context)
         list_place(&state->list, node,
                    place == state->place && (!was_cramped || state->list.offset > LINES / 2));
     state->place = place;
+    state->slide.has_stepped = false;
 }
 
 static void note_move(struct app *app, void *context)
@@ -81,6 +86,8 @@ static bool load_callees(struct app *app, enum action action)
 
 static bool act_in_tree(struct app *app, void *context, enum action action)
 {
+    struct tree_state *state = context;
+    state->slide.has_stepped = action == ACTION_DOWN || action == ACTION_UP;
     switch (action) {
     case ACTION_RIGHT:
     case ACTION_TOGGLE:
@@ -163,7 +170,6 @@ static void put_figures(const struct drawing *drawing, struct line *line, uint32
                                        : number_grouped(100 * tree->cpu[node] / total, 0).text);
     if (drawing->elapsed_width)
         rows_put_elapsed(line, tree->elapsed_ms[node]);
-    line_put(line, STYLE_PLAIN, " ");
 }
 
 /* Draws a line for each fork above the node, and tells whether the node is one of a fork itself. */
@@ -173,15 +179,22 @@ static bool put_guides(const struct drawing *drawing, struct line *line, uint32_
     const struct glyphs *glyphs = line->look->glyphs;
     struct foldout *foldout = &drawing->app->scene->foldout;
     foldout_trace(foldout, node);
-    size_t levels = foldout->forks.count, most = drawing->slid + drawing->most_levels;
-    bool is_fork = levels > drawing->slid && ARRAY_LAST(foldout->forks) == node;
+    size_t slid = drawing->slide.levels, most = slid + drawing->slide.most_shown;
+    size_t levels = foldout->forks.count, guides_end = MIN(levels, most);
+    bool is_fork = levels > slid && ARRAY_LAST(foldout->forks) == node;
+    bool is_off_left = levels > 0 && levels <= slid;
 
-    if (drawing->slid > 0)
-        line_put(line, STYLE_FAINT, levels <= drawing->slid ? glyphs->off_left : " ");
-    for (size_t level = drawing->slid; level < MIN(levels - is_fork, most); level++) {
-        bool goes_on = foldout_has_next_sibling(foldout, foldout->forks.items[level]);
-        line_format(line, STYLE_FAINT, "%s ", goes_on ? glyphs->upright : " ");
+    line_put(line, is_off_left ? STYLE_FAINT : STYLE_PLAIN, is_off_left ? glyphs->off_left : " ");
+    /* Where they can be long they stay out of the cursor's bar, and so need not be sent again. */
+    bool is_selected = line->is_selected;
+    line->is_selected &= COLS < WIDE_SCREEN;
+    for (size_t level = slid; level < MIN(levels - is_fork, most); level++) {
+        bool goes_on = level + MOST_GUIDES >= guides_end &&
+                       foldout_has_next_sibling(foldout, foldout->forks.items[level]);
+        line_format(line, STYLE_FAINT, "%s%s", goes_on ? glyphs->upright : " ",
+                    level - slid < drawing->slide.wide_levels ? " " : "");
     }
+    line->is_selected = is_selected;
     if (levels > most)
         line_put(line, STYLE_FAINT, glyphs->off_right);
     else if (is_fork)
@@ -233,37 +246,6 @@ static void draw_row(void *context, struct line *line, uint64_t row)
     buffer_free(&remarks);
 }
 
-/* What the names that matter most need, within reason. */
-static int room_for_names(const struct app *app)
-{
-    enum { LEAST = 24, MOST = 44, NAMES_TRIED = 16, MARKER_WIDTH = 3 };
-    const struct scene *scene = app->scene;
-    int room = scene_is_calls(scene) ? MOST : LEAST;
-    for (size_t i = 0; i < MIN(scene->top.rows.count, NAMES_TRIED); i++) {
-        struct frame frame = frames_get(&scene->tree->frames, scene->top.rows.items[i].frame);
-        if (scene_share(scene, scene->top.rows.items[i].self) >= 0.01)
-            room = MAX(room,
-                       name_width(&app->look, &frame, app->resolved.names, false) + MARKER_WIDTH);
-    }
-    return MIN(room, MOST);
-}
-
-/* After a jump it slides as little as it can; after a step, far enough to spare the next ones.
- Returns how many levels a row may show. */
-static size_t slide_to_cursor(struct tree_state *state, int room, int name_room)
-{
-    enum { FEWEST_LEVELS = 3, MOST_LEVELS = 16 }; /* each adds to what a move sends */
-    struct foldout *foldout = state->list.foldout;
-    foldout_trace(foldout, row_node(state->list.cursor));
-    size_t level = foldout->forks.count;
-    size_t shown = (size_t)MAX(MIN(MOST_LEVELS, (room - name_room) / 2), FEWEST_LEVELS);
-    if (level == state->slid + shown + 1 && state->list.area.height > 0)
-        state->slid = level - (shown + 1) * 2 / 3;
-    else if (level > state->slid + shown || level <= state->slid + 1)
-        state->slid = level - MIN(level, shown);
-    return MAX(shown + 1, (size_t)MAX(room / 4, 0));
-}
-
 static void draw_tree(struct app *app, void *context, struct area area)
 {
     struct tree_state *state = context;
@@ -273,16 +255,17 @@ static void draw_tree(struct app *app, void *context, struct area area)
     struct line line;
     if (!scene_is_calls(app->scene) && !app->scene_query.invert && area.height > 4) {
         line = line_from(&app->look, &area);
-        hottest_draw(app->scene, &line);
+        enum uniqueness unique = app->scene_query.unique;
+        hottest_draw(app->scene, unique != UNIQUE_OFF && unique != UNIQUE_SIBLING, &line);
     }
     line = line_from(&app->look, &area);
     draw_titles(&drawing, &line);
-    drawing.most_levels =
-        slide_to_cursor(state, line_room(&line) + (int)strlen("Name"), room_for_names(app));
-    drawing.slid = state->slid;
-    if (state->slid > 0)
-        line_format(&line, STYLE_FAINT, "  %s %zu level%s", app->look.glyphs->off_left, state->slid,
-                    plural((double)state->slid));
+    slide_to_cursor(&state->slide, app, &state->list, line_room(&line) + (int)strlen("Name"),
+                    area.height);
+    drawing.slide = state->slide;
+    if (state->slide.levels > 0)
+        line_format(&line, STYLE_FAINT, "  %s %zu level%s", app->look.glyphs->off_left,
+                    state->slide.levels, plural((double)state->slide.levels));
     list_draw(&state->list, &app->look, area, draw_row, &drawing);
 }
 

@@ -203,10 +203,9 @@ bool list_find(struct list *list, int step, row_test *test, void *context)
     return false;
 }
 
-/* Keeps some rows in sight on both sides of the cursor, and the area full. Returns the top row. */
-static uint64_t scroll_to_cursor(struct list *list)
+uint64_t list_scroll(struct list *list, int height)
 {
-    int height = list->area.height, margin = MIN(2, (height - 1) / 4);
+    int margin = MIN(2, (height - 1) / 4);
     int offset = MIN(MAX(list->offset, margin), height - 1 - margin);
     uint64_t bottom = list->cursor, top = list->cursor;
     int below = walk(list, &bottom, height - 1 - offset);
@@ -220,7 +219,7 @@ void list_draw(struct list *list, const struct look *look, struct area area,
     list->area = area;
     if (list_is_empty(list) || area.height <= 0)
         return;
-    uint64_t row = scroll_to_cursor(list);
+    uint64_t row = list_scroll(list, area.height);
     list->shows_first = row == first_row(list);
     for (; row != NO_ROW && area.height > 0; row = neighbour(list, row, 1)) {
         struct line line = line_from(look, &area);

@@ -39,6 +39,8 @@ bool list_click(struct list *list, int screen_row);
 /* Jumps to the nearest row, hidden or not, that passes the test. Step 0 tries the cursor first. */
 bool list_find(struct list *list, int step, row_test *test, void *context);
 
+/* Keeps some rows in sight on both sides of the cursor, and `height` full. Returns the top row. */
+uint64_t list_scroll(struct list *list, int height);
 void list_draw(struct list *list, const struct look *look, struct area area,
                draw_row_function *draw_row, void *context);
 /* Indents a row by its depth and marks whether it is open, for foldouts of a few levels. */

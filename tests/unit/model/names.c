@@ -39,6 +39,10 @@ static const char *const short_names[][2] = {
     { "libc.so.6!parse.part.0", "libc.so.6!parse.part.0" },
     { "ntfs.sys!?", "ntfs.sys!?" },
     { "net/http.(*conn).serve", "net/http.(*conn).serve" },
+    { "io/netty/Loop:.run_[j]", "Loop.run_[j]" },
+    { "Ljava/util/HashMap;::get", "HashMap::get" },
+    { "java/util/HashMap$Node.<init>", "HashMap$Node.<init>" },
+    { "Process Process(17) (17) Args: ", "Process (17)" },
     { "run (lib/app.py:12)", "run (lib/app.py:12)" },
     { "a!N.Gate.Open() (READIED_BY)", "Gate.Open (READIED_BY)" },
     { "Process64 pwsh (4412) Args: -c 1", "pwsh (4412)" },
@@ -69,6 +73,8 @@ START_TEST(the_method_is_the_last_to_be_cut)
     ck_assert_str_eq(shown(name, NAME_FULL, 11), "…Cart.Price");
     ck_assert_str_eq(shown(name, NAME_FULL, 5), "Price");
     ck_assert_str_eq(shown(name, NAME_FULL, 4), "Pri…");
+    ck_assert_str_eq(shown("example.org/shop/cart.(*Cart).Price", NAME_SHORT, 14),
+                     "…(*Cart).Price");
 }
 END_TEST
 
