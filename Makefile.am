@@ -395,6 +395,8 @@ library_files = \
 	src/query/region_selector.h \
 	src/query/result.c \
 	src/query/result.h \
+	src/query/sampled/arrange.c \
+	src/query/sampled/arrange.h \
 	src/query/sampled/catalog.c \
 	src/query/sampled/catalog.h \
 	src/query/sampled/idle.c \
@@ -803,6 +805,7 @@ other_files = \
 	tests/bench/make_calls.c \
 	tests/bench/make_etl.c \
 	tests/bench/make_folded.c \
+	tests/bench/make_hard.c \
 	tests/bench/run \
 	tests/bench/sax_floor.c \
 	tests/bench/time_keys.c \

@@ -110,11 +110,6 @@ static double share_of(double part, double whole)
     return whole > 0 ? part / whole : 0;
 }
 
-struct flaws overview_flaws(const struct document *document, const struct source *source)
-{
-    return overview_flaws_named(document, source, NULL);
-}
-
 struct flaws overview_flaws_named(const struct document *document, const struct source *source,
                                   const bool *has_symbol)
 {

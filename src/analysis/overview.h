@@ -29,9 +29,10 @@ struct flaws {
     struct flaw items[FLAW_KIND_COUNT];
 };
 
-/* `source` may be NULL. Frames count as the trace names them, before any symbol file is read. */
-struct flaws overview_flaws(const struct document *document, const struct source *source);
-/* The same once symbol files were read: `has_symbol` is by the trace's frame id, or NULL. */
+/*
+ * `source` may be NULL. `has_symbol` says, by the trace's frame id, which native frames a symbol
+ * file has named; NULL stands for none.
+ */
 struct flaws overview_flaws_named(const struct document *document, const struct source *source,
                                   const bool *has_symbol);
 

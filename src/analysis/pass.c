@@ -27,16 +27,18 @@ struct job *pass_add_job(struct pass *pass, const struct analysis *analysis,
     struct job *job = allocate(1, sizeof *job);
 
     source->has_times = true;
-    *job = (struct job){ .analysis = analysis,
-                         .choice = choice,
-                         .kinds = analysis->kinds,
-                         .number = (uint8_t)pass->job_count,
-                         .state = allocate(1, MAX(analysis->state_size, 1)),
-                         .recording = recording,
-                         .trace = recording->trace,
-                         .source = source,
-                         .resolver = { recording, &pass->walks, &source->stacks },
-                         .notes = pass->joiner ? &pass->held : &pass->notes };
+    *job = (struct job){
+        .analysis = analysis,
+        .choice = choice,
+        .kinds = analysis->kinds,
+        .number = (uint8_t)pass->job_count,
+        .state = allocate(1, MAX(analysis->state_size, 1)),
+        .recording = recording,
+        .trace = recording->trace,
+        .source = source,
+        .resolver = { .recording = recording, .walks = &pass->walks, .stacks = &source->stacks },
+        .notes = pass->joiner ? &pass->held : &pass->notes
+    };
     pass->jobs[pass->job_count++] = job;
     if (analysis->begin && !analysis->begin(job, error))
         return NULL;
@@ -85,7 +87,7 @@ static uint32_t own_walk(struct pass *pass, const struct event *event)
     if (event->stack_key == 0)
         return walks_add(&pass->walks, event->stack, event->stack_width);
 
-    size_t slot = hash_number(event->stack_key) % WALK_CACHE_SIZE;
+    size_t slot = event->stack_key % WALK_CACHE_SIZE;
     if (pass->walk_cache[slot].key != event->stack_key) {
         pass->walk_cache[slot].key = event->stack_key;
         pass->walk_cache[slot].walk = walks_add(&pass->walks, event->stack, event->stack_width);

@@ -12,12 +12,14 @@ struct sample {
     uint32_t thread; /* index in the trace's threads, or NONE */
 };
 
-/* Never changes once it is computed. Frame ids are those of the trace. */
+/* Once it is computed, only the order of its stacks and samples may change. Frame ids are those of
+ * the trace. */
 struct source {
     char *name; /* "cpu" */
     char *unit; /* "ms", "samples", "count", "bytes", or a file's own */
     bool has_times;
     bool is_time_metric; /* a sample covers [time, time + weight] and is clipped to a time range */
+    bool is_arranged; /* the stacks are in pre-order, and the samples sorted by stack */
     struct stacks stacks;
     ARRAY(struct sample) samples; /* in no particular order */
     struct warnings warnings; /* what a reader of this source in particular must know */

@@ -15,11 +15,25 @@ struct survey {
     const struct tree *tree;
     uint32_t *first; /* by frame */
     struct tally *tallies; /* by frame */
+    bool *is_chosen; /* by frame, and small enough to be read for every node */
 };
 
 static struct tally *tally_of(const struct survey *survey, uint32_t node)
 {
     return &survey->tallies[survey->first[survey->tree->frame[node]]];
+}
+
+static void find_names_in_tree(struct survey *survey)
+{
+    const struct tree *tree = survey->tree;
+    const uint32_t *frame = tree->frame;
+    bool *is_used = allocate(frames_count(&tree->frames), sizeof *is_used);
+
+    for (uint32_t node = 1, count = tree->count; node < count; node++)
+        is_used[frame[node]] = true;
+    for (uint32_t id = 0; id < frames_count(&tree->frames); id++)
+        survey->tallies[survey->first[id]].is_in_tree |= is_used[id];
+    free(is_used);
 }
 
 static bool choose_exact(struct survey *survey, const char *word, enum name_style style)
@@ -29,10 +43,12 @@ static bool choose_exact(struct survey *survey, const char *word, enum name_styl
     bool found = false;
 
     for (uint32_t id = 0; id < frames_count(frames); id++) {
+        if (!survey->tallies[id].is_in_tree)
+            continue;
         struct frame frame = frames_get(frames, id);
         buffer_truncate(&name, 0);
         name_add(&name, &frame, style);
-        if (survey->tallies[id].is_in_tree && strcmp(buffer_text(&name), word) == 0)
+        if (strcmp(buffer_text(&name), word) == 0)
             found = survey->tallies[id].is_chosen = true;
     }
     buffer_free(&name);
@@ -78,32 +94,6 @@ static bool starts_occurrence(const struct survey *survey, uint32_t node)
     return own->is_chosen && (!parent->is_chosen || parent == own);
 }
 
-/*
- * For each node, the weight of the stacks through it, each divided by its number of occurrences.
- * It goes by totals, since a filtered call tree does not draw all that a node's total holds.
- */
-static double *shares_of(const struct survey *survey)
-{
-    const struct tree *tree = survey->tree;
-    uint32_t *occurrences = allocate(tree->count, sizeof *occurrences);
-    double *share = allocate(tree->count, sizeof *share);
-    double *given_up = allocate(tree->count, sizeof *given_up);
-
-    for (uint32_t node = 1; node < tree->count; node++)
-        occurrences[node] = occurrences[tree->parent[node]] + starts_occurrence(survey, node);
-    for (uint32_t node = tree->count; node-- > 1;) {
-        uint32_t parent = tree->parent[node];
-        if (occurrences[node] == 0)
-            continue;
-        share[node] = tree->total[node] / occurrences[node] - given_up[node];
-        if (occurrences[parent] > 0)
-            given_up[parent] += tree->total[node] / occurrences[parent] - share[node];
-    }
-    free(occurrences);
-    free(given_up);
-    return share;
-}
-
 static void count_chosen(struct survey *survey, uint32_t node, uint32_t *counted_until,
                          struct callers *callers)
 {
@@ -123,28 +113,64 @@ static void count_chosen(struct survey *survey, uint32_t node, uint32_t *counted
         callers->node = node;
 }
 
+/* A node on the way down from the outermost chosen one. */
+struct visit {
+    uint32_t node, occurrences;
+    bool is_start;
+    double given_up;
+};
+
+struct descent {
+    ARRAY(struct visit) open;
+    uint32_t counted_until;
+};
+
+/*
+ * A node's share is the weight of the stacks through it, each divided by its number of occurrences.
+ * It goes by totals, since a filtered call tree does not draw all that a node's total holds.
+ */
+static void leave_node(struct survey *survey, struct descent *descent)
+{
+    const struct tree *tree = survey->tree;
+    struct visit visit = descent->open.items[--descent->open.count];
+    struct tally *own = tally_of(survey, visit.node);
+    struct tally *parent = tally_of(survey, tree->parent[visit.node]);
+    double total = tree->total[visit.node], share = total / visit.occurrences - visit.given_up;
+
+    if (descent->open.count > 0)
+        ARRAY_LAST(descent->open).given_up += total / ARRAY_LAST(descent->open).occurrences - share;
+    if (visit.is_start) {
+        parent->is_above = true;
+        parent->above += share;
+    }
+    if (parent->is_chosen && (visit.is_start || !own->is_chosen)) {
+        own->is_below = true;
+        own->below += share;
+    }
+}
+
 static void count_relatives(struct survey *survey, struct callers *callers)
 {
     const struct tree *tree = survey->tree;
-    double *share = shares_of(survey);
-    uint32_t counted_until = 0;
+    struct descent descent = { 0 };
 
     for (uint32_t node = 1; node < tree->count; node++) {
-        struct tally *own = tally_of(survey, node), *parent = tally_of(survey, tree->parent[node]);
-        bool is_start = starts_occurrence(survey, node);
+        bool is_chosen = survey->is_chosen[tree->frame[node]];
+        if (!is_chosen && descent.open.count == 0)
+            continue;
+        while (descent.open.count > 0 && tree->end[ARRAY_LAST(descent.open).node] <= node)
+            leave_node(survey, &descent);
+        if (is_chosen)
+            count_chosen(survey, node, &descent.counted_until, callers);
 
-        if (own->is_chosen)
-            count_chosen(survey, node, &counted_until, callers);
-        if (is_start) {
-            parent->is_above = true;
-            parent->above += share[node];
-        }
-        if (parent->is_chosen && (is_start || !own->is_chosen)) {
-            own->is_below = true;
-            own->below += share[node];
-        }
+        bool is_start = is_chosen && starts_occurrence(survey, node);
+        uint32_t above = descent.open.count > 0 ? ARRAY_LAST(descent.open).occurrences : 0;
+        if (above + is_start > 0)
+            ARRAY_PUSH(descent.open, (struct visit){ node, above + is_start, is_start, 0 });
     }
-    free(share);
+    while (descent.open.count > 0)
+        leave_node(survey, &descent);
+    ARRAY_FREE(descent.open);
 }
 
 static int heaviest_first(const void *first, const void *second)
@@ -179,20 +205,23 @@ bool callers_of(const struct tree *tree, struct texts words, struct callers *cal
         .tree = tree,
         .first = first_frames_by_name(&tree->frames),
         .tallies = allocate(frames_count(&tree->frames), sizeof *survey.tallies),
+        .is_chosen = allocate(frames_count(&tree->frames), sizeof *survey.is_chosen),
     };
     bool ok = true;
 
     *callers = (struct callers){ .node = NONE };
-    for (uint32_t node = 1; node < tree->count; node++)
-        tally_of(&survey, node)->is_in_tree = true;
+    find_names_in_tree(&survey);
     for (size_t i = 0; ok && i < words.count; i++)
         ok = choose(&survey, words.items[i], error);
+    for (uint32_t id = 0; id < frames_count(&tree->frames); id++)
+        survey.is_chosen[id] = survey.tallies[survey.first[id]].is_chosen;
     if (ok) {
         count_relatives(&survey, callers);
         list_relatives(&survey, callers);
     }
     free(survey.first);
     free(survey.tallies);
+    free(survey.is_chosen);
     return ok;
 }
 

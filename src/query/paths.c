@@ -54,11 +54,30 @@ static int by_name(const void *first, const void *second)
     return strcmp(a->name, b->name);
 }
 
+/* Most nodes that branch have two or three children, for which qsort() is mostly overhead. */
+static inline void sort_few(struct sibling *siblings, size_t count,
+                            int (*compare)(const void *, const void *))
+{
+    enum { FEW = 12 };
+
+    if (count > FEW) {
+        sort_items(siblings, count, sizeof *siblings, compare);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        struct sibling moved = siblings[i];
+        size_t at = i;
+        for (; at > 0 && compare(&siblings[at - 1], &moved) > 0; at--)
+            siblings[at] = siblings[at - 1];
+        siblings[at] = moved;
+    }
+}
+
 /* Names lie all over memory, so they are fetched only for ties. */
 static void sort_siblings(struct sibling *siblings, size_t count, const struct path *list,
                           const struct frames *frames)
 {
-    sort_items(siblings, count, sizeof *siblings, highest_first);
+    sort_few(siblings, count, highest_first);
     for (size_t start = 0, end = 1; start < count; start = end++) {
         while (end < count && siblings[end].rank == siblings[start].rank)
             end++;
@@ -66,7 +85,7 @@ static void sort_siblings(struct sibling *siblings, size_t count, const struct p
             continue;
         for (size_t i = start; i < end; i++)
             siblings[i].name = frames_name(frames, list[siblings[i].path].frame);
-        sort_items(siblings + start, end - start, sizeof *siblings, by_name);
+        sort_few(siblings + start, end - start, by_name);
     }
 }
 

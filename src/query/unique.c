@@ -93,7 +93,8 @@ static void follow_plan(struct tree *tree, struct plan *plan)
 bool unique_apply(struct tree *tree, enum uniqueness mode, struct progress *progress,
                   struct error *error)
 {
-    if (mode == UNIQUE_OFF)
+    /* In a sampled tree no two siblings share a name. */
+    if (mode == UNIQUE_OFF || mode == UNIQUE_SIBLING)
         return true;
     struct outline outline = {
         .count = tree->count,
@@ -108,7 +109,7 @@ bool unique_apply(struct tree *tree, enum uniqueness mode, struct progress *prog
     free(roles);
 
     bool ok = progress_update(progress, 0, error);
-    if (ok && (mode == UNIQUE_ADOPT || (mode == UNIQUE_SIBLING && plan.count < tree->count)))
+    if (ok && mode == UNIQUE_ADOPT)
         sort_by_total(&plan, tree);
     if (ok)
         follow_plan(tree, &plan);

@@ -307,10 +307,15 @@ void plan_move_times(const struct plan *plan, const struct tree *from, struct tr
     for (uint32_t row = 0; row < plan->count; row++)
         first[row + 2] += first[row + 1];
 
-    to->times = allocate(from->first_time[from->count], sizeof *to->times);
-    for (uint32_t node = 0; node < from->count; node++)
-        for (uint32_t at = from->first_time[node]; at < from->first_time[node + 1]; at++)
-            to->times[first[holder[node] + 1]++] = from->times[at];
+    to->times = reallocate(NULL, from->first_time[from->count], sizeof *to->times);
+    for (uint32_t node = 0; node < from->count; node++) {
+        uint32_t start = from->first_time[node], count = from->first_time[node + 1] - start;
+        if (count == 0)
+            continue;
+        uint32_t *next = &first[holder[node] + 1];
+        memcpy(to->times + *next, from->times + start, count * sizeof *to->times);
+        *next += count;
+    }
     to->first_time = first;
     free(holder);
 }

@@ -31,6 +31,19 @@ static inline void take_guid(struct cursor *c, struct guid *guid)
         memcpy(guid, bytes.data, sizeof *guid);
 }
 
+/* The time since the row before takes one to four bytes at random, so a loop would mispredict. */
+static inline uint64_t take_time_step(struct cursor *c)
+{
+    struct cursor ahead = *c;
+    uint32_t word = cursor_u32(&ahead), ends = ~word & 0x80808080U;
+    if (!cursor_ok(&ahead) || !ends)
+        return cursor_varint(c);
+
+    c->position += (size_t)__builtin_ctz(ends) / 8 + 1;
+    word &= ends ^ (ends - 1);
+    return (word & 0x7F) | (word >> 1 & 0x3F80) | (word >> 2 & 0x1FC000) | (word >> 3 & 0xFE00000);
+}
+
 static bool read_compressed(struct row_reader *reader)
 {
     struct cursor c = reader->cursor;
@@ -48,7 +61,7 @@ static bool read_compressed(struct row_reader *reader)
         row->thread = cursor_varint(&c);
     if (flags & HAS_STACK)
         row->stack_id = (uint32_t)cursor_varint(&c);
-    row->ticks += cursor_varint(&c);
+    row->ticks += take_time_step(&c);
     if (flags & HAS_ACTIVITY && reader->is_version_6)
         row->label_id = (uint32_t)cursor_varint(&c);
     else if (flags & HAS_ACTIVITY)

@@ -1,6 +1,7 @@
 #include "query/sampled/sampled.h"
 
 #include "base/number.h"
+#include "query/sampled/arrange.h"
 #include "query/sampled/idle.h"
 #include "query/sampled/reshape.h"
 #include "query/sampled/selection.h"
@@ -75,12 +76,20 @@ static void warn_of_empty_range(struct pipeline *p)
              number_short(result->first_ms).text, number_short(result->last_ms).text);
 }
 
+static bool lists_times(const struct pipeline *p)
+{
+    return p->extras->times && p->source->has_times;
+}
+
 static bool select_samples(struct pipeline *p)
 {
+    if (lists_times(p) && !arrange_source(&p->document->trace, p->source, p->progress, p->error))
+        return false;
     p->weighed = weighed_new(&p->source->stacks);
     if (!selection_init(&p->selection, p->document, p->source, p->query, &p->result->warnings,
                         p->progress, p->error) ||
-        !selection_weigh(&p->selection, &p->weighed, p->result, p->progress, p->error))
+        !selection_weigh(&p->selection, lists_times(p), &p->weighed, p->result, p->progress,
+                         p->error))
         return false;
     weighed_mark_live(&p->weighed);
     warn_of_empty_range(p);
@@ -203,7 +212,7 @@ static bool build_tree(struct pipeline *p)
          slot++)
         if (p->tagged_slot[slot] != NONE)
             p->tagged_slot[slot] = node_of[p->tagged_slot[slot]];
-    if (ok && p->extras->times && p->source->has_times)
+    if (ok && lists_times(p))
         ok = selection_list_times(&p->selection, p->tagged_slot ? p->tagged_slot : node_of,
                                   &p->result->tree, p->progress, p->error);
     free(node_of);

@@ -165,6 +165,7 @@ void selection_free(struct selection *selection)
 {
     free(selection->slot_verdicts);
     free(selection->thread_verdicts);
+    free(selection->counts);
     if (selection->regions)
         region_filter_free(selection->regions);
 }
@@ -212,89 +213,62 @@ static inline uint32_t slot_at(const struct source *source, size_t index)
     return index < source->samples.count ? slot_of(source->samples.items[index].stack) : 0;
 }
 
-bool selection_weigh(const struct selection *selection, struct weighed *weighed,
+struct extent {
+    double first_ms, last_ms;
+};
+
+/* Weighs the samples from `at` on that have one stack, and returns the index after them. */
+static size_t weigh_run(const struct selection *selection, size_t at, size_t limit,
+                        struct weighed *weighed, struct extent *extent)
+{
+    const struct source *source = selection->source;
+    const struct sample *samples = source->samples.items;
+    uint32_t stack = samples[at].stack, slot = slot_of(stack), selected = 0;
+    double weight = weighed->weight[slot];
+    struct extent seen = *extent;
+
+    for (; at < limit && samples[at].stack == stack; at++) {
+        struct timed_weight part;
+
+        seen.first_ms = MIN(seen.first_ms, samples[at].time_ms);
+        seen.last_ms =
+            MAX(seen.last_ms, samples[at].time_ms + length_of(source, samples[at].weight));
+        if (select_part(selection, &samples[at], &part)) {
+            weight += part.weight;
+            selected++;
+        }
+    }
+    *extent = seen;
+    weighed->weight[slot] = weight;
+    set_mark(weighed, slot, selected > 0 ? MARK_SAMPLED : 0);
+    if (selection->counts)
+        selection->counts[slot] += selected;
+    return at;
+}
+
+bool selection_weigh(struct selection *selection, bool will_list_times, struct weighed *weighed,
                      struct result *result, struct progress *progress, struct error *error)
 {
     const struct source *source = selection->source;
-    double first_ms = INFINITY, last_ms = -INFINITY;
+    struct extent extent = { INFINITY, -INFINITY };
 
+    if (will_list_times)
+        selection->counts = allocate(weighed->slots, sizeof *selection->counts);
     progress_begin(progress, "filtering", source->samples.count);
-    for (size_t i = 0; i < source->samples.count; i++) {
-        const struct sample *sample = &source->samples.items[i];
-        double end_ms = sample->time_ms + length_of(source, sample->weight);
-        struct timed_weight part;
+    for (size_t at = 0; at < source->samples.count;) {
+        size_t limit = MIN(at + SAMPLES_PER_UPDATE, source->samples.count);
 
-        if (i % SAMPLES_PER_UPDATE == 0 && !progress_update(progress, i, error))
+        if (!progress_update(progress, at, error))
             return false;
-        __builtin_prefetch(&weighed->weight[slot_at(source, i + LOOK_AHEAD)]);
-        __builtin_prefetch(&weighed->marks[slot_at(source, i + LOOK_AHEAD)]);
-        first_ms = MIN(first_ms, sample->time_ms);
-        last_ms = MAX(last_ms, end_ms);
-        if (select_part(selection, sample, &part)) {
-            weighed->weight[slot_of(sample->stack)] += part.weight;
-            set_mark(weighed, slot_of(sample->stack), MARK_SAMPLED);
+        while (at < limit) {
+            __builtin_prefetch(&weighed->weight[slot_at(source, at + LOOK_AHEAD)]);
+            __builtin_prefetch(&weighed->marks[slot_at(source, at + LOOK_AHEAD)]);
+            at = weigh_run(selection, at, limit, weighed, &extent);
         }
     }
     if (source->has_times && source->samples.count > 0) {
-        result->first_ms = first_ms;
-        result->last_ms = last_ms;
-    }
-    return true;
-}
-
-/* Gives each sample its node, or NONE, and counts the samples of each node. */
-static bool count_by_node(const struct selection *selection, const uint32_t *node_of,
-                          uint32_t *places, uint32_t *counts, struct progress *progress,
-                          struct error *error)
-{
-    const struct source *source = selection->source;
-    size_t count = source->samples.count;
-
-    for (size_t i = 0; i < count; i++) {
-        struct timed_weight part;
-
-        if (i % SAMPLES_PER_UPDATE == 0 && !progress_update(progress, i, error))
-            return false;
-        __builtin_prefetch(&node_of[slot_at(source, i + LOOK_AHEAD)]);
-        places[i] = select_part(selection, &source->samples.items[i], &part)
-                        ? node_of[slot_at(source, i)]
-                        : NONE;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (i + LOOK_AHEAD < count && places[i + LOOK_AHEAD] != NONE)
-            __builtin_prefetch(&counts[places[i + LOOK_AHEAD]]);
-        if (places[i] != NONE)
-            counts[places[i]]++;
-    }
-    return true;
-}
-
-/* Turns each sample's node into its place in tree.times, and the counts into tree.first_time. */
-static void assign_places(struct tree *tree, uint32_t *places, size_t count)
-{
-    for (uint32_t node = 0; node < tree->count; node++)
-        tree->first_time[node + 1] += tree->first_time[node];
-    for (size_t i = count; i-- > 0;) {
-        if (i >= LOOK_AHEAD && places[i - LOOK_AHEAD] != NONE)
-            __builtin_prefetch(&tree->first_time[places[i - LOOK_AHEAD]]);
-        if (places[i] != NONE)
-            places[i] = --tree->first_time[places[i]];
-    }
-}
-
-static bool fill_times(const struct selection *selection, const uint32_t *places, struct tree *tree,
-                       struct progress *progress, struct error *error)
-{
-    size_t count = selection->source->samples.count;
-
-    tree->times = allocate(tree->first_time[tree->count], sizeof *tree->times);
-    for (size_t i = 0; i < count; i++) {
-        if (i % SAMPLES_PER_UPDATE == 0 && !progress_update(progress, i, error))
-            return false;
-        if (i + LOOK_AHEAD < count && places[i + LOOK_AHEAD] != NONE)
-            __builtin_prefetch(&tree->times[places[i + LOOK_AHEAD]], 1);
-        if (places[i] != NONE)
-            select_part(selection, &selection->source->samples.items[i], &tree->times[places[i]]);
+        result->first_ms = extent.first_ms;
+        result->last_ms = extent.last_ms;
     }
     return true;
 }
@@ -302,15 +276,26 @@ static bool fill_times(const struct selection *selection, const uint32_t *places
 bool selection_list_times(const struct selection *selection, const uint32_t *node_of,
                           struct tree *tree, struct progress *progress, struct error *error)
 {
-    size_t count = selection->source->samples.count;
-    uint32_t *places = allocate(count, sizeof *places);
+    const struct source *source = selection->source;
+    /* Counted two places on, so that after filling each entry is its node's start. */
+    uint32_t *first = tree->first_time = allocate((size_t)tree->count + 2, sizeof *first);
 
-    tree->first_time = allocate((size_t)tree->count + 1, sizeof *tree->first_time);
-    progress_begin(progress, "building the timeline", count);
-    bool ok = count_by_node(selection, node_of, places, tree->first_time, progress, error);
-    if (ok)
-        assign_places(tree, places, count);
-    ok = ok && fill_times(selection, places, tree, progress, error);
-    free(places);
-    return ok;
+    for (uint32_t slot = 0; slot <= stacks_count(&source->stacks); slot++)
+        if (node_of[slot] != NONE)
+            first[node_of[slot] + 2] += selection->counts[slot];
+    for (uint32_t node = 0; node < tree->count; node++)
+        first[node + 2] += first[node + 1];
+    tree->times = reallocate(NULL, first[tree->count + 1], sizeof *tree->times);
+
+    progress_begin(progress, "building the timeline", source->samples.count);
+    for (size_t i = 0; i < source->samples.count; i++) {
+        uint32_t node = node_of[slot_of(source->samples.items[i].stack)];
+        struct timed_weight part;
+
+        if (i % SAMPLES_PER_UPDATE == 0 && !progress_update(progress, i, error))
+            return false;
+        if (node != NONE && select_part(selection, &source->samples.items[i], &part))
+            tree->times[first[node + 1]++] = part;
+    }
+    return true;
 }

@@ -11,6 +11,8 @@ struct selection {
     /* What --process and --thread say of each slot and of each thread; NULL without them. */
     uint8_t *slot_verdicts, *thread_verdicts;
     struct region_filter *regions;
+    uint32_t
+        *counts; /* of the selected samples, by slot; NULL unless their times are to be listed */
 };
 
 /* Free the selection either way. */
@@ -20,7 +22,7 @@ bool selection_init(struct selection *selection, struct document *document,
 void selection_free(struct selection *selection);
 
 /* Adds the selected samples to `weighed`, and notes the source's span in `result`. */
-bool selection_weigh(const struct selection *selection, struct weighed *weighed,
+bool selection_weigh(struct selection *selection, bool will_list_times, struct weighed *weighed,
                      struct result *result, struct progress *progress, struct error *error);
 /* Fills tree.times, given each slot's node, which is NONE where its samples were filtered out. */
 bool selection_list_times(const struct selection *selection, const uint32_t *node_of,

@@ -21,12 +21,15 @@ void weighed_free(struct weighed *weighed)
 
 void weighed_mark_live(struct weighed *weighed)
 {
-    for (uint32_t slot = 0; slot < weighed->slots; slot++)
-        clear_mark(weighed, slot, MARK_LIVE);
-    for (uint32_t slot = weighed->slots; slot-- > 1;) {
-        if (has_mark(weighed, slot, MARK_SAMPLED | MARK_LIVE)) {
-            set_mark(weighed, slot, MARK_LIVE);
-            set_mark(weighed, caller_slot(weighed, slot), MARK_LIVE);
+    /* A copy, whose fields the compiler need not read again after each mark that is written. */
+    struct weighed own = *weighed;
+
+    for (uint32_t slot = 0; slot < own.slots; slot++)
+        clear_mark(&own, slot, MARK_LIVE);
+    for (uint32_t slot = own.slots; slot-- > 1;) {
+        if (has_mark(&own, slot, MARK_SAMPLED | MARK_LIVE)) {
+            set_mark(&own, slot, MARK_LIVE);
+            set_mark(&own, caller_slot(&own, slot), MARK_LIVE);
         }
     }
 }

@@ -217,6 +217,35 @@ START_TEST(the_times_of_a_subtree_add_up_to_its_total)
 }
 END_TEST
 
+START_TEST(listing_times_changes_no_later_result)
+{
+    const char *stacks = "{\"StackSource\":{\"Samples\":["
+                         "{\"Time\":10,\"Metric\":1,\"Stack\":[\"a\",\"m\"]},"
+                         "{\"Time\":20,\"Metric\":2,\"Stack\":[\"b\",\"n\"]},"
+                         "{\"Time\":30,\"Metric\":4,\"Stack\":[]},"
+                         "{\"Time\":40,\"Metric\":8,\"Stack\":[\"c\",\"a\",\"m\"]},"
+                         "{\"Time\":50,\"Metric\":16,\"Stack\":[\"a\",\"m\"]}]}}";
+    struct document *document = document_of_text(stacks);
+    struct progress cancelled = { .cancelled = true };
+    struct query query = { 0 };
+    struct error error;
+
+    ck_assert_ptr_null(
+        query_run(document, &query, &(struct result_extras){ .times = true }, &cancelled, &error));
+    for (int round = 0; round < 4; round++) {
+        struct result_extras extras = { .times = round % 2 };
+        struct result *result = query_run(document, &query, &extras, NULL, &error);
+
+        ck_assert_double_eq(result->tree.self[0], 4);
+        assert_contains(folded_of_tree(&result->tree), "m;a 17\nm;a;c 8\nn;b 2\n");
+        for (uint32_t i = 0; extras.times && i < 5; i++)
+            ck_assert_double_eq(result->tree.times[i].time_ms, ((int[]){ 30, 10, 50, 40, 20 })[i]);
+        result_free(result);
+    }
+    document_close(document);
+}
+END_TEST
+
 START_TEST(tags_go_above_the_stacks_and_keep_their_times)
 {
     const char *stacks =
@@ -327,6 +356,7 @@ Suite *sampled_suite(void)
     tcase_add_test(tests, a_time_range_includes_both_ends);
     tcase_add_test(tests, a_span_of_time_is_clipped_to_the_range);
     tcase_add_loop_test(tests, the_times_of_a_subtree_add_up_to_its_total, 0, 4);
+    tcase_add_test(tests, listing_times_changes_no_later_result);
     tcase_add_test(tests, tags_go_above_the_stacks_and_keep_their_times);
     tcase_add_test(tests, calls_merge_into_stacks_for_groups_and_inversion);
     tcase_add_test(tests, stacks_without_a_thread_frame_go_by_the_thread_of_the_sample);
