@@ -71,6 +71,10 @@ bool check_unused_options(const struct invocation *invocation, const struct quer
                 "--min-percent", "--tree");
     note_unless(strcmp(command, "frames") != 0 || !typed->depth.is_set || resolved->roots, warnings,
                 "--depth", "--roots");
+    note_unless(!typed->include_sequence || document->trace.calls, warnings, "--include-sequence",
+                "a call trace");
+    if (strcmp(command, "export") == 0 && typed->names != NAME_SHORT)
+        warn(warnings, WARNING_NOTE, "--names has no effect on an export, which has whole names");
     return strcmp(command, "events") == 0 ||
            check_event_options(&typed->source.custom, resolved, document, error);
 }

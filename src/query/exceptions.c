@@ -242,6 +242,17 @@ bool exceptions_select(struct document *document, const struct query *query,
     return done;
 }
 
+bool exceptions_are_possible(const struct document *document)
+{
+    const struct trace *trace = &document->trace;
+    const struct event_type *type;
+    for (uint32_t i = 0; document->events && (type = event_type_at(document->events, i)); i++) {
+        if (type->provider == PROVIDER_CLR || type->provider == PROVIDER_CLR_RUNDOWN)
+            return true;
+    }
+    return trace->exceptions.count > 0 || (trace->calls && trace->calls->count > 0);
+}
+
 void exception_list_free(struct exception_list *list)
 {
     ARRAY_FREE(list->rows);

@@ -148,11 +148,6 @@ static bool write_tree(struct report_run *run, const struct comparison *comparis
     return true;
 }
 
-static bool has_no_data(const struct result *result)
-{
-    return result->source_total == 0 && result->tree.count <= 1;
-}
-
 static bool write_results(struct report_run *run, const struct result *before,
                           const struct result *after, struct error *error)
 {
@@ -172,7 +167,8 @@ static bool write_results(struct report_run *run, const struct result *before,
     struct changes changes = { 0 };
 
     add_warnings_of_both(run, &before->warnings, &after->warnings);
-    run->has_no_data = has_no_data(before) || has_no_data(after);
+    run->has_no_data =
+        result_has_no_stacks(before, run->query) || result_has_no_stacks(after, run->query);
     if (!query->as_tree)
         changes = changes_by_name(&diff, by_total, query->rows.count > 0);
     bool ok = query->as_tree ? write_tree(run, &comparison, &diff, by_total, error)

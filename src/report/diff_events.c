@@ -99,11 +99,7 @@ static bool write_exceptions(struct report_run *run, const struct exception_list
     struct named_changes named = { 0 };
 
     for (enum side side = BEFORE; side < SIDES; side++) {
-        const struct document *document = document_of(run, side);
-
-        /* A profile of another kind could not have shown an exception. */
-        run->has_no_data |=
-            sides[side].unfiltered_count == 0 && !document->events && !document->trace.calls;
+        run->has_no_data |= !exceptions_are_possible(document_of(run, side));
         for (size_t i = 0; i < sides[side].rows.count; i++) {
             const char *type = sides[side].rows.items[i].type;
             struct change *change = change_for(&named, type ? type : "(unknown type)");

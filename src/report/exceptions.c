@@ -139,23 +139,16 @@ static bool write_list(struct report_run *run, const struct exception_list *list
     return true;
 }
 
-/* A recording without a throw passes a gate; a kind of file that cannot hold one does not. */
-static bool can_hold_exceptions(const struct document *document)
-{
-    return (document->events && document->trace.event_count > 0) ||
-           (document->trace.calls && document->trace.calls->count > 0);
-}
-
 static bool run_exceptions(struct report_run *run, struct error *error)
 {
     struct exception_list list = { 0 };
     bool done = exceptions_select(run->document, run->query, &list, run->progress, error) &&
                 write_list(run, &list, error);
     warnings_add_all(&run->warnings, &list.warnings);
-    run->has_no_data = !can_hold_exceptions(run->document);
+    run->has_no_data = !exceptions_are_possible(run->document);
     if (run->has_no_data)
         warn(&run->warnings, WARNING_NOTE,
-             "this file holds no events or calls, and so no exceptions; an ETL or a nettrace does");
+             "this file holds no calls and no events of a .NET runtime, and so no exceptions");
     exception_list_free(&list);
     return done;
 }

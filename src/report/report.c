@@ -18,13 +18,19 @@ FILE *report_out(const struct report_request *request)
     return request->out;
 }
 
+bool result_has_no_stacks(const struct result *result, const struct query *query)
+{
+    bool only_counts_events = !query->source.name && strcmp(result->source, "all-events") == 0;
+    return only_counts_events || (result->source_total == 0 && result->tree.count <= 1);
+}
+
 struct result *report_query(struct report_run *run, const struct query *query,
                             const struct result_extras *extras, struct error *error)
 {
     struct result *result = query_run(run->document, query, extras, run->progress, error);
     if (result) {
         warnings_add_all(&run->warnings, &result->warnings);
-        run->has_no_data |= result->source_total == 0 && result->tree.count <= 1;
+        run->has_no_data |= result_has_no_stacks(result, query);
     }
     return result;
 }
@@ -58,11 +64,16 @@ struct table_layout report_layout(struct report_run *run, const struct result *r
     };
 }
 
+enum name_style report_name_style(const struct query *query)
+{
+    return query->include_module ? MAX(query->names, NAME_MODULE) : query->names;
+}
+
 struct cell report_frame_cell(const struct query *query, const struct frame *frame,
                               struct buffer *shown)
 {
     buffer_truncate(shown, 0);
-    name_add(shown, frame, query->names);
+    name_add(shown, frame, report_name_style(query));
     return (struct cell){
         .kind = CELL_TEXT, .text = frame->name, .shown = buffer_text(shown), .frame = frame
     };

@@ -76,6 +76,8 @@ const char *result_heading(struct arena *arena, const struct result *result);
 /* For such a table: that heading, the result's unit and totals, and DEFAULT_ROW_LIMIT. */
 struct table_layout report_layout(struct report_run *run, const struct result *result,
                                   const struct column *columns, size_t column_count);
+/* That of --names, with the module too under --include-module. */
+enum name_style report_name_style(const struct query *query);
 /* A frame's whole name for programs, and in the query's style for people. Borrows both. */
 struct cell report_frame_cell(const struct query *query, const struct frame *frame,
                               struct buffer *shown);
@@ -83,6 +85,8 @@ struct cell report_frame_cell(const struct query *query, const struct frame *fra
 /* "Namespace.Type.Method" as a short frame name would show it. NULL for NULL. */
 const char *report_short_method(struct arena *arena, const char *method);
 
+/* Also true when a recording without stacks has fallen back on counting its events. */
+bool result_has_no_stacks(const struct result *result, const struct query *query);
 /* query_run() for a report: also notes the result's warnings, and whether it had any data. */
 struct result *report_query(struct report_run *run, const struct query *query,
                             const struct result_extras *extras, struct error *error);

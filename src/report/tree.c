@@ -119,7 +119,7 @@ static void add_suffixes(struct tree_printer *printer, struct buffer *name, uint
 static struct cell sampled_name(struct tree_printer *printer, const char *guide)
 {
     const struct report_request *request = printer->run->request;
-    enum name_style style = printer->run->query->names;
+    enum name_style style = report_name_style(printer->run->query);
     buffer_truncate(&printer->name, 0);
     if (request->width > 0 && guide && style == NAME_SHORT) {
         size_t taken = FIGURES_WIDTH + text_width(guide);

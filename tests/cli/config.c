@@ -64,6 +64,8 @@ static const struct {
     { "tags shop --fold x", 2, "no meaning for tags" },
     { "top shop --tags builtin", 0, "--tags has no effect here without --by-tags" },
     { "top shop --regions builtin", 0, "without --region PATTERN" },
+    { "tree shop --include-sequence", 0, "without a call trace" },
+    { "export p --to folded --names module", 0, "no effect on an export" },
     { "diff p p --depth 1", 0, "without --tree" },
     { "diff shop shop --type '*Fatal*' --by exceptions", 0, NULL },
     { "top shop --tags builtin --by-tags", 0, NULL },
@@ -96,6 +98,15 @@ START_TEST(a_limit_that_was_asked_for_holds_under_unlimited)
 }
 END_TEST
 
+START_TEST(include_module_serves_sampled_stacks_too)
+{
+    const char *path = scratch_text("p", "app!N.T.Main() 1\n");
+
+    assert_contains(STACKDIVE("tree", path, "--include-module").out, "app!N.T.Main");
+    assert_contains(STACKDIVE("top", path, "--include-module").out, "app!N.T.Main");
+}
+END_TEST
+
 Suite *config_suite(void)
 {
     TCase *tests;
@@ -106,5 +117,6 @@ Suite *config_suite(void)
     tcase_add_test(tests, a_config_file_may_be_utf_16);
     tcase_add_loop_test(tests, no_option_is_ignored_in_silence, 0, COUNT_OF(unused));
     tcase_add_test(tests, a_limit_that_was_asked_for_holds_under_unlimited);
+    tcase_add_test(tests, include_module_serves_sampled_stacks_too);
     return suite;
 }

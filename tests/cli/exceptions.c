@@ -119,6 +119,27 @@ START_TEST(a_gate_says_when_the_status_is_unknown)
 }
 END_TEST
 
+START_TEST(no_gate_passes_on_a_recording_with_no_stacks_and_no_runtime)
+{
+    struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ 0 });
+    nettrace_event(
+        trace,
+        (struct nettrace_kind){ .provider = "Shop", .id = 1, .name = "Order", .fields = "Id:i32" },
+        PAYLOAD(U32(1)), NO_STACK);
+    struct buffer file = nettrace_finish(trace);
+    const char *bare = scratch_file("bare", buffer_bytes(&file));
+    buffer_free(&file);
+
+    ck_assert_int_eq(STACKDIVE("exceptions", bare, "--fail-if", "rows > 0").status, 3);
+    ck_assert_int_eq(STACKDIVE("top", bare, "--fail-if", "total > 9").status, 3);
+    ck_assert_int_eq(STACKDIVE("diff", bare, bare, "--fail-if", "delta > 0").status, 3);
+    ck_assert_int_eq(
+        STACKDIVE("diff", bare, bare, "--by", "exceptions", "--fail-if", "delta > 0").status, 3);
+    ck_assert_int_eq(
+        STACKDIVE("top", bare, "--source", "all-events", "--fail-if", "total > 9").status, 0);
+}
+END_TEST
+
 START_TEST(text_names_an_async_method_as_it_was_written)
 {
     const char *demo = project_path("data/demo.nettrace");
@@ -141,5 +162,6 @@ Suite *exceptions_suite(void)
     tcase_add_test(tests, a_gate_on_the_status_knows_its_values);
     tcase_add_test(tests, a_gate_says_when_the_status_is_unknown);
     tcase_add_test(tests, text_names_an_async_method_as_it_was_written);
+    tcase_add_test(tests, no_gate_passes_on_a_recording_with_no_stacks_and_no_runtime);
     return suite;
 }
