@@ -22,12 +22,22 @@ uint32_t cursor_opening_node(const struct scene *scene)
     return MAX(end, 1);
 }
 
+static bool is_owner(const struct scene *scene, uint32_t node)
+{
+    enum frame_kind kind = scene_frame(scene, node).kind;
+    return kind == FRAME_PROCESS || kind == FRAME_THREAD;
+}
+
 static uint32_t next_best_node(const struct tree_cursor *cursor, const struct scene *scene)
 {
     if (cursor->anchor.place == 0 || (scene->best_match && scene_is_calls(scene)))
         return cursor_opening_node(scene);
     uint32_t namesake = scene_node_named(scene, cursor->anchor.name_hash);
     uint32_t ancestor = places_nearest_node(&cursor->places, cursor->anchor.place);
+    /* In an inverted tree a thread is at the far end of every stack, which is no place to start. */
+    uint32_t parent = namesake ? scene->tree->parent[namesake] : 0;
+    if (parent && is_owner(scene, namesake) && !is_owner(scene, parent))
+        return 1;
     if (namesake && !scene->best_match)
         return namesake;
     if (ancestor && !scene->best_match)
@@ -49,9 +59,8 @@ void cursor_settle(struct tree_cursor *cursor, struct scene *scene, bool has_new
         }
     }
     uint32_t node = places_node(places, place);
-    enum frame_kind kind = scene_frame(scene, node).kind;
     /* Whoever filters from a thread's row wants to see the matches. */
-    if (scene->best_match && (kind == FRAME_PROCESS || kind == FRAME_THREAD) && is_new)
+    if (scene->best_match && is_owner(scene, node) && is_new)
         node = scene->best_match;
     cursor->node = node ? node : next_best_node(cursor, scene);
 

@@ -147,6 +147,20 @@ START_TEST(a_filter_takes_the_cursor_from_a_thread_to_its_first_match)
 }
 END_TEST
 
+START_TEST(inverting_from_a_thread_starts_at_the_top)
+{
+    write_calls();
+    screen_open("calls.xml");
+    screen_wait_cursor("Thread 7");
+    screen_keys("i");
+    screen_wait("Name, then its callers");
+    assert_lacks(screen_wait_cursor("App."), "Thread");
+    screen_keys("BSpace");
+    screen_wait_cursor("Thread 7");
+    screen_quit();
+}
+END_TEST
+
 START_TEST(values_are_searched_marked_and_unfolded)
 {
     write_calls();
@@ -181,6 +195,7 @@ Suite *tree_screen_suite(void)
     tcase_add_test(tests, details_give_the_whole_name_and_lead_up_the_stack);
     tcase_add_test(tests, a_call_trace_opens_on_its_matches_which_can_be_opened);
     tcase_add_test(tests, a_filter_takes_the_cursor_from_a_thread_to_its_first_match);
+    tcase_add_test(tests, inverting_from_a_thread_starts_at_the_top);
     tcase_add_test(tests, values_are_searched_marked_and_unfolded);
     return suite;
 }

@@ -5,9 +5,11 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { POLL_MS = 8, MOST_POLLS = 2000 };
+enum { POLL_MS = 2, PATIENCE_SECONDS = 60 };
 
 /* With job control, so that Ctrl-Z stops the viewer; Enter then continues it. */
 static const char SCRIPT[] =
@@ -22,8 +24,8 @@ static const char SCRIPT[] =
 static struct run run_tmux(const char *command)
 {
     /* The socket's path is relative, because a long one would not fit in its address. */
-    return run_shell("unset TMUX LINES; LC_ALL=C.UTF-8 SHELL=/bin/sh "
-                     "tmux -u -f /dev/null -S ./tmux.socket %s",
+    return run_shell("unset TMUX LINES; export LC_ALL=C.UTF-8 SHELL=/bin/sh; "
+                     "exec tmux -u -f /dev/null -S ./tmux.socket %s",
                      command);
 }
 
@@ -53,43 +55,54 @@ static const char *errors_so_far(void)
     return errors;
 }
 
+static size_t size_sent(void)
+{
+    struct stat file;
+    return stat(scratch_path("sent"), &file) == 0 ? (size_t)file.st_size : 0;
+}
+
+static bool is_patient(time_t start)
+{
+    return time(NULL) - start < PATIENCE_SECONDS;
+}
+
 static void pause_briefly(void)
 {
     usleep(POLL_MS * 1000);
 }
 
-/* The server's first session ends it when the test ends, even by a failure. */
-static void start_server(void)
+/* The commands that make a server. Its first session ends it with the test, even by a failure. */
+static const char *server_commands(void)
 {
-    if (exists("tmux.socket")) {
-        run_tmux("kill-session -t viewer");
-        errors_so_far();
-        run_shell("rm -f status errors pid sent");
-        return;
-    }
-    screen_tmux(test_format("new-session -d -s keeper "
-                            "'while kill -0 %ld; do sleep 1; done; kill $PPID' \\; "
-                            "set -g set-clipboard on \\; set -g status off",
-                            (long)getpid()));
+    return test_format("new-session -d -s keeper 'while kill -0 %ld; do sleep 1; done; kill $PPID' "
+                       "\\; set -g set-clipboard on \\; set -g status off \\; ",
+                       (long)getpid());
 }
 
 void screen_start(struct screen_setup setup, const char *arguments)
 {
-    start_server();
+    bool has_server = exists("tmux.socket");
+    if (has_server) {
+        run_tmux("kill-session -t viewer");
+        errors_so_far();
+        run_shell("rm -f status errors pid sent");
+    }
     setenv("STACKDIVE", stackdive_path(), 1);
     scratch_text("start.sh",
                  test_format(SCRIPT, setup.input ? setup.input : "", setup.input ? " |" : "",
                              setup.term ? setup.term : "xterm-256color",
                              setup.locale ? setup.locale : "C.UTF-8", arguments));
-    screen_tmux(test_format("new-session -d -s viewer -x %d -y %d 'exec sh start.sh' \\; "
-                            "pipe-pane -t viewer 'cat >\"$STACKDIVE_SCRATCH/sent\"' \\; "
+    screen_tmux(test_format("%snew-session -d -s viewer -x %d -y %d 'exec sh start.sh' \\; "
+                            "pipe-pane -t viewer 'exec cat >\"$STACKDIVE_SCRATCH/sent\"' \\; "
                             "send-keys -t viewer Enter",
-                            setup.columns ? setup.columns : 80, setup.rows ? setup.rows : 24));
+                            has_server ? "" : server_commands(), setup.columns ? setup.columns : 80,
+                            setup.rows ? setup.rows : 24));
 }
 
 const char *screen_open(const char *arguments)
 {
     screen_start((struct screen_setup){ 0 }, arguments);
+    screen_wait_in(SCREEN_SENT, "quit");
     return screen_wait("q quit");
 }
 
@@ -172,17 +185,26 @@ const char *screen_read(enum screen_part part)
     }
 }
 
+/* Each look at the screen starts a tmux, so it pays to wait until the viewer has sent more. */
+static void await_output(size_t known_size)
+{
+    enum { MOST_NAPS = 40 };
+    for (int naps = 0; naps < MOST_NAPS && size_sent() == known_size; naps++)
+        usleep(1000);
+}
+
 const char *screen_wait_at(enum screen_part part, const char *text, bool wanted, const char *file,
                            int line)
 {
-    for (int polls = 0; polls < MOST_POLLS; polls++) {
+    for (time_t start = time(NULL); is_patient(start);) {
         bool has_ended = exists("status");
+        size_t size = size_sent();
         const char *shown = screen_read(part);
         if ((strstr(shown, text) != NULL) == wanted)
             return shown;
         if (has_ended)
             break;
-        pause_briefly();
+        await_output(size);
     }
     fprintf(stderr, "%s%s", screen_read(SCREEN_TEXT), errors_so_far());
     ck_abort_msg("%s:%d: \"%s\" never %s the screen above; its cursor is on \"%.200s\"", file, line,
@@ -202,7 +224,7 @@ bool screen_is_restored(void)
     if (strcmp(run_shell("read terminal <terminal; stty -g <$terminal").out, text_of("modes")) != 0)
         return false;
     /* The last of the viewer's output may still be on its way to tmux. */
-    for (int polls = 0; polls < MOST_POLLS; polls++, pause_briefly())
+    for (time_t start = time(NULL); is_patient(start); pause_briefly())
         if (strcmp(screen_tmux("display -p -t viewer "
                                "'#{alternate_on} #{mouse_any_flag} #{cursor_flag}'"),
                    "0 0 1\n") == 0)
@@ -212,8 +234,8 @@ bool screen_is_restored(void)
 
 struct run screen_ending(void)
 {
-    for (int polls = 0; !exists("status"); polls++, pause_briefly())
-        ck_assert_msg(polls < MOST_POLLS, "the viewer did not end");
+    for (time_t start = time(NULL); !exists("status"); pause_briefly())
+        ck_assert_msg(is_patient(start), "the viewer did not end");
     return (struct run){ .status = (int)strtol(text_of("status"), NULL, 10),
                          .out = "",
                          .err = errors_so_far() };

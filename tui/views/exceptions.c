@@ -95,11 +95,11 @@ static int frame_width(const struct throws *throws, uint32_t id)
 static void widen_for(struct throws *throws, const struct throw_row *row)
 {
     const struct exception_group *group = row->group;
-    size_t frames = (size_t)(frame_width(throws, row->thrower) + ARROW_WIDTH +
-                             frame_width(throws, row->handler));
+    int frames =
+        frame_width(throws, row->thrower) + ARROW_WIDTH + frame_width(throws, row->handler);
     throws->type_width = MAX(throws->type_width, strlen(short_type(&group->common)));
     throws->status_width = MAX(throws->status_width, strlen(status_of_group(group)));
-    throws->frames_width = MAX(throws->frames_width, frames);
+    throws->frames_width = MAX(throws->frames_width, (size_t)frames);
 }
 
 static bool make_throws(void *data, const struct work *work)

@@ -25,9 +25,9 @@ static int find_hottest(const struct scene *scene, const struct look *look, stru
 
 static int width_of_all(const struct hot_name *names, int count)
 {
-    int width = -1;
+    int width = 0;
     for (int i = 0; i < count; i++)
-        width += names[i].width + (int)strlen(names[i].percent.text) + (int)strlen("   %");
+        width += names[i].width + (int)strlen(names[i].percent.text) + (int)strlen("  %");
     return width;
 }
 
@@ -58,8 +58,9 @@ void hottest_draw(const struct scene *scene, bool is_thinned, struct line *line)
         memcpy(names, whole, sizeof names);
         count = fit(names, count, line);
     }
+    bool is_roomy = width_of_all(names, count) + count - 1 <= line_room(line);
     for (int i = 0; i < count; i++) {
-        line_put(line, STYLE_PLAIN, i ? "  " : " ");
+        line_put(line, STYLE_PLAIN, i && is_roomy ? "  " : " ");
         struct line name = line_field(line, names[i].width);
         line_method(&name, STYLE_HOT, &names[i].frame, NAME_SHORT);
         line_format(line, STYLE_PLAIN, "%s%%", names[i].percent.text);

@@ -171,6 +171,18 @@ void rows_explain_wait(const struct app *app, struct area area, const char *doin
     line_format(&line, STYLE_FAINT, " %s%s", doing, app->look.glyphs->more);
 }
 
+/* What may help where no filter is to blame. */
+static const char *way_to_more(const struct app *app)
+{
+    const struct scene *scene = app->scene;
+    if (!app_view(app)->shows_frames)
+        return " None were recorded. Press 1 for the tree.";
+    if (scene->result->idle_hidden > 0)
+        return " I shows idle time.";
+    return scene->has_events || scene->source_count > 1 ? " s picks another source."
+                                                        : " The file holds none.";
+}
+
 void rows_explain_nothing(const struct app *app, struct area area, const char *things,
                           bool is_filtered, const struct warnings *causes)
 {
@@ -181,13 +193,12 @@ void rows_explain_nothing(const struct app *app, struct area area, const char *t
         buffer_format(&text, "There are no %s here.", things);
     if (prompt_is_open(&app->prompt))
         buffer_add_text(&text, " Esc goes back.");
-    else if (app->undo.count > 0)
+    else if (app->undo.count > 0 && (is_filtered || app_view(app)->shows_frames))
         buffer_add_text(&text, " Backspace undoes the last change.");
     if (is_filtered && !prompt_is_open(&app->prompt))
         buffer_add_text(&text, " f edits the filters, and F clears them.");
-    else if (!is_filtered && app_view(app)->shows_frames)
-        buffer_add_text(&text, app->scene->result->idle_hidden > 0 ? " I shows idle time."
-                                                                   : " s picks another source.");
+    else if (!is_filtered)
+        buffer_add_text(&text, way_to_more(app));
     area_explain(&app->look, &area, buffer_text(&text));
     buffer_free(&text);
     /* The last ones are the query's own, and so the most to the point. */
