@@ -752,6 +752,7 @@ cli_test_files = \
 	tests/cli/manual.c \
 	tests/cli/presets.c \
 	tests/cli/program.c \
+	tests/cli/progress.c \
 	tests/cli/record.c \
 	tests/cli/regions.c \
 	tests/cli/sources.c \

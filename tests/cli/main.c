@@ -11,6 +11,7 @@ Suite *limits_suite(void);
 Suite *manual_suite(void);
 Suite *presets_suite(void);
 Suite *program_suite(void);
+Suite *progress_suite(void);
 Suite *record_suite(void);
 Suite *regions_suite(void);
 Suite *sources_suite(void);
@@ -32,6 +33,7 @@ static suite_maker *const suites[] = {
     manual_suite,
     presets_suite,
     program_suite,
+    progress_suite,
     record_suite,
     regions_suite,
     sources_suite,
