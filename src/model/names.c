@@ -233,7 +233,9 @@ static struct span add_owner(struct buffer *out, const struct frame *frame)
     size_t start = out->size;
     bool is_named = *frame->method && !text_starts_with(frame->method, "Process(");
 
-    if (frame->id < 0)
+    if (frame->id < 0 && strstr(frame->name, " (-1)"))
+        buffer_add_text(out, frame->kind == FRAME_PROCESS ? "Unknown process" : "Unknown thread");
+    else if (frame->id < 0)
         buffer_add_text(out, frame->name);
     else if (frame->kind == FRAME_PROCESS)
         buffer_format(out, "%s (%" PRId64 ")", is_named ? frame->method : "Process", frame->id);

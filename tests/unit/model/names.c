@@ -43,6 +43,8 @@ static const char *const short_names[][2] = {
     { "Ljava/util/HashMap;::get", "HashMap::get" },
     { "java/util/HashMap$Node.<init>", "HashMap$Node.<init>" },
     { "Process Process(17) (17) Args: ", "Process (17)" },
+    { "Process Process(-1) (-1) Args: ", "Unknown process" },
+    { "Thread (-1) CPU=0ms", "Unknown thread" },
     { "run (lib/app.py:12)", "run (lib/app.py:12)" },
     { "a!N.Gate.Open() (READIED_BY)", "Gate.Open (READIED_BY)" },
     { "Process64 pwsh (4412) Args: -c 1", "pwsh (4412)" },
