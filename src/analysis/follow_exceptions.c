@@ -1,8 +1,11 @@
 #include "analysis/follow_exceptions.h"
 
 #include "analysis/pass.h"
+#include "analysis/profiler_queue.h"
 #include "analysis/sources/table.h"
 #include "formats/follow.h"
+
+#include <time.h>
 
 /* How many times the reader may pause before an exception goes out without its handler. */
 enum { PATIENCE = 5 };
@@ -12,6 +15,7 @@ struct follower {
     struct trace trace;
     struct pass *pass;
     struct job *job;
+    struct profiler_queue profiled;
     size_t delivered;
     unsigned waits;
     bool is_stopped;
@@ -19,7 +23,11 @@ struct follower {
 
 static bool take(void *context, const struct event *event)
 {
-    return pass_take(((struct follower *)context)->pass, event);
+    struct follower *follower = context;
+
+    if (event->type->provider == PROVIDER_DEBUGTOOLS)
+        profiler_queue_add(&follower->profiled, event);
+    return pass_take(follower->pass, event);
 }
 
 /* Names may have come since the last time, so nothing that was resolved then is kept. */
@@ -40,24 +48,31 @@ static bool all_are_handled(const struct follower *follower)
     for (size_t i = follower->delivered; i < follower->trace.exceptions.count; i++)
         if (!follower->trace.exceptions.items[i].handled_frame)
             return false;
-    return true;
+    return !profiler_has_open_exception(follower->profiled.profiler);
 }
 
 static void deliver(struct follower *follower)
 {
     const struct trace *trace = &follower->trace;
+    struct exception profiled;
 
     exceptions_conclude(follower->job, follower->delivered);
     while (!follower->is_stopped && follower->delivered < trace->exceptions.count)
         follower->is_stopped = !follower->sink.exception(
             follower->sink.context, trace, &trace->exceptions.items[follower->delivered++]);
+    while (!follower->is_stopped && profiler_take_exception(follower->profiled.profiler, &profiled))
+        follower->is_stopped = !follower->sink.exception(follower->sink.context, trace, &profiled);
     follower->waits = 0;
 }
 
 static bool caught_up(void *context)
 {
     struct follower *follower = context;
+    struct timespec now;
 
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    profiler_queue_release(&follower->profiled,
+                           (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6);
     catch_up(follower);
     if (all_are_handled(follower) || ++follower->waits > PATIENCE)
         deliver(follower);
@@ -75,12 +90,15 @@ bool follow_exceptions(const char *path, struct exception_sink sink, struct warn
     struct recording *recording = recording_new(&follower.trace, events, path);
     follower.pass = pass_new(recording);
     follower.job = pass_add_job(follower.pass, &exceptions_analysis, NULL, error);
+    struct profiler *profiler = follower.profiled.profiler = profiler_new(&follower.trace);
 
     bool ok = events->ops->scan(events, (struct event_sink){ take, &follower }, warnings, progress,
                                 error);
+    profiler_queue_flush(&follower.profiled);
     catch_up(&follower);
     deliver(&follower);
 
+    profiler_free(profiler);
     pass_free(follower.pass);
     recording_free(recording);
     trace_free(&follower.trace);

@@ -188,7 +188,9 @@ static void explain(const struct job *job, struct source *source)
     if (source->samples.count == 0 && lack)
         warn(&source->warnings, WARNING_PLAIN, "%s: the source %s is empty: %s", recording->label,
              source->name, lack);
-    if (job->resolver.met_unknown_code && !is_etl && !recording->census.has_method_rundown &&
+    /* The warning of a cut already says that names are missing. */
+    if (job->resolver.met_unknown_code && !is_etl && !recording->events->is_cut &&
+        !recording->census.has_method_rundown &&
         !census_has(&recording->census, KIND_UNIVERSAL_MAPPING))
         warn(&source->warnings, WARNING_PLAIN,
              "%s: the recording has no rundown, so only methods compiled while it ran have names "

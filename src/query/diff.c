@@ -96,7 +96,7 @@ struct diff diff_of(const struct tree *before, double before_scale, const struct
     join.frames = (struct frames){ 0 };
     for (uint32_t path = 0; path < count; path++)
         change[path] = fabs(join.after.total[path] - join.before.total[path]);
-    uint32_t *node_of = paths_number(&join.paths, &diff.tree.frames, change, NULL);
+    uint32_t *node_of = paths_number(&join.paths, &diff.tree.frames, change, NULL, NULL);
     paths_to_tree(&join.paths, node_of, &diff.tree);
     for (uint32_t path = 0; path < count; path++) {
         diff.tree.self[node_of[path]] = join.after.self[path];

@@ -1,5 +1,7 @@
 #include "query/paths.h"
 
+enum { PATHS_PER_CHECK = 1 << 12 };
+
 struct sibling {
     double rank;
     const char *name;
@@ -110,7 +112,7 @@ static uint32_t *link_and_measure(struct paths *paths, const bool *wanted, uint3
 }
 
 uint32_t *paths_number(struct paths *paths, const struct frames *frames, const double *rank,
-                       const bool *wanted)
+                       const bool *wanted, const struct progress *progress)
 {
     const struct path *list = paths->list.items;
     ARRAY(struct sibling) siblings = { 0 };
@@ -124,6 +126,11 @@ uint32_t *paths_number(struct paths *paths, const struct frames *frames, const d
     for (uint32_t path = 0; path < paths_count(paths); path++) {
         uint32_t child = list[path].first_child, position = number[path] + 1;
 
+        if (path % PATHS_PER_CHECK == 0 && progress_cancelled(progress)) {
+            free(number);
+            number = NULL;
+            break;
+        }
         if (child == 0)
             continue;
         if (next[child] == 0) {

@@ -5,6 +5,7 @@
 #ifndef STACKDIVE_QUERY_PATHS_H
 #define STACKDIVE_QUERY_PATHS_H
 
+#include "base/progress.h"
 #include "model/tree.h"
 
 struct path {
@@ -33,10 +34,10 @@ void paths_accumulate(const struct paths *paths, double *values);
 /*
  * Numbers the paths in pre-order, siblings by descending `rank` and then by name. Only ROOT, the
  * `wanted` paths and their ancestors get a number, and the others NONE; NULL wants all. The caller
- * frees the numbers, and may add no more paths.
+ * frees the numbers, and may add no more paths. NULL when cancelled.
  */
 uint32_t *paths_number(struct paths *paths, const struct frames *frames, const double *rank,
-                       const bool *wanted);
+                       const bool *wanted, const struct progress *progress);
 /* Gives an empty tree those nodes, without weights. Its frames must be those of the paths. */
 void paths_to_tree(const struct paths *paths, const uint32_t *node_of, struct tree *tree);
 

@@ -135,6 +135,16 @@ START_TEST(the_profilers_events_give_the_known_calls_and_exceptions_and_so_does_
 }
 END_TEST
 
+START_TEST(following_an_etl_gives_the_profilers_exceptions)
+{
+    const char *path = corpus_path("etl/made/debugtools.etl");
+    struct run whole = STACKDIVE("exceptions", path, "--format", "csv");
+
+    assert_contains(whole.out, "Caught");
+    ck_assert_str_eq(STACKDIVE("exceptions", path, "--follow", "--format", "csv").out, whole.out);
+}
+END_TEST
+
 Suite *debugtools_suite(void)
 {
     TCase *tests;
@@ -145,5 +155,6 @@ Suite *debugtools_suite(void)
     tcase_add_test(tests, the_text_tree_is_that_of_debugtools_but_for_its_flaws);
     tcase_add_test(
         tests, the_profilers_events_give_the_known_calls_and_exceptions_and_so_does_their_export);
+    tcase_add_test(tests, following_an_etl_gives_the_profilers_exceptions);
     return suite;
 }

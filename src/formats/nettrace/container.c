@@ -197,9 +197,8 @@ static void warn_of_cut(struct nettrace *trace, struct warnings *warnings)
 {
     trace->stream.is_cut = trace->has_ended = true;
     warn(warnings, WARNING_DAMAGE,
-         "%s: truncated at byte %s; its whole blocks were read, but later events and the method "
-         "names, which are written last, are missing. Stop the recording, or let the program "
-         "exit, instead of killing it.",
+         "%s: truncated at byte %s, as by a crash or a kill: the last events are missing, and the "
+         "method names that are written last. Stop a recording before its program ends",
          trace->label, number_grouped((double)file_size(trace->file), 0).text);
 }
 

@@ -142,10 +142,8 @@ uint32_t *reshape(struct weighed *weighed, struct catalog *catalog, const struct
 
     free(work.fates);
     groups_free(&work.groups);
-    if (!ok) {
-        shape_free(&shape);
-        return NULL;
-    }
-    shape_lay_out(&shape, weighed, layout, &result->tree);
-    return shape.place;
+    if (ok && shape_lay_out(&shape, weighed, layout, &result->tree, catalog->progress, error))
+        return shape.place;
+    shape_free(&shape);
+    return NULL;
 }

@@ -125,7 +125,8 @@ static bool *sampled_paths(const struct shape *shape, const struct weighed *weig
 }
 
 static uint32_t *number_paths(struct shape *shape, const struct frames *frames,
-                              const struct weighed *weighed, unsigned flags)
+                              const struct weighed *weighed, unsigned flags,
+                              const struct progress *progress)
 {
     double *rank = totals_of(shape, weighed, MARK_SAMPLED);
     bool *wanted = sampled_paths(shape, weighed);
@@ -139,7 +140,7 @@ static uint32_t *number_paths(struct shape *shape, const struct frames *frames,
         }
         free(cpu);
     }
-    uint32_t *node_of = paths_number(&shape->paths, frames, rank, wanted);
+    uint32_t *node_of = paths_number(&shape->paths, frames, rank, wanted, progress);
     free(rank);
     free(wanted);
     return node_of;
@@ -161,11 +162,13 @@ static void add_weights(const struct shape *shape, const struct weighed *weighed
         tree->cpu[tree->parent[node]] += tree->cpu[node];
 }
 
-void shape_lay_out(struct shape *shape, const struct weighed *weighed, unsigned flags,
-                   struct tree *tree)
+bool shape_lay_out(struct shape *shape, const struct weighed *weighed, unsigned flags,
+                   struct tree *tree, struct progress *progress, struct error *error)
 {
-    uint32_t *node_of = number_paths(shape, &tree->frames, weighed, flags);
+    uint32_t *node_of = number_paths(shape, &tree->frames, weighed, flags, progress);
 
+    if (!node_of)
+        return FAIL(error, ERROR_CANCELLED, "cancelled");
     paths_to_tree(&shape->paths, node_of, tree);
     paths_free(&shape->paths);
     if (flags & LAYOUT_WITH_CPU)
@@ -180,6 +183,7 @@ void shape_lay_out(struct shape *shape, const struct weighed *weighed, unsigned 
         shape->place[slot] = has_mark(weighed, slot, MARK_SAMPLED) ? node : NONE;
     }
     free(node_of);
+    return true;
 }
 
 /* By frame: whether its name has less than `percent` of the total. */
@@ -188,7 +192,7 @@ static bool *find_light_frames(struct shape *shape, const struct frames *frames,
 {
     struct tree tree = { .frames = *frames }; /* borrowed */
     bool *is_light = allocate(frames_count(frames), sizeof *is_light);
-    uint32_t *node_of = number_paths(shape, frames, weighed, 0);
+    uint32_t *node_of = number_paths(shape, frames, weighed, 0, NULL);
 
     paths_to_tree(&shape->paths, node_of, &tree);
     add_weights(shape, weighed, node_of, &tree);

@@ -38,9 +38,9 @@ enum layout_flag {
 
 /*
  * Fills a tree that has only its frames. Afterwards `place` holds the node of each slot that has
- * MARK_SAMPLED, and NONE for the others.
+ * MARK_SAMPLED, and NONE for the others. False when cancelled.
  */
-void shape_lay_out(struct shape *shape, const struct weighed *weighed, unsigned flags,
-                   struct tree *tree);
+bool shape_lay_out(struct shape *shape, const struct weighed *weighed, unsigned flags,
+                   struct tree *tree, struct progress *progress, struct error *error);
 
 #endif
