@@ -90,6 +90,7 @@ static bool run_callers(struct report_run *run, struct error *error)
         return false;
 
     struct callers callers = { 0 };
+    report_note_hidden_repeats(run);
     struct table_layout layout = report_layout(run, result, columns, COUNT_OF(columns));
     static const char *const relations[] = { "caller", "self", "callee" };
     layout.choice_key = "relation";

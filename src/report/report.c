@@ -69,6 +69,15 @@ enum name_style report_name_style(const struct query *query)
     return query->include_module ? MAX(query->names, NAME_MODULE) : query->names;
 }
 
+void report_note_hidden_repeats(struct report_run *run)
+{
+    /* Merging siblings hides nothing from a sum by name. */
+    if (run->query->unique != UNIQUE_OFF && run->query->unique != UNIQUE_SIBLING)
+        table_note(
+            run->table,
+            "only the frames that --unique kept are counted; leave it out for each name's whole weight");
+}
+
 struct cell report_frame_cell(const struct query *query, const struct frame *frame,
                               struct buffer *shown)
 {

@@ -78,6 +78,8 @@ struct table_layout report_layout(struct report_run *run, const struct result *r
                                   const struct column *columns, size_t column_count);
 /* That of --names, with the module too under --include-module. */
 enum name_style report_name_style(const struct query *query);
+/* For a table that adds up by name: says so when a uniqueness mode has taken frames away. */
+void report_note_hidden_repeats(struct report_run *run);
 /* A frame's whole name for programs, and in the query's style for people. Borrows both. */
 struct cell report_frame_cell(const struct query *query, const struct frame *frame,
                               struct buffer *shown);

@@ -64,6 +64,7 @@ static bool run_top(struct report_run *run, struct error *error)
         { NULL, result->tree.cpu ? "CPU%" : NULL, COLUMN_PERCENT, false },
         { NULL, "Name", COLUMN_TEXT, false },
     };
+    report_note_hidden_repeats(run);
     struct table_layout layout = report_layout(run, result, columns, COUNT_OF(columns));
     bool begun = table_begin(run->table, &layout, error);
     if (begun)

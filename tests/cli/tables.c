@@ -29,6 +29,14 @@ START_TEST(rows_picks_without_changing_a_weight)
 }
 END_TEST
 
+START_TEST(top_says_that_unique_leaves_weight_out)
+{
+    yajl_val top = STACKDIVE_JSON("top", small_profile(), "--unique");
+    ck_assert_double_eq(json_number(top, "rows/0/self"), 6);
+    assert_contains(json_text(top, "notes/0"), "--unique kept");
+}
+END_TEST
+
 START_TEST(callers_lists_both_sides)
 {
     ck_assert_str_eq(STACKDIVE("callers", small_profile(), "parse", "--format", "csv").out,
@@ -132,6 +140,7 @@ Suite *tables_suite(void)
     Suite *suite = suite_of("tables", &tests);
     tcase_add_test(tests, top_is_an_aligned_table);
     tcase_add_test(tests, rows_picks_without_changing_a_weight);
+    tcase_add_test(tests, top_says_that_unique_leaves_weight_out);
     tcase_add_test(tests, callers_lists_both_sides);
     tcase_add_test(tests, many_callers_leave_room_for_the_callees);
     tcase_add_test(tests, a_name_stays_text_in_every_format);
