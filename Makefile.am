@@ -803,6 +803,7 @@ other_files = \
 	docs/screen.svg \
 	src/README.md \
 	tests/.clang-tidy \
+	tests/bench/README.md \
 	tests/bench/make_calls.c \
 	tests/bench/make_etl.c \
 	tests/bench/make_folded.c \

@@ -150,6 +150,20 @@ START_TEST(a_method_is_listed_once_however_often_it_was_compiled)
 }
 END_TEST
 
+START_TEST(a_cut_recording_is_not_also_blamed_for_its_rundown)
+{
+    struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ .killed = true });
+
+    nettrace_as(trace, 100, 1);
+    nettrace_sample(trace, true, STACK(IN_MAIN));
+
+    struct document *document = document_of_nettrace(trace);
+    ck_assert_str_eq(stacks_for(document, "--source cpu"), "Process(100);1;?!? 1\n");
+    assert_lacks(warnings_for(document, "--source cpu"), "no rundown");
+    document_close(document);
+}
+END_TEST
+
 Suite *event_sources_suite(void)
 {
     TCase *tests;
@@ -163,5 +177,6 @@ Suite *event_sources_suite(void)
     tcase_add_test(tests, a_disk_read_has_the_stack_that_asked_for_it);
     tcase_add_test(tests, a_missing_rundown_is_explained_where_names_are_missing);
     tcase_add_test(tests, a_method_is_listed_once_however_often_it_was_compiled);
+    tcase_add_test(tests, a_cut_recording_is_not_also_blamed_for_its_rundown);
     return suite;
 }
