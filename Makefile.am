@@ -164,6 +164,8 @@ library_files = \
 	src/base/builtin.h \
 	src/base/bytes.c \
 	src/base/bytes.h \
+	src/base/clock.c \
+	src/base/clock.h \
 	src/base/cursor.c \
 	src/base/cursor.h \
 	src/base/decimal.c \

@@ -1,20 +1,13 @@
 #include "tui/worker.h"
 
+#include "base/clock.h"
 #include "base/thread.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { PATIENCE_MS = 2000 };
-
-static double now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
 
 struct worker *worker_new(const char *path, struct error *error)
 {
@@ -79,7 +72,7 @@ void worker_start(struct worker *worker, struct job job, const struct query *que
     worker->job = job;
     worker->query = *query;
     worker->error = (struct error){ 0 };
-    worker->started_ms = now_ms();
+    worker->started_ms = steady_clock_ms();
     worker->progress.cancelled = false;
     progress_begin(&worker->progress, job.type->doing, 0);
     worker->has_thread = thread_start(&worker->thread, run_job, worker);
@@ -115,7 +108,7 @@ struct job worker_collect(struct worker *worker, struct error *error)
 
 double worker_elapsed_ms(const struct worker *worker)
 {
-    return now_ms() - worker->started_ms;
+    return steady_clock_ms() - worker->started_ms;
 }
 
 void job_free(struct job *job)

@@ -3,9 +3,8 @@
 #include "analysis/pass.h"
 #include "analysis/profiler_queue.h"
 #include "analysis/sources/table.h"
+#include "base/clock.h"
 #include "formats/follow.h"
-
-#include <time.h>
 
 /* How many times the reader may pause before an exception goes out without its handler. */
 enum { PATIENCE = 5 };
@@ -68,11 +67,7 @@ static void deliver(struct follower *follower)
 static bool caught_up(void *context)
 {
     struct follower *follower = context;
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    profiler_queue_release(&follower->profiled,
-                           (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6);
+    profiler_queue_release(&follower->profiled, steady_clock_ms());
     catch_up(follower);
     if (all_are_handled(follower) || ++follower->waits > PATIENCE)
         deliver(follower);

@@ -1,5 +1,6 @@
 /* `frames`: the matching calls of a call trace, as a list. */
 #include "analysis/profiler_queue.h"
+#include "base/clock.h"
 #include "formats/debugtools/debugtools.h"
 #include "formats/follow.h"
 #include "query/call_query.h"
@@ -9,7 +10,6 @@
 #include "report/call_cells.h"
 
 #include <math.h>
-#include <time.h>
 
 enum { AT_SHOWN_CALL = CALL_CELL_COUNT, AT_SHOWN_METHOD, FRAMES_COLUMN_COUNT };
 enum { CALLS_PER_UPDATE = 4096 };
@@ -164,9 +164,7 @@ static bool take_event(void *context, const struct event *event)
 static bool release_and_print(void *context)
 {
     struct follower *follower = context;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    profiler_queue_release(&follower->queue, (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6);
+    profiler_queue_release(&follower->queue, steady_clock_ms());
     return print_new_calls(follower);
 }
 

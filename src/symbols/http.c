@@ -2,11 +2,11 @@
 
 #if defined(HAVE_LIBCURL) && HAVE_LIBCURL
 
+#include "base/clock.h"
 #include "base/number.h"
 
 #include <curl/curl.h>
 #include <strings.h>
-#include <time.h>
 
 enum { REDIRECT_LIMIT = 10, POLL_MS = 40, SLOWEST_BYTES_PER_S = 1024, ERROR_PAGE_LIMIT = 65536 };
 
@@ -110,9 +110,7 @@ static void prepare(struct transfer *transfer, const char *url)
 
 static double seconds_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return steady_clock_ms() / 1e3;
 }
 
 /* One rule times out a silent server, a dripping one and an endless header alike. */
