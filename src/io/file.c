@@ -1,10 +1,10 @@
 #include "io/file.h"
 
 #include "base/buffer.h"
+#include "base/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -49,16 +49,14 @@ int open_unlinked(const char *folder)
     buffer_format(&path, "%s/.stackdive-XXXXXX", folder);
 
     /* No signal may come while the file has a name. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
+    sigset_t before = signals_hold();
     int descriptor = mkstemp(path.data);
     int cause = errno;
     if (descriptor >= 0) {
         unlink(path.data);
         fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    signals_resume(&before);
 
     buffer_free(&path);
     errno = cause;

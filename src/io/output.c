@@ -5,12 +5,12 @@
 #include "io/output.h"
 
 #include "base/buffer.h"
+#include "base/thread.h"
 #include "io/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -119,11 +119,9 @@ static bool publish(const struct output *output, struct error *error)
                   (uintmax_t)draft.st_ino);
     free(copy);
 
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
+    sigset_t before = signals_hold();
     bool published = publish_as(output, temporary.data) || fail_to_write(output, error);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    signals_resume(&before);
     buffer_free(&temporary);
     return published;
 }
