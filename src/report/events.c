@@ -38,11 +38,6 @@ struct writer {
     bool is_closed;
 };
 
-static struct cell id_cell(bool is_known, int64_t id)
-{
-    return is_known ? cell_integer(id) : (struct cell){ 0 };
-}
-
 static struct cell process_cell(struct writer *writer, struct event_party party)
 {
     struct cell cell = cell_text(*party.process_name ? party.process_name : NULL);
@@ -92,13 +87,13 @@ static bool write_event(void *context, const struct document *document, const st
     char provider[GUID_TEXT_SIZE], activity[GUID_TEXT_SIZE];
     struct cell cells[] = {
         cell_number(event->time_ms),
-        id_cell(party.pid != NO_ID, party.pid),
+        cell_id(party.pid),
         process_cell(writer, party),
-        id_cell(party.tid != NO_ID, party.tid),
-        id_cell(event->cpu != UINT32_MAX, event->cpu),
+        cell_id(party.tid),
+        cell_id(event->cpu != UINT32_MAX ? (int64_t)event->cpu : NO_ID),
         cell_text(type->provider_name),
         cell_text(guid_format(&type->provider_guid, provider)),
-        id_cell(type->has_id, type->id),
+        cell_id(type->has_id ? (int64_t)type->id : NO_ID),
         cell_integer(type->opcode),
         cell_integer(type->version),
         cell_text(guid_is_zero(&event->activity) ? NULL : guid_format(&event->activity, activity)),
@@ -207,7 +202,7 @@ static void add_kinds(struct report_run *run, const struct event_tallies *tallie
             cell_integer((int64_t)tally->count),
             cell_text(type->provider_name),
             cell_text(guid_format(&type->provider_guid, guid)),
-            id_cell(type->has_id, type->id),
+            cell_id(type->has_id ? (int64_t)type->id : NO_ID),
             cell_integer(type->opcode),
             cell_text(tally->name),
             cell_integer((int64_t)tally->undecoded),

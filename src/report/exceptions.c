@@ -34,11 +34,6 @@ static const struct column group_columns[] = {
     { "thread", NULL, COLUMN_ID, false },
 };
 
-static struct cell id_cell(int64_t id)
-{
-    return id == -1 ? (struct cell){ 0 } : cell_integer(id);
-}
-
 static struct cell method_cell(struct report_run *run, struct arena *arena, const char *name)
 {
     struct cell cell = cell_text(name);
@@ -50,7 +45,7 @@ static bool add_throw(struct report_run *run, const struct exception *exception)
 {
     struct arena names = { 0 };
     struct cell cells[] = {
-        id_cell(exception->pid),
+        cell_id(exception->pid),
         cell_integer(exception->tid),
         cell_number(exception->time_ms),
         cell_integer(exception->sequence),
@@ -92,8 +87,8 @@ static void add_groups(struct report_run *run, const struct exception_list *list
                                                       : cell_integer((int64_t)groups[i].unhandled),
             cell_number(groups[i].first_ms),
             cell_number(groups[i].last_ms),
-            id_cell(common->pid),
-            id_cell(common->tid),
+            cell_id(common->pid),
+            cell_id(common->tid),
         };
         table_add(run->table, cells);
     }

@@ -90,11 +90,6 @@ struct parts {
     struct arena arena;
 };
 
-static struct cell id_cell(int64_t id)
-{
-    return id == NO_ID ? (struct cell){ 0 } : cell_integer(id);
-}
-
 static void describe_instance(struct parts *parts, struct cell *cells,
                               const struct region_instance *instance, bool is_open)
 {
@@ -106,7 +101,7 @@ static void describe_instance(struct parts *parts, struct cell *cells,
         return;
     }
     cells[NUMBER] = cell_integer(instance->number);
-    cells[PARENT] = id_cell(instance->parent_number ? (int64_t)instance->parent_number : NO_ID);
+    cells[PARENT] = cell_id(instance->parent_number ? (int64_t)instance->parent_number : NO_ID);
     cells[NESTING] = cell_integer(instance->nesting);
     cells[NAME].shown =
         arena_format(&parts->arena, "%*s#%" PRIu32 "%s%s%s", 2 * (int)MIN(instance->nesting, 20),
@@ -125,8 +120,8 @@ static void add_part(struct parts *parts, const struct region_part *part, size_t
     cells[NAME] = cell_text(first->name);
     cells[NAME].shown = *first->name ? NULL : "(no name)";
     if (parts->by != SPLIT_BY_NAME) {
-        cells[PROCESS] = id_cell(first->pid);
-        cells[THREAD] = id_cell(first->tid);
+        cells[PROCESS] = cell_id(first->pid);
+        cells[THREAD] = cell_id(first->tid);
     }
     if (parts->by == SPLIT_BY_THREAD)
         cells[NAME] = cell_text(arena_format(&parts->arena, "Thread %" PRId64, first->tid));

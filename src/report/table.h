@@ -43,6 +43,7 @@ struct cell {
 struct cell cell_text(const char *text); /* null for NULL */
 struct cell cell_number(double number); /* null for NAN */
 struct cell cell_integer(int64_t integer);
+struct cell cell_id(int64_t id); /* null for NO_ID */
 
 struct table_layout {
     const struct column *columns;

@@ -20,6 +20,11 @@ struct cell cell_integer(int64_t integer)
     return (struct cell){ .kind = CELL_INTEGER, .integer = integer, .number = (double)integer };
 }
 
+struct cell cell_id(int64_t id)
+{
+    return id == NO_ID ? (struct cell){ 0 } : cell_integer(id);
+}
+
 void cell_add_plain(struct buffer *out, const struct cell *cell)
 {
     if (cell->kind == CELL_TEXT)
