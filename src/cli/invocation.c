@@ -135,8 +135,8 @@ bool invocation_parse(struct invocation *invocation, struct texts arguments, str
 
     return take_files(invocation, &words, error) && apply_patterns(invocation, words, error) &&
            config_load(&invocation->config, query->config, error) &&
-           (!query->profile || profile_apply(&invocation->arena, query, invocation->command,
-                                             &invocation->warnings, error)) &&
+           profile_apply(&invocation->arena, query, invocation->command, &invocation->warnings,
+                         error) &&
            (invocation->action != ACTION_VIEW || leave_viewer_if_needed(invocation, error));
 }
 

@@ -106,7 +106,8 @@ const char *report_short_method(struct arena *arena, const char *method)
     return name;
 }
 
-void report_gather_warnings(struct report_run *run)
+/* Puts the traces' warnings, as they stand now, in front of the run's. */
+static void gather_warnings(struct report_run *run)
 {
     struct warnings all = { 0 };
     if (run->request->baseline)
@@ -135,7 +136,7 @@ bool report_write(const struct report *report, const struct report_request *requ
                     ? report->follow(&run, follow_path, error) || error->kind == ERROR_CANCELLED
                     : report->run(&run, error);
 
-    report_gather_warnings(&run);
+    gather_warnings(&run);
     warnings_free(&outcome->warnings);
     outcome->warnings = run.warnings;
     outcome->shows_warnings = run.shows_warnings;

@@ -69,8 +69,6 @@ void report_outcome_free(struct report_outcome *outcome);
 /* For a report that is no table: where to write, once it is ready to. */
 FILE *report_out(const struct report_request *request);
 
-/* Puts the traces' warnings, as they stand now, in front of the run's. */
-void report_gather_warnings(struct report_run *run);
 /* The line above a table of stacks: "cpu: 1,204 of 3,000 ms". */
 const char *result_heading(struct arena *arena, const struct result *result);
 /* For such a table: that heading, the result's unit and totals, and DEFAULT_ROW_LIMIT. */
