@@ -120,19 +120,19 @@ library_files = \
 	src/analysis/sources/table.h \
 	src/analysis/sources/tasks.c \
 	src/analysis/sources/tasks.h \
+	src/analysis/sources/thread_states.c \
+	src/analysis/sources/thread_states.h \
 	src/analysis/sources/thread_time.c \
-	src/analysis/sources/timeline.c \
-	src/analysis/sources/timeline.h \
-	src/analysis/sources/waits.c \
-	src/analysis/sources/waits.h \
+	src/analysis/sources/wait_causes.c \
+	src/analysis/sources/wait_causes.h \
 	src/analysis/tags.c \
 	src/analysis/tags.h \
 	src/analysis/walks.c \
 	src/analysis/walks.h \
-	src/analysis/wpa/census.c \
-	src/analysis/wpa/census.h \
 	src/analysis/wpa/endpoint_index.c \
 	src/analysis/wpa/endpoint_index.h \
+	src/analysis/wpa/inventory.c \
+	src/analysis/wpa/inventory.h \
 	src/analysis/wpa/kernel_keywords.c \
 	src/analysis/wpa/kernel_keywords.h \
 	src/analysis/wpa/payload_conditions.c \

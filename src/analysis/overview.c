@@ -110,8 +110,8 @@ static double share_of(double part, double whole)
     return whole > 0 ? part / whole : 0;
 }
 
-struct flaws overview_flaws_named(const struct document *document, const struct source *source,
-                                  const bool *has_symbol)
+struct flaws overview_flaws(const struct document *document, const struct source *source,
+                            const bool *has_symbol)
 {
     const struct trace *trace = &document->trace;
     bool is_nettrace = document->events && !document->events->is_etl;

@@ -33,7 +33,7 @@ struct flaws {
  * `source` may be NULL. `has_symbol` says, by the trace's frame id, which native frames a symbol
  * file has named; NULL stands for none.
  */
-struct flaws overview_flaws_named(const struct document *document, const struct source *source,
-                                  const bool *has_symbol);
+struct flaws overview_flaws(const struct document *document, const struct source *source,
+                            const bool *has_symbol);
 
 #endif

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-struct pass {
+struct evaluation {
     struct region_search search;
     double shutdown_ms, rundown_ms;
     struct regions *regions;
@@ -26,21 +26,21 @@ static bool is_closing_rundown(const struct event_type *type)
 
 static bool take_event(void *context, const struct event *event)
 {
-    struct pass *pass = context;
-    if (event->time_ms >= pass->shutdown_ms && isnan(pass->rundown_ms) &&
+    struct evaluation *run = context;
+    if (event->time_ms >= run->shutdown_ms && isnan(run->rundown_ms) &&
         is_closing_rundown(event->type))
-        pass->rundown_ms = event->time_ms;
-    region_search_take_event(&pass->search, event);
+        run->rundown_ms = event->time_ms;
+    region_search_take_event(&run->search, event);
     return true;
 }
 
-static struct region_instance instance_of(struct pass *pass, uint32_t definition, struct pair pair,
-                                          size_t index)
+static struct region_instance instance_of(struct evaluation *run, uint32_t definition,
+                                          struct pair pair, size_t index)
 {
-    const char *name = region_search_name(&pass->search, definition, pair);
-    uint32_t id = intern_add(&pass->names, bytes_of_text(name));
-    if (id == pass->name_copies.count)
-        ARRAY_PUSH(pass->name_copies, arena_text(&pass->regions->arena, name));
+    const char *name = region_search_name(&run->search, definition, pair);
+    uint32_t id = intern_add(&run->names, bytes_of_text(name));
+    if (id == run->name_copies.count)
+        ARRAY_PUSH(run->name_copies, arena_text(&run->regions->arena, name));
 
     const struct mark *stop = pair.stop ? pair.stop : pair.start;
     return (struct region_instance){
@@ -48,30 +48,30 @@ static struct region_instance instance_of(struct pass *pass, uint32_t definition
         .pid = pair.start->pid,
         .tid = pair.start->tid,
         .stop_tid = stop->tid,
-        .name = pass->name_copies.items[id],
+        .name = run->name_copies.items[id],
         .number = (uint32_t)index + 1,
     };
 }
 
-static void add_instances(struct pass *pass, uint32_t index)
+static void add_instances(struct evaluation *run, uint32_t index)
 {
-    struct arena *arena = &pass->regions->arena;
-    struct region *region = &pass->regions->items[index];
-    const struct finding *finding = &pass->search.findings[index];
+    struct arena *arena = &run->regions->arena;
+    struct region *region = &run->regions->items[index];
+    const struct region_finding *finding = &run->search.findings[index];
 
     struct region_instance *list = arena_allocate(arena, finding->pairs.count, sizeof *list);
     for (size_t i = 0; i < finding->pairs.count; i++)
-        list[i] = instance_of(pass, index, finding->pairs.items[i], i);
-    region_search_link(&pass->search, index, list);
+        list[i] = instance_of(run, index, finding->pairs.items[i], i);
+    region_search_link(&run->search, index, list);
     region->instances = list;
     region->instance_count = finding->pairs.count;
 
     list = arena_allocate(arena, finding->unmatched.list.count, sizeof *list);
     for (size_t i = 0; i < finding->unmatched.list.count; i++)
-        list[i] = instance_of(pass, index, (struct pair){ finding->unmatched.list.items[i], 0 }, i);
+        list[i] = instance_of(run, index, (struct pair){ finding->unmatched.list.items[i], 0 }, i);
     region->unmatched = list;
     region->unmatched_count = finding->unmatched.list.count;
-    region->why = region_search_explain(&pass->search, index, arena);
+    region->why = region_search_explain(&run->search, index, arena);
 }
 
 static const char *metadata_of(struct arena *arena, const struct xml_node *region)
@@ -110,15 +110,15 @@ static void describe_region(struct regions *regions, uint32_t index,
     }
 }
 
-static bool conclude(struct pass *pass, struct progress *progress, struct error *error)
+static bool conclude(struct evaluation *run, struct progress *progress, struct error *error)
 {
-    const struct definitions *definitions = pass->search.definitions;
-    struct regions *regions = pass->regions;
+    const struct definitions *definitions = run->search.definitions;
+    struct regions *regions = run->regions;
     uint32_t count = (uint32_t)definitions->list.count;
 
     progress_begin(progress, "pairing regions", 2 * (uint64_t)count);
     for (uint32_t i = 0; i < count; i++) {
-        region_search_settle(&pass->search, definitions->order.items[i]);
+        region_search_settle(&run->search, definitions->order.items[i]);
         if (!progress_update(progress, i, error))
             return false;
     }
@@ -127,29 +127,29 @@ static bool conclude(struct pass *pass, struct progress *progress, struct error 
     for (uint32_t i = 0; i < count; i++) {
         describe_region(regions, i, &definitions->list.items[i]);
         if (!regions->items[i].is_container)
-            add_instances(pass, i);
+            add_instances(run, i);
         if (!progress_update(progress, (uint64_t)count + i, error))
             return false;
     }
 
-    regions->duration_ms = pass->search.document->trace.duration_ms;
+    regions->duration_ms = run->search.document->trace.duration_ms;
     regions->range = (struct span){ 0, regions->duration_ms };
-    regions_add_up(regions, pass->shutdown_ms, pass->rundown_ms);
+    regions_add_up(regions, run->shutdown_ms, run->rundown_ms);
     return regex_pool_ok(&definitions->regexes, error);
 }
 
 static bool search_document(struct document *document, const struct definitions *definitions,
                             struct regions *regions, struct progress *progress, struct error *error)
 {
-    struct pass pass = { .shutdown_ms = overview_milestones(document).shutdown_ms,
-                         .rundown_ms = NAN,
-                         .regions = regions };
-    region_search_begin(&pass.search, document, definitions);
-    bool ok = document_scan(document, (struct event_sink){ take_event, &pass }, progress, error) &&
-              conclude(&pass, progress, error);
-    region_search_free(&pass.search);
-    intern_free(&pass.names);
-    ARRAY_FREE(pass.name_copies);
+    struct evaluation run = { .shutdown_ms = overview_milestones(document).shutdown_ms,
+                              .rundown_ms = NAN,
+                              .regions = regions };
+    region_search_begin(&run.search, document, definitions);
+    bool ok = document_scan(document, (struct event_sink){ take_event, &run }, progress, error) &&
+              conclude(&run, progress, error);
+    region_search_free(&run.search);
+    intern_free(&run.names);
+    ARRAY_FREE(run.name_copies);
     return ok;
 }
 

@@ -79,7 +79,7 @@ bool facts_add_trust(struct digest *digest, struct document *document, const str
     bool *has_symbol = find_symbols(document, query, source, progress, error);
     if (!has_symbol)
         return false;
-    struct flaws flaws = overview_flaws_named(document, source, has_symbol);
+    struct flaws flaws = overview_flaws(document, source, has_symbol);
     free(has_symbol);
     const char *brief = NULL;
     digest_section(digest, "Trust");

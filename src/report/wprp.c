@@ -1,6 +1,6 @@
 #include "report/wprp.h"
 
-#include "analysis/wpa/census.h"
+#include "analysis/wpa/inventory.h"
 #include "analysis/wpa/kernel_keywords.h"
 #include "analysis/wpa/recording_profile.h"
 #include "events/providers.h"
@@ -43,7 +43,7 @@ static const struct clr_keyword {
 struct check {
     struct arena *arena;
     const struct event_stream *stream; /* NULL when the file has no events */
-    struct census census;
+    struct inventory inventory;
     ARRAY(struct wprp_finding) findings;
 };
 
@@ -51,7 +51,7 @@ struct tally {
     uint64_t events, with_stack;
 };
 
-static void count_in(struct tally *tally, const struct census_entry *entry)
+static void count_in(struct tally *tally, const struct inventory_entry *entry)
 {
     tally->events += entry->events;
     tally->with_stack += entry->with_stack;
@@ -60,8 +60,8 @@ static void count_in(struct tally *tally, const struct census_entry *entry)
 static struct tally tally_kernel(const struct check *check, const struct kernel_request *request)
 {
     struct tally tally = { 0 };
-    for (size_t i = 0; i < check->census.entries.count; i++) {
-        const struct census_entry *entry = &check->census.entries.items[i];
+    for (size_t i = 0; i < check->inventory.entries.count; i++) {
+        const struct inventory_entry *entry = &check->inventory.entries.items[i];
         if (entry->type && entry->type->provider == PROVIDER_KERNEL &&
             kernel_request_covers(request, entry->type->id))
             count_in(&tally, entry);
@@ -75,13 +75,13 @@ static struct tally tally_provider(const struct check *check,
 {
     enum { MANIFEST_EVENT = 65534 };
     struct tally tally = { 0 };
-    for (size_t i = 0; i < check->census.entries.count; i++) {
-        const struct event_type *type = check->census.entries.items[i].type;
+    for (size_t i = 0; i < check->inventory.entries.count; i++) {
+        const struct event_type *type = check->inventory.entries.items[i].type;
         if (!type || (keyword && (!(type->keywords & keyword) || type->id == MANIFEST_EVENT)))
             continue;
         if (guid_equal(&type->provider_guid, &provider->guid) ||
             strcasecmp(type->provider_name, provider->name) == 0)
-            count_in(&tally, &check->census.entries.items[i]);
+            count_in(&tally, &check->inventory.entries.items[i]);
     }
     return tally;
 }
@@ -136,7 +136,7 @@ static void check_kernel(struct check *check, bool is_stack, const char *name)
     const char *cost = request->cost;
     if (!cost)
         cost = is_stack ? "those events have no callers" : no_events_cost;
-    if (check->census.kernel_flags & request->flags)
+    if (check->inventory.kernel_flags & request->flags)
         cost = "nothing: it was on, and had nothing to record";
     add_finding(check, kind, name, is_stack ? tally.with_stack : tally.events, "not seen", cost);
 }
@@ -198,7 +198,7 @@ bool wprp_check(struct document *document, const char *path, struct arena *arena
     struct recording_profile profile;
     struct check check = { .arena = arena, .stream = document->events };
     bool ok = recording_profile_read(arena, path, &profile, warnings, error) &&
-              census_take(document, &check.census, progress, error);
+              inventory_take(document, &check.inventory, progress, error);
     if (ok) {
         for (size_t i = 0; i < profile.kernel_keywords.count; i++)
             check_kernel(&check, false, profile.kernel_keywords.items[i]);
@@ -212,7 +212,7 @@ bool wprp_check(struct document *document, const char *path, struct arena *arena
             items[i] = check.findings.items[i];
         *findings = (struct wprp_findings){ profile.id, items, check.findings.count };
     }
-    ARRAY_FREE(check.census.entries);
+    ARRAY_FREE(check.inventory.entries);
     ARRAY_FREE(check.findings);
     return ok;
 }

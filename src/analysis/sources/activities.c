@@ -2,7 +2,7 @@
 #include "analysis/sources/activity_path.h"
 #include "analysis/sources/table.h"
 #include "analysis/sources/tasks.h"
-#include "analysis/sources/timeline.h"
+#include "analysis/sources/thread_states.h"
 
 #include "base/cursor.h"
 #include "base/text.h"
@@ -11,10 +11,10 @@
 enum { OPCODE_START = 1, OPCODE_STOP = 2, TASK_WAIT_END = 11 };
 
 /* `id` is the pair of the activity's id and its parent's. */
-enum { NOTE_START = NOTE_TIMELINE_END + 1, NOTE_STOP, NOTE_FRAMELESS_OBSERVATION };
+enum { NOTE_START = NOTE_TRACE_END + 1, NOTE_STOP, NOTE_FRAMELESS_OBSERVATION };
 
 struct activities {
-    struct timeline timeline; /* first, since its functions take the job's state for it */
+    struct thread_states states; /* first, since its functions take the job's state for it */
     struct tasks tasks;
     struct intern ids; /* a pid and a GUID each */
     ARRAY(uint32_t) live; /* by id: 1 + the scope, or 0 */
@@ -25,16 +25,16 @@ static uint32_t stack_of(struct job *job, const struct note *note)
 {
     struct activities *activities = job->state;
 
-    return tasks_stack(&activities->tasks, note, note->kind != NOTE_TIMELINE_END);
+    return tasks_stack(&activities->tasks, note, note->kind != NOTE_TRACE_END);
 }
 
 static bool begin(struct job *job, struct error *error)
 {
     struct activities *activities = job->state;
 
-    activities->timeline.stack_of = stack_of;
+    activities->states.stack_of = stack_of;
     activities->tasks = (struct tasks){ job, lineages_new(job), .scopes.job = job };
-    return timeline_begin(job, error);
+    return thread_states_begin(job, error);
 }
 
 static uint32_t id_of(struct activities *activities, const struct event *event,
@@ -93,7 +93,7 @@ static void take_event_source_event(struct job *job, const struct sighting *sigh
 
     if (is_path && event->type->opcode == OPCODE_START)
         note_activity(job, sighting, NOTE_START);
-    timeline_take(job, sighting);
+    thread_states_take(job, sighting);
     if (is_path && event->type->opcode == OPCODE_STOP)
         note_activity(job, sighting, NOTE_STOP);
 }
@@ -103,9 +103,9 @@ static void take(struct job *job, const struct sighting *sighting)
     struct activities *activities = job->state;
     enum event_kind kind = sighting->kind;
 
-    if (KIND_BIT(kind) & (TIMELINE_KINDS & ~KIND_BIT(KIND_EVENT_SOURCE)) ||
+    if (KIND_BIT(kind) & (THREAD_TIME_KINDS & ~KIND_BIT(KIND_EVENT_SOURCE)) ||
         kind == KIND_PROCESS_INFO)
-        timeline_take(job, sighting);
+        thread_states_take(job, sighting);
     else if (sighting->thread == NONE)
         return;
     else if (kind == KIND_EVENT_SOURCE)
@@ -132,7 +132,7 @@ static void prepare(struct job *job, struct notes *notes)
             note->walk = waking[note->thread] - 1;
     }
     free(waking);
-    timeline_prepare(job, notes);
+    thread_states_prepare(job, notes);
 }
 
 static uint32_t *live_with_id(struct activities *activities, uint32_t id)
@@ -208,12 +208,12 @@ static void replay(struct job *job, const struct note *given)
     default:
         break;
     }
-    timeline_replay(job, &note);
+    thread_states_replay(job, &note);
 }
 
 static bool has_data(const struct census *census)
 {
-    return timeline_has_data(census) &&
+    return thread_states_has_data(census) &&
            (census_has(census, KIND_TASK) || census_has(census, KIND_EVENT_SOURCE));
 }
 
@@ -221,7 +221,7 @@ static bool finish(struct job *job, struct error *error)
 {
     struct activities *activities = job->state;
     struct warnings *warnings = &job->source->warnings;
-    bool ok = timeline_finish(job, error);
+    bool ok = thread_states_finish(job, error);
 
     if (job->source->samples.count > 0 && activities->tasks.scopes.list.count == 0)
         warn(warnings, WARNING_NOTE,
@@ -239,7 +239,7 @@ static void free_activities(struct job *job)
 {
     struct activities *activities = job->state;
 
-    timeline_free(job);
+    thread_states_free(job);
     tasks_free(&activities->tasks);
     intern_free(&activities->ids);
     ARRAY_FREE(activities->live);
@@ -250,13 +250,13 @@ const struct analysis activities_analysis = {
     .name = "activities",
     .description = "thread time by request or other activity, across tasks and awaits",
     .unit = "ms",
-    .kinds = TIMELINE_KINDS | KIND_BIT(KIND_TASK) | KIND_BIT(KIND_CATCH) |
+    .kinds = THREAD_TIME_KINDS | KIND_BIT(KIND_TASK) | KIND_BIT(KIND_CATCH) |
              KIND_BIT(KIND_CATCH_END) | KIND_BIT(KIND_PROCESS_INFO),
     .reads_fields = true,
     .state_size = sizeof(struct activities),
     .has_data = has_data,
-    .etl_lack = TIMELINE_ETL_LACK,
-    .nettrace_lack = TIMELINE_NETTRACE_LACK,
+    .etl_lack = THREAD_TIME_ETL_LACK,
+    .nettrace_lack = THREAD_TIME_NETTRACE_LACK,
     .begin = begin,
     .take = take,
     .prepare = prepare,

@@ -1,6 +1,6 @@
 /* The sources "thread-time" and "ready-thread": every thread's wall-clock time, busy or waiting. */
 #include "analysis/sources/table.h"
-#include "analysis/sources/timeline.h"
+#include "analysis/sources/thread_states.h"
 
 #define READY_LACK \
     "the recording has no ReadyThread events with stacks. Only Windows records them: use " \
@@ -10,18 +10,18 @@ const struct analysis thread_time_analysis = {
     .name = "thread-time",
     .description = "each thread's wall-clock time, running or waiting",
     .unit = "ms",
-    .kinds = TIMELINE_KINDS,
+    .kinds = THREAD_TIME_KINDS,
     .reads_fields = true,
-    .state_size = sizeof(struct timeline),
-    .has_data = timeline_has_data,
-    .etl_lack = TIMELINE_ETL_LACK,
-    .nettrace_lack = TIMELINE_NETTRACE_LACK,
-    .begin = timeline_begin,
-    .take = timeline_take,
-    .prepare = timeline_prepare,
-    .replay = timeline_replay,
-    .finish = timeline_finish,
-    .free = timeline_free,
+    .state_size = sizeof(struct thread_states),
+    .has_data = thread_states_has_data,
+    .etl_lack = THREAD_TIME_ETL_LACK,
+    .nettrace_lack = THREAD_TIME_NETTRACE_LACK,
+    .begin = thread_states_begin,
+    .take = thread_states_take,
+    .prepare = thread_states_prepare,
+    .replay = thread_states_replay,
+    .finish = thread_states_finish,
+    .free = thread_states_free,
 };
 
 static bool has_wakers(const struct census *census)
@@ -31,7 +31,7 @@ static bool has_wakers(const struct census *census)
 
 static bool finish_with_wakers(struct job *job, struct error *error)
 {
-    bool ok = timeline_finish(job, error);
+    bool ok = thread_states_finish(job, error);
 
     if (job->source->samples.count > 0 && !has_wakers(&job->recording->census))
         warn(&job->source->warnings, WARNING_PLAIN,
@@ -44,16 +44,16 @@ const struct analysis ready_thread_analysis = {
     .name = "ready-thread",
     .description = "thread time, with who ended each wait and the wait for a CPU",
     .unit = "ms",
-    .kinds = TIMELINE_KINDS | KIND_BIT(KIND_READY),
+    .kinds = THREAD_TIME_KINDS | KIND_BIT(KIND_READY),
     .reads_fields = true,
-    .state_size = sizeof(struct timeline),
+    .state_size = sizeof(struct thread_states),
     .has_data = has_wakers,
     .etl_lack = READY_LACK,
     .nettrace_lack = READY_LACK,
-    .begin = timeline_begin,
-    .take = timeline_take,
-    .prepare = timeline_prepare,
-    .replay = timeline_replay,
+    .begin = thread_states_begin,
+    .take = thread_states_take,
+    .prepare = thread_states_prepare,
+    .replay = thread_states_replay,
     .finish = finish_with_wakers,
-    .free = timeline_free,
+    .free = thread_states_free,
 };

@@ -64,11 +64,11 @@ bool provider_keywords_parse(const char *text, uint64_t *keywords)
     return *text && !text[strspn(text, "0123456789abcdefABCDEF")] && errno == 0;
 }
 
-static bool add_kernel_list(struct reader *reader, const struct lineage *lineage, const char *name,
-                            struct texts *texts)
+static bool add_kernel_list(struct reader *reader, const struct ancestry *ancestry,
+                            const char *name, struct texts *texts)
 {
     struct wprp_values values = { 0 };
-    bool ok = lineage_values(&reader->elements, lineage, name, &values);
+    bool ok = ancestry_values(&reader->elements, ancestry, name, &values);
     for (size_t i = 0; ok && i < values.items.count; i++)
         if (!texts_contain(*texts, wprp_value(values.items.items[i])))
             *texts = texts_with(reader->arena, *texts, wprp_value(values.items.items[i]));
@@ -76,10 +76,11 @@ static bool add_kernel_list(struct reader *reader, const struct lineage *lineage
     return ok;
 }
 
-static bool read_keywords(struct reader *reader, const struct lineage *lineage, uint64_t *keywords)
+static bool read_keywords(struct reader *reader, const struct ancestry *ancestry,
+                          uint64_t *keywords)
 {
     struct wprp_values values = { 0 };
-    bool ok = lineage_values(&reader->elements, lineage, "Keywords", &values);
+    bool ok = ancestry_values(&reader->elements, ancestry, "Keywords", &values);
     for (size_t i = 0; ok && i < values.items.count; i++) {
         const struct xml_node *item = values.items.items[i];
         uint64_t mask;
@@ -137,21 +138,23 @@ static void merge_provider(struct reader *reader, struct wanted_provider added)
     ARRAY_PUSH(reader->providers, added);
 }
 
-static bool add_event_provider(struct reader *reader, const struct lineage *lineage)
+static bool add_event_provider(struct reader *reader, const struct ancestry *ancestry)
 {
     struct error *error = reader->error;
     struct wanted_provider provider = { 0 };
     const char *name;
     int64_t level = 0;
-    if (!xml_node_text(lineage_holder(lineage, "Name"), "Name", &name, error) ||
-        !xml_node_integer(lineage_holder(lineage, "Level"), "Level", 0, UINT8_MAX, &level, error) ||
-        !xml_node_flag(lineage_holder(lineage, "Stack"), "Stack", &provider.wants_stacks, error) ||
-        !xml_node_flag(lineage_holder(lineage, "CaptureStateOnly"), "CaptureStateOnly",
+    if (!xml_node_text(ancestry_holder(ancestry, "Name"), "Name", &name, error) ||
+        !xml_node_integer(ancestry_holder(ancestry, "Level"), "Level", 0, UINT8_MAX, &level,
+                          error) ||
+        !xml_node_flag(ancestry_holder(ancestry, "Stack"), "Stack", &provider.wants_stacks,
+                       error) ||
+        !xml_node_flag(ancestry_holder(ancestry, "CaptureStateOnly"), "CaptureStateOnly",
                        &provider.only_captures_state, error) ||
-        !read_keywords(reader, lineage, &provider.keywords))
+        !read_keywords(reader, ancestry, &provider.keywords))
         return false;
     provider.level = (uint8_t)(level ? MIN(level, LEVEL_VERBOSE) : LEVEL_VERBOSE);
-    identify(reader, &provider, name, xml_node_attribute(lineage->nodes[0], "Id"));
+    identify(reader, &provider, name, xml_node_attribute(ancestry->nodes[0], "Id"));
     merge_provider(reader, provider);
     return true;
 }
@@ -229,24 +232,24 @@ static bool edit_collectors(struct reader *reader, const struct xml_node *list)
 static bool add_provider(struct reader *reader, const struct xml_node *node,
                          struct recording_profile *profile)
 {
-    struct lineage lineage;
-    if (!lineage_trace(&reader->elements, node, &lineage))
+    struct ancestry ancestry;
+    if (!ancestry_trace(&reader->elements, node, &ancestry))
         return false;
     if (xml_node_is(node, "EventProvider"))
-        return add_event_provider(reader, &lineage);
-    return add_kernel_list(reader, &lineage, "Keywords", &profile->kernel_keywords) &&
-           add_kernel_list(reader, &lineage, "Stacks", &profile->kernel_stacks);
+        return add_event_provider(reader, &ancestry);
+    return add_kernel_list(reader, &ancestry, "Keywords", &profile->kernel_keywords) &&
+           add_kernel_list(reader, &ancestry, "Stacks", &profile->kernel_stacks);
 }
 
 static bool read_profile(struct reader *reader, const struct xml_node *node,
                          struct recording_profile *profile)
 {
-    struct lineage lineage;
+    struct ancestry ancestry;
     if (!xml_node_text(node, "Id", &profile->id, reader->error) ||
-        !lineage_trace(&reader->elements, node, &lineage))
+        !ancestry_trace(&reader->elements, node, &ancestry))
         return false;
-    for (size_t i = lineage.count; i-- > 0;) {
-        FOR_EACH_CHILD (list, lineage.nodes[i]) {
+    for (size_t i = ancestry.count; i-- > 0;) {
+        FOR_EACH_CHILD (list, ancestry.nodes[i]) {
             if (xml_node_is(list, "Collectors") && !edit_collectors(reader, list))
                 return false;
         }

@@ -23,7 +23,7 @@ static void collect_candidates(struct region_search *search, uint32_t child, uin
                                struct candidates *candidates)
 {
     const struct match *match = &search->definitions->list.items[child].parenting;
-    const struct finding *finding = &search->findings[parent];
+    const struct region_finding *finding = &search->findings[parent];
     for (uint32_t i = 0; i < finding->pairs.count; i++) {
         struct pair pair = finding->pairs.items[i];
         if (!region_search_make_key(search, child, match, 1, pair.start))
@@ -62,7 +62,7 @@ static void link_to_parents(struct region_search *search, uint32_t child, uint32
                             struct region_instance *instances)
 {
     const struct match *match = &search->definitions->list.items[child].parenting;
-    const struct finding *finding = &search->findings[child];
+    const struct region_finding *finding = &search->findings[child];
     struct candidates candidates = { 0 };
 
     collect_candidates(search, child, parent, &candidates);
@@ -94,7 +94,7 @@ static void nest_in_self(struct region_search *search, uint32_t definition,
                          struct region_instance *instances)
 {
     const struct match *match = &search->definitions->list.items[definition].self_nesting;
-    const struct finding *finding = &search->findings[definition];
+    const struct region_finding *finding = &search->findings[definition];
     uint32_t *below = allocate(finding->pairs.count, sizeof *below);
     struct intern keys = { 0 };
     struct map heads = { 0 };

@@ -24,7 +24,7 @@ void region_search_begin(struct region_search *search, const struct document *do
 void region_search_free(struct region_search *search)
 {
     for (size_t i = 0; i < search->definitions->list.count; i++) {
-        struct finding *finding = &search->findings[i];
+        struct region_finding *finding = &search->findings[i];
         ARRAY_FREE(finding->waiting);
         ARRAY_FREE(finding->pairs);
         ARRAY_FREE(finding->unmatched.list);
@@ -136,7 +136,7 @@ static bool repeats(const struct open_start *open, const struct mark *mark)
 static void open_instance(struct region_search *search, const struct endpoint *endpoint,
                           struct mark *mark)
 {
-    struct finding *finding = &search->findings[endpoint->definition];
+    struct region_finding *finding = &search->findings[endpoint->definition];
     uint32_t key = intern_add(&search->keys, buffer_bytes(&search->key));
     if (key == search->newest_open.count) {
         ARRAY_PUSH(search->newest_open, NONE);
@@ -193,29 +193,29 @@ static bool close_instance(struct region_search *search, uint32_t definition, st
     return true;
 }
 
-void region_search_pair(struct region_search *search, struct sighting sighting)
+void region_search_pair(struct region_search *search, struct hit hit)
 {
-    const struct endpoint *endpoint = &search->definitions->endpoints.items[sighting.endpoint];
+    const struct endpoint *endpoint = &search->definitions->endpoints.items[hit.endpoint];
     const struct definition *definition = &search->definitions->list.items[endpoint->definition];
-    struct finding *finding = &search->findings[endpoint->definition];
+    struct region_finding *finding = &search->findings[endpoint->definition];
     bool is_stop = endpoint->role == ROLE_STOP;
     bool has_key = region_search_make_key(search, endpoint->definition, &definition->pairing,
-                                          is_stop, sighting.mark);
+                                          is_stop, hit.mark);
 
     if (is_stop) {
-        if (has_key && !close_instance(search, endpoint->definition, sighting.mark) &&
+        if (has_key && !close_instance(search, endpoint->definition, hit.mark) &&
             definition->is_deferred)
-            ARRAY_PUSH(finding->idle_stops.list, sighting.mark);
+            ARRAY_PUSH(finding->idle_stops.list, hit.mark);
     } else if (has_key) {
-        open_instance(search, endpoint, sighting.mark);
+        open_instance(search, endpoint, hit.mark);
     } else if (!endpoint->is_discarded) {
-        ARRAY_PUSH(finding->unmatched.list, keep(search, sighting.mark));
+        ARRAY_PUSH(finding->unmatched.list, keep(search, hit.mark));
     }
 }
 
 void region_search_abandon_open(struct region_search *search, uint32_t definition)
 {
-    struct finding *finding = &search->findings[definition];
+    struct region_finding *finding = &search->findings[definition];
     for (size_t i = 0; i < finding->keys.count; i++) {
         uint32_t entry = search->newest_open.items[finding->keys.items[i]];
         for (; entry != NONE; entry = search->open.items[entry].below)
@@ -245,8 +245,8 @@ void region_search_take_event(struct region_search *search, const struct event *
             continue;
         if (search->definitions->list.items[endpoint->definition].is_deferred)
             ARRAY_PUSH(search->findings[endpoint->definition].waiting,
-                       (struct sighting){ keep(search, &mark), ids[i] });
+                       (struct hit){ keep(search, &mark), ids[i] });
         else
-            region_search_pair(search, (struct sighting){ &mark, ids[i] });
+            region_search_pair(search, (struct hit){ &mark, ids[i] });
     }
 }

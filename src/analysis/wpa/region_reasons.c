@@ -11,7 +11,7 @@ enum { CLR_SUSPEND_BEGIN = 9, SUSPEND_FOR_OTHER = 0 };
 struct explanation {
     const struct region_search *search;
     const struct definition *definition;
-    const struct finding *finding;
+    const struct region_finding *finding;
     struct buffer text;
 };
 

@@ -25,7 +25,7 @@ struct mark {
     struct mark *kept; /* its lasting copy, or itself if it is that; NULL while there is none */
 };
 
-struct sighting {
+struct hit {
     struct mark *mark;
     uint32_t endpoint;
 };
@@ -39,8 +39,8 @@ struct marks {
 };
 
 /* The progress of one definition. Once settled, a container has one pair that spans its content. */
-struct finding {
-    ARRAY(struct sighting) waiting; /* of a deferred definition */
+struct region_finding {
+    ARRAY(struct hit) waiting; /* of a deferred definition */
     ARRAY(struct pair) pairs; /* once settled: by start, and the longer first */
     struct marks unmatched;
     struct marks idle_stops; /* of a deferred definition: stops that found nothing open */
@@ -62,7 +62,7 @@ struct region_search {
     const struct document *document;
     const struct definitions *definitions;
     struct endpoint_index *index;
-    struct finding *findings; /* by definition */
+    struct region_finding *findings; /* by definition */
 
     struct intern keys;
     ARRAY(uint32_t) newest_open; /* by key; NONE when nothing is open */
@@ -87,8 +87,8 @@ bool region_search_make_key(struct region_search *search, uint32_t definition,
                             const struct match *match, int side, const struct mark *mark);
 
 void region_search_take_event(struct region_search *search, const struct event *event);
-/* Opens or closes an instance. Sightings must come in time order. */
-void region_search_pair(struct region_search *search, struct sighting sighting);
+/* Opens or closes an instance. Hits must come in time order. */
+void region_search_pair(struct region_search *search, struct hit hit);
 /* Moves the starts that are still open to the definition's `unmatched`. */
 void region_search_abandon_open(struct region_search *search, uint32_t definition);
 

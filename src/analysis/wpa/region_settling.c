@@ -16,9 +16,9 @@ static int compare_mark_pointers(const void *a, const void *b)
     return compare_marks(*(struct mark *const *)a, *(struct mark *const *)b);
 }
 
-static int compare_sightings(const void *left, const void *right)
+static int compare_hits(const void *left, const void *right)
 {
-    const struct sighting *a = left, *b = right;
+    const struct hit *a = left, *b = right;
     int order = compare_marks(a->mark, b->mark);
     return order ? order : COMPARE(a->endpoint, b->endpoint);
 }
@@ -36,15 +36,15 @@ static int compare_pairs(const void *left, const void *right)
 static void borrow(struct region_search *search, uint32_t id)
 {
     const struct endpoint *endpoint = &search->definitions->endpoints.items[id];
-    struct finding *finding = &search->findings[endpoint->definition];
-    const struct finding *lender = &search->findings[endpoint->region.definition];
+    struct region_finding *finding = &search->findings[endpoint->definition];
+    const struct region_finding *lender = &search->findings[endpoint->region.definition];
     for (size_t i = 0; i < lender->pairs.count; i++) {
         struct pair pair = lender->pairs.items[i];
         struct mark *mark = endpoint->borrowed == ROLE_START ? pair.start : pair.stop;
         struct event event = mark_as_event(mark);
         if (payload_conditions_hold(endpoint->conditions, &event, &search->scratch,
                                     &finding->missing_field))
-            ARRAY_PUSH(finding->waiting, (struct sighting){ mark, id });
+            ARRAY_PUSH(finding->waiting, (struct hit){ mark, id });
     }
 }
 
@@ -91,15 +91,15 @@ static bool read_duration(struct region_search *search, const struct endpoint *e
 static void collect_carriers(struct region_search *search, struct carriers *carriers)
 {
     const struct match *match = &search->definitions->list.items[carriers->definition].pairing;
-    const struct finding *finding = &search->findings[carriers->definition];
+    const struct region_finding *finding = &search->findings[carriers->definition];
     for (size_t i = 0; i < finding->waiting.count; i++) {
-        struct sighting sighting = finding->waiting.items[i];
-        const struct endpoint *endpoint = &search->definitions->endpoints.items[sighting.endpoint];
-        struct carrier carrier = { .mark = sighting.mark };
+        struct hit hit = finding->waiting.items[i];
+        const struct endpoint *endpoint = &search->definitions->endpoints.items[hit.endpoint];
+        struct carrier carrier = { .mark = hit.mark };
         if (endpoint->kind == ENDPOINT_DURATION && endpoint->role == carriers->role &&
-            read_duration(search, endpoint, sighting.mark, &carrier.duration_ms) &&
+            read_duration(search, endpoint, hit.mark, &carrier.duration_ms) &&
             region_search_make_key(search, carriers->definition, match, carriers->role == ROLE_STOP,
-                                   sighting.mark)) {
+                                   hit.mark)) {
             carrier.key = intern_add(&carriers->keys, buffer_bytes(&search->key));
             ARRAY_PUSH(carriers->list, carrier);
         }
@@ -168,12 +168,12 @@ static void pair_waiting(struct region_search *search, uint32_t index)
 {
     const struct definition *definition = &search->definitions->list.items[index];
     const struct endpoint *endpoints = search->definitions->endpoints.items;
-    struct finding *finding = &search->findings[index];
+    struct region_finding *finding = &search->findings[index];
 
     for (uint32_t id = definition->first_endpoint; id < definition->end_endpoint; id++)
         if (endpoints[id].role != ROLE_FILTER && endpoints[id].region.definition != NONE)
             borrow(search, id);
-    ARRAY_SORT(finding->waiting, compare_sightings);
+    ARRAY_SORT(finding->waiting, compare_hits);
     for (size_t i = 0; i < finding->waiting.count; i++)
         if (endpoints[finding->waiting.items[i].endpoint].kind != ENDPOINT_DURATION)
             region_search_pair(search, finding->waiting.items[i]);
@@ -192,7 +192,7 @@ static struct trigger trigger_of(const struct region_search *search, uint32_t id
         struct evidence evidence = endpoint_index_evidence(search->index, id);
         return (struct trigger){ evidence.hits > 0, evidence.first_ms, evidence.last_ms };
     }
-    const struct finding *other = &search->findings[region];
+    const struct region_finding *other = &search->findings[region];
     if (other->pairs.count == 0)
         return (struct trigger){ 0 };
     return (struct trigger){ true, other->pairs.items[0].start->time_ms,
@@ -212,7 +212,7 @@ static bool passes(const struct endpoint *filter, struct trigger trigger, const 
 static void apply_filter(struct region_search *search, uint32_t id)
 {
     const struct endpoint *filter = &search->definitions->endpoints.items[id];
-    struct finding *finding = &search->findings[filter->definition];
+    struct region_finding *finding = &search->findings[filter->definition];
     struct trigger trigger = trigger_of(search, id);
 
     size_t kept = 0;
@@ -234,7 +234,7 @@ static void span_children(struct region_search *search, uint32_t container)
     const struct definition *list = search->definitions->list.items;
     struct pair whole = { 0 };
     for (uint32_t child = container + 1; child < list[container].end; child = list[child].end) {
-        const struct finding *finding = &search->findings[child];
+        const struct region_finding *finding = &search->findings[child];
         for (size_t i = 0; i < finding->pairs.count; i++) {
             struct pair pair = finding->pairs.items[i];
             if (!whole.start || pair.start->time_ms < whole.start->time_ms)
@@ -250,7 +250,7 @@ static void span_children(struct region_search *search, uint32_t container)
 void region_search_settle(struct region_search *search, uint32_t index)
 {
     const struct definition *definition = &search->definitions->list.items[index];
-    struct finding *finding = &search->findings[index];
+    struct region_finding *finding = &search->findings[index];
     if (definition_is_container(definition)) {
         span_children(search, index);
         return;

@@ -29,25 +29,25 @@ const struct xml_node *wprp_element_named(struct wprp_elements *elements,
     return NULL;
 }
 
-bool lineage_trace(struct wprp_elements *elements, const struct xml_node *node,
-                   struct lineage *lineage)
+bool ancestry_trace(struct wprp_elements *elements, const struct xml_node *node,
+                    struct ancestry *ancestry)
 {
-    for (lineage->count = 0; node; lineage->count++) {
-        if (lineage->count == INHERITANCE_LIMIT)
+    for (ancestry->count = 0; node; ancestry->count++) {
+        if (ancestry->count == INHERITANCE_LIMIT)
             return xml_node_fail(node, elements->error, "has a Base that leads back to itself");
-        lineage->nodes[lineage->count] = node;
+        ancestry->nodes[ancestry->count] = node;
         const char *base = xml_node_attribute(node, "Base");
         node = base && *base ? wprp_element_named(elements, node, node->name, base) : NULL;
     }
     return true;
 }
 
-const struct xml_node *lineage_holder(const struct lineage *lineage, const char *attribute)
+const struct xml_node *ancestry_holder(const struct ancestry *ancestry, const char *attribute)
 {
-    for (size_t i = 0; i < lineage->count; i++)
-        if (xml_node_attribute(lineage->nodes[i], attribute))
-            return lineage->nodes[i];
-    return lineage->nodes[0];
+    for (size_t i = 0; i < ancestry->count; i++)
+        if (xml_node_attribute(ancestry->nodes[i], attribute))
+            return ancestry->nodes[i];
+    return ancestry->nodes[0];
 }
 
 bool wprp_operation(struct wprp_elements *elements, const struct xml_node *list, int *operation)
@@ -84,11 +84,11 @@ static bool edit_values(struct wprp_elements *elements, const struct xml_node *l
     return true;
 }
 
-bool lineage_values(struct wprp_elements *elements, const struct lineage *lineage, const char *name,
-                    struct wprp_values *values)
+bool ancestry_values(struct wprp_elements *elements, const struct ancestry *ancestry,
+                     const char *name, struct wprp_values *values)
 {
-    for (size_t i = lineage->count; i-- > 0;) {
-        FOR_EACH_CHILD (list, lineage->nodes[i]) {
+    for (size_t i = ancestry->count; i-- > 0;) {
+        FOR_EACH_CHILD (list, ancestry->nodes[i]) {
             if (xml_node_is(list, name) && !edit_values(elements, list, values))
                 return false;
         }

@@ -29,23 +29,23 @@ bool wprp_operation(struct wprp_elements *elements, const struct xml_node *list,
 enum { INHERITANCE_LIMIT = 64 };
 
 /* An element and those that it inherits from, nearest first. */
-struct lineage {
+struct ancestry {
     const struct xml_node *nodes[INHERITANCE_LIMIT];
     size_t count;
 };
 
-bool lineage_trace(struct wprp_elements *elements, const struct xml_node *node,
-                   struct lineage *lineage);
+bool ancestry_trace(struct wprp_elements *elements, const struct xml_node *node,
+                    struct ancestry *ancestry);
 /* The nearest element that has the attribute, or else the first. */
-const struct xml_node *lineage_holder(const struct lineage *lineage, const char *attribute);
+const struct xml_node *ancestry_holder(const struct ancestry *ancestry, const char *attribute);
 
 struct wprp_values {
     ARRAY(const struct xml_node *) items;
 };
 
 /* What the lists of that name come to, applied from the farthest base on. */
-bool lineage_values(struct wprp_elements *elements, const struct lineage *lineage, const char *name,
-                    struct wprp_values *values);
+bool ancestry_values(struct wprp_elements *elements, const struct ancestry *ancestry,
+                     const char *name, struct wprp_values *values);
 const char *wprp_value(const struct xml_node *item);
 
 #endif

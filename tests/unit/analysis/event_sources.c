@@ -126,7 +126,7 @@ START_TEST(a_missing_rundown_is_explained_where_names_are_missing)
     nettrace_sample(trace, true, STACK(IN_LOAD, IN_MAIN));
 
     struct document *document = document_of_nettrace(trace);
-    struct flaws flaws = overview_flaws_named(document, source_for(document, "--source cpu"), NULL);
+    struct flaws flaws = overview_flaws(document, source_for(document, "--source cpu"), NULL);
     ck_assert_str_eq(stacks_for(document, "--source cpu"), "Process(100);1;Shop.Main;?!? 1\n");
     assert_contains(warnings_for(document, "--source cpu"), "no rundown");
     assert_contains(flaws.items[FLAW_UNNAMED_FRAMES].cause, "no rundown");

@@ -266,7 +266,7 @@ START_TEST(the_overview_weighs_broken_stacks_and_unnamed_frames)
     etl_thread(etl, ETL_RUNDOWN_END, 10, 11);
 
     struct document *document = document_of_etl(etl);
-    struct flaws flaws = overview_flaws_named(document, source_for(document, ""), NULL);
+    struct flaws flaws = overview_flaws(document, source_for(document, ""), NULL);
     struct milestones milestones = overview_milestones(document);
     ck_assert_double_eq(flaws.items[FLAW_BROKEN_STACKS].share, 1.0 / 4);
     ck_assert_double_eq(flaws.items[FLAW_UNNAMED_FRAMES].share, 3.0 / 8);

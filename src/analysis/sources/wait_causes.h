@@ -1,6 +1,6 @@
 /* Why a thread was off the CPU: for a disk, the network or another thread, or for a CPU itself. */
-#ifndef STACKDIVE_ANALYSIS_SOURCES_WAITS_H
-#define STACKDIVE_ANALYSIS_SOURCES_WAITS_H
+#ifndef STACKDIVE_ANALYSIS_SOURCES_WAIT_CAUSES_H
+#define STACKDIVE_ANALYSIS_SOURCES_WAIT_CAUSES_H
 
 #include "analysis/job.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/sources/waits.h"
+#include "analysis/sources/wait_causes.h"
 
 #include "base/cursor.h"
 #include "events/fields.h"

@@ -3,12 +3,12 @@
  * observation of a thread holds until the next one; context switches, where a recording has them,
  * cut observations short and give the time off the CPU.
  */
-#ifndef STACKDIVE_ANALYSIS_SOURCES_TIMELINE_H
-#define STACKDIVE_ANALYSIS_SOURCES_TIMELINE_H
+#ifndef STACKDIVE_ANALYSIS_SOURCES_THREAD_STATES_H
+#define STACKDIVE_ANALYSIS_SOURCES_THREAD_STATES_H
 
-#include "analysis/sources/waits.h"
+#include "analysis/sources/wait_causes.h"
 
-#define TIMELINE_KINDS \
+#define THREAD_TIME_KINDS \
     (WAIT_KINDS | KIND_BIT(KIND_SAMPLE) | KIND_BIT(KIND_THREAD_SAMPLE) | KIND_BIT(KIND_SWITCH) | \
      KIND_BIT(KIND_THREAD_START) | KIND_BIT(KIND_THREAD_END) | KIND_BIT(KIND_ALLOCATION) | \
      KIND_BIT(KIND_SAMPLED_ALLOCATION) | KIND_BIT(KIND_EVENT_SOURCE) | \
@@ -20,11 +20,11 @@ enum {
     NOTE_UNMANAGED_OBSERVATION,
     NOTE_LAST_OBSERVATION,
     NOTE_SWITCH_OUT,
-    NOTE_TIMELINE_END,
+    NOTE_TRACE_END,
 };
 
 /* A job's state, or the start of it. */
-struct timeline {
+struct thread_states {
     struct job *job;
     /* The stack to charge a note to; NULL for the note's own. */
     uint32_t (*stack_of)(struct job *job, const struct note *note);
@@ -40,18 +40,18 @@ struct timeline {
 };
 
 /* The parts of an analysis. */
-bool timeline_has_data(const struct census *census);
-bool timeline_begin(struct job *job, struct error *error);
-void timeline_take(struct job *job, const struct sighting *sighting);
-void timeline_prepare(struct job *job, struct notes *notes);
-void timeline_replay(struct job *job, const struct note *note);
-bool timeline_finish(struct job *job, struct error *error);
-void timeline_free(struct job *job);
+bool thread_states_has_data(const struct census *census);
+bool thread_states_begin(struct job *job, struct error *error);
+void thread_states_take(struct job *job, const struct sighting *sighting);
+void thread_states_prepare(struct job *job, struct notes *notes);
+void thread_states_replay(struct job *job, const struct note *note);
+bool thread_states_finish(struct job *job, struct error *error);
+void thread_states_free(struct job *job);
 
-#define TIMELINE_ETL_LACK \
+#define THREAD_TIME_ETL_LACK \
     "the recording has no context switches. Record with `PerfView /threadTime collect` or " \
     "`wpr -start CPU`"
-#define TIMELINE_NETTRACE_LACK \
+#define THREAD_TIME_NETTRACE_LACK \
     "the recording has no thread samples. Record the provider " \
     "Microsoft-DotNETCore-SampleProfiler, as `stackdive record` does"
 
