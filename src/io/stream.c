@@ -139,7 +139,7 @@ bool stream_line(struct stream *stream, struct bytes *line)
         buffer_add(&stream->long_line, line->data, line->size);
     }
     *line = buffer_bytes(&stream->long_line);
-    return line->size > 0;
+    return line->size > 0 && !stream_damage(stream);
 }
 
 const char *stream_damage(const struct stream *stream)

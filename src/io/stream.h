@@ -34,7 +34,8 @@ enum { STREAM_CHUNK = 256 * 1024, LINE_LIMIT = 64 * 1024 * 1024 };
 
 /*
  * The next line, without its LF, CRLF or lone CR, valid until the next call; false at the end.
- * A line over LINE_LIMIT ends the stream as damaged.
+ * A line over LINE_LIMIT ends the stream as damaged. The line in which a damaged stream breaks
+ * off is withheld, since its last digits may be missing.
  */
 bool stream_line(struct stream *stream, struct bytes *line);
 

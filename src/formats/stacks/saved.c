@@ -52,16 +52,10 @@ uint64_t saved_read_lines(const struct read_request *request, line_reader *read,
                           struct skipped *skipped, struct error *stopped)
 {
     struct stream *text = input_text(request->input, request->member);
-    uint64_t number = 0, line_start = 0, unreported = 0;
+    uint64_t number = 0, unreported = 0;
     progress_begin(request->progress, "reading", stream_total(text));
     for (struct bytes line; stream_line(text, &line);) {
-        number++;
-        /* Where the data breaks off, the last digits of a line may be missing. */
-        if (stream_damage(text) && stream_offset(text) == line_start + line.size)
-            break;
-        read(context, line, number, skipped);
-        /* The LF of a CRLF is handed out with the next line. */
-        line_start = stream_offset(text) + bytes_are(stream_peek(text, 1), "\n");
+        read(context, line, ++number, skipped);
         unreported += line.size + 1;
         if (unreported < STREAM_CHUNK)
             continue;
@@ -70,7 +64,7 @@ uint64_t saved_read_lines(const struct read_request *request, line_reader *read,
             break;
     }
     if (stopped->kind == ERROR_NONE && stream_damage(text))
-        error_set(stopped, ERROR_INPUT, "line %" PRIu64 ": %s", number, stream_damage(text));
+        error_set(stopped, ERROR_INPUT, "line %" PRIu64 ": %s", number + 1, stream_damage(text));
     stream_close(text);
     return number;
 }

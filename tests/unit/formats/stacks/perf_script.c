@@ -108,6 +108,18 @@ START_TEST(the_frames_of_a_damaged_header_join_no_other_event)
 }
 END_TEST
 
+START_TEST(a_broken_gzip_loses_only_its_last_event)
+{
+    /* One stored block, which promises more than follows. */
+    static const char file[] = "\x1F\x8B\x08\0\0\0\0\0\0\x03\x01\xFF\0\0\xFF"
+                               "app 1 1.0: cycles:\n\t10 f (/a)\n\n"
+                               "app 1 2.0: cycles:\n\t10 f (/a)\n\n"
+                               "app 1 3.0: cycles:\n\t10 f (/a)\n\t20 ma";
+    assert_damaged(read_saved(bytes_of(file, sizeof file - 1), (struct reading_options){ 0 }),
+                   "Process app (1);Thread (1);a!f 2\n", "line 9: ");
+}
+END_TEST
+
 Suite *perf_script_suite(void)
 {
     TCase *tests;
@@ -119,5 +131,6 @@ Suite *perf_script_suite(void)
     tcase_add_test(tests, lost_and_unnamed_samples_are_told);
     tcase_add_loop_test(tests, an_event_that_was_cut_is_left_out, 0, (int)COUNT_OF(cut_ends));
     tcase_add_test(tests, the_frames_of_a_damaged_header_join_no_other_event);
+    tcase_add_test(tests, a_broken_gzip_loses_only_its_last_event);
     return suite;
 }
