@@ -98,6 +98,7 @@ static void on_close(void *state, const xmlChar *name, const xmlChar *prefix, co
     if (parse->input_ended)
         return;
     parse->depth--;
+    parse->silent_bytes = 0;
     if (!parse->stopped && parse->handler->close &&
         !parse->handler->close(parse->context, (const char *)name, parse->depth, parse->error))
         stop(parse, XML_DAMAGED);
@@ -147,6 +148,8 @@ static void feed(struct parse *parse, struct bytes chunk)
         out_of_memory();
     if (chunk.size == 0) {
         error_set(parse->error, ERROR_INPUT, "the XML is truncated");
+    } else if (failure && failure->code == XML_ERR_DOCUMENT_EMPTY) {
+        error_set(parse->error, ERROR_INPUT, "this is not XML");
     } else if (!parse->parser->wellFormed) {
         const char *cause = failure && failure->message ? failure->message : "unreadable";
         error_set(parse->error, ERROR_INPUT, "malformed XML: %.*s", (int)strcspn(cause, "\n"),
@@ -177,10 +180,10 @@ static void skip_blank_start(struct parse *parse, struct stream *text)
 /* A checksum comes last, so damage in the packing shows only once all is read. */
 static void check_packing(struct parse *parse, struct stream *text, struct progress *progress)
 {
-    struct error cancelled;
-    while (parse->result == XML_WHOLE && stream_next(text).size &&
-           progress_update(progress, stream_consumed(text), &cancelled))
-        continue;
+    while (parse->result == XML_WHOLE && stream_next(text).size) {
+        if (!progress_update(progress, stream_consumed(text), parse->error))
+            parse->result = XML_REFUSED;
+    }
     if (stream_damage(text) && parse->result != XML_REFUSED) {
         error_set(parse->error, ERROR_INPUT, "%s: %s",
                   parse->result == XML_WHOLE ? "after the XML" : parse->error->message,

@@ -49,11 +49,42 @@ START_TEST(escaped_text_holds_no_markup)
 }
 END_TEST
 
+static enum xml_result parse_text(const char *text, struct error *error)
+{
+    struct stream *stream = stream_of_bytes(bytes_of_text(text));
+    enum xml_result result = xml_parse(stream, &(struct xml_handler){ 0 }, NULL, NULL, error);
+    stream_close(stream);
+    return result;
+}
+
+START_TEST(text_that_is_not_xml_is_called_that)
+{
+    struct error error = { 0 };
+    ck_assert_int_eq(parse_text("int main(void);\n", &error), XML_DAMAGED);
+    ck_assert_str_eq(error.message, "line 1: this is not XML");
+}
+END_TEST
+
+START_TEST(a_long_run_of_end_tags_is_not_one_long_tag)
+{
+    enum { DEPTH = 20000 };
+    const char *name = test_format("n%01000d", 0);
+    struct buffer text = { 0 };
+    struct error error = { 0 };
+    buffer_repeat(&text, test_format("<%s>", name), DEPTH);
+    buffer_repeat(&text, test_format("</%s>", name), DEPTH);
+    ck_assert_msg(parse_text(text.data, &error) == XML_WHOLE, "%s", error.message);
+    buffer_free(&text);
+}
+END_TEST
+
 Suite *xml_suite(void)
 {
     TCase *tests;
     Suite *suite = suite_of("xml", &tests);
     tcase_add_loop_test(tests, everything_before_trouble_is_delivered, 0, COUNT_OF(documents));
     tcase_add_test(tests, escaped_text_holds_no_markup);
+    tcase_add_test(tests, text_that_is_not_xml_is_called_that);
+    tcase_add_test(tests, a_long_run_of_end_tags_is_not_one_long_tag);
     return suite;
 }
