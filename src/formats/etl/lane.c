@@ -108,8 +108,11 @@ static void find_next_batch(struct lane_reader *reader)
             continue;
         struct cursor c = record_payload(reader);
         switch_batch_read(batch, cursor_take(&c, cursor_left(&c)), log->header.os_build);
-        if (batch->switches.count && is_plausible_time(log, batch->switches.items[0].ticks))
+        if (!batch->switches.count)
+            continue;
+        if (is_plausible_time(log, batch->switches.items[0].ticks))
             return;
+        warn_of_damage(reader, "a batch of context switches");
     }
     batch->switches.count = 0;
 }

@@ -361,6 +361,22 @@ START_TEST(random_damage_never_changes_the_count_between_passes)
 }
 END_TEST
 
+START_TEST(a_batch_of_switches_at_an_impossible_time_is_damage)
+{
+    struct etl_builder *etl = etl_begin((struct etl_options){ 0 });
+    etl_at(etl, 9);
+    switch_batch(etl, 1e13, PAYLOAD(U16(0), U16(4)));
+    struct buffer file = etl_finish(etl);
+    struct opened_events opened;
+    open_event_bytes(&opened, buffer_bytes(&file));
+    assert_lacks(log_of_pass(&opened, LOG_NAME), "CSwitch");
+    ck_assert(is_damaged(&opened));
+    assert_contains(warnings_of(&opened), "skipped a batch of context switches");
+    close_events(&opened);
+    buffer_free(&file);
+}
+END_TEST
+
 Suite *etl_suite(void)
 {
     TCase *tests;
@@ -383,5 +399,6 @@ Suite *etl_suite(void)
     tcase_add_test(tests, the_sessions_beside_a_file_are_merged_with_it);
     tcase_add_test(tests, the_files_of_an_archive_are_merged);
     tcase_add_loop_test(tests, random_damage_never_changes_the_count_between_passes, 0, 2);
+    tcase_add_test(tests, a_batch_of_switches_at_an_impossible_time_is_damage);
     return suite;
 }
