@@ -8,6 +8,13 @@ uint32_t links_index(struct links *links, uint64_t id)
     return index;
 }
 
+uint32_t links_add(struct links *links, uint32_t caller, uint32_t frame)
+{
+    ARRAY_PUSH(links->list,
+               (struct link){ .is_defined = frame != NONE, .caller = caller, .frame = frame });
+    return (uint32_t)links->list.count - 1;
+}
+
 bool links_resolve(struct links *links, uint32_t index, struct stacks *stacks, uint32_t *stack)
 {
     struct link *list = links->list.items;

@@ -19,12 +19,14 @@ struct link {
 
 struct links {
     struct map by_id;
-    ARRAY(struct link) list; /* a file whose ids are dense may fill it directly */
+    ARRAY(struct link) list;
     ARRAY(uint32_t) path; /* scratch */
 };
 
 /* The index in `list` for a file's id. A new link is not defined, and has no caller or frame. */
 uint32_t links_index(struct links *links, uint64_t id);
+/* For a reader that needs no ids: appends a link, which is not defined if `frame` is NONE. */
+uint32_t links_add(struct links *links, uint32_t caller, uint32_t frame);
 /* False when the link or a caller is not defined, or they form a loop. Each is visited once. */
 bool links_resolve(struct links *links, uint32_t index, struct stacks *stacks, uint32_t *stack);
 void links_free(struct links *links);

@@ -14,10 +14,11 @@ struct reader {
     struct trace *trace;
     struct pprof profile;
     struct skipped skipped;
-    struct frame_names names;
+
     struct links links; /* the profile's stacks, with a link for each frame */
     ARRAY(uint32_t) link_of_stack;
-    bool has_unnamed_code;
+    /* Frames, so that a name is looked at once however long it is and however often it is used. */
+    struct map named, unnamed; /* by the string of the function's name, or of the mapping's file */
 };
 
 static int probe(const struct member *member)
@@ -25,40 +26,40 @@ static int probe(const struct member *member)
     return pprof_recognise(member->head) ? 50 : 0;
 }
 
-static const char *string_by_id(const struct pprof *profile, const struct map *map, uint64_t id)
+static uint32_t add_unnamed_frame(struct trace *trace, const char *path, uint64_t address)
 {
-    uint32_t index = map_get(map, id);
-    return index == NONE ? NULL : pprof_string(profile, index);
+    const char *module = path && *path_base_name(path) ? path_base_name(path) : "?";
+    struct buffer name = { 0 };
+    buffer_format(&name, "%s!?", module);
+    struct frame frame = { FRAME_NATIVE, name.data, module, path, .id = (int64_t)address };
+    uint32_t id = frames_add(&trace->frames, &frame);
+    buffer_free(&name);
+    return id;
 }
 
 static uint32_t unnamed_frame(struct reader *reader, const struct pprof_location *location)
 {
-    const struct pprof *profile = &reader->profile;
-    const char *path = string_by_id(profile, &profile->mapping_files, location->mapping_id);
-    const char *module = path && *path_base_name(path) ? path_base_name(path) : "?";
-    struct buffer name = { 0 };
-    buffer_format(&name, "%s!?", module);
-    struct frame frame = { FRAME_NATIVE, name.data, module, path,
-                           .id = (int64_t)location->address };
-    uint32_t id = frames_add(&reader->trace->frames, &frame);
-    buffer_free(&name);
-    reader->has_unnamed_code = true;
-    return id;
+    uint32_t file = map_get(&reader->profile.mapping_files, location->mapping_id);
+    uint32_t frame = map_get(&reader->unnamed, file);
+    if (frame != NONE)
+        return frames_add_address(&reader->trace->frames, frame, location->address, false);
+    frame =
+        add_unnamed_frame(reader->trace, pprof_string(&reader->profile, file), location->address);
+    map_put(&reader->unnamed, file, frame);
+    return frame;
 }
 
 /* NONE when the profile lacks the function or its name. */
 static uint32_t function_frame(struct reader *reader, uint64_t function_id)
 {
-    const struct pprof *profile = &reader->profile;
-    const char *name = string_by_id(profile, &profile->function_names, function_id);
-    return name ? frame_names_get(&reader->names, reader->trace, bytes_of_text(name)) : NONE;
-}
-
-static uint32_t add_link(struct reader *reader, uint32_t caller, uint32_t frame)
-{
-    ARRAY_PUSH(reader->links.list,
-               (struct link){ .is_defined = frame != NONE, .caller = caller, .frame = frame });
-    return (uint32_t)reader->links.list.count - 1;
+    uint32_t string = map_get(&reader->profile.function_names, function_id);
+    const char *name = pprof_string(&reader->profile, string);
+    uint32_t frame = map_get(&reader->named, string);
+    if (name && frame == NONE) {
+        frame = frames_add_name(&reader->trace->frames, bytes_of_text(name), false);
+        map_put(&reader->named, string, frame);
+    }
+    return frame;
 }
 
 /* A few bytes can inline much at every level of a deep stack, so the growth is bounded. */
@@ -71,11 +72,12 @@ static bool link_stacks(struct reader *reader, struct error *error)
         const struct pprof_location *location = &profile->locations.items[stack.frame];
         uint32_t link = stack.caller == NONE ? NONE : reader->link_of_stack.items[stack.caller];
         if (location->line_count == 0)
-            link = add_link(reader, link,
-                            location->is_defined ? unnamed_frame(reader, location) : NONE);
+            link = links_add(&reader->links, link,
+                             location->is_defined ? unnamed_frame(reader, location) : NONE);
         for (size_t i = location->line_count; i-- > 0;)
-            link = add_link(reader, link,
-                            function_frame(reader, profile->lines.items[location->first_line + i]));
+            link =
+                links_add(&reader->links, link,
+                          function_frame(reader, profile->lines.items[location->first_line + i]));
         ARRAY_PUSH(reader->link_of_stack, link);
         if (reader->links.list.count > limit)
             return FAIL(error, ERROR_INPUT,
@@ -90,10 +92,12 @@ static bool link_stacks(struct reader *reader, struct error *error)
 /* The unit may end in a divisor: see pprof.h. */
 static struct unit unit_of_type(struct trace *trace, const char *type, const char *unit_name)
 {
-    uint64_t divisor = 1;
+    uint64_t divisor;
     const char *slash = strrchr(unit_name, '/');
     if (slash && slash[1] == '1' && parse_unsigned(slash + 1, &divisor))
         unit_name = trace_text(trace, bytes_of(unit_name, (size_t)(slash - unit_name)));
+    else
+        divisor = 1;
     struct unit unit = unit_named(unit_name);
     unit.divisor *= (double)divisor;
     if (strcmp(type, "samples") == 0 && strcmp(unit.name, "count") == 0)
@@ -185,12 +189,13 @@ static bool read_pprof(const struct read_request *request, struct error *error)
 
     reader.trace->event_count = reader.profile.samples.count;
     reader.trace->duration_ms = (double)reader.profile.duration_ns / 1e6;
-    if (reader.has_unnamed_code)
+    if (reader.unnamed.count > 0)
         warn(&reader.trace->warnings, WARNING_NOTE,
              "%s: some addresses have no function name; 'pprof -proto PROGRAM FILE' adds names",
              request->label);
     pprof_free(&reader.profile);
-    frame_names_free(&reader.names);
+    map_free(&reader.named);
+    map_free(&reader.unnamed);
     links_free(&reader.links);
     ARRAY_FREE(reader.link_of_stack);
     return saved_finish(request, &reader.skipped, &stopped, error);

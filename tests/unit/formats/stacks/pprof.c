@@ -1,4 +1,5 @@
 #include "formats/stacks/pprof.h"
+#include "base/clock.h"
 #include "formats/stacks/protobuf.h"
 #include "tests/support/reading.h"
 
@@ -135,6 +136,36 @@ START_TEST(input_past_a_limit_is_refused)
 }
 END_TEST
 
+START_TEST(a_long_name_costs_its_length_once)
+{
+    enum { LONG_STRING = 9 };
+    struct buffer file = profile_without_samples(), text = { 0 };
+    buffer_repeat(&text, "x", 4 << 20);
+    protobuf_add_message(&file, PROFILE_STRING, &text);
+    ADD_NUMBERS(&file, PROFILE_FUNCTION, 3, LONG_STRING);
+    ADD_NUMBERS(&file, PROFILE_MAPPING, 1, 0, 0, 0, LONG_STRING);
+    buffer_repeat(&text, "23", 50000);
+    add_sample(&file, text.data, 1, 0);
+    add_sample(&file, "1", 1, 1000000);
+    buffer_free(&text);
+
+    double start = steady_clock_ms();
+    ck_assert_str_eq(read_and_free(&file).stacks, "main 1\n");
+    ck_assert_double_lt(steady_clock_ms() - start, 20000);
+}
+END_TEST
+
+START_TEST(a_divisor_beyond_64_bits_is_part_of_the_unit)
+{
+    struct buffer file = { 0 };
+    ADD_NUMBERS(&file, PROFILE_SAMPLE_TYPE, 1, 1);
+    ADD_NUMBERS(&file, PROFILE_SAMPLE, 0, 5);
+    protobuf_add_bytes(&file, PROFILE_STRING, bytes_of_text(""));
+    protobuf_add_bytes(&file, PROFILE_STRING, bytes_of_text("x/100000000000000000000"));
+    assert_whole(read_and_free(&file), " 5\n");
+}
+END_TEST
+
 Suite *pprof_suite(void)
 {
     TCase *tests;
@@ -144,5 +175,7 @@ Suite *pprof_suite(void)
     tcase_add_test(tests, bad_samples_are_left_out);
     tcase_add_loop_test(tests, damage_is_named_by_its_offset, 0, (int)COUNT_OF(bad_ends));
     tcase_add_test(tests, input_past_a_limit_is_refused);
+    tcase_add_test(tests, a_long_name_costs_its_length_once);
+    tcase_add_test(tests, a_divisor_beyond_64_bits_is_part_of_the_unit);
     return suite;
 }
