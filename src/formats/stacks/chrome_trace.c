@@ -185,6 +185,8 @@ static bool visit(void *context, const struct json_item *item, struct error *err
         finish_event(reader);
         for (size_t i = 0; i < FIELD_END; i++)
             buffer_truncate(&reader->fields[i], 0);
+    } else if (item->place == EVENT && starts_other_than(item, JSON_OBJECT)) {
+        skipped_add(&reader->skipped, "an event is not an object");
     }
     return true;
 }

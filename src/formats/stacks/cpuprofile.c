@@ -64,6 +64,7 @@ struct open_node {
 };
 
 struct reader {
+    const struct read_request *request;
     struct trace *trace;
     struct skipped skipped;
     struct links links;
@@ -157,9 +158,9 @@ static bool visit(void *context, const struct json_item *item, struct error *err
                    (struct open_node){ "", "", 0, 0, NONE, NONE, reader->children.count });
     } else if (reader->open.count > 0) {
         visit_open_node(reader, item);
-    } else if (item->place == SAMPLE) {
+    } else if (item->place == SAMPLE && starts_value(item)) {
         ARRAY_PUSH(reader->samples, link_of(reader, item));
-    } else if (item->place == DELTA || item->place == STAMP) {
+    } else if ((item->place == DELTA || item->place == STAMP) && starts_value(item)) {
         bool adds_up = item->place == DELTA && reader->times.count > 0;
         double time = number_or_nan(item) + (adds_up ? ARRAY_LAST(reader->times) : 0);
         ARRAY_PUSH(reader->times, time);
@@ -204,6 +205,11 @@ static void add_timed_samples(struct reader *reader, bool is_whole)
         end -= reader->start;
     if (is_whole && count < reader->samples.count)
         skipped_add(&reader->skipped, "sample %zu and those after it have no time", count + 1);
+    else if (is_whole && isnan(end))
+        warn(
+            &reader->trace->warnings, WARNING_PLAIN,
+            "%s: without a startTime and an endTime the last sample has no length, so it was left out",
+            reader->request->label);
     if (!is_whole || count < reader->samples.count)
         end = NAN;
 
@@ -237,7 +243,9 @@ static void add_counted_samples(struct reader *reader, bool is_whole)
 
 static bool read_cpuprofile(const struct read_request *request, struct error *error)
 {
-    struct reader reader = { .trace = request->trace, .start = NAN, .end = NAN };
+    struct reader reader = {
+        .request = request, .trace = request->trace, .start = NAN, .end = NAN
+    };
     struct error stopped = { 0 };
     saved_read_json(request, &handler, &reader, &stopped);
     if (reader.times.count > 0)

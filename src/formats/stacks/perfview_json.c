@@ -23,6 +23,7 @@ struct reader {
     struct skipped skipped;
     struct sample sample;
     ARRAY(uint32_t) leaf_first;
+    bool has_bad_stack;
 };
 
 static void finish_sample(struct reader *reader)
@@ -31,6 +32,11 @@ static void finish_sample(struct reader *reader)
     if (isnan(reader->sample.time_ms) || isnan(reader->sample.weight)) {
         skipped_add(&reader->skipped,
                     "the Time or Metric of sample %" PRIu64 " is not a number such as 1234.5",
+                    reader->trace->event_count);
+        return;
+    }
+    if (reader->has_bad_stack) {
+        skipped_add(&reader->skipped, "the Stack of sample %" PRIu64 " is not a list of names",
                     reader->trace->event_count);
         return;
     }
@@ -46,8 +52,11 @@ static bool visit(void *context, const struct json_item *item, struct error *err
     if (item->place == SAMPLE && item->kind == JSON_OBJECT) {
         reader->sample = (struct sample){ .weight = 1, .thread = NONE };
         reader->leaf_first.count = 0;
+        reader->has_bad_stack = false;
     } else if (item->place == SAMPLE && item->kind == JSON_OBJECT_END) {
         finish_sample(reader);
+    } else if (item->place == SAMPLE && starts_value(item)) {
+        skipped_add(&reader->skipped, "a sample is not an object");
     } else if (item->place == TIME) {
         reader->sample.time_ms = number_or_nan(item);
         reader->source->has_times = true;
@@ -55,6 +64,9 @@ static bool visit(void *context, const struct json_item *item, struct error *err
         reader->sample.weight = number_or_nan(item);
     } else if (item->place == FRAME && item->kind == JSON_STRING) {
         ARRAY_PUSH(reader->leaf_first, frame_names_get(&reader->names, reader->trace, item->text));
+    } else if (item->place == FRAME ||
+               (item->place == STACK && starts_other_than(item, JSON_ARRAY))) {
+        reader->has_bad_stack = true;
     }
     return true;
 }

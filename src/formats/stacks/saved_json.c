@@ -37,6 +37,16 @@ void saved_read_json(const struct read_request *request, const struct json_handl
     stream_close(text);
 }
 
+bool starts_value(const struct json_item *item)
+{
+    return item->kind != JSON_OBJECT_END && item->kind != JSON_ARRAY_END;
+}
+
+bool starts_other_than(const struct json_item *item, enum json_kind wanted)
+{
+    return starts_value(item) && item->kind != wanted;
+}
+
 double number_or_nan(const struct json_item *item)
 {
     double value;

@@ -14,6 +14,10 @@ uint64_t saved_json_places(const struct member *member, const struct json_handle
 void saved_read_json(const struct read_request *request, const struct json_handler *handler,
                      void *context, struct error *stopped);
 
+/* True once for each value: false for the end of an object or array. */
+bool starts_value(const struct json_item *item);
+/* Whether a value starts that is not of the kind that belongs at its place. */
+bool starts_other_than(const struct json_item *item, enum json_kind wanted);
 /* The item's number; NAN when it has none. */
 double number_or_nan(const struct json_item *item);
 /* Replaces the content of `text` with the item's. */

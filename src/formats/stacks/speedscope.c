@@ -71,7 +71,7 @@ struct reader {
     const struct read_request *request;
     struct trace *trace;
     struct skipped skipped;
-    ARRAY(uint32_t) frames; /* the trace's, by the file's number */
+    ARRAY(uint32_t) frames; /* the trace's, by the file's number; NONE for a malformed one */
     ARRAY(struct profile) profiles;
     struct stacks stacks; /* of the file's numbers */
     ARRAY(struct sample) samples; /* in each profile's own unit */
@@ -174,6 +174,8 @@ static void visit_profile(struct reader *reader, const struct json_item *item)
         start_profile(reader);
     else if (item->place == PROFILE && item->kind == JSON_OBJECT_END)
         finish_profile(reader, true);
+    else if (item->place == PROFILE && starts_value(item))
+        skipped_add(&reader->skipped, "a profile is not an object");
     else if (item->place == PROFILE_NAME)
         profile->name = trace_text(reader->trace, item->text);
     else if (item->place == UNIT)
@@ -195,9 +197,13 @@ static void visit_samples(struct reader *reader, const struct json_item *item)
     } else if (item->place == SAMPLE && item->kind == JSON_ARRAY_END) {
         ARRAY_PUSH(reader->samples, (struct sample){ 0, 1, reader->stack, NONE });
         reader->trace->event_count++;
+    } else if (item->place == SAMPLE && starts_value(item)) {
+        /* It keeps its place, so that the later samples keep their weights. */
+        uint32_t stack = stacks_push(&reader->stacks, NONE, BAD_FRAME);
+        ARRAY_PUSH(reader->samples, (struct sample){ 0, 1, stack, NONE });
     } else if (item->place == WEIGHTS) {
         reader->has_weights = true;
-    } else if (item->place == WEIGHT) {
+    } else if (item->place == WEIGHT && starts_value(item)) {
         ARRAY_PUSH(reader->weights, number_or_nan(item));
     }
 }
@@ -209,6 +215,8 @@ static bool visit_events(struct reader *reader, const struct json_item *item, st
         reader->profile.is_evented = true;
     } else if (item->place == EVENT && item->kind == JSON_OBJECT_END) {
         return apply_event(reader, error);
+    } else if (item->place == EVENT && starts_value(item)) {
+        skipped_add(&reader->skipped, "an event is not an object");
     } else if (item->place == EVENT_TYPE && item->text.size == 1) {
         reader->event.type = (char)item->text.data[0];
     } else if (item->place == EVENT_FRAME) {
@@ -236,6 +244,8 @@ static bool visit(void *context, const struct json_item *item, struct error *err
     } else if (item->place == FRAME && item->kind == JSON_OBJECT_END) {
         struct bytes name = buffer_bytes(&reader->frame_name);
         ARRAY_PUSH(reader->frames, frames_add_name(&reader->trace->frames, name, false));
+    } else if (item->place == FRAME && starts_value(item)) {
+        ARRAY_PUSH(reader->frames, NONE);
     }
     return true;
 }
@@ -286,10 +296,8 @@ static void fill_source(struct reader *reader, struct source *source, bool has_t
     struct links links = { 0 };
     for (uint32_t id = 0; id < stacks_count(&reader->stacks); id++) {
         struct stack stack = stacks_get(&reader->stacks, id);
-        struct link link = { .is_defined = stack.frame < reader->frames.count };
-        link.caller = stack.caller;
-        link.frame = link.is_defined ? reader->frames.items[stack.frame] : NONE;
-        ARRAY_PUSH(links.list, link);
+        links_add(&links, stack.caller,
+                  stack.frame < reader->frames.count ? reader->frames.items[stack.frame] : NONE);
     }
     double origin = find_origin(reader, source);
     for (size_t p = 0; p < reader->profiles.count; p++) {

@@ -71,6 +71,7 @@ static const struct {
     { X("a", 0, 1000) X("b", 0, -1), "a 1\n", "no duration" },
     { X("a", 0, 1000) "{'ph':'b','ts':0},", "a 1\n", "asynchronous" },
     { X("a", 0, 1000) X("b", null, 1), "a 1\n", "event 2 is not a number" },
+    { X("a", 0, 1000) "[" X("b", 2000, 1000) "{}],", "a 1\n", "an event is not an object" },
 };
 
 START_TEST(every_guess_is_told)

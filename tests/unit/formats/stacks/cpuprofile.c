@@ -59,6 +59,21 @@ START_TEST(nodes_nest_to_any_depth)
 }
 END_TEST
 
+START_TEST(a_last_sample_without_an_end_is_told)
+{
+    struct reading reading = read_quoted(NODES ",'samples':[7,9],'timeDeltas':[0,1000]}");
+    ck_assert_str_eq(reading.stacks, "main 1\n");
+    assert_contains(reading.warnings, "the last sample has no length");
+}
+END_TEST
+
+START_TEST(a_value_of_the_wrong_kind_shifts_no_other)
+{
+    assert_damaged(read_quoted(NODES TIMES ",'samples':[[],7,[]],'timeDeltas':[0,1000,2000]}"),
+                   "main 2\n", "missing");
+}
+END_TEST
+
 Suite *cpuprofile_suite(void)
 {
     TCase *tests;
@@ -68,5 +83,7 @@ Suite *cpuprofile_suite(void)
     tcase_add_test(tests, without_times_samples_are_counted);
     tcase_add_test(tests, damage_never_stretches_a_sample);
     tcase_add_test(tests, nodes_nest_to_any_depth);
+    tcase_add_test(tests, a_last_sample_without_an_end_is_told);
+    tcase_add_test(tests, a_value_of_the_wrong_kind_shifts_no_other);
     return suite;
 }

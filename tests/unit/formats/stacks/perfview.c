@@ -94,6 +94,16 @@ START_TEST(damaged_json_keeps_whole_samples)
 }
 END_TEST
 
+static const char *const misshapen_samples[] = { "5", "{'Stack':['b',7,'c']}", "{'Stack':'b'}" };
+
+START_TEST(a_json_value_of_the_wrong_kind_is_told)
+{
+    const char *file =
+        test_format("{'StackSource':{'Samples':[%s,{'Stack':['a']}]}}", misshapen_samples[_i]);
+    assert_damaged(read_quoted(file), "a 1\n", "it was skipped");
+}
+END_TEST
+
 Suite *perfview_suite(void)
 {
     TCase *tests;
@@ -106,5 +116,7 @@ Suite *perfview_suite(void)
     tcase_add_test(tests, cut_xml_keeps_whole_samples);
     tcase_add_test(tests, json_takes_numbers_or_strings);
     tcase_add_test(tests, damaged_json_keeps_whole_samples);
+    tcase_add_loop_test(tests, a_json_value_of_the_wrong_kind_is_told, 0,
+                        (int)COUNT_OF(misshapen_samples));
     return suite;
 }

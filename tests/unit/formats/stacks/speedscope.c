@@ -101,6 +101,18 @@ START_TEST(closing_a_deep_stack_from_its_root_is_stopped)
 }
 END_TEST
 
+START_TEST(a_value_of_the_wrong_kind_shifts_no_other)
+{
+    assert_damaged(read_quoted("{'shared':{'frames':[{'name':'a'},null,{'name':'c'},{'name':'d'}]},"
+                               "'profiles':[{'samples':[[1],[2]]}]}"),
+                   "c 1\n", "table of frames lacks");
+    assert_damaged(read_profiles("{'samples':[[0],null,[1],[2]],'weights':[1,2,[],4]}"),
+                   "a 1\nc 4\n", "1 more");
+    assert_damaged(read_profiles("7,{'samples':[[0]]}"), "a 1\n", "a profile is not an object");
+    assert_damaged(read_profiles("{'events':[7]},{'samples':[[0]]}"), "a 1\n", "an event is not");
+}
+END_TEST
+
 Suite *speedscope_suite(void)
 {
     TCase *tests;
@@ -112,5 +124,6 @@ Suite *speedscope_suite(void)
     tcase_add_test(tests, bad_samples_are_left_out);
     tcase_add_test(tests, a_cut_file_gives_only_samples_with_weight_and_unit);
     tcase_add_test(tests, closing_a_deep_stack_from_its_root_is_stopped);
+    tcase_add_test(tests, a_value_of_the_wrong_kind_shifts_no_other);
     return suite;
 }
