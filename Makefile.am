@@ -283,6 +283,8 @@ library_files = \
 	src/formats/stacks/spans.h \
 	src/formats/stacks/speedscope.c \
 	src/formats/stacks/speedscope_write.c \
+	src/formats/stacks/stoppable_sort.c \
+	src/formats/stacks/stoppable_sort.h \
 	src/formats/stacks/svg.c \
 	src/formats/stacks/writers.h \
 	src/io/encoding.c \
@@ -715,6 +717,7 @@ unit_files = \
 	tests/unit/formats/stacks/pprof.c \
 	tests/unit/formats/stacks/recognition.c \
 	tests/unit/formats/stacks/speedscope.c \
+	tests/unit/formats/stacks/stoppable_sort.c \
 	tests/unit/formats/stacks/writers.c \
 	tests/unit/formats/xpress.c \
 	tests/unit/io/input.c \

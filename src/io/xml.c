@@ -218,8 +218,9 @@ enum xml_result xml_parse(struct stream *text, const struct xml_handler *handler
     progress_begin(progress, "reading", stream_total(text));
     skip_blank_start(&parse, text);
     while (!parse.stopped) {
-        feed(&parse, stream_next(text));
-        if (!parse.stopped && !progress_update(progress, stream_consumed(text), error))
+        if (progress_update(progress, stream_consumed(text), error))
+            feed(&parse, stream_next(text));
+        else
             stop(&parse, XML_REFUSED);
     }
     check_packing(&parse, text, progress);

@@ -232,7 +232,7 @@ static void make_sources(struct reader *reader, const struct read_request *reque
 
 static bool read_trace_events(const struct read_request *request, struct error *error)
 {
-    struct reader reader = { .trace = request->trace };
+    struct reader reader = { .trace = request->trace, .spans.progress = request->progress };
     struct error stopped = { 0 };
     saved_read_json(request, &handler, &reader, &stopped);
     if (stopped.kind != ERROR_CANCELLED)

@@ -215,7 +215,7 @@ static void add_timed_samples(struct reader *reader, bool is_whole)
 
     source->has_times = source->is_time_metric = true;
     double now = fmax(origin, reader->times.items[0]);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !saved_is_cancelled(reader->request); i++) {
         double next = fmax(now, i + 1 < count ? reader->times.items[i + 1] : end);
         if (isnan(reader->times.items[i]))
             skipped_add(&reader->skipped, "the time of sample %zu is not a number", i + 1);
@@ -231,11 +231,11 @@ static void add_timed_samples(struct reader *reader, bool is_whole)
 static void add_counted_samples(struct reader *reader, bool is_whole)
 {
     struct source *source = trace_add_source(reader->trace, "stacks", "samples");
-    for (size_t i = 0; i < reader->samples.count; i++)
+    for (size_t i = 0; i < reader->samples.count && !saved_is_cancelled(reader->request); i++)
         add_sample(reader, source, reader->samples.items[i], 0, 1);
     /* Until the tree is whole, a node's parent may be yet to come. */
     for (uint32_t link = 0; link < reader->hits.count && reader->samples.count == 0; link++) {
-        if (is_whole && reader->hits.items[link] > 0)
+        if (is_whole && reader->hits.items[link] > 0 && !saved_is_cancelled(reader->request))
             add_sample(reader, source, link, 0, reader->hits.items[link]);
     }
     reader->trace->event_count = source->samples.count;

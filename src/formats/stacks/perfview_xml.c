@@ -179,14 +179,14 @@ static bool on_close(void *context, const char *name, size_t depth, struct error
     return true;
 }
 
-static void add_linked_samples(struct reader *reader)
+static void add_linked_samples(struct reader *reader, const struct read_request *request)
 {
     for (size_t i = 0; i < reader->link_frames.count; i++) {
         struct link *link = &reader->links.list.items[i];
         link->frame = map_get(&reader->frames, (uint64_t)reader->link_frames.items[i]);
         link->is_defined &= link->frame != NONE;
     }
-    for (size_t i = 0; i < reader->linked.count; i++) {
+    for (size_t i = 0; i < reader->linked.count && !saved_is_cancelled(request); i++) {
         struct linked_sample linked = reader->linked.items[i];
         if (links_resolve(&reader->links, linked.link, &reader->source->stacks,
                           &linked.sample.stack))
@@ -206,7 +206,7 @@ static bool read_xml(const struct read_request *request, struct error *error)
     xml_parse(text, &handler, &reader, request->progress, &stopped);
     stream_close(text);
     if (stopped.kind != ERROR_CANCELLED)
-        add_linked_samples(&reader);
+        add_linked_samples(&reader, request);
 
     frame_names_free(&reader.names);
     map_free(&reader.frames);

@@ -119,7 +119,7 @@ static void fill_source(struct reader *reader, size_t type, struct unit unit, st
     bool counts_losses = reader->trace->sources.count == 1;
     for (size_t i = 0; i < reader->links.list.count; i++)
         reader->links.list.items[i].state = LINK_UNRESOLVED;
-    for (size_t i = 0; i < profile->samples.count; i++) {
+    for (size_t i = 0; i < profile->samples.count && !saved_is_cancelled(reader->request); i++) {
         const struct pprof_sample *given = &profile->samples.items[i];
         struct sample sample = { .thread = NONE };
         uint32_t link = given->stack == NONE ? NONE : reader->link_of_stack.items[given->stack];

@@ -208,10 +208,8 @@ static size_t complete_trace(struct trace *trace, struct skipped *skipped)
 bool saved_finish(const struct read_request *request, const struct skipped *skipped,
                   const struct error *stopped, struct error *error)
 {
-    if (stopped->kind == ERROR_CANCELLED) {
-        *error = *stopped;
-        return false;
-    }
+    if (saved_is_cancelled(request))
+        return FAIL(error, ERROR_CANCELLED, "cancelled");
     struct trace *trace = request->trace;
     struct skipped lost = *skipped;
     const char *label = request->label;

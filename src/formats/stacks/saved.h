@@ -35,6 +35,12 @@ typedef void line_reader(void *context, struct bytes line, uint64_t number,
 uint64_t saved_read_lines(const struct read_request *request, line_reader *read, void *context,
                           struct skipped *skipped, struct error *stopped);
 
+/* A long loop may then just stop, since saved_finish() fails. */
+static inline bool saved_is_cancelled(const struct read_request *request)
+{
+    return progress_cancelled(request->progress);
+}
+
 /* Moves the source at `index` to the front of the trace's sources. */
 void saved_make_default(struct trace *trace, size_t index);
 

@@ -1,6 +1,7 @@
 #include "formats/stacks/spans.h"
 
 #include "formats/stacks/open_frames.h"
+#include "formats/stacks/stoppable_sort.h"
 
 #include <math.h>
 
@@ -21,7 +22,7 @@ static void sort_edges(struct spans *spans)
 {
     struct span_edge *edges = spans->edges.items;
     size_t count = spans->edges.count;
-    ARRAY_SORT(spans->edges, compare_edges);
+    stoppable_sort(edges, count, sizeof *edges, compare_edges, spans->progress);
     for (size_t first = 0, end; first < count; first = end) {
         bool is_shuffled = false;
         for (end = first + 1; end < count && edges[end].span.thread == edges[first].span.thread;
@@ -33,7 +34,7 @@ static void sort_edges(struct spans *spans)
             if (edges[i].is_end && edges[i].span.frame == NONE)
                 edges[i].span.order = -1;
         }
-        sort_items(edges + first, end - first, sizeof *edges, compare_edges);
+        stoppable_sort(edges + first, end - first, sizeof *edges, compare_edges, spans->progress);
     }
 }
 
@@ -60,7 +61,7 @@ size_t spans_join_edges(struct spans *spans)
     size_t unmatched = 0, start;
     double latest = latest_time(spans);
     sort_edges(spans);
-    for (size_t i = 0; i < spans->edges.count; i++) {
+    for (size_t i = 0; i < spans->edges.count && !progress_cancelled(spans->progress); i++) {
         struct span_edge edge = spans->edges.items[i];
         if (!edge.is_end)
             open_frames_enter(&open, edge.span.frame, i);
@@ -92,7 +93,8 @@ static int compare_spans(const void *left, const void *right)
 
 void spans_sort(struct spans *spans)
 {
-    ARRAY_SORT(spans->list, compare_spans);
+    stoppable_sort(spans->list.items, spans->list.count, sizeof *spans->list.items, compare_spans,
+                   spans->progress);
 }
 
 struct running {
@@ -151,7 +153,7 @@ size_t spans_nest(const struct spans *spans, bool detailed, struct source *sourc
     struct sweep sweep = { .source = source, .origin = INFINITY, .thread = NONE };
     for (size_t i = 0; i < spans->list.count; i++)
         sweep.origin = fmin(sweep.origin, spans->list.items[i].start);
-    for (size_t i = 0; i < spans->list.count; i++) {
+    for (size_t i = 0; i < spans->list.count && !progress_cancelled(spans->progress); i++) {
         const struct span *span = &spans->list.items[i];
         if (span->thread != sweep.thread) {
             sweep.thread = span->thread;

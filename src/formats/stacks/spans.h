@@ -2,6 +2,7 @@
 #ifndef STACKDIVE_FORMATS_STACKS_SPANS_H
 #define STACKDIVE_FORMATS_STACKS_SPANS_H
 
+#include "base/progress.h"
 #include "model/source.h"
 
 /* Times are in microseconds. */
@@ -21,6 +22,7 @@ struct span_edge {
 struct spans {
     ARRAY(struct span) list;
     ARRAY(struct span_edge) edges;
+    const struct progress *progress; /* once cancelled, each step leaves its work unfinished */
 };
 
 /* Joins the edges, in whatever order they came, into spans. Returns how many had no partner. */

@@ -305,7 +305,8 @@ static void fill_source(struct reader *reader, struct source *source, bool has_t
         if (!is_in_unit(profile, source->unit))
             continue;
         struct unit unit = unit_of(profile);
-        for (size_t i = profile->first_sample; i < profile->end_sample; i++) {
+        for (size_t i = profile->first_sample;
+             i < profile->end_sample && !saved_is_cancelled(reader->request); i++) {
             struct sample sample = reader->samples.items[i];
             sample.time_ms = source->has_times ? unit_convert(unit, sample.time_ms) - origin : 0;
             sample.weight = unit_convert(unit, sample.weight);

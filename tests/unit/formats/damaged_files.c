@@ -158,6 +158,18 @@ START_TEST(damaged_bytes_are_read_or_refused)
 }
 END_TEST
 
+START_TEST(a_cancelled_read_gives_no_document)
+{
+    struct trial trial = trial_of(_i);
+    struct progress progress = { .cancelled = true };
+    struct error error = { 0 };
+    struct input *input = input_of_bytes("sample", buffer_bytes(&trial.content), &error);
+    ck_assert_msg(!document_of_input(input, NULL, &progress, &error), "%s", trial.sample->name);
+    ck_assert_int_eq(error.kind, ERROR_CANCELLED);
+    trial_free(&trial);
+}
+END_TEST
+
 Suite *damaged_files_suite(void)
 {
     TCase *tests;
@@ -167,5 +179,6 @@ Suite *damaged_files_suite(void)
     tcase_add_loop_test(tests, a_sample_is_whole_and_has_stacks, 0, count);
     tcase_add_loop_test(tests, a_cut_file_never_passes_as_whole, 0, count);
     tcase_add_loop_test(tests, damaged_bytes_are_read_or_refused, 0, count);
+    tcase_add_loop_test(tests, a_cancelled_read_gives_no_document, 0, count);
     return suite;
 }
