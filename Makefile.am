@@ -641,6 +641,7 @@ manual_files = \
 	man/stackdive-filters.7 \
 	man/stackdive-formats.7 \
 	man/stackdive-recipes.7 \
+	man/stackdive-record.7 \
 	man/stackdive-sources.7 \
 	man/stackdive-symbols.7 \
 	man/stackdive-viewer.7 \
