@@ -7,6 +7,7 @@
 
 #define SHORTEST_READY_MS 0.5
 #define PACKET_LIFE_MS 5.0
+#define FILE_LABEL "DiskFile: %s"
 
 struct thread_causes {
     bool has_disk, has_waker;
@@ -58,7 +59,7 @@ static void take_disk_done(struct wait_causes *causes, const struct sighting *si
     const struct event *event = sighting->event;
     uint64_t request = disk_request_of(event, sighting->kind);
     uint32_t thread = map_get(&causes->requests, request);
-    uint32_t label = job_label(job, NONE, "DiskFile: %s", file_of(job, event));
+    uint32_t label = job_label(job, NONE, FILE_LABEL, file_of(job, event));
     struct cursor c = cursor_over(event->payload);
     struct note *note = job_note(job, sighting);
 
@@ -103,7 +104,7 @@ void wait_causes_take(struct wait_causes *causes, const struct sighting *sightin
         take_packet(job, sighting);
     } else if (sighting->kind == KIND_HARD_FAULT) {
         const char *file = file_of(job, event);
-        uint32_t label = file[0] ? NONE : job_label(job, NONE, "File %s", file);
+        uint32_t label = file[0] ? job_label(job, NONE, FILE_LABEL, file) : NONE;
         job_note(job, sighting)->detail = label;
     } else if (sighting->kind == KIND_READY) {
         struct subject woken = { NO_ID, cursor_u32(&c) };
@@ -129,7 +130,7 @@ static void replay_hard_fault(struct wait_causes *causes, const struct note *not
     struct sample *sample = &source->samples.items[thread->last_wait - 1];
     struct stack leaf = stacks_get(&source->stacks, sample->stack);
     uint32_t stack = leaf.frame == causes->network ? sample->stack : leaf.caller;
-    if (leaf.frame != causes->disk)
+    if (leaf.frame != causes->disk) /* else it already has its file */
         stack = job_add_label(causes->job, stack, note->detail);
     sample->stack = stacks_push(&source->stacks, stack, causes->hard_fault);
     thread->last_wait = 0;

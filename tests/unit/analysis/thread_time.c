@@ -78,7 +78,8 @@ START_TEST(a_hard_fault_renames_the_wait_before_it_and_a_packet_serves_once)
     etl_context_switch(etl, 11, 0);
     wake_at(etl, 8);
     assert_thread_time(etl, "app;11;CPU_TIME 1\n" WAITING "BLOCKED_TIME 1\n" WAITING
-                            "HARD_FAULT 2\n" WAITING "NETWORK (probably) From: 10.0.0.1 To: "
+                            "DiskFile: C:\\pagefile.sys;HARD_FAULT 2\n" WAITING
+                            "NETWORK (probably) From: 10.0.0.1 To: "
                             "10.0.0.2;NETWORK_TIME (probably) 3\n");
 }
 END_TEST
