@@ -7,6 +7,7 @@ enum family { SCHEDULED, WAITED_FOR, POOL_WORK, IO_WORK, TIMER };
 enum action { CREATE, CREATE_IF_NEW, START, RESUME, END, BEGIN_AFRESH };
 enum manner { OF_THREAD, EXPLICIT, AWAITED, BLOCKING, RECURRING };
 
+/* A row takes effect only if kinds.c gives its event KIND_TASK. */
 static const struct task_event {
     enum provider provider;
     uint32_t id;
@@ -38,15 +39,24 @@ struct thread_tasks {
     bool has_woken; /* since it began, or was last parked in the pool */
 };
 
+static const struct task_event *task_event_of(const struct event_type *type)
+{
+    for (size_t i = 0; i < COUNT_OF(task_events); i++)
+        if (task_events[i].provider == type->provider && task_events[i].id == type->id)
+            return &task_events[i];
+    return NULL;
+}
+
+/* A note's `detail` holds the row of `task_events` above its lowest byte, which is the manner. */
 bool tasks_take(struct tasks *tasks, const struct sighting *sighting)
 {
     enum { SYNCHRONOUS = 1 };
     const struct event *event = sighting->event;
-    const struct task_event *known = task_events;
+    const struct task_event *known = task_event_of(event->type);
     struct cursor c = cursor_over(event->payload);
 
-    while (known->provider != event->type->provider || known->id != event->type->id)
-        known++;
+    if (!known)
+        return false;
     struct note *note = job_note(tasks->job, sighting);
     enum manner manner = known->manner;
     if (known->provider == PROVIDER_TPL) {
@@ -120,13 +130,13 @@ static void push_task(struct tasks *tasks, uint32_t index, uint32_t thread)
     state->top = index + 1;
 }
 
+/* Ids are addresses that get used again, so a newer task may have taken over the key. */
 static void forget(struct tasks *tasks, uint32_t index)
 {
-    struct task *task = &tasks->list.items[index];
+    const struct task *task = &tasks->list.items[index];
 
-    if (task->creator != NONE && !task->has_ended)
+    if (map_get(&tasks->by_key, task->key) == index)
         map_remove(&tasks->by_key, task->key);
-    task->has_ended = true;
 }
 
 /* Ends the thread's tasks from the top down to this one; all of them if it is not among them. */

@@ -19,7 +19,6 @@ struct task {
     /* Awaits that begin in one round overlap, so only the first to end counts. */
     uint32_t await_round, creators_round;
     uint8_t manner;
-    bool has_ended;
 };
 
 struct tasks {

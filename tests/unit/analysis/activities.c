@@ -223,6 +223,20 @@ START_TEST(a_path_is_read_nibble_by_nibble)
 }
 END_TEST
 
+START_TEST(the_end_of_a_task_spares_a_newer_one_with_its_id)
+{
+    struct nettrace_builder *trace = nettrace_of_app();
+
+    task(trace, WAIT_BEGIN, 1, AWAITING, STACK(IN_MAIN));
+    at(trace, 2, 2);
+    task(trace, WAIT_END, 1, 0, NO_STACK);
+    task(trace, WAIT_BEGIN, 1, AWAITING, STACK(IN_LOAD, IN_RUNNER));
+    at(trace, 9, 2);
+    task(trace, WAIT_END, 1, 0, NO_STACK);
+    assert_contains(activities_of(trace), "Shop.Load;STARTING TASK;AWAIT_TIME 7\n");
+}
+END_TEST
+
 Suite *activities_suite(void)
 {
     TCase *tests;
@@ -236,5 +250,6 @@ Suite *activities_suite(void)
     tcase_add_test(tests, a_catch_block_that_is_left_by_a_throw_does_not_last_for_ever);
     tcase_add_test(tests, on_windows_parking_in_the_pool_ends_a_work_item);
     tcase_add_test(tests, a_path_is_read_nibble_by_nibble);
+    tcase_add_test(tests, the_end_of_a_task_spares_a_newer_one_with_its_id);
     return suite;
 }
