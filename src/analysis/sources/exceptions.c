@@ -98,9 +98,10 @@ static bool is_dispatch(const struct frame *frame)
 
 static const char *thrower_of(struct job *job, uint32_t stack)
 {
-    for (; stack != NONE; stack = stacks_get(&job->source->stacks, stack).caller) {
-        struct frame frame =
-            frames_get(&job->trace->frames, stacks_get(&job->source->stacks, stack).frame);
+    for (int i = 0; stack != NONE && i < MOST_FRAMES_SEARCHED; i++) {
+        struct stack inner = stacks_get(&job->source->stacks, stack);
+        struct frame frame = frames_get(&job->trace->frames, inner.frame);
+        stack = inner.caller;
         if (frame.kind != FRAME_CODE || !frame.type[0] || is_dispatch(&frame))
             continue;
         buffer_truncate(&job->text, 0);

@@ -53,12 +53,12 @@ static bool is_method(const struct frame *frame, const char *name)
            strcmp(name + length + 1, frame->method) == 0;
 }
 
-/* Of the innermost frame of that method; 0 if the stack has none. */
+/* Of the innermost frame of that method; 0 if the stack has none, or is too deep to search. */
 static uint32_t depth_of(const struct flights *flights, uint32_t stack, const char *method)
 {
     uint32_t depth = 0;
 
-    for (; stack != NONE; stack = stacks_get(flights->stacks, stack).caller) {
+    for (int i = 0; stack != NONE && i < MOST_FRAMES_SEARCHED; i++) {
         uint32_t id = stacks_get(flights->stacks, stack).frame;
         if (depth > 0) {
             depth++;
@@ -66,8 +66,9 @@ static uint32_t depth_of(const struct flights *flights, uint32_t stack, const ch
             struct frame frame = frames_get(&flights->trace->frames, id);
             depth = is_method(&frame, method);
         }
+        stack = stacks_get(flights->stacks, stack).caller;
     }
-    return depth;
+    return stack == NONE ? depth : 0;
 }
 
 void flights_catch(struct flights *flights, uint32_t thread, const char *handler)

@@ -12,6 +12,9 @@
 /* The flags of a throw event. */
 enum { THROW_NESTED = 2, THROW_AGAIN = 4 };
 
+/* Far above what a runtime records. Many throws may share one stack, so none may cost its depth. */
+enum { MOST_FRAMES_SEARCHED = 1024 };
+
 /* It sets the status and handled frame of the trace's exceptions. */
 struct flights {
     struct trace *trace;

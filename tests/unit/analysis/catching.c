@@ -172,6 +172,25 @@ START_TEST(following_delivers_each_exception_once_with_its_outcome)
 }
 END_TEST
 
+START_TEST(the_search_for_a_thrower_does_not_cost_the_depth_of_the_stack)
+{
+    enum { DEPTH = 2000, UNNAMED = 0x9010 };
+    struct nettrace_builder *trace = nettrace_of_app();
+    uint64_t stack[DEPTH];
+
+    for (size_t i = 0; i < DEPTH; i++)
+        stack[i] = i < DEPTH - 1 ? UNNAMED : IN_MAIN;
+    nettrace_clr(trace, 80, 1, CLR_EXCEPTION("A", "", 0), (struct addresses){ stack, DEPTH });
+    nettrace_clr(trace, 80, 1, CLR_EXCEPTION("B", "", 0),
+                 (struct addresses){ stack + DEPTH / 2, DEPTH / 2 });
+
+    struct document *document = document_of_nettrace(trace);
+    ck_assert_ptr_null(document->trace.exceptions.items[0].thrown_frame);
+    ck_assert_str_eq(document->trace.exceptions.items[1].thrown_frame, "Shop.Main");
+    document_close(document);
+}
+END_TEST
+
 Suite *catching_suite(void)
 {
     TCase *tests;
@@ -184,5 +203,6 @@ Suite *catching_suite(void)
     tcase_add_test(tests, without_events_of_handling_the_status_is_unknown);
     tcase_add_test(tests, the_thrower_is_found_past_the_runtimes_dispatch);
     tcase_add_test(tests, following_delivers_each_exception_once_with_its_outcome);
+    tcase_add_test(tests, the_search_for_a_thrower_does_not_cost_the_depth_of_the_stack);
     return suite;
 }
