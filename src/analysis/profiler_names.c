@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 struct profiled_method {
+    uint32_t pid;
     uint32_t frame; /* NONE until it is named */
     uint32_t nameless_frame; /* NONE unless it was called before that */
     bool was_named_first;
@@ -14,7 +15,8 @@ static struct profiled_method *method_of(struct profiler_names *names, int64_t p
     const uint64_t key[] = { (uint64_t)pid, function_id };
     uint32_t index = intern_add(&names->method_keys, bytes_of(key, sizeof key));
     if (index == names->methods.count)
-        ARRAY_PUSH(names->methods, (struct profiled_method){ NONE, NONE, is_being_named });
+        ARRAY_PUSH(names->methods,
+                   (struct profiled_method){ (uint32_t)pid, NONE, NONE, is_being_named });
     return &names->methods.items[index];
 }
 
@@ -86,26 +88,56 @@ const char *profiler_thread_name(const struct profiler_names *names, int64_t pid
     return index == NONE ? "" : names->thread_names.items[index];
 }
 
+/* Processes share the frame of a nameless id, so `renamed` goes by process and frame. */
+static void rename_calls(struct calls *calls, const struct map *renamed)
+{
+    uint32_t *pids = allocate(calls->count, sizeof *pids);
+    for (size_t i = 0; i < calls->threads.count; i++)
+        pids[calls->threads.items[i].call] = (uint32_t)calls->threads.items[i].pid;
+    for (uint32_t call = 0; call < calls->count; call++) {
+        if (calls->parent[call] != NONE)
+            pids[call] = pids[calls->parent[call]];
+        uint32_t frame = map_get(renamed, key_of_pair(pids[call], calls->frame[call]));
+        if (frame != NONE)
+            calls->frame[call] = frame;
+    }
+    free(pids);
+}
+
+/* Keeps a nameless frame in the list of methods only if some process still lacks its name. */
+static void unlist_renamed(struct profiler_names *names)
+{
+    const struct profiled_method *methods = names->methods.items;
+    struct calls *calls = names->calls;
+    size_t kept = 0;
+    for (size_t i = 0; i < names->methods.count; i++)
+        if (methods[i].nameless_frame != NONE)
+            names->is_listed.items[methods[i].nameless_frame] = false;
+    for (size_t i = 0; i < names->methods.count; i++) {
+        uint32_t frame = methods[i].frame != NONE ? methods[i].frame : methods[i].nameless_frame;
+        if (frame != NONE)
+            names->is_listed.items[frame] = true;
+    }
+    for (size_t i = 0; i < calls->methods.count; i++)
+        if (names->is_listed.items[calls->methods.items[i].frame])
+            calls->methods.items[kept++] = calls->methods.items[i];
+    calls->methods.count = kept;
+}
+
 uint64_t profiler_names_settle(struct profiler_names *names)
 {
-    struct calls *calls = names->calls;
     struct map renamed = { 0 };
     uint64_t nameless = 0;
     for (size_t i = 0; i < names->methods.count; i++) {
         const struct profiled_method *method = &names->methods.items[i];
         if (method->nameless_frame != NONE && method->frame != NONE)
-            map_put(&renamed, method->nameless_frame, method->frame);
+            map_put(&renamed, key_of_pair(method->pid, method->nameless_frame), method->frame);
         nameless += method->nameless_frame != NONE && method->frame == NONE;
     }
-    for (uint32_t call = 0; renamed.count > 0 && call < calls->count; call++) {
-        uint32_t frame = map_get(&renamed, calls->frame[call]);
-        calls->frame[call] = frame == NONE ? calls->frame[call] : frame;
+    if (renamed.count > 0) {
+        rename_calls(names->calls, &renamed);
+        unlist_renamed(names);
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < calls->methods.count; i++)
-        if (map_get(&renamed, calls->methods.items[i].frame) == NONE)
-            calls->methods.items[kept++] = calls->methods.items[i];
-    calls->methods.count = kept;
     map_free(&renamed);
     return nameless;
 }

@@ -245,6 +245,18 @@ START_TEST(a_followed_event_waits_for_those_that_it_overtook_but_not_for_ever)
 }
 END_TEST
 
+START_TEST(a_late_name_serves_only_its_own_process)
+{
+    struct session s;
+    begin(&s);
+    step(&s, ENTER, 'z', 0);
+    s.pid = 10;
+    step(&s, ENTER, 'z', 0);
+    name_method(&s, 'z', "Late");
+    assert_contains(finish(&s), "1\n 0x7A\n1\n Late.z\nt.etl: 1 method compiled before");
+}
+END_TEST
+
 Suite *profiler_suite(void)
 {
     TCase *tests;
@@ -257,5 +269,6 @@ Suite *profiler_suite(void)
     tcase_add_test(tests, a_short_event_of_any_kind_is_reported_as_damage);
     tcase_add_test(tests, a_watch_finds_a_call_by_its_result_once_it_returns);
     tcase_add_test(tests, a_followed_event_waits_for_those_that_it_overtook_but_not_for_ever);
+    tcase_add_test(tests, a_late_name_serves_only_its_own_process);
     return suite;
 }
