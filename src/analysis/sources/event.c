@@ -225,10 +225,10 @@ static bool finish(struct job *job, struct error *error)
     else if (is_empty)
         explain_emptiness(job);
     if (!is_empty && chosen->stackless > 0)
-        warn(warnings, WARNING_NOTE, "%s of the chosen events had no stack, and %s",
+        warn(warnings, WARNING_NOTE, "%s of the chosen events had no stack; such events %s",
              number_grouped((double)chosen->stackless, 0).text,
              chosen->needs_stack ? "are left out"
-                                 : "stand directly under their thread; --where " ONLY_WITH_STACK
+                                 : "stand directly under their thread, and --where " ONLY_WITH_STACK
                                    " leaves them out");
     for (size_t i = 0; !is_empty && i < chosen->leaf.count; i++)
         if (!chosen->leaf.items[i].was_filled)

@@ -1,5 +1,6 @@
 #include "analysis/sources/table.h"
 
+/* In the order in which they are listed to the user. */
 static const struct analysis *const analyses[] = {
     &cpu_analysis,        &thread_time_analysis, &ready_thread_analysis, &activities_analysis,
     &exceptions_analysis, &alloc_analysis,       &contention_analysis,   &any_analysis,

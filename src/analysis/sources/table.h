@@ -4,6 +4,7 @@
 
 #include "analysis/job.h"
 
+/* A new source is declared here and listed in table.c. alloc.c is a short one to start from. */
 extern const struct analysis cpu_analysis, thread_time_analysis, ready_thread_analysis,
     activities_analysis, exceptions_analysis, alloc_analysis, contention_analysis, any_analysis,
     all_events_analysis, event_analysis;

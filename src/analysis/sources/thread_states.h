@@ -34,9 +34,9 @@ struct thread_states {
     ARRAY(struct thread_time) threads;
     ARRAY(struct cpu_use) cpus;
     uint32_t busy_cpus;
-    bool has_switched;
-    uint64_t lost_switches;
-    double unaccounted_ms;
+    bool has_switched; /* an observation lasts until the next; before that, for one interval */
+    uint64_t lost_switches; /* those that switch out another thread than was switched in */
+    double unaccounted_ms; /* left out, since a switch was probably lost in it */
 };
 
 /* The parts of an analysis. */
