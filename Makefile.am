@@ -90,8 +90,6 @@ library_files = \
 	src/analysis/profiler_queue.h \
 	src/analysis/recording.c \
 	src/analysis/recording.h \
-	src/analysis/region_cache.c \
-	src/analysis/region_cache.h \
 	src/analysis/region_figures.c \
 	src/analysis/region_figures.h \
 	src/analysis/regions.c \

@@ -2,7 +2,6 @@
 #include "analysis/regions.h"
 
 #include "analysis/overview.h"
-#include "analysis/region_cache.h"
 #include "analysis/region_figures.h"
 #include "analysis/wpa/region_search.h"
 
@@ -110,6 +109,16 @@ static void describe_region(struct regions *regions, uint32_t index,
     }
 }
 
+/* One that takes too long is the file's fault, not the options'. */
+static bool expressions_ok(const struct definitions *definitions, struct error *error)
+{
+    if (patterns_ok(&definitions->regexes, error))
+        return true;
+    error->kind = ERROR_INPUT;
+    error_prefix(error, "in the region definitions");
+    return false;
+}
+
 static bool conclude(struct evaluation *run, struct progress *progress, struct error *error)
 {
     const struct definitions *definitions = run->search.definitions;
@@ -135,7 +144,7 @@ static bool conclude(struct evaluation *run, struct progress *progress, struct e
     regions->duration_ms = run->search.document->trace.duration_ms;
     regions->range = (struct span){ 0, regions->duration_ms };
     regions_add_up(regions, run->shutdown_ms, run->rundown_ms);
-    return regex_pool_ok(&definitions->regexes, error);
+    return expressions_ok(definitions, error);
 }
 
 static bool search_document(struct document *document, const struct definitions *definitions,
@@ -172,14 +181,37 @@ static struct regions *evaluate(struct document *document, struct texts files,
     return regions;
 }
 
+/* The results that a document keeps, one for each list of definition files. */
+struct region_cache {
+    struct texts files;
+    struct regions *regions;
+    struct region_cache *older;
+};
+
 const struct regions *document_regions(struct document *document, struct texts files,
                                        struct progress *progress, struct error *error)
 {
-    const struct regions *known = region_cache_find(document->regions, files);
-    if (known)
-        return known;
+    for (const struct region_cache *known = document->regions; known; known = known->older)
+        if (texts_equal(known->files, files))
+            return known->regions;
+
     struct regions *regions = evaluate(document, files, progress, error);
-    if (regions)
-        region_cache_add(&document->regions, files, regions);
+    if (!regions)
+        return NULL;
+    struct region_cache *entry = allocate(1, sizeof *entry);
+    *entry = (struct region_cache){ .regions = regions, .older = document->regions };
+    for (size_t i = 0; i < files.count; i++)
+        entry->files = texts_with(&regions->arena, entry->files, files.items[i]);
+    document->regions = entry;
     return regions;
+}
+
+void region_cache_free(struct region_cache *cache)
+{
+    while (cache) {
+        struct region_cache *older = cache->older;
+        regions_free(cache->regions);
+        free(cache);
+        cache = older;
+    }
 }

@@ -5,8 +5,8 @@
 #include <inttypes.h>
 #include <strings.h>
 
-bool regex_pool_compile(struct regex_pool *pool, const struct xml_node *node, const char *attribute,
-                        unsigned flags, struct regex **regex, struct error *error)
+bool compile_attribute(struct patterns *pool, const struct xml_node *node, const char *attribute,
+                       unsigned flags, struct regex **regex, struct error *error)
 {
     const char *expression = xml_node_attribute(node, attribute);
     struct error cause = { 0 };
@@ -16,25 +16,6 @@ bool regex_pool_compile(struct regex_pool *pool, const struct xml_node *node, co
     else if (expression)
         return xml_node_fail(node, error, "has a bad %s: %s", attribute, cause.message);
     return true;
-}
-
-bool regex_pool_ok(const struct regex_pool *pool, struct error *error)
-{
-    for (size_t i = 0; i < pool->list.count; i++) {
-        if (!regex_ok(pool->list.items[i], error)) {
-            error->kind = ERROR_INPUT;
-            error_prefix(error, "in the region definitions");
-            return false;
-        }
-    }
-    return true;
-}
-
-void regex_pool_free(struct regex_pool *pool)
-{
-    for (size_t i = 0; i < pool->list.count; i++)
-        regex_free(pool->list.items[i]);
-    ARRAY_FREE(pool->list);
 }
 
 /* An error code may be written as 0x80070005 where its field is a signed 32-bit number. */
@@ -71,9 +52,8 @@ void field_add_canonical(const struct field *field, struct buffer *out)
         field_add_text(field, SPELL_PLAIN, out);
 }
 
-static bool read_condition(const struct xml_node *node, struct arena *arena,
-                           struct regex_pool *pool, struct payload_condition *condition,
-                           struct error *error)
+static bool read_condition(const struct xml_node *node, struct arena *arena, struct patterns *pool,
+                           struct payload_condition *condition, struct error *error)
 {
     static const enum relation relations[] = { IS_EQUAL, IS_EQUAL, CONTAINS, DOES_NOT_CONTAIN,
                                                MATCHES_REGEX };
@@ -86,11 +66,11 @@ static bool read_condition(const struct xml_node *node, struct arena *arena,
     condition->relation = relations[choice];
     condition->canonical = canonical_value(arena, condition->value);
     return condition->relation != MATCHES_REGEX ||
-           regex_pool_compile(pool, node, "FieldValue", REGEX_WHOLE, &condition->regex, error);
+           compile_attribute(pool, node, "FieldValue", REGEX_WHOLE, &condition->regex, error);
 }
 
 bool payload_conditions_read(const struct xml_node *node, struct arena *arena,
-                             struct regex_pool *pool, struct payload_conditions *conditions,
+                             struct patterns *pool, struct payload_conditions *conditions,
                              struct error *error)
 {
     size_t count = 0;

@@ -4,19 +4,11 @@
 
 #include "analysis/wpa/xml_tree.h"
 #include "events/fields.h"
-#include "pattern/regex.h"
+#include "pattern/patterns.h"
 
-/* Owns the expressions of a set of files. A zeroed pool is empty. */
-struct regex_pool {
-    ARRAY(struct regex *) list;
-};
-
-/* Compiles an attribute of `node`. An absent one gives NULL, and is no error. */
-bool regex_pool_compile(struct regex_pool *pool, const struct xml_node *node, const char *attribute,
-                        unsigned flags, struct regex **regex, struct error *error);
-/* False once any of them has hit a limit. */
-bool regex_pool_ok(const struct regex_pool *pool, struct error *error);
-void regex_pool_free(struct regex_pool *pool);
+/* Compiles an attribute of `node`, for `pool` to own. An absent one gives NULL, and is no error. */
+bool compile_attribute(struct patterns *pool, const struct xml_node *node, const char *attribute,
+                       unsigned flags, struct regex **regex, struct error *error);
 
 enum relation { IS_EQUAL, CONTAINS, DOES_NOT_CONTAIN, MATCHES_REGEX };
 
@@ -35,7 +27,7 @@ struct payload_conditions {
 
 /* Reads the PayloadIdentifier children of `node`. */
 bool payload_conditions_read(const struct xml_node *node, struct arena *arena,
-                             struct regex_pool *pool, struct payload_conditions *conditions,
+                             struct patterns *pool, struct payload_conditions *conditions,
                              struct error *error);
 /* Whether all hold. A field that the event lacks holds nothing, and is left in `missing`. */
 bool payload_conditions_hold(struct payload_conditions conditions, const struct event *event,

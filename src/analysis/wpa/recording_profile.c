@@ -69,9 +69,14 @@ static bool add_kernel_list(struct reader *reader, const struct ancestry *ancest
 {
     struct wprp_values values = { 0 };
     bool ok = ancestry_values(&reader->elements, ancestry, name, &values);
-    for (size_t i = 0; ok && i < values.items.count; i++)
-        if (!texts_contain(*texts, wprp_value(values.items.items[i])))
-            *texts = texts_with(reader->arena, *texts, wprp_value(values.items.items[i]));
+    for (size_t i = 0; ok && i < values.items.count; i++) {
+        const struct xml_node *item = values.items.items[i];
+        if (!texts_contain(*texts, wprp_value(item)))
+            *texts = texts_with(reader->arena, *texts, wprp_value(item));
+        ok = texts->count <= WPRP_VALUE_LIMIT ||
+             xml_node_fail(item->parent, reader->error, "comes to more than %d values",
+                           WPRP_VALUE_LIMIT);
+    }
     ARRAY_FREE(values.items);
     return ok;
 }
@@ -176,6 +181,9 @@ static bool edit_use(struct reader *reader, const char *collector, const struct 
                      const char *kind, int operation)
 {
     const char *id;
+    if (reader->uses.count == WPRP_PROVIDER_LIMIT)
+        return xml_node_fail(item, reader->error, "gives the profile more than %d providers",
+                             WPRP_PROVIDER_LIMIT);
     if (!xml_node_is(item, kind)) {
         if (!xml_node_text(item, "Value", &id, reader->error))
             return false;

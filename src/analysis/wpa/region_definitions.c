@@ -34,6 +34,9 @@ static const struct xml_word words[] = {
 static const struct xml_dialect dialect = { "regions file", words, COUNT_OF(words),
                                             "runtime.regions.xml" };
 
+/* A region's path repeats the labels of all those above it. */
+enum { PATH_LIMIT = 4096 };
+
 struct loader {
     struct definitions *definitions;
     struct warnings *warnings;
@@ -151,7 +154,7 @@ static bool read_endpoints(struct loader *loader, struct definition *definition)
 static bool read_match(struct loader *loader, const struct xml_node *node, struct match *match)
 {
     struct error *error = loader->error;
-    struct regex_pool *pool = &loader->definitions->regexes;
+    struct patterns *pool = &loader->definitions->regexes;
     match->is_given = true;
     if (!xml_node_flag(node, "PID", &match->pid, error) ||
         !xml_node_flag(node, "TID", &match->tid, error) ||
@@ -162,8 +165,8 @@ static bool read_match(struct loader *loader, const struct xml_node *node, struc
     FOR_EACH_CHILD (child, node) {
         struct shared_field field = { .name[1] = xml_node_attribute(child, "TargetFieldName") };
         if (!xml_node_text(child, "FieldName", &field.name[0], error) ||
-            !regex_pool_compile(pool, child, "FieldValueRegEx", 0, &field.reducer[0], error) ||
-            !regex_pool_compile(pool, child, "TargetFieldValueRegEx", 0, &field.reducer[1], error))
+            !compile_attribute(pool, child, "FieldValueRegEx", 0, &field.reducer[0], error) ||
+            !compile_attribute(pool, child, "TargetFieldValueRegEx", 0, &field.reducer[1], error))
             return false;
         if (!field.name[1]) {
             field.name[1] = field.name[0];
@@ -219,7 +222,8 @@ static bool read_rules(struct loader *loader, struct definition *definition)
     return true;
 }
 
-static bool read_region(struct loader *loader, const struct xml_node *node, uint32_t parent)
+static bool read_region(struct loader *loader, const struct xml_node *node, uint32_t parent,
+                        size_t path_size)
 {
     struct definitions *definitions = loader->definitions;
     uint32_t index = (uint32_t)definitions->list.count;
@@ -232,9 +236,12 @@ static bool read_region(struct loader *loader, const struct xml_node *node, uint
         return false;
     const char *label = xml_node_attribute(node, "FriendlyName");
     definition->label = label && *label ? label : definition->name;
+    path_size += strlen(definition->label);
+    if (path_size > PATH_LIMIT)
+        return xml_node_fail(node, loader->error, "has a path of more than %d bytes", PATH_LIMIT);
 
     FOR_EACH_CHILD (child, node) {
-        if (xml_node_is(child, "Region") && !read_region(loader, child, index))
+        if (xml_node_is(child, "Region") && !read_region(loader, child, index, path_size + 1))
             return false;
     }
     definitions->list.items[index].end = (uint32_t)definitions->list.count;
@@ -251,7 +258,7 @@ static bool read_file(struct loader *loader, const char *path)
 
     size_t before = definitions->list.count;
     for (const struct xml_node *node = top; node; node = xml_node_following(node, top))
-        if (xml_node_is(node, "RegionRoot") && !read_region(loader, node, NONE))
+        if (xml_node_is(node, "RegionRoot") && !read_region(loader, node, NONE, 0))
             return false;
     return definitions->list.count > before ||
            xml_node_fail(top, loader->error, "holds no Instrumentation/Regions/RegionRoot");
@@ -289,6 +296,6 @@ void definitions_free(struct definitions *definitions)
     ARRAY_FREE(definitions->list);
     ARRAY_FREE(definitions->endpoints);
     ARRAY_FREE(definitions->order);
-    regex_pool_free(&definitions->regexes);
+    patterns_free(&definitions->regexes);
     arena_free(&definitions->arena);
 }

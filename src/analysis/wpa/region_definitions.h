@@ -83,7 +83,7 @@ struct definitions {
     ARRAY(struct definition) list; /* in file order */
     ARRAY(struct endpoint) endpoints;
     ARRAY(uint32_t) order; /* each definition comes after those that it depends on */
-    struct regex_pool regexes;
+    struct patterns regexes; /* owns the expressions of all definitions */
     struct arena arena;
 };
 

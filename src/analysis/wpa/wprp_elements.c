@@ -73,6 +73,9 @@ static bool edit_values(struct wprp_elements *elements, const struct xml_node *l
         const char *value;
         if (!xml_node_text(item, "Value", &value, elements->error))
             return false;
+        if (++values->listed > WPRP_VALUE_LIMIT)
+            return xml_node_fail(list, elements->error, "comes to more than %d values",
+                                 WPRP_VALUE_LIMIT);
         size_t kept = 0;
         for (size_t i = 0; i < values->items.count; i++)
             if (strcmp(wprp_value(values->items.items[i]), value) != 0)

@@ -39,8 +39,12 @@ bool ancestry_trace(struct wprp_elements *elements, const struct xml_node *node,
 /* The nearest element that has the attribute, or else the first. */
 const struct xml_node *ancestry_holder(const struct ancestry *ancestry, const char *attribute);
 
+/* Lists are searched in a line, so these bound the work. Real profiles have a few dozen of each. */
+enum { WPRP_VALUE_LIMIT = 256, WPRP_PROVIDER_LIMIT = 4096 };
+
 struct wprp_values {
     ARRAY(const struct xml_node *) items;
+    size_t listed; /* with those that were repeated or removed */
 };
 
 /* What the lists of that name come to, applied from the farthest base on. */

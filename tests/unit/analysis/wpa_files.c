@@ -80,6 +80,21 @@ START_TEST(endless_nesting_is_refused)
 }
 END_TEST
 
+/* Of a file with `count` numbered pieces in its middle. */
+static const char *refusal_of(enum wpa_sample kind, const char *before, const char *opening,
+                              const char *closing, int count, const char *after)
+{
+    struct buffer text = { 0 };
+    struct error error = { 0 };
+    buffer_add_text(&text, before);
+    for (int i = 0; i < count; i++)
+        buffer_format(&text, "%s%d%s", opening, i, closing);
+    buffer_add_text(&text, after);
+    ck_assert(!loads(kind, buffer_bytes(&text), &error));
+    buffer_free(&text);
+    return test_format("%s", error.message);
+}
+
 static void random_word(uint64_t *seed, const char *letters, char word[8])
 {
     memset(word, 0, 8);
@@ -101,6 +116,34 @@ START_TEST(tag_patterns_agree_with_fnmatch)
 }
 END_TEST
 
+START_TEST(a_profile_with_endless_lists_is_refused)
+{
+    const char *start = "<WindowsPerformanceRecorder><Profiles><Profile Id='p'><Collectors>"
+                        "<SystemCollectorId Value='c'><SystemProvider><Keywords>";
+    const char *end = "</Keywords></SystemProvider></SystemCollectorId></Collectors></Profile>"
+                      "</Profiles></WindowsPerformanceRecorder>";
+    const char *next_provider = "'/></Keywords></SystemProvider><SystemProvider><Keywords>";
+
+    assert_contains(refusal_of(SAMPLE_WPRP, start, "<Keyword Value='", "'/>", 300, end),
+                    "more than 256 values");
+    assert_contains(refusal_of(SAMPLE_WPRP, start, "<Keyword Value='", next_provider, 300, end),
+                    "more than 256 values");
+    assert_contains(refusal_of(SAMPLE_WPRP, start, "<Keyword Value='", next_provider, 5000, end),
+                    "more than 4096 providers");
+}
+END_TEST
+
+START_TEST(a_region_with_an_endless_path_is_refused)
+{
+    const char *file =
+        test_format(REGIONS_FILE(REGION(1, "%3000s", REGION(2, "%3000s", ""))), "a", "b");
+    struct error error = { 0 };
+
+    ck_assert(!loads(SAMPLE_REGIONS, bytes_of_text(file), &error));
+    assert_contains(error.message, "more than 4096 bytes");
+}
+END_TEST
+
 Suite *wpa_files_suite(void)
 {
     TCase *tests;
@@ -110,5 +153,7 @@ Suite *wpa_files_suite(void)
     tcase_add_loop_test(tests, a_file_of_another_kind_is_refused, 0, WPA_SAMPLE_COUNT);
     tcase_add_test(tests, endless_nesting_is_refused);
     tcase_add_test(tests, tag_patterns_agree_with_fnmatch);
+    tcase_add_test(tests, a_profile_with_endless_lists_is_refused);
+    tcase_add_test(tests, a_region_with_an_endless_path_is_refused);
     return suite;
 }
