@@ -374,6 +374,8 @@ library_files = \
 	src/query/event_watch.h \
 	src/query/exception_filter.c \
 	src/query/exception_group.c \
+	src/query/exception_stacks.c \
+	src/query/exception_stacks.h \
 	src/query/exceptions.c \
 	src/query/exceptions.h \
 	src/query/hot_path.c \

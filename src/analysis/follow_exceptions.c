@@ -24,8 +24,7 @@ static bool take(void *context, const struct event *event)
 {
     struct follower *follower = context;
 
-    if (event->type->provider == PROVIDER_DEBUGTOOLS)
-        profiler_queue_add(&follower->profiled, event);
+    profiler_queue_add(&follower->profiled, event);
     return pass_take(follower->pass, event);
 }
 
@@ -92,7 +91,8 @@ bool follow_exceptions(const char *path, struct exception_sink sink, struct warn
     profiler_queue_flush(&follower.profiled);
     catch_up(&follower);
     deliver(&follower);
-
+    profiler_finish(profiler, path);
+    warnings_add_all(warnings, &follower.trace.warnings);
     profiler_free(profiler);
     pass_free(follower.pass);
     recording_free(recording);

@@ -14,7 +14,7 @@ struct profiler_queue {
     ARRAY(struct queued_event) events;
 };
 
-/* The event's type must last until it has been released. */
+/* Ignores other providers. The event's type must last until it has been released. */
 void profiler_queue_add(struct profiler_queue *queue, const struct event *event);
 /* Passes on what is in order by now, or has waited too long. `now_ms` is on any steady clock. */
 void profiler_queue_release(struct profiler_queue *queue, double now_ms);

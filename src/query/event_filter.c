@@ -149,10 +149,8 @@ void event_filter_free(struct event_filter *filter)
 {
     if (!filter)
         return;
-    if (filter->matcher)
-        event_matcher_free(filter->matcher);
-    if (filter->regions)
-        region_filter_free(filter->regions);
+    event_matcher_free(filter->matcher);
+    region_filter_free(filter->regions);
     free_picker(&filter->processes);
     free_picker(&filter->threads);
     intern_free(&filter->seen);

@@ -1,3 +1,4 @@
+/* The options that choose an exception by its own fields. */
 #include "query/exceptions.h"
 
 bool exception_filter_init(struct exception_filter *filter, const struct query *query,
@@ -6,8 +7,7 @@ bool exception_filter_init(struct exception_filter *filter, const struct query *
     filter->query = query;
     return patterns_add_all(&filter->types, query->types, error) &&
            patterns_add_all(&filter->messages, query->messages, error) &&
-           picker_init(&filter->processes, PICK_PROCESS, query->processes, error) &&
-           picker_init(&filter->threads, PICK_THREAD, query->threads, error);
+           owner_picker_init(&filter->owners, query->processes, query->threads, error);
 }
 
 static bool has_wanted_type(struct exception_filter *filter, const char *type)
@@ -33,8 +33,8 @@ bool exception_filter_keeps(struct exception_filter *filter, const struct except
                             const char *process_name, const char *thread_name)
 {
     const struct query *query = filter->query;
-    if (!picker_picks(&filter->processes, exception->pid, process_name) ||
-        !picker_picks(&filter->threads, exception->tid, thread_name))
+    if (!owner_picker_picks(&filter->owners, exception->pid, process_name, exception->tid,
+                            thread_name))
         return false;
     if ((query->start_ms.is_set && exception->time_ms < query->start_ms.value) ||
         (query->end_ms.is_set && exception->time_ms > query->end_ms.value))
@@ -50,15 +50,13 @@ bool exception_filter_finish(const struct exception_filter *filter, struct warni
                              struct error *error)
 {
     return patterns_ok(&filter->types, error) && patterns_ok(&filter->messages, error) &&
-           picker_finish(&filter->processes, warnings, error) &&
-           picker_finish(&filter->threads, warnings, error);
+           owner_picker_finish(&filter->owners, warnings, error);
 }
 
 void exception_filter_free(struct exception_filter *filter)
 {
     patterns_free(&filter->types);
     patterns_free(&filter->messages);
-    picker_free(&filter->processes);
-    picker_free(&filter->threads);
+    owner_picker_free(&filter->owners);
     intern_free(&filter->seen);
 }

@@ -1,3 +1,4 @@
+/* Exceptions counted by type and thrower. */
 #include "query/exceptions.h"
 
 #include <math.h>

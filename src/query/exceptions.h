@@ -37,13 +37,13 @@ size_t exceptions_group(const struct exception_list *list, bool by_thrower, stru
 /* The frames of the throwing stack, outermost first, in `arena`. Their text is the document's. */
 bool exception_stack(struct document *document, const struct query *query,
                      const struct exception *exception, struct arena *arena, struct frame **frames,
-                     size_t *count, struct error *error);
+                     size_t *count, struct progress *progress, struct error *error);
 
 /* The part of the selection that needs no stacks, for exceptions that come one at a time. */
 struct exception_filter {
     const struct query *query;
     struct patterns types, messages;
-    struct picker processes, threads;
+    struct owner_picker owners;
     struct intern seen; /* for --unique: types with their throwers */
 };
 

@@ -163,3 +163,40 @@ void picker_free(struct picker *picker)
     ARRAY_FREE(picker->answers);
     buffer_free(&picker->label);
 }
+
+bool owner_picker_init(struct owner_picker *picker, struct texts processes, struct texts threads,
+                       struct error *error)
+{
+    *picker = (struct owner_picker){ 0 };
+    return picker_init(&picker->processes, PICK_PROCESS, processes, error) &&
+           picker_init(&picker->threads, PICK_THREAD, threads, error);
+}
+
+bool owner_picker_picks(struct owner_picker *picker, int64_t pid, const char *process_name,
+                        int64_t tid, const char *thread_name)
+{
+    return picker_picks(&picker->processes, pid, process_name) &&
+           picker_picks(&picker->threads, tid, thread_name);
+}
+
+bool owner_picker_finish(const struct owner_picker *picker, struct warnings *warnings,
+                         struct error *error)
+{
+    return picker_finish(&picker->processes, warnings, error) &&
+           picker_finish(&picker->threads, warnings, error);
+}
+
+void owner_picker_free(struct owner_picker *picker)
+{
+    picker_free(&picker->processes);
+    picker_free(&picker->threads);
+}
+
+void owner_picker_offer_all(struct owner_picker *picker, const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->processes.count; i++)
+        picker_picks(&picker->processes, trace->processes.items[i].pid,
+                     trace->processes.items[i].name);
+    for (size_t i = 0; i < trace->threads.count; i++)
+        picker_picks(&picker->threads, trace->threads.items[i].tid, trace->threads.items[i].name);
+}

@@ -3,6 +3,7 @@
 #define STACKDIVE_QUERY_PICKER_H
 
 #include "base/intern.h"
+#include "model/trace.h"
 #include "pattern/patterns.h"
 
 enum picker_kind { PICK_PROCESS, PICK_THREAD };
@@ -34,5 +35,20 @@ static inline bool picker_given(const struct picker *picker)
 {
     return patterns_given(&picker->patterns);
 }
+
+/* --process and --thread together. Each function is that of the same name above. */
+struct owner_picker {
+    struct picker processes, threads;
+};
+
+bool owner_picker_init(struct owner_picker *picker, struct texts processes, struct texts threads,
+                       struct error *error);
+bool owner_picker_picks(struct owner_picker *picker, int64_t pid, const char *process_name,
+                        int64_t tid, const char *thread_name);
+bool owner_picker_finish(const struct owner_picker *picker, struct warnings *warnings,
+                         struct error *error);
+void owner_picker_free(struct owner_picker *picker);
+/* Makes every process and thread of the trace a good choice, even one that has nothing to show. */
+void owner_picker_offer_all(struct owner_picker *picker, const struct trace *trace);
 
 #endif

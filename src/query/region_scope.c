@@ -8,7 +8,7 @@
 
 struct owners {
     const struct document *document;
-    struct picker processes, threads;
+    struct owner_picker picker;
 };
 
 static bool picks_instance(void *context, const struct region_instance *instance)
@@ -23,19 +23,7 @@ static bool picks_instance(void *context, const struct region_instance *instance
             lookup_owner(owners->document, instance->pid, NO_ID, instance->span.start_ms).process;
     const char *process = owner.process == NONE ? "" : trace->processes.items[owner.process].name;
     const char *thread = owner.thread == NONE ? "" : trace->threads.items[owner.thread].name;
-    return picker_picks(&owners->processes, instance->pid, process) &&
-           picker_picks(&owners->threads, instance->tid, thread);
-}
-
-/* A process or thread that is in the trace is a good choice, even if it has no instances. */
-static void offer_everyone(struct owners *owners)
-{
-    const struct trace *trace = &owners->document->trace;
-    for (size_t i = 0; i < trace->processes.count; i++)
-        picker_picks(&owners->processes, trace->processes.items[i].pid,
-                     trace->processes.items[i].name);
-    for (size_t i = 0; i < trace->threads.count; i++)
-        picker_picks(&owners->threads, trace->threads.items[i].tid, trace->threads.items[i].name);
+    return owner_picker_picks(&owners->picker, instance->pid, process, instance->tid, thread);
 }
 
 static struct regions *narrow(const struct regions *all, const struct query *query,
@@ -48,11 +36,10 @@ static struct regions *narrow(const struct regions *all, const struct query *que
     };
     if (query->processes.count || query->threads.count) {
         scope.keeps = picks_instance;
-        offer_everyone(owners);
+        owner_picker_offer_all(&owners->picker, &owners->document->trace);
     }
     struct regions *regions = regions_narrow(all, &scope);
-    if (picker_finish(&owners->processes, &regions->warnings, error) &&
-        picker_finish(&owners->threads, &regions->warnings, error))
+    if (owner_picker_finish(&owners->picker, &regions->warnings, error))
         return regions;
     regions_free(regions);
     return NULL;
@@ -63,11 +50,9 @@ struct regions *query_regions(struct document *document, const struct query *que
 {
     struct owners owners = { .document = document };
     const struct regions *all = NULL;
-    if (picker_init(&owners.processes, PICK_PROCESS, query->processes, error) &&
-        picker_init(&owners.threads, PICK_THREAD, query->threads, error))
+    if (owner_picker_init(&owners.picker, query->processes, query->threads, error))
         all = document_regions(document, query->region_files, progress, error);
     struct regions *regions = all ? narrow(all, query, &owners, error) : NULL;
-    picker_free(&owners.processes);
-    picker_free(&owners.threads);
+    owner_picker_free(&owners.picker);
     return regions;
 }

@@ -159,11 +159,11 @@ static bool on_followed(void *context, const struct trace *trace, const struct e
     struct follower *follower = context;
     const char *process = NULL, *thread = NULL;
     for (size_t i = trace->processes.count;
-         picker_given(&follower->filter.processes) && !process && i-- > 0;)
+         picker_given(&follower->filter.owners.processes) && !process && i-- > 0;)
         process =
             trace->processes.items[i].pid == exception->pid ? trace->processes.items[i].name : NULL;
     for (size_t i = trace->threads.count;
-         picker_given(&follower->filter.threads) && !thread && i-- > 0;)
+         picker_given(&follower->filter.owners.threads) && !thread && i-- > 0;)
         thread =
             trace->threads.items[i].tid == exception->tid ? trace->threads.items[i].name : NULL;
     return !exception_filter_keeps(&follower->filter, exception, process, thread) ||

@@ -1,4 +1,5 @@
 /* `exceptions`: its rows, groups, filters and gates, and following a trace. */
+#include "tests/support/etl_builder.h"
 #include "tests/support/nettrace_builder.h"
 #include "tests/support/shop_trace.h"
 #include "tests/support/support.h"
@@ -150,6 +151,38 @@ START_TEST(text_names_an_async_method_as_it_was_written)
 }
 END_TEST
 
+START_TEST(a_choice_that_another_overrules_is_not_said_to_match_nothing)
+{
+    static const char *const choices[] = {
+        "--include Total --include Save --include Main",
+        "--drop Total --thread 102",
+        "--drop Main --process shop",
+    };
+
+    shop();
+    for (size_t i = 0; i < COUNT_OF(choices); i++)
+        assert_lacks(run_shell("$STACKDIVE exceptions shop %s", choices[i]).err, "matches no");
+    assert_contains(STACKDIVE("exceptions", shop(), "--thread", "7").err, "matches no thread");
+}
+END_TEST
+
+START_TEST(following_tells_of_profiler_events_that_could_not_be_read)
+{
+    enum { THROWN = 9 };
+    struct etl_event event = { .provider = GUID(0xC6F30827, 0xDD2D, 0x4FEE, 0xAD2E, 0xBBA0CE6CBD8F),
+                               .id = THROWN,
+                               .payload = PAYLOAD(U32(1)) };
+    struct etl_builder *etl = etl_begin((struct etl_options){ 0 });
+
+    etl_event(etl, &event);
+    struct buffer file = etl_finish(etl);
+    const char *path = scratch_file("calls.etl", buffer_bytes(&file));
+    buffer_free(&file);
+    assert_contains(STACKDIVE("exceptions", path, "--follow").err,
+                    "1 profiler event could not be read");
+}
+END_TEST
+
 Suite *exceptions_suite(void)
 {
     TCase *tests;
@@ -163,5 +196,7 @@ Suite *exceptions_suite(void)
     tcase_add_test(tests, a_gate_says_when_the_status_is_unknown);
     tcase_add_test(tests, text_names_an_async_method_as_it_was_written);
     tcase_add_test(tests, no_gate_passes_on_a_recording_with_no_stacks_and_no_runtime);
+    tcase_add_test(tests, a_choice_that_another_overrules_is_not_said_to_match_nothing);
+    tcase_add_test(tests, following_tells_of_profiler_events_that_could_not_be_read);
     return suite;
 }

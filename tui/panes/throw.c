@@ -53,7 +53,7 @@ static bool describe_throw(void *data, const struct work *work)
     struct frame *frames;
     size_t count;
     if (!exception_stack(work->document, work->query, &order->exception, &arena, &frames, &count,
-                         work->error)) {
+                         work->progress, work->error)) {
         arena_free(&arena);
         return false;
     }
