@@ -83,13 +83,6 @@ static bool log_event(void *context, const struct event *event)
     return --logger->lines_left > 0;
 }
 
-static const char *into_arena(struct buffer *text)
-{
-    const char *copy = arena_text(test_arena(), buffer_text(text));
-    buffer_free(text);
-    return copy;
-}
-
 const char *log_of_pass(struct opened_events *opened, unsigned parts)
 {
     struct event_stream *stream = opened->stream;
@@ -97,7 +90,7 @@ const char *log_of_pass(struct opened_events *opened, unsigned parts)
     struct logger logger = { .parts = parts, .lines_left = SIZE_MAX };
     ck_assert(stream->ops->scan(stream, (struct event_sink){ log_event, &logger },
                                 &opened->trace.warnings, NULL, &opened->error));
-    return into_arena(&logger.text);
+    return test_keep(&logger.text);
 }
 
 const char *log_from(struct opened_events *opened, uint64_t first, size_t count, unsigned parts)
@@ -105,7 +98,7 @@ const char *log_from(struct opened_events *opened, uint64_t first, size_t count,
     struct logger logger = { .parts = parts, .lines_left = count };
     opened->stream->ops->scan_from(opened->stream, first,
                                    (struct event_sink){ log_event, &logger });
-    return into_arena(&logger.text);
+    return test_keep(&logger.text);
 }
 
 const char *log_of_file(struct buffer file, unsigned parts)
@@ -126,7 +119,7 @@ const char *warnings_of(const struct opened_events *opened)
     struct buffer text = { 0 };
     for (size_t index = 0; index < opened->trace.warnings.list.count; index++)
         buffer_format(&text, "%s\n", opened->trace.warnings.list.items[index].message);
-    return into_arena(&text);
+    return test_keep(&text);
 }
 
 bool is_damaged(const struct opened_events *opened)
@@ -154,4 +147,26 @@ void assert_resumes_anywhere(struct opened_events *opened)
         ck_assert_msg(memcmp(line, window, strlen(window)) == 0, "differs at %" PRIu64, number);
     }
     ck_assert_str_eq(log_from(opened, opened->stream->event_count, 1, PARTS), "");
+}
+
+void assert_passes_agree_after_damage(struct buffer file)
+{
+    enum { COPIES = 250, CHANGES = 7 };
+    uint64_t seed = 11;
+    for (int copy = 0; copy < COPIES; copy++) {
+        char *bytes = arena_copy(test_arena(), buffer_bytes(&file));
+        for (int change = 0; change < CHANGES; change++) {
+            uint32_t at = random_below(&seed, (uint32_t)file.size);
+            bytes[at] = (char)random_below(&seed, 256);
+        }
+        struct opened_events opened;
+        open_event_bytes(&opened, bytes_of(bytes, file.size));
+        if (opened.stream) {
+            log_of_pass(&opened, LOG_ALL);
+            ck_assert_uint_eq(count_lines(log_of_pass(&opened, LOG_HEADER_TOO)),
+                              opened.stream->event_count);
+        }
+        close_events(&opened);
+    }
+    buffer_free(&file);
 }

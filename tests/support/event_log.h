@@ -39,5 +39,7 @@ size_t count_lines(const char *text);
 
 /* Checks that a pass resumed anywhere gives what a whole pass gives there. */
 void assert_resumes_anywhere(struct opened_events *opened);
+/* Checks that two passes over randomly damaged copies count alike. Frees the file. */
+void assert_passes_agree_after_damage(struct buffer file);
 
 #endif

@@ -10,13 +10,6 @@ struct sums {
     ARRAY(double) weights;
 };
 
-static const char *keep(struct buffer *text)
-{
-    const char *copy = arena_copy(test_arena(), buffer_bytes(text));
-    buffer_free(text);
-    return copy;
-}
-
 static void add_sum(struct sums *sums, struct bytes stack, double weight)
 {
     uint32_t id = intern_add(&sums->stacks, stack);
@@ -44,7 +37,7 @@ static const char *finish_sums(struct sums *sums, bool exact)
     ARRAY_FREE(lines);
     ARRAY_FREE(sums->weights);
     intern_free(&sums->stacks);
-    return keep(&text);
+    return test_keep(&text);
 }
 
 const char *folded_normalised(const char *folded, bool exact)
@@ -92,7 +85,7 @@ static void describe_source(const struct trace *trace, struct reading_options op
     reading->stacks = describe_stacks(trace, source, options.exact);
     for (size_t i = 0; i < source->samples.count && source->has_times; i++)
         buffer_format(&text, "%s%g", i ? " " : "", source->samples.items[i].time_ms);
-    reading->times = keep(&text);
+    reading->times = test_keep(&text);
 }
 
 static void describe_trace(const struct trace *trace, struct reading *reading)
@@ -101,7 +94,7 @@ static void describe_trace(const struct trace *trace, struct reading *reading)
     for (size_t i = 0; i < trace->sources.count; i++)
         buffer_format(&text, "%s%s:%s", i ? " " : "", trace->sources.items[i]->name,
                       trace->sources.items[i]->unit);
-    reading->sources = keep(&text);
+    reading->sources = test_keep(&text);
     for (size_t i = 0; i < trace->threads.count; i++) {
         const struct thread *thread = &trace->threads.items[i];
         buffer_add_text(&text, i ? " " : "");
@@ -110,10 +103,10 @@ static void describe_trace(const struct trace *trace, struct reading *reading)
                           trace->processes.items[thread->process].pid);
         buffer_format(&text, "%s(%" PRId64 ")", thread->name, thread->tid);
     }
-    reading->threads = keep(&text);
+    reading->threads = test_keep(&text);
     for (size_t i = 0; i < trace->warnings.list.count; i++)
         buffer_format(&text, "%s\n", trace->warnings.list.items[i].message);
-    reading->warnings = keep(&text);
+    reading->warnings = test_keep(&text);
     reading->is_damaged = warnings_count(&trace->warnings, WARNING_DAMAGE) > 0;
     reading->duration_ms = trace->duration_ms;
     reading->events_lost = trace->events_lost;

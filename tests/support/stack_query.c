@@ -4,14 +4,6 @@
 #include "options/options.h"
 #include "options/words.h"
 
-static const char *keep_text(struct buffer *text)
-{
-    const char *kept = arena_text(test_arena(), buffer_text(text));
-
-    buffer_free(text);
-    return kept;
-}
-
 struct query query_of_line(const char *options)
 {
     struct query query = { 0 };
@@ -73,7 +65,7 @@ const char *folded_of_tree(const struct tree *tree)
     }
     free(sizes);
     buffer_free(&stack);
-    return keep_text(&lines);
+    return test_keep(&lines);
 }
 
 const char *folded_of_query(const char *content, const char *options)
@@ -93,7 +85,7 @@ const char *warnings_of_query(const char *content, const char *options)
     for (size_t i = 0; i < result->warnings.list.count; i++)
         buffer_format(&lines, "%s\n", result->warnings.list.items[i].message);
     result_free(result);
-    return keep_text(&lines);
+    return test_keep(&lines);
 }
 
 const char *error_of_query(const char *content, const char *options)
@@ -120,5 +112,5 @@ const char *random_folded(uint64_t *seed)
         }
         buffer_format(&lines, " %u\n", 1 + random_below(seed, 50));
     }
-    return keep_text(&lines);
+    return test_keep(&lines);
 }

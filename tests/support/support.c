@@ -13,18 +13,24 @@ enum { TIME_OUT_SECONDS = 180 };
 
 struct arena *test_arena(void)
 {
-    /* Each test is a process of its own, so this is per test. */
+    /* Check hands a test no context. It does run each in a process of its own, so none shares this.
+     */
     static struct arena arena;
     return &arena;
+}
+
+const char *test_keep(struct buffer *text)
+{
+    const char *copy = arena_copy(test_arena(), buffer_bytes(text));
+    buffer_free(text);
+    return copy;
 }
 
 const char *test_vformat(const char *format, va_list arguments)
 {
     struct buffer text = { 0 };
     buffer_vformat(&text, format, arguments);
-    const char *copy = arena_copy(test_arena(), buffer_bytes(&text));
-    buffer_free(&text);
-    return copy;
+    return test_keep(&text);
 }
 
 const char *test_format(const char *format, ...)

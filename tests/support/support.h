@@ -12,6 +12,8 @@
 struct arena *test_arena(void);
 PRINTF_LIKE(1, 2) const char *test_format(const char *format, ...);
 PRINTF_LIKE(1, 0) const char *test_vformat(const char *format, va_list arguments);
+/* A copy of the text, which is then freed. */
+const char *test_keep(struct buffer *text);
 
 /* A suite of one test case, with the scratch folder and a generous time-out set up. */
 Suite *suite_of(const char *name, TCase **tests);

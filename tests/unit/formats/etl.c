@@ -341,23 +341,8 @@ END_TEST
 
 START_TEST(random_damage_never_changes_the_count_between_passes)
 {
-    struct buffer whole =
-        busy_file((struct etl_options){ .buffer_size = 1024, .compressed = _i }, 100, true);
-    uint64_t seed = 11;
-    for (int round = 0; round < 300; round++) {
-        char *bytes = arena_copy(test_arena(), buffer_bytes(&whole));
-        for (int change = 0; change < 8; change++)
-            bytes[random_below(&seed, (uint32_t)whole.size)] = (char)random_below(&seed, 256);
-        struct opened_events opened;
-        open_event_bytes(&opened, bytes_of(bytes, whole.size));
-        if (opened.stream) {
-            log_of_pass(&opened, LOG_ALL);
-            ck_assert_uint_eq(count_lines(log_of_pass(&opened, LOG_HEADER_TOO)),
-                              opened.stream->event_count);
-        }
-        close_events(&opened);
-    }
-    buffer_free(&whole);
+    assert_passes_agree_after_damage(
+        busy_file((struct etl_options){ .buffer_size = 1024, .compressed = _i }, 100, true));
 }
 END_TEST
 

@@ -304,21 +304,7 @@ END_TEST
 
 START_TEST(random_damage_never_changes_the_count_between_passes)
 {
-    struct buffer whole = busy_file(variant(_i), 120);
-    uint64_t seed = 13;
-    for (int round = 0; round < 200; round++) {
-        char *bytes = arena_copy(test_arena(), buffer_bytes(&whole));
-        for (int change = 0; change < 6; change++)
-            bytes[random_below(&seed, (uint32_t)whole.size)] = (char)random_below(&seed, 256);
-        struct opened_events opened;
-        open_event_bytes(&opened, bytes_of(bytes, whole.size));
-        if (opened.stream) {
-            log_of_pass(&opened, LOG_ALL);
-            ck_assert_uint_eq(count_lines(log_of_pass(&opened, 0)), opened.stream->event_count);
-        }
-        close_events(&opened);
-    }
-    buffer_free(&whole);
+    assert_passes_agree_after_damage(busy_file(variant(_i), 120));
 }
 END_TEST
 
