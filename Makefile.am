@@ -255,6 +255,8 @@ library_files = \
 	src/formats/stacks/cpuprofile.c \
 	src/formats/stacks/folded.c \
 	src/formats/stacks/folded_write.c \
+	src/formats/stacks/lines.c \
+	src/formats/stacks/lines.h \
 	src/formats/stacks/links.c \
 	src/formats/stacks/links.h \
 	src/formats/stacks/named_stacks.c \
@@ -275,6 +277,7 @@ library_files = \
 	src/formats/stacks/protobuf.h \
 	src/formats/stacks/saved.c \
 	src/formats/stacks/saved.h \
+	src/formats/stacks/saved_finish.c \
 	src/formats/stacks/saved_json.c \
 	src/formats/stacks/saved_json.h \
 	src/formats/stacks/spans.c \
@@ -284,6 +287,8 @@ library_files = \
 	src/formats/stacks/stoppable_sort.c \
 	src/formats/stacks/stoppable_sort.h \
 	src/formats/stacks/svg.c \
+	src/formats/stacks/units.c \
+	src/formats/stacks/units.h \
 	src/formats/stacks/writers.h \
 	src/io/encoding.c \
 	src/io/file.c \

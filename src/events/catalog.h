@@ -8,8 +8,7 @@
 #include "events/file_names.h"
 #include "events/schema.h"
 
-/* What a trace says of one kind of event. Any part may be NULL; all lives in the catalog's arena.
- */
+/* What a trace says of one kind of event, in the catalog's arena. Any part may be NULL. */
 struct description {
     const char *provider_name, *name;
     const struct schema *schema;

@@ -59,7 +59,8 @@ static enum wire_type type_of_in_type(unsigned in_type)
     }
 }
 
-void apply_out_type(struct schema_field *field, unsigned out_type)
+/* Makes the field's type the one that shows it as ETW's display hint asks. */
+static void apply_out_type(struct schema_field *field, unsigned out_type)
 {
     enum {
         BOOLEAN = 13,

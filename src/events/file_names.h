@@ -1,5 +1,4 @@
-/* The names behind the kernel's file keys, and the drive letters of its volumes. Zeroed is empty.
- */
+/* The names behind the kernel's file keys, and its volumes' drive letters. Zeroed is empty. */
 #ifndef STACKDIVE_EVENTS_FILE_NAMES_H
 #define STACKDIVE_EVENTS_FILE_NAMES_H
 

@@ -4,10 +4,10 @@
  * A layout is a list of NAME:TYPE, split at spaces; layout.c has the types. The name _ is padding.
  * After the type may come, in this order:
  *
- *     .SHIFT.BITS   part of the integer, which the next field reads again
- *     [4] [Count]   an array: of that many, of as many as an earlier field says, or with [] to the
- * end (4) (Size)    the length of text or bytes, likewise =Map          named values, from
- * value_maps.c
+ *     .SHIFT.BITS     part of the integer, which the next field reads again
+ *     [4] [Count] []  an array: of that many, of as many as an earlier field says, or to the end
+ *     (4) (Size)      the length of text or bytes, likewise
+ *     =Map            named values, from value_maps.c
  */
 #ifndef STACKDIVE_EVENTS_KNOWN_EVENTS_H
 #define STACKDIVE_EVENTS_KNOWN_EVENTS_H

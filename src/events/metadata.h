@@ -21,8 +21,6 @@ void map_info_learn(struct event_catalog *catalog, struct bytes payload);
 struct description tracelogging_describe(struct event_catalog *catalog, struct bytes schema,
                                          struct bytes traits, uint8_t opcode);
 
-/* Makes the field's type the one that shows it as ETW's display hint asks. */
-void apply_out_type(struct schema_field *field, unsigned out_type);
 /* "Task/Opcode", or whichever of the two says something; NULL when neither does. */
 const char *name_of_task(struct arena *arena, const char *task, const char *opcode);
 

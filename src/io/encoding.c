@@ -29,7 +29,7 @@ struct decoder {
     size_t in_size, out_start, out_end;
 };
 
-/* Converts one batch. False at the end, or at a unit that is not a character. */
+/* Converts up to a batch; a unit that is no character becomes U+FFFD. False at the end. */
 static bool convert_batch(struct decoder *decoder)
 {
     decoder->in_size +=

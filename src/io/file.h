@@ -21,8 +21,7 @@ struct file *file_share(struct file *file);
 uint64_t file_size(const struct file *file);
 /* Looks at the size again, for a file that is still being written. */
 uint64_t file_refresh(struct file *file);
-/* Returns the bytes read: fewer than `size` at the end, after an I/O error, or if the file shrank.
- */
+/* Returns the bytes read: fewer than `size` at the end, after an error, or if the file shrank. */
 size_t file_read_at(const struct file *file, uint64_t offset, void *into, size_t size);
 void file_close(struct file *file);
 

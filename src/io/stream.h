@@ -1,5 +1,4 @@
-/* Sequential bytes, borrowed a chunk at a time, from a file, memory or a filter over another
- * stream. */
+/* Sequential bytes, borrowed a chunk at a time, from a file, memory or another stream. */
 #ifndef STACKDIVE_IO_STREAM_H
 #define STACKDIVE_IO_STREAM_H
 

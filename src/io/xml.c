@@ -257,8 +257,7 @@ struct bytes xml_root_name(struct bytes head)
             break;
     }
 
-    /* A DOCTYPE names the root too, so that the file is recognised and then refused for its cause.
-     */
+    /* A DOCTYPE names the root too, so the file is recognised, then refused for its cause. */
     at += bytes_start_with(bytes_of(head.data + at, head.size - at), "<!DOCTYPE ")
               ? strlen("<!DOCTYPE ")
               : 1;
@@ -289,4 +288,13 @@ void xml_add_escaped(struct buffer *out, const char *text)
         else
             utf8_add(out, c < ' ' || c == 0xFFFE || c == 0xFFFF ? REPLACEMENT_CHARACTER : c);
     }
+}
+
+void xml_add_attribute(struct buffer *out, const char *name, const char *text)
+{
+    if (!text)
+        return;
+    buffer_format(out, " %s=\"", name);
+    xml_add_escaped(out, text);
+    buffer_add_char(out, '"');
 }

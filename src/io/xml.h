@@ -20,8 +20,7 @@ struct bytes xml_attribute_value(const struct xml_element *element, size_t index
 struct bytes xml_attribute(const struct xml_element *element, const char *name);
 long xml_line(const struct xml_element *element);
 
-/* Any callback may be NULL. One that returns false stops the parse, and gives the cause in `error`.
- */
+/* Any callback may be NULL. One that returns false stops the parse, with the cause in `error`. */
 struct xml_handler {
     bool (*open)(void *context, const struct xml_element *element, struct error *error);
     bool (*close)(void *context, const char *name, size_t depth, struct error *error);
@@ -32,8 +31,7 @@ struct xml_handler {
 
 enum xml_result {
     XML_WHOLE, /* the root element closed; whatever follows it is ignored */
-    XML_DAMAGED, /* cut, malformed or stopped by a callback, after everything before it was
-                    delivered */
+    XML_DAMAGED, /* cut, malformed or stopped by a callback; all before that was delivered */
     XML_REFUSED, /* a DOCTYPE, or cancelled */
 };
 
@@ -41,11 +39,12 @@ enum xml_result {
 enum xml_result xml_parse(struct stream *text, const struct xml_handler *handler, void *context,
                           struct progress *progress, struct error *error);
 
-/* The local name of the first element in `head`, for recognising a format; empty if it is not XML.
- */
+/* For a probe: the local name of the first element in `head`; empty if it is not XML. */
 struct bytes xml_root_name(struct bytes head);
 
 /* Appends text escaped for an attribute or content. What XML cannot hold becomes U+FFFD. */
 void xml_add_escaped(struct buffer *out, const char *text);
+/* Appends ` name="text"`; nothing when `text` is NULL. */
+void xml_add_attribute(struct buffer *out, const char *name, const char *text);
 
 #endif

@@ -1,24 +1,9 @@
 #include "symbols/cabinet.h"
 
 #include "base/number.h"
+#include "io/filters.h"
+#include "io/spool.h"
 #include "io/unpacker.h"
-
-static bool copy_member(struct stream *member, struct file *into, uint64_t size_limit,
-                        struct progress *progress, struct error *error)
-{
-    progress_begin(progress, "unpacking symbols", stream_total(member));
-    for (struct bytes chunk; (chunk = stream_next(member)).size > 0;) {
-        if (file_size(into) + chunk.size > size_limit)
-            return FAIL(error, ERROR_INPUT,
-                        "it holds more than the limit of %s bytes, which STACKDIVE_SYMBOL_LIMIT "
-                        "raises",
-                        number_grouped((double)size_limit, 0).text);
-        if (!file_append(into, chunk, error) ||
-            !progress_update(progress, stream_consumed(member), error))
-            return false;
-    }
-    return !stream_damage(member) || FAIL(error, ERROR_INPUT, "%s", stream_damage(member));
-}
 
 static struct file *unpack(struct unpacker *unpacker, uint64_t size_limit,
                            struct progress *progress, struct error *error)
@@ -28,14 +13,18 @@ static struct file *unpack(struct unpacker *unpacker, uint64_t size_limit,
         error_set(error, ERROR_INPUT, "%s", damage.kind ? damage.message : "it is empty");
         return NULL;
     }
-    struct file *file = file_temporary(error);
-    if (!file)
-        return NULL;
-    struct stream *member = unpacker_stream(unpacker, false);
-    bool ok = copy_member(member, file, size_limit, progress, error);
+    struct stream *member = stream_limited(unpacker_stream(unpacker, false), size_limit);
+    struct file *file = spool_stream(member, progress, error);
+    stream_pass_damage(member, &damage);
     stream_close(member);
-    if (ok)
+    if (!file || damage.kind == ERROR_NONE)
         return file;
+
+    *error = damage;
+    if (file_size(file) > size_limit)
+        error_set(error, ERROR_INPUT,
+                  "it holds more than the limit of %s bytes, which STACKDIVE_SYMBOL_LIMIT raises",
+                  number_grouped((double)size_limit, 0).text);
     file_close(file);
     return NULL;
 }

@@ -121,8 +121,7 @@ static bool is_better(const struct code_range *range, const struct code_range *b
         return range->from_ms < best->from_ms;
     if (tense == PAST)
         return range->until_ms > best->until_ms;
-    /* A later load displaced an earlier one; of two never seen to load, the first to end was first.
-     */
+    /* A later load displaces an earlier; of two never seen to load, the first to end wins. */
     return range->from_ms > best->from_ms ||
            (range->from_ms == best->from_ms && range->until_ms < best->until_ms);
 }

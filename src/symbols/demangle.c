@@ -79,6 +79,9 @@ static const struct {
     { "__M", "operator<=>" },
 };
 
+/* A whole "?name@scope@@signature", of which the name is returned. */
+static const char *read_symbol(struct demangler *d);
+
 static void remember(struct demangler *d, const char *key, const char *text)
 {
     struct back_references *seen = &d->seen;
@@ -141,13 +144,13 @@ static const char *read_value(struct demangler *d)
     if (demangler_accept(d, "0"))
         return demangler_text(d, "%" PRId64, demangler_number(d));
     if (demangler_accept(d, "1"))
-        return demangler_text(d, "&%s", demangler_symbol(d));
+        return demangler_text(d, "&%s", read_symbol(d));
     if (demangler_accept(d, "E"))
-        return demangler_symbol(d);
+        return read_symbol(d);
     if (demangler_sees(d, "FG"))
         return read_offsets(d, "", 2 + demangler_choose(d, "FG"));
     unsigned count = 1 + demangler_choose(d, "HIJ");
-    return read_offsets(d, demangler_symbol(d), count);
+    return read_offsets(d, read_symbol(d), count);
 }
 
 static const char *read_template_arguments(struct demangler *d)
@@ -201,7 +204,7 @@ static const char *read_scope(struct demangler *d)
         d->rest++;
         int64_t block = demangler_number(d);
         demangler_choose(d, "?");
-        return demangler_text(d, "`%s'::`%" PRId64 "'", demangler_symbol(d), block);
+        return demangler_text(d, "`%s'::`%" PRId64 "'", read_symbol(d), block);
     }
     if (strncmp(d->rest, "?A", 2) == 0) {
         d->rest++;
@@ -236,7 +239,7 @@ const char *demangler_type_name(struct demangler *d)
 static const char *read_lifetime_function(struct demangler *d, const char *role)
 {
     bool is_symbol = demangler_sees(d, "?") && d->rest[1] != '$';
-    const char *variable = is_symbol ? demangler_symbol(d) : demangler_type_name(d);
+    const char *variable = is_symbol ? read_symbol(d) : demangler_type_name(d);
     if (is_symbol && !demangler_accept(d, "@@"))
         return demangler_fail(d);
     return demangler_text(d, "`dynamic %s for '%s''", role, variable);
@@ -269,7 +272,7 @@ static const char *finish_symbol(struct demangler *d, struct name name)
     return name.kind == KIND_CONVERSION ? demangler_text(d, "%s %s", name.text, result) : name.text;
 }
 
-const char *demangler_symbol(struct demangler *d)
+static const char *read_symbol(struct demangler *d)
 {
     demangler_descend(d);
     const char *text = d->failed ? "" : finish_symbol(d, read_symbol_name(d));

@@ -39,8 +39,6 @@ PRINTF_LIKE(2, 3) const char *demangler_text(struct demangler *d, const char *fo
 /* Counts a level of nesting, to be undone with `depth--`; fails when there are too many. */
 void demangler_descend(struct demangler *d);
 
-/* A whole "?name@scope@@signature", of which the name is returned. */
-const char *demangler_symbol(struct demangler *d);
 const char *demangler_type_name(struct demangler *d);
 const char *demangler_type(struct demangler *d);
 /* Consumes what follows a symbol's name, and returns a function's result type. */

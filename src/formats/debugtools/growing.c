@@ -101,7 +101,8 @@ bool debugtools_follow(const struct growing *growing, struct trace *trace, struc
     const char *label = is_stdin ? "standard input" : growing->path;
     struct tail tail = {
         .growing = growing,
-        .descriptor = is_stdin ? dup(STDIN_FILENO) : open(growing->path, O_RDONLY | O_NONBLOCK),
+        .descriptor = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+                               : open(growing->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC),
     };
     struct stat status;
     if (tail.descriptor < 0)

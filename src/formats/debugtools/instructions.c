@@ -14,15 +14,6 @@ struct call_reference {
     uint32_t call;
 };
 
-static void add_text(struct buffer *out, const char *name, const char *text)
-{
-    if (!text)
-        return;
-    buffer_format(out, " %s=\"", name);
-    xml_add_escaped(out, text);
-    buffer_add_char(out, '"');
-}
-
 static void add_call(struct buffer *out, const char *name, const struct calls *calls, uint32_t call)
 {
     if (call != NONE && calls->kind[call] != CALL_THREAD)
@@ -33,19 +24,19 @@ void instruction_write(struct buffer *out, const struct exception *exception,
                        const struct calls *calls)
 {
     buffer_format(out, "<?exception ThreadId=\"%" PRId64 "\"", exception->tid);
-    add_text(out, "Type", exception->type);
+    xml_add_attribute(out, "Type", exception->type);
     buffer_format(out, " Sequence=\"%" PRId64 "\"", exception->sequence);
-    add_text(out, "Status", exception_status_name(exception->status));
+    xml_add_attribute(out, "Status", exception_status_name(exception->status));
     add_call(out, "ThrownFrame", calls, exception->thrown_call);
     add_call(out, "HandledFrame", calls, exception->handled_call);
     /* By name as well, since a filter may have left those calls out. */
-    add_text(out, "ThrownMethod", exception->thrown_frame);
-    add_text(out, "HandledMethod", exception->handled_frame);
-    add_text(out, "Message", exception->message);
+    xml_add_attribute(out, "ThrownMethod", exception->thrown_frame);
+    xml_add_attribute(out, "HandledMethod", exception->handled_frame);
+    xml_add_attribute(out, "Message", exception->message);
     if (exception->pid >= 0)
         buffer_format(out, " ProcessId=\"%" PRId64 "\"", exception->pid);
     if (!isnan(exception->time_ms))
-        add_text(out, "TimeMs", number_plain(exception->time_ms, 6).text);
+        xml_add_attribute(out, "TimeMs", number_plain(exception->time_ms, 6).text);
     buffer_add_text(out, "?>");
 }
 

@@ -59,13 +59,6 @@ static void close_element(struct writer *writer, const char *name)
     buffer_format(&writer->text, "</%s>", name);
 }
 
-static void add_attribute(struct writer *writer, const char *name, const char *value)
-{
-    buffer_format(&writer->text, " %s=\"", name);
-    xml_add_escaped(&writer->text, value);
-    buffer_add_char(&writer->text, '"');
-}
-
 static void write_method(struct writer *writer, const struct call_method *method, struct map *taken,
                          uint64_t *spare_id)
 {
@@ -78,9 +71,9 @@ static void write_method(struct writer *writer, const struct call_method *method
 
     begin_element(writer, method->has_token ? "MethodInfoDetailed" : "MethodInfo");
     buffer_format(&writer->text, " FunctionID=\"%" PRIX64 "\"", id);
-    add_attribute(writer, "MethodName", frame.method);
-    add_attribute(writer, "TypeName", frame.type);
-    add_attribute(writer, "ModulePath", frame.path);
+    xml_add_attribute(&writer->text, "MethodName", frame.method);
+    xml_add_attribute(&writer->text, "TypeName", frame.type);
+    xml_add_attribute(&writer->text, "ModulePath", frame.path);
     if (method->has_token)
         buffer_format(&writer->text, " Token=\"%" PRIX32 "\"", method->token);
     end_attributes(writer, false);
@@ -147,13 +140,13 @@ static void open_call(struct writer *writer, uint32_t call, bool has_children)
         struct frame thread = frames_get(&writer->trace->frames, calls->frame[call]);
         buffer_format(&writer->text, " ThreadId=\"%" PRId64 "\"", thread.id);
         if (*thread.method)
-            add_attribute(writer, "ThreadName", thread.method);
+            xml_add_attribute(&writer->text, "ThreadName", thread.method);
     } else {
         buffer_format(&writer->text, " FunctionID=\"%" PRIX64 "\" Sequence=\"%" PRId64 "\"",
                       writer->id_of_frame[calls->frame[call]], calls->sequence[call]);
     }
     if (call_is_transition(kind))
-        add_attribute(writer, "Kind", call_kind_name(kind));
+        xml_add_attribute(&writer->text, "Kind", call_kind_name(kind));
     if (kind == CALL_DETAILED) {
         add_blob(writer, "Enter", calls->values[call].enter);
         add_blob(writer, "Leave", calls->values[call].leave);

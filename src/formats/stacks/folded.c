@@ -1,5 +1,6 @@
 /* Folded stacks: "root;callee;leaf weight" on each line, in any order. */
 #include "base/decimal.h"
+#include "formats/stacks/lines.h"
 #include "formats/stacks/saved.h"
 #include "formats/stacks/writers.h"
 
@@ -137,8 +138,7 @@ static size_t shared_size(const uint8_t *a, const uint8_t *b, size_t size)
     return at;
 }
 
-/* Neighbouring lines mostly start alike, so only the frames after the shared start are looked up.
- */
+/* Neighbouring lines mostly start alike, so only the frames after that start are looked up. */
 static uint32_t stack_of(struct reader *reader, struct bytes frames)
 {
     if (frames.size == 0)

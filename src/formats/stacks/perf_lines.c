@@ -1,7 +1,8 @@
 #include "formats/stacks/perf_lines.h"
 
+#include "base/buffer.h"
 #include "base/decimal.h"
-#include "formats/stacks/saved.h"
+#include "formats/stacks/lines.h"
 
 #include <ctype.h>
 #include <math.h>

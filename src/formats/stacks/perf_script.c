@@ -1,5 +1,6 @@
 /* The text that `perf script` prints, as a source for each event. */
 #include "base/number.h"
+#include "formats/stacks/lines.h"
 #include "formats/stacks/perf_lines.h"
 #include "formats/stacks/saved.h"
 

@@ -126,9 +126,9 @@ bool perfview_write(const struct write_request *request, struct error *error)
     struct named_stacks named = named_stacks_of(request->tree, NULL);
     struct buffer text = { 0 };
     buffer_add_text(&text, "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<StackWindow>\n");
-    buffer_add_text(&text, " <StackSource Unit=\"");
-    xml_add_escaped(&text, request->unit);
-    buffer_add_text(&text, "\">\n");
+    buffer_add_text(&text, " <StackSource");
+    xml_add_attribute(&text, "Unit", request->unit);
+    buffer_add_text(&text, ">\n");
     write_out(&text, request->out);
     write_frames(&named, request->tree, request->out);
     write_stacks(&named, request->out);

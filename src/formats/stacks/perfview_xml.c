@@ -6,13 +6,13 @@
  * a Frame whose name only seems to start with a directory.
  */
 #include "base/decimal.h"
+#include "formats/stacks/lines.h"
 #include "formats/stacks/links.h"
 #include "formats/stacks/saved.h"
 #include "formats/stacks/writers.h"
 #include "io/xml.h"
 
-/* Of Frame, Stack and Sample under StackSource, which is itself the root or a child of StackWindow.
- */
+/* Of Frame, Stack and Sample under StackSource, which is the root or a child of StackWindow. */
 enum { RECORD_DEPTH = 2 };
 
 enum record_kind { RECORD_NONE, RECORD_FRAME, RECORD_SAMPLE };

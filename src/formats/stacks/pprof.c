@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "formats/stacks/links.h"
 #include "formats/stacks/saved.h"
+#include "formats/stacks/units.h"
 #include "formats/stacks/writers.h"
 
 #include <math.h>

@@ -17,7 +17,7 @@ static struct numbers numbers_of(struct bytes message)
     struct numbers numbers = { 0 };
     struct cursor c = cursor_over(message);
     for (struct protobuf_field field; protobuf_next(&c, &field);) {
-        if (field.type == WIRE_VARINT && field.number < COUNT_OF(numbers.at))
+        if (field.type == PROTOBUF_VARINT && field.number < COUNT_OF(numbers.at))
             numbers.at[field.number] = field.value;
     }
     numbers.is_valid = cursor_ok(&c);
@@ -34,7 +34,7 @@ static bool is_well_typed(const struct protobuf_field *field)
     if (field->number == PROFILE_COMMENT || field->number >= PROFILE_LAST_FIELD)
         return true;
     bool has_bytes = is_message(field->number) || field->number == PROFILE_STRING;
-    return field->type == (has_bytes ? WIRE_BYTES : WIRE_VARINT);
+    return field->type == (has_bytes ? PROTOBUF_BYTES : PROTOBUF_VARINT);
 }
 
 bool pprof_recognise(struct bytes head)
@@ -79,7 +79,7 @@ struct number_list {
 /* A repeated number comes packed, or one to a field. */
 static bool add_repeated(struct number_list *numbers, const struct protobuf_field *field)
 {
-    if (field->type != WIRE_BYTES)
+    if (field->type != PROTOBUF_BYTES)
         ARRAY_PUSH(numbers->list, field->value);
     struct cursor c = cursor_over(field->bytes);
     while (cursor_left(&c) > 0)
@@ -93,7 +93,7 @@ static bool parse_sample(struct pprof *profile, struct bytes message)
     struct number_list locations = { 0 }, values = { 0 };
     struct cursor c = cursor_over(message);
     for (struct protobuf_field field; protobuf_next(&c, &field);) {
-        if (field.number == SAMPLE_EXACT_WEIGHT && field.type == WIRE_FIXED64)
+        if (field.number == SAMPLE_EXACT_WEIGHT && field.type == PROTOBUF_FIXED64)
             memcpy(&sample.exact_weight, &field.value, sizeof sample.exact_weight);
         else if (field.number <= SAMPLE_VALUE &&
                  !add_repeated(field.number == SAMPLE_VALUE ? &values : &locations, &field))
@@ -184,7 +184,7 @@ static const char *read_record(struct stream *stream, struct protobuf_field *fie
     if (!cursor_ok(&c) || !is_well_typed(field))
         return "a record is malformed";
     stream_read(stream, piece, c.position);
-    if (field->type != WIRE_BYTES)
+    if (field->type != PROTOBUF_BYTES)
         return NULL;
     if (field->value > RECORD_LIMIT)
         return "a record is longer than the limit of 64 MiB";

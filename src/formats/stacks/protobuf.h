@@ -5,15 +5,20 @@
 #include "base/buffer.h"
 #include "base/cursor.h"
 
-enum wire_type { WIRE_VARINT = 0, WIRE_FIXED64 = 1, WIRE_BYTES = 2, WIRE_FIXED32 = 5 };
+enum protobuf_type {
+    PROTOBUF_VARINT = 0,
+    PROTOBUF_FIXED64 = 1,
+    PROTOBUF_BYTES = 2,
+    PROTOBUF_FIXED32 = 5
+};
 
 /* A tag and a value or length. */
 enum { PROTOBUF_LONGEST_HEAD = 20 };
 
 struct protobuf_field {
     uint64_t number;
-    enum wire_type type;
-    uint64_t value; /* for WIRE_BYTES, their length */
+    enum protobuf_type type;
+    uint64_t value; /* for PROTOBUF_BYTES, their length */
     struct bytes bytes;
 };
 
@@ -27,7 +32,6 @@ void protobuf_add_number(struct buffer *out, unsigned field, uint64_t value);
 void protobuf_add_double(struct buffer *out, unsigned field, double value);
 
 void protobuf_add_varint(struct buffer *out, uint64_t value);
-void protobuf_add_bytes(struct buffer *out, unsigned field, struct bytes bytes);
 /* Adds the content of `message` as a field, and clears it. */
 void protobuf_add_message(struct buffer *out, unsigned field, struct buffer *message);
 

@@ -1,4 +1,8 @@
-/* What the readers of files that are already stacks have in common. */
+/*
+ * What the readers of files that are already stacks have in common. Such a reader adds a source to
+ * the request's trace, pushes stacks and samples onto it, and returns saved_finish().
+ * perfview_json.c is the shortest example.
+ */
 #ifndef STACKDIVE_FORMATS_STACKS_SAVED_H
 #define STACKDIVE_FORMATS_STACKS_SAVED_H
 
@@ -51,24 +55,5 @@ void saved_make_default(struct trace *trace, size_t index);
  */
 bool saved_finish(const struct read_request *request, const struct skipped *skipped,
                   const struct error *stopped, struct error *error);
-
-/* Every time is kept in ms. */
-struct unit {
-    const char *name;
-    double multiplier, divisor; /* apart, since a thousandth is not exact */
-};
-
-/* For a file's name of a unit, which the result may borrow. */
-struct unit unit_named(const char *name);
-
-static inline double unit_convert(struct unit unit, double value)
-{
-    return value * unit.multiplier / unit.divisor;
-}
-
-/* Without the spaces and tabs at either end. */
-struct bytes bytes_trimmed(struct bytes text);
-/* Takes the first line off `text`, without its end. False when none is left. */
-bool bytes_take_line(struct bytes *text, struct bytes *line);
 
 #endif

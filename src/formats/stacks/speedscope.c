@@ -7,6 +7,7 @@
 #include "formats/stacks/links.h"
 #include "formats/stacks/open_frames.h"
 #include "formats/stacks/saved_json.h"
+#include "formats/stacks/units.h"
 #include "formats/stacks/writers.h"
 
 #include <inttypes.h>

@@ -17,6 +17,14 @@ static void add_numbers(struct buffer *out, unsigned field, const uint64_t *numb
     buffer_free(&message);
 }
 
+static void add_string(struct buffer *out, const char *text)
+{
+    struct buffer message = { 0 };
+    buffer_add_text(&message, text);
+    protobuf_add_message(out, PROFILE_STRING, &message);
+    buffer_free(&message);
+}
+
 /* Each location is a digit, leaf first. The locations are packed and the values are not. */
 static void add_sample(struct buffer *out, const char *locations, int64_t count, int64_t time)
 {
@@ -58,7 +66,7 @@ static struct buffer profile_without_samples(void)
     ADD_NUMBERS(&file, PROFILE_FUNCTION, 2, 0, 6);
     ADD_NUMBERS(&file, PROFILE_FUNCTION, 3, 7);
     for (size_t i = 0; i < COUNT_OF(strings); i++)
-        protobuf_add_bytes(&file, PROFILE_STRING, bytes_of_text(strings[i]));
+        add_string(&file, strings[i]);
     return file;
 }
 
@@ -160,8 +168,8 @@ START_TEST(a_divisor_beyond_64_bits_is_part_of_the_unit)
     struct buffer file = { 0 };
     ADD_NUMBERS(&file, PROFILE_SAMPLE_TYPE, 1, 1);
     ADD_NUMBERS(&file, PROFILE_SAMPLE, 0, 5);
-    protobuf_add_bytes(&file, PROFILE_STRING, bytes_of_text(""));
-    protobuf_add_bytes(&file, PROFILE_STRING, bytes_of_text("x/100000000000000000000"));
+    add_string(&file, "");
+    add_string(&file, "x/100000000000000000000");
     assert_whole(read_and_free(&file), " 5\n");
 }
 END_TEST

@@ -1,0 +1,164 @@
+/* The end of every read of saved stacks: what the samples imply, and what was lost. */
+#include "formats/stacks/saved.h"
+
+#include "base/number.h"
+
+#include <math.h>
+
+/* Far above any real weight or time, and low enough that no sum of them overflows. */
+#define LARGEST_NUMBER 1e30
+
+/* The processes and threads that frames stand for, as indexes in the trace's lists. */
+struct owners {
+    struct trace *trace;
+    struct map processes; /* by frame */
+    struct map threads; /* by (process, frame) */
+};
+
+struct owner {
+    uint32_t process, thread;
+};
+
+static uint32_t process_of(struct owners *owners, uint32_t frame_id)
+{
+    struct trace *trace = owners->trace;
+    uint32_t index = map_get_or_put(&owners->processes, frame_id, (uint32_t)trace->processes.count);
+    if (index == trace->processes.count) {
+        struct frame frame = frames_get(&trace->frames, frame_id);
+        const char *name = trace_text(trace, bytes_of_text(frame.method));
+        ARRAY_PUSH(trace->processes, (struct process){ frame.id, name, "", NAN, NAN, 0 });
+    }
+    return index;
+}
+
+static uint32_t thread_of(struct owners *owners, uint32_t process, uint32_t frame_id)
+{
+    struct trace *trace = owners->trace;
+    uint64_t key = key_of_pair(process, frame_id);
+    uint32_t index = map_get_or_put(&owners->threads, key, (uint32_t)trace->threads.count);
+    if (index == trace->threads.count) {
+        struct frame frame = frames_get(&trace->frames, frame_id);
+        const char *name = trace_text(trace, bytes_of_text(frame.method));
+        ARRAY_PUSH(trace->threads, (struct thread){ process, frame.id, name, 0 });
+    }
+    return index;
+}
+
+/* A stack belongs to its outermost process frame and its outermost thread frame. */
+static void assign_owners(struct owners *owners, struct source *source)
+{
+    struct trace *trace = owners->trace;
+    bool is_default = source == trace->sources.items[0];
+    bool is_summed = strcmp(source->unit, "samples") == 0;
+    struct owner *of_stack = allocate(stacks_count(&source->stacks), sizeof *of_stack);
+    for (uint32_t id = 0; id < stacks_count(&source->stacks); id++) {
+        struct stack stack = stacks_get(&source->stacks, id);
+        struct owner owner = { NONE, NONE };
+        if (stack.caller != NONE)
+            owner = of_stack[stack.caller];
+        enum frame_kind kind = frames_kind(&trace->frames, stack.frame);
+        if (kind == FRAME_PROCESS && owner.process == NONE)
+            owner.process = process_of(owners, stack.frame);
+        if (kind == FRAME_THREAD && owner.thread == NONE)
+            owner.thread = thread_of(owners, owner.process, stack.frame);
+        of_stack[id] = owner;
+    }
+    for (size_t i = 0; i < source->samples.count; i++) {
+        struct sample *sample = &source->samples.items[i];
+        uint32_t process = sample->stack == NONE ? NONE : of_stack[sample->stack].process;
+        if (sample->thread == NONE && sample->stack != NONE)
+            sample->thread = of_stack[sample->stack].thread;
+        if (process == NONE && sample->thread != NONE)
+            process = trace->threads.items[sample->thread].process;
+        /* Folded stacks and pprof hold many samples in one. */
+        if (process != NONE && is_default)
+            trace->processes.items[process].samples +=
+                is_summed ? (uint64_t)fmin(fabs(round(sample->weight)), 0x1p53) : 1;
+    }
+    free(of_stack);
+}
+
+static void drop_absurd_samples(struct source *source, struct skipped *skipped)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < source->samples.count; i++) {
+        struct sample sample = source->samples.items[i];
+        if (fabs(sample.weight) <= LARGEST_NUMBER && fabs(sample.time_ms) <= LARGEST_NUMBER)
+            source->samples.items[kept++] = sample;
+        else
+            skipped_add(skipped, "a weight or a time is not a number below %g", LARGEST_NUMBER);
+    }
+    source->samples.count = kept;
+}
+
+static void extend_duration(struct trace *trace, const struct source *source)
+{
+    for (size_t i = 0; i < source->samples.count && source->has_times; i++) {
+        struct sample sample = source->samples.items[i];
+        double end = sample.time_ms + (source->is_time_metric ? sample.weight : 0);
+        trace->duration_ms = MAX(trace->duration_ms, end);
+    }
+}
+
+/* Thread frames are what the user sees, so they overrule a reader's own list of threads. */
+static void prefer_thread_frames(struct trace *trace)
+{
+    bool has_thread_frames = false;
+    for (uint32_t id = 0; id < frames_count(&trace->frames); id++)
+        has_thread_frames |= frames_kind(&trace->frames, id) == FRAME_THREAD;
+    if (!has_thread_frames)
+        return;
+    trace->processes.count = trace->threads.count = 0;
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        struct source *source = trace->sources.items[i];
+        for (size_t k = 0; k < source->samples.count; k++)
+            source->samples.items[k].thread = NONE;
+    }
+}
+
+/* Returns the number of samples. */
+static size_t complete_trace(struct trace *trace, struct skipped *skipped)
+{
+    struct owners owners = { .trace = trace };
+    size_t samples = 0;
+    prefer_thread_frames(trace);
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        struct source *source = trace->sources.items[i];
+        stacks_seal(&source->stacks);
+        drop_absurd_samples(source, skipped);
+        assign_owners(&owners, source);
+        extend_duration(trace, source);
+        samples += source->samples.count;
+    }
+    map_free(&owners.processes);
+    map_free(&owners.threads);
+    return samples;
+}
+
+bool saved_finish(const struct read_request *request, const struct skipped *skipped,
+                  const struct error *stopped, struct error *error)
+{
+    if (saved_is_cancelled(request))
+        return FAIL(error, ERROR_CANCELLED, "cancelled");
+    struct trace *trace = request->trace;
+    struct skipped lost = *skipped;
+    const char *label = request->label;
+    size_t samples = complete_trace(trace, &lost);
+    if (samples == 0 && stopped->kind != ERROR_NONE)
+        return FAIL(error, ERROR_INPUT, "%s: %s; no stack could be read", label, stopped->message);
+    if (samples == 0 && lost.count > 0)
+        return FAIL(error, ERROR_INPUT, "%s: %s; no samples could be read", label,
+                    lost.first.message);
+    if (samples == 0)
+        return FAIL(error, ERROR_INPUT, "%s: the file holds no samples", label);
+
+    if (lost.count == 1)
+        warn(&trace->warnings, WARNING_DAMAGE, "%s: %s; it was skipped", label, lost.first.message);
+    else if (lost.count > 1)
+        warn(&trace->warnings, WARNING_DAMAGE, "%s: %s; it and %s more were skipped", label,
+             lost.first.message, number_grouped((double)lost.count - 1, 0).text);
+    if (stopped->kind != ERROR_NONE)
+        warn(&trace->warnings, WARNING_DAMAGE, "%s: %s; kept what came before", label,
+             stopped->message);
+    return true;
+}
