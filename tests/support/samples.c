@@ -94,6 +94,16 @@ static struct buffer build_pprof(void)
     return content;
 }
 
+/* As Windows PowerShell redirects it. The text is ASCII. */
+static struct buffer build_utf16_json(void)
+{
+    struct buffer content = { 0 };
+    buffer_add_text(&content, "\xFF\xFE");
+    for (const char *at = perfview_json; *at; at++)
+        buffer_add(&content, (char[]){ *at == '\'' ? '"' : *at, 0 }, 2);
+    return content;
+}
+
 static const struct sample_file samples[] = {
     { "stacks.folded", "folded", false, .text = folded },
     { "stacks.folded.gz", "folded", true, .text = folded, .is_gzipped = true },
@@ -102,6 +112,7 @@ static const struct sample_file samples[] = {
     { "perfview.xml", "perfview", true, .text = perfview_xml },
     { "perfview.xml.gz", "perfview", true, .text = perfview_xml, .is_gzipped = true },
     { "perfview.json", "perfview-json", true, .text = perfview_json },
+    { "utf16.json", "perfview-json", true, .build = build_utf16_json },
     { "speedscope.json", "speedscope", true, .text = speedscope },
     { "speedscope.json.gz", "speedscope", true, .text = speedscope, .is_gzipped = true },
     { "new.cpuprofile", "cpuprofile", true, .text = cpuprofile },

@@ -1,6 +1,7 @@
 /* Every sample file, cut and damaged, through every source. Leaks show under AddressSanitizer. */
 #include "options/config.h"
 #include "query/result.h"
+#include "tests/support/pack.h"
 #include "tests/support/samples.h"
 #include "tests/support/support.h"
 
@@ -139,21 +140,26 @@ static void damage(uint8_t *file, uint32_t size, uint64_t *seed)
     }
 }
 
-START_TEST(damaged_bytes_are_read_or_refused)
+static void try_damaged_copies(struct trial *trial)
 {
-    struct trial trial = trial_of(_i);
     struct buffer copy = { 0 };
     uint64_t seed = 7;
     size_t noticed = 0;
     for (int round = 0; round < DAMAGED_COPIES; round++) {
         buffer_truncate(&copy, 0);
-        buffer_add(&copy, trial.content.data, trial.content.size);
+        buffer_add(&copy, trial->content.data, trial->content.size);
         for (int places = 1 + round % 4; places > 0; places--)
             damage((uint8_t *)copy.data, (uint32_t)copy.size, &seed);
-        noticed += open_and_run(&trial, buffer_bytes(&copy)) != WHOLE;
+        noticed += open_and_run(trial, buffer_bytes(&copy)) != WHOLE;
     }
     ck_assert_uint_gt(noticed, 0);
     buffer_free(&copy);
+}
+
+START_TEST(damaged_bytes_are_read_or_refused)
+{
+    struct trial trial = trial_of(_i);
+    try_damaged_copies(&trial);
     trial_free(&trial);
 }
 END_TEST
@@ -170,6 +176,42 @@ START_TEST(a_cancelled_read_gives_no_document)
 }
 END_TEST
 
+/* Lines hide a cut of their own, so only the packing can tell. ETL is unpacked before it is read.
+ */
+static const char *const packed_samples[] = { "stacks.folded", "plain.etl" };
+
+static struct trial packed_trial(const char *sample, enum packing packing)
+{
+    int index = 0;
+    while (strcmp(sample_file_at((size_t)index)->name, sample) != 0)
+        index++;
+    struct trial trial = trial_of(index);
+    struct buffer plain = trial.content;
+    trial.content = pack_files(packing, &(struct packed_file){ sample, buffer_bytes(&plain) }, 1);
+    buffer_free(&plain);
+    return trial;
+}
+
+/* An archive ends in padding or a directory, which it can do without. */
+START_TEST(a_packed_file_that_passes_as_whole_has_lost_nothing)
+{
+    struct trial trial = packed_trial(packed_samples[_i / PACKING_COUNT], _i % PACKING_COUNT);
+    ck_assert_int_eq(open_and_run(&trial, buffer_bytes(&trial.content)), WHOLE);
+    double whole_weight = trial.weight;
+    uint64_t seed = 8;
+    uint32_t step = (uint32_t)trial.content.size / CUTS + 1;
+    for (size_t size = 1; size < trial.content.size; size += 1 + random_below(&seed, 2 * step)) {
+        trial.weight = 0;
+        enum outcome outcome = open_and_run(&trial, bytes_of(trial.content.data, size));
+        ck_assert_msg(outcome != WHOLE || trial.weight == whole_weight,
+                      "loses weight in silence when cut to %zu of %zu bytes", size,
+                      trial.content.size);
+    }
+    try_damaged_copies(&trial);
+    trial_free(&trial);
+}
+END_TEST
+
 Suite *damaged_files_suite(void)
 {
     TCase *tests;
@@ -180,5 +222,7 @@ Suite *damaged_files_suite(void)
     tcase_add_loop_test(tests, a_cut_file_never_passes_as_whole, 0, count);
     tcase_add_loop_test(tests, damaged_bytes_are_read_or_refused, 0, count);
     tcase_add_loop_test(tests, a_cancelled_read_gives_no_document, 0, count);
+    tcase_add_loop_test(tests, a_packed_file_that_passes_as_whole_has_lost_nothing, 0,
+                        (int)COUNT_OF(packed_samples) * PACKING_COUNT);
     return suite;
 }
