@@ -17,10 +17,9 @@ static bool read_content(struct document *document, const struct source_choice *
                                     .trace = &document->trace,
                                     .progress = progress };
 
-    document->format = format_recognise(document->input, &request.member, error);
+    document->format = format_recognise(&request, error);
     if (!document->format)
         return false;
-    request.label = input_member(document->input, request.member)->label;
     document->trace.format = document->format->name;
     if (input_damage(document->input))
         warn(&document->trace.warnings, WARNING_DAMAGE, "%s: %s", input_name(document->input),

@@ -1,5 +1,12 @@
 #include "formats/format.h"
 
+#include "base/number.h"
+
+struct bid {
+    const struct format *format; /* NULL when none bids */
+    int value;
+};
+
 const struct format *format_named(const char *name)
 {
     const struct format *format;
@@ -22,22 +29,57 @@ static void refuse(const struct input *input, struct error *error)
                   input_name(input), what);
 }
 
-const struct format *format_recognise(const struct input *input, size_t *member,
-                                      struct error *error)
+static struct bid best_bid_for(const struct member *member)
 {
-    const struct format *best = NULL, *format;
-    int best_bid = 0;
-    for (size_t index = 0; index < input_member_count(input); index++) {
-        for (size_t i = 0; (format = format_at(i)); i++) {
-            int bid = format->probe ? format->probe(input_member(input, index)) : 0;
-            if (bid > best_bid) {
-                best = format;
-                best_bid = bid;
-                *member = index;
-            }
-        }
+    struct bid best = { 0 };
+    const struct format *format;
+    for (size_t i = 0; (format = format_at(i)); i++) {
+        int value = format->probe ? format->probe(member) : 0;
+        if (value > best.value)
+            best = (struct bid){ format, value };
     }
-    if (!best)
-        refuse(input, error);
     return best;
+}
+
+static bool is_left_out(struct bid other, struct bid chosen)
+{
+    if (other.format == chosen.format)
+        return !chosen.format->merges_members;
+    return other.value > BID_GUESS;
+}
+
+static void warn_of_other_traces(const struct read_request *request, const struct bid *bids)
+{
+    const char *example = NULL;
+    double count = 0;
+    for (size_t i = 0; i < input_member_count(request->input); i++) {
+        if (i != request->member && is_left_out(bids[i], bids[request->member]) && count++ == 0)
+            example = input_member(request->input, i)->name;
+    }
+    if (example)
+        warn(&request->trace->warnings, WARNING_PLAIN,
+             "%s: only this trace was read, and not %s other%s in the archive (%s%s); unpack it "
+             "to open another",
+             request->label, number_grouped(count, 0).text, plural(count), example,
+             count > 1 ? ", ..." : "");
+}
+
+const struct format *format_recognise(struct read_request *request, struct error *error)
+{
+    size_t count = input_member_count(request->input), best = 0;
+    struct bid *bids = allocate(count, sizeof *bids);
+    for (size_t i = 0; i < count; i++) {
+        bids[i] = best_bid_for(input_member(request->input, i));
+        if (bids[i].value > bids[best].value)
+            best = i;
+    }
+    const struct format *format = bids[best].format;
+    request->member = best;
+    request->label = input_member(request->input, best)->label;
+    if (format)
+        warn_of_other_traces(request, bids);
+    else
+        refuse(request->input, error);
+    free(bids);
+    return format;
 }

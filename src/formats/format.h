@@ -26,18 +26,23 @@ struct write_request {
     FILE *out; /* the caller checks for write errors */
 };
 
+/* The most that a probe bids for text that only looks right, as a log might too. */
+enum { BID_GUESS = 20 };
+
 /* A format fills in what it can do and leaves the rest NULL. */
 struct format {
     const char *name; /* in `info` and for --to */
     const char *description;
     /* How sure it is that the member is such a file: 0 (no) to 100 (a magic number). */
     int (*probe)(const struct member *member);
-    /* Stacks or calls. After damage it keeps what it can, warns and is true, unless nothing is
-     * left. */
+
+    /* A format with a probe has one of the next two. */
+
+    /* Stacks or calls. After damage it keeps what it can and warns; false if nothing is left. */
     bool (*read)(const struct read_request *request, struct error *error);
-    /* Events, for the analyses to turn into stacks. The stream may use the input until it is
-     * closed. */
+    /* Events, for the analyses to turn into stacks. The input stays open while the stream is. */
     struct event_stream *(*open_events)(const struct read_request *request, struct error *error);
+    bool merges_members; /* it reads all of its files in an archive, not only the recognised one */
 
     bool (*write)(const struct write_request *request, struct error *error);
     const char *extension; /* of what it writes, such as ".svg" */
@@ -49,8 +54,10 @@ struct format {
 const struct format *format_at(size_t index);
 /* NULL when there is no such format. */
 const struct format *format_named(const char *name);
-/* The best bid over all members. */
-const struct format *format_recognise(const struct input *input, size_t *member,
-                                      struct error *error);
+/*
+ * The best bid over all members of the request's input. Fills in the request's member and label,
+ * and warns of other traces in the same archive.
+ */
+const struct format *format_recognise(struct read_request *request, struct error *error);
 
 #endif

@@ -8,12 +8,9 @@
 static void open_stream(struct opened_events *opened)
 {
     struct read_request request = { .input = opened->input, .trace = &opened->trace };
-    const struct format *format =
-        opened->input ? format_recognise(opened->input, &request.member, &opened->error) : NULL;
-    if (format && format->open_events) {
-        request.label = input_member(opened->input, request.member)->label;
+    const struct format *format = opened->input ? format_recognise(&request, &opened->error) : NULL;
+    if (format && format->open_events)
         opened->stream = format->open_events(&request, &opened->error);
-    }
 }
 
 void open_event_bytes(struct opened_events *opened, struct bytes content)

@@ -118,11 +118,9 @@ struct reading read_saved(struct bytes file, struct reading_options options)
     struct trace trace = { 0 };
     struct error error = { 0 };
     struct read_request request = { .input = input_of_bytes("file", file, &error),
-                                    .label = "file",
                                     .weigh_by_period = options.weigh_by_period,
                                     .trace = &trace };
-    const struct format *format =
-        request.input ? format_recognise(request.input, &request.member, &error) : NULL;
+    const struct format *format = request.input ? format_recognise(&request, &error) : NULL;
     if (format)
         reading.format = format->name;
     if (format && format->read && format->read(&request, &error)) {

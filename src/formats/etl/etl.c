@@ -282,4 +282,5 @@ const struct format etl_format = {
     .description = "Event Tracing for Windows, from WPR, PerfView, xperf or logman",
     .probe = etl_probe,
     .open_events = etl_open,
+    .merges_members = true,
 };

@@ -109,7 +109,7 @@ static int probe(const struct member *member)
         single += looks_like_one_frame(line.frames);
     }
     if (joined > 0 && weighted * 2 >= lines)
-        return 20;
+        return BID_GUESS;
     return weighted == lines && single * 2 >= lines && lines > 0 ? 10 : 0;
 }
 

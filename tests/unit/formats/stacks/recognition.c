@@ -1,3 +1,4 @@
+#include "tests/support/pack.h"
 #include "tests/support/reading.h"
 
 static const char *const strangers[] = {
@@ -58,6 +59,28 @@ START_TEST(a_perf_recording_is_refused_with_the_cure)
 }
 END_TEST
 
+#define JSON_OF(frame) "{\"StackSource\":{\"Samples\":[{\"Stack\":[\"" frame "\"]}]}}"
+
+static struct reading read_zip_of(const char *first, const char *second)
+{
+    struct packed_file files[] = { { "first", bytes_of_text(first) },
+                                   { "second", bytes_of_text(second) } };
+    struct buffer zip = pack_files(PACK_ZIP, files, COUNT_OF(files));
+    struct reading reading = read_saved(buffer_bytes(&zip), (struct reading_options){ 0 });
+    buffer_free(&zip);
+    return reading;
+}
+
+START_TEST(a_second_trace_in_an_archive_is_told_but_not_a_log)
+{
+    assert_contains(
+        read_zip_of("a;b 1\n", "a;c 2\n").warnings,
+        "file: first: only this trace was read, and not 1 other in the archive (second)");
+    assert_contains(read_zip_of("[{\"ph\":\"X\",\"pid\":1}]", JSON_OF("a")).warnings, "(first)");
+    assert_whole(read_zip_of("retries 3\n", JSON_OF("a")), "a 1\n");
+}
+END_TEST
+
 Suite *recognition_suite(void)
 {
     TCase *tests;
@@ -67,5 +90,6 @@ Suite *recognition_suite(void)
     tcase_add_loop_test(tests, the_smallest_folded_files_are_recognised, 0,
                         (int)COUNT_OF(small_folded_files));
     tcase_add_test(tests, a_perf_recording_is_refused_with_the_cure);
+    tcase_add_test(tests, a_second_trace_in_an_archive_is_told_but_not_a_log);
     return suite;
 }
