@@ -45,7 +45,7 @@ struct format {
     bool merges_members; /* it reads all of its files in an archive, not only the recognised one */
 
     bool (*write)(const struct write_request *request, struct error *error);
-    const char *extension; /* of what it writes, such as ".svg" */
+    const char *extension; /* such as ".svg"; a format that writes must have one */
     bool writes_binary; /* unless raw */
     bool writes_times; /* wants the tree's `times` */
 };
