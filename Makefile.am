@@ -527,11 +527,14 @@ library_files = \
 cli_files = \
 	src/cli/cli.h \
 	src/cli/completions.c \
+	src/cli/completions.h \
 	src/cli/help.c \
 	src/cli/help.h \
 	src/cli/invocation.c \
 	src/cli/messages.c \
 	src/cli/messages.h \
+	src/cli/printed_views.c \
+	src/cli/printed_views.h \
 	src/cli/record.c \
 	src/cli/record.h \
 	src/cli/record_child.c \

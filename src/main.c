@@ -17,9 +17,12 @@ _Noreturn void out_of_memory(void)
 static int view(const struct invocation *invocation)
 {
     struct error error = { 0 };
-    bool done = tui_run(invocation->path, &invocation->query, &invocation->config,
-                        &invocation->warnings, &error);
-    return done ? STATUS_DONE : say_error(&error);
+    int ending_signal = 0;
+    if (tui_run(invocation->path, &invocation->query, &invocation->config, &invocation->warnings,
+                &ending_signal, &error))
+        return STATUS_DONE;
+    int status = say_error(&error);
+    return ending_signal ? STATUS_SIGNAL_BASE + ending_signal : status;
 }
 
 int main(int argc, char **argv)
@@ -35,7 +38,7 @@ int main(int argc, char **argv)
     int status;
     if (!invocation_parse(&invocation, arguments, &error))
         status = say_error(&error);
-    else if (invocation.action == ACTION_VIEW)
+    else if (invocation.task == TASK_VIEW)
         status = view(&invocation);
     else
         status = invocation_run(&invocation);

@@ -7,9 +7,11 @@ bool app_init(struct app *app, const struct query *query, struct error *error)
 {
     for (enum view_id view = 0; view < VIEW_COUNT; view++)
         app->view_states[view] = allocate(1, view_at(view)->state_size);
-    if (query->view && !view_named(query->view, &app->view, error))
+    struct query first;
+    if (!config_resolve(app->config, &app->arena, query, &first, error) ||
+        (first.view && !view_named(first.view, &app->view, error)))
         return false;
-    app->cursor.goal = (struct goal){ query->frame ? GOAL_NAME : GOAL_HOT_PATH, query->frame, 0 };
+    app->cursor.goal = (struct goal){ first.frame ? GOAL_NAME : GOAL_HOT_PATH, first.frame, 0 };
     return app_set_query(app, query, error);
 }
 

@@ -71,6 +71,7 @@ struct app {
 
     bool is_done;
     struct error outcome; /* why it is done, unless the user quit */
+    int ending_signal; /* or 0 */
 };
 
 /* The terminal and the worker are the caller's to open and close. Free the app either way. */

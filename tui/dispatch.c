@@ -158,7 +158,7 @@ static void click(struct app *app, struct press press)
         was_there = list_click(page_list(&app->pane->page, &app->look), press.row);
     } else if (view->click) {
         was_there = view->click(app, app_view_state(app), press.row, press.column);
-    } else {
+    } else if (view->list) {
         was_there = list_click(view_list(app), press.row);
         note_move(app);
     }

@@ -1,6 +1,7 @@
 #include "tui/keys.h"
 
 #include "tui/terminal/terminal.h"
+#include "tui/views/view.h"
 
 static const struct binding moving[] = {
     { { 'j', KEY_DOWN }, ACTION_DOWN, "down" },
@@ -53,6 +54,8 @@ static const struct binding filtering[] = {
     { { KEY_BACKSPACE }, ACTION_UNDO, "undo" },
     { { CONTROL('R') }, ACTION_REDO, "redo" },
 };
+
+_Static_assert(VIEW_COUNT == 8, "each view needs its digit in the first row below");
 
 static const struct binding looking[] = {
     { { '1', '2', '3', '4', '5', '6', '7', '8' }, ACTION_VIEW, "the view of that number" },

@@ -86,7 +86,7 @@ enum action {
 enum key_context { KEYS_BROWSING, KEYS_PROMPT, KEYS_RANGE };
 
 struct binding {
-    int keys[8]; /* ends at the first 0 */
+    int keys[9]; /* ends at the first 0 */
     enum action action;
     const char *help;
 };

@@ -5,7 +5,6 @@
 
 enum {
     TAB_ROW = 1,
-    COLUMNS_FOR_WHOLE_TABS = 79,
     SHORT_TITLE = 3,
     ROWS_FOR_TABS = 8,
     MOST_NOTE_ROWS = 4,
@@ -14,7 +13,10 @@ enum {
 
 static bool has_whole_tabs(void)
 {
-    return COLS >= COLUMNS_FOR_WHOLE_TABS;
+    size_t width = 0;
+    for (enum view_id view = 0; view < VIEW_COUNT; view++)
+        width += strlen(view_at(view)->title) + strlen("[1 ]");
+    return COLS >= (int)width;
 }
 
 static int title_length(const struct app *app, enum view_id view)

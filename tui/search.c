@@ -152,7 +152,7 @@ void search_step(struct app *app, int step)
         return;
     const struct view *view = app_view(app);
     bool found = app->pane ? page_find(&app->pane->page, &app->look, &search->patterns, step)
-                           : view->find(app, app_view_state(app), step);
+                           : view->find && view->find(app, app_view_state(app), step);
     if (!found)
         app_say(app, STYLE_HOT, "Nothing here matches %s.", search->pattern);
 }
@@ -171,6 +171,20 @@ void search_forget_hits(struct search *search)
     hits_free(&search->hits);
 }
 
+void search_run_scan(struct app *app, const struct job_type *type, void *data)
+{
+    app->search.scan = type;
+    app_run_errand(app, type, data);
+}
+
+/* Other errands, such as writing a file, must go on. */
+static bool is_work_outdated_by_a_letter(const struct app *app)
+{
+    return worker_is_busy(app->worker) &&
+           (app->purpose == FOR_SEARCH || app->purpose == FOR_LATER ||
+            app->worker->job.type == app->search.scan);
+}
+
 static bool begin_search(struct app *app, const char *pattern, struct error *error)
 {
     struct patterns patterns = { 0 };
@@ -181,8 +195,7 @@ static bool begin_search(struct app *app, const char *pattern, struct error *err
     patterns_free(&app->search.patterns);
     app->search.patterns = patterns;
     app->search.pattern = intern_copy(&app->keys, pattern);
-    if (worker_is_busy(app->worker) && app->purpose != FOR_SCENE && app->purpose != FOR_VIEW &&
-        app->search.is_being_typed)
+    if (app->search.is_being_typed && is_work_outdated_by_a_letter(app))
         worker_cancel(app->worker);
     return true;
 }
@@ -207,7 +220,8 @@ static struct list *searched_list(struct app *app)
     const struct view *view = app_view(app);
     if (app->pane)
         return page_list(&app->pane->page, &app->look);
-    return view->find != search_find_node ? view->list(app, app_view_state(app)) : NULL;
+    return view->list && view->find != search_find_node ? view->list(app, app_view_state(app))
+                                                        : NULL;
 }
 
 static void return_to_origin(struct app *app)

@@ -21,6 +21,7 @@ struct search {
     bool has_step; /* a step is waiting for the hits */
     int step;
     bool is_being_typed;
+    const struct job_type *scan; /* of the last search_run_scan() */
 };
 
 void search_open_prompt(struct app *app);
@@ -35,6 +36,8 @@ void search_forget_hits(struct search *search);
 
 /* The job that finds the hits, when the view needs them. */
 struct job search_need(struct app *app);
+/* For a `find` that is slow: an errand, which the next letter typed cancels. */
+void search_run_scan(struct app *app, const struct job_type *type, void *data);
 /* Serves as `find` for the views that show nodes. */
 bool search_find_node(struct app *app, void *state, int step);
 

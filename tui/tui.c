@@ -20,8 +20,9 @@ struct loop {
     struct typeahead keys;
 };
 
-static void stop_for(struct app *app, const char *cause)
+static void stop_for(struct app *app, int number, const char *cause)
 {
+    app->ending_signal = number;
     error_set(&app->outcome, ERROR_CANCELLED, "%s", cause);
     app->is_done = true;
 }
@@ -36,14 +37,14 @@ static void take_signal(struct app *app, int number)
         terminal_suspend();
         break;
     case SIGHUP:
-        stop_for(app, "the terminal was closed");
+        stop_for(app, number, "the terminal was closed");
         break;
     case SIGTERM:
-        stop_for(app, "terminated");
+        stop_for(app, number, "terminated");
         break;
     case SIGINT:
     case SIGQUIT:
-        stop_for(app, "interrupted");
+        stop_for(app, number, "interrupted");
         break;
     default:
         break;
@@ -112,9 +113,9 @@ static bool run_on_terminal(struct app *app, struct error *error)
     struct loop loop = { .app = app };
     if (!signals_start(&loop.signals, error))
         return false;
-    bool ok = terminal_open(&app->terminal, !app->query.no_mouse, error);
+    bool ok = terminal_open(&app->terminal, !app->resolved.no_mouse, error);
     if (ok) {
-        app->look = look_for(&app->query);
+        app->look = look_for(&app->resolved);
         run_loop(&loop);
         terminal_close(&app->terminal);
         *error = app->outcome;
@@ -125,7 +126,7 @@ static bool run_on_terminal(struct app *app, struct error *error)
 }
 
 bool tui_run(const char *path, const struct query *query, const struct config *config,
-             const struct warnings *notes, struct error *error)
+             const struct warnings *notes, int *ending_signal, struct error *error)
 {
     struct worker *worker = worker_new(path, error);
     if (!worker)
@@ -137,6 +138,7 @@ bool tui_run(const char *path, const struct query *query, const struct config *c
     app->worker = worker;
 
     bool ok = app_init(app, query, error) && run_on_terminal(app, error);
+    *ending_signal = app->ending_signal;
     /* A job that is stuck keeps all it may touch, until the process ends. */
     if (worker_stop(worker)) {
         app_free(app);

@@ -10,24 +10,20 @@ enum exit_status {
     STATUS_GATE_FAILED = 1,
     STATUS_USAGE = 2,
     STATUS_UNREADABLE = 3,
+    STATUS_SIGNAL_BASE = 128, /* plus the number of the signal, as a shell has it */
 };
 
-enum action {
-    ACTION_VIEW,
-    ACTION_REPORT,
-    ACTION_RECORD,
-    ACTION_HELP,
-    ACTION_VERSION,
-    ACTION_COMPLETIONS
-};
+enum task { TASK_VIEW, TASK_REPORT, TASK_RECORD, TASK_HELP, TASK_VERSION, TASK_COMPLETIONS };
 
 struct invocation {
-    enum action action;
+    enum task task;
     const char *command; /* as typed; NULL when there was none */
     const struct report *report;
     const char *path, *baseline_path;
     struct texts program; /* to record */
-    struct query query; /* its presets are not yet resolved */
+    struct query typed; /* only what the command line says */
+    struct query query; /* with its profile; the viewer edits this one */
+    struct query resolved; /* with its presets too */
     struct config config;
     struct warnings warnings;
     struct arena arena;
@@ -37,7 +33,7 @@ struct invocation {
 bool invocation_parse(struct invocation *invocation, struct texts arguments, struct error *error);
 void invocation_free(struct invocation *invocation);
 
-/* Runs any action but ACTION_VIEW, and returns the exit status. */
+/* Runs any task but TASK_VIEW, and returns the exit status. */
 int invocation_run(struct invocation *invocation);
 
 #endif

@@ -1,33 +1,53 @@
-/* Completion scripts for bash, zsh and fish. Their copies in data/completions/ are installed. */
-#include "cli/help.h"
+#include "cli/completions.h"
 
+#include "analysis/sources/table.h"
+#include "cli/help.h"
+#include "cli/printed_views.h"
+#include "options/config.h"
 #include "options/options.h"
 #include "report/report.h"
 
-/* The words that an option's value is chosen from, split at spaces; "" when it is free. */
-static const char *values_of(struct arena *arena, const struct option *option)
+static void add_word(struct buffer *words, const char *word)
 {
-    static const char *const suggestions[][2] = {
-        { "source",
-          "cpu thread-time ready-thread activities exceptions alloc contention gc-start gc-triggered any all-events event calls stacks" },
-        { "preset", "modules module-entries classes my-code no-waits" },
-        { "view", "tree top callers flame exceptions regions events info" },
-        { "by", "self total name thread instance regions exceptions" },
-        { "completions", "bash zsh fish" },
-    };
-    for (size_t i = 0; i < COUNT_OF(suggestions); i++) {
-        if (strcmp(option->name, suggestions[i][0]) == 0)
-            return suggestions[i][1];
-    }
+    buffer_format(words, "%s%s", words->size ? " " : "", word);
+}
 
-    char *words = arena_text(arena, option->kind == OPTION_CHOICE ? option->choices : "");
-    for (char *bar = words; (bar = strchr(bar, '|'));)
-        *bar = ' ';
-    for (size_t i = 0; strcmp(option->name, "to") == 0 && format_at(i); i++) {
-        if (format_at(i)->write)
-            words = arena_format(arena, "%s%s%s", words, *words ? " " : "", format_at(i)->name);
+static void add_sources(struct buffer *words, const struct config *config)
+{
+    add_word(words, "calls stacks");
+    for (size_t i = 0; analysis_at(i); i++)
+        add_word(words, analysis_at(i)->name);
+    for (size_t i = 0; i < config->sources.count; i++)
+        add_word(words, config->sources.items[i].name);
+}
+
+/* The words that an option's value is chosen from, split at spaces; "" when it is free. */
+static const char *values_of(struct config *config, const struct option *option)
+{
+    struct buffer words = { 0 };
+    if (option->kind == OPTION_CHOICE) {
+        for (const char *rest = option->choices; *rest;)
+            add_word(&words, arena_copy(&config->arena, choices_next(&rest)));
+    } else if (strcmp(option->name, "source") == 0) {
+        add_sources(&words, config);
+    } else if (strcmp(option->name, "preset") == 0) {
+        for (size_t i = 0; i < config->presets.count; i++)
+            add_word(&words, config->presets.items[i].name);
+    } else if (strcmp(option->name, "view") == 0) {
+        for (size_t i = 0; printed_view_at(i); i++)
+            add_word(&words, printed_view_at(i));
+    } else if (strcmp(option->name, "to") == 0) {
+        for (size_t i = 0; format_at(i); i++)
+            if (format_at(i)->write)
+                add_word(&words, format_at(i)->name);
+    } else if (strcmp(option->name, "by") == 0) {
+        add_word(&words, "self total name delta id thread instance regions exceptions");
+    } else if (strcmp(option->name, "completions") == 0) {
+        add_word(&words, "bash zsh fish");
     }
-    return words;
+    const char *text = arena_text(&config->arena, buffer_text(&words));
+    buffer_free(&words);
+    return text;
 }
 
 static const char *command_names(struct arena *arena)
@@ -50,8 +70,9 @@ static const char *plain_help(struct arena *arena, const char *help)
     return text;
 }
 
-static void print_bash(struct arena *arena)
+static void print_bash(struct config *config)
 {
+    struct arena *arena = &config->arena;
     printf("# shellcheck shell=bash\n_stackdive() {\n"
            "    local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} words=\n"
            "    [[ $word == = ]] && word=\n"
@@ -59,8 +80,8 @@ static void print_bash(struct arena *arena)
            "    case $before in\n");
     const struct option *option;
     for (size_t i = 0; (option = option_at(i)); i++) {
-        if (*values_of(arena, option))
-            printf("    --%s) words='%s' ;;\n", option->name, values_of(arena, option));
+        if (*values_of(config, option))
+            printf("    --%s) words='%s' ;;\n", option->name, values_of(config, option));
     }
     printf("    esac\n    if [[ $word == -* ]]; then\n        words='");
     for (size_t i = 0; (option = option_at(i)); i++)
@@ -74,12 +95,13 @@ static void print_bash(struct arena *arena)
            command_names(arena));
 }
 
-static void print_zsh(struct arena *arena)
+static void print_zsh(struct config *config)
 {
+    struct arena *arena = &config->arena;
     printf("#compdef stackdive\n\n_arguments -S \\\n");
     const struct option *option;
     for (size_t i = 0; (option = option_at(i)); i++) {
-        const char *values = values_of(arena, option);
+        const char *values = values_of(config, option);
         const char *equals = !option->value                           ? ""
                              : option->traits & OPTION_VALUE_OPTIONAL ? "=-"
                                                                       : "=";
@@ -98,8 +120,9 @@ static void print_zsh(struct arena *arena)
            command_names(arena));
 }
 
-static void print_fish(struct arena *arena)
+static void print_fish(struct config *config)
 {
+    struct arena *arena = &config->arena;
     printf("complete -c stackdive -n __fish_use_subcommand -a record -d '%s'\n", RECORD_SUMMARY);
     for (size_t i = 0; report_at(i); i++)
         printf("complete -c stackdive -n __fish_use_subcommand -a %s -d '%s'\n", report_at(i)->name,
@@ -110,23 +133,25 @@ static void print_fish(struct arena *arena)
         printf("complete -c stackdive -l %s", option->name);
         if (option->value && !(option->traits & OPTION_VALUE_OPTIONAL))
             printf(option->traits & OPTION_TAKES_FILE ? " -r" : " -x");
-        if (*values_of(arena, option))
-            printf(" -a '%s'", values_of(arena, option));
+        if (*values_of(config, option))
+            printf(" -a '%s'", values_of(config, option));
         printf(" -d '%s'\n", plain_help(arena, option->help));
     }
 }
 
 bool completions_print(const char *shell, struct error *error)
 {
-    void (*print)(struct arena *) = strcmp(shell, "bash") == 0   ? print_bash
-                                    : strcmp(shell, "zsh") == 0  ? print_zsh
-                                    : strcmp(shell, "fish") == 0 ? print_fish
-                                                                 : NULL;
+    void (*print)(struct config *) = strcmp(shell, "bash") == 0   ? print_bash
+                                     : strcmp(shell, "zsh") == 0  ? print_zsh
+                                     : strcmp(shell, "fish") == 0 ? print_fish
+                                                                  : NULL;
     if (!print)
         return FAIL(error, ERROR_USAGE, "--completions: '%s' is not one of bash, zsh or fish",
                     shell);
-    struct arena arena = { 0 };
-    print(&arena);
-    arena_free(&arena);
-    return true;
+    struct config config;
+    bool loaded = config_load_builtin(&config, error);
+    if (loaded)
+        print(&config);
+    config_free(&config);
+    return loaded;
 }

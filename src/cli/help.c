@@ -96,6 +96,6 @@ void help_print(const char *command)
     else
         print_overview();
     print_options(command);
-    printf("\nExit status: 0 done, 1 a gate failed, 2 bad usage, 3 unreadable input.\n"
+    printf("\nExit status: 0 done, 1 a gate failed, 2 bad usage, 3 a read or write failed.\n"
            "The manual is stackdive(1); in the viewer, ? lists the keys.\n");
 }

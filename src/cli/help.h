@@ -1,13 +1,10 @@
-/* --help and --completions, both made from the tables of options, reports and formats. */
+/* --help, made from the tables of options, reports and formats. */
 #ifndef STACKDIVE_CLI_HELP_H
 #define STACKDIVE_CLI_HELP_H
-
-#include "base/error.h"
 
 #define RECORD_SUMMARY "run a .NET program and save its trace"
 
 /* For one command, or for the whole program when `command` is NULL. */
 void help_print(const char *command);
-bool completions_print(const char *shell, struct error *error);
 
 #endif

@@ -1,6 +1,7 @@
 /* From arguments to what is to be done. */
 #include "cli/cli.h"
 
+#include "cli/printed_views.h"
 #include "options/options.h"
 #include "options/profile.h"
 #include "options/words.h"
@@ -48,7 +49,7 @@ static bool take_command(struct invocation *invocation, struct texts *words, str
     if (!invocation->report && strcmp(words->items[0], "record") != 0)
         return check_for_mistyped_command(*words, error);
     invocation->command = take_word(words);
-    invocation->action = invocation->report ? ACTION_REPORT : ACTION_RECORD;
+    invocation->task = invocation->report ? TASK_REPORT : TASK_RECORD;
     return true;
 }
 
@@ -89,55 +90,66 @@ static bool apply_patterns(struct invocation *invocation, struct texts words, st
     return true;
 }
 
-/* Without a terminal, the view that was asked for is printed by the command that matches it. */
-static const struct report *report_instead_of_viewer(const struct query *query)
-{
-    if (query->baseline)
-        return report_named("diff");
-    const char *view = query->view ? query->view : "info";
-    if (strcmp(view, "info") == 0 || (strcmp(view, "callers") == 0 && !query->frame))
-        return report_named("summary");
-    return report_named(strcmp(view, "flame") == 0 ? "tree" : view);
-}
-
 static bool leave_viewer_if_needed(struct invocation *invocation, struct error *error)
 {
-    struct query *query = &invocation->query;
+    struct query *query = &invocation->resolved;
     if (isatty(STDOUT_FILENO) && query->format == OUTPUT_TEXT)
         return true;
-    invocation->report = report_instead_of_viewer(query);
-    if (!invocation->report)
-        return FAIL(error, ERROR_USAGE, "--view: there is no view '%s'", query->view);
-    invocation->action = ACTION_REPORT;
+    invocation->report = printed_view_report(query, error);
+    invocation->task = TASK_REPORT;
     invocation->baseline_path = query->baseline;
-    return true;
+    /* Of the Top view's orders, a diff has only "total" besides its own. */
+    if (query->baseline && query->by &&
+        (strcmp(query->by, "delta") == 0 || strcmp(query->by, "name") == 0))
+        query->by = NULL;
+    return invocation->report != NULL;
+}
+
+static bool complete_query(struct invocation *invocation, struct error *error)
+{
+    struct query *query = &invocation->query;
+    invocation->typed = *query;
+    return config_load(&invocation->config, query->config, error) &&
+           profile_apply(&invocation->arena, query, invocation->command, &invocation->warnings,
+                         error) &&
+           config_resolve(&invocation->config, &invocation->arena, query, &invocation->resolved,
+                          error);
+}
+
+/* Fails with the error that is set. An option after `record PROGRAM` was likely the program's. */
+static bool fail_on_option(struct texts words, struct error *error)
+{
+    if (words.count > 1 && strcmp(words.items[0], "record") == 0)
+        error_set(error, ERROR_USAGE, "%s; to give options to %s, put -- before it", error->message,
+                  words.items[1]);
+    return false;
 }
 
 bool invocation_parse(struct invocation *invocation, struct texts arguments, struct error *error)
 {
     struct query *query = &invocation->query;
     struct texts words = { 0 };
-    if (!options_parse(&invocation->arena, arguments, query, &words, error) ||
-        !take_command(invocation, &words, error))
+    if (!options_parse(&invocation->arena, arguments, query, &words, error))
+        return fail_on_option(words, error);
+    struct texts all_words = words;
+    if (!take_command(invocation, &words, error))
         return false;
     if (query->help || query->version || query->completions) {
-        invocation->action = query->help      ? ACTION_HELP
-                             : query->version ? ACTION_VERSION
-                                              : ACTION_COMPLETIONS;
+        invocation->task = query->help      ? TASK_HELP
+                           : query->version ? TASK_VERSION
+                                            : TASK_COMPLETIONS;
         return true;
     }
     if (!options_check_command(query, invocation->command ? invocation->command : "viewer", error))
-        return false;
-    if (invocation->action == ACTION_RECORD) {
+        return fail_on_option(all_words, error);
+    if (invocation->task == TASK_RECORD) {
         invocation->program = words;
         return true;
     }
 
     return take_files(invocation, &words, error) && apply_patterns(invocation, words, error) &&
-           config_load(&invocation->config, query->config, error) &&
-           profile_apply(&invocation->arena, query, invocation->command, &invocation->warnings,
-                         error) &&
-           (invocation->action != ACTION_VIEW || leave_viewer_if_needed(invocation, error));
+           complete_query(invocation, error) &&
+           (invocation->task != TASK_VIEW || leave_viewer_if_needed(invocation, error));
 }
 
 void invocation_free(struct invocation *invocation)

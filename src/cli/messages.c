@@ -30,10 +30,9 @@ void say_warnings(const struct warnings *warnings)
 
 int say_error(const struct error *error)
 {
-    enum { STATUS_INTERRUPTED = 128 + SIGINT };
     say("%s", error->message);
     return error->kind == ERROR_USAGE       ? STATUS_USAGE
-           : error->kind == ERROR_CANCELLED ? STATUS_INTERRUPTED
+           : error->kind == ERROR_CANCELLED ? STATUS_SIGNAL_BASE + SIGINT
                                             : STATUS_UNREADABLE;
 }
 

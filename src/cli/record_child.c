@@ -1,5 +1,7 @@
 #include "cli/record_child.h"
 
+#include "cli/cli.h"
+
 #include <errno.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -8,7 +10,7 @@
 
 extern char **environ; /* NOLINT(cppcoreguidelines-avoid-non-const-global-variables): POSIX's */
 
-enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNAL_BASE = 128 };
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
 static sigset_t watched_signals(void)
 {
@@ -79,8 +81,7 @@ static int start(struct texts program, struct texts settings, const sigset_t *ma
     return failure;
 }
 
-/* Ctrl-C and Ctrl-\ go to the whole process group, and a second copy could cut a clean exit short.
- */
+/* Ctrl-C and Ctrl-\ go to the whole process group; a second copy could cut a clean exit short. */
 static bool child_has_it_too(const siginfo_t *info, pid_t child)
 {
     bool is_from_keys = info->si_signo == SIGINT || info->si_signo == SIGQUIT;

@@ -1,6 +1,7 @@
 /* Runs a command: opens its files and its output, and turns the outcome into an exit status. */
 #include "cli/cli.h"
 
+#include "cli/completions.h"
 #include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/record.h"
@@ -11,13 +12,15 @@
 
 #include <langinfo.h>
 #include <locale.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct job {
+/* One run of a report. */
+struct execution {
     struct invocation *invocation;
-    struct query query;
+    const struct query *query;
     struct report_request request;
     struct report_outcome outcome;
     struct progress progress;
@@ -27,9 +30,9 @@ struct job {
 
 static void stop_meter(void *state)
 {
-    struct job *job = state;
-    watcher_stop(job->meter);
-    job->meter = NULL;
+    struct execution *execution = state;
+    watcher_stop(execution->meter);
+    execution->meter = NULL;
 }
 
 static bool wants_color(const struct query *query, bool is_terminal)
@@ -56,18 +59,30 @@ static void describe_destination(struct report_request *request)
         request->width = size.ws_col;
 }
 
-static bool choose_output_path(struct job *job, struct error *error)
+static bool is_export(const struct execution *execution)
 {
-    struct invocation *invocation = job->invocation;
-    const char *path = job->output_path = job->query.output;
-    if (strcmp(invocation->report->name, "export") == 0) {
-        const struct format *format = export_format(&job->query, error);
+    return strcmp(execution->invocation->report->name, "export") == 0;
+}
+
+/* What printf() could not write shows only now. */
+static int flush_standard_output(void)
+{
+    struct error error = { 0 };
+    return output_commit(output_open(NULL, &error), &error) ? STATUS_DONE : say_error(&error);
+}
+
+static bool choose_output_path(struct execution *execution, struct error *error)
+{
+    struct invocation *invocation = execution->invocation;
+    const char *path = execution->output_path = execution->query->output;
+    if (is_export(execution)) {
+        const struct format *format = export_format(execution->query, error);
         struct stat status;
         if (!format)
             return false;
         if (path && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-            job->output_path =
-                export_path_in(&invocation->arena, path, invocation->path, format, job->query.raw);
+            execution->output_path = export_path_in(&invocation->arena, path, invocation->path,
+                                                    format, execution->query->raw);
     }
     if (path && strcmp(path, "-") != 0 &&
         (same_file(path, invocation->path) ||
@@ -78,71 +93,78 @@ static bool choose_output_path(struct job *job, struct error *error)
     return true;
 }
 
-static bool open_documents(struct job *job, struct error *error)
+static bool open_documents(struct execution *execution, struct error *error)
 {
-    const struct invocation *invocation = job->invocation;
-    struct source_choice wanted = job->query.source;
+    const struct invocation *invocation = execution->invocation;
+    struct source_choice wanted = execution->query->source;
     if (invocation->report->first_source && !wanted.name)
         wanted.name = invocation->report->first_source;
     if (invocation->baseline_path &&
-        !(job->request.baseline =
-              document_open(invocation->baseline_path, &wanted, &job->progress, error)))
+        !(execution->request.baseline =
+              document_open(invocation->baseline_path, &wanted, &execution->progress, error)))
         return false;
-    job->request.document = document_open(invocation->path, &wanted, &job->progress, error);
-    return job->request.document != NULL;
+    execution->request.document =
+        document_open(invocation->path, &wanted, &execution->progress, error);
+    return execution->request.document != NULL;
 }
 
-static bool write_report(struct job *job, struct error *error)
+static bool write_report(struct execution *execution, struct error *error)
 {
-    const struct invocation *invocation = job->invocation;
-    if (job->query.follow && invocation->report->follow) {
-        struct watcher *watcher = watcher_cancel_on_signal(&job->progress);
-        bool done =
-            report_write(invocation->report, &job->request, invocation->path, &job->outcome, error);
+    const struct invocation *invocation = execution->invocation;
+    if (execution->query->follow && invocation->report->follow) {
+        struct watcher *watcher = watcher_cancel_on_signal(&execution->progress);
+        bool done = report_write(invocation->report, &execution->request, invocation->path,
+                                 &execution->outcome, error);
         watcher_stop(watcher);
         return done;
     }
 
-    if (isatty(STDERR_FILENO) && !job->query.disable_progress)
-        job->meter = watcher_show_progress(&job->progress);
-    bool done = open_documents(job, error) &&
-                check_unused_options(invocation, &job->query, job->request.document,
-                                     &job->outcome.warnings, error) &&
-                report_write(invocation->report, &job->request, NULL, &job->outcome, error);
-    stop_meter(job);
+    if (isatty(STDERR_FILENO) && !execution->query->disable_progress)
+        execution->meter = watcher_show_progress(&execution->progress);
+    bool done =
+        open_documents(execution, error) &&
+        check_unused_options(invocation, execution->request.document, &execution->outcome.warnings,
+                             error) &&
+        report_write(invocation->report, &execution->request, NULL, &execution->outcome, error);
+    stop_meter(execution);
     return done;
 }
 
-static bool run_job(struct job *job, struct error *error)
+static bool execute(struct execution *execution, struct error *error)
 {
-    struct invocation *invocation = job->invocation;
-    if (!config_resolve(&invocation->config, &invocation->arena, &invocation->query, &job->query,
-                        error) ||
-        !choose_output_path(job, error))
+    if (!choose_output_path(execution, error))
         return false;
-    struct output *output = output_open(job->output_path, error);
+    /* A report may be cut short by `head`; a file's content is wanted whole, so its loss is told.
+     */
+    if (execution->output_path || is_export(execution))
+        signal(SIGPIPE, SIG_IGN);
+    struct output *output = output_open(execution->output_path, error);
     if (!output)
         return false;
 
-    job->request = (struct report_request){
-        .query = &job->query,
-        .progress = &job->progress,
+    execution->request = (struct report_request){
+        .query = execution->query,
+        .progress = &execution->progress,
         .out = output_stream(output),
         .before_output = stop_meter,
-        .context = job,
+        .context = execution,
     };
-    describe_destination(&job->request);
-    if (write_report(job, error))
+    describe_destination(&execution->request);
+    if (write_report(execution, error))
         return output_commit(output, error);
     output_discard(output);
     return false;
 }
 
-static int conclude(const struct job *job)
+static int conclude(const struct execution *execution)
 {
-    const struct report_outcome *outcome = &job->outcome;
-    if (job->output_path != job->query.output)
-        printf("%s\n", job->output_path);
+    const struct report_outcome *outcome = &execution->outcome;
+    if (execution->output_path != execution->query->output) {
+        /* The name was made up, so the user has to learn it. */
+        printf("%s\n", execution->output_path);
+        if (flush_standard_output() != STATUS_DONE)
+            return STATUS_UNREADABLE;
+    }
     if (outcome->failed_rows.size) {
         fprintf(stderr, "stackdive: %s", buffer_text(&outcome->failed_rows));
         return STATUS_GATE_FAILED;
@@ -151,7 +173,7 @@ static int conclude(const struct job *job)
         say("the gate cannot pass: %s", outcome->gate_unsound);
         return STATUS_UNREADABLE;
     }
-    if (job->query.strict && warnings_count(&outcome->warnings, WARNING_PLAIN)) {
+    if (execution->query->strict && warnings_count(&outcome->warnings, WARNING_PLAIN)) {
         say("--strict: there were warnings");
         return STATUS_UNREADABLE;
     }
@@ -167,40 +189,40 @@ static bool errors_go_with_output(void)
 
 static int run_report(struct invocation *invocation)
 {
-    struct job job = { .invocation = invocation };
+    struct execution execution = { .invocation = invocation, .query = &invocation->resolved };
     struct error error = { 0 };
     announce_interruptions();
-    warnings_add_all(&job.outcome.warnings, &invocation->warnings);
-    bool done = run_job(&job, &error);
+    warnings_add_all(&execution.outcome.warnings, &invocation->warnings);
+    bool done = execute(&execution, &error);
 
     /* One screen or log need not show them twice. */
-    bool on_screen =
-        done && job.outcome.shows_warnings && !job.output_path && errors_go_with_output();
+    bool on_screen = done && execution.outcome.shows_warnings && !execution.output_path &&
+                     errors_go_with_output();
     if (!on_screen && (done || error.kind != ERROR_USAGE))
-        say_warnings(&job.outcome.warnings);
-    int status = done ? conclude(&job) : say_error(&error);
+        say_warnings(&execution.outcome.warnings);
+    int status = done ? conclude(&execution) : say_error(&error);
 
-    report_outcome_free(&job.outcome);
-    if (job.request.document)
-        document_close(job.request.document);
-    if (job.request.baseline)
-        document_close(job.request.baseline);
+    report_outcome_free(&execution.outcome);
+    if (execution.request.document)
+        document_close(execution.request.document);
+    if (execution.request.baseline)
+        document_close(execution.request.baseline);
     return status;
 }
 
 int invocation_run(struct invocation *invocation)
 {
-    if (invocation->action == ACTION_REPORT)
+    if (invocation->task == TASK_REPORT)
         return run_report(invocation);
-    if (invocation->action == ACTION_RECORD)
+    if (invocation->task == TASK_RECORD)
         return record_run(&invocation->query, invocation->program);
 
     struct error error = { 0 };
-    if (invocation->action == ACTION_HELP)
+    if (invocation->task == TASK_HELP)
         help_print(invocation->command);
-    else if (invocation->action == ACTION_VERSION)
+    else if (invocation->task == TASK_VERSION)
         printf("stackdive %s\n", PACKAGE_VERSION);
     else if (!completions_print(invocation->query.completions, &error))
         return say_error(&error);
-    return output_commit(output_open(NULL, &error), &error) ? STATUS_DONE : say_error(&error);
+    return flush_standard_output();
 }

@@ -47,13 +47,12 @@ static void note_unless(bool is_used, struct warnings *warnings, const char *opt
         warn(warnings, WARNING_NOTE, "%s has no effect here without %s", option, needed);
 }
 
-bool check_unused_options(const struct invocation *invocation, const struct query *resolved,
-                          const struct document *document, struct warnings *warnings,
-                          struct error *error)
+bool check_unused_options(const struct invocation *invocation, const struct document *document,
+                          struct warnings *warnings, struct error *error)
 {
-    const struct query *typed = &invocation->query;
+    const struct query *typed = &invocation->typed, *resolved = &invocation->resolved;
     const char *command = invocation->command;
-    if (!command || typed->profile)
+    if (!command)
         return true;
 
     bool is_diff = strcmp(command, "diff") == 0;

@@ -6,10 +6,9 @@
 
 /*
  * Refuses one that should have changed the numbers, and notes the rest. Only what was typed is
- * judged: a preset or a profile serves many commands. `resolved` has the presets applied.
+ * judged: a preset or a profile serves many commands.
  */
-bool check_unused_options(const struct invocation *invocation, const struct query *resolved,
-                          const struct document *document, struct warnings *warnings,
-                          struct error *error);
+bool check_unused_options(const struct invocation *invocation, const struct document *document,
+                          struct warnings *warnings, struct error *error);
 
 #endif

@@ -74,7 +74,10 @@ struct watcher *watcher_cancel_on_signal(struct progress *progress)
     sigemptyset(&watcher->signals);
     sigaddset(&watcher->signals, SIGINT);
     sigaddset(&watcher->signals, SIGTERM);
-    sigaddset(&watcher->signals, SIGHUP);
+    /* A signal that is waited for arrives even if it is ignored, as under nohup. */
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+        sigaddset(&watcher->signals, SIGHUP);
     if (!thread_start(&watcher->thread, wait_for_signal, watcher)) {
         free(watcher);
         return NULL;

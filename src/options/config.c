@@ -114,14 +114,17 @@ static bool set_preset_key(struct arena *arena, struct preset *preset, const cha
         preset->description = arena_text(arena, value ? value : "");
         return true;
     }
-    if (strcmp(key, "preset") == 0 || strcmp(key, "config") == 0)
+    /* These are acted on before any preset is. */
+    static const char *const early[] = { "preset", "config",  "profile",
+                                         "help",   "version", "completions" };
+    if (texts_contain((struct texts){ early, COUNT_OF(early) }, key))
         return FAIL(error, ERROR_INPUT, "a preset cannot hold '%s'", key);
 
     const struct option *option = option_named(key);
     if (value && option && (!option->value || option->traits & OPTION_VALUE_OPTIONAL)) {
-        if (strcmp(value, "false") == 0 || strcmp(value, "no") == 0)
+        if (strcasecmp(value, "false") == 0 || strcasecmp(value, "no") == 0)
             return true;
-        if (!*value || strcmp(value, "true") == 0 || strcmp(value, "yes") == 0)
+        if (!*value || strcasecmp(value, "true") == 0 || strcasecmp(value, "yes") == 0)
             value = NULL;
     }
 
@@ -195,7 +198,7 @@ static const char *default_path(struct arena *arena)
     return path && access(path, F_OK) == 0 ? path : NULL;
 }
 
-bool config_load(struct config *config, const char *path, struct error *error)
+bool config_load_builtin(struct config *config, struct error *error)
 {
     static const char *const builtin[] = { "presets.ini", "sources.ini" };
     *config = (struct config){ 0 };
@@ -203,6 +206,13 @@ bool config_load(struct config *config, const char *path, struct error *error)
         if (!read_config(config, builtin[i], builtin_file(builtin[i]), error))
             return false;
     }
+    return true;
+}
+
+bool config_load(struct config *config, const char *path, struct error *error)
+{
+    if (!config_load_builtin(config, error))
+        return false;
     if (!path && !(path = default_path(&config->arena)))
         return true;
 

@@ -131,7 +131,7 @@ static const struct option options[] = {
     CHOICE("format", "FORMAT", format, SHOW, "text|json|csv|markdown", "viewer|summary|info|" TABLES, "text, json, csv or markdown"),
     TEXT("output", "FILE", output, SHOW | PATH, "summary|info|export|record|" TABLES, "write to this file (also -o)"),
     WHOLE("limit", "N", limit, SHOW, "viewer|" TABLES, "print at most N rows"),
-    WHOLE("depth", "N", depth, SHOW, "viewer|tree|frames|diff", "print at most N levels"),
+    WHOLE("depth", "N", depth, SHOW, "viewer|tree|frames|diff", "print down to depth N; a root is 0"),
     NUMBER("min-percent", "N", min_percent, SHOW, "viewer|tree|diff", "hide tree rows under this share"),
     FLAG("unlimited", unlimited, SHOW, NULL, "lift the default limits"),
     LIST("rows", "PATTERN", rows, SHOW, "viewer|" TABLES, "only rows of this name; weights stay"),
@@ -147,7 +147,7 @@ static const struct option options[] = {
     FLAG("raw", raw, SHOW, "export", "do not compress the export"),
 
     TEXT("view", "NAME", view, SHOW, "viewer", "the view to open on"),
-    TEXT("frame", "NAME", frame, SHOW, "viewer", "the frame that the Callers view opens on"),
+    TEXT("frame", "NAME", frame, SHOW, "viewer", "the frame that the cursor starts on"),
     CHOICE("color", "WHEN", color, SHOW | BARE, "auto|always|never", NULL, "auto, always or never"),
     FLAG("ascii", ascii, SHOW, NULL, "draw with ASCII only"),
     FLAG("no-mouse", no_mouse, SHOW, NULL, "leave the mouse to the terminal"),

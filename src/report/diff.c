@@ -53,15 +53,17 @@ struct tree_view {
 static void choose_rows(struct tree_view *view, const struct query *query, double whole)
 {
     const struct tree *tree = &view->diff->tree;
-    double percent = query->min_percent.is_set ? query->min_percent.value : DEFAULT_MIN_PERCENT;
-    bool shows_all = query->unlimited || percent == 0 || query->rows.count > 0;
+    double percent = query->min_percent.is_set ? query->min_percent.value
+                     : query->unlimited        ? 0
+                                               : DEFAULT_MIN_PERCENT;
+    bool shows_all = percent == 0 || query->rows.count > 0;
 
     for (uint32_t node = tree->count; node-- > 1;) {
         double change = fabs(change_between(view->before[node], view->after[node]));
 
         view->is_shown[node] |= shows_all || (change > 0 && change >= whole * percent / 100);
         view->is_shown[tree->parent[node]] |= view->is_shown[node];
-        if (query->depth.is_set && !query->unlimited && view->depths[node] >= query->depth.value)
+        if (query->depth.is_set && view->depths[node] > query->depth.value)
             view->is_shown[node] = false;
     }
 }
@@ -113,8 +115,11 @@ static void add_tree_rows(struct report_run *run, const struct tree_view *view)
             break;
     }
     if (hidden > 0)
-        table_note(run->table, "%s row%s left out; --min-percent N or --unlimited shows more",
-                   number_grouped(hidden, 0).text, plural(hidden));
+        table_note(run->table, "%s row%s left out; %s shows more", number_grouped(hidden, 0).text,
+                   plural(hidden),
+                   run->query->depth.is_set         ? "--depth N or --min-percent N"
+                   : run->query->min_percent.is_set ? "--min-percent N"
+                                                    : "--min-percent N or --unlimited");
     buffer_free(&shown);
     buffer_free(&guide);
 }

@@ -55,15 +55,57 @@ const char *export_path_in(struct arena *arena, const char *folder, const char *
     return path;
 }
 
+static bool refuse_binary(const struct format *format, struct error *error)
+{
+    return FAIL(error, ERROR_USAGE,
+                "%s is binary, and would garble the terminal; name a file with -o", format->name);
+}
+
+/* Keeps the lines and tabs, and spells out any other control character. `text` is cut up. */
+static void put_printable(char *text, FILE *out)
+{
+    struct buffer line = { 0 };
+    while (*text) {
+        size_t size = strcspn(text, "\n\t");
+        char end = text[size];
+        text[size] = '\0';
+        buffer_truncate(&line, 0);
+        text_add_printable(&line, text, false);
+        buffer_add(&line, &end, end != '\0');
+        fputs(buffer_text(&line), out);
+        text += size + (end != '\0');
+    }
+    buffer_free(&line);
+}
+
+/* A file gets every name as it is, but a terminal would obey what a name may hold. */
+static bool write_to_terminal(const struct format *format, struct write_request request,
+                              struct error *error)
+{
+    FILE *terminal = request.out;
+    char *text = NULL;
+    size_t size = 0;
+    if (!(request.out = open_memstream(&text, &size)))
+        out_of_memory();
+    bool written = format->write(&request, error);
+    if (ferror(request.out) || fclose(request.out) != 0)
+        out_of_memory();
+    if (written && strlen(text) < size)
+        written = refuse_binary(format, error);
+    if (written)
+        put_printable(text, terminal);
+    free(text);
+    return written;
+}
+
 static bool run_export(struct report_run *run, struct error *error)
 {
     const struct format *format = export_format(run->query, error);
     if (!format)
         return false;
-    if (format->writes_binary && !run->query->raw && isatty(fileno(run->request->out)))
-        return FAIL(error, ERROR_USAGE,
-                    "%s is binary, and would garble the terminal; name a file with -o",
-                    format->name);
+    bool is_terminal = isatty(fileno(run->request->out));
+    if (is_terminal && format->writes_binary && !run->query->raw)
+        return refuse_binary(format, error);
 
     struct query query = *run->query;
     query.verbatim |= !query.tidy;
@@ -83,7 +125,8 @@ static bool run_export(struct report_run *run, struct error *error)
         .raw = query.raw,
         .out = report_out(run->request),
     };
-    bool written = format->write(&request, error);
+    bool written =
+        is_terminal ? write_to_terminal(format, request, error) : format->write(&request, error);
     result_free(result);
     return written;
 }

@@ -38,6 +38,25 @@ static bool find_column(struct gate *gate, struct bytes field, const struct tabl
     return found;
 }
 
+/* What the column's numbers are in; NULL for a bare number. */
+static const char *unit_of(enum column_type type, const struct table_layout *layout)
+{
+    switch (type) {
+    case COLUMN_MS:
+        return "ms";
+    case COLUMN_PERCENT:
+        return "%";
+    case COLUMN_ID:
+        return NULL;
+    case COLUMN_COUNT:
+        return strcmp(layout->unit, "count") == 0 || strcmp(layout->unit, "calls") == 0
+                   ? layout->unit
+                   : NULL;
+    default:
+        return layout->unit;
+    }
+}
+
 static bool parse_threshold(struct gate *gate, const char *value, const struct table_layout *layout,
                             struct error *error)
 {
@@ -49,17 +68,14 @@ static bool parse_threshold(struct gate *gate, const char *value, const struct t
     rest += strspn(rest, " ");
     enum column_type type =
         gate->column == SIZE_MAX ? COLUMN_ID : layout->columns[gate->column].type;
-    const char *unit = type == COLUMN_MS        ? "ms"
-                       : type == COLUMN_PERCENT ? "%"
-                       : type == COLUMN_ID      ? NULL
-                                                : layout->unit;
+    const char *unit = unit_of(type, layout);
     if (!*rest || (unit && strcmp(rest, unit) == 0))
         return true;
     if (strcmp(rest, "%") != 0)
         return FAIL(error, ERROR_USAGE, "'%s' is not a number%s%s", value, unit ? " of " : "",
                     unit ? unit : "");
-    if (type == COLUMN_ID)
-        return FAIL(error, ERROR_USAGE, "this field is no share of anything, so it takes no %%");
+    if (!unit || strcmp(unit, layout->unit) != 0)
+        return FAIL(error, ERROR_USAGE, "this field is no share of the total, so it takes no %%");
     if (isnan(layout->gate_total))
         return FAIL(error, ERROR_USAGE, "this table has no total to take a share of");
     gate->threshold = gate->threshold * layout->gate_total / 100;

@@ -11,7 +11,16 @@
 enum { PARTS_SHOWN = 10, REASONS_SHOWN = 12, LABELS_PER_REASON = 3 };
 
 enum { PATH, COUNT, SUM, WALL, MAXIMUM, UNMATCHED, START, STOP, SHARED_COLUMNS };
-enum { ORPHANS = SHARED_COLUMNS, LABEL, GUID_TEXT, DEPTH, CONTAINER, METADATA, WHY, WHOLE_COLUMNS };
+enum {
+    ORPHANS = SHARED_COLUMNS,
+    LABEL,
+    GUID_TEXT,
+    DEPTH,
+    CONTAINER,
+    METADATA,
+    REASON,
+    WHOLE_COLUMNS
+};
 enum { PROCESS = SHARED_COLUMNS, THREAD, NUMBER, PARENT, NESTING, REGION, NAME, PART_COLUMNS };
 
 #define FIGURE_COLUMNS \
@@ -20,7 +29,7 @@ enum { PROCESS = SHARED_COLUMNS, THREAD, NUMBER, PARENT, NESTING, REGION, NAME, 
     [SUM] = { "sum_ms", "Sum ms", COLUMN_MS, false }, \
     [WALL] = { "wall_ms", "Wall ms", COLUMN_MS, false }, \
     [MAXIMUM] = { "max_ms", NULL, COLUMN_MS, false }, \
-    [UNMATCHED] = { "unmatched", "Open", COLUMN_COUNT, false }, \
+    [UNMATCHED] = { "unmatched", "Unmatched", COLUMN_COUNT, false }, \
     [START] = { "first_start_ms", "From ms", COLUMN_MS, false }, \
     [STOP] = { "last_stop_ms", NULL, COLUMN_MS, false }
 
@@ -32,7 +41,7 @@ static const struct column whole_columns[WHOLE_COLUMNS] = {
     [DEPTH] = { "depth", NULL, COLUMN_ID, false },
     [CONTAINER] = { "container", NULL, COLUMN_JSON, false },
     [METADATA] = { "metadata", NULL, COLUMN_TEXT, false },
-    [WHY] = { "why", NULL, COLUMN_TEXT, false },
+    [REASON] = { "reason", NULL, COLUMN_TEXT, false },
 };
 
 static const struct column part_columns[PART_COLUMNS] = {
@@ -76,7 +85,7 @@ static void add_whole(struct report_run *run, const struct region *region)
     cells[DEPTH] = cell_integer(region->depth);
     cells[CONTAINER] = cell_text(region->is_container ? "true" : "false");
     cells[METADATA] = cell_text(*region->metadata ? region->metadata : NULL);
-    cells[WHY] = cell_text(region->why);
+    cells[REASON] = cell_text(region->why);
     table_add(run->table, cells);
 }
 
@@ -137,8 +146,7 @@ static void add_part(struct parts *parts, const struct region_part *part, size_t
     }
 }
 
-/* Unmatched starts join the part that shares their name or thread, or else get a row to themselves.
- */
+/* Unmatched starts join the part that shares their name or thread, or else get their own row. */
 static void add_parts(struct parts *parts)
 {
     const struct region *region = parts->region;
@@ -221,7 +229,7 @@ static void note_reasons(struct report_run *run, const struct regions *regions)
             intern_text(&texts, id));
     }
     if (count > REASONS_SHOWN)
-        table_note(run->table, "There are %s more reasons; JSON and CSV give each region's as why.",
+        table_note(run->table, "There are %s more reasons; JSON and CSV give each region's.",
                    number_grouped(count - REASONS_SHOWN, 0).text);
     patterns_free(&rows);
     intern_free(&texts);

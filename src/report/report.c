@@ -37,15 +37,16 @@ struct result *report_query(struct report_run *run, const struct query *query,
 
 const char *result_heading(struct arena *arena, const struct result *result)
 {
-    const char *unit = result->unit;
+    const char *unit =
+        strcmp(result->unit, "count") == 0 ? "" : arena_format(arena, " %s", result->unit);
     const char *heading =
         arena_format(arena, "%s: %s", result->source, number_short(result->tree.total[0]).text);
     if (strcmp(number_short(result->tree.total[0]).text, number_short(result->source_total).text) !=
         0)
         heading = arena_format(arena, "%s of %s", heading, number_short(result->source_total).text);
-    heading = arena_format(arena, "%s %s", heading, unit);
+    heading = arena_format(arena, "%s%s", heading, unit);
     if (result->idle_hidden > 0)
-        heading = arena_format(arena, "%s, and %s %s idle (--idle shows it)", heading,
+        heading = arena_format(arena, "%s, and %s%s idle (--idle shows it)", heading,
                                number_short(result->idle_hidden).text, unit);
     return heading;
 }

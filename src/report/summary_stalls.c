@@ -42,7 +42,7 @@ static void add_wait(struct summary *summary, const struct tree *tree, const str
     json_out_text(&digest->json, "name", caller.name);
     json_out_text(&digest->json, "waits_in",
                   wait->callee == NONE ? NULL : frames_name(&tree->frames, wait->callee));
-    json_out_number(&digest->json, "ms", wait->total);
+    json_out_number(&digest->json, "total_ms", wait->total);
     json_out_close(&digest->json, '}');
     if (wait->callee != NONE) {
         struct frame callee = frames_get(&tree->frames, wait->callee);

@@ -1,6 +1,7 @@
 #include "report/table.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "query/matcher.h"
 #include "report/gate.h"
 #include "report/table_output.h"
@@ -152,6 +153,14 @@ void table_note(struct table *table, const char *format, ...)
     buffer_free(&note);
 }
 
+static void warn_of_no_rows(const char *pattern, struct warnings *warnings)
+{
+    bool is_open = text_starts_with(pattern, "re:") ||
+                   (text_starts_with(pattern, "*") && text_ends_with(pattern, "*"));
+    warn(warnings, WARNING_PLAIN, "--rows '%s' matches no row%s", pattern,
+         is_open ? "" : "; a pattern must cover the whole name, so try *word*");
+}
+
 bool table_end(struct table *table, struct report_outcome *outcome, struct error *error)
 {
     if (!table->style)
@@ -166,9 +175,7 @@ bool table_end(struct table *table, struct report_outcome *outcome, struct error
     }
 
     if (table->offered > 0 && table->picked == 0)
-        warn(&outcome->warnings, WARNING_PLAIN,
-             "--rows '%s' matches no row; a pattern must cover the whole name, so try *word*",
-             table->output.request->query->rows.items[0]);
+        warn_of_no_rows(table->output.request->query->rows.items[0], &outcome->warnings);
     if (table->past_limit)
         table_note(table, "%s more row%s left out; --limit N or --unlimited shows them",
                    number_grouped((double)table->past_limit, 0).text,

@@ -36,6 +36,7 @@ static void add_rows(struct report_run *run, const struct tree *tree, enum top_o
             cell_number(row->self),
             cell_number(100 * row->total / tree->total[0]),
             cell_number(row->total),
+            cell_number(row->cpu),
             cell_number(100 * row->cpu / row->total),
             name,
         };
@@ -61,6 +62,7 @@ static bool run_top(struct report_run *run, struct error *error)
         { "self", "Self", COLUMN_WEIGHT, false },
         { NULL, "Total%", COLUMN_PERCENT, false },
         { "total", "Total", COLUMN_WEIGHT, false },
+        { result->tree.cpu ? "on_cpu" : NULL, NULL, COLUMN_WEIGHT, false },
         { NULL, result->tree.cpu ? "CPU%" : NULL, COLUMN_PERCENT, false },
         { NULL, "Name", COLUMN_TEXT, false },
     };

@@ -26,6 +26,7 @@ enum {
     AT_MATCH,
     AT_LOST,
     AT_ADOPTED,
+    AT_ON_CPU,
     AT_SHOWN_PERCENT,
     AT_SHOWN_TOTAL,
     AT_SHOWN_SELF,
@@ -51,7 +52,7 @@ static void choose_columns(const struct result *result, struct column *columns)
 {
     bool is_sampled = !result->calls, has_times = result->tree.elapsed_ms;
     const struct column own[AT_CALL] = {
-        { "depth", NULL, COLUMN_COUNT, false },
+        { "depth", NULL, COLUMN_ID, false },
         { "name", NULL, COLUMN_TEXT, true },
         { "self", NULL, COLUMN_WEIGHT, false },
         { "total", NULL, COLUMN_WEIGHT, false },
@@ -59,6 +60,7 @@ static void choose_columns(const struct result *result, struct column *columns)
         { "match", NULL, COLUMN_JSON, false },
         { "lost_children", NULL, COLUMN_JSON, false },
         { "adopted", NULL, COLUMN_JSON, false },
+        { result->tree.cpu ? "on_cpu" : NULL, NULL, COLUMN_WEIGHT, false },
         { NULL, is_sampled ? "Total%" : NULL, COLUMN_PERCENT, false },
         { NULL,
           is_sampled  ? "Total"
@@ -91,16 +93,15 @@ static struct tree_walk plan_walk(const struct report_run *run, const struct res
         .flattens_chains = !result->calls,
         .ascii = run->request->ascii,
     };
-    if (query->unlimited)
-        return walk;
-    if (query->depth.is_set && !(result->calls && filter_lifts_depth(query)))
+    /* In DebugTools, -Unlimited beats -Depth. */
+    if (query->depth.is_set && !(result->calls && (query->unlimited || filter_lifts_depth(query))))
         walk.max_depth = (uint32_t)MIN(query->depth.value, UINT32_MAX);
-    else if (result->calls && !result->is_filtered)
+    else if (result->calls && !result->is_filtered && !query->unlimited)
         walk.max_depth = DEFAULT_CALL_DEPTH;
 
-    double percent = query->min_percent.is_set ? query->min_percent.value
-                     : result->calls           ? 0
-                                               : DEFAULT_MIN_PERCENT;
+    double percent = query->min_percent.is_set           ? query->min_percent.value
+                     : result->calls || query->unlimited ? 0
+                                                         : DEFAULT_MIN_PERCENT;
     if (percent > 0)
         walk.min_total = result->tree.total[0] * percent / 100;
     return walk;
@@ -166,8 +167,10 @@ static void fill_row(struct tree_printer *printer, struct cell *cells)
     cells[AT_LOST] = flag_cell(flags, NODE_LOST_CHILDREN);
     cells[AT_ADOPTED] = flag_cell(flags, NODE_ADOPTED);
     cells[AT_SHOWN_PERCENT] = cell_number(100 * tree->total[node] / tree->total[0]);
-    if (tree->cpu)
+    if (tree->cpu) {
+        cells[AT_ON_CPU] = cell_number(tree->cpu[node]);
         cells[AT_SHOWN_CPU] = cell_number(100 * tree->cpu[node] / tree->total[node]);
+    }
 
     bool is_drawn = printer->walk.is_shown && report_is_for_people(printer->run->query);
     const char *guide = is_drawn ? tree_walk_guide(&printer->walk) : NULL;
@@ -177,8 +180,7 @@ static void fill_row(struct tree_printer *printer, struct cell *cells)
     name->highlighted = printer->highlights && flags & NODE_MATCH;
 }
 
-/* A line of dots under a call whose callees are too deep. It is not a row, so only people get it.
- */
+/* Dots under a call whose callees are too deep. They are no row, so only people get them. */
 static void add_cut_line(struct tree_printer *printer)
 {
     const struct query *query = printer->run->query;
@@ -230,12 +232,14 @@ static void add_notes(const struct tree_printer *printer)
     if (printer->flags_shown & NODE_LOST_CHILDREN)
         table_note(table, "[+] marks a row that lost children to --unique");
     if (too_light > 0)
-        table_note(table, "%s row%s under %s%% left out; --min-percent N or --unlimited shows them",
+        table_note(table, "%s row%s under %s%% left out; --min-percent N%s shows them",
                    number_grouped(too_light, 0).text, plural(too_light),
-                   number_plain(100 * walk->min_total / walk->tree->total[0], 6).text);
+                   number_plain(100 * walk->min_total / walk->tree->total[0], 6).text,
+                   query->min_percent.is_set ? "" : " or --unlimited");
     if (too_deep > 0)
-        table_note(table, "%s row%s below depth %u left out; --depth N or --unlimited shows them",
-                   number_grouped(too_deep, 0).text, plural(too_deep), walk->max_depth);
+        table_note(table, "%s row%s below depth %u left out; --depth N%s shows them",
+                   number_grouped(too_deep, 0).text, plural(too_deep), walk->max_depth,
+                   query->depth.is_set && !printer->result->calls ? "" : " or --unlimited");
     if (query->depth.is_set && printer->result->calls && filter_lifts_depth(query))
         table_note(table, "--depth is not applied under a filter, so that no match is hidden");
 }

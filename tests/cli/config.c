@@ -10,6 +10,7 @@ static const char *const bad_files[][2] = {
     { "[preset a]\nlimit = many\n", "line 2: --limit: 'many' is not a whole number" },
     { "[preset a]\ninclude\n", "line 2: --include needs a value" },
     { "[preset a]\npreset = b\n", "line 2: a preset cannot hold 'preset'" },
+    { "[preset a]\nprofile = b\n", "line 2: a preset cannot hold 'profile'" },
     { "[source a]\nevent\n", "line 2: 'event' needs a value" },
     { "[source a]\ninclude = b\n", "line 2: unknown key 'include'" },
 };
@@ -68,6 +69,7 @@ static const struct {
     { "export p --to folded --names module", 0, "no effect on an export" },
     { "diff p p --depth 1", 0, "without --tree" },
     { "diff shop shop --type '*Fatal*' --by exceptions", 0, NULL },
+    { "top shop --profile layout", 0, NULL },
     { "top shop --tags builtin --by-tags", 0, NULL },
     { "events shop --where 'ExceptionType=*'", 0, NULL },
 };
@@ -76,6 +78,10 @@ START_TEST(no_option_is_ignored_in_silence)
 {
     shop_trace("shop", false);
     scratch_text("p", "a;b 1\n");
+    scratch_text("layout",
+                 "<WpaProfileContainer><Content><Sessions><Session><FileReferences>"
+                 "<FileReference FileName='p' ServiceMoniker='Regions.1'/>"
+                 "</FileReferences></Session></Sessions></Content></WpaProfileContainer>");
     struct run run = run_shell("$STACKDIVE %s", unused[_i].arguments);
 
     ck_assert_int_eq(run.status, unused[_i].status);
@@ -95,6 +101,14 @@ START_TEST(a_limit_that_was_asked_for_holds_under_unlimited)
     ck_assert_uint_eq(
         json_length(STACKDIVE_JSON("callers", path, "m", "--unlimited", "--limit", "2"), "rows"),
         2);
+    ck_assert_uint_eq(
+        json_length(STACKDIVE_JSON("tree", path, "--unlimited", "--depth", "0"), "rows"), 1);
+    ck_assert_uint_eq(
+        json_length(STACKDIVE_JSON("tree", path, "--unlimited", "--min-percent", "50"), "rows"), 2);
+    ck_assert_uint_eq(
+        json_length(STACKDIVE_JSON("diff", path, path, "--tree", "--unlimited", "--depth", "0"),
+                    "rows"),
+        1);
 }
 END_TEST
 
@@ -104,6 +118,15 @@ START_TEST(include_module_serves_sampled_stacks_too)
 
     assert_contains(STACKDIVE("tree", path, "--include-module").out, "app!N.T.Main");
     assert_contains(STACKDIVE("top", path, "--include-module").out, "app!N.T.Main");
+}
+END_TEST
+
+START_TEST(a_preset_may_name_the_view_that_a_pipe_gets)
+{
+    scratch_text("p", "m;a 1\n");
+    scratch_text("config", "[preset x]\nview = top\n");
+
+    assert_contains(run_shell("$STACKDIVE p --config config --preset x").out, "Self%");
 }
 END_TEST
 
@@ -118,5 +141,6 @@ Suite *config_suite(void)
     tcase_add_loop_test(tests, no_option_is_ignored_in_silence, 0, COUNT_OF(unused));
     tcase_add_test(tests, a_limit_that_was_asked_for_holds_under_unlimited);
     tcase_add_test(tests, include_module_serves_sampled_stacks_too);
+    tcase_add_test(tests, a_preset_may_name_the_view_that_a_pipe_gets);
     return suite;
 }

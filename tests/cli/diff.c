@@ -61,7 +61,7 @@ START_TEST(the_tree_leads_to_what_changed)
     ck_assert_str_eq(rows_of(json),
                      "main 100 200 100\nparse 40 120 80\ncheck 10 90 80\ndraw 50 75 25\n");
     ck_assert_double_eq(json_number(json, "rows/2/depth"), 2);
-    ck_assert_str_eq(rows_of(DIFF_JSON("--tree", "--depth", "1")), "main 100 200 100\n");
+    ck_assert_str_eq(rows_of(DIFF_JSON("--tree", "--depth", "0")), "main 100 200 100\n");
     assert_contains(DIFF("--tree", "--min-percent", "10").out, "2 rows left out");
 }
 END_TEST
@@ -70,7 +70,7 @@ START_TEST(a_gate_takes_its_share_of_the_baseline)
 {
     ck_assert_int_eq(DIFF("--fail-if", "delta > 79%").status, 1);
     ck_assert_int_eq(DIFF("--fail-if", "delta > 81%").status, 0);
-    ck_assert_int_eq(DIFF("--tree", "--depth", "1", "--fail-if", "delta < 0").status, 1);
+    ck_assert_int_eq(DIFF("--tree", "--depth", "0", "--fail-if", "delta < 0").status, 1);
 }
 END_TEST
 

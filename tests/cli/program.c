@@ -1,5 +1,6 @@
 /* The program as a whole: usage, bad input, output files, signals and the config file. */
 #include "tests/support/pack.h"
+#include "tests/support/shop_trace.h"
 #include "tests/support/support.h"
 
 #define PROFILE "printf 'app!main;lib!work 3\\napp!main;app!idle 1\\n' >p; "
@@ -20,6 +21,10 @@ static const struct {
     { PROFILE "$STACKDIVE top p --to svg", 2, "--to has no meaning for top" },
     { PROFILE "$STACKDIVE top p --start 2 --end 1", 2, "later than" },
     { PROFILE "$STACKDIVE top p --preset none", 2, "the presets are" },
+    { PROFILE "$STACKDIVE p --view diff", 2, "the views are tree, top" },
+    { "$STACKDIVE record true --fast", 2, "to give options to true, put -- before it" },
+    { PROFILE "$STACKDIVE export p --to folded -o . >/dev/full", 3,
+      "standard output: cannot write" },
     { PROFILE "$STACKDIVE diff p", 2, "two files" },
     { PROFILE "$STACKDIVE info p --format csv", 2, "for tables" },
     { PROFILE "$STACKDIVE export p", 2, "needs --to" },
@@ -49,6 +54,8 @@ START_TEST(a_pipe_gets_the_summary_and_may_bring_the_trace)
     assert_contains(run_shell(PROFILE "gzip <p | $STACKDIVE -").out,
                     "Hottest     75.0%  3  lib!work");
     assert_contains(run_shell("mkfifo f; cat p >f & $STACKDIVE f --view top").out, "Self%");
+    assert_contains(run_shell("$STACKDIVE p --view Top --baseline p --by delta").out,
+                    "did not change");
 }
 END_TEST
 
@@ -96,11 +103,33 @@ START_TEST(a_closed_pipe_ends_the_report_quietly)
 }
 END_TEST
 
+/* Each writes far more than a pipe holds, and leaves its status in the file `status`. */
+static const char *const cut_short[][2] = {
+    { "run export big --to folded | head -c 1", "standard output" },
+    { "run export big --to perfview | head -c 1", "standard output" },
+    { "run export big --to pprof | head -c 1", "standard output" },
+    { "run export big --to speedscope | head -c 1", "standard output" },
+    { "run top big --unlimited -o - | head -c 1", "standard output" },
+    { "mkfifo f; head -c 1 f & run export big --to folded -o f", "f" },
+    { "mkfifo f; head -c 1 f & run tree big --unlimited --format json -o f", "f" },
+};
+
+START_TEST(a_closed_pipe_fails_an_export_or_a_named_output)
+{
+    struct run run = run_shell("seq 30000 | sed 's/.*/main;f& 1/' >big; "
+                               "run() { $STACKDIVE \"$@\"; echo $? >status; }; %s",
+                               cut_short[_i][0]);
+    ck_assert_str_eq(run.err,
+                     test_format("stackdive: %s: cannot write: Broken pipe\n", cut_short[_i][1]));
+    ck_assert_str_eq(run_shell("cat status").out, "3\n");
+}
+END_TEST
+
 START_TEST(a_preset_of_the_config_file_is_a_bundle_of_options)
 {
     scratch_text(
         ".config/stackdive/config",
-        "\xEF\xBB\xBF# mine\r\n[preset lib]\r\n  group = 'lib!->library;app!idle->rest'\r\ninvert = no\r\nverbatim\r\nlimit = 1");
+        "\xEF\xBB\xBF# mine\r\n[preset lib]\r\n  group = 'lib!->library;app!idle->rest'\r\ninvert = No\r\nverbatim\r\nlimit = 1");
     ck_assert_str_eq(run_shell(PROFILE "$STACKDIVE top p --preset lib --limit 2 --format csv").out,
                      "name,self,total\nlibrary,3,3\nrest,1,1\n");
 }
@@ -131,6 +160,16 @@ START_TEST(data_that_unpacks_without_end_is_refused)
 }
 END_TEST
 
+START_TEST(following_goes_on_under_nohup)
+{
+    shop_trace("shop", true);
+    struct run run = run_shell("trap '' HUP; $STACKDIVE events shop --follow >out & pid=$!; "
+                               "until [ -s out ]; do sleep 0.02; done; kill -HUP $pid; "
+                               "(sleep 0.3; : >late; kill $pid) & wait $pid; ls late");
+    ck_assert_str_eq(run.out, "late\n");
+}
+END_TEST
+
 Suite *program_suite(void)
 {
     TCase *tests;
@@ -141,7 +180,10 @@ Suite *program_suite(void)
     tcase_add_test(tests, an_export_into_a_folder_takes_a_free_name);
     tcase_add_loop_test(tests, a_signal_ends_in_a_message_and_leaves_no_file, 0, 2);
     tcase_add_test(tests, a_closed_pipe_ends_the_report_quietly);
+    tcase_add_loop_test(tests, a_closed_pipe_fails_an_export_or_a_named_output, 0,
+                        COUNT_OF(cut_short));
     tcase_add_test(tests, a_preset_of_the_config_file_is_a_bundle_of_options);
     tcase_add_test(tests, data_that_unpacks_without_end_is_refused);
+    tcase_add_test(tests, following_goes_on_under_nohup);
     return suite;
 }

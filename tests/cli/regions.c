@@ -197,7 +197,7 @@ static const struct {
 START_TEST(an_empty_or_unfinished_region_says_why)
 {
     SAVE_STEPS(STEP(1, 7, 1), STEP(2, 7, 2), STEP(3, 7, 1), STEP(4, 7, 2, .version = 2));
-    assert_contains(json_text(json_of(regions(reasons[_i].body, "--format json")), "rows/1/why"),
+    assert_contains(json_text(json_of(regions(reasons[_i].body, "--format json")), "rows/1/reason"),
                     reasons[_i].why);
 }
 END_TEST

@@ -35,7 +35,7 @@ START_TEST(a_summary_in_json_agrees_with_the_other_commands)
     ck_assert_str_eq(json_text(summary, "hottest/0/name"), json_text(top, "rows/0/name"));
     ck_assert_double_eq(json_number(summary, "hottest/0/self"), json_number(top, "rows/0/self"));
     ck_assert_str_eq(json_text(summary, "waits/0/name"), "shop!Shop.Cart.Save()");
-    ck_assert_double_eq(json_number(summary, "waits/0/ms"), 20);
+    ck_assert_double_eq(json_number(summary, "waits/0/total_ms"), 20);
     ck_assert_double_eq(json_number(summary, "exceptions/0/unhandled"), 1);
     ck_assert_double_eq(json_number(summary, "exceptions/1/count"), 2);
     ck_assert_uint_eq(json_length(STACKDIVE_JSON("summary", shop, "--end", "15"), "exceptions"), 1);

@@ -1,4 +1,5 @@
 /* What every table does: its formats, its limits and its gates. */
+#include "tests/support/shop_trace.h"
 #include "tests/support/support.h"
 
 static const char *small_profile(void)
@@ -123,7 +124,8 @@ START_TEST(a_gate_never_passes_for_a_wrong_reason)
     struct run unmatched =
         STACKDIVE("top", small_profile(), "--rows", "Regex", "--fail-if", "total > 5%");
     ck_assert_int_eq(unmatched.status, 0);
-    assert_contains(unmatched.err, "warning: --rows 'Regex' matches no row");
+    assert_contains(unmatched.err, "warning: --rows 'Regex' matches no row; a pattern");
+    assert_contains(STACKDIVE("top", small_profile(), "--rows", "*Regex*").err, "matches no row\n");
 }
 END_TEST
 
@@ -131,6 +133,54 @@ START_TEST(colour_comes_only_when_asked_for)
 {
     assert_contains(STACKDIVE("top", small_profile(), "--color", "always").out, "\x1B[1mName");
     assert_lacks(STACKDIVE("top", small_profile()).out, "\x1B");
+}
+END_TEST
+
+START_TEST(a_gate_takes_no_share_or_unit_of_another_quantity)
+{
+    static const char *const cases[][3] = {
+        { "regions", "count > 1%", "takes no %" },
+        { "regions", "unmatched > 5ms", "is not a number" },
+        { "exceptions", "time_ms > 50%", "takes no %" },
+        { "methods", "duration_ms > 5%", "takes no %" },
+        { "tree", "depth > 5%", "takes no %" },
+    };
+    const char *path = shop_trace("shop", false);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct run run = STACKDIVE(cases[i][0], path, "--fail-if", cases[i][1]);
+        ck_assert_int_eq(run.status, 2);
+        assert_contains(run.err, cases[i][2]);
+    }
+    ck_assert_int_eq(STACKDIVE("exceptions", path, "--count", "--fail-if", "count > 50%").status,
+                     1);
+}
+END_TEST
+
+START_TEST(programs_get_the_time_on_the_cpu_too)
+{
+    const char *path = shop_trace("shop", false);
+    for (int is_tree = 0; is_tree <= 1; is_tree++) {
+        yajl_val table = STACKDIVE_JSON(is_tree ? "tree" : "top", path, "--thread", "101", "--rows",
+                                        "Cart.Main");
+        ck_assert_double_eq(json_number(table, "rows/0/total"), 50);
+        ck_assert_double_eq(json_number(table, "rows/0/on_cpu"), 30);
+    }
+}
+END_TEST
+
+START_TEST(a_name_starts_no_list_in_markdown)
+{
+    const char *path = scratch_text("odd", "main;- one 2\nmain;1. one 1\n");
+    const char *out = STACKDIVE("callers", path, "*one", "--format", "markdown").out;
+    assert_contains(out, "\n  \\- one\n");
+    assert_contains(out, "\n  1\\. one\n");
+}
+END_TEST
+
+START_TEST(a_count_is_headed_without_a_unit)
+{
+    assert_contains(STACKDIVE("top", shop_trace("shop", false), "--source", "exceptions").out,
+                    "exceptions: 3\n");
 }
 END_TEST
 
@@ -148,5 +198,9 @@ Suite *tables_suite(void)
     tcase_add_test(tests, a_share_is_of_the_total_before_frame_filters);
     tcase_add_test(tests, a_gate_never_passes_for_a_wrong_reason);
     tcase_add_test(tests, colour_comes_only_when_asked_for);
+    tcase_add_test(tests, a_gate_takes_no_share_or_unit_of_another_quantity);
+    tcase_add_test(tests, programs_get_the_time_on_the_cpu_too);
+    tcase_add_test(tests, a_name_starts_no_list_in_markdown);
+    tcase_add_test(tests, a_count_is_headed_without_a_unit);
     return suite;
 }

@@ -2,6 +2,8 @@
 #include "tests/screen/traces.h"
 #include "tests/support/screen.h"
 
+#include <unistd.h>
+
 START_TEST(the_copied_command_gives_the_same_screen)
 {
     static const char *const cases[][3] = {
@@ -19,7 +21,8 @@ START_TEST(the_copied_command_gives_the_same_screen)
     screen_wait("Copied: stackdive");
     const char *command = screen_wait_in(SCREEN_CLIPBOARD, "stackdive ");
     screen_keys("C-l");
-    const char *shown = screen_wait_gone("Copied");
+    screen_wait_gone("Copied");
+    const char *shown = screen_wait("q quit"); /* the screen is blank for a moment */
     screen_quit();
 
     screen_open(command + strlen("stackdive "));
@@ -90,6 +93,40 @@ START_TEST(the_manual_has_every_key_of_the_help_screen)
 }
 END_TEST
 
+START_TEST(a_search_does_not_cancel_a_slow_write)
+{
+    static const char tags[] = "<Tag Name=''><Tag Name='Files'>"
+                               "<Entrypoint Module='lib' Method='*'/></Tag></Tag>";
+    write_shop_stacks();
+    scratch_text("tags", tags);
+    scratch_text("slow", tags);
+    screen_open("shop.folded --by-tags --tags slow");
+    run_shell("rm slow; mkfifo slow");
+    screen_keys("w Enter Enter");
+    screen_wait("Esc cancel");
+    usleep(600 * 1000); /* until keys no longer wait for the work */
+    screen_keys("/ L o");
+    screen_wait("search: Lo");
+    screen_keys("Escape");
+    screen_wait_gone("search: Lo");
+    run_shell("cat tags >slow");
+    screen_wait("Wrote shop-tree.txt");
+    screen_quit();
+}
+END_TEST
+
+START_TEST(no_format_is_offered_that_could_only_fail)
+{
+    write_shop_stacks();
+    screen_open("shop.folded --view info");
+    screen_keys("w");
+    assert_lacks(screen_wait("speedscope"), "csv");
+    assert_lacks(screen_wait("markdown"), "debugtools");
+    screen_keys("q");
+    screen_quit();
+}
+END_TEST
+
 Suite *share_screen_suite(void)
 {
     TCase *tests;
@@ -98,5 +135,7 @@ Suite *share_screen_suite(void)
     tcase_add_test(tests, the_stack_is_copied_with_whole_names);
     tcase_add_test(tests, a_view_is_written_as_its_report_or_as_an_export);
     tcase_add_test(tests, the_manual_has_every_key_of_the_help_screen);
+    tcase_add_test(tests, a_search_does_not_cancel_a_slow_write);
+    tcase_add_test(tests, no_format_is_offered_that_could_only_fail);
     return suite;
 }

@@ -145,7 +145,7 @@ START_TEST(a_signal_ends_in_a_message_and_a_restored_terminal)
     else
         screen_signal(signals[_i].number);
     struct run run = screen_ending();
-    ck_assert_int_gt(run.status, 128);
+    ck_assert_int_eq(run.status, 128 + signals[_i].number);
     assert_contains(run.err, signals[_i].message);
     ck_assert(screen_is_restored());
 }
@@ -308,6 +308,37 @@ START_TEST(random_keys_at_random_sizes_do_no_harm)
 }
 END_TEST
 
+START_TEST(an_export_to_the_terminal_stays_text)
+{
+    scratch_text("odd.folded", "main;\033[31mred 40\n");
+    screen_start((struct screen_setup){ 0 }, "export odd.folded --to folded");
+    screen_wait_in(SCREEN_SENT, "main;\\x1B[31mred 40");
+    ck_assert_int_eq(screen_ending().status, 0);
+
+    screen_start((struct screen_setup){ 0 }, "export odd.folded --to pprof --raw");
+    assert_contains(screen_ending().err, "would garble the terminal");
+}
+END_TEST
+
+START_TEST(a_pipe_knows_the_same_views_as_the_viewer)
+{
+    write_shop_stacks();
+    screen_start((struct screen_setup){ 0 }, "shop.folded --view sideways");
+    ck_assert_str_eq(screen_ending().err, run_shell("$STACKDIVE shop.folded --view sideways").err);
+}
+END_TEST
+
+START_TEST(a_preset_may_set_the_view_and_the_look)
+{
+    write_shop_stacks();
+    scratch_text("config", "[preset mine]\nview = flame\nascii\n");
+    screen_open("shop.folded --config config --preset mine");
+    screen_wait("[4 Flame]");
+    screen_wait("|Program.Main");
+    screen_quit();
+}
+END_TEST
+
 Suite *terminal_screen_suite(void)
 {
     TCase *tests;
@@ -329,5 +360,8 @@ Suite *terminal_screen_suite(void)
     tcase_add_test(tests, the_mouse_moves_the_cursor_until_it_is_given_back);
     tcase_add_test(tests, an_unknown_key_is_not_taken_for_its_letters);
     tcase_add_loop_test(tests, random_keys_at_random_sizes_do_no_harm, 0, 8);
+    tcase_add_test(tests, an_export_to_the_terminal_stays_text);
+    tcase_add_test(tests, a_pipe_knows_the_same_views_as_the_viewer);
+    tcase_add_test(tests, a_preset_may_set_the_view_and_the_look);
     return suite;
 }

@@ -66,6 +66,7 @@ void filter_add_summary(struct buffer *out, const struct query *query)
 {
     struct arena arena = { 0 };
     struct query filters = filters_of(query);
+    filters.count = false; /* it leaves nothing out, and only the Events view heeds it */
     struct texts words = options_of_query(&arena, &filters, 0);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i], *equals = strchr(word, '=');
@@ -208,7 +209,7 @@ static bool accept_line(struct app *app, const char *line)
     const struct step *origin = app->prompt.context;
     if (app->query.no_mouse != origin->query.no_mouse)
         terminal_use_mouse(&app->terminal, !app->query.no_mouse);
-    app->look = look_for(&app->query);
+    app->look = look_for(&app->resolved);
     app_push_step(app, *origin);
     return true;
 }

@@ -130,7 +130,7 @@ static void ask_for_path(struct app *app, const struct pane *pane, const struct 
     if (entry->number < COUNT_OF(table_formats)) {
         order->report = report_of_view(app);
         order->query.format = (enum output_format)entry->number;
-        order->query.unlimited = !order->query.limit.is_set && !order->query.depth.is_set;
+        order->query.unlimited = true;
         order->query.count |= app->view == VIEW_EXCEPTIONS && entry->number == OUTPUT_TEXT;
         extension = table_formats[entry->number].extension;
     } else {
@@ -152,17 +152,24 @@ static void add_format(struct page *page, const char *name, const char *text, ui
                        .depth = 1, .label = name, .text = text, .value = name, .number = number });
 }
 
+static bool can_export(const struct app *app, const struct format *format)
+{
+    return format->write && (scene_is_calls(app->scene) || strcmp(format->name, "debugtools") != 0);
+}
+
 void write_begin(struct app *app)
 {
     struct pane *pane = pane_new("Write to a file", "Enter choose", ACTION_WRITE);
     struct page *page = &pane->page;
     page_add_heading(
         page, arena_format(&page->arena, "This view, as the %s report", report_of_view(app)));
+    bool is_table = strcmp(report_of_view(app), "summary") != 0;
     for (uint32_t i = 0; i < COUNT_OF(table_formats); i++)
-        add_format(page, table_formats[i].name, table_formats[i].description, i);
+        if (is_table || i != OUTPUT_CSV)
+            add_format(page, table_formats[i].name, table_formats[i].description, i);
     page_add_heading(page, "These stacks, for another tool");
     for (size_t i = 0; format_at(i); i++)
-        if (format_at(i)->write)
+        if (can_export(app, format_at(i)))
             add_format(page, format_at(i)->name, format_at(i)->description, NONE);
     page->first_choice = 1;
     pane->choose = ask_for_path;

@@ -213,7 +213,7 @@ bool event_window_find(struct app *app, void *context, int step)
         return list_find(&state->list, step, kind_matches, app);
     struct quest *quest = allocate(1, sizeof *quest);
     *quest = (struct quest){ state, app->search.pattern, state->list.cursor, step };
-    app_run_errand(app, &quest_job, quest);
+    search_run_scan(app, &quest_job, quest);
     return true;
 }
 

@@ -23,6 +23,7 @@ struct throws {
     struct foldout foldout;
     struct frames frames;
     size_t type_width, status_width, frames_width;
+    bool has_handlers;
 };
 
 struct exceptions_state {
@@ -99,6 +100,7 @@ static void widen_for(struct throws *throws, const struct throw_row *row)
         frame_width(throws, row->thrower) + ARROW_WIDTH + frame_width(throws, row->handler);
     throws->type_width = MAX(throws->type_width, strlen(short_type(&group->common)));
     throws->status_width = MAX(throws->status_width, strlen(status_of_group(group)));
+    throws->has_handlers |= row->handler != NONE;
     throws->frames_width = MAX(throws->frames_width, (size_t)frames);
 }
 
@@ -288,8 +290,12 @@ static void draw_exceptions(struct app *app, void *context, struct area area)
     }
     struct line line = line_from(&app->look, &area);
     line_figure(&line, STYLE_FAINT, COUNT_WIDTH + 3, "Count");
-    line_format(&line, STYLE_FAINT, "%-*s %-*s Thrown in %s handled in", type_width(throws), "Type",
-                (int)throws->status_width, "Status", app->look.glyphs->arrow);
+    line_format(&line, STYLE_FAINT, "%-*s %-*s Thrown in", type_width(throws), "Type",
+                (int)throws->status_width, "Status");
+    if (throws->has_handlers)
+        line_format(&line, STYLE_FAINT, " %s handled in", app->look.glyphs->arrow);
+    else
+        line_put(&line, STYLE_FAINT, ", and message");
     list_draw(&state->list, &app->look, area, draw_row, app);
 }
 

@@ -1,4 +1,8 @@
-/* The table of views. A view is one file, which defines a `struct view`, and a row in views.c. */
+/*
+ * The table of views. A view is a file that defines a `struct view`, with an id here, a row in
+ * views.c, a digit in ../keys.c, and a row in src/cli/printed_views.c for when there is no
+ * terminal.
+ */
 #ifndef STACKDIVE_TUI_VIEWS_VIEW_H
 #define STACKDIVE_TUI_VIEWS_VIEW_H
 
@@ -18,12 +22,15 @@ enum view_id {
     VIEW_COUNT,
 };
 
-/* Each function gets the view's own state, which starts zeroed. All but `draw` may be NULL. */
+/*
+ * Each function gets the view's own state, which starts zeroed. Every view has the first four
+ * fields and `draw`; the rest may be zero.
+ */
 struct view {
     const char *name; /* for --view */
     const char *title;
     const char *hints; /* "KEY what it does", parted by two spaces, the most useful first */
-    const char *report; /* what `w` writes */
+    const char *report; /* the command whose report `w` writes */
     const char *words_option; /* the option that a bare word at the filter prompt is a value of */
     const char *orders[5]; /* the values of --by that it knows, the default first */
     bool shows_frames; /* its cursor is on a frame of the scene */

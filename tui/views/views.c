@@ -32,7 +32,7 @@ bool view_named(const char *name, enum view_id *id, struct error *error)
         }
         buffer_format(&names, "%s%s", view ? ", " : "", views[view]->name);
     }
-    error_set(error, ERROR_USAGE, "--view: there is no view \"%s\"; the views are %s", name,
+    error_set(error, ERROR_USAGE, "--view: there is no view '%s'; the views are %s", name,
               buffer_text(&names));
     buffer_free(&names);
     return false;
