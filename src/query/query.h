@@ -94,9 +94,12 @@ struct query {
     /* The terminal, and the program itself. */
     enum color_use color;
     bool ascii, disable_progress, no_mouse, help, version;
-    const char *view, *frame, *config,
-        *completions; /* `frame` is the one that the Callers view opens on */
+    const char *view, *config, *completions;
+    const char *frame; /* the one that the Callers view opens on */
     struct texts providers; /* for `record` */
+
+    /* A bit for each choice that was set to its default by name, so that it overrides a preset. */
+    unsigned stated_defaults;
 };
 
 #endif
