@@ -337,6 +337,9 @@ library_files = \
 	src/model/value_text.c \
 	src/options/config.c \
 	src/options/config.h \
+	src/options/nearest.c \
+	src/options/nearest.h \
+	src/options/option_arguments.c \
 	src/options/option_parse.c \
 	src/options/option_table.c \
 	src/options/option_value.c \
@@ -452,6 +455,8 @@ library_files = \
 	src/report/diff_events.h \
 	src/report/diff_table.c \
 	src/report/diff_table.h \
+	src/report/diff_tree.c \
+	src/report/diff_tree.h \
 	src/report/digest.c \
 	src/report/digest.h \
 	src/report/events.c \
@@ -473,6 +478,8 @@ library_files = \
 	src/report/report.c \
 	src/report/report.h \
 	src/report/reports.c \
+	src/report/stack_rows.c \
+	src/report/stack_rows.h \
 	src/report/summary.c \
 	src/report/summary.h \
 	src/report/summary_hot.c \
@@ -556,6 +563,8 @@ tui_files = \
 	tui/commands/edits.h \
 	tui/commands/filter.c \
 	tui/commands/filter.h \
+	tui/commands/look_up.c \
+	tui/commands/look_up.h \
 	tui/commands/share.c \
 	tui/commands/share.h \
 	tui/commands/write.c \
@@ -574,12 +583,16 @@ tui_files = \
 	tui/pane.h \
 	tui/panes/details.c \
 	tui/panes/details.h \
+	tui/panes/event.c \
+	tui/panes/event.h \
 	tui/panes/help.c \
 	tui/panes/help.h \
 	tui/panes/pickers.c \
 	tui/panes/pickers.h \
 	tui/panes/throw.c \
 	tui/panes/throw.h \
+	tui/panes/warnings.c \
+	tui/panes/warnings.h \
 	tui/places.c \
 	tui/places.h \
 	tui/prompt.c \

@@ -113,7 +113,6 @@ static uint32_t node_of_goal(const struct tree_cursor *cursor)
         return node_of_name(scene->tree, goal.name);
     case GOAL_CALL:
         return node_of_call(scene->tree, goal.call);
-
     default:
         return cursor_opening_node(scene);
     }

@@ -2,12 +2,14 @@
 
 #include "tui/commands/edits.h"
 #include "tui/commands/filter.h"
+#include "tui/commands/look_up.h"
 #include "tui/commands/share.h"
 #include "tui/commands/write.h"
 #include "tui/layout.h"
 #include "tui/panes/details.h"
 #include "tui/panes/help.h"
 #include "tui/panes/pickers.h"
+#include "tui/panes/warnings.h"
 #include "tui/schedule.h"
 
 enum { WHEEL_ROWS = 3 };
@@ -89,7 +91,7 @@ static const struct command {
     [ACTION_NAME_STYLE] = { .run = edit_name_style },
     [ACTION_NEXT_ORDER] = { .run = edit_next_order },
     [ACTION_PREVIOUS_ORDER] = { .run = edit_previous_order },
-    [ACTION_SYMBOLS] = { .run = edit_look_up_symbols, .needs_frame = true },
+    [ACTION_SYMBOLS] = { .run = look_up_symbols, .needs_frame = true },
     [ACTION_WARNINGS] = { .run = warnings_show },
     [ACTION_COPY_STACK] = { .run = share_stack, .needs_frame = true },
     [ACTION_COPY_COMMAND] = { .run = share_command },

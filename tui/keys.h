@@ -7,6 +7,7 @@
 enum action {
     ACTION_NONE,
 
+    /* The moves stay together, from ACTION_DOWN to ACTION_HOT_PATH. */
     ACTION_DOWN,
     ACTION_UP,
     ACTION_RIGHT,

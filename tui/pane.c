@@ -11,7 +11,7 @@ struct pane *pane_new(const char *title, const char *hints, enum action closer)
     return pane;
 }
 
-void pane_free(struct pane *pane)
+static void pane_free(struct pane *pane)
 {
     if (pane)
         page_free(&pane->page);

@@ -18,8 +18,6 @@ struct pane {
 
 /* Any thread may make one. */
 struct pane *pane_new(const char *title, const char *hints, enum action closer);
-/* Accepts NULL. */
-void pane_free(struct pane *pane);
 
 /* Takes the pane over. */
 void pane_show(struct app *app, struct pane *pane);

@@ -1,6 +1,6 @@
 #include "tui/schedule.h"
 
-#include "tui/panes/help.h"
+#include "tui/panes/warnings.h"
 
 static bool open_file(void *data, const struct work *work)
 {

@@ -157,6 +157,11 @@ void search_step(struct app *app, int step)
         app_say(app, STYLE_HOT, "Nothing here matches %s.", search->pattern);
 }
 
+enum style search_style(struct app *app, const char *text, enum style usual)
+{
+    return patterns_match(&app->search.patterns, text) ? STYLE_MATCH : usual;
+}
+
 void search_end(struct search *search)
 {
     patterns_free(&search->patterns);

@@ -2,9 +2,9 @@
 #include "cli/cli.h"
 
 #include "cli/printed_views.h"
+#include "options/nearest.h"
 #include "options/options.h"
 #include "options/profile.h"
-#include "options/words.h"
 
 #include <unistd.h>
 

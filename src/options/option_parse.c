@@ -2,7 +2,7 @@
 #include "options/options.h"
 
 #include "base/text.h"
-#include "options/words.h"
+#include "options/nearest.h"
 
 #include <ctype.h>
 #include <strings.h>

@@ -24,7 +24,10 @@
     LIST(name, "PATTERN", field, OPTION_TAKES_FRAME, commands, help)
 #define HOLDS(name, value, filter, help) LIST(name, value, values[filter], 0, STACKS, help)
 
-/* The commands that look at stacks, at their shape too, at time too, and those that print rows. */
+/*
+ * The commands that look at stacks, at their shape too, at time too, and those that print rows.
+ * A new command joins the lists that fit it, or it takes only the options that serve all.
+ */
 #define STACKS "viewer|summary|tree|top|callers|frames|methods|tags|diff|export"
 #define TREES "viewer|summary|tree|top|callers|frames|diff|export"
 #define TIMED STACKS "|exceptions|events|regions"
@@ -201,6 +204,18 @@ struct bytes choices_next(const char **list)
     struct bytes choice = bytes_of(*list, strcspn(*list, "|"));
     *list += choice.size + ((*list)[choice.size] == '|');
     return choice;
+}
+
+const char *choices_listed(struct arena *arena, const char *choices)
+{
+    const char *text = "";
+    while (*choices) {
+        struct bytes choice = choices_next(&choices);
+        const char *joint = !*text ? "" : *choices ? ", " : " or ";
+        text = arena_format(arena, "%s%s%.*s", text, joint, (int)choice.size,
+                            (const char *)choice.data);
+    }
+    return text;
 }
 
 bool option_serves(const struct option *option, const char *command)

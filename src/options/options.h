@@ -1,5 +1,4 @@
-/* The option table, which feeds the command line, the viewer's prompt, the config file and the
- * help. */
+/* The option table: it feeds the command line, the viewer's prompt, presets and the help. */
 #ifndef STACKDIVE_OPTIONS_OPTIONS_H
 #define STACKDIVE_OPTIONS_OPTIONS_H
 
@@ -31,8 +30,8 @@ struct option {
     size_t offset; /* in struct query */
     unsigned traits;
     const char *choices; /* split at "|" */
-    const char
-        *commands; /* where it has a meaning, split at "|", with "viewer"; NULL: everywhere */
+    /* Where it has a meaning, split at "|", with "viewer"; NULL: everywhere. */
+    const char *commands;
     const char *help;
 };
 
@@ -44,6 +43,8 @@ const char *option_section_at(size_t index);
 bool option_serves(const struct option *option, const char *command);
 /* Steps through a list split at "|": the item at `*list`, which moves on. Empty at the end. */
 struct bytes choices_next(const char **list);
+/* Such a list in words: "a, b or c". */
+const char *choices_listed(struct arena *arena, const char *choices);
 
 /* Sets `query` from the options among `arguments`, and adds the other words to `words`. */
 bool options_parse(struct arena *arena, struct texts arguments, struct query *query,
@@ -54,8 +55,7 @@ int option_choice(const struct option *option, const char *value);
 bool option_apply(struct arena *arena, const struct option *option, const char *value,
                   struct query *query, struct error *error);
 
-/* The arguments that options_parse() turns into `query`, less the options with a trait in
- * `leave_out`. */
+/* The arguments that options_parse() turns into `query`, less those with a trait in `leave_out`. */
 struct texts options_of_query(struct arena *arena, const struct query *query, unsigned leave_out);
 
 /* The same, with only those that `command` takes. */

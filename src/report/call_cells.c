@@ -4,11 +4,6 @@
 
 #include <inttypes.h>
 
-bool report_is_for_people(const struct query *query)
-{
-    return query->format == OUTPUT_TEXT || query->format == OUTPUT_MARKDOWN;
-}
-
 void call_columns(struct column *columns)
 {
     static const struct column shared[CALL_CELL_COUNT] = {

@@ -43,7 +43,4 @@ void call_cells_fill(struct call_cells *maker, uint32_t call, const struct call_
 struct cell call_cells_label(struct call_cells *maker);
 void call_cells_free(struct call_cells *maker);
 
-/* Whether the output is text or Markdown. */
-bool report_is_for_people(const struct query *query);
-
 #endif

@@ -1,6 +1,6 @@
 /* `callers`: who calls a frame, and what it calls. */
 #include "query/callers.h"
-#include "report/report.h"
+#include "report/stack_rows.h"
 
 enum { CHOSEN_TO_LIST = 8 };
 

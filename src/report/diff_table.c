@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "query/matcher.h"
+#include "report/stack_rows.h"
 
 #include <math.h>
 

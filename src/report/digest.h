@@ -9,8 +9,7 @@
 struct digest_target {
     const char *view; /* as for --view */
     struct texts options; /* to parse on top of the query that the digest was made with */
-    const char
-        *frame; /* the whole name of the frame to put the cursor on, or an exception's type */
+    const char *frame; /* the whole name of the cursor's frame, or an exception's type */
 };
 
 struct digest_line {

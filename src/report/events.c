@@ -63,8 +63,7 @@ static struct cell name_cell(struct writer *writer, const struct event_type *typ
 
 static struct cell fields_cell(struct writer *writer, const struct event *event)
 {
-    enum output_format format = writer->run->query->format;
-    bool is_for_people = format == OUTPUT_TEXT || format == OUTPUT_MARKDOWN;
+    bool is_for_people = report_is_for_people(writer->run->query);
     buffer_truncate(&writer->text, 0);
     buffer_truncate(&writer->json, 0);
     if (is_for_people)
@@ -135,15 +134,10 @@ static bool begin_table(struct report_run *run, uint64_t chosen, struct error *e
 {
     bool counts = run->query->count;
     double all = run->document->events ? (double)run->document->events->event_count : 0;
-    const char *share =
-        (double)chosen == all
-            ? ""
-            : arena_format(&run->arena, "%s of ", number_grouped((double)chosen, 0).text);
     struct table_layout layout = {
         .columns = counts ? kind_columns : event_columns,
         .column_count = counts ? COUNT_OF(kind_columns) : COUNT_OF(event_columns),
-        .heading = arena_format(&run->arena, "%s%s event%s", share, number_grouped(all, 0).text,
-                                plural(all)),
+        .heading = report_count_heading(&run->arena, (double)chosen, all, "event"),
         .unit = "count",
         .total = (double)chosen,
         .gate_total = all,

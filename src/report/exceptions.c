@@ -1,8 +1,7 @@
 /* `exceptions`: one row for each throw, or for each type and thrower. */
 #include "query/exceptions.h"
 #include "analysis/follow_exceptions.h"
-#include "base/number.h"
-#include "report/report.h"
+#include "report/stack_rows.h"
 
 #include <math.h>
 
@@ -116,13 +115,8 @@ static bool write_list(struct report_run *run, const struct exception_list *list
     struct table_layout layout = layout_for(run);
     layout.total = (double)list->rows.count;
     layout.gate_total = (double)list->unfiltered_count;
-    const char *of =
-        layout.total == layout.gate_total
-            ? ""
-            : arena_format(&run->arena, "%s of ", number_grouped(layout.total, 0).text);
     layout.heading =
-        arena_format(&run->arena, "%s%s exception%s", of, number_grouped(layout.gate_total, 0).text,
-                     plural(layout.gate_total));
+        report_count_heading(&run->arena, layout.total, layout.gate_total, "exception");
     if (!table_begin(run->table, &layout, error))
         return false;
 

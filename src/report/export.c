@@ -1,6 +1,7 @@
 /* `export`: the filtered stacks, in another tool's format. */
 #include "report/export.h"
 #include "base/text.h"
+#include "report/stack_rows.h"
 
 #include <unistd.h>
 

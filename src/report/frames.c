@@ -8,6 +8,7 @@
 #include "query/call_watch.h"
 #include "query/sampled/merged_calls.h"
 #include "report/call_cells.h"
+#include "report/stack_rows.h"
 
 #include <math.h>
 

@@ -177,8 +177,8 @@ static void add_split_rows(struct report_run *run, const struct regions *regions
                            enum region_split by)
 {
     const struct query *query = run->query;
-    bool shows_all = query->format == OUTPUT_JSON || query->format == OUTPUT_CSV ||
-                     query->unlimited || query->limit.is_set || query->rows.count;
+    bool shows_all = !report_is_for_people(query) || query->unlimited || query->limit.is_set ||
+                     query->rows.count;
     struct parts parts = { .run = run, .by = by };
     for (size_t i = 0; i < regions->count; i++) {
         parts.region = &regions->items[i];
@@ -297,19 +297,11 @@ static bool write_table(struct report_run *run, const struct regions *regions, e
     return true;
 }
 
-static bool parse_split(const char *text, enum region_split *by, struct error *error)
-{
-    static const char *const names[] = { "name", "thread", "instance" };
-    for (*by = SPLIT_BY_NAME; *by <= SPLIT_BY_INSTANCE; ++*by)
-        if (!text || strcmp(text, names[*by]) == 0)
-            return true;
-    return FAIL(error, ERROR_USAGE, "regions --by takes name, thread or instance, not '%s'", text);
-}
-
 static bool run_regions(struct report_run *run, struct error *error)
 {
-    enum region_split by;
-    if (!parse_split(run->query->by, &by, error))
+    static const enum region_split splits[] = { SPLIT_BY_NAME, SPLIT_BY_THREAD, SPLIT_BY_INSTANCE };
+    unsigned key;
+    if (!report_choose_key(run->query, "name|thread|instance", &key, error))
         return false;
     struct regions *regions = query_regions(run->document, run->query, run->progress, error);
     if (!regions)
@@ -318,7 +310,7 @@ static bool run_regions(struct report_run *run, struct error *error)
 
     struct regions *inside = run->query->regions.count ? inside_chosen(run, regions, error) : NULL;
     const struct regions *shown = run->query->regions.count ? inside : regions;
-    bool ok = shown && write_table(run, shown, by, error);
+    bool ok = shown && write_table(run, shown, splits[key], error);
     regions_free(inside);
     regions_free(regions);
     return ok;

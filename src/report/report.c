@@ -1,7 +1,7 @@
 #include "report/report.h"
 
 #include "base/number.h"
-#include "query/exceptions.h"
+#include "options/options.h"
 
 const struct report *report_named(const char *name)
 {
@@ -11,100 +11,38 @@ const struct report *report_named(const char *name)
     return report;
 }
 
+bool report_is_for_people(const struct query *query)
+{
+    return query->format == OUTPUT_TEXT || query->format == OUTPUT_MARKDOWN;
+}
+
+const char *report_count_heading(struct arena *arena, double chosen, double all, const char *thing)
+{
+    return arena_format(arena, "%s%s%s %s%s", chosen == all ? "" : number_grouped(chosen, 0).text,
+                        chosen == all ? "" : " of ", number_grouped(all, 0).text, thing,
+                        plural(all));
+}
+
+bool report_choose_key(const struct query *query, const char *keys, unsigned *index,
+                       struct error *error)
+{
+    *index = 0;
+    for (const char *rest = keys; *rest; ++*index)
+        if (!query->by || bytes_are(choices_next(&rest), query->by))
+            return true;
+
+    struct arena arena = { 0 };
+    error_set(error, ERROR_USAGE, "--by: '%s' is not one of %s", query->by,
+              choices_listed(&arena, keys));
+    arena_free(&arena);
+    return false;
+}
+
 FILE *report_out(const struct report_request *request)
 {
     if (request->before_output)
         request->before_output(request->context);
     return request->out;
-}
-
-bool result_has_no_stacks(const struct result *result, const struct query *query)
-{
-    bool only_counts_events = !query->source.name && strcmp(result->source, "all-events") == 0;
-    return only_counts_events || (result->source_total == 0 && result->tree.count <= 1);
-}
-
-struct result *report_query(struct report_run *run, const struct query *query,
-                            const struct result_extras *extras, struct error *error)
-{
-    struct result *result = query_run(run->document, query, extras, run->progress, error);
-    if (result) {
-        warnings_add_all(&run->warnings, &result->warnings);
-        run->has_no_data |= result_has_no_stacks(result, query);
-    }
-    return result;
-}
-
-const char *result_heading(struct arena *arena, const struct result *result)
-{
-    const char *unit =
-        strcmp(result->unit, "count") == 0 ? "" : arena_format(arena, " %s", result->unit);
-    const char *heading =
-        arena_format(arena, "%s: %s", result->source, number_short(result->tree.total[0]).text);
-    if (strcmp(number_short(result->tree.total[0]).text, number_short(result->source_total).text) !=
-        0)
-        heading = arena_format(arena, "%s of %s", heading, number_short(result->source_total).text);
-    heading = arena_format(arena, "%s%s", heading, unit);
-    if (result->idle_hidden > 0)
-        heading = arena_format(arena, "%s, and %s%s idle (--idle shows it)", heading,
-                               number_short(result->idle_hidden).text, unit);
-    return heading;
-}
-
-struct table_layout report_layout(struct report_run *run, const struct result *result,
-                                  const struct column *columns, size_t column_count)
-{
-    return (struct table_layout){
-        .columns = columns,
-        .column_count = column_count,
-        .heading = result_heading(&run->arena, result),
-        .unit = result->unit,
-        .total = result->tree.total[0],
-        .gate_total = result->source_total,
-        .default_limit = DEFAULT_ROW_LIMIT,
-    };
-}
-
-enum name_style report_name_style(const struct query *query)
-{
-    return query->include_module ? MAX(query->names, NAME_MODULE) : query->names;
-}
-
-void report_note_hidden_repeats(struct report_run *run)
-{
-    /* Merging siblings hides nothing from a sum by name. */
-    if (run->query->unique != UNIQUE_OFF && run->query->unique != UNIQUE_SIBLING)
-        table_note(
-            run->table,
-            "only the frames that --unique kept are counted; leave it out for each name's whole weight");
-}
-
-struct cell report_frame_cell(const struct query *query, const struct frame *frame,
-                              struct buffer *shown)
-{
-    buffer_truncate(shown, 0);
-    name_add(shown, frame, report_name_style(query));
-    return (struct cell){
-        .kind = CELL_TEXT, .text = frame->name, .shown = buffer_text(shown), .frame = frame
-    };
-}
-
-const char *report_short_method(struct arena *arena, const char *method)
-{
-    /* Only what a compiler made, or a generic, needs more than its namespace taken off. */
-    if (!method || !strpbrk(method, "<`"))
-        return without_namespace(method);
-
-    struct frames frames = { 0 };
-    struct buffer text = { 0 };
-    buffer_format(&text, "module!%s()", method);
-    struct frame frame = frames_get(&frames, frames_add_name(&frames, buffer_bytes(&text), false));
-    buffer_truncate(&text, 0);
-    name_add(&text, &frame, NAME_SHORT);
-    const char *name = arena_text(arena, buffer_text(&text));
-    buffer_free(&text);
-    frames_free(&frames);
-    return name;
 }
 
 /* Puts the traces' warnings, as they stand now, in front of the run's. */

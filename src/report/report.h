@@ -1,4 +1,7 @@
-/* The table of reports: what each command prints, and what the viewer writes to a file. */
+/*
+ * The table of reports: what each command prints, and what the viewer writes to a file. A new one
+ * also needs its name in the lists of commands in options/option_table.c. top.c is a short example.
+ */
 #ifndef STACKDIVE_REPORT_REPORT_H
 #define STACKDIVE_REPORT_REPORT_H
 
@@ -41,12 +44,10 @@ struct report {
     const char *summary; /* one line for --help */
     const char *examples; /* lines for COMMAND --help, each ending in \n */
     enum report_words words;
-    const char
-        *first_source; /* what the opening pass should feed instead of --source; may be NULL */
+    const char *first_source; /* what the opening pass feeds without --source; may be NULL */
     bool compares; /* takes two files */
     bool (*run)(struct report_run *run, struct error *error);
-    /* Serves --follow on the growing file at `path` until cancelled; the run has no document. May
-     * be NULL. */
+    /* Serves --follow on the file at `path`, with no document, until cancelled. May be NULL. */
     bool (*follow)(struct report_run *run, const char *path, struct error *error);
 };
 
@@ -66,29 +67,17 @@ bool report_write(const struct report *report, const struct report_request *requ
                   const char *follow_path, struct report_outcome *outcome, struct error *error);
 void report_outcome_free(struct report_outcome *outcome);
 
+/* Whether the output is text or Markdown. */
+bool report_is_for_people(const struct query *query);
+
+/* The heading of a table of things that are counted: "3 of 120 events". */
+const char *report_count_heading(struct arena *arena, double chosen, double all, const char *thing);
+
+/* Finds --by among `keys`, which are split at "|". Without --by it is the first. */
+bool report_choose_key(const struct query *query, const char *keys, unsigned *index,
+                       struct error *error);
+
 /* For a report that is no table: where to write, once it is ready to. */
 FILE *report_out(const struct report_request *request);
-
-/* The line above a table of stacks: "cpu: 1,204 of 3,000 ms". */
-const char *result_heading(struct arena *arena, const struct result *result);
-/* For such a table: that heading, the result's unit and totals, and DEFAULT_ROW_LIMIT. */
-struct table_layout report_layout(struct report_run *run, const struct result *result,
-                                  const struct column *columns, size_t column_count);
-/* That of --names, with the module too under --include-module. */
-enum name_style report_name_style(const struct query *query);
-/* For a table that adds up by name: says so when a uniqueness mode has taken frames away. */
-void report_note_hidden_repeats(struct report_run *run);
-/* A frame's whole name for programs, and in the query's style for people. Borrows both. */
-struct cell report_frame_cell(const struct query *query, const struct frame *frame,
-                              struct buffer *shown);
-
-/* "Namespace.Type.Method" as a short frame name would show it. NULL for NULL. */
-const char *report_short_method(struct arena *arena, const char *method);
-
-/* Also true when a recording without stacks has fallen back on counting its events. */
-bool result_has_no_stacks(const struct result *result, const struct query *query);
-/* query_run() for a report: also notes the result's warnings, and whether it had any data. */
-struct result *report_query(struct report_run *run, const struct query *query,
-                            const struct result_extras *extras, struct error *error);
 
 #endif

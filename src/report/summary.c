@@ -3,6 +3,7 @@
 #include "options/options.h"
 #include "options/words.h"
 #include "report/facts.h"
+#include "report/stack_rows.h"
 #include "report/summary_sections.h"
 
 enum { LONGEST_NAME = 52 }; /* what fits on a line of 80 beside two numbers */

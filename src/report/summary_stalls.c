@@ -6,6 +6,7 @@
 #include "query/exceptions.h"
 #include "query/region_filter.h"
 #include "query/waits.h"
+#include "report/stack_rows.h"
 
 #include <math.h>
 

@@ -37,7 +37,7 @@ static uint64_t row_limit(const struct query *query, const struct table_layout *
 {
     if (query->limit.is_set)
         return (uint64_t)query->limit.value;
-    bool for_people = query->format == OUTPUT_TEXT || query->format == OUTPUT_MARKDOWN;
+    bool for_people = report_is_for_people(query);
     if (query->unlimited || !layout->default_limit || (layout->limit_text_only && !for_people))
         return UINT64_MAX;
     return layout->default_limit;

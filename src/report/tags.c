@@ -3,6 +3,7 @@
 
 #include "analysis/tags.h"
 #include "base/number.h"
+#include "report/stack_rows.h"
 
 enum { SHARE, TOTAL, SELF, NAME, PATH, DEPTH, COLUMNS };
 

@@ -1,19 +1,6 @@
 /* `top`: weight by name. */
 #include "query/top.h"
-#include "report/report.h"
-
-static bool choose_order(const char *by, enum top_order *order, struct error *error)
-{
-    static const char *const names[] = {
-        [TOP_BY_SELF] = "self", [TOP_BY_TOTAL] = "total", [TOP_BY_NAME] = "name"
-    };
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        *order = (enum top_order)i;
-        if (!by || strcmp(by, names[i]) == 0)
-            return true;
-    }
-    return FAIL(error, ERROR_USAGE, "--by: '%s' is not one of self, total or name", by);
-}
+#include "report/stack_rows.h"
 
 static void add_rows(struct report_run *run, const struct tree *tree, enum top_order order)
 {
@@ -49,8 +36,9 @@ static void add_rows(struct report_run *run, const struct tree *tree, enum top_o
 
 static bool run_top(struct report_run *run, struct error *error)
 {
-    enum top_order order;
-    if (!choose_order(run->query->by, &order, error))
+    static const enum top_order orders[] = { TOP_BY_SELF, TOP_BY_TOTAL, TOP_BY_NAME };
+    unsigned key;
+    if (!report_choose_key(run->query, "self|total|name", &key, error))
         return false;
     struct result *result = report_query(run, run->query, NULL, error);
     if (!result)
@@ -70,7 +58,7 @@ static bool run_top(struct report_run *run, struct error *error)
     struct table_layout layout = report_layout(run, result, columns, COUNT_OF(columns));
     bool begun = table_begin(run->table, &layout, error);
     if (begun)
-        add_rows(run, &result->tree, order);
+        add_rows(run, &result->tree, orders[key]);
     result_free(result);
     return begun;
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "query/call_query.h"
 #include "report/call_cells.h"
+#include "report/stack_rows.h"
 #include "report/tree_walk.h"
 
 #include <math.h>

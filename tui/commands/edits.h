@@ -21,6 +21,5 @@ void edit_name_style(struct app *app);
 void edit_next_order(struct app *app);
 void edit_previous_order(struct app *app);
 void edit_follow_hot_path(struct app *app);
-void edit_look_up_symbols(struct app *app);
 
 #endif

@@ -1,7 +1,5 @@
 #include "tui/panes/help.h"
 
-#include "base/text.h"
-
 void help_show(struct app *app)
 {
     struct pane *pane = pane_new("Keys", "j/k scroll  PgDn more", ACTION_HELP);
@@ -17,75 +15,4 @@ void help_show(struct app *app)
     }
     buffer_free(&keys);
     pane_show(app, pane);
-}
-
-static bool is_among(const struct warnings *warnings, const char *message)
-{
-    for (size_t i = 0; i < warnings->list.count; i++)
-        if (strcmp(warnings->list.items[i].message, message) == 0)
-            return true;
-    return false;
-}
-
-/* The header names the file already. */
-static const char *without_path(const struct app *app, const char *message)
-{
-    size_t length = strlen(app->path);
-    if (!text_starts_with(message, app->path))
-        return message;
-    if (text_starts_with(message + length, ": "))
-        return message + length + 2;
-    return message + (path_base_name(app->path) - app->path);
-}
-
-static void add_warning(struct page *page, const struct app *app, const struct warning *warning)
-{
-    static const char *const kinds[] = {
-        [WARNING_NOTE] = "note", [WARNING_PLAIN] = "warning", [WARNING_DAMAGE] = "damage"
-    };
-    page_add(page, (struct entry){ .label = kinds[warning->kind],
-                                   .text = without_path(app, warning->message) });
-}
-
-void warnings_show(struct app *app)
-{
-    const struct warnings *present = &app->scene->warnings, *seen = &app->seen_warnings;
-    struct pane *pane = pane_new("Warnings and notes", "y copy", ACTION_WARNINGS);
-    for (size_t i = 0; i < present->list.count; i++)
-        add_warning(&pane->page, app, &present->list.items[i]);
-    if (present->list.count == 0)
-        page_add(&pane->page, (struct entry){ .text = "There are none about these stacks." });
-
-    bool has_heading = false;
-    for (size_t i = 0; i < seen->list.count; i++) {
-        if (is_among(present, seen->list.items[i].message))
-            continue;
-        if (!has_heading)
-            page_add_heading(&pane->page, "From other views and earlier queries");
-        has_heading = true;
-        add_warning(&pane->page, app, &seen->list.items[i]);
-    }
-    pane_show(app, pane);
-}
-
-void warnings_announce(struct app *app, const struct warnings *warnings, enum warning_kind at_least)
-{
-    static const enum style styles[] = {
-        [WARNING_NOTE] = STYLE_FAINT, [WARNING_PLAIN] = STYLE_HOT, [WARNING_DAMAGE] = STYLE_BAD
-    };
-    const struct warning *gravest = NULL;
-    /* Half a word matches nothing, which is no news. */
-    if (prompt_is_open(&app->prompt))
-        return;
-    for (size_t i = 0; i < warnings->list.count; i++) {
-        const struct warning *warning = &warnings->list.items[i];
-        if ((!gravest || warning->kind > gravest->kind) &&
-            !is_among(&app->seen_warnings, warning->message))
-            gravest = warning;
-    }
-    if (!gravest || gravest->kind < at_least)
-        return;
-    if (app->message.size == 0 && app->scene->tree->count > 1)
-        app_say(app, styles[gravest->kind], "! %s", without_path(app, gravest->message));
-    warnings_add_all(&app->seen_warnings, warnings);
 }

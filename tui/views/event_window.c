@@ -1,10 +1,5 @@
 #include "tui/views/event_window.h"
 
-#include "query/naming.h"
-#include "tui/panes/details.h"
-
-#include <inttypes.h>
-
 enum { SCREENS_AROUND = 3 };
 
 struct window_order {
@@ -23,7 +18,7 @@ const struct event_line *event_window_line(const struct events_state *state, uin
     return is_inside && row < state->list.count ? &window->lines.items[row - window->first] : NULL;
 }
 
-bool event_line_matches(const struct event_line *line, struct patterns *patterns)
+static bool event_line_matches(const struct event_line *line, struct patterns *patterns)
 {
     return patterns_match(patterns, line->name) || patterns_match(patterns, line->fields) ||
            patterns_match(patterns, line->provider) || patterns_match(patterns, line->process);
@@ -215,70 +210,4 @@ bool event_window_find(struct app *app, void *context, int step)
     *quest = (struct quest){ state, app->search.pattern, state->list.cursor, step };
     search_run_scan(app, &quest_job, quest);
     return true;
-}
-
-struct detail_order {
-    struct pane *pane;
-    const struct events_state *state;
-    uint64_t number;
-};
-
-static bool add_stack(struct page *page, const struct event_detail *detail, const struct work *work)
-{
-    double *weights = allocate(frames_count(&work->document->trace.frames), sizeof *weights);
-    struct warnings warnings = { 0 };
-    for (size_t i = 0; i < detail->frame_count; i++)
-        weights[detail->frames[i]] = 1;
-    struct naming *naming =
-        naming_new(work->document, work->query, weights, &warnings, work->progress, work->error);
-    free(weights);
-    warnings_free(&warnings);
-    if (!naming)
-        return false;
-    page_add_heading(page,
-                     detail->frame_count ? "Stack, innermost first" : "No stack was recorded");
-    for (size_t i = 0; i < detail->frame_count; i++) {
-        struct frame frame = naming_frame(naming, detail->frames[i]);
-        details_add_frame(page, &frame, work->query->names, NULL, 0);
-    }
-    naming_free(naming);
-    return true;
-}
-
-static bool describe_event(void *data, const struct work *work)
-{
-    struct detail_order *order = data;
-    struct event_list *events = order->state->events;
-    struct event_detail detail;
-    order->pane = pane_new("Event", "y copy", ACTION_DETAILS);
-    struct page *page = &order->pane->page;
-    if (!event_list_detail(events, event_list_row_of(events, order->number), &page->arena, &detail,
-                           work->progress, work->error))
-        return false;
-
-    const struct event_row *row = &detail.row;
-    page_add_heading(
-        page, arena_format(&page->arena, "%s/%s", row->type->provider_name, row->type->name));
-    page_add_field(page, "time", "%s ms", number_grouped(row->time_ms, 4).text);
-    if (row->cpu != UINT32_MAX)
-        page_add_field(page, "CPU", "%" PRIu32, row->cpu);
-    if (row->pid != NO_ID)
-        page_add_field(page, "process", "%s (%" PRId64 ")", row->process_name, row->pid);
-    if (row->tid != NO_ID)
-        page_add_field(page, "thread", "%" PRId64, row->tid);
-    if (detail.names.count > 0)
-        page_add_heading(page, "Fields");
-    for (size_t i = 0; i < detail.names.count; i++)
-        page_add_field(page, detail.names.items[i], "%s", detail.values.items[i]);
-    return add_stack(page, &detail, work);
-}
-
-static const struct job_type detail_job = { "reading the event", describe_event, pane_job_finish,
-                                            pane_job_release };
-
-void event_window_show(struct app *app, struct events_state *state, uint64_t number)
-{
-    struct detail_order *order = allocate(1, sizeof *order);
-    *order = (struct detail_order){ .state = state, .number = number };
-    app_run_errand(app, &detail_job, order);
 }

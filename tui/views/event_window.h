@@ -30,13 +30,10 @@ struct events_state {
 
 /* NULL when the row is outside the window. */
 const struct event_line *event_window_line(const struct events_state *state, uint64_t row);
-bool event_line_matches(const struct event_line *line, struct patterns *patterns);
 
 /* These serve the view's table row. */
 struct job event_window_need(struct app *app, void *context);
 bool event_window_find(struct app *app, void *context, int step);
 void event_window_release(void *context);
-/* Opens a pane with the event's fields and stack. */
-void event_window_show(struct app *app, struct events_state *state, uint64_t number);
 
 #endif

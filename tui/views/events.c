@@ -1,5 +1,6 @@
 /* The Events view: the raw events in time order, or how many there are of each kind. */
 #include "tui/commands/filter.h"
+#include "tui/panes/event.h"
 #include "tui/views/event_window.h"
 #include "tui/views/rows.h"
 
@@ -17,29 +18,24 @@ static int process_width(void)
     return COLS >= WIDE_SCREEN ? 2 * PROCESS_WIDTH : PROCESS_WIDTH;
 }
 
-static enum style style_for(struct app *app, const char *text, enum style usual)
-{
-    return patterns_match(&app->search.patterns, text) ? STYLE_MATCH : usual;
-}
-
 static void draw_event(struct app *app, struct line *line, const struct event_line *event)
 {
     line_figure(line, STYLE_PLAIN, time_width(app), number_grouped(event->time_ms, 3).text);
     if (COLS >= NARROW_SCREEN) {
         struct line process = line_field(line, process_width());
-        line_put(&process, style_for(app, event->process, STYLE_PLAIN), event->process);
+        line_put(&process, search_style(app, event->process, STYLE_PLAIN), event->process);
         if (event->pid != NO_ID && (!*event->process || COLS >= WIDE_SCREEN))
             line_format(&process, STYLE_FAINT, *event->process ? " (%" PRId64 ")" : "%" PRId64,
                         event->pid);
     }
     line_figure(line, STYLE_FAINT, THREAD_WIDTH,
                 event->tid == NO_ID ? "" : number_plain((double)event->tid, 0).text);
-    line_put(line, style_for(app, event->name, STYLE_ACCENT), event->name);
+    line_put(line, search_style(app, event->name, STYLE_ACCENT), event->name);
     line_put(line, STYLE_PLAIN, "  ");
     struct line fields = *line;
     /* Long fields stay out of the cursor's bar, or each move would send them twice more. */
     fields.is_selected &= COLS < WIDE_SCREEN;
-    line_put(&fields, style_for(app, event->fields, STYLE_PLAIN), event->fields);
+    line_put(&fields, search_style(app, event->fields, STYLE_PLAIN), event->fields);
     line->column = fields.is_selected ? fields.column : line->end;
 }
 
@@ -55,8 +51,8 @@ static void draw_row(void *context, struct line *line, uint64_t row)
         return;
     }
     line_figure(line, STYLE_PLAIN, COUNT_WIDTH, number_grouped((double)event->number, 0).text);
-    line_put(line, style_for(app, event->name, STYLE_ACCENT), event->name);
-    line_format(line, style_for(app, event->provider, STYLE_FAINT), "  %s", event->provider);
+    line_put(line, search_style(app, event->name, STYLE_ACCENT), event->name);
+    line_format(line, search_style(app, event->provider, STYLE_FAINT), "  %s", event->provider);
 }
 
 static void draw_titles(const struct app *app, const struct events_state *state, struct line *line)
@@ -140,7 +136,7 @@ static bool act_on_event(struct app *app, void *context, enum action action)
     } else if (event && action == ACTION_SEARCH_FRAME) {
         search_for_name(app, event->name);
     } else if (event && opens) {
-        event_window_show(app, state, event->number);
+        event_show(app, &state->events, event->number);
     } else {
         return false;
     }

@@ -1,7 +1,7 @@
 /* The Exceptions view: throws, grouped by type and thrower, the unhandled ones first. */
 #include "query/exceptions.h"
-#include "tui/panes/help.h"
 #include "tui/panes/throw.h"
+#include "tui/panes/warnings.h"
 #include "tui/views/rows.h"
 
 #include <inttypes.h>
@@ -203,17 +203,12 @@ static int type_width(const struct throws *throws)
     return (int)MIN(throws->type_width, MAX(room * 2 / 5, room - MIN(throws->frames_width, room)));
 }
 
-static enum style style_for(struct app *app, const char *text, enum style usual)
-{
-    return patterns_match(&app->search.patterns, text) ? STYLE_MATCH : usual;
-}
-
 static void put_frame(struct app *app, const struct throws *throws, struct line *line, uint32_t id)
 {
     if (id == NONE)
         return;
     struct frame frame = frames_get(&throws->frames, id);
-    line_method(line, style_for(app, frame.name, STYLE_PLAIN), &frame, app->resolved.names);
+    line_method(line, search_style(app, frame.name, STYLE_PLAIN), &frame, app->resolved.names);
 }
 
 static void put_frames(struct app *app, const struct throws *throws, struct line *line,
@@ -237,13 +232,13 @@ static void draw_group(struct app *app, const struct throws *throws, struct line
     const struct exception *common = &group->common;
     line_figure(line, STYLE_PLAIN, COUNT_WIDTH, number_grouped((double)group->count, 0).text);
     struct line type = line_field(line, type_width(throws));
-    line_put(&type, style_for(app, common->type, STYLE_STRONG), short_type(common));
+    line_put(&type, search_style(app, common->type, STYLE_STRONG), short_type(common));
     struct line status = line_field(line, (int)throws->status_width);
     line_put(&status, group->unhandled ? STYLE_BAD : STYLE_FAINT, status_of_group(group));
     put_frames(app, throws, line, row);
     if (common->message && line_room(line) > SHORTEST_MESSAGE) {
         line_put(line, STYLE_PLAIN, "  ");
-        line_put(line, style_for(app, common->message, STYLE_FAINT), common->message);
+        line_put(line, search_style(app, common->message, STYLE_FAINT), common->message);
     }
 }
 
@@ -262,7 +257,7 @@ static void draw_member(struct app *app, const struct throws *throws, struct lin
                     status_of(member));
     put_frames(app, throws, line, row);
     line_put(line, STYLE_PLAIN, row->handler != NONE ? "  " : "");
-    line_put(line, style_for(app, member->message, STYLE_PLAIN), or_empty(member->message));
+    line_put(line, search_style(app, member->message, STYLE_PLAIN), or_empty(member->message));
 }
 
 static void draw_row(void *context, struct line *line, uint64_t node)

@@ -1,6 +1,6 @@
 /* The Regions view: each region with its figures, a bar on the time axis, and its parts. */
 #include "query/region_filter.h"
-#include "tui/panes/help.h"
+#include "tui/panes/warnings.h"
 #include "tui/views/rows.h"
 
 #include <inttypes.h>
@@ -156,8 +156,7 @@ static struct job need_survey(struct app *app, void *context)
     return (struct job){ &survey_job, survey };
 }
 
-/* Gives each cell the part of it that the spans cover. In a crowded cell the first few stand for
- * all. */
+/* Gives each cell the share that the spans cover. In a crowded one, the first few stand for all. */
 static void add_spans(struct strip *strip, struct spans spans)
 {
     enum { SPANS_PER_CELL = 64 };

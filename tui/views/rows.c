@@ -71,7 +71,6 @@ static void put_label_part(struct line *line, enum style style, const struct cal
 /* The text between two offsets, with the values that the filters asked for standing out. */
 static void put_values(struct line *line, const struct call_label *label, size_t start, size_t end)
 {
-
     for (size_t i = 0; i < label->matches.count; i++) {
         struct label_span match = label->matches.items[i];
         if (match.start < start || match.end > end)

@@ -71,7 +71,7 @@ void list_jump(struct list *list, uint64_t row)
     list_place(list, row, shown == row && offset < list->area.height);
 }
 
-void list_move(struct list *list, int rows)
+static void list_move(struct list *list, int rows)
 {
     int moved = list_is_empty(list) ? 0 : walk(list, &list->cursor, rows);
     list->offset = MAX(list->offset + moved, 0);

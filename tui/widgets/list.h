@@ -31,7 +31,6 @@ bool list_is_empty(const struct list *list);
 void list_jump(struct list *list, uint64_t row);
 /* The same when the rows have changed: `in_place` keeps the cursor's height on the screen. */
 void list_place(struct list *list, uint64_t row, bool in_place);
-void list_move(struct list *list, int rows);
 /* Moves and folds. False for any other action. */
 bool list_act(struct list *list, enum action action);
 /* Puts the cursor on the row drawn at that height; true when it was there already. */
