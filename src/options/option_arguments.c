@@ -17,7 +17,9 @@ static bool is_set(const struct option *option, const struct query *query)
     case OPTION_WHOLE_NUMBER:
         return ((const struct optional *)field)->is_set;
     case OPTION_CHOICE:
-        return *(const unsigned *)field != 0;
+        /* Only against a preset does it matter that the default was asked for. */
+        return *(const unsigned *)field != 0 ||
+               (query->presets.count && query->stated_defaults & option_default_bit(option));
     default:
         return false;
     }

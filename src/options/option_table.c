@@ -199,6 +199,14 @@ const char *option_section_at(size_t index)
     return NULL;
 }
 
+unsigned option_default_bit(const struct option *option)
+{
+    unsigned bit = 1;
+    for (const struct option *earlier = options; earlier < option; earlier++)
+        bit <<= earlier->kind == OPTION_CHOICE;
+    return bit;
+}
+
 struct bytes choices_next(const char **list)
 {
     struct bytes choice = bytes_of(*list, strcspn(*list, "|"));

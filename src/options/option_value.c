@@ -22,13 +22,15 @@ int option_choice(const struct option *option, const char *value)
 }
 
 static bool apply_choice(struct arena *arena, const struct option *option, const char *value,
-                         unsigned *field, struct error *error)
+                         struct query *query, struct error *error)
 {
     int index = value ? option_choice(option, value) : 1;
     if (index < 0)
         return FAIL(error, ERROR_USAGE, "--%s: '%s' is not one of %s", option->name, value,
                     choices_listed(arena, option->choices));
-    *field = (unsigned)index;
+    *(unsigned *)(void *)((char *)query + option->offset) = (unsigned)index;
+    if (index == 0)
+        query->stated_defaults |= option_default_bit(option);
     return true;
 }
 
@@ -73,7 +75,7 @@ bool option_apply(struct arena *arena, const struct option *option, const char *
 
     void *field = (char *)query + option->offset;
     if (option->kind == OPTION_CHOICE && (value || option->traits & OPTION_VALUE_OPTIONAL))
-        return apply_choice(arena, option, value, field, error);
+        return apply_choice(arena, option, value, query, error);
     if (!value)
         return FAIL(error, ERROR_USAGE, "--%s needs a value: --%s %s", option->name, option->name,
                     option->value);

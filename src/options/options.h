@@ -41,6 +41,8 @@ const struct option *option_named(const char *name);
 /* The title of the group of options that begins at this row; else NULL. */
 const char *option_section_at(size_t index);
 bool option_serves(const struct option *option, const char *command);
+/* A choice's bit in a query's `stated_defaults`. */
+unsigned option_default_bit(const struct option *option);
 /* Steps through a list split at "|": the item at `*list`, which moves on. Empty at the end. */
 struct bytes choices_next(const char **list);
 /* Such a list in words: "a, b or c". */

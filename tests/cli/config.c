@@ -130,6 +130,19 @@ START_TEST(a_preset_may_name_the_view_that_a_pipe_gets)
 }
 END_TEST
 
+START_TEST(a_typed_default_overrides_a_preset)
+{
+    scratch_text("p", "m;a;b 1\nm;b 2\n");
+    scratch_text("config", "[preset x]\nformat = json\nunique\n");
+
+    ck_assert_str_eq(
+        run_shell("$STACKDIVE top p --config config --preset x --format text --unique=off").out,
+        run_shell("$STACKDIVE top p").out);
+    assert_contains(run_shell("$STACKDIVE top p --config config --preset x --format text").out,
+                    "--unique kept");
+}
+END_TEST
+
 Suite *config_suite(void)
 {
     TCase *tests;
@@ -142,5 +155,6 @@ Suite *config_suite(void)
     tcase_add_test(tests, a_limit_that_was_asked_for_holds_under_unlimited);
     tcase_add_test(tests, include_module_serves_sampled_stacks_too);
     tcase_add_test(tests, a_preset_may_name_the_view_that_a_pipe_gets);
+    tcase_add_test(tests, a_typed_default_overrides_a_preset);
     return suite;
 }
