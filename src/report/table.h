@@ -49,7 +49,7 @@ struct table_layout {
     const struct column *columns;
     size_t column_count;
     const char *heading; /* a line above the table, for people; may be NULL */
-    const char *unit;
+    const char *unit; /* of the total and the weights: "ms", "count"...; never NULL */
     double total;
     double gate_total; /* what a gate's percentage is a share of */
     /* The few values that the text column `choice_key` can have, so that a gate can be checked. */
