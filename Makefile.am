@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-I$(srcdir)/src -I$(srcdir) $(DEPS_CFLAGS) $(CURL_CFLAGS) $(CURSES_CPPFLAGS) $(CHECK_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS) $(HARDENING_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS) $(HARDENING_CFLAGS) $(SPEED_CFLAGS)
 AM_LDFLAGS = $(HARDENING_LDFLAGS)
 ARFLAGS = cr
 LIBRARY_LIBS = libstackdive.a $(DEPS_LIBS) $(CURL_LIBS)
@@ -182,6 +182,8 @@ library_files = \
 	src/base/number.h \
 	src/base/progress.c \
 	src/base/progress.h \
+	src/base/relay.c \
+	src/base/relay.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/texts.c \
@@ -243,6 +245,8 @@ library_files = \
 	src/formats/formats.c \
 	src/formats/nettrace/blocks.c \
 	src/formats/nettrace/container.c \
+	src/formats/nettrace/merge.c \
+	src/formats/nettrace/merge.h \
 	src/formats/nettrace/metadata.c \
 	src/formats/nettrace/nettrace.c \
 	src/formats/nettrace/nettrace.h \
@@ -725,6 +729,7 @@ unit_files = \
 	tests/unit/base/containers.c \
 	tests/unit/base/decimal.c \
 	tests/unit/base/text.c \
+	tests/unit/base/threads.c \
 	tests/unit/events/payloads.c \
 	tests/unit/formats/damaged_files.c \
 	tests/unit/formats/debugtools.c \

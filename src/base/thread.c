@@ -20,3 +20,27 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
     signals_resume(&before);
     return started;
 }
+
+static void *run_side_task(void *context)
+{
+    const struct side_task *task = context;
+    task->run(task->context);
+    return NULL;
+}
+
+void side_task_start(struct side_task *task, void (*run)(void *), void *context, size_t steps)
+{
+    enum { STEPS_WORTH_A_THREAD = 50000 };
+    *task = (struct side_task){ .run = run, .context = context };
+    task->has_thread =
+        steps >= STEPS_WORTH_A_THREAD && thread_start(&task->thread, run_side_task, task);
+    if (!task->has_thread)
+        run(context);
+}
+
+void side_task_wait(struct side_task *task)
+{
+    if (task->has_thread)
+        pthread_join(task->thread, NULL);
+    task->has_thread = false;
+}

@@ -9,6 +9,18 @@
 /* False when the system has no thread to give. */
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
+/* Work that is done on another core while the caller does other things. */
+struct side_task {
+    void (*run)(void *context);
+    void *context;
+    pthread_t thread;
+    bool has_thread;
+};
+
+/* Does the work on the spot when its `steps` are too few to pay for a thread, or there is none. */
+void side_task_start(struct side_task *task, void (*run)(void *), void *context, size_t steps);
+void side_task_wait(struct side_task *task);
+
 /* Holds back every signal from this thread, until signals_resume() is given the result. */
 sigset_t signals_hold(void);
 void signals_resume(const sigset_t *before);

@@ -1,8 +1,6 @@
 #include "io/filters.h"
 
-#include "base/thread.h"
-
-enum { SLOT_COUNT = 4 };
+#include "base/relay.h"
 
 struct slot {
     uint8_t bytes[STREAM_CHUNK];
@@ -10,109 +8,61 @@ struct slot {
     uint64_t consumed;
 };
 
-/* The thread fills slots in a ring, and the reader empties them in the same order. */
 struct read_ahead {
     struct stream *inner;
-    pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    uint64_t filled, emptied;
-    bool closing;
-
-    size_t position; /* in the slot being emptied */
-    uint64_t consumed;
-    struct slot slots[SLOT_COUNT];
+    struct relay *relay;
+    const struct slot *current; /* NULL before the first read */
+    size_t position; /* in that slot */
+    struct slot slots[RELAY_SLOTS];
 };
 
-static bool wait_for_room(struct read_ahead *ahead)
-{
-    pthread_mutex_lock(&ahead->lock);
-    while (ahead->filled - ahead->emptied == SLOT_COUNT && !ahead->closing)
-        pthread_cond_wait(&ahead->changed, &ahead->lock);
-    bool go_on = !ahead->closing;
-    pthread_mutex_unlock(&ahead->lock);
-    return go_on;
-}
-
-static void advance(struct read_ahead *ahead, uint64_t *counter)
-{
-    pthread_mutex_lock(&ahead->lock);
-    ++*counter;
-    pthread_cond_signal(&ahead->changed);
-    pthread_mutex_unlock(&ahead->lock);
-}
-
-static void *fill_slots(void *state)
+static bool fill_slot(void *state, unsigned index)
 {
     struct read_ahead *ahead = state;
-    for (size_t size = 1; size > 0 && wait_for_room(ahead);) {
-        struct slot *slot = &ahead->slots[ahead->filled % SLOT_COUNT];
-        size = slot->size = stream_read(ahead->inner, slot->bytes, sizeof slot->bytes);
-        slot->consumed = stream_consumed(ahead->inner);
-        advance(ahead, &ahead->filled);
-    }
-    return NULL;
+    struct slot *slot = &ahead->slots[index];
+    slot->size = stream_read(ahead->inner, slot->bytes, sizeof slot->bytes);
+    slot->consumed = stream_consumed(ahead->inner);
+    return slot->size > 0;
 }
 
 static size_t empty_slot(void *state, uint8_t *into, size_t size, struct error *damage)
 {
     struct read_ahead *ahead = state;
-    pthread_mutex_lock(&ahead->lock);
-    while (ahead->filled == ahead->emptied)
-        pthread_cond_wait(&ahead->changed, &ahead->lock);
-    pthread_mutex_unlock(&ahead->lock);
-
-    const struct slot *slot = &ahead->slots[ahead->emptied % SLOT_COUNT];
-    if (slot->size == 0) {
-        stream_pass_damage(ahead->inner, damage);
-        return 0;
-    }
-    size = MIN(size, slot->size - ahead->position);
-    memcpy(into, slot->bytes + ahead->position, size);
-    ahead->consumed = slot->consumed;
-    ahead->position += size;
-    if (ahead->position == slot->size) {
+    if (!ahead->current || ahead->position == ahead->current->size) {
+        unsigned index;
+        if (!relay_take(ahead->relay, &index))
+            return 0;
+        ahead->current = &ahead->slots[index];
         ahead->position = 0;
-        advance(ahead, &ahead->emptied);
     }
+    if (ahead->current->size == 0)
+        stream_pass_damage(ahead->inner, damage);
+
+    size = MIN(size, ahead->current->size - ahead->position);
+    memcpy(into, ahead->current->bytes + ahead->position, size);
+    ahead->position += size;
     return size;
 }
 
 static uint64_t ahead_consumed(const void *state)
 {
-    return ((const struct read_ahead *)state)->consumed;
-}
-
-static void free_ahead(struct read_ahead *ahead)
-{
-    pthread_cond_destroy(&ahead->changed);
-    pthread_mutex_destroy(&ahead->lock);
-    free(ahead);
+    const struct read_ahead *ahead = state;
+    return ahead->current ? ahead->current->consumed : 0;
 }
 
 static void close_ahead(void *state)
 {
     struct read_ahead *ahead = state;
-    pthread_mutex_lock(&ahead->lock);
-    ahead->closing = true;
-    pthread_cond_signal(&ahead->changed);
-    pthread_mutex_unlock(&ahead->lock);
-    pthread_join(ahead->thread, NULL);
-
+    relay_free(ahead->relay);
     stream_close(ahead->inner);
-    free_ahead(ahead);
+    free(ahead);
 }
 
 struct stream *stream_read_ahead(struct stream *inner)
 {
     static const struct stream_source source = { empty_slot, ahead_consumed, close_ahead };
     struct read_ahead *ahead = allocate(1, sizeof *ahead);
-    uint64_t total = stream_total(inner);
     ahead->inner = inner;
-    pthread_mutex_init(&ahead->lock, NULL);
-    pthread_cond_init(&ahead->changed, NULL);
-    if (thread_start(&ahead->thread, fill_slots, ahead))
-        return stream_new(&source, ahead, total);
-    free_ahead(ahead);
-    return inner;
+    ahead->relay = relay_new(fill_slot, ahead);
+    return stream_new(&source, ahead, stream_total(inner));
 }

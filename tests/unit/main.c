@@ -45,6 +45,7 @@ Suite *symbol_search_suite(void);
 Suite *symbol_server_suite(void);
 Suite *text_suite(void);
 Suite *thread_time_suite(void);
+Suite *threads_suite(void);
 Suite *tidy_suite(void);
 Suite *unique_suite(void);
 Suite *value_suite(void);
@@ -99,6 +100,7 @@ static suite_maker *const suites[] = {
     symbol_server_suite,
     text_suite,
     thread_time_suite,
+    threads_suite,
     tidy_suite,
     unique_suite,
     value_suite,

@@ -214,7 +214,7 @@ static struct buffer busy_file(struct nettrace_options options, unsigned count)
 
 START_TEST(a_pass_resumes_at_any_event)
 {
-    struct buffer file = busy_file(variant(_i), 10000);
+    struct buffer file = busy_file(variant(_i), 22000); /* more rows than the merge holds at once */
     struct opened_events opened;
     open_event_bytes(&opened, buffer_bytes(&file));
     assert_resumes_anywhere(&opened);

@@ -1,0 +1,208 @@
+#include "formats/nettrace/merge.h"
+
+#include "base/relay.h"
+
+struct open_block {
+    const struct event_block *block;
+    size_t runs_left;
+    struct open_block *next_spent;
+    uint8_t bytes[];
+};
+
+/* Rows of one block whose times do not fall. `reader` holds the next to be delivered. */
+struct run {
+    struct open_block *open;
+    struct row_reader reader;
+};
+
+struct slot {
+    struct row_batch batch;
+    struct open_block *spent; /* blocks that ended in this batch, whose rows still point to them */
+};
+
+struct row_merge {
+    const struct nettrace *trace;
+    struct merge_key start;
+    struct merge_heap heap;
+    size_t next_block;
+    uint64_t bytes_read;
+
+    struct relay *relay;
+    struct slot slots[RELAY_SLOTS], *filling;
+};
+
+static inline struct merge_key key_of(const struct run *run)
+{
+    return (struct merge_key){ (int64_t)run->reader.row.ticks,
+                               run->open->block->offset + run->reader.cursor.position };
+}
+
+static void release_block(struct row_merge *merge, struct open_block *open)
+{
+    if (--open->runs_left == 0) {
+        open->next_spent = merge->filling->spent;
+        merge->filling->spent = open;
+    }
+}
+
+static void free_spent_blocks(struct slot *slot)
+{
+    while (slot->spent) {
+        struct open_block *open = slot->spent;
+        slot->spent = open->next_spent;
+        free(open);
+    }
+}
+
+static void free_run(struct row_merge *merge, struct run *run)
+{
+    release_block(merge, run->open);
+    free(run);
+}
+
+/* `first` holds the run's first row, and `end` is where its last one ends. */
+static void add_run(struct row_merge *merge, struct open_block *open,
+                    const struct row_reader *first, size_t end)
+{
+    struct run *run = allocate(1, sizeof *run);
+    *run = (struct run){ .open = open, .reader = *first };
+    run->reader.cursor.size = end;
+    open->runs_left++;
+    while (merge_key_before(key_of(run), merge->start)) {
+        if (!row_next(&run->reader)) {
+            free_run(merge, run);
+            return;
+        }
+    }
+    merge_heap_push(&merge->heap, (struct merge_entry){ key_of(run), run });
+}
+
+static void split_into_runs(struct row_merge *merge, struct open_block *open,
+                            struct row_reader reader)
+{
+    struct row_reader first = reader;
+    for (bool more = true; more;) {
+        size_t end = reader.cursor.position;
+        int64_t ticks = (int64_t)reader.row.ticks;
+        more = row_next(&reader);
+        if (!more || (int64_t)reader.row.ticks < ticks) {
+            add_run(merge, open, &first, end);
+            first = reader;
+        }
+    }
+}
+
+static void add_known_runs(struct row_merge *merge, struct open_block *open,
+                           struct row_reader reader)
+{
+    const struct event_block *block = open->block;
+    const struct run_start *starts = &merge->trace->run_starts.items[block->first_run];
+    for (uint32_t run = 0; run < block->run_count; run++) {
+        reader.row = starts[run].row;
+        reader.row.payload.data = open->bytes + starts[run].payload_at;
+        reader.cursor.position = starts[run].end;
+        add_run(merge, open, &reader,
+                run + 1 < block->run_count ? starts[run + 1].previous_end : block->size);
+    }
+}
+
+static void open_block(struct row_merge *merge, const struct event_block *block)
+{
+    struct open_block *open = reallocate(NULL, sizeof *open + block->size, 1);
+    *open = (struct open_block){ .block = block, .runs_left = 1 };
+    size_t size = file_read_at(merge->trace->file, block->offset, open->bytes, block->size);
+    merge->bytes_read += size;
+    if (size < block->size && !merge->filling->batch.unreadable_at)
+        merge->filling->batch.unreadable_at = block->offset + size;
+
+    struct row_reader reader =
+        row_reader_of(bytes_of(open->bytes, size), merge->trace->is_version_6);
+    if (block->run_count && size == block->size)
+        add_known_runs(merge, open, reader);
+    else if (row_next(&reader))
+        split_into_runs(merge, open, reader);
+    release_block(merge, open);
+}
+
+/* False when no row is left. */
+static inline bool open_due_blocks(struct row_merge *merge)
+{
+    const struct merge_heap *heap = &merge->heap;
+    for (; merge->next_block < merge->trace->blocks.count; merge->next_block++) {
+        const struct event_block *block = &merge->trace->blocks.items[merge->next_block];
+        if (heap->entries.count && block->first_ticks > heap->entries.items[0].key.ticks)
+            break;
+        if (block->last_ticks >= merge->start.ticks)
+            open_block(merge, block);
+    }
+    return heap->entries.count > 0;
+}
+
+static inline void take_earliest_row(struct row_merge *merge, struct row_batch *batch)
+{
+    struct run *run = merge->heap.entries.items[0].run;
+    ARRAY_PUSH(batch->rows, (struct merged_row){ run->reader.row, run->open->block });
+    if (row_next(&run->reader)) {
+        merge_heap_replace_first(&merge->heap, (struct merge_entry){ key_of(run), run });
+    } else {
+        merge_heap_remove_first(&merge->heap);
+        free_run(merge, run);
+    }
+}
+
+/*
+ * The rows are in the cache of the core that read them. One sweep takes their memory back several
+ * times faster than writing row by row does, where two cores share no cache.
+ */
+static void empty_batch(struct row_batch *batch)
+{
+    if (batch->rows.count > 0)
+        memset(batch->rows.items, 0, batch->rows.count * sizeof *batch->rows.items);
+    batch->rows.count = 0;
+    batch->unreadable_at = 0;
+}
+
+static bool fill_batch(void *context, unsigned slot)
+{
+    struct row_merge *merge = context;
+    struct row_batch *batch = &merge->slots[slot].batch;
+    merge->filling = &merge->slots[slot];
+    free_spent_blocks(merge->filling);
+    empty_batch(batch);
+
+    bool has_more = open_due_blocks(merge);
+    if (has_more)
+        batch->first_key = merge->heap.entries.items[0].key;
+    for (; has_more && batch->rows.count < ROWS_PER_BATCH; has_more = open_due_blocks(merge))
+        take_earliest_row(merge, batch);
+    batch->bytes_read = merge->bytes_read;
+    return has_more;
+}
+
+struct row_merge *row_merge_new(const struct nettrace *trace, struct merge_key start)
+{
+    struct row_merge *merge = allocate(1, sizeof *merge);
+    merge->trace = trace;
+    merge->start = start;
+    merge->relay = relay_new(fill_batch, merge);
+    return merge;
+}
+
+const struct row_batch *row_merge_next(struct row_merge *merge)
+{
+    unsigned slot;
+    return relay_take(merge->relay, &slot) ? &merge->slots[slot].batch : NULL;
+}
+
+void row_merge_free(struct row_merge *merge)
+{
+    relay_free(merge->relay);
+    for (size_t index = 0; index < merge->heap.entries.count; index++)
+        free_run(merge, merge->heap.entries.items[index].run);
+    ARRAY_FREE(merge->heap.entries);
+    for (unsigned slot = 0; slot < RELAY_SLOTS; slot++) {
+        free_spent_blocks(&merge->slots[slot]);
+        ARRAY_FREE(merge->slots[slot].batch.rows);
+    }
+    free(merge);
+}

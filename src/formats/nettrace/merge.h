@@ -1,0 +1,31 @@
+/*
+ * The rows of all event blocks in time order, a batch at a time. A block is opened when its first
+ * row is due and split into runs in time order, and the runs are merged. That happens on a thread
+ * of its own, which reads only the file and the trace's lists of blocks and runs.
+ */
+#ifndef STACKDIVE_FORMATS_NETTRACE_MERGE_H
+#define STACKDIVE_FORMATS_NETTRACE_MERGE_H
+
+#include "formats/nettrace/nettrace.h"
+
+enum { ROWS_PER_BATCH = 4096 };
+
+struct merged_row {
+    struct row row;
+    const struct event_block *block;
+};
+
+struct row_batch {
+    ARRAY(struct merged_row) rows; /* ROWS_PER_BATCH of them, in all but the last batch */
+    struct merge_key first_key; /* a merge that starts here begins with this batch */
+    uint64_t bytes_read; /* by the whole merge so far */
+    uint64_t unreadable_at; /* where a block proved shorter than when it was listed; else 0 */
+};
+
+/* Leaves out the rows before `start`. */
+struct row_merge *row_merge_new(const struct nettrace *trace, struct merge_key start);
+/* NULL after the last. A batch and the bytes that its rows point to last until the next call. */
+const struct row_batch *row_merge_next(struct row_merge *merge);
+void row_merge_free(struct row_merge *merge);
+
+#endif
