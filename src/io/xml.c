@@ -9,6 +9,7 @@ enum {
     DEPTH_LIMIT = 2000000,
     /* libxml2 rescans an unfinished tag or comment for every chunk, so their length is capped. */
     TOKEN_LIMIT = 16 << 20,
+    SMALLEST_PIECE = 8 << 10,
     POINTERS_PER_ATTRIBUTE = 5,
 };
 
@@ -163,6 +164,16 @@ static void feed(struct parse *parse, struct bytes chunk)
     stop(parse, XML_DAMAGED);
 }
 
+/* Small pieces keep libxml2's copy in the cache. They grow with a token, which it rescans. */
+static void feed_in_pieces(struct parse *parse, struct bytes chunk)
+{
+    do {
+        size_t size = MIN(chunk.size, SMALLEST_PIECE + parse->silent_bytes);
+        feed(parse, bytes_of(chunk.data, size));
+        chunk = bytes_of(chunk.data + size, chunk.size - size);
+    } while (chunk.size > 0 && !parse->stopped);
+}
+
 static bool is_space(uint8_t c)
 {
     return c == ' ' || c == '\t' || c == '\r' || c == '\n';
@@ -219,7 +230,7 @@ enum xml_result xml_parse(struct stream *text, const struct xml_handler *handler
     skip_blank_start(&parse, text);
     while (!parse.stopped) {
         if (progress_update(progress, stream_consumed(text), error))
-            feed(&parse, stream_next(text));
+            feed_in_pieces(&parse, stream_next(text));
         else
             stop(&parse, XML_REFUSED);
     }

@@ -25,6 +25,9 @@ struct reader {
     uint32_t current;
     uint32_t rootless; /* the latest thread, if it is one for frames without any; else NONE */
     bool *has_ended;
+    struct {
+        const char *plain_call, *id, *sequence;
+    } names; /* where the parser keeps the three that nearly every element has */
     struct buffer blob;
     struct call_references references;
     struct {
@@ -39,16 +42,39 @@ static void note_flaw(struct reader *reader, enum flaw flaw, const struct xml_el
         reader->flaws[flaw].first_line = xml_line(element);
 }
 
+/* `known` remembers the address of a name that was equal, which saves comparing it again. */
+static inline bool is_named(const char *name, const char *wanted, const char **known)
+{
+    if (name != *known && (name[0] != wanted[0] || strcmp(name, wanted) != 0))
+        return false;
+    *known = name;
+    return true;
+}
+
+static inline struct bytes attribute_named(const struct xml_element *element, const char *wanted,
+                                           const char **known)
+{
+    for (size_t i = 0; i < element->attribute_count; i++)
+        if (is_named(xml_attribute_name(element, i), wanted, known))
+            return xml_attribute_value(element, i);
+    return (struct bytes){ 0 };
+}
+
 static bool parse_hex(struct bytes text, uint64_t *value)
 {
-    /* Branch-free, because the digits of ids are as good as random and there are millions. */
+    /* A table, because the digits of ids are as good as random and there are millions. */
+    enum { IS_DIGIT = 0x10 };
+    static const uint8_t digits[UINT8_MAX + 1] = {
+        ['0'] = 0x10, 0x11, 0x12, 0x13, 0x14, 0x15,         0x16, 0x17, 0x18, 0x19, ['A'] = 0x1A,
+        0x1B,         0x1C, 0x1D, 0x1E, 0x1F, ['a'] = 0x1A, 0x1B, 0x1C, 0x1D, 0x1E, 0x1F,
+    };
     uint64_t number = 0;
-    bool ok = text.size > 0 && text.size <= 16;
+    unsigned in_all = IS_DIGIT;
     for (size_t i = 0; i < text.size; i++) {
-        unsigned c = text.data[i];
-        ok &= (c - '0' < 10) | ((c | 0x20) - 'a' < 6);
-        number = number << 4 | (((c & 15) + 9 * (c >> 6)) & 15);
+        in_all &= digits[text.data[i]];
+        number = number << 4 | (digits[text.data[i]] & 15);
     }
+    bool ok = in_all && text.size > 0 && text.size <= 16;
     *value = ok ? number : 0;
     return ok;
 }
@@ -149,8 +175,9 @@ static void read_call(struct reader *reader, const struct xml_element *element, 
 {
     uint64_t id;
     int64_t sequence;
-    bool has_id = parse_hex(xml_attribute(element, "FunctionID"), &id);
-    if (!parse_whole(xml_attribute(element, "Sequence"), &sequence) || !has_id)
+    bool has_id = parse_hex(attribute_named(element, "FunctionID", &reader->names.id), &id);
+    struct bytes sequence_text = attribute_named(element, "Sequence", &reader->names.sequence);
+    if (!parse_whole(sequence_text, &sequence) || !has_id)
         note_flaw(reader, FLAW_ATTRIBUTE, element);
 
     if (element->depth == 2) {
@@ -171,7 +198,7 @@ static bool read_element(struct reader *reader, const struct xml_element *elemen
 {
     const char *name = element->name;
     if (reader->section == SECTION_FRAMES) {
-        if (strcmp(name, "MethodFrame") == 0)
+        if (is_named(name, "MethodFrame", &reader->names.plain_call))
             read_call(reader, element, CALL_PLAIN);
         else if (strcmp(name, "MethodFrameDetailed") == 0)
             read_call(reader, element, CALL_DETAILED);
