@@ -36,6 +36,12 @@ WARNING_CFLAGS="-Wall -Wextra"
 AS_IF([test "x$enable_werror" = xyes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
+dnl For speed only. The passes over a byte per call are several times faster as vector code.
+ADD_SUPPORTED_FLAGS([SPEED_CFLAGS], [-ftree-vectorize])
+AC_SUBST([SPEED_CFLAGS])
+AC_CHECK_DECLS([MADV_HUGEPAGE], [], [], [[#include <sys/mman.h>]])
+AC_CHECK_DECLS([M_ARENA_MAX], [], [], [[#include <malloc.h>]])
+
 AC_SEARCH_LIBS([floor], [m])
 PKG_CHECK_MODULES([DEPS], [libxml-2.0 libpcre2-8 zlib libarchive yajl libxxhash libmd inih])
 AC_SEARCH_LIBS([iconv_open], [iconv], [], [AC_MSG_ERROR([iconv was not found])])

@@ -18,4 +18,10 @@ __attribute__((returns_nonnull, malloc)) void *allocate(size_t count, size_t siz
 __attribute__((returns_nonnull)) void *reallocate(void *block, size_t count, size_t size);
 __attribute__((returns_nonnull, malloc)) char *copy_text(const char *text);
 
+/*
+ * For a program that runs query after query: asks the allocator to keep freed memory for the next,
+ * which would else wait for fresh pages. Call it before any thread starts.
+ */
+void memory_keep_freed(void);
+
 #endif
