@@ -4,6 +4,7 @@
  */
 #include "query/call_query.h"
 
+#include "base/thread.h"
 #include "query/call_select.h"
 #include "query/unique_plan.h"
 
@@ -111,6 +112,28 @@ static void place_call(struct sketcher *sketcher, uint32_t call, uint32_t holder
     marks[call] |= marks[call] & MARK_DRAWN ? 0 : MARK_EXTRA;
 }
 
+/*
+ * What place_call() would do for the plain case of a drawn call under a drawn one, for as many as
+ * come in a row. Returns the call after them. Its copies keep the loop out of memory.
+ */
+static uint32_t place_drawn_calls(const struct sketcher *sketcher, uint32_t call)
+{
+    const struct calls calls = *sketcher->selection->calls;
+    const struct sketcher own = *sketcher;
+    const uint8_t *marks = own.selection->marks;
+    struct tree tree = own.sketch->tree;
+    const uint8_t wanted = MARK_DRAWN | MARK_IN_SCOPE;
+    for (; call < calls.count; call++) {
+        uint32_t parent = calls.parent[call];
+        if (parent == NONE || (marks[call] & wanted) != wanted || !(marks[parent] & MARK_DRAWN))
+            break;
+        own.holder[call] = add_node(&tree, own.holder[parent], call, calls.frame[call],
+                                    roles_of(&own, marks[call]));
+    }
+    own.sketch->tree.count = tree.count;
+    return call;
+}
+
 static void place_calls(struct sketcher *sketcher)
 {
     const struct calls *calls = sketcher->selection->calls;
@@ -134,6 +157,8 @@ static void place_calls(struct sketcher *sketcher)
         if (marks[call] & MARK_IN_SCOPE && (is_below_node || marks[call] & MARK_DRAWN)) {
             holder[call] = is_below_node ? holder[parent] : thread;
             place_call(sketcher, call, holder[call]);
+            if (!sketcher->sketch->absorbed)
+                call = place_drawn_calls(sketcher, call + 1) - 1;
         }
     }
 }
@@ -190,9 +215,10 @@ static void add_times(struct sketch *sketch, const struct calls *calls)
     }
 }
 
-/* Gives `tree` its shape. Returns the row of each node of the sketch; NULL if it is that node. */
+/* Gives `tree` its shape. Returns the row of each node of the sketch; NULL if it is that node, or
+ * when cancelled. */
 static uint32_t *shape_tree(struct tree *tree, struct sketch *sketch, const struct trace *trace,
-                            const struct query *query)
+                            const struct query *query, const struct progress *progress)
 {
     struct tree *from = &sketch->tree;
     if (query->unique == UNIQUE_OFF) {
@@ -213,7 +239,11 @@ static uint32_t *shape_tree(struct tree *tree, struct sketch *sketch, const stru
         .has_targets = call_query_picks(query),
         .keeps_callees = query->descendants,
     };
-    struct plan plan = plan_make(&outline, query->unique);
+    struct plan plan = plan_make(&outline, query->unique, progress);
+    if (progress_cancelled(progress)) {
+        plan_free(&plan);
+        return NULL;
+    }
     if (query->unique == UNIQUE_ADOPT)
         plan_sort(&plan, from->count, NULL);
     if (from->first_time)
@@ -223,7 +253,7 @@ static uint32_t *shape_tree(struct tree *tree, struct sketch *sketch, const stru
     tree->parent = plan.parent;
     tree->flags = plan.flags;
     tree->call = plan.node;
-    tree->frame = allocate(plan.count, sizeof *tree->frame);
+    tree->frame = reallocate(NULL, plan.count, sizeof *tree->frame);
     for (uint32_t row = 0; row < plan.count; row++) {
         tree->frame[row] = from->frame[plan.node[row]];
         tree->call[row] = from->call[plan.node[row]];
@@ -273,58 +303,106 @@ static double total_threads(const struct call_selection *selection, uint32_t *to
     return sum;
 }
 
-static void weigh(struct tree *tree, const struct sketch *sketch, const uint32_t *row_of,
-                  const struct call_selection *selection)
+struct builder {
+    struct tree *tree;
+    const struct call_selection *selection;
+    struct sketch sketch;
+    uint32_t *row_of; /* by node of the sketch; NULL when each node is its own row */
+    uint32_t *totals; /* by call */
+};
+
+static void count_subtrees(void *context)
 {
-    const struct calls *calls = selection->calls;
-    uint32_t *totals = call_selection_totals(selection);
+    struct builder *builder = context;
+    builder->totals = call_selection_totals(builder->selection);
+}
+
+static void weigh_totals(void *context)
+{
+    const struct builder *builder = context;
+    const uint32_t *row_of = builder->row_of, *call = builder->sketch.tree.call;
+    double *total = builder->tree->total = allocate(builder->tree->count, sizeof *total);
+
+    total[0] = total_threads(builder->selection, builder->totals);
+    for (uint32_t node = 1; node < builder->sketch.tree.count; node++) {
+        uint32_t row = row_of ? row_of[node] : node;
+        if (row != NONE)
+            total[row] += builder->totals[call[node]];
+    }
+}
+
+static void weigh_selves(const struct builder *builder)
+{
+    const struct calls *calls = builder->selection->calls;
+    const struct sketch *sketch = &builder->sketch;
+    struct tree *tree = builder->tree;
     tree->self = allocate(tree->count, sizeof *tree->self);
-    tree->total = allocate(tree->count, sizeof *tree->total);
-    if (selection->filter.query->unique == UNIQUE_SIBLING)
+    if (builder->selection->filter.query->unique == UNIQUE_SIBLING)
         tree->merged = allocate(tree->count, sizeof *tree->merged);
     if (calls->span)
         tree->elapsed_ms = allocate(tree->count, sizeof *tree->elapsed_ms);
 
-    tree->total[0] = total_threads(selection, totals);
     for (uint32_t node = 0; node < sketch->tree.count; node++) {
-        uint32_t row = row_of ? row_of[node] : node, call = sketch->tree.call[node];
+        uint32_t row = builder->row_of ? builder->row_of[node] : node;
         if (row == NONE)
             continue;
         tree->self[row] += own_weight(sketch, calls, node);
-        tree->total[row] += node > 0 ? totals[call] : 0;
         if (tree->merged)
             tree->merged[row]++;
         if (tree->elapsed_ms)
-            tree->elapsed_ms[row] += node > 0 ? calls_duration_ms(calls, call) : NAN;
+            tree->elapsed_ms[row] +=
+                node > 0 ? calls_duration_ms(calls, sketch->tree.call[node]) : NAN;
     }
-    free(totals);
+}
+
+/* The half of the last step that goes beside weigh_selves(). */
+static void finish_rows(void *context)
+{
+    const struct builder *builder = context;
+    struct tree *tree = builder->tree;
+    weigh_totals(context);
+    copy_frames(tree, &builder->selection->filter.trace->frames);
+    tree->end = reallocate(NULL, tree->count, sizeof *tree->end);
+    tree_link(tree);
+}
+
+static bool make_rows(struct builder *builder, struct progress *progress, struct error *error)
+{
+    const struct call_filter *filter = &builder->selection->filter;
+    uint32_t call_count = builder->selection->calls->count;
+    struct side_task aside;
+
+    side_task_start(&aside, count_subtrees, builder, call_count);
+    builder->row_of =
+        shape_tree(builder->tree, &builder->sketch, filter->trace, filter->query, progress);
+    side_task_wait(&aside);
+    if (!progress_update(progress, call_count, error))
+        return false;
+
+    side_task_start(&aside, finish_rows, builder, builder->sketch.tree.count);
+    weigh_selves(builder);
+    side_task_wait(&aside);
+    return progress_update(progress, call_count, error);
 }
 
 static bool build_tree(struct tree *tree, struct call_selection *selection,
                        const struct result_extras *extras, struct progress *progress,
                        struct error *error)
 {
-    const struct trace *trace = selection->filter.trace;
-    struct sketch sketch = { 0 };
+    struct builder builder = { .tree = tree, .selection = selection };
     call_select_tree(selection);
-    draw_sketch(&sketch, selection, extras);
+    draw_sketch(&builder.sketch, selection, extras);
     if (extras && extras->times && selection->calls->span)
-        add_times(&sketch, selection->calls);
+        add_times(&builder.sketch, selection->calls);
 
-    bool ok = progress_update(progress, selection->calls->count, error);
-    uint32_t *row_of = ok ? shape_tree(tree, &sketch, trace, selection->filter.query) : NULL;
-    ok = ok && progress_update(progress, selection->calls->count, error);
-    if (ok) {
-        weigh(tree, &sketch, row_of, selection);
-        copy_frames(tree, &trace->frames);
-        tree->end = allocate(tree->count, sizeof *tree->end);
-        tree_link(tree);
-    }
-    if (sketch.tree.call == tree->call)
-        sketch.tree.call = NULL;
-    tree_free(&sketch.tree);
-    free(sketch.absorbed);
-    free(row_of);
+    bool ok = progress_update(progress, selection->calls->count, error) &&
+              make_rows(&builder, progress, error);
+    if (builder.sketch.tree.call == tree->call)
+        builder.sketch.tree.call = NULL;
+    tree_free(&builder.sketch.tree);
+    free(builder.sketch.absorbed);
+    free(builder.row_of);
+    free(builder.totals);
     return ok;
 }
 

@@ -3,14 +3,6 @@
 #include "query/call_query.h"
 #include "query/sampled/merged_calls.h"
 #include "query/sampled/sampled.h"
-#include "query/unique.h"
-
-static bool apply_uniqueness(enum uniqueness mode, struct result *result, struct progress *progress,
-                             struct error *error)
-{
-    result->is_filtered |= mode != UNIQUE_OFF;
-    return mode == UNIQUE_OFF || unique_apply(&result->tree, mode, progress, error);
-}
 
 static bool run_on_calls(const struct trace *trace, const struct query *query,
                          const struct result_extras *extras, struct result *result,
@@ -22,8 +14,7 @@ static bool run_on_calls(const struct trace *trace, const struct query *query,
         return call_query_run(trace, query, extras, result, progress, error);
     every_call.unique = UNIQUE_OFF;
     return call_query_run(trace, &every_call, NULL, result, progress, error) &&
-           merge_calls(query, result, progress, error) &&
-           apply_uniqueness(query->unique, result, progress, error);
+           merge_calls(query, result, progress, error);
 }
 
 static bool run_on_samples(struct document *document, const struct query *query,
@@ -33,10 +24,8 @@ static bool run_on_samples(struct document *document, const struct query *query,
     const struct result_extras none = { 0 };
     const struct source *source = document_source(document, &query->source, progress, error);
 
-    return source &&
-           sampled_query_run(document, source, query, extras ? extras : &none, result, progress,
-                             error) &&
-           apply_uniqueness(query->unique, result, progress, error);
+    return source && sampled_query_run(document, source, query, extras ? extras : &none, result,
+                                       progress, error);
 }
 
 struct result *query_run(struct document *document, const struct query *query,
@@ -44,11 +33,10 @@ struct result *query_run(struct document *document, const struct query *query,
                          struct error *error)
 {
     struct result *result = allocate(1, sizeof *result);
-    bool is_call_trace = document->trace.calls &&
-                         strcmp(document_source_name(document, &query->source), "calls") == 0;
 
-    if (is_call_trace ? run_on_calls(&document->trace, query, extras, result, progress, error)
-                      : run_on_samples(document, query, extras, result, progress, error))
+    if (call_query_applies(document, query)
+            ? run_on_calls(&document->trace, query, extras, result, progress, error)
+            : run_on_samples(document, query, extras, result, progress, error))
         return result;
     result_free(result);
     return NULL;

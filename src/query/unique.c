@@ -7,16 +7,21 @@ static uint8_t *roles_of(const struct tree *tree, bool *has_targets)
 {
     uint8_t *roles = allocate(tree->count, 1);
     bool *has_target = allocate(frames_count(&tree->frames), sizeof *has_target);
+    bool *is_owner = allocate(frames_count(&tree->frames), sizeof *is_owner);
+    for (uint32_t frame = 0; frame < frames_count(&tree->frames); frame++) {
+        enum frame_kind kind = frames_kind(&tree->frames, frame);
+        is_owner[frame] = kind == FRAME_PROCESS || kind == FRAME_THREAD;
+    }
     for (uint32_t node = 0; node < tree->count; node++) {
-        enum frame_kind kind = frames_kind(&tree->frames, tree->frame[node]);
         roles[node] = tree->flags[node] & ROLE_NODE_FLAGS;
-        if (node == 0 || kind == FRAME_PROCESS || kind == FRAME_THREAD) {
+        if (node == 0 || is_owner[tree->frame[node]]) {
             roles[node] |= ROLE_OWNER;
         } else if (roles[node] & NODE_MATCH && !has_target[tree->frame[node]]) {
             roles[node] |= ROLE_TARGET;
             *has_targets = has_target[tree->frame[node]] = true;
         }
     }
+    free(is_owner);
     free(has_target);
     return roles;
 }
@@ -83,15 +88,22 @@ static void follow_plan(struct tree *tree, struct plan *plan)
             if (plan->row_of[node] != NONE)
                 kept.merged[plan->row_of[node]] += tree->merged ? tree->merged[node] : 1;
     }
-    if (tree->first_time)
-        plan_move_times(plan, tree, &kept);
     tree_link(&kept);
     tree_free(tree);
     *tree = kept;
 }
 
-bool unique_apply(struct tree *tree, enum uniqueness mode, struct progress *progress,
-                  struct error *error)
+static void move_nodes(struct node_list nodes, const struct plan *plan, const struct tree *tree)
+{
+    uint32_t *holder = plan_holders(plan, tree);
+    for (size_t i = 0; i < nodes.count; i++)
+        if (nodes.items[i] != NONE)
+            nodes.items[i] = holder[nodes.items[i]];
+    free(holder);
+}
+
+bool unique_apply(struct tree *tree, enum uniqueness mode, struct node_list nodes,
+                  struct progress *progress, struct error *error)
 {
     /* In a sampled tree no two siblings share a name. */
     if (mode == UNIQUE_OFF || mode == UNIQUE_SIBLING)
@@ -105,12 +117,14 @@ bool unique_apply(struct tree *tree, enum uniqueness mode, struct progress *prog
     };
     uint8_t *roles = roles_of(tree, &outline.has_targets);
     outline.roles = roles;
-    struct plan plan = plan_make(&outline, mode);
+    struct plan plan = plan_make(&outline, mode, progress);
     free(roles);
 
     bool ok = progress_update(progress, 0, error);
     if (ok && mode == UNIQUE_ADOPT)
         sort_by_total(&plan, tree);
+    if (ok && nodes.count > 0)
+        move_nodes(nodes, &plan, tree);
     if (ok)
         follow_plan(tree, &plan);
     plan_free(&plan);

@@ -2,6 +2,8 @@
 
 #include "model/preorder.h"
 
+enum { ROWS_PER_CHECK = 1 << 12 };
+
 /* What a mode has made of a node. */
 enum verdict { KEPT = 1, HAS_KEPT_CHILD = 2, BELOW_MATCH = 4 };
 
@@ -132,13 +134,15 @@ static void keep_new_subtrees(const struct outline *outline, uint8_t *verdicts, 
 /* A call trace does not show a thread that has nothing left. */
 static void drop_empty_threads(const struct outline *outline, uint8_t *verdicts)
 {
+    const uint8_t *roles = outline->roles;
+    const uint32_t *parent = outline->parent;
     bool has_child = false;
     for (uint32_t node = outline->count; node-- > 1;) {
-        if (outline->roles[node] & ROLE_OWNER) {
-            verdicts[node] = has_child || outline->roles[node] & ROLE_OPENED ? verdicts[node] : 0;
+        if (roles[node] & ROLE_OWNER) {
+            verdicts[node] = has_child || roles[node] & ROLE_OPENED ? verdicts[node] : 0;
             has_child = false;
-        } else if (verdicts[node] && outline->roles[outline->parent[node]] & ROLE_OWNER) {
-            has_child = true;
+        } else if (!has_child && roles[parent[node]] & ROLE_OWNER) {
+            has_child = verdicts[node];
         }
     }
 }
@@ -169,9 +173,8 @@ static uint32_t add_row(struct plan *plan, uint32_t parent, uint32_t node, uint8
 }
 
 /* For every mode that removes nodes instead of merging them. */
-static void plan_removals(struct plan *plan, const struct outline *outline, enum uniqueness mode)
+static void plan_removals(struct plan *plan, const struct outline *outline, const uint8_t *verdicts)
 {
-    uint8_t *verdicts = judge(outline, mode);
     uint32_t *row_of_method = allocate(outline->method_count, sizeof *row_of_method);
     uint8_t lost = NODE_LOST_CHILDREN | (outline->is_in_call_order ? NODE_HAS_MORE : 0);
     plan->row_of[0] = add_row(plan, NONE, 0, outline->roles[0]);
@@ -189,7 +192,6 @@ static void plan_removals(struct plan *plan, const struct outline *outline, enum
         plan->row_of[node] = row;
     }
     free(row_of_method);
-    free(verdicts);
 }
 
 /* Nodes that will share a row, chained through `row_of` until they have it. */
@@ -230,8 +232,13 @@ static void merge_group(struct merger *merger, struct group group)
 {
     struct plan *plan = merger->plan;
     uint32_t row = add_row(plan, group.parent_row, group.first, 0);
-    for (uint32_t node = group.first; node != NONE; node = plan->row_of[node])
-        plan->flags[row] |= merger->outline->roles[node];
+    uint8_t roles = 0;
+    for (uint32_t node = group.first; node != NONE; node = plan->row_of[node]) {
+        roles |= merger->outline->roles[node];
+        __builtin_prefetch(&merger->size[node]);
+        __builtin_prefetch(&merger->outline->method[node]);
+    }
+    plan->flags[row] = roles;
 
     size_t first = merger->waiting.count;
     for (uint32_t node = group.first, next; node != NONE; node = next) {
@@ -248,7 +255,8 @@ static void merge_group(struct merger *merger, struct group group)
 }
 
 /* One row at a time, depth first: no hashing is needed, and the rows come out in pre-order. */
-static void plan_merges(struct plan *plan, const struct outline *outline)
+static void plan_merges(struct plan *plan, const struct outline *outline,
+                        const struct progress *progress)
 {
     struct merger merger = {
         .outline = outline,
@@ -258,14 +266,16 @@ static void plan_merges(struct plan *plan, const struct outline *outline)
     };
     memset(plan->row_of, 0xFF, outline->count * sizeof *plan->row_of);
     ARRAY_PUSH(merger.waiting, (struct group){ 0, NONE });
-    while (merger.waiting.count > 0)
+    while (merger.waiting.count > 0 &&
+           (plan->count % ROWS_PER_CHECK != 0 || !progress_cancelled(progress)))
         merge_group(&merger, merger.waiting.items[--merger.waiting.count]);
     ARRAY_FREE(merger.waiting);
     free(merger.latest);
     free(merger.size);
 }
 
-struct plan plan_make(const struct outline *outline, enum uniqueness mode)
+struct plan plan_make(const struct outline *outline, enum uniqueness mode,
+                      const struct progress *progress)
 {
     /* Room for every node costs nothing but addresses until it is written to. */
     struct plan plan = {
@@ -274,10 +284,12 @@ struct plan plan_make(const struct outline *outline, enum uniqueness mode)
         .flags = reallocate(NULL, outline->count, sizeof *plan.flags),
         .row_of = reallocate(NULL, outline->count, sizeof *plan.row_of),
     };
-    if (mode == UNIQUE_SIBLING)
-        plan_merges(&plan, outline);
-    else
-        plan_removals(&plan, outline, mode);
+    uint8_t *verdicts = mode == UNIQUE_SIBLING ? NULL : judge(outline, mode);
+    if (!verdicts)
+        plan_merges(&plan, outline, progress);
+    else if (!progress_cancelled(progress))
+        plan_removals(&plan, outline, verdicts);
+    free(verdicts);
     for (uint32_t row = 0; row < plan.count; row++)
         plan.flags[row] &= ROLE_NODE_FLAGS;
     return plan;
@@ -295,15 +307,21 @@ void plan_sort(struct plan *plan, uint32_t node_count, const uint32_t *sequence)
     free(place);
 }
 
+uint32_t *plan_holders(const struct plan *plan, const struct tree *from)
+{
+    uint32_t *holder = allocate(from->count, sizeof *holder);
+    for (uint32_t node = 1; node < from->count; node++)
+        holder[node] = plan->row_of[node] != NONE ? plan->row_of[node] : holder[from->parent[node]];
+    return holder;
+}
+
 void plan_move_times(const struct plan *plan, const struct tree *from, struct tree *to)
 {
     /* Counted two places on, so that after filling each entry is its row's start. */
     uint32_t *first = allocate((size_t)plan->count + 2, sizeof *first);
-    uint32_t *holder = allocate(from->count, sizeof *holder);
-    for (uint32_t node = 0; node < from->count; node++) {
-        holder[node] = plan->row_of[node] != NONE ? plan->row_of[node] : holder[from->parent[node]];
+    uint32_t *holder = plan_holders(plan, from);
+    for (uint32_t node = 0; node < from->count; node++)
         first[holder[node] + 2] += from->first_time[node + 1] - from->first_time[node];
-    }
     for (uint32_t row = 0; row < plan->count; row++)
         first[row + 2] += first[row + 1];
 

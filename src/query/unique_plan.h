@@ -26,8 +26,7 @@ struct outline {
     bool keeps_callees; /* with targets: `first` also keeps what is new below a match */
 };
 
-/* The rows that are left; row 0 is ROOT. They are in pre-order, but after `adopt` need plan_sort().
- */
+/* The rows that are left, from ROOT on. In pre-order, though `adopt` first needs plan_sort(). */
 struct plan {
     uint32_t count;
     uint32_t *parent; /* by row */
@@ -36,10 +35,14 @@ struct plan {
     uint32_t *row_of; /* by node: the row that stands for it, or NONE */
 };
 
-struct plan plan_make(const struct outline *outline, enum uniqueness mode);
+/* Once the work is cancelled, the plan is fit only to be freed. */
+struct plan plan_make(const struct outline *outline, enum uniqueness mode,
+                      const struct progress *progress);
 /* Puts the rows in pre-order, with siblings as in `sequence` (all rows), or as they are if NULL. */
 void plan_sort(struct plan *plan, uint32_t node_count, const uint32_t *sequence);
-/* Regroups `from`'s times by row into `to`. A removed node's go to its nearest kept ancestor. */
+/* By node: its row, or that of its nearest kept ancestor. The caller frees it. */
+uint32_t *plan_holders(const struct plan *plan, const struct tree *from);
+/* Regroups `from`'s times into `to`, by those rows. */
 void plan_move_times(const struct plan *plan, const struct tree *from, struct tree *to);
 void plan_free(struct plan *plan);
 

@@ -1,6 +1,7 @@
 #include "query/sampled/merged_calls.h"
 
 #include "query/sampled/reshape.h"
+#include "query/unique.h"
 
 bool query_merges_calls(const struct query *query)
 {
@@ -55,7 +56,8 @@ bool merge_calls(const struct query *query, struct result *result, struct progre
     tree_free(&result->tree);
     result->tree = (struct tree){ 0 };
     result->calls = NULL;
-    result->is_filtered |= query->inc_pats.count || query->exc_pats.count;
+    result->is_filtered |=
+        query->inc_pats.count || query->exc_pats.count || query->unique != UNIQUE_OFF;
     if (catalog_init(&catalog, &frames, NULL, &weighed, progress, error))
         node_of = reshape(&weighed, &catalog, &merging, 0, result, error);
 
@@ -65,5 +67,6 @@ bool merge_calls(const struct query *query, struct result *result, struct progre
     weighed_free(&weighed);
     stacks_free(&stacks);
     frames_free(&frames);
-    return ok;
+    return ok &&
+           unique_apply(&result->tree, query->unique, (struct node_list){ 0 }, progress, error);
 }

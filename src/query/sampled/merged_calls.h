@@ -6,7 +6,7 @@
 
 /* Whether the query has --invert or one of PerfView's patterns. */
 bool query_merges_calls(const struct query *query);
-/* Replaces the tree that a call query gave with what those options make of its paths. */
+/* Replaces the tree that a call query gave with what those options and --unique make of it. */
 bool merge_calls(const struct query *query, struct result *result, struct progress *progress,
                  struct error *error);
 

@@ -8,6 +8,7 @@
 #include "query/sampled/shape.h"
 #include "query/sampled/sieve.h"
 #include "query/tagging.h"
+#include "query/unique.h"
 
 #include <float.h>
 #include <math.h>
@@ -202,19 +203,25 @@ static bool regroup_by_tags(struct pipeline *p)
     return catalog_init(&p->catalog, &p->tagged_frames, NULL, &p->weighed, p->progress, p->error);
 }
 
+/* `node_of` goes by the slots that were reshaped. */
+static bool list_times(struct pipeline *p, const uint32_t *node_of)
+{
+    for (uint32_t slot = 0; p->tagged_slot && slot <= stacks_count(&p->source->stacks); slot++)
+        if (p->tagged_slot[slot] != NONE)
+            p->tagged_slot[slot] = node_of[p->tagged_slot[slot]];
+    return selection_list_times(&p->selection, p->tagged_slot ? p->tagged_slot : node_of,
+                                &p->result->tree, p->progress, p->error);
+}
+
 static bool build_tree(struct pipeline *p)
 {
     uint32_t *node_of = reshape(&p->weighed, &p->catalog, p->query, p->layout, p->result, p->error);
-    bool ok = node_of != NULL;
+    struct node_list timed = { node_of, lists_times(p) ? p->weighed.slots : 0 };
 
     weighed_free(&p->weighed);
-    for (uint32_t slot = 0; ok && p->tagged_slot && slot <= stacks_count(&p->source->stacks);
-         slot++)
-        if (p->tagged_slot[slot] != NONE)
-            p->tagged_slot[slot] = node_of[p->tagged_slot[slot]];
-    if (ok && lists_times(p))
-        ok = selection_list_times(&p->selection, p->tagged_slot ? p->tagged_slot : node_of,
-                                  &p->result->tree, p->progress, p->error);
+    bool ok = node_of &&
+              unique_apply(&p->result->tree, p->query->unique, timed, p->progress, p->error) &&
+              (!lists_times(p) || list_times(p, node_of));
     free(node_of);
     return ok;
 }

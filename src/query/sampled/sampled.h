@@ -4,7 +4,7 @@
 
 #include "query/result.h"
 
-/* Fills a zeroed result, all but its uniqueness; the caller frees it either way. */
+/* Fills a zeroed result; the caller frees it either way. */
 bool sampled_query_run(struct document *document, const struct source *source,
                        const struct query *query, const struct result_extras *extras,
                        struct result *result, struct progress *progress, struct error *error);

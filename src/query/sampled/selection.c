@@ -23,11 +23,7 @@ enum verdict {
     REFUSED = 4,
 };
 
-struct pickers {
-    struct picker process, thread;
-};
-
-static unsigned judge_frame(struct pickers *pickers, const struct frames *frames, uint32_t id,
+static unsigned judge_frame(struct owner_picker *pickers, const struct frames *frames, uint32_t id,
                             unsigned verdict)
 {
     enum frame_kind kind = frames_kind(frames, id);
@@ -38,20 +34,20 @@ static unsigned judge_frame(struct pickers *pickers, const struct frames *frames
     if ((verdict & decides) == decides)
         return verdict;
     struct frame frame = frames_get(frames, id);
-    if (picker_picks(kind == FRAME_PROCESS ? &pickers->process : &pickers->thread, frame.id,
+    if (picker_picks(kind == FRAME_PROCESS ? &pickers->processes : &pickers->threads, frame.id,
                      frame.method))
         return verdict | decides;
     return ALL_DECIDED | REFUSED;
 }
 
-static void judge_slots(struct selection *selection, struct pickers *pickers,
+static void judge_slots(struct selection *selection, struct owner_picker *pickers,
                         const struct frames *frames)
 {
     const struct stacks *stacks = &selection->source->stacks;
     uint8_t *verdicts = allocate((size_t)stacks_count(stacks) + 1, sizeof *verdicts);
 
-    verdicts[0] = (picker_given(&pickers->process) ? 0 : PROCESS_DECIDED) |
-                  (picker_given(&pickers->thread) ? 0 : THREAD_DECIDED);
+    verdicts[0] = (picker_given(&pickers->processes) ? 0 : PROCESS_DECIDED) |
+                  (picker_given(&pickers->threads) ? 0 : THREAD_DECIDED);
     for (uint32_t id = 0; id < stacks_count(stacks); id++) {
         struct stack stack = stacks_get(stacks, id);
         unsigned verdict = verdicts[slot_of(stack.caller)];
@@ -64,7 +60,7 @@ static void judge_slots(struct selection *selection, struct pickers *pickers,
 }
 
 /* A thread's verdict has the bit of each picker that picks it. */
-static void judge_threads(struct selection *selection, struct pickers *pickers,
+static void judge_threads(struct selection *selection, struct owner_picker *pickers,
                           const struct trace *trace)
 {
     selection->thread_verdicts = allocate(trace->threads.count, sizeof(uint8_t));
@@ -78,15 +74,15 @@ static void judge_threads(struct selection *selection, struct pickers *pickers,
         const struct process *process =
             thread->process == NONE ? NULL : &trace->processes.items[thread->process];
         if (!(decided & PROCESS_DECIDED) && process &&
-            picker_picks(&pickers->process, process->pid, process->name))
+            picker_picks(&pickers->processes, process->pid, process->name))
             selection->thread_verdicts[sample->thread] |= PROCESS_DECIDED;
         if (!(decided & THREAD_DECIDED) &&
-            picker_picks(&pickers->thread, thread->tid, thread->name))
+            picker_picks(&pickers->threads, thread->tid, thread->name))
             selection->thread_verdicts[sample->thread] |= THREAD_DECIDED;
     }
 }
 
-static void weigh_owners(const struct source *source, struct pickers *pickers,
+static void weigh_owners(const struct source *source, struct owner_picker *pickers,
                          const struct frames *frames)
 {
     double *totals = allocate((size_t)stacks_count(&source->stacks) + 1, sizeof *totals);
@@ -100,7 +96,7 @@ static void weigh_owners(const struct source *source, struct pickers *pickers,
         totals[slot_of(stack.caller)] += totals[slot_of(id)];
         if (kind == FRAME_PROCESS || kind == FRAME_THREAD) {
             struct frame frame = frames_get(frames, stack.frame);
-            picker_weigh(kind == FRAME_PROCESS ? &pickers->process : &pickers->thread, frame.id,
+            picker_weigh(kind == FRAME_PROCESS ? &pickers->processes : &pickers->threads, frame.id,
                          frame.method, totals[slot_of(id)]);
         }
     }
@@ -110,20 +106,17 @@ static void weigh_owners(const struct source *source, struct pickers *pickers,
 static bool choose_owners(struct selection *selection, const struct trace *trace,
                           const struct query *query, struct warnings *warnings, struct error *error)
 {
-    struct pickers pickers = { 0 };
-    bool ok = picker_init(&pickers.process, PICK_PROCESS, query->processes, error) &&
-              picker_init(&pickers.thread, PICK_THREAD, query->threads, error);
+    struct owner_picker pickers = { 0 };
+    bool ok = owner_picker_init(&pickers, query->processes, query->threads, error);
 
-    if (ok && (picker_given(&pickers.process) || picker_given(&pickers.thread))) {
+    if (ok && (picker_given(&pickers.processes) || picker_given(&pickers.threads))) {
         judge_slots(selection, &pickers, &trace->frames);
         judge_threads(selection, &pickers, trace);
-        if (picker_has_miss(&pickers.process) || picker_has_miss(&pickers.thread))
+        if (picker_has_miss(&pickers.processes) || picker_has_miss(&pickers.threads))
             weigh_owners(selection->source, &pickers, &trace->frames);
-        ok = picker_finish(&pickers.process, warnings, error) &&
-             picker_finish(&pickers.thread, warnings, error);
+        ok = owner_picker_finish(&pickers, warnings, error);
     }
-    picker_free(&pickers.process);
-    picker_free(&pickers.thread);
+    owner_picker_free(&pickers);
     return ok;
 }
 

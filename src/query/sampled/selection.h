@@ -11,8 +11,7 @@ struct selection {
     /* What --process and --thread say of each slot and of each thread; NULL without them. */
     uint8_t *slot_verdicts, *thread_verdicts;
     struct region_filter *regions;
-    uint32_t
-        *counts; /* of the selected samples, by slot; NULL unless their times are to be listed */
+    uint32_t *counts; /* of selected samples, by slot; NULL unless their times are to be listed */
 };
 
 /* Free the selection either way. */

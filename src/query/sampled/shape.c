@@ -162,6 +162,19 @@ static void add_weights(const struct shape *shape, const struct weighed *weighed
         tree->cpu[tree->parent[node]] += tree->cpu[node];
 }
 
+static void place_slots_in_tree(struct shape *shape, const struct weighed *weighed,
+                                const uint32_t *node_of, struct tree *tree)
+{
+    for (uint32_t slot = 0; slot < weighed->slots; slot++) {
+        uint32_t node = node_of[shape->place[slot]];
+
+        if (has_mark(weighed, slot, MARK_MATCH) && !has_mark(weighed, slot, MARK_ABSORBED) &&
+            node != NONE && node != 0)
+            tree->flags[node] |= NODE_MATCH;
+        shape->place[slot] = has_mark(weighed, slot, MARK_SAMPLED) ? node : NONE;
+    }
+}
+
 bool shape_lay_out(struct shape *shape, const struct weighed *weighed, unsigned flags,
                    struct tree *tree, struct progress *progress, struct error *error)
 {
@@ -173,17 +186,12 @@ bool shape_lay_out(struct shape *shape, const struct weighed *weighed, unsigned 
     paths_free(&shape->paths);
     if (flags & LAYOUT_WITH_CPU)
         tree->cpu = allocate(tree->count, sizeof *tree->cpu);
-    add_weights(shape, weighed, node_of, tree);
-    for (uint32_t slot = 0; slot < weighed->slots; slot++) {
-        uint32_t node = node_of[shape->place[slot]];
-
-        if (has_mark(weighed, slot, MARK_MATCH) && !has_mark(weighed, slot, MARK_ABSORBED) &&
-            node != NONE && node != 0)
-            tree->flags[node] |= NODE_MATCH;
-        shape->place[slot] = has_mark(weighed, slot, MARK_SAMPLED) ? node : NONE;
-    }
+    if (!progress_cancelled(progress))
+        add_weights(shape, weighed, node_of, tree);
+    if (!progress_cancelled(progress))
+        place_slots_in_tree(shape, weighed, node_of, tree);
     free(node_of);
-    return true;
+    return progress_update(progress, weighed->slots, error);
 }
 
 /* By frame: whether its name has less than `percent` of the total. */

@@ -14,6 +14,7 @@ struct trial {
     struct trace trace;
     struct result all, kept;
     uint32_t origin[MOST_CALLS * 2], row_of[MOST_CALLS * 2];
+    uint32_t holder[MOST_CALLS * 2]; /* by node, as unique_apply() gives it */
     bool is_sampled;
 };
 
@@ -41,7 +42,7 @@ static void run(const struct trace *trace, struct query query, struct result *re
     ck_assert(call_query_run(trace, &query, NULL, result, NULL, &error));
 }
 
-/* Merged siblings make a sampled tree. Each node gets one sample, at a time of its own number. */
+/* Merged siblings make a sampled tree. Each node weighs its own number. */
 static void make_sampled(const struct trace *trace, struct query query, struct result *result)
 {
     query.unique = UNIQUE_SIBLING;
@@ -50,13 +51,8 @@ static void make_sampled(const struct trace *trace, struct query query, struct r
     free(tree->call);
     free(tree->merged);
     tree->call = tree->merged = NULL;
-    tree->first_time = allocate((size_t)tree->count + 1, sizeof *tree->first_time);
-    tree->times = allocate(tree->count, sizeof *tree->times);
-    for (uint32_t node = 0; node < tree->count; node++) {
+    for (uint32_t node = 0; node < tree->count; node++)
         tree->self[node] = node;
-        tree->first_time[node + 1] = node + 1;
-        tree->times[node] = (struct timed_weight){ node, node };
-    }
     tree_sum_totals(tree);
 }
 
@@ -68,8 +64,11 @@ static void start_trial(struct trial *trial, uint64_t seed, struct query query, 
     struct error error;
     (is_sampled ? make_sampled : run)(&trial->trace, plain, &trial->all);
     (is_sampled ? make_sampled : run)(&trial->trace, query, &trial->kept);
+    struct node_list nodes = { trial->holder, trial->all.tree.count };
+    for (uint32_t node = 0; node < nodes.count; node++)
+        nodes.items[node] = node;
     if (is_sampled)
-        ck_assert(unique_apply(&trial->kept.tree, query.unique, NULL, &error));
+        ck_assert(unique_apply(&trial->kept.tree, query.unique, nodes, NULL, &error));
 
     const struct tree *all = &trial->all.tree, *kept = &trial->kept.tree;
     memset(trial->row_of, 0xFF, sizeof trial->row_of);
@@ -172,8 +171,10 @@ START_TEST(a_mode_removes_just_what_its_definition_says)
             if (is_method(all, node) && is_kept(&trial, node) != should_be_kept(&trial, mode, node))
                 ck_abort_msg("seed %d, node %u", (int)seed, node);
         check_rows(&trial);
-        if (trial.is_sampled)
-            ck_assert_uint_eq(kept->first_time[kept->count], all->count);
+        for (uint32_t node = 0; trial.is_sampled && node < all->count; node++)
+            if (trial.holder[node] !=
+                (is_kept(&trial, node) ? trial.row_of[node] : trial.holder[all->parent[node]]))
+                ck_abort_msg("seed %d, the holder of node %u", (int)seed, node);
         removed += all->count - kept->count;
         end_trial(&trial);
     }
