@@ -1,6 +1,8 @@
 #include "tui/scene.h"
 
+#include "base/thread.h"
 #include "query/call_query.h"
+#include "tui/timeline.h"
 
 #include <math.h>
 
@@ -42,12 +44,12 @@ static void make_pools(struct scene *scene, const struct query *query)
 }
 
 /* A call trace opens on the top frames of its threads, or on all that its filters picked. */
-static void unfold_calls(struct scene *scene)
+static void unfold_calls(struct scene *scene, bool has_picks)
 {
     const struct tree *tree = scene->tree;
     for (uint32_t node = 1; node < tree->count; node = tree->end[node])
         foldout_fold(&scene->foldout, node, FOLD_OPEN);
-    for (uint32_t node = tree->count; node-- > 1;) {
+    for (uint32_t node = tree->count; has_picks && node-- > 1;) {
         bool is_match = tree->flags[node] & NODE_MATCH;
         if (is_match)
             scene->best_match = node;
@@ -109,7 +111,7 @@ static bool prepare_calls(struct scene *scene, const struct work *work)
         return false;
     scene->label = call_label_for(trace_to_draw(work->session), work->query, scene->value_filters);
     scene->has_matches = call_matches_stand_out(work->query, scene->tree);
-    unfold_calls(scene);
+    unfold_calls(scene, call_query_picks(work->query));
     return true;
 }
 
@@ -154,8 +156,8 @@ static bool compare_with_baseline(struct scene *scene, const struct work *work)
     if (!before)
         return false;
     scene->baseline = baseline_of(&before->tree, scene->tree);
-    if (work->query->normalize && before->tree.total[0] > 0)
-        scale_baseline(scene, scene->tree->total[0] / before->tree.total[0]);
+    if (work->query->normalize && before->source_total > 0)
+        scale_baseline(scene, scene->result->source_total / before->source_total);
     warnings_add_all(&scene->warnings, &session->baseline->trace.warnings);
     result_free(before);
     return true;
@@ -178,26 +180,62 @@ static void describe_document(struct scene *scene, const struct work *work)
     }
 }
 
-static bool prepare(struct scene *scene, const struct work *work)
+static void index_names(struct scene *scene)
 {
     const struct tree *tree = scene->tree;
-    scene->name_hash = allocate(frames_count(&tree->frames), sizeof *scene->name_hash);
-    for (uint32_t frame = 0; frame < frames_count(&tree->frames); frame++)
-        scene->name_hash[frame] = bytes_hash(bytes_of_text(frames_name(&tree->frames, frame)));
-    describe_document(scene, work);
+    uint32_t frame_count = frames_count(&tree->frames);
+    uint32_t *best = allocate(frame_count, sizeof *best);
+    for (uint32_t node = 1; node < tree->count; node++) {
+        uint32_t *known = &best[tree->frame[node]];
+        if (!*known || (!scene_is_calls(scene) && tree->total[node] > tree->total[*known]))
+            *known = node;
+    }
+    scene->name_hash = allocate(frame_count, sizeof *scene->name_hash);
+    for (uint32_t frame = 0; frame < frame_count; frame++) {
+        uint64_t hash = bytes_hash(bytes_of_text(frames_name(&tree->frames, frame)));
+        scene->name_hash[frame] = hash;
+        if (best[frame] && best[frame] < map_get(&scene->node_of_name, hash))
+            map_put(&scene->node_of_name, hash, best[frame]);
+    }
+    free(best);
+}
 
+struct indexing {
+    struct scene *scene;
+    int columns;
+};
+
+/* This runs beside the rest of prepare(), which uses nothing that it writes. */
+static void index_names_and_times(void *context)
+{
+    const struct indexing *indexing = context;
+    index_names(indexing->scene);
+    timeline_gather_times(indexing->scene, indexing->columns);
+}
+
+static bool prepare(struct scene *scene, const struct work *work, int columns)
+{
+    const struct tree *tree = scene->tree;
+    struct indexing indexing = { scene, columns };
+    struct side_task aside;
+    bool ok = true;
+
+    describe_document(scene, work);
+    side_task_start(&aside, index_names_and_times, &indexing, tree->count);
     foldout_over(&scene->foldout, tree->count, tree->parent, tree->end);
-    if (!scene_is_calls(scene))
+    if (scene_is_calls(scene))
+        ok = prepare_calls(scene, work);
+    else
         prepare_samples(scene, work->query);
-    else if (!prepare_calls(scene, work))
-        return false;
     if (work->query->depth.is_set)
         unfold_to_depth(scene, work->query->depth.value);
     scene->first_folds = foldout_save(&scene->foldout);
-    return !work->query->baseline || compare_with_baseline(scene, work);
+    side_task_wait(&aside);
+    return ok && (!work->query->baseline || compare_with_baseline(scene, work));
 }
 
-struct scene *scene_make(const struct work *work, const uint32_t *opened_calls, size_t count)
+struct scene *scene_make(const struct work *work, const uint32_t *opened_calls, size_t count,
+                         int columns)
 {
     struct result_extras extras = { .times = true,
                                     .opened_calls = opened_calls,
@@ -209,7 +247,7 @@ struct scene *scene_make(const struct work *work, const uint32_t *opened_calls, 
     struct scene *scene = allocate(1, sizeof *scene);
     scene->result = result;
     scene->tree = &result->tree;
-    if (prepare(scene, work))
+    if (progress_update(work->progress, 0, work->error) && prepare(scene, work, columns))
         return scene;
     scene_free(scene);
     return NULL;
@@ -228,6 +266,7 @@ void scene_free(struct scene *scene)
     top_free(&scene->top);
     times_free(&scene->times);
     free(scene->name_hash);
+    map_free(&scene->node_of_name);
     warnings_free(&scene->warnings);
     arena_free(&scene->arena);
     result_free(scene->result);
@@ -252,23 +291,6 @@ uint32_t scene_node_named(const struct scene *scene, uint64_t name_hash)
             (!best || tree->total[node] > tree->total[best]))
             best = node;
     return best;
-}
-
-struct map scene_nodes_by_name(const struct scene *scene)
-{
-    const struct tree *tree = scene->tree;
-    uint32_t *best = allocate(frames_count(&tree->frames), sizeof *best);
-    for (uint32_t node = 1; node < tree->count; node++) {
-        uint32_t *known = &best[tree->frame[node]];
-        if (!*known || (!scene_is_calls(scene) && tree->total[node] > tree->total[*known]))
-            *known = node;
-    }
-    struct map nodes = { 0 };
-    for (uint32_t frame = 0; frame < frames_count(&tree->frames); frame++)
-        if (best[frame] && best[frame] < map_get(&nodes, scene->name_hash[frame]))
-            map_put(&nodes, scene->name_hash[frame], best[frame]);
-    free(best);
-    return nodes;
 }
 
 double scene_share(const struct scene *scene, double weight)

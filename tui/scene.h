@@ -9,13 +9,13 @@
 #include "query/top.h"
 #include "tui/times.h"
 #include "tui/widgets/foldout.h"
-
 #include "tui/worker.h"
 
 struct scene {
     struct result *result;
     const struct tree *tree;
     uint64_t *name_hash; /* by frame: what stays the same from one scene to the next */
+    struct map node_of_name; /* by that hash: its heaviest node; in a tree of calls, its first */
     struct top top; /* empty for a tree of calls */
     struct baseline baseline; /* its arrays are NULL without --baseline */
     int decimals; /* of a weight */
@@ -37,8 +37,12 @@ struct scene {
     size_t source_count;
 };
 
-/* NULL on failure. The callees of `opened_calls` are shown whatever the filters say. */
-struct scene *scene_make(const struct work *work, const uint32_t *opened_calls, size_t count);
+/*
+ * NULL on failure. The callees of `opened_calls` are shown whatever the filters say. The timeline
+ * is made ready for a screen of so many columns.
+ */
+struct scene *scene_make(const struct work *work, const uint32_t *opened_calls, size_t count,
+                         int columns);
 void scene_free(struct scene *scene);
 
 /* Whether a node is one invocation, and not a path that many samples share. */
@@ -61,8 +65,6 @@ static inline uint64_t scene_name_hash(const struct scene *scene, uint32_t node)
 uint32_t scene_heaviest_child(const struct tree *tree, uint32_t node);
 /* The heaviest node of that name, or 0. */
 uint32_t scene_node_named(const struct scene *scene, uint64_t name_hash);
-/* For each name's hash its heaviest node; in a tree of calls, its first. The caller frees it. */
-struct map scene_nodes_by_name(const struct scene *scene);
 
 /* A weight's part of the whole tree's, from 0 to 1. */
 double scene_share(const struct scene *scene, double weight);

@@ -29,9 +29,8 @@ struct scene_order {
 static bool make_scene(void *data, const struct work *work)
 {
     struct scene_order *order = data;
-    order->scene = scene_make(work, order->opened_calls.items, order->opened_calls.count);
-    if (order->scene)
-        timeline_gather_times(order->scene, order->columns);
+    order->scene =
+        scene_make(work, order->opened_calls.items, order->opened_calls.count, order->columns);
     return order->scene != NULL;
 }
 

@@ -113,7 +113,7 @@ static void count_chosen(struct survey *survey, uint32_t node, uint32_t *counted
         callers->node = node;
 }
 
-/* A node on the way down from the outermost chosen one. */
+/* A chosen node, or a callee of one, on the way down from the outermost. */
 struct visit {
     uint32_t node, occurrences;
     bool is_start;
@@ -149,27 +149,49 @@ static void leave_node(struct survey *survey, struct descent *descent)
     }
 }
 
+/*
+ * The next node from `node` on that is chosen, is called by a chosen one, or ends the last visit.
+ * Any other would only pass on what is given up below it.
+ */
+static uint32_t next_of_interest(const struct survey *survey, const struct descent *descent,
+                                 uint32_t node)
+{
+    const uint32_t *frame = survey->tree->frame;
+    const bool *is_chosen = survey->is_chosen;
+    uint32_t above = descent->open.count > 0 ? ARRAY_LAST(descent->open).node : 0;
+
+    if (above != 0 && is_chosen[frame[above]])
+        return node;
+    for (uint32_t end = survey->tree->end[above]; node < end && !is_chosen[frame[node]];)
+        node++;
+    return node;
+}
+
+static void enter_node(struct survey *survey, struct descent *descent, uint32_t node,
+                       struct callers *callers)
+{
+    bool is_chosen = survey->is_chosen[survey->tree->frame[node]];
+    bool is_start = is_chosen && starts_occurrence(survey, node);
+    uint32_t above = descent->open.count > 0 ? ARRAY_LAST(descent->open).occurrences : 0;
+
+    if (is_chosen)
+        count_chosen(survey, node, &descent->counted_until, callers);
+    if (above + is_start > 0)
+        ARRAY_PUSH(descent->open, (struct visit){ node, above + is_start, is_start, 0 });
+}
+
 static void count_relatives(struct survey *survey, struct callers *callers)
 {
     const struct tree *tree = survey->tree;
     struct descent descent = { 0 };
 
-    for (uint32_t node = 1; node < tree->count; node++) {
-        bool is_chosen = survey->is_chosen[tree->frame[node]];
-        if (!is_chosen && descent.open.count == 0)
-            continue;
-        while (descent.open.count > 0 && tree->end[ARRAY_LAST(descent.open).node] <= node)
+    for (uint32_t node = 1; node < tree->count || descent.open.count > 0;) {
+        node = next_of_interest(survey, &descent, node);
+        if (descent.open.count > 0 && tree->end[ARRAY_LAST(descent.open).node] <= node)
             leave_node(survey, &descent);
-        if (is_chosen)
-            count_chosen(survey, node, &descent.counted_until, callers);
-
-        bool is_start = is_chosen && starts_occurrence(survey, node);
-        uint32_t above = descent.open.count > 0 ? ARRAY_LAST(descent.open).occurrences : 0;
-        if (above + is_start > 0)
-            ARRAY_PUSH(descent.open, (struct visit){ node, above + is_start, is_start, 0 });
+        else if (node < tree->count)
+            enter_node(survey, &descent, node++, callers);
     }
-    while (descent.open.count > 0)
-        leave_node(survey, &descent);
     ARRAY_FREE(descent.open);
 }
 

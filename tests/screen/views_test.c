@@ -119,6 +119,16 @@ START_TEST(a_baseline_gives_a_column_of_changes_and_colours_the_flames)
 }
 END_TEST
 
+START_TEST(a_normalized_baseline_is_scaled_before_any_filter)
+{
+    scratch_text("after.folded", "Main;Parse 50\nMain;Draw 50\n");
+    scratch_text("before.folded", "Main;Parse 40\nMain;Draw 160\n");
+    screen_open("after.folded Parse --baseline before.folded --normalize");
+    screen_wait("+30");
+    screen_quit();
+}
+END_TEST
+
 START_TEST(exceptions_are_grouped_and_lead_to_their_stacks)
 {
     write_shop_events(0);
@@ -248,6 +258,7 @@ Suite *views_screen_suite(void)
     tcase_add_test(tests, callers_move_their_focus_and_undo_walks_back);
     tcase_add_test(tests, the_flame_graph_is_walked_magnified_and_searched_without_colour);
     tcase_add_test(tests, a_baseline_gives_a_column_of_changes_and_colours_the_flames);
+    tcase_add_test(tests, a_normalized_baseline_is_scaled_before_any_filter);
     tcase_add_test(tests, exceptions_are_grouped_and_lead_to_their_stacks);
     tcase_add_test(tests, a_region_opens_the_stacks_inside_it);
     tcase_add_test(tests, events_scroll_search_count_and_show_their_stacks);

@@ -24,10 +24,9 @@ struct callers_state {
     struct list list;
 };
 
-static void add_relation(struct family *family, const struct map *nodes, uint32_t frame,
-                         double total)
+static void add_relation(struct family *family, uint32_t frame, double total)
 {
-    uint32_t node = map_get(nodes, family->scene->name_hash[frame]);
+    uint32_t node = map_get(&family->scene->node_of_name, family->scene->name_hash[frame]);
     ARRAY_PUSH(family->rows, (struct relation){ frame, node == NONE ? 0 : node, total });
 }
 
@@ -38,18 +37,14 @@ static bool make_family(void *data, const struct work *work)
     struct callers callers;
     bool ok = callers_of(tree, (struct texts){ &family->asked, 1 }, &callers, work->error);
     if (ok && callers.node != NONE) {
-        struct map nodes = scene_nodes_by_name(family->scene);
         for (size_t i = callers.above.count; i-- > 0;)
-            add_relation(family, &nodes, callers.above.items[i].frame,
-                         callers.above.items[i].total);
+            add_relation(family, callers.above.items[i].frame, callers.above.items[i].total);
         family->focus = family->rows.count;
-        add_relation(family, &nodes, tree->frame[callers.node], callers.total);
+        add_relation(family, tree->frame[callers.node], callers.total);
         for (size_t i = 0; i < callers.below.count; i++)
-            add_relation(family, &nodes, callers.below.items[i].frame,
-                         callers.below.items[i].total);
+            add_relation(family, callers.below.items[i].frame, callers.below.items[i].total);
         family->self = callers.self;
         family->name_count = callers.chosen.count;
-        map_free(&nodes);
     }
     callers_free(&callers);
     return ok;

@@ -41,16 +41,14 @@ static bool list_methods(struct ranking *ranking, const struct work *work)
     if (!method_list_make(&ranking->methods, work->document, work->query, work->progress,
                           work->error))
         return false;
-    struct map nodes = scene_nodes_by_name(scene);
     for (size_t i = 0; i < ranking->methods.rows.count; i++) {
         const struct method_row *row = &ranking->methods.rows.items[i];
-        uint32_t node = map_get(&nodes, bytes_hash(bytes_of_text(row->frame.name)));
+        uint32_t node = map_get(&scene->node_of_name, bytes_hash(bytes_of_text(row->frame.name)));
         node = node == NONE ? 0 : node;
         ARRAY_PUSH(ranking->items,
                    (struct item){ &row->frame, scene->tree->frame[node], node, row->frame.name,
                                   row->calls, row->total, .extra = row->elapsed_ms });
     }
-    map_free(&nodes);
     return true;
 }
 
