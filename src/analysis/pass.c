@@ -2,8 +2,15 @@
 
 #include "analysis/joiner.h"
 #include "analysis/profiler.h"
+#include "base/number.h"
 
 enum { NOTES_PER_UPDATE = 256, NOTES_PER_SHRINK = 65536 };
+
+/*
+ * Each thread gets its own copy of a stack, so a small file of one deep stack on many threads could
+ * fill any memory. Recorders keep under 200 frames of a stack.
+ */
+enum { FREE_PATHS = 4000000, PATHS_PER_NOTE = 256 };
 
 struct pass *pass_new(struct recording *recording)
 {
@@ -164,6 +171,17 @@ static void reverse(struct note *notes, size_t count)
     }
 }
 
+static bool has_room(const struct job *job, size_t note_count, struct error *error)
+{
+    double limit = FREE_PATHS + PATHS_PER_NOTE * (double)note_count;
+
+    return stacks_count(&job->source->stacks) <= limit ||
+           FAIL(error, ERROR_INPUT,
+                "%s: the stacks of its %s source are so deep on so many threads that they pass the "
+                "limit of %s distinct paths",
+                job->recording->label, job->source->name, number_grouped(limit, 0).text);
+}
+
 bool pass_replay(struct pass *pass, struct progress *progress, struct error *error)
 {
     struct notes *notes = &pass->notes;
@@ -182,6 +200,8 @@ bool pass_replay(struct pass *pass, struct progress *progress, struct error *err
         size_t left = notes->list.count;
         if (job)
             job->analysis->replay(job, note);
+        if (job && !has_room(job, total, error))
+            return false;
         if (left % NOTES_PER_UPDATE == 0 && !progress_update(progress, total - left, error))
             return false;
         if (left % NOTES_PER_SHRINK == 0) {

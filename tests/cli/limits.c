@@ -1,4 +1,5 @@
 /* Input past a limit of the manual is refused quickly, within a cap on memory and on CPU time. */
+#include "tests/support/nettrace_builder.h"
 #include "tests/support/support.h"
 
 /* A sanitizer reserves far more address space than any cap, and is many times slower. */
@@ -45,6 +46,27 @@ START_TEST(input_past_a_limit_is_refused_by_name)
 }
 END_TEST
 
+START_TEST(a_deep_stack_on_many_threads_is_refused)
+{
+    enum { DEPTH = 20000, THREADS = 5000 };
+    uint64_t *addresses = arena_allocate(test_arena(), DEPTH, sizeof *addresses);
+    for (size_t i = 0; i < DEPTH; i++)
+        addresses[i] = 0x1000 + i % 2;
+    struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ 0 });
+    for (uint64_t thread = 1; thread <= THREADS; thread++) {
+        nettrace_as(trace, 100, thread);
+        nettrace_sample(trace, true, (struct addresses){ addresses, DEPTH });
+    }
+    struct buffer file = nettrace_finish(trace);
+    scratch_file("wide", buffer_bytes(&file));
+    buffer_free(&file);
+
+    struct run run = run_capped("cat wide", "top in --source cpu", 768);
+    assert_contains(run.err, "in: the stacks of its cpu source are so deep");
+    ck_assert_int_eq(run.status, 3);
+}
+END_TEST
+
 START_TEST(running_out_of_memory_leaves_a_message_and_no_file)
 {
     struct run run = run_capped("seq 2000000 | sed 's/.*/main;f&;g& 1/'",
@@ -59,6 +81,7 @@ Suite *limits_suite(void)
     TCase *tests;
     Suite *suite = suite_of("limits", &tests);
     tcase_add_loop_test(tests, input_past_a_limit_is_refused_by_name, 0, COUNT_OF(cases));
+    tcase_add_test(tests, a_deep_stack_on_many_threads_is_refused);
     if (!IS_SANITIZED)
         tcase_add_test(tests, running_out_of_memory_leaves_a_message_and_no_file);
     return suite;
