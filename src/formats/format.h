@@ -23,8 +23,15 @@ struct write_request {
     const struct trace *trace; /* for the calls that `tree->call` points at */
     const char *title, *source, *unit;
     bool raw; /* do not compress */
-    FILE *out; /* the caller checks for write errors */
+    FILE *out;
+    const struct progress *progress; /* may be NULL */
 };
+
+/* A writer stops soon after this turns false. Its caller checks for both causes. */
+static inline bool write_goes_on(const struct write_request *request)
+{
+    return !progress_cancelled(request->progress) && !ferror(request->out);
+}
 
 /* The most that a probe bids for text that only looks right, as a log might too. */
 enum { BID_GUESS = 20 };

@@ -125,11 +125,12 @@ static bool run_export(struct report_run *run, struct error *error)
         .unit = result->unit,
         .raw = query.raw,
         .out = report_out(run->request),
+        .progress = run->progress,
     };
     bool written =
         is_terminal ? write_to_terminal(format, request, error) : format->write(&request, error);
     result_free(result);
-    return written;
+    return written && progress_update(run->progress, 0, error);
 }
 
 const struct report export_report = {

@@ -108,8 +108,16 @@ static bool consider(struct table *table, const struct cell *cells)
     return true;
 }
 
+/* Following ends by being cancelled, and then still writes its last rows. */
+static bool is_cancelled(const struct table *table)
+{
+    return !table->output.layout.live && progress_cancelled(table->output.request->progress);
+}
+
 bool table_add(struct table *table, const struct cell *cells)
 {
+    if (is_cancelled(table))
+        return false;
     if (!consider(table, cells))
         return true;
     if (table->output.rows >= table->limit) {
@@ -165,6 +173,8 @@ bool table_end(struct table *table, struct report_outcome *outcome, struct error
 {
     if (!table->style)
         return true;
+    if (is_cancelled(table))
+        return FAIL(error, ERROR_CANCELLED, "cancelled");
     if (!matcher_ok(&table->picker, error))
         return false;
     for (size_t i = 0; i < table->gates.count; i++) {

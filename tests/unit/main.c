@@ -43,6 +43,7 @@ Suite *stoppable_sort_suite(void);
 Suite *symbol_path_suite(void);
 Suite *symbol_search_suite(void);
 Suite *symbol_server_suite(void);
+Suite *table_suite(void);
 Suite *text_suite(void);
 Suite *thread_time_suite(void);
 Suite *threads_suite(void);
@@ -98,6 +99,7 @@ static suite_maker *const suites[] = {
     symbol_path_suite,
     symbol_search_suite,
     symbol_server_suite,
+    table_suite,
     text_suite,
     thread_time_suite,
     threads_suite,

@@ -16,7 +16,7 @@ struct writer {
     const struct trace *trace;
     const struct calls *calls;
     struct gzip_writer *gzip; /* NULL for bare XML */
-    FILE *out;
+    const struct write_request *request;
     struct buffer text;
     size_t depth;
     uint64_t *id_of_frame;
@@ -27,7 +27,7 @@ static void flush(struct writer *writer)
     if (writer->gzip)
         gzip_write(writer->gzip, buffer_bytes(&writer->text));
     else
-        fwrite(buffer_text(&writer->text), 1, writer->text.size, writer->out);
+        fwrite(buffer_text(&writer->text), 1, writer->text.size, writer->request->out);
     buffer_truncate(&writer->text, 0);
 }
 
@@ -157,7 +157,7 @@ static void open_call(struct writer *writer, uint32_t call, bool has_children)
 static void write_subtree(struct writer *writer, uint32_t top)
 {
     const struct tree *tree = writer->tree;
-    for (uint32_t node = top; node < tree->end[top]; node++) {
+    for (uint32_t node = top; node < tree->end[top] && write_goes_on(writer->request); node++) {
         open_call(writer, tree->call[node], tree_has_children(tree, node));
         for (uint32_t done = node; done != top && tree->end[tree->parent[done]] == node + 1;) {
             done = tree->parent[done];
@@ -208,7 +208,7 @@ bool debugtools_write(const struct write_request *request, struct error *error)
         .trace = request->trace,
         .calls = request->trace->calls,
         .gzip = request->raw ? NULL : gzip_begin(request->out),
-        .out = request->out,
+        .request = request,
         .id_of_frame = allocate(frames_count(&request->trace->frames), sizeof(uint64_t)),
     };
     buffer_add_text(&writer.text, "\xEF\xBB\xBF<?xml version=\"1.0\" encoding=\"utf-8\"?>");

@@ -5,6 +5,7 @@
  */
 #include "base/decimal.h"
 #include "formats/stacks/named_stacks.h"
+#include "formats/stacks/stoppable_sort.h"
 #include "formats/stacks/writers.h"
 
 struct piece {
@@ -47,7 +48,8 @@ static int compare_pieces(const void *left, const void *right)
     return a->caller != b->caller ? COMPARE(a->caller, b->caller) : strcmp(a->text, b->text);
 }
 
-static struct pieces sorted_pieces(const struct named_stacks *named)
+static struct pieces sorted_pieces(const struct named_stacks *named,
+                                   const struct progress *progress)
 {
     struct pieces pieces = { 0 };
     uint32_t count = stacks_count(&named->stacks);
@@ -57,7 +59,7 @@ static struct pieces sorted_pieces(const struct named_stacks *named)
         starts[name] = arena_format(&pieces.arena, "%s;", intern_text(&named->names, name));
 
     add_line_end(&pieces, NONE, "", named->root_weight);
-    for (uint32_t id = count; id-- > 0;) {
+    for (uint32_t id = count; id-- > 0 && !progress_cancelled(progress);) {
         struct stack stack = stacks_get(&named->stacks, id);
         add_line_end(&pieces, stack.caller, named_stacks_name(named, id), named->weights.items[id]);
         if (has_callees[id])
@@ -65,7 +67,8 @@ static struct pieces sorted_pieces(const struct named_stacks *named)
         if (stack.caller != NONE)
             has_callees[stack.caller] = true;
     }
-    ARRAY_SORT(pieces.list, compare_pieces);
+    stoppable_sort(pieces.list.items, pieces.list.count, sizeof(struct piece), compare_pieces,
+                   progress);
     free(has_callees);
     free(starts);
     return pieces;
@@ -84,12 +87,13 @@ static size_t first_piece_under(const struct pieces *pieces, uint32_t caller)
     return low;
 }
 
-static void write_lines(const struct pieces *pieces, FILE *out)
+static void write_lines(const struct pieces *pieces, const struct write_request *request)
 {
+    FILE *out = request->out;
     ARRAY(struct return_point) path = { 0 };
     struct buffer line = { 0 };
     uint32_t caller = NONE;
-    for (size_t at = first_piece_under(pieces, NONE); !ferror(out);) {
+    for (size_t at = first_piece_under(pieces, NONE); write_goes_on(request);) {
         if (at == pieces->list.count || pieces->list.items[at].caller != caller) {
             if (path.count == 0)
                 break;
@@ -114,10 +118,10 @@ static void write_lines(const struct pieces *pieces, FILE *out)
 bool folded_write(const struct write_request *request, struct error *error)
 {
     (void)error;
-    struct named_stacks named = named_stacks_of(request->tree, respell);
-    struct pieces pieces = sorted_pieces(&named);
+    struct named_stacks named = named_stacks_of(request, respell);
+    struct pieces pieces = sorted_pieces(&named, request->progress);
     named_stacks_free(&named);
-    write_lines(&pieces, request->out);
+    write_lines(&pieces, request);
     arena_free(&pieces.arena);
     ARRAY_FREE(pieces.list);
     return true;

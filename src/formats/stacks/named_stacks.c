@@ -13,13 +13,15 @@ static uint32_t add_name(struct named_stacks *named, const struct tree *tree, ui
     return id;
 }
 
-struct named_stacks named_stacks_of(const struct tree *tree, void (*respell)(char *name))
+struct named_stacks named_stacks_of(const struct write_request *request,
+                                    void (*respell)(char *name))
 {
+    const struct tree *tree = request->tree;
     struct named_stacks named = { .root_weight = tree->self[0] };
     uint32_t *name_plus_one = allocate(frames_count(&tree->frames), sizeof *name_plus_one);
     named.stack_of_node = allocate(tree->count, sizeof *named.stack_of_node);
     named.stack_of_node[0] = NONE;
-    for (uint32_t node = 1; node < tree->count; node++) {
+    for (uint32_t node = 1; node < tree->count && !progress_cancelled(request->progress); node++) {
         uint32_t frame = tree->frame[node], caller = named.stack_of_node[tree->parent[node]];
         if (name_plus_one[frame] == 0)
             name_plus_one[frame] = add_name(&named, tree, frame, respell) + 1;

@@ -6,10 +6,7 @@
 #define STACKDIVE_FORMATS_STACKS_NAMED_STACKS_H
 
 #include "base/buffer.h"
-#include "model/stacks.h"
-#include "model/tree.h"
-
-#include <stdio.h>
+#include "formats/format.h"
 
 struct named_stacks {
     struct intern names;
@@ -20,8 +17,12 @@ struct named_stacks {
     uint32_t *stack_of_node; /* NONE for ROOT */
 };
 
-/* `respell`, which may be NULL, changes a name in place to what the format can hold. */
-struct named_stacks named_stacks_of(const struct tree *tree, void (*respell)(char *name));
+/*
+ * `respell`, which may be NULL, changes a name in place to what the format can hold. When the work
+ * is cancelled, only some of the stacks are there.
+ */
+struct named_stacks named_stacks_of(const struct write_request *request,
+                                    void (*respell)(char *name));
 void named_stacks_free(struct named_stacks *named);
 
 static inline const char *named_stacks_name(const struct named_stacks *named, uint32_t stack)

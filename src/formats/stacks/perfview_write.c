@@ -1,6 +1,7 @@
 /* Writes PerfView's saved stacks, with each sample at its time when the tree has times. */
 #include "base/decimal.h"
 #include "formats/stacks/named_stacks.h"
+#include "formats/stacks/stoppable_sort.h"
 #include "formats/stacks/writers.h"
 #include "io/xml.h"
 
@@ -55,10 +56,11 @@ static long long written_id(uint32_t stack)
     return stack == NONE ? -1 : (long long)stack;
 }
 
-static void write_stacks(const struct named_stacks *named, FILE *out)
+static void write_stacks(const struct named_stacks *named, const struct write_request *request)
 {
+    FILE *out = request->out;
     fprintf(out, "  <Stacks Count=\"%zu\">\n", named->stacks.list.count);
-    for (uint32_t id = 0; id < stacks_count(&named->stacks); id++) {
+    for (uint32_t id = 0; id < stacks_count(&named->stacks) && write_goes_on(request); id++) {
         struct stack stack = stacks_get(&named->stacks, id);
         fprintf(out, "   <Stack ID=\"%lld\" CallerID=\"%lld\" FrameID=\"%zu\" />\n", written_id(id),
                 written_id(stack.caller), COUNT_OF(reserved_frames) + stack.frame);
@@ -81,15 +83,18 @@ static void add_sample(struct written_samples *samples, uint32_t stack, struct t
         ARRAY_PUSH(samples->list, (struct written_sample){ value, stack });
 }
 
-static struct written_samples samples_of(const struct named_stacks *named, const struct tree *tree)
+static struct written_samples samples_of(const struct named_stacks *named,
+                                         const struct write_request *request)
 {
+    const struct tree *tree = request->tree;
     struct written_samples samples = { 0 };
     if (tree->first_time) {
-        for (uint32_t node = 0; node < tree->count; node++) {
+        for (uint32_t node = 0; node < tree->count && write_goes_on(request); node++) {
             for (uint32_t i = tree->first_time[node]; i < tree->first_time[node + 1]; i++)
                 add_sample(&samples, named->stack_of_node[node], tree->times[i]);
         }
-        ARRAY_SORT(samples.list, compare_samples);
+        stoppable_sort(samples.list.items, samples.list.count, sizeof(struct written_sample),
+                       compare_samples, request->progress);
         return samples;
     }
     for (struct weighted_stack at = { 0 }; named_stacks_next(named, &at);)
@@ -97,15 +102,16 @@ static struct written_samples samples_of(const struct named_stacks *named, const
     return samples;
 }
 
-static void write_samples(const struct named_stacks *named, const struct tree *tree, FILE *out)
+static void write_samples(const struct named_stacks *named, const struct write_request *request)
 {
-    struct written_samples samples = samples_of(named, tree);
+    FILE *out = request->out;
+    struct written_samples samples = samples_of(named, request);
     struct buffer text = { 0 };
     fprintf(out, "  <Samples Count=\"%zu\">\n", samples.list.count);
-    for (size_t id = 0; id < samples.list.count; id++) {
+    for (size_t id = 0; id < samples.list.count && write_goes_on(request); id++) {
         struct written_sample sample = samples.list.items[id];
         buffer_format(&text, "   <Sample ID=\"%zu\"", id);
-        if (tree->first_time) {
+        if (request->tree->first_time) {
             buffer_add_text(&text, " Time=\"");
             decimal_add_tidy(&text, sample.value.time_ms);
             buffer_add_char(&text, '"');
@@ -123,7 +129,7 @@ static void write_samples(const struct named_stacks *named, const struct tree *t
 bool perfview_write(const struct write_request *request, struct error *error)
 {
     (void)error;
-    struct named_stacks named = named_stacks_of(request->tree, NULL);
+    struct named_stacks named = named_stacks_of(request, NULL);
     struct buffer text = { 0 };
     buffer_add_text(&text, "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<StackWindow>\n");
     buffer_add_text(&text, " <StackSource");
@@ -131,8 +137,8 @@ bool perfview_write(const struct write_request *request, struct error *error)
     buffer_add_text(&text, ">\n");
     write_out(&text, request->out);
     write_frames(&named, request->tree, request->out);
-    write_stacks(&named, request->out);
-    write_samples(&named, request->tree, request->out);
+    write_stacks(&named, request);
+    write_samples(&named, request);
     fputs(" </StackSource>\n</StackWindow>\n", request->out);
     buffer_free(&text);
     named_stacks_free(&named);

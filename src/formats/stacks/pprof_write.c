@@ -16,7 +16,7 @@ enum { ONLY_MAPPING = 1 };
 #define LARGEST_VALUE 0x1p62
 
 struct writer {
-    FILE *out;
+    const struct write_request *request;
     struct gzip_writer *gzip; /* NULL when it does not compress */
     struct buffer record, message, inner;
 };
@@ -28,7 +28,7 @@ static void put(struct writer *writer, enum profile_field field)
     if (writer->gzip)
         gzip_write(writer->gzip, buffer_bytes(&writer->record));
     else
-        write_out(&writer->record, writer->out);
+        write_out(&writer->record, writer->request->out);
     buffer_truncate(&writer->record, 0);
 }
 
@@ -60,7 +60,8 @@ static double choose_scale(const struct named_stacks *named, double total)
 
 static void put_samples(struct writer *writer, const struct named_stacks *named, double scale)
 {
-    for (struct weighted_stack at = { 0 }; named_stacks_next(named, &at) && !ferror(writer->out);) {
+    for (struct weighted_stack at = { 0 };
+         named_stacks_next(named, &at) && write_goes_on(writer->request);) {
         for (uint32_t id = at.stack; id != NONE; id = stacks_get(&named->stacks, id).caller)
             protobuf_add_varint(&writer->inner, stacks_get(&named->stacks, id).frame + UINT64_C(1));
         protobuf_add_message(&writer->message, SAMPLE_LOCATION, &writer->inner);
@@ -127,13 +128,13 @@ static void put_profile(struct writer *writer, const struct write_request *reque
 
 bool pprof_write(const struct write_request *request, struct error *error)
 {
-    struct named_stacks named = named_stacks_of(request->tree, NULL);
+    struct named_stacks named = named_stacks_of(request, NULL);
     double total = absolute_total(&named);
     if (total >= LARGEST_VALUE) {
         named_stacks_free(&named);
         return FAIL(error, ERROR_INPUT, "the weights are too large for pprof's 64-bit values");
     }
-    struct writer writer = { request->out, .gzip = request->raw ? NULL : gzip_begin(request->out) };
+    struct writer writer = { request, .gzip = request->raw ? NULL : gzip_begin(request->out) };
     put_profile(&writer, request, &named, total);
     if (writer.gzip)
         gzip_end(writer.gzip);

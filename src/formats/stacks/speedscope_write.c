@@ -32,12 +32,14 @@ static void add_head(struct buffer *out, const struct write_request *request,
     }
 }
 
-static void write_samples(const struct named_stacks *named, FILE *out)
+static void write_samples(const struct named_stacks *named, const struct write_request *request)
 {
+    FILE *out = request->out;
     ARRAY(uint32_t) leaf_first = { 0 };
     const char *separator = "\n";
     fputs(",\n\"samples\":[", out);
-    for (struct weighted_stack at = { 0 }; named_stacks_next(named, &at) && !ferror(out);) {
+    for (struct weighted_stack at = { 0 };
+         named_stacks_next(named, &at) && write_goes_on(request);) {
         for (uint32_t id = at.stack; id != NONE; id = stacks_get(&named->stacks, id).caller)
             ARRAY_PUSH(leaf_first, stacks_get(&named->stacks, id).frame);
         fprintf(out, "%s[", separator);
@@ -52,12 +54,14 @@ static void write_samples(const struct named_stacks *named, FILE *out)
     ARRAY_FREE(leaf_first);
 }
 
-static void add_weights(struct buffer *out, const struct named_stacks *named)
+static void add_weights(struct buffer *out, const struct named_stacks *named,
+                        const struct write_request *request)
 {
     const char *separator = "";
     double total = 0;
     buffer_add_text(out, ",\n\"weights\":[");
-    for (struct weighted_stack at = { 0 }; named_stacks_next(named, &at); separator = ",") {
+    for (struct weighted_stack at = { 0 }; named_stacks_next(named, &at) && write_goes_on(request);
+         separator = ",") {
         buffer_add_text(out, separator);
         decimal_add(out, at.weight);
         total += at.weight;
@@ -69,13 +73,13 @@ static void add_weights(struct buffer *out, const struct named_stacks *named)
 bool speedscope_write(const struct write_request *request, struct error *error)
 {
     (void)error;
-    struct named_stacks named = named_stacks_of(request->tree, NULL);
+    struct named_stacks named = named_stacks_of(request, NULL);
     struct buffer text = { 0 };
     add_head(&text, request, &named);
     /* Weights go first, so that a file cut among its samples still gives those before the cut. */
-    add_weights(&text, &named);
+    add_weights(&text, &named, request);
     write_out(&text, request->out);
-    write_samples(&named, request->out);
+    write_samples(&named, request);
     fputs("}]}\n", request->out);
     buffer_free(&text);
     named_stacks_free(&named);

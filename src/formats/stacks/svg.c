@@ -200,7 +200,7 @@ static void add_footer(struct buffer *out, const struct graph *graph, unsigned h
 static bool write_svg(const struct write_request *request, struct error *error)
 {
     (void)error;
-    struct graph graph = { .request = request, .named = named_stacks_of(request->tree, NULL) };
+    struct graph graph = { .request = request, .named = named_stacks_of(request, NULL) };
     struct buffer text = { 0 };
     lay_out(&graph);
     unsigned height = HEADER + graph.rows * ROW + FOOTER;

@@ -277,6 +277,26 @@ START_TEST(any_depth_can_be_written)
 }
 END_TEST
 
+START_TEST(a_cancelled_writer_leaves_out_the_stacks)
+{
+    static const char *const formats[] = { "folded", "perfview", "speedscope", "pprof", "svg" };
+    static const struct node nodes[] = { { 0, "ROOT", 0 }, { 0, "Main", 1 }, { 1, "Work", 2 } };
+    struct tree tree = tree_of(nodes, COUNT_OF(nodes));
+    struct progress progress = { .cancelled = true };
+    struct error error = { 0 };
+    char *data;
+    size_t size;
+    struct write_request request = {
+        &tree, NULL, "title", "cpu", "ms", true, open_memstream(&data, &size), &progress
+    };
+    format_named(formats[_i])->write(&request, &error);
+    fclose(request.out);
+    ck_assert_uint_lt(size, written(formats[_i], &tree, "ms", true).size);
+    free(data);
+    tree_free(&tree);
+}
+END_TEST
+
 Suite *stack_writers_suite(void)
 {
     TCase *tests;
@@ -290,5 +310,6 @@ Suite *stack_writers_suite(void)
     tcase_add_test(tests, no_name_becomes_markup_in_an_svg);
     tcase_add_test(tests, svg_boxes_are_as_wide_as_their_weight_heaviest_first);
     tcase_add_test(tests, any_depth_can_be_written);
+    tcase_add_loop_test(tests, a_cancelled_writer_leaves_out_the_stacks, 0, 5);
     return suite;
 }
