@@ -49,9 +49,9 @@ static const char *target_of(const struct sample_file *sample)
     if (strcmp(sample->format, "etl") == 0 || strcmp(sample->format, "nettrace") == 0 ||
         strcmp(sample->format, "pprof") == 0)
         return sample->format;
-    return strchr(sample->text, '{') == sample->text || strstr(sample->name, "json") ? "json"
-           : strstr(sample->name, "xml")                                             ? "xml"
-                                                                                     : "text";
+    if (strstr(sample->name, ".json") || strstr(sample->name, ".cpuprofile"))
+        return "json";
+    return strstr(sample->name, ".xml") ? "xml" : "text";
 }
 
 int main(int argc, char **argv)
