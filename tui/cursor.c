@@ -22,12 +22,6 @@ uint32_t cursor_opening_node(const struct scene *scene)
     return MAX(end, 1);
 }
 
-static bool is_owner(const struct scene *scene, uint32_t node)
-{
-    enum frame_kind kind = scene_frame(scene, node).kind;
-    return kind == FRAME_PROCESS || kind == FRAME_THREAD;
-}
-
 static uint32_t next_best_node(const struct tree_cursor *cursor, const struct scene *scene)
 {
     if (cursor->anchor.place == 0 || (scene->best_match && scene_is_calls(scene)))
@@ -36,7 +30,7 @@ static uint32_t next_best_node(const struct tree_cursor *cursor, const struct sc
     uint32_t ancestor = places_nearest_node(&cursor->places, cursor->anchor.place);
     /* In an inverted tree a thread is at the far end of every stack, which is no place to start. */
     uint32_t parent = namesake ? scene->tree->parent[namesake] : 0;
-    if (parent && is_owner(scene, namesake) && !is_owner(scene, parent))
+    if (parent && tree_is_owner(scene->tree, namesake) && !tree_is_owner(scene->tree, parent))
         return 1;
     if (namesake && !scene->best_match)
         return namesake;
@@ -60,7 +54,7 @@ void cursor_settle(struct tree_cursor *cursor, struct scene *scene, bool has_new
     }
     uint32_t node = places_node(places, place);
     /* Whoever filters from a thread's row wants to see the matches. */
-    if (scene->best_match && is_owner(scene, node) && is_new)
+    if (scene->best_match && tree_is_owner(scene->tree, node) && is_new)
         node = scene->best_match;
     cursor->node = node ? node : next_best_node(cursor, scene);
 

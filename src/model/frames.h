@@ -15,6 +15,12 @@ enum frame_kind {
     FRAME_GROUP, /* made by a query out of other frames */
 };
 
+/* A process or a thread, as against what it ran. */
+static inline bool frame_kind_is_owner(enum frame_kind kind)
+{
+    return kind == FRAME_PROCESS || kind == FRAME_THREAD;
+}
+
 /* Given to frames_add(), NULL text means "". Taken from frames_get(), no text is NULL. */
 struct frame {
     enum frame_kind kind;

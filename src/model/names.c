@@ -259,7 +259,7 @@ static struct span add_name(struct buffer *out, const struct frame *frame, enum 
     }
     if (style != NAME_FULL && frame->kind == FRAME_GROUP)
         return add_group(out, frame, style);
-    if (style != NAME_FULL && (frame->kind == FRAME_PROCESS || frame->kind == FRAME_THREAD))
+    if (style != NAME_FULL && frame_kind_is_owner(frame->kind))
         return add_owner(out, frame);
     return add_whole(out, frame->name);
 }

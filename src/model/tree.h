@@ -52,6 +52,11 @@ static inline const char *tree_name(const struct tree *tree, uint32_t node)
     return frames_name(&tree->frames, tree->frame[node]);
 }
 
+static inline bool tree_is_owner(const struct tree *tree, uint32_t node)
+{
+    return frame_kind_is_owner(frames_kind(&tree->frames, tree->frame[node]));
+}
+
 static inline bool tree_has_children(const struct tree *tree, uint32_t node)
 {
     return tree->end[node] > node + 1;

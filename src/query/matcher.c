@@ -69,12 +69,11 @@ static struct candidates candidates_of(struct matcher *matcher, const struct fra
 {
     struct buffer *composed = &matcher->scratch;
     struct candidates candidates = { 0 };
-    bool is_owner = frame->kind == FRAME_PROCESS || frame->kind == FRAME_THREAD;
 
     buffer_truncate(composed, 0);
     if (matcher->part == PART_ANY_NAME) {
         offer_any_name(&candidates, frame, composed);
-    } else if (is_owner) {
+    } else if (frame_kind_is_owner(frame->kind)) {
         return candidates;
     } else if (matcher->part == PART_METHOD_NAMES) {
         buffer_format(composed, "%s.%s", frame->type, frame->method);

@@ -8,10 +8,8 @@ static uint8_t *roles_of(const struct tree *tree, bool *has_targets)
     uint8_t *roles = allocate(tree->count, 1);
     bool *has_target = allocate(frames_count(&tree->frames), sizeof *has_target);
     bool *is_owner = allocate(frames_count(&tree->frames), sizeof *is_owner);
-    for (uint32_t frame = 0; frame < frames_count(&tree->frames); frame++) {
-        enum frame_kind kind = frames_kind(&tree->frames, frame);
-        is_owner[frame] = kind == FRAME_PROCESS || kind == FRAME_THREAD;
-    }
+    for (uint32_t frame = 0; frame < frames_count(&tree->frames); frame++)
+        is_owner[frame] = frame_kind_is_owner(frames_kind(&tree->frames, frame));
     for (uint32_t node = 0; node < tree->count; node++) {
         roles[node] = tree->flags[node] & ROLE_NODE_FLAGS;
         if (node == 0 || is_owner[tree->frame[node]]) {

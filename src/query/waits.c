@@ -14,7 +14,7 @@ static bool *find_explaining_frames(const struct frames *frames)
 
     for (uint32_t id = 0; id < frames_count(frames); id++) {
         struct frame frame = frames_get(frames, id);
-        explains[id] = frame.kind == FRAME_PROCESS || frame.kind == FRAME_THREAD ||
+        explains[id] = frame_kind_is_owner(frame.kind) ||
                        ((frame.kind == FRAME_CODE || frame.kind == FRAME_GROUP) &&
                         !(tidy_traits(rules, &frame) & (TRAIT_CORE | TRAIT_NAMELESS)));
     }

@@ -14,12 +14,6 @@ static double percent_of(const struct tree *tree, double weight)
     return tree->total[0] != 0 ? 100 * weight / tree->total[0] : 0;
 }
 
-static bool is_owner(const struct tree *tree, uint32_t frame)
-{
-    enum frame_kind kind = frames_kind(&tree->frames, frame);
-    return kind == FRAME_PROCESS || kind == FRAME_THREAD;
-}
-
 void summary_add_processes(struct summary *summary)
 {
     const struct tree *tree = &summary->result->tree;
@@ -91,7 +85,7 @@ void summary_add_hot_path(struct summary *summary)
 
     digest_section(digest, "Hot path");
     /* A path that reaches no frame says nothing about what is hot. */
-    if (path.count && !is_owner(tree, tree->frame[path.items[0]])) {
+    if (path.count && !tree_is_owner(tree, path.items[0])) {
         struct digest_line *line = digest_add(digest, "%s (%.0f%%)", buffer_text(&text),
                                               percent_of(tree, tree->total[path.items[0]]));
         line->is_prose = true;
@@ -150,7 +144,7 @@ void summary_add_hottest(struct summary *summary)
     size_t count = 0, width = 0;
     for (size_t i = 0; i < top.rows.count && count < METHODS_TO_NAME; i++) {
         const struct top_row *row = &top.rows.items[i];
-        if (row->self > 0 && row->node != 0 && !is_owner(tree, row->frame)) {
+        if (row->self > 0 && row->node != 0 && !tree_is_owner(tree, row->node)) {
             chosen[count++] = row;
             width = MAX(width, strlen(number_short(row->self).text));
         }

@@ -125,7 +125,7 @@ static void add_owners_of_stacks(struct page *page, const struct query *query,
     for (uint32_t node = 1; node < tree->count;) {
         struct frame frame = frames_get(&tree->frames, tree->frame[node]);
         double share = tree->total[0] > 0 ? tree->total[node] / tree->total[0] : 0;
-        if (frame.kind == FRAME_PROCESS || frame.kind == FRAME_THREAD)
+        if (frame_kind_is_owner(frame.kind))
             add_owner(page, query, &frame, arena_format(&page->arena, "%5.1f%%", 100 * share),
                       node < process_end && frame.kind == FRAME_THREAD);
         if (frame.kind == FRAME_PROCESS) {

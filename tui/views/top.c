@@ -132,8 +132,7 @@ static void update_top(struct app *app, void *context)
     if (list_is_empty(&state->list))
         return;
 
-    struct frame frame = scene_frame(scene, app->cursor.node);
-    bool is_code = app->cursor.node && frame.kind != FRAME_PROCESS && frame.kind != FRAME_THREAD;
+    bool is_code = app->cursor.node && !tree_is_owner(scene->tree, app->cursor.node);
     for (size_t row = 0; is_code && row < state->list.count; row++) {
         const struct item *item = &state->ranking.items.items[row];
         if (item->node &&

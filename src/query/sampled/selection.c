@@ -94,7 +94,7 @@ static void weigh_owners(const struct source *source, struct owner_picker *picke
         enum frame_kind kind = frames_kind(frames, stack.frame);
 
         totals[slot_of(stack.caller)] += totals[slot_of(id)];
-        if (kind == FRAME_PROCESS || kind == FRAME_THREAD) {
+        if (frame_kind_is_owner(kind)) {
             struct frame frame = frames_get(frames, stack.frame);
             picker_weigh(kind == FRAME_PROCESS ? &pickers->processes : &pickers->threads, frame.id,
                          frame.method, totals[slot_of(id)]);

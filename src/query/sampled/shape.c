@@ -133,11 +133,9 @@ static uint32_t *number_paths(struct shape *shape, const struct frames *frames,
 
     if (flags & LAYOUT_OWNERS_BY_CPU) {
         double *cpu = totals_of(shape, weighed, MARK_CPU);
-        for (uint32_t path = 1; path < paths_count(&shape->paths); path++) {
-            enum frame_kind kind = frames_kind(frames, shape->paths.list.items[path].frame);
-            if (kind == FRAME_PROCESS || kind == FRAME_THREAD)
+        for (uint32_t path = 1; path < paths_count(&shape->paths); path++)
+            if (frame_kind_is_owner(frames_kind(frames, shape->paths.list.items[path].frame)))
                 rank[path] = cpu[path] + rank[path] * TIE_BREAKER;
-        }
         free(cpu);
     }
     uint32_t *node_of = paths_number(&shape->paths, frames, rank, wanted, progress);
