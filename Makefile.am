@@ -99,6 +99,8 @@ library_files = \
 	src/analysis/roster.c \
 	src/analysis/roster.h \
 	src/analysis/roster_events.c \
+	src/analysis/source_plan.c \
+	src/analysis/source_plan.h \
 	src/analysis/sources/activities.c \
 	src/analysis/sources/activity_path.c \
 	src/analysis/sources/activity_path.h \
@@ -370,6 +372,8 @@ library_files = \
 	src/query/call_query.h \
 	src/query/call_select.c \
 	src/query/call_select.h \
+	src/query/call_sketch.c \
+	src/query/call_sketch.h \
 	src/query/call_watch.c \
 	src/query/call_watch.h \
 	src/query/callers.c \

@@ -1,7 +1,7 @@
 #include "analysis/document.h"
 
-#include "analysis/recording.h"
 #include "analysis/regions.h"
+#include "analysis/source_plan.h"
 #include "symbols/symbols.h"
 
 static bool weighs_by_period(const struct source_choice *wanted)

@@ -29,12 +29,8 @@ void recording_free(struct recording *recording);
 /* The first pass, which also computes the exceptions and the wanted or else the default source. */
 bool recording_read(struct recording *recording, const struct source_choice *wanted,
                     struct progress *progress, struct error *error);
-const char *recording_source_name(const struct recording *recording,
-                                  const struct source_choice *choice);
 const struct source *recording_source(struct recording *recording,
                                       const struct source_choice *choice, struct progress *progress,
                                       struct error *error);
-size_t recording_list_sources(const struct recording *recording, struct event_sources declared,
-                              struct arena *arena, struct source_listing **listing);
 
 #endif
