@@ -11,7 +11,8 @@ struct census census_empty(void)
     };
 }
 
-/* A recorder sets the interval as it starts and restores it as it ends, so the last old one held.
+/*
+ * A recorder sets the interval as it starts and restores it as it ends, so the last old one held.
  */
 static void learn_interval(struct census *census, const struct event *event)
 {

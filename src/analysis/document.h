@@ -53,7 +53,8 @@ struct document *document_of_input(struct input *input, const struct source_choi
                                    struct progress *progress, struct error *error);
 void document_close(struct document *document);
 
-/* The name that `choice` comes to. "calls" means trace.calls; any other is for document_source().
+/*
+ * The name that `choice` comes to. "calls" means trace.calls; any other is for document_source().
  */
 const char *document_source_name(const struct document *document,
                                  const struct source_choice *choice);

@@ -6,7 +6,10 @@
 
 struct job;
 
-/* Only `take` and `replay` are required. */
+/*
+ * It needs a name, a description, a unit, kinds, `take` and `replay`; without `has_data` it is not
+ * listed. notes.h tells how the two phases fit together, and sources/alloc.c is a short example.
+ */
 struct analysis {
     const char *name, *description;
     const char *unit, *nettrace_unit; /* the second is NULL where they are the same */
@@ -21,7 +24,8 @@ struct analysis {
     bool (*begin)(struct job *job, struct error *error);
     /* During the pass. */
     void (*take)(struct job *job, const struct sighting *sighting);
-    /* After it: a look at the notes of all jobs, then each of its own in time order, then the end.
+    /*
+     * After it: a look at the notes of all jobs, then each of its own in time order, then the end.
      */
     void (*prepare)(struct job *job, struct notes *notes);
     void (*replay)(struct job *job, const struct note *note);

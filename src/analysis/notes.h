@@ -38,7 +38,8 @@ struct sighting {
     enum event_kind kind;
     uint32_t thread; /* that it happened on, or NONE */
     bool is_bookkeeping;
-    /* In a nettrace, where it is known at once: the event's stack, if any analysis wants the kind.
+    /*
+     * In a nettrace, where it is known at once: the event's stack, if any analysis wants the kind.
      */
     uint32_t walk;
 };

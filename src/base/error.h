@@ -45,7 +45,8 @@ struct warnings {
 /* The C library exports a warn() too, which the libraries that we link must still reach. */
 #define warn warnings_add
 
-/* A repeated message is kept once, so a second pass over a file adds nothing. Long lists are cut.
+/*
+ * A repeated message is kept once, so a second pass over a file adds nothing. Long lists are cut.
  */
 PRINTF_LIKE(3, 4)
 void warn(struct warnings *warnings, enum warning_kind kind, const char *format, ...);

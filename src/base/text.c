@@ -99,7 +99,8 @@ void utf8_add_utf16(struct buffer *out, struct bytes little_endian)
     }
 }
 
-/* Line separators and the marks that reorder text would disturb a row as much as a control would.
+/*
+ * Line separators and the marks that reorder text would disturb a row as much as a control would.
  */
 static bool disturbs_layout(uint32_t character)
 {

@@ -14,8 +14,10 @@ bool utf8_is_valid(struct bytes text);
 void utf8_add_repaired(struct buffer *out, struct bytes text);
 void utf8_add_utf16(struct buffer *out, struct bytes little_endian);
 
-/* Appends `text` with control characters spelled out (\n, \x1B); with `ascii`, all beyond ASCII
- * too. */
+/*
+ * Appends `text` with control characters spelled out (\n, \x1B); with `ascii`, all beyond ASCII
+ * too.
+ */
 void text_add_printable(struct buffer *out, const char *text, bool ascii);
 /* Columns that printable text takes. */
 size_t text_width(const char *text);

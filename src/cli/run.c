@@ -134,7 +134,8 @@ static bool execute(struct execution *execution, struct error *error)
 {
     if (!choose_output_path(execution, error))
         return false;
-    /* A report may be cut short by `head`; a file's content is wanted whole, so its loss is told.
+    /*
+     * A report may be cut short by `head`; a file's content is wanted whole, so its loss is told.
      */
     if (execution->output_path || is_export(execution))
         signal(SIGPIPE, SIG_IGN);

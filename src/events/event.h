@@ -80,8 +80,10 @@ struct event_stream;
 enum growth { GROWTH_NONE, GROWTH_SOME, GROWTH_ENDED, GROWTH_FAILED };
 
 struct event_stream_ops {
-    /* One pass in time order. Damage is skipped and warned of; false only when cancelled or
-     * unreadable. */
+    /*
+     * One pass in time order. Damage is skipped and warned of; false only when cancelled or
+     * unreadable.
+     */
     bool (*scan)(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
                  struct progress *progress, struct error *error);
     /*

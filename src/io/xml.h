@@ -5,8 +5,10 @@
 #include "base/progress.h"
 #include "io/stream.h"
 
-/* Valid during the callback. Names are local names, without a namespace prefix; they last until the
- * parse ends. */
+/*
+ * Valid during the callback. Names are local names, without a namespace prefix; they last until the
+ * parse ends.
+ */
 struct xml_element {
     const char *name;
     size_t depth; /* the root is 0 */

@@ -13,11 +13,13 @@ enum name_style {
     NAME_STYLE_COUNT,
 };
 
-/* Appends the name. It is still the trace's text: make it printable before it reaches a terminal.
+/*
+ * Appends the name. It is still the trace's text: make it printable before it reaches a terminal.
  */
 void name_add(struct buffer *out, const struct frame *frame, enum name_style style);
 
-/* Appends printable text of at most `columns`, giving up everything else before any of the method.
+/*
+ * Appends printable text of at most `columns`, giving up everything else before any of the method.
  */
 void name_add_fitted(struct buffer *out, const struct frame *frame, enum name_style style,
                      size_t columns, bool ascii);

@@ -12,8 +12,10 @@ struct sample {
     uint32_t thread; /* index in the trace's threads, or NONE */
 };
 
-/* Once it is computed, only the order of its stacks and samples may change. Frame ids are those of
- * the trace. */
+/*
+ * Once it is computed, only the order of its stacks and samples may change. Frame ids are those of
+ * the trace.
+ */
 struct source {
     char *name; /* "cpu" */
     char *unit; /* "ms", "samples", "count", "bytes", or a file's own */

@@ -33,7 +33,8 @@ struct tree {
     uint32_t *call; /* in a call trace, the node's index in the trace's calls */
     double *elapsed_ms; /* how long a node's calls really took; NAN where that is unknown */
     double *cpu; /* the part of `total` that was CPU_TIME, once time kinds are tidied away */
-    /* Samples by node: those of a subtree are times[first_time[n]] up to times[first_time[end[n]]].
+    /*
+     * Samples by node: those of a subtree are times[first_time[n]] up to times[first_time[end[n]]].
      */
     uint32_t *first_time;
     struct timed_weight *times;

@@ -158,7 +158,8 @@ static uint32_t read_head(struct cursor *c, struct value *value, const struct va
     }
 }
 
-/* Appends one argument or result with all that is in it. An open container counts down in `bits`.
+/*
+ * Appends one argument or result with all that is in it. An open container counts down in `bits`.
  */
 static void read_value(struct values *values, struct cursor *c, uint32_t index, bool is_result)
 {

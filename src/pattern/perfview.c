@@ -58,7 +58,8 @@ static const char *translate_star(struct buffer *out, const char *at, bool needs
     at += strspn(at, "*") - 1;
     size_t size = strcspn(at + 1, "*%^|{}");
 
-    /* Unless captures show it, plain text between two stars may as well match at its first place.
+    /*
+     * Unless captures show it, plain text between two stars may as well match at its first place.
      */
     if (needs_captures || at[1 + size] != '*') {
         buffer_add_text(out, ".*");

@@ -34,8 +34,10 @@ bool call_matches_stand_out(const struct query *query, const struct tree *tree)
     return false;
 }
 
-/* Gives `tree` its shape. Returns the row of each node of the sketch; NULL if it is that node, or
- * when cancelled. */
+/*
+ * Gives `tree` its shape. Returns the row of each node of the sketch; NULL if it is that node, or
+ * when cancelled.
+ */
 static uint32_t *shape_tree(struct tree *tree, struct sketch *sketch, const struct trace *trace,
                             const struct query *query, const struct progress *progress)
 {

@@ -18,8 +18,10 @@ struct diff diff_of(const struct tree *before, double before_scale, const struct
                     double after_scale);
 void diff_free(struct diff *diff);
 
-/* What the nodes and names of a tree weighed before. Where several are one to a diff, as threads
- * are, they share that weight in proportion to their own. */
+/*
+ * What the nodes and names of a tree weighed before. Where several are one to a diff, as threads
+ * are, they share that weight in proportion to their own.
+ */
 struct baseline {
     double *self, *total; /* by node; total[0] is the whole baseline's */
     double *name_self, *name_total; /* by frame id, as in a row of top */

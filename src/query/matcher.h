@@ -1,4 +1,5 @@
-/* Tries patterns on frames, once for each distinct frame. One thread at a time may use a matcher.
+/*
+ * Tries patterns on frames, once for each distinct frame. One thread at a time may use a matcher.
  */
 #ifndef STACKDIVE_QUERY_MATCHER_H
 #define STACKDIVE_QUERY_MATCHER_H

@@ -1,4 +1,5 @@
-/* What a query makes of a document. It borrows only what never changes, so any thread may read it.
+/*
+ * What a query makes of a document. It borrows only what never changes, so any thread may read it.
  */
 #ifndef STACKDIVE_QUERY_RESULT_H
 #define STACKDIVE_QUERY_RESULT_H

@@ -65,8 +65,10 @@ struct table;
 
 /* Fails on a gate that names no column of this table. */
 bool table_begin(struct table *table, const struct table_layout *layout, struct error *error);
-/* One cell for each column, copied as needed. False once the output is closed or the work is
- * cancelled: stop adding. */
+/*
+ * One cell for each column, copied as needed. False once the output is closed or the work is
+ * cancelled: stop adding.
+ */
 bool table_add(struct table *table, const struct cell *cells);
 /* A row that the report's defaults leave out; gates still see it. */
 void table_add_hidden(struct table *table, const struct cell *cells);

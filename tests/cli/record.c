@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* As the runtime does, a script writes to the path in its environment, with its own id filled in.
+/*
+ * As the runtime does, a script writes to the path in its environment, with its own id filled in.
  */
 static void make_program(const char *name, const char *body)
 {

@@ -1,4 +1,5 @@
-/* Every source of every recording against the stacks that TraceEvent computes, and known answers.
+/*
+ * Every source of every recording against the stacks that TraceEvent computes, and known answers.
  */
 #include "base/array.h"
 #include "base/intern.h"

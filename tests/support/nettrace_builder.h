@@ -54,7 +54,8 @@ void nettrace_lose(struct nettrace_builder *trace, uint32_t count);
 /* Any event. Its metadata is written on first use. */
 void nettrace_event(struct nettrace_builder *trace, struct nettrace_kind kind,
                     struct payload payload, struct addresses stack);
-/* A whole block, for what the calls here cannot write: `name` serves version 5, `kind` version 6.
+/*
+ * A whole block, for what the calls here cannot write: `name` serves version 5, `kind` version 6.
  */
 void nettrace_raw_block(struct nettrace_builder *trace, const char *name, uint8_t kind,
                         struct payload body);

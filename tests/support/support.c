@@ -13,7 +13,8 @@ enum { TIME_OUT_SECONDS = 180 };
 
 struct arena *test_arena(void)
 {
-    /* Check hands a test no context. It does run each in a process of its own, so none shares this.
+    /*
+     * Check hands a test no context. It does run each in a process of its own, so none shares this.
      */
     static struct arena arena;
     return &arena;

@@ -45,7 +45,8 @@ struct run run_program(const char *const *arguments);
 /* Runs a line of sh, in the scratch folder, with the binary in $STACKDIVE. */
 PRINTF_LIKE(1, 2) struct run run_shell(const char *format, ...);
 
-/* These fail the test on bad JSON, a missing value or one of another type. A path is "rows/0/name".
+/*
+ * These fail the test on bad JSON, a missing value or one of another type. A path is "rows/0/name".
  */
 yajl_val json_parse(const char *text);
 yajl_val json_at(yajl_val value, const char *path);

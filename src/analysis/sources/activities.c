@@ -118,7 +118,8 @@ static void take(struct job *job, const struct sighting *sighting)
                                             : NOTE_OBSERVATION;
 }
 
-/* Where a thread waits shows only as it wakes, so each switch out gets the next switch in's stack.
+/*
+ * Where a thread waits shows only as it wakes, so each switch out gets the next switch in's stack.
  */
 static void prepare(struct job *job, struct notes *notes)
 {

@@ -1,4 +1,5 @@
-/* The source "alloc": about every 100 KB, the runtime reports the allocation that crossed the line.
+/*
+ * The source "alloc": about every 100 KB, the runtime reports the allocation that crossed the line.
  */
 #include "analysis/sources/table.h"
 

@@ -68,7 +68,8 @@ static struct cpu_use *use_of(struct thread_states *states, uint16_t cpu)
     return &states->cpus.items[cpu];
 }
 
-/* Most samples of a nettrace find a thread where the last one did, and need no note of their own.
+/*
+ * Most samples of a nettrace find a thread where the last one did, and need no note of their own.
  */
 static void take_observation(struct thread_states *states, const struct sighting *sighting,
                              uint8_t kind)

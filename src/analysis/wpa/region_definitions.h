@@ -43,7 +43,8 @@ struct endpoint {
     enum filter_span filter_span;
 };
 
-/* A field that two events must share. Side 0 is the start or the child; 1 the stop or the parent.
+/*
+ * A field that two events must share. Side 0 is the start or the child; 1 the stop or the parent.
  */
 struct shared_field {
     const char *name[2];

@@ -1,4 +1,5 @@
-/* Tells apart the stacks of thread time: on the CPU, waiting for something, or with nothing to do.
+/*
+ * Tells apart the stacks of thread time: on the CPU, waiting for something, or with nothing to do.
  */
 #ifndef STACKDIVE_QUERY_SAMPLED_IDLE_H
 #define STACKDIVE_QUERY_SAMPLED_IDLE_H

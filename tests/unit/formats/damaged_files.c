@@ -176,7 +176,8 @@ START_TEST(a_cancelled_read_gives_no_document)
 }
 END_TEST
 
-/* Lines hide a cut of their own, so only the packing can tell. ETL is unpacked before it is read.
+/*
+ * Lines hide a cut of their own, so only the packing can tell. ETL is unpacked before it is read.
  */
 static const char *const packed_samples[] = { "stacks.folded", "plain.etl" };
 
