@@ -55,7 +55,10 @@ static void end_search(struct app *app)
 
 static void quit(struct app *app)
 {
-    app->is_done = true;
+    if (write_is_under_way(app))
+        app_say(app, STYLE_HOT, "The file is not written yet. Wait, or give it up with Esc.");
+    else
+        app->is_done = true;
 }
 
 /* What an action does in every view, unless the view has a meaning of its own for it. */

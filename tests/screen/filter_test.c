@@ -75,6 +75,21 @@ START_TEST(escape_cancels_slow_work_and_keys_work_meanwhile)
 }
 END_TEST
 
+START_TEST(a_key_goes_on_from_what_a_preset_set_or_says_that_it_cannot)
+{
+    write_shop_stacks();
+    scratch_text("config", "[preset mine]\nunique = adopt\nmerge-threads\n");
+    screen_open("shop.folded --config config --preset mine");
+    screen_keys("T");
+    screen_wait("A preset asks for this");
+    screen_keys("u");
+    screen_wait("Every frame is shown");
+    screen_keys("u");
+    screen_wait("first: only");
+    screen_quit();
+}
+END_TEST
+
 START_TEST(the_prompt_completes_edits_and_recalls)
 {
     write_shop_stacks();
@@ -213,6 +228,7 @@ Suite *filter_screen_suite(void)
     tcase_add_test(tests, a_bad_pattern_is_shown_in_place_and_the_last_result_stays);
     tcase_add_test(tests, a_query_that_fails_after_enter_is_taken_back);
     tcase_add_test(tests, escape_cancels_slow_work_and_keys_work_meanwhile);
+    tcase_add_test(tests, a_key_goes_on_from_what_a_preset_set_or_says_that_it_cannot);
     tcase_add_test(tests, the_prompt_completes_edits_and_recalls);
     tcase_add_test(tests, keys_stand_for_options_on_the_cursors_frame);
     tcase_add_test(tests, zooming_keeps_the_folds_below);

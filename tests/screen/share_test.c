@@ -93,7 +93,7 @@ START_TEST(the_manual_has_every_key_of_the_help_screen)
 }
 END_TEST
 
-START_TEST(a_search_does_not_cancel_a_slow_write)
+START_TEST(neither_a_search_nor_q_cancels_a_slow_write)
 {
     static const char tags[] = "<Tag Name=''><Tag Name='Files'>"
                                "<Entrypoint Module='lib' Method='*'/></Tag></Tag>";
@@ -109,6 +109,8 @@ START_TEST(a_search_does_not_cancel_a_slow_write)
     screen_wait("search: Lo");
     screen_keys("Escape");
     screen_wait_gone("search: Lo");
+    screen_keys("q");
+    screen_wait("not written yet");
     run_shell("cat tags >slow");
     screen_wait("Wrote shop-tree.txt");
     screen_quit();
@@ -135,7 +137,7 @@ Suite *share_screen_suite(void)
     tcase_add_test(tests, the_stack_is_copied_with_whole_names);
     tcase_add_test(tests, a_view_is_written_as_its_report_or_as_an_export);
     tcase_add_test(tests, the_manual_has_every_key_of_the_help_screen);
-    tcase_add_test(tests, a_search_does_not_cancel_a_slow_write);
+    tcase_add_test(tests, neither_a_search_nor_q_cancels_a_slow_write);
     tcase_add_test(tests, no_format_is_offered_that_could_only_fail);
     return suite;
 }

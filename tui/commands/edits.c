@@ -1,5 +1,6 @@
 #include "tui/commands/edits.h"
 
+#include "options/options.h"
 #include "query/hot_path.h"
 #include "query/matcher.h"
 
@@ -40,10 +41,20 @@ void edit_zoom(struct app *app)
     app_edit(app, &query);
 }
 
+/* A flag has no value that says "off", so nothing can override a preset's. */
+static bool is_held_by_preset(struct app *app, bool given, bool resolved)
+{
+    if (resolved && !given)
+        app_say(app, STYLE_HOT, "A preset asks for this; m picks another.");
+    return resolved && !given;
+}
+
 void edit_invert(struct app *app)
 {
     struct query query = app->query;
     bool is_upright = app_view(app)->is_never_inverted;
+    if (is_held_by_preset(app, query.invert, app->resolved.invert))
+        return;
     query.invert = is_upright || !query.invert;
     app_go(app, &query, is_upright ? VIEW_TREE : app->view, (struct goal){ 0 });
 }
@@ -58,7 +69,9 @@ void edit_uniqueness(struct app *app)
         [UNIQUE_ADOPT] = "adopt: every method once, moved under its caller's first frame.",
     };
     struct query query = app->query;
-    query.unique = (enum uniqueness)((query.unique + 1) % COUNT_OF(meanings));
+    query.unique = (enum uniqueness)((app->resolved.unique + 1) % COUNT_OF(meanings));
+    if (query.unique == UNIQUE_OFF && query.presets.count > 0)
+        query.stated_defaults |= option_default_bit(option_named("unique"));
     app_say(app, STYLE_PLAIN, "%s", meanings[query.unique]);
     app_edit(app, &query);
 }
@@ -68,7 +81,8 @@ void edit_recursion(struct app *app)
     struct query query = app->query;
     enum recursion usual = app->scene->result->calls ? RECURSION_KEEP : RECURSION_COLLAPSE;
     enum recursion other = usual == RECURSION_KEEP ? RECURSION_COLLAPSE : RECURSION_KEEP;
-    query.recursion = query.recursion == other ? RECURSION_DEFAULT : other;
+    enum recursion back = query.presets.count > 0 ? usual : RECURSION_DEFAULT;
+    query.recursion = app->resolved.recursion == other ? back : other;
     app_say(app, STYLE_PLAIN, "A frame that calls itself is %s.",
             (query.recursion ? other : usual) == RECURSION_KEEP ? "shown at each level"
                                                                 : "shown once");
@@ -79,14 +93,16 @@ void edit_merge_threads(struct app *app)
 {
     struct query query = app->query;
     query.merge_threads = !query.merge_threads;
-    app_edit(app, &query);
+    if (!is_held_by_preset(app, app->query.merge_threads, app->resolved.merge_threads))
+        app_edit(app, &query);
 }
 
 void edit_idle(struct app *app)
 {
     struct query query = app->query;
     query.idle = !query.idle;
-    app_edit(app, &query);
+    if (!is_held_by_preset(app, app->query.idle, app->resolved.idle))
+        app_edit(app, &query);
 }
 
 void edit_undo(struct app *app)

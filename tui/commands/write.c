@@ -54,6 +54,12 @@ static void say_written(void *data, struct app *app)
 
 static const struct job_type write_job = { "writing", write_file, say_written, NULL };
 
+bool write_is_under_way(const struct app *app)
+{
+    return app->errand.type == &write_job ||
+           (app->worker->job.type == &write_job && !progress_cancelled(&app->worker->progress));
+}
+
 static const char *expand_home(struct arena *arena, const char *path)
 {
     const char *home = getenv("HOME");

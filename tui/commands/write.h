@@ -5,5 +5,6 @@
 #include "tui/app.h"
 
 void write_begin(struct app *app);
+bool write_is_under_way(const struct app *app);
 
 #endif

@@ -2,6 +2,8 @@
 
 /* A longer cursor bar would only add to what every move sends. */
 enum { CURSOR_BAR_WIDTH = 80 };
+/* A cursor is placed so much lower if that shows the first row, which often names the process. */
+enum { ROWS_TO_STRETCH = 2 };
 
 static uint64_t first_row(const struct list *list)
 {
@@ -54,9 +56,12 @@ void list_place(struct list *list, uint64_t row, bool in_place)
     if (list->foldout && !foldout_pool(list->foldout, row))
         foldout_reveal(list->foldout, row_node(row));
     list->cursor = row;
+    if (in_place)
+        return;
     /* What leads to a row says more than what follows it, so leave most of the room above. */
-    if (!in_place)
-        list->offset = MAX(LINES * 3 / 5 - 4, 0);
+    int usual = MAX(LINES * 3 / 5 - 4, 0),
+        above = -walk(list, &row, -(usual + ROWS_TO_STRETCH + 1));
+    list->offset = above <= usual + ROWS_TO_STRETCH ? MAX(above, usual) : usual;
 }
 
 void list_jump(struct list *list, uint64_t row)
