@@ -4,7 +4,8 @@
  * Runs the viewer in a 200x50 pseudo-terminal. A STEP is LABEL=KEYS: the keys are sent at once, and
  * the line printed has the milliseconds to the first byte of the answer and to its last. An idle
  * viewer sends nothing, so silence marks the end. A step without a label is not reported, and one
- * whose label starts with "+" is sent into the work of the step before it.
+ * whose label starts with "+" is sent into the work of the step before it. The last line has the
+ * peak memory.
  */
 #include <fcntl.h>
 #include <poll.h>
@@ -14,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -96,6 +98,8 @@ int main(int argc, char **argv)
                    answer.last_ms);
     }
     kill(child, SIGKILL);
-    waitpid(child, NULL, 0);
+    struct rusage usage = { 0 };
+    wait4(child, NULL, 0, &usage);
+    printf("peak MiB\t0\t%ld\n", usage.ru_maxrss / 1024);
     return EXIT_SUCCESS;
 }
