@@ -2,6 +2,9 @@
 
 #include "base/relay.h"
 
+/* A batch keeps its blocks in memory, and one event of a heap snapshot fills a block. */
+enum { MOST_SPENT_BYTES = 2 << 20 };
+
 struct open_block {
     const struct event_block *block;
     size_t runs_left;
@@ -18,6 +21,7 @@ struct run {
 struct slot {
     struct row_batch batch;
     struct open_block *spent; /* blocks that ended in this batch, whose rows still point to them */
+    size_t spent_bytes;
 };
 
 struct row_merge {
@@ -25,7 +29,7 @@ struct row_merge {
     struct merge_key start;
     struct merge_heap heap;
     size_t next_block;
-    uint64_t bytes_read;
+    uint64_t bytes_read, rows_taken;
 
     struct relay *relay;
     struct slot slots[RELAY_SLOTS], *filling;
@@ -42,6 +46,7 @@ static void release_block(struct row_merge *merge, struct open_block *open)
     if (--open->runs_left == 0) {
         open->next_spent = merge->filling->spent;
         merge->filling->spent = open;
+        merge->filling->spent_bytes += open->block->size;
     }
 }
 
@@ -52,6 +57,7 @@ static void free_spent_blocks(struct slot *slot)
         slot->spent = open->next_spent;
         free(open);
     }
+    slot->spent_bytes = 0;
 }
 
 static void free_run(struct row_merge *merge, struct run *run)
@@ -162,19 +168,23 @@ static void empty_batch(struct row_batch *batch)
     batch->unreadable_at = 0;
 }
 
-static bool fill_batch(void *context, unsigned slot)
+static bool fill_batch(void *context, unsigned index)
 {
     struct row_merge *merge = context;
-    struct row_batch *batch = &merge->slots[slot].batch;
-    merge->filling = &merge->slots[slot];
-    free_spent_blocks(merge->filling);
+    struct slot *slot = merge->filling = &merge->slots[index];
+    struct row_batch *batch = &slot->batch;
+    size_t room = ROWS_PER_CHECKPOINT - merge->rows_taken % ROWS_PER_CHECKPOINT;
+    free_spent_blocks(slot);
     empty_batch(batch);
 
     bool has_more = open_due_blocks(merge);
     if (has_more)
         batch->first_key = merge->heap.entries.items[0].key;
-    for (; has_more && batch->rows.count < ROWS_PER_BATCH; has_more = open_due_blocks(merge))
+    while (has_more && batch->rows.count < room && slot->spent_bytes < MOST_SPENT_BYTES) {
         take_earliest_row(merge, batch);
+        has_more = open_due_blocks(merge);
+    }
+    merge->rows_taken += batch->rows.count;
     batch->bytes_read = merge->bytes_read;
     return has_more;
 }

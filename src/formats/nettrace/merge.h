@@ -8,7 +8,8 @@
 
 #include "formats/nettrace/nettrace.h"
 
-enum { ROWS_PER_BATCH = 4096 };
+/* A batch ends after each so many rows of a merge, and sooner where the rows are large. */
+enum { ROWS_PER_CHECKPOINT = 4096 };
 
 struct merged_row {
     struct row row;
@@ -16,7 +17,7 @@ struct merged_row {
 };
 
 struct row_batch {
-    ARRAY(struct merged_row) rows; /* ROWS_PER_BATCH of them, in all but the last batch */
+    ARRAY(struct merged_row) rows;
     struct merge_key first_key; /* a merge that starts here begins with this batch */
     uint64_t bytes_read; /* by the whole merge so far */
     uint64_t unreadable_at; /* where a block proved shorter than when it was listed; else 0 */

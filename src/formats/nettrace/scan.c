@@ -113,7 +113,7 @@ static bool deliver(struct pass *pass, const struct row_batch *batch)
         warn(pass->warnings, WARNING_DAMAGE, "%s: can no longer be read at byte %s", trace->label,
              number_grouped((double)batch->unreadable_at, 0).text);
     if (batch->rows.count > 0 &&
-        pass->number - trace->first_number == trace->checkpoints.count * ROWS_PER_BATCH)
+        pass->number - trace->first_number == trace->checkpoints.count * ROWS_PER_CHECKPOINT)
         ARRAY_PUSH(trace->checkpoints, batch->first_key);
 
     struct event event = { .pid = trace->pid,
@@ -135,9 +135,9 @@ static bool scan(struct nettrace *trace, uint64_t first, struct event_sink sink,
     struct pass pass = { trace, warnings, sink, trace->first_number, .first_wanted = first };
     struct merge_key start = { INT64_MIN, 0 };
     if (trace->checkpoints.count) {
-        size_t checkpoint = MIN(first / ROWS_PER_BATCH, trace->checkpoints.count - 1);
+        size_t checkpoint = MIN(first / ROWS_PER_CHECKPOINT, trace->checkpoints.count - 1);
         start = trace->checkpoints.items[checkpoint];
-        pass.number += checkpoint * ROWS_PER_BATCH;
+        pass.number += checkpoint * ROWS_PER_CHECKPOINT;
     }
 
     struct row_merge *merge = row_merge_new(trace, start);

@@ -1,3 +1,4 @@
+#include "formats/nettrace/merge.h"
 #include "tests/support/event_log.h"
 #include "tests/support/nettrace_builder.h"
 #include "tests/support/support.h"
@@ -223,6 +224,34 @@ START_TEST(a_pass_resumes_at_any_event)
 }
 END_TEST
 
+/* A snapshot of the heap is made of such events. */
+START_TEST(large_events_are_not_held_by_the_thousand)
+{
+    struct nettrace_builder *trace = nettrace_begin(variant(0));
+    for (unsigned index = 0; index < 10000; index++) {
+        tick(trace, index, 1, NO_STACK);
+        if (index >= 3000 && index < 3200)
+            nettrace_event(trace, (struct nettrace_kind){ "Shop", 2, .name = "Bulk" },
+                           PAYLOAD(ZEROS(60000)), NO_STACK);
+    }
+    struct buffer file = nettrace_finish(trace);
+    struct opened_events opened;
+    open_event_bytes(&opened, buffer_bytes(&file));
+    assert_resumes_anywhere(&opened);
+
+    const struct nettrace *reader = opened.stream->reader;
+    ck_assert_uint_eq(reader->checkpoints.count, 3);
+    struct row_merge *merge = row_merge_new(reader, reader->checkpoints.items[0]);
+    uint64_t before = 0;
+    for (const struct row_batch *batch; (batch = row_merge_next(merge)); before = batch->bytes_read)
+        ck_assert_uint_lt(batch->bytes_read - before, file.size / 4);
+    ck_assert_uint_gt(before, file.size / 2);
+    row_merge_free(merge);
+    close_events(&opened);
+    buffer_free(&file);
+}
+END_TEST
+
 START_TEST(a_cut_file_never_passes_as_whole_and_keeps_its_whole_blocks)
 {
     struct buffer file = busy_file(variant(_i), 120);
@@ -321,6 +350,7 @@ Suite *nettrace_suite(void)
     tcase_add_test(tests, version_6_ids_mean_what_they_meant_at_that_place);
     tcase_add_loop_test(tests, gaps_in_a_threads_numbers_are_lost_events, 0, VARIANTS);
     tcase_add_loop_test(tests, a_pass_resumes_at_any_event, 0, 2);
+    tcase_add_test(tests, large_events_are_not_held_by_the_thousand);
     tcase_add_loop_test(tests, a_cut_file_never_passes_as_whole_and_keeps_its_whole_blocks, 0, 2);
     tcase_add_loop_test(tests, reading_goes_on_after_damage_and_gives_no_wrong_stack, 0, 2);
     tcase_add_test(tests, events_without_metadata_are_kept_and_reported);
