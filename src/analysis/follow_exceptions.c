@@ -18,6 +18,7 @@ struct follower {
     size_t delivered;
     unsigned waits;
     bool is_stopped;
+    struct error failure; /* of a replay, which stops the following */
 };
 
 static bool take(void *context, const struct event *event)
@@ -31,14 +32,12 @@ static bool take(void *context, const struct event *event)
 /* Names may have come since the last time, so nothing that was resolved then is kept. */
 static void catch_up(struct follower *follower)
 {
-    struct error ignored;
-
     pass_release(follower->pass);
-    if (follower->pass->notes.list.count == 0)
+    if (follower->is_stopped || follower->pass->notes.list.count == 0)
         return;
     images_publish(&follower->pass->recording->code.images);
     resolver_free(&follower->job->resolver);
-    pass_replay(follower->pass, NULL, &ignored);
+    follower->is_stopped = !pass_replay(follower->pass, NULL, &follower->failure);
 }
 
 static bool all_are_handled(const struct follower *follower)
@@ -93,6 +92,11 @@ bool follow_exceptions(const char *path, struct exception_sink sink, struct warn
     deliver(&follower);
     profiler_finish(profiler, path);
     warnings_add_all(warnings, &follower.trace.warnings);
+    warnings_add_all(warnings, &follower.job->source->warnings);
+    if (follower.failure.kind != ERROR_NONE) {
+        *error = follower.failure;
+        ok = false;
+    }
     profiler_free(profiler);
     pass_free(follower.pass);
     recording_free(recording);

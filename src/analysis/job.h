@@ -46,6 +46,7 @@ struct job {
     struct resolver resolver;
     struct notes *notes;
     struct stacks labels;
+    uint32_t draft_paths; /* how many it keeps outside the source; they have the same limit */
     ARRAY(uint32_t) label_frames;
     struct buffer text; /* for any use within one call */
 };

@@ -171,11 +171,11 @@ static void reverse(struct note *notes, size_t count)
     }
 }
 
-static bool has_room(const struct job *job, size_t note_count, struct error *error)
+static bool has_room(const struct job *job, uint64_t note_count, struct error *error)
 {
     double limit = FREE_PATHS + PATHS_PER_NOTE * (double)note_count;
 
-    return stacks_count(&job->source->stacks) <= limit ||
+    return MAX(stacks_count(&job->source->stacks), job->draft_paths) <= limit ||
            FAIL(error, ERROR_INPUT,
                 "%s: the stacks of its %s source are so deep on so many threads that they pass the "
                 "limit of %s distinct paths",
@@ -192,6 +192,7 @@ bool pass_replay(struct pass *pass, struct progress *progress, struct error *err
 
     /* Taken from the end, the notes give their memory back as fast as samples need it. */
     size_t total = notes->list.count;
+    pass->replayed += total;
     reverse(notes->list.items, total);
     progress_begin(progress, "building stacks", total);
     while (notes->list.count > 0) {
@@ -200,7 +201,7 @@ bool pass_replay(struct pass *pass, struct progress *progress, struct error *err
         size_t left = notes->list.count;
         if (job)
             job->analysis->replay(job, note);
-        if (job && !has_room(job, total, error))
+        if (job && !has_room(job, pass->replayed, error))
             return false;
         if (left % NOTES_PER_UPDATE == 0 && !progress_update(progress, total - left, error))
             return false;

@@ -24,6 +24,7 @@ struct pass {
     ARRAY(struct known_type) types;
     struct walks walks;
     struct notes held, notes;
+    uint64_t replayed; /* notes, in all replays so far */
     struct joiner *joiner; /* NULL for a nettrace */
     struct {
         uint64_t key;
@@ -43,7 +44,7 @@ bool pass_take(void *pass, const struct event *event);
 void pass_release(struct pass *pass);
 /* Delivers all events to pass_take(), and releases them. */
 bool pass_scan(struct pass *pass, struct progress *progress, struct error *error);
-/* Hands the released notes to their jobs, and forgets them. */
+/* Hands the released notes to their jobs, and forgets them. After a failure, replay no more. */
 bool pass_replay(struct pass *pass, struct progress *progress, struct error *error);
 /* The job's finished source, which the caller then owns. NULL after an error. */
 struct source *pass_finish_job(struct job *job, struct error *error);

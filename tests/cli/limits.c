@@ -46,6 +46,20 @@ START_TEST(input_past_a_limit_is_refused_by_name)
 }
 END_TEST
 
+static const struct {
+    struct nettrace_kind kind;
+    const char *arguments, *message;
+} wide_cases[] = {
+    { { "Microsoft-Windows-DotNETRuntime", .id = 80 }, "top in", "its exceptions source" },
+    { { "Microsoft-Windows-DotNETRuntime", .id = 80 },
+      "exceptions in --follow",
+      "its exceptions source" },
+    /* Work that is queued for the pool has a stack, but is no sample. */
+    { { "Microsoft-Windows-DotNETRuntime", .id = 61 },
+      "top in --source activities",
+      "its activities source" },
+};
+
 START_TEST(a_deep_stack_on_many_threads_is_refused)
 {
     enum { DEPTH = 20000, THREADS = 5000 };
@@ -55,14 +69,16 @@ START_TEST(a_deep_stack_on_many_threads_is_refused)
     struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ 0 });
     for (uint64_t thread = 1; thread <= THREADS; thread++) {
         nettrace_as(trace, 100, thread);
-        nettrace_sample(trace, true, (struct addresses){ addresses, DEPTH });
+        nettrace_event(trace, wide_cases[_i].kind, PAYLOAD(ZEROS(24)),
+                       (struct addresses){ addresses, DEPTH });
     }
     struct buffer file = nettrace_finish(trace);
     scratch_file("wide", buffer_bytes(&file));
     buffer_free(&file);
 
-    struct run run = run_capped("cat wide", "top in --source cpu", 768);
-    assert_contains(run.err, "in: the stacks of its cpu source are so deep");
+    struct run run = run_capped("cat wide", wide_cases[_i].arguments, 768);
+    assert_contains(run.err,
+                    test_format("in: the stacks of %s are so deep", wide_cases[_i].message));
     ck_assert_int_eq(run.status, 3);
 }
 END_TEST
@@ -81,7 +97,7 @@ Suite *limits_suite(void)
     TCase *tests;
     Suite *suite = suite_of("limits", &tests);
     tcase_add_loop_test(tests, input_past_a_limit_is_refused_by_name, 0, COUNT_OF(cases));
-    tcase_add_test(tests, a_deep_stack_on_many_threads_is_refused);
+    tcase_add_loop_test(tests, a_deep_stack_on_many_threads_is_refused, 0, COUNT_OF(wide_cases));
     if (!IS_SANITIZED)
         tcase_add_test(tests, running_out_of_memory_leaves_a_message_and_no_file);
     return suite;

@@ -3,6 +3,7 @@
 #include "analysis/sources/table.h"
 
 #include "base/cursor.h"
+#include "base/number.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -16,6 +17,7 @@ struct exceptions {
     ARRAY(int64_t) thrown; /* by thread: how many so far */
     struct map logs_handlers; /* the processes, by pid, that have any event of handling */
     size_t first; /* in the trace's list; earlier ones are a profiler's */
+    bool met_deep_stack; /* and so found no thrower in it */
 };
 
 static bool has_data(const struct census *census)
@@ -98,6 +100,8 @@ static bool is_dispatch(const struct frame *frame)
 
 static const char *thrower_of(struct job *job, uint32_t stack)
 {
+    struct exceptions *exceptions = job->state;
+
     for (int i = 0; stack != NONE && i < MOST_FRAMES_SEARCHED; i++) {
         struct stack inner = stacks_get(&job->source->stacks, stack);
         struct frame frame = frames_get(&job->trace->frames, inner.frame);
@@ -108,6 +112,7 @@ static const char *thrower_of(struct job *job, uint32_t stack)
         buffer_format(&job->text, "%s.%s", frame.type, frame.method);
         return trace_text(job->trace, buffer_bytes(&job->text));
     }
+    exceptions->met_deep_stack |= stack != NONE;
     return NULL;
 }
 
@@ -177,6 +182,11 @@ void exceptions_conclude(struct job *job, size_t first)
         if (map_get(&exceptions->logs_handlers, (uint64_t)exception->pid) == NONE)
             exception->status = EXCEPTION_STATUS_UNKNOWN;
     }
+    if (exceptions->met_deep_stack || exceptions->flights.met_deep_stack)
+        warn(&job->source->warnings, WARNING_PLAIN,
+             "%s: some throwing stacks are deeper than the limit of %s frames that are searched, "
+             "so a thrower may be missing, or the status of a nested exception wrong",
+             job->recording->label, number_grouped(MOST_FRAMES_SEARCHED, 0).text);
 }
 
 static bool finish(struct job *job, struct error *error)

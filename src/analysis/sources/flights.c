@@ -54,7 +54,7 @@ static bool is_method(const struct frame *frame, const char *name)
 }
 
 /* Of the innermost frame of that method; 0 if the stack has none, or is too deep to search. */
-static uint32_t depth_of(const struct flights *flights, uint32_t stack, const char *method)
+static uint32_t depth_of(struct flights *flights, uint32_t stack, const char *method)
 {
     uint32_t depth = 0;
 
@@ -68,6 +68,7 @@ static uint32_t depth_of(const struct flights *flights, uint32_t stack, const ch
         }
         stack = stacks_get(flights->stacks, stack).caller;
     }
+    flights->met_deep_stack |= stack != NONE;
     return stack == NONE ? depth : 0;
 }
 

@@ -21,6 +21,7 @@ struct flights {
     const struct stacks *stacks; /* that the exceptions' `stack` refers to */
     ARRAY(struct flight) list;
     ARRAY(uint32_t) tops; /* by thread: 1 + the flight, or 0 */
+    bool met_deep_stack; /* and so could not place a handler in it */
 };
 
 /* The trace's last exception has just been thrown. */

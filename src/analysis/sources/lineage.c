@@ -57,6 +57,7 @@ static uint32_t push(struct lineages *lineages, uint32_t caller, struct step ste
     if (stack == lineages->depths.count) {
         uint32_t depth = caller == NONE ? 1 : lineages->depths.items[caller] + 1;
         ARRAY_PUSH(lineages->depths, depth);
+        lineages->job->draft_paths++;
     }
     return stack;
 }

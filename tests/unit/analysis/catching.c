@@ -172,22 +172,94 @@ START_TEST(following_delivers_each_exception_once_with_its_outcome)
 }
 END_TEST
 
-START_TEST(the_search_for_a_thrower_does_not_cost_the_depth_of_the_stack)
-{
-    enum { DEPTH = 2000, UNNAMED = 0x9010 };
-    struct nettrace_builder *trace = nettrace_of_app();
-    uint64_t stack[DEPTH];
+enum { UNNAMED = 0x9010 };
 
-    for (size_t i = 0; i < DEPTH; i++)
-        stack[i] = i < DEPTH - 1 ? UNNAMED : IN_MAIN;
-    nettrace_clr(trace, 80, 1, CLR_EXCEPTION("A", "", 0), (struct addresses){ stack, DEPTH });
-    nettrace_clr(trace, 80, 1, CLR_EXCEPTION("B", "", 0),
-                 (struct addresses){ stack + DEPTH / 2, DEPTH / 2 });
+/* Shop.Main is its outermost frame. */
+static struct addresses deep_stack(size_t depth, uint64_t leaf)
+{
+    uint64_t *stack = arena_allocate(test_arena(), depth, sizeof *stack);
+
+    for (size_t i = 0; i < depth; i++)
+        stack[i] = i == 0 ? leaf : i < depth - 1 ? UNNAMED : IN_MAIN;
+    return (struct addresses){ stack, depth };
+}
+
+START_TEST(a_search_that_gives_up_on_a_deep_stack_says_so)
+{
+    static const struct {
+        size_t depth;
+        uint64_t leaf;
+        bool is_caught;
+        const char *thrower, *warning;
+    } cases[] = {
+        { 1000, UNNAMED, true, "Shop.Main", NULL },
+        { 2000, IN_LOAD, false, "Shop.Load", NULL },
+        { 2000, UNNAMED, false, NULL, "the limit of 1,024 frames" },
+        { 2000, IN_LOAD, true, "Shop.Load", "the limit of 1,024 frames" },
+    };
+    struct nettrace_builder *trace = nettrace_of_app();
+
+    nettrace_clr(trace, 80, 1, CLR_EXCEPTION("A", "", 0),
+                 deep_stack(cases[_i].depth, cases[_i].leaf));
+    if (cases[_i].is_caught)
+        catch_in(trace, "Main");
 
     struct document *document = document_of_nettrace(trace);
-    ck_assert_ptr_null(document->trace.exceptions.items[0].thrown_frame);
-    ck_assert_str_eq(document->trace.exceptions.items[1].thrown_frame, "Shop.Main");
+    const char *warnings = warnings_for(document, "--source exceptions");
+    ck_assert_pstr_eq(document->trace.exceptions.items[0].thrown_frame, cases[_i].thrower);
+    if (cases[_i].warning)
+        assert_contains(warnings, cases[_i].warning);
+    else
+        assert_lacks(warnings, "limit");
     document_close(document);
+}
+END_TEST
+
+struct recorder {
+    struct nettrace_builder *trace; /* NULL once it is finished */
+    size_t delivered;
+};
+
+static bool end_with_four_throws(void *context, const struct trace *trace,
+                                 const struct exception *exception)
+{
+    struct recorder *recorder = context;
+
+    (void)trace, (void)exception;
+    recorder->delivered++;
+    if (recorder->trace) {
+        for (int i = 0; i < 4; i++)
+            throw(recorder->trace, "B", 0);
+        nettrace_finish(recorder->trace);
+        recorder->trace = NULL;
+    }
+    return true;
+}
+
+/* The first throws make more paths than the last four alone would be allowed. */
+START_TEST(following_keeps_the_room_for_paths_that_earlier_events_gave)
+{
+    enum { THROWS = 1000, THREADS = 205 };
+    FILE *out = fopen(scratch_path("live"), "w");
+    struct recorder recorder = { .trace = nettrace_begin((struct nettrace_options){ .out = out }) };
+    struct addresses stack = deep_stack(20000, UNNAMED);
+    struct warnings warnings = { 0 };
+    struct error error;
+
+    for (uint64_t i = 0; i < THROWS; i++) {
+        nettrace_as(recorder.trace, 100, 1 + i % THREADS);
+        nettrace_clr(recorder.trace, 80, 1, CLR_EXCEPTION("A", "", 0),
+                     i < THREADS ? stack : NO_STACK);
+    }
+    nettrace_flush(recorder.trace);
+    ck_assert(follow_exceptions(scratch_path("live"),
+                                (struct exception_sink){ end_with_four_throws, &recorder },
+                                &warnings, NULL, &error));
+    ck_assert_uint_eq(recorder.delivered, THROWS + 4);
+    ck_assert_uint_eq(warnings.list.count, 1);
+    assert_contains(warnings.list.items[0].message, "the limit of 1,024 frames");
+    warnings_free(&warnings);
+    fclose(out);
 }
 END_TEST
 
@@ -203,6 +275,7 @@ Suite *catching_suite(void)
     tcase_add_test(tests, without_events_of_handling_the_status_is_unknown);
     tcase_add_test(tests, the_thrower_is_found_past_the_runtimes_dispatch);
     tcase_add_test(tests, following_delivers_each_exception_once_with_its_outcome);
-    tcase_add_test(tests, the_search_for_a_thrower_does_not_cost_the_depth_of_the_stack);
+    tcase_add_loop_test(tests, a_search_that_gives_up_on_a_deep_stack_says_so, 0, 4);
+    tcase_add_test(tests, following_keeps_the_room_for_paths_that_earlier_events_gave);
     return suite;
 }
