@@ -768,6 +768,7 @@ unit_files = \
 	tests/unit/query/sampled.c \
 	tests/unit/query/tidy.c \
 	tests/unit/query/unique.c \
+	tests/unit/report/cancelling.c \
 	tests/unit/report/table.c \
 	tests/unit/symbols/code_map.c \
 	tests/unit/symbols/demangle.c \

@@ -4,6 +4,7 @@
 Suite *activities_suite(void);
 Suite *arithmetic_suite(void);
 Suite *call_query_suite(void);
+Suite *cancelling_suite(void);
 Suite *catching_suite(void);
 Suite *chrome_trace_suite(void);
 Suite *code_map_suite(void);
@@ -60,6 +61,7 @@ static suite_maker *const suites[] = {
     activities_suite,
     arithmetic_suite,
     call_query_suite,
+    cancelling_suite,
     catching_suite,
     chrome_trace_suite,
     code_map_suite,
