@@ -343,6 +343,8 @@ library_files = \
 	src/model/value_text.c \
 	src/options/config.c \
 	src/options/config.h \
+	src/options/inputs.c \
+	src/options/inputs.h \
 	src/options/nearest.c \
 	src/options/nearest.h \
 	src/options/option_arguments.c \

@@ -3,6 +3,7 @@
 #include "cli/messages.h"
 #include "tui/tui.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <unistd.h>
@@ -26,8 +27,17 @@ static int view(const struct invocation *invocation)
     return ending_signal ? STATUS_SIGNAL_BASE + ending_signal : status;
 }
 
+/* Or a file of ours would take the number of a closed stream, and get what was meant for that. */
+static void occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_streams();
     /* Only the character set: numbers read and print alike in every locale. */
     setlocale(LC_CTYPE, "");
     /* A file size limit should fail the write, which is reported, instead of killing us. */

@@ -10,6 +10,9 @@
 #include "cli/messages.h"
 #include "cli/record_child.h"
 #include "cli/record_providers.h"
+#include "formats/nettrace/nettrace.h"
+#include "io/output.h"
+#include "options/inputs.h"
 #include "options/words.h"
 
 #include <dirent.h>
@@ -41,17 +44,20 @@ static const char *real_path(struct arena *arena, const char *path)
     return copy;
 }
 
-static bool choose_target(struct session *session, const char *output, const char *program,
+static bool choose_target(struct session *session, const struct query *query, const char *program,
                           struct error *error)
 {
     struct stat status;
-    output =
-        output ? output : arena_format(&session->arena, "%s" EXTENSION, path_base_name(program));
+    const char *output =
+        query->output ? query->output
+                      : arena_format(&session->arena, "%s" EXTENSION, path_base_name(program));
     session->output = session->target = output;
     bool exists = stat(output, &status) == 0;
     if (!*output || strcmp(output, "-") == 0 || (exists && !S_ISREG(status.st_mode)))
         return FAIL(error, ERROR_USAGE, "record -o needs the name of a plain file, not '%s'",
                     output);
+    if (same_file(output, program) || is_named_input(query, &(struct config){ 0 }, output))
+        return refuse_overwriting(output, error);
     const char *resolved = exists ? real_path(&session->arena, output) : NULL;
     if (resolved)
         session->target = resolved;
@@ -167,6 +173,24 @@ static bool save_traces(struct session *session, pid_t pid)
     return ok;
 }
 
+/* The runtime says nothing when it cannot write. */
+static void warn_if_cut(const struct session *session)
+{
+    struct error error = { 0 };
+    struct warnings warnings = { 0 };
+    struct file *file = file_open(session->target, &error);
+    struct event_stream *stream =
+        file ? nettrace_open_growing(file, session->output, &error) : NULL;
+    if (!stream)
+        return;
+    stream->ops->grow(stream, true, &warnings, NULL, &error);
+    if (warnings_count(&warnings, WARNING_DAMAGE))
+        say("warning: %s is not whole: the disk is full, or the program ended abruptly",
+            session->output);
+    warnings_free(&warnings);
+    stream->ops->close(stream);
+}
+
 /* A failure of the program comes before one of ours. */
 static int conclude(struct session *session, const char *name, struct child child)
 {
@@ -186,6 +210,8 @@ static int conclude(struct session *session, const char *name, struct child chil
             "can be recorded",
             name, session->output);
     bool ok = session->traces.count && save_traces(session, child.pid);
+    if (ok && !child.signal)
+        warn_if_cut(session);
     return child.status || ok ? child.status : STATUS_UNREADABLE;
 }
 
@@ -203,7 +229,7 @@ int record_run(const struct query *query, struct texts program)
     const char *providers = record_providers(&session.arena, query, &notes, &error);
     say_warnings(&notes);
     sigset_t mask = child_hold_signals();
-    if (providers && choose_target(&session, query->output, program.items[0], &error) &&
+    if (providers && choose_target(&session, query, program.items[0], &error) &&
         make_folder(&session, &error)) {
         struct child child = child_run(program, runtime_settings(&session, providers), &mask);
         status = conclude(&session, program.items[0], child);

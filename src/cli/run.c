@@ -8,6 +8,7 @@
 #include "cli/unused_options.h"
 #include "cli/watcher.h"
 #include "io/output.h"
+#include "options/inputs.h"
 #include "report/export.h"
 
 #include <langinfo.h>
@@ -71,6 +72,15 @@ static int flush_standard_output(void)
     return output_commit(output_open(NULL, &error), &error) ? STATUS_DONE : say_error(&error);
 }
 
+static bool is_input(const struct invocation *invocation, const char *path)
+{
+    /* Presets and profiles add files, and a profile is gone once it is applied. */
+    return same_file(path, invocation->path) ||
+           (invocation->baseline_path && same_file(path, invocation->baseline_path)) ||
+           is_named_input(&invocation->resolved, &invocation->config, path) ||
+           is_named_input(&invocation->typed, &invocation->config, path);
+}
+
 static bool choose_output_path(struct execution *execution, struct error *error)
 {
     struct invocation *invocation = execution->invocation;
@@ -84,12 +94,9 @@ static bool choose_output_path(struct execution *execution, struct error *error)
             execution->output_path = export_path_in(&invocation->arena, path, invocation->path,
                                                     format, execution->query->raw);
     }
-    if (path && strcmp(path, "-") != 0 &&
-        (same_file(path, invocation->path) ||
-         (invocation->baseline_path && same_file(path, invocation->baseline_path))))
-        return FAIL(error, ERROR_USAGE,
-                    "%s: is the input, and will not be overwritten; name another output file",
-                    path);
+    bool is_standard = !path || strcmp(path, "-") == 0;
+    if (is_input(invocation, is_standard ? "/dev/stdout" : path))
+        return refuse_overwriting(is_standard ? "standard output" : path, error);
     return true;
 }
 

@@ -10,6 +10,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+enum { LONGEST_LINE = 64 * 1024 };
+
 struct reader {
     struct config *config;
     struct stream *lines;
@@ -29,7 +31,8 @@ static char *next_line(char *into, int room, void *state)
         return NULL;
     reader->line++;
     if (line.size + 2 > (size_t)room) {
-        reader->failed = !FAIL(reader->error, ERROR_INPUT, "the line is too long");
+        reader->failed = !FAIL(reader->error, ERROR_INPUT,
+                               "the line is longer than the limit of %d KiB", LONGEST_LINE / 1024);
         return NULL;
     }
     snprintf(into, (size_t)room, "%.*s\n", (int)line.size, (const char *)line.data);
@@ -177,12 +180,14 @@ static bool read_config(struct config *config, const char *name, struct bytes te
     ini_allow_no_value = true;
     ini_use_stack = false;
     ini_allow_realloc = false;
-    ini_max_line = ini_initial_alloc = 64 * 1024;
+    ini_max_line = ini_initial_alloc = LONGEST_LINE;
     ini_stop_on_first_error = true;
 
     struct reader reader = { .config = config, .lines = stream_of_bytes(text), .error = error };
     int bad_line = ini_parse_stream(next_line, &reader, on_key, &reader);
     stream_close(reader.lines);
+    if (bad_line < 0)
+        out_of_memory();
     if (bad_line == 0 && !reader.failed)
         return true;
     return FAIL(error, ERROR_INPUT, "%s: line %d: %s", name, reader.line,
@@ -215,8 +220,12 @@ bool config_load(struct config *config, const char *path, struct error *error)
         return false;
     if (!path && !(path = default_path(&config->arena)))
         return true;
+    /* The usual way to ask for none. */
+    if (strcmp(path, "/dev/null") == 0)
+        return true;
 
     struct buffer text = { 0 };
+    config->path = arena_text(&config->arena, path);
     bool loaded =
         read_text_file(path, &text, error) && read_config(config, path, buffer_bytes(&text), error);
     buffer_free(&text);

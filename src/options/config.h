@@ -11,6 +11,7 @@ struct preset {
 
 struct config {
     struct arena arena;
+    const char *path; /* of the user's file; NULL when there is none */
     ARRAY(struct preset) presets;
     ARRAY(struct event_source) sources;
 };

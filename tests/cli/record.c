@@ -90,6 +90,8 @@ static const struct {
     { "--wprp 'app.wprp!Other'", "there are: App.Light.File, App.Verbose.File", 2 },
     { "--wprp absent.wprp", "absent.wprp", 3 },
     { "-o .", "plain file", 2 },
+    { "-o app", "app: is an input", 2 },
+    { "--wprp app.wprp -o app.wprp", "app.wprp: is an input", 2 },
     { "-o absent/x.nettrace", "cannot write there", 3 },
 };
 
@@ -185,6 +187,17 @@ START_TEST(a_killed_program_keeps_its_partial_trace)
 }
 END_TEST
 
+START_TEST(a_trace_that_was_cut_in_silence_gets_a_warning)
+{
+    make_program("app", test_format("head -c $1 '%s' >\"${DOTNET_EventPipeOutputPath%%'{pid}'}$$\"",
+                                    project_path("data/demo.nettrace")));
+    struct run cut = run_shell("$STACKDIVE record ./app 50000");
+    ck_assert_int_eq(cut.status, 0);
+    assert_contains(cut.err, "app.nettrace is not whole");
+    assert_lacks(run_shell("$STACKDIVE record ./app 5000000").err, "warning");
+}
+END_TEST
+
 Suite *record_suite(void)
 {
     TCase *tests;
@@ -204,5 +217,6 @@ Suite *record_suite(void)
     tcase_add_loop_test(tests, a_signal_reaches_the_program_which_may_finish_its_trace, 0,
                         COUNT_OF(signal_names));
     tcase_add_test(tests, a_killed_program_keeps_its_partial_trace);
+    tcase_add_test(tests, a_trace_that_was_cut_in_silence_gets_a_warning);
     return suite;
 }

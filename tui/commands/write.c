@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "io/output.h"
+#include "options/inputs.h"
 #include "report/report.h"
 #include "tui/commands/complete.h"
 
@@ -70,14 +71,14 @@ static const char *expand_home(struct arena *arena, const char *path)
 /* Why the file is not to be written just yet; or NULL. */
 static const char *objection_to(const struct app *app, struct order *order)
 {
-    const char *path = order->path, *baseline = app->resolved.baseline;
+    const char *path = order->path;
     struct stat status;
     if (!*path || strcmp(path, "-") == 0)
         return "Give the name of a file.";
     if (stat(path, &status) != 0)
         return NULL;
-    if (same_file(path, app->path) || (baseline && same_file(path, baseline)))
-        return "That is the trace itself, which is never overwritten.";
+    if (same_file(path, app->path) || is_named_input(&app->resolved, app->config, path))
+        return "That is an input, which is never overwritten.";
     if (!S_ISREG(status.st_mode))
         return "That is not a regular file.";
     if (order->replaces && strcmp(order->replaces, path) == 0)

@@ -1,0 +1,35 @@
+#include "options/inputs.h"
+
+#include "io/output.h"
+
+static bool is_among(struct texts files, const char *path)
+{
+    for (size_t i = 0; i < files.count; i++)
+        if (files.items[i] && same_file(files.items[i], path))
+            return true;
+    return false;
+}
+
+/* --wprp takes FILE!PROFILE too. */
+static const char *before_profile(struct arena *arena, const char *wprp)
+{
+    const char *mark = wprp ? strrchr(wprp, '!') : NULL;
+    return mark ? arena_copy(arena, bytes_of(wprp, (size_t)(mark - wprp))) : NULL;
+}
+
+bool is_named_input(const struct query *query, const struct config *config, const char *path)
+{
+    struct arena arena = { 0 };
+    const char *const files[] = { config->path, query->baseline, query->profile, query->wprp,
+                                  before_profile(&arena, query->wprp) };
+    bool found = is_among((struct texts){ files, COUNT_OF(files) }, path) ||
+                 is_among(query->region_files, path) || is_among(query->tag_files, path);
+    arena_free(&arena);
+    return found;
+}
+
+bool refuse_overwriting(const char *name, struct error *error)
+{
+    return FAIL(error, ERROR_USAGE,
+                "%s: is an input, and will not be overwritten; name another output file", name);
+}

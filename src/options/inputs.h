@@ -1,0 +1,12 @@
+/* The files that a command reads, which its output must never replace. */
+#ifndef STACKDIVE_OPTIONS_INPUTS_H
+#define STACKDIVE_OPTIONS_INPUTS_H
+
+#include "options/config.h"
+
+/* Whether `path` leads to the config file, or to one that an option names for reading. */
+bool is_named_input(const struct query *query, const struct config *config, const char *path);
+/* Fails, because the output called `name` is such a file or the trace itself. */
+bool refuse_overwriting(const char *name, struct error *error);
+
+#endif
