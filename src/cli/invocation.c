@@ -116,6 +116,22 @@ static bool complete_query(struct invocation *invocation, struct error *error)
                           error);
 }
 
+/* By name, an inverted tree would give a thread all the weight, and callers for callees. */
+static void keep_upright(struct invocation *invocation)
+{
+    const char *name = invocation->report->name;
+    struct query *query = &invocation->resolved;
+    bool is_by_name = strcmp(name, "top") == 0 || strcmp(name, "callers") == 0 ||
+                      strcmp(name, "summary") == 0 ||
+                      (invocation->report->compares && !query->as_tree);
+    if (!is_by_name)
+        return;
+    if (invocation->typed.invert && invocation->command)
+        warn(&invocation->warnings, WARNING_NOTE,
+             "--invert has no effect here, since it is for trees");
+    query->invert = false;
+}
+
 /* Fails with the error that is set. An option after `record PROGRAM` was likely the program's. */
 static bool fail_on_option(struct texts words, struct error *error)
 {
@@ -147,9 +163,13 @@ bool invocation_parse(struct invocation *invocation, struct texts arguments, str
         return true;
     }
 
-    return take_files(invocation, &words, error) && apply_patterns(invocation, words, error) &&
-           complete_query(invocation, error) &&
-           (invocation->task != TASK_VIEW || leave_viewer_if_needed(invocation, error));
+    if (!take_files(invocation, &words, error) || !apply_patterns(invocation, words, error) ||
+        !complete_query(invocation, error) ||
+        (invocation->task == TASK_VIEW && !leave_viewer_if_needed(invocation, error)))
+        return false;
+    if (invocation->task == TASK_REPORT)
+        keep_upright(invocation);
+    return true;
 }
 
 void invocation_free(struct invocation *invocation)

@@ -229,7 +229,7 @@ struct result *diff_run_baseline(struct document *baseline, const struct query *
     if (!before || strcmp(before->unit, after->unit) == 0)
         return before;
     error_set(error, ERROR_USAGE,
-              "cannot compare %s in %s with %s in %s; choose a --source that both have",
+              "cannot compare %s in %s with %s in %s; choose a --source that both have in one unit",
               before->source, before->unit, after->source, after->unit);
     result_free(before);
     return NULL;

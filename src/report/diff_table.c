@@ -22,10 +22,9 @@ double change_between(double before, double after)
 static const char *heading_of(struct report_run *run, const struct comparison *comparison)
 {
     double before = comparison->shown_before, after = comparison->shown_after;
-    const char *unit = strcmp(comparison->unit, "count") == 0 ? "" : comparison->unit;
-    const char *heading =
-        arena_format(&run->arena, "%s: %s%s%s before, %s after", comparison->subject,
-                     number_short(before).text, *unit ? " " : "", unit, number_short(after).text);
+    const char *heading = arena_format(
+        &run->arena, "%s: %s%s before, %s after", comparison->subject, number_short(before).text,
+        unit_after(&run->arena, before, comparison->unit), number_short(after).text);
 
     if (before > 0)
         heading = arena_format(&run->arena, "%s (%+.1f%%)", heading,

@@ -20,6 +20,19 @@ static void add_rest(struct digest *digest, const struct query *query, size_t co
                    count - lines_to_show(query, count));
 }
 
+static void add_source(struct digest *digest, const struct query *query,
+                       const struct source_listing *source, bool is_chosen)
+{
+    const char *description = source->description ? source->description : "";
+    /* Markdown keeps no columns. */
+    if (query->format == OUTPUT_MARKDOWN)
+        digest_add(digest, "%s (%s%s)%s%s", source->name, source->unit, is_chosen ? ", chosen" : "",
+                   *description ? ": " : "", description);
+    else
+        digest_add(digest, "%-13s %s %-8s %s", source->name, is_chosen ? "*" : " ", source->unit,
+                   description);
+}
+
 static void add_sources(struct digest *digest, const struct document *document,
                         const struct query *query)
 {
@@ -38,9 +51,7 @@ static void add_sources(struct digest *digest, const struct document *document,
             continue;
         }
         json_out_text(&digest->json, NULL, source->name);
-        digest_add(digest, "%-13s %s %-8s %s", source->name,
-                   strcmp(source->name, chosen) == 0 ? "*" : " ", source->unit,
-                   source->description ? source->description : "");
+        add_source(digest, query, source, strcmp(source->name, chosen) == 0);
     }
     json_out_close(&digest->json, ']');
     if (empty)

@@ -20,19 +20,29 @@ struct result *report_query(struct report_run *run, const struct query *query,
     return result;
 }
 
+const char *unit_after(struct arena *arena, double amount, const char *unit)
+{
+    static const char *const plurals[] = { "samples", "calls", "bytes" };
+    if (strcmp(unit, "count") == 0)
+        return "";
+    bool is_singular =
+        amount == 1 && texts_contain((struct texts){ plurals, COUNT_OF(plurals) }, unit);
+    return arena_format(arena, " %.*s", (int)strlen(unit) - is_singular, unit);
+}
+
 const char *result_heading(struct arena *arena, const struct result *result)
 {
-    const char *unit =
-        strcmp(result->unit, "count") == 0 ? "" : arena_format(arena, " %s", result->unit);
     const char *heading =
         arena_format(arena, "%s: %s", result->source, number_short(result->tree.total[0]).text);
     if (strcmp(number_short(result->tree.total[0]).text, number_short(result->source_total).text) !=
         0)
         heading = arena_format(arena, "%s of %s", heading, number_short(result->source_total).text);
-    heading = arena_format(arena, "%s%s", heading, unit);
+    heading =
+        arena_format(arena, "%s%s", heading, unit_after(arena, result->source_total, result->unit));
     if (result->idle_hidden > 0)
         heading = arena_format(arena, "%s, and %s%s idle (--idle shows it)", heading,
-                               number_short(result->idle_hidden).text, unit);
+                               number_short(result->idle_hidden).text,
+                               unit_after(arena, result->idle_hidden, result->unit));
     return heading;
 }
 

@@ -6,6 +6,8 @@
 
 /* The line above a table of stacks: "cpu: 1,204 of 3,000 ms". */
 const char *result_heading(struct arena *arena, const struct result *result);
+/* What follows an amount: " ms", " sample", or nothing for a plain count. */
+const char *unit_after(struct arena *arena, double amount, const char *unit);
 /* For such a table: that heading, the result's unit and totals, and DEFAULT_ROW_LIMIT. */
 struct table_layout report_layout(struct report_run *run, const struct result *result,
                                   const struct column *columns, size_t column_count);

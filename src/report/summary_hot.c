@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "query/hot_path.h"
 #include "query/top.h"
+#include "report/stack_rows.h"
 
 enum { PROCESSES_TO_NAME = 3, FRAMES_OF_THE_PATH = 4, METHODS_TO_NAME = 4 };
 enum { ROOM_FOR_THE_PATH = 110 }; /* two lines, as they wrap */
@@ -106,9 +107,16 @@ static void add_method(struct summary *summary, const struct top_row *row, unsig
     json_out_number(&digest->json, "self", row->self);
     json_out_number(&digest->json, "total", row->total);
     json_out_close(&digest->json, '}');
+
+    /* Markdown keeps no columns. */
+    double percent = percent_of(tree, row->self);
+    struct number_text self = number_short(row->self);
+    const char *name = summary_name(summary, &frame);
     struct digest_line *line =
-        digest_add(digest, "%4.1f%%  %*s  %s", percent_of(tree, row->self), width,
-                   number_short(row->self).text, summary_name(summary, &frame));
+        summary->query->format == OUTPUT_MARKDOWN
+            ? digest_add(digest, "%.1f%% (%s%s) %s", percent, self.text,
+                         unit_after(&digest->arena, row->self, summary->result->unit), name)
+            : digest_add(digest, "%4.1f%%  %*s  %s", percent, width, self.text, name);
     line->is_prose = true;
     line->spare = spare;
     line->target = summary_target(summary, "top", row->name, NULL, NULL);

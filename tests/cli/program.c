@@ -73,6 +73,28 @@ START_TEST(a_pipe_gets_the_summary_and_may_bring_the_trace)
 }
 END_TEST
 
+START_TEST(weights_by_name_are_never_inverted)
+{
+    static const char *const commands[] = { "top p", "callers p main", "diff p q", "p --view top" };
+    run_shell(PROFILE "echo 'main;lib!work 9' >q");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        ck_assert_str_eq(run_shell("$STACKDIVE %s --invert", commands[i]).out,
+                         run_shell("$STACKDIVE %s", commands[i]).out);
+    assert_contains(run_shell("$STACKDIVE top p --invert").err, "--invert has no effect");
+    assert_contains(run_shell("$STACKDIVE summary p --invert").out, "75.0%  3  lib!work");
+}
+END_TEST
+
+START_TEST(amounts_have_their_units_where_no_column_names_them)
+{
+    const char *text = run_shell(PROFILE "$STACKDIVE p --format markdown").out;
+    assert_contains(text, "  - 75.0% (3 samples) lib!work\n");
+    assert_contains(text, "  - 25.0% (1 sample) ");
+    assert_contains(run_shell("$STACKDIVE info p --format markdown").out,
+                    "stacks (samples, chosen)");
+}
+END_TEST
+
 START_TEST(a_failed_write_leaves_the_old_file_and_nothing_else)
 {
     struct run run = run_shell(
@@ -199,5 +221,7 @@ Suite *program_suite(void)
     tcase_add_test(tests, a_preset_of_the_config_file_is_a_bundle_of_options);
     tcase_add_test(tests, data_that_unpacks_without_end_is_refused);
     tcase_add_test(tests, following_goes_on_under_nohup);
+    tcase_add_test(tests, weights_by_name_are_never_inverted);
+    tcase_add_test(tests, amounts_have_their_units_where_no_column_names_them);
     return suite;
 }

@@ -161,6 +161,20 @@ START_TEST(inverting_from_a_thread_starts_at_the_top)
 }
 END_TEST
 
+START_TEST(the_hints_of_a_search_do_not_follow_it_into_another_list)
+{
+    write_calls();
+    screen_open("calls.xml");
+    screen_keys("/ add Enter");
+    screen_wait("n next match");
+    screen_keys("8");
+    screen_wait_gone("n next match");
+    screen_keys("n");
+    screen_wait("n next match");
+    screen_quit();
+}
+END_TEST
+
 START_TEST(values_are_searched_marked_and_unfolded)
 {
     write_calls();
@@ -197,5 +211,6 @@ Suite *tree_screen_suite(void)
     tcase_add_test(tests, a_filter_takes_the_cursor_from_a_thread_to_its_first_match);
     tcase_add_test(tests, inverting_from_a_thread_starts_at_the_top);
     tcase_add_test(tests, values_are_searched_marked_and_unfolded);
+    tcase_add_test(tests, the_hints_of_a_search_do_not_follow_it_into_another_list);
     return suite;
 }

@@ -38,6 +38,8 @@ void edit_zoom(struct app *app)
     struct query query = app->query;
     add_cursor_frame(app, &query.focus);
     foldout_fold(&app->scene->foldout, app->cursor.node, FOLD_OPEN);
+    if (app->resolved.invert)
+        app_say(app, STYLE_PLAIN, "This is what the frame calls, bottom-up; 3 shows its callers.");
     app_edit(app, &query);
 }
 
