@@ -201,6 +201,14 @@ static void take_failure(struct app *app, const struct error *error)
     app_say(app, STYLE_BAD, "%s", error->message);
 }
 
+/* Any pass over a file may meet damage, as when the file has shrunk since it was opened. */
+static void adopt_warnings(struct app *app)
+{
+    const struct warnings *warnings = &app->worker->session.document->trace.warnings;
+    warnings_add_all(&app->scene->warnings, warnings);
+    warnings_announce(app, warnings, WARNING_PLAIN);
+}
+
 void schedule_collect(struct app *app)
 {
     struct error error;
@@ -209,6 +217,8 @@ void schedule_collect(struct app *app)
         job.type->finish(job.data, app);
     else if (error.kind != ERROR_CANCELLED && app->purpose != FOR_LATER)
         take_failure(app, &error);
+    if (app->scene)
+        adopt_warnings(app);
     job_free(&job);
 }
 

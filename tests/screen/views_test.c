@@ -171,6 +171,17 @@ START_TEST(a_region_opens_the_stacks_inside_it)
 }
 END_TEST
 
+START_TEST(a_view_tells_of_a_file_that_has_shrunk)
+{
+    write_shop_events(0);
+    screen_open("shop.nettrace --regions regions.xml");
+    run_shell(": >shop.nettrace");
+    screen_keys("6");
+    screen_wait("! can no longer be read at byte");
+    screen_quit();
+}
+END_TEST
+
 START_TEST(events_scroll_search_count_and_show_their_stacks)
 {
     write_shop_events(5000);
@@ -261,6 +272,7 @@ Suite *views_screen_suite(void)
     tcase_add_test(tests, a_normalized_baseline_is_scaled_before_any_filter);
     tcase_add_test(tests, exceptions_are_grouped_and_lead_to_their_stacks);
     tcase_add_test(tests, a_region_opens_the_stacks_inside_it);
+    tcase_add_test(tests, a_view_tells_of_a_file_that_has_shrunk);
     tcase_add_test(tests, events_scroll_search_count_and_show_their_stacks);
     tcase_add_test(tests, a_line_of_the_summary_leads_to_what_it_speaks_of);
     tcase_add_test(tests, looking_up_symbols_updates_the_tree_in_place);
