@@ -57,7 +57,8 @@ void memory_keep_freed(void)
 {
 #if HAVE_DECL_M_ARENA_MAX
     mallopt(M_ARENA_MAX, 1); /* the arenas of other threads give memory back regardless */
-    mallopt(M_MMAP_THRESHOLD, 64 << 20);
+    if (!mallopt(M_MMAP_THRESHOLD, 64 << 20))
+        mallopt(M_MMAP_THRESHOLD, 32 << 20); /* the most that mallopt(3) promises to take */
     mallopt(M_TRIM_THRESHOLD, 512 << 20);
 #endif
 }
