@@ -223,24 +223,34 @@ static void add_companion(struct etl *etl, const char *path)
     }
 }
 
-static void add_companions(struct etl *etl, const char *path)
+struct texts etl_companion_paths(struct arena *arena, const char *path)
 {
+    struct texts paths = { 0 };
     if (!path || !text_ends_with_any_case(path, ".etl"))
-        return;
+        return paths;
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
     struct bytes stem = bytes_of(name, strlen(name) - strlen(".etl"));
-    struct arena arena = { 0 };
-    const char *folder = arena_copy(&arena, bytes_of(path, (size_t)(name - path)));
+    const char *folder = arena_copy(arena, bytes_of(path, (size_t)(name - path)));
 
     struct dirent **entries = NULL;
     int count = scandir(*folder ? folder : ".", &entries, NULL, alphasort);
     for (int index = 0; index < count; index++) {
-        if (is_companion_name(entries[index]->d_name, stem))
-            add_companion(etl, arena_format(&arena, "%s%s", folder, entries[index]->d_name));
+        const char *entry = entries[index]->d_name;
+        if (is_companion_name(entry, stem))
+            paths = texts_with(arena, paths, arena_format(arena, "%s%s", folder, entry));
         free(entries[index]);
     }
     free(entries);
+    return paths;
+}
+
+static void add_companions(struct etl *etl, const char *path)
+{
+    struct arena arena = { 0 };
+    struct texts paths = etl_companion_paths(&arena, path);
+    for (size_t index = 0; index < paths.count; index++)
+        add_companion(etl, paths.items[index]);
     arena_free(&arena);
 }
 

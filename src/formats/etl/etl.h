@@ -2,6 +2,7 @@
 #ifndef STACKDIVE_FORMATS_ETL_ETL_H
 #define STACKDIVE_FORMATS_ETL_ETL_H
 
+#include "base/texts.h"
 #include "events/event.h"
 #include "formats/etl/lane.h"
 
@@ -23,6 +24,9 @@ struct etl {
     ARRAY(struct lane_place) checkpoints;
     uint64_t checkpoint_step;
 };
+
+/* The files that opening `path` reads too, such as app.kernel.etl for app.etl. It may be NULL. */
+struct texts etl_companion_paths(struct arena *arena, const char *path);
 
 /* Takes over the file, which holds at least the header. */
 struct event_stream *etl_open_growing(struct file *file, const char *label, struct error *error);
