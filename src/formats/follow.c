@@ -34,6 +34,8 @@ static bool drain_pipe(struct follower *follower, struct error *error)
     follower->has_ended = size == 0 || (size < 0 && errno != EINTR && errno != EAGAIN);
     bool is_kept = size <= 0 || file_append(follower->file, bytes_of(chunk, (size_t)size), error);
     free(chunk);
+    if (!is_kept)
+        error_prefix(error, follower->label);
     return is_kept;
 }
 
@@ -62,6 +64,8 @@ static bool open_source(struct follower *follower, const char *path, struct prog
         follower->owns_pipe = follower->pipe >= 0;
     }
     follower->file = follower->pipe >= 0 ? file_temporary(error) : file_open(path, error);
+    if (!follower->file && follower->pipe >= 0)
+        error_prefix(error, follower->label);
     return follower->file != NULL;
 }
 

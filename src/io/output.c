@@ -5,14 +5,18 @@
 #include "io/output.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
 #include "base/thread.h"
 #include "io/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MOST_LINKS = 40 };
 
 struct output {
     FILE *stream;
@@ -29,14 +33,29 @@ static void release(struct output *output)
     free(output);
 }
 
+/* Where symbolic links lead, even to a file that is not there yet. The caller frees it. */
+static char *follow_links(const char *name)
+{
+    struct buffer path = { 0 };
+    char link[PATH_MAX];
+    buffer_add_text(&path, name);
+    for (int hops = 0; hops < MOST_LINKS; hops++) {
+        ssize_t size = readlink(path.data, link, sizeof link);
+        if (size <= 0)
+            break;
+        const char *slash = strrchr(path.data, '/');
+        buffer_truncate(&path, link[0] != '/' && slash ? (size_t)(slash + 1 - path.data) : 0);
+        buffer_add(&path, link, (size_t)size);
+    }
+    return path.data;
+}
+
 static FILE *open_draft(struct output *output)
 {
-    /* Write through a symbolic link instead of replacing it. */
-    output->target = realpath(output->name, NULL);
-    if (!output->target)
-        output->target = copy_text(output->name);
-    else if (access(output->target, W_OK) != 0)
+    /* This also refuses links that go in a circle, or that the system would not follow. */
+    if (access(output->name, W_OK) != 0 && errno != ENOENT)
         return NULL;
+    output->target = follow_links(output->name);
 
     char *copy = copy_text(output->target);
     int descriptor = open_unlinked(dirname(copy));
@@ -44,6 +63,27 @@ static FILE *open_draft(struct output *output)
     free(copy);
     errno = cause;
     return descriptor < 0 ? NULL : fdopen(descriptor, "w");
+}
+
+static bool writes_to(int descriptor, const struct stat *file)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && status.st_dev == file->st_dev &&
+           status.st_ino == file->st_ino && (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY;
+}
+
+/* Replacing the file behind /dev/stdout would lose what others wrote to it, such as a build log. */
+static FILE *open_existing(struct output *output, const struct stat *file)
+{
+    const char *name = output->name;
+    bool is_numbered =
+        text_starts_with(name, "/dev/fd/") || text_starts_with(name, "/proc/self/fd/");
+    int inherited[] = { is_numbered ? (int)strtol(path_base_name(name), NULL, 10) : -1,
+                        STDOUT_FILENO, STDERR_FILENO };
+    for (size_t i = 0; i < COUNT_OF(inherited); i++)
+        if (writes_to(inherited[i], file))
+            return fdopen(fcntl(inherited[i], F_DUPFD_CLOEXEC, 3), "w");
+    return S_ISREG(file->st_mode) ? open_draft(output) : fopen(name, "w");
 }
 
 static bool fail_to_write(const struct output *output, struct error *error)
@@ -54,6 +94,10 @@ static bool fail_to_write(const struct output *output, struct error *error)
 
 struct output *output_open(const char *path, struct error *error)
 {
+    if (path && !*path) {
+        error_set(error, ERROR_USAGE, "the name of the output file is empty");
+        return NULL;
+    }
     struct output *output = allocate(1, sizeof *output);
     bool is_standard = !path || strcmp(path, "-") == 0;
     output->name = copy_text(is_standard ? "standard output" : path);
@@ -61,8 +105,8 @@ struct output *output_open(const char *path, struct error *error)
     struct stat status;
     if (is_standard)
         output->stream = stdout;
-    else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        output->stream = fopen(path, "w");
+    else if (stat(path, &status) == 0)
+        output->stream = open_existing(output, &status);
     else
         output->stream = open_draft(output);
 

@@ -8,7 +8,10 @@
 
 struct output;
 
-/* A NULL path or "-" is standard output. Devices and pipes are written directly. */
+/*
+ * A NULL path or "-" is standard output. Devices, pipes and a file that the program was given as a
+ * descriptor, as with /dev/stdout, are written directly.
+ */
 struct output *output_open(const char *path, struct error *error);
 FILE *output_stream(struct output *output);
 /* Each releases `output`. Committing fails if any write did. */

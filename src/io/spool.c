@@ -8,8 +8,8 @@
 
 enum { CANCEL_CHECK_MS = 30 };
 
-static bool copy_descriptor(int descriptor, const char *name, struct file *file,
-                            struct progress *progress, struct error *error)
+static bool copy_descriptor(int descriptor, struct file *file, struct progress *progress,
+                            struct error *error)
 {
     uint8_t chunk[64 * 1024];
     progress_begin(progress, "waiting for input", 0);
@@ -21,7 +21,7 @@ static bool copy_descriptor(int descriptor, const char *name, struct file *file,
         if (got == 0)
             return true;
         if (got < 0 && errno != EINTR && errno != EAGAIN)
-            return FAIL(error, ERROR_INPUT, "%s: %s", name, strerror(errno));
+            return FAIL(error, ERROR_INPUT, "%s", strerror(errno));
         if (got > 0 && !file_append(file, bytes_of(chunk, (size_t)got), error))
             return false;
     }
@@ -32,8 +32,10 @@ static struct file *spool_descriptor(int descriptor, const char *name, struct pr
                                      struct error *error)
 {
     struct file *file = file_temporary(error);
-    if (file && copy_descriptor(descriptor, name, file, progress, error))
+    if (file && copy_descriptor(descriptor, file, progress, error))
         return file;
+    if (error->kind != ERROR_CANCELLED)
+        error_prefix(error, name);
     file_close(file);
     return NULL;
 }

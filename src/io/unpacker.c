@@ -4,6 +4,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <locale.h>
 
 struct unpacker {
@@ -93,8 +94,11 @@ static void report_damage(const struct unpacker *unpacker, struct error *damage)
     const char *cause = archive_error_string(unpacker->archive);
     if (!cause || !*cause)
         cause = "unreadable";
-    error_set(damage, ERROR_INPUT,
-              "the archive is truncated or damaged at or before byte %s (%.*s)",
+    /* The archive chooses how much it needs, so this is no reason to end the program. */
+    bool lacks_memory = archive_errno(unpacker->archive) == ENOMEM;
+    error_set(damage, ERROR_INPUT, "%s at or before byte %s (%.*s)",
+              lacks_memory ? "memory ran out while unpacking"
+                           : "the archive is truncated or damaged",
               number_grouped((double)unpacker->offset, 0).text, (int)strcspn(cause, "\n"), cause);
 }
 

@@ -92,13 +92,27 @@ START_TEST(running_out_of_memory_leaves_a_message_and_no_file)
 }
 END_TEST
 
+START_TEST(an_archive_that_needs_too_much_memory_is_not_called_damaged)
+{
+    /* The start of an xz file with a dictionary of 4 GiB. */
+    struct run run =
+        run_capped("printf '\\375\\67\\172\\130\\132\\0\\0\\0\\377\\22\\331\\101\\2\\0\\41\\1\\50"
+                   "\\0\\0\\0\\346\\240\\21\\263\\1\\0\\5\\141\\73\\142\\40\\61\\12\\0'",
+                   "top in", 768);
+    assert_contains(run.err, "in: memory ran out while unpacking");
+    ck_assert_int_eq(run.status, 3);
+}
+END_TEST
+
 Suite *limits_suite(void)
 {
     TCase *tests;
     Suite *suite = suite_of("limits", &tests);
     tcase_add_loop_test(tests, input_past_a_limit_is_refused_by_name, 0, COUNT_OF(cases));
     tcase_add_loop_test(tests, a_deep_stack_on_many_threads_is_refused, 0, COUNT_OF(wide_cases));
-    if (!IS_SANITIZED)
+    if (!IS_SANITIZED) {
         tcase_add_test(tests, running_out_of_memory_leaves_a_message_and_no_file);
+        tcase_add_test(tests, an_archive_that_needs_too_much_memory_is_not_called_damaged);
+    }
     return suite;
 }

@@ -16,6 +16,10 @@ static const struct {
     { "echo Dear reader, >note; $STACKDIVE note", 3, "note: not a trace of any known format" },
     { "true | $STACKDIVE top -", 3, "standard input: is empty" },
     { PROFILE "cat p | TMPDIR=/no/such $STACKDIVE top -", 3, "set TMPDIR" },
+    { "echo | TMPDIR=/no/such $STACKDIVE top -", 3, "standard input: cannot write a temporary" },
+    { "echo | TMPDIR=/no/such $STACKDIVE events - --follow", 3, "standard input: cannot write" },
+    { PROFILE "ln -s loop loop; $STACKDIVE top p -o loop", 3, "loop: cannot write" },
+    { PROFILE "$STACKDIVE top p -o ''", 2, "empty" },
     { "$STACKDIVE", 2, "name a trace" },
     { PROFILE "$STACKDIVE tpo p", 2, "did you mean 'top'" },
     { PROFILE "$STACKDIVE top p --to svg", 2, "--to has no meaning for top" },
@@ -102,6 +106,26 @@ START_TEST(a_failed_write_leaves_the_old_file_and_nothing_else)
         "(ulimit -f 8; $STACKDIVE export big --to folded -o out); echo $?; cat out; ls -A");
     assert_contains(run.err, "out: cannot write");
     ck_assert_str_eq(run.out, "3\nold\nbig\nout\n");
+}
+END_TEST
+
+START_TEST(an_output_that_is_already_open_is_added_to)
+{
+    static const char *const outputs[] = { "/dev/stdout >>log", "/dev/stderr 2>>log",
+                                           "/dev/fd/7 7>>log" };
+    struct run run = run_shell("echo 'a 1' >p; echo first >log; "
+                               "$STACKDIVE export p --to folded -o %s; cat log",
+                               outputs[_i]);
+    ck_assert_str_eq(run.out, "first\na 1\n");
+}
+END_TEST
+
+START_TEST(a_link_to_a_file_that_is_yet_to_come_is_written_through)
+{
+    struct run run =
+        run_shell("echo 'a 1' >p; mkdir d; ln -s new d/link; ln -s d/link link; "
+                  "$STACKDIVE export p --to folded -o link; test -h link && cat d/new");
+    ck_assert_str_eq(run.out, "a 1\n");
 }
 END_TEST
 
@@ -213,6 +237,8 @@ Suite *program_suite(void)
     tcase_add_loop_test(tests, a_refusal_is_one_line_with_its_status, 0, COUNT_OF(refusals));
     tcase_add_test(tests, a_pipe_gets_the_summary_and_may_bring_the_trace);
     tcase_add_test(tests, a_failed_write_leaves_the_old_file_and_nothing_else);
+    tcase_add_loop_test(tests, an_output_that_is_already_open_is_added_to, 0, 3);
+    tcase_add_test(tests, a_link_to_a_file_that_is_yet_to_come_is_written_through);
     tcase_add_test(tests, an_export_into_a_folder_takes_a_free_name);
     tcase_add_loop_test(tests, a_signal_ends_in_a_message_and_leaves_no_file, 0, 2);
     tcase_add_test(tests, a_closed_pipe_ends_the_report_quietly);
