@@ -135,7 +135,8 @@ static void draw_footer(struct app *app)
         draw_hints(&line, "Esc cancel", "? help  q quit");
     else if (text_starts_with(buffer_text(&app->message), "! "))
         draw_hints(&line, view->hints, "! warnings  ? help  q quit");
-    else if (app->search.pattern && (view->shows_frames || view == app->search.view))
+    else if (app->search.pattern &&
+             (view == app->search.view || (view->shows_frames && app->search.hits.count)))
         draw_hints(&line, "n next match  N previous  Esc end search  d details", "? help  q quit");
     else
         draw_hints(&line, view->hints, "? help  q quit");

@@ -147,7 +147,7 @@ void search_step(struct app *app, int step)
         return;
     }
     search->step = step;
-    search->view = app_view(app);
+    search->view = app->pane ? NULL : app_view(app);
     search->has_step = lacks_hits(app);
     if (search->has_step)
         return;

@@ -21,7 +21,7 @@ struct search {
     struct hits hits; /* may be those of an earlier pattern, or NULL arrays */
     bool has_step; /* a step is waiting for the hits */
     int step;
-    const struct view *view; /* where the last step was taken */
+    const struct view *view; /* where the last step was taken; NULL in a pane */
     bool is_being_typed;
     const struct job_type *scan; /* of the last search_run_scan() */
 };

@@ -7,11 +7,14 @@
 #include "tui/typeahead.h"
 
 #include <poll.h>
+#include <termios.h>
+#include <unistd.h>
 
 enum {
     QUICK_JOB_MS = 8, /* not worth a screen of its own */
     WAITING_KEY_TICK_MS = 20,
     PROGRESS_TICK_MS = 100,
+    SIGNAL_DELAY_MS = 250, /* for a signal that is pending to reach the pipe */
 };
 
 struct loop {
@@ -33,9 +36,6 @@ static void take_signal(struct app *app, int number)
     case SIGWINCH:
         terminal_resize();
         break;
-    case SIGTSTP:
-        terminal_suspend();
-        break;
     case SIGHUP:
         stop_for(app, number, "the terminal was closed");
         break;
@@ -49,6 +49,17 @@ static void take_signal(struct app *app, int number)
     default:
         break;
     }
+}
+
+/* A shell kills a stopped job by signalling it and continuing it in the background. */
+static void suspend(struct loop *loop)
+{
+    struct app *app = loop->app;
+    struct pollfd signals = { .fd = loop->signals.pipe[0], .events = POLLIN };
+    while (!app->is_done && !terminal_suspend())
+        while (!app->is_done && poll(&signals, 1, SIGNAL_DELAY_MS) > 0)
+            take_signal(app, signals_take(&loop->signals));
+    terminal_resize();
 }
 
 static void read_keys(struct loop *loop)
@@ -88,8 +99,12 @@ static void await_news(struct loop *loop)
     int tick_ms = typeahead_is_empty(&loop->keys) ? PROGRESS_TICK_MS : WAITING_KEY_TICK_MS;
     if (poll(sources, COUNT_OF(sources), schedule_is_awaited(app) ? tick_ms : -1) <= 0)
         return;
-    if (sources[SIGNALS].revents)
-        take_signal(app, signals_take(&loop->signals));
+    int number = sources[SIGNALS].revents ? signals_take(&loop->signals) : 0;
+    if (number == SIGTSTP) {
+        suspend(loop);
+        return;
+    }
+    take_signal(app, number);
     if (sources[KEYBOARD].revents & (POLLHUP | POLLERR | POLLNVAL))
         take_signal(app, SIGHUP);
     else if (sources[KEYBOARD].revents)
@@ -111,6 +126,8 @@ static void run_loop(struct loop *loop)
 static bool run_on_terminal(struct app *app, struct error *error)
 {
     struct loop loop = { .app = app };
+    /* Started in the background, we stop here, where a signal can still end us. */
+    tcdrain(STDOUT_FILENO);
     if (!signals_start(&loop.signals, error))
         return false;
     bool ok = terminal_open(&app->terminal, !app->resolved.no_mouse, error);

@@ -6,6 +6,7 @@
 #include "options/options.h"
 #include "options/profile.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *take_word(struct texts *words)
@@ -70,6 +71,12 @@ static bool take_files(struct invocation *invocation, struct texts *words, struc
     return true;
 }
 
+static bool is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 static bool apply_patterns(struct invocation *invocation, struct texts words, struct error *error)
 {
     struct query *query = &invocation->query;
@@ -87,6 +94,12 @@ static bool apply_patterns(struct invocation *invocation, struct texts words, st
     for (size_t i = 0; i < words.count; i++)
         *list = texts_with(&invocation->arena, *list,
                            pattern_of_word(&invocation->arena, words.items[i]));
+    /* A shell's wildcard may have given thousands, so only the first is told of. */
+    if (words.count && strchr(words.items[0], '.') && is_file(words.items[0]))
+        warn(
+            &invocation->warnings, WARNING_NOTE,
+            "'%s' is a file, but is taken as a pattern: traces are read one at a time, or compared by `diff`",
+            words.items[0]);
     return true;
 }
 

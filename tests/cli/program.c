@@ -230,6 +230,14 @@ START_TEST(following_goes_on_under_nohup)
 }
 END_TEST
 
+START_TEST(a_second_file_is_not_taken_as_a_pattern_in_silence)
+{
+    assert_contains(run_shell(PROFILE "cp p b.txt; $STACKDIVE top p b.txt").err,
+                    "'b.txt' is a file");
+    assert_lacks(run_shell("$STACKDIVE top p c.txt").err, "is a file");
+}
+END_TEST
+
 Suite *program_suite(void)
 {
     TCase *tests;
@@ -249,5 +257,6 @@ Suite *program_suite(void)
     tcase_add_test(tests, following_goes_on_under_nohup);
     tcase_add_test(tests, weights_by_name_are_never_inverted);
     tcase_add_test(tests, amounts_have_their_units_where_no_column_names_them);
+    tcase_add_test(tests, a_second_file_is_not_taken_as_a_pattern_in_silence);
     return suite;
 }

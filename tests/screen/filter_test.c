@@ -220,6 +220,17 @@ START_TEST(a_time_range_is_picked_on_the_strip_and_every_view_follows)
 }
 END_TEST
 
+START_TEST(an_option_that_the_prompt_cannot_act_on_is_refused)
+{
+    write_shop_stacks();
+    screen_open("shop.folded");
+    screen_keys("f");
+    screen_type("--config other");
+    screen_keys("Enter");
+    screen_wait("only on the command line");
+}
+END_TEST
+
 Suite *filter_screen_suite(void)
 {
     TCase *tests;
@@ -236,5 +247,6 @@ Suite *filter_screen_suite(void)
     tcase_add_test(tests, pickers_offer_the_users_own_sources_and_presets);
     tcase_add_test(tests, the_marks_show_when_a_frame_with_thousands_of_samples_ran);
     tcase_add_test(tests, a_time_range_is_picked_on_the_strip_and_every_view_follows);
+    tcase_add_test(tests, an_option_that_the_prompt_cannot_act_on_is_refused);
     return suite;
 }

@@ -339,6 +339,19 @@ START_TEST(a_preset_may_set_the_view_and_the_look)
 }
 END_TEST
 
+START_TEST(a_suspended_viewer_can_be_killed)
+{
+    write_shop_stacks();
+    screen_open("shop.folded");
+    screen_keys("C-z");
+    screen_wait("suspended");
+    screen_signal(SIGTERM);
+    screen_signal(SIGCONT);
+    screen_wait_in(SCREEN_ERRORS, "terminated");
+    ck_assert(screen_is_restored());
+}
+END_TEST
+
 Suite *terminal_screen_suite(void)
 {
     TCase *tests;
@@ -363,5 +376,6 @@ Suite *terminal_screen_suite(void)
     tcase_add_test(tests, an_export_to_the_terminal_stays_text);
     tcase_add_test(tests, a_pipe_knows_the_same_views_as_the_viewer);
     tcase_add_test(tests, a_preset_may_set_the_view_and_the_look);
+    tcase_add_test(tests, a_suspended_viewer_can_be_killed);
     return suite;
 }

@@ -143,6 +143,9 @@ static bool parse_line(struct app *app, const char *line, struct query *query, s
         !options_parse(arena, arguments, query, &words, error) ||
         !options_check_command(query, "viewer", error))
         return false;
+    if (query->config != origin->query.config || query->completions || query->help ||
+        query->version)
+        return FAIL(error, ERROR_USAGE, "that option works only on the command line");
     for (size_t i = 0; i < words.count; i++)
         if (!option_apply(arena, option_of_words(app), pattern_of_word(arena, words.items[i]),
                           query, error))

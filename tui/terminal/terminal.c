@@ -74,16 +74,19 @@ bool terminal_open(struct terminal *terminal, bool wants_mouse, struct error *er
 
 void terminal_close(struct terminal *terminal)
 {
-    endwin();
+    if (!isendwin())
+        endwin();
     delscreen(terminal->screen);
     close_keyboard(terminal);
 }
 
-void terminal_suspend(void)
+bool terminal_suspend(void)
 {
-    endwin();
+    if (!isendwin())
+        endwin();
     signals_suspend();
-    terminal_resize();
+    pid_t owner = tcgetpgrp(STDOUT_FILENO);
+    return owner < 0 || owner == getpgrp();
 }
 
 void terminal_resize(void)

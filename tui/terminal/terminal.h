@@ -24,8 +24,9 @@ struct terminal {
 
 bool terminal_open(struct terminal *terminal, bool wants_mouse, struct error *error);
 void terminal_close(struct terminal *terminal);
-/* Hands the terminal to the shell until the process is continued. */
-void terminal_suspend(void);
+/* Hands the terminal to the shell until the process is continued. False if that is in the
+ * background, where drawing would stop it again. */
+bool terminal_suspend(void);
 /* Takes up the window's present size. */
 void terminal_resize(void);
 /* While the mouse is off, the terminal's own selection works. */
