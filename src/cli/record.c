@@ -53,6 +53,8 @@ static bool choose_target(struct session *session, const struct query *query, co
                       : arena_format(&session->arena, "%s" EXTENSION, path_base_name(program));
     session->output = session->target = output;
     bool exists = stat(output, &status) == 0;
+    if (exists ? S_ISREG(status.st_mode) && access(output, W_OK) != 0 : errno != ENOENT)
+        return FAIL(error, ERROR_INPUT, "%s: cannot write: %s", output, strerror(errno));
     if (!*output || strcmp(output, "-") == 0 || (exists && !S_ISREG(status.st_mode)))
         return FAIL(error, ERROR_USAGE, "record -o needs the name of a plain file, not '%s'",
                     output);
@@ -226,6 +228,8 @@ int record_run(const struct query *query, struct texts program)
         say("record needs a program: stackdive record [OPTION...] -- PROGRAM [ARGUMENT...]");
         return STATUS_USAGE;
     }
+    /* A message that nobody reads must not stop us from putting the traces in place. */
+    signal(SIGPIPE, SIG_IGN);
     const char *providers = record_providers(&session.arena, query, &notes, &error);
     say_warnings(&notes);
     sigset_t mask = child_hold_signals();

@@ -1,6 +1,7 @@
 /* Runs a command: opens its files and its output, and turns the outcome into an exit status. */
 #include "cli/cli.h"
 
+#include "base/text.h"
 #include "cli/completions.h"
 #include "cli/help.h"
 #include "cli/messages.h"
@@ -75,8 +76,8 @@ static int flush_standard_output(void)
 static bool is_input(const struct invocation *invocation, const char *path)
 {
     /* Presets and profiles add files, and a profile is gone once it is applied. */
-    return same_file(path, invocation->path) ||
-           (invocation->baseline_path && same_file(path, invocation->baseline_path)) ||
+    return is_part_of_trace(invocation->path, path) ||
+           is_part_of_trace(invocation->baseline_path, path) ||
            is_named_input(&invocation->resolved, &invocation->config, path) ||
            is_named_input(&invocation->typed, &invocation->config, path);
 }
@@ -164,12 +165,20 @@ static bool execute(struct execution *execution, struct error *error)
     return false;
 }
 
+/* A script needs it exactly, but a terminal would obey what the trace's name may hold. */
+static void print_made_up_path(const char *path)
+{
+    struct buffer printable = { 0 };
+    text_add_printable(&printable, path, false);
+    puts(isatty(STDOUT_FILENO) ? buffer_text(&printable) : path);
+    buffer_free(&printable);
+}
+
 static int conclude(const struct execution *execution)
 {
     const struct report_outcome *outcome = &execution->outcome;
     if (execution->output_path != execution->query->output) {
-        /* The name was made up, so the user has to learn it. */
-        printf("%s\n", execution->output_path);
+        print_made_up_path(execution->output_path);
         if (flush_standard_output() != STATUS_DONE)
             return STATUS_UNREADABLE;
     }

@@ -1,5 +1,6 @@
 #include "options/inputs.h"
 
+#include "formats/etl/etl.h"
 #include "io/output.h"
 
 static bool is_among(struct texts files, const char *path)
@@ -8,6 +9,15 @@ static bool is_among(struct texts files, const char *path)
         if (files.items[i] && same_file(files.items[i], path))
             return true;
     return false;
+}
+
+bool is_part_of_trace(const char *trace, const char *path)
+{
+    struct arena arena = { 0 };
+    bool found =
+        trace && (same_file(trace, path) || is_among(etl_companion_paths(&arena, trace), path));
+    arena_free(&arena);
+    return found;
 }
 
 /* --wprp takes FILE!PROFILE too. */
@@ -20,9 +30,10 @@ static const char *before_profile(struct arena *arena, const char *wprp)
 bool is_named_input(const struct query *query, const struct config *config, const char *path)
 {
     struct arena arena = { 0 };
-    const char *const files[] = { config->path, query->baseline, query->profile, query->wprp,
+    const char *const files[] = { config->path, query->profile, query->wprp,
                                   before_profile(&arena, query->wprp) };
-    bool found = is_among((struct texts){ files, COUNT_OF(files) }, path) ||
+    bool found = is_part_of_trace(query->baseline, path) ||
+                 is_among((struct texts){ files, COUNT_OF(files) }, path) ||
                  is_among(query->region_files, path) || is_among(query->tag_files, path);
     arena_free(&arena);
     return found;

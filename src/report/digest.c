@@ -39,15 +39,20 @@ static const char *without_file(const char *message, const char *file)
     return names_it ? message + strlen(file) + strlen(": ") : message;
 }
 
-void digest_add_warnings(struct digest *digest, const char *file)
+void digest_add_warnings(struct digest *digest, const char *file, size_t most_damage)
 {
+    size_t damage = 0;
     for (int notes = 0; notes <= 1; notes++) {
         digest_section(digest, notes ? "Notes" : "Warnings");
         for (size_t i = 0; i < digest->warnings.list.count; i++) {
             const struct warning *warning = &digest->warnings.list.items[i];
-            if ((warning->kind == WARNING_NOTE) == notes)
-                digest_add(digest, "%s", without_file(warning->message, file))->is_prose = true;
+            if ((warning->kind == WARNING_NOTE) != notes ||
+                (warning->kind == WARNING_DAMAGE && ++damage > most_damage))
+                continue;
+            digest_add(digest, "%s", without_file(warning->message, file))->is_prose = true;
         }
+        if (!notes && damage > most_damage)
+            digest_add(digest, "and more damage, which `info` lists");
     }
 }
 

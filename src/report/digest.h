@@ -37,8 +37,9 @@ void digest_section(struct digest *digest, const char *title);
 /* The line is valid until another is added. */
 PRINTF_LIKE(2, 3)
 struct digest_line *digest_add(struct digest *digest, const char *format, ...);
-/* A section each for the warnings and the notes, which need not name `file` again. */
-void digest_add_warnings(struct digest *digest, const char *file);
+/* A section each for the warnings and the notes, which need not name `file` again. Warnings of
+ * damage after the first `most_damage` share one line. */
+void digest_add_warnings(struct digest *digest, const char *file, size_t most_damage);
 void digest_free(struct digest *digest);
 
 /* Writes it as the run's query asks, and hands the warnings to the run. */

@@ -193,7 +193,7 @@ static bool make_info(struct digest *digest, struct report_run *run, struct erro
     warnings_add_all(&digest->warnings, &document->trace.warnings);
     if (source)
         warnings_add_all(&digest->warnings, &source->warnings);
-    digest_add_warnings(digest, input_name(document->input));
+    digest_add_warnings(digest, input_name(document->input), SIZE_MAX);
     return true;
 }
 

@@ -6,6 +6,8 @@
 #include "report/stack_rows.h"
 #include "report/summary_sections.h"
 
+enum { DAMAGE_TO_NAME = 2 };
+
 enum { LONGEST_NAME = 52 }; /* what fits on a line of 80 beside two numbers */
 
 struct query summary_scope(const struct summary *summary)
@@ -156,7 +158,8 @@ static bool make(struct summary *summary, bool for_viewer, struct error *error)
     if (done) {
         warnings_add_all(&digest->warnings, &document->trace.warnings);
         warnings_add_all(&digest->warnings, &result->warnings);
-        digest_add_warnings(digest, input_name(document->input));
+        digest_add_warnings(digest, input_name(document->input),
+                            summary->query->unlimited ? SIZE_MAX : DAMAGE_TO_NAME);
         add_next(summary, for_viewer);
     }
     result_free(result);

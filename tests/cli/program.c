@@ -33,6 +33,8 @@ static const struct {
     { PROFILE "$STACKDIVE info p --format csv", 2, "for tables" },
     { PROFILE "$STACKDIVE export p", 2, "needs --to" },
     { PROFILE "ln p q; $STACKDIVE export p --to folded -o q", 2, "q: is an input" },
+    { "touch X.etl X.kernel.etl; $STACKDIVE top X.etl -o X.kernel.etl", 2,
+      "X.kernel.etl: is an input" },
     { PROFILE "$STACKDIVE top p >>p", 2, "standard output: is an input" },
     { PROFILE "echo '#' >c; $STACKDIVE top p --config c -o c", 2, "c: is an input" },
     { PROFILE

@@ -90,6 +90,7 @@ static const struct {
     { "--wprp 'app.wprp!Other'", "there are: App.Light.File, App.Verbose.File", 2 },
     { "--wprp absent.wprp", "absent.wprp", 3 },
     { "-o .", "plain file", 2 },
+    { "-o $(printf %0300d 0)", "0: cannot write: ", 3 },
     { "-o app", "app: is an input", 2 },
     { "--wprp app.wprp -o app.wprp", "app.wprp: is an input", 2 },
     { "-o absent/x.nettrace", "cannot write there", 3 },
@@ -198,6 +199,14 @@ START_TEST(a_trace_that_was_cut_in_silence_gets_a_warning)
 }
 END_TEST
 
+START_TEST(a_closed_pipe_leaves_the_trace_in_place_and_no_folder)
+{
+    make_program("app", "trace whole; trap '' PIPE; while echo >&2; do :; done; kill $$");
+    run_shell("$STACKDIVE record ./app 2>&1 | true");
+    ck_assert_str_eq(listing(), "app.nettrace ");
+}
+END_TEST
+
 Suite *record_suite(void)
 {
     TCase *tests;
@@ -218,5 +227,6 @@ Suite *record_suite(void)
                         COUNT_OF(signal_names));
     tcase_add_test(tests, a_killed_program_keeps_its_partial_trace);
     tcase_add_test(tests, a_trace_that_was_cut_in_silence_gets_a_warning);
+    tcase_add_test(tests, a_closed_pipe_leaves_the_trace_in_place_and_no_folder);
     return suite;
 }

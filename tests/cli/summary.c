@@ -94,6 +94,19 @@ START_TEST(a_crowded_summary_gives_up_lesser_lines_to_fit_a_screen)
 }
 END_TEST
 
+START_TEST(much_damage_does_not_crowd_a_summary_out)
+{
+    run_shell("cp '%s' d; chmod u+w d; for at in $(seq 20 20 400); do "
+              "dd if=/dev/zero of=d bs=1024 seek=$at count=10 conv=notrunc; done",
+              project_path("data/demo.nettrace"));
+    const char *count = "| grep -c 'damaged .*at byte'";
+    ck_assert_str_eq(run_shell("$STACKDIVE summary d %s", count).out, "2\n");
+    assert_contains(run_shell("$STACKDIVE summary d").out, "and more damage");
+    ck_assert_str_ne(run_shell("$STACKDIVE info d %s", count).out, "2\n");
+    assert_lacks(run_shell("$STACKDIVE summary d --unlimited").out, "and more damage");
+}
+END_TEST
+
 START_TEST(a_cut_nettrace_may_have_lost_its_fatal_exception)
 {
     struct run cut = STACKDIVE("summary", shop_trace("cut", true), "--end", "40");
@@ -169,5 +182,6 @@ Suite *summary_suite(void)
     tcase_add_test(tests, what_a_file_cannot_know_is_null);
     tcase_add_loop_test(tests, every_format_has_a_summary_and_an_info_whose_sources_open, 0,
                         (int)sample_file_count());
+    tcase_add_test(tests, much_damage_does_not_crowd_a_summary_out);
     return suite;
 }

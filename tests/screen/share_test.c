@@ -129,6 +129,14 @@ START_TEST(no_format_is_offered_that_could_only_fail)
 }
 END_TEST
 
+START_TEST(a_made_up_name_is_text_on_a_terminal)
+{
+    scratch_text("a\033[7m", "main;work 1\n");
+    screen_start((struct screen_setup){ 0 }, "export a*7m --to svg -o .");
+    screen_wait("./a\\x1B[7m.svg");
+}
+END_TEST
+
 Suite *share_screen_suite(void)
 {
     TCase *tests;
@@ -139,5 +147,6 @@ Suite *share_screen_suite(void)
     tcase_add_test(tests, the_manual_has_every_key_of_the_help_screen);
     tcase_add_test(tests, neither_a_search_nor_q_cancels_a_slow_write);
     tcase_add_test(tests, no_format_is_offered_that_could_only_fail);
+    tcase_add_test(tests, a_made_up_name_is_text_on_a_terminal);
     return suite;
 }

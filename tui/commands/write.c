@@ -77,7 +77,7 @@ static const char *objection_to(const struct app *app, struct order *order)
         return "Give the name of a file.";
     if (stat(path, &status) != 0)
         return NULL;
-    if (same_file(path, app->path) || is_named_input(&app->resolved, app->config, path))
+    if (is_part_of_trace(app->path, path) || is_named_input(&app->resolved, app->config, path))
         return "That is an input, which is never overwritten.";
     if (!S_ISREG(status.st_mode))
         return "That is not a regular file.";
