@@ -20,7 +20,7 @@ struct parse {
     struct error *error;
     size_t depth;
     long skipped_lines; /* blank ones before the declaration, which libxml2 would refuse */
-    size_t silent_bytes; /* fed since the last callback */
+    size_t silent_bytes; /* of the pieces fed since the last that caused a callback */
     bool input_ended, stopped;
     enum xml_result result;
 };
@@ -139,8 +139,8 @@ static void on_doctype(void *state, const xmlChar *name, const xmlChar *public_i
 static void feed(struct parse *parse, struct bytes chunk)
 {
     parse->input_ended = chunk.size == 0;
-    xmlParseChunk(parse->parser, (const char *)chunk.data, (int)chunk.size, chunk.size == 0);
     parse->silent_bytes += chunk.size;
+    xmlParseChunk(parse->parser, (const char *)chunk.data, (int)chunk.size, chunk.size == 0);
     if (parse->stopped)
         return;
 
