@@ -451,6 +451,8 @@ library_files = \
 	src/query/unique.h \
 	src/query/unique_plan.c \
 	src/query/unique_plan.h \
+	src/query/unique_sibling.c \
+	src/query/unique_sibling.h \
 	src/query/value_filter.c \
 	src/query/value_filter.h \
 	src/query/value_parse.c \

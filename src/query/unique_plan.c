@@ -1,8 +1,7 @@
 #include "query/unique_plan.h"
 
 #include "model/preorder.h"
-
-enum { ROWS_PER_CHECK = 1 << 12 };
+#include "query/unique_sibling.h"
 
 /* What a mode has made of a node. */
 enum verdict { KEPT = 1, HAS_KEPT_CHILD = 2, BELOW_MATCH = 4 };
@@ -164,27 +163,20 @@ static uint8_t *judge(const struct outline *outline, enum uniqueness mode)
     return verdicts;
 }
 
-static uint32_t add_row(struct plan *plan, uint32_t parent, uint32_t node, uint8_t flags)
-{
-    plan->parent[plan->count] = parent;
-    plan->node[plan->count] = node;
-    plan->flags[plan->count] = flags;
-    return plan->count++;
-}
-
 /* For every mode that removes nodes instead of merging them. */
 static void plan_removals(struct plan *plan, const struct outline *outline, const uint8_t *verdicts)
 {
     uint32_t *row_of_method = allocate(outline->method_count, sizeof *row_of_method);
     uint8_t lost = NODE_LOST_CHILDREN | (outline->is_in_call_order ? NODE_HAS_MORE : 0);
-    plan->row_of[0] = add_row(plan, NONE, 0, outline->roles[0]);
+    plan->row_of[0] = plan_add_row(plan, NONE, 0, outline->roles[0]);
     for (uint32_t node = 1; node < outline->count; node++) {
         uint32_t parent = outline->parent[node], above = plan->row_of[parent], row = NONE;
         uint8_t roles = outline->roles[node];
         if (verdicts[node] && !verdicts[parent])
-            row = add_row(plan, row_of_method[outline->method[parent]], node, roles | NODE_ADOPTED);
+            row = plan_add_row(plan, row_of_method[outline->method[parent]], node,
+                               roles | NODE_ADOPTED);
         else if (verdicts[node] || (above != NONE && outline->roles[parent] & ROLE_OPENED))
-            row = add_row(plan, above, node, roles);
+            row = plan_add_row(plan, above, node, roles);
         else if (above != NONE)
             plan->flags[above] |= roles & ROLE_EXTRA ? NODE_HAS_MORE : lost;
         if (verdicts[node])
@@ -192,86 +184,6 @@ static void plan_removals(struct plan *plan, const struct outline *outline, cons
         plan->row_of[node] = row;
     }
     free(row_of_method);
-}
-
-/* Nodes that will share a row, chained through `row_of` until they have it. */
-struct group {
-    uint32_t first, parent_row;
-};
-
-struct merger {
-    const struct outline *outline;
-    struct plan *plan;
-    uint32_t *size; /* by node, without the node itself */
-    struct latest_child {
-        uint32_t parent_row, node;
-    } * latest; /* by method; node 0 until there is one */
-    ARRAY(struct group) waiting;
-};
-
-static void group_children(struct merger *merger, uint32_t node, uint32_t row)
-{
-    const struct outline *outline = merger->outline;
-    struct plan *plan = merger->plan;
-    uint32_t last = node + merger->size[node];
-    for (uint32_t child = node + 1; child <= last; child += merger->size[child] + 1) {
-        struct latest_child *latest = &merger->latest[outline->method[child]];
-        if (outline->roles[child] & ROLE_EXTRA && !(plan->flags[row] & ROLE_OPENED)) {
-            plan->flags[row] |= NODE_HAS_MORE;
-            continue;
-        }
-        if (latest->node != 0 && latest->parent_row == row && !(outline->roles[child] & ROLE_OWNER))
-            plan->row_of[latest->node] = child;
-        else
-            ARRAY_PUSH(merger->waiting, (struct group){ child, row });
-        *latest = (struct latest_child){ row, child };
-    }
-}
-
-static void merge_group(struct merger *merger, struct group group)
-{
-    struct plan *plan = merger->plan;
-    uint32_t row = add_row(plan, group.parent_row, group.first, 0);
-    uint8_t roles = 0;
-    for (uint32_t node = group.first; node != NONE; node = plan->row_of[node]) {
-        roles |= merger->outline->roles[node];
-        __builtin_prefetch(&merger->size[node]);
-        __builtin_prefetch(&merger->outline->method[node]);
-    }
-    plan->flags[row] = roles;
-
-    size_t first = merger->waiting.count;
-    for (uint32_t node = group.first, next; node != NONE; node = next) {
-        next = plan->row_of[node];
-        plan->row_of[node] = row;
-        group_children(merger, node, row);
-    }
-    /* The stack must give them back in call order. */
-    for (size_t last = merger->waiting.count; first + 1 < last; first++, last--) {
-        struct group swapped = merger->waiting.items[first];
-        merger->waiting.items[first] = merger->waiting.items[last - 1];
-        merger->waiting.items[last - 1] = swapped;
-    }
-}
-
-/* One row at a time, depth first: no hashing is needed, and the rows come out in pre-order. */
-static void plan_merges(struct plan *plan, const struct outline *outline,
-                        const struct progress *progress)
-{
-    struct merger merger = {
-        .outline = outline,
-        .plan = plan,
-        .size = preorder_descendants(outline->parent, outline->count),
-        .latest = allocate(outline->method_count, sizeof *merger.latest),
-    };
-    memset(plan->row_of, 0xFF, outline->count * sizeof *plan->row_of);
-    ARRAY_PUSH(merger.waiting, (struct group){ 0, NONE });
-    while (merger.waiting.count > 0 &&
-           (plan->count % ROWS_PER_CHECK != 0 || !progress_cancelled(progress)))
-        merge_group(&merger, merger.waiting.items[--merger.waiting.count]);
-    ARRAY_FREE(merger.waiting);
-    free(merger.latest);
-    free(merger.size);
 }
 
 struct plan plan_make(const struct outline *outline, enum uniqueness mode,

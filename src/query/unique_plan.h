@@ -35,6 +35,15 @@ struct plan {
     uint32_t *row_of; /* by node: the row that stands for it, or NONE */
 };
 
+static inline uint32_t plan_add_row(struct plan *plan, uint32_t parent, uint32_t node,
+                                    uint8_t flags)
+{
+    plan->parent[plan->count] = parent;
+    plan->node[plan->count] = node;
+    plan->flags[plan->count] = flags;
+    return plan->count++;
+}
+
 /* Once the work is cancelled, the plan is fit only to be freed. */
 struct plan plan_make(const struct outline *outline, enum uniqueness mode,
                       const struct progress *progress);
