@@ -28,9 +28,13 @@ static void find_names_in_tree(struct survey *survey)
     const struct tree *tree = survey->tree;
     const uint32_t *frame = tree->frame;
     bool *is_used = allocate(frames_count(&tree->frames), sizeof *is_used);
+    uint32_t unseen = frames_count(&tree->frames) - 1; /* one is ROOT's */
 
-    for (uint32_t node = 1, count = tree->count; node < count; node++)
+    /* In millions of calls every frame comes early. */
+    for (uint32_t node = 1, count = tree->count; node < count && unseen > 0; node++) {
+        unseen -= !is_used[frame[node]] && frame[node] != frame[0];
         is_used[frame[node]] = true;
+    }
     for (uint32_t id = 0; id < frames_count(&tree->frames); id++)
         survey->tallies[survey->first[id]].is_in_tree |= is_used[id];
     free(is_used);
@@ -45,10 +49,14 @@ static bool choose_exact(struct survey *survey, const char *word, enum name_styl
     for (uint32_t id = 0; id < frames_count(frames); id++) {
         if (!survey->tallies[id].is_in_tree)
             continue;
-        struct frame frame = frames_get(frames, id);
-        buffer_truncate(&name, 0);
-        name_add(&name, &frame, style);
-        if (strcmp(buffer_text(&name), word) == 0)
+        const char *text = frames_name(frames, id);
+        if (style != NAME_FULL) {
+            struct frame frame = frames_get(frames, id);
+            buffer_truncate(&name, 0);
+            name_add(&name, &frame, style);
+            text = buffer_text(&name);
+        }
+        if (strcmp(text, word) == 0)
             found = survey->tallies[id].is_chosen = true;
     }
     buffer_free(&name);
