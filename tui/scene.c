@@ -79,8 +79,9 @@ static void find_heaviest_match(struct scene *scene)
 static int decimals_for(const struct scene *scene)
 {
     bool all_whole = true;
-    for (size_t i = 0; i < scene->top.rows.count; i++)
-        all_whole &= scene->top.rows.items[i].self == floor(scene->top.rows.items[i].self);
+    for (size_t i = 0; i < scene->result->top.rows.count; i++)
+        all_whole &=
+            scene->result->top.rows.items[i].self == floor(scene->result->top.rows.items[i].self);
     double total = fabs(scene->tree->total[0]);
     if (all_whole || total >= 10000)
         return 0;
@@ -117,7 +118,6 @@ static bool prepare_calls(struct scene *scene, const struct work *work)
 
 static void prepare_samples(struct scene *scene, const struct query *query)
 {
-    scene->top = top_of(scene->tree);
     scene->decimals = decimals_for(scene);
     make_pools(scene, query);
     find_heaviest_match(scene);
@@ -200,28 +200,28 @@ static void index_names(struct scene *scene)
     free(best);
 }
 
-struct indexing {
+struct gathering {
     struct scene *scene;
     int columns;
 };
 
 /* This runs beside the rest of prepare(), which uses nothing that it writes. */
-static void index_names_and_times(void *context)
+static void gather_times(void *context)
 {
-    const struct indexing *indexing = context;
-    index_names(indexing->scene);
-    timeline_gather_times(indexing->scene, indexing->columns);
+    const struct gathering *gathering = context;
+    timeline_gather_times(gathering->scene, gathering->columns);
 }
 
 static bool prepare(struct scene *scene, const struct work *work, int columns)
 {
     const struct tree *tree = scene->tree;
-    struct indexing indexing = { scene, columns };
+    struct gathering gathering = { scene, columns };
     struct side_task aside;
     bool ok = true;
 
     describe_document(scene, work);
-    side_task_start(&aside, index_names_and_times, &indexing, tree->count);
+    side_task_start(&aside, gather_times, &gathering, tree->count);
+    index_names(scene);
     foldout_over(&scene->foldout, tree->count, tree->parent, tree->end);
     if (scene_is_calls(scene))
         ok = prepare_calls(scene, work);
@@ -237,9 +237,9 @@ static bool prepare(struct scene *scene, const struct work *work, int columns)
 struct scene *scene_make(const struct work *work, const uint32_t *opened_calls, size_t count,
                          int columns)
 {
-    struct result_extras extras = { .times = true,
-                                    .opened_calls = opened_calls,
-                                    .opened_call_count = count };
+    struct result_extras extras = {
+        .times = true, .top = true, .opened_calls = opened_calls, .opened_call_count = count
+    };
     struct result *result =
         query_run(work->document, work->query, &extras, work->progress, work->error);
     if (!result)
@@ -263,7 +263,6 @@ void scene_free(struct scene *scene)
     foldout_free(&scene->foldout);
     free(scene->first_folds);
     baseline_free(&scene->baseline);
-    top_free(&scene->top);
     times_free(&scene->times);
     free(scene->name_hash);
     map_free(&scene->node_of_name);

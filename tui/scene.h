@@ -6,7 +6,6 @@
 #include "query/call_label.h"
 #include "query/diff.h"
 #include "query/result.h"
-#include "query/top.h"
 #include "tui/times.h"
 #include "tui/widgets/foldout.h"
 #include "tui/worker.h"
@@ -16,7 +15,6 @@ struct scene {
     const struct tree *tree;
     uint64_t *name_hash; /* by frame: what stays the same from one scene to the next */
     struct map node_of_name; /* by that hash: its heaviest node; in a tree of calls, its first */
-    struct top top; /* empty for a tree of calls */
     struct baseline baseline; /* its arrays are NULL without --baseline */
     int decimals; /* of a weight */
 

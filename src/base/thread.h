@@ -19,6 +19,7 @@ struct side_task {
 
 /* Does the work on the spot when its `steps` are too few to pay for a thread, or there is none. */
 void side_task_start(struct side_task *task, void (*run)(void *), void *context, size_t steps);
+/* Accepts a zeroed task. */
 void side_task_wait(struct side_task *task);
 
 /* Holds back every signal from this thread, until signals_resume() is given the result. */

@@ -13,8 +13,12 @@ static bool run_on_calls(const struct trace *trace, const struct query *query,
     if (!query_merges_calls(query))
         return call_query_run(trace, query, extras, result, progress, error);
     every_call.unique = UNIQUE_OFF;
-    return call_query_run(trace, &every_call, NULL, result, progress, error) &&
-           merge_calls(query, result, progress, error);
+    if (!call_query_run(trace, &every_call, NULL, result, progress, error) ||
+        !merge_calls(query, result, progress, error))
+        return false;
+    if (extras && extras->top)
+        result->top = top_of(&result->tree);
+    return true;
 }
 
 static bool run_on_samples(struct document *document, const struct query *query,
@@ -47,6 +51,7 @@ void result_free(struct result *result)
     if (!result)
         return;
     tree_free(&result->tree);
+    top_free(&result->top);
     warnings_free(&result->warnings);
     free(result);
 }

@@ -5,9 +5,11 @@
 #define STACKDIVE_QUERY_RESULT_H
 
 #include "query/query.h"
+#include "query/top.h"
 
 struct result {
     struct tree tree;
+    struct top top; /* only on request */
     const char *source, *unit;
     const struct calls *calls; /* NULL for a sampled source */
     double source_total; /* after the choice of process, thread, time and region; before frame
@@ -22,6 +24,7 @@ struct result {
 /* What only some callers need, because it costs time or memory. */
 struct result_extras {
     bool times; /* fill tree.times */
+    bool top; /* fill `top`, unless the tree is of single calls */
     bool only_waits; /* keep just the samples that `no_waits` would drop */
     /* In a call trace: calls whose direct callees are added whatever the filters say. */
     const uint32_t *opened_calls;

@@ -30,8 +30,8 @@ static void add_weights(struct page *page, const struct scene *scene, uint32_t n
 {
     const struct tree *tree = scene->tree;
     add_weight(page, scene, "here", tree->total[node], tree->self[node]);
-    for (size_t i = 0; i < scene->top.rows.count; i++) {
-        const struct top_row *row = &scene->top.rows.items[i];
+    for (size_t i = 0; i < scene->result->top.rows.count; i++) {
+        const struct top_row *row = &scene->result->top.rows.items[i];
         if (scene->name_hash[row->frame] == scene_name_hash(scene, node))
             add_weight(page, scene, "anywhere", row->total, row->self);
     }

@@ -11,8 +11,8 @@ struct hot_name {
 static int find_hottest(const struct scene *scene, const struct look *look, struct hot_name *names)
 {
     int count = 0;
-    for (size_t i = 0; i < scene->top.rows.count && count < MOST_NAMED; i++) {
-        const struct top_row *row = &scene->top.rows.items[i];
+    for (size_t i = 0; i < scene->result->top.rows.count && count < MOST_NAMED; i++) {
+        const struct top_row *row = &scene->result->top.rows.items[i];
         struct frame frame = frames_get(&scene->tree->frames, row->frame);
         double percent = 100 * scene_share(scene, row->self);
         if (row->self <= 0)

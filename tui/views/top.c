@@ -55,8 +55,8 @@ static bool list_methods(struct ranking *ranking, const struct work *work)
 static void list_names(struct ranking *ranking)
 {
     const struct scene *scene = ranking->scene;
-    for (size_t i = 0; i < scene->top.rows.count; i++) {
-        const struct top_row *row = &scene->top.rows.items[i];
+    for (size_t i = 0; i < scene->result->top.rows.count; i++) {
+        const struct top_row *row = &scene->result->top.rows.items[i];
         ARRAY_PUSH(ranking->items, (struct item){ NULL, row->frame, row->node, row->name, row->self,
                                                   row->total, .extra = row->cpu });
     }

@@ -1,6 +1,7 @@
 #include "query/sampled/sampled.h"
 
 #include "base/number.h"
+#include "base/thread.h"
 #include "query/sampled/arrange.h"
 #include "query/sampled/idle.h"
 #include "query/sampled/reshape.h"
@@ -213,6 +214,23 @@ static bool list_times(struct pipeline *p, const uint32_t *node_of)
                                 &p->result->tree, p->progress, p->error);
 }
 
+static void add_top(void *context)
+{
+    struct result *result = context;
+    result->top = top_of(&result->tree);
+}
+
+static bool add_extras(struct pipeline *p, const uint32_t *node_of)
+{
+    struct side_task aside = { 0 };
+
+    if (p->extras->top)
+        side_task_start(&aside, add_top, p->result, p->result->tree.count);
+    bool ok = !lists_times(p) || list_times(p, node_of);
+    side_task_wait(&aside);
+    return ok;
+}
+
 static bool build_tree(struct pipeline *p)
 {
     uint32_t *node_of = reshape(&p->weighed, &p->catalog, p->query, p->layout, p->result, p->error);
@@ -221,7 +239,7 @@ static bool build_tree(struct pipeline *p)
     weighed_free(&p->weighed);
     bool ok = node_of &&
               unique_apply(&p->result->tree, p->query->unique, timed, p->progress, p->error) &&
-              (!lists_times(p) || list_times(p, node_of));
+              add_extras(p, node_of);
     free(node_of);
     return ok;
 }

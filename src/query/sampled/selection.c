@@ -1,6 +1,7 @@
 #include "query/sampled/selection.h"
 
 #include "base/number.h"
+#include "base/thread.h"
 #include "query/picker.h"
 #include "query/region_filter.h"
 
@@ -239,31 +240,70 @@ static size_t weigh_run(const struct selection *selection, size_t at, size_t lim
     return at;
 }
 
+/* A range of samples to weigh. */
+struct weighing {
+    const struct selection *selection;
+    struct weighed *weighed;
+    struct progress *progress;
+    size_t from, to;
+    struct extent extent;
+};
+
+static void weigh_range(void *context)
+{
+    struct weighing *range = context;
+    const struct source *source = range->selection->source;
+    struct weighed *weighed = range->weighed;
+    struct extent extent = range->extent;
+    struct error later; /* the caller asks again */
+
+    for (size_t at = range->from; at < range->to;) {
+        size_t limit = MIN(at + SAMPLES_PER_UPDATE, range->to);
+
+        if (!progress_update(range->progress, at - range->from, &later))
+            return;
+        while (at < limit) {
+            __builtin_prefetch(&weighed->weight[slot_at(source, at + LOOK_AHEAD)]);
+            __builtin_prefetch(&weighed->marks[slot_at(source, at + LOOK_AHEAD)]);
+            at = weigh_run(range->selection, at, limit, weighed, &extent);
+        }
+    }
+    range->extent = extent;
+}
+
+/* Where the samples can be parted so that no stack has some on both sides; else their count. */
+static size_t middle_of(const struct selection *selection)
+{
+    const struct source *source = selection->source;
+    size_t at = source->samples.count / 2;
+
+    if (!source->is_arranged || at == 0)
+        return source->samples.count;
+    while (at < source->samples.count && slot_at(source, at) == slot_at(source, at - 1))
+        at++;
+    return at;
+}
+
 bool selection_weigh(struct selection *selection, bool will_list_times, struct weighed *weighed,
                      struct result *result, struct progress *progress, struct error *error)
 {
     const struct source *source = selection->source;
-    struct extent extent = { INFINITY, -INFINITY };
+    size_t middle = middle_of(selection), count = source->samples.count;
+    struct weighing first = { selection, weighed, progress, 0, middle, { INFINITY, -INFINITY } };
+    struct weighing second = { selection, weighed, progress, middle, count, first.extent };
+    struct side_task aside;
 
     if (will_list_times)
         selection->counts = allocate(weighed->slots, sizeof *selection->counts);
-    progress_begin(progress, "filtering", source->samples.count);
-    for (size_t at = 0; at < source->samples.count;) {
-        size_t limit = MIN(at + SAMPLES_PER_UPDATE, source->samples.count);
-
-        if (!progress_update(progress, at, error))
-            return false;
-        while (at < limit) {
-            __builtin_prefetch(&weighed->weight[slot_at(source, at + LOOK_AHEAD)]);
-            __builtin_prefetch(&weighed->marks[slot_at(source, at + LOOK_AHEAD)]);
-            at = weigh_run(selection, at, limit, weighed, &extent);
-        }
+    progress_begin(progress, "filtering", middle);
+    side_task_start(&aside, weigh_range, &second, count - middle);
+    weigh_range(&first);
+    side_task_wait(&aside);
+    if (source->has_times && count > 0) {
+        result->first_ms = MIN(first.extent.first_ms, second.extent.first_ms);
+        result->last_ms = MAX(first.extent.last_ms, second.extent.last_ms);
     }
-    if (source->has_times && source->samples.count > 0) {
-        result->first_ms = extent.first_ms;
-        result->last_ms = extent.last_ms;
-    }
-    return true;
+    return progress_update(progress, middle, error);
 }
 
 bool selection_list_times(const struct selection *selection, const uint32_t *node_of,
