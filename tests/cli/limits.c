@@ -109,8 +109,9 @@ Suite *limits_suite(void)
     TCase *tests;
     Suite *suite = suite_of("limits", &tests);
     tcase_add_loop_test(tests, input_past_a_limit_is_refused_by_name, 0, COUNT_OF(cases));
-    tcase_add_loop_test(tests, a_deep_stack_on_many_threads_is_refused, 0, COUNT_OF(wide_cases));
     if (!IS_SANITIZED) {
+        tcase_add_loop_test(tests, a_deep_stack_on_many_threads_is_refused, 0,
+                            COUNT_OF(wide_cases));
         tcase_add_test(tests, running_out_of_memory_leaves_a_message_and_no_file);
         tcase_add_test(tests, an_archive_that_needs_too_much_memory_is_not_called_damaged);
     }
