@@ -8,8 +8,9 @@
 
 /* A zeroed struct is ready. Every function accepts NULL, for work that nobody watches. */
 struct progress {
-    _Atomic(const char *) stage; /* a string literal, such as "reading" */
     atomic_uint_fast64_t done, total; /* total 0: unknown */
+    /* Not first, because clang takes the 0 of `{ 0 }` for no atomic pointer. */
+    _Atomic(const char *) stage; /* a string literal, such as "reading" */
     atomic_bool cancelled;
 };
 
