@@ -105,8 +105,7 @@ bool call_filter_init(struct call_filter *filter, const struct trace *trace,
         map_put(&filter->process_of_pid, (uint64_t)trace->processes.items[i].pid, i);
     filter->values = value_filters_new(query, error);
     return filter->values && read_sequences(filter, query->sequences, error) &&
-           picker_init(&filter->processes, PICK_PROCESS, query->processes, error) &&
-           picker_init(&filter->threads, PICK_THREAD, query->threads, error);
+           owner_picker_init(&filter->owners, query->processes, query->threads, error);
 }
 
 /* Tries every matcher in the range, so that each knows whether it ever matched. */
@@ -187,9 +186,8 @@ static bool is_thread_picked(struct call_filter *filter, const struct calls *cal
     struct frame thread = frames_get(&trace->frames, calls->frame[call]);
     int64_t pid = calls_thread_of(calls, call)->pid;
     uint32_t process = map_get(&filter->process_of_pid, (uint64_t)pid);
-    return picker_picks(&filter->processes, pid,
-                        process == NONE ? NULL : trace->processes.items[process].name) &&
-           picker_picks(&filter->threads, thread.id, thread.method);
+    const char *process_name = process == NONE ? NULL : trace->processes.items[process].name;
+    return owner_picker_picks(&filter->owners, pid, process_name, thread.id, thread.method);
 }
 
 /* A call that was not seen to end has NAN there, so it is never too early. */
@@ -282,16 +280,14 @@ bool call_filter_finish(struct call_filter *filter, struct warnings *warnings, s
              "-Detailed",
              value_option_given(filter->query));
     return value_filters_ok(filter->values, error) &&
-           picker_finish(&filter->processes, warnings, error) &&
-           picker_finish(&filter->threads, warnings, error);
+           owner_picker_finish(&filter->owners, warnings, error);
 }
 
 void call_filter_free(struct call_filter *filter)
 {
     for (size_t i = 0; i < CALL_MATCHER_COUNT; i++)
         matcher_free(&filter->matchers[i]);
-    picker_free(&filter->processes);
-    picker_free(&filter->threads);
+    owner_picker_free(&filter->owners);
     map_free(&filter->process_of_pid);
     if (filter->tidy)
         tidy_rules_free(filter->tidy);

@@ -50,7 +50,7 @@ struct call_filter {
     const struct trace *trace;
     const struct query *query;
     struct matcher matchers[CALL_MATCHER_COUNT];
-    struct picker processes, threads;
+    struct owner_picker owners;
     struct map process_of_pid;
     struct tidy_rules *tidy; /* NULL unless --my-code needs to know what is framework */
     struct value_filters *values; /* never NULL once it is made */

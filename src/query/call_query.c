@@ -138,9 +138,8 @@ static void count_subtrees(void *context)
     builder->totals = call_selection_totals(builder->selection);
 }
 
-static void weigh_totals(void *context)
+static void weigh_totals(const struct builder *builder)
 {
-    const struct builder *builder = context;
     const uint32_t *row_of = builder->row_of, *call = builder->sketch.tree.call;
     double *total = builder->tree->total = allocate(builder->tree->count, sizeof *total);
 
@@ -181,7 +180,7 @@ static void finish_rows(void *context)
 {
     const struct builder *builder = context;
     struct tree *tree = builder->tree;
-    weigh_totals(context);
+    weigh_totals(builder);
     copy_frames(tree, &builder->selection->filter.trace->frames);
     tree->end = reallocate(NULL, tree->count, sizeof *tree->end);
     tree_link(tree);

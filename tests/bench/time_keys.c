@@ -7,6 +7,8 @@
  * whose label starts with "+" is sent into the work of the step before it. The last line has the
  * peak memory.
  */
+#include "base/clock.h"
+
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -17,7 +19,6 @@
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { SILENCE_MS = 900, INTERRUPT_AFTER_MS = 250 };
@@ -26,19 +27,12 @@ struct answer {
     double first_ms, last_ms;
 };
 
-static double now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
 static struct answer read_answer(int terminal, double start, bool until_silent)
 {
     struct answer answer = { -1, -1 };
     struct pollfd output = { .fd = terminal, .events = POLLIN };
     char bytes[65536];
-    while (until_silent || now_ms() - start < INTERRUPT_AFTER_MS) {
+    while (until_silent || steady_clock_ms() - start < INTERRUPT_AFTER_MS) {
         if (poll(&output, 1, until_silent ? SILENCE_MS : 5) == 0) {
             if (until_silent)
                 break;
@@ -48,7 +42,7 @@ static struct answer read_answer(int terminal, double start, bool until_silent)
             fputs("time_keys: the program has ended\n", stderr);
             exit(EXIT_FAILURE);
         }
-        answer.last_ms = now_ms() - start;
+        answer.last_ms = steady_clock_ms() - start;
         if (answer.first_ms < 0)
             answer.first_ms = answer.last_ms;
     }
@@ -86,10 +80,10 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
 
-    read_answer(terminal, now_ms(), true);
+    read_answer(terminal, steady_clock_ms(), true);
     for (int i = 1; i < dashes; i++) {
         const char *label = argv[i] + (argv[i][0] == '+'), *keys = strchr(argv[i], '=');
-        double start = now_ms();
+        double start = steady_clock_ms();
         if (!keys || write(terminal, keys + 1, strlen(keys + 1)) < 0)
             return EXIT_FAILURE;
         struct answer answer = read_answer(terminal, start, argv[i + 1][0] != '+');
