@@ -95,7 +95,7 @@ struct query {
     enum color_use color;
     bool ascii, disable_progress, no_mouse, help, version;
     const char *view, *config, *completions;
-    const char *frame; /* the one that the Callers view opens on */
+    const char *frame; /* the one that the cursor starts on */
     struct texts providers; /* for `record` */
 
     /* A bit for each choice that was set to its default by name, so that it overrides a preset. */
