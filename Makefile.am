@@ -827,6 +827,7 @@ corpus_files = \
 	tests/corpus/wpa.c
 
 other_files = \
+	NEWS \
 	README \
 	README.md \
 	build-aux/check-layers \

@@ -118,6 +118,7 @@ static const struct option options[] = {
 
     LIST("symbols", "PATH", symbol_paths, PATH, NULL, "where PDBs are, as in _NT_SYMBOL_PATH"),
     FLAG("no-symbols", no_symbols, 0, NULL, "look for no PDB at all"),
+    FLAG("arguments", arguments, 0, TIMED "|info", "show the command lines of processes"),
     FLAG("addresses", addresses, 0, TIMED, "show unnamed frames by address"),
     CHOICE("names", "STYLE", names, SHOW, "short|qualified|module|full", TIMED, "short, qualified, module or full names"),
     FLAG("exclude-namespace", exclude_namespace, 0, TIMED, "show calls without namespaces"),
@@ -133,6 +134,7 @@ static const struct option options[] = {
 
     CHOICE("format", "FORMAT", format, SHOW, "text|json|csv|markdown", "viewer|summary|info|" TABLES, "text, json, csv or markdown"),
     TEXT("output", "FILE", output, SHOW | PATH, "summary|info|export|record|" TABLES, "write to this file (also -o)"),
+    FLAG("force", force, SHOW, "viewer|summary|info|export|record|" TABLES, "let the output replace a trace, a PDB or a program"),
     WHOLE("limit", "N", limit, SHOW, "viewer|" TABLES, "print at most N rows"),
     WHOLE("depth", "N", depth, SHOW, "viewer|tree|frames|diff", "print down to depth N; a root is 0"),
     NUMBER("min-percent", "N", min_percent, SHOW, "viewer|tree|diff", "hide tree rows under this share"),
@@ -144,6 +146,7 @@ static const struct option options[] = {
     FLAG("normalize", normalize, 0, "viewer|diff", "compare shares instead of weights"),
     TEXT("baseline", "FILE", baseline, PATH, "viewer", "show the change since this trace"),
     LIST("fail-if", "'FIELD OP VALUE'", fail_if, SHOW, TABLES, "exit with 1 if a row satisfies this"),
+    FLAG("allow-incomplete", allow_incomplete, SHOW, TABLES, "let a gate pass on a trace that lacks data"),
     FLAG("strict", strict, SHOW, NULL, "exit with 3 on any warning"),
     FLAG("follow", follow, SHOW, "events|exceptions|frames", "keep printing as the trace grows"),
     TEXT("to", "FORMAT", to, SHOW, "export", "the format to export to"),

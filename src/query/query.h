@@ -77,7 +77,7 @@ struct query {
 
     /* Names. */
     struct texts symbol_paths;
-    bool no_symbols, addresses, exclude_namespace, include_sequence, include_module;
+    bool no_symbols, arguments, addresses, exclude_namespace, include_sequence, include_module;
     enum name_style names;
 
     /* WPA's files. */
@@ -87,7 +87,7 @@ struct query {
     /* Reports. */
     enum output_format format;
     struct optional limit, depth, min_percent;
-    bool unlimited, count, as_tree, normalize, follow, raw, strict;
+    bool unlimited, count, as_tree, normalize, follow, raw, strict, force, allow_incomplete;
     struct texts rows, fail_if;
     const char *by, *to, *output, *baseline;
 
