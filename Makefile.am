@@ -303,6 +303,8 @@ library_files = \
 	src/io/gunzip.c \
 	src/io/gzip_writer.c \
 	src/io/gzip_writer.h \
+	src/io/ini.c \
+	src/io/ini.h \
 	src/io/input.c \
 	src/io/input.h \
 	src/io/json.c \
@@ -755,6 +757,7 @@ unit_files = \
 	tests/unit/formats/stacks/stoppable_sort.c \
 	tests/unit/formats/stacks/writers.c \
 	tests/unit/formats/xpress.c \
+	tests/unit/io/ini.c \
 	tests/unit/io/input.c \
 	tests/unit/io/json.c \
 	tests/unit/io/xml.c \
@@ -861,6 +864,7 @@ other_files = \
 	tests/fuzz/demangle.c \
 	tests/fuzz/document.c \
 	tests/fuzz/event_metadata.c \
+	tests/fuzz/ini.c \
 	tests/fuzz/make_seeds.c \
 	tests/fuzz/options.c \
 	tests/fuzz/pattern.c \

@@ -2,42 +2,20 @@
 
 #include "base/builtin.h"
 #include "base/text.h"
+#include "io/ini.h"
 #include "io/input.h"
 #include "options/options.h"
 #include "options/words.h"
 
-#include <ini.h>
 #include <strings.h>
 #include <unistd.h>
 
-enum { LONGEST_LINE = 64 * 1024 };
-
 struct reader {
     struct config *config;
-    struct stream *lines;
-    int line;
     char *section; /* that of the last key */
     struct preset *preset;
     struct event_source *source;
-    struct error *error;
-    bool failed;
 };
-
-static char *next_line(char *into, int room, void *state)
-{
-    struct reader *reader = state;
-    struct bytes line;
-    if (reader->failed || !stream_line(reader->lines, &line))
-        return NULL;
-    reader->line++;
-    if (line.size + 2 > (size_t)room) {
-        reader->failed = !FAIL(reader->error, ERROR_INPUT,
-                               "the line is longer than the limit of %d KiB", LONGEST_LINE / 1024);
-        return NULL;
-    }
-    snprintf(into, (size_t)room, "%.*s\n", (int)line.size, (const char *)line.data);
-    return into;
-}
 
 static struct preset *find_preset(const struct config *config, const char *name)
 {
@@ -68,7 +46,7 @@ static struct event_source *begin_source(struct config *config, const char *name
     return &config->sources.items[index];
 }
 
-static bool enter_section(struct reader *reader, const char *section)
+static bool enter_section(struct reader *reader, const char *section, struct error *error)
 {
     if (reader->section && strcmp(reader->section, section) == 0)
         return true;
@@ -77,14 +55,14 @@ static bool enter_section(struct reader *reader, const char *section)
     reader->source = NULL;
 
     struct texts words;
-    if (words_split(&reader->config->arena, section, &words, reader->error) && words.count == 2) {
+    if (words_split(&reader->config->arena, section, &words, error) && words.count == 2) {
         if (strcasecmp(words.items[0], "preset") == 0)
             reader->preset = begin_preset(reader->config, words.items[1]);
         else if (strcasecmp(words.items[0], "source") == 0)
             reader->source = begin_source(reader->config, words.items[1]);
     }
     return reader->preset || reader->source ||
-           FAIL(reader->error, ERROR_INPUT,
+           FAIL(error, ERROR_INPUT,
                 "a key must stand under [preset NAME] or [source NAME], not [%s]", section);
 }
 
@@ -158,40 +136,23 @@ static const char *plain_key(struct arena *arena, const char *key)
     return plain;
 }
 
-static int on_key(void *state, const char *section, const char *key, const char *value)
+static bool add_entry(void *state, const struct ini_entry *entry, struct error *error)
 {
     struct reader *reader = state;
     struct arena *arena = &reader->config->arena;
-    key = plain_key(arena, key);
-    value = unquoted(arena, value);
-    reader->failed =
-        !enter_section(reader, section) ||
-        !(reader->preset ? set_preset_key(arena, reader->preset, key, value, reader->error)
-                         : set_source_key(arena, reader->source, key, value, reader->error));
-    return !reader->failed;
+    const char *key = plain_key(arena, entry->key), *value = unquoted(arena, entry->value);
+    return enter_section(reader, entry->section, error) &&
+           (reader->preset ? set_preset_key(arena, reader->preset, key, value, error)
+                           : set_source_key(arena, reader->source, key, value, error));
 }
 
 static bool read_config(struct config *config, const char *name, struct bytes text,
                         struct error *error)
 {
-    /* Patterns hold ";", flags have no value, and a group list can be long. */
-    ini_allow_inline_comments = false;
-    ini_allow_multiline = false;
-    ini_allow_no_value = true;
-    ini_use_stack = false;
-    ini_allow_realloc = false;
-    ini_max_line = ini_initial_alloc = LONGEST_LINE;
-    ini_stop_on_first_error = true;
-
-    struct reader reader = { .config = config, .lines = stream_of_bytes(text), .error = error };
-    int bad_line = ini_parse_stream(next_line, &reader, on_key, &reader);
-    stream_close(reader.lines);
-    if (bad_line < 0)
-        out_of_memory();
-    if (bad_line == 0 && !reader.failed)
+    if (ini_read(text, add_entry, &(struct reader){ .config = config }, error))
         return true;
-    return FAIL(error, ERROR_INPUT, "%s: line %d: %s", name, reader.line,
-                reader.failed ? error->message : "expected [section], key or key = value");
+    error_prefix(error, name);
+    return false;
 }
 
 static const char *default_path(struct arena *arena)

@@ -20,6 +20,7 @@ Suite *event_sources_suite(void);
 Suite *folded_suite(void);
 Suite *follow_stream_suite(void);
 Suite *frames_suite(void);
+Suite *ini_suite(void);
 Suite *input_suite(void);
 Suite *joining_suite(void);
 Suite *json_suite(void);
@@ -77,6 +78,7 @@ static suite_maker *const suites[] = {
     folded_suite,
     follow_stream_suite,
     frames_suite,
+    ini_suite,
     input_suite,
     joining_suite,
     json_suite,
