@@ -242,6 +242,8 @@ library_files = \
 	src/formats/etl/xpress.h \
 	src/formats/follow.c \
 	src/formats/follow.h \
+	src/formats/foreign.c \
+	src/formats/foreign.h \
 	src/formats/format.c \
 	src/formats/format.h \
 	src/formats/formats.c \
@@ -745,6 +747,7 @@ unit_files = \
 	tests/unit/formats/debugtools.c \
 	tests/unit/formats/etl.c \
 	tests/unit/formats/follow.c \
+	tests/unit/formats/foreign.c \
 	tests/unit/formats/nettrace.c \
 	tests/unit/formats/stacks/chrome_trace.c \
 	tests/unit/formats/stacks/cpuprofile.c \

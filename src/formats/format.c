@@ -1,10 +1,12 @@
 #include "formats/format.h"
 
 #include "base/number.h"
+#include "formats/foreign.h"
 
 struct bid {
     const struct format *format; /* NULL when none bids */
     int value;
+    const struct foreign_kind *foreign; /* what the member is instead, if that is known */
 };
 
 const struct format *format_named(const char *name)
@@ -17,13 +19,21 @@ const struct format *format_named(const char *name)
     return format;
 }
 
-static void refuse(const struct input *input, struct error *error)
+static void refuse(const struct input *input, const struct bid *bids, struct error *error)
 {
+    size_t telling = 0;
+    for (size_t i = 1; i < input_member_count(input); i++)
+        if (foreign_kind_precedes(bids[i].foreign, bids[telling].foreign))
+            telling = i;
+
     const char *what = input_member_count(input) > 1
                            ? "the archive holds no trace of a known format"
                            : "not a trace of any known format";
     if (input_damage(input))
         error_set(error, ERROR_INPUT, "%s: %s", input_name(input), input_damage(input));
+    else if (bids[telling].foreign)
+        error_set(error, ERROR_INPUT, "%s: %s", input_member(input, telling)->label,
+                  bids[telling].foreign->cause);
     else
         error_set(error, ERROR_INPUT, "%s: %s ('stackdive --help' lists the formats)",
                   input_name(input), what);
@@ -31,18 +41,20 @@ static void refuse(const struct input *input, struct error *error)
 
 static struct bid best_bid_for(const struct member *member)
 {
-    struct bid best = { 0 };
+    struct bid best = { .foreign = foreign_kind_of(member) };
     const struct format *format;
-    for (size_t i = 0; (format = format_at(i)); i++) {
+    for (size_t i = 0; !best.foreign && (format = format_at(i)); i++) {
         int value = format->probe ? format->probe(member) : 0;
         if (value > best.value)
-            best = (struct bid){ format, value };
+            best = (struct bid){ .format = format, .value = value };
     }
     return best;
 }
 
 static bool is_left_out(struct bid other, struct bid chosen)
 {
+    if (other.foreign)
+        return other.foreign->is_trace;
     if (other.format == chosen.format)
         return !chosen.format->merges_members;
     return other.value > BID_GUESS;
@@ -79,7 +91,7 @@ const struct format *format_recognise(struct read_request *request, struct error
     if (format)
         warn_of_other_traces(request, bids);
     else
-        refuse(request->input, error);
+        refuse(request->input, bids, error);
     free(bids);
     return format;
 }

@@ -19,6 +19,7 @@ Suite *event_list_suite(void);
 Suite *event_sources_suite(void);
 Suite *folded_suite(void);
 Suite *follow_stream_suite(void);
+Suite *foreign_suite(void);
 Suite *frames_suite(void);
 Suite *ini_suite(void);
 Suite *input_suite(void);
@@ -77,6 +78,7 @@ static suite_maker *const suites[] = {
     event_sources_suite,
     folded_suite,
     follow_stream_suite,
+    foreign_suite,
     frames_suite,
     ini_suite,
     input_suite,

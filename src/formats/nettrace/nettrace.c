@@ -11,12 +11,6 @@ bool nettrace_has_magic(struct bytes head)
     return bytes_start_with(head, "Nettrace") && (next == 0 || next == 20);
 }
 
-static bool is_netperf(struct bytes head)
-{
-    struct cursor c = cursor_over(head);
-    return bytes_are(cursor_take(&c, cursor_u32(&c)), "!FastSerialization.1");
-}
-
 static void warn_of_lost_events(const struct nettrace *trace, struct warnings *warnings)
 {
     double lost = (double)trace->stream.events_lost;
@@ -88,14 +82,6 @@ struct event_stream *nettrace_open_growing(struct file *file, const char *label,
 
 static struct event_stream *nettrace_open(const struct read_request *request, struct error *error)
 {
-    if (is_netperf(input_member(request->input, request->member)->head)) {
-        error_set(error, ERROR_INPUT,
-                  "%s: a .netperf file of .NET Core 2, which cannot be read; record a .nettrace "
-                  "with .NET Core 3.0 or later",
-                  request->label);
-        return NULL;
-    }
-
     struct file *file = input_file(request->input, request->member, &request->trace->warnings,
                                    request->progress, error);
     struct event_stream *stream = file ? nettrace_open_growing(file, request->label, error) : NULL;
@@ -111,7 +97,7 @@ static struct event_stream *nettrace_open(const struct read_request *request, st
 
 static int nettrace_probe(const struct member *member)
 {
-    return nettrace_has_magic(member->head) || is_netperf(member->head) ? 100 : 0;
+    return nettrace_has_magic(member->head) ? 100 : 0;
 }
 
 const struct format nettrace_format = {

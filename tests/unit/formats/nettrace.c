@@ -316,7 +316,6 @@ START_TEST(other_versions_are_refused_by_name)
         struct payload content;
         const char *cause;
     } files[] = {
-        { PAYLOAD(U32(20), ASTR("!FastSerialization.1"), ZEROS(99)), ".netperf" },
         { PAYLOAD(RAW("Nettrace", 8), U32(0), U32(7), ZEROS(99)), "version 7" },
         { PAYLOAD(RAW("Nettrace", 8), U32(0), U32(6), ZEROS(99)), "header is damaged" },
     };
@@ -354,7 +353,7 @@ Suite *nettrace_suite(void)
     tcase_add_loop_test(tests, a_cut_file_never_passes_as_whole_and_keeps_its_whole_blocks, 0, 2);
     tcase_add_loop_test(tests, reading_goes_on_after_damage_and_gives_no_wrong_stack, 0, 2);
     tcase_add_test(tests, events_without_metadata_are_kept_and_reported);
-    tcase_add_loop_test(tests, other_versions_are_refused_by_name, 0, 3);
+    tcase_add_loop_test(tests, other_versions_are_refused_by_name, 0, 2);
     tcase_add_loop_test(tests, random_damage_never_changes_the_count_between_passes, 0, VARIANTS);
     return suite;
 }

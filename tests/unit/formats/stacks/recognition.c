@@ -19,7 +19,6 @@ static const char *const strangers[] = {
     "[1,2,3]",
     "<?xml version='1.0'?>\n<project><StackSource/></project>\n",
     "<html><body>a;b 1</body></html>",
-    "\177ELF\x02\x01\x01",
 };
 
 START_TEST(a_file_of_no_known_format_gets_no_bid)

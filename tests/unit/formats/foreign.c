@@ -1,0 +1,87 @@
+#include "tests/support/pack.h"
+#include "tests/support/reading.h"
+
+#define HEAD(text) \
+    { \
+        (const uint8_t *)(text), sizeof(text) - 1 \
+    }
+#define SERIALIZED(type) HEAD("\x14\0\0\0!FastSerialization.1\4\4\1\3\0\0\0\0\0\0\0" type "\6")
+
+static const struct {
+    struct bytes head;
+    const char *cause;
+} files[] = {
+    { SERIALIZED("\5\0\0\0Trace"), "file: a .netperf" },
+    { SERIALIZED("\12\0\0\0GCHeapDump"), "file: a .gcdump" },
+    { SERIALIZED("\53\0\0\0Microsoft.Diagnostics.Tracing.Etlx.TraceLog"), "file: an .etlx" },
+    { SERIALIZED("\6\0\0\0Traces"), "file: a FastSerialization file" },
+    { HEAD("ElfFile\0\0\0\0\0"), "file: a Windows event log" },
+    { HEAD("PML_\11\0\0\0"), "file: a log of Process Monitor" },
+    { HEAD("MDMP\x93\xA7\0\0"), "file: a minidump" },
+    { HEAD("PAGEDU64\17\0\0\0"), "file: a dump of the Windows kernel" },
+    { HEAD("\177ELF\2\1\1\0\0\0\0\0\0\0\0\0\4\0"), "file: a core dump" },
+    { HEAD("\177ELF\2\2\1\0\0\0\0\0\0\0\0\0\0\4"), "file: a core dump" },
+    { HEAD("\177ELF\2\1\1\0\0\0\0\0\0\0\0\0\3\0"), "file: an ELF program" },
+    { HEAD("MZ\x90\0\3\0"), "file: a Windows or .NET program" },
+    { HEAD("Microsoft C/C++ MSF 7.00\r\n\032DS\0\0\0"), "file: a PDB" },
+    { HEAD("BSJB\1\0\1\0"), "file: a portable PDB" },
+};
+
+START_TEST(a_refusal_says_what_the_file_is)
+{
+    assert_contains(read_saved(files[_i].head, (struct reading_options){ 0 }).error,
+                    files[_i].cause);
+}
+END_TEST
+
+START_TEST(text_that_starts_like_a_magic_number_is_read)
+{
+    assert_whole(read_saved_text("MZ;work 1\n"), "MZ;work 1\n");
+    assert_whole(read_saved_text("PML_init;work 1\n"), "PML_init;work 1\n");
+    assert_whole(read_saved_text("MDMP;GCHeapDump 1\n"), "MDMP;GCHeapDump 1\n");
+}
+END_TEST
+
+static struct reading read_zip(struct packed_file first, struct packed_file second)
+{
+    struct buffer zip = pack_files(PACK_ZIP, (struct packed_file[]){ first, second }, 2);
+    struct reading reading = read_saved(buffer_bytes(&zip), (struct reading_options){ 0 });
+    buffer_free(&zip);
+    return reading;
+}
+
+START_TEST(an_archive_is_refused_by_its_most_telling_member)
+{
+    struct packed_file program = { "app.dll", HEAD("MZ\x90\0") };
+    struct packed_file heap = { "app.gcdump", SERIALIZED("\12\0\0\0GCHeapDump") };
+    struct packed_file session = { "metadata.xml",
+                                   HEAD("<Package xmlns='urn:diagnosticshub-package'/>") };
+    struct packed_file report = { "VSProfilingData/Metadata/vsperfmetadata.xml", HEAD("<a/>") };
+    struct packed_file inner = { "trace.zip", HEAD("PK\3\4") };
+    assert_contains(read_zip(program, heap).error, "file: app.gcdump: a .gcdump");
+    assert_contains(read_zip(heap, session).error, ".diagsession without an ETL trace");
+    assert_contains(read_zip(program, report).error, ".vspx report without an ETL trace");
+    assert_contains(read_zip(program, inner).error, "trace.zip: an archive among other files");
+}
+END_TEST
+
+START_TEST(a_member_that_can_be_read_wins_and_a_missed_trace_is_told)
+{
+    struct packed_file stacks = { "stacks", HEAD("a;b 1\n") };
+    struct packed_file heap = { "app.gcdump", SERIALIZED("\12\0\0\0GCHeapDump") };
+    struct packed_file old = { "app.netperf", SERIALIZED("\5\0\0\0Trace") };
+    assert_whole(read_zip(heap, stacks), "a;b 1\n");
+    assert_contains(read_zip(old, stacks).warnings, "not 1 other in the archive (app.netperf)");
+}
+END_TEST
+
+Suite *foreign_suite(void)
+{
+    TCase *tests;
+    Suite *suite = suite_of("foreign", &tests);
+    tcase_add_loop_test(tests, a_refusal_says_what_the_file_is, 0, (int)COUNT_OF(files));
+    tcase_add_test(tests, text_that_starts_like_a_magic_number_is_read);
+    tcase_add_test(tests, an_archive_is_refused_by_its_most_telling_member);
+    tcase_add_test(tests, a_member_that_can_be_read_wins_and_a_missed_trace_is_told);
+    return suite;
+}
