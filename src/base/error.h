@@ -28,8 +28,11 @@ void error_prefix(struct error *error, const char *context);
 
 enum warning_kind {
     WARNING_NOTE, /* explains a result; nothing is wrong */
-    WARNING_PLAIN, /* something was lost, guessed or unresolved */
-    WARNING_DAMAGE, /* part of the file could not be read, so no gate may pass */
+    WARNING_PLAIN, /* something was guessed or unresolved */
+    /* From here on no gate may pass, so the message says what is missing and how to get it. */
+    WARNING_INCOMPLETE, /* data was lost, never recorded or left unread, or is not there to choose
+                         */
+    WARNING_DAMAGE, /* part of the file could not be read */
 };
 
 struct warning {

@@ -23,9 +23,10 @@ static const char *without_path(const struct app *app, const char *message)
 
 static void add_warning(struct page *page, const struct app *app, const struct warning *warning)
 {
-    static const char *const kinds[] = {
-        [WARNING_NOTE] = "note", [WARNING_PLAIN] = "warning", [WARNING_DAMAGE] = "damage"
-    };
+    static const char *const kinds[] = { [WARNING_NOTE] = "note",
+                                         [WARNING_PLAIN] = "warning",
+                                         [WARNING_INCOMPLETE] = "warning",
+                                         [WARNING_DAMAGE] = "damage" };
     page_add(page, (struct entry){ .label = kinds[warning->kind],
                                    .text = without_path(app, warning->message) });
 }
@@ -53,9 +54,10 @@ void warnings_show(struct app *app)
 
 void warnings_announce(struct app *app, const struct warnings *warnings, enum warning_kind at_least)
 {
-    static const enum style styles[] = {
-        [WARNING_NOTE] = STYLE_FAINT, [WARNING_PLAIN] = STYLE_HOT, [WARNING_DAMAGE] = STYLE_BAD
-    };
+    static const enum style styles[] = { [WARNING_NOTE] = STYLE_FAINT,
+                                         [WARNING_PLAIN] = STYLE_HOT,
+                                         [WARNING_INCOMPLETE] = STYLE_HOT,
+                                         [WARNING_DAMAGE] = STYLE_BAD };
     const struct warning *gravest = NULL;
     /* Half a word matches nothing, which is no news. */
     if (prompt_is_open(&app->prompt))
