@@ -330,10 +330,14 @@ library_files = \
 	src/model/frame_parse.c \
 	src/model/frames.c \
 	src/model/frames.h \
+	src/model/jit_names.c \
+	src/model/jit_names.h \
 	src/model/names.c \
 	src/model/names.h \
 	src/model/preorder.c \
 	src/model/preorder.h \
+	src/model/rust_names.c \
+	src/model/rust_names.h \
 	src/model/source.c \
 	src/model/source.h \
 	src/model/stacks.c \
@@ -767,6 +771,7 @@ unit_files = \
 	tests/unit/main.c \
 	tests/unit/model/frames.c \
 	tests/unit/model/names.c \
+	tests/unit/model/symbol_names.c \
 	tests/unit/model/value.c \
 	tests/unit/options/options.c \
 	tests/unit/options/profile.c \

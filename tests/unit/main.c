@@ -43,6 +43,7 @@ Suite *sampled_suite(void);
 Suite *speedscope_suite(void);
 Suite *stack_writers_suite(void);
 Suite *stoppable_sort_suite(void);
+Suite *symbol_names_suite(void);
 Suite *symbol_path_suite(void);
 Suite *symbol_search_suite(void);
 Suite *symbol_server_suite(void);
@@ -102,6 +103,7 @@ static suite_maker *const suites[] = {
     speedscope_suite,
     stack_writers_suite,
     stoppable_sort_suite,
+    symbol_names_suite,
     symbol_path_suite,
     symbol_search_suite,
     symbol_server_suite,

@@ -1,0 +1,74 @@
+#include "model/rust_names.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+
+enum { HASH_DIGITS = 16 };
+
+static struct bytes after(struct bytes text, size_t size)
+{
+    return bytes_of(text.data + size, text.size - size);
+}
+
+static bool starts_with_hash(struct bytes text)
+{
+    size_t end = strlen("::h");
+    if (!bytes_start_with(text, "::h"))
+        return false;
+    while (end < text.size && isxdigit(text.data[end]))
+        end++;
+    /* The linker may add a suffix such as ".llvm.123". */
+    return end == strlen("::h") + HASH_DIGITS &&
+           (end == text.size || text.data[end] == '.' || bytes_start_with(after(text, end), " (."));
+}
+
+struct bytes rust_name_without_hash(struct bytes symbol)
+{
+    for (size_t at = 1; at + HASH_DIGITS < symbol.size; at++) {
+        if (symbol.data[at] == ':' && starts_with_hash(after(symbol, at)))
+            return bytes_of(symbol.data, at);
+    }
+    return symbol;
+}
+
+/* Appends the character that `text` starts with, and returns how many bytes stood for it. */
+static size_t add_unescaped(struct buffer *out, struct bytes text)
+{
+    static const char *const escapes[][2] = {
+        { "..", "::" },  { "$LT$", "<" }, { "$GT$", ">" }, { "$LP$", "(" }, { "$RP$", ")" },
+        { "$RF$", "&" }, { "$BP$", "*" }, { "$SP$", "@" }, { "$C$", "," },
+    };
+    for (size_t i = 0; i < COUNT_OF(escapes); i++) {
+        if (bytes_start_with(text, escapes[i][0])) {
+            buffer_add_text(out, escapes[i][1]);
+            return strlen(escapes[i][0]);
+        }
+    }
+    char start[sizeof "$uffff$"] = "", *end;
+    memcpy(start, text.data, MIN(text.size, sizeof start - 1));
+    if (text_starts_with(start, "$u") && isxdigit((unsigned char)start[2])) {
+        unsigned long character = strtoul(start + 2, &end, 16);
+        if (*end == '$' && character >= ' ') {
+            utf8_add(out, (uint32_t)character);
+            return (size_t)(end + 1 - start);
+        }
+    }
+    buffer_add_char(out, start[0]);
+    return 1;
+}
+
+void rust_name_add(struct buffer *out, struct bytes symbol)
+{
+    struct bytes path = rust_name_without_hash(symbol);
+    if (path.size == symbol.size || !bytes_contain(path, "$")) {
+        buffer_add(out, path.data, path.size);
+        return;
+    }
+    for (size_t at = 0; at < path.size;) {
+        /* A component that would start with an escape is given an underscore first. */
+        if ((at == 0 || path.data[at - 1] == ':') && bytes_start_with(after(path, at), "_$"))
+            at++;
+        at += add_unescaped(out, after(path, at));
+    }
+}
