@@ -334,6 +334,8 @@ library_files = \
 	src/model/jit_names.h \
 	src/model/names.c \
 	src/model/names.h \
+	src/model/other_sources.c \
+	src/model/other_sources.h \
 	src/model/preorder.c \
 	src/model/preorder.h \
 	src/model/rust_names.c \
@@ -796,6 +798,7 @@ unit_files = \
 cli_test_files = \
 	tests/cli/calls.c \
 	tests/cli/config.c \
+	tests/cli/default_source.c \
 	tests/cli/diff.c \
 	tests/cli/events.c \
 	tests/cli/exceptions.c \

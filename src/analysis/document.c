@@ -83,7 +83,7 @@ const char *document_source_name(const struct document *document,
     if (!name && trace->calls)
         return "calls";
     /* A profile with several sample types names a source after each. */
-    if (trace->sources.count == 0 || trace_find_source(trace, "stacks"))
+    if (trace->sources.count == 0 || (name && trace_find_source(trace, name)))
         return "stacks";
     return trace->sources.items[0]->name;
 }

@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
+#include "formats/stacks/protobuf.h"
 #include "io/unpacker.h"
 
 #define MAGIC(text) .magic = { (const uint8_t *)(text), sizeof(text) - 1 }
@@ -55,6 +56,67 @@ static bool is_inner_archive(const struct member *member)
     return *member->name && is_archive(member->head);
 }
 
+/* A Perfetto trace is a list of packets, which have a time or the number of their sequence. */
+static bool is_perfetto(const struct member *member)
+{
+    enum { TRACE_PACKET = 1, PACKET_TIME = 8, PACKET_SEQUENCE = 10 };
+    struct cursor c = cursor_over(member->head);
+    size_t marks = 0;
+    for (struct protobuf_field packet; protobuf_next(&c, &packet);) {
+        struct cursor fields = cursor_over(packet.bytes);
+        for (struct protobuf_field field; protobuf_next(&fields, &field);)
+            marks += field.type == PROTOBUF_VARINT &&
+                     (field.number == PACKET_TIME || field.number == PACKET_SEQUENCE);
+        if (packet.number != TRACE_PACKET || packet.type != PROTOBUF_BYTES || !cursor_ok(&fields))
+            return false;
+    }
+    return marks >= 2;
+}
+
+static bool is_firefox_profile(const struct member *member)
+{
+    struct bytes head = member->text_head;
+    return bytes_start_with(head, "{") && bytes_contain(head, "\"meta\"") &&
+           !bytes_contain(head, "\"traceEvents\"") &&
+           (bytes_contain(head, "\"preprocessedProfileVersion\"") ||
+            bytes_contain(head, "\"stackwalk\""));
+}
+
+static bool is_old_pprof_text(const struct member *member)
+{
+    static const char *const starts[] = {
+        "heap profile: ",         "heap_v2/",       "goroutine profile: ",
+        "threadcreate profile: ", "--- contention", "--- mutex:",
+    };
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (bytes_start_with(member->text_head, starts[i]))
+            return true;
+    return false;
+}
+
+static bool is_callgrind(const struct member *member)
+{
+    struct bytes head = member->text_head;
+    return bytes_start_with(head, "# callgrind format") ||
+           ((bytes_start_with(head, "version: ") || bytes_start_with(head, "desc: ") ||
+             bytes_start_with(head, "events: ")) &&
+            bytes_contain(head, "\nfn="));
+}
+
+/* It is a marshalled dictionary whose keys are tuples of three. The top bit of a type is a flag. */
+static bool is_python_stats(const struct member *member)
+{
+    struct cursor c = cursor_over(member->head);
+    return (cursor_u32(&c) & 0xFF7F7F) == ('{' | ')' << 8 | 3 << 16);
+}
+
+static bool is_html(const struct member *member)
+{
+    return bytes_start_with(member->text_head, "<!DOCTYPE html") ||
+           bytes_start_with(member->text_head, "<!doctype html");
+}
+
+#define CONVERT_WITH_PPROF "; 'pprof -proto PROGRAM FILE' makes a profile that can be read"
 #define HOLDS_ONE_MOMENT ", which holds one moment and no trace; open it with "
 
 static const struct foreign_kind kinds[] = {
@@ -73,6 +135,43 @@ static const struct foreign_kind kinds[] = {
     { "a FastSerialization file of PerfView or TraceEvent, but not a trace that can be read; open "
       "it with PerfView",
       FAST_SERIALIZATION },
+    { "a Perfetto trace, which cannot be read; convert it with 'traceconv json', or its stack "
+      "samples with 'traceconv profile'",
+      .is_trace = true, .test = is_perfetto },
+    { "a Java Flight Recorder file, which cannot be read; async-profiler's 'jfrconv -o collapsed' "
+      "makes folded stacks of it",
+      .is_trace = true, MAGIC("FLR\0") },
+    { "an execution trace of Go, which cannot be read; 'go tool trace -pprof=sync FILE' makes a "
+      "profile of its waits",
+      .is_trace = true, MAGIC("go 1."), .text = " trace", .test = is_binary },
+    { "a CPU profile of gperftools, which has no names" CONVERT_WITH_PPROF, .is_trace = true,
+      MAGIC("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0") },
+    { "a profile in one of pprof's old text formats" CONVERT_WITH_PPROF, .is_trace = true,
+      .test = is_old_pprof_text },
+    { "a profile of the Firefox Profiler or samply, which cannot be read; open it with that tool",
+      .is_trace = true, .test = is_firefox_profile },
+    { "a log of 'node --prof', which cannot be read; record with 'node --cpu-prof'",
+      .is_trace = true, MAGIC("v8-version,") },
+    { "a trace of Linux's ftrace, which cannot be read; record with 'perf record -g'",
+      .is_trace = true, MAGIC("# tracer: ") },
+    { "a trace of trace-cmd, which cannot be read; record with 'perf record -g'", .is_trace = true,
+      MAGIC("\x17\x08\x44tracing") },
+    { "a report of simpleperf, which cannot be read; its pprof_proto_generator.py makes a profile "
+      "of the recording",
+      .is_trace = true, MAGIC("SIMPLEPERF\1\0") },
+    { "a Callgrind profile, which has callers but no whole stacks; open it with KCachegrind",
+      .test = is_callgrind },
+    { "a gmon.out, which has callers but no whole stacks; open it with gprof", MAGIC("gmon"),
+      .test = is_binary },
+    { "statistics of Python's cProfile, which have callers but no whole stacks; record with "
+      "'py-spy record --format speedscope'",
+      .test = is_python_stats },
+    { "a heap snapshot of V8, which holds objects and no stacks; open it with Chrome's DevTools, or "
+      "record with 'node --heap-prof'",
+      MAGIC("{\"snapshot\":"), .text = "\"node_fields\"" },
+    { "a heap dump of Java" HOLDS_ONE_MOMENT "a heap analyser", MAGIC("JAVA PROFILE 1.0") },
+    { "a pointer of Git LFS, and not the file that it stands for; 'git lfs pull' fetches that",
+      MAGIC("version https://git-lfs.") },
     { "part of a .vspx report without an ETL trace, which is the only part that can be read; open "
       "it with Visual Studio",
       .test = is_vspx_metadata },
@@ -98,6 +197,10 @@ static const struct foreign_kind kinds[] = {
     { "an ELF program or library, not a trace; record it with 'stackdive record' if it is .NET, or "
       "else with 'perf record -g'",
       MAGIC("\177ELF") },
+    { "a web page, not a trace; if it shows a profile, open the file that it was made from",
+      .test = is_html },
+    { "an SVG picture, not a trace; if it is a flame graph, open the stacks that it was made from",
+      MAGIC("<"), .text = "xmlns=\"http://www.w3.org/2000/svg\"" },
 };
 
 static bool fits(const struct foreign_kind *kind, const struct member *member)

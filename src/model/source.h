@@ -22,6 +22,7 @@ struct source {
     bool has_times;
     bool is_time_metric; /* a sample covers [time, time + weight] and is clipped to a time range */
     bool is_arranged; /* the stacks are in pre-order, and the samples sorted by stack */
+    bool is_variant; /* it only shows the records of another source in another way */
     struct stacks stacks;
     ARRAY(struct sample) samples; /* in no particular order */
     struct warnings warnings; /* what a reader of this source in particular must know */

@@ -3,6 +3,7 @@
 
 Suite *calls_suite(void);
 Suite *config_suite(void);
+Suite *default_source_suite(void);
 Suite *diff_suite(void);
 Suite *events_suite(void);
 Suite *exceptions_suite(void);
@@ -25,6 +26,7 @@ static suite_maker *const suites[] = {
     /* clang-format off */
     calls_suite,
     config_suite,
+    default_source_suite,
     diff_suite,
     events_suite,
     exceptions_suite,

@@ -15,6 +15,7 @@ struct reader {
     struct trace *trace;
     struct pprof profile;
     struct skipped skipped;
+    size_t weighty_samples; /* with a value other than 0, of any type */
 
     struct links links; /* the profile's stacks, with a link for each frame */
     ARRAY(uint32_t) link_of_stack;
@@ -149,6 +150,19 @@ static struct source *add_source(struct trace *trace, const char *type, const ch
     return source;
 }
 
+static size_t count_weighty_samples(const struct pprof *profile)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct pprof_sample *sample = &profile->samples.items[i];
+        bool has_weight = false;
+        for (size_t k = 0; k < sample->value_count; k++)
+            has_weight |= profile->values.items[sample->first_value + k] != 0;
+        count += has_weight;
+    }
+    return count;
+}
+
 /* pprof shows the type that the profile names, or else the last. */
 static bool make_sources(struct reader *reader, struct error *error)
 {
@@ -188,6 +202,7 @@ static bool read_pprof(const struct read_request *request, struct error *error)
     if (stopped.kind == ERROR_NONE || late.kind == ERROR_CANCELLED)
         stopped = late;
 
+    reader.weighty_samples = count_weighty_samples(&reader.profile);
     reader.trace->event_count = reader.profile.samples.count;
     reader.trace->duration_ms = (double)reader.profile.duration_ns / 1e6;
     if (reader.unnamed.count > 0)
@@ -199,7 +214,7 @@ static bool read_pprof(const struct read_request *request, struct error *error)
     map_free(&reader.unnamed);
     links_free(&reader.links);
     ARRAY_FREE(reader.link_of_stack);
-    return saved_finish(request, &reader.skipped, &stopped, error);
+    return saved_finish_shared(request, reader.weighty_samples, &reader.skipped, &stopped, error);
 }
 
 const struct format pprof_format = {

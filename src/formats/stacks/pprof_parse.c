@@ -37,6 +37,22 @@ static bool is_well_typed(const struct protobuf_field *field)
     return field->type == (has_bytes ? PROTOBUF_BYTES : PROTOBUF_VARINT);
 }
 
+/* Other protocol buffers have messages under the same numbers, but with other fields in them. */
+static bool has_known_layout(const struct protobuf_field *message)
+{
+    struct cursor c = cursor_over(message->bytes);
+    bool is_type = message->number == PROFILE_SAMPLE_TYPE || message->number == PROFILE_PERIOD_TYPE;
+    for (struct protobuf_field field; protobuf_next(&c, &field);) {
+        bool may_have_bytes =
+            message->number == PROFILE_SAMPLE ||
+            (message->number == PROFILE_LOCATION && field.number >= LOCATION_LINE);
+        if ((field.type != PROTOBUF_VARINT && !may_have_bytes) ||
+            (is_type && field.number > TYPE_LAST_FIELD))
+            return false;
+    }
+    return cursor_ok(&c);
+}
+
 bool pprof_recognise(struct bytes head)
 {
     struct cursor c = cursor_over(head);
@@ -49,7 +65,7 @@ bool pprof_recognise(struct bytes head)
             return false;
         if (is_message(field.number)) {
             struct numbers numbers = numbers_of(field.bytes);
-            if (!numbers.is_valid)
+            if (!has_known_layout(&field))
                 return false;
             bool is_type =
                 field.number == PROFILE_SAMPLE_TYPE || field.number == PROFILE_PERIOD_TYPE;

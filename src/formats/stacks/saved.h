@@ -51,9 +51,14 @@ void saved_make_default(struct trace *trace, size_t index);
 /*
  * Ends a read. Completes the trace's processes, threads, duration and counts from its samples, and
  * warns of what was `skipped` and of why the reader `stopped` early (ERROR_NONE if it did not).
- * Fails when it was cancelled or there are no samples.
+ * Fails when it was cancelled or there are no samples. A first source without weight gives way to
+ * the fullest, and the default gets a note when the others hold much of the file.
  */
 bool saved_finish(const struct read_request *request, const struct skipped *skipped,
                   const struct error *stopped, struct error *error);
+/* The same for a file of `sample_count` samples, each of which may be in several sources. */
+bool saved_finish_shared(const struct read_request *request, size_t sample_count,
+                         const struct skipped *skipped, const struct error *stopped,
+                         struct error *error);
 
 #endif

@@ -2,6 +2,7 @@
 #include "formats/stacks/saved.h"
 
 #include "base/number.h"
+#include "model/other_sources.h"
 
 #include <math.h>
 
@@ -116,16 +117,52 @@ static void prefer_thread_frames(struct trace *trace)
     }
 }
 
+static size_t count_weighty_samples(const struct source *source)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < source->samples.count; i++)
+        count += source->samples.items[i].weight != 0;
+    return count;
+}
+
+/* Of equally full sources the last is taken, since pprof lists a count before what it weighs. */
+static void choose_default(struct trace *trace, size_t shared_samples)
+{
+    ARRAY(struct source_size) sizes = { 0 };
+    size_t fullest = 0, most = 0, sum = 0;
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        const struct source *source = trace->sources.items[i];
+        if (i > 0 && source->is_variant)
+            continue;
+        size_t count = count_weighty_samples(source);
+        ARRAY_PUSH(sizes, (struct source_size){ source->name, (double)count });
+        sum += count;
+        fullest = count >= most ? i : fullest;
+        most = MAX(most, count);
+    }
+    if (most > 0 && sizes.items[0].records == 0) {
+        saved_make_default(trace, fullest);
+        warn(&trace->sources.items[0]->warnings, WARNING_NOTE,
+             "the file's default source, '%s', is empty", sizes.items[0].name);
+    }
+    source_note_others(trace->sources.items[0], sizes.items, sizes.count,
+                       (double)(shared_samples ? shared_samples : sum), "samples");
+    ARRAY_FREE(sizes);
+}
+
 /* Returns the number of samples. */
-static size_t complete_trace(struct trace *trace, struct skipped *skipped)
+static size_t complete_trace(struct trace *trace, size_t shared_samples, struct skipped *skipped)
 {
     struct owners owners = { .trace = trace };
     size_t samples = 0;
     prefer_thread_frames(trace);
+    for (size_t i = 0; i < trace->sources.count; i++)
+        drop_absurd_samples(trace->sources.items[i], skipped);
+    if (trace->sources.count > 1)
+        choose_default(trace, shared_samples);
     for (size_t i = 0; i < trace->sources.count; i++) {
         struct source *source = trace->sources.items[i];
         stacks_seal(&source->stacks);
-        drop_absurd_samples(source, skipped);
         assign_owners(&owners, source);
         extend_duration(trace, source);
         samples += source->samples.count;
@@ -138,12 +175,19 @@ static size_t complete_trace(struct trace *trace, struct skipped *skipped)
 bool saved_finish(const struct read_request *request, const struct skipped *skipped,
                   const struct error *stopped, struct error *error)
 {
+    return saved_finish_shared(request, 0, skipped, stopped, error);
+}
+
+bool saved_finish_shared(const struct read_request *request, size_t sample_count,
+                         const struct skipped *skipped, const struct error *stopped,
+                         struct error *error)
+{
     if (saved_is_cancelled(request))
         return FAIL(error, ERROR_CANCELLED, "cancelled");
     struct trace *trace = request->trace;
     struct skipped lost = *skipped;
     const char *label = request->label;
-    size_t samples = complete_trace(trace, &lost);
+    size_t samples = complete_trace(trace, sample_count, &lost);
     if (samples == 0 && stopped->kind != ERROR_NONE)
         return FAIL(error, ERROR_INPUT, "%s: %s; no stack could be read", label, stopped->message);
     if (samples == 0 && lost.count > 0)
