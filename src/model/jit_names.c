@@ -19,7 +19,7 @@ static bool has_at(struct bytes text, size_t at, const char *wanted)
 static bool find_assembly(struct bytes symbol, struct bytes *assembly, struct bytes *method)
 {
     size_t depth = 0, open = 0;
-    *assembly = bytes_of_text("");
+    *assembly = *method = bytes_of_text("");
     for (size_t at = 0; at < symbol.size; at++) {
         uint8_t c = symbol.data[at];
         if (depth == 0 && has_at(symbol, at, "::"))

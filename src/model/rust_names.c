@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 enum { HASH_DIGITS = 16 };
 
