@@ -240,6 +240,8 @@ library_files = \
 	src/formats/etl/switch_batch.h \
 	src/formats/etl/xpress.c \
 	src/formats/etl/xpress.h \
+	src/formats/existing.c \
+	src/formats/existing.h \
 	src/formats/follow.c \
 	src/formats/follow.h \
 	src/formats/foreign.c \
@@ -472,6 +474,8 @@ library_files = \
 	src/report/call_cells.c \
 	src/report/call_cells.h \
 	src/report/callers.c \
+	src/report/destination.c \
+	src/report/destination.h \
 	src/report/diff.c \
 	src/report/diff_events.c \
 	src/report/diff_events.h \
@@ -769,6 +773,7 @@ unit_files = \
 	tests/unit/io/ini.c \
 	tests/unit/io/input.c \
 	tests/unit/io/json.c \
+	tests/unit/io/output.c \
 	tests/unit/io/xml.c \
 	tests/unit/main.c \
 	tests/unit/model/frames.c \
@@ -811,6 +816,7 @@ cli_test_files = \
 	tests/cli/progress.c \
 	tests/cli/record.c \
 	tests/cli/regions.c \
+	tests/cli/replacing.c \
 	tests/cli/sources.c \
 	tests/cli/summary.c \
 	tests/cli/symbols.c \

@@ -60,6 +60,7 @@ static void *run_job(void *context)
         .query = &worker->query,
         .progress = &worker->progress,
         .error = &worker->error,
+        .is_final = &worker->is_final,
     };
     worker->succeeded = worker->job.type->run(worker->job.data, &work);
     while (write(worker->done[1], "", 1) < 0 && errno == EINTR)
@@ -74,6 +75,7 @@ void worker_start(struct worker *worker, struct job job, const struct query *que
     worker->error = (struct error){ 0 };
     worker->started_ms = steady_clock_ms();
     worker->progress.cancelled = false;
+    worker->is_final = false;
     progress_begin(&worker->progress, job.type->doing, 0);
     worker->has_thread = thread_start(&worker->thread, run_job, worker);
     if (!worker->has_thread)
@@ -99,7 +101,7 @@ struct job worker_collect(struct worker *worker, struct error *error)
         pthread_join(worker->thread, NULL);
 
     *error = worker->succeeded ? (struct error){ 0 } : worker->error;
-    if (progress_cancelled(&worker->progress))
+    if (progress_cancelled(&worker->progress) && !worker->is_final)
         error_set(error, ERROR_CANCELLED, "cancelled");
     struct job job = worker->job;
     worker->job = (struct job){ 0 };

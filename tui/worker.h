@@ -27,12 +27,13 @@ struct work {
     const struct query *query; /* with its presets resolved */
     struct progress *progress;
     struct error *error;
+    bool *is_final; /* a job sets it once a cancellation can no longer undo what it did */
 };
 
 struct job_type {
     const char *doing; /* shown until the work names a stage of its own */
     bool (*run)(void *data, const struct work *work);
-    /* On the key loop, after a run that succeeded and was not cancelled. */
+    /* On the key loop, after a run that succeeded and was not cancelled in time. */
     void (*finish)(void *data, struct app *app);
     /* Frees what `data` still holds, however the job ended. May be NULL. */
     void (*release)(void *data);
@@ -50,7 +51,7 @@ struct worker {
 
     struct job job;
     pthread_t thread;
-    bool has_thread, succeeded;
+    bool has_thread, succeeded, is_final;
     struct query query;
     struct progress progress;
     struct error error;

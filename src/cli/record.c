@@ -10,6 +10,7 @@
 #include "cli/messages.h"
 #include "cli/record_child.h"
 #include "cli/record_providers.h"
+#include "formats/existing.h"
 #include "formats/nettrace/nettrace.h"
 #include "io/output.h"
 #include "options/inputs.h"
@@ -44,13 +45,49 @@ static const char *real_path(struct arena *arena, const char *path)
     return copy;
 }
 
-static bool choose_target(struct session *session, const struct query *query, const char *program,
+/* An argument may be the assembly that `dotnet` runs, or a script. A trace there is only data. */
+static bool is_part_of_program(struct arena *arena, struct texts program, const char *path)
+{
+    const char *file = child_find_program(arena, program.items[0]);
+    const char *real = real_path(arena, file);
+    if (same_file(path, file) || (real && same_file(path, arena_format(arena, "%s.dll", real))))
+        return true;
+    for (size_t i = 1; i < program.count; i++)
+        if (strcmp(program.items[i], "-") != 0 && same_file(path, program.items[i]))
+            return existing_file(path, NULL).kind != EXISTING_TRACE;
+    return false;
+}
+
+static bool check_replaceable(struct arena *arena, const struct query *query, struct texts program,
+                              const char *path, struct error *error)
+{
+    if (is_part_of_program(arena, program, path) ||
+        is_named_input(query, &(struct config){ 0 }, path))
+        return refuse_overwriting(path, error);
+    struct existing existing = existing_file(path, NULL);
+    return query->force || existing.kind != EXISTING_OTHER ||
+           refuse_replacing(path, existing.description, error);
+}
+
+/* An empty file, as mktemp makes, is not worth the loss of an earlier NAME.old. */
+static bool is_worth_keeping(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+}
+
+static const char *old_name(struct session *session, const char *path)
+{
+    return arena_format(&session->arena, "%s" OLD_SUFFIX, path);
+}
+
+static bool choose_target(struct session *session, const struct query *query, struct texts program,
                           struct error *error)
 {
     struct stat status;
-    const char *output =
-        query->output ? query->output
-                      : arena_format(&session->arena, "%s" EXTENSION, path_base_name(program));
+    const char *output = query->output ? query->output
+                                       : arena_format(&session->arena, "%s" EXTENSION,
+                                                      path_base_name(program.items[0]));
     session->output = session->target = output;
     bool exists = stat(output, &status) == 0;
     if (exists ? S_ISREG(status.st_mode) && access(output, W_OK) != 0 : errno != ENOENT)
@@ -58,12 +95,14 @@ static bool choose_target(struct session *session, const struct query *query, co
     if (!*output || strcmp(output, "-") == 0 || (exists && !S_ISREG(status.st_mode)))
         return FAIL(error, ERROR_USAGE, "record -o needs the name of a plain file, not '%s'",
                     output);
-    if (same_file(output, program) || is_named_input(query, &(struct config){ 0 }, output))
-        return refuse_overwriting(output, error);
-    const char *resolved = exists ? real_path(&session->arena, output) : NULL;
+    bool is_link = exists && lstat(output, &status) == 0 && S_ISLNK(status.st_mode);
+    const char *resolved = is_link ? real_path(&session->arena, output) : NULL;
     if (resolved)
         session->target = resolved;
-    return true;
+    return check_replaceable(&session->arena, query, program, output, error) &&
+           (!is_worth_keeping(output) ||
+            check_replaceable(&session->arena, query, program, old_name(session, session->target),
+                              error));
 }
 
 /* Beside the target, so that a trace moves there without being copied. */
@@ -127,12 +166,30 @@ static void list_traces(struct session *session)
     ARRAY_SORT(session->traces, compare_traces);
 }
 
+static bool keep_old(struct session *session, const char *path)
+{
+    if (!is_worth_keeping(path))
+        return true;
+    const char *old = old_name(session, path);
+    if (rename(path, old) != 0) {
+        say("%s: cannot write: %s", old, strerror(errno));
+        return false;
+    }
+    say("kept the earlier %s as %s", path, old);
+    return true;
+}
+
 static bool move_trace(struct session *session, const struct written_trace *trace, const char *path)
 {
     const char *from = path_in_folder(session, trace->name);
-    if (rename(from, path) == 0)
+    /* A trace holds command lines, paths and the messages of exceptions. */
+    chmod(from, 0600);
+    if (!keep_old(session, path))
+        say("%s was not replaced; the trace is in %s", path, from);
+    else if (rename(from, path) != 0)
+        say("%s: cannot write: %s; the trace is in %s", path, strerror(errno), from);
+    else
         return true;
-    say("%s: cannot write: %s; the trace is in %s", path, strerror(errno), from);
     return false;
 }
 
@@ -233,7 +290,7 @@ int record_run(const struct query *query, struct texts program)
     const char *providers = record_providers(&session.arena, query, &notes, &error);
     say_warnings(&notes);
     sigset_t mask = child_hold_signals();
-    if (providers && choose_target(&session, query, program.items[0], &error) &&
+    if (providers && choose_target(&session, query, program, &error) &&
         make_folder(&session, &error)) {
         struct child child = child_run(program, runtime_settings(&session, providers), &mask);
         status = conclude(&session, program.items[0], child);

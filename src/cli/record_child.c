@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,6 +30,23 @@ sigset_t child_hold_signals(void)
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &watched, &before);
     return before;
+}
+
+const char *child_find_program(struct arena *arena, const char *name)
+{
+    const char *folders = getenv("PATH");
+    if (strchr(name, '/'))
+        return name;
+    for (const char *at = folders ? folders : "/bin:/usr/bin";; at++) {
+        int size = (int)strcspn(at, ":");
+        const char *path = arena_format(arena, "%.*s%s%s", size, at, size ? "/" : "", name);
+        struct stat status;
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
+            return path;
+        at += size;
+        if (!*at)
+            return name;
+    }
 }
 
 static bool is_replaced(const char *variable, struct texts settings)

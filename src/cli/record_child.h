@@ -20,6 +20,9 @@ struct child {
  */
 sigset_t child_hold_signals(void);
 
+/* The file that child_run() would start for `name`, or `name` itself if there is none. */
+const char *child_find_program(struct arena *arena, const char *name);
+
 /* `settings` are NAME=VALUE, and replace those of the environment. The child gets `mask`. */
 struct child child_run(struct texts program, struct texts settings, const sigset_t *mask);
 

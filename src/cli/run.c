@@ -10,6 +10,7 @@
 #include "cli/watcher.h"
 #include "io/output.h"
 #include "options/inputs.h"
+#include "report/destination.h"
 #include "report/export.h"
 
 #include <langinfo.h>
@@ -28,6 +29,8 @@ struct execution {
     struct progress progress;
     struct watcher *meter;
     const char *output_path;
+    const struct format *format; /* of an export */
+    bool kept_original;
 };
 
 static void stop_meter(void *state)
@@ -75,11 +78,24 @@ static int flush_standard_output(void)
 
 static bool is_input(const struct invocation *invocation, const char *path)
 {
-    /* Presets and profiles add files, and a profile is gone once it is applied. */
     return is_part_of_trace(invocation->path, path) ||
            is_part_of_trace(invocation->baseline_path, path) ||
-           is_named_input(&invocation->resolved, &invocation->config, path) ||
-           is_named_input(&invocation->typed, &invocation->config, path);
+           is_named_input(&invocation->resolved, &invocation->config, path);
+}
+
+static const char *make_up_name(void *state)
+{
+    struct execution *execution = state;
+    struct invocation *invocation = execution->invocation;
+    execution->output_path =
+        export_path_in(&invocation->arena, execution->query->output, invocation->path,
+                       execution->format, execution->query->raw);
+    return execution->output_path;
+}
+
+static bool has_made_up_name(const struct execution *execution)
+{
+    return execution->output_path != execution->query->output;
 }
 
 static bool choose_output_path(struct execution *execution, struct error *error)
@@ -87,13 +103,11 @@ static bool choose_output_path(struct execution *execution, struct error *error)
     struct invocation *invocation = execution->invocation;
     const char *path = execution->output_path = execution->query->output;
     if (is_export(execution)) {
-        const struct format *format = export_format(execution->query, error);
         struct stat status;
-        if (!format)
+        if (!(execution->format = export_format(execution->query, error)))
             return false;
         if (path && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-            execution->output_path = export_path_in(&invocation->arena, path, invocation->path,
-                                                    format, execution->query->raw);
+            make_up_name(execution);
     }
     bool is_standard = !path || strcmp(path, "-") == 0;
     if (is_input(invocation, is_standard ? "/dev/stdout" : path))
@@ -138,6 +152,22 @@ static bool write_report(struct execution *execution, struct error *error)
     return done;
 }
 
+static struct output *open_output(struct execution *execution, struct error *error)
+{
+    struct destination destination = {
+        .path = execution->output_path,
+        .format = execution->format,
+        .trace = execution->invocation->path,
+        .baseline = execution->invocation->baseline_path,
+        /* A made-up name replaces nothing, so what has come there since does not matter. */
+        .force = execution->query->force || has_made_up_name(execution),
+    };
+    struct output *output = destination_open(&destination, error);
+    if (output && has_made_up_name(execution))
+        output_take_free_name(output, make_up_name, execution);
+    return output;
+}
+
 static bool execute(struct execution *execution, struct error *error)
 {
     if (!choose_output_path(execution, error))
@@ -147,7 +177,7 @@ static bool execute(struct execution *execution, struct error *error)
      */
     if (execution->output_path || is_export(execution))
         signal(SIGPIPE, SIG_IGN);
-    struct output *output = output_open(execution->output_path, error);
+    struct output *output = open_output(execution, error);
     if (!output)
         return false;
 
@@ -160,7 +190,7 @@ static bool execute(struct execution *execution, struct error *error)
     };
     describe_destination(&execution->request);
     if (write_report(execution, error))
-        return output_commit(output, error);
+        return output_commit_watched(output, NULL, &execution->kept_original, error);
     output_discard(output);
     return false;
 }
@@ -177,7 +207,11 @@ static void print_made_up_path(const char *path)
 static int conclude(const struct execution *execution)
 {
     const struct report_outcome *outcome = &execution->outcome;
-    if (execution->output_path != execution->query->output) {
+    if (execution->kept_original)
+        say("note: %s may have come from another tool, so it was kept with " OLD_SUFFIX
+            " after its name",
+            execution->output_path);
+    if (has_made_up_name(execution)) {
         print_made_up_path(execution->output_path);
         if (flush_standard_output() != STATUS_DONE)
             return STATUS_UNREADABLE;

@@ -72,6 +72,7 @@ bool check_unused_options(const struct invocation *invocation, const struct docu
                 "--depth", "--roots");
     note_unless(!typed->include_sequence || document->trace.calls, warnings, "--include-sequence",
                 "a call trace");
+    note_unless(!typed->force || resolved->output, warnings, "--force", "-o");
     if (strcmp(command, "export") == 0 && typed->names != NAME_SHORT)
         warn(warnings, WARNING_NOTE, "--names has no effect on an export, which has whole names");
     return strcmp(command, "events") == 0 ||

@@ -13,15 +13,18 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 };
+enum { MOST_LINKS = 40, CHUNK_SIZE = 64 * 1024 };
 
 struct output {
     FILE *stream;
     char *name; /* for messages */
     char *target; /* NULL when the stream is the destination itself */
+    mode_t denied;
+    bool keeps_original, kept_original;
+    const char *(*next_name)(void *context);
+    void *context;
 };
 
 static void release(struct output *output)
@@ -122,28 +125,106 @@ FILE *output_stream(struct output *output)
     return output->stream;
 }
 
-static bool copy_draft(int draft, int descriptor)
+bool output_is_direct(const struct output *output)
 {
-    uint8_t chunk[64 * 1024];
+    return !output->target;
+}
+
+void output_deny(struct output *output, mode_t permissions)
+{
+    output->denied = permissions;
+}
+
+void output_keep_original(struct output *output)
+{
+    output->keeps_original = true;
+}
+
+void output_take_free_name(struct output *output, const char *(*next)(void *), void *context)
+{
+    output->next_name = next;
+    output->context = context;
+}
+
+static bool copy_draft(int draft, int descriptor, const struct progress *progress)
+{
+    uint8_t chunk[CHUNK_SIZE];
     ssize_t got;
     for (off_t offset = 0; (got = pread(draft, chunk, sizeof chunk, offset)) > 0; offset += got) {
-        if (!write_all(descriptor, bytes_of(chunk, (size_t)got)))
+        if (progress_cancelled(progress) || !write_all(descriptor, bytes_of(chunk, (size_t)got)))
             return false;
     }
     return got == 0;
 }
 
-static bool publish_as(const struct output *output, const char *temporary)
+static bool changes_nothing(const struct output *output)
 {
-    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int original = open(output->target, O_RDONLY | O_CLOEXEC);
+    uint8_t before[CHUNK_SIZE / 4], after[sizeof before];
+    ssize_t got = 1;
+    bool is_same = original >= 0;
+    for (off_t offset = 0; is_same && got > 0; offset += got) {
+        got = pread(original, before, sizeof before, offset);
+        is_same = got >= 0 && pread(fileno(output->stream), after, sizeof after, offset) == got &&
+                  memcmp(before, after, (size_t)got) == 0;
+    }
+    if (original >= 0)
+        close(original);
+    return is_same;
+}
+
+static bool move_original_aside(struct output *output)
+{
+    struct buffer old = { 0 };
+    struct stat status;
+    buffer_format(&old, "%s" OLD_SUFFIX, output->target);
+    bool is_wanted = lstat(old.data, &status) != 0 && !changes_nothing(output);
+    output->kept_original = is_wanted && rename(output->target, old.data) == 0;
+    buffer_free(&old);
+    return output->kept_original || !is_wanted;
+}
+
+/* An empty file holds the name against another stackdive that has made up the same one. */
+static bool reserve_name(struct output *output)
+{
+    int descriptor;
+    while ((descriptor = open(output->target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) < 0 &&
+           errno == EEXIST) {
+        free(output->target);
+        output->target = copy_text(output->next_name(output->context));
+    }
+    return descriptor >= 0 && close(descriptor) == 0;
+}
+
+/* It is never more open than it will be in the end. */
+static int create_copy(const struct output *output, const char *temporary)
+{
+    struct stat replaced;
+    bool replaces = !output->next_name && stat(output->target, &replaced) == 0;
+    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                          replaces ? 0600 : 0666 & ~output->denied);
+    if (descriptor < 0 || !replaces)
+        return descriptor;
+
+    /* Only root can give a file away. What one group was allowed must not pass to another. */
+    bool keeps_group = fchown(descriptor, replaced.st_uid, replaced.st_gid) == 0 ||
+                       fchown(descriptor, (uid_t)-1, replaced.st_gid) == 0;
+    mode_t mode = replaced.st_mode & 0777;
+    fchmod(descriptor, keeps_group ? mode : mode & (0707 | (mode & 07) << 3));
+    return descriptor;
+}
+
+static bool publish_as(struct output *output, const char *temporary,
+                       const struct progress *progress)
+{
+    int descriptor = create_copy(output, temporary);
     if (descriptor < 0)
         return false;
 
-    struct stat replaced;
-    if (stat(output->target, &replaced) == 0)
-        fchmod(descriptor, replaced.st_mode & 0777);
-    bool copied = copy_draft(fileno(output->stream), descriptor);
-    if (close(descriptor) == 0 && copied && rename(temporary, output->target) == 0)
+    bool copied = copy_draft(fileno(output->stream), descriptor, progress);
+    if (close(descriptor) == 0 && copied &&
+        (!output->keeps_original || move_original_aside(output)) &&
+        (!output->next_name || reserve_name(output)) && rename(temporary, output->target) == 0)
         return true;
 
     int cause = errno;
@@ -152,7 +233,7 @@ static bool publish_as(const struct output *output, const char *temporary)
     return false;
 }
 
-static bool publish(const struct output *output, struct error *error)
+static bool publish(struct output *output, const struct progress *progress, struct error *error)
 {
     /* The draft's inode number is unique in its folder for as long as the draft is open. */
     struct stat draft = { 0 };
@@ -164,20 +245,30 @@ static bool publish(const struct output *output, struct error *error)
     free(copy);
 
     sigset_t before = signals_hold();
-    bool published = publish_as(output, temporary.data) || fail_to_write(output, error);
+    bool published = publish_as(output, temporary.data, progress) ||
+                     (progress_cancelled(progress) ? FAIL(error, ERROR_CANCELLED, "cancelled")
+                                                   : fail_to_write(output, error));
     signals_resume(&before);
     buffer_free(&temporary);
     return published;
 }
 
-bool output_commit(struct output *output, struct error *error)
+bool output_commit_watched(struct output *output, struct progress *progress, bool *kept_original,
+                           struct error *error)
 {
     bool done =
         (fflush(output->stream) == 0 && !ferror(output->stream)) || fail_to_write(output, error);
     if (done && output->target)
-        done = publish(output, error);
+        done = publish(output, progress, error);
+    if (kept_original)
+        *kept_original = output->kept_original;
     release(output);
     return done;
+}
+
+bool output_commit(struct output *output, struct error *error)
+{
+    return output_commit_watched(output, NULL, NULL, error);
 }
 
 void output_discard(struct output *output)
@@ -186,7 +277,7 @@ void output_discard(struct output *output)
         release(output);
 }
 
-static bool identify(const char *path, struct stat *status)
+bool regular_file_status(const char *path, struct stat *status)
 {
     return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, status) : stat(path, status)) == 0 &&
            S_ISREG(status->st_mode);
@@ -195,6 +286,6 @@ static bool identify(const char *path, struct stat *status)
 bool same_file(const char *a, const char *b)
 {
     struct stat first, second;
-    return identify(a, &first) && identify(b, &second) && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    return regular_file_status(a, &first) && regular_file_status(b, &second) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }

@@ -2,9 +2,12 @@
 #ifndef STACKDIVE_IO_OUTPUT_H
 #define STACKDIVE_IO_OUTPUT_H
 
-#include "base/error.h"
+#include "base/progress.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
+
+#define OLD_SUFFIX ".old"
 
 struct output;
 
@@ -14,11 +17,25 @@ struct output;
  */
 struct output *output_open(const char *path, struct error *error);
 FILE *output_stream(struct output *output);
+bool output_is_direct(const struct output *output);
+
+/* A new file lacks these permissions. A replaced one keeps its own, and its owner. */
+void output_deny(struct output *output, mode_t permissions);
+/* A replaced file stays as NAME.old, unless that name is taken or the content is the same. */
+void output_keep_original(struct output *output);
+/* No file is replaced. When the name is taken by then, `next` gives another in the same folder. */
+void output_take_free_name(struct output *output, const char *(*next)(void *), void *context);
+
 /* Each releases `output`. Committing fails if any write did. */
 bool output_commit(struct output *output, struct error *error);
+/* The same, but it can be cancelled until the file is there. `kept_original` may be NULL. */
+bool output_commit_watched(struct output *output, struct progress *progress, bool *kept_original,
+                           struct error *error);
 void output_discard(struct output *output);
 
-/* Whether both paths lead to one existing file; "-" stands for standard input. */
+/* For these two, "-" stands for standard input. */
+bool regular_file_status(const char *path, struct stat *status);
+/* Whether both paths lead to one existing file. */
 bool same_file(const char *a, const char *b);
 
 #endif

@@ -230,6 +230,7 @@ bool config_resolve(const struct config *config, struct arena *arena, const stru
         return FAIL(error, ERROR_USAGE, "--start is later than --end");
 
     query.source.declared = (struct event_sources){ config->sources.items, config->sources.count };
+    query.applied_profiles = asked->applied_profiles;
     *resolved = query;
     return true;
 }

@@ -34,7 +34,8 @@ bool is_named_input(const struct query *query, const struct config *config, cons
                                   before_profile(&arena, query->wprp) };
     bool found = is_part_of_trace(query->baseline, path) ||
                  is_among((struct texts){ files, COUNT_OF(files) }, path) ||
-                 is_among(query->region_files, path) || is_among(query->tag_files, path);
+                 is_among(query->applied_profiles, path) || is_among(query->region_files, path) ||
+                 is_among(query->tag_files, path);
     arena_free(&arena);
     return found;
 }
@@ -43,4 +44,10 @@ bool refuse_overwriting(const char *name, struct error *error)
 {
     return FAIL(error, ERROR_USAGE,
                 "%s: is an input, and will not be overwritten; name another output file", name);
+}
+
+bool refuse_replacing(const char *name, const char *what, struct error *error)
+{
+    return FAIL(error, ERROR_USAGE, "%s: is %s; name another output file, or give --force", name,
+                what);
 }

@@ -10,5 +10,7 @@ bool is_part_of_trace(const char *trace, const char *path);
 bool is_named_input(const struct query *query, const struct config *config, const char *path);
 /* Fails, because the output called `name` is such a file or the trace itself. */
 bool refuse_overwriting(const char *name, struct error *error);
+/* Fails, because the output would take the place of `what`, such as "a PDB". */
+bool refuse_replacing(const char *name, const char *what, struct error *error);
 
 #endif

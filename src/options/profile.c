@@ -297,6 +297,7 @@ bool profile_apply(struct arena *arena, struct query *query, const char *command
     struct application application = {
         .arena = arena, .query = query, .path = query->profile, .notes = notes
     };
+    query->applied_profiles = texts_with(arena, query->applied_profiles, query->profile);
     query->profile = NULL;
 
     const struct xml_node *top =

@@ -83,6 +83,7 @@ struct query {
     /* WPA's files. */
     struct texts region_files, tag_files;
     const char *profile, *wprp;
+    struct texts applied_profiles; /* `profile` moves here once its options are in the query */
 
     /* Reports. */
     enum output_format format;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "report/stack_rows.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const struct format *guess_from_name(const char *path)
@@ -51,7 +52,8 @@ const char *export_path_in(struct arena *arena, const char *folder, const char *
     const char *start =
         arena_format(arena, "%s%s%.*s", folder, text_ends_with(folder, "/") ? "" : "/", stem, name);
     const char *path = arena_format(arena, "%s%s", start, extension);
-    for (unsigned number = 2; access(path, F_OK) == 0; number++)
+    struct stat status;
+    for (unsigned number = 2; lstat(path, &status) == 0; number++)
         path = arena_format(arena, "%s-%u%s", start, number, extension);
     return path;
 }

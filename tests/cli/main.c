@@ -15,6 +15,7 @@ Suite *program_suite(void);
 Suite *progress_suite(void);
 Suite *record_suite(void);
 Suite *regions_suite(void);
+Suite *replacing_suite(void);
 Suite *sources_suite(void);
 Suite *summary_suite(void);
 Suite *symbols_suite(void);
@@ -38,6 +39,7 @@ static suite_maker *const suites[] = {
     progress_suite,
     record_suite,
     regions_suite,
+    replacing_suite,
     sources_suite,
     summary_suite,
     symbols_suite,

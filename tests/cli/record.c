@@ -92,6 +92,7 @@ static const struct {
     { "-o .", "plain file", 2 },
     { "-o $(printf %0300d 0)", "0: cannot write: ", 3 },
     { "-o app", "app: is an input", 2 },
+    { "-o app --force", "app: is an input", 2 },
     { "--wprp app.wprp -o app.wprp", "app.wprp: is an input", 2 },
     { "-o absent/x.nettrace", "cannot write there", 3 },
 };
@@ -207,6 +208,71 @@ START_TEST(a_closed_pipe_leaves_the_trace_in_place_and_no_folder)
 }
 END_TEST
 
+static unsigned mode_of(const char *name)
+{
+    struct stat status;
+    ck_assert_int_eq(stat(scratch_path(name), &status), 0);
+    return status.st_mode & 0777;
+}
+
+START_TEST(earlier_traces_are_kept_and_new_ones_are_private)
+{
+    make_program("helper", "echo earlier >t.$$.nettrace; trace child; echo $$");
+    make_program("app", "trace \"$1\"; ./helper");
+    run_shell("umask 022; $STACKDIVE record -o t.nettrace ./app first");
+    struct run run = run_shell("umask 022; $STACKDIVE record -o t.nettrace ./app second");
+    const char *child = test_format("t.%ld.nettrace", strtol(run.out, NULL, 10));
+
+    assert_contains(run.err, "kept the earlier t.nettrace as t.nettrace.old");
+    ck_assert_str_eq(content_of("t.nettrace"), "second");
+    ck_assert_str_eq(content_of("t.nettrace.old"), "first");
+    ck_assert_str_eq(content_of(child), "child");
+    ck_assert_str_eq(content_of(test_format("%s.old", child)), "earlier\n");
+    ck_assert_uint_eq(mode_of("t.nettrace"), 0600);
+    ck_assert_uint_eq(mode_of(child), 0600);
+}
+END_TEST
+
+START_TEST(a_trace_that_cannot_be_kept_is_not_replaced)
+{
+    make_program("app", "trace new");
+    struct run run = run_shell("echo earlier >t; mkdir t.old; $STACKDIVE record -o t ./app");
+    ck_assert_int_eq(run.status, 3);
+    assert_contains(run.err, "t was not replaced; the trace is in ");
+    ck_assert_str_eq(run_shell("cat t .stackdive-*/*").out, "earlier\nnew");
+}
+END_TEST
+
+static const char *const programs_at_stake[][2] = {
+    { "PATH=bin:$PATH $STACKDIVE record --force -o bin/app -- app", "bin/app: is an input" },
+    { "$STACKDIVE record --force -o bin/app.dll -- bin/app", "bin/app.dll: is an input" },
+    { "cp bin/app host; $STACKDIVE record --force -o bin/app.dll -- ./host exec bin/app.dll",
+      "bin/app.dll: is an input" },
+    { "cp bin/app t.old; echo x >t; $STACKDIVE record --force -o t ./t.old", "t.old: is an input" },
+    { "cp bin/app other; $STACKDIVE record -o other bin/app", "other: is a program" },
+    { "echo BSJB >pdb; $STACKDIVE record -o pdb bin/app", "pdb: is a PDB" },
+};
+
+START_TEST(no_program_is_written_over)
+{
+    scratch_text("bin/app.dll", "MZ");
+    make_program("bin/app", "trace new; echo ran");
+    struct run run = run_shell("%s", programs_at_stake[_i][0]);
+    ck_assert_int_eq(run.status, 2);
+    assert_contains(run.err, programs_at_stake[_i][1]);
+    ck_assert_str_eq(run.out, "");
+}
+END_TEST
+
+START_TEST(force_replaces_what_is_not_the_program)
+{
+    make_program("app", "trace new");
+    ck_assert_str_eq(
+        run_shell("echo BSJB >t; $STACKDIVE record --force -o t ./app; cat t.old t").out,
+        "BSJB\nnew");
+}
+END_TEST
+
 Suite *record_suite(void)
 {
     TCase *tests;
@@ -228,5 +294,9 @@ Suite *record_suite(void)
     tcase_add_test(tests, a_killed_program_keeps_its_partial_trace);
     tcase_add_test(tests, a_trace_that_was_cut_in_silence_gets_a_warning);
     tcase_add_test(tests, a_closed_pipe_leaves_the_trace_in_place_and_no_folder);
+    tcase_add_test(tests, earlier_traces_are_kept_and_new_ones_are_private);
+    tcase_add_test(tests, a_trace_that_cannot_be_kept_is_not_replaced);
+    tcase_add_loop_test(tests, no_program_is_written_over, 0, COUNT_OF(programs_at_stake));
+    tcase_add_test(tests, force_replaces_what_is_not_the_program);
     return suite;
 }

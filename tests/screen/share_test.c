@@ -72,6 +72,35 @@ START_TEST(a_view_is_written_as_its_report_or_as_an_export)
 }
 END_TEST
 
+START_TEST(a_write_spares_another_trace_unless_forced_and_a_profile_always)
+{
+    static const char profile[] = "<WpaProfileContainer><Content/></WpaProfileContainer>";
+    write_shop_stacks();
+    scratch_text("other", "main;work 1\n");
+    scratch_text("first", profile);
+    scratch_text("second", profile);
+    screen_open("shop.folded");
+    screen_keys("w Enter C-u other Enter Enter");
+    screen_wait("That is a trace");
+    screen_keys("Escape");
+    screen_quit();
+    ck_assert_str_eq(run_shell("cat other").out, "main;work 1\n");
+
+    assert_lacks(screen_open("shop.folded --force --profile first --preset modules"), "force");
+    screen_keys("f");
+    screen_type("--profile second\r");
+    screen_keys("F w Enter C-u first Enter Enter");
+    screen_wait("never overwritten");
+    screen_keys("C-u Enter");
+    screen_wait("Give the name");
+    screen_keys("second Enter Enter");
+    screen_wait("never overwritten");
+    screen_keys("C-u other Enter Enter");
+    screen_wait("Wrote other");
+    screen_quit();
+}
+END_TEST
+
 /* The manual has a line ".It Ic j Down" for each row of the help screen. */
 START_TEST(the_manual_has_every_key_of_the_help_screen)
 {
@@ -144,6 +173,7 @@ Suite *share_screen_suite(void)
     tcase_add_loop_test(tests, the_copied_command_gives_the_same_screen, 0, 4);
     tcase_add_test(tests, the_stack_is_copied_with_whole_names);
     tcase_add_test(tests, a_view_is_written_as_its_report_or_as_an_export);
+    tcase_add_test(tests, a_write_spares_another_trace_unless_forced_and_a_profile_always);
     tcase_add_test(tests, the_manual_has_every_key_of_the_help_screen);
     tcase_add_test(tests, neither_a_search_nor_q_cancels_a_slow_write);
     tcase_add_test(tests, no_format_is_offered_that_could_only_fail);

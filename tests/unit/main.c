@@ -29,6 +29,7 @@ Suite *names_suite(void);
 Suite *naming_suite(void);
 Suite *nettrace_suite(void);
 Suite *options_suite(void);
+Suite *output_suite(void);
 Suite *patterns_suite(void);
 Suite *payloads_suite(void);
 Suite *pdb_suite(void);
@@ -89,6 +90,7 @@ static suite_maker *const suites[] = {
     naming_suite,
     nettrace_suite,
     options_suite,
+    output_suite,
     patterns_suite,
     payloads_suite,
     pdb_suite,

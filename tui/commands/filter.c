@@ -15,6 +15,8 @@ static void copy_settings(struct query *to, const struct query *from)
     to->region_files = from->region_files;
     to->tag_files = from->tag_files;
     to->wprp = from->wprp;
+    to->applied_profiles = from->applied_profiles;
+    to->force = from->force;
     to->baseline = from->baseline;
     to->config = from->config;
     to->names = from->names;

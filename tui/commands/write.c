@@ -1,8 +1,8 @@
 #include "tui/commands/write.h"
 
 #include "base/text.h"
-#include "io/output.h"
 #include "options/inputs.h"
+#include "report/destination.h"
 #include "report/report.h"
 #include "tui/commands/complete.h"
 
@@ -18,15 +18,17 @@ static const struct {
 };
 
 struct order {
-    const char *report, *path;
+    const char *report;
+    struct destination destination;
     struct query query;
     const char *replaces; /* the existing file that the user has been asked about */
+    bool kept_original;
 };
 
 static bool write_file(void *data, const struct work *work)
 {
-    const struct order *order = data;
-    struct output *output = output_open(order->path, work->error);
+    struct order *order = data;
+    struct output *output = destination_open(&order->destination, work->error);
     if (!output)
         return false;
     const struct report *report = report_named(order->report);
@@ -43,14 +45,18 @@ static bool write_file(void *data, const struct work *work)
               progress_update(work->progress, 0, work->error);
     report_outcome_free(&outcome);
     if (ok)
-        return output_commit(output, work->error);
-    output_discard(output);
-    return false;
+        *work->is_final =
+            output_commit_watched(output, work->progress, &order->kept_original, work->error);
+    else
+        output_discard(output);
+    return *work->is_final;
 }
 
 static void say_written(void *data, struct app *app)
 {
-    app_say(app, STYLE_PLAIN, "Wrote %s.", ((const struct order *)data)->path);
+    const struct order *order = data;
+    app_say(app, STYLE_PLAIN, "Wrote %s%s.", order->destination.path,
+            order->kept_original ? ", and kept the earlier file as " OLD_SUFFIX : "");
 }
 
 static const struct job_type write_job = { "writing", write_file, say_written, NULL };
@@ -69,9 +75,9 @@ static const char *expand_home(struct arena *arena, const char *path)
 }
 
 /* Why the file is not to be written just yet; or NULL. */
-static const char *objection_to(const struct app *app, struct order *order)
+static const char *objection_to(struct app *app, struct order *order)
 {
-    const char *path = order->path;
+    const char *path = order->destination.path;
     struct stat status;
     if (!*path || strcmp(path, "-") == 0)
         return "Give the name of a file.";
@@ -81,6 +87,9 @@ static const char *objection_to(const struct app *app, struct order *order)
         return "That is an input, which is never overwritten.";
     if (!S_ISREG(status.st_mode))
         return "That is not a regular file.";
+    const char *obstacle = destination_obstacle(&order->destination);
+    if (obstacle)
+        return arena_format(&app->arena, "That is %s; only --force replaces it.", obstacle);
     if (order->replaces && strcmp(order->replaces, path) == 0)
         return NULL;
     order->replaces = path;
@@ -90,7 +99,7 @@ static const char *objection_to(const struct app *app, struct order *order)
 static bool accept_path(struct app *app, const char *text)
 {
     struct order *order = app->prompt.context;
-    order->path = expand_home(&app->arena, text);
+    order->destination.path = expand_home(&app->arena, text);
     const char *objection = objection_to(app, order);
     prompt_note(&app->prompt, false, "");
     if (objection) {
@@ -132,6 +141,9 @@ static void ask_for_path(struct app *app, const struct pane *pane, const struct 
     struct order *order = allocate(1, sizeof *order);
     const char *extension;
     order->query = app->resolved;
+    order->destination = (struct destination){ .trace = app->path,
+                                               .baseline = app->resolved.baseline,
+                                               .force = app->resolved.force };
     order->query.by = order_for_report(app);
     order->query.as_tree = app->view != VIEW_TOP;
     if (entry->number < COUNT_OF(table_formats)) {
@@ -144,7 +156,8 @@ static void ask_for_path(struct app *app, const struct pane *pane, const struct 
         order->report = "export";
         order->query.to = entry->value;
         order->query.tidy = !order->query.verbatim;
-        extension = format_named(entry->value)->extension;
+        order->destination.format = format_named(entry->value);
+        extension = order->destination.format->extension;
     }
     const char *file = strcmp(app->path, "-") == 0 ? "stackdive" : path_base_name(app->path);
     prompt_open(app, &path_prompt,

@@ -1,0 +1,44 @@
+#include "report/destination.h"
+
+#include "formats/existing.h"
+#include "options/inputs.h"
+
+#include <sys/stat.h>
+
+static struct existing at_stake(const struct destination *destination)
+{
+    return destination->force ? (struct existing){ EXISTING_NOTHING, NULL }
+                              : existing_file(destination->path, destination->format);
+}
+
+const char *destination_obstacle(const struct destination *destination)
+{
+    return at_stake(destination).description;
+}
+
+/* The permissions of those who cannot read the trace. A pipe says nothing about that. */
+static mode_t denied_by(const char *trace)
+{
+    struct stat status;
+    if (!trace || !regular_file_status(trace, &status))
+        return 0;
+    return (status.st_mode & S_IRGRP ? 0 : S_IRWXG) | (status.st_mode & S_IROTH ? 0 : S_IRWXO);
+}
+
+struct output *destination_open(const struct destination *destination, struct error *error)
+{
+    struct output *output = output_open(destination->path, error);
+    if (!output || output_is_direct(output))
+        return output;
+
+    struct existing existing = at_stake(destination);
+    if (existing.description) {
+        refuse_replacing(destination->path, existing.description, error);
+        output_discard(output);
+        return NULL;
+    }
+    if (existing.kind == EXISTING_LIKE_EXPORT)
+        output_keep_original(output);
+    output_deny(output, denied_by(destination->trace) | denied_by(destination->baseline));
+    return output;
+}

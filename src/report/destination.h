@@ -1,0 +1,20 @@
+/* The file that -o or the viewer writes: what it may replace, and who may read it. */
+#ifndef STACKDIVE_REPORT_DESTINATION_H
+#define STACKDIVE_REPORT_DESTINATION_H
+
+#include "formats/format.h"
+#include "io/output.h"
+
+struct destination {
+    const char *path; /* as for output_open() */
+    const struct format *format; /* of an export; NULL for a report */
+    const char *trace, *baseline; /* the paths that the content comes from; either may be NULL */
+    bool force;
+};
+
+/* What is at the path, such as "a PDB", if that must not be replaced; else NULL. */
+const char *destination_obstacle(const struct destination *destination);
+/* Fails on an obstacle. A new file is no more open to others than its traces are. */
+struct output *destination_open(const struct destination *destination, struct error *error);
+
+#endif
