@@ -327,6 +327,8 @@ library_files = \
 	src/io/xml.h \
 	src/model/calls.c \
 	src/model/calls.h \
+	src/model/command_line.c \
+	src/model/command_line.h \
 	src/model/exception.c \
 	src/model/exception.h \
 	src/model/frame_parse.c \
@@ -776,6 +778,7 @@ unit_files = \
 	tests/unit/io/output.c \
 	tests/unit/io/xml.c \
 	tests/unit/main.c \
+	tests/unit/model/command_line.c \
 	tests/unit/model/frames.c \
 	tests/unit/model/names.c \
 	tests/unit/model/symbol_names.c \
@@ -801,6 +804,7 @@ unit_files = \
 	tests/unit/symbols/symbol_path.c
 
 cli_test_files = \
+	tests/cli/arguments.c \
 	tests/cli/calls.c \
 	tests/cli/config.c \
 	tests/cli/default_source.c \
@@ -825,6 +829,7 @@ cli_test_files = \
 	tests/cli/wprp.c
 
 screen_files = \
+	tests/screen/arguments_test.c \
 	tests/screen/filter_test.c \
 	tests/screen/main.c \
 	tests/screen/share_test.c \

@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
+#include "model/command_line.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -57,7 +58,7 @@ static uint32_t add_holder(struct history *ids, int64_t id, double start_ms, siz
 uint32_t roster_add_process(struct roster *roster, int64_t pid, double start_ms)
 {
     ARRAY_PUSH(roster->trace->processes,
-               (struct process){ pid, "", "", isinf(start_ms) ? NAN : start_ms, NAN, 0 });
+               (struct process){ pid, "", "", isinf(start_ms) ? NAN : start_ms, NAN, 0, NULL });
     ARRAY_PUSH(roster->processes, (struct process_facts){ .gc_marker = NONE });
     return add_holder(&roster->pids, pid, start_ms, roster->processes.count);
 }
@@ -230,12 +231,13 @@ void roster_free(struct roster *roster)
 }
 
 /* PerfView repeats a command line that has no arguments. */
-static const char *arguments_of(const char *command_line)
+static const char *arguments_of(const struct process *process)
 {
+    const char *command_line = process->command_line;
     bool is_quoted = command_line[0] == '"';
     const char *end = is_quoted ? strchr(command_line + 1, '"') : strchr(command_line, ' ');
 
-    return end ? end + 1 : command_line;
+    return end && command_line != process->program ? end + 1 : command_line;
 }
 
 static bool is_64_bit(const struct roster *roster, uint32_t process)
@@ -248,25 +250,26 @@ static bool is_64_bit(const struct roster *roster, uint32_t process)
 uint32_t roster_process_frame(const struct roster *roster, uint32_t index)
 {
     struct process process = { .pid = NO_ID, .name = "", .command_line = "" };
-    struct buffer name = { 0 }, text = { 0 };
+    struct buffer name = { 0 };
+    struct arena arena = { 0 };
 
     if (index != NONE)
         process = roster->trace->processes.items[index];
-    if (process.name[0] || process.pid <= 0)
-        buffer_add_text(&name, process.name);
-    else
-        buffer_format(&name, "Process(%" PRId64 ")", process.pid);
-    buffer_format(&text, "Process%d %s (%" PRId64 ") Args: %s", is_64_bit(roster, index) ? 64 : 32,
-                  buffer_text(&name), process.pid, arguments_of(process.command_line));
+    if (!process.name[0] && process.pid > 0)
+        process.name = arena_format(&arena, "Process(%" PRId64 ")", process.pid);
+    buffer_format(&name, "Process%d %s (%" PRId64 ")", is_64_bit(roster, index) ? 64 : 32,
+                  process_name_program(process.name), process.pid);
 
-    uint32_t frame =
-        frames_add(&roster->trace->frames, &(struct frame){ .kind = FRAME_PROCESS,
-                                                            .name = buffer_text(&text),
-                                                            .method = buffer_text(&name),
-                                                            .id = process.pid });
+    struct frame frame = { .kind = FRAME_PROCESS, .method = process.name, .id = process.pid };
+    frame.with_arguments =
+        arena_format(&arena, "%s Args: %s", buffer_text(&name), arguments_of(&process));
+    frame_add_assembly(&name, process.name);
+    frame.name = buffer_text(&name);
+
+    uint32_t id = frames_add(&roster->trace->frames, &frame);
     buffer_free(&name);
-    buffer_free(&text);
-    return frame;
+    arena_free(&arena);
+    return id;
 }
 
 uint32_t roster_thread_frame(const struct roster *roster, uint32_t index)

@@ -3,6 +3,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
+#include "model/command_line.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -24,6 +25,23 @@ static void name_process(struct roster *roster, uint32_t process, struct bytes i
     const char *path = trace_text(roster->trace, image);
 
     roster->trace->processes.items[process].name = trace_text(roster->trace, program_name(path));
+}
+
+/* `image` is the program's file name where the kernel gives it, and otherwise "". */
+static void set_command_line(struct roster *roster, uint32_t index, const char *line,
+                             const char *image)
+{
+    struct process *process = &roster->trace->processes.items[index];
+    struct command_line split = command_line_split(line, image);
+    struct buffer name = { 0 };
+
+    if (split.program.size == 0)
+        return;
+    process->command_line = line;
+    process->program = trace_text(roster->trace, split.program);
+    process_name_add(&name, program_name(*image ? image : process->program), split.arguments);
+    process->name = trace_text(roster->trace, buffer_bytes(&name));
+    buffer_free(&name);
 }
 
 static void skip_user(struct cursor *c, size_t pointer_size)
@@ -60,17 +78,8 @@ static void learn_process(struct roster *roster, const struct event *event)
     if (image.size > 0 && !process->name[0])
         name_process(roster, index, image);
     if (command_line.size > 0 && !process->command_line[0])
-        process->command_line = trace_wide_text(roster->trace, command_line);
-}
-
-/* A process known by its command line alone is named after the first word. */
-static void set_command_line(struct roster *roster, uint32_t process, const char *line)
-{
-    bool is_quoted = line[0] == '"';
-    const char *image = line + is_quoted;
-
-    roster->trace->processes.items[process].command_line = line;
-    name_process(roster, process, bytes_of(image, strcspn(image, is_quoted ? "\"" : " ")));
+        set_command_line(roster, index, trace_wide_text(roster->trace, command_line),
+                         path_base_name(trace_text(roster->trace, image)));
 }
 
 static void learn_process_info(struct roster *roster, const struct event *event)
@@ -79,7 +88,16 @@ static void learn_process_info(struct roster *roster, const struct event *event)
     uint32_t process = roster_process(roster, event->pid, event->time_ms);
 
     if (process != NONE)
-        set_command_line(roster, process, trace_wide_text(roster->trace, cursor_text16(&c)));
+        set_command_line(roster, process, trace_wide_text(roster->trace, cursor_text16(&c)), "");
+}
+
+/* The kernel's name for a process is no command line: "Web Content", "kworker/0:1". */
+static void set_linux_name(struct roster *roster, uint32_t index, const char *name)
+{
+    struct process *process = &roster->trace->processes.items[index];
+
+    if (*name)
+        process->name = process->command_line = process->program = name;
 }
 
 static void learn_universal_process(struct roster *roster, const struct event *event)
@@ -102,7 +120,7 @@ static void learn_universal_process(struct roster *roster, const struct event *e
         process->start_ms = event->time_ms;
     }
     (void)cursor_varint(&c);
-    set_command_line(roster, index, trace_text(roster->trace, cursor_take(&c, cursor_u16(&c))));
+    set_linux_name(roster, index, trace_text(roster->trace, cursor_take(&c, cursor_u16(&c))));
 }
 
 static void learn_thread(struct roster *roster, const struct event *event, enum event_kind kind)

@@ -2,6 +2,7 @@
 #include "model/frames.h"
 
 #include "base/text.h"
+#include "model/command_line.h"
 
 static const struct {
     const char *text;
@@ -70,6 +71,21 @@ static const char *parse_id(const char *text, int64_t *id)
     return end + 1;
 }
 
+/* `rest` is where " Args:" starts in the frame's name. */
+static void set_arguments_aside(struct arena *arena, struct frame *frame, const char *rest)
+{
+    struct buffer text = { 0 };
+
+    process_name_add(&text, bytes_of_text(frame->method), rest + strlen(" Args:"));
+    frame->method = arena_copy(arena, buffer_bytes(&text));
+    frame->with_arguments = frame->name;
+    buffer_truncate(&text, 0);
+    buffer_add(&text, frame->name, (size_t)(rest - frame->name));
+    frame_add_assembly(&text, frame->method);
+    frame->name = arena_copy(arena, buffer_bytes(&text));
+    buffer_free(&text);
+}
+
 /* "Process64 NAME (PID) Args: ARGS", or "Process NAME (PID)". */
 static bool parse_process(struct arena *arena, struct frame *frame)
 {
@@ -86,10 +102,31 @@ static bool parse_process(struct arena *arena, struct frame *frame)
             frame->kind = FRAME_PROCESS;
             frame->id = pid;
             frame->method = slice(arena, MIN(start, at), at);
+            if (*rest)
+                set_arguments_aside(arena, frame, rest);
             return true;
         }
     }
     return false;
+}
+
+/* The `process PID:"COMMAND LINE"` of py-spy. */
+static bool parse_python_process(struct arena *arena, struct frame *frame)
+{
+    if (!text_starts_with(frame->name, "process "))
+        return false;
+    const char *digits = frame->name + strlen("process ");
+    const char *mark = digits + strspn(digits, "0123456789");
+    if (mark == digits || !text_starts_with(mark, ":\""))
+        return false;
+
+    const char *line = mark + 2, *program = slice(arena, line, line + strcspn(line, " \""));
+    frame->kind = FRAME_PROCESS;
+    frame->id = strtoll(digits, NULL, 10);
+    frame->method = path_base_name(program);
+    frame->with_arguments = frame->name;
+    frame->name = arena_format(arena, "%s%s\"", slice(arena, frame->name, line), program);
+    return true;
 }
 
 /* "Thread (TID) CPU=3ms (ROLE)", of which the last two parts are optional. */
@@ -192,8 +229,8 @@ uint32_t frames_add_name(struct frames *frames, struct bytes name, bool has_dire
     utf8_add_repaired(&text, name);
 
     struct frame frame = { .kind = FRAME_CODE, .name = buffer_text(&text) };
-    if (!parse_process(&arena, &frame) && !parse_thread(&arena, &frame) &&
-        !parse_throw(&arena, &frame) && !parse_marker(&frame))
+    if (!parse_process(&arena, &frame) && !parse_python_process(&arena, &frame) &&
+        !parse_thread(&arena, &frame) && !parse_throw(&arena, &frame) && !parse_marker(&frame))
         parse_code(&arena, &frame, has_directory);
 
     uint32_t id = frames_add(frames, &frame);

@@ -1,14 +1,15 @@
 #include "model/frames.h"
 
 #include "base/buffer.h"
+#include "model/command_line.h"
 
 /* Hashed and compared as bytes, so it has no padding. */
 struct stored_frame {
     int64_t id;
-    uint32_t name, module, path, type, method; /* string ids */
+    uint32_t name, module, path, type, method, with_arguments; /* string ids */
     uint32_t image;
-    uint32_t kind;
-    uint16_t is_return_address, is_guess;
+    uint16_t kind;
+    uint8_t is_return_address, is_guess;
 };
 
 _Static_assert(sizeof(struct stored_frame) == 40, "a stored frame has no padding");
@@ -65,8 +66,9 @@ uint32_t frames_add(struct frames *frames, const struct frame *frame)
         .path = store_text(frames, frame->path),
         .type = store_text(frames, frame->type),
         .method = store_text(frames, frame->method),
+        .with_arguments = store_text(frames, frame->with_arguments),
         .image = frame->image,
-        .kind = frame->kind,
+        .kind = (uint16_t)frame->kind,
         .is_return_address = frame->is_return_address,
         .is_guess = frame->is_guess,
     };
@@ -101,6 +103,7 @@ struct frame frames_get(const struct frames *frames, uint32_t id)
         .image = stored->image,
         .is_return_address = stored->is_return_address,
         .is_guess = stored->is_guess,
+        .with_arguments = stored_text(frames, stored->with_arguments),
     };
 }
 
@@ -120,6 +123,14 @@ void frames_free(struct frames *frames)
     ARRAY_FREE(frames->stored);
     free(frames->slots);
     *frames = (struct frames){ 0 };
+}
+
+void frame_add_assembly(struct buffer *out, const char *process_name)
+{
+    const char *assembly = process_name_assembly(process_name);
+
+    if (assembly)
+        buffer_format(out, strchr(assembly, ' ') ? " Args: \"%s\"" : " Args: %s", assembly);
 }
 
 void frame_add_long_name(struct buffer *out, const struct frame *frame)

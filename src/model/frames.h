@@ -33,6 +33,8 @@ struct frame {
     uint32_t image; /* FRAME_NATIVE: 1 + its index in the trace's images, or 0 */
     bool is_return_address; /* FRAME_NATIVE: not a leaf, so the call lies just before `id` */
     bool is_guess; /* named from an export table */
+    /* The name with the command line that `name` leaves out. --arguments moves it to `name`. */
+    const char *with_arguments;
 };
 
 /* A zeroed table is empty. Its strings never move, and are valid UTF-8. */
@@ -52,8 +54,8 @@ uint32_t frames_add_address(struct frames *frames, uint32_t like, uint64_t addre
                             bool is_return_address);
 /*
  * A frame from its name alone, as saved stacks have it. Recognises PerfView's process, thread and
- * marker frames, and splits "dir\module!Type.Method(args)". The name is kept exactly, unless
- * `has_directory` says that a directory before the "!" belongs to the long name only.
+ * marker frames, and splits "dir\module!Type.Method(args)". The name is kept exactly, but for
+ * a process's arguments and, if `has_directory` says so, a directory before the "!".
  */
 uint32_t frames_add_name(struct frames *frames, struct bytes name, bool has_directory);
 
@@ -68,6 +70,11 @@ static inline uint32_t frames_count(const struct frames *frames)
 }
 
 struct buffer;
+/*
+ * Appends what stands for the arguments in the frame of a process with this name: " Args: app.dll"
+ * for "dotnet app.dll", from which a reader of an export recovers the name, and otherwise nothing.
+ */
+void frame_add_assembly(struct buffer *out, const char *process_name);
 /* Appends PerfView's long name, which keeps the module's directory and is what its patterns see. */
 void frame_add_long_name(struct buffer *out, const struct frame *frame);
 

@@ -228,6 +228,17 @@ static struct span add_group(struct buffer *out, const struct frame *frame, enum
     return method;
 }
 
+/* A name holds arguments only after --arguments has moved them there from `with_arguments`. */
+static void add_arguments(struct buffer *out, const struct frame *frame)
+{
+    const char *mark = strstr(frame->name, ") Args: ");
+    const char *quote = text_starts_with(frame->name, "process ") ? strchr(frame->name, '"') : NULL;
+    const char *arguments = mark ? mark + strlen(") Args: ") : quote;
+
+    if (arguments && *arguments && !(frame->with_arguments && *frame->with_arguments))
+        buffer_format(out, " %s", arguments);
+}
+
 static struct span add_owner(struct buffer *out, const struct frame *frame)
 {
     size_t start = out->size;
@@ -243,7 +254,11 @@ static struct span add_owner(struct buffer *out, const struct frame *frame)
         buffer_format(out, "Thread %" PRId64 " (%s)", frame->id, frame->method);
     else
         buffer_format(out, "Thread %" PRId64, frame->id);
-    return (struct span){ start, out->size };
+
+    struct span name = { start, out->size };
+    if (frame->kind == FRAME_PROCESS && frame->id >= 0)
+        add_arguments(out, frame);
+    return name;
 }
 
 static struct span add_name(struct buffer *out, const struct frame *frame, enum name_style style)

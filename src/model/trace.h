@@ -10,9 +10,11 @@
 
 struct process {
     int64_t pid;
-    const char *name, *command_line; /* "" when unknown */
+    const char *name; /* "" when unknown; see process_name_add() */
+    const char *command_line; /* "" when unknown; only --arguments may write it */
     double start_ms, end_ms; /* NAN outside the trace */
     uint64_t samples;
+    const char *program; /* the start of `command_line`, or NULL */
 };
 
 /* A reused thread id is a new thread. */

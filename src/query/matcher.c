@@ -1,6 +1,7 @@
 #include "query/matcher.h"
 
 #include "base/text.h"
+#include "model/command_line.h"
 #include "model/names.h"
 
 #include <ctype.h>
@@ -17,7 +18,7 @@ enum {
 struct candidates {
     const char *texts[MAX_CANDIDATES];
     size_t count;
-    const char *with_arguments; /* a process's whole name, or NULL */
+    const char *with_arguments[4]; /* a process's names that hold its arguments or its assembly */
 };
 
 bool matcher_init(struct matcher *matcher, struct texts patterns, enum frame_part part,
@@ -35,24 +36,42 @@ static void offer(struct candidates *candidates, const char *text)
 }
 
 /* Offers each of the NUL-separated texts. */
-static void offer_composed(struct candidates *candidates, const struct buffer *composed)
+static void offer_composed(struct candidates *candidates, const struct buffer *composed,
+                           size_t start)
 {
-    for (size_t at = 0; at < composed->size; at += strlen(composed->data + at) + 1)
+    for (size_t at = start; at < composed->size; at += strlen(composed->data + at) + 1)
         offer(candidates, composed->data + at);
+}
+
+static void offer_process(struct candidates *candidates, const struct frame *frame,
+                          struct buffer *composed)
+{
+    const char *arguments = strstr(frame->name, " Args:");
+    struct frame bare = *frame;
+
+    /* The short name leaves out the arguments of a frame that has them set aside. */
+    bare.with_arguments = frame->name;
+    name_add(composed, &bare, NAME_SHORT);
+    buffer_add_char(composed, '\0');
+    size_t bare_start = composed->size;
+    buffer_add(composed, frame->name,
+               arguments ? (size_t)(arguments - frame->name) : strlen(frame->name));
+    buffer_add_char(composed, '\0');
+    bare.method = process_name_program(frame->method);
+    name_add(composed, &bare, NAME_SHORT);
+
+    offer_composed(candidates, composed, bare_start);
+    offer(candidates, bare.method);
+    candidates->with_arguments[0] = frame->name;
+    candidates->with_arguments[1] = frame->with_arguments;
+    candidates->with_arguments[2] = frame->method;
+    candidates->with_arguments[3] = buffer_text(composed);
 }
 
 static void offer_any_name(struct candidates *candidates, const struct frame *frame,
                            struct buffer *composed)
 {
-    const char *arguments = frame->kind == FRAME_PROCESS ? strstr(frame->name, " Args:") : NULL;
-
-    if (arguments) {
-        candidates->with_arguments = frame->name;
-        buffer_add(composed, frame->name, (size_t)(arguments - frame->name));
-        buffer_add_char(composed, '\0');
-    } else {
-        offer(candidates, frame->name);
-    }
+    offer(candidates, frame->name);
     name_add(composed, frame, NAME_SHORT);
     if (*frame->type && *frame->method) {
         buffer_add_char(composed, '\0');
@@ -60,7 +79,7 @@ static void offer_any_name(struct candidates *candidates, const struct frame *fr
         buffer_add_char(composed, '\0');
         name_add(composed, frame, NAME_MODULE);
     }
-    offer_composed(candidates, composed);
+    offer_composed(candidates, composed, 0);
     offer(candidates, frame->method);
     offer(candidates, frame->type);
 }
@@ -71,7 +90,9 @@ static struct candidates candidates_of(struct matcher *matcher, const struct fra
     struct candidates candidates = { 0 };
 
     buffer_truncate(composed, 0);
-    if (matcher->part == PART_ANY_NAME) {
+    if (matcher->part == PART_ANY_NAME && frame->kind == FRAME_PROCESS) {
+        offer_process(&candidates, frame, composed);
+    } else if (matcher->part == PART_ANY_NAME) {
         offer_any_name(&candidates, frame, composed);
     } else if (frame_kind_is_owner(frame->kind)) {
         return candidates;
@@ -97,7 +118,12 @@ static bool any_matches(struct regex *pattern, const struct candidates *candidat
         if (regex_matches(pattern, candidates->texts[i]))
             return true;
     /* Else *childitem* would match all that `pwsh -c Get-ChildItem` did. */
-    return *regex_pattern(pattern) != '*' && regex_matches(pattern, candidates->with_arguments);
+    for (size_t i = 0; i < COUNT_OF(candidates->with_arguments); i++) {
+        const char *text = candidates->with_arguments[i];
+        if (text && *text && *regex_pattern(pattern) != '*' && regex_matches(pattern, text))
+            return true;
+    }
+    return false;
 }
 
 bool matcher_matches_frame(struct matcher *matcher, const struct frame *frame)

@@ -7,7 +7,7 @@
 
 struct naming {
     struct document *document;
-    bool uses_symbols, shows_addresses;
+    bool uses_symbols, shows_addresses, shows_arguments;
     struct frames *made;
     struct map made_by_function; /* (image, the function's start) to an id in `made` */
     struct buffer text;
@@ -36,6 +36,7 @@ struct naming *naming_new(struct document *document, const struct query *query,
         naming->document = document;
         naming->uses_symbols = !query->no_symbols;
         naming->shows_addresses = query->addresses;
+        naming->shows_arguments = query->arguments;
         naming->made = symbols_frames(symbols);
     }
     ARRAY_FREE(needed.list);
@@ -134,6 +135,10 @@ struct frame naming_frame(struct naming *naming, uint32_t id)
 {
     static const char waker_mark[] = " (READIED_BY)";
     struct frame frame = frames_get(&naming->document->trace.frames, id);
+    if (naming->shows_arguments && *frame.with_arguments) {
+        frame.name = frame.with_arguments;
+        frame.with_arguments = "";
+    }
     if (frame.kind != FRAME_NATIVE)
         return frame;
     struct frame named = name_native(naming, frame);

@@ -1,7 +1,9 @@
 #include "query/picker.h"
 
+#include "base/arena.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "model/command_line.h"
 
 #include <inttypes.h>
 
@@ -46,22 +48,35 @@ static void set_label(struct picker *picker, int64_t id, const char *name)
         buffer_format(label, "Thread %" PRId64, id);
 }
 
-static bool name_matches(const struct picker *picker, struct regex *pattern, const char *name)
+/* A process goes by its program too, with or without ".exe", and by its entry assembly. */
+static bool other_name_matches(struct regex *pattern, int64_t id, const char *name)
 {
+    const char *program = process_name_program(name), *assembly = process_name_assembly(name);
     const char *written = regex_pattern(pattern);
-    struct buffer file = { 0 };
+    struct arena arena = { 0 };
+    bool matches = text_ends_with_any_case(written, ".exe") &&
+                   regex_matches(pattern, arena_format(&arena, "%s.exe", program));
 
+    if (assembly && !matches) {
+        struct bytes stem = bytes_of(assembly, strlen(assembly) - strlen(".dll"));
+        matches = regex_matches(pattern, program) || regex_matches(pattern, assembly) ||
+                  regex_matches(pattern, arena_copy(&arena, stem)) ||
+                  (pattern_is_plain(written) &&
+                   regex_matches(pattern, arena_format(&arena, "%s (%" PRId64 ")", program, id)));
+    }
+    arena_free(&arena);
+    return matches;
+}
+
+static bool name_matches(const struct picker *picker, struct regex *pattern, int64_t id,
+                         const char *name)
+{
     if (*name && regex_matches(pattern, name))
         return true;
-    if (pattern_is_plain(written) && regex_matches(pattern, buffer_text(&picker->label)))
+    if (pattern_is_plain(regex_pattern(pattern)) &&
+        regex_matches(pattern, buffer_text(&picker->label)))
         return true;
-    /* Traces name a process without the extension that people type. */
-    if (picker->kind != PICK_PROCESS || !text_ends_with_any_case(written, ".exe"))
-        return false;
-    buffer_format(&file, "%s.exe", name);
-    bool matches = regex_matches(pattern, buffer_text(&file));
-    buffer_free(&file);
-    return matches;
+    return picker->kind == PICK_PROCESS && other_name_matches(pattern, id, name);
 }
 
 static bool decide(struct picker *picker, int64_t id, const char *name)
@@ -73,7 +88,7 @@ static bool decide(struct picker *picker, int64_t id, const char *name)
         struct regex *pattern = picker->patterns.list.items[i];
 
         if ((choice->is_id && choice->id == id) || strcmp(regex_pattern(pattern), "*") == 0 ||
-            name_matches(picker, pattern, name))
+            name_matches(picker, pattern, id, name))
             is_picked = choice->has_picked = true;
     }
     return is_picked;

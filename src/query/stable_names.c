@@ -1,6 +1,7 @@
 #include "query/stable_names.h"
 
 #include "base/text.h"
+#include "model/command_line.h"
 #include "pattern/regex.h"
 
 #include <assert.h>
@@ -75,6 +76,7 @@ static struct frame stable_frame(struct stable_names *names, struct frame frame)
 
     buffer_truncate(&names->name, 0);
     if (frame.kind == FRAME_PROCESS) {
+        frame.method = process_name_program(frame.method);
         bool is_named = *frame.method && !text_starts_with(frame.method, "Process(");
         buffer_format(&names->name, "Process%s%s", is_named ? " " : "",
                       is_named ? frame.method : "");

@@ -1,6 +1,7 @@
 /* `events`: one row for each event, or for each kind of event. */
 #include "base/number.h"
 #include "events/fields.h"
+#include "model/command_line.h"
 #include "query/event_list.h"
 #include "query/event_watch.h"
 #include "report/report.h"
@@ -40,7 +41,8 @@ struct writer {
 
 static struct cell process_cell(struct writer *writer, struct event_party party)
 {
-    struct cell cell = cell_text(*party.process_name ? party.process_name : NULL);
+    struct cell cell =
+        cell_text(*party.process_name ? process_name_program(party.process_name) : NULL);
     buffer_truncate(&writer->process, 0);
     if (party.pid != NO_ID)
         buffer_format(&writer->process, "%s%s(%" PRId64 ")", party.process_name,

@@ -1,5 +1,6 @@
 /* `info`: what the file holds, and how far it can be trusted. */
 #include "base/number.h"
+#include "model/command_line.h"
 #include "query/naming.h"
 #include "report/facts.h"
 #include "report/wprp.h"
@@ -79,19 +80,22 @@ static void add_processes(struct digest *digest, const struct trace *trace,
     json_out_open(json, "processes", '[');
     for (size_t i = 0; i < count; i++) {
         const struct process *process = sorted[i];
+        bool shows_line = query->arguments && *process->command_line;
         json_out_open(json, NULL, '{');
         json_out_number(json, "pid", (double)process->pid);
-        json_out_text(json, "name", *process->name ? process->name : NULL);
+        json_out_text(json, "name", *process->name ? process_name_program(process->name) : NULL);
+        json_out_text(json, "entry_assembly", process_name_assembly(process->name));
         json_out_number(json, "samples", (double)process->samples);
-        json_out_text(json, "command_line", *process->command_line ? process->command_line : NULL);
+        json_out_text(json, "command_line", shows_line ? process->command_line : process->program);
         json_out_number(json, "start_ms", process->start_ms);
         json_out_number(json, "end_ms", process->end_ms);
         json_out_close(json, '}');
         if (i < lines_to_show(query, count))
-            digest_add(digest, "%9s sample%-1s  %s (%" PRId64 ")",
+            digest_add(digest, "%9s sample%-1s  %s (%" PRId64 ")%s%s",
                        number_grouped((double)process->samples, 0).text,
                        plural((double)process->samples), *process->name ? process->name : "unnamed",
-                       process->pid);
+                       process->pid, shows_line ? "  " : "",
+                       shows_line ? process->command_line : "");
     }
     json_out_close(json, ']');
     add_rest(digest, query, count);

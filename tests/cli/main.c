@@ -1,6 +1,7 @@
 /* Runs every suite in this folder. */
 #include "tests/support/runner.h"
 
+Suite *arguments_suite(void);
 Suite *calls_suite(void);
 Suite *config_suite(void);
 Suite *default_source_suite(void);
@@ -25,6 +26,7 @@ Suite *wprp_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
+    arguments_suite,
     calls_suite,
     config_suite,
     default_source_suite,

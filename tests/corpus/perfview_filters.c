@@ -48,7 +48,8 @@ static struct command command_of(yajl_val example, const char *report)
 
     add(&command, stackdive_path(), report);
     add(&command, corpus_path(json_text(example, "input")), "--verbatim");
-    add(&command, "--recursion", "collapse");
+    /* PerfView writes the arguments of processes, which are left out by default. */
+    add(&command, "--recursion=collapse", "--arguments");
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         yajl_val value = json_at(example, options[i][0]);
 

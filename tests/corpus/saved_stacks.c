@@ -18,9 +18,10 @@ static const char *output_of(struct run run)
     return run.out;
 }
 
+/* The other tools write the arguments of processes, which are left out by default. */
 static const char *exported(const char *relative)
 {
-    return output_of(STACKDIVE("export", corpus_path(relative), "--to", "folded"));
+    return output_of(STACKDIVE("export", corpus_path(relative), "--to", "folded", "--arguments"));
 }
 
 /* A frame for which `rewrite` adds nothing is left out. */
@@ -240,8 +241,10 @@ START_TEST(real_files_survive_every_round_trip)
     const char *file = round_trip_files[_i], *wanted = exported(file);
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         const char *copy = scratch_path(formats[i]);
-        output_of(STACKDIVE("export", corpus_path(file), "--to", formats[i], "-o", copy));
-        assert_same_stacks(formats[i], output_of(STACKDIVE("export", copy, "--to", "folded")),
+        output_of(
+            STACKDIVE("export", corpus_path(file), "--to", formats[i], "-o", copy, "--arguments"));
+        assert_same_stacks(formats[i],
+                           output_of(STACKDIVE("export", copy, "--to", "folded", "--arguments")),
                            wanted, 0);
     }
 }

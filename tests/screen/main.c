@@ -3,6 +3,7 @@
 
 Suite *filter_screen_suite(void);
 Suite *share_screen_suite(void);
+Suite *shown_arguments_screen_suite(void);
 Suite *terminal_screen_suite(void);
 Suite *tree_screen_suite(void);
 Suite *views_screen_suite(void);
@@ -11,6 +12,7 @@ static suite_maker *const suites[] = {
     /* clang-format off */
     filter_screen_suite,
     share_screen_suite,
+    shown_arguments_screen_suite,
     terminal_screen_suite,
     tree_screen_suite,
     views_screen_suite,

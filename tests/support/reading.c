@@ -65,7 +65,8 @@ static const char *describe_stacks(const struct trace *trace, const struct sourc
             ARRAY_PUSH(frames, stacks_get(&source->stacks, id).frame);
         buffer_truncate(&stack, 0);
         while (frames.count > 0) {
-            buffer_add_text(&stack, frames_name(&trace->frames, frames.items[--frames.count]));
+            struct frame frame = frames_get(&trace->frames, frames.items[--frames.count]);
+            buffer_add_text(&stack, *frame.with_arguments ? frame.with_arguments : frame.name);
             buffer_add_text(&stack, frames.count > 0 ? ";" : "");
         }
         add_sum(&sums, buffer_bytes(&stack), sample.weight);

@@ -8,6 +8,7 @@ Suite *cancelling_suite(void);
 Suite *catching_suite(void);
 Suite *chrome_trace_suite(void);
 Suite *code_map_suite(void);
+Suite *command_line_suite(void);
 Suite *containers_suite(void);
 Suite *cpuprofile_suite(void);
 Suite *damaged_files_suite(void);
@@ -69,6 +70,7 @@ static suite_maker *const suites[] = {
     catching_suite,
     chrome_trace_suite,
     code_map_suite,
+    command_line_suite,
     containers_suite,
     cpuprofile_suite,
     damaged_files_suite,

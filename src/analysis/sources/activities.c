@@ -7,6 +7,7 @@
 #include "base/cursor.h"
 #include "base/text.h"
 #include "events/fields.h"
+#include "model/command_line.h"
 
 enum { OPCODE_START = 1, OPCODE_STOP = 2, TASK_WAIT_END = 11 };
 
@@ -55,6 +56,8 @@ static uint32_t activity_label(struct job *job, const struct event *event, enum 
     struct cursor c = cursor_over(event->payload);
     struct field first;
     const char *name = kind == KIND_CATCH ? "ExceptionHandling" : event->type->name;
+    const char *without_arguments = NULL;
+    struct arena arena = { 0 };
 
     buffer_truncate(text, 0);
     buffer_format(text, "Activity %.*s(", (int)strcspn(name, "/"), name);
@@ -64,10 +67,21 @@ static uint32_t activity_label(struct job *job, const struct event *event, enum 
         buffer_add_char(text, ',');
         utf8_add_utf16(text, cursor_text16(&c));
     } else if (field_next(&reader, &first) && first.kind == FIELD_TEXT) {
+        if (is_command_line_field(first.name))
+            without_arguments = arena_format(&arena, "%s)", buffer_text(text));
         buffer_format(text, ",/%s=", first.name);
         field_add_text(&first, SPELL_PLAIN, text);
     }
-    return job_label(job, NONE, "%s)", buffer_text(text));
+    buffer_add_char(text, ')');
+
+    struct frame frame = { .kind = FRAME_MARKER, .name = buffer_text(text) };
+    if (without_arguments) {
+        frame.with_arguments = frame.name;
+        frame.name = without_arguments;
+    }
+    uint32_t label = job_label_frame(job, NONE, &frame);
+    arena_free(&arena);
+    return label;
 }
 
 static void note_activity(struct job *job, const struct sighting *sighting, uint8_t kind)

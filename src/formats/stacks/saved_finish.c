@@ -27,7 +27,7 @@ static uint32_t process_of(struct owners *owners, uint32_t frame_id)
     if (index == trace->processes.count) {
         struct frame frame = frames_get(&trace->frames, frame_id);
         const char *name = trace_text(trace, bytes_of_text(frame.method));
-        ARRAY_PUSH(trace->processes, (struct process){ frame.id, name, "", NAN, NAN, 0 });
+        ARRAY_PUSH(trace->processes, (struct process){ frame.id, name, "", NAN, NAN, 0, NULL });
     }
     return index;
 }

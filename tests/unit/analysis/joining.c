@@ -185,8 +185,8 @@ START_TEST(processes_and_threads_are_named_as_in_perfview)
     etl_sample(etl, 99, IN_APP);
 
     struct buffer file = etl_finish(etl);
-    struct run run =
-        STACKDIVE("export", scratch_file("a.etl", buffer_bytes(&file)), "--to", "folded");
+    struct run run = STACKDIVE("export", scratch_file("a.etl", buffer_bytes(&file)), "--to",
+                               "folded", "--arguments");
     ck_assert_str_eq(run.out,
                      "Process32 Old (20) Args: ;Thread (22) CPU=1ms (.NET Server GC Thread(1));"
                      "BROKEN;old!? 1\n"

@@ -27,7 +27,9 @@ START_TEST(a_name_gives_its_kind_and_parts)
     struct frames frames = { 0 };
     struct frame frame =
         frames_get(&frames, frames_add_name(&frames, bytes_of_text(names[_i].name), false));
-    ck_assert_str_eq(frame.name, names[_i].name);
+    ck_assert_str_eq(frame.kind == FRAME_PROCESS ? frame.with_arguments : frame.name,
+                     names[_i].name);
+    assert_lacks(frame.name, "Args");
     ck_assert_int_eq(frame.kind, names[_i].kind);
     ck_assert_str_eq(frame.module, names[_i].module);
     ck_assert_str_eq(frame.type, names[_i].type);

@@ -95,7 +95,7 @@ START_TEST(processes_and_threads_are_picked_by_id_or_name)
     ck_assert_double_eq(total_of(machine, "--thread main --thread 0x50"), 5);
     ck_assert_double_eq(total_of(machine, "--process make --thread 70"), 0);
     ck_assert_str_eq(folded_of_query(machine, "--process 7 --merge-threads"),
-                     "Process64 pwsh (7) Args: -c Get-ChildItem;a 6\n");
+                     "Process64 pwsh (7);a 6\n");
 }
 END_TEST
 

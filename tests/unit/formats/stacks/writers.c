@@ -16,6 +16,11 @@ static struct tree tree_of(const struct node *nodes, size_t count)
     for (size_t i = 0; i < count; i++) {
         tree.parent[i] = i ? nodes[i].parent : NONE;
         tree.frame[i] = frames_add_name(&tree.frames, bytes_of_text(nodes[i].name), false);
+        struct frame frame = frames_get(&tree.frames, tree.frame[i]);
+        if (*frame.with_arguments) {
+            frame.name = frame.with_arguments;
+            tree.frame[i] = frames_add(&tree.frames, &frame);
+        }
         tree.self[i] = nodes[i].self;
     }
     tree_link(&tree);
