@@ -635,6 +635,8 @@ tui_files = \
 	tui/terminal/line.h \
 	tui/terminal/look.c \
 	tui/terminal/look.h \
+	tui/terminal/rescue.c \
+	tui/terminal/rescue.h \
 	tui/terminal/signals.c \
 	tui/terminal/signals.h \
 	tui/terminal/terminal.c \

@@ -3,6 +3,7 @@
 #include "tui/dispatch.h"
 #include "tui/layout.h"
 #include "tui/schedule.h"
+#include "tui/terminal/rescue.h"
 #include "tui/terminal/signals.h"
 #include "tui/typeahead.h"
 
@@ -46,7 +47,12 @@ static void take_signal(struct app *app, int number)
     case SIGQUIT:
         stop_for(app, number, "interrupted");
         break;
+    case 0:
+    case SIGTSTP:
+    case SIGPIPE:
+        break;
     default:
+        stop_for(app, number, strsignal(number));
         break;
     }
 }
@@ -167,6 +173,5 @@ bool tui_run(const char *path, const struct query *query, const struct config *c
 
 void tui_abandon(void)
 {
-    if (stdscr && !isendwin())
-        endwin();
+    rescue_terminal();
 }

@@ -1,9 +1,26 @@
 #include "base/thread.h"
 
+#include "base/memory.h"
+
+int fault_signal_at(size_t index)
+{
+    static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS };
+    return index < COUNT_OF(faults) ? faults[index] : 0;
+}
+
+bool signal_has_default_action(int number)
+{
+    struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_DFL;
+}
+
 sigset_t signals_hold(void)
 {
     sigset_t all, before;
     sigfillset(&all);
+    /* A fault that is blocked ends the program without its handler. */
+    for (size_t i = 0; fault_signal_at(i); i++)
+        sigdelset(&all, fault_signal_at(i));
     pthread_sigmask(SIG_BLOCK, &all, &before);
     return before;
 }

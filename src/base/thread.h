@@ -22,7 +22,12 @@ void side_task_start(struct side_task *task, void (*run)(void *), void *context,
 /* Accepts a zeroed task. */
 void side_task_wait(struct side_task *task);
 
-/* Holds back every signal from this thread, until signals_resume() is given the result. */
+/* The signals of a crash or of abort(), which go to the thread at fault. 0 past the last. */
+int fault_signal_at(size_t index);
+/* Whether it is neither ignored, as under nohup, nor handled, as by a profiler or a sanitizer. */
+bool signal_has_default_action(int number);
+
+/* Holds back all other signals from this thread, until signals_resume() is given the result. */
 sigset_t signals_hold(void);
 void signals_resume(const sigset_t *before);
 

@@ -3,6 +3,8 @@
 #include "tests/support/screen.h"
 
 #include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static const struct screen_setup setups[] = {
@@ -10,6 +12,8 @@ static const struct screen_setup setups[] = {
     { 200, 50, .term = "xterm-256color" },
     { 80, 24, .term = "tmux-256color" },
     { 200, 50, .term = "tmux-256color" },
+    { 80, 24, .term = "xterm-of-tomorrow" },
+    { 80, 24, .term = "screen.of-tomorrow" },
     { 80, 24, .term = "linux" },
     { 80, 24, .term = "vt100" },
     { 60, 15, .locale = "C" },
@@ -147,6 +151,46 @@ START_TEST(a_signal_ends_in_a_message_and_a_restored_terminal)
     struct run run = screen_ending();
     ck_assert_int_eq(run.status, 128 + signals[_i].number);
     assert_contains(run.err, signals[_i].message);
+    ck_assert(screen_is_restored());
+}
+END_TEST
+
+/* No core is dumped, and a sanitizer leaves these signals to the viewer. */
+static void allow_crashes(void)
+{
+    static const char *const sanitizers[] = { "ASAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS" };
+    setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+    for (size_t i = 0; i < COUNT_OF(sanitizers); i++)
+        setenv(sanitizers[i], "handle_segv=0:handle_sigbus=0:handle_sigfpe=0", 1);
+}
+
+START_TEST(every_other_fatal_signal_restores_the_terminal_too)
+{
+    const int numbers[] = { SIGQUIT, SIGUSR1, SIGUSR2,  SIGALRM,  SIGVTALRM, SIGPROF,
+                            SIGXCPU, SIGIO,   SIGRTMIN, SIGRTMAX, SIGSEGV,   SIGBUS,
+                            SIGFPE,  SIGILL,  SIGABRT,  SIGTRAP,  SIGSYS };
+    allow_crashes();
+    write_shop_stacks();
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        screen_open("shop.folded");
+        screen_signal(numbers[i]);
+        ck_assert_int_eq(screen_ending().status, 128 + numbers[i]);
+        ck_assert_msg(screen_is_restored(), "after signal %d", numbers[i]);
+    }
+}
+END_TEST
+
+START_TEST(a_crash_after_a_suspension_restores_the_terminal)
+{
+    allow_crashes();
+    write_shop_stacks();
+    const char *before = screen_open("shop.folded");
+    screen_keys("C-z");
+    screen_wait("suspended");
+    screen_keys("Enter");
+    screen_wait(before);
+    screen_signal(SIGABRT);
+    ck_assert_int_eq(screen_ending().status, 128 + SIGABRT);
     ck_assert(screen_is_restored());
 }
 END_TEST
@@ -364,6 +408,8 @@ Suite *terminal_screen_suite(void)
     tcase_add_test(tests, a_resize_lays_the_screen_out_anew);
     tcase_add_test(tests, control_z_hands_the_terminal_back_until_the_viewer_is_continued);
     tcase_add_loop_test(tests, a_signal_ends_in_a_message_and_a_restored_terminal, 0, 3);
+    tcase_add_test(tests, every_other_fatal_signal_restores_the_terminal_too);
+    tcase_add_test(tests, a_crash_after_a_suspension_restores_the_terminal);
     tcase_add_test(tests, a_dropped_connection_ends_the_viewer);
     tcase_add_loop_test(tests, what_cannot_be_opened_gets_one_line_on_a_restored_terminal, 0, 4);
     tcase_add_test(tests, a_piped_trace_leaves_the_keys_to_the_terminal);

@@ -94,7 +94,8 @@ static bool start_colors(enum color_use use)
 static attr_t make_style(short style, bool has_color)
 {
     const struct paint *paint = &paints[style];
-    bool is_rich = COLORS >= 256;
+    /* A terminal with more takes a number from 8 on for red, green and blue. */
+    bool is_rich = COLORS == 256;
     short color = is_rich ? paint->rich : paint->basic;
     if (!has_color || color < 0)
         return paint->always | paint->colorless;

@@ -1,5 +1,7 @@
 #include "tui/terminal/signals.h"
 
+#include "base/thread.h"
+
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,15 +18,30 @@ static void *forward_signals(void *context)
     return NULL;
 }
 
+/* Systems differ in the signals that end a program, but agree on those that do not. */
+static sigset_t signals_to_watch(void)
+{
+    static const int harmless[] = { SIGCHLD, SIGCONT, SIGURG, SIGTTIN, SIGTTOU };
+    static const int always[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGWINCH, SIGPIPE };
+    sigset_t set;
+    sigemptyset(&set);
+    for (int number = 1; number <= SIGRTMAX; number++)
+        if (signal_has_default_action(number))
+            sigaddset(&set, number);
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        sigdelset(&set, harmless[i]);
+    for (size_t i = 0; fault_signal_at(i); i++)
+        sigdelset(&set, fault_signal_at(i));
+    for (size_t i = 0; i < COUNT_OF(always); i++)
+        sigaddset(&set, always[i]);
+    return set;
+}
+
 bool signals_start(struct signals *signals, struct error *error)
 {
-    static const int watched[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGWINCH, SIGPIPE };
-
     if (pipe(signals->pipe) != 0)
         return FAIL(error, ERROR_INPUT, "cannot start the viewer: %s", strerror(errno));
-    sigemptyset(&signals->watched);
-    for (size_t i = 0; i < COUNT_OF(watched); i++)
-        sigaddset(&signals->watched, watched[i]);
+    signals->watched = signals_to_watch();
     pthread_sigmask(SIG_BLOCK, &signals->watched, &signals->mask_before);
 
     int failure = pthread_create(&signals->waiter, NULL, forward_signals, signals);

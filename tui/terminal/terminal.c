@@ -1,6 +1,7 @@
 #include "tui/terminal/terminal.h"
 
 #include "base/text.h"
+#include "tui/terminal/rescue.h"
 #include "tui/terminal/signals.h"
 
 #include <errno.h>
@@ -28,20 +29,30 @@ static void close_keyboard(struct terminal *terminal)
         fclose(terminal->keyboard);
 }
 
+/* SSH passes on the terminal's name, but not its description, which this machine may lack. */
+static const char *common_terminal_like(const char *name)
+{
+    if (text_starts_with(name, "screen") || text_starts_with(name, "tmux"))
+        return "screen-256color";
+    return strcmp(name, "dumb") == 0 ? name : "xterm-256color";
+}
+
 static bool start_curses(struct terminal *terminal, struct error *error)
 {
-    terminal->screen = newterm(NULL, stdout, terminal->keyboard);
+    const char *name = getenv("TERM") ? getenv("TERM") : "";
+    terminal->screen = newterm(name, stdout, terminal->keyboard);
+    if (!terminal->screen)
+        terminal->screen = newterm(common_terminal_like(name), stdout, terminal->keyboard);
     if (terminal->screen && tigetstr("cup"))
         return true;
     if (terminal->screen) {
         endwin();
         delscreen(terminal->screen);
     }
-    const char *name = getenv("TERM");
     return FAIL(error, ERROR_USAGE,
                 "the viewer cannot draw on a terminal of type \"%s\"; set TERM, for example to "
                 "xterm-256color, or use a command such as `summary`",
-                name ? name : "");
+                name);
 }
 
 bool terminal_open(struct terminal *terminal, bool wants_mouse, struct error *error)
@@ -52,10 +63,14 @@ bool terminal_open(struct terminal *terminal, bool wants_mouse, struct error *er
             error, ERROR_USAGE,
             "the viewer cannot read keys from /dev/tty: %s; use a command such as `summary`",
             strerror(errno));
+    struct termios modes = { 0 };
+    tcgetattr(STDOUT_FILENO, &modes);
     if (!start_curses(terminal, error)) {
         close_keyboard(terminal);
         return false;
     }
+    rescue_prepare(&modes);
+    rescue_enable(true);
     cbreak();
     noecho();
     nonl();
@@ -76,6 +91,7 @@ void terminal_close(struct terminal *terminal)
 {
     if (!isendwin())
         endwin();
+    rescue_enable(false);
     delscreen(terminal->screen);
     close_keyboard(terminal);
 }
@@ -84,9 +100,12 @@ bool terminal_suspend(void)
 {
     if (!isendwin())
         endwin();
+    rescue_enable(false);
     signals_suspend();
     pid_t owner = tcgetpgrp(STDOUT_FILENO);
-    return owner < 0 || owner == getpgrp();
+    bool is_back = owner < 0 || owner == getpgrp();
+    rescue_enable(is_back);
+    return is_back;
 }
 
 void terminal_resize(void)

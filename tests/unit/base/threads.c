@@ -59,6 +59,23 @@ START_TEST(only_a_large_side_task_gets_a_thread)
 }
 END_TEST
 
+static void *read_mask(void *mask)
+{
+    pthread_sigmask(SIG_BLOCK, NULL, mask);
+    return NULL;
+}
+
+START_TEST(a_thread_takes_no_signal_but_its_own_faults)
+{
+    pthread_t thread;
+    sigset_t mask;
+    ck_assert(thread_start(&thread, read_mask, &mask));
+    pthread_join(thread, NULL);
+    ck_assert(sigismember(&mask, SIGTERM) && sigismember(&mask, SIGUSR1));
+    ck_assert(!sigismember(&mask, SIGSEGV) && !sigismember(&mask, SIGBUS));
+}
+END_TEST
+
 Suite *threads_suite(void)
 {
     TCase *tests;
@@ -66,5 +83,6 @@ Suite *threads_suite(void)
     tcase_add_loop_test(tests, a_relay_hands_over_every_buffer_once_and_in_order, 0, 5);
     tcase_add_test(tests, a_relay_that_is_left_early_has_run_only_a_little_ahead);
     tcase_add_test(tests, only_a_large_side_task_gets_a_thread);
+    tcase_add_test(tests, a_thread_takes_no_signal_but_its_own_faults);
     return suite;
 }
