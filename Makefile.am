@@ -238,8 +238,6 @@ library_files = \
 	src/formats/etl/scan.c \
 	src/formats/etl/switch_batch.c \
 	src/formats/etl/switch_batch.h \
-	src/formats/etl/xpress.c \
-	src/formats/etl/xpress.h \
 	src/formats/existing.c \
 	src/formats/existing.h \
 	src/formats/follow.c \
@@ -300,6 +298,11 @@ library_files = \
 	src/formats/stacks/units.c \
 	src/formats/stacks/units.h \
 	src/formats/stacks/writers.h \
+	src/io/compound.c \
+	src/io/compound.h \
+	src/io/diagsession.c \
+	src/io/diagsession.h \
+	src/io/diagsession_chunks.c \
 	src/io/encoding.c \
 	src/io/file.c \
 	src/io/file.h \
@@ -314,6 +317,7 @@ library_files = \
 	src/io/json.c \
 	src/io/json.h \
 	src/io/limit.c \
+	src/io/lznt1.c \
 	src/io/output.c \
 	src/io/output.h \
 	src/io/read_ahead.c \
@@ -323,8 +327,11 @@ library_files = \
 	src/io/stream.h \
 	src/io/unpacker.c \
 	src/io/unpacker.h \
+	src/io/xca.h \
 	src/io/xml.c \
 	src/io/xml.h \
+	src/io/xpress.c \
+	src/io/xpress_huffman.c \
 	src/model/calls.c \
 	src/model/calls.h \
 	src/model/command_line.c \
@@ -702,6 +709,8 @@ manual_files = \
 support_files = \
 	tests/support/call_builder.c \
 	tests/support/call_builder.h \
+	tests/support/compound_builder.c \
+	tests/support/compound_builder.h \
 	tests/support/etl_builder.c \
 	tests/support/etl_builder.h \
 	tests/support/event_log.c \
@@ -741,7 +750,10 @@ support_files = \
 	tests/support/symbol_files.h \
 	tests/support/wpa_samples.c \
 	tests/support/wpa_samples.h \
-	tests/support/xpress_compress.c
+	tests/support/xca_compress.c \
+	tests/support/xca_compress.h \
+	tests/support/xpress_compress.c \
+	tests/support/xpress_huffman_compress.c
 
 unit_files = \
 	tests/unit/analysis/activities.c \
@@ -773,11 +785,12 @@ unit_files = \
 	tests/unit/formats/stacks/speedscope.c \
 	tests/unit/formats/stacks/stoppable_sort.c \
 	tests/unit/formats/stacks/writers.c \
-	tests/unit/formats/xpress.c \
+	tests/unit/io/diagsession.c \
 	tests/unit/io/ini.c \
 	tests/unit/io/input.c \
 	tests/unit/io/json.c \
 	tests/unit/io/output.c \
+	tests/unit/io/xca.c \
 	tests/unit/io/xml.c \
 	tests/unit/main.c \
 	tests/unit/model/command_line.c \
@@ -851,6 +864,7 @@ corpus_files = \
 	tests/corpus/sources.c \
 	tests/corpus/summaries.c \
 	tests/corpus/symbols.c \
+	tests/corpus/windows_files.c \
 	tests/corpus/wpa.c
 
 other_files = \
@@ -886,6 +900,7 @@ other_files = \
 	tests/bench/workload/Workload.cs \
 	tests/bench/workload/Workload.csproj \
 	tests/fuzz/demangle.c \
+	tests/fuzz/diagsession.c \
 	tests/fuzz/document.c \
 	tests/fuzz/event_metadata.c \
 	tests/fuzz/ini.c \
@@ -898,4 +913,4 @@ other_files = \
 	tests/fuzz/run \
 	tests/fuzz/value.c \
 	tests/fuzz/wpa_files.c \
-	tests/fuzz/xpress.c
+	tests/fuzz/xca.c

@@ -2,6 +2,8 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "io/compound.h"
+#include "io/diagsession.h"
 #include "io/filters.h"
 #include "io/spool.h"
 #include "io/unpacker.h"
@@ -20,6 +22,7 @@ struct input {
     const char *name, *path;
     const char *prefix; /* of the labels: the name, and the archives opened on the way */
     struct file *file;
+    struct diagsession *session; /* NULL unless the file is one */
     bool is_archive, is_packed;
     uint64_t unpack_limit;
     struct error damage;
@@ -44,7 +47,7 @@ static void add_member(struct input *input, const char *name, struct stream *str
 
     stream = gunzipped(stream);
     member.head = member.text_head = keep(input, stream_peek(stream, INPUT_HEAD_SIZE));
-    if (stream_damage(stream) && member.head.size < INPUT_HEAD_SIZE)
+    if (stream_damage(stream) && member.head.size < INPUT_HEAD_SIZE && !input_damage(input))
         error_set(&input->damage, ERROR_INPUT, "%s", stream_damage(stream));
 
     stream = stream_as_text(stream);
@@ -55,6 +58,15 @@ static void add_member(struct input *input, const char *name, struct stream *str
     ARRAY_PUSH(input->members, member);
 }
 
+static bool may_list_more(const struct input *input, struct progress *progress, struct error *error)
+{
+    if (input->members.count > MEMBER_LIMIT)
+        return FAIL(error, ERROR_INPUT,
+                    "%s: the archive has more than the limit of %d members; unpack the trace first",
+                    input->prefix, MEMBER_LIMIT);
+    return progress_update(progress, 0, error);
+}
+
 static bool list_archive(struct input *input, struct progress *progress, struct error *error)
 {
     struct unpacker *unpacker = unpacker_open(input->file);
@@ -62,14 +74,24 @@ static bool list_archive(struct input *input, struct progress *progress, struct 
     progress_begin(progress, "opening the archive", 0);
     for (const char *name; listed && (name = unpacker_next(unpacker, &input->damage));) {
         add_member(input, name, unpacker_stream(unpacker, false));
-        listed = progress_update(progress, 0, error);
-        if (input->members.count > MEMBER_LIMIT)
-            listed = FAIL(
-                error, ERROR_INPUT,
-                "%s: the archive has more than the limit of %d members; unpack the trace first",
-                input->prefix, MEMBER_LIMIT);
+        listed = may_list_more(input, progress, error);
     }
     unpacker_close(unpacker);
+    return listed;
+}
+
+static bool list_session(struct input *input, struct progress *progress, struct error *error)
+{
+    struct buffer name = { 0 };
+    bool listed = true;
+    progress_begin(progress, "opening the archive", 0);
+    for (size_t i = 0; listed && i < diagsession_member_count(input->session); i++) {
+        buffer_truncate(&name, 0);
+        diagsession_add_member_name(input->session, i, &name);
+        add_member(input, buffer_text(&name), diagsession_stream(input->session, i));
+        listed = may_list_more(input, progress, error);
+    }
+    buffer_free(&name);
     return listed;
 }
 
@@ -78,8 +100,12 @@ static bool list_members(struct input *input, struct progress *progress, struct 
     uint8_t start[512];
     struct bytes head = bytes_of(start, file_read_at(input->file, 0, start, sizeof start));
     input->members.count = 0;
-    input->is_archive = is_archive(head);
+    diagsession_close(input->session);
+    input->session = is_compound(head) ? diagsession_open(input->file, &input->damage) : NULL;
+    input->is_archive = input->session || is_archive(head);
     input->is_packed = input->is_archive || is_gzip(head);
+    if (input->session)
+        return list_session(input, progress, error);
     if (input->is_archive)
         return list_archive(input, progress, error);
     add_member(input, "", stream_of_file(input->file));
@@ -89,8 +115,10 @@ static bool list_members(struct input *input, struct progress *progress, struct 
 /* Build servers zip what they keep, so an archive often holds nothing but another. */
 static bool holds_only_an_archive(const struct input *input)
 {
-    return input->members.count == 1 &&
-           (is_archive(input->members.items[0].head) || is_gzip(input->members.items[0].head));
+    if (!input->is_packed || input->members.count != 1)
+        return false;
+    struct bytes head = input->members.items[0].head;
+    return is_archive(head) || is_gzip(head) || is_compound(head);
 }
 
 /* `damage` is set when the file holds only the start of the member. */
@@ -176,6 +204,7 @@ void input_close(struct input *input)
 {
     if (!input)
         return;
+    diagsession_close(input->session);
     file_close(input->file);
     ARRAY_FREE(input->members);
     arena_free(&input->arena);
@@ -211,6 +240,8 @@ static struct stream *stored_stream(struct input *input, size_t index)
 {
     if (!input->is_archive)
         return stream_of_file(input->file);
+    if (input->session)
+        return diagsession_stream(input->session, index);
 
     /* If the member is no longer reached, reading it fails and says why. */
     struct unpacker *unpacker = unpacker_open(input->file);
@@ -240,7 +271,7 @@ struct file *input_file(struct input *input, size_t index, struct warnings *warn
     struct error damage = { 0 };
     struct file *file = unpack(input, index, &damage, progress, error);
     if (file && damage.kind != ERROR_NONE)
-        warn(warnings, WARNING_DAMAGE, "%s: %s; kept what came before",
+        warn(warnings, WARNING_DAMAGE, "%s: %s; kept what could be read",
              input->members.items[index].label, damage.message);
     return file;
 }

@@ -1,7 +1,7 @@
 /*
  * Writes the benchmark's ETL file, and prints the answers that `top` must give:
  *
- *     make_etl FILE MEGABYTES SEED plain|xpress
+ *     make_etl FILE MEGABYTES SEED plain|xpress|huffman|lznt1
  *
  * The size is that of the plain file, so both forms hold the same events: samples of one .NET
  * process on 8 CPUs, over 100,000 stacks that are 20 to 120 deep and share their prefixes.
@@ -137,7 +137,7 @@ static void write_methods(struct etl_builder *etl)
     etl_clr_rundown(etl, 154, 1, CLR_MODULE(MODULE_ID, "C:\\bench\\bench.dll"));
 }
 
-static void write_trace(struct workload *work, FILE *out, uint64_t size, bool compressed)
+static void write_trace(struct workload *work, FILE *out, uint64_t size, enum xca_kind compressed)
 {
     struct etl_builder *etl = etl_begin(
         (struct etl_options){ .cpu_count = CPU_COUNT, .compressed = compressed, .out = out });
@@ -167,12 +167,21 @@ static void print_answers(const struct workload *work)
     printf("kernel_self %" PRIu64 "\n", work->kernel_samples);
 }
 
+static bool parse_compression(const char *name, enum xca_kind *kind)
+{
+    static const char *const names[XCA_KIND_COUNT] = { "plain", "xpress", "huffman", "lznt1" };
+    for (*kind = XCA_NONE; *kind < XCA_KIND_COUNT; (*kind)++)
+        if (strcmp(name, names[*kind]) == 0)
+            return true;
+    return false;
+}
+
 int main(int count, char **arguments)
 {
     uint64_t megabytes, seed;
+    enum xca_kind compressed;
     if (count != 5 || !parse_unsigned(arguments[2], &megabytes) ||
-        !parse_unsigned(arguments[3], &seed) ||
-        (strcmp(arguments[4], "plain") != 0 && strcmp(arguments[4], "xpress") != 0)) {
+        !parse_unsigned(arguments[3], &seed) || !parse_compression(arguments[4], &compressed)) {
         fputs("usage: make_etl FILE MEGABYTES SEED plain|xpress\n", stderr);
         return 2;
     }
@@ -185,7 +194,7 @@ int main(int count, char **arguments)
     struct workload *work = allocate(1, sizeof *work);
     work->seed = hash_number(seed);
     make_stacks(work);
-    write_trace(work, out, megabytes * 1000000, strcmp(arguments[4], "xpress") == 0);
+    write_trace(work, out, megabytes * 1000000, compressed);
     bool failed = ferror(out);
     failed |= fclose(out) != 0;
     if (failed)

@@ -9,6 +9,7 @@ Suite *perfview_filters_suite(void);
 Suite *saved_stacks_suite(void);
 Suite *summaries_suite(void);
 Suite *symbols_suite(void);
+Suite *windows_files_suite(void);
 Suite *wpa_suite(void);
 
 static suite_maker *const suites[] = {
@@ -21,6 +22,7 @@ static suite_maker *const suites[] = {
     saved_stacks_suite,
     summaries_suite,
     symbols_suite,
+    windows_files_suite,
     wpa_suite,
     NULL,
     /* clang-format on */

@@ -1,8 +1,8 @@
 /* make_seeds FOLDER: writes the first inputs of each fuzz target to FOLDER/TARGET/. */
-#include "tests/support/etl_builder.h"
 #include "tests/support/pdb_builder.h"
 #include "tests/support/samples.h"
 #include "tests/support/wpa_samples.h"
+#include "tests/support/xca_compress.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,6 +46,8 @@ static void write_built(const char *target, struct buffer content)
 
 static const char *target_of(const struct sample_file *sample)
 {
+    if (strstr(sample->name, ".diagsession"))
+        return "diagsession";
     if (strcmp(sample->format, "etl") == 0 || strcmp(sample->format, "nettrace") == 0 ||
         strcmp(sample->format, "pprof") == 0)
         return sample->format;
@@ -71,9 +73,11 @@ int main(int argc, char **argv)
         write_seed("wpa_files", bytes_of_text(wpa_sample((enum wpa_sample)kind)));
 
     struct buffer pdb = pdb_sample();
-    struct buffer compressed = { 0 };
-    xpress_compress(bytes_of(pdb.data, MIN(pdb.size, 2048)), &compressed);
-    write_built("xpress", compressed);
+    for (enum xca_kind kind = XCA_XPRESS; kind < XCA_KIND_COUNT; kind++) {
+        struct buffer compressed = { 0 };
+        xca_codec(kind).compress(bytes_of(pdb.data, MIN(pdb.size, 2048)), &compressed);
+        write_built("xca", compressed);
+    }
     write_built("pdb", cabinet_build("a.pdb", buffer_bytes(&pdb)));
     write_built("pdb", pdb);
     write_built("pdb", pe_sample());

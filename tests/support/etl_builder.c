@@ -30,14 +30,15 @@ int64_t etl_ticks(const struct etl_builder *etl, double ms)
 static void write_buffer(struct etl_builder *etl, unsigned cpu, struct buffer *records)
 {
     bool compresses = etl->options.compressed && etl->buffer_count > 0;
+    struct xca_codec codec = xca_codec(etl->options.compressed);
     struct buffer *file = &etl->file;
     size_t start = file->size, filled = BUFFER_HEADER + records->size;
     put_payload(file,
-                PAYLOAD(ZEROS(0x28), U16(cpu), U16(1), U32(3), U32(filled),
+                PAYLOAD(ZEROS(0x28), U16(cpu), U16(1), U32(codec.windows_number), U32(filled),
                         U16(compresses ? 0x60 : 0x20), U16(etl->buffer_count ? 0 : 4), ZEROS(16)),
                 0);
     if (compresses) {
-        xpress_compress(buffer_bytes(records), file);
+        codec.compress(buffer_bytes(records), file);
     } else {
         buffer_add(file, records->data, records->size);
         if (!etl->options.compressed && filled < etl->options.buffer_size)

@@ -6,6 +6,7 @@
 #define STACKDIVE_TESTS_SUPPORT_ETL_BUILDER_H
 
 #include "tests/support/payload.h"
+#include "tests/support/xca_compress.h"
 
 #include <stdio.h>
 
@@ -14,7 +15,7 @@ struct etl_options {
     unsigned pointer_size; /* 8 */
     unsigned cpu_count; /* 4 */
     size_t buffer_size; /* 64 KiB */
-    bool compressed;
+    enum xca_kind compressed;
     unsigned clock; /* 1: performance counter; 2: system time; 3: CPU cycles */
     uint32_t events_lost, buffers_lost;
     bool never_closed; /* the header has no end time */
@@ -94,8 +95,5 @@ void etl_clr_stack_walk(struct etl_builder *etl, struct addresses stack);
 /* The manifest of an EventSource, in chunks of at most `chunk_size` bytes. */
 void etl_manifest(struct etl_builder *etl, struct guid provider, const char *xml,
                   size_t chunk_size);
-
-/* Appends `plain` as one plain LZ77 XPRESS stream. */
-void xpress_compress(struct bytes plain, struct buffer *out);
 
 #endif

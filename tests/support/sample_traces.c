@@ -1,5 +1,6 @@
 #include "tests/support/sample_traces.h"
 
+#include "tests/support/compound_builder.h"
 #include "tests/support/etl_builder.h"
 #include "tests/support/nettrace_builder.h"
 
@@ -81,7 +82,35 @@ struct buffer sample_etl(void)
 
 struct buffer sample_compressed_etl(void)
 {
-    return build_etl((struct etl_options){ .pointer_size = 4, .compressed = true });
+    return build_etl((struct etl_options){ .pointer_size = 4, .compressed = XCA_XPRESS });
+}
+
+struct buffer sample_huffman_etl(void)
+{
+    return build_etl((struct etl_options){ .compressed = XCA_HUFFMAN });
+}
+
+struct buffer sample_lznt1_etl(void)
+{
+    return build_etl((struct etl_options){ .compressed = XCA_LZNT1 });
+}
+
+static struct buffer build_session(struct compound_options options)
+{
+    struct buffer etl = sample_etl();
+    struct buffer file = diagsession_build(options, buffer_bytes(&etl), bytes_of_text("no PDB"));
+    buffer_free(&etl);
+    return file;
+}
+
+struct buffer sample_diagsession_3(void)
+{
+    return build_session((struct compound_options){ .version = 3, .backwards = true });
+}
+
+struct buffer sample_diagsession_4(void)
+{
+    return build_session((struct compound_options){ .version = 4 });
 }
 
 static struct buffer build_nettrace(unsigned version)

@@ -1,9 +1,8 @@
 /* A greedy XPRESS compressor, for synthetic ETL files. */
-#include "tests/support/etl_builder.h"
+#include "tests/support/payload.h"
+#include "tests/support/xca_compress.h"
 
-#include <stdlib.h>
-
-enum { WINDOW = 8192, LEAST_MATCH = 3, HASH_BITS = 13 };
+enum { WINDOW = 8192, LEAST_MATCH = 3 };
 
 struct compressor {
     struct buffer *out;
@@ -47,32 +46,18 @@ static void add_long_length(struct compressor *state, size_t length)
         put_number(state->out, length - 3, 4);
 }
 
-static size_t hash_of(const uint8_t *at)
-{
-    return ((uint32_t)(at[0] | at[1] << 8 | at[2] << 16) * 0x9E3779B1U) >> (32 - HASH_BITS);
-}
-
 void xpress_compress(struct bytes plain, struct buffer *out)
 {
-    size_t *latest = allocate((size_t)1 << HASH_BITS, sizeof *latest);
+    struct match_finder finder = { 0 };
     struct compressor state = { .out = out };
     open_flags(&state);
     for (size_t at = 0, length; at < plain.size; at += MAX(length, 1)) {
-        size_t from = at;
-        if (plain.size - at >= LEAST_MATCH) {
-            from = latest[hash_of(plain.data + at)];
-            latest[hash_of(plain.data + at)] = at;
-        }
-        length = 0;
-        while (from < at && at - from <= WINDOW && at + length < plain.size &&
-               plain.data[from + length] == plain.data[at + length])
-            length++;
-
-        if (length < LEAST_MATCH) {
-            length = 0;
+        struct lz_match match = match_find(&finder, plain, at, WINDOW);
+        length = match.length;
+        if (length == 0) {
             buffer_add_char(out, (char)plain.data[at]);
         } else {
-            put_number(out, (at - from - 1) << 3 | MIN(length - LEAST_MATCH, 7), 2);
+            put_number(out, (match.distance - 1) << 3 | MIN(length - LEAST_MATCH, 7), 2);
             if (length >= 10)
                 add_long_length(&state, length);
         }
@@ -80,5 +65,4 @@ void xpress_compress(struct bytes plain, struct buffer *out)
     }
     uint64_t unused = (UINT64_C(1) << (32 - state.flag_count)) - 1;
     patch_number(out, state.flags_at, (uint64_t)state.flags << (32 - state.flag_count) | unused, 4);
-    free(latest);
 }

@@ -15,6 +15,7 @@ Suite *damaged_files_suite(void);
 Suite *debugtools_suite(void);
 Suite *decimal_suite(void);
 Suite *demangle_suite(void);
+Suite *diagsession_suite(void);
 Suite *etl_suite(void);
 Suite *event_list_suite(void);
 Suite *event_sources_suite(void);
@@ -58,8 +59,8 @@ Suite *unique_suite(void);
 Suite *value_suite(void);
 Suite *wpa_files_suite(void);
 Suite *wpa_profile_suite(void);
+Suite *xca_suite(void);
 Suite *xml_suite(void);
-Suite *xpress_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
@@ -77,6 +78,7 @@ static suite_maker *const suites[] = {
     debugtools_suite,
     decimal_suite,
     demangle_suite,
+    diagsession_suite,
     etl_suite,
     event_list_suite,
     event_sources_suite,
@@ -120,8 +122,8 @@ static suite_maker *const suites[] = {
     value_suite,
     wpa_files_suite,
     wpa_profile_suite,
+    xca_suite,
     xml_suite,
-    xpress_suite,
     NULL,
     /* clang-format on */
 };

@@ -44,7 +44,7 @@ static void note_losses(struct etl *etl, const struct log_file *log)
     const struct log_header *header = &log->header;
     etl->stream.events_lost += header->events_lost;
     if (header->events_lost || header->buffers_lost)
-        warn(&etl->warnings, WARNING_PLAIN,
+        warn(&etl->warnings, WARNING_INCOMPLETE,
              "%s: Windows lost %s event%s and %s buffer%s while recording, so totals are too low. "
              "Record with more or larger buffers, or with fewer providers.",
              log->label, number_grouped(header->events_lost, 0).text, plural(header->events_lost),

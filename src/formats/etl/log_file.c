@@ -3,7 +3,6 @@
 #include "base/cursor.h"
 #include "base/number.h"
 #include "formats/etl/record.h"
-#include "formats/etl/xpress.h"
 
 enum { BUFFER_LIMIT = 16 * 1024 * 1024, BUFFER_TYPE_COUNT = 8, SEARCH_CHUNK = 64 * 1024 };
 enum { CPU_HAS_16_BITS = 0x20, IS_COMPRESSED = 0x40, MODE_CIRCULAR = 2 };
@@ -11,7 +10,7 @@ enum { CLOCK_SYSTEM_TIME = 2, CLOCK_CYCLES = 3 };
 enum { ALGORITHM_LZNT1 = 2, ALGORITHM_HUFFMAN = 4, MODE_COMPRESSED = 0x4000000 };
 
 /* Holds a buffer's header and, even compressed, the header of its first record. */
-enum { HEAD_SIZE = 256, LOG_HEADER_SIZE = 512 };
+enum { HEAD_SIZE = 512, LOG_HEADER_SIZE = 512 };
 
 static struct bytes read_at(const struct log_file *log, uint64_t offset, uint8_t *into, size_t size)
 {
@@ -39,6 +38,15 @@ bool log_file_is_etl(struct bytes head)
            record.kind == RECORD_SYSTEM && record.hook == HOOK_HEADER;
 }
 
+/* In a compressed file, the state of the first buffer names the algorithm of all the others. */
+static xca_expander *expander_of(struct bytes head, uint64_t mode)
+{
+    uint64_t algorithm = mode & MODE_COMPRESSED ? number_at(head, 0x2C, 4) : 0;
+    return algorithm == ALGORITHM_LZNT1     ? lznt1_expand
+           : algorithm == ALGORITHM_HUFFMAN ? xpress_huffman_expand
+                                            : xpress_expand;
+}
+
 static bool read_header(const struct log_file *log, struct log_header *header, struct error *error)
 {
     uint8_t room[LOG_HEADER_SIZE];
@@ -54,13 +62,7 @@ static bool read_header(const struct log_file *log, struct log_header *header, s
         return FAIL(error, ERROR_INPUT, "%s: truncated at byte %zu, inside the ETL header",
                     log->label, head.size);
 
-    uint64_t mode = number_at(fields, 0x20, 4), algorithm = number_at(head, 0x2C, 4);
-    if (mode & MODE_COMPRESSED && (algorithm == ALGORITHM_LZNT1 || algorithm == ALGORITHM_HUFFMAN))
-        return FAIL(error, ERROR_INPUT,
-                    "%s: its buffers are compressed with %s, and only plain XPRESS can be read; "
-                    "merge it on Windows without compression",
-                    log->label, algorithm == ALGORITHM_LZNT1 ? "LZNT1" : "XPRESS Huffman");
-
+    uint64_t mode = number_at(fields, 0x20, 4);
     uint64_t clock = number_at(later, 0x10, 4), frequency = number_at(later, 0, 8);
     if (clock == CLOCK_SYSTEM_TIME)
         frequency = 10000000;
@@ -77,6 +79,7 @@ static bool read_header(const struct log_file *log, struct log_header *header, s
         .end_time = number_at(fields, 0x10, 8),
         .is_circular = mode & MODE_CIRCULAR,
         .is_compressed = mode & MODE_COMPRESSED,
+        .expand = expander_of(head, mode),
         .buffers_written = (uint32_t)number_at(fields, 0x24, 4),
         .events_lost = (uint32_t)number_at(fields, 0x30, 4),
         .start_time = number_at(later, 0x08, 8),
@@ -134,13 +137,13 @@ static bool read_buffer_header(struct bytes head, uint64_t offset, struct log_bu
            buffer->cpu < CPU_LIMIT;
 }
 
-static bool read_first_record(struct bytes head, const struct log_buffer *buffer,
-                              struct record *record)
+static bool read_first_record(const struct log_file *log, struct bytes head,
+                              const struct log_buffer *buffer, struct record *record)
 {
-    uint8_t room[RECORD_HEAD_SIZE + XPRESS_SLACK];
+    uint8_t room[RECORD_HEAD_SIZE + XCA_SLACK];
     struct bytes records = after(head, BUFFER_HEADER_SIZE);
     if (buffer->is_compressed)
-        records = bytes_of(room, xpress_expand(records, room, RECORD_HEAD_SIZE));
+        records = bytes_of(room, log->header.expand(records, room, RECORD_HEAD_SIZE));
     return record_read_header(records, record) && record->size <= buffer->size;
 }
 
@@ -151,7 +154,7 @@ static bool is_sure_buffer(const struct log_file *log, struct bytes head)
     struct record record;
     uint64_t nominal = log->header.buffer_size, stored = number_at(head, 0, 4);
     if (stored <= BUFFER_HEADER_SIZE || stored > BUFFER_LIMIT ||
-        !read_buffer_header(head, 0, &buffer) || !read_first_record(head, &buffer, &record))
+        !read_buffer_header(head, 0, &buffer) || !read_first_record(log, head, &buffer, &record))
         return false;
     if (number_at(head, 0x36, 2) >= BUFFER_TYPE_COUNT ||
         buffer.cpu >= MAX(log->header.cpu_count, 1))
@@ -249,7 +252,7 @@ static bool skip_damage(struct log_file *log, struct warnings *warnings, struct 
 static void add_buffer(struct log_file *log, struct bytes head, struct log_buffer buffer)
 {
     struct record first;
-    if (read_first_record(head, &buffer, &first) && first.has_time)
+    if (read_first_record(log, head, &buffer, &first) && first.has_time)
         buffer.first_ticks = first.ticks;
     else if (log->buffers.count)
         buffer.first_ticks = ARRAY_LAST(log->buffers).first_ticks;
@@ -325,12 +328,12 @@ struct bytes log_file_load(const struct log_file *log, const struct log_buffer *
                            struct log_memory *records, struct log_memory *scratch)
 {
     uint64_t offset = buffer->offset + BUFFER_HEADER_SIZE;
-    ARRAY_RESERVE(records->bytes, (size_t)buffer->size + XPRESS_SLACK);
+    ARRAY_RESERVE(records->bytes, (size_t)buffer->size + XCA_SLACK);
     uint8_t *room = records->bytes.items;
     if (!buffer->is_compressed)
         return read_at(log, offset, room, buffer->size);
 
     ARRAY_RESERVE(scratch->bytes, (size_t)buffer->stored_size + 1);
     struct bytes stored = read_at(log, offset, scratch->bytes.items, buffer->stored_size);
-    return bytes_of(room, xpress_expand(stored, room, buffer->size));
+    return bytes_of(room, log->header.expand(stored, room, buffer->size));
 }

@@ -4,6 +4,7 @@
 
 #include "base/progress.h"
 #include "io/file.h"
+#include "io/xca.h"
 
 enum { BUFFER_HEADER_SIZE = 72, CPU_LIMIT = 2048 };
 
@@ -11,6 +12,7 @@ struct log_header {
     uint32_t buffer_size, os_build, cpu_count, buffers_written, events_lost, buffers_lost;
     uint8_t pointer_size;
     bool is_circular, is_compressed;
+    xca_expander *expand; /* for the buffers that are compressed */
     int64_t start_ticks;
     uint64_t start_time, end_time; /* FILETIMEs; no end time until the recording is closed */
     double ticks_per_ms;

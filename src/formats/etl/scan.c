@@ -201,7 +201,7 @@ static void warn_of_switch_batches(const struct etl *etl, struct warnings *warni
     for (uint32_t index = 0; (type = event_type_at(&etl->stream, index)); index++) {
         if (type->provider != PROVIDER_KERNEL || type->id != HOOK_SWITCH_BATCH)
             continue;
-        warn(warnings, etl->has_switch_lanes ? WARNING_NOTE : WARNING_PLAIN,
+        warn(warnings, etl->has_switch_lanes ? WARNING_NOTE : WARNING_INCOMPLETE,
              "%s: %s; for the most reliable thread times, record with CSwitch and not "
              "CompactCSwitch",
              etl->logs.items[0].label,

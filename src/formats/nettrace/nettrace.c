@@ -15,7 +15,7 @@ static void warn_of_lost_events(const struct nettrace *trace, struct warnings *w
 {
     double lost = (double)trace->stream.events_lost;
     if (lost > 0)
-        warn(warnings, WARNING_PLAIN,
+        warn(warnings, WARNING_INCOMPLETE,
              "%s: %s event%s lost while recording, so totals are too low. Record with a larger "
              "buffer (DOTNET_EventPipeCircularMB, or dotnet-trace --buffersize), or with fewer "
              "providers.",

@@ -215,7 +215,7 @@ END_TEST
 START_TEST(reading_goes_on_after_a_destroyed_compressed_buffer)
 {
     struct buffer file =
-        busy_file((struct etl_options){ .buffer_size = 1024, .compressed = true }, 1000, false);
+        busy_file((struct etl_options){ .buffer_size = 1024, .compressed = _i }, 1000, false);
     memset(file.data + file.size / 2, 0x5A, 500);
     struct opened_events opened;
     open_event_bytes(&opened, buffer_bytes(&file));
@@ -230,7 +230,7 @@ END_TEST
 
 START_TEST(a_payload_that_looks_like_a_buffer_does_not_mislead_the_search)
 {
-    struct buffer packed = busy_file((struct etl_options){ .compressed = true }, 3, false);
+    struct buffer packed = busy_file((struct etl_options){ .compressed = XCA_XPRESS }, 3, false);
     struct etl_builder *etl = etl_begin((struct etl_options){ .buffer_size = 2048 });
     etl_classic(etl, SOME_PROVIDER, 1, 0, PAYLOAD(RAW(packed.data, packed.size)));
     for (unsigned index = 1; index <= 3; index++) {
@@ -279,10 +279,8 @@ START_TEST(an_unusable_header_is_refused_with_its_cause)
         size_t offset, size;
         uint32_t value;
         const char *cause;
-    } faults[] = { { 0x2C, 1000, 2, "LZNT1" },
-                   { 0x168, 1000, 0, "clock" },
-                   { 0, 200, 0, "truncated at byte 200" } };
-    struct buffer file = busy_file((struct etl_options){ .compressed = true }, 200, false);
+    } faults[] = { { 0x168, 1000, 0, "clock" }, { 0, 200, 0, "truncated at byte 200" } };
+    struct buffer file = busy_file((struct etl_options){ .compressed = XCA_XPRESS }, 200, false);
     patch_number(&file, faults[_i].offset, faults[_i].value, 4);
     struct opened_events opened;
     open_event_bytes(&opened, bytes_of(file.data, faults[_i].size));
@@ -367,23 +365,27 @@ Suite *etl_suite(void)
     TCase *tests;
     Suite *suite = suite_of("etl", &tests);
 
-    tcase_add_loop_test(tests, cpus_are_merged_by_time_and_equal_times_keep_file_order, 0, 2);
+    tcase_add_loop_test(tests, cpus_are_merged_by_time_and_equal_times_keep_file_order, 0,
+                        XCA_KIND_COUNT);
     tcase_add_loop_test(tests, every_clock_and_pointer_size_gives_milliseconds, 0, 6);
     tcase_add_test(tests, every_kind_of_header_is_read);
     tcase_add_test(tests, a_32_bit_process_has_narrow_fields_and_a_wide_stack);
     tcase_add_loop_test(tests, a_wrapped_file_starts_with_its_oldest_buffer, 0, 2);
     tcase_add_test(tests, compact_switches_take_their_place_in_time);
-    tcase_add_loop_test(tests, a_pass_resumes_at_any_event, 0, 2);
-    tcase_add_loop_test(tests, a_cut_file_never_passes_as_whole_and_keeps_its_start, 0, 2);
+    tcase_add_loop_test(tests, a_pass_resumes_at_any_event, 0, XCA_KIND_COUNT);
+    tcase_add_loop_test(tests, a_cut_file_never_passes_as_whole_and_keeps_its_start, 0,
+                        XCA_KIND_COUNT);
     tcase_add_test(tests, damage_costs_only_its_own_buffer);
-    tcase_add_test(tests, reading_goes_on_after_a_destroyed_compressed_buffer);
+    tcase_add_loop_test(tests, reading_goes_on_after_a_destroyed_compressed_buffer, XCA_XPRESS,
+                        XCA_KIND_COUNT);
     tcase_add_test(tests, a_payload_that_looks_like_a_buffer_does_not_mislead_the_search);
     tcase_add_test(tests, zeros_after_the_last_buffer_are_no_damage);
     tcase_add_test(tests, losses_and_an_unclosed_file_are_reported);
-    tcase_add_loop_test(tests, an_unusable_header_is_refused_with_its_cause, 0, 3);
+    tcase_add_loop_test(tests, an_unusable_header_is_refused_with_its_cause, 0, 2);
     tcase_add_test(tests, the_sessions_beside_a_file_are_merged_with_it);
     tcase_add_test(tests, the_files_of_an_archive_are_merged);
-    tcase_add_loop_test(tests, random_damage_never_changes_the_count_between_passes, 0, 2);
+    tcase_add_loop_test(tests, random_damage_never_changes_the_count_between_passes, 0,
+                        XCA_KIND_COUNT);
     tcase_add_test(tests, a_batch_of_switches_at_an_impossible_time_is_damage);
     return suite;
 }

@@ -1,4 +1,5 @@
-#include "formats/etl/xpress.h"
+/* Plain LZ77 XPRESS, section 2.4 of [MS-XCA]. */
+#include "io/xca.h"
 
 #include "base/cursor.h"
 #include "base/memory.h"
@@ -30,25 +31,10 @@ static inline size_t take_long_length(struct cursor *c, unsigned *spare_half)
     return length + 3;
 }
 
-static inline void copy_match(uint8_t *to, size_t distance, size_t length)
-{
-    const uint8_t *from = to - distance;
-    if (distance >= 16) {
-        for (size_t done = 0; done < length; done += 16)
-            memcpy(to + done, from + done, 16);
-    } else if (distance >= 8) {
-        for (size_t done = 0; done < length; done += 8)
-            memcpy(to + done, from + done, 8);
-    } else {
-        for (size_t done = 0; done < length; done++)
-            to[done] = from[done];
-    }
-}
-
 static inline size_t copy_literals(struct cursor *c, uint8_t *to, size_t count)
 {
-    if (cursor_left(c) >= XPRESS_SLACK) {
-        memcpy(to, c->data + c->position, XPRESS_SLACK);
+    if (cursor_left(c) >= XCA_SLACK) {
+        memcpy(to, c->data + c->position, XCA_SLACK);
     } else {
         count = MIN(count, cursor_left(c));
         for (size_t index = 0; index < count; index++)
@@ -83,7 +69,7 @@ size_t xpress_expand(struct bytes in, uint8_t *out, size_t size)
         if (!cursor_ok(&c) || distance > done)
             break;
         length = MIN(length, size - done);
-        copy_match(out + done, distance, length);
+        xca_copy_match(out + done, distance, length);
         done += length;
     }
     return done;
