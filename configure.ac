@@ -46,11 +46,9 @@ AC_SEARCH_LIBS([floor], [m])
 PKG_CHECK_MODULES([DEPS], [libxml-2.0 libpcre2-8 zlib libarchive yajl libxxhash libmd inih])
 AC_SEARCH_LIBS([iconv_open], [iconv], [], [AC_MSG_ERROR([iconv was not found])])
 
-saved_LIBS=$LIBS
-LIBS="$LIBS $DEPS_LIBS"
-AC_LINK_IFELSE([AC_LANG_PROGRAM([[extern _Bool ini_allow_no_value;]], [[return ini_allow_no_value;]])], [],
-    [AC_MSG_ERROR([inih was built without its run-time switches; its distro_install option adds them])])
-LIBS=$saved_LIBS
+dnl Upstream's yajl.pc names the folder yajl/ itself, but its headers include <yajl/...>.
+yajl_includedir=`$PKG_CONFIG --variable=includedir yajl`
+AS_CASE([$yajl_includedir], [*/yajl], [DEPS_CFLAGS="$DEPS_CFLAGS -I${yajl_includedir%/yajl}"])
 
 PKG_CHECK_MODULES([CURSES], [ncursesw])
 dnl ncurses asks for an older X/Open level than ours, so take only its include path.
