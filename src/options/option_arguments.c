@@ -2,6 +2,7 @@
 #include "options/options.h"
 
 #include "base/decimal.h"
+#include "symbols/symbol_path.h"
 
 static bool is_set(const struct option *option, const struct query *query)
 {
@@ -65,7 +66,7 @@ static struct texts add_option(struct arena *arena, struct texts arguments,
     return arguments;
 }
 
-struct texts options_for_command(struct arena *arena, const struct query *query, unsigned leave_out,
+static struct texts list_options(struct arena *arena, const struct query *query, unsigned leave_out,
                                  const char *command)
 {
     struct texts arguments = { 0 };
@@ -80,7 +81,20 @@ struct texts options_for_command(struct arena *arena, const struct query *query,
 
 struct texts options_of_query(struct arena *arena, const struct query *query, unsigned leave_out)
 {
-    return options_for_command(arena, query, leave_out, NULL);
+    return list_options(arena, query, leave_out, NULL);
+}
+
+struct texts options_for_command(struct arena *arena, const struct query *query, unsigned leave_out,
+                                 const char *command)
+{
+    struct query shown = *query;
+    shown.force = false;
+    shown.symbol_paths = (struct texts){ 0 };
+    for (size_t i = 0; i < query->symbol_paths.count; i++)
+        shown.symbol_paths =
+            texts_with(arena, shown.symbol_paths,
+                       symbol_path_without_secrets(arena, query->symbol_paths.items[i]));
+    return list_options(arena, &shown, leave_out, command);
 }
 
 bool options_check_command(const struct query *query, const char *command, struct error *error)

@@ -60,7 +60,10 @@ bool option_apply(struct arena *arena, const struct option *option, const char *
 /* The arguments that options_parse() turns into `query`, less those with a trait in `leave_out`. */
 struct texts options_of_query(struct arena *arena, const struct query *query, unsigned leave_out);
 
-/* The same, with only those that `command` takes. */
+/*
+ * The same for a command line that is shown, and may be passed on: only those that `command` takes,
+ * without --force or the secrets in a symbol server's URL.
+ */
 struct texts options_for_command(struct arena *arena, const struct query *query, unsigned leave_out,
                                  const char *command);
 

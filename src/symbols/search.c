@@ -8,7 +8,9 @@
 #include "symbols/symbol_path.h"
 
 #include <inttypes.h>
+#include <libgen.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 enum { DEFAULT_PATIENCE_S = 15, DEFAULT_SIZE_LIMIT_MIB = 2048 };
 
@@ -127,13 +129,24 @@ static bool read_names(struct walk *walk, const struct file *file)
                 walk->seeks == FOUND_PDB ? "names of native functions" : "exported functions");
 }
 
+/* Its PDBs may have needed a password, and their names tell what was traced. */
+static void make_private(struct arena *arena, const char *cache)
+{
+    mkdir(dirname(arena_text(arena, cache)), 0700);
+    mkdir(cache, 0700);
+    chmod(cache, 0700);
+}
+
 static void fill_caches(struct walk *walk, const struct file *file)
 {
     const struct symbol_path *path = &walk->search->path;
     for (size_t keeper = 0; walk->place != NONE && keeper < walk->place; keeper++) {
-        const char *cache = path->places.items[keeper].location;
-        if (symbol_path_keeps(path, keeper, walk->place) &&
-            !store_put(cache, &walk->entry, file, walk->progress, &walk->error))
+        const struct symbol_place *cache = &path->places.items[keeper];
+        if (!symbol_path_keeps(path, keeper, walk->place))
+            continue;
+        if (cache->is_private)
+            make_private(&walk->scratch, cache->location);
+        if (!store_put(cache->location, &walk->entry, file, walk->progress, &walk->error))
             note_trouble(walk, &walk->finding->cache_trouble, "");
     }
 }

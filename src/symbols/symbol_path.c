@@ -1,5 +1,7 @@
 #include "symbols/symbol_path.h"
 
+#include "base/buffer.h"
+
 #include <ctype.h>
 #include <strings.h>
 #include <unistd.h>
@@ -24,6 +26,50 @@ static bool is_url(const char *text)
     while (isalpha((unsigned char)text[scheme]))
         scheme++;
     return scheme > 1 && strncmp(text + scheme, "://", 3) == 0;
+}
+
+/* The length of "user:password@" at the start of a URL's authority; 0 when there is none. */
+static size_t login_size(const char *authority)
+{
+    size_t reach = strcspn(authority, "/?#;*");
+    const char *colon = authority[0] == '[' ? NULL : memchr(authority, ':', reach);
+    /* What follows the colon is no port, so a password may go on over unescaped delimiters. */
+    if (colon && !memchr(authority, '@', reach) &&
+        colon + 1 + strspn(colon + 1, "0123456789 \t\r\n\"") < authority + reach) {
+        const char *sign = strchr(authority, '@'), *next_url = strstr(authority, "://");
+        if (sign && (!next_url || sign < next_url))
+            reach = (size_t)(sign - authority) + strcspn(sign, "/?#;*");
+    }
+    while (reach > 0 && authority[reach - 1] != '@')
+        reach--;
+    return reach;
+}
+
+/* A copy of a symbol path, either with its logins escaped or without them and its queries. */
+static char *rewrite_urls(struct arena *arena, const char *text, bool keeps_secrets)
+{
+    struct buffer out = { 0 };
+    for (const char *mark; (mark = strstr(text, "://"));) {
+        const char *login = mark + strlen("://"), *host = login + login_size(login);
+        buffer_add(&out, text, (size_t)(login - text));
+        for (const char *at = login; keeps_secrets && at < host; at++)
+            if (strchr("/?#;*@", *at) && at + 1 < host)
+                buffer_format(&out, "%%%02X", (unsigned)*at);
+            else
+                buffer_add_char(&out, *at);
+        size_t size = strcspn(host, keeps_secrets ? ";*" : "?#;*");
+        buffer_add(&out, host, size);
+        text = host + strcspn(host, ";*");
+    }
+    buffer_add_text(&out, text);
+    char *copy = arena_text(arena, buffer_text(&out));
+    buffer_free(&out);
+    return copy;
+}
+
+const char *symbol_path_without_secrets(struct arena *arena, const char *text)
+{
+    return rewrite_urls(arena, text, false);
 }
 
 static bool is_windows_path(const char *text)
@@ -55,27 +101,30 @@ static const char *default_cache(struct symbol_path *path)
 static void add_cache(struct symbol_path *path, const char *folder, struct symbol_place place)
 {
     bool is_pasted = is_windows_path(folder);
-    place.location = *folder && !is_pasted ? expand_home(path, folder) : default_cache(path);
+    place.is_private = !*folder || is_pasted;
+    place.location = place.is_private ? default_cache(path) : expand_home(path, folder);
     if (!place.location)
         return;
     if (is_pasted)
         warn(&path->warnings, WARNING_NOTE,
-             "symbol path: %s is a Windows folder, so the cache is %s instead", folder,
-             place.location);
+             "symbol path: %s is a Windows folder, so the cache is %s instead",
+             symbol_path_without_secrets(&path->arena, folder), place.location);
     ARRAY_PUSH(path->places, place);
 }
 
 static void add_folder(struct symbol_path *path, const char *folder, struct symbol_place place)
 {
+    /* It may be a URL with a slip before it, as in srv:https://user:password@host. */
+    const char *shown = symbol_path_without_secrets(&path->arena, folder);
     place.location = expand_home(path, folder);
     if (is_windows_path(folder))
         warn(&path->warnings, WARNING_PLAIN,
              "symbol path: skipped the Windows folder %s; copy or mount it, and name it as it is "
              "called here",
-             folder);
+             shown);
     else if (access(place.location, F_OK) != 0)
         warn(&path->warnings, WARNING_PLAIN, "symbol path: skipped %s, which does not exist",
-             folder);
+             shown);
     else
         ARRAY_PUSH(path->places, place);
 }
@@ -133,7 +182,7 @@ static void add_element(struct symbol_path *path, char *rest)
 struct symbol_path symbol_path_parse(const char *text)
 {
     struct symbol_path path = { 0 };
-    for (char *rest = arena_text(&path.arena, text); rest;) {
+    for (char *rest = rewrite_urls(&path.arena, text, true); rest;) {
         char *element = next_part(&rest, ';');
         if (*element)
             add_element(&path, element);

@@ -9,6 +9,7 @@ struct symbol_place {
     const char *location; /* a folder, or a URL that has a host */
     bool is_server;
     bool keeps_everything; /* named by cache* */
+    bool is_private; /* the default cache, which is for this user alone */
     size_t chain_start; /* the first place of its srv* element, or itself */
 };
 
@@ -21,6 +22,9 @@ struct symbol_path {
 /* Every server comes after a cache: the default one, if the text names none. */
 struct symbol_path symbol_path_parse(const char *text);
 void symbol_path_free(struct symbol_path *path);
+
+/* For showing: the text without the user, password and query of any URL. */
+const char *symbol_path_without_secrets(struct arena *arena, const char *text);
 
 /* Whether a file found at the place `finder` is to be copied to the earlier place `keeper`. */
 bool symbol_path_keeps(const struct symbol_path *path, size_t keeper, size_t finder);

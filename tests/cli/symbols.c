@@ -132,6 +132,27 @@ START_TEST(a_failing_server_is_one_warning_for_all_modules)
     assert_contains(json_text(top, "warnings/0"), "could not download lib.pdb, app.pdb: http://");
 }
 END_TEST
+
+START_TEST(no_report_shows_a_login_and_the_default_cache_is_private)
+{
+    static const char *const commands[] = { "summary", "summary --format json", "info", "top" };
+    struct http_server server = HTTP_SERVER({ "/app.pdb", .body = app_pdb(APP_AGE, "work") },
+                                            { "/lib.pdb", .status = 500 });
+    trace_file();
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        struct run run = run_shell(
+            "umask 022; $STACKDIVE %s t.etl --symbols 'http://me:se/cr;et@%s?sig=secret' 2>&1",
+            commands[i], server.url + strlen("http://"));
+        assert_contains(run.out, server.url);
+        assert_lacks(run.out, "me:");
+        assert_lacks(run.out, "et@");
+        assert_lacks(run.out, "secret");
+    }
+    http_server_stop(server);
+    ck_assert_str_eq(scratch_listing(".cache/stackdive"), "app.pdb/" APP_KEY "/app.pdb\n");
+    assert_contains(run_shell("ls -ld .cache/stackdive").out, "drwx------");
+}
+END_TEST
 #endif
 
 Suite *symbols_suite(void)
@@ -146,6 +167,7 @@ Suite *symbols_suite(void)
 #if defined(HAVE_LIBCURL) && HAVE_LIBCURL
     tcase_add_test(tests, only_modules_in_view_are_fetched_and_the_heaviest_first);
     tcase_add_test(tests, a_failing_server_is_one_warning_for_all_modules);
+    tcase_add_test(tests, no_report_shows_a_login_and_the_default_cache_is_private);
 #endif
     return suite;
 }

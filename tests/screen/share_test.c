@@ -32,6 +32,17 @@ START_TEST(the_copied_command_gives_the_same_screen)
 }
 END_TEST
 
+START_TEST(the_copied_command_has_no_password_and_no_force)
+{
+    write_shop_stacks();
+    screen_open("shop.folded --force --symbols 'http://me:secret@127.0.0.1/s?sig=secret'");
+    screen_keys("Y");
+    ck_assert_str_eq(screen_wait_in(SCREEN_CLIPBOARD, "stackdive "),
+                     "stackdive shop.folded --symbols http://127.0.0.1/s");
+    screen_quit();
+}
+END_TEST
+
 START_TEST(the_stack_is_copied_with_whole_names)
 {
     write_shop_stacks();
@@ -171,6 +182,7 @@ Suite *share_screen_suite(void)
     TCase *tests;
     Suite *suite = suite_of("share", &tests);
     tcase_add_loop_test(tests, the_copied_command_gives_the_same_screen, 0, 4);
+    tcase_add_test(tests, the_copied_command_has_no_password_and_no_force);
     tcase_add_test(tests, the_stack_is_copied_with_whole_names);
     tcase_add_test(tests, a_view_is_written_as_its_report_or_as_an_export);
     tcase_add_test(tests, a_write_spares_another_trace_unless_forced_and_a_profile_always);

@@ -70,7 +70,7 @@ static const char *command_line(struct app *app, struct arena *arena)
     bool is_clear =
         strcmp(app->path, "-") == 0 || (app->path[0] != '-' && strpbrk(app->path, "./"));
     const char *path = is_clear ? app->path : arena_format(arena, "./%s", app->path);
-    struct texts options = options_of_query(arena, &query, 0);
+    struct texts options = options_for_command(arena, &query, 0, "viewer");
     return arena_format(arena, "stackdive %s%s%s", words_join(arena, (struct texts){ &path, 1 }),
                         options.count ? " " : "", words_join(arena, options));
 }

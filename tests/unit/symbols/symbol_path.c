@@ -82,6 +82,28 @@ START_TEST(the_default_cache_falls_back_on_the_home_folder)
 }
 END_TEST
 
+START_TEST(a_login_survives_its_delimiters_and_is_never_shown)
+{
+    static const char *const cases[][3] = {
+        { "http://u:p@h/s?sig=1;a", "http://u:p@h/s?sig=1 >0 | a", "http://h/s;a" },
+        { "http://token@h:81", "http://token@h:81 >0", "http://h:81" },
+        { "http://u@x:p@h", "http://u%40x:p@h >0", "http://h" },
+        { "srv*http://u:a/b;c*d#?@h/s;a", "http://u:a%2Fb%3Bc%2Ad%23%3F@h/s >0 | a",
+          "srv*http://h/s;a" },
+        { "http://h:81/a@b", "http://h:81/a@b >0", "http://h:81/a@b" },
+        { "http://[::1]:81/a@b", "http://[::1]:81/a@b >0", "http://[::1]:81/a@b" },
+        { "http://h;http://u:p@i", "http://h >0 | /c/stackdive | http://u:p@i >2",
+          "http://h;http://i" },
+    };
+    setenv("XDG_CACHE_HOME", "/c", 1);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        ck_assert_str_eq(describe(cases[i][0]), test_format("/c/stackdive | %s", cases[i][1]));
+        ck_assert_str_eq(symbol_path_without_secrets(test_arena(), cases[i][0]), cases[i][2]);
+    }
+    assert_contains(describe("srv:http://u:p@h"), "skipped srv:http://h, which");
+}
+END_TEST
+
 Suite *symbol_path_suite(void)
 {
     TCase *tests;
@@ -90,5 +112,6 @@ Suite *symbol_path_suite(void)
     tcase_add_test(tests, a_windows_cache_is_replaced_and_a_windows_store_skipped);
     tcase_add_test(tests, what_cannot_be_used_is_skipped_with_a_warning);
     tcase_add_test(tests, the_default_cache_falls_back_on_the_home_folder);
+    tcase_add_test(tests, a_login_survives_its_delimiters_and_is_never_shown);
     return suite;
 }
