@@ -860,6 +860,7 @@ corpus_files = \
 	tests/corpus/first_answer.c \
 	tests/corpus/main.c \
 	tests/corpus/perfview_filters.c \
+	tests/corpus/released.c \
 	tests/corpus/saved_stacks.c \
 	tests/corpus/sources.c \
 	tests/corpus/summaries.c \

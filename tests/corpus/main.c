@@ -6,6 +6,7 @@ Suite *debugtools_suite(void);
 Suite *event_counts_suite(void);
 Suite *first_answer_suite(void);
 Suite *perfview_filters_suite(void);
+Suite *released_suite(void);
 Suite *saved_stacks_suite(void);
 Suite *summaries_suite(void);
 Suite *symbols_suite(void);
@@ -19,6 +20,7 @@ static suite_maker *const suites[] = {
     event_counts_suite,
     first_answer_suite,
     perfview_filters_suite,
+    released_suite,
     saved_stacks_suite,
     summaries_suite,
     symbols_suite,
