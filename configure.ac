@@ -44,11 +44,24 @@ AC_CHECK_DECLS([M_ARENA_MAX], [], [], [[#include <malloc.h>]])
 
 AC_SEARCH_LIBS([floor], [m])
 PKG_CHECK_MODULES([DEPS], [libxml-2.0 libpcre2-8 zlib libarchive yajl libxxhash libmd inih])
-AC_SEARCH_LIBS([iconv_open], [iconv], [], [AC_MSG_ERROR([iconv was not found])])
 
 dnl Upstream's yajl.pc names the folder yajl/ itself, but its headers include <yajl/...>.
 yajl_includedir=`$PKG_CONFIG --variable=includedir yajl`
 AS_CASE([$yajl_includedir], [*/yajl], [DEPS_CFLAGS="$DEPS_CFLAGS -I${yajl_includedir%/yajl}"])
+
+dnl GNU libiconv may lie beside those libraries. Its header then hides the C library's, and renames
+dnl the functions, so only a program that includes the header shows what to link.
+saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS
+CPPFLAGS="$DEPS_CFLAGS $CPPFLAGS"
+AC_MSG_CHECKING([for the library that has iconv])
+for iconv_library in -lc -liconv none; do
+    LIBS="$DEPS_LIBS $iconv_library $saved_LIBS"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <iconv.h>]], [[iconv_open("", "");]])], [break])
+done
+AC_MSG_RESULT([$iconv_library])
+CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
+AS_CASE([$iconv_library], [none], [AC_MSG_ERROR([iconv was not found])],
+    [-liconv], [DEPS_LIBS="$DEPS_LIBS -liconv"])
 
 PKG_CHECK_MODULES([CURSES], [ncursesw])
 dnl ncurses asks for an older X/Open level than ours, so take only its include path.

@@ -166,7 +166,8 @@ START_TEST(an_invalid_pattern_points_at_the_place)
         { "é[a", "at character 2, '[a': this [ is never closed" },
         { "[]", "at character 1" },
         { "x[az-a]", "at character 4, 'z-a]': this range runs backwards" },
-        { "re:ab)c", "at character 6, ')c'" },
+        /* For most other mistakes, the releases of PCRE2 differ by a character. */
+        { "re:a{3,2}c", "at character 9, '}c'" },
         { "re:(a", "at its end" },
     };
 
