@@ -10,6 +10,7 @@
 #include "formats/stacks/lines.h"
 #include "formats/stacks/pprof.h"
 #include "formats/stacks/protobuf.h"
+#include "io/compound.h"
 #include "io/filters.h"
 #include "io/unpacker.h"
 
@@ -157,7 +158,7 @@ static struct existing identify(const char *path, const struct candidate *candid
     const char *program = describe_program(path, member);
     if (program)
         return (struct existing){ EXISTING_OTHER, program };
-    if (is_archive(member->head))
+    if (is_archive(member->head) || is_compound(member->head))
         return (struct existing){ EXISTING_OTHER, "an archive, which may hold a trace" };
 
     enum existing_kind kind = kind_as_export(candidate, writing);

@@ -17,7 +17,8 @@ static void assert_spared(const char *name, struct bytes content, const char *wh
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         struct run run = run_shell(PROFILES "$STACKDIVE %s -o %s", commands[i], name);
         ck_assert_int_eq(run.status, 2);
-        assert_contains(run.err, test_format("%s: is %s", name, what));
+        assert_contains(run.err, test_format("%s: is ", name));
+        assert_contains(run.err, what);
         assert_contains(run.err, "--force");
         ck_assert_int_eq(run_shell("cmp %s copy", name).status, 0);
     }
@@ -28,7 +29,7 @@ START_TEST(a_trace_of_any_format_is_spared_whole_or_cut)
 {
     struct buffer content = sample_file_content(sample_file_at((size_t)_i));
     assert_spared("t", buffer_bytes(&content), "a trace");
-    assert_spared("t", bytes_of(content.data, content.size * 3 / 4), "a");
+    assert_spared("t", bytes_of(content.data, content.size * 3 / 4), "a trace");
     buffer_free(&content);
 }
 END_TEST
@@ -37,8 +38,8 @@ START_TEST(a_packed_trace_is_spared_even_if_nothing_can_be_unpacked)
 {
     struct buffer packed =
         pack_files((enum packing)_i, &(struct packed_file){ "t", bytes_of_text("a;b 1\n") }, 1);
-    assert_spared("t", buffer_bytes(&packed), "a");
-    assert_spared("t", bytes_of(packed.data, 12), "a");
+    assert_spared("t", buffer_bytes(&packed), "a trace");
+    assert_spared("t", bytes_of(packed.data, 12), "a trace");
     buffer_free(&packed);
 }
 END_TEST
