@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #define HANDLING_KINDS \
     (KIND_BIT(KIND_CATCH) | KIND_BIT(KIND_CATCH_END) | KIND_BIT(KIND_FINALLY) | \
@@ -183,16 +184,31 @@ void exceptions_conclude(struct job *job, size_t first)
             exception->status = EXCEPTION_STATUS_UNKNOWN;
     }
     if (exceptions->met_deep_stack || exceptions->flights.met_deep_stack)
-        warn(&job->source->warnings, WARNING_PLAIN,
+        warn(&job->source->warnings, WARNING_INCOMPLETE,
              "%s: some throwing stacks are deeper than the limit of %s frames that are searched, "
              "so a thrower may be missing, or the status of a nested exception wrong",
              job->recording->label, number_grouped(MOST_FRAMES_SEARCHED, 0).text);
 }
 
+/* A nettrace is cut when its process dies, and an ETL file logs the end of a process. */
+static bool process_has_died(const struct job *job, uint32_t thread)
+{
+    uint32_t process = process_of_thread(job->trace, thread);
+
+    if (!job_is_etl(job))
+        return job->recording->events->is_cut;
+    return process != NONE && !isnan(job->trace->processes.items[process].end_ms);
+}
+
 static bool finish(struct job *job, struct error *error)
 {
+    struct exceptions *exceptions = job->state;
+
     (void)error;
-    exceptions_conclude(job, ((struct exceptions *)job->state)->first);
+    for (uint32_t thread = 0; thread < exceptions->thrown.count; thread++)
+        if (process_has_died(job, thread))
+            flights_end_thread(&exceptions->flights, thread);
+    exceptions_conclude(job, exceptions->first);
     return true;
 }
 

@@ -1,11 +1,15 @@
 #include "analysis/sources/flights.h"
 
+enum phase { SEARCHING, IN_FILTER, IN_FINALLY, IN_CATCH, PHASE_COUNT };
+
+/* Only a thread's innermost flight changes its phase, so `enclosing` never goes stale. */
 struct flight {
     size_t exception;
     uint32_t outer; /* 1 + the flight during which it was thrown, or 0 */
+    uint32_t enclosing[PHASE_COUNT]; /* 1 + the nearest outer flight in each phase, or 0 */
     uint32_t again; /* 1 + the flight that threw it again, or 0 */
     uint32_t handler_depth; /* in its stack, from the root; 0 when unknown */
-    enum { SEARCHING, IN_FILTER, IN_FINALLY, IN_CATCH } phase;
+    enum phase phase;
 };
 
 static uint32_t *top_of(struct flights *flights, uint32_t thread)
@@ -24,16 +28,32 @@ static struct exception *exception_of(const struct flights *flights, const struc
     return &flights->trace->exceptions.items[flight->exception];
 }
 
+/* The link to that flight or the nearest outer one that is in `phase`; or 0. */
+static uint32_t nearest_in(const struct flights *flights, uint32_t link, enum phase phase)
+{
+    const struct flight *flight = flight_at(flights, link);
+
+    return !flight || flight->phase == phase ? link : flight->enclosing[phase];
+}
+
+static void set_outer(const struct flights *flights, struct flight *flight, uint32_t link)
+{
+    flight->outer = link;
+    for (enum phase phase = SEARCHING; phase < PHASE_COUNT; phase++)
+        flight->enclosing[phase] = nearest_in(flights, link, phase);
+}
+
 void flights_throw(struct flights *flights, uint32_t thread, unsigned flags)
 {
     uint32_t *top = top_of(flights, thread), link = (uint32_t)flights->list.count + 1;
     struct flight *outer = flight_at(flights, *top);
-    struct flight flight = { .exception = flights->trace->exceptions.count - 1, .outer = *top };
+    struct flight flight = { .exception = flights->trace->exceptions.count - 1 };
 
+    set_outer(flights, &flight, *top);
     if (outer && outer->phase == IN_CATCH && (flags & THROW_AGAIN) &&
         exception_of(flights, outer)->type == ARRAY_LAST(flights->trace->exceptions).type) {
         outer->again = link;
-        flight.outer = outer->outer;
+        set_outer(flights, &flight, outer->outer);
     } else if (outer && outer->phase == SEARCHING && !(flags & THROW_NESTED)) {
         /* The thread lives on, though no managed code caught that one. */
         exception_of(flights, outer)->status = EXCEPTION_UNMANAGED_CAUGHT;
@@ -87,24 +107,17 @@ void flights_catch(struct flights *flights, uint32_t thread, const char *handler
     /* A handler further out than that of an earlier exception has unwound its catch block. */
     while ((outer = flight_at(flights, flight->outer)) && flight->handler_depth > 0 &&
            outer->phase == IN_CATCH && flight->handler_depth < outer->handler_depth)
-        flight->outer = outer->outer;
+        set_outer(flights, flight, outer->outer);
 }
 
 /* The innermost flight in that phase, which those thrown since have not outlived. */
-static struct flight *unwind_to(struct flights *flights, uint32_t *top, unsigned phase)
+static struct flight *unwind_to(struct flights *flights, uint32_t *top, enum phase phase)
 {
-    enum { MOST_NESTED = 64 };
-    uint32_t link = *top;
+    uint32_t link = nearest_in(flights, *top, phase);
 
-    for (unsigned i = 0; link && i < MOST_NESTED; i++) {
-        struct flight *flight = flight_at(flights, link);
-        if (flight->phase == phase) {
-            *top = link;
-            return flight;
-        }
-        link = flight->outer;
-    }
-    return NULL;
+    if (link)
+        *top = link;
+    return flight_at(flights, link);
 }
 
 static void end_filter(struct flights *flights, uint32_t *top)
@@ -138,6 +151,15 @@ void flights_step(struct flights *flights, uint32_t thread, enum event_kind kind
         exception_of(flights, flight)->status = EXCEPTION_CAUGHT;
         *top = flight->outer;
     }
+}
+
+void flights_end_thread(struct flights *flights, uint32_t thread)
+{
+    const struct flight *flight = flight_at(flights, *top_of(flights, thread));
+
+    if (flight && flight->phase == IN_CATCH &&
+        exception_of(flights, flight)->status == EXCEPTION_CAUGHT)
+        exception_of(flights, flight)->status = EXCEPTION_INCOMPLETE;
 }
 
 void flights_conclude(struct flights *flights, size_t first_exception)

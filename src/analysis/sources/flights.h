@@ -30,6 +30,11 @@ void flights_throw(struct flights *flights, uint32_t thread, unsigned flags);
 void flights_catch(struct flights *flights, uint32_t thread, const char *handler);
 /* The end of a catch block, or the start or end of a finally block or a filter. */
 void flights_step(struct flights *flights, uint32_t thread, enum event_kind kind);
+/*
+ * The thread's process has died. A catch block that never ended may have been left by a bare
+ * `throw;` that nothing caught, so its exception no longer counts as caught.
+ */
+void flights_end_thread(struct flights *flights, uint32_t thread);
 /* Gives an exception that was thrown again the outcome of its last throw. */
 void flights_conclude(struct flights *flights, size_t first_exception);
 void flights_free(struct flights *flights);

@@ -21,6 +21,7 @@ struct lineages {
     struct job *job;
     struct stacks stacks; /* whose frames are indexes in `steps` */
     ARRAY(uint32_t) depths; /* by stack */
+    ARRAY(uint32_t) first_origins; /* by stack: its part before the first task, or NONE */
     ARRAY(struct step) steps; /* a frame that is not code has the address NONE */
     struct map step_index;
     struct step starting_task;
@@ -56,7 +57,11 @@ static uint32_t push(struct lineages *lineages, uint32_t caller, struct step ste
         ARRAY_PUSH(lineages->steps, step);
     if (stack == lineages->depths.count) {
         uint32_t depth = caller == NONE ? 1 : lineages->depths.items[caller] + 1;
+        uint32_t first_origin = caller == NONE ? NONE : lineages->first_origins.items[caller];
+        if (first_origin == NONE && step.frame == lineages->starting_task.frame)
+            first_origin = caller;
         ARRAY_PUSH(lineages->depths, depth);
+        ARRAY_PUSH(lineages->first_origins, first_origin);
         lineages->job->draft_paths++;
     }
     return stack;
@@ -220,7 +225,9 @@ uint32_t lineage_of(struct lineages *lineages, const struct note *note, uint32_t
 {
     if (is_creation && origin != NONE && lineages->depths.items[origin] > DEEPEST_ORIGIN) {
         lineages->were_cut = true;
-        origin = NONE;
+        /* Only the middle of the chain goes, so the code that began it keeps its whole weight. */
+        uint32_t first_origin = lineages->first_origins.items[origin];
+        origin = first_origin == NONE ? origin : first_origin;
     }
     uint32_t lineage = origin == NONE ? NONE : build(lineages, note, origin, is_creation);
     return lineage != NONE ? lineage : build(lineages, note, NONE, is_creation);
@@ -289,6 +296,7 @@ void lineages_free(struct lineages *lineages)
         return;
     stacks_free(&lineages->stacks);
     ARRAY_FREE(lineages->depths);
+    ARRAY_FREE(lineages->first_origins);
     ARRAY_FREE(lineages->steps);
     map_free(&lineages->step_index);
     memo_free(&lineages->memos[0]);

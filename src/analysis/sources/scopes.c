@@ -4,11 +4,14 @@
 
 #define SHORTEST_GAP_MS 1.0
 
-/* Activities that never stop would nest without end, and every one has a stack of its own. */
-enum { MOST_ANCESTORS_TRIED = 1000 };
-
+/*
+ * Activities that never stop nest without end, so a search of the ancestors leaps. The `jump` links
+ * are skew-binary: a scope's leap is either one step, or that step and the next two leaps together.
+ */
 struct scope {
     uint32_t parent, top;
+    uint32_t jump, jump_length; /* an ancestor, or NONE; and how many steps away it is */
+    double last_stop_ms; /* of it and the ancestors that it leaps over; infinite until all stop */
     uint32_t live_ancestor; /* once it has stopped: a short cut towards the nearest live one */
     uint32_t stack, threads_stack;
     double stop_ms; /* infinite while it is live */
@@ -39,6 +42,16 @@ static uint32_t *worker_of(struct scopes *scopes, uint32_t thread)
     return &scopes->workers.items[thread];
 }
 
+static void set_jump(const struct scopes *scopes, struct scope *scope)
+{
+    const struct scope *list = scopes->list.items;
+    uint32_t middle = scope->parent == NONE ? NONE : list[scope->parent].jump;
+    bool joins = middle != NONE && list[middle].jump_length == list[scope->parent].jump_length;
+
+    scope->jump = joins ? list[middle].jump : scope->parent;
+    scope->jump_length = joins ? 1 + 2 * list[middle].jump_length : 1;
+}
+
 uint32_t scopes_start(struct scopes *scopes, const struct note *note, uint32_t parent)
 {
     uint32_t index = (uint32_t)scopes->list.count;
@@ -47,9 +60,11 @@ uint32_t scopes_start(struct scopes *scopes, const struct note *note, uint32_t p
                            .live_ancestor = parent,
                            .threads_stack = NONE,
                            .stop_ms = INFINITY,
+                           .last_stop_ms = INFINITY,
                            .idle_since_ms = note->time_ms,
                            .last_gap = NONE };
 
+    set_jump(scopes, &scope);
     scope.stack = job_add_label(scopes->job,
                                 parent == NONE ? under_process(scopes, note->thread, "(Activities)")
                                                : scopes->list.items[parent].stack,
@@ -92,14 +107,27 @@ uint32_t scopes_parent(const struct scopes *scopes, uint32_t scope)
     return scopes->list.items[scope].parent;
 }
 
-uint32_t scopes_live_at(const struct scopes *scopes, uint32_t scope, double time_ms)
+/* Each level of the recursion halves the leap, so it is at most 32 deep. */
+static double last_stop_in_leap(struct scope *list, uint32_t index)
 {
-    for (int i = 0; scope != NONE && i < MOST_ANCESTORS_TRIED; i++) {
-        if (scopes->list.items[scope].stop_ms >= time_ms)
-            return scope;
-        scope = scopes->list.items[scope].parent;
+    struct scope *scope = &list[index];
+
+    if (isinf(scope->last_stop_ms)) {
+        double last_ms = scope->stop_ms;
+        for (uint32_t at = scope->parent; at != scope->jump && !isinf(last_ms); at = list[at].jump)
+            last_ms = fmax(last_ms, last_stop_in_leap(list, at));
+        scope->last_stop_ms = last_ms;
     }
-    return NONE;
+    return scope->last_stop_ms;
+}
+
+uint32_t scopes_live_at(struct scopes *scopes, uint32_t scope, double time_ms)
+{
+    struct scope *list = scopes->list.items;
+
+    while (scope != NONE && list[scope].stop_ms < time_ms)
+        scope = last_stop_in_leap(list, scope) < time_ms ? list[scope].jump : list[scope].parent;
+    return scope;
 }
 
 uint32_t scopes_live(struct scopes *scopes, uint32_t scope)

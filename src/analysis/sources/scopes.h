@@ -21,7 +21,7 @@ uint32_t scopes_start(struct scopes *scopes, const struct note *note, uint32_t p
 void scopes_stop(struct scopes *scopes, uint32_t index, const struct note *note);
 uint32_t scopes_parent(const struct scopes *scopes, uint32_t scope);
 /* The scope or its nearest ancestor that had not stopped at that time. */
-uint32_t scopes_live_at(const struct scopes *scopes, uint32_t scope, double time_ms);
+uint32_t scopes_live_at(struct scopes *scopes, uint32_t scope, double time_ms);
 /* The same for now. */
 uint32_t scopes_live(struct scopes *scopes, uint32_t scope);
 /* The frames from the thread's process down to "Threads". */
