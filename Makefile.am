@@ -61,6 +61,8 @@ library_files = \
 	src/analysis/census.h \
 	src/analysis/code.c \
 	src/analysis/code.h \
+	src/analysis/coverage.c \
+	src/analysis/coverage.h \
 	src/analysis/document.c \
 	src/analysis/document.h \
 	src/analysis/event_match.c \
@@ -480,6 +482,8 @@ library_files = \
 	src/query/value_parse.h \
 	src/query/waits.c \
 	src/query/waits.h \
+	src/report/blind_spots.c \
+	src/report/blind_spots.h \
 	src/report/call_cells.c \
 	src/report/call_cells.h \
 	src/report/callers.c \
@@ -503,6 +507,8 @@ library_files = \
 	src/report/frames.c \
 	src/report/gate.c \
 	src/report/gate.h \
+	src/report/hidden_names.c \
+	src/report/hidden_names.h \
 	src/report/info.c \
 	src/report/json_out.c \
 	src/report/json_out.h \

@@ -28,6 +28,32 @@ static void learn_interval(struct census *census, const struct event *event)
     census->has_stated_interval = is_stated;
 }
 
+static void learn_settings(struct census *census, const struct event *event)
+{
+    enum {
+        GROUP_MASKS = 0x0005,
+        GROUP_MASKS_END = 0x0020,
+        CLR_ENABLE_PARAMETERS = 13,
+        CORECLR = 2
+    };
+    static const struct guid perfview = GUID(0xa8a71ac1, 0x040f, 0x54a2, 0x07ca, 0x00a89b5ab761);
+    const struct event_type *type = event->type;
+    struct cursor c = cursor_over(event->payload);
+
+    if (type->provider == PROVIDER_KERNEL &&
+        (type->id == GROUP_MASKS || type->id == GROUP_MASKS_END)) {
+        census->kernel_flags |= cursor_u64(&c);
+    } else if (type->provider == PROVIDER_CLR_RUNDOWN && type->id == CLR_RUNTIME_START) {
+        cursor_skip(&c, 2);
+        bool is_coreclr = cursor_u16(&c) == CORECLR;
+        cursor_skip(&c, 8);
+        census->runtime_version = is_coreclr ? cursor_u16(&c) : 0;
+    } else if (type->provider == PROVIDER_OTHER && type->id == CLR_ENABLE_PARAMETERS &&
+               guid_equal(&type->provider_guid, &perfview)) {
+        census->stated_keywords |= cursor_u64(&c);
+    }
+}
+
 void census_count(struct census *census, const struct sighting *sighting, int64_t pid)
 {
     const struct event *event = sighting->event;
@@ -48,6 +74,8 @@ void census_count(struct census *census, const struct sighting *sighting, int64_
         learn_interval(census, event);
     } else if (kind == KIND_METHOD && event->type->provider == PROVIDER_CLR_RUNDOWN) {
         census->has_method_rundown = true;
+    } else if (kind == KIND_OTHER) {
+        learn_settings(census, event);
     }
     if (sighting->traits->is_closing_rundown && isnan(census->rundown_ms))
         census->rundown_ms = event->time_ms;

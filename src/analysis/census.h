@@ -4,6 +4,8 @@
 
 #include "analysis/notes.h"
 
+enum { CLR_RUNTIME_START = 187 };
+
 struct census {
     uint64_t kinds; /* the set of those that occur */
     ARRAY(bool) has_stacks; /* by event type */
@@ -13,6 +15,11 @@ struct census {
     double sample_interval_ms;
     bool has_stated_interval;
     double first_sample_ms, last_sample_ms, rundown_ms; /* NAN until seen */
+
+    /* What the trace says about how it was recorded. Each is 0 when it does not say. */
+    uint64_t stated_keywords; /* of the .NET runtime's provider */
+    uint64_t kernel_flags; /* the first two group masks of the kernel's session */
+    unsigned runtime_version; /* the major version of CoreCLR */
 };
 
 struct census census_empty(void);

@@ -120,7 +120,7 @@ bool event_matcher_finish(const struct event_matcher *matcher, struct warnings *
         if (!patterns_ok(&condition->pattern, error))
             return false;
         if (warnings && matcher->met_named_event && !condition->field_was_seen)
-            warn(warnings, WARNING_PLAIN,
+            warn(warnings, WARNING_INCOMPLETE,
                  "--where: none of the chosen events has a field '%s'; the events report shows "
                  "their fields",
                  condition->field);

@@ -1,5 +1,6 @@
 #include "analysis/follow_exceptions.h"
 
+#include "analysis/coverage.h"
 #include "analysis/pass.h"
 #include "analysis/profiler_queue.h"
 #include "analysis/sources/table.h"
@@ -72,6 +73,20 @@ static bool caught_up(void *context)
     return !follower->is_stopped;
 }
 
+static void conclude(struct follower *follower, struct recording *recording,
+                     struct warnings *warnings)
+{
+    struct buffer why = { 0 };
+
+    code_publish(&recording->code);
+    if (follower->trace.exceptions.count == 0 && !coverage_of_source(follower->job, &why))
+        warn(warnings, WARNING_INCOMPLETE, "%s: exceptions were not seen, and %s", recording->label,
+             buffer_text(&why));
+    buffer_free(&why);
+    if (follower->sink.end)
+        follower->sink.end(follower->sink.context, &follower->trace);
+}
+
 bool follow_exceptions(const char *path, struct exception_sink sink, struct warnings *warnings,
                        struct progress *progress, struct error *error)
 {
@@ -91,6 +106,8 @@ bool follow_exceptions(const char *path, struct exception_sink sink, struct warn
     catch_up(&follower);
     deliver(&follower);
     profiler_finish(profiler, path);
+    if (ok && !follower.is_stopped)
+        conclude(&follower, recording, warnings);
     warnings_add_all(warnings, &follower.trace.warnings);
     warnings_add_all(warnings, &follower.job->source->warnings);
     if (follower.failure.kind != ERROR_NONE) {

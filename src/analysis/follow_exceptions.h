@@ -9,6 +9,8 @@
 struct exception_sink {
     bool (*exception)(void *context, const struct trace *trace, const struct exception *exception);
     void *context;
+    /* Called, unless NULL, once the recording has ended and all its names are known. */
+    void (*end)(void *context, const struct trace *trace);
 };
 
 /*

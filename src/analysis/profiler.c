@@ -284,7 +284,7 @@ static void warn_of_losses(const struct profiler *profiler, uint64_t nameless, c
 {
     struct warnings *warnings = &profiler->trace->warnings;
     if (profiler->gaps > 0)
-        warn(warnings, WARNING_PLAIN,
+        warn(warnings, WARNING_INCOMPLETE,
              "%s: %s gap%s in the profiler's sequence numbers, the first on thread %" PRId64
              " at %s ms; calls are missing there, and later ones may stand under the wrong caller. "
              "Record with larger buffers and the exception keyword 0x10",

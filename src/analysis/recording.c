@@ -1,5 +1,6 @@
 #include "analysis/recording.h"
 
+#include "analysis/coverage.h"
 #include "analysis/pass.h"
 #include "analysis/profiler.h"
 #include "analysis/source_plan.h"
@@ -40,15 +41,27 @@ static struct job *add_planned_job(struct pass *pass, const struct source_plan *
                         plan->analysis == &event_analysis ? &plan->events : NULL, error);
 }
 
+static void explain_emptiness(const struct job *job, struct warnings *warnings)
+{
+    const struct analysis *analysis = job->analysis;
+    const char *lack = job_is_etl(job) ? analysis->etl_lack : analysis->nettrace_lack;
+    struct buffer why = { 0 };
+    bool is_answer = source_may_be_empty(analysis->name) && coverage_of_source(job, &why);
+
+    if (lack)
+        warn(warnings, is_answer ? WARNING_NOTE : WARNING_INCOMPLETE,
+             "%s: the source %s is empty: %s", job->recording->label, analysis->name,
+             why.size ? buffer_text(&why) : lack);
+    buffer_free(&why);
+}
+
 static void explain(const struct job *job, struct source *source)
 {
     const struct recording *recording = job->recording;
     bool is_etl = recording->events->is_etl;
-    const char *lack = is_etl ? job->analysis->etl_lack : job->analysis->nettrace_lack;
 
-    if (source->samples.count == 0 && lack)
-        warn(&source->warnings, WARNING_PLAIN, "%s: the source %s is empty: %s", recording->label,
-             source->name, lack);
+    if (source->samples.count == 0)
+        explain_emptiness(job, &source->warnings);
     /* The warning of a cut already says that names are missing. */
     if (job->resolver.met_unknown_code && !is_etl && !recording->events->is_cut &&
         !recording->census.has_method_rundown &&

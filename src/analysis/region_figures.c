@@ -52,6 +52,8 @@ static void add_up_instances(struct arena *arena, struct region *region)
         region->orphan_count += region->instances[i].is_orphan;
     }
     region->figures = figures_of_spans(spans, region->instance_count);
+    for (size_t i = 0; i < region->instance_count; i++)
+        region->figures.unmatched += region->instances[i].is_unmatched;
 }
 
 /* The union of the regions from `first` up to `end`: with `siblings`, not of their descendants. */
@@ -71,6 +73,7 @@ static struct region_figures unite_regions(struct regions *regions, size_t first
         for (size_t k = 0; k < part->spans.count; k++)
             spans[count++] = part->spans.items[k];
         totals.count += part->count;
+        totals.unmatched += part->unmatched;
         totals.sum_ms += part->sum_ms;
         totals.max_ms = MAX(totals.max_ms, part->max_ms);
     }
@@ -126,22 +129,22 @@ static bool overlaps(struct span span, struct span range)
     return span.start_ms < range.stop_ms && span.stop_ms > range.start_ms;
 }
 
-/* Replaces a list with a copy of those of its instances that are in scope. */
-static void narrow_list(struct arena *arena, const struct region_scope *scope,
-                        const struct region_instance **list, size_t *count)
+/* Replaces the instances with a copy of those that are in scope. */
+static void narrow_instances(struct arena *arena, const struct region_scope *scope,
+                             struct region *region)
 {
-    struct region_instance *copy = arena_allocate(arena, *count, sizeof *copy);
+    struct region_instance *copy = arena_allocate(arena, region->instance_count, sizeof *copy);
     size_t kept = 0;
-    for (size_t i = 0; i < *count; i++) {
-        const struct region_instance *instance = &(*list)[i];
+    for (size_t i = 0; i < region->instance_count; i++) {
+        const struct region_instance *instance = &region->instances[i];
         if (overlaps(instance->span, scope->range) &&
             (!scope->keeps || scope->keeps(scope->context, instance))) {
             copy[kept] = *instance;
             copy[kept++].span = clipped(instance->span, scope->range);
         }
     }
-    *list = copy;
-    *count = kept;
+    region->instances = copy;
+    region->instance_count = kept;
 }
 
 static double start_of(const struct region_figures *figures)
@@ -162,11 +165,9 @@ struct regions *regions_narrow(const struct regions *all, const struct region_sc
     for (size_t i = 0; i < all->count; i++) {
         struct region *region = &regions->items[i];
         *region = all->items[i];
-        narrow_list(&regions->arena, scope, &region->instances, &region->instance_count);
-        narrow_list(&regions->arena, scope, &region->unmatched, &region->unmatched_count);
-        bool lost_some = region->instance_count < all->items[i].instance_count ||
-                         region->unmatched_count < all->items[i].unmatched_count;
-        if (lost_some && region->instance_count + region->unmatched_count == 0)
+        narrow_instances(&regions->arena, scope, region);
+        bool lost_some = region->instance_count < all->items[i].instance_count;
+        if (lost_some && region->instance_count == 0)
             region->why = "it has no instance in the chosen processes, threads and time";
         else if (lost_some && region->why)
             region->why = arena_format(&regions->arena, "in the whole trace, %s", region->why);
@@ -192,7 +193,8 @@ static int compare_parts(const void *left, const void *right)
     return COMPARE(a->first->number, b->first->number);
 }
 
-uint64_t region_part_key(const struct region_instance *instance, enum region_split by)
+/* Equal for the instances of one part. */
+static uint64_t part_key(const struct region_instance *instance, enum region_split by)
 {
     if (by == SPLIT_BY_NAME)
         return (uintptr_t)instance->name; /* equal names are one string */
@@ -207,8 +209,7 @@ size_t region_split(const struct region *region, enum region_split by, struct ar
     size_t *next = allocate(count + 1, sizeof *next); /* by part: where its next span goes */
     struct map ids = { 0 };
     for (size_t i = 0; i < count; i++) {
-        part_of[i] =
-            map_get_or_put(&ids, region_part_key(&region->instances[i], by), (uint32_t)ids.count);
+        part_of[i] = map_get_or_put(&ids, part_key(&region->instances[i], by), (uint32_t)ids.count);
         next[part_of[i] + 1]++;
     }
     size_t part_count = ids.count;
@@ -224,6 +225,8 @@ size_t region_split(const struct region *region, enum region_split by, struct ar
     }
     for (size_t part = 0, first = 0; part < part_count; first = next[part++])
         list[part].figures = figures_of_spans(spans + first, next[part] - first);
+    for (size_t i = 0; i < count; i++)
+        list[part_of[i]].figures.unmatched += region->instances[i].is_unmatched;
     if (by != SPLIT_BY_INSTANCE)
         sort_items(list, part_count, sizeof *list, compare_parts);
 

@@ -41,14 +41,15 @@ static struct region_instance instance_of(struct evaluation *run, uint32_t defin
     if (id == run->name_copies.count)
         ARRAY_PUSH(run->name_copies, arena_text(&run->regions->arena, name));
 
-    const struct mark *stop = pair.stop ? pair.stop : pair.start;
     return (struct region_instance){
-        .span = { pair.start->time_ms, MAX(stop->time_ms, pair.start->time_ms) },
+        .span = { pair.start->time_ms, MAX(pair.stop->time_ms, pair.start->time_ms) },
         .pid = pair.start->pid,
         .tid = pair.start->tid,
-        .stop_tid = stop->tid,
+        .stop_tid = pair.stop->tid,
         .name = run->name_copies.items[id],
         .number = (uint32_t)index + 1,
+        .is_unmatched = pair.is_unmatched,
+        .is_open = pair.is_open,
     };
 }
 
@@ -64,12 +65,6 @@ static void add_instances(struct evaluation *run, uint32_t index)
     region_search_link(&run->search, index, list);
     region->instances = list;
     region->instance_count = finding->pairs.count;
-
-    list = arena_allocate(arena, finding->unmatched.list.count, sizeof *list);
-    for (size_t i = 0; i < finding->unmatched.list.count; i++)
-        list[i] = instance_of(run, index, (struct pair){ finding->unmatched.list.items[i], 0 }, i);
-    region->unmatched = list;
-    region->unmatched_count = finding->unmatched.list.count;
     region->why = region_search_explain(&run->search, index, arena);
 }
 
@@ -135,6 +130,7 @@ static bool conclude(struct evaluation *run, struct progress *progress, struct e
     regions->count = count;
     for (uint32_t i = 0; i < count; i++) {
         describe_region(regions, i, &definitions->list.items[i]);
+        regions->items[i].coverage = run->search.findings[i].coverage;
         if (!regions->items[i].is_container)
             add_instances(run, i);
         if (!progress_update(progress, (uint64_t)count + i, error))
@@ -148,12 +144,14 @@ static bool conclude(struct evaluation *run, struct progress *progress, struct e
 }
 
 static bool search_document(struct document *document, const struct definitions *definitions,
-                            struct regions *regions, struct progress *progress, struct error *error)
+                            bool shows_arguments, struct regions *regions,
+                            struct progress *progress, struct error *error)
 {
     struct evaluation run = { .shutdown_ms = overview_milestones(document).shutdown_ms,
                               .rundown_ms = NAN,
                               .regions = regions };
     region_search_begin(&run.search, document, definitions);
+    run.search.shows_arguments = shows_arguments;
     bool ok = document_scan(document, (struct event_sink){ take_event, &run }, progress, error) &&
               conclude(&run, progress, error);
     region_search_free(&run.search);
@@ -162,20 +160,20 @@ static bool search_document(struct document *document, const struct definitions 
     return ok;
 }
 
-static struct regions *evaluate(struct document *document, struct texts files,
+static struct regions *evaluate(struct document *document, struct texts files, bool shows_arguments,
                                 struct progress *progress, struct error *error)
 {
     struct regions *regions = allocate(1, sizeof *regions);
     struct definitions definitions = { 0 };
     bool ok = definitions_load(&definitions, files, &regions->warnings, error) &&
-              search_document(document, &definitions, regions, progress, error);
+              search_document(document, &definitions, shows_arguments, regions, progress, error);
     definitions_free(&definitions);
     if (!ok) {
         regions_free(regions);
         return NULL;
     }
     if (!document->events)
-        warn(&regions->warnings, WARNING_PLAIN,
+        warn(&regions->warnings, WARNING_INCOMPLETE,
              "regions are found among events, and a %s file has none; use an ETL or a nettrace",
              document->trace.format);
     return regions;
@@ -184,22 +182,26 @@ static struct regions *evaluate(struct document *document, struct texts files,
 /* The results that a document keeps, one for each list of definition files. */
 struct region_cache {
     struct texts files;
+    bool shows_arguments;
     struct regions *regions;
     struct region_cache *older;
 };
 
 const struct regions *document_regions(struct document *document, struct texts files,
-                                       struct progress *progress, struct error *error)
+                                       bool shows_arguments, struct progress *progress,
+                                       struct error *error)
 {
     for (const struct region_cache *known = document->regions; known; known = known->older)
-        if (texts_equal(known->files, files))
+        if (texts_equal(known->files, files) && known->shows_arguments == shows_arguments)
             return known->regions;
 
-    struct regions *regions = evaluate(document, files, progress, error);
+    struct regions *regions = evaluate(document, files, shows_arguments, progress, error);
     if (!regions)
         return NULL;
     struct region_cache *entry = allocate(1, sizeof *entry);
-    *entry = (struct region_cache){ .regions = regions, .older = document->regions };
+    *entry = (struct region_cache){ .shows_arguments = shows_arguments,
+                                    .regions = regions,
+                                    .older = document->regions };
     for (size_t i = 0; i < files.count; i++)
         entry->files = texts_with(&regions->arena, entry->files, files.items[i]);
     document->regions = entry;

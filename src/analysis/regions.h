@@ -25,14 +25,24 @@ struct region_instance {
     uint32_t parent_number; /* of its parent in the nearest region above with instances; or 0 */
     uint32_t nesting; /* how many of its own region enclose it, under SelfNest */
     bool is_orphan; /* it ought to have a parent, and none encloses it */
+    bool is_unmatched; /* its start found no stop */
+    bool is_open; /* and nothing else shows that it was over, so it lasts to the end of the trace */
 };
 
 struct region_figures {
     uint64_t count;
+    uint64_t unmatched; /* how many of those found no stop */
     double sum_ms; /* durations added up, so overlap counts twice */
     double wall_ms; /* the length of `spans` */
     double max_ms;
     struct spans spans; /* the union of the instances */
+};
+
+/* How surely the trace would hold an instance, had there been one. */
+enum region_coverage {
+    REGION_NOT_RECORDED, /* its events were off, or are not as the definition expects */
+    REGION_PROVIDER_RECORDED, /* other events of its provider are there */
+    REGION_RECORDED, /* its start is an event of the runtime, whose keyword was on */
 };
 
 struct region {
@@ -48,9 +58,8 @@ struct region {
     struct region_figures figures;
     const struct region_instance *instances; /* in order of start */
     size_t instance_count;
-    const struct region_instance *unmatched; /* starts that never stopped; their spans are empty */
-    size_t unmatched_count;
     uint64_t orphan_count;
+    enum region_coverage coverage;
     const char *why; /* why it is empty, has unmatched starts or may mislead; else NULL */
 };
 
@@ -68,9 +77,11 @@ struct regions {
 /*
  * Evaluates the definition files, or the built-in definitions when there are none, in one pass.
  * The document owns the result and keeps it until it is closed, so asking again costs nothing.
+ * Without `shows_arguments`, an instance that is named by a command line has only the program.
  */
 const struct regions *document_regions(struct document *document, struct texts files,
-                                       struct progress *progress, struct error *error);
+                                       bool shows_arguments, struct progress *progress,
+                                       struct error *error);
 /* For document_close(). Accepts NULL. */
 struct region_cache;
 void region_cache_free(struct region_cache *cache);
@@ -93,8 +104,6 @@ struct region_part {
     struct region_figures figures;
 };
 
-/* Equal for the instances of one part. */
-uint64_t region_part_key(const struct region_instance *instance, enum region_split by);
 /* Heaviest first, but instances in order of start; none for a container. All is in `arena`. */
 size_t region_split(const struct region *region, enum region_split by, struct arena *arena,
                     struct region_part **parts);

@@ -20,12 +20,28 @@ void say(const char *format, ...)
     buffer_free(&line);
 }
 
+static void say_warning(const struct warning *warning)
+{
+    say("%s: %s", warning->kind == WARNING_NOTE ? "note" : "warning", warning->message);
+}
+
 void say_warnings(const struct warnings *warnings)
 {
-    for (size_t i = 0; i < warnings->list.count; i++) {
-        const struct warning *warning = &warnings->list.items[i];
-        say("%s: %s", warning->kind == WARNING_NOTE ? "note" : "warning", warning->message);
-    }
+    for (size_t i = 0; i < warnings->list.count; i++)
+        say_warning(&warnings->list.items[i]);
+}
+
+void say_why_blind(const struct warnings *warnings)
+{
+    for (size_t i = 0; i < warnings->list.count; i++)
+        if (warnings->list.items[i].kind < WARNING_INCOMPLETE)
+            say_warning(&warnings->list.items[i]);
+    say("the gate cannot pass, because the trace is %s:",
+        warnings_count(warnings, WARNING_DAMAGE) ? "damaged" : "missing what could have failed it");
+    for (size_t i = 0; i < warnings->list.count; i++)
+        if (warnings->list.items[i].kind >= WARNING_INCOMPLETE)
+            say("- %s", warnings->list.items[i].message);
+    say("--allow-incomplete judges what is there");
 }
 
 int say_error(const struct error *error)

@@ -7,6 +7,8 @@
 /* One printable line, after the program's name. */
 PRINTF_LIKE(1, 2) void say(const char *format, ...);
 void say_warnings(const struct warnings *warnings);
+/* In its place, for a gate that cannot pass: the lesser warnings, then a list of the causes. */
+void say_why_blind(const struct warnings *warnings);
 /* Returns the exit status that goes with the error. */
 int say_error(const struct error *error);
 

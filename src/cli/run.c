@@ -220,10 +220,8 @@ static int conclude(const struct execution *execution)
         fprintf(stderr, "stackdive: %s", buffer_text(&outcome->failed_rows));
         return STATUS_GATE_FAILED;
     }
-    if (outcome->gate_unsound) {
-        say("the gate cannot pass: %s", outcome->gate_unsound);
+    if (outcome->is_blind)
         return STATUS_UNREADABLE;
-    }
     if (execution->query->strict && warnings_count(&outcome->warnings, WARNING_PLAIN)) {
         say("--strict: there were warnings");
         return STATUS_UNREADABLE;
@@ -249,7 +247,9 @@ static int run_report(struct invocation *invocation)
     /* One screen or log need not show them twice. */
     bool on_screen = done && execution.outcome.shows_warnings && !execution.output_path &&
                      errors_go_with_output();
-    if (!on_screen && (done || error.kind != ERROR_USAGE))
+    if (done && execution.outcome.is_blind)
+        say_why_blind(&execution.outcome.warnings);
+    else if (!on_screen && (done || error.kind != ERROR_USAGE))
         say_warnings(&execution.outcome.warnings);
     int status = done ? conclude(&execution) : say_error(&error);
 

@@ -275,7 +275,7 @@ bool call_filter_finish(struct call_filter *filter, struct warnings *warnings, s
                                    &filter->trace->frames, warnings);
     }
     if (filter->tests_values && calls && !calls->values)
-        warn(warnings, WARNING_PLAIN,
+        warn(warnings, WARNING_INCOMPLETE,
              "%s matches nothing, because this trace has no values; record it with DebugTools' "
              "-Detailed",
              value_option_given(filter->query));

@@ -130,6 +130,12 @@ bool event_filter_keeps(struct event_filter *filter, const struct event *event)
            (query->unique == UNIQUE_OFF || is_first_of_its_kind(filter, event));
 }
 
+void event_filter_review(struct event_filter *filter, struct warnings *warnings)
+{
+    picker_review(&filter->processes.picker, &filter->document->trace, warnings);
+    picker_review(&filter->threads.picker, &filter->document->trace, warnings);
+}
+
 bool event_filter_finish(const struct event_filter *filter, struct warnings *warnings,
                          struct error *error)
 {

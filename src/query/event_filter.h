@@ -29,6 +29,8 @@ bool event_filter_keeps(struct event_filter *filter, const struct event *event);
 /* Fails if a pattern could not be run, and warns of choices that matched nothing. */
 bool event_filter_finish(const struct event_filter *filter, struct warnings *warnings,
                          struct error *error);
+/* picker_review() for its processes and threads. */
+void event_filter_review(struct event_filter *filter, struct warnings *warnings);
 void event_filter_free(struct event_filter *filter);
 
 #endif

@@ -28,8 +28,13 @@ static bool watch_stream(struct watch *watch, const char *path, struct warnings 
     document->recording = recording_new(&document->trace, events, path);
     watch->pass = pass_new(document->recording);
     bool is_done = events->ops->scan(events, (struct event_sink){ take_event, watch }, warnings,
-                                     progress, error) &&
-                   event_filter_finish(watch->filter, warnings, error);
+                                     progress, error);
+    if (is_done) {
+        code_publish(&document->recording->code);
+        event_filter_review(watch->filter, warnings);
+        watch->sink.end(watch->sink.context, document);
+    }
+    is_done = is_done && event_filter_finish(watch->filter, warnings, error);
     pass_free(watch->pass);
     recording_free(document->recording);
     trace_free(&document->trace);

@@ -8,6 +8,8 @@
 struct watch_sink {
     bool (*event)(void *context, const struct document *document, const struct event *event);
     void *context;
+    /* Called once the recording has ended. */
+    void (*end)(void *context, const struct document *document);
 };
 
 /* The result is that of the scan in formats/follow.h. */

@@ -68,17 +68,23 @@ static bool prepare(struct selection *selection, const struct query *query,
     const struct source *source = trace_find_source(&document->trace, "exceptions");
     if (source && (source->samples.count > 0 || document->trace.exceptions.count == 0))
         warnings_add_all(warnings, &source->warnings);
+    if (!document->events && !document->trace.exceptions.count &&
+        !(document->trace.calls && document->trace.calls->count))
+        warn(
+            warnings, WARNING_INCOMPLETE,
+            "%s holds no calls and no events of a .NET runtime, and so no exceptions; record a nettrace or an ETL file",
+            input_name(document->input));
     return query->regions.count == 0 ||
            (selection->regions = region_filter_new(document, query, warnings, progress, error));
 }
 
-/* Where nothing was thrown, it is no news that a choice matches nothing. */
+/* Where nothing was thrown, it is no news that a pattern matches no frame. */
 static bool finish(struct selection *selection, struct exception_list *list, struct error *error)
 {
     struct warnings unused = { 0 };
-    struct warnings *warnings = list->unfiltered_count ? &list->warnings : &unused;
-    bool ok = stack_rules_finish(selection->stack_rules, warnings, error) &&
-              exception_filter_finish(&selection->filter, warnings, error);
+    bool ok = stack_rules_finish(selection->stack_rules,
+                                 list->unfiltered_count ? &list->warnings : &unused, error) &&
+              exception_filter_finish(&selection->filter, &list->warnings, error);
     warnings_free(&unused);
     return ok;
 }
@@ -101,17 +107,6 @@ bool exceptions_select(struct document *document, const struct query *query,
     region_filter_free(selection.regions);
     exception_filter_free(&selection.filter);
     return done;
-}
-
-bool exceptions_are_possible(const struct document *document)
-{
-    const struct trace *trace = &document->trace;
-    const struct event_type *type;
-    for (uint32_t i = 0; document->events && (type = event_type_at(document->events, i)); i++) {
-        if (type->provider == PROVIDER_CLR || type->provider == PROVIDER_CLR_RUNDOWN)
-            return true;
-    }
-    return trace->exceptions.count > 0 || (trace->calls && trace->calls->count > 0);
 }
 
 void exception_list_free(struct exception_list *list)

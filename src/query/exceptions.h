@@ -19,8 +19,6 @@ struct exception_list {
 bool exceptions_select(struct document *document, const struct query *query,
                        struct exception_list *list, struct progress *progress, struct error *error);
 void exception_list_free(struct exception_list *list);
-/* Whether the file could have shown a throw, so that its having none means something. */
-bool exceptions_are_possible(const struct document *document);
 
 struct exception_group {
     const struct exception *const *members; /* in time order */

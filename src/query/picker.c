@@ -163,11 +163,31 @@ bool picker_finish(const struct picker *picker, struct warnings *warnings, struc
             continue;
         if (offered.size == 0)
             add_offered(&offered, picker);
-        warn(warnings, WARNING_PLAIN, "--%s '%s' matches no %s; %s", noun,
+        warn(warnings, WARNING_INCOMPLETE, "--%s '%s' matches no %s; %s", noun,
              regex_pattern(picker->patterns.list.items[i]), noun, buffer_text(&offered));
     }
     buffer_free(&offered);
     return true;
+}
+
+void picker_review(struct picker *picker, const struct trace *trace, struct warnings *warnings)
+{
+    bool is_process = picker->kind == PICK_PROCESS;
+    size_t count = is_process ? trace->processes.count : trace->threads.count;
+
+    for (size_t i = 0; picker_given(picker) && i < count; i++) {
+        int64_t id = is_process ? trace->processes.items[i].pid : trace->threads.items[i].tid;
+        const char *name =
+            is_process ? trace->processes.items[i].name : trace->threads.items[i].name;
+        set_label(picker, id, "");
+        uint32_t nameless = intern_find(&picker->offered, buffer_bytes(&picker->label));
+        if (picker_picks(picker, id, name) && nameless != NONE &&
+            !picker->answers.items[nameless].is_picked)
+            warn(warnings, WARNING_INCOMPLETE,
+                 "%s was named only after some of its rows had been left out; choose it by its id, "
+                 "or read the finished trace without --follow",
+                 buffer_text(&picker->label));
+    }
 }
 
 void picker_free(struct picker *picker)

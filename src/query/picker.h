@@ -29,6 +29,11 @@ bool picker_has_miss(const struct picker *picker);
 void picker_weigh(struct picker *picker, int64_t id, const char *name, double weight);
 /* Fails if a pattern hit a limit. Warns of each choice that picked nothing, with what there is. */
 bool picker_finish(const struct picker *picker, struct warnings *warnings, struct error *error);
+/*
+ * For the end of --follow: offers it all that the trace has, and warns of those that it would have
+ * picked, had their names come sooner.
+ */
+void picker_review(struct picker *picker, const struct trace *trace, struct warnings *warnings);
 void picker_free(struct picker *picker);
 
 static inline bool picker_given(const struct picker *picker)

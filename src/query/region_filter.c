@@ -58,7 +58,7 @@ static void warn_of_no_region(const struct regions *regions, const char *text,
                           count > 1 ? ", " : "there are: ", regions->items[i].label);
     if (count > LABELS_LISTED)
         buffer_format(&labels, " and %zu more", count - LABELS_LISTED);
-    warn(warnings, WARNING_PLAIN,
+    warn(warnings, WARNING_INCOMPLETE,
          "--region '%s' matches no region or instance; %s (--regions FILE defines others)", text,
          count ? buffer_text(&labels) : "all are empty");
     buffer_free(&labels);
@@ -85,7 +85,7 @@ static void add_selection(struct region_filter *filter, const struct regions *re
     for (size_t i = 0; !named && i < regions->count; i++)
         added += add_instances(filter, selector, &regions->items[i], true);
     if (!added && named)
-        warn(warnings, WARNING_PLAIN, "--region '%s' matches no instance%s%s", text,
+        warn(warnings, WARNING_INCOMPLETE, "--region '%s' matches no instance%s%s", text,
              named->why ? ": " : "", named->why ? named->why : "");
     else if (!added)
         warn_of_no_region(regions, text, warnings);
@@ -112,7 +112,7 @@ struct region_filter *region_filter_new(struct document *document, const struct 
                                         struct error *error)
 {
     const struct regions *regions =
-        document_regions(document, query->region_files, progress, error);
+        document_regions(document, query->region_files, query->arguments, progress, error);
     if (!regions)
         return NULL;
     warnings_add_all(warnings, &regions->warnings);

@@ -51,7 +51,7 @@ struct regions *query_regions(struct document *document, const struct query *que
     struct owners owners = { .document = document };
     const struct regions *all = NULL;
     if (owner_picker_init(&owners.picker, query->processes, query->threads, error))
-        all = document_regions(document, query->region_files, progress, error);
+        all = document_regions(document, query->region_files, query->arguments, progress, error);
     struct regions *regions = all ? narrow(all, query, &owners, error) : NULL;
     owner_picker_free(&owners.picker);
     return regions;

@@ -22,6 +22,19 @@ void call_columns(struct column *columns)
     memcpy(columns, shared, sizeof shared);
 }
 
+void call_choices(struct table_layout *layout)
+{
+    static const char *const kinds[] = { "managed", "M2U", "U2M", "thread" };
+    layout->choice_key = "kind";
+    layout->choices = (struct texts){ kinds, COUNT_OF(kinds) };
+}
+
+struct cell call_duration_cell(const struct calls *calls, uint32_t call, double duration_ms)
+{
+    return cell_or(cell_number(duration_ms),
+                   calls->kind[call] == CALL_THREAD ? NULL_BLANK : NULL_UNKNOWN);
+}
+
 bool call_cells_init(struct call_cells *maker, const struct report_run *run,
                      const struct trace *trace, struct error *error)
 {
@@ -77,7 +90,7 @@ void call_cells_fill(struct call_cells *maker, uint32_t call, const struct call_
         cells[CALL_CELL_PROCESS] = cell_integer(thread->pid);
     if (calls->span) {
         cells[CALL_CELL_TIME] = cell_number(calls->span[call].start_ms);
-        cells[CALL_CELL_DURATION] = cell_number(calls_duration_ms(calls, call));
+        cells[CALL_CELL_DURATION] = call_duration_cell(calls, call, calls_duration_ms(calls, call));
     }
     if (calls->kind[call] == CALL_THREAD)
         return;

@@ -32,6 +32,10 @@ struct call_cells {
 
 /* Fills in CALL_CELL_COUNT columns, which only programs see until they are given titles. */
 void call_columns(struct column *columns);
+/* Lets a gate on `kind` be checked for a misspelt value. */
+void call_choices(struct table_layout *layout);
+/* Null for a call that was not seen to end, which a gate then cannot pass. */
+struct cell call_duration_cell(const struct calls *calls, uint32_t call, double duration_ms);
 
 /* Free it either way. */
 bool call_cells_init(struct call_cells *maker, const struct report_run *run,

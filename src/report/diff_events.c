@@ -2,6 +2,7 @@
 
 #include "query/exceptions.h"
 #include "query/region_filter.h"
+#include "report/blind_spots.h"
 #include "report/diff_table.h"
 
 enum side { BEFORE, AFTER, SIDES };
@@ -17,7 +18,8 @@ static struct change *change_for(struct named_changes *named, const char *name)
     uint32_t row = intern_add(&named->names, bytes_of_text(name));
 
     if (row == named->changes.rows.count)
-        ARRAY_PUSH(named->changes.rows, (struct change){ .name = name });
+        ARRAY_PUSH(named->changes.rows,
+                   (struct change){ .name = name, .other_name = cell_type(name).other_name });
     return &named->changes.rows.items[row];
 }
 
@@ -41,17 +43,15 @@ static bool write_regions(struct report_run *run, struct regions *const sides[SI
         "regions, by summed duration; whole trace", "ms", before_ms, after_ms, before_ms, after_ms,
     };
     struct changes changes = { .has_counts = true };
-    uint64_t instances[SIDES] = { 0 };
 
     for (size_t i = 0; i < MIN(sides[BEFORE]->count, sides[AFTER]->count); i++) {
         const struct region_figures *before = &sides[BEFORE]->items[i].figures;
         const struct region_figures *after = &sides[AFTER]->items[i].figures;
 
-        instances[BEFORE] += before->count;
-        instances[AFTER] += after->count;
         ARRAY_PUSH(changes.rows,
                    (struct change){
                        .name = sides[AFTER]->items[i].path,
+                       .other_name = sides[AFTER]->items[i].label,
                        .before = before->sum_ms * comparison_scale(run->query, before_ms),
                        .after = after->sum_ms * comparison_scale(run->query, after_ms),
                        .count_before = (double)before->count,
@@ -59,14 +59,9 @@ static bool write_regions(struct report_run *run, struct regions *const sides[SI
                    });
     }
     add_warnings_of_both(run, &sides[BEFORE]->warnings, &sides[AFTER]->warnings);
-    for (enum side side = BEFORE; side < SIDES; side++) {
-        if (instances[side] > 0)
-            continue;
-        run->has_no_data = true;
-        warn(&run->warnings, WARNING_PLAIN, "%s: no region has an instance; `regions` says why",
-             side == BEFORE ? "before" : "after");
-    }
     bool ok = changes_write(run, &comparison, &changes, error);
+    for (enum side side = BEFORE; ok && side < SIDES; side++)
+        find_missing_regions(run, document_of(run, side), sides[side], false);
     ARRAY_FREE(changes.rows);
     return ok;
 }
@@ -98,8 +93,8 @@ static bool write_exceptions(struct report_run *run, const struct exception_list
     };
     struct named_changes named = { 0 };
 
+    run->stacks = STACKS_OF_EXCEPTIONS;
     for (enum side side = BEFORE; side < SIDES; side++) {
-        run->has_no_data |= !exceptions_are_possible(document_of(run, side));
         for (size_t i = 0; i < sides[side].rows.count; i++) {
             const char *type = sides[side].rows.items[i].type;
             struct change *change = change_for(&named, type ? type : "(unknown type)");

@@ -80,6 +80,7 @@ static bool add_change(struct report_run *run, const struct changes *changes,
     struct cell name = cell_text(row->name);
     char relative[32];
 
+    name.other_name = row->other_name;
     if (changes->frames) {
         frame = frames_get(changes->frames, row->frame);
         name = report_frame_cell(run->query, &frame, shown);

@@ -21,6 +21,7 @@ double change_between(double before, double after);
 
 struct change {
     const char *name;
+    const char *other_name; /* as in struct cell */
     uint32_t frame; /* in `changes.frames`, if there are any */
     double before, after; /* already scaled */
     double count_before, count_after;

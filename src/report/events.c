@@ -4,7 +4,8 @@
 #include "model/command_line.h"
 #include "query/event_list.h"
 #include "query/event_watch.h"
-#include "report/report.h"
+#include "report/blind_spots.h"
+#include "report/gate.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -48,6 +49,7 @@ static struct cell process_cell(struct writer *writer, struct event_party party)
         buffer_format(&writer->process, "%s%s(%" PRId64 ")", party.process_name,
                       cell.text ? " " : "", party.pid);
     cell.shown = buffer_text(&writer->process);
+    cell.other_name = party.process_name;
     return cell;
 }
 
@@ -55,10 +57,13 @@ static struct cell process_cell(struct writer *writer, struct event_party party)
 static struct cell name_cell(struct writer *writer, const struct event_type *type)
 {
     struct cell cell = cell_text(type->name);
-    if (type->provider == PROVIDER_OTHER || writer->run->query->names != NAME_SHORT) {
+    bool shows_provider =
+        type->provider == PROVIDER_OTHER || writer->run->query->names != NAME_SHORT;
+    if (shows_provider || writer->run->query->rows.count || table_has_gates(writer->run->table)) {
         buffer_truncate(&writer->name, 0);
         buffer_format(&writer->name, "%s/%s", type->provider_name, type->name);
-        cell.shown = buffer_text(&writer->name);
+        cell.other_name = buffer_text(&writer->name);
+        cell.shown = shows_provider ? cell.other_name : NULL;
     }
     return cell;
 }
@@ -68,12 +73,13 @@ static struct cell fields_cell(struct writer *writer, const struct event *event)
     bool is_for_people = report_is_for_people(writer->run->query);
     buffer_truncate(&writer->text, 0);
     buffer_truncate(&writer->json, 0);
-    if (is_for_people)
+    bool has_gates = table_has_gates(writer->run->table);
+    if (is_for_people || has_gates)
         event_add_fields_text(event, &writer->text);
-    if (!is_for_people || table_has_gates(writer->run->table))
+    if (!is_for_people || has_gates)
         event_add_fields_json(event, &writer->json);
     struct cell cell = cell_text(buffer_text(&writer->json));
-    cell.shown = is_for_people ? buffer_text(&writer->text) : NULL;
+    cell.shown = is_for_people || has_gates ? buffer_text(&writer->text) : NULL;
     return cell;
 }
 
@@ -97,7 +103,9 @@ static bool write_event(void *context, const struct document *document, const st
         cell_id(type->has_id ? (int64_t)type->id : NO_ID),
         cell_integer(type->opcode),
         cell_integer(type->version),
-        cell_text(guid_is_zero(&event->activity) ? NULL : guid_format(&event->activity, activity)),
+        cell_or(cell_text(guid_is_zero(&event->activity) ? NULL
+                                                         : guid_format(&event->activity, activity)),
+                NULL_NONE),
         name_cell(writer, type),
         fields_cell(writer, event),
     };
@@ -125,6 +133,13 @@ static void note_undecoded(struct report_run *run, uint64_t count)
 
 static void finish_writer(struct writer *writer)
 {
+    const struct gate *gate;
+    for (size_t i = 0; writer->undecoded && (gate = table_gate_at(writer->run->table, i)); i++)
+        if (gate_is_on(gate, "fields"))
+            warn(&writer->run->blind_spots, WARNING_INCOMPLETE,
+                 "--fail-if '%s' could not judge the events that were not decoded; merge the ETL "
+                 "file on Windows, or leave them out with --event",
+                 gate->text);
     note_undecoded(writer->run, writer->undecoded);
     buffer_free(&writer->process);
     buffer_free(&writer->name);
@@ -194,13 +209,15 @@ static void add_kinds(struct report_run *run, const struct event_tallies *tallie
         const struct event_tally *tally = &tallies->list.items[index];
         const struct event_type *type = tally->type;
         char guid[GUID_TEXT_SIZE];
+        struct cell name = cell_text(tally->name);
+        name.other_name = arena_format(&run->arena, "%s/%s", type->provider_name, tally->name);
         struct cell cells[] = {
             cell_integer((int64_t)tally->count),
             cell_text(type->provider_name),
             cell_text(guid_format(&type->provider_guid, guid)),
             cell_id(type->has_id ? (int64_t)type->id : NO_ID),
             cell_integer(type->opcode),
-            cell_text(tally->name),
+            name,
             cell_integer((int64_t)tally->undecoded),
         };
         table_add(run->table, cells);
@@ -243,9 +260,19 @@ static bool run_events(struct report_run *run, struct error *error)
     const struct event_stream *events = run->document->events;
     run->has_no_data = !events || events->event_count == 0;
     if (!events)
-        warn(&run->warnings, WARNING_NOTE,
+        warn(&run->warnings, query->fail_if.count ? WARNING_INCOMPLETE : WARNING_NOTE,
              "this file holds no events; only an ETL or a nettrace does");
-    return query->count ? write_kinds(run, error) : write_events(run, error);
+    bool is_done = query->count ? write_kinds(run, error) : write_events(run, error);
+    if (is_done)
+        find_unrecorded_events(run, run->document);
+    return is_done;
+}
+
+static void end_following(void *context, const struct document *document)
+{
+    struct writer *writer = context;
+    writer->run->has_no_data = !event_type_at(document->events, 0);
+    find_unrecorded_events(writer->run, document);
 }
 
 static bool follow_events(struct report_run *run, const char *path, struct error *error)
@@ -260,9 +287,10 @@ static bool follow_events(struct report_run *run, const char *path, struct error
                                    .gate_total = NAN,
                                    .live = true };
     struct writer writer = { .run = run };
-    bool is_done = table_begin(run->table, &layout, error) &&
-                   event_watch(path, run->query, (struct watch_sink){ write_event, &writer },
-                               &run->warnings, run->progress, error);
+    bool is_done =
+        table_begin(run->table, &layout, error) &&
+        event_watch(path, run->query, (struct watch_sink){ write_event, &writer, end_following },
+                    &run->warnings, run->progress, error);
     finish_writer(&writer);
     return is_done;
 }

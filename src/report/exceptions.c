@@ -1,6 +1,7 @@
 /* `exceptions`: one row for each throw, or for each type and thrower. */
 #include "query/exceptions.h"
 #include "analysis/follow_exceptions.h"
+#include "report/gate.h"
 #include "report/stack_rows.h"
 
 #include <math.h>
@@ -33,11 +34,70 @@ static const struct column group_columns[] = {
     { "thread", NULL, COLUMN_ID, false },
 };
 
-static struct cell method_cell(struct report_run *run, struct arena *arena, const char *name)
+/* Gates match "Namespace.Type.Method" as --rows matches the frame of that method. */
+static const struct frame *frame_of_method(struct arena *arena, const char *name)
+{
+    struct frames frames = { 0 };
+    const char *whole = arena_format(arena, "module!%s()", name);
+    struct frame parts = frames_get(&frames, frames_add_name(&frames, bytes_of_text(whole), false));
+    struct frame *frame = arena_allocate(arena, 1, sizeof *frame);
+    *frame = (struct frame){ .kind = FRAME_CODE,
+                             .name = name,
+                             .module = "",
+                             .path = "",
+                             .type = arena_text(arena, parts.type),
+                             .method = arena_text(arena, parts.method) };
+    frames_free(&frames);
+    return frame;
+}
+
+static bool has_gate_on(const struct report_run *run, const char *field)
+{
+    const struct gate *gate;
+    for (size_t i = 0; (gate = table_gate_at(run->table, i)); i++)
+        if (gate_is_on(gate, field))
+            return true;
+    return false;
+}
+
+static struct cell method_cell(struct report_run *run, struct arena *arena, const char *field,
+                               const char *name)
 {
     struct cell cell = cell_text(name);
     cell.shown = run->query->names == NAME_SHORT ? report_short_method(arena, name) : NULL;
+    if (name && has_gate_on(run, field))
+        cell.frame = frame_of_method(arena, name);
     return cell;
+}
+
+/* The fields in which the members of a group may differ. */
+enum { PROCESS, THREAD, MESSAGE, STATUS, HANDLER };
+static const char *const varying_keys[] = { "process", "thread", "message", "status",
+                                            "handled_frame" };
+
+static struct cell varying_cell(struct report_run *run, struct arena *arena,
+                                const struct exception *exception, unsigned field)
+{
+    bool is_known = exception->status != EXCEPTION_STATUS_UNKNOWN;
+    switch (field) {
+    case PROCESS:
+        return cell_id(exception->pid);
+    case THREAD:
+        return cell_id(exception->tid);
+    case MESSAGE:
+        return cell_text(exception->message);
+    case STATUS:
+        return cell_or(cell_text(exception_status_name(exception->status)), NULL_UNKNOWN);
+    default:
+        return cell_or(method_cell(run, arena, "handled_frame", exception->handled_frame),
+                       is_known ? NULL_NONE : NULL_UNKNOWN);
+    }
+}
+
+static struct cell thrower_cell(struct report_run *run, struct arena *arena,
+                                const struct exception *exception)
+{
+    return cell_or(method_cell(run, arena, "thrown_frame", exception->thrown_frame), NULL_UNKNOWN);
 }
 
 static bool add_throw(struct report_run *run, const struct exception *exception)
@@ -48,11 +108,11 @@ static bool add_throw(struct report_run *run, const struct exception *exception)
         cell_integer(exception->tid),
         cell_number(exception->time_ms),
         cell_integer(exception->sequence),
-        cell_text(exception->type),
+        cell_or(cell_type(exception->type), NULL_UNKNOWN),
         cell_text(exception->message),
-        cell_text(exception_status_name(exception->status)),
-        method_cell(run, &names, exception->thrown_frame),
-        method_cell(run, &names, exception->handled_frame),
+        varying_cell(run, &names, exception, STATUS),
+        thrower_cell(run, &names, exception),
+        varying_cell(run, &names, exception, HANDLER),
         cell_text(exception->message),
     };
     bool is_open = table_add(run->table, cells);
@@ -61,36 +121,52 @@ static bool add_throw(struct report_run *run, const struct exception *exception)
 }
 
 /* A field in which the members differ is null, which people should not read as unknown. */
-static struct cell common_cell(struct cell cell, const char *of_first_member)
+static struct cell group_cell(struct report_run *run, struct arena *arena,
+                              const struct exception_group *group, unsigned field)
 {
-    if (cell.kind == CELL_NULL && of_first_member)
+    struct cell cell = varying_cell(run, arena, &group->common, field);
+    if (cell.kind != CELL_NULL)
+        return cell;
+    if (varying_cell(run, arena, group->members[0], field).kind == CELL_TEXT)
         cell.shown = "(several)";
+    if (has_gate_on(run, varying_keys[field])) {
+        struct cell *members = arena_allocate(arena, group->count, sizeof *members);
+        for (size_t i = 0; i < group->count; i++)
+            members[i] = varying_cell(run, arena, group->members[i], field);
+        cell.members = members;
+        cell.member_count = group->count;
+    }
     return cell;
+}
+
+static void add_group(struct report_run *run, const struct exception_group *group)
+{
+    struct arena arena = { 0 };
+    bool is_known = group->members[0]->status != EXCEPTION_STATUS_UNKNOWN;
+    struct cell cells[] = {
+        cell_integer((int64_t)group->count),
+        cell_or(cell_type(group->common.type), NULL_UNKNOWN),
+        group_cell(run, &arena, group, STATUS),
+        thrower_cell(run, &arena, &group->common),
+        group_cell(run, &arena, group, HANDLER),
+        group_cell(run, &arena, group, MESSAGE),
+        is_known ? cell_integer((int64_t)group->unhandled)
+                 : (struct cell){ .meaning = NULL_UNKNOWN },
+        cell_number(group->first_ms),
+        cell_number(group->last_ms),
+        group_cell(run, &arena, group, PROCESS),
+        group_cell(run, &arena, group, THREAD),
+    };
+    table_add(run->table, cells);
+    arena_free(&arena);
 }
 
 static void add_groups(struct report_run *run, const struct exception_list *list)
 {
     struct exception_group *groups;
     size_t count = exceptions_group(list, true, &run->arena, &groups);
-    for (size_t i = 0; i < count; i++) {
-        const struct exception *common = &groups[i].common, *first = groups[i].members[0];
-        struct cell cells[] = {
-            cell_integer((int64_t)groups[i].count),
-            cell_text(common->type),
-            common_cell(cell_text(exception_status_name(common->status)),
-                        exception_status_name(first->status)),
-            method_cell(run, &run->arena, common->thrown_frame),
-            common_cell(method_cell(run, &run->arena, common->handled_frame), first->handled_frame),
-            common_cell(cell_text(common->message), first->message),
-            first->status == EXCEPTION_STATUS_UNKNOWN ? (struct cell){ 0 }
-                                                      : cell_integer((int64_t)groups[i].unhandled),
-            cell_number(groups[i].first_ms),
-            cell_number(groups[i].last_ms),
-            cell_id(common->pid),
-            cell_id(common->tid),
-        };
-        table_add(run->table, cells);
-    }
+    for (size_t i = 0; i < count; i++)
+        add_group(run, &groups[i]);
 }
 
 static struct table_layout layout_for(struct report_run *run)
@@ -134,10 +210,7 @@ static bool run_exceptions(struct report_run *run, struct error *error)
     bool done = exceptions_select(run->document, run->query, &list, run->progress, error) &&
                 write_list(run, &list, error);
     warnings_add_all(&run->warnings, &list.warnings);
-    run->has_no_data = !exceptions_are_possible(run->document);
-    if (run->has_no_data)
-        warn(&run->warnings, WARNING_NOTE,
-             "this file holds no calls and no events of a .NET runtime, and so no exceptions");
+    run->stacks = STACKS_OF_EXCEPTIONS;
     exception_list_free(&list);
     return done;
 }
@@ -164,6 +237,13 @@ static bool on_followed(void *context, const struct trace *trace, const struct e
            add_throw(follower->run, exception);
 }
 
+static void on_end(void *context, const struct trace *trace)
+{
+    struct follower *follower = context;
+    picker_review(&follower->filter.owners.processes, trace, &follower->run->warnings);
+    picker_review(&follower->filter.owners.threads, trace, &follower->run->warnings);
+}
+
 static bool follow(struct report_run *run, const char *path, struct error *error)
 {
     const struct query *query = run->query;
@@ -179,7 +259,7 @@ static bool follow(struct report_run *run, const char *path, struct error *error
     layout.live = true;
     bool done = exception_filter_init(&follower.filter, query, error) &&
                 table_begin(run->table, &layout, error) &&
-                follow_exceptions(path, (struct exception_sink){ on_followed, &follower },
+                follow_exceptions(path, (struct exception_sink){ on_followed, &follower, on_end },
                                   &run->warnings, run->progress, error) &&
                 exception_filter_finish(&follower.filter, &run->warnings, error);
     exception_filter_free(&follower.filter);

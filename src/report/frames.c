@@ -41,6 +41,8 @@ static bool begin_listing(struct listing *listing, const struct trace *trace, bo
     layout.columns = columns;
     layout.column_count = FRAMES_COLUMN_COUNT;
     layout.unit = "calls";
+    call_choices(&layout);
+    run->stacks = STACKS_AS_ROWS;
     return table_begin(run->table, &layout, error);
 }
 
@@ -187,8 +189,8 @@ static bool follow_events(struct follower *follower, const char *path, struct er
     profiler_finish(profiler, path);
     profiler_free(profiler);
     if (!follower->trace.calls)
-        warn(&run->warnings, WARNING_PLAIN, "%s: there were no calls from DebugTools' profiler",
-             path);
+        warn(&run->warnings, WARNING_INCOMPLETE,
+             "%s: there were no calls from DebugTools' profiler", path);
     return ok;
 }
 

@@ -23,6 +23,8 @@ static bool find_column(struct gate *gate, struct bytes field, const struct tabl
     struct buffer fields = { 0 };
     bool found = bytes_are(field, "rows");
     gate->column = SIZE_MAX;
+    gate->field = "rows";
+    gate->type = COLUMN_ID;
     for (size_t i = 0; i < layout->column_count && !found; i++) {
         const char *key = layout->columns[i].key;
         if (!key)
@@ -30,6 +32,8 @@ static bool find_column(struct gate *gate, struct bytes field, const struct tabl
         buffer_format(&fields, "%s, ", key);
         found = bytes_are(field, key);
         gate->column = i;
+        gate->field = key;
+        gate->type = layout->columns[i].type;
     }
     if (!found)
         error_set(error, ERROR_USAGE, "unknown field '%.*s'; this table has %sand rows",
@@ -66,9 +70,7 @@ static bool parse_threshold(struct gate *gate, const char *value, const struct t
         return FAIL(error, ERROR_USAGE, "'%s' is not a number", value);
 
     rest += strspn(rest, " ");
-    enum column_type type =
-        gate->column == SIZE_MAX ? COLUMN_ID : layout->columns[gate->column].type;
-    const char *unit = unit_of(type, layout);
+    const char *unit = unit_of(gate->type, layout);
     if (!*rest || (unit && strcmp(rest, unit) == 0))
         return true;
     if (strcmp(rest, "%") != 0)
@@ -82,23 +84,65 @@ static bool parse_threshold(struct gate *gate, const char *value, const struct t
     return true;
 }
 
-/* A misspelt value would let every row pass. */
-static bool check_choice(struct gate *gate, const char *value, const struct table_layout *layout,
-                         struct error *error)
+/* None unless the field has only a few values. */
+static struct texts choices_of(const struct gate *gate, const struct table_layout *layout)
 {
-    if (!layout->choice_key || strcmp(layout->columns[gate->column].key, layout->choice_key) != 0)
-        return true;
+    static const char *const truths[] = { "true", "false" };
+    if (gate->type == COLUMN_BOOL)
+        return (struct texts){ truths, COUNT_OF(truths) };
+    return layout->choice_key && gate_is_on(gate, layout->choice_key) ? layout->choices
+                                                                      : (struct texts){ 0 };
+}
 
+/* A misspelt value would let every row pass. */
+static bool check_choice(struct gate *gate, struct texts choices, struct error *error)
+{
     struct buffer known = { 0 };
-    bool found = false;
-    for (size_t i = 0; i < layout->choices.count; i++) {
-        buffer_format(&known, "%s%s", i ? ", " : "", layout->choices.items[i]);
-        found |= patterns_match(&gate->pattern, layout->choices.items[i]);
+    bool found = choices.count == 0;
+    for (size_t i = 0; i < choices.count; i++) {
+        buffer_format(&known, "%s%s", i ? ", " : "", choices.items[i]);
+        found |= patterns_match(&gate->matcher.patterns, choices.items[i]);
     }
     if (!found)
-        error_set(error, ERROR_USAGE, "'%s' is not one of %s", value, buffer_text(&known));
+        error_set(error, ERROR_USAGE, "'%s' is not one of %s", gate_pattern(gate),
+                  buffer_text(&known));
     buffer_free(&known);
     return found;
+}
+
+/* Whether it goes on like "A or total > 5", which as a pattern would never match. */
+static bool joins_conditions(const char *value)
+{
+    struct patterns joint = { 0 };
+    struct error error;
+    bool joins =
+        patterns_add(&joint, "re:(&&|\\|\\||\\s(and|or)\\s)\\s*[a-z_]+\\s*([<>]|[=!]=)", &error) &&
+        patterns_match(&joint, value);
+    patterns_free(&joint);
+    return joins;
+}
+
+static bool parse_pattern(struct gate *gate, char *value, const struct table_layout *layout,
+                          struct error *error)
+{
+    size_t size = strlen(value);
+    bool is_quoted =
+        size >= 2 && strchr("'\"", value[0]) && strchr(value + 1, value[0]) == value + size - 1;
+    if (gate->if_less != gate->if_greater)
+        return FAIL(error, ERROR_USAGE, "this field is text, so it takes only == and !=");
+    if (is_quoted) {
+        value[size - 1] = '\0';
+        value++;
+    } else if (size == 0 || strchr("=~", value[0])) {
+        return FAIL(error, ERROR_USAGE, "expected a pattern after == or !=, such as *word*");
+    } else if (joins_conditions(value)) {
+        return FAIL(error, ERROR_USAGE,
+                    "a gate has one condition; repeat --fail-if for either, and narrow with --rows "
+                    "or a filter for both");
+    }
+    const char *pattern = value;
+    return matcher_init(&gate->matcher, (struct texts){ &pattern, 1 }, PART_ANY_NAME, error) &&
+           check_choice(gate, choices_of(gate, layout), error);
 }
 
 static bool parse_condition(struct gate *gate, char *text, const struct table_layout *layout,
@@ -123,17 +167,8 @@ static bool parse_condition(struct gate *gate, char *text, const struct table_la
 
     if (!find_column(gate, field, layout, error))
         return false;
-    if (gate->column == SIZE_MAX || column_is_numeric(layout->columns[gate->column].type))
-        return parse_threshold(gate, text, layout, error);
-    if (gate->if_less != gate->if_greater)
-        return FAIL(error, ERROR_USAGE, "this field is text, so it takes only == and !=");
-
-    size_t size = strlen(text);
-    if (size >= 2 && strchr("'\"", text[0]) && text[size - 1] == text[0]) {
-        text[size - 1] = '\0';
-        text++;
-    }
-    return patterns_add(&gate->pattern, text, error) && check_choice(gate, text, layout, error);
+    return column_is_numeric(gate->type) ? parse_threshold(gate, text, layout, error)
+                                         : parse_pattern(gate, text, layout, error);
 }
 
 bool gate_parse(struct gate *gate, const char *text, const struct table_layout *layout,
@@ -146,7 +181,13 @@ bool gate_parse(struct gate *gate, const char *text, const struct table_layout *
     return parsed || FAIL(error, ERROR_USAGE, "--fail-if '%s': %s", text, error->message);
 }
 
-static bool holds_for(const struct gate *gate, double value)
+const char *gate_pattern(const struct gate *gate)
+{
+    return matcher_given(&gate->matcher) ? regex_pattern(gate->matcher.patterns.list.items[0])
+                                         : NULL;
+}
+
+bool gate_holds_for(const struct gate *gate, double value)
 {
     /* Sums of fractions differ in their last bits; what prints as equal is equal. */
     if (fabs(value - gate->threshold) < 5e-7)
@@ -170,30 +211,51 @@ static void describe_row(struct buffer *out, const struct table_layout *layout,
     buffer_free(&value);
 }
 
+static bool fails_on_value(struct gate *gate, const struct cell *cell)
+{
+    if (cell->kind == CELL_NULL && cell->meaning == NULL_UNKNOWN) {
+        gate->unknowns++;
+        return false;
+    }
+    gate->blanks += cell->kind == CELL_NULL && cell->meaning == NULL_BLANK;
+    if (matcher_given(&gate->matcher))
+        return (cell->kind != CELL_NULL && cell_matches(cell, &gate->matcher)) == gate->if_equal;
+    if (cell->kind != CELL_NUMBER && cell->kind != CELL_INTEGER)
+        return false;
+    gate->largest = MAX(gate->largest, cell->number);
+    return gate_holds_for(gate, cell->number);
+}
+
+/* A group fails where any of its members does. */
+static bool fails_on(struct gate *gate, const struct cell *cell)
+{
+    for (size_t i = 0; i < cell->member_count; i++)
+        if (fails_on_value(gate, &cell->members[i]))
+            return true;
+    return cell->member_count == 0 && fails_on_value(gate, cell);
+}
+
 void gate_try_row(struct gate *gate, const struct table_layout *layout, const struct cell *cells)
 {
-    bool fails;
-    gate->unknowns += gate->column != SIZE_MAX && cells[gate->column].kind == CELL_NULL;
-    if (gate->column == SIZE_MAX) {
-        fails = gate->if_greater; /* too many rows: they are the evidence */
-    } else if (patterns_given(&gate->pattern)) {
-        fails = patterns_match(&gate->pattern, cells[gate->column].text) == gate->if_equal;
-    } else {
-        const struct cell *cell = &cells[gate->column];
-        fails = (cell->kind == CELL_NUMBER || cell->kind == CELL_INTEGER) &&
-                holds_for(gate, cell->number);
-    }
+    /* When there are too many rows, they are the evidence. */
+    bool fails = gate_counts_rows(gate) ? gate->if_greater : fails_on(gate, &cells[gate->column]);
+    gate->rows++;
     if (fails && ++gate->failures <= ROWS_TO_SHOW)
         describe_row(&gate->failed_rows, layout, cells);
 }
 
-void gate_judge(const struct gate *gate, uint64_t rows, struct buffer *verdict)
+bool gate_has_failed(const struct gate *gate)
 {
-    bool counts_rows = gate->column == SIZE_MAX;
-    if (counts_rows ? !holds_for(gate, (double)rows) : gate->failures == 0)
+    return gate_counts_rows(gate) ? gate_holds_for(gate, (double)gate->rows) : gate->failures > 0;
+}
+
+void gate_judge(const struct gate *gate, struct buffer *verdict)
+{
+    if (!gate_has_failed(gate))
         return;
 
-    double count = (double)(counts_rows ? rows : gate->failures);
+    bool counts_rows = gate_counts_rows(gate);
+    double count = (double)(counts_rows ? gate->rows : gate->failures);
     buffer_add_text(verdict, "gate failed: '");
     text_add_printable(verdict, gate->text, false);
     buffer_format(verdict, "' holds %s %s row%s\n%s", counts_rows ? "with" : "for",
@@ -203,17 +265,31 @@ void gate_judge(const struct gate *gate, uint64_t rows, struct buffer *verdict)
                       number_grouped((double)(gate->failures - ROWS_TO_SHOW), 0).text);
 }
 
-void gate_warn_of_unknowns(const struct gate *gate, const struct table_layout *layout,
-                           struct warnings *warnings)
+/* Such as 'total < 5', which a row that is missing altogether ought to fail. */
+static bool is_floor(const struct gate *gate)
 {
-    if (gate->failures == 0 && gate->unknowns > 0)
-        warn(warnings, WARNING_PLAIN, "--fail-if '%s' could not judge %s row%s, whose %s is null",
-             gate->text, number_grouped((double)gate->unknowns, 0).text,
-             plural((double)gate->unknowns), layout->columns[gate->column].key);
+    return (gate->type == COLUMN_WEIGHT || gate->type == COLUMN_COUNT) && gate->if_less &&
+           !gate->if_greater && gate_holds_for(gate, 0);
+}
+
+void gate_warn_of_unknowns(const struct gate *gate, struct warnings *warnings)
+{
+    double unjudged = (double)(gate->unknowns               ? gate->unknowns
+                               : gate->blanks == gate->rows ? gate->rows
+                                                            : 0);
+    if (unjudged > 0)
+        warn(warnings, WARNING_INCOMPLETE,
+             "--fail-if '%s' could not judge %s row%s, whose %s is null; record a trace "
+             "that gives it, or gate on another field",
+             gate->text, number_grouped(unjudged, 0).text, plural(unjudged), gate->field);
+    else if (gate->rows == 0 && is_floor(gate))
+        warn(warnings, WARNING_INCOMPLETE,
+             "--fail-if '%s' has no row to judge; add --fail-if 'rows == 0' to fail on that",
+             gate->text);
 }
 
 void gate_free(struct gate *gate)
 {
-    patterns_free(&gate->pattern);
+    matcher_free(&gate->matcher);
     buffer_free(&gate->failed_rows);
 }

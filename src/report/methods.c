@@ -1,4 +1,5 @@
 /* `methods`: the methods that a trace names, the most called first. */
+#include "analysis/recording.h"
 #include "model/value.h"
 #include "query/call_methods.h"
 #include "report/report.h"
@@ -20,7 +21,7 @@ static bool add_row(struct report_run *run, const struct method_row *row)
     const struct frame *frame = &row->frame;
     char id[24];
     snprintf(id, sizeof id, "0x%" PRIX64, (uint64_t)frame->id);
-    struct cell type = cell_text(*frame->type ? frame->type : NULL);
+    struct cell type = cell_type(*frame->type ? frame->type : NULL);
     if (run->query->exclude_namespace)
         type.shown = type_without_namespace(frame->type);
     struct cell method = cell_text(frame->method);
@@ -44,6 +45,14 @@ static bool run_methods(struct report_run *run, struct error *error)
     warnings_add_all(&run->warnings, &list.warnings);
     const struct calls *calls = isnan(list.call_count) ? NULL : run->document->trace.calls;
     run->has_no_data = (calls ? calls->methods.count : run->document->trace.methods.count) == 0;
+    const struct recording *recording = run->document->recording;
+    if (calls)
+        run->stacks = STACKS_AS_ROWS;
+    else if (recording && !recording->census.has_method_rundown)
+        warn(&run->blind_spots, WARNING_INCOMPLETE,
+             "%s: the recording has no rundown, so it lists only the methods that were compiled "
+             "while it ran; record up to a normal end",
+             recording->label);
 
     const struct column columns[] = {
         { "calls", calls ? "Calls" : NULL, COLUMN_WEIGHT, false },

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "pattern/patterns.h"
 #include "query/region_filter.h"
+#include "report/blind_spots.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -39,7 +40,7 @@ static const struct column whole_columns[WHOLE_COLUMNS] = {
     [LABEL] = { "name", "Region", COLUMN_TEXT, true },
     [GUID_TEXT] = { "guid", NULL, COLUMN_TEXT, false },
     [DEPTH] = { "depth", NULL, COLUMN_ID, false },
-    [CONTAINER] = { "container", NULL, COLUMN_JSON, false },
+    [CONTAINER] = { "container", NULL, COLUMN_BOOL, false },
     [METADATA] = { "metadata", NULL, COLUMN_TEXT, false },
     [REASON] = { "reason", NULL, COLUMN_TEXT, false },
 };
@@ -56,25 +57,26 @@ static const struct column part_columns[PART_COLUMNS] = {
 };
 
 static void set_figures(struct cell *cells, const struct region *region,
-                        const struct region_figures *figures, size_t unmatched)
+                        const struct region_figures *figures)
 {
     struct spans spans = figures->spans;
     cells[PATH] = cell_text(region->path);
     cells[COUNT] = cell_integer((int64_t)figures->count);
     cells[SUM] = cell_number(figures->sum_ms);
     cells[WALL] = cell_number(figures->wall_ms);
-    cells[MAXIMUM] = cell_number(figures->count ? figures->max_ms : NAN);
-    cells[UNMATCHED] = cell_integer((int64_t)unmatched);
-    cells[UNMATCHED].shown = unmatched ? NULL : "";
-    cells[START] = cell_number(spans.count ? spans.items[0].start_ms : NAN);
-    cells[STOP] = cell_number(spans.count ? spans.items[spans.count - 1].stop_ms : NAN);
+    cells[MAXIMUM] = cell_or(cell_number(figures->count ? figures->max_ms : NAN), NULL_NONE);
+    cells[UNMATCHED] = cell_integer((int64_t)figures->unmatched);
+    cells[UNMATCHED].shown = figures->unmatched ? NULL : "";
+    cells[START] = cell_or(cell_number(spans.count ? spans.items[0].start_ms : NAN), NULL_NONE);
+    cells[STOP] =
+        cell_or(cell_number(spans.count ? spans.items[spans.count - 1].stop_ms : NAN), NULL_NONE);
 }
 
 static void add_whole(struct report_run *run, const struct region *region)
 {
     struct cell cells[WHOLE_COLUMNS] = { 0 };
     char guid[GUID_TEXT_SIZE];
-    set_figures(cells, region, &region->figures, region->unmatched_count);
+    set_figures(cells, region, &region->figures);
     cells[ORPHANS] = cell_integer((int64_t)region->orphan_count);
     cells[LABEL] = cell_text(region->label);
     cells[LABEL].guide = arena_format(&run->arena, "%*s", 2 * (int)region->depth, "");
@@ -85,7 +87,7 @@ static void add_whole(struct report_run *run, const struct region *region)
     cells[DEPTH] = cell_integer(region->depth);
     cells[CONTAINER] = cell_text(region->is_container ? "true" : "false");
     cells[METADATA] = cell_text(*region->metadata ? region->metadata : NULL);
-    cells[REASON] = cell_text(region->why);
+    cells[REASON] = cell_or(cell_text(region->why), NULL_NONE);
     table_add(run->table, cells);
 }
 
@@ -100,31 +102,24 @@ struct parts {
 };
 
 static void describe_instance(struct parts *parts, struct cell *cells,
-                              const struct region_instance *instance, bool is_open)
+                              const struct region_instance *instance)
 {
-    const char *space = *instance->name ? " " : "";
-    if (is_open) {
-        cells[SUM] = cells[WALL] = cell_number(NAN);
-        cells[NAME].shown =
-            arena_format(&parts->arena, "%s%s(never stopped)", instance->name, space);
-        return;
-    }
     cells[NUMBER] = cell_integer(instance->number);
-    cells[PARENT] = cell_id(instance->parent_number ? (int64_t)instance->parent_number : NO_ID);
+    cells[PARENT] = cell_or(
+        cell_id(instance->parent_number ? (int64_t)instance->parent_number : NO_ID), NULL_NONE);
     cells[NESTING] = cell_integer(instance->nesting);
     cells[NAME].shown =
-        arena_format(&parts->arena, "%*s#%" PRIu32 "%s%s%s", 2 * (int)MIN(instance->nesting, 20),
-                     "", instance->number, space, instance->name,
+        arena_format(&parts->arena, "%*s#%" PRIu32 "%s%s%s%s", 2 * (int)MIN(instance->nesting, 20),
+                     "", instance->number, *instance->name ? " " : "", instance->name,
+                     instance->is_open ? " (never stopped)" : "",
                      instance->is_orphan ? " (outside its parent)" : "");
 }
 
-static void add_part(struct parts *parts, const struct region_part *part, size_t unmatched)
+static void add_part(struct parts *parts, const struct region_part *part)
 {
     const struct region_instance *first = part->first;
     struct cell cells[PART_COLUMNS] = { 0 };
-    set_figures(cells, parts->region, &part->figures, unmatched);
-    if (part->figures.count == 0)
-        cells[START] = cell_number(first->span.start_ms);
+    set_figures(cells, parts->region, &part->figures);
     cells[REGION] = cell_text(parts->region->label);
     cells[NAME] = cell_text(first->name);
     cells[NAME].shown = *first->name ? NULL : "(no name)";
@@ -135,7 +130,7 @@ static void add_part(struct parts *parts, const struct region_part *part, size_t
     if (parts->by == SPLIT_BY_THREAD)
         cells[NAME] = cell_text(arena_format(&parts->arena, "Thread %" PRId64, first->tid));
     else if (parts->by == SPLIT_BY_INSTANCE)
-        describe_instance(parts, cells, first, part->figures.count == 0);
+        describe_instance(parts, cells, first);
 
     if (parts->room) {
         parts->room--;
@@ -146,31 +141,12 @@ static void add_part(struct parts *parts, const struct region_part *part, size_t
     }
 }
 
-/* Unmatched starts join the part that shares their name or thread, or else get their own row. */
 static void add_parts(struct parts *parts)
 {
-    const struct region *region = parts->region;
-    struct region starts = { .instances = region->unmatched,
-                             .instance_count = region->unmatched_count };
-    struct region_part *closed, *open;
-    size_t closed_count = region_split(region, parts->by, &parts->arena, &closed);
-    size_t open_count = region_split(&starts, parts->by, &parts->arena, &open);
-    bool *has_joined = arena_allocate(&parts->arena, open_count, sizeof *has_joined);
-
-    struct map open_of_key = { 0 };
-    for (uint32_t i = 0; i < open_count && parts->by != SPLIT_BY_INSTANCE; i++)
-        map_put(&open_of_key, region_part_key(open[i].first, parts->by), i);
-    for (size_t i = 0; i < closed_count; i++) {
-        uint32_t twin = map_get(&open_of_key, region_part_key(closed[i].first, parts->by));
-        add_part(parts, &closed[i], twin == NONE ? 0 : open[twin].figures.count);
-        if (twin != NONE)
-            has_joined[twin] = true;
-    }
-    map_free(&open_of_key);
-
-    for (size_t i = 0; i < open_count; i++)
-        if (!has_joined[i])
-            add_part(parts, &(struct region_part){ .first = open[i].first }, open[i].figures.count);
+    struct region_part *list;
+    size_t count = region_split(parts->region, parts->by, &parts->arena, &list);
+    for (size_t i = 0; i < count; i++)
+        add_part(parts, &list[i]);
 }
 
 static void add_split_rows(struct report_run *run, const struct regions *regions,
@@ -281,14 +257,9 @@ static bool write_table(struct report_run *run, const struct regions *regions, e
 
     if (is_split)
         add_split_rows(run, regions, by);
-    run->has_no_data = true;
-    for (size_t i = 0; i < regions->count; i++) {
-        const struct region *region = &regions->items[i];
-        if (!is_split)
-            add_whole(run, region);
-        if (region->instance_count || region->unmatched_count)
-            run->has_no_data = false;
-    }
+    for (size_t i = 0; !is_split && i < regions->count; i++)
+        add_whole(run, &regions->items[i]);
+    find_missing_regions(run, run->document, regions, is_split);
     if (run->document->events) {
         if (!run->query->regions.count)
             note_time_outside(run, regions);

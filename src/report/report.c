@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 #include "options/options.h"
+#include "report/blind_spots.h"
+#include "report/gate.h"
 
 const struct report *report_named(const char *name)
 {
@@ -58,6 +60,22 @@ static void gather_warnings(struct report_run *run)
     run->warnings = all;
 }
 
+/* For gates that have passed: adds to the gathered warnings why they could not have failed. */
+static void add_blind_spots(struct report_run *run, bool was_interrupted)
+{
+    const struct gate *gate;
+    warnings_add_all(&run->warnings, &run->blind_spots);
+    for (size_t i = 0; (gate = table_gate_at(run->table, i)); i++)
+        gate_warn_of_unknowns(gate, &run->warnings);
+    if (was_interrupted)
+        warn(&run->warnings, WARNING_INCOMPLETE,
+             "following was stopped before the recording ended, so the rest was not judged");
+    if (run->has_no_data && !warnings_count(&run->warnings, WARNING_INCOMPLETE))
+        warn(&run->warnings, WARNING_INCOMPLETE,
+             "there are no stacks or events to judge, in the trace or in the chosen part of it; "
+             "`stackdive info` says what it holds");
+}
+
 bool report_write(const struct report *report, const struct report_request *request,
                   const char *follow_path, struct report_outcome *outcome, struct error *error)
 {
@@ -70,23 +88,23 @@ bool report_write(const struct report *report, const struct report_request *requ
     };
     warnings_add_all(&run.warnings, &outcome->warnings);
 
-    /* Being cancelled is how following ends. */
-    bool done = follow_path
-                    ? report->follow(&run, follow_path, error) || error->kind == ERROR_CANCELLED
-                    : report->run(&run, error);
+    bool done = follow_path ? report->follow(&run, follow_path, error) : report->run(&run, error);
+    /* Being cancelled is one way for following to end. */
+    bool was_interrupted = follow_path && !done && error->kind == ERROR_CANCELLED;
+    bool gates_pass = (done || was_interrupted) && table_gates_pass(run.table);
+    done = was_interrupted || (done && (!gates_pass || find_blind_spots(&run, error)));
 
     gather_warnings(&run);
+    if (done && gates_pass)
+        add_blind_spots(&run, was_interrupted);
     warnings_free(&outcome->warnings);
     outcome->warnings = run.warnings;
     outcome->shows_warnings = run.shows_warnings;
     done = done && table_end(run.table, outcome, error);
+    outcome->is_blind = done && gates_pass && !run.query->allow_incomplete &&
+                        warnings_count(&outcome->warnings, WARNING_INCOMPLETE);
 
-    if (done && table_has_gates(run.table) && outcome->failed_rows.size == 0) {
-        if (warnings_count(&outcome->warnings, WARNING_DAMAGE))
-            outcome->gate_unsound = "the trace is damaged";
-        else if (run.has_no_data)
-            outcome->gate_unsound = "there are no stacks or events to judge";
-    }
+    warnings_free(&run.blind_spots);
     table_free(run.table);
     arena_free(&run.arena);
     return done;

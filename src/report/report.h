@@ -23,6 +23,14 @@ struct report_request {
     size_t width; /* of the terminal; 0 when lines may be any length */
 };
 
+/* How the rows of a report depend on the names of frames. */
+enum report_stacks {
+    STACKS_NONE,
+    STACKS_AS_ROWS, /* each row is a frame */
+    STACKS_FILTERED, /* the rows are something else, but filters choose the stacks behind them */
+    STACKS_OF_EXCEPTIONS,
+};
+
 /* What a report works with. */
 struct report_run {
     const struct report_request *request;
@@ -33,7 +41,11 @@ struct report_run {
     struct arena arena; /* freed after the run */
     struct warnings warnings; /* beside the trace's own */
     bool shows_warnings; /* set by a report whose text lists them */
-    bool has_no_data; /* nothing was there to judge, so no gate may pass */
+
+    /* What gates could not see. These are told only if the gates would otherwise pass. */
+    struct warnings blind_spots;
+    bool has_no_data; /* nothing was there to judge */
+    enum report_stacks stacks;
 };
 
 /* What the words after FILE mean. */
@@ -54,7 +66,7 @@ struct report {
 struct report_outcome {
     struct warnings warnings; /* for the caller to show and free */
     struct buffer failed_rows; /* text; not empty when a gate failed */
-    const char *gate_unsound; /* why gates that passed prove nothing; else NULL */
+    bool is_blind; /* no gate failed, but warnings from WARNING_INCOMPLETE up say that none could */
     bool shows_warnings; /* the report's own text has them */
 };
 

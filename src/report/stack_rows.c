@@ -1,12 +1,18 @@
 #include "report/stack_rows.h"
 
+#include "analysis/coverage.h"
 #include "base/number.h"
 #include "query/exceptions.h"
 
-bool result_has_no_stacks(const struct result *result, const struct query *query)
+bool result_has_no_stacks(const struct document *document, const struct result *result,
+                          const struct query *query)
 {
-    bool only_counts_events = !query->source.name && strcmp(result->source, "all-events") == 0;
-    return only_counts_events || (result->source_total == 0 && result->tree.count <= 1);
+    if (!query->source.name && strcmp(result->source, "all-events") == 0)
+        return true;
+    /* Such a source warns by itself if its events were not recorded. */
+    if (document->recording && !result->calls && source_may_be_empty(result->source))
+        return false;
+    return result->source_total == 0 && result->idle_hidden == 0 && result->tree.count <= 1;
 }
 
 struct result *report_query(struct report_run *run, const struct query *query,
@@ -15,7 +21,8 @@ struct result *report_query(struct report_run *run, const struct query *query,
     struct result *result = query_run(run->document, query, extras, run->progress, error);
     if (result) {
         warnings_add_all(&run->warnings, &result->warnings);
-        run->has_no_data |= result_has_no_stacks(result, query);
+        run->has_no_data |= result_has_no_stacks(run->document, result, query);
+        run->stacks = STACKS_AS_ROWS;
     }
     return result;
 }

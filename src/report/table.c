@@ -84,15 +84,9 @@ static bool is_picked(struct table *table, const struct cell *cells)
 {
     if (!matcher_given(&table->picker))
         return true;
-    for (size_t i = 0; i < table->output.layout.column_count; i++) {
-        const struct cell *cell = &cells[i];
-        if (!table->output.layout.columns[i].is_name)
-            continue;
-        if ((cell->frame && matcher_matches_frame(&table->picker, cell->frame)) ||
-            patterns_match(&table->picker.patterns, cell->text) ||
-            patterns_match(&table->picker.patterns, cell->shown))
+    for (size_t i = 0; i < table->output.layout.column_count; i++)
+        if (table->output.layout.columns[i].is_name && cell_matches(&cells[i], &table->picker))
             return true;
-    }
     return false;
 }
 
@@ -139,6 +133,19 @@ bool table_has_gates(const struct table *table)
     return table->gates.count > 0;
 }
 
+const struct gate *table_gate_at(const struct table *table, size_t index)
+{
+    return index < table->gates.count ? &table->gates.items[index] : NULL;
+}
+
+bool table_gates_pass(const struct table *table)
+{
+    for (size_t i = 0; i < table->gates.count; i++)
+        if (gate_has_failed(&table->gates.items[i]))
+            return false;
+    return table_has_gates(table);
+}
+
 bool table_is_full(const struct table *table)
 {
     return table->output.rows >= table->limit && !table_has_gates(table) &&
@@ -178,10 +185,9 @@ bool table_end(struct table *table, struct report_outcome *outcome, struct error
     if (!matcher_ok(&table->picker, error))
         return false;
     for (size_t i = 0; i < table->gates.count; i++) {
-        if (!patterns_ok(&table->gates.items[i].pattern, error))
+        if (!matcher_ok(&table->gates.items[i].matcher, error))
             return false;
-        gate_judge(&table->gates.items[i], table->picked, &outcome->failed_rows);
-        gate_warn_of_unknowns(&table->gates.items[i], &table->output.layout, &outcome->warnings);
+        gate_judge(&table->gates.items[i], &outcome->failed_rows);
     }
 
     if (table->offered > 0 && table->picked == 0)

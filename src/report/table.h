@@ -15,6 +15,7 @@ enum column_type {
     COLUMN_COUNT,
     COLUMN_ID, /* a whole number without separators */
     COLUMN_PERCENT,
+    COLUMN_BOOL, /* the cell's text is "true" or "false" */
     COLUMN_JSON, /* the cell's text is already JSON; its `shown` is for people */
 };
 
@@ -25,6 +26,13 @@ struct column {
     bool is_name; /* what --rows matches */
 };
 
+/* What a null says to a gate on its field. */
+enum null_meaning {
+    NULL_BLANK, /* such a row has no such field; a gate that meets only these has judged nothing */
+    NULL_NONE, /* "none" is the answer, as for the handler of an exception that nothing caught */
+    NULL_UNKNOWN, /* there is a value, but the trace does not give it, so the gate cannot pass */
+};
+
 /* A zeroed cell is null. */
 struct cell {
     enum { CELL_NULL, CELL_TEXT, CELL_NUMBER, CELL_INTEGER } kind;
@@ -33,7 +41,12 @@ struct cell {
     int64_t integer;
     const char *shown; /* replaces the value in text and Markdown, unless NULL */
     const char *guide; /* tree lines of our own, drawn before the value in text */
-    const struct frame *frame; /* lets --rows match the parts of a name */
+    const struct frame *frame; /* lets patterns match the parts of a name */
+    const char *other_name; /* one more text that patterns match; may be NULL */
+    enum null_meaning meaning;
+    /* Where the members of a group differ: their own cells, which a gate judges instead. */
+    const struct cell *members;
+    size_t member_count;
     bool highlighted; /* green, in coloured text */
     /* Yellow parts of the shown text: `mark_count` pairs of start and end offsets, in order. */
     const size_t *marks;
@@ -44,6 +57,12 @@ struct cell cell_text(const char *text); /* null for NULL */
 struct cell cell_number(double number); /* null for NAN */
 struct cell cell_integer(int64_t integer);
 struct cell cell_id(int64_t id); /* null for NO_ID */
+struct cell cell_type(const char *type); /* patterns match it with or without its namespace */
+/* The cell, with what it means if it is null. */
+struct cell cell_or(struct cell cell, enum null_meaning meaning);
+/* The one rule by which --rows and gates match a cell: by its value, and as it may be shown. */
+struct matcher;
+bool cell_matches(const struct cell *cell, struct matcher *matcher);
 
 struct table_layout {
     const struct column *columns;
@@ -62,6 +81,7 @@ struct table_layout {
 };
 
 struct table;
+struct gate;
 
 /* Fails on a gate that names no column of this table. */
 bool table_begin(struct table *table, const struct table_layout *layout, struct error *error);
@@ -74,6 +94,10 @@ bool table_add(struct table *table, const struct cell *cells);
 void table_add_hidden(struct table *table, const struct cell *cells);
 /* Whether anything looks at hidden rows, or at rows past the limit. */
 bool table_has_gates(const struct table *table);
+/* NULL past the last. */
+const struct gate *table_gate_at(const struct table *table, size_t index);
+/* Whether there are gates, and none has failed on the rows so far. */
+bool table_gates_pass(const struct table *table);
 /* Whether rows from now on would only be counted, so that table_skip() can stand in for them. */
 bool table_is_full(const struct table *table);
 void table_skip(struct table *table, uint64_t rows);

@@ -1,6 +1,7 @@
 #include "report/table_output.h"
 
 #include "base/number.h"
+#include "query/matcher.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -23,6 +24,30 @@ struct cell cell_integer(int64_t integer)
 struct cell cell_id(int64_t id)
 {
     return id == NO_ID ? (struct cell){ 0 } : cell_integer(id);
+}
+
+struct cell cell_type(const char *type)
+{
+    struct cell cell = cell_text(type);
+    /* The dots after a bracket belong to generic arguments. */
+    for (size_t at = 0; type && type[at] && !strchr("[<", type[at]); at++)
+        if (type[at] == '.')
+            cell.other_name = type + at + 1;
+    return cell;
+}
+
+struct cell cell_or(struct cell cell, enum null_meaning meaning)
+{
+    cell.meaning = meaning;
+    return cell;
+}
+
+bool cell_matches(const struct cell *cell, struct matcher *matcher)
+{
+    return (cell->frame && matcher_matches_frame(matcher, cell->frame)) ||
+           patterns_match(&matcher->patterns, cell->text) ||
+           patterns_match(&matcher->patterns, cell->shown) ||
+           patterns_match(&matcher->patterns, cell->other_name);
 }
 
 void cell_add_plain(struct buffer *out, const struct cell *cell)

@@ -8,7 +8,7 @@ static void add_value(struct buffer *line, const struct cell *cell, enum column_
 {
     if (cell->kind == CELL_NULL)
         buffer_add_text(line, "null");
-    else if (cell->kind == CELL_TEXT && type != COLUMN_JSON)
+    else if (cell->kind == CELL_TEXT && type != COLUMN_JSON && type != COLUMN_BOOL)
         json_add_string(line, cell->text);
     else
         cell_add_plain(line, cell);

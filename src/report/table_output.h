@@ -31,7 +31,7 @@ void cell_add_plain(struct buffer *out, const struct cell *cell);
 
 static inline bool column_is_numeric(enum column_type type)
 {
-    return type != COLUMN_TEXT && type != COLUMN_JSON;
+    return type != COLUMN_TEXT && type != COLUMN_BOOL && type != COLUMN_JSON;
 }
 
 #endif

@@ -3,7 +3,10 @@
 
 #include "analysis/tags.h"
 #include "base/number.h"
+#include "report/gate.h"
 #include "report/stack_rows.h"
+
+#define UNTAGGED "(untagged)"
 
 enum { SHARE, TOTAL, SELF, NAME, PATH, DEPTH, COLUMNS };
 
@@ -105,6 +108,50 @@ static void add_children(struct report_run *run, const struct tallies *tallies, 
     }
 }
 
+/* A tag without weight has no row, so only the definitions can tell it from a misspelt one. */
+static bool is_defined(struct report_run *run, const struct tagger *tagger, const char *pattern)
+{
+    struct patterns patterns = { 0 };
+    struct error reported_by_table;
+    uint32_t count = tagger_tag_count(tagger);
+    const char **paths = arena_allocate(&run->arena, count, sizeof *paths);
+    /* A hint adds levels that are named after modules, which no definition lists. */
+    bool found = !patterns_add(&patterns, pattern, &reported_by_table) || strchr(pattern, '/') ||
+                 patterns_match(&patterns, UNTAGGED);
+    for (uint32_t id = 0; id < count && !found; id++) {
+        struct tag tag = tagger_tag(tagger, id);
+        paths[id] = tag.parent == NONE
+                        ? tag.name
+                        : arena_format(&run->arena, "%s/%s", paths[tag.parent], tag.name);
+        found = patterns_match(&patterns, tag.name) || patterns_match(&patterns, paths[id]);
+    }
+    patterns_free(&patterns);
+    return found;
+}
+
+static void check_tag(struct report_run *run, const struct tagger *tagger, const char *pattern)
+{
+    if (!is_defined(run, tagger, pattern))
+        warn(&run->blind_spots, WARNING_INCOMPLETE,
+             "no tag is called '%s'; --tags FILE defines others", pattern);
+}
+
+/* Returns whether a gate would fail if the weight of unsure stacks belonged to its tag. */
+static bool check_gates(struct report_run *run, const struct tallies *tallies)
+{
+    const struct gate *gate;
+    bool could_fail = false;
+    for (size_t i = 0; table_has_gates(run->table) && i < run->query->rows.count; i++)
+        check_tag(run, tallies->tagger, run->query->rows.items[i]);
+    for (size_t i = 0; (gate = table_gate_at(run->table, i)); i++) {
+        if (gate_pattern(gate))
+            check_tag(run, tallies->tagger, gate_pattern(gate));
+        could_fail |= gate->type != COLUMN_WEIGHT ||
+                      (gate->if_greater && gate_holds_for(gate, gate->largest + tallies->unsure));
+    }
+    return could_fail;
+}
+
 static bool write_table(struct report_run *run, const struct result *result,
                         struct tallies *tallies, struct error *error)
 {
@@ -117,10 +164,11 @@ static bool write_table(struct report_run *run, const struct result *result,
     add_children(run, tallies, NONE, "", 0);
     if (tallies->untagged != 0)
         add_row(run, tallies,
-                (struct tally){ .self = tallies->untagged, .total = tallies->untagged },
-                "(untagged)", "(untagged)", 0);
+                (struct tally){ .self = tallies->untagged, .total = tallies->untagged }, UNTAGGED,
+                UNTAGGED, 0);
+    bool could_fail = check_gates(run, tallies);
     if (tallies->unsure > 0)
-        warn(&run->warnings, WARNING_PLAIN,
+        warn(&run->warnings, could_fail ? WARNING_INCOMPLETE : WARNING_PLAIN,
              "%s%% of the weight may have the wrong tag: its stacks have frames without names in "
              "modules whose methods the tags ask about; give their symbols with --symbols",
              number_grouped(100 * tallies->unsure / tallies->whole, 1).text);
@@ -144,6 +192,7 @@ static bool run_tags(struct report_run *run, struct error *error)
     if (!result)
         return false;
 
+    run->stacks = STACKS_FILTERED;
     struct tallies tallies = {
         .tagger = tagger_new(query.tag_files, &result->tree.frames, &run->warnings, error),
     };

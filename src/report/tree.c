@@ -58,9 +58,9 @@ static void choose_columns(const struct result *result, struct column *columns)
         { "self", NULL, COLUMN_WEIGHT, false },
         { "total", NULL, COLUMN_WEIGHT, false },
         { "count", NULL, COLUMN_COUNT, false },
-        { "match", NULL, COLUMN_JSON, false },
-        { "lost_children", NULL, COLUMN_JSON, false },
-        { "adopted", NULL, COLUMN_JSON, false },
+        { "match", NULL, COLUMN_BOOL, false },
+        { "lost_children", NULL, COLUMN_BOOL, false },
+        { "adopted", NULL, COLUMN_BOOL, false },
         { result->tree.cpu ? "on_cpu" : NULL, NULL, COLUMN_WEIGHT, false },
         { NULL, is_sampled ? "Total%" : NULL, COLUMN_PERCENT, false },
         { NULL,
@@ -142,7 +142,7 @@ static struct cell call_name(struct tree_printer *printer, struct cell *cells)
                     cells + AT_CALL);
     if (tree->elapsed_ms)
         cells[AT_SHOWN_MS] = cells[AT_CALL + CALL_CELL_DURATION] =
-            cell_number(tree->elapsed_ms[node]);
+            call_duration_cell(printer->result->calls, call, tree->elapsed_ms[node]);
     add_suffixes(printer, &printer->calls.label.text, node);
     return call_cells_label(&printer->calls);
 }
@@ -262,6 +262,7 @@ static bool run_tree(struct report_run *run, struct error *error)
         report_layout(run, result, columns, result->calls ? TREE_COLUMN_COUNT : AT_CALL);
     layout.default_limit = result->calls && !result->is_filtered ? DEFAULT_CALL_ROWS : 0;
     layout.limit_text_only = true;
+    call_choices(&layout);
     layout.bare = result->calls && !result->tree.elapsed_ms;
     layout.heading = layout.bare ? NULL : layout.heading;
 

@@ -48,7 +48,7 @@ static void save_overlapping_work(void)
 START_TEST(sum_and_wall_time_stand_side_by_side)
 {
     save_overlapping_work();
-    ck_assert_str_eq(rows(PER_THREAD, ""), "Work 3 32 25 1");
+    ck_assert_str_eq(rows(PER_THREAD, ""), "Work 4 32 25 1");
     struct run run = regions(PER_THREAD, "");
     assert_contains(run.out, "No region covers 15.0 of 40.0 ms");
     assert_contains(run.out, "Work: 1 start never stopped");
@@ -58,8 +58,8 @@ END_TEST
 START_TEST(a_region_splits_by_name_thread_and_instance)
 {
     save_overlapping_work();
-    ck_assert_str_eq(rows(PER_THREAD, "--by name"), "b 2 22 20 0; a 1 10 10 0; c 0 0 0 1");
-    ck_assert_str_eq(rows(PER_THREAD, "--by thread"), "Thread 8 1 20 20 0; Thread 7 2 12 10 1");
+    ck_assert_str_eq(rows(PER_THREAD, "--by name"), "b 2 22 20 0; a 1 10 10 0; c 1 0 0 1");
+    ck_assert_str_eq(rows(PER_THREAD, "--by thread"), "Thread 8 1 20 20 0; Thread 7 3 12 10 1");
     ck_assert_str_eq(rows(PER_THREAD, "--by instance --limit 3"),
                      "a 1 10 10 0; b 1 20 20 0; b 1 2 2 0");
     assert_contains(regions(PER_THREAD, "--by instance").out, "c (never stopped)");
@@ -111,9 +111,9 @@ static const struct {
     { WHEN("Text", "Contains", "oad"), "R 1 1 1 0" },
     { WHEN("Text", "DoesNotContain", "oad"), "R 2 6 6 0" },
     { WHEN("Text", "RegEx", "R.n|oad"), "R 1 2 2 0" },
-    { MATCHING("FieldName='Text'"), "R 1 2 2 2" },
-    { MATCHING("FieldName='Text' TargetFieldName='Number'"), "R 1 4 4 2" },
-    { MATCHING("FieldName='Text' FieldValueRegEx='^(\\w+)\\.'"), "R 1 1 1 2" },
+    { MATCHING("FieldName='Text'"), "R 3 30 24 2" },
+    { MATCHING("FieldName='Text' TargetFieldName='Number'"), "R 3 42 24 2" },
+    { MATCHING("FieldName='Text' FieldValueRegEx='^(\\w+)\\.'"), "R 3 19 15 2" },
     { FILTERED(3, "Out"), "R 0 0 0 0" },
     { FILTERED(3, "In"), "R 3 7 7 0" },
     { FILTERED(9, "In"), "R 0 0 0 0" },
@@ -122,12 +122,12 @@ static const struct {
     { FILTERED(3, "OutPost"), "R 2 3 3 0" },
     { FILTERED(3, "InPost"), "R 1 4 4 0" },
     /* An event that is both ends closes one instance and opens the next. */
-    { REGION(1, "R", STEP_ENDS(1, 1)), "R 2 20 20 1" },
+    { REGION(1, "R", STEP_ENDS(1, 1)), "R 3 24 24 1" },
     { REGION(1, "R", "<Start>" DURATION(3) "</Start><Stop>" STEP_EVENT(3) "</Stop>"), "R 2 4 4 0" },
     { REGION(1, "R", "<Start>" STEP_EVENT(1) "</Start><Stop>" DURATION(3) "</Stop>"), "R 3 7 7 0" },
     { REGION(1, "R", "<Start>" BORROWED("") "</Start><Stop>" BORROWED("") "</Stop>")
           REGION(2, "S", STEP_ENDS(1, 2)),
-      "R 2 17 17 1; S 3 7 7 0" },
+      "R 3 17 17 1; S 3 7 7 0" },
     { REGION(1, "R",
              "<Start>" BORROWED("Endpoint='Start'") "</Start><Stop>" BORROWED(
                  "Endpoint='Stop'") "</Stop>") REGION(2, "Box", REGION(3, "S", STEP_ENDS(1, 2))),
@@ -140,6 +140,59 @@ START_TEST(the_definition_language_is_understood)
                STEP(20, 7, 1, "Run", -2), STEP(22, 7, 2, "Run"), STEP(25, 7, 3, "", 6),
                STEP(30, 7, 1, "5"), STEP(34, 7, 2, "", 5));
     ck_assert_str_eq(rows(language[_i].body, ""), language[_i].rows);
+}
+END_TEST
+
+START_TEST(what_never_stopped_lasts_to_the_end_of_the_trace)
+{
+    SAVE_STEPS(STEP(10, 7, 1, "a"), STEP(12, 7, 2), STEP(20, 7, 1, "b"), STEP(90, 7, 3),
+               STEP(100, 8, 3));
+    ck_assert_str_eq(rows(PER_THREAD, "--by name"), "b 1 80 80 1; a 1 2 2 0");
+    ck_assert_str_eq(rows(PER_THREAD, "--start 50"), "Work 1 50 50 1");
+    ck_assert_int_eq(regions(PER_THREAD, "Work --fail-if 'max_ms > 79'").status, 1);
+    struct run inside =
+        run_shell("$STACKDIVE events trace --regions r.xml --region b --format json");
+    ck_assert_double_eq(json_number(json_of(inside), "total"), 2);
+}
+END_TEST
+
+START_TEST(a_stop_in_a_version_that_was_not_foreseen_still_ends_its_start)
+{
+    SAVE_STEPS(STEP(10, 7, 1), STEP(13, 7, 2, .version = 2), STEP(100, 7, 3));
+    ck_assert_str_eq(rows(REGION(1, "R",
+                                 "<Start>" STEP_EVENT(1) "</Start><Stop><Event Provider='" STEP_GUID
+                                                         "' Id='2' Version='0'/></Stop>"),
+                          ""),
+                     "R 1 3 3 1");
+}
+END_TEST
+
+START_TEST(a_compilation_that_fails_ends_at_its_exception)
+{
+    struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ 0 });
+    nettrace_at(trace, 10);
+    nettrace_clr(trace, 145, 1,
+                 PAYLOAD(U64(1), U64(1), U32(1), U32(1), WSTR("T"), WSTR("M"), WSTR(""), U16(0)),
+                 NO_STACK);
+    nettrace_at(trace, 14);
+    nettrace_clr(trace, 80, 1, CLR_EXCEPTION("FileNotFoundException", "", 16), NO_STACK);
+    nettrace_at(trace, 500);
+    nettrace_sample(trace, true, STACK(0x1000));
+    save_trace(nettrace_finish(trace));
+    ck_assert_str_eq(rows(NULL, "JIT"), "JIT 1 4 4 1");
+}
+END_TEST
+
+START_TEST(a_name_from_a_command_line_has_no_arguments)
+{
+    struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ 0 });
+    struct nettrace_kind launch = { STEP_SOURCE, 1, "Launch", .fields = "CommandLine:string" };
+    nettrace_event(trace, launch, PAYLOAD(WSTR("tool --password=S3CRET")), NO_STACK);
+    save_trace(nettrace_finish(trace));
+    const char *body =
+        REGION(1, "R", STEP_ENDS(1, 2) "<Naming><PayloadBased NameField='CommandLine'/></Naming>");
+    ck_assert_str_eq(rows(body, "--by name"), "tool 1 0 0 1");
+    assert_contains(rows(body, "--by name --arguments"), "S3CRET");
 }
 END_TEST
 
@@ -354,6 +407,10 @@ Suite *regions_suite(void)
     tcase_add_test(tests, threads_times_and_regions_narrow_the_figures);
     tcase_add_test(tests, a_gate_judges_the_figures_and_never_passes_on_nothing);
     tcase_add_loop_test(tests, the_definition_language_is_understood, 0, COUNT_OF(language));
+    tcase_add_test(tests, what_never_stopped_lasts_to_the_end_of_the_trace);
+    tcase_add_test(tests, a_stop_in_a_version_that_was_not_foreseen_still_ends_its_start);
+    tcase_add_test(tests, a_compilation_that_fails_ends_at_its_exception);
+    tcase_add_test(tests, a_name_from_a_command_line_has_no_arguments);
     tcase_add_test(tests, one_start_logged_in_two_versions_counts_once);
     tcase_add_test(tests, names_may_come_from_the_stop_or_from_another_region);
     tcase_add_loop_test(tests, an_empty_or_unfinished_region_says_why, 0, COUNT_OF(reasons));

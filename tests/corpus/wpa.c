@@ -79,6 +79,51 @@ static void assert_parts(yajl_val report, yajl_val row, const char *list)
     }
 }
 
+/* `part` is NULL for all of the region, or else has a name or a thread. */
+static void assert_stopped_instances(yajl_val instances, const char *path, yajl_val part,
+                                     yajl_val wanted)
+{
+    double count = 0, sum_ms = 0;
+    for (size_t i = 0; i < json_length(instances, "rows"); i++) {
+        yajl_val row = item_at(instances, "rows", i);
+        bool is_in_part =
+            !part ||
+            (json_find(part, "name") ? strcmp(json_text(row, "name"), json_text(part, "name")) == 0
+                                     : json_number(row, "thread") == json_number(part, "thread"));
+        if (is_in_part && strcmp(json_text(row, "path"), path) == 0 &&
+            json_number(row, "unmatched") == 0) {
+            count++;
+            sum_ms += json_number(row, "sum_ms");
+        }
+    }
+    ck_assert_double_eq(count, json_number(wanted, "count"));
+    ck_assert_double_eq_tol(sum_ms, json_number(wanted, "sum_ms"), 0.002);
+}
+
+/*
+ * The one allowed difference: the expected files give an unmatched start no instance and no time,
+ * where here it is an instance that lasts until it is known to be over, or else to the end of the
+ * trace. So the expected figures are those of the other instances.
+ */
+static void assert_figures_without_unmatched(yajl_val row, yajl_val wanted, yajl_val instances)
+{
+    static const char *const lists[] = { "top_names", "threads" };
+    const char *path = json_text(row, "path");
+    double unmatched = json_number(row, "unmatched");
+    ck_assert_double_eq(json_number(row, "count") - unmatched, json_number(wanted, "count"));
+    ck_assert_double_gt(json_number(row, "sum_ms"), json_number(wanted, "sum_ms"));
+    if (YAJL_IS_TRUE(json_at(wanted, "container")))
+        return;
+
+    ck_assert_double_eq(unmatched, json_number(wanted, "unmatched"));
+    assert_stopped_instances(instances, path, NULL, wanted);
+    for (size_t list = 0; list < COUNT_OF(lists); list++)
+        for (size_t i = 0; json_find(wanted, lists[list]) && i < json_length(wanted, lists[list]);
+             i++)
+            assert_stopped_instances(instances, path, item_at(wanted, lists[list], i),
+                                     item_at(wanted, lists[list], i));
+}
+
 START_TEST(regions_equal_the_expected_figures)
 {
     const char *trace = corpus_path(region_cases[_i].trace),
@@ -88,11 +133,16 @@ START_TEST(regions_equal_the_expected_figures)
     yajl_val whole = STACKDIVE_JSON("regions", trace, "--regions", file);
     yajl_val names = STACKDIVE_JSON("regions", trace, "--regions", file, "--by", "name");
     yajl_val threads = STACKDIVE_JSON("regions", trace, "--regions", file, "--by", "thread");
+    yajl_val instances = STACKDIVE_JSON("regions", trace, "--regions", file, "--by", "instance");
 
     ck_assert_uint_eq(json_length(whole, "rows"), json_length(expected, "rows"));
     for (size_t i = 0; i < json_length(expected, "rows"); i++) {
         yajl_val wanted = item_at(expected, "rows", i), row = item_at(whole, "rows", i);
         ck_assert_str_eq(json_text(row, "path"), json_text(wanted, "path"));
+        if (json_number(row, "unmatched") > 0) {
+            assert_figures_without_unmatched(row, wanted, instances);
+            continue;
+        }
         ck_assert_int_ge(assert_figures(row, wanted, json_text(row, "path")), 3);
         assert_parts(names, wanted, "top_names");
         assert_parts(threads, wanted, "threads");

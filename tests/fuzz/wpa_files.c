@@ -17,7 +17,7 @@ static void try_regions(struct texts files)
     struct input *input = input_of_bytes("steps", buffer_bytes(&trace), &error);
     struct document *document = input ? document_of_input(input, NULL, NULL, &error) : NULL;
     if (document) {
-        document_regions(document, files, NULL, &error);
+        document_regions(document, files, false, NULL, &error);
         document_close(document);
     }
     buffer_free(&trace);

@@ -41,7 +41,10 @@ static const char *label_of_part(struct survey *survey, const struct region_inst
     if (survey->by == SPLIT_BY_THREAD)
         return arena_format(&survey->arena, "thread %" PRId64, first->tid);
     if (survey->by == SPLIT_BY_INSTANCE)
-        return arena_format(&survey->arena, "#%" PRIu32 " %s", first->number, first->name);
+        return arena_format(&survey->arena, "#%" PRIu32 " %s%s", first->number, first->name,
+                            !first->is_open ? ""
+                            : *first->name  ? " (never stopped)"
+                                            : "(never stopped)");
     return *first->name ? first->name : "(no name)";
 }
 
@@ -290,8 +293,8 @@ static void show_details(struct app *app, const struct survey *survey, const str
     if (row->region != NONE) {
         const struct region *region = &survey->regions->items[row->region];
         page_add_field(page, "path", "%s", region->path);
-        if (region->unmatched_count > 0)
-            page_add_field(page, "unmatched", "%zu", region->unmatched_count);
+        if (row->figures->unmatched > 0)
+            page_add_field(page, "unmatched", "%" PRIu64, row->figures->unmatched);
         if (*region->metadata)
             page_add_field(page, "metadata", "%s", region->metadata);
         if (region->why)

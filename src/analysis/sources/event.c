@@ -1,4 +1,5 @@
 /* The source "event", and every declared one: the stacks of chosen events. */
+#include "analysis/coverage.h"
 #include "analysis/event_match.h"
 #include "analysis/sources/table.h"
 
@@ -193,21 +194,28 @@ static void explain_emptiness(struct job *job)
 {
     const struct chosen *chosen = job->state;
     struct warnings *warnings = &job->source->warnings;
+    struct buffer why = { 0 };
 
     if (chosen->stackless > 0)
-        warn(warnings, WARNING_PLAIN,
+        warn(warnings, WARNING_INCOMPLETE,
              "%s: the source %s is empty: its events were recorded without stacks. %s",
              job->recording->label, job->source->name,
              job_is_etl(job) ? "Ask for their stacks in the WPR profile, or with the provider's "
                                "Stack keyword"
                              : "The runtime records none for some events, such as GC/Start: "
                                "--source gc-triggered shows what caused collections");
+    else if (!coverage_of_source(job, &why))
+        warn(warnings, WARNING_INCOMPLETE,
+             "%s: the source %s is empty: no recorded event matches '%s', and %s",
+             job->recording->label, job->source->name, job->choice->events.items[0],
+             buffer_text(&why));
     else
         warn(warnings, WARNING_PLAIN,
              "%s: the source %s is empty: no recorded event matches '%s'%s. `stackdive events "
-             "--count` lists what there is; enable the provider and keyword of what is missing",
+             "--count` lists what there is",
              job->recording->label, job->source->name, job->choice->events.items[0],
              job->choice->where.count > (size_t)chosen->needs_stack ? " and its conditions" : "");
+    buffer_free(&why);
 }
 
 static bool finish(struct job *job, struct error *error)
@@ -217,7 +225,7 @@ static bool finish(struct job *job, struct error *error)
     bool is_empty = job->source->samples.count == 0;
 
     if (chosen->unweighed > 0)
-        warn(warnings, WARNING_PLAIN,
+        warn(warnings, WARNING_INCOMPLETE,
              "--weight: left out %s event%s without a number in a field '%s'; the events report "
              "shows their fields",
              number_grouped((double)chosen->unweighed, 0).text, plural((double)chosen->unweighed),
@@ -232,7 +240,7 @@ static bool finish(struct job *job, struct error *error)
                                    " leaves them out");
     for (size_t i = 0; !is_empty && i < chosen->leaf.count; i++)
         if (!chosen->leaf.items[i].was_filled)
-            warn(warnings, WARNING_PLAIN,
+            warn(warnings, WARNING_INCOMPLETE,
                  "--leaf: none of the chosen events has a field '%s'; the events report shows "
                  "their fields",
                  chosen->leaf.items[i].field);

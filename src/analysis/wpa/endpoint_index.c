@@ -23,6 +23,7 @@ struct plan {
     bool is_made;
     ARRAY(uint32_t) always; /* endpoints to try on every event */
     ARRAY(struct keyed_field) keyed_fields;
+    ARRAY(uint32_t) other_versions; /* endpoints that want another version of it */
 };
 
 struct endpoint_index {
@@ -88,6 +89,7 @@ void endpoint_index_free(struct endpoint_index *index)
     for (size_t i = 0; i < index->plans.count; i++) {
         ARRAY_FREE(index->plans.items[i].always);
         ARRAY_FREE(index->plans.items[i].keyed_fields);
+        ARRAY_FREE(index->plans.items[i].other_versions);
     }
     ARRAY_FREE(index->plans);
     free(index->evidence);
@@ -169,6 +171,7 @@ static void make_plan(struct endpoint_index *index, const struct event_type *typ
             continue;
         if (choice->version != ANY_NUMBER && choice->version != type->version) {
             index->evidence[endpoint].other_version = type;
+            ARRAY_PUSH(index->plans.items[type->index].other_versions, endpoint);
         } else {
             index->evidence[endpoint].type = type;
             plan_endpoint(index, type, endpoint);
@@ -238,6 +241,14 @@ size_t endpoint_index_match(struct endpoint_index *index, const struct event *ev
     keep_satisfied(index, event);
     *endpoints = index->found.items;
     return index->found.count;
+}
+
+size_t endpoint_index_other_versions(const struct endpoint_index *index, const struct event *event,
+                                     const uint32_t **endpoints)
+{
+    const struct plan *plan = &index->plans.items[event->type->index];
+    *endpoints = plan->other_versions.items;
+    return plan->other_versions.count;
 }
 
 struct evidence endpoint_index_evidence(const struct endpoint_index *index, uint32_t endpoint)

@@ -26,6 +26,9 @@ void endpoint_index_free(struct endpoint_index *index);
 /* The endpoints that `event` satisfies, in ascending order. Valid until the next call. */
 size_t endpoint_index_match(struct endpoint_index *index, const struct event *event,
                             const uint32_t **endpoints);
+/* After that call: the endpoints that would accept the event's type, but for its version. */
+size_t endpoint_index_other_versions(const struct endpoint_index *index, const struct event *event,
+                                     const uint32_t **endpoints);
 struct evidence endpoint_index_evidence(const struct endpoint_index *index, uint32_t endpoint);
 
 #endif

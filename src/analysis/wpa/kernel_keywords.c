@@ -110,6 +110,14 @@ const struct kernel_request *kernel_stack_named(const char *name)
     return find(stacks, COUNT_OF(stacks), name);
 }
 
+const struct kernel_request *kernel_keyword_of_hook(uint32_t hook)
+{
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        if (kernel_request_covers(&keywords[i], hook))
+            return &keywords[i];
+    return NULL;
+}
+
 bool kernel_request_covers(const struct kernel_request *request, uint32_t hook)
 {
     for (size_t i = 0; i < HOOK_RANGES; i++)

@@ -19,6 +19,8 @@ struct kernel_request {
 /* NULL for a name that is not known. */
 const struct kernel_request *kernel_keyword_named(const char *name);
 const struct kernel_request *kernel_stack_named(const char *name);
+/* The keyword that records this event; NULL when that is not known. */
+const struct kernel_request *kernel_keyword_of_hook(uint32_t hook);
 bool kernel_request_covers(const struct kernel_request *request, uint32_t hook);
 
 #endif

@@ -2,6 +2,19 @@
 #include "analysis/wpa/region_search.h"
 
 #include "analysis/lookup.h"
+#include "base/text.h"
+#include "model/command_line.h"
+
+/* Of a whole command line only the program may be told, and of a part of one nothing. */
+static void add_program(struct buffer *out, const char *field_name, const struct field *field)
+{
+    struct buffer line = { 0 };
+    if (text_ends_with_any_case(field_name, "Line"))
+        field_add_text(field, SPELL_PLAIN, &line);
+    struct bytes program = command_line_split(buffer_text(&line), "").program;
+    buffer_add(out, program.data, program.size);
+    buffer_free(&line);
+}
 
 static bool add_field(struct region_search *search, const struct name_field *wanted,
                       const struct mark *mark)
@@ -13,6 +26,10 @@ static bool add_field(struct region_search *search, const struct name_field *wan
         return false;
     if (search->scratch.size)
         buffer_add_char(&search->scratch, '.');
+    if (!search->shows_arguments && is_command_line_field(wanted->name)) {
+        add_program(&search->scratch, wanted->name, &field);
+        return true;
+    }
 
     uint32_t process = NONE;
     if (wanted->is_pid && field_integer(&field, &pid))
@@ -39,7 +56,7 @@ const char *region_search_name(struct region_search *search, uint32_t definition
     buffer_truncate(&search->scratch, 0);
     for (size_t i = 0; i < naming->fields.count; i++) {
         const struct name_field *field = &naming->fields.items[i];
-        if ((field->from_start && add_field(search, field, pair.start)) || !pair.stop)
+        if ((field->from_start && add_field(search, field, pair.start)) || pair.is_unmatched)
             continue;
         if (!field->from_stop || !add_field(search, field, pair.stop))
             search->findings[definition].missing_name_field = field->name;

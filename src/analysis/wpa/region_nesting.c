@@ -69,7 +69,10 @@ static void link_to_parents(struct region_search *search, uint32_t child, uint32
     for (size_t i = 0; i < finding->pairs.count; i++) {
         if (region_search_make_key(search, child, match, 0, finding->pairs.items[i].start)) {
             uint32_t key = intern_find(&candidates.keys, buffer_bytes(&search->key));
-            instances[i].parent_number = find_parent(&candidates, key, instances[i].span);
+            /* One that never stopped belongs to the parent in which it started. */
+            struct span span = instances[i].span;
+            span.stop_ms = instances[i].is_open ? span.start_ms : span.stop_ms;
+            instances[i].parent_number = find_parent(&candidates, key, span);
         }
         instances[i].is_orphan = instances[i].parent_number == 0;
     }

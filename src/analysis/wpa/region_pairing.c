@@ -4,10 +4,12 @@
  */
 #include "analysis/wpa/region_search.h"
 
+#include "analysis/coverage.h"
 #include "analysis/lookup.h"
 
 /* How many open starts a stop looks through for one of its own thread, under PreferTID. */
 enum { PREFERENCE_REACH = 64 };
+enum { CLR_JITTING_STARTED = 145 };
 
 void region_search_begin(struct region_search *search, const struct document *document,
                          const struct definitions *definitions)
@@ -36,6 +38,7 @@ void region_search_free(struct region_search *search)
     intern_free(&search->keys);
     ARRAY_FREE(search->newest_open);
     ARRAY_FREE(search->open);
+    map_free(&search->compiling);
     arena_free(&search->arena);
     buffer_free(&search->key);
     buffer_free(&search->scratch);
@@ -133,6 +136,11 @@ static bool repeats(const struct open_start *open, const struct mark *mark)
            a->opcode == b->opcode && guid_equal(&a->provider_guid, &b->provider_guid);
 }
 
+static bool is_runtime_event(const struct event_type *type, uint32_t id)
+{
+    return type->provider == PROVIDER_CLR && type->id == id;
+}
+
 static void open_instance(struct region_search *search, const struct endpoint *endpoint,
                           struct mark *mark)
 {
@@ -154,8 +162,10 @@ static void open_instance(struct region_search *search, const struct endpoint *e
         search->first_spare = search->open.items[entry].below;
     }
     struct mark *kept = endpoint->is_discarded ? NULL : keep(search, mark);
-    search->open.items[entry] = (struct open_start){ kept, mark->type, mark->tid, below };
+    search->open.items[entry] = (struct open_start){ kept, mark->type, NULL, mark->tid, below };
     search->newest_open.items[key] = entry;
+    if (is_runtime_event(mark->type, CLR_JITTING_STARTED))
+        map_put(&search->compiling, (uint64_t)mark->tid, entry);
 }
 
 /* The link to the newest start of the thread, else to the newest that is not discarded; or NULL. */
@@ -186,7 +196,8 @@ static bool close_instance(struct region_search *search, uint32_t definition, st
     struct open_start *open = &search->open.items[entry];
     if (open->mark)
         ARRAY_PUSH(search->findings[definition].pairs,
-                   (struct pair){ open->mark, keep(search, mark) });
+                   (struct pair){ .start = open->mark, .stop = keep(search, mark) });
+    open->mark = NULL;
     *link = open->below;
     open->below = search->first_spare;
     search->first_spare = entry;
@@ -218,9 +229,13 @@ void region_search_abandon_open(struct region_search *search, uint32_t definitio
     struct region_finding *finding = &search->findings[definition];
     for (size_t i = 0; i < finding->keys.count; i++) {
         uint32_t entry = search->newest_open.items[finding->keys.items[i]];
-        for (; entry != NONE; entry = search->open.items[entry].below)
-            if (search->open.items[entry].mark)
-                ARRAY_PUSH(finding->unmatched.list, search->open.items[entry].mark);
+        for (; entry != NONE; entry = search->open.items[entry].below) {
+            const struct open_start *open = &search->open.items[entry];
+            if (open->mark && open->over_by)
+                ARRAY_PUSH(finding->pairs, (struct pair){ open->mark, open->over_by, true, false });
+            else if (open->mark)
+                ARRAY_PUSH(finding->unmatched.list, open->mark);
+        }
     }
 }
 
@@ -229,10 +244,53 @@ static bool are_alternatives(const struct endpoint *a, const struct endpoint *b)
     return a->definition == b->definition && a->role == b->role && a->kind == b->kind;
 }
 
+/* The start stays open, since the stop that its definition asks for may yet come. */
+static void note_as_over(struct region_search *search, uint32_t entry, struct mark *mark)
+{
+    struct open_start *open = entry == NONE ? NULL : &search->open.items[entry];
+    if (open && open->mark && !open->over_by)
+        open->over_by = keep(search, mark);
+}
+
+/* A newer runtime may log the stop in a version that the file did not foresee. */
+static void take_other_versions(struct region_search *search, const struct event *event)
+{
+    const uint32_t *ids;
+    size_t count = endpoint_index_other_versions(search->index, event, &ids);
+    for (size_t i = 0; i < count; i++) {
+        const struct endpoint *endpoint = &search->definitions->endpoints.items[ids[i]];
+        const struct match *match = &search->definitions->list.items[endpoint->definition].pairing;
+        const char *missing_field;
+        if (endpoint->role != ROLE_STOP ||
+            !payload_conditions_hold(endpoint->conditions, event, &search->scratch, &missing_field))
+            continue;
+        struct mark mark = mark_of_event(search->document, event);
+        uint32_t key = region_search_make_key(search, endpoint->definition, match, 1, &mark)
+                           ? intern_find(&search->keys, buffer_bytes(&search->key))
+                           : NONE;
+        if (key != NONE)
+            note_as_over(search, search->newest_open.items[key], &mark);
+    }
+}
+
+/* A compilation that fails, as for want of an assembly, logs no stop: it throws. */
+static void take_throw(struct region_search *search, const struct event *event)
+{
+    uint32_t entry = map_get(&search->compiling, (uint64_t)event->tid);
+    if (entry == NONE || search->open.items[entry].tid != event->tid ||
+        !is_runtime_event(search->open.items[entry].type, CLR_JITTING_STARTED))
+        return;
+    struct mark mark = mark_of_event(search->document, event);
+    note_as_over(search, entry, &mark);
+}
+
 void region_search_take_event(struct region_search *search, const struct event *event)
 {
     const uint32_t *ids;
     size_t count = endpoint_index_match(search->index, event, &ids);
+    take_other_versions(search, event);
+    if (is_runtime_event(event->type, CLR_THROW))
+        take_throw(search, event);
     if (count == 0)
         return;
 

@@ -1,6 +1,7 @@
 /* Why a region is empty, has starts that never stop, or counts something else than it seems to. */
 #include "analysis/wpa/region_search.h"
 
+#include "analysis/coverage.h"
 #include "base/number.h"
 #include "events/providers.h"
 
@@ -132,21 +133,24 @@ static bool explain_other_stop_version(struct explanation *why)
     return false;
 }
 
-/* Both ends occurred, but did not meet. */
-static void explain_mismatch(struct explanation *why, const char *plain_cause)
-{
-    if (why->finding->missing_field)
-        add_clause(why, "the events have no field %s", why->finding->missing_field);
-    else
-        add_clause(why, "%s", plain_cause);
-}
-
 static void explain_unmatched(struct explanation *why)
 {
-    double count = (double)why->finding->unmatched.list.count;
-    add_clause(why, "%s start%s never stopped", number_grouped(count, 0).text, plural(count));
-    if (!explain_silent_end(why, ROLE_STOP) && !explain_other_stop_version(why))
-        explain_mismatch(why, "no matching stop was seen before the trace ended");
+    double open = 0, over = 0;
+    for (size_t i = 0; i < why->finding->pairs.count; i++) {
+        struct pair pair = why->finding->pairs.items[i];
+        open += pair.is_open;
+        over += pair.is_unmatched && !pair.is_open;
+    }
+    if (open > 0)
+        add_clause(why, "%s start%s never stopped", number_grouped(open, 0).text, plural(open));
+    if (over > 0)
+        add_clause(why, "%s start%s had no stop, but another event shows the end",
+                   number_grouped(over, 0).text, plural(over));
+    if (open + over > 0 && !explain_silent_end(why, ROLE_STOP) &&
+        !explain_other_stop_version(why) && why->finding->missing_field)
+        add_clause(why, "the events have no field %s", why->finding->missing_field);
+    if (open > 0)
+        add_clause(why, "what never stopped lasts to the end of the trace");
 }
 
 /* The definition's own words for being empty, which presume that its provider was recorded. */
@@ -163,13 +167,18 @@ static const char *own_reason(const struct explanation *why)
 
 static void explain_empty(struct explanation *why)
 {
-    const char *reason = own_reason(why);
-    if (why->finding->filtered_out)
-        add_clause(why, "a Filter removed every instance");
-    else if (reason)
+    const char *reason =
+        why->finding->filtered_out ? "a Filter removed every instance" : own_reason(why);
+    if (reason) {
         add_clause(why, "%s", reason);
-    else if (!explain_silent_end(why, ROLE_START) && !explain_silent_end(why, ROLE_STOP))
-        explain_mismatch(why, "no start and stop belong together");
+        return;
+    }
+    if (explain_silent_end(why, ROLE_START) || explain_silent_end(why, ROLE_STOP))
+        return;
+    if (why->finding->missing_field)
+        add_clause(why, "the events have no field %s", why->finding->missing_field);
+    else
+        add_clause(why, "no start and stop belong together");
 }
 
 /* EventPipe's sampler suspends the runtime for every sample, with the events of a collection. */
@@ -200,9 +209,9 @@ const char *region_search_explain(struct region_search *search, uint32_t definit
     struct explanation why = {
         search, &search->definitions->list.items[definition], &search->findings[definition], { 0 }
     };
-    if (why.finding->unmatched.list.count)
+    if (why.finding->pairs.count)
         explain_unmatched(&why);
-    else if (why.finding->pairs.count == 0)
+    else
         explain_empty(&why);
     if (why.finding->missing_name_field)
         add_clause(&why, "instances have no name, as the events have no field %s",
@@ -213,4 +222,48 @@ const char *region_search_explain(struct region_search *search, uint32_t definit
     const char *text = why.text.size ? arena_text(arena, buffer_text(&why.text)) : NULL;
     buffer_free(&why.text);
     return text;
+}
+
+static enum region_coverage coverage_of_start(const struct region_search *search, uint32_t id)
+{
+    const struct endpoint *endpoint = &search->definitions->endpoints.items[id];
+    if (endpoint->kind == ENDPOINT_REGION)
+        return endpoint->region.definition == NONE
+                   ? REGION_NOT_RECORDED
+                   : search->findings[endpoint->region.definition].coverage;
+
+    struct evidence evidence = endpoint_index_evidence(search->index, id);
+    bool misses_events = evidence.missing_field || (evidence.other_version && !evidence.type);
+    if (!evidence.provider_type || (misses_events && !evidence.hits))
+        return REGION_NOT_RECORDED;
+    if (evidence.provider_type->provider != PROVIDER_CLR || endpoint->event.id == ANY_NUMBER)
+        return REGION_PROVIDER_RECORDED;
+
+    struct buffer ignored = { 0 };
+    bool is_recorded = coverage_of_runtime_event(search->document->recording,
+                                                 (uint32_t)endpoint->event.id, &ignored);
+    buffer_free(&ignored);
+    return is_recorded ? REGION_RECORDED : REGION_NOT_RECORDED;
+}
+
+/* A container is as well covered as the best of its children, and a region as that of its starts.
+ */
+enum region_coverage region_search_coverage(const struct region_search *search, uint32_t definition)
+{
+    const struct definition *list = search->definitions->list.items, *own = &list[definition];
+    const struct region_finding *finding = &search->findings[definition];
+    enum region_coverage best = REGION_NOT_RECORDED;
+
+    for (uint32_t child = definition + 1; definition_is_container(own) && child < own->end;
+         child = list[child].end)
+        best = MAX(best, search->findings[child].coverage);
+    for (uint32_t id = own->first_endpoint; id < own->end_endpoint; id++) {
+        const struct endpoint *endpoint = &search->definitions->endpoints.items[id];
+        enum region_coverage coverage =
+            endpoint->role == ROLE_START ? coverage_of_start(search, id) : REGION_NOT_RECORDED;
+        best = MAX(best, coverage);
+    }
+    if (finding->pairs.count > 0)
+        return MAX(best, REGION_PROVIDER_RECORDED);
+    return finding->missing_field ? REGION_NOT_RECORDED : best;
 }

@@ -11,11 +11,6 @@ static int compare_marks(const struct mark *a, const struct mark *b)
                                     : COMPARE(a->number, b->number);
 }
 
-static int compare_mark_pointers(const void *a, const void *b)
-{
-    return compare_marks(*(struct mark *const *)a, *(struct mark *const *)b);
-}
-
 static int compare_hits(const void *left, const void *right)
 {
     const struct hit *a = left, *b = right;
@@ -40,6 +35,8 @@ static void borrow(struct region_search *search, uint32_t id)
     const struct region_finding *lender = &search->findings[endpoint->region.definition];
     for (size_t i = 0; i < lender->pairs.count; i++) {
         struct pair pair = lender->pairs.items[i];
+        if (pair.is_open && endpoint->borrowed == ROLE_STOP)
+            continue;
         struct mark *mark = endpoint->borrowed == ROLE_START ? pair.start : pair.stop;
         struct event event = mark_as_event(mark);
         if (payload_conditions_hold(endpoint->conditions, &event, &search->scratch,
@@ -136,6 +133,15 @@ static const struct carrier *nearest_carrier(struct region_search *search,
     return &list[low];
 }
 
+static struct mark *moved_to(struct region_search *search, const struct mark *mark, double time_ms)
+{
+    struct mark *copy = arena_allocate(&search->arena, 1, sizeof *copy);
+    *copy = *mark;
+    copy->kept = copy;
+    copy->time_ms = time_ms;
+    return copy;
+}
+
 /* Gives each of the `lone` ends its missing end, of that `role`, and removes those that get one. */
 static void complete_by_duration(struct region_search *search, uint32_t definition, enum role role,
                                  struct marks *lone)
@@ -151,17 +157,27 @@ static void complete_by_duration(struct region_search *search, uint32_t definiti
             lone->list.items[left++] = known;
             continue;
         }
-        struct mark *derived = arena_allocate(&search->arena, 1, sizeof *derived);
-        *derived = *carrier->mark;
-        derived->kept = derived;
-        derived->time_ms = known->time_ms + (role == ROLE_STOP ? 1 : -1) * carrier->duration_ms;
-        ARRAY_PUSH(search->findings[definition].pairs, role == ROLE_STOP
-                                                           ? (struct pair){ known, derived }
-                                                           : (struct pair){ derived, known });
+        struct mark *derived =
+            moved_to(search, carrier->mark,
+                     known->time_ms + (role == ROLE_STOP ? 1 : -1) * carrier->duration_ms);
+        ARRAY_PUSH(search->findings[definition].pairs,
+                   role == ROLE_STOP ? (struct pair){ .start = known, .stop = derived }
+                                     : (struct pair){ .start = derived, .stop = known });
     }
     lone->list.count = left;
     intern_free(&carriers.keys);
     ARRAY_FREE(carriers.list);
+}
+
+/* What never stopped was still going on when the trace ended. */
+static void extend_to_end(struct region_search *search, struct region_finding *finding)
+{
+    for (size_t i = 0; i < finding->unmatched.list.count; i++) {
+        struct mark *start = finding->unmatched.list.items[i];
+        struct mark *end = moved_to(search, start, search->document->trace.duration_ms);
+        ARRAY_PUSH(finding->pairs, (struct pair){ start, end, true, true });
+    }
+    ARRAY_FREE(finding->unmatched.list);
 }
 
 static void pair_waiting(struct region_search *search, uint32_t index)
@@ -221,12 +237,6 @@ static void apply_filter(struct region_search *search, uint32_t id)
             finding->pairs.items[kept++] = finding->pairs.items[i];
     finding->filtered_out += finding->pairs.count - kept;
     finding->pairs.count = kept;
-
-    kept = 0;
-    for (size_t i = 0; i < finding->unmatched.list.count; i++)
-        if (passes(filter, trigger, finding->unmatched.list.items[i]))
-            finding->unmatched.list.items[kept++] = finding->unmatched.list.items[i];
-    finding->unmatched.list.count = kept;
 }
 
 static void span_children(struct region_search *search, uint32_t container)
@@ -241,6 +251,7 @@ static void span_children(struct region_search *search, uint32_t container)
                 whole.start = pair.start;
             if (!whole.stop || pair.stop->time_ms > whole.stop->time_ms)
                 whole.stop = pair.stop;
+            whole.is_open |= pair.is_open;
         }
     }
     if (whole.start)
@@ -253,6 +264,7 @@ void region_search_settle(struct region_search *search, uint32_t index)
     struct region_finding *finding = &search->findings[index];
     if (definition_is_container(definition)) {
         span_children(search, index);
+        finding->coverage = region_search_coverage(search, index);
         return;
     }
 
@@ -263,9 +275,10 @@ void region_search_settle(struct region_search *search, uint32_t index)
         complete_by_duration(search, index, ROLE_START, &finding->idle_stops);
         complete_by_duration(search, index, ROLE_STOP, &finding->unmatched);
     }
+    extend_to_end(search, finding);
     for (uint32_t id = definition->first_endpoint; id < definition->end_endpoint; id++)
         if (search->definitions->endpoints.items[id].role == ROLE_FILTER)
             apply_filter(search, id);
     ARRAY_SORT(finding->pairs, compare_pairs);
-    ARRAY_SORT(finding->unmatched.list, compare_mark_pointers);
+    finding->coverage = region_search_coverage(search, index);
 }

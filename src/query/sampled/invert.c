@@ -79,7 +79,7 @@ bool shape_invert(struct shape *shape, struct weighed *weighed, struct warnings 
          levels++)
         ok = climb_one_level(&inversion, progress, error);
     if (ok && inversion.climbers.count > 0)
-        warn(warnings, WARNING_PLAIN,
+        warn(warnings, WARNING_INCOMPLETE,
              "the inverted tree is too large, so it stops at depth %s; a filter or --focus makes "
              "room for more",
              number_grouped(levels, 0).text);

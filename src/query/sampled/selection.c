@@ -1,5 +1,6 @@
 #include "query/sampled/selection.h"
 
+#include "analysis/coverage.h"
 #include "base/number.h"
 #include "base/thread.h"
 #include "query/picker.h"
@@ -104,15 +105,19 @@ static void weigh_owners(const struct source *source, struct owner_picker *picke
     free(totals);
 }
 
-static bool choose_owners(struct selection *selection, const struct trace *trace,
+static bool choose_owners(struct selection *selection, const struct document *document,
                           const struct query *query, struct warnings *warnings, struct error *error)
 {
+    const struct trace *trace = &document->trace;
     struct owner_picker pickers = { 0 };
     bool ok = owner_picker_init(&pickers, query->processes, query->threads, error);
 
     if (ok && (picker_given(&pickers.processes) || picker_given(&pickers.threads))) {
         judge_slots(selection, &pickers, &trace->frames);
         judge_threads(selection, &pickers, trace);
+        /* A process that threw nothing is still there. */
+        if (document->recording && source_may_be_empty(selection->source->name))
+            owner_picker_offer_all(&pickers, trace);
         if (picker_has_miss(&pickers.processes) || picker_has_miss(&pickers.threads))
             weigh_owners(selection->source, &pickers, &trace->frames);
         ok = owner_picker_finish(&pickers, warnings, error);
@@ -147,7 +152,7 @@ bool selection_init(struct selection *selection, struct document *document,
 {
     *selection = (struct selection){ .source = source };
     if (!choose_times(selection, query, error) ||
-        !choose_owners(selection, &document->trace, query, warnings, error))
+        !choose_owners(selection, document, query, warnings, error))
         return false;
     if (query->regions.count == 0)
         return true;

@@ -164,7 +164,7 @@ START_TEST(following_delivers_each_exception_once_with_its_outcome)
 
     struct buffer file = nettrace_finish(trace);
     ck_assert(follow_exceptions(scratch_file("live", buffer_bytes(&file)),
-                                (struct exception_sink){ describe, &text }, &warnings, NULL,
+                                (struct exception_sink){ describe, &text, NULL }, &warnings, NULL,
                                 &error));
     ck_assert_str_eq(text, "A Caught Shop.Load\nB Incomplete -\n");
     warnings_free(&warnings);
@@ -253,7 +253,7 @@ START_TEST(following_keeps_the_room_for_paths_that_earlier_events_gave)
     }
     nettrace_flush(recorder.trace);
     ck_assert(follow_exceptions(scratch_path("live"),
-                                (struct exception_sink){ end_with_four_throws, &recorder },
+                                (struct exception_sink){ end_with_four_throws, &recorder, NULL },
                                 &warnings, NULL, &error));
     ck_assert_uint_eq(recorder.delivered, THROWS + 4);
     ck_assert_uint_eq(warnings.list.count, 1);

@@ -21,7 +21,8 @@ static struct fixture evaluate(const char *xml, const struct step *steps, size_t
     };
     buffer_free(&trace);
     ck_assert_msg(fixture.document, "%s", error.message);
-    fixture.regions = document_regions(fixture.document, fixture.query.region_files, NULL, &error);
+    fixture.regions =
+        document_regions(fixture.document, fixture.query.region_files, false, NULL, &error);
     ck_assert_msg(fixture.regions, "%s", error.message);
     return fixture;
 }
@@ -76,8 +77,7 @@ START_TEST(wall_time_and_gaps_equal_a_count_of_milliseconds)
     ck_assert_double_eq_tol(regions->items[1].figures.wall_ms, wall, 1e-6);
     ck_assert_double_eq_tol(regions->items[0].figures.wall_ms, wall, 1e-6);
     ck_assert_double_eq_tol(regions->uncovered.wall_ms + covered, regions->duration_ms, 1e-6);
-    ck_assert_double_eq(regions->items[1].instance_count + regions->items[1].unmatched_count,
-                        starts);
+    ck_assert_double_eq(regions->items[1].instance_count, starts);
     document_close(fixture.document);
 }
 END_TEST
@@ -93,8 +93,11 @@ START_TEST(parents_and_nesting_equal_a_search_of_all_instances)
     for (size_t i = 0; i < inner->instance_count; i++) {
         const struct region_instance *child = &inner->instances[i];
         uint32_t earliest = 0, nesting = 0;
+        /* One that never stopped needs only to start inside its parent. */
+        struct region_instance placed = *child;
+        placed.span.stop_ms = child->is_open ? child->span.start_ms : child->span.stop_ms;
         for (size_t k = outer->instance_count; k-- > 0;)
-            if (outer->instances[k].tid == child->tid && encloses(&outer->instances[k], child))
+            if (outer->instances[k].tid == child->tid && encloses(&outer->instances[k], &placed))
                 earliest = outer->instances[k].number;
         for (size_t k = 0; k < i; k++)
             if (encloses(&inner->instances[k], child))
@@ -122,7 +125,9 @@ static void assert_selects_only(struct fixture *fixture, size_t index, enum regi
     bool is_inside[4][STEP_COUNT] = { 0 };
     for (size_t i = 0; i < region->instance_count; i++) {
         const struct region_instance *instance = &region->instances[i];
-        if (region_part_key(instance, by) == region_part_key(part->first, by))
+        if (by == SPLIT_BY_NAME     ? strcmp(instance->name, part->first->name) == 0
+            : by == SPLIT_BY_THREAD ? instance->tid == part->first->tid
+                                    : instance->number == part->first->number)
             for (int ms = (int)(instance->span.start_ms + 0.5); ms + 0.5 < instance->span.stop_ms;
                  ms++)
                 is_inside[instance->tid][ms] = true;
@@ -162,10 +167,11 @@ START_TEST(a_second_request_gets_the_kept_result)
 {
     struct fixture fixture = evaluate(nested, &STEP(1, 1, 1), 1);
     struct error error = { 0 };
-    ck_assert_ptr_ne(document_regions(fixture.document, (struct texts){ 0 }, NULL, &error),
+    ck_assert_ptr_ne(document_regions(fixture.document, (struct texts){ 0 }, false, NULL, &error),
                      fixture.regions);
-    ck_assert_ptr_eq(document_regions(fixture.document, fixture.query.region_files, NULL, &error),
-                     fixture.regions);
+    ck_assert_ptr_eq(
+        document_regions(fixture.document, fixture.query.region_files, false, NULL, &error),
+        fixture.regions);
     document_close(fixture.document);
 }
 END_TEST

@@ -1,0 +1,385 @@
+#include "report/hidden_names.h"
+
+#include "analysis/recording.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "report/gate.h"
+#include "report/stack_rows.h"
+
+#include <math.h>
+
+/*
+ * Nearly every trace has a few stacks that are broken or lack a name. Below this share they do not
+ * count against a gate that asks only whether a name occurs, and broken ones count against none.
+ */
+#define TRIFLING_SHARE 0.01
+
+/* The stacks of one document, before any filter on frames. */
+struct search {
+    struct report_run *run;
+    struct document *document;
+    struct result *result;
+    const struct tree *tree;
+    bool is_baseline;
+    bool *is_explained; /* by node: unnamed, but known from its place to be of no interest */
+};
+
+/* One pattern that a gate depends on. */
+struct question {
+    const struct gate *gate;
+    const char *pattern;
+    enum frame_part part;
+    bool is_filter; /* it chooses stacks, where others choose the row of one function */
+    bool wants_method; /* only managed code will do */
+};
+
+/* Weight that could be the answer to a question, and the heaviest frame that holds it. */
+struct suspicion {
+    double weight;
+    uint32_t frame;
+};
+
+static bool lacks_name(const struct search *search, const struct frame *frame)
+{
+    if (frame->kind != FRAME_CODE || *frame->type)
+        return frame->kind == FRAME_NATIVE;
+    /* A profiler's method is then called by its id, and perf has a word for it. */
+    return search->result->calls
+               ? text_starts_with(frame->name, "0x")
+               : strcmp(frame->method, "unknown") == 0 || strcmp(frame->name, "[unknown]") == 0;
+}
+
+static bool has_module(const struct frame *frame)
+{
+    return *frame->module && strcmp(frame->module, "?") != 0;
+}
+
+/* Windows and the runtime itself: code that has no managed methods, and none of the user's. */
+static bool is_system_code(const struct frame *frame)
+{
+    static const char *const modules[] = {
+        "clr",      "clrjit",     "coreclr",       "mscorwks",     "mscoree",
+        "mscoreei", "hostfxr",    "hostpolicy",    "ntdll",        "ntoskrnl",
+        "kernel32", "kernelbase", "libcoreclr.so", "libclrjit.so", "libc.so.6",
+    };
+    return texts_contain((struct texts){ modules, COUNT_OF(modules) }, frame->module) ||
+           strstr(frame->path, "\\windows\\sys") || strstr(frame->path, "\\windows\\winsxs\\") ||
+           strstr(frame->path, "\\systemroot\\");
+}
+
+/*
+ * A rundown names every managed method, so code outside all modules that named code calls is one
+ * of the runtime's stubs. The system's frames at the base of a stack only start the thread.
+ */
+static void find_known_places(struct search *search)
+{
+    const struct tree *tree = search->tree;
+    const struct recording *recording = search->document->recording;
+    bool has_rundown = recording && recording->census.has_method_rundown;
+    bool is_all_managed = has_rundown && census_has(&recording->census, KIND_THREAD_SAMPLE);
+    bool *is_base = allocate(tree->count, sizeof *is_base);
+
+    search->is_explained = allocate(tree->count, sizeof(bool));
+    is_base[0] = true;
+    for (uint32_t node = 1; node < tree->count; node++) {
+        uint32_t parent = tree->parent[node];
+        struct frame frame = frames_get(&tree->frames, tree->frame[node]);
+        is_base[node] =
+            is_base[parent] && (frame_kind_is_owner(frame.kind) || is_system_code(&frame));
+        bool is_stub =
+            has_rundown && !has_module(&frame) &&
+            (is_all_managed || frames_kind(&tree->frames, tree->frame[parent]) == FRAME_CODE);
+        search->is_explained[node] = is_stub || is_base[node];
+    }
+    free(is_base);
+}
+
+/* What a frame that may be wanted has for itself. A last frame that is no code belongs to it. */
+static double own_weight(const struct tree *tree, uint32_t node)
+{
+    double weight = tree->self[node];
+    for (uint32_t child = node + 1; child < tree->end[node]; child = tree->end[child])
+        if (frames_kind(&tree->frames, tree->frame[child]) == FRAME_TIME_KIND)
+            weight += tree->total[child];
+    return weight;
+}
+
+/* The text before a "!" is about the module, which even a frame without a name has. */
+static bool fits_module(const char *pattern, const struct frame *frame)
+{
+    const char *mark = text_starts_with(pattern, "re:") ? NULL : strchr(pattern, '!');
+    if (!mark || !has_module(frame))
+        return true;
+    struct buffer module = { 0 };
+    struct patterns patterns = { 0 };
+    struct error ignored;
+    buffer_add(&module, pattern, (size_t)(mark - pattern));
+    bool fits = !patterns_add(&patterns, buffer_text(&module), &ignored) ||
+                patterns_match(&patterns, frame->module);
+    patterns_free(&patterns);
+    buffer_free(&module);
+    return fits;
+}
+
+/*
+ * Marks, by frame, those without a name that the pattern might have matched. Where it does match
+ * names, it has shown which modules it is about. The caller frees the list.
+ */
+static bool *find_suspects(const struct search *search, const struct question *question)
+{
+    const struct frames *frames = &search->tree->frames;
+    bool *is_suspect = allocate(frames_count(frames), sizeof *is_suspect);
+    struct intern homes = { 0 };
+    struct matcher matcher;
+    struct error reported_by_table;
+
+    matcher_init(&matcher, (struct texts){ &question->pattern, 1 }, question->part,
+                 &reported_by_table);
+    for (uint32_t id = 0; id < frames_count(frames); id++) {
+        struct frame frame = frames_get(frames, id);
+        bool matches = matcher_matches_frame(&matcher, &frame);
+        if (lacks_name(search, &frame))
+            is_suspect[id] = !matches && fits_module(question->pattern, &frame);
+        else if (matches && !frame_kind_is_owner(frame.kind))
+            intern_add(&homes, bytes_of_text(frame.module));
+    }
+    bool is_found = intern_count(&homes) > 0;
+    bool is_answered = is_found && pattern_is_plain(question->pattern);
+    for (uint32_t id = 0; id < frames_count(frames); id++) {
+        struct frame frame = frames_get(frames, id);
+        bool is_elsewhere = is_found && has_module(&frame) &&
+                            intern_find(&homes, bytes_of_text(frame.module)) == NONE;
+        is_suspect[id] = is_suspect[id] && !is_answered && !is_elsewhere &&
+                         !(question->wants_method && is_system_code(&frame));
+    }
+    matcher_free(&matcher);
+    intern_free(&homes);
+    return is_suspect;
+}
+
+/* A function lies in one module, so a row can hide in one frame only; a filter can in them all. */
+static struct suspicion weigh_suspects(const struct search *search, const struct question *question,
+                                       bool by_self)
+{
+    const struct tree *tree = search->tree;
+    bool *is_suspect = find_suspects(search, question);
+    double *weights = allocate(frames_count(&tree->frames), sizeof *weights);
+    uint32_t *counted_until = allocate(frames_count(&tree->frames), sizeof *counted_until);
+    struct suspicion all = { 0 }, heaviest = { 0 };
+
+    for (uint32_t node = 1; node < tree->count; node++) {
+        uint32_t frame = tree->frame[node];
+        uint32_t *until = &counted_until[question->is_filter ? 0 : frame];
+        if (!is_suspect[frame] || node < *until)
+            continue;
+        bool is_known = search->is_explained[node];
+        struct frame named = frames_get(&tree->frames, frame);
+        if (is_known && !has_module(&named))
+            continue;
+        double weight = by_self || is_known ? own_weight(tree, node) : tree->total[node];
+        if (!by_self && !is_known)
+            *until = tree->end[node];
+        all.weight += weight;
+        weights[frame] += weight;
+        if (weights[frame] > heaviest.weight)
+            heaviest = (struct suspicion){ weights[frame], frame };
+    }
+    all.frame = heaviest.frame;
+    free(counted_until);
+    free(weights);
+    free(is_suspect);
+    return question->is_filter ? all : heaviest;
+}
+
+/* The weight of the stacks that lack their outer frames, or for exceptions all their frames. */
+static double weigh_broken_stacks(const struct search *search)
+{
+    const struct tree *tree = search->tree;
+    double weight = 0;
+    for (uint32_t node = 1; node < tree->count; node++) {
+        enum frame_kind kind = frames_kind(&tree->frames, tree->frame[node]);
+        bool is_bare = search->run->stacks == STACKS_OF_EXCEPTIONS && kind == FRAME_THROW &&
+                       tree->parent[node] != 0 && tree_is_owner(tree, tree->parent[node]);
+        if (is_bare || (kind == FRAME_MARKER && strcmp(tree_name(tree, node), "BROKEN") == 0))
+            weight += tree->total[node];
+    }
+    return weight;
+}
+
+static bool judges_weight(const struct search *search, const struct gate *gate)
+{
+    return gate->type == COLUMN_WEIGHT || gate->type == COLUMN_DELTA ||
+           (search->run->stacks == STACKS_OF_EXCEPTIONS && gate->type == COLUMN_COUNT);
+}
+
+static bool judges_self(const struct search *search, const struct gate *gate)
+{
+    const struct query *query = search->run->query;
+    if (!search->run->request->baseline)
+        return gate_is_on(gate, "self");
+    return judges_weight(search, gate) && search->run->stacks == STACKS_AS_ROWS &&
+           (query->by ? strcmp(query->by, "self") == 0 : !query->as_tree);
+}
+
+/* Whether the gate would fail if `weight` were a row of its own, or with `joins` part of one. */
+static bool would_fail(const struct search *search, const struct gate *gate, double weight,
+                       bool joins)
+{
+    bool are_exceptions = search->run->stacks == STACKS_OF_EXCEPTIONS;
+    if (weight <= 0)
+        return false;
+    if (!judges_weight(search, gate)) {
+        bool is_heavy = are_exceptions || weight >= TRIFLING_SHARE * search->tree->total[0];
+        return is_heavy &&
+               (!gate_counts_rows(gate) ||
+                (gate->if_greater && gate_holds_for(gate, (double)gate->rows + ceil(weight))));
+    }
+    if (search->run->query->normalize)
+        weight *= 100 / search->tree->total[0];
+    if (gate->type == COLUMN_DELTA && search->is_baseline)
+        return gate->if_less && gate_holds_for(gate, -weight);
+    if (gate_is_on(gate, search->is_baseline ? "after" : "before"))
+        return false;
+    return gate->if_greater && gate_holds_for(gate, weight + (joins ? gate->largest : 0));
+}
+
+static const char *amount_of(const struct search *search, double weight)
+{
+    struct arena *arena = &search->run->arena;
+    return arena_format(arena, "%s%s of %s", number_short(weight).text,
+                        unit_after(arena, weight, search->result->unit),
+                        number_short(search->tree->total[0]).text);
+}
+
+static const char *way_to_names(const struct search *search, const struct frame *frame)
+{
+    if (search->result->calls)
+        return "start recording before the program starts";
+    if (!search->document->recording || search->document->trace.images.count == 0)
+        return search->document->recording
+                   ? "record up to a normal end, so that the runtime writes its rundown"
+                   : "give symbols to the tool that saved these stacks";
+    return has_module(frame)
+               ? "give their symbols with --symbols, or name the module in the pattern: MODULE!NAME"
+               : "record the .NET runtime's Jit keyword and its rundown";
+}
+
+static void ask(struct search *search, struct question question)
+{
+    struct report_run *run = search->run;
+    const char *label = input_name(search->document->input);
+    bool by_self = !question.is_filter && judges_self(search, question.gate);
+    const char *symbol =
+        strchr(question.pattern, '!') ? strchr(question.pattern, '!') : question.pattern;
+    question.wants_method |= !text_starts_with(question.pattern, "re:") && strchr(symbol, '.');
+
+    struct suspicion unnamed = weigh_suspects(search, &question, by_self);
+    if (would_fail(search, question.gate, unnamed.weight, question.is_filter)) {
+        struct frame frame = frames_get(&search->tree->frames, unnamed.frame);
+        warn(&run->blind_spots, WARNING_INCOMPLETE,
+             "%s: '%s' may be among the frames without names, such as %s, which hold %s; %s", label,
+             question.pattern, frame.name, amount_of(search, unnamed.weight),
+             way_to_names(search, &frame));
+    }
+    double broken = by_self || gate_pattern(question.gate) == question.pattern
+                        ? 0
+                        : weigh_broken_stacks(search);
+    if (broken >= TRIFLING_SHARE * search->tree->total[0] &&
+        would_fail(search, question.gate, broken, true))
+        warn(&run->blind_spots, WARNING_INCOMPLETE,
+             "%s: '%s' may be among the frames that broken or unrecorded stacks lack, and those "
+             "hold %s; record whole stacks, or judge by self weight",
+             label, question.pattern, amount_of(search, broken));
+}
+
+struct questions {
+    ARRAY(struct question) list;
+};
+
+static void add_questions(struct questions *questions, struct texts patterns, struct question like)
+{
+    for (size_t i = 0; i < patterns.count; i++) {
+        like.pattern = patterns.items[i];
+        ARRAY_PUSH(questions->list, like);
+    }
+}
+
+/* Filters that leave out what matches can only keep too much, so they never hide a failure. */
+static void list_questions(const struct report_run *run, const struct gate *gate,
+                           struct questions *questions)
+{
+    const struct query *query = run->query;
+    const char *pattern = gate->if_equal ? gate_pattern(gate) : NULL;
+    struct question row = { .gate = gate }, filter = { .gate = gate, .is_filter = true };
+    const struct texts filters[] = { query->include,     query->through,
+                                     query->called_from, query->focus,
+                                     query->inc_pats,    { &query->frame, query->frame != NULL } };
+
+    if (run->stacks == STACKS_AS_ROWS)
+        add_questions(questions, query->rows, row);
+    row.wants_method = gate_is_on(gate, "thrown_frame");
+    if (pattern &&
+        (row.wants_method || (run->stacks == STACKS_AS_ROWS && gate_is_on(gate, "name"))))
+        add_questions(questions, (struct texts){ &pattern, 1 }, row);
+    for (size_t i = 0; i < COUNT_OF(filters); i++)
+        add_questions(questions, filters[i], filter);
+    filter.part = PART_METHOD;
+    add_questions(questions, query->method.name, filter);
+    add_questions(questions, query->parent.name, filter);
+    filter.part = PART_TYPE;
+    add_questions(questions, query->method.type, filter);
+    add_questions(questions, query->parent.type, filter);
+}
+
+/* Tidying a nettrace charges unnamed frames to their callers, so there it is left out. */
+static struct query whole_stacks(const struct report_run *run, const struct document *document)
+{
+    const struct query *query = run->query;
+    struct query whole = {
+        .source = query->source,
+        .processes = query->processes,
+        .threads = query->threads,
+        .regions = query->regions,
+        .region_files = query->region_files,
+        .start_ms = query->start_ms,
+        .end_ms = query->end_ms,
+        .symbol_paths = query->symbol_paths,
+        .no_symbols = query->no_symbols,
+        .idle = query->idle,
+        .no_waits = query->no_waits,
+        .verbatim = query->verbatim || (document->events && !document->events->is_etl),
+    };
+    if (run->stacks == STACKS_OF_EXCEPTIONS && !document->trace.calls)
+        whole.source = (struct source_choice){ .name = "exceptions" };
+    return whole;
+}
+
+bool find_hidden_names(struct report_run *run, struct document *document, struct error *error)
+{
+    struct questions questions = { 0 };
+    const struct gate *gate;
+    for (size_t i = 0; (gate = table_gate_at(run->table, i)); i++)
+        list_questions(run, gate, &questions);
+    if (questions.list.count == 0 ||
+        (run->stacks == STACKS_OF_EXCEPTIONS && !document->trace.exceptions.count)) {
+        ARRAY_FREE(questions.list);
+        return true;
+    }
+
+    struct query whole = whole_stacks(run, document);
+    struct search search = { .run = run,
+                             .document = document,
+                             .result = query_run(document, &whole, NULL, run->progress, error),
+                             .is_baseline = document == run->request->baseline };
+    bool ok = search.result != NULL;
+    if (ok) {
+        search.tree = &search.result->tree;
+        find_known_places(&search);
+        for (size_t i = 0; i < questions.list.count; i++)
+            ask(&search, questions.list.items[i]);
+    }
+    free(search.is_explained);
+    result_free(search.result);
+    ARRAY_FREE(questions.list);
+    return ok;
+}

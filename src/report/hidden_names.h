@@ -1,0 +1,14 @@
+/*
+ * A pattern finds nothing in a frame that has no name, or that a broken stack has lost. This weighs
+ * the frames that could be what a gate's patterns ask for, and asks whether the gate would then
+ * fail.
+ */
+#ifndef STACKDIVE_REPORT_HIDDEN_NAMES_H
+#define STACKDIVE_REPORT_HIDDEN_NAMES_H
+
+#include "report/report.h"
+
+/* Adds to the run's `blind_spots`. `document` is the run's, or its baseline. */
+bool find_hidden_names(struct report_run *run, struct document *document, struct error *error);
+
+#endif
