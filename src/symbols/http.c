@@ -101,6 +101,8 @@ static void prepare(struct transfer *transfer, const char *url)
     curl_easy_setopt(request, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(request, CURLOPT_MAXREDIRS, (long)REDIRECT_LIMIT);
     curl_easy_setopt(request, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)transfer->http->limits.size);
+    /* The empty list offers every encoding that libcurl can undo. */
+    curl_easy_setopt(request, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(request, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(request, CURLOPT_USERAGENT, user_agent);
     curl_easy_setopt(request, CURLOPT_ERRORBUFFER, transfer->detail);
@@ -120,7 +122,9 @@ static CURLcode wait_for_end(struct transfer *transfer)
     double patience_s = transfer->http->limits.patience_s, period_start = seconds_now();
     uint64_t received_before = 0;
     for (;;) {
-        if (!progress_update(transfer->progress, transfer->received, transfer->error))
+        curl_off_t sent = 0; /* counted as Content-Length is, before unpacking */
+        curl_easy_getinfo(transfer->request, CURLINFO_SIZE_DOWNLOAD_T, &sent);
+        if (!progress_update(transfer->progress, (uint64_t)sent, transfer->error))
             return CURLE_ABORTED_BY_CALLBACK;
         int count;
         if (curl_multi_perform(connections, &count) != CURLM_OK)
@@ -163,6 +167,17 @@ static enum http_outcome judge(struct transfer *transfer, CURLcode code)
     }
     if (status == 404 || status == 410)
         return HTTP_NOT_FOUND;
+    if (status == 403) {
+        error_set(error, ERROR_INPUT,
+                  "it answered with HTTP status 403: it lacks the file, or denies access to it");
+        return HTTP_FORBIDDEN;
+    }
+    if (status == 429) {
+        error_set(error, ERROR_INPUT,
+                  "it answered with HTTP status 429, too many requests, and was not asked again; "
+                  "try later");
+        return HTTP_UNREACHABLE;
+    }
 
     if (code == CURLE_OK || status >= 400)
         error_set(error, ERROR_INPUT, "it answered with HTTP status %ld", status);

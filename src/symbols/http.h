@@ -7,15 +7,16 @@
 
 struct download_limits {
     double patience_s; /* for an answer, and then for each further kilobyte a second */
-    uint64_t size;
+    uint64_t size; /* once any Content-Encoding is undone */
 };
 
 enum http_outcome {
     HTTP_DONE,
     HTTP_NOT_FOUND,
+    HTTP_FORBIDDEN, /* a store that hides its listing says this of a file that it lacks */
     HTTP_FAILED, /* this request did, or it was cancelled */
     HTTP_STALLED,
-    HTTP_UNREACHABLE, /* no other request would fare better */
+    HTTP_UNREACHABLE, /* no other request would fare better, or the server wants no more */
 };
 
 struct http_sink {

@@ -182,8 +182,10 @@ static void try_local_file(struct walk *walk, struct file *file, const char *lab
 static void search_folder(struct walk *walk, const char *folder)
 {
     struct texts paths = store_find(&walk->scratch, folder, &walk->entry);
-    for (size_t i = 0; i < paths.count && goes_on(walk); i++)
-        try_local_file(walk, file_open(paths.items[i], &walk->error), paths.items[i]);
+    for (size_t i = 0; i < paths.count && goes_on(walk); i++) {
+        const char *path = store_resolve(&walk->scratch, paths.items[i], &walk->error);
+        try_local_file(walk, path ? file_open(path, &walk->error) : NULL, path);
+    }
 }
 
 /* Whether a member lies at NAME/KEY/NAME under a key that is not even close to the wanted one. */

@@ -116,24 +116,32 @@ static bool take_pointer(void *state, struct bytes piece, struct error *error)
     return true;
 }
 
-/* A pointer is only quoted: a server has no say in which local file or other host is read. */
+/*
+ * Replaces `error` with what the entry's pointer says, if it has one. A pointer is only quoted: a
+ * server has no say in which local file or other host is read.
+ */
 static void explain_absence(struct server *server, const struct store_entry *entry,
                             struct progress *progress, struct error *error)
 {
     struct buffer pointer = { 0 };
     struct http_sink sink = { take_pointer, &pointer };
-    request(server, entry, "file.ptr", sink, progress, error);
+    struct error failure = { 0 };
+    request(server, entry, STORE_POINTER_NAME, sink, progress, &failure);
     const char *text = buffer_text(&pointer);
     int length = (int)strcspn(text, "\r\n");
-    if (error->kind != ERROR_CANCELLED) {
-        error->kind = ERROR_NONE;
-        if (text_starts_with(text, "MSG:"))
-            error_set(error, ERROR_INPUT, "it says \"%.*s\"", length - 4, text + 4);
-        else if (text_starts_with(text, "PATH:"))
-            error_set(error, ERROR_INPUT, "it only points to %.*s; copy the file from there",
-                      length - 5, text + 5);
-    }
+    if (failure.kind == ERROR_CANCELLED)
+        *error = failure;
+    else if (text_starts_with(text, "MSG:"))
+        error_set(error, ERROR_INPUT, "it says \"%.*s\"", length - 4, text + 4);
+    else if (text_starts_with(text, "PATH:"))
+        error_set(error, ERROR_INPUT, "it only points to %.*s; copy the file from there",
+                  length - 5, text + 5);
     buffer_free(&pointer);
+}
+
+static bool may_be_absent(enum http_outcome outcome)
+{
+    return outcome == HTTP_NOT_FOUND || outcome == HTTP_FORBIDDEN;
 }
 
 struct file *server_fetch(struct server *server, const struct store_entry *entry,
@@ -147,17 +155,19 @@ struct file *server_fetch(struct server *server, const struct store_entry *entry
         return NULL;
     struct http_sink sink = { take_symbols, &download };
     enum http_outcome outcome = request(server, entry, entry->name, sink, progress, error);
-    if (outcome == HTTP_NOT_FOUND) {
+    if (may_be_absent(outcome)) {
         char *cabinet_name = copy_text(entry->name);
         cabinet_name[strlen(cabinet_name) - 1] = '_';
         outcome = request(server, entry, cabinet_name, sink, progress, error);
         free(cabinet_name);
     }
     buffer_free(&download.head);
-    if (outcome == HTTP_DONE)
+    if (outcome == HTTP_DONE) {
+        error->kind = ERROR_NONE;
         return download.file;
+    }
     file_close(download.file);
-    if (outcome == HTTP_NOT_FOUND)
+    if (may_be_absent(outcome))
         explain_absence(server, entry, progress, error);
     return NULL;
 }

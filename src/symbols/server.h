@@ -16,8 +16,8 @@ const char *server_label(const struct server *server);
 
 /*
  * Downloads the entry, or its cabinet, into a temporary file that nothing has checked. NULL with
- * ERROR_NONE means that the server does not have it. A server that cannot be reached, or stalls
- * twice in a row, is not asked again: its last error is repeated.
+ * ERROR_NONE means that the server does not have it. A server that cannot be reached, answers 429,
+ * or stalls twice in a row is not asked again: its last error is repeated.
  */
 struct file *server_fetch(struct server *server, const struct store_entry *entry,
                           struct progress *progress, struct error *error);

@@ -1,6 +1,7 @@
 #include "symbols/store.h"
 
 #include "base/text.h"
+#include "io/input.h"
 #include "io/output.h"
 
 #include <dirent.h>
@@ -8,7 +9,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-enum { NAME_LIMIT = 255, COPY_CHUNK = 256 * 1024 };
+enum { NAME_LIMIT = 255, COPY_CHUNK = 256 * 1024, TARGET_LIMIT = 4096 };
 
 /* A store that holds this file has one more level, named after a file's first two characters. */
 static const char two_tier_mark[] = "index2.txt";
@@ -92,6 +93,9 @@ static void find_under_keys(struct arena *arena, const char *folder,
         for (size_t i = 0; i < files.count; i++)
             if (is_entry_file(files.items[i], entry))
                 *found = texts_with(arena, *found, files.items[i]);
+        struct texts pointers = store_list_named(arena, keys.items[key], STORE_POINTER_NAME);
+        if (pointers.count && is_file(pointers.items[0]))
+            *found = texts_with(arena, *found, pointers.items[0]);
     }
 }
 
@@ -117,6 +121,52 @@ struct texts store_find(struct arena *arena, const char *root, const struct stor
     for (size_t i = 0; i < tiers.count; i++)
         find_in_tier(arena, tiers.items[i], entry, &found);
     return found;
+}
+
+/* A relative target starts at the pointer's folder, and may be written with backslashes. */
+static const char *follow(struct arena *arena, const char *pointer, const char *line,
+                          struct error *error)
+{
+    const char *target = text_starts_with(line, "PATH:") ? line + strlen("PATH:") : line;
+    bool is_on_windows = target[0] == '\\' || (target[0] && target[1] == ':');
+    char *path = arena_format(arena, "%.*s%s",
+                              target[0] == '/' ? 0 : (int)(path_base_name(pointer) - pointer),
+                              pointer, target);
+    for (char *at = path + strlen(path) - strlen(target); (at = strchr(at, '\\'));)
+        *at = '/';
+
+    if (text_starts_with(line, "MSG:"))
+        error_set(error, ERROR_INPUT, "%s says \"%s\"", pointer, line + strlen("MSG:"));
+    else if (!*target)
+        error_set(error, ERROR_INPUT, "%s names no file", pointer);
+    else if (is_on_windows)
+        error_set(error, ERROR_INPUT,
+                  "%s points to the Windows path %s; copy or mount its folder, and name that with "
+                  "--symbols",
+                  pointer, target);
+    else if (!is_file(path))
+        error_set(error, ERROR_INPUT, "%s points to %s, where there is no file", pointer, target);
+    else
+        return path;
+    return NULL;
+}
+
+const char *store_resolve(struct arena *arena, const char *path, struct error *error)
+{
+    if (strcasecmp(path_base_name(path), STORE_POINTER_NAME) != 0)
+        return path;
+    struct buffer text = { 0 }, line = { 0 };
+    const char *target = NULL;
+    if (read_text_file(path, &text, error)) {
+        size_t length = MIN(strcspn(buffer_text(&text), "\r\n"), TARGET_LIMIT);
+        while (length && text.data[length - 1] == ' ')
+            length--;
+        utf8_add_repaired(&line, bytes_of(buffer_text(&text), length));
+        target = follow(arena, path, buffer_text(&line), error);
+    }
+    buffer_free(&text);
+    buffer_free(&line);
+    return target;
 }
 
 static bool make_folders_above(char *path, struct error *error)

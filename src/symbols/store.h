@@ -6,6 +6,9 @@
 #include "base/texts.h"
 #include "io/file.h"
 
+/* A store may hold this file under a key, in place of the entry. It says where that is. */
+#define STORE_POINTER_NAME "file.ptr"
+
 struct store_entry {
     const char *name; /* one that store_safe_name() returned */
     const char *key;
@@ -20,9 +23,11 @@ bool store_name_matches(const char *file_name, const char *name);
 /*
  * The files under `root` that could be the entry, in either layout and any letter case. A near miss
  * is listed when the key is absent, so that the user learns why it does not serve. `root` may also
- * be the file itself.
+ * be the file itself. A key's pointer comes after its files.
  */
 struct texts store_find(struct arena *arena, const char *root, const struct store_entry *entry);
+/* Where a path from store_find() leads: itself, or a pointer's target. NULL if nowhere. */
+const char *store_resolve(struct arena *arena, const char *path, struct error *error);
 
 /* Copies `content` in, making folders as needed. The file appears whole or not at all. */
 bool store_put(const char *root, const struct store_entry *entry, const struct file *content,

@@ -33,6 +33,8 @@ static void answer(int client, const struct http_route *route)
     dprintf(client, "HTTP/1.1 %d X\r\nConnection: close\r\n", status);
     if (route->manner == SERVE_REDIRECT)
         dprintf(client, "Location: %.*s\r\n", (int)body.size, (const char *)body.data);
+    if (route->encoding)
+        dprintf(client, "Content-Encoding: %s\r\n", route->encoding);
     if (route->manner != SERVE_ENDLESSLY)
         dprintf(client, "Content-Length: %zu\r\n", body.size);
     dprintf(client, "\r\n");

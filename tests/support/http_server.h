@@ -20,6 +20,7 @@ struct http_route {
     struct bytes body;
     enum http_manner manner;
     int status; /* 0 is 200 */
+    const char *encoding; /* that the body already has */
 };
 
 struct http_server {

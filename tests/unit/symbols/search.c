@@ -37,6 +37,38 @@ START_TEST(a_pdb_is_found_in_every_layout_and_letter_case)
 }
 END_TEST
 
+static struct search_report search_through_pointer(const char *text)
+{
+    scratch_text("store/app.pdb/" APP_KEY "/File.ptr", text);
+    return search_for_app(NULL, scratch_path("store"));
+}
+
+START_TEST(a_pointer_in_a_store_is_followed)
+{
+    const char *path = scratch_file("build 7/app.pdb", good_pdb());
+    scratch_file("store/packed/app.pd_", built(cabinet_build("app.pdb", good_pdb())));
+    ck_assert_str_eq(search_through_pointer(test_format("PATH:%s\r\n", path)).origin, path);
+    ck_assert_str_eq(search_through_pointer(test_format("\xEF\xBB\xBF%s ", path)).name, "work");
+    ck_assert_str_eq(search_through_pointer("PATH:..\\..\\packed\\app.pd_").name, "work");
+}
+END_TEST
+
+START_TEST(a_pointer_that_leads_nowhere_says_why)
+{
+    static const char *const pointers[][2] = {
+        { "PATH:\\\\builds\\7\\app.pdb\r\n", "to the Windows path \\\\builds\\7\\app.pdb; copy" },
+        { "PATH:D:\\app.pdb", "to the Windows path D:\\app.pdb" },
+        { "PATH:gone.pdb", "points to gone.pdb, where there is no file" },
+        { "PATH:..", "where there is no file" },
+        { "PATH:File.ptr", "File.ptr is not a" },
+        { "MSG:withdrawn\r\n", "File.ptr says \"withdrawn\"" },
+        { "", "names no file" },
+    };
+    for (size_t i = 0; i < COUNT_OF(pointers); i++)
+        assert_contains(search_through_pointer(pointers[i][0]).file_trouble, pointers[i][1]);
+}
+END_TEST
+
 START_TEST(pdbs_that_came_with_the_trace_need_no_path)
 {
     const char *zip = SCRATCH_ZIP(
@@ -159,6 +191,8 @@ Suite *symbol_search_suite(void)
     TCase *tests;
     Suite *suite = suite_of("symbol_search", &tests);
     tcase_add_test(tests, a_pdb_is_found_in_every_layout_and_letter_case);
+    tcase_add_test(tests, a_pointer_in_a_store_is_followed);
+    tcase_add_test(tests, a_pointer_that_leads_nowhere_says_why);
     tcase_add_test(tests, pdbs_that_came_with_the_trace_need_no_path);
     tcase_add_test(tests, another_build_in_a_store_is_no_trouble_but_another_age_is);
     tcase_add_test(tests, the_search_goes_on_past_a_file_that_does_not_serve);

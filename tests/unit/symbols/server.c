@@ -1,4 +1,5 @@
 #include "tests/support/http_server.h"
+#include "tests/support/pack.h"
 #include "tests/support/symbol_files.h"
 
 #if defined(HAVE_LIBCURL) && HAVE_LIBCURL
@@ -75,6 +76,66 @@ START_TEST(a_cabinet_behind_a_redirect_is_unpacked)
     ck_assert_str_eq(http_server_stop(server), "/" FOLDER "app.pdb\n/" FOLDER "app.pd_\n");
     ck_assert_str_eq(http_server_stop(blobs), "/blob\n");
     ck_assert(bytes_equal(read_whole_file(scratch_path(".cache/" CACHED)), good_pdb()));
+}
+END_TEST
+
+START_TEST(the_cabinet_is_asked_for_after_a_403)
+{
+    struct http_server server = HTTP_SERVER(
+        { "app.pd_", .body = built(cabinet_build("app.pdb", good_pdb())) }, { "/", .status = 403 });
+    struct search_report report = search_for_app(NULL, server.url);
+    ck_assert_str_eq(http_server_stop(server), "/" FOLDER "app.pdb\n/" FOLDER "app.pd_\n");
+    ck_assert_str_eq(report.name, "work");
+    ck_assert_str_eq(report.server_trouble, "");
+}
+END_TEST
+
+START_TEST(a_403_is_still_told_when_the_cabinet_is_absent)
+{
+    struct http_server server = HTTP_SERVER({ APP_KEY "/app.pdb", .status = 403 });
+    assert_contains(search_for_app(NULL, server.url).server_trouble, "HTTP status 403");
+    assert_contains(http_server_stop(server), "app.pd_\n");
+}
+END_TEST
+
+static struct bytes gzipped(struct bytes content)
+{
+    return built(pack_files(PACK_GZ, &(struct packed_file){ "a", content }, 1));
+}
+
+START_TEST(a_compressed_answer_is_unpacked_and_cached_so)
+{
+    struct http_server server = HTTP_SERVER({ "app.pdb", gzipped(good_pdb()), .encoding = "gzip" });
+    ck_assert_str_eq(search_for_app(NULL, server.url).name, "work");
+    http_server_stop(server);
+    ck_assert(bytes_equal(read_whole_file(scratch_path(".cache/" CACHED)), good_pdb()));
+    ck_assert_str_eq(run_shell("head -c 4 .cache/" CACHED).out, "Micr");
+}
+END_TEST
+
+START_TEST(a_compressed_answer_is_refused_when_too_large_once_unpacked_or_cut)
+{
+    struct bytes packed = gzipped(good_pdb());
+    assert_refused((struct http_route){ .body = bytes_of(packed.data, 80), .encoding = "gzip" },
+                   "its answer is ");
+    ck_assert_uint_lt(packed.size, 2097);
+    setenv("STACKDIVE_SYMBOL_LIMIT", "0.002", 1);
+    assert_refused((struct http_route){ .body = packed, .encoding = "gzip" },
+                   "limit of 2,097 bytes");
+}
+END_TEST
+
+START_TEST(a_server_that_answers_429_is_left_alone_until_it_is_forgiven)
+{
+    struct http_server server = HTTP_SERVER({ "/", .status = 429 });
+    struct session session = session_open(server.url);
+    assert_contains(search_for(session.search, "a.pdb").server_trouble, "HTTP status 429");
+    assert_contains(search_for(session.search, "b.pdb").server_trouble, "HTTP status 429");
+    search_forgive_servers(session.search);
+    search_for(session.search, "c.pdb");
+    session_close(session);
+    ck_assert_str_eq(http_server_stop(server),
+                     "/a.pdb/" APP_KEY "/a.pdb\n/c.pdb/" APP_KEY "/c.pdb\n");
 }
 END_TEST
 
@@ -235,6 +296,11 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, a_download_is_cached_and_not_repeated);
     tcase_add_test(tests, a_damaged_file_in_the_cache_is_replaced);
     tcase_add_test(tests, a_cabinet_behind_a_redirect_is_unpacked);
+    tcase_add_test(tests, the_cabinet_is_asked_for_after_a_403);
+    tcase_add_test(tests, a_403_is_still_told_when_the_cabinet_is_absent);
+    tcase_add_test(tests, a_compressed_answer_is_unpacked_and_cached_so);
+    tcase_add_test(tests, a_compressed_answer_is_refused_when_too_large_once_unpacked_or_cut);
+    tcase_add_test(tests, a_server_that_answers_429_is_left_alone_until_it_is_forgiven);
     tcase_add_test(tests, an_absent_pdb_is_no_trouble_and_the_next_server_is_asked);
     tcase_add_loop_test(tests, a_pointer_is_quoted_but_never_followed, 0, 2);
     tcase_add_test(tests, a_wrong_answer_never_reaches_the_cache);
