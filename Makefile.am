@@ -229,6 +229,7 @@ library_files = \
 	src/formats/debugtools/instructions.h \
 	src/formats/debugtools/read.c \
 	src/formats/debugtools/write.c \
+	src/formats/etl/copies.c \
 	src/formats/etl/etl.c \
 	src/formats/etl/etl.h \
 	src/formats/etl/lane.c \

@@ -120,6 +120,7 @@ struct event_stream {
     /* Final after the first whole pass. */
     double duration_ms, last_event_ms;
     uint64_t event_count, events_lost;
+    bool lost_uncounted; /* more events were lost than `events_lost` says */
     bool is_cut; /* the file ends early, so a closing rundown may be missing */
 };
 

@@ -3,6 +3,7 @@
 #include "base/cursor.h"
 #include "base/text.h"
 #include "formats/stacks/protobuf.h"
+#include "io/compound.h"
 #include "io/unpacker.h"
 
 #define MAGIC(text) .magic = { (const uint8_t *)(text), sizeof(text) - 1 }
@@ -54,6 +55,15 @@ static bool is_session_metadata(const struct member *member)
 static bool is_inner_archive(const struct member *member)
 {
     return *member->name && is_archive(member->head);
+}
+
+/* Other archives may hold anything, such as a PDB in its cabinet. */
+static bool is_inner_packed_trace(const struct member *member)
+{
+    const char *name = member->name;
+    return (is_archive(member->head) || is_compound(member->head)) &&
+           (text_ends_with_any_case(name, ".diagsession") ||
+            text_ends_with_any_case(name, ".vspx") || text_ends_with_any_case(name, ".etl.zip"));
 }
 
 /* A Perfetto trace is a list of packets, which have a time or the number of their sequence. */
@@ -175,6 +185,8 @@ static const struct foreign_kind kinds[] = {
     { "part of a .vspx report without an ETL trace, which is the only part that can be read; open "
       "it with Visual Studio",
       .test = is_vspx_metadata },
+    { "a packed trace among other files; unpack the outer archive first", .is_trace = true,
+      .test = is_inner_packed_trace },
     { "an archive among other files; unpack the outer archive first", .test = is_inner_archive },
     { "a compound file, such as a .doc, .xls or .msi, but not a .diagsession of Visual Studio",
       MAGIC("\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1") },

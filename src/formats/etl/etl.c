@@ -42,13 +42,33 @@ static bool starts_earlier(const struct log_header *a, const struct log_header *
 static void note_losses(struct etl *etl, const struct log_file *log)
 {
     const struct log_header *header = &log->header;
+    bool has_wrapped = log_file_has_wrapped(log);
+    bool has_stopped = header->stops_when_full && log_file_is_full(log);
     etl->stream.events_lost += header->events_lost;
+    etl->stream.lost_uncounted |= has_wrapped || has_stopped || header->buffers_lost ||
+                                  (log->tells_of_loss && !header->events_lost);
     if (header->events_lost || header->buffers_lost)
         warn(&etl->warnings, WARNING_INCOMPLETE,
              "%s: Windows lost %s event%s and %s buffer%s while recording, so totals are too low. "
              "Record with more or larger buffers, or with fewer providers.",
              log->label, number_grouped(header->events_lost, 0).text, plural(header->events_lost),
              number_grouped(header->buffers_lost, 0).text, plural(header->buffers_lost));
+    else if (log->tells_of_loss)
+        warn(&etl->warnings, WARNING_INCOMPLETE,
+             "%s: Windows lost events while recording, and did not count them, so totals are too "
+             "low. Record with more or larger buffers, or with fewer providers.",
+             log->label);
+
+    if (has_wrapped)
+        warn(&etl->warnings, WARNING_INCOMPLETE,
+             "%s: this circular file filled up and its oldest events were overwritten, so totals "
+             "cover only the end. Record with a larger file, or for a shorter time.",
+             log->label);
+    else if (has_stopped)
+        warn(&etl->warnings, WARNING_INCOMPLETE,
+             "%s: the file reached its size limit, so later events, and the names that are written "
+             "last, are missing. Record with a larger file, or for a shorter time.",
+             log->label);
 }
 
 /* Time 0 is the start of the earliest file. */
@@ -182,6 +202,10 @@ static bool add_members(struct etl *etl, const struct read_request *request, str
         if (!add_log(etl, file, member->label, error))
             warn(&etl->warnings, WARNING_DAMAGE, "%s", error->message);
     }
+    if (etl->logs.count > 1)
+        warn(&etl->warnings, WARNING_NOTE,
+             "%s: its %zu ETL files are read as one recording; unpack it to open one alone",
+             input_name(request->input), etl->logs.count);
     if (etl->logs.count)
         *error = (struct error){ 0 };
     return etl->logs.count > 0;
@@ -261,8 +285,11 @@ static bool index_logs(struct etl *etl, struct progress *progress, struct error 
         progress_begin(progress, "listing buffers", file_size(log->file));
         if (!log_file_index(log, true, &etl->warnings, progress, error))
             return false;
-        note_losses(etl, log);
     }
+    if (!etl_drop_copies(etl, progress, error))
+        return false;
+    for (size_t index = 0; index < etl->logs.count; index++)
+        note_losses(etl, &etl->logs.items[index]);
     return true;
 }
 

@@ -33,6 +33,8 @@ struct event_stream *etl_open_growing(struct file *file, const char *label, stru
 
 /* Sorts the buffers of the logs, from the one at `first_buffer` on, into lanes. */
 void etl_plan_lanes(struct etl *etl, size_t first_buffer);
+/* Closes the logs whose events another holds. Plan the lanes after it. False when cancelled. */
+bool etl_drop_copies(struct etl *etl, struct progress *progress, struct error *error);
 bool etl_scan(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
               struct progress *progress, struct error *error);
 void etl_scan_from(struct event_stream *stream, uint64_t first, struct event_sink sink);

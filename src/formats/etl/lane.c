@@ -199,6 +199,11 @@ bool lane_event(struct lane_reader *reader, struct record_decoder *decoder, stru
     return true;
 }
 
+struct bytes lane_record_bytes(const struct lane_reader *reader)
+{
+    return record_bytes(reader);
+}
+
 void lane_finish(struct lane_reader *reader)
 {
     ARRAY_FREE(reader->memory.bytes);

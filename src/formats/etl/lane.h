@@ -51,6 +51,8 @@ bool lane_start(struct lane_reader *reader, const struct lane *lane, struct lane
 bool lane_advance(struct lane_reader *reader);
 /* Sets all of the current event but its number and its time in ms. False when it is damaged. */
 bool lane_event(struct lane_reader *reader, struct record_decoder *decoder, struct event *event);
+/* The current record as it is stored, in a lane that is not one of switches. */
+struct bytes lane_record_bytes(const struct lane_reader *reader);
 void lane_finish(struct lane_reader *reader);
 
 /* Whether the lane's first or middle buffer shows that compact switches were recorded. */

@@ -5,9 +5,18 @@
 #include "formats/etl/record.h"
 
 enum { BUFFER_LIMIT = 16 * 1024 * 1024, BUFFER_TYPE_COUNT = 8, SEARCH_CHUNK = 64 * 1024 };
-enum { CPU_HAS_16_BITS = 0x20, IS_COMPRESSED = 0x40, MODE_CIRCULAR = 2 };
+enum { FOLLOWS_LOSS = 2 | 4, CPU_HAS_16_BITS = 0x20, IS_COMPRESSED = 0x40 };
 enum { CLOCK_SYSTEM_TIME = 2, CLOCK_CYCLES = 3 };
-enum { ALGORITHM_LZNT1 = 2, ALGORITHM_HUFFMAN = 4, MODE_COMPRESSED = 0x4000000 };
+enum { ALGORITHM_LZNT1 = 2, ALGORITHM_HUFFMAN = 4 };
+
+enum log_mode {
+    MODE_CIRCULAR = 2,
+    MODE_NEW_FILE = 8, /* the recording goes on in another file when this one is full */
+    MODE_BUFFERING = 0x400,
+    MODE_LIMIT_IN_KIB = 0x2000,
+    MODE_RELOG = 0x10000, /* a merger wrote the file, and kept the size limit of a part */
+    MODE_COMPRESSED = 0x4000000,
+};
 
 /* Holds a buffer's header and, even compressed, the header of its first record. */
 enum { HEAD_SIZE = 512, LOG_HEADER_SIZE = 512 };
@@ -77,7 +86,9 @@ static bool read_header(const struct log_file *log, struct log_header *header, s
         .os_build = (uint32_t)number_at(fields, 0x08, 4),
         .cpu_count = (uint32_t)MIN(number_at(fields, 0x0C, 4), CPU_LIMIT),
         .end_time = number_at(fields, 0x10, 8),
+        .size_limit = number_at(fields, 0x1C, 4) << (mode & MODE_LIMIT_IN_KIB ? 10 : 20),
         .is_circular = mode & MODE_CIRCULAR,
+        .stops_when_full = !(mode & (MODE_CIRCULAR | MODE_NEW_FILE | MODE_BUFFERING | MODE_RELOG)),
         .is_compressed = mode & MODE_COMPRESSED,
         .expand = expander_of(head, mode),
         .buffers_written = (uint32_t)number_at(fields, 0x24, 4),
@@ -258,16 +269,49 @@ static void add_buffer(struct log_file *log, struct bytes head, struct log_buffe
         buffer.first_ticks = ARRAY_LAST(log->buffers).first_ticks;
     if (buffer.size)
         ARRAY_PUSH(log->buffers, buffer);
+    log->tells_of_loss |= number_at(head, 0x34, 2) & FOLLOWS_LOSS;
     log->buffers_met++;
     log->next_offset += BUFFER_HEADER_SIZE + (uint64_t)buffer.stored_size;
 }
 
+bool log_file_is_full(const struct log_file *log)
+{
+    if (!log->header.size_limit || !log->buffers.count)
+        return false;
+    const struct log_buffer *last = &ARRAY_LAST(log->buffers);
+    uint64_t end = last->offset + BUFFER_HEADER_SIZE + last->stored_size;
+    return end + log->header.buffer_size > log->header.size_limit;
+}
+
+/* A CPU's buffers are written in time order, so one that is older than the last marks the seam. */
+static bool has_seam(const struct log_file *log)
+{
+    const struct log_buffer **latest = allocate(CPU_LIMIT, sizeof *latest);
+    bool found = false;
+    for (size_t index = 1; index < log->buffers.count && !found; index++) {
+        const struct log_buffer *buffer = &log->buffers.items[index];
+        found = latest[buffer->cpu] && buffer->first_ticks < latest[buffer->cpu]->first_ticks;
+        latest[buffer->cpu] = buffer;
+    }
+    free(latest);
+    return found;
+}
+
+bool log_file_has_wrapped(const struct log_file *log)
+{
+    return log->header.is_circular &&
+           (has_seam(log) ||
+            (log_file_is_full(log) && log->buffers_met < log->header.buffers_written));
+}
+
+/* A circular file that is full holds fewer buffers than were written to it. */
 static void judge_end(struct log_file *log, struct warnings *warnings)
 {
     const struct log_header *header = &log->header;
     if (log->is_cut)
         return;
-    if (log->buffers_met < header->buffers_written && !header->is_circular) {
+    if (log->buffers_met < header->buffers_written &&
+        !(header->is_circular && log_file_is_full(log))) {
         warn_of_cut(log, warnings);
     } else if (header->end_time == 0) {
         log->is_cut = true;

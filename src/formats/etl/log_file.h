@@ -11,7 +11,8 @@ enum { BUFFER_HEADER_SIZE = 72, CPU_LIMIT = 2048 };
 struct log_header {
     uint32_t buffer_size, os_build, cpu_count, buffers_written, events_lost, buffers_lost;
     uint8_t pointer_size;
-    bool is_circular, is_compressed;
+    uint64_t size_limit; /* 0 when there is none */
+    bool is_circular, stops_when_full, is_compressed;
     xca_expander *expand; /* for the buffers that are compressed */
     int64_t start_ticks;
     uint64_t start_time, end_time; /* FILETIMEs; no end time until the recording is closed */
@@ -33,6 +34,7 @@ struct log_file {
     ARRAY(struct log_buffer) buffers; /* those with records, in file order */
     uint64_t next_offset, buffers_met;
     bool is_cut;
+    bool tells_of_loss; /* a buffer is flagged as following lost events */
 
     /* Set when its clock is not that of the other files: its start, on theirs. */
     bool has_own_clock;
@@ -52,6 +54,10 @@ void log_file_reread_header(struct log_file *log);
  */
 bool log_file_index(struct log_file *log, bool is_last, struct warnings *warnings,
                     struct progress *progress, struct error *error);
+
+/* These two judge by the buffers listed so far. */
+bool log_file_is_full(const struct log_file *log);
+bool log_file_has_wrapped(const struct log_file *log);
 
 /* Room that is used again for each buffer. Zeroed is empty. */
 struct log_memory {

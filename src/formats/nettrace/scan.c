@@ -17,6 +17,7 @@ struct pass {
     struct warnings *warnings;
     struct event_sink sink;
     uint64_t number, first_wanted;
+    bool lacked_a_stack;
     struct recent_id kinds[RECENT_IDS], threads[RECENT_IDS];
 };
 
@@ -41,12 +42,28 @@ static const struct event_type *type_without_metadata(struct pass *pass,
     return type;
 }
 
-static inline void set_stack(struct nettrace *trace, const struct merged_row *merged,
+/* After damage that was seen, its own warning has said that stacks are missing. */
+static void check_stack_id(struct pass *pass, const struct event_block *block, uint32_t id)
+{
+    struct nettrace *trace = pass->trace;
+    if (pass->lacked_a_stack || trace->is_damaged ||
+        stack_table_has(&trace->stacks, &block->stacks, block->offset, id))
+        return;
+    pass->lacked_a_stack = true;
+    warn(pass->warnings, WARNING_DAMAGE,
+         "%s: from the block at byte %s on, some events refer to stacks that the file lacks",
+         trace->label, number_grouped((double)block->offset, 0).text);
+}
+
+static inline void set_stack(struct pass *pass, const struct merged_row *merged,
                              struct event *event)
 {
+    struct nettrace *trace = pass->trace;
     const struct event_block *block = merged->block;
     uint32_t stack =
         stack_table_find(&trace->stacks, &block->stacks, block->offset, merged->row.stack_id);
+    if (stack == NONE && merged->row.stack_id)
+        check_stack_id(pass, block, merged->row.stack_id);
     event->stack = stack == NONE ? (struct bytes){ 0 } : intern_bytes(&trace->stacks.stacks, stack);
     event->stack_key = stack == NONE ? 0 : (uint64_t)stack + 1;
 }
@@ -97,7 +114,7 @@ static inline void fill_event(struct pass *pass, const struct merged_row *merged
     uint32_t kind =
         meaning(pass->kinds, &trace->kind_ids, row->metadata_id, block->horizons.kinds, block);
     event->type = kind == NONE ? type_without_metadata(pass, block) : trace->kinds.items[kind].type;
-    set_stack(trace, merged, event);
+    set_stack(pass, merged, event);
     if (trace->is_version_6)
         set_thread_of_6(pass, merged, event);
     if (row->label_id)

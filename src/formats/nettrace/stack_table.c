@@ -18,6 +18,15 @@ void stack_table_forget(struct stack_table *table, uint64_t offset)
     table->scope = (struct stack_scope){ .first_slot = table->slots.count, .horizon = offset };
 }
 
+bool stack_table_has(struct stack_table *table, const struct stack_scope *scope, uint64_t offset,
+                     uint32_t id)
+{
+    if (id - scope->first_id < scope->count)
+        return true;
+    const struct history_entry *entry = history_before(&table->earlier_series, id, offset);
+    return entry && entry->when >= scope->horizon;
+}
+
 void stack_table_free(struct stack_table *table)
 {
     intern_free(&table->stacks);

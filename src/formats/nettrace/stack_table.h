@@ -28,6 +28,10 @@ void stack_table_define(struct stack_table *table, uint64_t offset, uint32_t id,
 void stack_table_forget(struct stack_table *table, uint64_t offset);
 void stack_table_free(struct stack_table *table);
 
+/* Whether the id had a meaning, be it the empty stack. The rest is as for stack_table_find(). */
+bool stack_table_has(struct stack_table *table, const struct stack_scope *scope, uint64_t offset,
+                     uint32_t id);
+
 /* An id in `stacks`, or NONE. `scope` is the table's when the block at `offset` was met. */
 static inline uint32_t stack_table_find(struct stack_table *table, const struct stack_scope *scope,
                                         uint64_t offset, uint32_t id)

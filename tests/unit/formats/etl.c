@@ -273,6 +273,101 @@ START_TEST(losses_and_an_unclosed_file_are_reported)
 }
 END_TEST
 
+enum { LIMIT_AT = 0x84, MODE_AT = 0x88, WRITTEN_AT = 0x8C, IN_KIB = 0x2000 };
+
+/* Each file has five buffers of 1 KiB, the header's included. */
+static const struct {
+    uint32_t mode, limit_kib, written;
+    double first_ms;
+    const char *warning;
+} endings[] = {
+    { 2, 9, 5, 1, "" },
+    { 2, 5, 5, 1, "" },
+    { 2, 5, 5, 99, "oldest events were overwritten" },
+    { 2, 5, 9, 1, "oldest events were overwritten" },
+    { 2, 9, 7, 1, "truncated at byte 5,120" },
+    { 1, 6, 5, 1, "" },
+    { 1, 5, 5, 1, "reached its size limit" },
+    { 9, 5, 5, 1, "" },
+    { 0x10001, 5, 5, 1, "" },
+};
+
+static void assert_incomplete_because(struct buffer file, const char *warning)
+{
+    struct opened_events opened;
+    open_event_bytes(&opened, buffer_bytes(&file));
+    log_of_pass(&opened, 0);
+    if (*warning)
+        assert_contains(warnings_of(&opened), warning);
+    else
+        ck_assert_str_eq(warnings_of(&opened), "");
+    ck_assert_uint_eq(warnings_count(&opened.trace.warnings, WARNING_INCOMPLETE), *warning != 0);
+    close_events(&opened);
+    buffer_free(&file);
+}
+
+START_TEST(a_file_that_wrapped_or_filled_up_is_told_from_a_whole_and_a_cut_one)
+{
+    struct etl_builder *etl = etl_begin((struct etl_options){ .buffer_size = 1024 });
+    for (unsigned index = 0; index < 4; index++) {
+        mark(etl, index ? 10 * index : endings[_i].first_ms, 0, "");
+        etl_flush(etl);
+    }
+    struct buffer file = etl_finish(etl);
+    patch_number(&file, MODE_AT, endings[_i].mode | IN_KIB, 4);
+    patch_number(&file, LIMIT_AT, endings[_i].limit_kib, 4);
+    patch_number(&file, WRITTEN_AT, endings[_i].written, 4);
+    assert_incomplete_because(file, endings[_i].warning);
+}
+END_TEST
+
+START_TEST(a_loss_that_only_a_buffer_tells_of_is_reported)
+{
+    struct buffer file = busy_file((struct etl_options){ .buffer_size = 1024 }, 9, false);
+    patch_number(&file, 1024 + 0x34, 0x20 | 2, 2);
+    assert_incomplete_because(file, "lost events while recording");
+}
+END_TEST
+
+/* Of 300 events on two CPUs, each `step`th; the one at `odd_one` has another text. */
+static struct buffer every_nth(struct etl_options options, unsigned step, unsigned odd_one)
+{
+    struct etl_builder *etl = etl_begin(options);
+    for (unsigned index = step; index <= 300; index += step)
+        mark(etl, index >> 2, index % 2, test_format("%c%u", index == odd_one ? 'x' : 'm', index));
+    return etl_finish(etl);
+}
+
+static const struct {
+    unsigned first_step, second_step, odd_one, count;
+    const char *note;
+} pairs[] = {
+    { 1, 3, 0, 300, "b.etl: left out, because " },
+    { 3, 1, 0, 300, "a.etl: left out, because " },
+    { 1, 1, 0, 300, "b.etl: left out, because " },
+    { 1, 3, 297, 400, "2 ETL files are read as one recording" },
+    { 2, 3, 0, 250, "2 ETL files are read as one recording" },
+};
+
+START_TEST(a_part_beside_the_file_that_it_was_merged_into_is_not_counted_twice)
+{
+    struct etl_options small = { .buffer_size = 1024, .compressed = XCA_XPRESS };
+    struct buffer a = every_nth(small, pairs[_i].first_step, 0);
+    struct buffer b = every_nth((struct etl_options){ .buffer_size = 2048 }, pairs[_i].second_step,
+                                pairs[_i].odd_one);
+    struct packed_file files[] = { { "a.etl", buffer_bytes(&a) }, { "b.etl", buffer_bytes(&b) } };
+    struct buffer zip = pack_files(PACK_ZIP, files, COUNT_OF(files));
+    struct opened_events opened;
+    open_event_bytes(&opened, buffer_bytes(&zip));
+    ck_assert_uint_eq(count_lines(log_of_pass(&opened, LOG_TIME)), pairs[_i].count);
+    assert_contains(warnings_of(&opened), pairs[_i].note);
+    close_events(&opened);
+    buffer_free(&a);
+    buffer_free(&b);
+    buffer_free(&zip);
+}
+END_TEST
+
 START_TEST(an_unusable_header_is_refused_with_its_cause)
 {
     static const struct {
@@ -381,6 +476,11 @@ Suite *etl_suite(void)
     tcase_add_test(tests, a_payload_that_looks_like_a_buffer_does_not_mislead_the_search);
     tcase_add_test(tests, zeros_after_the_last_buffer_are_no_damage);
     tcase_add_test(tests, losses_and_an_unclosed_file_are_reported);
+    tcase_add_loop_test(tests, a_file_that_wrapped_or_filled_up_is_told_from_a_whole_and_a_cut_one,
+                        0, (int)COUNT_OF(endings));
+    tcase_add_test(tests, a_loss_that_only_a_buffer_tells_of_is_reported);
+    tcase_add_loop_test(tests, a_part_beside_the_file_that_it_was_merged_into_is_not_counted_twice,
+                        0, (int)COUNT_OF(pairs));
     tcase_add_loop_test(tests, an_unusable_header_is_refused_with_its_cause, 0, 2);
     tcase_add_test(tests, the_sessions_beside_a_file_are_merged_with_it);
     tcase_add_test(tests, the_files_of_an_archive_are_merged);

@@ -92,6 +92,8 @@ START_TEST(a_member_that_can_be_read_wins_and_a_missed_trace_is_told)
     struct packed_file old = { "app.netperf", SERIALIZED("\5\0\0\0Trace") };
     assert_whole(read_zip(heap, stacks), "a;b 1\n");
     assert_contains(read_zip(old, stacks).warnings, "not 1 other in the archive (app.netperf)");
+    struct packed_file session = { "b.diagsession", HEAD("\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1") };
+    assert_contains(read_zip(session, stacks).warnings, "in the archive (b.diagsession)");
 }
 END_TEST
 

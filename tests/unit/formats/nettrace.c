@@ -170,8 +170,16 @@ START_TEST(version_6_ids_mean_what_they_meant_at_that_place)
     nettrace_raw_block(trace, "", SEQUENCE_POINT, PAYLOAD(U64(0), U32(1), U32(0)));
     nettrace_raw_block(trace, "", THREADS, PAYLOAD(U16(3), VARINT(0), U8(3), VARINT(9)));
     raw_event(trace, 2, 1, NO_PAYLOAD);
-    ck_assert_str_eq(log_of_file(nettrace_finish(trace), LOG_PLACE | LOG_NAME | LOG_STACK),
+    struct buffer file = nettrace_finish(trace);
+    struct opened_events opened;
+    open_event_bytes(&opened, buffer_bytes(&file));
+    ck_assert_str_eq(log_of_pass(&opened, LOG_PLACE | LOG_NAME | LOG_STACK),
                      "7/8@0 Work/Stop <a>\n7/8@0 Work <c>\n7/8@0 Work <b>\n100/9@0 Work\n");
+    ck_assert_uint_eq(warnings_count(&opened.trace.warnings, WARNING_PLAIN), 1);
+    assert_contains(warnings_of(&opened),
+                    "465 on, some events refer to stacks that the file lacks");
+    close_events(&opened);
+    buffer_free(&file);
 }
 END_TEST
 
