@@ -588,6 +588,8 @@ cli_files = \
 	src/cli/record.h \
 	src/cli/record_child.c \
 	src/cli/record_child.h \
+	src/cli/record_contents.c \
+	src/cli/record_contents.h \
 	src/cli/record_providers.c \
 	src/cli/record_providers.h \
 	src/cli/run.c \

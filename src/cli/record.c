@@ -9,9 +9,9 @@
 #include "cli/cli.h"
 #include "cli/messages.h"
 #include "cli/record_child.h"
+#include "cli/record_contents.h"
 #include "cli/record_providers.h"
 #include "formats/existing.h"
-#include "formats/nettrace/nettrace.h"
 #include "io/output.h"
 #include "options/inputs.h"
 #include "options/words.h"
@@ -34,6 +34,7 @@ struct session {
     const char *output; /* as the user wrote it */
     const char *target; /* the same, with a symbolic link followed */
     const char *folder; /* absolute, since the program may change its directory */
+    struct texts event_sources; /* that were asked for by name */
     ARRAY(struct written_trace) traces;
 };
 
@@ -203,28 +204,55 @@ static const char *path_for_other(struct session *session, const struct written_
                         trace->name);
 }
 
-static bool save_traces(struct session *session, pid_t pid)
+/* `dotnet run` and `dotnet test` are launchers too, though they write a trace. */
+static bool launches_through_sdk(struct texts program)
 {
-    /* A launcher script writes no trace of its own; then the largest one is the likeliest. */
-    const struct written_trace *traces = session->traces.items, *chosen = traces;
+    return program.count > 1 && strcmp(path_base_name(program.items[0]), "dotnet") == 0 &&
+           (strcmp(program.items[1], "run") == 0 || strcmp(program.items[1], "test") == 0);
+}
+
+/* A build server stays behind, and its trace does not say what it is until it ends. */
+static bool is_of_users_program(struct session *session, const struct written_trace *trace)
+{
+    return !(trace->pid > 0 && kill((pid_t)trace->pid, 0) == 0) &&
+           !trace_contents_of(&session->arena, path_in_folder(session, trace->name)).is_of_sdk;
+}
+
+static const struct written_trace *choose_trace(struct session *session, struct texts program,
+                                                pid_t pid)
+{
+    const struct written_trace *traces = session->traces.items, *own = NULL;
     for (size_t i = 0; i < session->traces.count; i++)
         if (traces[i].pid == pid)
-            chosen = &traces[i];
+            own = &traces[i];
+    if (session->traces.count == 1 || (own && !launches_through_sdk(program)))
+        return own ? own : traces;
 
+    for (size_t i = 0; i < session->traces.count; i++)
+        if (&traces[i] != own && is_of_users_program(session, &traces[i]))
+            return &traces[i];
+    return own ? own : traces;
+}
+
+static bool save_traces(struct session *session, struct texts program, pid_t pid)
+{
+    const struct written_trace *traces = session->traces.items;
+    const struct written_trace *chosen = choose_trace(session, program, pid);
     bool ok = true;
     for (size_t i = 0; i < session->traces.count; i++) {
         if (&traces[i] == chosen)
             continue;
         const char *path = path_for_other(session, &traces[i]);
         if (move_trace(session, &traces[i], path))
-            say("wrote %s, the trace of another process that it started", path);
+            say("wrote %s, the trace of %s", path,
+                traces[i].pid == pid ? "the launcher" : "another process that it started");
         else
             ok = false;
     }
     if (!move_trace(session, chosen, session->target))
         return false;
     if (chosen->pid != pid && session->traces.count > 1)
-        say("the program wrote no trace of its own; taking the largest, of process %s",
+        say("the program is a launcher; taking the largest trace of what it ran, that of process %s",
             chosen->name);
     say("wrote %s (%s bytes); open it with: stackdive %s", session->output,
         number_grouped((double)chosen->size, 0).text,
@@ -232,27 +260,24 @@ static bool save_traces(struct session *session, pid_t pid)
     return ok;
 }
 
-/* The runtime says nothing when it cannot write. */
-static void warn_if_cut(const struct session *session)
+/* The runtime says nothing when it cannot write, or when no EventSource has a given name. */
+static void warn_of_gaps(struct session *session, bool was_killed)
 {
-    struct error error = { 0 };
-    struct warnings warnings = { 0 };
-    struct file *file = file_open(session->target, &error);
-    struct event_stream *stream =
-        file ? nettrace_open_growing(file, session->output, &error) : NULL;
-    if (!stream)
-        return;
-    stream->ops->grow(stream, true, &warnings, NULL, &error);
-    if (warnings_count(&warnings, WARNING_DAMAGE))
+    struct trace_contents contents = trace_contents_of(&session->arena, session->target);
+    if (contents.is_damaged && !was_killed)
         say("warning: %s is not whole: the disk is full, or the program ended abruptly",
             session->output);
-    warnings_free(&warnings);
-    stream->ops->close(stream);
+    for (size_t i = 0; contents.is_readable && i < session->event_sources.count; i++)
+        if (!texts_contain(contents.providers, session->event_sources.items[i]))
+            say("warning: %s has no event of %s; an EventSource's name must be exact, even in "
+                "letter case",
+                session->output, session->event_sources.items[i]);
 }
 
 /* A failure of the program comes before one of ours. */
-static int conclude(struct session *session, const char *name, struct child child)
+static int conclude(struct session *session, struct texts program, struct child child)
 {
+    const char *name = program.items[0];
     if (child.start_error) {
         say("cannot run %s: %s", name, strerror(child.start_error));
         return child.status;
@@ -268,9 +293,9 @@ static int conclude(struct session *session, const char *name, struct child chil
         say("%s wrote no trace, so %s was not written; only a program that runs on .NET 5 or later "
             "can be recorded",
             name, session->output);
-    bool ok = session->traces.count && save_traces(session, child.pid);
-    if (ok && !child.signal)
-        warn_if_cut(session);
+    bool ok = session->traces.count && save_traces(session, program, child.pid);
+    if (ok)
+        warn_of_gaps(session, child.signal != 0);
     return child.status || ok ? child.status : STATUS_UNREADABLE;
 }
 
@@ -287,13 +312,14 @@ int record_run(const struct query *query, struct texts program)
     }
     /* A message that nobody reads must not stop us from putting the traces in place. */
     signal(SIGPIPE, SIG_IGN);
-    const char *providers = record_providers(&session.arena, query, &notes, &error);
+    const char *providers =
+        record_providers(&session.arena, query, &session.event_sources, &notes, &error);
     say_warnings(&notes);
     sigset_t mask = child_hold_signals();
     if (providers && choose_target(&session, query, program, &error) &&
         make_folder(&session, &error)) {
         struct child child = child_run(program, runtime_settings(&session, providers), &mask);
-        status = conclude(&session, program.items[0], child);
+        status = conclude(&session, program, child);
         rmdir(session.folder);
     } else {
         status = say_error(&error);

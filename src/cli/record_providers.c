@@ -205,7 +205,20 @@ static const char *format_requests(struct arena *arena, const struct requests *r
     return config;
 }
 
-const char *record_providers(struct arena *arena, const struct query *query, struct warnings *notes,
+static struct texts event_sources_among(struct arena *arena, const struct requests *requests)
+{
+    struct texts names = { 0 };
+    for (size_t i = 0; i < requests->list.count; i++) {
+        const char *name = requests->list.items[i].name;
+        struct guid guid = provider_guid_of_name(name);
+        if (!runtime_name(&guid) && strcmp(name, SAMPLER) != 0 && strcmp(name, TASKS) != 0)
+            names = texts_with(arena, names, name);
+    }
+    return names;
+}
+
+const char *record_providers(struct arena *arena, const struct query *query,
+                             struct texts *event_sources, struct warnings *notes,
                              struct error *error)
 {
     struct requests requests = { 0 };
@@ -218,6 +231,7 @@ const char *record_providers(struct arena *arena, const struct query *query, str
                   "%s asks for nothing that the .NET runtime can record; add --provider default",
                   query->wprp);
     const char *config = ok ? format_requests(arena, &requests, notes) : NULL;
+    *event_sources = event_sources_among(arena, &requests);
     ARRAY_FREE(requests.list);
     return config;
 }

@@ -6,9 +6,11 @@
 
 /*
  * The value of DOTNET_EventPipeConfig for the query's `wprp` and `providers`, or for the default
- * set when it has neither. `notes` receives what cannot be recorded. NULL on an error.
+ * set when it has neither. `event_sources` receives the names that the runtime cannot vouch for,
+ * and `notes` what cannot be recorded. NULL on an error.
  */
-const char *record_providers(struct arena *arena, const struct query *query, struct warnings *notes,
+const char *record_providers(struct arena *arena, const struct query *query,
+                             struct texts *event_sources, struct warnings *notes,
                              struct error *error);
 
 #endif

@@ -1,4 +1,5 @@
 /* `record`, with shell scripts in the place of .NET programs. */
+#include "tests/support/nettrace_builder.h"
 #include "tests/support/support.h"
 #include "tests/support/wpa_samples.h"
 
@@ -273,6 +274,47 @@ START_TEST(force_replaces_what_is_not_the_program)
 }
 END_TEST
 
+/* A program that leaves a real trace with this command line, and one event of Shop. */
+static void make_traced_program(const char *name, const char *command_line, const char *rest)
+{
+    struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ 0 });
+    nettrace_event(trace, (struct nettrace_kind){ "Shop", 1, .name = "Order" }, PAYLOAD(U16(0)),
+                   NO_STACK);
+    nettrace_process_info(trace, command_line);
+    struct buffer file = nettrace_finish(trace);
+    scratch_file(test_format("%s.wrote", name), buffer_bytes(&file));
+    buffer_free(&file);
+    make_program(name, test_format("cp %s.wrote \"${DOTNET_EventPipeOutputPath%%%%'{pid}'}$$\"; %s",
+                                   name, rest));
+}
+
+START_TEST(behind_the_sdk_the_trace_is_that_of_the_users_program)
+{
+    static const char *const cases[][2] = {
+        { "./dotnet run", "app" },
+        { "sh -c './dotnet run; true'", "app" },
+        { "./dotnet build", "dotnet" },
+    };
+    make_traced_program("app", "/a/app /a/app.dll", "");
+    make_traced_program("csc", "/d/dotnet /d/sdk/10.0.401/Roslyn/csc.dll /noconfig", "");
+    make_traced_program("dotnet", "/d/dotnet /d/sdk/10.0.401/dotnet.dll run", "./csc; ./app");
+    ck_assert_int_eq(
+        run_shell("$STACKDIVE record -o t -- %s && cmp t %s.wrote", cases[_i][0], cases[_i][1])
+            .status,
+        0);
+    ck_assert_str_eq(run_shell("set -- t.*.nettrace; echo $#").out, "2\n");
+}
+END_TEST
+
+START_TEST(an_event_source_that_wrote_nothing_gets_a_warning)
+{
+    make_traced_program("app", "app", "");
+    assert_lacks(run_shell("$STACKDIVE record --provider default,Shop ./app").err, "warning");
+    assert_contains(run_shell("$STACKDIVE record --provider default,shop ./app").err,
+                    "app.nettrace has no event of shop;");
+}
+END_TEST
+
 Suite *record_suite(void)
 {
     TCase *tests;
@@ -298,5 +340,7 @@ Suite *record_suite(void)
     tcase_add_test(tests, a_trace_that_cannot_be_kept_is_not_replaced);
     tcase_add_loop_test(tests, no_program_is_written_over, 0, COUNT_OF(programs_at_stake));
     tcase_add_test(tests, force_replaces_what_is_not_the_program);
+    tcase_add_loop_test(tests, behind_the_sdk_the_trace_is_that_of_the_users_program, 0, 3);
+    tcase_add_test(tests, an_event_source_that_wrote_nothing_gets_a_warning);
     return suite;
 }
