@@ -265,6 +265,8 @@ library_files = \
 	src/formats/stacks/chrome_trace.c \
 	src/formats/stacks/cpuprofile.c \
 	src/formats/stacks/folded.c \
+	src/formats/stacks/folded_lines.c \
+	src/formats/stacks/folded_lines.h \
 	src/formats/stacks/folded_write.c \
 	src/formats/stacks/lines.c \
 	src/formats/stacks/lines.h \
@@ -274,9 +276,19 @@ library_files = \
 	src/formats/stacks/named_stacks.h \
 	src/formats/stacks/open_frames.c \
 	src/formats/stacks/open_frames.h \
+	src/formats/stacks/perf_data.c \
+	src/formats/stacks/perf_data.h \
+	src/formats/stacks/perf_events.c \
+	src/formats/stacks/perf_events.h \
+	src/formats/stacks/perf_frames.c \
+	src/formats/stacks/perf_frames.h \
 	src/formats/stacks/perf_lines.c \
 	src/formats/stacks/perf_lines.h \
 	src/formats/stacks/perf_script.c \
+	src/formats/stacks/perf_sources.c \
+	src/formats/stacks/perf_sources.h \
+	src/formats/stacks/perf_tasks.c \
+	src/formats/stacks/perf_tasks.h \
 	src/formats/stacks/perfview_json.c \
 	src/formats/stacks/perfview_write.c \
 	src/formats/stacks/perfview_xml.c \
@@ -301,6 +313,8 @@ library_files = \
 	src/formats/stacks/units.c \
 	src/formats/stacks/units.h \
 	src/formats/stacks/writers.h \
+	src/io/command.c \
+	src/io/command.h \
 	src/io/compound.c \
 	src/io/compound.h \
 	src/io/diagsession.c \
@@ -424,6 +438,8 @@ library_files = \
 	src/query/hot_path.h \
 	src/query/matcher.c \
 	src/query/matcher.h \
+	src/query/measure.c \
+	src/query/measure.h \
 	src/query/naming.c \
 	src/query/naming.h \
 	src/query/naming_binaries.c \
@@ -839,6 +855,7 @@ cli_test_files = \
 	tests/cli/limits.c \
 	tests/cli/main.c \
 	tests/cli/manual.c \
+	tests/cli/perf.c \
 	tests/cli/presets.c \
 	tests/cli/program.c \
 	tests/cli/progress.c \
@@ -868,6 +885,7 @@ corpus_files = \
 	tests/corpus/event_counts.c \
 	tests/corpus/first_answer.c \
 	tests/corpus/main.c \
+	tests/corpus/perf.c \
 	tests/corpus/perfview_filters.c \
 	tests/corpus/released.c \
 	tests/corpus/saved_stacks.c \

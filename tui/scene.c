@@ -151,8 +151,8 @@ static bool compare_with_baseline(struct scene *scene, const struct work *work)
         session->baseline = opened;
         session->baseline_path = path;
     }
-    struct result *before = diff_run_baseline(session->baseline, work->query, scene->result,
-                                              work->progress, work->error);
+    struct result *before = diff_run_baseline(session->baseline, session->document, work->query,
+                                              scene->result, work->progress, work->error);
     if (!before)
         return false;
     scene->baseline = baseline_of(&before->tree, scene->tree);

@@ -2,18 +2,26 @@
 
 #include "analysis/regions.h"
 #include "analysis/source_plan.h"
+#include "formats/stacks/perf_data.h"
 #include "symbols/symbols.h"
 
-static bool weighs_by_period(const struct source_choice *wanted)
+/* So many members of an archive are tried before it is given up. */
+enum { MOST_ATTEMPTS = 8 };
+
+static enum read_weight weight_of(const struct source_choice *wanted)
 {
-    return wanted && wanted->custom.weight && strcmp(wanted->custom.weight, "period") == 0;
+    const char *weight = wanted && wanted->custom.weight ? wanted->custom.weight : "";
+    return strcmp(weight, "samples") == 0  ? READ_WEIGHT_SAMPLES
+           : strcmp(weight, "period") == 0 ? READ_WEIGHT_PERIOD
+                                           : READ_WEIGHT_DEFAULT;
 }
 
-static bool read_content(struct document *document, const struct source_choice *wanted,
-                         struct progress *progress, struct error *error)
+static bool read_member(struct document *document, const struct source_choice *wanted,
+                        size_t failures, struct progress *progress, struct error *error)
 {
     struct read_request request = { .input = document->input,
-                                    .weigh_by_period = weighs_by_period(wanted),
+                                    .failures = failures,
+                                    .weight = weight_of(wanted),
                                     .trace = &document->trace,
                                     .progress = progress };
 
@@ -35,6 +43,28 @@ static bool read_content(struct document *document, const struct source_choice *
     return recording_read(document->recording, wanted, progress, error);
 }
 
+/* In an archive, a member that can be read wins over one that cannot. */
+static bool read_content(struct document *document, const struct source_choice *wanted,
+                         struct progress *progress, struct error *error)
+{
+    if (read_member(document, wanted, 0, progress, error))
+        return true;
+    struct error later = *error;
+    size_t attempts = MIN(input_member_count(document->input), MOST_ATTEMPTS);
+    for (size_t failures = 1;
+         failures < attempts && later.kind == ERROR_INPUT && document->format && !document->events;
+         failures++) {
+        trace_free(&document->trace);
+        if (read_member(document, wanted, failures, progress, &later)) {
+            warn(&document->trace.warnings, WARNING_INCOMPLETE, "%s", error->message);
+            return true;
+        }
+    }
+    if (later.kind == ERROR_CANCELLED)
+        *error = later;
+    return false;
+}
+
 struct document *document_of_input(struct input *input, const struct source_choice *wanted,
                                    struct progress *progress, struct error *error)
 {
@@ -51,8 +81,10 @@ struct document *document_of_input(struct input *input, const struct source_choi
 struct document *document_open(const char *path, const struct source_choice *wanted,
                                struct progress *progress, struct error *error)
 {
-    struct input *input = input_open(path, progress, error);
+    struct arena arena = { 0 };
+    struct input *input = input_open(perf_data_file_of(&arena, path), progress, error);
 
+    arena_free(&arena);
     return input ? document_of_input(input, wanted, progress, error) : NULL;
 }
 

@@ -9,15 +9,27 @@ static bool is_made_of_events(const struct document *document, const struct sour
     return found && document->events;
 }
 
+/* perf's samples can be weighed or counted. Other saved stacks may be counts of samples already. */
+static bool is_weight_of_samples(const char *weight, const struct document *document,
+                                 const struct source_choice *choice)
+{
+    bool counts = strcmp(weight, "samples") == 0;
+    if (strcmp(document->trace.format, "perf-script") == 0)
+        return counts || strcmp(weight, "period") == 0;
+    const struct source *source =
+        trace_find_source(&document->trace, document_source_name(document, choice));
+    return counts && source && strcmp(source->unit, "samples") == 0;
+}
+
 static bool check_event_options(const struct event_source *typed, const struct query *resolved,
                                 const struct document *document, struct error *error)
 {
-    bool weighs_periods = typed->weight && strcmp(typed->weight, "period") == 0 &&
-                          strcmp(document->trace.format, "perf-script") == 0;
+    bool weighs_samples =
+        typed->weight && is_weight_of_samples(typed->weight, document, &resolved->source);
     const char *option = typed->events.count                ? "--event"
                          : typed->where.count               ? "--where"
                          : typed->leaf                      ? "--leaf"
-                         : typed->weight && !weighs_periods ? "--weight"
+                         : typed->weight && !weighs_samples ? "--weight"
                                                             : NULL;
     if (!option || is_made_of_events(document, &resolved->source))
         return true;
@@ -27,7 +39,7 @@ static bool check_event_options(const struct event_source *typed, const struct q
                     "--source picks among its stacks%s",
                     option, document->trace.format,
                     strcmp(document->trace.format, "perf-script") == 0
-                        ? ", and their only weight is 'period'"
+                        ? ", and their weights are 'samples' and 'period'"
                         : "");
     return FAIL(error, ERROR_USAGE,
                 "%s has no meaning for the source %s; choose events with --event PATTERN%s", option,

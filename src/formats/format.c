@@ -1,6 +1,7 @@
 #include "formats/format.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "formats/foreign.h"
 
 struct bid {
@@ -57,7 +58,18 @@ static bool is_left_out(struct bid other, struct bid chosen)
         return other.foreign->is_trace;
     if (other.format == chosen.format)
         return !chosen.format->merges_members;
-    return other.value > BID_GUESS;
+    return other.value > BID_GUESS || other.value == BID_NEEDS_TOOL;
+}
+
+/* Text beside a file that needs a tool is what the tool made of it, as in perfcollect's archive. */
+static bool is_original(const struct read_request *request, const struct bid *bids, size_t index)
+{
+    const char *name = input_member(request->input, index)->name;
+    const char *chosen = input_member(request->input, request->member)->name;
+    size_t folder = (size_t)(path_base_name(name) - name);
+    return bids[index].value == BID_NEEDS_TOOL && bids[request->member].value > BID_NEEDS_TOOL &&
+           bids[index].format == bids[request->member].format &&
+           path_base_name(chosen) == chosen + folder && strncmp(name, chosen, folder) == 0;
 }
 
 static void warn_of_other_traces(const struct read_request *request, const struct bid *bids)
@@ -65,15 +77,34 @@ static void warn_of_other_traces(const struct read_request *request, const struc
     const char *example = NULL;
     double count = 0;
     for (size_t i = 0; i < input_member_count(request->input); i++) {
-        if (i != request->member && is_left_out(bids[i], bids[request->member]) && count++ == 0)
+        if (i != request->member && is_left_out(bids[i], bids[request->member]) &&
+            !is_original(request, bids, i) && count++ == 0)
             example = input_member(request->input, i)->name;
     }
     if (example)
-        warn(&request->trace->warnings, WARNING_PLAIN,
+        warn(&request->trace->warnings, WARNING_INCOMPLETE,
              "%s: only this trace was read, and not %s other%s in the archive (%s%s); unpack it "
              "to open another",
              request->label, number_grouped(count, 0).text, plural(count), example,
              count > 1 ? ", ..." : "");
+}
+
+static bool ranks_before(const struct bid *bids, size_t a, size_t b)
+{
+    return bids[a].value != bids[b].value ? bids[a].value > bids[b].value : a < b;
+}
+
+/* The member to try when `failed` cannot be read; `count` if there is none. A weak guess is none.
+ */
+static size_t next_best(const struct bid *bids, size_t count, size_t failed)
+{
+    size_t next = count;
+    for (size_t i = 0; i < count; i++) {
+        if (bids[i].value >= BID_NEEDS_TOOL && ranks_before(bids, failed, i) &&
+            (next == count || ranks_before(bids, i, next)))
+            next = i;
+    }
+    return next;
 }
 
 const struct format *format_recognise(struct read_request *request, struct error *error)
@@ -84,6 +115,13 @@ const struct format *format_recognise(struct read_request *request, struct error
         bids[i] = best_bid_for(input_member(request->input, i));
         if (bids[i].value > bids[best].value)
             best = i;
+    }
+    for (size_t i = 0; i < request->failures && best < count; i++)
+        best = next_best(bids, count, best);
+    if (best == count) {
+        free(bids);
+        error_set(error, ERROR_INPUT, "%s: holds no other trace", input_name(request->input));
+        return NULL;
     }
     const struct format *format = bids[best].format;
     request->member = best;

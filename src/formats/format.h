@@ -9,11 +9,15 @@
 
 #include <stdio.h>
 
+/* What --weight asks of a format whose samples have periods. */
+enum read_weight { READ_WEIGHT_DEFAULT, READ_WEIGHT_SAMPLES, READ_WEIGHT_PERIOD };
+
 struct read_request {
     struct input *input;
     size_t member; /* the one that was recognised */
     const char *label; /* its name for messages */
-    bool weigh_by_period; /* --weight period */
+    size_t failures; /* how many of the best members to pass over, since reading them failed */
+    enum read_weight weight;
     struct trace *trace; /* receives the content and the warnings */
     struct progress *progress;
 };
@@ -35,6 +39,8 @@ static inline bool write_goes_on(const struct write_request *request)
 
 /* The most that a probe bids for text that only looks right, as a log might too. */
 enum { BID_GUESS = 20 };
+/* The bid for a file that takes another program to read, which may be missing. */
+enum { BID_NEEDS_TOOL = 15 };
 
 /* A format fills in what it can do and leaves the rest NULL. */
 struct format {

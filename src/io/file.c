@@ -110,6 +110,18 @@ struct file *file_share(struct file *file)
     return file;
 }
 
+int file_descriptor(const struct file *file)
+{
+    return file->descriptor;
+}
+
+bool file_is_at(const struct file *file, const char *path)
+{
+    struct stat own, named;
+    return fstat(file->descriptor, &own) == 0 && stat(path, &named) == 0 &&
+           own.st_dev == named.st_dev && own.st_ino == named.st_ino;
+}
+
 uint64_t file_size(const struct file *file)
 {
     return file->size;

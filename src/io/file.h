@@ -17,6 +17,11 @@ bool file_append(struct file *file, struct bytes bytes, struct error *error);
 /* A second handle on the same content, closed on its own. */
 struct file *file_share(struct file *file);
 
+/* For another program to read; it stays the file's own. */
+int file_descriptor(const struct file *file);
+/* Whether opening `path` would give this very file. */
+bool file_is_at(const struct file *file, const char *path);
+
 /* The size when opened, or at the last file_refresh(). */
 uint64_t file_size(const struct file *file);
 /* Looks at the size again, for a file that is still being written. */

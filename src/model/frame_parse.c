@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "model/command_line.h"
+#include "model/rust_names.h"
 
 static const struct {
     const char *text;
@@ -172,6 +173,8 @@ static void split_symbol(struct arena *arena, const char *symbol, struct frame *
         if (strchr("<[({", *at)) {
             depth++;
         } else if (strchr(">])}", *at)) {
+            if (*at == '>' && depth > 0 && at - symbol >= 2 && text_starts_with(at - 2, " ->"))
+                continue; /* the arrow in a function's type closes nothing */
             depth -= depth > 0;
         } else if (depth == 0 && at > method && at[0] == '.' && at[1]) {
             /* Not at the start of the method, so that ".ctor" keeps its dot. */
@@ -216,10 +219,12 @@ static void parse_code(struct arena *arena, struct frame *frame, bool has_direct
             frame->name += frame->module - path;
         symbol = mark + 1;
     }
-    if (mark && strcmp(symbol, "?") == 0)
+    /* "unknown" is perf's word for it. */
+    if (mark && (strcmp(symbol, "?") == 0 || strcmp(symbol, "unknown") == 0))
         frame->kind = FRAME_NATIVE;
     else
-        split_symbol(arena, symbol, frame);
+        split_symbol(arena, arena_copy(arena, rust_name_without_hash(bytes_of_text(symbol))),
+                     frame);
 }
 
 uint32_t frames_add_name(struct frames *frames, struct bytes name, bool has_directory)

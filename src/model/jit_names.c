@@ -24,6 +24,9 @@ static bool find_assembly(struct bytes symbol, struct bytes *assembly, struct by
         uint8_t c = symbol.data[at];
         if (depth == 0 && has_at(symbol, at, "::"))
             return assembly->size > 0 && bytes_contain(part_of(symbol, at, symbol.size), "(");
+        if (depth == 0 && c == '(' && assembly->size > 0 && method->data < symbol.data + at &&
+            !memchr(method->data, ' ', (size_t)(symbol.data + at - method->data)))
+            return method->data[-1] == ' '; /* a function outside any type */
         if ((c == '[' || c == '<') && depth++ == 0)
             open = at;
         if ((c != ']' && c != '>') || depth == 0 || --depth > 0)

@@ -1,6 +1,7 @@
 #include "model/names.h"
 
 #include "base/text.h"
+#include "model/rust_names.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -126,7 +127,9 @@ static struct origin origin_of(const struct frame *frame)
 /* What joins the type to the method in the frame's own name. */
 static const char *separator_of(const struct frame *frame)
 {
-    const char *type = strstr(frame->name, frame->type);
+    size_t module = strlen(frame->module);
+    bool has_module = text_starts_with(frame->name, frame->module) && frame->name[module] == '!';
+    const char *type = strstr(frame->name + (has_module ? module : 0), frame->type);
 
     return type && text_starts_with(type + strlen(frame->type), "::") ? "::" : ".";
 }
@@ -162,6 +165,21 @@ static bool has_real_type(const struct frame *frame)
            strcspn(frame->method, " /\\:") >= strcspn(frame->method, "[<");
 }
 
+/* A Rust closure is named after the function around it, which alone would not tell its type. */
+static void add_short_type(struct buffer *out, const struct frame *frame, bool drops_generated)
+{
+    struct bytes type = bytes_of_text(frame->type), function = bytes_of_text("");
+    struct buffer owner = { 0 };
+
+    if (*frame->method == '{' && strstr(frame->method, "closure"))
+        function = rust_take_function(&type);
+    type = rust_self_type(type);
+    buffer_add(&owner, type.data, type.size);
+    add_last_component(out, buffer_text(&owner), drops_generated);
+    buffer_add(out, function.data, function.size);
+    buffer_free(&owner);
+}
+
 static struct span add_short_method(struct buffer *out, const struct frame *frame)
 {
     struct origin origin = origin_of(frame);
@@ -171,7 +189,7 @@ static struct span add_short_method(struct buffer *out, const struct frame *fram
     if (class.size > 0)
         buffer_add(out, class.data, class.size);
     else
-        add_last_component(out, frame->type, origin.method.size > 0);
+        add_short_type(out, frame, origin.method.size > 0);
     buffer_add_text(out, separator_of(frame));
     method.start = out->size;
     if (origin.method.size > 0)

@@ -73,3 +73,50 @@ void rust_name_add(struct buffer *out, struct bytes symbol)
         at += add_unescaped(out, after(path, at));
     }
 }
+
+/* Where the last `mark` outside brackets starts; the size of `text` if there is none. */
+static size_t find_last_outside_brackets(struct bytes text, const char *mark)
+{
+    size_t depth = 0, found = text.size;
+    for (size_t at = 0; at < text.size; at++) {
+        uint8_t c = text.data[at];
+        bool is_arrow = c == '>' && at > 0 && text.data[at - 1] == '-';
+        if (c == '<' || c == '[' || c == '(')
+            depth++;
+        else if ((c == '>' && !is_arrow) || c == ']' || c == ')')
+            depth -= depth > 0;
+        else if (depth == 0 && c == (uint8_t)*mark && bytes_start_with(after(text, at), mark))
+            found = at;
+    }
+    return found;
+}
+
+struct bytes rust_take_function(struct bytes *path)
+{
+    size_t closures = 0;
+    while (closures < path->size && !bytes_start_with(after(*path, closures), "::{"))
+        closures++;
+    size_t start = find_last_outside_brackets(bytes_of(path->data, closures), "::");
+    struct bytes function = after(*path, start);
+    path->size = start;
+    return function;
+}
+
+struct bytes rust_self_type(struct bytes path)
+{
+    if (path.size == 0 || path.data[path.size - 1] != '>')
+        return path;
+    size_t colons = find_last_outside_brackets(path, "::");
+    struct bytes last = after(path, colons < path.size ? colons + 2 : 0);
+    if (last.data[0] != '<')
+        return path;
+
+    struct bytes inside = bytes_of(last.data + 1, last.size - 2);
+    if (bytes_start_with(inside, "impl ")) {
+        size_t mark = find_last_outside_brackets(inside, " for ");
+        return after(inside, mark < inside.size ? mark + strlen(" for ") : strlen("impl "));
+    }
+    size_t mark = find_last_outside_brackets(inside, " as ");
+    bool is_path = colons == path.size && bytes_contain(inside, "::");
+    return mark < inside.size || is_path ? bytes_of(inside.data, mark) : path;
+}

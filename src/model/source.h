@@ -19,6 +19,8 @@ struct sample {
 struct source {
     char *name; /* "cpu" */
     char *unit; /* "ms", "samples", "count", "bytes", or a file's own */
+    const char
+        *saved_as; /* the trace's text: what the file calls a source named "stacks", or NULL */
     bool has_times;
     bool is_time_metric; /* a sample covers [time, time + weight] and is clipped to a time range */
     bool is_arranged; /* the stacks are in pre-order, and the samples sorted by stack */

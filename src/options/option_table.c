@@ -52,7 +52,7 @@ static const struct option options[] = {
     LIST("event", "PATTERN", source.custom.events, 0, STACKS "|events", "only these events, or their stacks"),
     LIST("where", "FIELD=PATTERN", source.custom.where, 0, STACKS "|events", "only events with such a field"),
     TEXT("leaf", "TEXT", source.custom.leaf, 0, STACKS, "a last frame for an event, such as 'Gen {Depth}'"),
-    TEXT("weight", "FIELD", source.custom.weight, 0, STACKS "|info", "weigh an event by this field; perf by `period`"),
+    TEXT("weight", "FIELD", source.custom.weight, 0, STACKS "|info", "weigh an event by this field; count perf's `samples`"),
 
     FRAMES("include", include, STACKS "|exceptions", "keep what matches"),
     FRAMES("exclude", exclude, STACKS "|exceptions", "leave out what matches"),

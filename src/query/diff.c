@@ -1,5 +1,6 @@
 #include "query/diff.h"
 
+#include "query/measure.h"
 #include "query/paths.h"
 #include "query/stable_names.h"
 #include "query/top.h"
@@ -202,35 +203,83 @@ void baseline_free(struct baseline *baseline)
     *baseline = (struct baseline){ 0 };
 }
 
-static bool offers_source(const struct document *document, const struct query *query,
-                          const char *name)
+/* The baseline's source of the same name, or else one that measures the same. NULL: its default. */
+static const char *counterpart(struct arena *arena, const struct document *baseline,
+                               const struct query *query, const struct result *after,
+                               struct measure measure)
 {
-    struct arena arena = { 0 };
     struct source_listing *listing;
-    size_t count = document_list_sources(document, query->source.declared, &arena, &listing);
-    bool is_offered = false;
+    size_t count = document_list_sources(baseline, query->source.declared, arena, &listing);
+    const char *alike = NULL;
 
-    for (size_t i = 0; i < count; i++)
-        is_offered |= strcmp(listing[i].name, name) == 0;
-    arena_free(&arena);
-    return is_offered;
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(listing[i].name, after->source) == 0)
+            return after->source;
+        if (alike || baseline->events || measure.kind == MEASURE_UNKNOWN ||
+            strcmp(listing[i].unit, after->unit) != 0)
+            continue;
+        struct measure own = measure_of(&baseline->trace, listing[i].name);
+        if (own.kind != MEASURE_UNKNOWN && measures_agree(own, measure))
+            alike = listing[i].name;
+    }
+    return alike;
 }
 
-struct result *diff_run_baseline(struct document *baseline, const struct query *query,
-                                 const struct result *after, struct progress *progress,
-                                 struct error *error)
+static bool check_measures(struct arena *arena, struct result *before, struct measure then,
+                           const struct result *after, struct measure now, struct error *error)
 {
+    if (!measures_agree(then, now))
+        return FAIL(error, ERROR_USAGE,
+                    "cannot compare %s with %s (the sources %s and %s); choose a --source that "
+                    "both have, or record both in the same way",
+                    measure_text(arena, then), measure_text(arena, now), before->source,
+                    after->source);
+    if (then.kind != MEASURE_UNKNOWN && now.kind != MEASURE_UNKNOWN &&
+        then.lacks_kernel_mode != now.lacks_kernel_mode)
+        warn(&before->warnings, now.lacks_kernel_mode ? WARNING_INCOMPLETE : WARNING_PLAIN,
+             "%s leaves out what ran in the kernel, and %s does not; record both in the same way",
+             (then.lacks_kernel_mode ? before : after)->source,
+             (then.lacks_kernel_mode ? after : before)->source);
+    return true;
+}
+
+static bool check_units(const struct result *before, const struct result *after, bool has_periods,
+                        struct error *error)
+{
+    bool is_one_counted = !strcmp(before->unit, "samples") || !strcmp(after->unit, "samples");
+
+    return strcmp(before->unit, after->unit) == 0 ||
+           FAIL(error, ERROR_USAGE, "cannot compare %s in %s with %s in %s; %s", before->source,
+                before->unit, after->source, after->unit,
+                has_periods && is_one_counted
+                    ? "--weight samples counts perf's samples, if both were taken at one rate"
+                    : "choose a --source that both have in one unit");
+}
+
+static bool is_of_perf(const struct document *document)
+{
+    return strcmp(document->trace.format, "perf-script") == 0;
+}
+
+struct result *diff_run_baseline(struct document *baseline, const struct document *document,
+                                 const struct query *query, const struct result *after,
+                                 struct progress *progress, struct error *error)
+{
+    struct arena arena = { 0 };
     struct query same = *query;
+    struct measure now = measure_of(&document->trace, after->source);
 
     /* A file of another kind, such as an export of an earlier run, has only its own source. */
-    if (!same.source.name && offers_source(baseline, query, after->source))
-        same.source.name = after->source;
+    if (!same.source.name)
+        same.source.name = counterpart(&arena, baseline, query, after, now);
     struct result *before = query_run(baseline, &same, NULL, progress, error);
-    if (!before || strcmp(before->unit, after->unit) == 0)
+    bool ok = before &&
+              check_measures(&arena, before, measure_of(&baseline->trace, before->source), after,
+                             now, error) &&
+              check_units(before, after, is_of_perf(baseline) || is_of_perf(document), error);
+    arena_free(&arena);
+    if (ok)
         return before;
-    error_set(error, ERROR_USAGE,
-              "cannot compare %s in %s with %s in %s; choose a --source that both have in one unit",
-              before->source, before->unit, after->source, after->unit);
     result_free(before);
     return NULL;
 }

@@ -30,9 +30,12 @@ struct baseline {
 struct baseline baseline_of(const struct tree *before, const struct tree *after);
 void baseline_free(struct baseline *baseline);
 
-/* Runs `query` on the baseline, with the source that gave `after`. Unlike units are refused. */
-struct result *diff_run_baseline(struct document *baseline, const struct query *query,
-                                 const struct result *after, struct progress *progress,
-                                 struct error *error);
+/*
+ * Runs `query` on the baseline, with the source of `document` that gave `after`. Sources that
+ * measure different things, or in different units, are refused.
+ */
+struct result *diff_run_baseline(struct document *baseline, const struct document *document,
+                                 const struct query *query, const struct result *after,
+                                 struct progress *progress, struct error *error);
 
 #endif

@@ -8,7 +8,7 @@
 
 enum answer { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES };
 enum {
-    MAX_CANDIDATES = 8,
+    MAX_CANDIDATES = 9,
     SUGGESTIONS = 3,
     SUGGESTION_COLUMNS = 60,
     FRAMES_SEARCHED_FOR_SUGGESTIONS = 30000,
@@ -68,16 +68,28 @@ static void offer_process(struct candidates *candidates, const struct frame *fra
     candidates->with_arguments[3] = buffer_text(composed);
 }
 
+static void compose_names(struct buffer *composed, const struct frame *frame)
+{
+    for (enum name_style style = NAME_SHORT; style <= NAME_MODULE; style++) {
+        name_add(composed, frame, style);
+        buffer_add_char(composed, '\0');
+    }
+}
+
 static void offer_any_name(struct candidates *candidates, const struct frame *frame,
                            struct buffer *composed)
 {
     offer(candidates, frame->name);
-    name_add(composed, frame, NAME_SHORT);
-    if (*frame->type && *frame->method) {
-        buffer_add_char(composed, '\0');
-        name_add(composed, frame, NAME_QUALIFIED);
-        buffer_add_char(composed, '\0');
-        name_add(composed, frame, NAME_MODULE);
+    if (*frame->type && *frame->method)
+        compose_names(composed, frame);
+    else
+        name_add(composed, frame, NAME_SHORT);
+    /* A perf map writes "Type::Method" for what C# calls "Type.Method". */
+    if (frame->kind == FRAME_CODE && *frame->type && *frame->method && strstr(frame->name, "::") &&
+        !strstr(frame->type, "::")) {
+        struct frame dotted = *frame;
+        dotted.name = "";
+        compose_names(composed, &dotted);
     }
     offer_composed(candidates, composed, 0);
     offer(candidates, frame->method);

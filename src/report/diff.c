@@ -75,9 +75,9 @@ static bool write_results(struct report_run *run, const struct result *before,
 static bool diff_stacks(struct report_run *run, struct error *error)
 {
     struct result *after = query_run(run->document, run->query, NULL, run->progress, error);
-    struct result *before =
-        after ? diff_run_baseline(run->request->baseline, run->query, after, run->progress, error)
-              : NULL;
+    struct result *before = after ? diff_run_baseline(run->request->baseline, run->document,
+                                                      run->query, after, run->progress, error)
+                                  : NULL;
     bool ok = before && write_results(run, before, after, error);
 
     result_free(before);

@@ -58,12 +58,14 @@ END_TEST
 START_TEST(perf_samples_are_picked_by_event_and_weighed_by_period)
 {
     const char *path = path_of_sample_named("perf.txt");
-    ck_assert_double_eq(json_number(STACKDIVE_JSON("top", path), "total"), 1);
+    ck_assert_double_eq(json_number(STACKDIVE_JSON("top", path), "total"), 0.001);
+    ck_assert_double_eq(json_number(STACKDIVE_JSON("top", path, "--weight", "samples"), "total"),
+                        1);
     ck_assert_double_eq(json_number(STACKDIVE_JSON("top", path, "--weight", "period"), "total"),
                         1000);
     assert_contains(
         STACKDIVE("export", path, "--to", "folded", "--source", "sched:sched_switch").out,
-        "Process io 2 (30);Thread (32);kernel.kallsyms!unknown 1\n");
+        "Process shop (30);Thread (32) (io 2);kernel.kallsyms!unknown 1\n");
 }
 END_TEST
 

@@ -11,6 +11,7 @@ Suite *exceptions_suite(void);
 Suite *formats_suite(void);
 Suite *limits_suite(void);
 Suite *manual_suite(void);
+Suite *perf_suite(void);
 Suite *presets_suite(void);
 Suite *program_suite(void);
 Suite *progress_suite(void);
@@ -36,6 +37,7 @@ static suite_maker *const suites[] = {
     formats_suite,
     limits_suite,
     manual_suite,
+    perf_suite,
     presets_suite,
     program_suite,
     progress_suite,

@@ -5,6 +5,7 @@ Suite *corpus_sources_suite(void);
 Suite *debugtools_suite(void);
 Suite *event_counts_suite(void);
 Suite *first_answer_suite(void);
+Suite *perf_files_suite(void);
 Suite *perfview_filters_suite(void);
 Suite *released_suite(void);
 Suite *saved_stacks_suite(void);
@@ -19,6 +20,7 @@ static suite_maker *const suites[] = {
     debugtools_suite,
     event_counts_suite,
     first_answer_suite,
+    perf_files_suite,
     perfview_filters_suite,
     released_suite,
     saved_stacks_suite,

@@ -132,9 +132,10 @@ START_TEST(perf_script_events_add_up_over_sources)
         for (char *source = strtok_r(sources, " ", &state); source;
              source = strtok_r(NULL, " ", &state)) {
             *strrchr(source, ':') = '\0';
-            got = test_format(
-                "%s%s", got,
-                output_of(STACKDIVE("export", path, "--to", "folded", "--source", source)));
+            /* TraceEvent counts perf's samples, where we weigh them by their periods. */
+            got = test_format("%s%s", got,
+                              output_of(STACKDIVE("export", path, "--to", "folded", "--source",
+                                                  source, "--weight", "samples")));
         }
         const char *wanted = file_text(
             test_format("perf-script/stacks/%.*s.events.folded.gz", (int)strcspn(name, "."), name));

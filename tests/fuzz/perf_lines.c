@@ -1,7 +1,8 @@
-/* One line of perf script text, as a header and as a frame. */
+/* One line of perf script text, as a header, an event's name and a frame. */
 #include "formats/stacks/perf_lines.h"
 
-#include "base/buffer.h"
+#include "formats/stacks/perf_events.h"
+#include "formats/stacks/perf_frames.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -11,8 +12,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct buffer name = { 0 };
     if (size == 0)
         return 0;
-    if (perf_parse_header(bytes_of(data, size), &header))
+    if (perf_parse_header(bytes_of(data, size), &header)) {
+        struct perf_naming naming;
         perf_add_frame_name(&name, perf_parse_frame(header.rest));
+        perf_parse_naming(&header, &naming);
+        perf_parse_lost(&header);
+    }
+    perf_event_add_source_name(&name, bytes_of(data, size));
+    perf_event_unit(perf_event_named(bytes_of(data, size)));
     perf_add_frame_name(&name, perf_parse_frame(bytes_of(data, size)));
     buffer_free(&name);
     return 0;

@@ -119,7 +119,7 @@ struct reading read_saved(struct bytes file, struct reading_options options)
     struct trace trace = { 0 };
     struct error error = { 0 };
     struct read_request request = { .input = input_of_bytes("file", file, &error),
-                                    .weigh_by_period = options.weigh_by_period,
+                                    .weight = options.weight,
                                     .trace = &trace };
     const struct format *format = request.input ? format_recognise(&request, &error) : NULL;
     if (format)

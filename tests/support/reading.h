@@ -2,11 +2,12 @@
 #ifndef STACKDIVE_TESTS_SUPPORT_READING_H
 #define STACKDIVE_TESTS_SUPPORT_READING_H
 
+#include "formats/format.h"
 #include "tests/support/support.h"
 
 struct reading_options {
     const char *source; /* NULL: the first */
-    bool weigh_by_period;
+    enum read_weight weight;
     bool exact; /* weights with all their digits, instead of 12 */
 };
 

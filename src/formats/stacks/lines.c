@@ -14,6 +14,12 @@ struct bytes bytes_trimmed(struct bytes text)
     return text;
 }
 
+bool bytes_end_with(struct bytes text, const char *suffix)
+{
+    size_t size = strlen(suffix);
+    return text.size >= size && bytes_are(bytes_of(text.data + text.size - size, size), suffix);
+}
+
 bool bytes_take_line(struct bytes *text, struct bytes *line)
 {
     if (text->size == 0)

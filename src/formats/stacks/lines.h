@@ -6,6 +6,7 @@
 
 /* Without the spaces and tabs at either end. */
 struct bytes bytes_trimmed(struct bytes text);
+bool bytes_end_with(struct bytes text, const char *suffix);
 /* Takes the first line off `text`, without its end. False when none is left. */
 bool bytes_take_line(struct bytes *text, struct bytes *line);
 

@@ -1,14 +1,16 @@
 #include "formats/stacks/perf_lines.h"
 
-#include "base/buffer.h"
 #include "base/decimal.h"
+#include "base/memory.h"
 #include "formats/stacks/lines.h"
 
 #include <ctype.h>
 #include <math.h>
 
 /* More words than this before the thread id are no command name. */
-enum { MOST_COMMAND_WORDS = 32, LONGEST_ID = 10, NANOSECOND_PLACES = 9 };
+enum { MOST_COMMAND_WORDS = 32, LONGEST_ID = 10, LONGEST_COUNT = 15, NANOSECOND_PLACES = 9 };
+/* The first page of memory holds no code. */
+enum { SHORTEST_ADDRESS = 4 };
 
 static struct bytes after(struct bytes text, size_t size)
 {
@@ -40,6 +42,32 @@ static bool take_char(struct bytes *text, char c)
     return true;
 }
 
+static bool take_text(struct bytes *text, const char *start)
+{
+    if (!bytes_start_with(*text, start))
+        return false;
+    *text = after(*text, strlen(start));
+    return true;
+}
+
+static bool is_hex(struct bytes word)
+{
+    for (size_t i = 0; i < word.size; i++) {
+        if (!isxdigit(word.data[i]))
+            return false;
+    }
+    return word.size > 0;
+}
+
+/* Unlike a symbol such as "add" or "face", an address has a digit. */
+static bool is_surely_address(struct bytes word)
+{
+    bool has_digit = false;
+    for (size_t i = 0; i < word.size; i++)
+        has_digit |= isdigit(word.data[i]) != 0;
+    return has_digit && word.size >= SHORTEST_ADDRESS && is_hex(word);
+}
+
 /* Returns how many digits it took. */
 static size_t take_digits(struct bytes *text, size_t most, int64_t *value)
 {
@@ -64,7 +92,8 @@ static bool parse_ids(struct bytes word, struct perf_header *header)
     if (!take_id(&word, &header->pid))
         return false;
     header->tid = header->pid;
-    return (!take_char(&word, '/') || take_id(&word, &header->tid)) && word.size == 0;
+    header->has_both_ids = take_char(&word, '/');
+    return (!header->has_both_ids || take_id(&word, &header->tid)) && word.size == 0;
 }
 
 static bool is_cpu(struct bytes word)
@@ -82,6 +111,15 @@ static bool is_mode(struct bytes word)
             return false;
     }
     return word.size > 0 && word.size <= 3;
+}
+
+/* What `-F +tod` prints: "2026-12-25 10:30:00.123456". */
+static bool is_date_or_time_of_day(struct bytes word)
+{
+    int64_t number;
+    size_t digits = take_digits(&word, LONGEST_ID, &number);
+    return word.size > 1 && isdigit(word.data[1]) &&
+           (digits == 4 ? take_char(&word, '-') : digits == 2 && take_char(&word, ':'));
 }
 
 static bool parse_time(struct bytes word, int64_t *time_ns)
@@ -112,17 +150,23 @@ static void parse_fields(struct bytes rest, struct perf_header *header)
         word = take_word(&rest);
     if (is_mode(word))
         word = take_word(&rest);
+    while (is_date_or_time_of_day(word))
+        word = take_word(&rest);
     header->has_time = parse_time(word, &header->time_ns);
     header->rest = rest;
     if (header->has_time)
         word = take_word(&rest);
+    bool is_record = bytes_start_with(word, "PERF_RECORD_");
+    header->record = bytes_of(word.data, is_record ? word.size + rest.size : 0);
 
-    /* Without an event's name, a number that more words follow is the sample's address. */
+    /* Without an event's name, a number that a symbol follows is the sample's address. */
     struct bytes beyond = rest, next = take_word(&beyond);
     header->period = NAN;
-    if ((is_event(next) || next.size == 0) && parse_decimal(word, &header->period)) {
+    if ((is_event(next) || next.size == 0 || is_surely_address(next)) &&
+        parse_decimal(word, &header->period)) {
+        header->rest = rest;
         word = next;
-        header->rest = rest = beyond;
+        rest = beyond;
     }
     header->event = bytes_of(word.data, is_event(word) ? word.size - 1 : 0);
     if (is_event(word))
@@ -138,7 +182,8 @@ static bool find_header(struct bytes line, bool needs_time, struct perf_header *
         if (!parse_ids(take_word(&rest), header))
             continue;
         parse_fields(rest, header);
-        if (needs_time ? header->has_time : header->event.size > 0 && words > 0) {
+        if (needs_time ? header->has_time
+                       : header->event.size + header->record.size > 0 && words > 0) {
             header->command = bytes_trimmed(header->command);
             return true;
         }
@@ -181,59 +226,49 @@ static struct bytes without_offset(struct bytes symbol)
 struct perf_frame perf_parse_frame(struct bytes line)
 {
     struct bytes address = take_word(&line);
-    struct perf_frame frame = { .address = address, .has_address = address.size > 0 };
-    for (size_t i = 0; i < address.size; i++)
-        frame.has_address &= isxdigit(address.data[i]) != 0;
+    struct perf_frame frame = { .address = address, .has_address = is_hex(address) };
     line = bytes_trimmed(line);
     frame.file = take_file(&line);
     frame.symbol = without_offset(line);
     return frame;
 }
 
-static bool has_suffix(struct bytes text, const char *suffix)
+bool perf_is_surely_frame(struct perf_frame frame)
 {
-    size_t size = strlen(suffix);
-    return text.size >= size && bytes_are(after(text, text.size - size), suffix);
+    return frame.has_address &&
+           (frame.file.size > 0 || (frame.symbol.size > 0 && is_surely_address(frame.address)));
 }
 
-/* The .NET runtime writes "void [Assembly] Type::Method(int32)" for the code that it compiles. */
-static void name_by_assembly(struct perf_frame *frame)
+/* Parses "NAME:PID/TID". The name may hold colons. */
+static bool parse_named_ids(struct bytes text, struct perf_naming *naming)
 {
-    struct bytes symbol = frame->symbol;
-    size_t open = symbol.size;
-    for (size_t at = 0; at + 1 < symbol.size && symbol.data[at] != '('; at++) {
-        if (symbol.data[at] == '[')
-            open = at == 0 || symbol.data[at - 1] == ' ' ? at : symbol.size;
-        if (symbol.data[at] == ']' && symbol.data[at + 1] == ' ' && open + 1 < at) {
-            frame->file = bytes_of(symbol.data + open + 1, at - open - 1);
-            frame->symbol = after(symbol, at + 2);
-            return;
-        }
-        if (symbol.data[at] == ']')
-            open = symbol.size;
-    }
+    size_t colon = text.size;
+    while (colon > 0 && text.data[colon - 1] != ':')
+        colon--;
+    struct bytes ids = after(text, colon);
+    naming->name = bytes_trimmed(bytes_of(text.data, colon ? colon - 1 : 0));
+    return colon > 0 && take_id(&ids, &naming->pid) && take_char(&ids, '/') &&
+           take_id(&ids, &naming->tid);
 }
 
-/* "[unknown]" and "[kernel.kallsyms]" lose their brackets. */
-static void add_bare(struct buffer *out, struct bytes name)
+bool perf_parse_naming(const struct perf_header *header, struct perf_naming *naming)
 {
-    if (name.size > 2 && name.data[0] == '[' && ends_in(name, ']') &&
-        !memchr(name.data, ']', name.size - 1))
-        name = bytes_of(name.data + 1, name.size - 2);
-    if (name.size == 0)
-        name = bytes_of_text("unknown");
-    buffer_add(out, name.data, name.size);
+    struct bytes text = header->record;
+    *naming = (struct perf_naming){ .is_exec = take_text(&text, "PERF_RECORD_COMM exec:") };
+    naming->is_renaming = take_text(&text, "PERF_RECORD_COMM:");
+    if (naming->is_exec || naming->is_renaming)
+        return parse_named_ids(text, naming);
+    /* The parent prints the record, and hands its name down. */
+    naming->name = header->command;
+    return take_text(&text, "PERF_RECORD_FORK(") && take_id(&text, &naming->pid) &&
+           take_char(&text, ':') && take_id(&text, &naming->tid);
 }
 
-void perf_add_frame_name(struct buffer *out, struct perf_frame frame)
+uint64_t perf_parse_lost(const struct perf_header *header)
 {
-    static const char deleted[] = " (deleted)";
-    if (has_suffix(frame.file, deleted))
-        frame.file.size -= strlen(deleted);
-    if (has_suffix(frame.file, ".map") || bytes_contain(frame.file, "/jitted-") ||
-        bytes_contain(frame.file, "memfd:"))
-        name_by_assembly(&frame);
-    add_bare(out, frame.file);
-    buffer_add_char(out, '!');
-    add_bare(out, frame.symbol);
+    struct bytes text = header->record;
+    int64_t count = 0;
+    if (take_text(&text, "PERF_RECORD_LOST lost "))
+        take_digits(&text, LONGEST_COUNT, &count);
+    return (uint64_t)count;
 }

@@ -7,8 +7,9 @@
 /* COMMAND [PID/]TID [[CPU]] [SECONDS:] [PERIOD] [EVENT:] REST, with a time or an event. */
 struct perf_header {
     struct bytes command, event, rest;
+    struct bytes record; /* "PERF_RECORD_..." when the line is no sample; else empty */
     int64_t pid, tid; /* the same when only one is printed */
-    bool has_time;
+    bool has_both_ids, has_time;
     int64_t time_ns;
     double period; /* NAN when it is not printed */
 };
@@ -19,11 +20,20 @@ struct perf_frame {
     bool has_address; /* it is in hex */
 };
 
+/* What --show-task-events prints when a thread starts or is named. */
+struct perf_naming {
+    int64_t pid, tid;
+    struct bytes name;
+    bool is_exec, is_renaming; /* neither, for a new thread */
+};
+
 bool perf_parse_header(struct bytes line, struct perf_header *header);
 struct perf_frame perf_parse_frame(struct bytes line);
-
-struct buffer;
-/* Appends PerfView's long name for the frame, "directory/module!symbol". */
-void perf_add_frame_name(struct buffer *out, struct perf_frame frame);
+/* Whether the text is a frame even where no indent says so. */
+bool perf_is_surely_frame(struct perf_frame frame);
+/* False when the header's record is of another kind. */
+bool perf_parse_naming(const struct perf_header *header, struct perf_naming *naming);
+/* How many events the header's record says were lost; 0 for a record of another kind. */
+uint64_t perf_parse_lost(const struct perf_header *header);
 
 #endif

@@ -134,6 +134,7 @@ bool perfview_write(const struct write_request *request, struct error *error)
     buffer_add_text(&text, "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<StackWindow>\n");
     buffer_add_text(&text, " <StackSource");
     xml_add_attribute(&text, "Unit", request->unit);
+    xml_add_attribute(&text, "Source", request->source);
     buffer_add_text(&text, ">\n");
     write_out(&text, request->out);
     write_frames(&named, request->tree, request->out);

@@ -119,6 +119,9 @@ static bool on_open(void *context, const struct xml_element *element, struct err
         struct bytes unit = xml_attribute(element, "Unit");
         reader->source = trace_add_source(reader->trace, "stacks",
                                           unit.size ? trace_text(reader->trace, unit) : "metric");
+        struct bytes saved_as = xml_attribute(element, "Source");
+        if (saved_as.size > 0)
+            reader->source->saved_as = trace_text(reader->trace, saved_as);
         reader->is_in_source = true;
         reader->source_depth = element->depth;
     }

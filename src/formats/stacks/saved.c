@@ -1,5 +1,7 @@
 #include "formats/stacks/saved.h"
 
+#include "base/number.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -43,14 +45,35 @@ void skipped_add(struct skipped *skipped, const char *format, ...)
     va_end(arguments);
 }
 
-uint64_t saved_read_lines(const struct read_request *request, line_reader *read, void *context,
-                          struct skipped *skipped, struct error *stopped)
+/* It may stand for any number of lines, so it takes the place of an earlier, lesser complaint. */
+static void tell_of_lost_text(struct bytes line, uint64_t number, struct skipped *skipped)
 {
-    struct stream *text = input_text(request->input, request->member);
+    double zeros = 0;
+    for (size_t i = 0; i < line.size; i++)
+        zeros += line.data[i] == '\0';
+    error_set(&skipped->first, ERROR_INPUT,
+              "line %" PRIu64 " holds %s NUL byte%s in place of lost text", number,
+              number_grouped(zeros, 0).text, plural(zeros));
+}
+
+uint64_t saved_read_lines(const struct read_request *request, struct stream *text,
+                          struct line_reader reader, struct skipped *skipped, struct error *stopped)
+{
+    bool has_lost_text = false;
     uint64_t number = 0, unreported = 0;
     progress_begin(request->progress, "reading", stream_total(text));
     for (struct bytes line; stream_line(text, &line);) {
-        read(context, line, ++number, skipped);
+        number++;
+        if (!memchr(line.data, '\0', line.size)) {
+            reader.read(reader.context, line, number, skipped);
+        } else {
+            if (!has_lost_text)
+                tell_of_lost_text(line, number, skipped);
+            has_lost_text = true;
+            skipped->count++;
+            if (reader.lose)
+                reader.lose(reader.context);
+        }
         unreported += line.size + 1;
         if (unreported < STREAM_CHUNK)
             continue;
@@ -58,7 +81,9 @@ uint64_t saved_read_lines(const struct read_request *request, line_reader *read,
         if (!progress_update(request->progress, stream_consumed(text), stopped))
             break;
     }
-    if (stopped->kind == ERROR_NONE && stream_damage(text))
+    if (stopped->kind == ERROR_NONE && stream_damage(text) && reader.is_converted)
+        error_set(stopped, ERROR_INPUT, "%s", stream_damage(text));
+    else if (stopped->kind == ERROR_NONE && stream_damage(text))
         error_set(stopped, ERROR_INPUT, "line %" PRIu64 ": %s", number + 1, stream_damage(text));
     stream_close(text);
     return number;

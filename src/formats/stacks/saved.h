@@ -33,11 +33,22 @@ struct skipped {
 /* Counts one; only the first one's text is kept. */
 PRINTF_LIKE(2, 3) void skipped_add(struct skipped *skipped, const char *format, ...);
 
-typedef void line_reader(void *context, struct bytes line, uint64_t number,
-                         struct skipped *skipped);
-/* Gives each line of the member to `read`, and counts them. Sets `stopped` if they end early. */
-uint64_t saved_read_lines(const struct read_request *request, line_reader *read, void *context,
-                          struct skipped *skipped, struct error *stopped);
+struct line_reader {
+    void *context;
+    void (*read)(void *context, struct bytes line, uint64_t number, struct skipped *skipped);
+    /*
+     * May be NULL. Called in place of `read` for a line with NUL bytes, which are what a crash or a
+     * full disk leaves of lost text. Neither the start nor the end of such a line is a whole line.
+     */
+    void (*lose)(void *context);
+    bool is_converted; /* the user has no such text, so why it ended early has no line number */
+};
+
+/* Gives each line to the reader, counts them and closes `text`. Sets `stopped` if they end early.
+ */
+uint64_t saved_read_lines(const struct read_request *request, struct stream *text,
+                          struct line_reader reader, struct skipped *skipped,
+                          struct error *stopped);
 
 /* A long loop may then just stop, since saved_finish() fails. */
 static inline bool saved_is_cancelled(const struct read_request *request)

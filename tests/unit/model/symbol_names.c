@@ -11,6 +11,7 @@ static const char *const jit_symbols[][2] = {
       "Core!Box`1+<>c[System.Int32]::<Get>b__0(!0)" },
     { "T /* MT: 0x7f */ [Hosted Methods] dynamicClass::f(A /* MT: 0x7e */,object)[Optimized]",
       "Hosted Methods!dynamicClass::f(A,object)" },
+    { "void [Native] run(int32[])", "Native!run(int32[])" },
     { "void [Old]Type::Run()", "Old!Type::Run()" },
     { "stub<4242> GenerateResolveStub<Cart::Total>",
       "coreclr!stub GenerateResolveStub<Cart::Total>" },

@@ -33,6 +33,62 @@ START_TEST(the_weight_follows_the_last_space)
 }
 END_TEST
 
+START_TEST(padding_is_no_part_of_a_name)
+{
+    assert_whole(read_saved_text("  main+12;    serve+40 3\nmain+12 ; serve+40     4\n"),
+                 "main+12;serve+40 7\n");
+    assert_contains(read_saved_text("it failed; we tried again; that made 3\n").error,
+                    "known format");
+}
+END_TEST
+
+START_TEST(two_counts_are_two_sources)
+{
+    static const char file[] = "main;parse 30 55\nmain;Worker 7 10 0\nnew 0 2.5\n";
+    struct reading after = read_saved_text(file);
+    ck_assert_str_eq(after.sources, "after:samples before:samples");
+    ck_assert_str_eq(after.stacks, "main;parse 55\nnew 2.5\n");
+    ck_assert_str_eq(
+        read_saved(bytes_of_text(file), (struct reading_options){ .source = "before" }).stacks,
+        "main;Worker 7 10\nmain;parse 30\n");
+}
+END_TEST
+
+START_TEST(a_differential_file_that_was_cut_stays_one)
+{
+    struct buffer file = { 0 };
+    for (int i = 0; i < 20; i++)
+        buffer_format(&file, "main;f%d 1 2\n", i);
+    buffer_add_text(&file, "main;last 1");
+    struct reading reading = read_saved_text(test_keep(&file));
+    ck_assert_str_eq(reading.sources, "after:samples before:samples");
+    ck_assert(reading.is_damaged);
+    assert_contains(reading.warnings, "line 21 has one count");
+}
+END_TEST
+
+static const char *const numbered_names[] = {
+    "main;Worker 12 3\n",
+    "main;Worker 1 5\nmain;Worker 2 7\n",
+    "main;Job 2 7\nmain;Worker 1 5\nmain;idle 1\n",
+    "Worker 1 5\nWorker 1;Job 2 7\n",
+    "a;GC Gen 1 5\nb;GC Gen 2 7\n",
+};
+
+START_TEST(a_name_that_ends_in_a_number_is_no_count)
+{
+    assert_whole(read_saved_text(numbered_names[_i]), numbered_names[_i]);
+}
+END_TEST
+
+START_TEST(nul_bytes_take_the_lines_that_they_touch)
+{
+    static const char file[] = "a;b 1\nstray\na;c 2\na;d 1\0\0\0\0;e 3\na;f 4\n";
+    assert_damaged(read_saved(bytes_of(file, sizeof file - 1), (struct reading_options){ 0 }),
+                   "a;b 1\na;c 2\na;f 4\n", "line 4 holds 4 NUL bytes");
+}
+END_TEST
+
 START_TEST(process_and_thread_frames_fill_the_lists)
 {
     struct reading reading = read_saved_text("Process64 shop (7) Args: ;Thread (8) (Pool);a!f 1\n"
@@ -83,6 +139,12 @@ Suite *folded_suite(void)
     tcase_add_test(tests, equal_stacks_add_up_in_any_order);
     tcase_add_test(tests, shared_starts_never_change_a_stack);
     tcase_add_test(tests, the_weight_follows_the_last_space);
+    tcase_add_test(tests, padding_is_no_part_of_a_name);
+    tcase_add_test(tests, two_counts_are_two_sources);
+    tcase_add_test(tests, a_differential_file_that_was_cut_stays_one);
+    tcase_add_loop_test(tests, a_name_that_ends_in_a_number_is_no_count, 0,
+                        (int)COUNT_OF(numbered_names));
+    tcase_add_test(tests, nul_bytes_take_the_lines_that_they_touch);
     tcase_add_test(tests, process_and_thread_frames_fill_the_lists);
     tcase_add_test(tests, a_stray_line_is_skipped_by_number);
     tcase_add_test(tests, a_comma_in_a_weight_is_never_guessed_at);

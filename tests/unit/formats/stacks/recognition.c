@@ -52,12 +52,6 @@ START_TEST(the_smallest_folded_files_are_recognised)
 }
 END_TEST
 
-START_TEST(a_perf_recording_is_refused_with_the_cure)
-{
-    assert_contains(read_saved_text("PERFILE2h").error, "perf script -i FILE | stackdive -");
-}
-END_TEST
-
 #define JSON_OF(frame) "{\"StackSource\":{\"Samples\":[{\"Stack\":[\"" frame "\"]}]}}"
 
 static struct reading read_zip_of(const char *first, const char *second)
@@ -88,7 +82,6 @@ Suite *recognition_suite(void)
     tcase_add_test(tests, random_bytes_get_no_bid);
     tcase_add_loop_test(tests, the_smallest_folded_files_are_recognised, 0,
                         (int)COUNT_OF(small_folded_files));
-    tcase_add_test(tests, a_perf_recording_is_refused_with_the_cure);
     tcase_add_test(tests, a_second_trace_in_an_archive_is_told_but_not_a_log);
     return suite;
 }

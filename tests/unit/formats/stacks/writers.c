@@ -58,7 +58,6 @@ static const char *const awkward_names[] = {
     "a 1",
     "a:",
     "Args: ",
-    " lead",
     "m!f(a/b)",
     "dir/m!f",
     "c:\\d\\m!?",
@@ -70,10 +69,11 @@ static const char *const awkward_names[] = {
     "Thread (5)",
     "Process64 a (1) Args: /x/y!z",
     "=1+1",
-    /* Folded stacks cannot hold the last three. */
+    /* Folded stacks cannot hold the last four. */
     "&amp;colon",
     "tab\tcr\r",
     "new\nline",
+    " lead",
 };
 
 static double random_weight(uint64_t *seed, bool is_folded)
@@ -107,7 +107,7 @@ static struct tree random_tree(uint64_t *seed, bool is_folded, struct buffer *li
         while (parent > 0 && random_below(seed, 3) == 0)
             parent = nodes[parent].parent;
         const char *name =
-            awkward_names[random_below(seed, COUNT_OF(awkward_names) - (is_folded ? 3 : 0))];
+            awkward_names[random_below(seed, COUNT_OF(awkward_names) - (is_folded ? 4 : 0))];
         paths[count] = test_format("%s%s%s", paths[parent], parent ? ";" : "", name);
         if (intern_add(&seen, bytes_of_text(paths[count])) == count - 1)
             nodes[count++] = (struct node){ parent, name, random_weight(seed, is_folded) };

@@ -1,0 +1,203 @@
+#include "io/command.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ; /* NOLINT(cppcoreguidelines-avoid-non-const-global-variables): POSIX's */
+
+enum { CANCEL_CHECK_MS = 30, EXIT_CHECK_MS = 2, MOST_COMPLAINT = 400 };
+enum { READ_END, WRITE_END };
+
+struct child {
+    struct command command;
+    pid_t pid; /* also its process group; 0 until it is started */
+    int output[2], errors[2], lifeline[2]; /* pipes; a closed end is -1 */
+    struct buffer complaint; /* the end of its standard error */
+    uint64_t bytes_read;
+};
+
+static void close_end(int *end)
+{
+    if (*end >= 0)
+        close(*end);
+    *end = -1;
+}
+
+static bool open_pipe(int ends[2])
+{
+    return pipe(ends) == 0 && fcntl(ends[READ_END], F_SETFD, FD_CLOEXEC) == 0 &&
+           fcntl(ends[WRITE_END], F_SETFD, FD_CLOEXEC) == 0;
+}
+
+static void close_child(void *state)
+{
+    struct child *child = state;
+    if (child->pid > 0) {
+        kill(-child->pid, SIGKILL);
+        while (waitpid(child->pid, NULL, 0) < 0 && errno == EINTR)
+            continue;
+    }
+    for (int end = READ_END; end <= WRITE_END; end++) {
+        close_end(&child->output[end]);
+        close_end(&child->errors[end]);
+        close_end(&child->lifeline[end]);
+    }
+    buffer_free(&child->complaint);
+    free(child);
+}
+
+/* Returns an errno. Unlike execvp, posix_spawnp never hands a file that it cannot run to a shell.
+ */
+static int spawn(struct child *child)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, file_descriptor(child->command.input), STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, child->output[WRITE_END], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, child->errors[WRITE_END], STDERR_FILENO);
+
+    posix_spawnattr_t attributes;
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                              POSIX_SPAWN_SETPGROUP);
+    pid_t pid;
+    int failure = posix_spawnp(&pid, child->command.arguments[0], &actions, &attributes,
+                               (char *const *)child->command.arguments, environ);
+    child->pid = failure ? 0 : pid;
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+/*
+ * The child inherits the reading end of the lifeline, on which nothing is ever written. However
+ * this process ends, the writing end closes, and the kernel sends the child's group a fatal SIGIO.
+ */
+static int start(struct child *child)
+{
+    if (!open_pipe(child->output) || !open_pipe(child->errors) || !open_pipe(child->lifeline))
+        return errno;
+    fcntl(child->lifeline[READ_END], F_SETFD, 0);
+    lseek(file_descriptor(child->command.input), 0, SEEK_SET);
+    int failure = spawn(child);
+    if (!failure) {
+        fcntl(child->lifeline[READ_END], F_SETOWN, -child->pid);
+        fcntl(child->lifeline[READ_END], F_SETFL, O_ASYNC);
+    }
+    close_end(&child->lifeline[READ_END]);
+    close_end(&child->output[WRITE_END]);
+    close_end(&child->errors[WRITE_END]);
+    return failure;
+}
+
+/* Closes the pipe when it has ended. */
+static size_t read_pipe(int *end, void *into, size_t size)
+{
+    ssize_t got = read(*end, into, size);
+    if (got == 0 || (got < 0 && errno != EINTR))
+        close_end(end);
+    return (size_t)MAX(got, 0);
+}
+
+/* Keeps the last words, which say why it stopped, as one line. */
+static void read_complaint(struct child *child)
+{
+    struct buffer *kept = &child->complaint;
+    char text[4096];
+    size_t size = read_pipe(&child->errors[READ_END], text, sizeof text);
+    for (size_t i = 0; i < size; i++) {
+        if ((unsigned char)text[i] > ' ')
+            buffer_add_char(kept, text[i]);
+        else if (kept->size > 0 && kept->data[kept->size - 1] != ' ')
+            buffer_add_char(kept, ' ');
+    }
+    if (kept->size > MOST_COMPLAINT) {
+        memmove(kept->data, kept->data + kept->size - MOST_COMPLAINT, MOST_COMPLAINT);
+        memset(kept->data, '.', strlen("..."));
+        buffer_truncate(kept, MOST_COMPLAINT);
+    }
+}
+
+/* It is left a zombie, so that no other process can get the number of its group. */
+static bool has_exited(const struct child *child, siginfo_t *status)
+{
+    *status = (siginfo_t){ 0 };
+    return waitid(P_PID, (id_t)child->pid, status, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           status->si_pid != 0;
+}
+
+static void report_exit(const struct child *child, const siginfo_t *status, struct error *damage)
+{
+    struct bytes words = buffer_bytes(&child->complaint);
+    struct buffer said = { 0 };
+    words.size -= text_ends_with(buffer_text(&child->complaint), " ");
+    if (words.size > 0)
+        buffer_add_text(&said, ": ");
+    utf8_add_repaired(&said, words);
+
+    if (status->si_status != 0)
+        error_set(damage, ERROR_INPUT, "%s %s %d%s", child->command.title,
+                  status->si_code == CLD_EXITED ? "failed with status" : "was killed by signal",
+                  status->si_status, buffer_text(&said));
+    else if (said.size > 0)
+        warn(child->command.warnings, WARNING_PLAIN, "%s says%s", child->command.title, said.data);
+    buffer_free(&said);
+}
+
+/* A process that the child started may keep the pipes open, so their end is not waited for. */
+static size_t read_child(void *state, uint8_t *into, size_t size, struct error *damage)
+{
+    struct child *child = state;
+    while (!progress_cancelled(child->command.progress)) {
+        siginfo_t status;
+        bool is_over = has_exited(child, &status);
+        struct pollfd pipes[] = { { .fd = child->output[READ_END], .events = POLLIN },
+                                  { .fd = child->errors[READ_END], .events = POLLIN } };
+        int patience = pipes[0].fd < 0 ? EXIT_CHECK_MS : CANCEL_CHECK_MS;
+        if (poll(pipes, COUNT_OF(pipes), is_over ? 0 : patience) == 0 && is_over) {
+            report_exit(child, &status, damage);
+            return 0;
+        }
+        if (pipes[1].revents)
+            read_complaint(child);
+        size_t got = pipes[0].revents ? read_pipe(&child->output[READ_END], into, size) : 0;
+        child->bytes_read += got;
+        if (got > 0)
+            return got;
+    }
+    error_set(damage, ERROR_CANCELLED, "cancelled");
+    return 0;
+}
+
+static uint64_t child_consumed(const void *state)
+{
+    return ((const struct child *)state)->bytes_read;
+}
+
+struct stream *command_output(const struct command *command, struct error *error)
+{
+    static const struct stream_source source = { read_child, child_consumed, close_child };
+    struct child *child = allocate(1, sizeof *child);
+    *child = (struct child){
+        .command = *command, .output = { -1, -1 }, .errors = { -1, -1 }, .lifeline = { -1, -1 }
+    };
+    int failure = start(child);
+    if (!failure)
+        return stream_new(&source, child, 0);
+    error_set(error, ERROR_INPUT, "cannot run %s: %s", command->title, strerror(failure));
+    close_child(child);
+    errno = failure;
+    return NULL;
+}

@@ -1,0 +1,247 @@
+/* perf.data through a perf on the PATH, and what may be compared with perf's events. */
+#include "tests/support/pack.h"
+#include "tests/support/support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static const char recording[] = "PERFILE2 and then records";
+#define SAMPLE "shop 7/7 1.0: 2000000 cpu-clock:\n\t4010 work (/shop)\n\n"
+
+/* It notes its arguments and the content of its input, and then runs `body`. */
+static void install_perf(const char *body)
+{
+    ck_assert_int_eq(mkdir(scratch_path("bin"), 0700), 0);
+    const char *script =
+        test_format("#!/bin/sh\necho \"$@\" >arguments\ncat \"$3\" >input\n%s\n", body);
+    ck_assert_int_eq(chmod(scratch_text("bin/perf", script), 0700), 0);
+    scratch_text("perf.data", recording);
+}
+
+static struct run run_with_perf(const char *line)
+{
+    return run_shell("PATH=$PWD/bin:$PATH; %s", line);
+}
+
+static const char *scratch_content(const char *name)
+{
+    return (const char *)read_whole_file(scratch_path(name)).data;
+}
+
+static void pack_zip(const struct packed_file *files, size_t count)
+{
+    struct buffer zip = pack_files(PACK_ZIP, files, count);
+    scratch_file("run.zip", buffer_bytes(&zip));
+    buffer_free(&zip);
+}
+
+static const char *const openings[] = {
+    "$STACKDIVE top perf.data",
+    "cp perf.data 'a;b $(c)'; $STACKDIVE top 'a;b $(c)'",
+    "$STACKDIVE top - <perf.data",
+    "cat perf.data | $STACKDIVE top -",
+    "gzip perf.data; $STACKDIVE top perf.data.gz",
+    "$STACKDIVE top run.zip",
+};
+
+START_TEST(perf_is_given_the_recording_however_it_came)
+{
+    install_perf("printf '" SAMPLE "'");
+    pack_zip((struct packed_file[]){ { "README", bytes_of_text("see below") },
+                                     { "perf.data", bytes_of_text(recording) } },
+             2);
+    struct run run = run_with_perf(openings[_i]);
+    ck_assert_str_eq(run.err, "");
+    assert_contains(run.out, "cpu-clock: 2 ms");
+    ck_assert_str_eq(scratch_content("input"), recording);
+    assert_contains(scratch_content("arguments"), "+pid,+period");
+}
+END_TEST
+
+START_TEST(a_recording_may_be_a_folder)
+{
+    install_perf("printf '" SAMPLE "'");
+    struct run run =
+        run_with_perf("mkdir run; mv perf.data run/data; : >run/data.0; $STACKDIVE top run");
+    assert_contains(run.out, "shop!work");
+    assert_contains(scratch_content("arguments"), "script -i run/. ");
+}
+END_TEST
+
+START_TEST(without_perf_the_refusal_says_how_to_convert)
+{
+    scratch_text("perf.data", recording);
+    struct run run = run_shell("PATH=$PWD $STACKDIVE top perf.data");
+    ck_assert_int_eq(run.status, 3);
+    assert_contains(run.err,
+                    "perf.data: this is perf's own binary format, and perf is not on the PATH");
+    assert_contains(run.err, "perf script -i FILE");
+}
+END_TEST
+
+static const struct {
+    const char *body;
+    const char *out, *err;
+} endings[] = {
+    { "echo 'bad header' >&2; exit 5", "", "perf script failed with status 5: bad header;" },
+    { "printf '" SAMPLE "shop 7/7 2.0: 9000000 cpu-clock:\n\t4010 cut (/shop)\n'; kill -9 $$",
+      "cpu-clock: 2 ms", "perf script was killed by signal 9; kept what came before" },
+    { "yes noise | head -n 100000 >&2; echo 'the cause' >&2; exit 1", "", "noise the cause;" },
+    { "exit 0", "", "holds no samples" },
+};
+
+START_TEST(a_failing_perf_is_quoted)
+{
+    install_perf(endings[_i].body);
+    struct run run = run_with_perf("$STACKDIVE top perf.data --strict");
+    ck_assert_int_eq(run.status, 3);
+    assert_contains(run.out, endings[_i].out);
+    assert_contains(run.err, endings[_i].err);
+}
+END_TEST
+
+/* Both perf and its own child hold the named pipe open, so `cat` ends only when both are gone. */
+static const char *const interruptions[][2] = {
+    { "wait", "kill -TERM $!" },
+    { "wait", "kill -KILL $!" },
+    { "printf '" SAMPLE "'", "wait $!" },
+};
+
+START_TEST(nothing_that_perf_started_is_left_behind)
+{
+    install_perf(
+        test_format("exec 3>alive; sleep 600 & echo started >&3; %s", interruptions[_i][0]));
+    struct run run = run_with_perf(test_format(
+        "mkfifo alive; $STACKDIVE top perf.data & { read word; %s; cat; echo $word, gone; } <alive",
+        interruptions[_i][1]));
+    assert_contains(run.out, "started, gone");
+}
+END_TEST
+
+START_TEST(the_text_beside_a_recording_is_read_without_perf)
+{
+    pack_zip((struct packed_file[]){ { "t/perf.data", bytes_of_text(recording) },
+                                     { "t/perf.data.txt", bytes_of_text(SAMPLE) } },
+             2);
+    struct run run = run_shell("PATH=$PWD $STACKDIVE top run.zip");
+    ck_assert_str_eq(run.err, "");
+    assert_contains(run.out, "shop!work");
+}
+END_TEST
+
+START_TEST(a_member_that_can_be_read_wins_over_one_that_cannot)
+{
+    pack_zip((struct packed_file[]){ { "bad.nettrace", bytes_of_text("Nettrace\x14") },
+                                     { "good.folded", bytes_of_text("main;work 3\n") } },
+             2);
+    struct run run = STACKDIVE("top", scratch_path("run.zip"));
+    assert_contains(run.out, "3 samples");
+    assert_contains(run.err, "run.zip: bad.nettrace: ");
+}
+END_TEST
+
+START_TEST(a_real_recording_has_the_samples_that_perf_prints)
+{
+    if (run_shell("perf record -q -g -e cpu-clock -o perf.data sh -c "
+                  "'i=0; while [ $i -lt 50000 ]; do i=$((i+1)); done'")
+            .status != 0) {
+        puts("skipped: perf is missing, or may not record here");
+        return;
+    }
+    double printed = strtod(run_shell("perf script -G -i perf.data | wc -l").out, NULL);
+    yajl_val top = STACKDIVE_JSON("top", scratch_path("perf.data"), "--weight", "samples");
+    ck_assert_double_gt(printed, 0);
+    ck_assert_double_eq(json_number(top, "total"), printed);
+}
+END_TEST
+
+static const char *file_of_event(const char *name, const char *event)
+{
+    return scratch_text(name, test_format("a 1 1.0: 1000 %s:\n\t4010 f (/a)\n", event));
+}
+
+static const struct {
+    const char *before, *after;
+    int status;
+} event_pairs[] = {
+    { "cycles", "instructions", 2 },      { "cycles", "cpu-clock", 2 },
+    { "cycles:u", "cycles:k", 2 },        { "sched:sched_switch", "sched:sched_wakeup", 2 },
+    { "cpu-clock", "offcpu-time", 2 },    { "cpu-cycles:ppp", "cpu_core/cycles/P", 0 },
+    { "cpu-clock", "task-clock:ppp", 0 },
+};
+
+START_TEST(a_diff_refuses_two_different_events)
+{
+    const char *before = file_of_event("before", event_pairs[_i].before);
+    const char *after = file_of_event("after", event_pairs[_i].after);
+    ck_assert_int_eq(STACKDIVE("diff", before, after).status, event_pairs[_i].status);
+    ck_assert_int_eq(STACKDIVE("diff", before, after, "--weight", "samples").status,
+                     event_pairs[_i].status);
+    ck_assert_int_eq(STACKDIVE("diff", before, after, "--weight", "period").status,
+                     event_pairs[_i].status);
+}
+END_TEST
+
+START_TEST(a_diff_refuses_thread_time_against_cpu_time_in_any_format)
+{
+    static const char *const formats[] = { "pprof", "perfview" };
+    const char *cpu = file_of_event("cpu", "cpu-clock"), *demo = project_path("data/demo.nettrace");
+    const char *saved_cpu = scratch_path("saved-cpu"), *saved_demo = scratch_path("saved-demo");
+    STACKDIVE("export", cpu, "--to", formats[_i], "-o", saved_cpu);
+    STACKDIVE("export", demo, "--to", formats[_i], "-o", saved_demo);
+    const char *const unlike[][2] = {
+        { cpu, demo }, { cpu, saved_demo }, { saved_cpu, demo }, { saved_cpu, saved_demo }
+    };
+    for (size_t i = 0; i < COUNT_OF(unlike); i++) {
+        struct run run = STACKDIVE("diff", unlike[i][0], unlike[i][1]);
+        ck_assert_int_eq(run.status, 2);
+        assert_contains(run.err, "cannot compare CPU time with thread time");
+    }
+    ck_assert_int_eq(STACKDIVE("diff", saved_cpu, cpu).status, 0);
+    ck_assert_int_eq(STACKDIVE("diff", saved_demo, demo).status, 0);
+}
+END_TEST
+
+START_TEST(counted_stacks_can_be_compared_with_perf_when_asked)
+{
+    const char *perf = file_of_event("perf", "cycles"), *folded = scratch_text("old", "a!f 1\n");
+    assert_contains(STACKDIVE("diff", folded, perf).err, "--weight samples");
+    ck_assert_int_eq(STACKDIVE("diff", folded, perf, "--weight", "samples").status, 0);
+    ck_assert_int_eq(STACKDIVE("diff", perf, folded, "--weight", "samples").status, 0);
+}
+END_TEST
+
+START_TEST(a_managed_method_is_found_as_its_language_writes_it)
+{
+    static const char *const patterns[] = { "Cart.Add", "Cart::Add", "Shop.Cart.Add", "*Cart.A*" };
+    const char *path = scratch_text(
+        "perf.txt",
+        "a 1 1.0: e:\n\t1 void [Shop] Shop.Cart::Add()[QuickJitted] (/tmp/perf-1.map)\n"
+        "a 1 2.0: e:\n\t2 void [Shop] Shop.Cart::Add()[OptimizedTier1] (/tmp/perf-1.map)\n");
+    yajl_val top = STACKDIVE_JSON("top", path, "--rows", patterns[_i], "--my-code");
+    ck_assert_uint_eq(json_length(top, "rows"), 1);
+    ck_assert_double_eq(json_number(top, "rows/0/self"), 2);
+}
+END_TEST
+
+Suite *perf_suite(void)
+{
+    TCase *tests;
+    Suite *suite = suite_of("perf", &tests);
+    tcase_add_loop_test(tests, perf_is_given_the_recording_however_it_came, 0,
+                        (int)COUNT_OF(openings));
+    tcase_add_test(tests, a_recording_may_be_a_folder);
+    tcase_add_test(tests, without_perf_the_refusal_says_how_to_convert);
+    tcase_add_loop_test(tests, a_failing_perf_is_quoted, 0, (int)COUNT_OF(endings));
+    tcase_add_loop_test(tests, nothing_that_perf_started_is_left_behind, 0,
+                        (int)COUNT_OF(interruptions));
+    tcase_add_test(tests, the_text_beside_a_recording_is_read_without_perf);
+    tcase_add_test(tests, a_member_that_can_be_read_wins_over_one_that_cannot);
+    tcase_add_test(tests, a_real_recording_has_the_samples_that_perf_prints);
+    tcase_add_loop_test(tests, a_diff_refuses_two_different_events, 0, (int)COUNT_OF(event_pairs));
+    tcase_add_loop_test(tests, a_diff_refuses_thread_time_against_cpu_time_in_any_format, 0, 2);
+    tcase_add_test(tests, counted_stacks_can_be_compared_with_perf_when_asked);
+    tcase_add_loop_test(tests, a_managed_method_is_found_as_its_language_writes_it, 0, 4);
+    return suite;
+}
