@@ -931,6 +931,7 @@ other_files = \
 	tests/fuzz/diagsession.c \
 	tests/fuzz/document.c \
 	tests/fuzz/event_metadata.c \
+	tests/fuzz/existing.c \
 	tests/fuzz/ini.c \
 	tests/fuzz/make_seeds.c \
 	tests/fuzz/options.c \

@@ -30,7 +30,7 @@ struct execution {
     struct watcher *meter;
     const char *output_path;
     const struct format *format; /* of an export */
-    bool kept_original;
+    struct destination destination;
 };
 
 static void stop_meter(void *state)
@@ -154,7 +154,7 @@ static bool write_report(struct execution *execution, struct error *error)
 
 static struct output *open_output(struct execution *execution, struct error *error)
 {
-    struct destination destination = {
+    execution->destination = (struct destination){
         .path = execution->output_path,
         .format = execution->format,
         .trace = execution->invocation->path,
@@ -162,7 +162,7 @@ static struct output *open_output(struct execution *execution, struct error *err
         /* A made-up name replaces nothing, so what has come there since does not matter. */
         .force = execution->query->force || has_made_up_name(execution),
     };
-    struct output *output = destination_open(&destination, error);
+    struct output *output = destination_open(&execution->destination, error);
     if (output && has_made_up_name(execution))
         output_take_free_name(output, make_up_name, execution);
     return output;
@@ -190,7 +190,7 @@ static bool execute(struct execution *execution, struct error *error)
     };
     describe_destination(&execution->request);
     if (write_report(execution, error))
-        return output_commit_watched(output, NULL, &execution->kept_original, error);
+        return destination_commit(&execution->destination, output, NULL, error);
     output_discard(output);
     return false;
 }
@@ -207,7 +207,7 @@ static void print_made_up_path(const char *path)
 static int conclude(const struct execution *execution)
 {
     const struct report_outcome *outcome = &execution->outcome;
-    if (execution->kept_original)
+    if (execution->destination.kept_original)
         say("note: %s may have come from another tool, so it was kept with " OLD_SUFFIX
             " after its name",
             execution->output_path);

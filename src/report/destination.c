@@ -28,17 +28,27 @@ static mode_t denied_by(const char *trace)
 struct output *destination_open(const struct destination *destination, struct error *error)
 {
     struct output *output = output_open(destination->path, error);
-    if (!output || output_is_direct(output))
+    const char *obstacle =
+        output && !output_is_direct(output) ? destination_obstacle(destination) : NULL;
+    if (!obstacle)
         return output;
+    output_discard(output);
+    refuse_replacing(destination->path, obstacle, error);
+    return NULL;
+}
 
+bool destination_commit(struct destination *destination, struct output *output,
+                        struct progress *progress, struct error *error)
+{
+    if (output_is_direct(output))
+        return output_commit(output, error);
     struct existing existing = at_stake(destination);
     if (existing.description) {
-        refuse_replacing(destination->path, existing.description, error);
         output_discard(output);
-        return NULL;
+        return refuse_replacing(destination->path, existing.description, error);
     }
     if (existing.kind == EXISTING_LIKE_EXPORT)
         output_keep_original(output);
     output_deny(output, denied_by(destination->trace) | denied_by(destination->baseline));
-    return output;
+    return output_commit_watched(output, progress, &destination->kept_original, error);
 }

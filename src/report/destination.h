@@ -10,11 +10,15 @@ struct destination {
     const struct format *format; /* of an export; NULL for a report */
     const char *trace, *baseline; /* the paths that the content comes from; either may be NULL */
     bool force;
+    bool kept_original; /* set by committing: the replaced file is now NAME.old */
 };
 
 /* What is at the path, such as "a PDB", if that must not be replaced; else NULL. */
 const char *destination_obstacle(const struct destination *destination);
-/* Fails on an obstacle. A new file is no more open to others than its traces are. */
+/* Both fail on an obstacle, since one may come while the output is being made. */
 struct output *destination_open(const struct destination *destination, struct error *error);
+/* Releases `output`. A new file is no more open to others than its traces are. */
+bool destination_commit(struct destination *destination, struct output *output,
+                        struct progress *progress, struct error *error);
 
 #endif

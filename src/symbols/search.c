@@ -111,8 +111,10 @@ static bool goes_on(struct walk *walk)
 /* Keeps the walk's error in `trouble`, after `context`, unless an earlier one is there. */
 static void note_trouble(struct walk *walk, const char **trouble, const char *context)
 {
+    /* libcurl quotes a proxy's URL whole, with its password. */
     if (!*trouble)
-        *trouble = arena_format(&walk->finding->text, "%s%s", context, walk->error.message);
+        *trouble = arena_format(&walk->finding->text, "%s%s", context,
+                                symbol_path_without_secrets(&walk->scratch, walk->error.message));
 }
 
 static bool read_names(struct walk *walk, const struct file *file)

@@ -157,6 +157,15 @@ START_TEST(two_exports_into_a_folder_never_share_a_name)
 }
 END_TEST
 
+START_TEST(a_trace_that_comes_while_the_output_is_made_is_spared)
+{
+    struct run run = run_shell(PROFILES "mkfifo slow; $STACKDIVE top slow -o out & exec 3>slow; "
+                                        "cp q out; cat p >&3; exec 3>&-; wait; cat out");
+    assert_contains(run.err, "out: is a trace");
+    ck_assert_str_eq(run.out, "main;rest 5\n");
+}
+END_TEST
+
 static const char *const modes[][2] = {
     { "$STACKDIVE top p -o out", "644" },
     { "chmod 600 p; $STACKDIVE export p --to svg -o out", "600" },
@@ -191,6 +200,7 @@ Suite *replacing_suite(void)
     tcase_add_loop_test(tests, an_export_replaces_an_earlier_export_of_its_format, 0,
                         COUNT_OF(exports));
     tcase_add_test(tests, an_export_spares_the_profile_of_another_tool_or_format);
+    tcase_add_test(tests, a_trace_that_comes_while_the_output_is_made_is_spared);
     tcase_add_test(tests, two_exports_into_a_folder_never_share_a_name);
     tcase_add_loop_test(tests,
                         a_new_file_is_as_private_as_its_trace_and_a_replaced_one_keeps_its_mode, 0,

@@ -148,6 +148,11 @@ START_TEST(no_report_shows_a_login_and_the_default_cache_is_private)
         assert_lacks(run.out, "et@");
         assert_lacks(run.out, "secret");
     }
+    struct run proxied = run_shell(
+        "no_proxy= NO_PROXY= http_proxy=odd://me:secret@%s $STACKDIVE top t.etl --symbols %s",
+        server.url + strlen("http://"), server.url);
+    assert_contains(proxied.err, "proxy");
+    assert_lacks(proxied.err, "secret");
     http_server_stop(server);
     ck_assert_str_eq(scratch_listing(".cache/stackdive"), "app.pdb/" APP_KEY "/app.pdb\n");
     assert_contains(run_shell("ls -ld .cache/stackdive").out, "drwx------");

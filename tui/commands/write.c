@@ -22,7 +22,6 @@ struct order {
     struct destination destination;
     struct query query;
     const char *replaces; /* the existing file that the user has been asked about */
-    bool kept_original;
 };
 
 static bool write_file(void *data, const struct work *work)
@@ -46,7 +45,7 @@ static bool write_file(void *data, const struct work *work)
     report_outcome_free(&outcome);
     if (ok)
         *work->is_final =
-            output_commit_watched(output, work->progress, &order->kept_original, work->error);
+            destination_commit(&order->destination, output, work->progress, work->error);
     else
         output_discard(output);
     return *work->is_final;
@@ -56,7 +55,7 @@ static void say_written(void *data, struct app *app)
 {
     const struct order *order = data;
     app_say(app, STYLE_PLAIN, "Wrote %s%s.", order->destination.path,
-            order->kept_original ? ", and kept the earlier file as " OLD_SUFFIX : "");
+            order->destination.kept_original ? ", and kept the earlier file as " OLD_SUFFIX : "");
 }
 
 static const struct job_type write_job = { "writing", write_file, say_written, NULL };
