@@ -852,6 +852,7 @@ cli_test_files = \
 	tests/cli/events.c \
 	tests/cli/exceptions.c \
 	tests/cli/formats.c \
+	tests/cli/gates.c \
 	tests/cli/limits.c \
 	tests/cli/main.c \
 	tests/cli/manual.c \
@@ -884,6 +885,7 @@ corpus_files = \
 	tests/corpus/debugtools.c \
 	tests/corpus/event_counts.c \
 	tests/corpus/first_answer.c \
+	tests/corpus/gates.c \
 	tests/corpus/main.c \
 	tests/corpus/perf.c \
 	tests/corpus/perfview_filters.c \

@@ -74,7 +74,7 @@ void census_count(struct census *census, const struct sighting *sighting, int64_
         learn_interval(census, event);
     } else if (kind == KIND_METHOD && event->type->provider == PROVIDER_CLR_RUNDOWN) {
         census->has_method_rundown = true;
-    } else if (kind == KIND_OTHER) {
+    } else if (kind == KIND_OTHER || kind == KIND_EVENT_SOURCE) {
         learn_settings(census, event);
     }
     if (sighting->traits->is_closing_rundown && isnan(census->rundown_ms))

@@ -193,8 +193,10 @@ static bool coverage_of_kernel_event(const struct recording *recording, uint32_t
             return true;
     if (keyword && (recording->census.kernel_flags & keyword->flags))
         return true;
-    buffer_format(why, "nothing in the trace shows that the Windows kernel's keyword %s was on",
-                  keyword ? keyword->name : "for it");
+    buffer_format(
+        why,
+        "nothing in the trace shows that the keyword was on. Record the Windows kernel with %s%s",
+        keyword ? "the keyword " : "that event's keyword", keyword ? keyword->name : "");
     return false;
 }
 

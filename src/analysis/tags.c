@@ -186,3 +186,35 @@ struct tag tagger_tag(const struct tagger *tagger, uint32_t id)
 {
     return tagger->rules.tags.items[id];
 }
+
+static bool names_native_module(const char *pattern)
+{
+    static const char *const modules[] = { "clr",      "coreclr",   "clrjit",    "libclrjit.so",
+                                           "mscorjit", "compatjit", "mscorwks",  "ntdll",
+                                           "ntoskrnl", "kernel32",  "kernelbase" };
+    struct bytes stem = bytes_of(pattern, stem_length(pattern));
+    struct buffer bare = { 0 };
+    bool is_native = false;
+
+    buffer_add(&bare, stem.data, stem.size);
+    for (size_t i = 0; i < COUNT_OF(modules); i++)
+        is_native |= tag_pattern_matches(buffer_text(&bare), bytes_of_text(modules[i]));
+    is_native &= !tag_pattern_matches(buffer_text(&bare), bytes_of_text("System.Private.CoreLib"));
+    buffer_free(&bare);
+    return is_native;
+}
+
+bool tagger_needs_native_frames(const struct tagger *tagger, uint32_t id)
+{
+    bool has_rule = false;
+    for (size_t i = 0; i < tagger->rules.list.count; i++) {
+        const struct tag_rule *rule = &tagger->rules.list.items[i];
+        uint32_t tag = rule->tag;
+        while (tag != NONE && tag != id)
+            tag = tagger->rules.tags.items[tag].parent;
+        if (tag == id && !names_native_module(rule->module))
+            return false;
+        has_rule |= tag == id;
+    }
+    return has_rule;
+}

@@ -56,6 +56,9 @@ static bool add_call(struct listing *listing, uint32_t call, const struct call_t
     }
     struct cell cells[FRAMES_COLUMN_COUNT];
     call_cells_fill(&listing->cells, call, thread, cells);
+    /* Following prints a call before it has returned. */
+    if (listing->run->query->follow)
+        cells[CALL_CELL_RETURN].meaning = NULL_UNKNOWN;
     cells[AT_SHOWN_CALL] = call_cells_label(&listing->cells);
     cells[AT_SHOWN_METHOD] = cells[CALL_CELL_NAME];
     return table_add(table, cells);

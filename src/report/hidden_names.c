@@ -121,6 +121,22 @@ static bool fits_module(const char *pattern, const struct frame *frame)
     return fits;
 }
 
+/* Marks, by frame, those that the pattern does match. The caller frees the list. */
+static bool *find_matches(const struct search *search, const struct question *question)
+{
+    const struct frames *frames = &search->tree->frames;
+    bool *matches = allocate(frames_count(frames), sizeof *matches);
+    struct matcher matcher;
+    struct error reported_by_table;
+
+    matcher_init(&matcher, (struct texts){ &question->pattern, 1 }, question->part,
+                 &reported_by_table);
+    for (uint32_t id = 0; id < frames_count(frames); id++)
+        matches[id] = matcher_matches(&matcher, frames, id);
+    matcher_free(&matcher);
+    return matches;
+}
+
 /*
  * Marks, by frame, those without a name that the pattern might have matched. Where it does match
  * names, it has shown which modules it is about. The caller frees the list.
@@ -128,16 +144,13 @@ static bool fits_module(const char *pattern, const struct frame *frame)
 static bool *find_suspects(const struct search *search, const struct question *question)
 {
     const struct frames *frames = &search->tree->frames;
-    bool *is_suspect = allocate(frames_count(frames), sizeof *is_suspect);
+    bool *is_suspect = find_matches(search, question);
     struct intern homes = { 0 };
-    struct matcher matcher;
-    struct error reported_by_table;
 
-    matcher_init(&matcher, (struct texts){ &question->pattern, 1 }, question->part,
-                 &reported_by_table);
     for (uint32_t id = 0; id < frames_count(frames); id++) {
         struct frame frame = frames_get(frames, id);
-        bool matches = matcher_matches_frame(&matcher, &frame);
+        bool matches = is_suspect[id];
+        is_suspect[id] = false;
         if (lacks_name(search, &frame))
             is_suspect[id] = !matches && fits_module(question->pattern, &frame);
         else if (matches && !frame_kind_is_owner(frame.kind))
@@ -152,17 +165,16 @@ static bool *find_suspects(const struct search *search, const struct question *q
         is_suspect[id] = is_suspect[id] && !is_answered && !is_elsewhere &&
                          !(question->wants_method && is_system_code(&frame));
     }
-    matcher_free(&matcher);
     intern_free(&homes);
     return is_suspect;
 }
 
-/* A function lies in one module, so a row can hide in one frame only; a filter can in them all. */
+/* A function lies in one module, so a row can hide in one frame only; a filter can in them all. It
+ * frees `is_suspect`. */
 static struct suspicion weigh_suspects(const struct search *search, const struct question *question,
-                                       bool by_self)
+                                       bool *is_suspect, bool by_self)
 {
     const struct tree *tree = search->tree;
-    bool *is_suspect = find_suspects(search, question);
     double *weights = allocate(frames_count(&tree->frames), sizeof *weights);
     uint32_t *counted_until = allocate(frames_count(&tree->frames), sizeof *counted_until);
     struct suspicion all = { 0 }, heaviest = { 0 };
@@ -172,8 +184,8 @@ static struct suspicion weigh_suspects(const struct search *search, const struct
         uint32_t *until = &counted_until[question->is_filter ? 0 : frame];
         if (!is_suspect[frame] || node < *until)
             continue;
-        bool is_known = search->is_explained[node];
         struct frame named = frames_get(&tree->frames, frame);
+        bool is_known = search->is_explained[node] && lacks_name(search, &named);
         if (is_known && !has_module(&named))
             continue;
         double weight = by_self || is_known ? own_weight(tree, node) : tree->total[node];
@@ -264,32 +276,65 @@ static const char *way_to_names(const struct search *search, const struct frame 
                : "record the .NET runtime's Jit keyword and its rundown";
 }
 
-static void ask(struct search *search, struct question question)
+static void check_unnamed(const struct search *search, const struct question *question,
+                          bool by_self)
 {
-    struct report_run *run = search->run;
-    const char *label = input_name(search->document->input);
-    bool by_self = !question.is_filter && judges_self(search, question.gate);
-    const char *symbol =
-        strchr(question.pattern, '!') ? strchr(question.pattern, '!') : question.pattern;
-    question.wants_method |= !text_starts_with(question.pattern, "re:") && strchr(symbol, '.');
+    struct suspicion unnamed =
+        weigh_suspects(search, question, find_suspects(search, question), by_self);
+    if (!would_fail(search, question->gate, unnamed.weight, question->is_filter))
+        return;
+    struct frame frame = frames_get(&search->tree->frames, unnamed.frame);
+    warn(&search->run->blind_spots, WARNING_INCOMPLETE,
+         "%s: '%s' may be among the frames without names, such as %s, which hold %s; %s",
+         input_name(search->document->input), question->pattern, frame.name,
+         amount_of(search, unnamed.weight), way_to_names(search, &frame));
+}
 
-    struct suspicion unnamed = weigh_suspects(search, &question, by_self);
-    if (would_fail(search, question.gate, unnamed.weight, question.is_filter)) {
-        struct frame frame = frames_get(&search->tree->frames, unnamed.frame);
-        warn(&run->blind_spots, WARNING_INCOMPLETE,
-             "%s: '%s' may be among the frames without names, such as %s, which hold %s; %s", label,
-             question.pattern, frame.name, amount_of(search, unnamed.weight),
-             way_to_names(search, &frame));
-    }
-    double broken = by_self || gate_pattern(question.gate) == question.pattern
-                        ? 0
-                        : weigh_broken_stacks(search);
+static void check_broken(const struct search *search, const struct question *question)
+{
+    double broken = weigh_broken_stacks(search);
     if (broken >= TRIFLING_SHARE * search->tree->total[0] &&
-        would_fail(search, question.gate, broken, true))
-        warn(&run->blind_spots, WARNING_INCOMPLETE,
+        would_fail(search, question->gate, broken, true))
+        warn(&search->run->blind_spots, WARNING_INCOMPLETE,
              "%s: '%s' may be among the frames that broken or unrecorded stacks lack, and those "
              "hold %s; record whole stacks, or judge by self weight",
-             label, question.pattern, amount_of(search, broken));
+             input_name(search->document->input), question->pattern, amount_of(search, broken));
+}
+
+static bool folds_frames(const struct query *query)
+{
+    return query->my_code || query->mine.count || query->group.count || query->fold.count ||
+           query->fold_frames.count || query->fold_percent.is_set;
+}
+
+/* An option, perhaps from a preset, may have folded away the very rows that are asked for. */
+static void check_folded(const struct search *search, const struct question *question, bool by_self)
+{
+    struct suspicion folded =
+        weigh_suspects(search, question, find_matches(search, question), by_self);
+    if (would_fail(search, question->gate, folded.weight, false))
+        warn(&search->run->blind_spots, WARNING_INCOMPLETE,
+             "%s: '%s' holds %s, but has no row; leave out --my-code, --group and --fold, or the "
+             "preset that has them",
+             input_name(search->document->input), question->pattern,
+             amount_of(search, folded.weight));
+}
+
+static void ask(const struct search *search, struct question question)
+{
+    const struct gate *gate = question.gate;
+    bool by_self = !question.is_filter && judges_self(search, gate);
+    bool is_of_gate = question.pattern == gate_pattern(gate);
+    /* The native code of Windows and of the runtime has no dots in its names. */
+    const char *symbol = question.pattern + strcspn(question.pattern, "!");
+    question.wants_method |= !text_starts_with(question.pattern, "re:") &&
+                             strchr(*symbol ? symbol : question.pattern, '.');
+
+    check_unnamed(search, &question, by_self);
+    if (!by_self && !is_of_gate)
+        check_broken(search, &question);
+    if (!question.is_filter && (is_of_gate || gate->rows == 0) && folds_frames(search->run->query))
+        check_folded(search, &question, by_self);
 }
 
 struct questions {

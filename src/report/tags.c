@@ -1,6 +1,7 @@
 /* The `tags` report: the weight of each stack tag, as a tree. */
 #include "report/report.h"
 
+#include "analysis/recording.h"
 #include "analysis/tags.h"
 #include "base/number.h"
 #include "report/gate.h"
@@ -108,32 +109,43 @@ static void add_children(struct report_run *run, const struct tallies *tallies, 
     }
 }
 
-/* A tag without weight has no row, so only the definitions can tell it from a misspelt one. */
-static bool is_defined(struct report_run *run, const struct tagger *tagger, const char *pattern)
+/* The first tag that the pattern names, or NONE. A tag without weight has no row to be found in. */
+static uint32_t find_tag(struct report_run *run, const struct tagger *tagger,
+                         struct patterns *pattern)
 {
-    struct patterns patterns = { 0 };
-    struct error reported_by_table;
     uint32_t count = tagger_tag_count(tagger);
     const char **paths = arena_allocate(&run->arena, count, sizeof *paths);
-    /* A hint adds levels that are named after modules, which no definition lists. */
-    bool found = !patterns_add(&patterns, pattern, &reported_by_table) || strchr(pattern, '/') ||
-                 patterns_match(&patterns, UNTAGGED);
-    for (uint32_t id = 0; id < count && !found; id++) {
+    for (uint32_t id = 0; id < count; id++) {
         struct tag tag = tagger_tag(tagger, id);
         paths[id] = tag.parent == NONE
                         ? tag.name
                         : arena_format(&run->arena, "%s/%s", paths[tag.parent], tag.name);
-        found = patterns_match(&patterns, tag.name) || patterns_match(&patterns, paths[id]);
+        if (patterns_match(pattern, tag.name) || patterns_match(pattern, paths[id]))
+            return id;
     }
-    patterns_free(&patterns);
-    return found;
+    return NONE;
 }
 
-static void check_tag(struct report_run *run, const struct tagger *tagger, const char *pattern)
+static void check_tag(struct report_run *run, const struct tagger *tagger, const char *text)
 {
-    if (!is_defined(run, tagger, pattern))
+    const struct recording *recording = run->document->recording;
+    struct patterns pattern = { 0 };
+    struct error reported_by_table;
+    patterns_add(&pattern, text, &reported_by_table);
+    uint32_t tag = find_tag(run, tagger, &pattern);
+
+    /* A hint adds levels that are named after modules, which no definition lists. */
+    if (tag == NONE && !strchr(text, '/') && !patterns_match(&pattern, UNTAGGED))
         warn(&run->blind_spots, WARNING_INCOMPLETE,
-             "no tag is called '%s'; --tags FILE defines others", pattern);
+             "no tag is called '%s'; --tags FILE defines others", text);
+    else if (tag != NONE && table_gate_at(run->table, 0)->rows == 0 && recording &&
+             census_has(&recording->census, KIND_THREAD_SAMPLE) &&
+             tagger_needs_native_frames(tagger, tag))
+        warn(&run->blind_spots, WARNING_INCOMPLETE,
+             "%s: the tag %s needs native frames, which the runtime's sampler does not record; "
+             "gate on `regions` instead",
+             recording->label, tagger_tag(tagger, tag).name);
+    patterns_free(&pattern);
 }
 
 /* Returns whether a gate would fail if the weight of unsure stacks belonged to its tag. */

@@ -9,6 +9,7 @@ Suite *diff_suite(void);
 Suite *events_suite(void);
 Suite *exceptions_suite(void);
 Suite *formats_suite(void);
+Suite *gates_suite(void);
 Suite *limits_suite(void);
 Suite *manual_suite(void);
 Suite *perf_suite(void);
@@ -35,6 +36,7 @@ static suite_maker *const suites[] = {
     events_suite,
     exceptions_suite,
     formats_suite,
+    gates_suite,
     limits_suite,
     manual_suite,
     perf_suite,

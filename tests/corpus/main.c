@@ -1,6 +1,7 @@
 /* Runs every suite in this folder. */
 #include "tests/support/runner.h"
 
+Suite *corpus_gates_suite(void);
 Suite *corpus_sources_suite(void);
 Suite *debugtools_suite(void);
 Suite *event_counts_suite(void);
@@ -16,6 +17,7 @@ Suite *wpa_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
+    corpus_gates_suite,
     corpus_sources_suite,
     debugtools_suite,
     event_counts_suite,

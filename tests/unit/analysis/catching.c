@@ -116,6 +116,44 @@ START_TEST(filters_finally_blocks_and_native_handlers_have_their_own_statuses)
 }
 END_TEST
 
+START_TEST(a_filter_ends_however_many_exceptions_are_nested_in_it)
+{
+    enum { DEPTH = 3000 };
+    struct nettrace_builder *trace = nettrace_of_app();
+
+    throw(trace, "Filtered", 0);
+    step(trace, FILTER);
+    for (int i = 0; i < DEPTH; i++)
+        throw(trace, "InFilter", NESTED);
+    step(trace, FILTER_END);
+    catch_in(trace, "Main");
+    step(trace, CATCH_END);
+
+    struct document *document = document_of_nettrace(trace);
+    const struct exception *thrown = document->trace.exceptions.items;
+    ck_assert_int_eq(thrown[0].status, EXCEPTION_CAUGHT);
+    ck_assert_int_eq(thrown[1].status, EXCEPTION_UNHANDLED_IN_FILTER);
+    ck_assert_int_eq(thrown[DEPTH].status, EXCEPTION_UNHANDLED_IN_FILTER);
+    document_close(document);
+}
+END_TEST
+
+START_TEST(a_catch_block_that_is_open_when_the_process_dies_has_not_caught)
+{
+    bool dies = _i;
+    struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ .killed = dies });
+
+    throw(trace, "Handled", 0);
+    catch_in(trace, "Load");
+    step(trace, CATCH_END);
+    throw(trace, "Rethrown", 0);
+    catch_in(trace, "Main");
+    ck_assert_str_eq(outcomes_of(trace),
+                     test_format("Handled Caught Shop.Load\nRethrown %s Shop.Main\n",
+                                 dies ? "Incomplete" : "Caught"));
+}
+END_TEST
+
 START_TEST(without_events_of_handling_the_status_is_unknown)
 {
     struct nettrace_builder *trace = nettrace_of_app();
@@ -272,6 +310,9 @@ Suite *catching_suite(void)
     tcase_add_test(tests, a_rethrow_ends_at_the_last_handler_whether_or_not_it_is_logged);
     tcase_add_test(tests, only_an_exception_that_leaves_the_catch_block_supersedes);
     tcase_add_test(tests, filters_finally_blocks_and_native_handlers_have_their_own_statuses);
+    tcase_add_test(tests, a_filter_ends_however_many_exceptions_are_nested_in_it);
+    tcase_add_loop_test(tests, a_catch_block_that_is_open_when_the_process_dies_has_not_caught, 0,
+                        2);
     tcase_add_test(tests, without_events_of_handling_the_status_is_unknown);
     tcase_add_test(tests, the_thrower_is_found_past_the_runtimes_dispatch);
     tcase_add_test(tests, following_delivers_each_exception_once_with_its_outcome);
