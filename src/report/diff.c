@@ -56,9 +56,8 @@ static bool write_results(struct report_run *run, const struct result *before,
     struct changes changes = { 0 };
 
     add_warnings_of_both(run, &before->warnings, &after->warnings);
-    run->has_no_data = result_has_no_stacks(run->request->baseline, before, query) ||
-                       result_has_no_stacks(run->document, after, query);
-    run->stacks = STACKS_AS_ROWS;
+    report_judge_stacks(run, run->request->baseline, before);
+    report_judge_stacks(run, run->document, after);
     if (!query->as_tree)
         changes = changes_by_name(&diff, by_total, query->rows.count > 0);
     bool ok = query->as_tree ? diff_tree_write(run, &comparison, &diff, by_total, error)

@@ -1,18 +1,28 @@
 #include "report/stack_rows.h"
 
 #include "analysis/coverage.h"
+#include "analysis/source_plan.h"
 #include "base/number.h"
 #include "query/exceptions.h"
 
-bool result_has_no_stacks(const struct document *document, const struct result *result,
-                          const struct query *query)
+void report_judge_stacks(struct report_run *run, const struct document *document,
+                         const struct result *result)
 {
-    if (!query->source.name && strcmp(result->source, "all-events") == 0)
-        return true;
-    /* Such a source warns by itself if its events were not recorded. */
-    if (document->recording && !result->calls && source_may_be_empty(result->source))
-        return false;
-    return result->source_total == 0 && result->idle_hidden == 0 && result->tree.count <= 1;
+    bool is_recorded = document->recording && !result->calls;
+    bool is_default = !source_choice_name(&run->query->source);
+    bool is_sampled =
+        strcmp(result->source, "cpu") == 0 || strcmp(result->source, "thread-time") == 0;
+
+    run->stacks = STACKS_AS_ROWS;
+    if (is_recorded && is_default && !is_sampled)
+        warn(&run->blind_spots, WARNING_INCOMPLETE,
+             "%s has no samples, so its stacks say nothing about time; record samples, or give "
+             "--source %s to judge that",
+             input_name(document->input), result->source);
+    /* A source that may be empty warns by itself if its events were not recorded. */
+    else if (!is_recorded || !source_may_be_empty(result->source))
+        run->has_no_data |=
+            result->source_total == 0 && result->idle_hidden == 0 && result->tree.count <= 1;
 }
 
 struct result *report_query(struct report_run *run, const struct query *query,
@@ -21,8 +31,7 @@ struct result *report_query(struct report_run *run, const struct query *query,
     struct result *result = query_run(run->document, query, extras, run->progress, error);
     if (result) {
         warnings_add_all(&run->warnings, &result->warnings);
-        run->has_no_data |= result_has_no_stacks(run->document, result, query);
-        run->stacks = STACKS_AS_ROWS;
+        report_judge_stacks(run, run->document, result);
     }
     return result;
 }

@@ -22,12 +22,10 @@ struct cell report_frame_cell(const struct query *query, const struct frame *fra
 /* "Namespace.Type.Method" as a short frame name would show it. NULL for NULL. */
 const char *report_short_method(struct arena *arena, const char *method);
 
-/*
- * Whether a gate has nothing to judge. That is also so when a recording without stacks has fallen
- * back on counting its events, and not when it shows that nothing was thrown, or that all was idle.
+/* Tells the run that its rows are of these stacks, and whether they give a gate anything to judge.
  */
-bool result_has_no_stacks(const struct document *document, const struct result *result,
-                          const struct query *query);
+void report_judge_stacks(struct report_run *run, const struct document *document,
+                         const struct result *result);
 /* query_run() for a report: also notes the result's warnings, and whether it had any data. */
 struct result *report_query(struct report_run *run, const struct query *query,
                             const struct result_extras *extras, struct error *error);

@@ -25,6 +25,7 @@ enum part {
     LOSES_EVENTS = 1 << 6,
     STEPS = 1 << 7, /* one start and stop of the program's own provider */
     IS_CUT = 1 << 8,
+    NO_SAMPLES = 1 << 9,
     CLEAN = GC_EVENTS | JIT_EVENTS | FROM_START,
 };
 
@@ -73,7 +74,7 @@ static struct buffer recording_of(unsigned parts)
     if (parts & JIT_EVENTS)
         nettrace_clr(trace, METHOD_LOAD, 1, CLR_METHOD(1, 8, 0x1000, 64, "Shop.App", "Main", "()"),
                      NO_STACK);
-    for (int ms = 1; ms <= 10; ms++) {
+    for (int ms = 1; ms <= 10 && !(parts & NO_SAMPLES); ms++) {
         nettrace_at(trace, ms);
         if (parts & LOSES_EVENTS)
             nettrace_lose(trace, 5);
@@ -127,6 +128,8 @@ static const struct {
     { 0, 3, "diff clean t --by exceptions --fail-if 'delta > 0'", "t: the source exceptions" },
 
     /* Other sources and events. */
+    { THROWS | NO_SAMPLES, 3, "top t --fail-if 'total > 9'", "has no samples" },
+    { THROWS | NO_SAMPLES, 0, "top t --source exceptions --fail-if 'total > 9'", "" },
     { CLEAN, 0, "top t --source exceptions --process shop --fail-if 'total > 0'", "" },
     { CLEAN, 0, "top t --source contention --fail-if 'total > 0'", "" },
     { GC_EVENTS, 3, "top t --source contention --fail-if 'total > 0'", "0x4000" },

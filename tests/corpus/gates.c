@@ -21,7 +21,10 @@ static const struct {
       "280,564" },
     { "exceptions lost.nettrace.gz --count --fail-if 'count > 9'", 1, "gate failed" },
     { "diff lost.nettrace.gz th10.nettrace.gz --by exceptions --fail-if 'delta > 0'", 3, "lost" },
+    { "exceptions two.zip --fail-if 'rows > 0'", 3, "th10.nettrace" },
+    { "top zeroed-block.folded --fail-if 'self > 1e9'", 3, "damaged" },
 
+    { "top ../nettrace/filtrace-jit.nettrace --fail-if 'total > 1e9'", 3, "has no samples" },
     { "exceptions noexc.nettrace.gz --fail-if 'rows > 0'", 3, "0x8000" },
     { "exceptions db50.nettrace.gz --fail-if 'rows > 0' --strict", 0, "" },
     { "exceptions ../incidents/healthy-idle.nettrace.gz --fail-if 'rows > 0'", 0, "" },
