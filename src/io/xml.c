@@ -174,6 +174,18 @@ static void feed_in_pieces(struct parse *parse, struct bytes chunk)
     } while (chunk.size > 0 && !parse->stopped);
 }
 
+/* libxml2 would take a NUL for the end of the file, and miss the cause. */
+static void feed_until_nul(struct parse *parse, struct bytes chunk)
+{
+    const uint8_t *nul = memchr(chunk.data, '\0', chunk.size);
+    if (nul != chunk.data)
+        feed_in_pieces(parse, nul ? bytes_of(chunk.data, (size_t)(nul - chunk.data)) : chunk);
+    if (nul && !parse->stopped) {
+        error_set(parse->error, ERROR_INPUT, "NUL bytes stand in place of lost text");
+        stop(parse, XML_DAMAGED);
+    }
+}
+
 static bool is_space(uint8_t c)
 {
     return c == ' ' || c == '\t' || c == '\r' || c == '\n';
@@ -230,7 +242,7 @@ enum xml_result xml_parse(struct stream *text, const struct xml_handler *handler
     skip_blank_start(&parse, text);
     while (!parse.stopped) {
         if (progress_update(progress, stream_consumed(text), error))
-            feed_in_pieces(&parse, stream_next(text));
+            feed_until_nul(&parse, stream_next(text));
         else
             stop(&parse, XML_REFUSED);
     }

@@ -11,6 +11,7 @@
 enum { MOST_COMMAND_WORDS = 32, LONGEST_ID = 10, LONGEST_COUNT = 15, NANOSECOND_PLACES = 9 };
 /* The first page of memory holds no code. */
 enum { SHORTEST_ADDRESS = 4 };
+enum { PERIOD_COLUMNS = 10 };
 
 static struct bytes after(struct bytes text, size_t size)
 {
@@ -173,6 +174,18 @@ static void parse_fields(struct bytes rest, struct perf_header *header)
         header->rest = rest;
 }
 
+/*
+ * Without a time, "worker 1 4242 cycles: " may be a name and a tid, or a tid and a period. perf
+ * pads a period to ten columns; the space at the end of the event shows that its padding is intact.
+ */
+static bool is_tid_taken_for_period(struct bytes after_id, const struct perf_header *header)
+{
+    struct bytes rest = after_id;
+    take_word(&rest);
+    return !header->has_both_ids && !isnan(header->period) && header->rest.size > 0 &&
+           isdigit(bytes_trimmed(after_id).data[0]) && after_id.size - rest.size <= PERIOD_COLUMNS;
+}
+
 /* A command may hold numbers, so the ids are the first word after which the rest makes sense. */
 static bool find_header(struct bytes line, bool needs_time, struct perf_header *header)
 {
@@ -182,6 +195,8 @@ static bool find_header(struct bytes line, bool needs_time, struct perf_header *
         if (!parse_ids(take_word(&rest), header))
             continue;
         parse_fields(rest, header);
+        if (!needs_time && is_tid_taken_for_period(rest, header))
+            continue;
         if (needs_time ? header->has_time
                        : header->event.size + header->record.size > 0 && words > 0) {
             header->command = bytes_trimmed(header->command);
@@ -191,10 +206,26 @@ static bool find_header(struct bytes line, bool needs_time, struct perf_header *
     return false;
 }
 
+/* Only a time and an event together tell a header that has no ids. */
+static bool find_header_without_ids(struct bytes line, struct perf_header *header)
+{
+    struct bytes rest = line;
+    for (int words = 0; words < MOST_COMMAND_WORDS && rest.size > 0; words++) {
+        struct bytes command = bytes_trimmed(bytes_of(line.data, line.size - rest.size));
+        *header = (struct perf_header){ .command = command, .pid = -1, .tid = -1 };
+        parse_fields(rest, header);
+        if (header->has_time && header->event.size > 0)
+            return true;
+        take_word(&rest);
+    }
+    return false;
+}
+
 bool perf_parse_header(struct bytes line, struct perf_header *header)
 {
     return line.size > 0 && memchr(line.data, ':', line.size) &&
-           (find_header(line, true, header) || find_header(line, false, header));
+           (find_header(line, true, header) || find_header_without_ids(line, header) ||
+            find_header(line, false, header));
 }
 
 /* Takes the final "(FILE)" off `text`. Both the file and the symbol may hold parentheses. */
@@ -231,6 +262,20 @@ struct perf_frame perf_parse_frame(struct bytes line)
     frame.file = take_file(&line);
     frame.symbol = without_offset(line);
     return frame;
+}
+
+struct perf_frame perf_parse_header_frame(const struct perf_header *header)
+{
+    struct bytes text = header->rest, rest = text;
+    if (!is_hex(take_word(&rest)))
+        return perf_parse_frame(text);
+    /* With -F +addr, the address of the data comes first, with its own symbol and file. */
+    for (struct bytes word; (word = take_word(&rest)).size > 0;) {
+        struct bytes beyond = rest;
+        if (ends_in(word, ')') && is_surely_address(take_word(&beyond)) && ends_in(beyond, ')'))
+            text = rest;
+    }
+    return perf_parse_frame(text);
 }
 
 bool perf_is_surely_frame(struct perf_frame frame)

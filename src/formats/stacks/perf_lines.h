@@ -4,11 +4,12 @@
 
 #include "base/bytes.h"
 
-/* COMMAND [PID/]TID [[CPU]] [SECONDS:] [PERIOD] [EVENT:] REST, with a time or an event. */
+/* COMMAND [PID/]TID [[CPU]] [SECONDS:] [PERIOD] [EVENT:] REST, with ids and either a time or an
+ * event, or else with both of those. */
 struct perf_header {
     struct bytes command, event, rest;
     struct bytes record; /* "PERF_RECORD_..." when the line is no sample; else empty */
-    int64_t pid, tid; /* the same when only one is printed */
+    int64_t pid, tid; /* the same when only one is printed; -1 when neither is */
     bool has_both_ids, has_time;
     int64_t time_ns;
     double period; /* NAN when it is not printed */
@@ -29,6 +30,8 @@ struct perf_naming {
 
 bool perf_parse_header(struct bytes line, struct perf_header *header);
 struct perf_frame perf_parse_frame(struct bytes line);
+/* The one frame that a sample recorded without -g has on the same line, if it is surely one. */
+struct perf_frame perf_parse_header_frame(const struct perf_header *header);
 /* Whether the text is a frame even where no indent says so. */
 bool perf_is_surely_frame(struct perf_frame frame);
 /* False when the header's record is of another kind. */

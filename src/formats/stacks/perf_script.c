@@ -32,11 +32,27 @@ struct reader {
     bool is_last_frame_cut; /* it lacks the file that earlier frames had */
 };
 
+/* What -F +srcline prints under a frame: "  main.c:12" or "  libc.so.6[2724a]". */
+static bool is_source_line(struct bytes line)
+{
+    return bytes_start_with(line, "  ") && line.size > 2 && !isblank(line.data[2]) &&
+           (bytes_contain(line, ":") || bytes_contain(line, "["));
+}
+
+/* A log may have times and labels too, so it takes ids or a frame as well. */
+static bool is_telling(const struct perf_header *header)
+{
+    struct perf_frame frame = perf_parse_frame(header->rest);
+    if (!header->has_time || header->tid == -1)
+        return perf_is_surely_frame(frame);
+    return frame.has_address || header->event.size + header->record.size > 0;
+}
+
 static int probe(const struct member *member)
 {
     if (perf_data_is_recording(member))
         return BID_NEEDS_TOOL;
-    size_t lines = 0, timed_events = 0;
+    size_t lines = 0, events = 0;
     struct perf_header header;
     bool follows_header = false;
     for (struct bytes rest = member->text_head, line; bytes_take_line(&rest, &line);) {
@@ -48,17 +64,15 @@ static int probe(const struct member *member)
             if ((isblank(line.data[0]) && signs >= 2) || perf_is_surely_frame(frame))
                 return 60;
         }
+        bool is_of_frame = follows_header && is_source_line(line);
         follows_header = perf_parse_header(line, &header);
-        timed_events += follows_header &&
-                        (header.has_time ? header.event.size + header.record.size > 0 ||
-                                               perf_parse_frame(header.rest).has_address
-                                         : perf_is_surely_frame(perf_parse_frame(header.rest)));
-        lines++;
+        events += follows_header && is_telling(&header);
+        lines += follows_header || !is_of_frame;
     }
     /* On a large machine, `perf script --header` fills the head with comments. */
     if (lines == 0)
         return bytes_contain(member->text_head, "# perf version") ? 60 : 0;
-    return timed_events * 2 >= lines ? 60 : 0;
+    return events * 2 >= lines ? 60 : 0;
 }
 
 static void push_frame(struct reader *reader, struct perf_frame frame)
@@ -79,7 +93,7 @@ static void push_inlined_frames(struct reader *reader, struct bytes file)
 static void add_frame(struct reader *reader, struct perf_frame frame)
 {
     reader->is_last_frame_cut = reader->frames_have_files && frame.file.size == 0;
-    reader->frames_have_files |= frame.file.size > 0;
+    reader->frames_have_files |= frame.file.size > 0 && !bytes_are(frame.file, "inlined");
     /* An inlined function is in the file of the next frame at its address, if there is one. */
     if (!bytes_equal(frame.address, buffer_bytes(&reader->inlined_address)))
         push_inlined_frames(reader, bytes_of_text("inlined"));
@@ -138,8 +152,7 @@ static void start_event(struct reader *reader, const struct perf_header *header)
         reader->sample.time_ms = (double)(header->time_ns - reader->origin_ns) / 1e6;
     }
 
-    /* Recorded without -g, a sample has its one frame on the same line. */
-    struct perf_frame frame = perf_parse_frame(header->rest);
+    struct perf_frame frame = perf_parse_header_frame(header);
     if (perf_is_surely_frame(frame) &&
         (frame.file.size > 0 || !perf_event_named(header->event).is_tracepoint)) {
         add_frame(reader, frame);
@@ -173,13 +186,6 @@ static void read_record(struct reader *reader, const struct perf_header *header)
     reader->trace->events_lost += perf_parse_lost(header);
 }
 
-/* What -F +srcline prints under a frame: "  main.c:12" or "  libc.so.6[2724a]". */
-static bool is_source_line(struct bytes line)
-{
-    return bytes_start_with(line, "  ") && line.size > 2 && !isblank(line.data[2]) &&
-           (bytes_contain(line, ":") || bytes_contain(line, "["));
-}
-
 static bool continues_stack(const struct reader *reader, struct bytes line, struct perf_frame frame)
 {
     if (reader->has_frame_in_header && line.data[0] != '\t')
@@ -208,7 +214,8 @@ static void read_line(void *context, struct bytes line, uint64_t number, struct 
         return;
     }
     struct perf_frame frame = perf_parse_frame(line);
-    if (line.data[0] == '#' || (reader->source && !frame.has_address && is_source_line(line)))
+    if (line.data[0] == '#' || bytes_start_with(line, "PERF_RECORD_") ||
+        (reader->source && !frame.has_address && is_source_line(line)))
         return;
     if (reader->source && continues_stack(reader, line, frame)) {
         /* Above a stack, the header holds the data address that -F +addr prints. */

@@ -65,6 +65,18 @@ START_TEST(text_that_is_not_xml_is_called_that)
 }
 END_TEST
 
+START_TEST(nul_bytes_are_named_as_the_cause)
+{
+    static const char text[] = "<a>\n<b/>\0\0\0<c/></a>";
+    struct error error = { 0 };
+    struct stream *stream = stream_of_bytes(bytes_of(text, sizeof text - 1));
+    ck_assert_int_eq(xml_parse(stream, &(struct xml_handler){ 0 }, NULL, NULL, &error),
+                     XML_DAMAGED);
+    assert_contains(error.message, "line 2: NUL bytes");
+    stream_close(stream);
+}
+END_TEST
+
 START_TEST(a_long_run_of_end_tags_is_not_one_long_tag)
 {
     enum { DEPTH = 20000 };
@@ -85,6 +97,7 @@ Suite *xml_suite(void)
     tcase_add_loop_test(tests, everything_before_trouble_is_delivered, 0, COUNT_OF(documents));
     tcase_add_test(tests, escaped_text_holds_no_markup);
     tcase_add_test(tests, text_that_is_not_xml_is_called_that);
+    tcase_add_test(tests, nul_bytes_are_named_as_the_cause);
     tcase_add_test(tests, a_long_run_of_end_tags_is_not_one_long_tag);
     return suite;
 }

@@ -17,6 +17,9 @@ static const struct {
     { "shop 31 5.0: 9 cpu_atom/cycles/P:", "Process shop (31);Thread (31)", "cycles:P" },
     { "shop 31 5.0: 9 faults: 7f0010 [unknown] (//anon)", "Process shop (31);Thread (31)",
       "faults" },
+    { "io worker 1 29308 cycles: ", "Process io worker 1 (29308);Thread (29308)", "cycles" },
+    { "io 1     250000 cycles: ", "Process io (1);Thread (1)", "cycles" },
+    { "my shop   5.000001: 9 cs: ", "Process my shop (-1);Thread (-1)", "cs" },
     { "shop 31 5.000001:", "Process shop (31);Thread (31)", "stacks" },
 };
 
@@ -42,6 +45,8 @@ static const struct {
     { "\t1a int32[] [Shop] Cart::Total(int32[] x) (/tmp/perf-1.map)",
       "Shop!Cart::Total(int32[] x)" },
     { "401100 f (/bin/a)\n401200 g+0x1 (/bin/a)", "a!g;a!f" },
+    { "\t1a inner (inlined)\n\t1a outer\n\t2b main", "unknown!main;unknown!outer;unknown!inner" },
+    { "\t1a f (a)\n\nPERF_RECORD_FINISHED_ROUND", "a!f" },
     { "401100 f\n401200 g", "unknown!g;unknown!f" },
     { "\t1a a::B::f::h0123456789abcdef+0x1c (/bin/a)", "a!a::B::f" },
     { "\t1a void [Shop] Cart::Add()[QuickJitted]+0x4 (/tmp/jitted-1-2.so)", "Shop!Cart::Add()" },
@@ -119,6 +124,9 @@ START_TEST(a_sample_without_a_stack_has_its_frame_whatever_the_fields)
                                          "a 1 3 e: 401000 f\n" };
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         assert_whole(read_saved_text(lines[i]), "Process a (1);Thread (1);unknown!f 3\n");
+    assert_whole(
+        read_saved_text("a 1 5.0: 3 e: 7f0010 [unknown] (//anon)  401000 f (/a)\n  a.c:1\n"),
+        "Process a (1);Thread (1);a!f 3\n");
 }
 END_TEST
 
