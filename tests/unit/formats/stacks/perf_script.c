@@ -121,7 +121,7 @@ END_TEST
 START_TEST(a_sample_without_a_stack_has_its_frame_whatever_the_fields)
 {
     static const char *const lines[] = { "a 1 5.0: 3 e: 401000 f\n", "a 1 5.0: 3 401000 f\n",
-                                         "a 1 3 e: 401000 f\n" };
+                                         "a 1          3 e: 401000 f\n" };
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         assert_whole(read_saved_text(lines[i]), "Process a (1);Thread (1);unknown!f 3\n");
     assert_whole(
