@@ -63,8 +63,12 @@ library_files = \
 	src/analysis/code.h \
 	src/analysis/coverage.c \
 	src/analysis/coverage.h \
+	src/analysis/default_source.c \
+	src/analysis/default_source.h \
 	src/analysis/document.c \
 	src/analysis/document.h \
+	src/analysis/entry_points.c \
+	src/analysis/entry_points.h \
 	src/analysis/event_match.c \
 	src/analysis/event_match.h \
 	src/analysis/follow_exceptions.c \
@@ -471,6 +475,8 @@ library_files = \
 	src/query/sampled/reshape.h \
 	src/query/sampled/sampled.c \
 	src/query/sampled/sampled.h \
+	src/query/sampled/selected.c \
+	src/query/sampled/selected.h \
 	src/query/sampled/selection.c \
 	src/query/sampled/selection.h \
 	src/query/sampled/shape.c \
@@ -785,6 +791,7 @@ unit_files = \
 	tests/unit/analysis/catching.c \
 	tests/unit/analysis/event_sources.c \
 	tests/unit/analysis/joining.c \
+	tests/unit/analysis/linux_recordings.c \
 	tests/unit/analysis/profiler.c \
 	tests/unit/analysis/regions.c \
 	tests/unit/analysis/thread_time.c \

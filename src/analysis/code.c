@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
+#include "model/jit_names.h"
 
 #include <math.h>
 
@@ -130,6 +131,8 @@ static void learn_mapping(struct code *code, const struct event *event, uint32_t
     if (!cursor_ok(&c) || end < start || !image.path[0])
         return;
     name_module(code, process, id, image.path);
+    if (is_c_library(path_base_name(image.path)))
+        code->images.roster->processes.items[process].has_c_library = true;
     if (!text_starts_with(image.path, JITTED_MAPPING))
         images_add(&code->images, process, image, event->time_ms);
 }
@@ -200,18 +203,6 @@ void code_publish(struct code *code)
     map_free(&listed);
 }
 
-/* A jitted symbol reads "void [Assembly] Type::Method(int32)[Tier]". */
-static bool add_jitted_symbol(struct buffer *out, const char *symbol)
-{
-    const char *open = strstr(symbol, " ["), *close = open ? strstr(open, "] ") : NULL;
-    const char *end = close ? strrchr(close, ')') : NULL;
-
-    if (end)
-        buffer_format(out, "%.*s!%.*s", (int)(close - open - 2), open + 2, (int)(end - close - 1),
-                      close + 2);
-    return end != NULL;
-}
-
 static uint32_t symbol_frame(struct code *code, const struct body *body)
 {
     const struct module *module = &code->modules.items[body->module];
@@ -219,7 +210,7 @@ static uint32_t symbol_frame(struct code *code, const struct body *body)
     struct buffer *name = &code->text;
 
     buffer_truncate(name, 0);
-    if (!strstr(body->name, "::") || !add_jitted_symbol(name, body->name)) {
+    if (!jit_name_add(name, bytes_of_text(body->name))) {
         if (is_in_file)
             buffer_add(name, module->path, (size_t)(path_base_name(module->path) - module->path));
         buffer_format(name, "%s!%s", is_in_file ? module->name : "?", body->name);
@@ -243,11 +234,15 @@ static uint32_t method_frame(struct code *code, const struct body *body,
                                code->images.is_etl && path);
 }
 
-static uint32_t address_space(const struct code *code, struct place place)
+/* Windows lists the kernel under process 0. On Linux each process lists the parts that it ran. */
+static uint32_t address_space(struct code *code, struct place place, double *valid_until_ms)
 {
     struct roster *roster = code->images.roster;
 
     if (!is_kernel_address(place.address, roster->is_64_bit ? 8 : 4))
+        return place.process;
+    if (!code->images.is_etl &&
+        images_find(&code->images, place.process, place.address, place.time_ms, valid_until_ms))
         return place.process;
     uint32_t kernel = roster_find(roster, (struct subject){ 0, NO_ID }, place.time_ms).process;
     return kernel == NONE ? place.process : kernel;
@@ -256,7 +251,7 @@ static uint32_t address_space(const struct code *code, struct place place)
 uint32_t code_frame(struct code *code, struct place place, double *valid_until_ms)
 {
     struct frames *frames = &trace_of(code)->frames;
-    uint32_t space = address_space(code, place);
+    uint32_t space = address_space(code, place, valid_until_ms);
     struct mapping *image =
         images_find(&code->images, space, place.address, place.time_ms, valid_until_ms);
     uint32_t index = code_map_find(&code->map, space, place.address, place.time_ms, valid_until_ms);

@@ -15,25 +15,42 @@ struct milestones {
 
 struct milestones overview_milestones(const struct document *document);
 
-enum flaw_kind { FLAW_LOST_EVENTS, FLAW_BROKEN_STACKS, FLAW_UNNAMED_FRAMES, FLAW_KIND_COUNT };
+/* The id of the frame BROKEN where it stands for a stack that was never recorded. */
+enum { NO_STACK_MARKER = 1 };
+
+enum flaw_kind {
+    FLAW_LOST_EVENTS,
+    FLAW_MISSING_STACKS,
+    FLAW_BROKEN_STACKS,
+    FLAW_UNNAMED_FRAMES,
+    FLAW_GUESSED_NAMES,
+    FLAW_KIND_COUNT,
+};
 
 /* The texts are literals. */
 struct flaw {
     const char *key; /* "lost_events" */
     const char *name; /* "lost events" */
-    double share; /* 0 to 1: of all events; of the source's weight; of its code frames, by weight */
-    const char *cause, *cure; /* NULL when the share is 0 */
+    /* 0 to 1. Events are counted, stacks weighed, and frames weighed by the stacks that they are
+     * in. */
+    double share;
+    double self_share; /* of frames: the weight whose innermost code is such a frame; else NAN */
+    bool is_uncounted; /* more is known to be affected than `share` says, but not how much */
+    const char *cause, *cure; /* NULL when nothing is affected */
 };
 
 struct flaws {
     struct flaw items[FLAW_KIND_COUNT];
 };
 
+/* Where a native frame got its name. */
+enum symbol_origin { SYMBOL_NONE, SYMBOL_KNOWN, SYMBOL_GUESSED };
+
 /*
- * `source` may be NULL. `has_symbol` says, by the trace's frame id, which native frames a symbol
- * file has named; NULL stands for none.
+ * `symbols` has an enum symbol_origin for each frame of the trace; NULL stands
+ * for no symbols.
  */
 struct flaws overview_flaws(const struct document *document, const struct source *source,
-                            const bool *has_symbol);
+                            const uint8_t *symbols);
 
 #endif

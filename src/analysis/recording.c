@@ -1,6 +1,7 @@
 #include "analysis/recording.h"
 
 #include "analysis/coverage.h"
+#include "analysis/default_source.h"
 #include "analysis/pass.h"
 #include "analysis/profiler.h"
 #include "analysis/source_plan.h"
@@ -65,6 +66,7 @@ static void explain(const struct job *job, struct source *source)
     /* The warning of a cut already says that names are missing. */
     if (job->resolver.met_unknown_code && !is_etl && !recording->events->is_cut &&
         !recording->census.has_method_rundown &&
+        !census_has(&recording->census, KIND_UNIVERSAL_PROCESS) &&
         !census_has(&recording->census, KIND_UNIVERSAL_MAPPING))
         warn(&source->warnings, WARNING_PLAIN,
              "%s: the recording has no rundown, so only methods compiled while it ran have names "
@@ -83,6 +85,8 @@ static bool keep_source(struct job *job, const char *key, struct error *error)
     explain(job, source);
     ARRAY_PUSH(recording->trace->sources, source);
     ARRAY_PUSH(recording->computed, (struct computed_source){ copy_text(key), source });
+    if (strcmp(key, recording_source_name(recording, NULL)) == 0)
+        default_source_note_others(recording, source);
     return true;
 }
 
@@ -201,19 +205,33 @@ static void run_later_pass(struct recording *recording, const struct source_plan
     pass_free(pass);
 }
 
-const struct source *recording_source(struct recording *recording,
-                                      const struct source_choice *choice, struct progress *progress,
-                                      struct error *error)
+static const struct source *source_named(struct recording *recording,
+                                         const struct source_choice *choice, const char *name,
+                                         struct progress *progress, struct error *error)
 {
     const struct source *source = NULL;
     struct source_plan plan = { 0 };
 
-    if (source_plan_make(recording, choice, recording_source_name(recording, choice), &plan,
-                         error)) {
+    if (source_plan_make(recording, choice, name, &plan, error)) {
         if (!find_computed(recording, buffer_text(&plan.key)))
             run_later_pass(recording, &plan, progress, error);
         source = find_computed(recording, buffer_text(&plan.key));
     }
     source_plan_free(&plan);
+    return source;
+}
+
+/* A default that turns out to be empty is the default no longer. */
+const struct source *recording_source(struct recording *recording,
+                                      const struct source_choice *choice, struct progress *progress,
+                                      struct error *error)
+{
+    const struct source *source;
+    const char *name;
+
+    do {
+        name = recording_source_name(recording, choice);
+        source = source_named(recording, choice, name, progress, error);
+    } while (source && strcmp(name, recording_source_name(recording, choice)) != 0);
     return source;
 }

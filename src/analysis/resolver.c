@@ -1,7 +1,8 @@
 #include "analysis/resolver.h"
 
+#include "analysis/entry_points.h"
+
 #include <math.h>
-#include <strings.h>
 
 /* The last answer for an address; most addresses occur in one process and one role. */
 struct known_address {
@@ -114,37 +115,17 @@ struct path resolver_path(struct resolver *resolver, const struct note *note)
     return path;
 }
 
-static bool is_system_entry(const char *module)
-{
-    static const char *const prefixes[] = { "libc.", "libc-", "ld-musl-" };
-
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (strncasecmp(module, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return strcasecmp(module, "ntdll") == 0 || strcasecmp(module, "libc") == 0;
-}
-
 bool resolver_is_broken(const struct resolver *resolver, uint32_t thread, struct path path,
                         bool strictly)
 {
     const struct recording *recording = resolver->recording;
-    const struct trace *trace = recording->trace;
-    uint32_t process = process_of_thread(trace, thread);
 
     /* The runtime's own stacks hold managed frames only, so none has an entry point. */
     if (path.count == 0 ||
         !(recording->events->is_etl || census_has(&recording->census, KIND_UNIVERSAL_MAPPING)))
         return false;
-    const char *module = frames_get(&trace->frames, path.steps[0].frame).module;
-    if (is_system_entry(module))
-        return false;
-    if (strictly || process == NONE || !module[0])
-        return true;
-
-    const struct process *owner = &trace->processes.items[process];
-    bool is_kernel = owner->pid == 0 || owner->pid == 4;
-    return strcasecmp(module, owner->name) != 0 &&
-           !(is_kernel && strcasecmp(module, "ntoskrnl") == 0);
+    return !reaches_entry_point(recording, process_of_thread(recording->trace, thread), path,
+                                strictly);
 }
 
 /* A path's new stacks are made one after another, so the next is often right without a look-up. */

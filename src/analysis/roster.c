@@ -16,6 +16,17 @@ struct bytes program_name(const char *path)
     return bytes_of(name, strlen(name) - (has_suffix ? strlen(".exe") : 0));
 }
 
+bool is_c_library(const char *module)
+{
+    static const char *const prefixes[] = { "libc.", "libc-", "libpthread", "ld-musl-",
+                                            "ld-linux" };
+
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (text_starts_with(module, prefixes[i]))
+            return true;
+    return strcmp(module, "libc") == 0;
+}
+
 const char *trace_wide_text(struct trace *trace, struct bytes utf16)
 {
     struct buffer text = { 0 };

@@ -21,6 +21,7 @@ struct subject {
 
 struct process_facts {
     bool has_images, has_high_image, has_started_thread;
+    bool has_c_library; /* as a file of its own, on Linux */
     uint32_t gc_marker, gc_marker_heap; /* the first thread to mark handles in this collection */
 };
 
@@ -80,6 +81,8 @@ static inline int64_t pid_of_thread(const struct trace *trace, uint32_t thread)
 
 /* A path's file name without a final .exe or .dll, as processes and modules are named. */
 struct bytes program_name(const char *path);
+/* Whether a Linux module is the C library or its loader. */
+bool is_c_library(const char *module);
 /* The trace's own copy of UTF-16 text. */
 const char *trace_wide_text(struct trace *trace, struct bytes utf16);
 

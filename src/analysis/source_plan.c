@@ -1,5 +1,6 @@
 #include "analysis/source_plan.h"
 
+#include "analysis/default_source.h"
 #include "analysis/sources/table.h"
 
 const char *source_choice_name(const struct source_choice *choice)
@@ -12,18 +13,9 @@ const char *source_choice_name(const struct source_choice *choice)
 const char *recording_source_name(const struct recording *recording,
                                   const struct source_choice *choice)
 {
-    const struct analysis *preferred[] = { &cpu_analysis, &exceptions_analysis, &any_analysis };
-
     if (source_choice_name(choice))
         return source_choice_name(choice);
-    if (recording->trace->calls)
-        return "calls";
-    if (census_has(&recording->census, KIND_THREAD_SAMPLE))
-        return thread_time_analysis.name;
-    for (size_t i = 0; i < COUNT_OF(preferred); i++)
-        if (preferred[i]->has_data(&recording->census))
-            return preferred[i]->name;
-    return all_events_analysis.name;
+    return default_source_name(recording, choice ? choice->declared : (struct event_sources){ 0 });
 }
 
 /* A user's declaration comes after a built-in one of that name, and replaces it. */

@@ -1,5 +1,6 @@
 #include "query/naming.h"
 
+#include "analysis/overview.h"
 #include "base/text.h"
 #include "query/naming_binaries.h"
 
@@ -7,7 +8,7 @@
 
 struct naming {
     struct document *document;
-    bool uses_symbols, shows_addresses, shows_arguments;
+    bool uses_symbols, shows_addresses, shows_arguments, is_tidy;
     struct frames *made;
     struct map made_by_function; /* (image, the function's start) to an id in `made` */
     struct buffer text;
@@ -37,6 +38,7 @@ struct naming *naming_new(struct document *document, const struct query *query,
         naming->uses_symbols = !query->no_symbols;
         naming->shows_addresses = query->addresses;
         naming->shows_arguments = query->arguments;
+        naming->is_tidy = !query->verbatim;
         naming->made = symbols_frames(symbols);
     }
     ARRAY_FREE(needed.list);
@@ -139,6 +141,9 @@ struct frame naming_frame(struct naming *naming, uint32_t id)
         frame.name = frame.with_arguments;
         frame.with_arguments = "";
     }
+    /* PerfView calls a stack that was never recorded broken too. */
+    if (naming->is_tidy && frame.kind == FRAME_MARKER && frame.id == NO_STACK_MARKER)
+        frame.name = "NO_STACK";
     if (frame.kind != FRAME_NATIVE)
         return frame;
     struct frame named = name_native(naming, frame);

@@ -87,6 +87,8 @@ static const char *why_no_pdb_is_wanted(const struct trace *trace, const struct 
     if (trace->format && strcmp(trace->format, "etl") == 0)
         return "the trace is unmerged, so it names no PDBs; merge it where it was recorded, with "
                "\"PerfView merge\" or \"wpr -merge\"";
+    if (trace->format && strcmp(trace->format, "nettrace") == 0)
+        return "the recorder found none; install the debug symbols and record again";
     return "the trace names no PDBs";
 }
 

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "query/naming.h"
+#include "query/sampled/selected.h"
 
 #include <math.h>
 
@@ -18,7 +19,8 @@ void facts_add_file(struct digest *digest, const struct document *document)
                     trace->duration_ms > 0 || document->events ? trace->duration_ms : NAN);
     json_out_number(json, "events",
                     document->events || trace->event_count ? (double)trace->event_count : NAN);
-    json_out_number(json, "events_lost", document->events ? (double)trace->events_lost : NAN);
+    json_out_number(json, "events_lost",
+                    document->events || trace->events_lost ? (double)trace->events_lost : NAN);
 
     struct buffer text = { 0 };
     buffer_format(&text, "%s: %s", path_base_name(input_name(document->input)), trace->format);
@@ -50,60 +52,125 @@ static bool counts_bare_events(const struct source *source)
     return source && strcmp(source->name, "all-events") == 0;
 }
 
-/* Which of the trace's frames are named once the source's symbols are looked up. To free. */
-static bool *find_symbols(struct document *document, const struct query *query,
-                          const struct source *source, struct progress *progress,
-                          struct error *error)
+/* An enum symbol_origin for each of the trace's frames, once the source's symbols are read. To
+ * free. */
+static uint8_t *find_symbols(struct document *document, const struct query *query,
+                             const struct source *source, struct progress *progress,
+                             struct error *error)
 {
     const struct frames *frames = &document->trace.frames;
+    uint32_t stack_count = stacks_count(&source->stacks);
     double *weights = allocate(frames_count(frames), sizeof *weights);
-    for (uint32_t id = 0; source && id < stacks_count(&source->stacks); id++)
-        weights[stacks_get(&source->stacks, id).frame]++;
+    bool *is_live = allocate(stack_count, sizeof *is_live);
+    for (size_t i = 0; i < source->samples.count; i++)
+        if (source->samples.items[i].stack != NONE)
+            is_live[source->samples.items[i].stack] = true;
+    for (uint32_t id = stack_count; id-- > 0;) {
+        struct stack stack = stacks_get(&source->stacks, id);
+        weights[stack.frame] += is_live[id];
+        if (stack.caller != NONE)
+            is_live[stack.caller] |= is_live[id];
+    }
+    free(is_live);
 
     struct warnings told_elsewhere = { 0 };
     struct naming *naming = naming_new(document, query, weights, &told_elsewhere, progress, error);
-    bool *has_symbol = naming ? allocate(frames_count(frames), sizeof *has_symbol) : NULL;
-    for (uint32_t id = 0; naming && id < frames_count(frames); id++)
-        has_symbol[id] = weights[id] > 0 && naming_frame(naming, id).kind == FRAME_CODE;
-    if (naming)
-        naming_free(naming);
+    uint8_t *symbols = naming ? allocate(frames_count(frames), sizeof *symbols) : NULL;
+    for (uint32_t id = 0; naming && id < frames_count(frames); id++) {
+        if (weights[id] == 0)
+            continue;
+        struct frame frame = naming_frame(naming, id);
+        if (frame.kind == FRAME_CODE)
+            symbols[id] = frame.is_guess ? SYMBOL_GUESSED : SYMBOL_KNOWN;
+    }
+    naming_free(naming);
     warnings_free(&told_elsewhere);
     free(weights);
-    return has_symbol;
+    return symbols;
+}
+
+static bool find_flaws(struct document *document, const struct query *query,
+                       const struct source *source, struct flaws *flaws, struct progress *progress,
+                       struct error *error)
+{
+    struct source selected = { 0 };
+    uint8_t *symbols = !source || source_select(document, source, query, &selected, progress, error)
+                           ? find_symbols(document, query, &selected, progress, error)
+                           : NULL;
+    bool ok = symbols != NULL;
+    if (ok)
+        *flaws = overview_flaws(document, &selected, symbols);
+    free(symbols);
+    selected_free(&selected);
+    return ok;
+}
+
+static void add_flaw_json(struct json_out *json, const struct flaw *flaw)
+{
+    json_out_open(json, flaw->key, '{');
+    json_out_number(json, "share", flaw->share);
+    if (!isnan(flaw->self_share))
+        json_out_number(json, "self_share", flaw->self_share);
+    json_out_text(json, "cause", flaw->cause);
+    json_out_text(json, "cure", flaw->cure);
+    json_out_close(json, '}');
+}
+
+static const char *flaw_text(struct arena *arena, const struct flaw *flaw)
+{
+    const char *share = share_text(arena, flaw->share);
+
+    if (flaw->is_uncounted)
+        return flaw->share > 0 ? arena_format(arena, "%s %s or more", share, flaw->name)
+                               : "an unknown share of the data is missing";
+    if (flaw->share > 0 && !isnan(flaw->self_share))
+        return arena_format(arena, "%s %s (self %s)", share, flaw->name,
+                            flaw->self_share > 0 ? share_text(arena, flaw->self_share) : "0%");
+    return arena_format(arena, "%s %s", share, flaw->name);
+}
+
+/* That a flaw is absent is said only where it could have been seen. */
+static bool is_worth_saying(const struct flaws *flaws, enum flaw_kind kind,
+                            const struct document *document, const struct source *source)
+{
+    bool has_stacks =
+        source && !counts_bare_events(source) && flaws->items[FLAW_MISSING_STACKS].share < 1;
+
+    if (kind == FLAW_MISSING_STACKS && counts_bare_events(source))
+        return false;
+    if (flaws->items[kind].cause)
+        return true;
+    if (kind == FLAW_LOST_EVENTS)
+        return document->events && source;
+    return has_stacks && (kind == FLAW_BROKEN_STACKS ||
+                          (kind == FLAW_UNNAMED_FRAMES && !flaws->items[FLAW_GUESSED_NAMES].cause));
 }
 
 bool facts_add_trust(struct digest *digest, struct document *document, const struct query *query,
                      const struct source *source, bool causes, struct progress *progress,
                      struct error *error)
 {
-    bool *has_symbol = find_symbols(document, query, source, progress, error);
-    if (!has_symbol)
+    struct flaws flaws;
+    if (!find_flaws(document, query, source, &flaws, progress, error))
         return false;
-    struct flaws flaws = overview_flaws(document, source, has_symbol);
-    free(has_symbol);
+
     const char *brief = NULL;
     digest_section(digest, "Trust");
     json_out_open(&digest->json, "trust", '{');
-    for (size_t i = 0; i < FLAW_KIND_COUNT; i++) {
-        const struct flaw *flaw = &flaws.items[i];
-        json_out_open(&digest->json, flaw->key, '{');
-        json_out_number(&digest->json, "share", flaw->share);
-        json_out_text(&digest->json, "cause", flaw->cause);
-        json_out_text(&digest->json, "cure", flaw->cure);
-        json_out_close(&digest->json, '}');
-
-        const char *text = arena_format(&digest->arena, "%s %s",
-                                        share_text(&digest->arena, flaw->share), flaw->name);
-        if (i == FLAW_LOST_EVENTS ? !document->events
-                                  : flaw->share == 0 && counts_bare_events(source))
+    for (enum flaw_kind kind = 0; kind < FLAW_KIND_COUNT; kind++) {
+        const struct flaw *flaw = &flaws.items[kind];
+        add_flaw_json(&digest->json, flaw);
+        if (!is_worth_saying(&flaws, kind, document, source))
             continue;
+
+        const char *text = flaw_text(&digest->arena, flaw);
         if (causes && flaw->cause)
             digest_add(digest, "%s: %s; %s", text, flaw->cause, flaw->cure)->is_prose = true;
         else
             brief = brief ? arena_format(&digest->arena, "%s, %s", brief, text) : text;
     }
     json_out_close(&digest->json, '}');
-    if (brief && source)
+    if (brief)
         digest_add(digest, "%s", brief)->is_prose = true;
     return true;
 }

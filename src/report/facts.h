@@ -6,7 +6,10 @@
 
 /* Opens the digest's JSON object, and says what kind of file it is. */
 void facts_add_file(struct digest *digest, const struct document *document);
-/* Lost events, broken stacks and unnamed frames. With `causes`, each with its cause and cure. */
+/*
+ * What is lost, broken or unnamed in the part of `source` that the query selects. With `causes`,
+ * each with its cause and cure. `source` may be NULL.
+ */
 bool facts_add_trust(struct digest *digest, struct document *document, const struct query *query,
                      const struct source *source, bool causes, struct progress *progress,
                      struct error *error);

@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "model/command_line.h"
 #include "query/naming.h"
+#include "query/sampled/selected.h"
 #include "report/facts.h"
 #include "report/wprp.h"
 
@@ -105,8 +106,14 @@ static bool add_unnamed_modules(struct digest *digest, struct report_run *run,
                                 const struct source *source, struct error *error)
 {
     struct unnamed_modules list = { 0 };
-    if (source && !naming_list_unnamed(run->document, run->query, source, &digest->arena, &list,
-                                       run->progress, error))
+    struct source selected = { 0 };
+    bool ok = !source ||
+              (source_select(run->document, source, run->query, &selected, run->progress, error) &&
+               naming_list_unnamed(run->document, run->query, &selected, &digest->arena, &list,
+                                   run->progress, error));
+    warnings_add_all(&digest->warnings, &selected.warnings);
+    selected_free(&selected);
+    if (!ok)
         return false;
 
     struct json_out *json = &digest->json;

@@ -27,6 +27,7 @@ Suite *ini_suite(void);
 Suite *input_suite(void);
 Suite *joining_suite(void);
 Suite *json_suite(void);
+Suite *linux_recordings_suite(void);
 Suite *names_suite(void);
 Suite *naming_suite(void);
 Suite *nettrace_suite(void);
@@ -90,6 +91,7 @@ static suite_maker *const suites[] = {
     input_suite,
     joining_suite,
     json_suite,
+    linux_recordings_suite,
     names_suite,
     naming_suite,
     nettrace_suite,

@@ -1,4 +1,5 @@
 /* The source "cpu": where running threads were found. */
+#include "analysis/overview.h"
 #include "analysis/sources/table.h"
 
 #include "base/cursor.h"
@@ -27,9 +28,10 @@ static uint32_t add_own_address(struct job *job, const struct note *note, uint32
     struct place place = { process_of_thread(job->trace, note->thread), note->id, note->time_ms,
                            false };
     double valid_until_ms = note->time_ms;
+    struct frame marker = { .kind = FRAME_MARKER, .name = "BROKEN", .id = NO_STACK_MARKER };
 
-    return stacks_push(&job->source->stacks,
-                       resolver_marker(&job->resolver, stack, FRAME_MARKER, "BROKEN"),
+    stack = stacks_push(&job->source->stacks, stack, frames_add(&job->trace->frames, &marker));
+    return stacks_push(&job->source->stacks, stack,
                        code_frame(&job->recording->code, place, &valid_until_ms));
 }
 
