@@ -120,6 +120,8 @@ library_files = \
 	src/analysis/sources/flights.h \
 	src/analysis/sources/lineage.c \
 	src/analysis/sources/lineage.h \
+	src/analysis/sources/rounds.c \
+	src/analysis/sources/rounds.h \
 	src/analysis/sources/scopes.c \
 	src/analysis/sources/scopes.h \
 	src/analysis/sources/table.c \
@@ -422,6 +424,8 @@ library_files = \
 	src/query/call_watch.h \
 	src/query/callers.c \
 	src/query/callers.h \
+	src/query/cpu_share.c \
+	src/query/cpu_share.h \
 	src/query/diff.c \
 	src/query/diff.h \
 	src/query/event_filter.c \
@@ -469,6 +473,8 @@ library_files = \
 	src/query/sampled/idle.h \
 	src/query/sampled/invert.c \
 	src/query/sampled/invert.h \
+	src/query/sampled/leaves.c \
+	src/query/sampled/leaves.h \
 	src/query/sampled/merged_calls.c \
 	src/query/sampled/merged_calls.h \
 	src/query/sampled/reshape.c \
@@ -893,6 +899,7 @@ corpus_files = \
 	tests/corpus/event_counts.c \
 	tests/corpus/first_answer.c \
 	tests/corpus/gates.c \
+	tests/corpus/incidents.c \
 	tests/corpus/main.c \
 	tests/corpus/perf.c \
 	tests/corpus/perfview_filters.c \

@@ -3,6 +3,9 @@
 #include "query/callers.h"
 #include "query/hot_path.h"
 
+/* The rows are those that a screen of 24 lines has for the tree. */
+enum { MOST_PEERS = 4, ROWS_FOR_PEERS = 16 };
+
 void cursor_set(struct tree_cursor *cursor, uint32_t node)
 {
     if (node == 0)
@@ -18,8 +21,41 @@ uint32_t cursor_opening_node(const struct scene *scene)
 {
     if (scene->best_match || scene->tree->count == 1)
         return scene->best_match;
-    uint32_t end = scene_is_calls(scene) ? 0 : hot_path_end(scene->tree, 0);
+    bool has_path = !scene_is_calls(scene) && !scene->result->is_idle;
+    uint32_t end = has_path ? hot_path_end(scene->tree, 0) : 0;
     return MAX(end, 1);
+}
+
+/* The thread that holds the node, or 0; `*rows` grows by the rows that lead from there to it. */
+static uint32_t thread_of(const struct scene *scene, uint32_t node, int *rows)
+{
+    for (; node != 0; node = scene->tree->parent[node]) {
+        ++*rows;
+        if (scene_frame(scene, node).kind == FRAME_THREAD)
+            break;
+    }
+    return node;
+}
+
+/* A deadlock takes two: shows the other threads that spent as long in the same frame, if they fit.
+ */
+static void reveal_peers(struct scene *scene, uint32_t end)
+{
+    const struct tree *tree = scene->tree;
+    int rows = 0;
+    uint32_t thread = tree->cpu ? thread_of(scene, end, &rows) : 0, process = tree->parent[thread];
+    uint32_t other = process + 1;
+    for (int i = 0; thread && i < MOST_PEERS && other < tree->end[process];
+         i++, other = tree->end[other]) {
+        uint32_t peer = other == thread ? end : hot_path_end(tree, other);
+        int with_peer = rows;
+        if (peer == end || tree->frame[peer] != tree->frame[end] ||
+            tree->total[peer] < 0.9 * tree->total[end] || !thread_of(scene, peer, &with_peer) ||
+            with_peer > ROWS_FOR_PEERS)
+            continue;
+        rows = with_peer;
+        foldout_reveal(&scene->foldout, peer);
+    }
 }
 
 static uint32_t next_best_node(const struct tree_cursor *cursor, const struct scene *scene)
@@ -116,12 +152,15 @@ bool cursor_reach_goal(struct tree_cursor *cursor)
 {
     struct scene *scene = cursor->places.scene;
     uint32_t node = node_of_goal(cursor);
+    bool is_opening = cursor->goal.kind == GOAL_HOT_PATH && !scene->best_match;
     cursor->goal = (struct goal){ 0 };
     if (node == 0)
         return scene->tree->count == 1;
     places_attach(&cursor->places, scene);
     if (cursor->anchor.place == 0)
         foldout_reveal(&scene->foldout, cursor_opening_node(scene));
+    if (is_opening)
+        reveal_peers(scene, node);
     foldout_reveal(&scene->foldout, node);
     cursor_set(cursor, node);
     return true;

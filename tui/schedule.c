@@ -1,5 +1,6 @@
 #include "tui/schedule.h"
 
+#include "query/hot_path.h"
 #include "tui/panes/warnings.h"
 
 static bool open_file(void *data, const struct work *work)
@@ -103,10 +104,27 @@ static bool start(struct app *app, enum job_purpose purpose, struct job job)
     return true;
 }
 
+/* The cursor is in one thread, whose share may be a small part of the path's. */
+static void tell_of_other_threads(struct app *app)
+{
+    const struct scene *scene = app->scene;
+    bool has_warning = app->message.size > 0 && app->message_style != STYLE_FAINT;
+    if (has_warning || scene_is_calls(scene) || scene->best_match || scene->result->is_idle)
+        return;
+    struct hot_path path = hot_path_of(scene->tree, 0);
+    if (path.thread_count > 1 &&
+        ARRAY_LAST(path.steps).total > 1.5 * scene->tree->total[ARRAY_LAST(path.steps).node])
+        app_say(app, STYLE_HOT, "This path holds %.0f%% in %zu threads together; T merges them.",
+                100 * scene_share(scene, ARRAY_LAST(path.steps).total), path.thread_count);
+    hot_path_free(&path);
+}
+
 static void reach_goal(struct app *app)
 {
     if (app->cursor.goal.kind == GOAL_NONE)
         return;
+    if (app->cursor.goal.kind == GOAL_HOT_PATH && app->view == VIEW_TREE)
+        tell_of_other_threads(app);
     if (!cursor_reach_goal(&app->cursor))
         app_say(app, STYLE_HOT, "That frame is not in this tree.");
     app_update_view(app);

@@ -53,6 +53,7 @@ enum event_kind {
     KIND_CONTENTION_END,
     KIND_GC_START,
     KIND_GC_MARK,
+    KIND_SUSPENSION,
     KIND_TASK,
     KIND_EVENT_SOURCE,
 

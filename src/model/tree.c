@@ -51,6 +51,7 @@ void tree_free(struct tree *tree)
     free(tree->call);
     free(tree->elapsed_ms);
     free(tree->cpu);
+    free(tree->unknown);
     free(tree->first_time);
     free(tree->times);
     *tree = (struct tree){ 0 };

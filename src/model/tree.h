@@ -15,6 +15,9 @@ enum node_flag {
     NODE_HAS_MORE = 8, /* a call whose callees are in the trace, but not all in this tree */
 };
 
+/* The frame that tidying gives to the samples of a thread that have no stack. */
+#define NO_STACK_NAME "(no stack)"
+
 struct timed_weight {
     double time_ms, weight;
 };
@@ -27,12 +30,14 @@ struct tree {
     uint32_t *frame;
     double *self, *total;
     uint8_t *flags; /* enum node_flag */
+    bool ranks_only_code; /* a list by name leaves out its processes and threads */
 
     /* Each of these is NULL when it has nothing to say. */
     uint32_t *merged; /* how many frames the node stands for; else 1 */
     uint32_t *call; /* in a call trace, the node's index in the trace's calls */
     double *elapsed_ms; /* how long a node's calls really took; NAN where that is unknown */
     double *cpu; /* the part of `total` that was CPU_TIME, once time kinds are tidied away */
+    double *unknown; /* beside `cpu`: the part that may have been running or waiting */
     /*
      * Samples by node: those of a subtree are times[first_time[n]] up to times[first_time[end[n]]].
      */

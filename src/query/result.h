@@ -15,6 +15,7 @@ struct result {
     double source_total; /* after the choice of process, thread, time and region; before frame
                             filters */
     double idle_hidden; /* weight that tidying hid */
+    bool is_idle; /* next to nothing else happened, so there is no hot path */
     bool is_filtered; /* some frame filter or uniqueness mode applied */
     bool is_time_metric;
     double first_ms, last_ms; /* the source's whole span, whatever --start and --end say */

@@ -1,13 +1,15 @@
 #include "query/tidy.h"
 
 #include "base/builtin.h"
+#include "io/ini.h"
 #include "pattern/patterns.h"
 
 #include <assert.h>
-#include <ini.h>
 
-/* The text of a frame that a list is tried on. */
-enum subject { SUBJECT_MODULE, SUBJECT_PATH, SUBJECT_METHOD, SUBJECT_MARKER };
+/* The text of a frame that a list is tried on. The method has two sets of lists. */
+enum subject { SUBJECT_MODULE, SUBJECT_PATH, SUBJECT_METHOD, SUBJECT_MARKER, SUBJECT_WAIT };
+
+enum { SYSTEM_TRAITS = TRAIT_FRAMEWORK | TRAIT_CORE | TRAIT_SYSTEM };
 
 static const struct list {
     const char *section, *key;
@@ -17,42 +19,54 @@ static const struct list {
     { "framework", "module", SUBJECT_MODULE, TRAIT_FRAMEWORK, 0 },
     { "framework", "except", SUBJECT_MODULE, 0, TRAIT_FRAMEWORK },
     { "core", "module", SUBJECT_MODULE, TRAIT_FRAMEWORK | TRAIT_CORE, 0 },
-    { "core", "path", SUBJECT_PATH, TRAIT_FRAMEWORK | TRAIT_CORE, 0 },
+    { "system", "module", SUBJECT_MODULE, SYSTEM_TRAITS, 0 },
+    { "system", "path", SUBJECT_PATH, SYSTEM_TRAITS, 0 },
     { "noise", "method", SUBJECT_METHOD, TRAIT_NOISE, 0 },
     { "noise", "marker", SUBJECT_MARKER, TRAIT_NOISE, 0 },
     { "stubs", "method", SUBJECT_METHOD, TRAIT_NAMELESS, 0 },
-    { "idle", "method", SUBJECT_METHOD, TRAIT_PARKS, 0 },
-    { "idle", "marker", SUBJECT_MARKER, TRAIT_NEVER_WOKE, 0 },
-    { "waits", "method", SUBJECT_METHOD, TRAIT_WAITS, 0 },
     { "time", "cpu", SUBJECT_MARKER, TRAIT_CPU, 0 },
     { "time", "unmanaged", SUBJECT_MARKER, TRAIT_UNMANAGED, 0 },
     { "time", "blocked", SUBJECT_MARKER, TRAIT_BLOCKED, 0 },
+    { "time", "waker", SUBJECT_MARKER, TRAIT_WAKER, 0 },
+    { "waits", "lock", SUBJECT_WAIT, TRAIT_LOCK, 0 },
+    { "waits", "sleep", SUBJECT_WAIT, TRAIT_SLEEP, 0 },
+    { "waits", "signal", SUBJECT_WAIT, TRAIT_SIGNAL, 0 },
+    { "idle", "wait", SUBJECT_WAIT, TRAIT_IDLE_WAIT, 0 },
+    { "idle", "loop", SUBJECT_WAIT, TRAIT_IDLE_LOOP, 0 },
 };
 
 struct tidy_rules {
     struct patterns patterns[COUNT_OF(lists)];
+    bool wants_waits; /* the lists of SUBJECT_WAIT are the ones being read, or have been */
     struct map modules, paths; /* traits, by the address of the text */
     struct buffer method;
 };
 
-static int add_line(void *context, const char *section, const char *key, const char *value)
+static bool add_entry(void *context, const struct ini_entry *entry, struct error *error)
 {
     struct tidy_rules *rules = context;
-    struct error error;
 
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        if (strcmp(lists[i].section, section) == 0 && strcmp(lists[i].key, key) == 0)
-            return patterns_add_glob(&rules->patterns[i], value, &error);
-    return false;
+        if (strcmp(lists[i].section, entry->section) == 0 && strcmp(lists[i].key, entry->key) == 0)
+            return (lists[i].subject == SUBJECT_WAIT) != rules->wants_waits ||
+                   patterns_add_glob(&rules->patterns[i], entry->value, error);
+    return FAIL(error, ERROR_USAGE, "unknown key '%s'", entry->key);
+}
+
+static void read_lists(struct tidy_rules *rules)
+{
+    struct error error;
+    bool is_read = ini_read(builtin_file("tidy.ini"), add_entry, rules, &error);
+
+    assert(is_read);
+    (void)is_read;
 }
 
 struct tidy_rules *tidy_rules_new(void)
 {
     struct tidy_rules *rules = allocate(1, sizeof *rules);
-    int bad_line = ini_parse_string((const char *)builtin_file("tidy.ini").data, add_line, rules);
 
-    assert(bad_line == 0);
-    (void)bad_line;
+    read_lists(rules);
     return rules;
 }
 
@@ -78,18 +92,39 @@ static unsigned remembered_traits(struct tidy_rules *rules, enum subject subject
     return traits;
 }
 
+static unsigned module_traits(struct tidy_rules *rules, const struct frame *frame)
+{
+    return remembered_traits(rules, SUBJECT_MODULE, frame->module) |
+           remembered_traits(rules, SUBJECT_PATH, frame->path);
+}
+
+/* Namespace.Type.Method, which lasts until the next call. */
+static const char *method_of(struct tidy_rules *rules, const struct frame *frame)
+{
+    buffer_truncate(&rules->method, 0);
+    buffer_add_text(&rules->method, frame->type);
+    if (*frame->type)
+        buffer_add_char(&rules->method, '.');
+    buffer_add_text(&rules->method, frame->method);
+    return buffer_text(&rules->method);
+}
+
 static unsigned code_traits(struct tidy_rules *rules, const struct frame *frame)
 {
-    unsigned traits = remembered_traits(rules, SUBJECT_MODULE, frame->module) |
-                      remembered_traits(rules, SUBJECT_PATH, frame->path);
+    unsigned traits = module_traits(rules, frame);
 
     if (!(traits & TRAIT_FRAMEWORK))
         return traits;
-    buffer_truncate(&rules->method, 0);
-    buffer_add_text(&rules->method, frame->type);
-    buffer_add_char(&rules->method, '.');
-    buffer_add_text(&rules->method, frame->method);
-    return traits | traits_of(rules, SUBJECT_METHOD, buffer_text(&rules->method));
+    return traits | traits_of(rules, SUBJECT_METHOD, method_of(rules, frame));
+}
+
+unsigned tidy_wait_traits(struct tidy_rules *rules, const struct frame *frame)
+{
+    if (!rules->wants_waits) {
+        rules->wants_waits = true;
+        read_lists(rules);
+    }
+    return traits_of(rules, SUBJECT_WAIT, method_of(rules, frame));
 }
 
 unsigned tidy_traits(struct tidy_rules *rules, const struct frame *frame)
@@ -98,7 +133,7 @@ unsigned tidy_traits(struct tidy_rules *rules, const struct frame *frame)
     case FRAME_CODE:
         return code_traits(rules, frame);
     case FRAME_NATIVE:
-        return TRAIT_FRAMEWORK | TRAIT_CORE | TRAIT_NAMELESS;
+        return TRAIT_FRAMEWORK | TRAIT_CORE | TRAIT_NAMELESS | module_traits(rules, frame);
     case FRAME_TIME_KIND:
         return TRAIT_NOISE | traits_of(rules, SUBJECT_MARKER, frame->name);
     case FRAME_MARKER:

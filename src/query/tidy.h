@@ -7,15 +7,21 @@
 enum trait {
     TRAIT_FRAMEWORK = 1 << 0, /* code that is not the user's, or that has no name */
     TRAIT_CORE = 1 << 1, /* framework too general to say why a thread waits */
-    TRAIT_NOISE = 1 << 2, /* charged to its caller */
-    TRAIT_PARKS = 1 << 3, /* a thread that is off the CPU here has nothing to do */
-    TRAIT_WAITS = 1 << 4, /* unmanaged time that ends here is a wait */
-    TRAIT_NAMELESS = 1 << 5, /* unnamed code or a stub, which says nothing of its own */
+    TRAIT_SYSTEM = 1 << 2, /* native code of the runtime or the operating system, named or not */
+    TRAIT_NOISE = 1 << 3, /* charged to its caller */
+    TRAIT_NAMELESS = 1 << 4, /* unnamed code or a stub, which says nothing of its own */
+    TRAIT_WAKER = 1 << 5, /* the frames below it belong to another thread */
     /* Kinds of time. */
     TRAIT_CPU = 1 << 6,
     TRAIT_UNMANAGED = 1 << 7, /* working or waiting; the runtime does not say which */
     TRAIT_BLOCKED = 1 << 8,
-    TRAIT_NEVER_WOKE = 1 << 9,
+
+    /* Only tidy_wait_traits() gives these. */
+    TRAIT_LOCK = 1 << 9,
+    TRAIT_SLEEP = 1 << 10,
+    TRAIT_SIGNAL = 1 << 11, /* waits for an event, a task or a thread */
+    TRAIT_IDLE_WAIT = 1 << 12, /* waits for work */
+    TRAIT_IDLE_LOOP = 1 << 13, /* waits for work, and does it */
 };
 
 struct tidy_rules;
@@ -23,6 +29,8 @@ struct tidy_rules;
 struct tidy_rules *tidy_rules_new(void);
 /* A set of enum trait. The frame's text must stay in place for as long as the rules are used. */
 unsigned tidy_traits(struct tidy_rules *rules, const struct frame *frame);
+/* How a frame of the framework waits. Only thread time asks, so these long lists load on demand. */
+unsigned tidy_wait_traits(struct tidy_rules *rules, const struct frame *frame);
 void tidy_rules_free(struct tidy_rules *rules);
 
 #endif

@@ -14,7 +14,7 @@ uint32_t *first_frames_by_name(const struct frames *frames)
 
 /* All that the pass over the nodes touches for one name, side by side. */
 struct name_tally {
-    double self, total, cpu;
+    double self, total, cpu, unknown;
     double best_self, best_total;
     uint32_t best_node; /* 0 while the name has not been met */
     uint32_t counted_until; /* nodes before this are inside one that was counted */
@@ -35,6 +35,7 @@ static void count_node(struct name_tally *name, const struct tree *tree, uint32_
         name->counted_until = tree->end[node];
         name->total += total;
         name->cpu += tree->cpu ? tree->cpu[node] : 0;
+        name->unknown += tree->unknown ? tree->unknown[node] : 0;
     }
 }
 
@@ -48,21 +49,29 @@ struct top top_of(const struct tree *tree)
         count_node(&names[first[tree->frame[node]]], tree, node);
     for (uint32_t frame = 0; frame < frames_count(&tree->frames); frame++) {
         const struct name_tally *name = &names[frame];
-        if (name->best_node != 0)
+        if (name->best_node != 0 &&
+            !(tree->ranks_only_code && name->self == 0 && tree_is_owner(tree, name->best_node)))
             ARRAY_PUSH(top.rows,
                        (struct top_row){ frame, name->best_node, frames_name(&tree->frames, frame),
-                                         name->self, name->total, name->cpu });
+                                         name->self, name->total, name->cpu, name->unknown });
     }
     if (tree->self[0] != 0)
         ARRAY_PUSH(top.rows, (struct top_row){ .frame = tree->frame[0],
                                                .name = tree_name(tree, 0),
                                                .self = tree->self[0],
                                                .total = tree->total[0],
-                                               .cpu = tree->cpu ? tree->cpu[0] : 0 });
+                                               .cpu = tree->cpu ? tree->cpu[0] : 0,
+                                               .unknown = tree->unknown ? tree->unknown[0] : 0 });
     free(first);
     free(names);
     top_sort(&top, TOP_BY_SELF);
     return top;
+}
+
+bool top_row_is_hot(const struct tree *tree, const struct top_row *row)
+{
+    return row->self > 0 && row->node != 0 && !tree_is_owner(tree, row->node) &&
+           strcmp(row->name, NO_STACK_NAME) != 0;
 }
 
 static int by_name(const void *first, const void *second)

@@ -11,6 +11,7 @@ struct top_row {
     double self;
     double total; /* recursion counts once */
     double cpu; /* the part of `total` that was on the CPU; 0 without tree.cpu */
+    double unknown; /* the part that may have been; 0 without tree.unknown */
 };
 
 struct top {
@@ -24,6 +25,9 @@ struct top top_of(const struct tree *tree);
 /* Weights descend; ties go by the other weight and then by name. */
 void top_sort(struct top *top, enum top_order order);
 void top_free(struct top *top);
+
+/* Whether the row's self weight was spent in something that can be called hot: not in a thread. */
+bool top_row_is_hot(const struct tree *tree, const struct top_row *row);
 
 /* For each frame id, the first frame of the same name. The caller frees it. */
 uint32_t *first_frames_by_name(const struct frames *frames);

@@ -74,6 +74,8 @@ static void follow_plan(struct tree *tree, struct plan *plan)
         .self = sum_by_row(plan, tree->self, tree->count),
         .total = sum_by_row(plan, tree->total, tree->count),
         .cpu = sum_by_row(plan, tree->cpu, tree->count),
+        .unknown = sum_by_row(plan, tree->unknown, tree->count),
+        .ranks_only_code = tree->ranks_only_code,
     };
     plan->parent = NULL;
     plan->flags = NULL;

@@ -48,12 +48,41 @@ static int longest_first(const void *first, const void *second)
 {
     const struct wait_row *a = first, *b = second;
 
+    if (a->rank != b->rank)
+        return COMPARE(b->rank, a->rank);
     if (a->total != b->total)
         return COMPARE(b->total, a->total);
     return a->node != b->node ? COMPARE(a->node, b->node) : COMPARE(a->callee, b->callee);
 }
 
-struct waits waits_of(const struct tree *tree)
+/*
+ * The kernel reports hundreds of threads that sleep for no reason that a stack tells. Such a wait
+ * ranks no higher than its thread's time on the CPU, where profile samples give that.
+ */
+static void rank_waits(struct waits *waits, const struct tree *tree, const struct trace *trace)
+{
+    struct map sampled = { 0 };
+    bool has_samples = false;
+
+    for (uint32_t i = 0; i < trace->threads.count; i++) {
+        if (trace->threads.items[i].cpu_ms > 0) {
+            map_put(&sampled, (uint64_t)trace->threads.items[i].tid, i);
+            has_samples = true;
+        }
+    }
+    for (size_t i = 0; i < waits->rows.count; i++) {
+        struct wait_row *row = &waits->rows.items[i];
+        struct frame caller = frames_get(&tree->frames, row->caller);
+        uint32_t thread = map_get(&sampled, (uint64_t)caller.id);
+
+        row->rank = row->total;
+        if (has_samples && caller.kind == FRAME_THREAD)
+            row->rank = MIN(row->total, thread == NONE ? 0 : trace->threads.items[thread].cpu_ms);
+    }
+    map_free(&sampled);
+}
+
+struct waits waits_of(const struct tree *tree, const struct trace *trace)
 {
     struct waits waits = { 0 };
     struct wait_site *sites = find_sites(tree);
@@ -78,6 +107,7 @@ struct waits waits_of(const struct tree *tree)
             waits.rows.items[row].node = sites[node].caller;
         }
     }
+    rank_waits(&waits, tree, trace);
     ARRAY_SORT(waits.rows, longest_first);
     ARRAY_FREE(heaviest);
     map_free(&rows);

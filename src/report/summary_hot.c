@@ -46,54 +46,97 @@ void summary_add_processes(struct summary *summary)
     }
 }
 
-/* How many of the innermost frames there is room for. */
-static size_t frames_to_name(struct summary *summary, const uint32_t *path, size_t count)
+static const char *step_name(struct summary *summary, const struct hot_path *path, size_t index)
 {
     const struct tree *tree = &summary->result->tree;
-    size_t named = 0;
-    for (size_t size = 0; named < MIN(count, FRAMES_OF_THE_PATH); named++) {
-        struct frame frame = frames_get(&tree->frames, tree->frame[path[named]]);
-        size += strlen(summary_name(summary, &frame)) + strlen(" > ");
-        if (size > ROOM_FOR_THE_PATH && named >= 2)
+    struct frame frame = frames_get(&tree->frames, tree->frame[path->steps.items[index].node]);
+    return summary_name(summary, &frame);
+}
+
+/* The first of the innermost steps that there is room for, beside `taken` other frames. */
+static size_t first_to_name(struct summary *summary, const struct hot_path *path, size_t taken)
+{
+    size_t count = path->steps.count, named = 0;
+    size_t size = taken * ROOM_FOR_THE_PATH / FRAMES_OF_THE_PATH;
+    for (; named < MIN(count, FRAMES_OF_THE_PATH - taken); named++) {
+        size += strlen(step_name(summary, path, count - 1 - named)) + strlen(" > ");
+        if (size > ROOM_FOR_THE_PATH && named + taken >= 2)
             break;
     }
-    return named;
+    return count - named;
+}
+
+/* Dots stand for frames that are left out between the node `*last` and this step. */
+static void add_step(struct summary *summary, struct buffer *text, const struct hot_path *path,
+                     size_t index, uint32_t *last)
+{
+    const struct tree *tree = &summary->result->tree;
+    uint32_t node = path->steps.items[index].node, caller = tree->parent[node];
+    if (caller != *last && !(tree_is_owner(tree, caller) && tree->parent[caller] == *last))
+        buffer_format(text, "%s%s", text->size ? " > " : "", summary->ascii ? "..." : "…");
+    buffer_format(text, "%s%s", text->size ? " > " : "", step_name(summary, path, index));
+    *last = node;
+}
+
+static void add_hot_path_line(struct summary *summary, const struct hot_path *path)
+{
+    const struct tree *tree = &summary->result->tree;
+    struct hot_step end = ARRAY_LAST(path->steps);
+    struct buffer text = { 0 };
+    size_t first = first_to_name(summary, path, 0);
+    uint32_t last = 0;
+    /* The user's own code is named, however much framework lies below it. */
+    if (path->own_end > 0 && path->own_end <= first) {
+        add_step(summary, &text, path, path->own_end - 1, &last);
+        first = first_to_name(summary, path, 1);
+    }
+    for (size_t i = first; i < path->steps.count; i++)
+        add_step(summary, &text, path, i, &last);
+    /* Beside the waits of a whole machine, any path is 0%. */
+    if (tree->cpu && percent_of(tree, end.total) < 1)
+        buffer_format(&text, " (%s %s", number_short(end.total).text, summary->result->unit);
+    else
+        buffer_format(&text, " (%.0f%%", percent_of(tree, end.total));
+    if (path->thread_count > 1)
+        buffer_format(&text, ", in %zu threads", path->thread_count);
+
+    struct digest_line *line = digest_add(summary->digest, "%s)", buffer_text(&text));
+    line->is_prose = true;
+    line->target = summary_target(summary, "tree", tree_name(tree, end.node), NULL, NULL);
+    buffer_free(&text);
+}
+
+static void add_idle_line(struct summary *summary)
+{
+    const char *text = "the process was idle: its threads did little but wait for work";
+    digest_section(summary->digest, "Idle");
+    digest_add(summary->digest, "%s", text)->is_prose = true;
+    if (summary->query->format == OUTPUT_JSON)
+        warn(&summary->digest->warnings, WARNING_NOTE, "%s", text);
 }
 
 void summary_add_hot_path(struct summary *summary)
 {
     const struct tree *tree = &summary->result->tree;
     struct digest *digest = summary->digest;
-    ARRAY(uint32_t) path = { 0 }; /* innermost first */
-    for (uint32_t node = hot_path_end(tree, 0); node != 0; node = tree->parent[node])
-        ARRAY_PUSH(path, node);
+    struct hot_path path = summary->result->is_idle ? (struct hot_path){ 0 } : hot_path_of(tree, 0);
 
-    struct buffer text = { 0 };
-    size_t named = frames_to_name(summary, path.items, path.count);
-    if (path.count > named)
-        buffer_add_text(&text, summary->ascii ? "..." : "…");
     json_out_open(&digest->json, "hot_path", '[');
-    for (size_t i = path.count; i-- > 0;) {
-        struct frame frame = frames_get(&tree->frames, tree->frame[path.items[i]]);
+    for (size_t i = 0; i < path.steps.count; i++) {
         json_out_open(&digest->json, NULL, '{');
-        json_out_text(&digest->json, "name", frame.name);
-        json_out_number(&digest->json, "total", tree->total[path.items[i]]);
+        json_out_text(&digest->json, "name", tree_name(tree, path.steps.items[i].node));
+        json_out_number(&digest->json, "total", path.steps.items[i].total);
         json_out_close(&digest->json, '}');
-        if (i < named)
-            buffer_format(&text, "%s%s", text.size ? " > " : "", summary_name(summary, &frame));
     }
     json_out_close(&digest->json, ']');
 
+    if (summary->result->is_idle)
+        add_idle_line(summary);
     digest_section(digest, "Hot path");
     /* A path that reaches no frame says nothing about what is hot. */
-    if (path.count && !tree_is_owner(tree, path.items[0])) {
-        struct digest_line *line = digest_add(digest, "%s (%.0f%%)", buffer_text(&text),
-                                              percent_of(tree, tree->total[path.items[0]]));
-        line->is_prose = true;
-        line->target = summary_target(summary, "tree", tree_name(tree, path.items[0]), NULL, NULL);
-    }
-    buffer_free(&text);
-    ARRAY_FREE(path);
+    if (path.steps.count && !tree_is_owner(tree, ARRAY_LAST(path.steps).node))
+        add_hot_path_line(summary, &path);
+    hot_path_free(&path);
 }
 
 static void add_method(struct summary *summary, const struct top_row *row, unsigned spare,
@@ -149,10 +192,10 @@ void summary_add_hottest(struct summary *summary)
     const struct tree *tree = &summary->result->tree;
     struct top top = top_of(tree);
     const struct top_row *chosen[METHODS_TO_NAME];
-    size_t count = 0, width = 0;
-    for (size_t i = 0; i < top.rows.count && count < METHODS_TO_NAME; i++) {
+    size_t count = 0, width = 0, wanted = summary->result->is_idle ? 0 : METHODS_TO_NAME;
+    for (size_t i = 0; i < top.rows.count && count < wanted; i++) {
         const struct top_row *row = &top.rows.items[i];
-        if (row->self > 0 && row->node != 0 && !tree_is_owner(tree, row->node)) {
+        if (top_row_is_hot(tree, row)) {
             chosen[count++] = row;
             width = MAX(width, strlen(number_short(row->self).text));
         }

@@ -58,10 +58,18 @@ static void add_wait(struct summary *summary, const struct tree *tree, const str
     line->target = summary_target(summary, "tree", caller.name, "--source", "thread-time");
 }
 
+/* A wait without a stack, of a thread that did far less than the first wait's. */
+static bool is_of_a_bystander(const struct wait_row *wait, const struct wait_row *first)
+{
+    return wait->rank < wait->total && wait->rank < first->rank / 2;
+}
+
 static void add_waits(struct summary *summary, const struct tree *tree)
 {
-    struct waits waits = waits_of(tree);
+    struct waits waits = waits_of(tree, &summary->document->trace);
     size_t count = MIN(waits.rows.count, WAITS_TO_NAME), width = 0;
+    while (count > 1 && is_of_a_bystander(&waits.rows.items[count - 1], &waits.rows.items[0]))
+        count--;
     for (size_t i = 0; i < count; i++)
         width = MAX(width, strlen(number_short(waits.rows.items[i].total).text));
     for (size_t i = 0; i < count; i++)

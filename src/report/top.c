@@ -1,5 +1,5 @@
 /* `top`: weight by name. */
-#include "query/top.h"
+#include "query/cpu_share.h"
 #include "report/stack_rows.h"
 
 static void add_rows(struct report_run *run, const struct tree *tree, enum top_order order)
@@ -17,14 +17,16 @@ static void add_rows(struct report_run *run, const struct tree *tree, enum top_o
         const struct top_row *row = &top.rows.items[i];
         struct frame frame = frames_get(&tree->frames, row->frame);
         struct cell name = report_frame_cell(run->query, &frame, &shown);
+        struct number_text cpu_percent = cpu_share_percent(cpu_share_of_row(row), 1);
         struct cell cells[] = {
             name,
             cell_number(100 * row->self / tree->total[0]),
             cell_number(row->self),
             cell_number(100 * row->total / tree->total[0]),
             cell_number(row->total),
-            cell_number(row->cpu),
-            cell_number(100 * row->cpu / row->total),
+            cell_number(cpu_share_time(cpu_share_of_row(row))),
+            cell_number(row->unknown),
+            cell_text(cpu_percent.text),
             name,
         };
         if (!table_add(run->table, cells))
@@ -51,6 +53,7 @@ static bool run_top(struct report_run *run, struct error *error)
         { NULL, "Total%", COLUMN_PERCENT, false },
         { "total", "Total", COLUMN_WEIGHT, false },
         { result->tree.cpu ? "on_cpu" : NULL, NULL, COLUMN_WEIGHT, false },
+        { result->tree.cpu ? "unknown" : NULL, NULL, COLUMN_WEIGHT, false },
         { NULL, result->tree.cpu ? "CPU%" : NULL, COLUMN_PERCENT, false },
         { NULL, "Name", COLUMN_TEXT, false },
     };

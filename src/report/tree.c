@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "query/call_query.h"
+#include "query/cpu_share.h"
 #include "report/call_cells.h"
 #include "report/stack_rows.h"
 #include "report/tree_walk.h"
@@ -28,6 +29,7 @@ enum {
     AT_LOST,
     AT_ADOPTED,
     AT_ON_CPU,
+    AT_UNKNOWN,
     AT_SHOWN_PERCENT,
     AT_SHOWN_TOTAL,
     AT_SHOWN_SELF,
@@ -45,6 +47,7 @@ struct tree_printer {
     struct call_cells calls;
     struct frame frame;
     struct buffer name;
+    struct number_text cpu_percent;
     bool highlights;
     uint8_t flags_shown;
 };
@@ -62,6 +65,7 @@ static void choose_columns(const struct result *result, struct column *columns)
         { "lost_children", NULL, COLUMN_BOOL, false },
         { "adopted", NULL, COLUMN_BOOL, false },
         { result->tree.cpu ? "on_cpu" : NULL, NULL, COLUMN_WEIGHT, false },
+        { result->tree.cpu ? "unknown" : NULL, NULL, COLUMN_WEIGHT, false },
         { NULL, is_sampled ? "Total%" : NULL, COLUMN_PERCENT, false },
         { NULL,
           is_sampled  ? "Total"
@@ -169,8 +173,11 @@ static void fill_row(struct tree_printer *printer, struct cell *cells)
     cells[AT_ADOPTED] = flag_cell(flags, NODE_ADOPTED);
     cells[AT_SHOWN_PERCENT] = cell_number(100 * tree->total[node] / tree->total[0]);
     if (tree->cpu) {
-        cells[AT_ON_CPU] = cell_number(tree->cpu[node]);
-        cells[AT_SHOWN_CPU] = cell_number(100 * tree->cpu[node] / tree->total[node]);
+        struct cpu_share share = cpu_share_of_node(tree, node);
+        printer->cpu_percent = cpu_share_percent(share, 1);
+        cells[AT_ON_CPU] = cell_number(cpu_share_time(share));
+        cells[AT_UNKNOWN] = cell_number(share.unknown);
+        cells[AT_SHOWN_CPU] = cell_text(printer->cpu_percent.text);
     }
 
     bool is_drawn = printer->walk.is_shown && report_is_for_people(printer->run->query);

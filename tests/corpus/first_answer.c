@@ -25,7 +25,7 @@ static void close_recording(struct opened opened)
     document_close(opened.document);
 }
 
-static const char *hot_path_of(const char *file)
+static const char *hot_path_text(const char *file)
 {
     struct opened opened = open_recording(file, NULL);
     const struct tree *tree = &opened.result->tree;
@@ -41,7 +41,7 @@ START_TEST(a_nettrace_opens_on_its_work_and_not_on_an_idle_thread)
 {
     const char *file = "recorded/truth.nettrace.gz";
 
-    assert_contains(hot_path_of(file), "Demo.Work.Hot");
+    assert_contains(hot_path_text(file), "Demo.Work.Hot");
     assert_contains(json_text(STACKDIVE_JSON("top", corpus_path(file)), "rows/0/name"), "Work.Hot");
 }
 END_TEST
@@ -50,7 +50,7 @@ START_TEST(an_etl_opens_on_its_hot_path)
 {
     const char *file = "etl/net.4.5.2.x64.etl.zip";
 
-    assert_contains(hot_path_of(file), "TimeZoneInfo.GetIsDaylightSavingsFromUtc");
+    assert_contains(hot_path_text(file), "TimeZoneInfo.GetIsDaylightSavingsFromUtc");
     assert_contains(json_text(STACKDIVE_JSON("top", corpus_path(file)), "rows/0/name"),
                     "DateTime.GetDatePart");
 }
@@ -61,7 +61,7 @@ START_TEST(the_sleep_in_a_start_up_is_among_the_longest_waits)
     struct opened opened = open_recording("recorded/pwsh-startup.nettrace.gz",
                                           &(struct result_extras){ .only_waits = true });
     const struct frames *frames = &opened.result->tree.frames;
-    struct waits waits = waits_of(&opened.result->tree);
+    struct waits waits = waits_of(&opened.result->tree, &opened.document->trace);
 
     assert_contains(frames_name(frames, waits.rows.items[1].caller), "AnalysisCacheData.Get");
     assert_contains(frames_name(frames, waits.rows.items[1].callee), "Thread.Sleep");

@@ -6,6 +6,7 @@ Suite *corpus_sources_suite(void);
 Suite *debugtools_suite(void);
 Suite *event_counts_suite(void);
 Suite *first_answer_suite(void);
+Suite *incidents_suite(void);
 Suite *perf_files_suite(void);
 Suite *perfview_filters_suite(void);
 Suite *released_suite(void);
@@ -22,6 +23,7 @@ static suite_maker *const suites[] = {
     debugtools_suite,
     event_counts_suite,
     first_answer_suite,
+    incidents_suite,
     perf_files_suite,
     perfview_filters_suite,
     released_suite,

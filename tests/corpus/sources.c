@@ -3,6 +3,7 @@
  */
 #include "base/array.h"
 #include "base/intern.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "pattern/regex.h"
 #include "tests/support/support.h"
@@ -20,6 +21,10 @@ static const struct defect {
 } defects[] = {
     /* It says that every process of a Linux recording has 32 bits. */
     { "universal-v6", "^process(32|64)", NULL, 0 },
+    /* It takes the time of a wait on Linux for its end, and fills the gaps with CPU time. */
+    { "universal-v6.thread-time", NULL, ";cpu_time$", 0 },
+    /* It lets one sample last through 90 rounds that held no thread at all. */
+    { "dotnetcore3.0-win-x64-objver4.thread-time", NULL, NULL, 145 },
     /* It gives the CPU of the previous switch in. */
     { "thread-time-ready", "unblocked on cpu \\d+", NULL, 0 },
     /* It takes catch blocks that log no end for activities that last to the end of the trace. */
@@ -47,6 +52,9 @@ struct balance {
     ARRAY(struct regex *) free_texts;
     ARRAY(struct regex *) left_out;
     double misplaced;
+    bool has_rounds; /* it is the thread time of a nettrace */
+    struct map steady_threads; /* the ids of those that every round of the sampler holds */
+    size_t other_threads;
 };
 
 static struct regex *compiled(const char *expression)
@@ -113,20 +121,75 @@ static void add_lines(struct balance *balance, const char *folded, bool is_expec
     free(text);
 }
 
+/*
+ * TraceEvent lets a sample last until its thread is next seen, however many rounds lack it, and
+ * drops the last one. So its figures are exact only for threads that are in every round. For the
+ * others ours may be any less, and more by that last sample.
+ */
+#define LONGEST_LAST_SAMPLE_MS 6.0
+
+struct sampled_thread {
+    size_t count;
+    double last_ms;
+};
+
+static void find_steady_threads(struct balance *balance, const char *recording)
+{
+    const char *rows = STACKDIVE("events", recording, "--event", "*SampleProfiler", "--format",
+                                 "csv", "--unlimited")
+                           .out;
+    struct intern threads = { 0 };
+    ARRAY(struct sampled_thread) seen = { 0 };
+    struct sampled_thread most = { 0 };
+
+    for (const char *row = strchr(rows, '\n'); row && row[1]; row = strchr(row, '\n')) {
+        most.last_ms = strtod(row, NULL);
+        for (int column = 0; column < 3; column++)
+            row = strchr(row, ',') + 1;
+        uint32_t thread = intern_add(&threads, bytes_of(row, strcspn(row, ",")));
+        ARRAY_EXTEND(seen, (size_t)thread + 1);
+        seen.items[thread] = (struct sampled_thread){ seen.items[thread].count + 1, most.last_ms };
+        most.count = MAX(most.count, seen.items[thread].count);
+    }
+    for (uint32_t i = 0; i < seen.count; i++) {
+        if (seen.items[i].count == most.count && seen.items[i].last_ms > most.last_ms - 0.5)
+            map_put(&balance->steady_threads, strtoull(intern_text(&threads, i), NULL, 10), 1);
+        else
+            balance->other_threads++;
+    }
+    balance->has_rounds = true;
+    ARRAY_FREE(seen);
+    intern_free(&threads);
+}
+
+static bool may_miss_rounds(const struct balance *balance, const char *stack)
+{
+    const char *thread = strstr(stack, ";thread (");
+
+    return balance->has_rounds && thread && !text_ends_with(stack, ";await_time") &&
+           map_get(&balance->steady_threads, strtoull(strchr(thread, '(') + 1, NULL, 10)) == NONE;
+}
+
 /* TraceEvent keeps each sample as a 32-bit float. */
 static void check_balance(const struct balance *balance, const char *path)
 {
-    double lacking = 0, surplus = 0;
+    double lacking = 0, surplus = 0, last_samples = 0;
     const char *example = "";
 
     for (uint32_t id = 0; id < intern_count(&balance->stacks); id++) {
         double expected = balance->expected.items[id], excess = balance->found.items[id] - expected;
         if (fabs(excess) <= 0.001 + 1e-5 * expected)
             continue;
+        if (may_miss_rounds(balance, intern_text(&balance->stacks, id))) {
+            last_samples += MAX(excess, 0);
+            continue;
+        }
         *(excess < 0 ? &lacking : &surplus) += fabs(excess);
         example = intern_text(&balance->stacks, id);
     }
     ck_assert_uint_gt(intern_count(&balance->stacks), 0);
+    ck_assert_msg(last_samples <= LONGEST_LAST_SAMPLE_MS * (double)balance->other_threads,
+                  "%s: %g ms more in threads that miss rounds", path, last_samples);
     ck_assert_msg(MAX(lacking, surplus) <= balance->misplaced,
                   "%s: %g lacking, %g surplus, as in %.300s", path, lacking, surplus, example);
 }
@@ -141,6 +204,7 @@ static void free_balance(struct balance *balance)
     ARRAY_FREE(balance->left_out);
     ARRAY_FREE(balance->expected);
     ARRAY_FREE(balance->found);
+    map_free(&balance->steady_threads);
     intern_free(&balance->stacks);
 }
 
@@ -170,10 +234,13 @@ static void check_view(const char *folder, const char *path)
         view = "activities";
     else if (strcmp(view, "thread-time-ready") == 0)
         view = "ready-thread";
+    /* TraceEvent writes the arguments of processes, which are left out by default. */
     struct run run = STACKDIVE("export", recording_named(folder, name), "--to", "folded",
-                               "--source", view, "--no-symbols");
+                               "--source", view, "--no-symbols", "--arguments");
     ck_assert_msg(run.status == 0, "%s: %s", path, run.err);
     allow_defects(&balance, path);
+    if (strstr(file, ".thread-time") && !strstr(folder, "etl") && !strstr(file, "universal"))
+        find_steady_threads(&balance, recording_named(folder, name));
     add_lines(&balance, (const char *)read_whole_file(path).data, true);
     add_lines(&balance, run.out, false);
     check_balance(&balance, path);

@@ -38,6 +38,9 @@ static void add_weights(struct page *page, const struct scene *scene, uint32_t n
     if (tree->cpu)
         page_add_field(page, "on the CPU", "%s %s", scene_weight(scene, tree->cpu[node]).text,
                        scene->result->unit);
+    if (tree->unknown && tree->unknown[node] > 0)
+        page_add_field(page, "unknown", "%s %s in native code, running or waiting",
+                       scene_weight(scene, tree->unknown[node]).text, scene->result->unit);
     if (scene->baseline.total)
         page_add_field(page, "baseline", "total %s, self %s",
                        scene_weight(scene, scene->baseline.total[node]).text,

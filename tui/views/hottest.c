@@ -17,6 +17,8 @@ static int find_hottest(const struct scene *scene, const struct look *look, stru
         double percent = 100 * scene_share(scene, row->self);
         if (row->self <= 0)
             break;
+        if (!top_row_is_hot(scene->tree, row))
+            continue;
         names[count++] = (struct hot_name){ frame, number_grouped(percent, percent < 1),
                                             name_width(look, &frame, NAME_SHORT, false) };
     }
@@ -50,6 +52,11 @@ static int fit(struct hot_name *names, int count, const struct line *line)
 void hottest_draw(const struct scene *scene, bool is_thinned, struct line *line)
 {
     struct hot_name whole[MOST_NAMED] = { 0 }, names[MOST_NAMED] = { 0 };
+    if (scene->result->is_idle) {
+        line_put(line, STYLE_HOT, " The process was idle:");
+        line_put(line, STYLE_PLAIN, " its threads did little but wait for work.");
+        return;
+    }
     int count = find_hottest(scene, line->look, whole);
     if (count > 0)
         line_put(line, STYLE_FAINT, is_thinned ? " hottest kept:" : " hottest:");

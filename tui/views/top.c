@@ -1,5 +1,6 @@
 /* The Top view: weight by name; for a call trace, its methods with their call counts. */
 #include "query/call_methods.h"
+#include "query/cpu_share.h"
 #include "query/matcher.h"
 #include "tui/views/rows.h"
 
@@ -13,6 +14,7 @@ struct item {
     uint32_t frame, node; /* in the scene; a method that is not in it has node 0 */
     const char *name;
     double self, total, change, extra; /* `extra` is time on the CPU, or elapsed time */
+    double unknown; /* time that may have been on the CPU */
     double rank;
 };
 
@@ -57,8 +59,9 @@ static void list_names(struct ranking *ranking)
     const struct scene *scene = ranking->scene;
     for (size_t i = 0; i < scene->result->top.rows.count; i++) {
         const struct top_row *row = &scene->result->top.rows.items[i];
-        ARRAY_PUSH(ranking->items, (struct item){ NULL, row->frame, row->node, row->name, row->self,
-                                                  row->total, .extra = row->cpu });
+        ARRAY_PUSH(ranking->items,
+                   (struct item){ NULL, row->frame, row->node, row->name, row->self, row->total,
+                                  .extra = row->cpu, .unknown = row->unknown });
     }
 }
 
@@ -236,8 +239,10 @@ static void draw_row(void *context, struct line *line, uint64_t row)
     if (COLS >= NARROW_SCREEN)
         rows_put_weight(line, scene, rows_weight_width(scene, "Total"), item->total);
     if (has_extra(scene) && scene->tree->cpu)
-        line_figure(line, STYLE_PLAIN, extra_width(scene),
-                    item->total > 0 ? number_grouped(100 * item->extra / item->total, 0).text : "");
+        line_figure(
+            line, STYLE_PLAIN, extra_width(scene),
+            cpu_share_percent((struct cpu_share){ item->extra, item->unknown, item->total }, 0)
+                .text);
     else if (has_extra(scene))
         rows_put_elapsed(line, item->extra);
     line_bar(line, STYLE_HOT, COLS >= NARROW_SCREEN ? BAR_WIDTH : BAR_WIDTH / 2,

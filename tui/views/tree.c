@@ -1,4 +1,5 @@
 /* The Tree view: the call tree, folded, and slid sideways so that any depth stays readable. */
+#include "query/cpu_share.h"
 #include "tui/views/hottest.h"
 #include "tui/views/rows.h"
 #include "tui/views/slide.h"
@@ -166,8 +167,7 @@ static void put_figures(const struct drawing *drawing, struct line *line, uint32
                                                   : scene_weight(scene, tree->self[node]).text);
     if (drawing->cpu_width)
         line_figure(line, STYLE_PLAIN, drawing->cpu_width,
-                    pool || total <= 0 ? ""
-                                       : number_grouped(100 * tree->cpu[node] / total, 0).text);
+                    pool ? "" : cpu_share_percent(cpu_share_of_node(tree, node), 0).text);
     if (drawing->elapsed_width)
         rows_put_elapsed(line, tree->elapsed_ms[node]);
 }

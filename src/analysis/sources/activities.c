@@ -127,9 +127,10 @@ static void take(struct job *job, const struct sighting *sighting)
     else if (kind != KIND_TASK)
         note_activity(job, sighting, (uint8_t)kind);
     else if (tasks_take(&activities->tasks, sighting))
-        job_note(job, sighting)->kind = sighting->event->type->id == TASK_WAIT_END
-                                            ? NOTE_FRAMELESS_OBSERVATION
-                                            : NOTE_OBSERVATION;
+        thread_states_observe(job, sighting,
+                              sighting->event->type->id == TASK_WAIT_END
+                                  ? NOTE_FRAMELESS_OBSERVATION
+                                  : NOTE_OBSERVATION);
 }
 
 /*

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "events/fields.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #define ROUNDING_MS 1e-7
@@ -11,22 +12,24 @@
 /* A running thread is sampled at every interval, so a far longer silence is a gap in the trace. */
 enum { MOST_SILENT_INTERVALS = 20 };
 
+/* Fewer samples than this of threads that had no core explain no slowness. */
+enum { FEWEST_QUEUED = 50 };
+
 struct thread_time {
     enum { UNSEEN, RUNNING, BLOCKED, DEAD } state;
     uint16_t blocked_cpu;
     double blocked_ms;
 
     /* Its last observation. */
-    bool is_observed, is_open, is_unmanaged;
+    bool is_open, is_unmanaged;
     uint32_t stack;
     double observed_ms;
     size_t last_sample; /* 1 + the last one that an observation gave, or 0 */
 
-    /* During the pass: its last note of a thread sample, and the last sample that repeated it. */
+    /* During the pass over a nettrace: its last observation that got a note. */
+    struct presence presence;
     uint8_t noted_kind;
-    bool is_repeated;
     uint32_t noted_walk;
-    double repeated_ms;
 };
 
 struct cpu_use {
@@ -49,6 +52,7 @@ bool thread_states_begin(struct job *job, struct error *error)
     job->source->is_time_metric = true;
     states->job = job;
     states->causes = wait_causes_new(job);
+    states->rounds.cores = job->recording->events->cpu_count;
     states->cpu_frame = frames_add_marker(frames, FRAME_TIME_KIND, "CPU_TIME");
     states->unmanaged_frame = frames_add_marker(frames, FRAME_TIME_KIND, "UNMANAGED_CODE_TIME");
     if (!job_is_etl(job) && !states->stack_of)
@@ -68,6 +72,40 @@ static struct cpu_use *use_of(struct thread_states *states, uint16_t cpu)
     return &states->cpus.items[cpu];
 }
 
+static struct note observation_end(const struct job *job, uint32_t thread, double time_ms)
+{
+    return (struct note){
+        .time_ms = time_ms, .thread = thread, .job = job->number, .kind = NOTE_OBSERVATION_END
+    };
+}
+
+/* Ends the thread's last observation where the sampler first missed it, if it did. */
+static void follow_rounds(struct thread_states *states, const struct sighting *sighting,
+                          bool is_running)
+{
+    struct thread_time *thread = time_of(states, sighting->thread);
+    double time_ms = sighting->event->time_ms;
+    double absent_ms =
+        sighting->kind == KIND_THREAD_SAMPLE
+            ? rounds_take_sample(&states->rounds, &thread->presence, time_ms, is_running)
+            : rounds_take_event(&states->rounds, &thread->presence, time_ms);
+
+    if (isnan(absent_ms))
+        return;
+    *job_note(states->job, sighting) = observation_end(states->job, sighting->thread, absent_ms);
+    thread->noted_kind = NOTE_OBSERVATION_END;
+}
+
+struct note *thread_states_observe(struct job *job, const struct sighting *sighting, uint8_t kind)
+{
+    if (!job_is_etl(job))
+        follow_rounds(job->state, sighting, kind == NOTE_OBSERVATION);
+
+    struct note *note = job_note(job, sighting);
+    note->kind = kind;
+    return note;
+}
+
 /*
  * Most samples of a nettrace find a thread where the last one did, and need no note of their own.
  */
@@ -76,14 +114,24 @@ static void take_observation(struct thread_states *states, const struct sighting
 {
     struct thread_time *thread = time_of(states, sighting->thread);
 
-    if (!job_is_etl(states->job) && !states->stack_of) {
-        thread->is_repeated = thread->noted_kind == kind && thread->noted_walk == sighting->walk;
-        thread->repeated_ms = sighting->event->time_ms;
-        thread->noted_kind = kind;
-        thread->noted_walk = sighting->walk;
+    if (job_is_etl(states->job) || states->stack_of) {
+        thread_states_observe(states->job, sighting, kind);
+        return;
     }
-    if (!thread->is_repeated)
+    follow_rounds(states, sighting, kind == NOTE_OBSERVATION);
+    if (thread->noted_kind != kind || thread->noted_walk != sighting->walk)
         job_note(states->job, sighting)->kind = kind;
+    thread->noted_kind = kind;
+    thread->noted_walk = sighting->walk;
+}
+
+static void take_suspension(struct thread_states *states, const struct sighting *sighting)
+{
+    enum { REASON_OTHER = 0 };
+    struct cursor c = cursor_over(sighting->event->payload);
+
+    if (!job_is_etl(states->job) && cursor_u32(&c) == REASON_OTHER && cursor_ok(&c))
+        rounds_take_suspension(&states->rounds, sighting->thread, sighting->event->time_ms);
 }
 
 static void take_event_source_event(struct job *job, const struct sighting *sighting)
@@ -101,8 +149,8 @@ static void take_event_source_event(struct job *job, const struct sighting *sigh
     label =
         job_label(job, label, "EventName: %s/%s", event->type->provider_name, event->type->name);
 
-    struct note *note = job_note(job, sighting);
-    note->kind = job_is_etl(job) ? NOTE_OBSERVATION : NOTE_UNMANAGED_OBSERVATION;
+    struct note *note = thread_states_observe(
+        job, sighting, job_is_etl(job) ? NOTE_OBSERVATION : NOTE_UNMANAGED_OBSERVATION);
     note->detail = label;
     note->needs_stack = job_is_etl(job);
 }
@@ -146,8 +194,12 @@ void thread_states_take(struct job *job, const struct sighting *sighting)
         return;
     } else if (kind == KIND_SWITCH) {
         take_switch(states, sighting);
-    } else if (kind == KIND_SAMPLE || kind == KIND_UNIVERSAL_CPU) {
+    } else if (kind == KIND_SUSPENSION) {
+        take_suspension(states, sighting);
+    } else if (kind == KIND_SAMPLE) {
         job_note(job, sighting);
+    } else if (kind == KIND_UNIVERSAL_CPU) {
+        job_note(job, sighting)->number = (double)cursor_varint(&c);
     } else if (kind == KIND_UNIVERSAL_SWITCH) {
         job_note(job, sighting)->number =
             (double)cursor_varint(&c) / job->recording->events->ticks_per_ms;
@@ -163,16 +215,12 @@ void thread_states_take(struct job *job, const struct sighting *sighting)
 void thread_states_prepare(struct job *job, struct notes *notes)
 {
     struct thread_states *states = job->state;
-    const struct census *census = &job->recording->census;
 
-    states->has_switched = !job_is_etl(job) && (census_has(census, KIND_UNIVERSAL_SWITCH) ||
-                                                !census_has(census, KIND_UNIVERSAL_CPU));
-    for (uint32_t i = 0; i < states->threads.count; i++)
-        if (states->threads.items[i].is_repeated)
-            ARRAY_PUSH(notes->list, (struct note){ .time_ms = states->threads.items[i].repeated_ms,
-                                                   .thread = i,
-                                                   .job = job->number,
-                                                   .kind = NOTE_LAST_OBSERVATION });
+    states->has_switched = !job_is_etl(job);
+    for (uint32_t i = 0; states->has_switched && i < states->threads.count; i++) {
+        double end_ms = rounds_last_absence(&states->rounds, &states->threads.items[i].presence);
+        ARRAY_PUSH(notes->list, observation_end(job, i, end_ms));
+    }
 }
 
 static uint32_t stack_of(struct thread_states *states, const struct note *note)
@@ -217,7 +265,7 @@ static void close_observation(struct thread_states *states, uint32_t index, doub
 
 static void open_observation(struct thread_time *thread, double time_ms, uint32_t stack)
 {
-    thread->is_observed = thread->is_open = true;
+    thread->is_open = true;
     thread->is_unmanaged = false;
     thread->observed_ms = time_ms;
     thread->stack = stack;
@@ -227,9 +275,8 @@ static void observe(struct thread_states *states, const struct note *note)
 {
     struct job *job = states->job;
     struct thread_time *thread = time_of(states, note->thread);
-    bool is_sample = note->kind == KIND_SAMPLE || note->kind == KIND_UNIVERSAL_CPU;
 
-    if (thread->state == DEAD || (!states->has_switched && !is_sample))
+    if (thread->state == DEAD || (!states->has_switched && note->kind != KIND_SAMPLE))
         return;
     uint32_t stack = job_add_label(job, stack_of(states, note), note->detail);
     if (states->has_switched) {
@@ -286,26 +333,29 @@ static void replay_switch(struct thread_states *states, const struct note *note)
     cpu->thread = is_idle ? 0 : note->thread + 1;
 }
 
-/* Linux logs a wait once, as it ends, and a sample is the only sign that a CPU changed hands. */
+/*
+ * Linux's recorder logs a wait once, with its length, and stamps it with its start. A sample stands
+ * for as many intervals as it weighs. Neither says anything of the time between them.
+ */
 static void replay_universal(struct thread_states *states, const struct note *note)
 {
-    uint32_t previous = use_of(states, note->cpu)->thread;
-    const struct thread_time thread = *time_of(states, note->thread);
+    struct source *source = states->job->source;
+    const struct census *census = &states->job->recording->census;
+    uint32_t stack = stack_of(states, note);
 
     if (note->kind == KIND_UNIVERSAL_SWITCH) {
-        if (thread.state != BLOCKED)
-            switch_out(states, note->thread, MAX(note->time_ms - note->number, 0), note->cpu);
-        switch_in(states, note, stack_of(states, note));
-    } else {
-        if (previous && previous - 1 != note->thread) {
-            if (time_of(states, previous - 1)->state == RUNNING)
-                switch_out(states, previous - 1, note->time_ms, note->cpu);
-            if (thread.state == BLOCKED)
-                switch_in(states, note, thread.is_observed ? thread.stack : stack_of(states, note));
-        }
-        observe(states, note);
+        wait_causes_explain(states->causes,
+                            (struct blocked_span){ .thread = note->thread,
+                                                   .stack = stack,
+                                                   .start_ms = note->time_ms,
+                                                   .end_ms = note->time_ms + note->number });
+        return;
     }
-    use_of(states, note->cpu)->thread = note->thread + 1;
+    if (census_has(census, KIND_UNIVERSAL_SWITCH))
+        stack = stacks_push(&source->stacks, stack, states->cpu_frame);
+    ARRAY_PUSH(source->samples,
+               (struct sample){ note->time_ms, note->number * census->sample_interval_ms, stack,
+                                note->thread });
 }
 
 void thread_states_replay(struct job *job, const struct note *note)
@@ -318,7 +368,7 @@ void thread_states_replay(struct job *job, const struct note *note)
     case KIND_SAMPLE:
         observe(states, note);
         break;
-    case NOTE_LAST_OBSERVATION:
+    case NOTE_OBSERVATION_END:
         close_observation(states, note->thread, note->time_ms);
         break;
     case NOTE_SWITCH_OUT:
@@ -355,6 +405,18 @@ static void end_last_blocks(struct thread_states *states)
     }
 }
 
+/* The sampler cannot tell a thread that runs from one that is ready to. */
+static void note_crowding(const struct thread_states *states)
+{
+    const struct rounds *rounds = &states->rounds;
+
+    if (rounds->queued >= FEWEST_QUEUED && rounds->queued * 10 >= rounds->running)
+        warn(&states->job->source->warnings, WARNING_NOTE,
+             "up to %" PRIu32 " threads ran at once on %" PRIu32
+             " core%s, so their time includes waiting for a core",
+             rounds->most_running, rounds->cores, plural(rounds->cores));
+}
+
 bool thread_states_finish(struct job *job, struct error *error)
 {
     struct thread_states *states = job->state;
@@ -364,8 +426,9 @@ bool thread_states_finish(struct job *job, struct error *error)
     (void)error;
     if (states->has_switched)
         end_last_blocks(states);
+    note_crowding(states);
     if (job->source->samples.count > 0 && !thread_states_has_data(&job->recording->census))
-        warn(warnings, WARNING_PLAIN, "%s: waits are missing from the source %s: %s", label,
+        warn(warnings, WARNING_INCOMPLETE, "%s: waits are missing from the source %s: %s", label,
              job->source->name, job_is_etl(job) ? THREAD_TIME_ETL_LACK : THREAD_TIME_NETTRACE_LACK);
     if (states->lost_switches > 0)
         warn(
@@ -383,6 +446,7 @@ void thread_states_free(struct job *job)
     struct thread_states *states = job->state;
 
     wait_causes_free(states->causes);
+    rounds_free(&states->rounds);
     ARRAY_FREE(states->threads);
     ARRAY_FREE(states->cpus);
 }

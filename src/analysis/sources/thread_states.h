@@ -1,24 +1,26 @@
 /*
  * What each thread was doing at every moment, which the three sources of thread time share. An
  * observation of a thread holds until the next one; context switches, where a recording has them,
- * cut observations short and give the time off the CPU.
+ * cut observations short and give the time off the CPU. In a nettrace, a round of the sampler that
+ * lacks the thread ends its observation too.
  */
 #ifndef STACKDIVE_ANALYSIS_SOURCES_THREAD_STATES_H
 #define STACKDIVE_ANALYSIS_SOURCES_THREAD_STATES_H
 
+#include "analysis/sources/rounds.h"
 #include "analysis/sources/wait_causes.h"
 
 #define THREAD_TIME_KINDS \
     (WAIT_KINDS | KIND_BIT(KIND_SAMPLE) | KIND_BIT(KIND_THREAD_SAMPLE) | KIND_BIT(KIND_SWITCH) | \
      KIND_BIT(KIND_THREAD_START) | KIND_BIT(KIND_THREAD_END) | KIND_BIT(KIND_ALLOCATION) | \
      KIND_BIT(KIND_SAMPLED_ALLOCATION) | KIND_BIT(KIND_EVENT_SOURCE) | \
-     KIND_BIT(KIND_UNIVERSAL_CPU) | KIND_BIT(KIND_UNIVERSAL_SWITCH))
+     KIND_BIT(KIND_UNIVERSAL_CPU) | KIND_BIT(KIND_UNIVERSAL_SWITCH) | KIND_BIT(KIND_SUSPENSION))
 
 /* Kinds of note beside those of events. KIND_SWITCH is the switch in. */
 enum {
     NOTE_OBSERVATION = KIND_COUNT,
     NOTE_UNMANAGED_OBSERVATION,
-    NOTE_LAST_OBSERVATION,
+    NOTE_OBSERVATION_END,
     NOTE_SWITCH_OUT,
     NOTE_TRACE_END,
 };
@@ -30,6 +32,7 @@ struct thread_states {
     uint32_t (*stack_of)(struct job *job, const struct note *note);
 
     struct wait_causes *causes;
+    struct rounds rounds;
     uint32_t cpu_frame, unmanaged_frame;
     ARRAY(struct thread_time) threads;
     ARRAY(struct cpu_use) cpus;
@@ -47,6 +50,9 @@ void thread_states_prepare(struct job *job, struct notes *notes);
 void thread_states_replay(struct job *job, const struct note *note);
 bool thread_states_finish(struct job *job, struct error *error);
 void thread_states_free(struct job *job);
+
+/* Notes that an event shows where its thread is. `kind` says how to replay that. */
+struct note *thread_states_observe(struct job *job, const struct sighting *sighting, uint8_t kind);
 
 #define THREAD_TIME_ETL_LACK \
     "the recording has no context switches. Record with `PerfView /threadTime collect` or " \

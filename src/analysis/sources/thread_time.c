@@ -34,7 +34,7 @@ static bool finish_with_wakers(struct job *job, struct error *error)
     bool ok = thread_states_finish(job, error);
 
     if (job->source->samples.count > 0 && !has_wakers(&job->recording->census))
-        warn(&job->source->warnings, WARNING_PLAIN,
+        warn(&job->source->warnings, WARNING_INCOMPLETE,
              "%s: the source %s is plain thread time here: " READY_LACK, job->recording->label,
              job->source->name);
     return ok;

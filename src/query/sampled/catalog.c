@@ -225,6 +225,8 @@ static bool perfview_test(const struct catalog *catalog, uint32_t id, void *cont
 
     if (catalog->entries[id].group != NONE)
         return patterns_match(search->patterns, catalog_shown(catalog, id).name);
+    if (*frame.with_arguments)
+        return patterns_match(search->patterns, frame.with_arguments);
     /* To PerfView an unnamed frame is a group of its own, which has no directory. */
     if (frame.kind == FRAME_NATIVE)
         return patterns_match(search->patterns, frame.name);

@@ -1,32 +1,37 @@
 /*
  * Tells apart the stacks of thread time: on the CPU, waiting for something, or with nothing to do.
+ * A stack is judged by its frames and never by its weight, so that a wait cannot vanish by growing.
  */
 #ifndef STACKDIVE_QUERY_SAMPLED_IDLE_H
 #define STACKDIVE_QUERY_SAMPLED_IDLE_H
 
-#include "model/source.h"
+#include "model/trace.h"
 #include "query/sampled/catalog.h"
 
 /* The traits of all kinds of time that are in use: 0 unless the stacks are thread time. */
 unsigned time_kinds_in(struct catalog *catalog);
 
-/* Sets MARK_CPU and MARK_WAIT. */
-void mark_time_kinds(struct weighed *weighed, struct catalog *catalog);
-
-enum idle_rule {
-    IDLE_PARKED = 1, /* where the runtime's threads wait for work */
-    IDLE_PROCESS_ZERO = 2,
-    IDLE_UNMANAGED_THREADS = 4, /* the one stack that a thread spends nearly all its time in */
-    IDLE_BLOCKED_THREADS = 8, /* the same for blocked time; blocks that never ended; and all
- framework waits of a thread that hardly ran */
-};
+/* Whether those kinds come from the kernel's context switches, which tell running from waiting. */
+static inline bool is_kernel_time(unsigned kinds)
+{
+    return (kinds & TRAIT_BLOCKED) && !(kinds & TRAIT_UNMANAGED);
+}
 
 /*
- * Takes MARK_SAMPLED from the stacks that `rules` call idle, and returns their weight. Threads are
- * judged on all of `source`, so a time range does not change which are idle. If nothing else would
- * be left it changes nothing, and sets `*is_all_idle`.
+ * Sets MARK_CPU, MARK_WAIT and MARK_UNKNOWN on the stacks of thread time. Returns, by slot, whether
+ * a stack is a wait for work; the caller frees that.
  */
-double hide_idle(struct weighed *weighed, struct catalog *catalog, const struct source *source,
-                 unsigned rules, bool *is_all_idle);
+bool *classify_time(struct weighed *weighed, struct catalog *catalog, const struct trace *trace,
+                    const struct source *source);
+
+/*
+ * Adds the stacks that a profiler takes of a processor or a page with nothing to run. `*is_idle`
+ * may be NULL, and stays so when there are none.
+ */
+void find_idle_processor(const struct weighed *weighed, const struct catalog *catalog,
+                         bool is_thread_time, bool **is_idle);
+
+/* Takes MARK_SAMPLED from the idle stacks, and returns their weight. */
+double hide_idle(struct weighed *weighed, const bool *is_idle);
 
 #endif

@@ -1,17 +1,24 @@
 #include "query/sampled/reshape.h"
 
 #include "query/sampled/invert.h"
+#include "query/sampled/leaves.h"
 #include "query/sampled/sieve.h"
 
 struct reshaping {
     struct weighed *weighed;
     struct catalog *catalog;
     const struct query *query;
+    unsigned layout; /* enum layout_flag */
     struct warnings *unmatched; /* NULL when there are no stacks for a pattern to match */
     struct error *error;
     uint8_t *fates; /* by frame */
     struct groups groups;
 };
+
+static bool wants_own_code(const struct query *query)
+{
+    return query->my_code || query->mine.count > 0;
+}
 
 static bool find_own_code(struct reshaping *work, bool *is_mine)
 {
@@ -104,8 +111,22 @@ static bool prepare_frames(struct reshaping *work)
     const struct query *query = work->query;
 
     return groups_add_all(&work->groups, query->group, work->error) &&
-           (!(query->my_code || query->mine.count > 0) || keep_own_code(work)) &&
-           label_frames(work) && choose_folds(work);
+           (!wants_own_code(query) || keep_own_code(work)) && label_frames(work) &&
+           choose_folds(work);
+}
+
+static void move_leaves(struct reshaping *work, struct shape *shape, struct tree *tree)
+{
+    const struct query *query = work->query;
+    const char *folded_name = query->mine.count > 0 ? "(other code)"
+                              : query->my_code      ? "(framework)"
+                                                    : NULL;
+
+    if (work->layout & LAYOUT_WITHOUT_UNNAMED_LEAVES)
+        charge_unnamed_leaves(shape, work->weighed, work->catalog);
+    if (folded_name || (work->layout & LAYOUT_WITH_BARE_SAMPLES_NAMED))
+        name_bare_samples(shape, &tree->frames, work->weighed, work->catalog, folded_name);
+    tree->ranks_only_code = wants_own_code(query);
 }
 
 static bool build_paths(struct reshaping *work, struct shape *shape, struct result *result)
@@ -120,6 +141,7 @@ static bool build_paths(struct reshaping *work, struct shape *shape, struct resu
                      query->recursion != RECURSION_KEEP, work->error) ||
         !sieve_by_kept_frames(work->weighed, work->catalog, query, work->unmatched, work->error))
         return false;
+    move_leaves(work, shape, &result->tree);
     if (query->fold_percent.is_set && query->fold_percent.value > 0)
         shape_fold_percent(shape, frames, work->weighed, query->fold_percent.value);
     return !query->invert || shape_invert(shape, work->weighed, &result->warnings,
@@ -133,6 +155,7 @@ uint32_t *reshape(struct weighed *weighed, struct catalog *catalog, const struct
         .weighed = weighed,
         .catalog = catalog,
         .query = query,
+        .layout = layout,
         .unmatched = has_mark(weighed, 0, MARK_LIVE) ? &result->warnings : NULL,
         .error = error,
         .fates = allocate(catalog->count, sizeof *work.fates),

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/thread.h"
+#include "query/hot_path.h"
 #include "query/sampled/arrange.h"
 #include "query/sampled/idle.h"
 #include "query/sampled/reshape.h"
@@ -98,20 +99,6 @@ static bool select_samples(struct pipeline *p)
     return true;
 }
 
-/* A process, thread or region that was asked for by name is of interest even when it is idle. */
-static unsigned idle_rules(const struct pipeline *p, unsigned time_kinds)
-{
-    const struct query *query = p->query;
-    unsigned rules = IDLE_PARKED;
-
-    if (query->processes.count == 0)
-        rules |= IDLE_PROCESS_ZERO;
-    if (query->threads.count == 0 && query->regions.count == 0)
-        rules |= (time_kinds & TRAIT_UNMANAGED ? IDLE_UNMANAGED_THREADS : 0) |
-                 (p->extras->only_waits && (time_kinds & TRAIT_BLOCKED) ? IDLE_BLOCKED_THREADS : 0);
-    return rules;
-}
-
 static void keep_waits(struct weighed *weighed, bool wanted)
 {
     for (uint32_t slot = 0; slot < weighed->slots; slot++)
@@ -119,23 +106,37 @@ static void keep_waits(struct weighed *weighed, bool wanted)
             clear_mark(weighed, slot, MARK_SAMPLED);
 }
 
+static unsigned tidy_layout(const struct pipeline *p, unsigned kinds)
+{
+    const struct event_stream *events = p->document->events;
+    bool has_stubs = (kinds & TRAIT_UNMANAGED) || (events && !events->is_etl);
+    unsigned layout = has_stubs && !p->query->addresses ? LAYOUT_WITHOUT_UNNAMED_LEAVES : 0;
+
+    if (kinds)
+        layout |= LAYOUT_WITH_CPU;
+    if (kinds && !is_kernel_time(kinds))
+        layout |= LAYOUT_WITH_UNKNOWN;
+    if (is_kernel_time(kinds))
+        layout |= LAYOUT_WITH_BARE_SAMPLES_NAMED | (p->query->invert ? 0 : LAYOUT_OWNERS_BY_CPU);
+    return layout;
+}
+
 static void sort_out_time(struct pipeline *p)
 {
     const struct query *query = p->query;
     unsigned kinds = time_kinds_in(&p->catalog);
-    bool is_all_idle = false;
+    bool hides_idle = !query->verbatim && !query->idle;
+    bool *is_idle =
+        kinds ? classify_time(&p->weighed, &p->catalog, &p->document->trace, p->source) : NULL;
 
-    if (kinds)
-        mark_time_kinds(&p->weighed, &p->catalog);
-    if (kinds && !query->verbatim) {
-        bool knows_blocking = (kinds & TRAIT_BLOCKED) && !(kinds & TRAIT_UNMANAGED);
-        p->layout = LAYOUT_WITH_CPU | (knows_blocking && !query->invert ? LAYOUT_OWNERS_BY_CPU : 0);
-        if (!query->idle)
-            p->result->idle_hidden =
-                hide_idle(&p->weighed, &p->catalog, p->source, idle_rules(p, kinds), &is_all_idle);
-    }
-    if (is_all_idle)
-        warn(&p->result->warnings, WARNING_NOTE, "all of this time is idle, so it is not hidden");
+    if (!query->verbatim)
+        p->layout = tidy_layout(p, kinds);
+    /* An idle process that was asked for by name is of interest. */
+    if (hides_idle && query->processes.count == 0)
+        find_idle_processor(&p->weighed, &p->catalog, kinds != 0, &is_idle);
+    if (hides_idle && is_idle)
+        p->result->idle_hidden = hide_idle(&p->weighed, is_idle);
+    free(is_idle);
     p->result->source_total = weighed_total(&p->weighed);
     if (p->extras->only_waits || query->no_waits)
         keep_waits(&p->weighed, p->extras->only_waits);
@@ -244,6 +245,15 @@ static bool build_tree(struct pipeline *p)
     return ok;
 }
 
+/* The time that the selected samples could have filled; 0 when they are a few threads' only. */
+static double selected_span(const struct pipeline *p)
+{
+    if (p->query->threads.count > 0 || p->query->regions.count > 0)
+        return 0;
+    return MIN(p->result->last_ms, p->selection.end_ms) -
+           MAX(p->result->first_ms, p->selection.start_ms);
+}
+
 bool sampled_query_run(struct document *document, const struct source *source,
                        const struct query *query, const struct result_extras *extras,
                        struct result *result, struct progress *progress, struct error *error)
@@ -260,6 +270,7 @@ bool sampled_query_run(struct document *document, const struct source *source,
     if (ok)
         sort_out_time(&p);
     ok = ok && (!query->by_tags || regroup_by_tags(&p)) && build_tree(&p);
+    result->is_idle = ok && result_looks_idle(result, selected_span(&p));
 
     selection_free(&p.selection);
     weighed_free(&p.weighed);

@@ -144,6 +144,12 @@ static uint32_t *number_paths(struct shape *shape, const struct frames *frames,
     return node_of;
 }
 
+static void add_to_ancestors(const struct tree *tree, double *weights)
+{
+    for (uint32_t node = tree->count; weights && node-- > 1;)
+        weights[tree->parent[node]] += weights[node];
+}
+
 static void add_weights(const struct shape *shape, const struct weighed *weighed,
                         const uint32_t *node_of, struct tree *tree)
 {
@@ -154,10 +160,12 @@ static void add_weights(const struct shape *shape, const struct weighed *weighed
         tree->self[node] += weighed->weight[slot];
         if (tree->cpu && has_mark(weighed, slot, MARK_CPU))
             tree->cpu[node] += weighed->weight[slot];
+        if (tree->unknown && has_mark(weighed, slot, MARK_UNKNOWN))
+            tree->unknown[node] += weighed->weight[slot];
     }
     tree_sum_totals(tree);
-    for (uint32_t node = tree->count; tree->cpu && node-- > 1;)
-        tree->cpu[tree->parent[node]] += tree->cpu[node];
+    add_to_ancestors(tree, tree->cpu);
+    add_to_ancestors(tree, tree->unknown);
 }
 
 static void place_slots_in_tree(struct shape *shape, const struct weighed *weighed,
@@ -184,6 +192,8 @@ bool shape_lay_out(struct shape *shape, const struct weighed *weighed, unsigned 
     paths_free(&shape->paths);
     if (flags & LAYOUT_WITH_CPU)
         tree->cpu = allocate(tree->count, sizeof *tree->cpu);
+    if (flags & LAYOUT_WITH_UNKNOWN)
+        tree->unknown = allocate(tree->count, sizeof *tree->unknown);
     if (!progress_cancelled(progress))
         add_weights(shape, weighed, node_of, tree);
     if (!progress_cancelled(progress))

@@ -15,6 +15,7 @@ enum mark {
     MARK_MATCH = 1 << 4, /* its last frame is one that the filters picked out */
     MARK_ABOVE_FOCUS = 1 << 5,
     MARK_ABSORBED = 1 << 6, /* its last frame was folded or merged into the caller */
+    MARK_UNKNOWN = 1 << 7, /* its samples were in native code, which may have run or waited */
 };
 
 struct weighed {

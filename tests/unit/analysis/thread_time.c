@@ -176,6 +176,106 @@ START_TEST(a_nettrace_sample_lasts_until_the_next_and_the_last_not_at_all)
 }
 END_TEST
 
+/* One round a millisecond, from `first_ms` to `last_ms`, with these threads in Shop.Parse. */
+static void sample_rounds(struct nettrace_builder *trace, int first_ms, int last_ms,
+                          const char *threads)
+{
+    for (int ms = first_ms; ms <= last_ms; ms++) {
+        nettrace_at(trace, ms);
+        for (const char *thread = threads; *thread; thread++) {
+            nettrace_as(trace, 100, (uint64_t)(*thread - '0'));
+            nettrace_sample(trace, true, STACK(IN_PARSE));
+        }
+    }
+}
+
+static const char *const thread_times[] = { "--source thread-time", "--source activities" };
+
+START_TEST(a_sample_ends_at_the_first_round_that_lacks_its_thread)
+{
+    struct nettrace_builder *trace = nettrace_of_app();
+
+    sample_rounds(trace, 1, 2, "123");
+    sample_rounds(trace, 3, 50, "1");
+    sample_rounds(trace, 51, 51, "12");
+    sample_rounds(trace, 52, 101, "1");
+
+    struct document *document = document_of_nettrace(trace);
+    const char *stacks = stacks_for(document, thread_times[_i]);
+    assert_contains(stacks, ";1;Shop.Parse;CPU_TIME 100\n");
+    assert_contains(stacks, ";2;Shop.Parse;CPU_TIME 3\n");
+    assert_contains(stacks, ";3;Shop.Parse;CPU_TIME 2\n");
+    document_close(document);
+}
+END_TEST
+
+START_TEST(an_event_on_a_thread_that_no_round_holds_lasts_until_the_next_round)
+{
+    struct nettrace_builder *trace = nettrace_of_app();
+
+    for (int ms = 1; ms <= 41; ms += 40) {
+        sample_rounds(trace, ms, ms, "1");
+        nettrace_at(trace, ms + 0.75);
+        nettrace_as(trace, 100, 2);
+        nettrace_clr(trace, 10, 3, CLR_ALLOCATION(100000, 0, "T"), STACK(IN_LOAD));
+        sample_rounds(trace, ms + 1, ms + 39, "1");
+    }
+
+    struct document *document = document_of_nettrace(trace);
+    assert_contains(stacks_for(document, thread_times[_i]), ";2;Shop.Load;CPU_TIME 0.25\n");
+    document_close(document);
+}
+END_TEST
+
+START_TEST(a_pause_of_the_whole_runtime_counts_but_rounds_without_samples_do_not)
+{
+    struct nettrace_builder *trace = nettrace_of_app();
+
+    sample_rounds(trace, 1, 1, "1");
+    sample_rounds(trace, 301, 301, "1");
+    nettrace_as(trace, 100, 9);
+    for (int ms = 302; ms < 400; ms++) {
+        nettrace_at(trace, ms);
+        nettrace_clr(trace, 9, 1, PAYLOAD(U32(0), U32(0), U16(0)), NO_STACK);
+    }
+    sample_rounds(trace, 400, 402, "1");
+
+    struct document *document = document_of_nettrace(trace);
+    ck_assert_str_eq(stacks_for(document, ""), "shop;1;Shop.Parse;CPU_TIME 303\n");
+    document_close(document);
+}
+END_TEST
+
+START_TEST(without_the_sampler_distant_events_are_not_joined)
+{
+    struct nettrace_builder *trace = nettrace_of_app();
+
+    for (int ms = 1; ms <= 2001; ms += 1000) {
+        nettrace_at(trace, ms);
+        nettrace_clr(trace, 10, 3, CLR_ALLOCATION(100000, 0, "T"), STACK(IN_LOAD));
+    }
+
+    struct document *document = document_of_nettrace(trace);
+    ck_assert_str_eq(stacks_for(document, thread_times[0]), "shop;1;Shop.Load;CPU_TIME 2\n");
+    document_close(document);
+}
+END_TEST
+
+START_TEST(more_running_threads_than_cores_get_a_note)
+{
+    struct nettrace_builder *trace = nettrace_of_app();
+
+    sample_rounds(trace, 1, 100, _i ? "123456" : "1234");
+
+    struct document *document = document_of_nettrace(trace);
+    ck_assert_str_eq(warnings_for(document, ""),
+                     _i ? "up to 6 threads ran at once on 4 cores, so their time includes waiting "
+                          "for a core\n"
+                        : "");
+    document_close(document);
+}
+END_TEST
+
 static void universal(struct nettrace_builder *trace, uint32_t id, const char *name,
                       struct payload payload, struct addresses stack)
 {
@@ -203,13 +303,13 @@ START_TEST(a_machine_wide_linux_recording_has_native_names_and_waits)
     nettrace_at(trace, 1);
     universal(trace, 1, "cpu", PAYLOAD(VARINT(1)), STACK(0x3010, 0x1010));
     nettrace_at(trace, 3);
-    universal(trace, 2, "cswitch", PAYLOAD(VARINT(0)), STACK(0x2010, 0x1010));
+    universal(trace, 2, "cswitch", PAYLOAD(VARINT(5 * 1000000)), STACK(0x2010, 0x1010));
     nettrace_as(trace, 7, 8);
     nettrace_at(trace, 4);
     universal(trace, 1, "cpu", PAYLOAD(VARINT(2)), STACK(0x3010));
     nettrace_as(trace, 7, 7);
     nettrace_at(trace, 9);
-    universal(trace, 2, "cswitch", PAYLOAD(VARINT(1)), STACK(0x1010));
+    universal(trace, 2, "cswitch", PAYLOAD(VARINT(3 * 1000000)), STACK(0x1010));
     universal(trace, 4, "ProcessSymbol",
               PAYLOAD(VARINT(1), VARINT(1), VARINT(0x1000), VARINT(0x1010), COUNTED("start")),
               NO_STACK);
@@ -222,9 +322,12 @@ START_TEST(a_machine_wide_linux_recording_has_native_names_and_waits)
     const char *cpu = stacks_for(document, ""),
                *time = stacks_for(document, "--source thread-time");
     ck_assert_str_eq(cpu, "db;7;libc.so.6!start;Db.Index.Seek 1\ndb;8;Db.Index.Seek 2\n");
-    assert_contains(time, "db;7;libc.so.6!start;Db.Index.Seek;CPU_TIME 2\n");
-    assert_contains(time, "db;7;libc.so.6!start;libc.so.6!?;CPU_TIME 1\n");
-    assert_contains(time, "db;7;libc.so.6!start;BLOCKED_TIME 5\n");
+    ck_assert_str_eq(time, "db;7;libc.so.6!start;BLOCKED_TIME 3\n"
+                           "db;7;libc.so.6!start;Db.Index.Seek;CPU_TIME 1\n"
+                           "db;7;libc.so.6!start;libc.so.6!?;BLOCKED_TIME 5\n"
+                           "db;8;Db.Index.Seek;CPU_TIME 2\n");
+    /* A wait is stamped with its start. */
+    ck_assert_double_eq(source_for(document, "--source thread-time")->samples.items[1].time_ms, 3);
     document_close(document);
 }
 END_TEST
@@ -242,6 +345,12 @@ Suite *thread_time_suite(void)
     tcase_add_test(tests, a_gap_in_the_switches_is_not_taken_for_cpu_time);
     tcase_add_test(tests, without_switches_it_is_the_samples_and_says_so);
     tcase_add_test(tests, a_nettrace_sample_lasts_until_the_next_and_the_last_not_at_all);
+    tcase_add_loop_test(tests, a_sample_ends_at_the_first_round_that_lacks_its_thread, 0, 2);
+    tcase_add_loop_test(tests, an_event_on_a_thread_that_no_round_holds_lasts_until_the_next_round,
+                        0, 2);
+    tcase_add_test(tests, a_pause_of_the_whole_runtime_counts_but_rounds_without_samples_do_not);
+    tcase_add_test(tests, without_the_sampler_distant_events_are_not_joined);
+    tcase_add_loop_test(tests, more_running_threads_than_cores_get_a_note, 0, 2);
     tcase_add_test(tests, a_machine_wide_linux_recording_has_native_names_and_waits);
     return suite;
 }
