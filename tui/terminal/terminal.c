@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <sys/ioctl.h>
+#include <term.h>
 #include <unistd.h>
 
 enum { ESCAPE_DELAY_MS = 25 };
@@ -30,8 +31,13 @@ static void close_keyboard(struct terminal *terminal)
 }
 
 /* SSH passes on the terminal's name, but not its description, which this machine may lack. */
-static const char *common_terminal_like(const char *name)
+static const char *described_terminal_like(const char *name)
 {
+    int cause;
+    if (setupterm(name, STDOUT_FILENO, &cause) == OK) {
+        del_curterm(cur_term);
+        return name;
+    }
     if (text_starts_with(name, "screen") || text_starts_with(name, "tmux"))
         return "screen-256color";
     return strcmp(name, "dumb") == 0 ? name : "xterm-256color";
@@ -40,9 +46,7 @@ static const char *common_terminal_like(const char *name)
 static bool start_curses(struct terminal *terminal, struct error *error)
 {
     const char *name = getenv("TERM") ? getenv("TERM") : "";
-    terminal->screen = newterm(name, stdout, terminal->keyboard);
-    if (!terminal->screen)
-        terminal->screen = newterm(common_terminal_like(name), stdout, terminal->keyboard);
+    terminal->screen = newterm(described_terminal_like(name), stdout, terminal->keyboard);
     if (terminal->screen && tigetstr("cup"))
         return true;
     if (terminal->screen) {
