@@ -21,7 +21,7 @@ static bool read_member(struct document *document, const struct source_choice *w
 {
     struct read_request request = { .input = document->input,
                                     .failures = failures,
-                                    .weight = weight_of(wanted),
+                                    .weight = document->weight,
                                     .trace = &document->trace,
                                     .progress = progress };
 
@@ -71,6 +71,7 @@ struct document *document_of_input(struct input *input, const struct source_choi
     struct document *document = allocate(1, sizeof *document);
 
     document->input = input;
+    document->weight = weight_of(wanted);
     if (!read_content(document, wanted, progress, error)) {
         document_close(document);
         return NULL;
@@ -165,6 +166,13 @@ const struct source *document_source(struct document *document, const struct sou
     if (document->events)
         return recording_source(document->recording, choice, progress, error);
 
+    enum read_weight weight = weight_of(choice);
+    if (weight != READ_WEIGHT_DEFAULT && weight != document->weight) {
+        error_set(error, ERROR_USAGE,
+                  "samples are weighed as the file is read; open it again with --weight %s",
+                  choice->custom.weight);
+        return NULL;
+    }
     const char *name = document_source_name(document, choice);
     const struct source *source = trace_find_source(&document->trace, name);
     if (!source)

@@ -25,7 +25,7 @@ struct event_sources {
 
 struct source_choice {
     const char *name; /* NULL: the default */
-    /* What "event" means; it also narrows a declared source. `weight` serves perf's period too. */
+    /* What "event" means; it also narrows a declared source. `weight` serves perf too. */
     struct event_source custom;
     struct event_sources declared; /* built in, and from the config file */
 };
@@ -38,6 +38,7 @@ struct source_listing {
 struct document {
     struct input *input;
     const struct format *format;
+    enum read_weight weight; /* with which the file was read */
     struct trace trace;
     struct event_stream *events; /* NULL unless the file is an ETL or a nettrace */
     struct recording *recording; /* what the passes over `events` have learnt */

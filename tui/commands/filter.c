@@ -28,10 +28,20 @@ static void copy_settings(struct query *to, const struct query *from)
     to->no_mouse = from->no_mouse;
 }
 
+/* Without events to weigh, --weight says how perf's samples were read. */
+static bool weighs_samples(const struct query *query)
+{
+    const struct event_source *custom = &query->source.custom;
+    return custom->weight && custom->events.count == 0 &&
+           (strcmp(custom->weight, "samples") == 0 || strcmp(custom->weight, "period") == 0);
+}
+
 static struct query settings_of(const struct query *query)
 {
     struct query settings = { 0 };
     copy_settings(&settings, query);
+    if (weighs_samples(query))
+        settings.source.custom.weight = query->source.custom.weight;
     /* That source is nothing without the filters that choose its events. */
     if (settings.source.name && strcmp(settings.source.name, "event") == 0)
         settings.source.name = NULL;
@@ -42,6 +52,8 @@ static struct query filters_of(const struct query *query)
 {
     struct query filters = *query;
     copy_settings(&filters, &(struct query){ 0 });
+    if (weighs_samples(query))
+        filters.source.custom.weight = NULL;
     return filters;
 }
 
