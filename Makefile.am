@@ -268,12 +268,19 @@ library_files = \
 	src/formats/nettrace/scan.c \
 	src/formats/nettrace/stack_table.c \
 	src/formats/nettrace/stack_table.h \
+	src/formats/stacks/chrome_events.c \
+	src/formats/stacks/chrome_events.h \
+	src/formats/stacks/chrome_profiles.c \
+	src/formats/stacks/chrome_profiles.h \
+	src/formats/stacks/chrome_samples.c \
+	src/formats/stacks/chrome_samples.h \
 	src/formats/stacks/chrome_trace.c \
 	src/formats/stacks/cpuprofile.c \
 	src/formats/stacks/folded.c \
 	src/formats/stacks/folded_lines.c \
 	src/formats/stacks/folded_lines.h \
 	src/formats/stacks/folded_write.c \
+	src/formats/stacks/heapprofile.c \
 	src/formats/stacks/lines.c \
 	src/formats/stacks/lines.h \
 	src/formats/stacks/links.c \
@@ -309,6 +316,8 @@ library_files = \
 	src/formats/stacks/saved_finish.c \
 	src/formats/stacks/saved_json.c \
 	src/formats/stacks/saved_json.h \
+	src/formats/stacks/span_stacks.c \
+	src/formats/stacks/span_stacks.h \
 	src/formats/stacks/spans.c \
 	src/formats/stacks/spans.h \
 	src/formats/stacks/speedscope.c \
@@ -316,8 +325,12 @@ library_files = \
 	src/formats/stacks/stoppable_sort.c \
 	src/formats/stacks/stoppable_sort.h \
 	src/formats/stacks/svg.c \
+	src/formats/stacks/trace_time.c \
+	src/formats/stacks/trace_time.h \
 	src/formats/stacks/units.c \
 	src/formats/stacks/units.h \
+	src/formats/stacks/v8_nodes.c \
+	src/formats/stacks/v8_nodes.h \
 	src/formats/stacks/writers.h \
 	src/io/command.c \
 	src/io/command.h \
@@ -368,6 +381,8 @@ library_files = \
 	src/model/jit_names.h \
 	src/model/names.c \
 	src/model/names.h \
+	src/model/namesakes.c \
+	src/model/namesakes.h \
 	src/model/other_sources.c \
 	src/model/other_sources.h \
 	src/model/preorder.c \
@@ -816,6 +831,7 @@ unit_files = \
 	tests/unit/formats/stacks/chrome_trace.c \
 	tests/unit/formats/stacks/cpuprofile.c \
 	tests/unit/formats/stacks/folded.c \
+	tests/unit/formats/stacks/heapprofile.c \
 	tests/unit/formats/stacks/perf_script.c \
 	tests/unit/formats/stacks/perfview.c \
 	tests/unit/formats/stacks/pprof.c \

@@ -6,6 +6,7 @@ extern const struct format cpuprofile_format;
 extern const struct format debugtools_format;
 extern const struct format etl_format;
 extern const struct format folded_format;
+extern const struct format heapprofile_format;
 extern const struct format nettrace_format;
 extern const struct format perf_script_format;
 extern const struct format perfview_format;
@@ -21,6 +22,7 @@ static const struct format *const formats[] = {
     &debugtools_format,
     &etl_format,
     &folded_format,
+    &heapprofile_format,
     &nettrace_format,
     &perf_script_format,
     &perfview_format,

@@ -25,16 +25,22 @@ struct reader {
     uint64_t offset, line; /* of the chunk's start */
 };
 
-static int find_place(const struct reader *reader, int parent, const struct bytes *key)
+static const struct json_rule *find_rule(const struct reader *reader, int parent,
+                                         const struct bytes *key)
 {
     for (size_t i = 0; i < reader->handler->rule_count; i++) {
         const struct json_rule *rule = &reader->handler->rules[i];
         if (rule->parent != parent || !rule->key != !key)
             continue;
-        if (!key || bytes_are(*key, rule->key))
-            return rule->place;
+        if (!key || !*rule->key || bytes_are(*key, rule->key))
+            return rule;
     }
-    return IGNORED;
+    return NULL;
+}
+
+static int place_of(const struct json_rule *rule)
+{
+    return rule ? rule->place : IGNORED;
 }
 
 static int place_of_next_value(struct reader *reader)
@@ -80,9 +86,11 @@ static int on_key(void *context, const unsigned char *text, size_t size)
     struct reader *reader = context;
     struct bytes key = bytes_of(text, size);
     reader->saw_token = true;
-    if (reader->ignored_depth == 0)
-        reader->key_place = find_place(reader, ARRAY_LAST(reader->levels).place, &key);
-    return true;
+    if (reader->ignored_depth > 0)
+        return true;
+    const struct json_rule *rule = find_rule(reader, ARRAY_LAST(reader->levels).place, &key);
+    reader->key_place = place_of(rule);
+    return !rule || *rule->key || deliver(reader, rule->place, JSON_KEY, key);
 }
 
 static bool open_level(struct reader *reader, enum json_kind kind)
@@ -92,7 +100,8 @@ static bool open_level(struct reader *reader, enum json_kind kind)
         reader->ignored_depth++;
         return true;
     }
-    int element_place = kind == JSON_ARRAY ? find_place(reader, place, NULL) : BETWEEN_KEYS;
+    int element_place =
+        kind == JSON_ARRAY ? place_of(find_rule(reader, place, NULL)) : BETWEEN_KEYS;
     ARRAY_PUSH(reader->levels, (struct level){ place, element_place });
     return deliver(reader, place, kind, bytes_of_text(""));
 }

@@ -23,6 +23,9 @@ struct json_rule {
     int place;
 };
 
+/* As a rule's key it stands for every key. Each is then told as a JSON_KEY, before its value. */
+#define JSON_ANY_KEY ""
+
 enum json_kind {
     JSON_OBJECT, /* its start */
     JSON_OBJECT_END,
@@ -31,6 +34,7 @@ enum json_kind {
     JSON_STRING,
     JSON_NUMBER,
     JSON_WORD, /* true, false or null */
+    JSON_KEY, /* only for JSON_ANY_KEY */
 };
 
 /* Valid during the callback. */

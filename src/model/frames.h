@@ -26,7 +26,7 @@ struct frame {
     enum frame_kind kind;
     const char *name; /* PerfView's short name; in a call trace, Type.Method */
     const char *module; /* as in `name`: "ntdll"; in a call trace the file name, "App.dll" */
-    const char *path; /* the module's file with its directory, when known */
+    const char *path; /* the module's file with its directory; without a module, the source file */
     const char *type; /* with its namespace */
     const char *method; /* without parameters */
     int64_t id;

@@ -1,5 +1,7 @@
 #include "model/trace.h"
 
+#include "base/buffer.h"
+
 const char *trace_text(struct trace *trace, struct bytes text)
 {
     return intern_text(&trace->strings, intern_add_repaired(&trace->strings, text));
@@ -9,6 +11,17 @@ struct source *trace_add_source(struct trace *trace, const char *name, const cha
 {
     struct source *source = source_new(name, unit);
     ARRAY_PUSH(trace->sources, source);
+    return source;
+}
+
+struct source *trace_add_named_source(struct trace *trace, const char *name, const char *unit)
+{
+    struct buffer unused = { 0 };
+    buffer_add_text(&unused, name);
+    while (trace_find_source(trace, unused.data))
+        buffer_format(&unused, "-%zu", trace->sources.count + 1);
+    struct source *source = trace_add_source(trace, unused.data, unit);
+    buffer_free(&unused);
     return source;
 }
 

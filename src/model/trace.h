@@ -62,6 +62,8 @@ struct trace {
 const char *trace_text(struct trace *trace, struct bytes text);
 /* A new, empty source that the trace owns. */
 struct source *trace_add_source(struct trace *trace, const char *name, const char *unit);
+/* The same for a name from a file, which gets a number if it is taken. */
+struct source *trace_add_named_source(struct trace *trace, const char *name, const char *unit);
 /* NULL when it has not been read or computed. */
 struct source *trace_find_source(const struct trace *trace, const char *name);
 void trace_free(struct trace *trace);

@@ -58,6 +58,26 @@ static const char chrome_trace[] =
     "{'ph': 'X', 'pid': 1, 'tid': 2, 'name': 'parse', 'ts': 10, 'dur': 50, 'args': {'detail': 'a.c'}},\n"
     "{'ph': 'E', 'pid': 1, 'tid': 2, 'ts': 90}]}";
 
+static const char devtools[] =
+    "{'traceEvents': [{'ph': 'X', 'pid': 1, 'tid': 2, 'name': 'FunctionCall', 'ts': 0.5, 'dur': 90},\n"
+    "{'ph': 'b', 'pid': 1, 'tid': 2, 'cat': 'Source', 'name': 'Source', 'id': 0, 'ts': 20},\n"
+    "{'ph': 'e', 'pid': 1, 'tid': 2, 'cat': 'Source', 'name': 'Source', 'id': 0, 'ts': 95},\n"
+    "{'ph': 'b', 'pid': 1, 'name': 'fetch', 'id2': {'local': '0x1'}, 'ts': 5},\n"
+    "{'ph': 'e', 'pid': 1, 'name': 'fetch', 'id2': {'local': '0x1'}, 'ts': 70},\n"
+    "{'ph': 'P', 'pid': 1, 'tid': 2, 'name': 'Profile', 'id': 1, 'ts': 0},\n"
+    "{'ph': 'P', 'pid': 1, 'name': 'ProfileChunk', 'id': 1, 'args': {'data': {'cpuProfile': {'nodes': ["
+    "{'id': 1, 'callFrame': {'functionName': 'f', 'url': 'a.js'}}, {'id': 2, 'parent': 1, "
+    "'callFrame': {'functionName': 'f', 'url': 'b.js'}}], 'samples': [1, 2, 1]}, "
+    "'timeDeltas': [10, 20, 30]}}}],\n"
+    "'stackFrames': {'1': {'name': 'main'}, '2': {'name': 'work', 'parent': 1}},\n"
+    "'samples': [{'tid': 2, 'ts': 9, 'sf': 2, 'weight': 1}]}";
+
+static const char heapprofile[] =
+    "{'head': {'callFrame': {'functionName': '(root)'}, 'selfSize': 0, 'id': 1, 'children': [\n"
+    "{'callFrame': {'functionName': 'load', 'url': 'a.js'}, 'selfSize': 64, 'id': 2, 'children': [\n"
+    "{'callFrame': {'functionName': 'push'}, 'selfSize': 32, 'id': 3, 'children': []}]}]},\n"
+    "'samples': [{'size': 64, 'nodeId': 2}, {'size': 32, 'nodeId': 3}]}";
+
 /* Add was given the int32 7 and returned nothing. */
 static const char debugtools[] =
     "<?xml version='1.0' encoding='utf-8'?>\n<Root><Methods>\n"
@@ -118,6 +138,8 @@ static const struct sample_file samples[] = {
     { "new.cpuprofile", "cpuprofile", true, .text = cpuprofile },
     { "old.cpuprofile", "cpuprofile", true, .text = old_cpuprofile },
     { "trace.json", "chrome-trace", true, .text = chrome_trace },
+    { "devtools.json", "chrome-trace", true, .text = devtools },
+    { "heapprofile.json", "heapprofile", true, .text = heapprofile },
     { "profile.pb", "pprof", true, .build = build_pprof },
     { "profile.pb.gz", "pprof", true, .build = build_pprof, .is_gzipped = true },
     { "calls.xml", "debugtools", true, .text = debugtools },

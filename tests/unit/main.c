@@ -23,6 +23,7 @@ Suite *folded_suite(void);
 Suite *follow_stream_suite(void);
 Suite *foreign_suite(void);
 Suite *frames_suite(void);
+Suite *heapprofile_suite(void);
 Suite *ini_suite(void);
 Suite *input_suite(void);
 Suite *joining_suite(void);
@@ -87,6 +88,7 @@ static suite_maker *const suites[] = {
     follow_stream_suite,
     foreign_suite,
     frames_suite,
+    heapprofile_suite,
     ini_suite,
     input_suite,
     joining_suite,

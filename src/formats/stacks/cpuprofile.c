@@ -3,49 +3,16 @@
  * sample. The new layout lists `nodes` that refer to each other by id, with `timeDeltas`; the old
  * one nests them under `head`, with `timestamps`, and gives its start and end in seconds.
  */
-#include "base/text.h"
-#include "formats/stacks/links.h"
-#include "formats/stacks/saved_json.h"
+#include "formats/stacks/v8_nodes.h"
 
 #include <math.h>
 
-enum place {
-    SAMPLES = 1,
-    SAMPLE,
-    DELTAS,
-    DELTA,
-    STAMPS,
-    STAMP,
-    START,
-    END,
-    NODES,
-    NODE,
-    CHILDREN,
-    ID,
-    PARENT,
-    HITS,
-    CALL_FRAME,
-    NAME,
-    URL,
-    LINE,
-};
+enum place { SAMPLES = V8_PLACE_END, SAMPLE, DELTAS, DELTA, STAMPS, STAMP, START, END };
 
 static const struct json_rule rules[] = {
-    { JSON_ROOT, "nodes", NODES },
-    { JSON_ROOT, "head", NODE },
-    { NODES, NULL, NODE },
-    { NODE, "children", CHILDREN },
-    { CHILDREN, NULL, NODE }, /* a nested node, or the id of one */
-    { NODE, "id", ID },
-    { NODE, "parent", PARENT },
-    { NODE, "hitCount", HITS },
-    { NODE, "functionName", NAME },
-    { NODE, "url", URL },
-    { NODE, "lineNumber", LINE },
-    { NODE, "callFrame", CALL_FRAME },
-    { CALL_FRAME, "functionName", NAME },
-    { CALL_FRAME, "url", URL },
-    { CALL_FRAME, "lineNumber", LINE },
+    { JSON_ROOT, "nodes", V8_NODES },
+    { JSON_ROOT, "head", V8_NODE },
+    V8_NODE_RULES,
     { JSON_ROOT, "samples", SAMPLES },
     { SAMPLES, NULL, SAMPLE },
     { JSON_ROOT, "timeDeltas", DELTAS },
@@ -56,110 +23,28 @@ static const struct json_rule rules[] = {
     { JSON_ROOT, "endTime", END },
 };
 
-struct open_node {
-    const char *name, *url;
-    double line, hits;
-    uint32_t link, parent; /* NONE until given */
-    size_t first_child;
-};
-
 struct reader {
     const struct read_request *request;
     struct trace *trace;
     struct skipped skipped;
+    struct v8_nodes nodes;
     struct links links;
-    ARRAY(struct open_node) open;
-    ARRAY(uint32_t) children; /* links, of the open nodes in turn */
-    ARRAY(double) hits; /* by link */
-    ARRAY(uint32_t) samples; /* links; NONE for a bad id */
+    ARRAY(uint32_t) samples; /* links */
     ARRAY(double) times; /* in microseconds */
     double start, end; /* NAN until given */
-    bool is_new_layout; /* which counts lines from 0 */
+    bool is_new_layout;
     bool has_deltas; /* `times` count from `start` */
 };
-
-static uint32_t link_of(struct reader *reader, const struct json_item *item)
-{
-    int64_t id;
-    return id_of_number(number_or_nan(item), &id) ? links_index(&reader->links, (uint64_t)id)
-                                                  : NONE;
-}
-
-/* Most functions of a JavaScript program have no name, so their place tells them apart. */
-static uint32_t frame_of(struct reader *reader, const struct open_node *node)
-{
-    if (strcmp(node->name, "(root)") == 0)
-        return NONE;
-    struct buffer name = { 0 };
-    const char *file = path_base_name(node->url);
-    if (*node->name)
-        buffer_add_text(&name, node->name);
-    else if (*file)
-        buffer_format(&name, "(anonymous %s:%.0f)", file, node->line + reader->is_new_layout);
-    else
-        buffer_add_text(&name, "(anonymous)");
-    struct frame frame = { .name = name.data, .method = name.data, .path = node->url };
-    uint32_t id = frames_add(&reader->trace->frames, &frame);
-    buffer_free(&name);
-    return id;
-}
-
-static void close_node(struct reader *reader)
-{
-    struct open_node node = reader->open.items[--reader->open.count];
-    /* Nested nodes need no id. The file's ids are below 2^53, so this one is free. */
-    if (node.link == NONE)
-        node.link = links_index(&reader->links, UINT64_C(1) << 62 | reader->links.list.count);
-    struct link *links = reader->links.list.items;
-    links[node.link].is_defined = true;
-    links[node.link].frame = frame_of(reader, &node);
-    if (node.parent != NONE)
-        links[node.link].caller = node.parent;
-    while (reader->children.count > node.first_child)
-        links[reader->children.items[--reader->children.count]].caller = node.link;
-    if (reader->open.count > 0)
-        ARRAY_PUSH(reader->children, node.link);
-    ARRAY_EXTEND(reader->hits, (size_t)node.link + 1);
-    reader->hits.items[node.link] = node.hits;
-}
-
-static void visit_open_node(struct reader *reader, const struct json_item *item)
-{
-    struct open_node *node = &ARRAY_LAST(reader->open);
-    if (item->place == NODE && item->kind == JSON_OBJECT_END) {
-        close_node(reader);
-    } else if (item->place == NODE) {
-        uint32_t child = link_of(reader, item);
-        if (child != NONE)
-            ARRAY_PUSH(reader->children, child);
-    } else if (item->place == ID) {
-        node->link = link_of(reader, item);
-    } else if (item->place == PARENT) {
-        node->parent = link_of(reader, item);
-    } else if (item->place == HITS) {
-        node->hits = number_or_nan(item);
-    } else if (item->place == NAME) {
-        node->name = trace_text(reader->trace, item->text);
-    } else if (item->place == URL) {
-        node->url = trace_text(reader->trace, item->text);
-    } else if (item->place == LINE) {
-        node->line = number_or_nan(item);
-    }
-}
 
 static bool visit(void *context, const struct json_item *item, struct error *error)
 {
     struct reader *reader = context;
     (void)error;
-    if (item->place == NODES) {
-        reader->is_new_layout = true;
-    } else if (item->place == NODE && item->kind == JSON_OBJECT) {
-        ARRAY_PUSH(reader->open,
-                   (struct open_node){ "", "", 0, 0, NONE, NONE, reader->children.count });
-    } else if (reader->open.count > 0) {
-        visit_open_node(reader, item);
+    reader->is_new_layout |= item->place == V8_NODES;
+    if (is_v8_place(item->place)) {
+        v8_nodes_visit(&reader->nodes, item);
     } else if (item->place == SAMPLE && starts_value(item)) {
-        ARRAY_PUSH(reader->samples, link_of(reader, item));
+        ARRAY_PUSH(reader->samples, links_index(&reader->links, v8_id_of(item)));
     } else if ((item->place == DELTA || item->place == STAMP) && starts_value(item)) {
         bool adds_up = item->place == DELTA && reader->times.count > 0;
         double time = number_or_nan(item) + (adds_up ? ARRAY_LAST(reader->times) : 0);
@@ -178,9 +63,9 @@ static const struct json_handler handler = { rules, COUNT_OF(rules), visit };
 static int probe(const struct member *member)
 {
     uint64_t places = saved_json_places(member, &handler);
-    bool has_frames = places & (PLACE_BIT(CALL_FRAME) | PLACE_BIT(NAME));
+    bool has_frames = places & (PLACE_BIT(V8_CALL_FRAME) | PLACE_BIT(V8_NAME));
     bool is_timed =
-        places & PLACE_BIT(START) && places & PLACE_BIT(END) && places & PLACE_BIT(NODES);
+        places & PLACE_BIT(START) && places & PLACE_BIT(END) && places & PLACE_BIT(V8_NODES);
     return has_frames || is_timed || places & PLACE_BIT(DELTAS) ? 80 : 0;
 }
 
@@ -188,7 +73,7 @@ static void add_sample(struct reader *reader, struct source *source, uint32_t li
                        double weight)
 {
     struct sample sample = { time_ms, weight, NONE, NONE };
-    if (link != NONE && links_resolve(&reader->links, link, &source->stacks, &sample.stack))
+    if (links_resolve(&reader->links, link, &source->stacks, &sample.stack))
         ARRAY_PUSH(source->samples, sample);
     else
         skipped_add(&reader->skipped, "a sample is of a node that is missing, or its own parent");
@@ -234,29 +119,31 @@ static void add_counted_samples(struct reader *reader, bool is_whole)
     for (size_t i = 0; i < reader->samples.count && !saved_is_cancelled(reader->request); i++)
         add_sample(reader, source, reader->samples.items[i], 0, 1);
     /* Until the tree is whole, a node's parent may be yet to come. */
-    for (uint32_t link = 0; link < reader->hits.count && reader->samples.count == 0; link++) {
-        if (is_whole && reader->hits.items[link] > 0 && !saved_is_cancelled(reader->request))
-            add_sample(reader, source, link, 0, reader->hits.items[link]);
+    for (size_t i = 0; i < reader->nodes.list.count && reader->samples.count == 0; i++) {
+        const struct v8_node *node = &reader->nodes.list.items[i];
+        if (is_whole && node->weight > 0 && !saved_is_cancelled(reader->request))
+            add_sample(reader, source, links_index(&reader->links, node->id), 0, node->weight);
     }
     reader->trace->event_count = source->samples.count;
 }
 
 static bool read_cpuprofile(const struct read_request *request, struct error *error)
 {
-    struct reader reader = {
-        .request = request, .trace = request->trace, .start = NAN, .end = NAN
-    };
+    struct reader reader = { .request = request,
+                             .trace = request->trace,
+                             .nodes.trace = request->trace,
+                             .start = NAN,
+                             .end = NAN };
     struct error stopped = { 0 };
     saved_read_json(request, &handler, &reader, &stopped);
+    v8_nodes_link(&reader.nodes, &reader.links);
     if (reader.times.count > 0)
         add_timed_samples(&reader, stopped.kind == ERROR_NONE);
     else
         add_counted_samples(&reader, stopped.kind == ERROR_NONE);
 
     links_free(&reader.links);
-    ARRAY_FREE(reader.open);
-    ARRAY_FREE(reader.children);
-    ARRAY_FREE(reader.hits);
+    v8_nodes_free(&reader.nodes);
     ARRAY_FREE(reader.samples);
     ARRAY_FREE(reader.times);
     return saved_finish(request, &reader.skipped, &stopped, error);

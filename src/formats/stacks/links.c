@@ -40,6 +40,12 @@ bool links_resolve(struct links *links, uint32_t index, struct stacks *stacks, u
     return true;
 }
 
+void links_forget_stacks(struct links *links)
+{
+    for (size_t i = 0; i < links->list.count; i++)
+        links->list.items[i].state = LINK_UNRESOLVED;
+}
+
 void links_free(struct links *links)
 {
     map_free(&links->by_id);

@@ -29,6 +29,8 @@ uint32_t links_index(struct links *links, uint64_t id);
 uint32_t links_add(struct links *links, uint32_t caller, uint32_t frame);
 /* False when the link or a caller is not defined, or they form a loop. Each is visited once. */
 bool links_resolve(struct links *links, uint32_t index, struct stacks *stacks, uint32_t *stack);
+/* Lets the links be resolved again, into another table of stacks. */
+void links_forget_stacks(struct links *links);
 void links_free(struct links *links);
 
 #endif

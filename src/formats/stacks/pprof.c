@@ -119,8 +119,7 @@ static void fill_source(struct reader *reader, size_t type, struct unit unit, st
 {
     const struct pprof *profile = &reader->profile;
     bool counts_losses = reader->trace->sources.count == 1;
-    for (size_t i = 0; i < reader->links.list.count; i++)
-        reader->links.list.items[i].state = LINK_UNRESOLVED;
+    links_forget_stacks(&reader->links);
     for (size_t i = 0; i < profile->samples.count && !saved_is_cancelled(reader->request); i++) {
         const struct pprof_sample *given = &profile->samples.items[i];
         struct sample sample = { .thread = NONE };
@@ -137,17 +136,6 @@ static void fill_source(struct reader *reader, size_t type, struct unit unit, st
                                    : "does not have one value for each sample type");
         }
     }
-}
-
-static struct source *add_source(struct trace *trace, const char *type, const char *unit)
-{
-    struct buffer name = { 0 };
-    buffer_add_text(&name, *type ? type : "stacks");
-    while (trace_find_source(trace, name.data))
-        buffer_format(&name, "-%zu", trace->sources.count + 1);
-    struct source *source = trace_add_source(trace, name.data, unit);
-    buffer_free(&name);
-    return source;
 }
 
 static size_t count_weighty_samples(const struct pprof *profile)
@@ -179,7 +167,8 @@ static bool make_sources(struct reader *reader, struct error *error)
             return FAIL(error, ERROR_INPUT,
                         "the profile is truncated before its table of names ends");
         struct unit unit = unit_of_type(reader->trace, type, unit_name);
-        fill_source(reader, i, unit, add_source(reader->trace, type, unit.name));
+        fill_source(reader, i, unit,
+                    trace_add_named_source(reader->trace, *type ? type : "stacks", unit.name));
         chosen = wanted && strcmp(type, wanted) == 0 ? i : chosen;
         if (!progress_update(reader->request->progress, i, error))
             return false;

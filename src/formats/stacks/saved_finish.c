@@ -2,6 +2,7 @@
 #include "formats/stacks/saved.h"
 
 #include "base/number.h"
+#include "model/namesakes.h"
 #include "model/other_sources.h"
 
 #include <math.h>
@@ -155,6 +156,7 @@ static size_t complete_trace(struct trace *trace, size_t shared_samples, struct 
 {
     struct owners owners = { .trace = trace };
     size_t samples = 0;
+    namesakes_tell_apart(trace);
     prefer_thread_frames(trace);
     for (size_t i = 0; i < trace->sources.count; i++)
         drop_absurd_samples(trace->sources.items[i], skipped);

@@ -1,15 +1,23 @@
-/* Named stretches of time on threads, nested into stacks by what contains what. */
+/* Named stretches of time on threads, and the starts and ends that they are joined from. */
 #ifndef STACKDIVE_FORMATS_STACKS_SPANS_H
 #define STACKDIVE_FORMATS_STACKS_SPANS_H
 
 #include "base/progress.h"
 #include "model/source.h"
 
-/* Times are in microseconds. */
+enum span_role {
+    SPAN_PLAIN,
+    SPAN_CROSSES, /* it may begin inside another span and end outside it, as a C header does */
+    SPAN_RUNS_SCRIPT, /* it is how a browser calls JavaScript */
+    SPAN_COLLECTS, /* it is a garbage collection */
+};
+
+/* Times are those of trace_time.h. */
 struct span {
-    double start, end;
-    uint32_t thread; /* index in the trace's threads */
+    int64_t start, end;
+    uint32_t track; /* spans nest only with those of their own track */
     uint32_t frame, detailed_frame;
+    enum span_role role;
     int64_t order; /* of two with the same times, the lower is the caller */
 };
 
@@ -22,18 +30,17 @@ struct span_edge {
 struct spans {
     ARRAY(struct span) list;
     ARRAY(struct span_edge) edges;
+    /* By track, indexes in the trace's threads. Without them, a track is such an index itself. */
+    ARRAY(uint32_t) threads;
     const struct progress *progress; /* once cancelled, each step leaves its work unfinished */
 };
 
 /* Joins the edges, in whatever order they came, into spans. Returns how many had no partner. */
 size_t spans_join_edges(struct spans *spans);
-/* By thread, callers first. */
+/* By track, callers first. */
 void spans_sort(struct spans *spans);
-/*
- * Adds the self time of sorted spans to `source`, in ms from the earliest. A span that another
- * outlasts ends where that one starts; returns how many did.
- */
-size_t spans_nest(const struct spans *spans, bool detailed, struct source *source);
+/* The earliest start, or `limit` if that is earlier. */
+int64_t spans_earliest(const struct spans *spans, int64_t limit);
 void spans_free(struct spans *spans);
 
 #endif

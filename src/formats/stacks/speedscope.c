@@ -9,6 +9,7 @@
 #include "formats/stacks/saved_json.h"
 #include "formats/stacks/units.h"
 #include "formats/stacks/writers.h"
+#include "model/namesakes.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -19,6 +20,7 @@ enum place {
     FRAMES,
     FRAME,
     FRAME_NAME,
+    FRAME_FILE,
     PROFILES,
     PROFILE,
     PROFILE_NAME,
@@ -50,6 +52,7 @@ static const struct json_rule rules[] = {
     { PROFILE, "samples", SAMPLES },  { SAMPLES, NULL, SAMPLE },
     { PROFILE, "weights", WEIGHTS },  { WEIGHTS, NULL, WEIGHT },
     { PROFILE, "events", EVENTS },    { EVENTS, NULL, EVENT },
+    { FRAME, "file", FRAME_FILE },
 };
 
 /* A frame number that no table can hold. */
@@ -76,7 +79,7 @@ struct reader {
     ARRAY(struct profile) profiles;
     struct stacks stacks; /* of the file's numbers */
     ARRAY(struct sample) samples; /* in each profile's own unit */
-    struct buffer frame_name;
+    struct buffer frame_name, frame_file;
 
     /* The profile being read. */
     bool is_in_profile, has_weights;
@@ -239,12 +242,17 @@ static bool visit(void *context, const struct json_item *item, struct error *err
         visit_profile(reader, item);
     } else if (item->place == FRAME_NAME && item->kind != JSON_WORD) {
         keep_text(&reader->frame_name, item);
+    } else if (item->place == FRAME_FILE && item->kind == JSON_STRING) {
+        keep_text(&reader->frame_file, item);
     } else if (item->place == FRAME && item->kind == JSON_OBJECT) {
+        buffer_truncate(&reader->frame_file, 0);
         buffer_truncate(&reader->frame_name, 0);
         buffer_add_text(&reader->frame_name, "(anonymous)");
     } else if (item->place == FRAME && item->kind == JSON_OBJECT_END) {
-        struct bytes name = buffer_bytes(&reader->frame_name);
-        ARRAY_PUSH(reader->frames, frames_add_name(&reader->trace->frames, name, false));
+        struct frames *frames = &reader->trace->frames;
+        uint32_t frame = frames_add_name(frames, buffer_bytes(&reader->frame_name), false);
+        ARRAY_PUSH(reader->frames,
+                   frames_add_in_file(frames, frame, buffer_text(&reader->frame_file)));
     } else if (item->place == FRAME && starts_value(item)) {
         ARRAY_PUSH(reader->frames, NONE);
     }
@@ -362,6 +370,7 @@ static bool read_speedscope(const struct read_request *request, struct error *er
     stacks_free(&reader.stacks);
     ARRAY_FREE(reader.samples);
     buffer_free(&reader.frame_name);
+    buffer_free(&reader.frame_file);
     ARRAY_FREE(reader.weights);
     return saved_finish(request, &reader.skipped, &stopped, error);
 }
