@@ -307,6 +307,8 @@ library_files = \
 	src/formats/stacks/perfview_xml.c \
 	src/formats/stacks/pprof.c \
 	src/formats/stacks/pprof.h \
+	src/formats/stacks/pprof_frames.c \
+	src/formats/stacks/pprof_frames.h \
 	src/formats/stacks/pprof_parse.c \
 	src/formats/stacks/pprof_write.c \
 	src/formats/stacks/protobuf.c \
@@ -379,6 +381,7 @@ library_files = \
 	src/model/frames.h \
 	src/model/jit_names.c \
 	src/model/jit_names.h \
+	src/model/labels.h \
 	src/model/names.c \
 	src/model/names.h \
 	src/model/namesakes.c \
@@ -488,6 +491,8 @@ library_files = \
 	src/query/sampled/idle.h \
 	src/query/sampled/invert.c \
 	src/query/sampled/invert.h \
+	src/query/sampled/label_filter.c \
+	src/query/sampled/label_filter.h \
 	src/query/sampled/leaves.c \
 	src/query/sampled/leaves.h \
 	src/query/sampled/merged_calls.c \
@@ -600,6 +605,8 @@ library_files = \
 	src/symbols/functions.h \
 	src/symbols/http.c \
 	src/symbols/http.h \
+	src/symbols/itanium.c \
+	src/symbols/itanium.h \
 	src/symbols/msf.c \
 	src/symbols/msf.h \
 	src/symbols/pdb.c \
@@ -867,6 +874,7 @@ unit_files = \
 	tests/unit/symbols/code_map.c \
 	tests/unit/symbols/demangle.c \
 	tests/unit/symbols/exports.c \
+	tests/unit/symbols/itanium.c \
 	tests/unit/symbols/pdb.c \
 	tests/unit/symbols/search.c \
 	tests/unit/symbols/server.c \
@@ -882,9 +890,11 @@ cli_test_files = \
 	tests/cli/exceptions.c \
 	tests/cli/formats.c \
 	tests/cli/gates.c \
+	tests/cli/labels.c \
 	tests/cli/limits.c \
 	tests/cli/main.c \
 	tests/cli/manual.c \
+	tests/cli/namesakes.c \
 	tests/cli/perf.c \
 	tests/cli/presets.c \
 	tests/cli/program.c \
@@ -919,6 +929,7 @@ corpus_files = \
 	tests/corpus/main.c \
 	tests/corpus/perf.c \
 	tests/corpus/perfview_filters.c \
+	tests/corpus/profiles.c \
 	tests/corpus/released.c \
 	tests/corpus/saved_stacks.c \
 	tests/corpus/sources.c \
@@ -965,6 +976,7 @@ other_files = \
 	tests/fuzz/event_metadata.c \
 	tests/fuzz/existing.c \
 	tests/fuzz/ini.c \
+	tests/fuzz/itanium.c \
 	tests/fuzz/make_seeds.c \
 	tests/fuzz/options.c \
 	tests/fuzz/pattern.c \

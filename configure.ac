@@ -75,6 +75,15 @@ AS_IF([test "x$with_libcurl" != xno], [
             [AC_MSG_WARN([libcurl was not found: symbol servers are left out])])])
 ])
 
+dnl The C++ runtime's demangler is plain C, and only that object of its static library is linked.
+AC_ARG_WITH([demangler], [AS_HELP_STRING([--without-demangler], [leave C++ names in pprof mangled])])
+AS_IF([test "x$with_demangler" != xno], [
+    AC_SEARCH_LIBS([__gcclibcxx_demangle_callback], [supc++],
+        [AC_DEFINE([HAVE_ITANIUM_DEMANGLER], [1], [GCC's libsupc++ is linked.])],
+        [AS_IF([test "x$with_demangler" = xyes], [AC_MSG_ERROR([libsupc++ was not found])],
+            [AC_MSG_WARN([libsupc++ was not found: C++ names in pprof stay mangled])])])
+])
+
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "x$have_check" = xyes])
 

@@ -120,6 +120,16 @@ static bool is_python_stats(const struct member *member)
     return (cursor_u32(&c) & 0xFF7F7F) == ('{' | ')' << 8 | 3 << 16);
 }
 
+static bool is_wrapped_json(const struct member *member)
+{
+    struct bytes head = member->text_head;
+    return (bytes_start_with(head, "```") || bytes_start_with(head, "// ") ||
+            bytes_start_with(head, "/* ")) &&
+           (bytes_contain(head, "\n{\"") || bytes_contain(head, "\n[{") ||
+            (bytes_contain(head, "\": ") &&
+             (bytes_contain(head, "\n{\n") || bytes_contain(head, "\n[\n"))));
+}
+
 static bool is_html(const struct member *member)
 {
     return bytes_start_with(member->text_head, "<!DOCTYPE html") ||
@@ -209,6 +219,8 @@ static const struct foreign_kind kinds[] = {
     { "an ELF program or library, not a trace; record it with 'stackdive record' if it is .NET, or "
       "else with 'perf record -g'",
       MAGIC("\177ELF") },
+    { "JSON after a comment or inside a Markdown fence, which JSON does not allow; remove those lines",
+      .test = is_wrapped_json },
     { "a web page, not a trace; if it shows a profile, open the file that it was made from",
       .test = is_html },
     { "an SVG picture, not a trace; if it is a flame graph, open the stacks that it was made from",

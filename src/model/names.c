@@ -1,6 +1,7 @@
 #include "model/names.h"
 
 #include "base/text.h"
+#include "model/namesakes.h"
 #include "model/rust_names.h"
 
 #include <ctype.h>
@@ -283,6 +284,8 @@ static struct span add_name(struct buffer *out, const struct frame *frame, enum 
 {
     if (frame->kind == FRAME_CODE) {
         struct span method = add_code(out, frame, style);
+        if (!text_ends_with(buffer_text(out), frame_file_suffix(frame)))
+            buffer_add_text(out, frame_file_suffix(frame));
         if (text_ends_with(frame->name, WAKER_SUFFIX) &&
             !text_ends_with(buffer_text(out), WAKER_SUFFIX))
             buffer_add_text(out, WAKER_SUFFIX);

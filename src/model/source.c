@@ -16,6 +16,7 @@ void source_free(struct source *source)
     free(source->unit);
     stacks_free(&source->stacks);
     ARRAY_FREE(source->samples);
+    ARRAY_FREE(source->label_sets);
     warnings_free(&source->warnings);
     free(source);
 }

@@ -49,6 +49,8 @@ void trace_free(struct trace *trace)
     ARRAY_FREE(trace->methods);
     ARRAY_FREE(trace->exceptions);
     ARRAY_FREE(trace->sources);
+    ARRAY_FREE(trace->labels.list);
+    stacks_free(&trace->labels.sets);
     warnings_free(&trace->warnings);
     *trace = (struct trace){ 0 };
 }

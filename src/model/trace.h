@@ -6,6 +6,7 @@
 #include "model/calls.h"
 #include "model/exception.h"
 #include "model/frames.h"
+#include "model/labels.h"
 #include "model/source.h"
 
 struct process {
@@ -54,6 +55,7 @@ struct trace {
     ARRAY(struct method) methods;
     ARRAY(struct exception) exceptions; /* in time order */
     ARRAY(struct source *) sources; /* those read or computed so far */
+    struct labels labels;
     struct calls *calls; /* NULL unless it holds a call trace */
     struct warnings warnings;
 };

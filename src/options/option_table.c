@@ -50,7 +50,7 @@ static const struct option options[] = {
     NUMBER("end", "MS", end_ms, 0, TIMED, "only up to this time"),
     LIST("region", "PATTERN", regions, 0, TIMED, "only inside these regions"),
     LIST("event", "PATTERN", source.custom.events, 0, STACKS "|events", "only these events, or their stacks"),
-    LIST("where", "FIELD=PATTERN", source.custom.where, 0, STACKS "|events", "only events with such a field"),
+    LIST("where", "FIELD=PATTERN", source.custom.where, 0, STACKS "|events", "only events with such a field, or samples with such a label"),
     TEXT("leaf", "TEXT", source.custom.leaf, 0, STACKS, "a last frame for an event, such as 'Gen {Depth}'"),
     TEXT("weight", "FIELD", source.custom.weight, 0, STACKS "|info", "weigh an event by this field; count perf's `samples`"),
 

@@ -8,6 +8,7 @@
 enum {
     /* Far more steps than a sane pattern takes, yet only a few milliseconds. */
     STEP_LIMIT = 1000000,
+    UNTRUSTED_STEP_LIMIT = 10000,
     STEPS_PER_BYTE = 16,
     HEAP_LIMIT_KIB = 64 * 1024,
     /* Machine code pays only for an expression that is used often. */
@@ -21,7 +22,7 @@ struct regex {
     pcre2_match_data *match;
     pcre2_match_context *limits;
     const char *subject; /* NULL unless the last match succeeded */
-    unsigned uses;
+    unsigned uses, step_limit;
     bool hit_limit;
 };
 
@@ -91,6 +92,7 @@ struct regex *regex_compile_for(const char *pattern, const char *expression, uns
     struct regex *regex = allocate(1, sizeof *regex);
     regex->pattern = copy_text(pattern);
     regex->code = compiled;
+    regex->step_limit = flags & REGEX_UNTRUSTED ? UNTRUSTED_STEP_LIMIT : STEP_LIMIT;
     regex->match = pcre2_match_data_create_from_pattern(compiled, NULL);
     regex->limits = pcre2_match_context_create(NULL);
     if (!regex->match || !regex->limits)
@@ -120,7 +122,7 @@ bool regex_matches(struct regex *regex, const char *text)
         (void)pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
 
     size_t size = strlen(text);
-    uint64_t steps = STEP_LIMIT + (uint64_t)size * STEPS_PER_BYTE;
+    uint64_t steps = regex->step_limit + (uint64_t)size * STEPS_PER_BYTE;
     pcre2_set_match_limit(regex->limits, (uint32_t)MIN(steps, UINT32_MAX));
     int outcome = run(regex, text, size, 0);
     if (outcome == PCRE2_ERROR_JIT_STACKLIMIT)

@@ -12,6 +12,7 @@
 enum regex_flag {
     REGEX_ANY_CASE = 1,
     REGEX_WHOLE = 2, /* it must cover the text, instead of occurring in it */
+    REGEX_UNTRUSTED = 4, /* it comes from a trace, and gets far fewer steps for each text */
 };
 
 struct regex;

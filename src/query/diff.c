@@ -53,7 +53,7 @@ static struct join join_of(const struct tree *before, double before_scale, const
                            double after_scale)
 {
     struct join join = { .before.tree = before, .after.tree = after };
-    struct stable_names *names = stable_names_new(&join.frames);
+    struct stable_names *names = stable_names_new(&join.frames, &before->frames, &after->frames);
 
     join.after.stable = stable_names_translate(names, &after->frames);
     join.before.stable = stable_names_translate(names, &before->frames);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "model/command_line.h"
 #include "model/names.h"
+#include "model/namesakes.h"
 
 #include <ctype.h>
 
@@ -138,7 +139,7 @@ static bool any_matches(struct regex *pattern, const struct candidates *candidat
     return false;
 }
 
-bool matcher_matches_frame(struct matcher *matcher, const struct frame *frame)
+static bool matches_names(struct matcher *matcher, const struct frame *frame)
 {
     bool matches = false;
 
@@ -150,6 +151,22 @@ bool matcher_matches_frame(struct matcher *matcher, const struct frame *frame)
         if (!(matches && *has_matched) && any_matches(matcher->patterns.list.items[i], &candidates))
             matches = *has_matched = true;
     }
+    return matches;
+}
+
+/* Whether a function's name has its file in it depends on the trace, so a pattern need not. */
+bool matcher_matches_frame(struct matcher *matcher, const struct frame *frame)
+{
+    bool matches = matches_names(matcher, frame);
+
+    if (!matcher_given(matcher) || !frame_has_source_file(frame) || !*frame_file_suffix(frame))
+        return matches;
+    struct frame bare = *frame;
+    char *name = copy_text(frame->name);
+    name[frame_file_suffix(frame) - frame->name] = '\0';
+    bare.name = name;
+    matches |= matches_names(matcher, &bare);
+    free(name);
     return matches;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/command_line.h"
+#include "model/namesakes.h"
 #include "pattern/regex.h"
 
 #include <assert.h>
@@ -18,6 +19,9 @@ static const struct {
     { "EventData ", "^EventData (?:\\w+ID|DurationNs)( [\\d,]+)$" },
     { "AccessViolation", "^AccessViolation(\\(ADDR=\\w+\\))" },
     { "pMT: ", "pMT(: [[:xdigit:]]+)" },
+    /* Bundlers put a hash of its content in a script's name, in hex or in eight digits of base 64. */
+    { "js", "[.-]([\\da-f]{8,32}|(?=[\\w-]{0,7}[A-Z])(?=(?:[a-z_-]{0,5}[A-Z\\d]){3})[\\w-]{8})"
+            "(?:\\.[a-z]{1,8})?\\.[cm]?js[:)]" },
     { "0x", "\\b0x([[:xdigit:]]{6,})\\b" },
 };
 
@@ -25,22 +29,10 @@ struct stable_names {
     struct frames *frames;
     struct regex *expressions[COUNT_OF(changing_parts)];
     struct intern keys;
+    struct intern with_files; /* the stable names, in either trace, that end in a source file */
     ARRAY(uint32_t) frame_of_key;
     struct buffer name, rest;
 };
-
-struct stable_names *stable_names_new(struct frames *frames)
-{
-    struct stable_names *names = allocate(1, sizeof *names);
-    struct error error;
-
-    names->frames = frames;
-    for (size_t i = 0; i < COUNT_OF(changing_parts); i++) {
-        names->expressions[i] = regex_compile(changing_parts[i].expression, 0, &error);
-        assert(names->expressions[i]);
-    }
-    return names;
-}
 
 static void cut_captures(struct stable_names *names, struct regex *expression)
 {
@@ -58,6 +50,57 @@ static void cut_captures(struct stable_names *names, struct regex *expression)
     buffer_add_text(&kept, at);
     names->rest = names->name;
     names->name = kept;
+}
+
+static void cut_changing_parts(struct stable_names *names)
+{
+    for (size_t i = 0; i < COUNT_OF(changing_parts); i++)
+        if (strstr(buffer_text(&names->name), changing_parts[i].hint))
+            cut_captures(names, names->expressions[i]);
+}
+
+static void note_names_with_files(struct stable_names *names, const struct frames *frames)
+{
+    for (uint32_t id = 0; id < frames_count(frames); id++) {
+        struct frame frame = frames_get(frames, id);
+        /* An export keeps only the name, so any that ends in brackets may hold a file. */
+        if (*frame.module || !text_ends_with(frame.name, ")"))
+            continue;
+        buffer_truncate(&names->name, 0);
+        buffer_add_text(&names->name, frame.name);
+        cut_changing_parts(names);
+        intern_add(&names->with_files, buffer_bytes(&names->name));
+    }
+}
+
+struct stable_names *stable_names_new(struct frames *frames, const struct frames *before,
+                                      const struct frames *after)
+{
+    struct stable_names *names = allocate(1, sizeof *names);
+    struct error error;
+
+    names->frames = frames;
+    for (size_t i = 0; i < COUNT_OF(changing_parts); i++) {
+        names->expressions[i] = regex_compile(changing_parts[i].expression, 0, &error);
+        assert(names->expressions[i]);
+    }
+    note_names_with_files(names, before);
+    note_names_with_files(names, after);
+    return names;
+}
+
+/* A function takes as much of its file as either trace needs to tell it from its namesakes. */
+static void set_function_name(struct stable_names *names, const struct frame *frame)
+{
+    for (unsigned parts = frame_has_source_file(frame) ? LONGEST_TAIL : 0; parts > 0; parts--) {
+        frame_add_name_with_file(&names->name, frame, parts);
+        cut_changing_parts(names);
+        if (intern_find(&names->with_files, buffer_bytes(&names->name)) != NONE)
+            return;
+        buffer_truncate(&names->name, 0);
+    }
+    buffer_add_text(&names->name, frame->name);
+    cut_changing_parts(names);
 }
 
 /* The length of the "module" in "module!0x7ff6a0", or 0 for any other name. */
@@ -89,10 +132,7 @@ static struct frame stable_frame(struct stable_names *names, struct frame frame)
         buffer_format(&names->name, "%.*s!?", (int)module_size, frame.name);
         frame = (struct frame){ .kind = FRAME_NATIVE, .module = frame.module };
     } else {
-        buffer_add_text(&names->name, frame.name);
-        for (size_t i = 0; i < COUNT_OF(changing_parts); i++)
-            if (strstr(frame.name, changing_parts[i].hint))
-                cut_captures(names, names->expressions[i]);
+        set_function_name(names, &frame);
     }
     frame.name = buffer_text(&names->name);
     return frame;
@@ -133,6 +173,7 @@ void stable_names_free(struct stable_names *names)
     for (size_t i = 0; i < COUNT_OF(changing_parts); i++)
         regex_free(names->expressions[i]);
     intern_free(&names->keys);
+    intern_free(&names->with_files);
     ARRAY_FREE(names->frame_of_key);
     buffer_free(&names->name);
     buffer_free(&names->rest);

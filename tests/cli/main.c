@@ -10,8 +10,10 @@ Suite *events_suite(void);
 Suite *exceptions_suite(void);
 Suite *formats_suite(void);
 Suite *gates_suite(void);
+Suite *labels_suite(void);
 Suite *limits_suite(void);
 Suite *manual_suite(void);
+Suite *namesakes_suite(void);
 Suite *perf_suite(void);
 Suite *presets_suite(void);
 Suite *program_suite(void);
@@ -37,8 +39,10 @@ static suite_maker *const suites[] = {
     exceptions_suite,
     formats_suite,
     gates_suite,
+    labels_suite,
     limits_suite,
     manual_suite,
+    namesakes_suite,
     perf_suite,
     presets_suite,
     program_suite,

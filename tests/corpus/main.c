@@ -9,6 +9,7 @@ Suite *first_answer_suite(void);
 Suite *incidents_suite(void);
 Suite *perf_files_suite(void);
 Suite *perfview_filters_suite(void);
+Suite *profiles_suite(void);
 Suite *released_suite(void);
 Suite *saved_stacks_suite(void);
 Suite *summaries_suite(void);
@@ -26,6 +27,7 @@ static suite_maker *const suites[] = {
     incidents_suite,
     perf_files_suite,
     perfview_filters_suite,
+    profiles_suite,
     released_suite,
     saved_stacks_suite,
     summaries_suite,

@@ -194,6 +194,14 @@ START_TEST(perf_periods_match_stackcollapse)
 }
 END_TEST
 
+/* speedscope's folded stacks do not tell the functions of one name apart. */
+static void without_file(struct buffer *out, const char *frame, size_t depth)
+{
+    const char *file = strstr(frame, " (");
+    (void)depth;
+    buffer_add(out, frame, file ? (size_t)(file - frame) : strlen(frame));
+}
+
 static const char *without_v8_states(const char *folded, double scale)
 {
     struct buffer kept = { 0 };
@@ -204,7 +212,7 @@ static const char *without_v8_states(const char *folded, double scale)
             !strstr(line, "(idle)"))
             buffer_format(&kept, "%s\n", line);
     }
-    const char *result = rewritten(kept.data, keep, scale);
+    const char *result = rewritten(kept.data, without_file, scale);
     buffer_free(&kept);
     return result;
 }

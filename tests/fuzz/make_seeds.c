@@ -13,6 +13,8 @@ static const char *const texts[][2] = {
     { "demangle", "??$twice@V?$vector@HV?$allocator@H@std@@@std@@$0BA@@shop@@YAJJ@Z" },
     { "demangle", "??_G?$basic_string@DU?$char_traits@D@std@@@?A0x1234@@UEAAPEAXI@Z" },
     { "demangle", "?x@?1??f@@YAXP6AHH@ZAEAY01N@Z@4HA" },
+    { "itanium", "_ZNKSt6vectorIN4shop4ItemESaIS1_EE3mapIJiRcEEEDTclsp1fEEDpOT_.cold" },
+    { "itanium", "_ZZN12_GLOBAL__N_13runEvENKUliE_clEi" },
     { "pattern", "*[a-c]?`*List`1*\nSystem.List`1.Add" },
     { "pattern", "[x] {%}!=>module $1;^a|b->$&;@(x+)y->z\nc:\\dir\\clr!f" },
     { "pattern", "re:^(a|b)+$\nabab" },

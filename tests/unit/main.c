@@ -26,6 +26,7 @@ Suite *frames_suite(void);
 Suite *heapprofile_suite(void);
 Suite *ini_suite(void);
 Suite *input_suite(void);
+Suite *itanium_suite(void);
 Suite *joining_suite(void);
 Suite *json_suite(void);
 Suite *linux_recordings_suite(void);
@@ -91,6 +92,7 @@ static suite_maker *const suites[] = {
     heapprofile_suite,
     ini_suite,
     input_suite,
+    itanium_suite,
     joining_suite,
     json_suite,
     linux_recordings_suite,

@@ -424,15 +424,25 @@ static void visit_list_entry(struct reader *reader, const struct json_item *item
     }
 }
 
+/* Ids are compared as text, so a number that went through a float must lose its ".0". */
+static void keep_field(struct reader *reader, const struct json_item *item)
+{
+    struct buffer *text = &reader->fields[item->place];
+    if (item->place == PARENT_ID && item->kind == JSON_WORD)
+        return;
+    keep_text(text, item);
+    if (item->kind == JSON_NUMBER && text->size > 2 && text->data[text->size - 2] == '.' &&
+        text->data[text->size - 1] == '0')
+        buffer_truncate(text, text->size - 2);
+}
+
 static bool visit(void *context, const struct json_item *item, struct error *error)
 {
     struct reader *reader = context;
     bool is_record = item->place == EVENT || item->place == SAMPLE || item->place == STACK_FRAME;
     (void)error;
-    if (item->place == PARENT_ID && item->kind == JSON_WORD)
-        return true;
     if (item->place >= PHASE && item->place < FIELD_END)
-        keep_text(&reader->fields[item->place], item);
+        keep_field(reader, item);
     else if (is_v8_place(item->place))
         v8_nodes_visit(&reader->events.profiles.nodes, item);
     else if (item->kind == JSON_KEY)

@@ -103,19 +103,32 @@ static bool add_repeated(struct number_list *numbers, const struct protobuf_fiel
     return cursor_ok(&c);
 }
 
+static bool add_label(struct pprof *profile, struct bytes message, uint32_t *set)
+{
+    struct numbers numbers = numbers_of(message);
+    struct pprof_label label = { numbers.at[LABEL_KEY], numbers.at[LABEL_TEXT],
+                                 numbers.at[LABEL_NUMBER] };
+    *set = stacks_push(&profile->label_sets, *set,
+                       intern_add(&profile->labels, bytes_of(&label, sizeof label)));
+    return numbers.is_valid;
+}
+
 static bool parse_sample(struct pprof *profile, struct bytes message)
 {
-    struct pprof_sample sample = { .stack = NONE, .first_value = profile->values.count };
+    struct pprof_sample sample = { .stack = NONE, .label_set = NONE, .first_value = profile->values.count };
     struct number_list locations = { 0 }, values = { 0 };
     struct cursor c = cursor_over(message);
+    bool is_valid = true;
     for (struct protobuf_field field; protobuf_next(&c, &field);) {
         if (field.number == SAMPLE_EXACT_WEIGHT && field.type == PROTOBUF_FIXED64)
             memcpy(&sample.exact_weight, &field.value, sizeof sample.exact_weight);
-        else if (field.number <= SAMPLE_VALUE &&
-                 !add_repeated(field.number == SAMPLE_VALUE ? &values : &locations, &field))
-            cursor_fail(&c);
+        else if (field.number == SAMPLE_LABEL)
+            is_valid &= add_label(profile, field.bytes, &sample.label_set);
+        else if (field.number <= SAMPLE_VALUE)
+            is_valid &= add_repeated(field.number == SAMPLE_VALUE ? &values : &locations, &field);
     }
-    if (cursor_ok(&c)) {
+    is_valid &= cursor_ok(&c);
+    if (is_valid) {
         for (size_t i = locations.list.count; i-- > 0;) {
             uint32_t location = location_index(profile, locations.list.items[i]);
             sample.stack = stacks_push(&profile->stacks, sample.stack, location);
@@ -126,7 +139,7 @@ static bool parse_sample(struct pprof *profile, struct bytes message)
     }
     ARRAY_FREE(locations.list);
     ARRAY_FREE(values.list);
-    return cursor_ok(&c);
+    return is_valid;
 }
 
 static bool parse_location(struct pprof *profile, struct bytes message, struct numbers numbers)
@@ -150,9 +163,18 @@ static bool parse_location(struct pprof *profile, struct bytes message, struct n
     return true;
 }
 
-static void put_string_index(struct map *map, uint64_t id, uint64_t string)
+/* No table holds a string whose index is too large for this. */
+static uint32_t narrowed(uint64_t number)
 {
-    map_put(map, id, (uint32_t)MIN(string, NONE - 1));
+    return (uint32_t)MIN(number, NONE - 1);
+}
+
+static void add_function(struct pprof *profile, const uint64_t *at)
+{
+    map_put(&profile->function_indexes, at[FUNCTION_ID], (uint32_t)profile->functions.count);
+    ARRAY_PUSH(profile->functions,
+               (struct pprof_function){ narrowed(at[FUNCTION_NAME]), narrowed(at[FUNCTION_SYSTEM_NAME]),
+                                        narrowed(at[FUNCTION_FILE]), narrowed(at[FUNCTION_START_LINE]) });
 }
 
 static bool parse_message(struct pprof *profile, const struct protobuf_field *field)
@@ -168,10 +190,9 @@ static bool parse_message(struct pprof *profile, const struct protobuf_field *fi
     if (field->number == PROFILE_SAMPLE_TYPE)
         ARRAY_PUSH(profile->types, (struct pprof_type){ at[TYPE_NAME], at[TYPE_UNIT] });
     else if (field->number == PROFILE_MAPPING)
-        put_string_index(&profile->mapping_files, at[MAPPING_ID], at[MAPPING_FILE]);
+        map_put(&profile->mapping_files, at[MAPPING_ID], narrowed(at[MAPPING_FILE]));
     else if (field->number == PROFILE_FUNCTION)
-        put_string_index(&profile->function_names, at[FUNCTION_ID],
-                         at[FUNCTION_NAME] ? at[FUNCTION_NAME] : at[FUNCTION_SYSTEM_NAME]);
+        add_function(profile, at);
     return true;
 }
 
@@ -181,6 +202,10 @@ static bool parse_record(struct pprof *profile, const struct protobuf_field *fie
         return parse_message(profile, field);
     if (field->number == PROFILE_STRING)
         ARRAY_PUSH(profile->strings, intern_add_repaired(&profile->texts, field->bytes));
+    else if (field->number == PROFILE_DROP_FRAMES)
+        profile->drop_frames = field->value;
+    else if (field->number == PROFILE_KEEP_FRAMES)
+        profile->keep_frames = field->value;
     else if (field->number == PROFILE_DURATION)
         profile->duration_ns = field->value;
     else if (field->number == PROFILE_DEFAULT_TYPE)
@@ -259,7 +284,10 @@ void pprof_free(struct pprof *profile)
     ARRAY_FREE(profile->locations);
     map_free(&profile->location_indexes);
     ARRAY_FREE(profile->lines);
-    map_free(&profile->function_names);
+    ARRAY_FREE(profile->functions);
+    map_free(&profile->function_indexes);
+    intern_free(&profile->labels);
+    stacks_free(&profile->label_sets);
     map_free(&profile->mapping_files);
     intern_free(&profile->texts);
     ARRAY_FREE(profile->strings);

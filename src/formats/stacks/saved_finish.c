@@ -85,12 +85,15 @@ static void drop_absurd_samples(struct source *source, struct skipped *skipped)
     size_t kept = 0;
     for (size_t i = 0; i < source->samples.count; i++) {
         struct sample sample = source->samples.items[i];
+        if (source->label_sets.count > 0)
+            source->label_sets.items[kept] = source->label_sets.items[i];
         if (fabs(sample.weight) <= LARGEST_NUMBER && fabs(sample.time_ms) <= LARGEST_NUMBER)
             source->samples.items[kept++] = sample;
         else
             skipped_add(skipped, "a weight or a time is not a number below %g", LARGEST_NUMBER);
     }
     source->samples.count = kept;
+    source->label_sets.count = MIN(source->label_sets.count, kept);
 }
 
 static void extend_duration(struct trace *trace, const struct source *source)

@@ -7,7 +7,7 @@ enum {
     SLACK_NS = 1001,
     /* For each span and sample. V8 records at most 255 frames, and most stacks recur. */
     MOST_STEPS = 1024,
-    MOST_STACKS = 64,
+    MOST_STACKS = 16,
     ALLOWANCE = 1000000,
 };
 

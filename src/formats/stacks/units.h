@@ -1,4 +1,4 @@
-/* The units that files name, as ours. Every time is kept in ms. */
+/* The units that files name, as ours. Every time is kept in ms, and every size in bytes. */
 #ifndef STACKDIVE_FORMATS_STACKS_UNITS_H
 #define STACKDIVE_FORMATS_STACKS_UNITS_H
 

@@ -5,6 +5,7 @@
 #include "base/thread.h"
 #include "query/picker.h"
 #include "query/region_filter.h"
+#include "query/sampled/label_filter.h"
 
 #include <math.h>
 
@@ -146,12 +147,26 @@ static bool choose_times(struct selection *selection, const struct query *query,
     return true;
 }
 
+/* In a recording, --where has already chosen the events that the source is made of. */
+static bool choose_labels(struct selection *selection, const struct document *document,
+                          const struct query *query, struct warnings *warnings, struct error *error)
+{
+    const struct event_source *chosen = &query->source.custom;
+
+    if (document->events || chosen->where.count == 0 || chosen->events.count > 0)
+        return true;
+    selection->label_verdicts =
+        label_filter_judge(&document->trace.labels, chosen->where, warnings, error);
+    return selection->label_verdicts != NULL;
+}
+
 bool selection_init(struct selection *selection, struct document *document,
                     const struct source *source, const struct query *query,
                     struct warnings *warnings, struct progress *progress, struct error *error)
 {
     *selection = (struct selection){ .source = source };
     if (!choose_times(selection, query, error) ||
+        !choose_labels(selection, document, query, warnings, error) ||
         !choose_owners(selection, document, query, warnings, error))
         return false;
     if (query->regions.count == 0)
@@ -164,6 +179,7 @@ void selection_free(struct selection *selection)
 {
     free(selection->slot_verdicts);
     free(selection->thread_verdicts);
+    free(selection->label_verdicts);
     free(selection->counts);
     if (selection->regions)
         region_filter_free(selection->regions);
@@ -176,6 +192,15 @@ static bool is_picked(const struct selection *selection, const struct sample *sa
     if (sample->thread != NONE)
         verdict |= selection->thread_verdicts[sample->thread];
     return verdict == ALL_DECIDED;
+}
+
+static bool has_chosen_labels(const struct selection *selection, const struct sample *sample)
+{
+    const struct source *source = selection->source;
+    size_t index = (size_t)(sample - source->samples.items);
+
+    return index < source->label_sets.count &&
+           selection->label_verdicts[slot_of(source->label_sets.items[index])];
 }
 
 static double length_of(const struct source *source, double weight)
@@ -191,7 +216,8 @@ static inline bool select_part(const struct selection *selection, const struct s
     double end_ms = sample->time_ms + length;
 
     if (sample->time_ms > selection->end_ms || end_ms < selection->start_ms ||
-        (selection->slot_verdicts && !is_picked(selection, sample)))
+        (selection->slot_verdicts && !is_picked(selection, sample)) ||
+        (selection->label_verdicts && !has_chosen_labels(selection, sample)))
         return false;
     *part = (struct timed_weight){ sample->time_ms, sample->weight };
     if (sample->time_ms < selection->start_ms || end_ms > selection->end_ms) {

@@ -1,4 +1,4 @@
-/* Which samples a query looks at, and how much of each: by time, process, thread and region. */
+/* Which samples a query looks at, and how much of each: by time, owner, label and region. */
 #ifndef STACKDIVE_QUERY_SAMPLED_SELECTION_H
 #define STACKDIVE_QUERY_SAMPLED_SELECTION_H
 
@@ -10,6 +10,7 @@ struct selection {
     double start_ms, end_ms; /* infinite when not given */
     /* What --process and --thread say of each slot and of each thread; NULL without them. */
     uint8_t *slot_verdicts, *thread_verdicts;
+    bool *label_verdicts; /* what --where says of each set of labels, by slot; NULL without it */
     struct region_filter *regions;
     uint32_t *counts; /* of selected samples, by slot; NULL unless their times are to be listed */
 };

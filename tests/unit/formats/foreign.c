@@ -40,6 +40,7 @@ static const struct {
     { HEAD("{\"snapshot\":{\"meta\":{\"node_fields\":[]}}}"), "file: a heap snapshot" },
     { HEAD("JAVA PROFILE 1.0.2\0"), "file: a heap dump of Java" },
     { HEAD("version https://git-lfs.github.com/spec/v1\nsize 12\n"), "Git LFS" },
+    { HEAD("// run 7\n{\"traceEvents\":[]}"), "file: JSON after a comment" },
     { HEAD("<!DOCTYPE html>\n<html>"), "file: a web page" },
     { HEAD("<svg xmlns=\"http://www.w3.org/2000/svg\"/>"), "file: an SVG picture" },
     /* This protocol buffer has messages where pprof has its sample types. */

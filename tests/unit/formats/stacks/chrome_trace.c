@@ -184,7 +184,7 @@ START_TEST(samples_have_their_own_stacks_or_those_of_the_table)
         "{'traceEvents':[{'ph':'P','pid':1,'ts':0,'name':'tick','sf':'b'},"
         "{'ph':'P','pid':1,'ts':1000,'name':'tick','stack':['main','0x10']},"
         "{'ph':'P','pid':1,'ts':2000,'name':'tick'}],"
-        "'samples':[{'tid':1,'ts':0,'name':'cycles','sf':7,'weight':900}],"
+        "'samples':[{'tid':1,'ts':0,'name':'cycles','sf':7.0,'weight':900}],"
         "'stackFrames':{'b':{'name':'work','parent':7},'7':{'name':'main','parent':null}}}");
     struct reading reading = read_saved_text(file);
     assert_whole(reading, "main;0x10 1\nmain;work 1\ntick 1\n");

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "formats/stacks/protobuf.h"
 #include "tests/support/reading.h"
+#include "symbols/itanium.h"
 
 /* Adds a message whose fields 1, 2, 3 and so on are these numbers. */
 #define ADD_NUMBERS(out, field, ...) \
@@ -174,6 +175,117 @@ START_TEST(a_divisor_beyond_64_bits_is_part_of_the_unit)
 }
 END_TEST
 
+enum { FIRST_FREE_STRING = 9 };
+
+/* Location 4 is a function with parameters. Stacks are written leaf first. */
+static const struct {
+    const char *drop, *keep, *locations, *stacks;
+} prunings[] = {
+    { "work", "", "121", "main 1\n" },
+    { "inlined", "", "121", "main;work 1\n" },
+    { "work|inlined", "w.*", "121", "main;work 1\n" },
+    { "wor|ork", "", "21", "main;work;inlined 1\n" },
+    /* Dropped functions at the root stay, or else the whole stack would go. */
+    { "main", "", "1211", "main;main;work;inlined 1\n" },
+    { "inlined", "", "212", "work;main;work 1\n" },
+    { "work.run", "", "141", "main 1\n" },
+};
+
+START_TEST(frames_are_dropped_as_pprof_drops_them)
+{
+    struct buffer file = profile_without_samples();
+    add_string(&file, prunings[_i].drop);
+    add_string(&file, prunings[_i].keep);
+    add_string(&file, ".work.run(int)");
+    ADD_NUMBERS(&file, PROFILE_FUNCTION, 4, FIRST_FREE_STRING + 2);
+    add_location(&file, 4, "4");
+    protobuf_add_number(&file, PROFILE_DROP_FRAMES, FIRST_FREE_STRING);
+    protobuf_add_number(&file, PROFILE_KEEP_FRAMES, FIRST_FREE_STRING + 1);
+    add_sample(&file, prunings[_i].locations, 1, 1000000);
+    assert_whole(read_and_free(&file), prunings[_i].stacks);
+}
+END_TEST
+
+START_TEST(a_pattern_that_cannot_be_run_drops_nothing)
+{
+    struct buffer file = profile_without_samples();
+    add_string(&file, _i ? "(work" : "work|(.?){40}(.?){40}\\d");
+    protobuf_add_number(&file, PROFILE_DROP_FRAMES, FIRST_FREE_STRING);
+    add_sample(&file, "21", 1, 1000000);
+    struct reading reading = read_and_free(&file);
+    ck_assert_str_eq(reading.stacks, "main;work;inlined 1\n");
+    assert_contains(reading.warnings, "asks to drop were kept");
+}
+END_TEST
+
+static const char *const units[][3] = {
+    { "ns", "t:ms", " 0.002\n" },         { "\u03BCs", "t:ms", " 2\n" },
+    { "Microseconds", "t:ms", " 2\n" },   { "ms", "t:ms", " 2000\n" },
+    { "secs", "t:ms", " 2000000\n" },     { "B", "t:bytes", " 2000\n" },
+    { "kB", "t:bytes", " 2048000\n" },    { "bs", "t:bs", " 2000\n" },
+    { "objects", "t:objects", " 2000\n" }, { "kb/100", "t:kb", " 20\n" },
+};
+
+START_TEST(a_unit_has_many_spellings)
+{
+    struct buffer file = { 0 };
+    ADD_NUMBERS(&file, PROFILE_SAMPLE_TYPE, 1, 2);
+    ADD_NUMBERS(&file, PROFILE_SAMPLE, 0, 2000);
+    add_string(&file, "");
+    add_string(&file, "t");
+    add_string(&file, units[_i][0]);
+    struct reading reading = read_and_free(&file);
+    ck_assert_str_eq(reading.sources, units[_i][1]);
+    assert_whole(reading, units[_i][2]);
+}
+END_TEST
+
+/* Our own exports give no system name, so that their names come back as they were written. */
+START_TEST(only_a_system_name_is_demangled)
+{
+    struct buffer file = profile_without_samples();
+    add_string(&file, "_ZN3foo3barEi");
+    ADD_NUMBERS(&file, PROFILE_FUNCTION, 1, FIRST_FREE_STRING);
+    ADD_NUMBERS(&file, PROFILE_FUNCTION, 2, FIRST_FREE_STRING, FIRST_FREE_STRING);
+    ADD_NUMBERS(&file, PROFILE_FUNCTION, 3, 7, FIRST_FREE_STRING);
+    add_sample(&file, "21", 1, 1000000);
+    struct reading reading = read_and_free(&file);
+    if (itanium_is_available())
+        assert_whole(reading, "_ZN3foo3barEi;foo::bar;inlined 1\n");
+    else
+        assert_contains(reading.warnings, "cannot demangle");
+}
+END_TEST
+
+static const struct {
+    uint64_t address, second_start_line;
+    const char *stacks;
+} namesakes[] = {
+    { 0, 10, "main (a.c) 1\nmain (b.h) 1\n" },
+    { 0x400, 20, "main (a.c) 1\nmain (b.h) 1\n" },
+    { 0x400, 10, "main 2\n" },
+};
+
+START_TEST(files_tell_functions_apart_but_not_the_lines_of_one_compiled_function)
+{
+    struct buffer file = profile_without_samples(), location = { 0 };
+    add_string(&file, "a.c");
+    add_string(&file, "b.h");
+    ADD_NUMBERS(&file, PROFILE_FUNCTION, 4, 5, 0, FIRST_FREE_STRING, 10);
+    ADD_NUMBERS(&file, PROFILE_FUNCTION, 5, 5, 0, FIRST_FREE_STRING + 1,
+                namesakes[_i].second_start_line);
+    for (uint64_t id = 4; id <= 5; id++) {
+        protobuf_add_number(&location, LOCATION_ID, id);
+        protobuf_add_number(&location, LOCATION_ADDRESS, namesakes[_i].address);
+        ADD_NUMBERS(&location, LOCATION_LINE, id);
+        protobuf_add_message(&file, PROFILE_LOCATION, &location);
+        add_sample(&file, id == 4 ? "4" : "5", 1, 1000000);
+    }
+    buffer_free(&location);
+    assert_whole(read_and_free(&file), namesakes[_i].stacks);
+}
+END_TEST
+
 Suite *pprof_suite(void)
 {
     TCase *tests;
@@ -185,5 +297,11 @@ Suite *pprof_suite(void)
     tcase_add_test(tests, input_past_a_limit_is_refused);
     tcase_add_test(tests, a_long_name_costs_its_length_once);
     tcase_add_test(tests, a_divisor_beyond_64_bits_is_part_of_the_unit);
+    tcase_add_loop_test(tests, frames_are_dropped_as_pprof_drops_them, 0, (int)COUNT_OF(prunings));
+    tcase_add_loop_test(tests, a_pattern_that_cannot_be_run_drops_nothing, 0, 2);
+    tcase_add_loop_test(tests, a_unit_has_many_spellings, 0, (int)COUNT_OF(units));
+    tcase_add_test(tests, only_a_system_name_is_demangled);
+    tcase_add_loop_test(tests, files_tell_functions_apart_but_not_the_lines_of_one_compiled_function,
+                        0, (int)COUNT_OF(namesakes));
     return suite;
 }
