@@ -27,11 +27,11 @@ static bool check_event_options(const struct event_source *typed, const struct q
     bool weighs_samples =
         typed->weight && is_weight_of_samples(typed->weight, document, &resolved->source);
     bool picks_labels = document->trace.labels.list.count > 0;
-    const char *option = typed->events.count                ? "--event"
-                         : typed->where.count && !picks_labels              ? "--where"
-                         : typed->leaf                      ? "--leaf"
-                         : typed->weight && !weighs_samples ? "--weight"
-                                                            : NULL;
+    const char *option = typed->events.count                   ? "--event"
+                         : typed->where.count && !picks_labels ? "--where"
+                         : typed->leaf                         ? "--leaf"
+                         : typed->weight && !weighs_samples    ? "--weight"
+                                                               : NULL;
     if (!option || is_made_of_events(document, &resolved->source))
         return true;
     if (!document->events && strcmp(option, "--where") == 0)

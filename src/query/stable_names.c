@@ -19,7 +19,8 @@ static const struct {
     { "EventData ", "^EventData (?:\\w+ID|DurationNs)( [\\d,]+)$" },
     { "AccessViolation", "^AccessViolation(\\(ADDR=\\w+\\))" },
     { "pMT: ", "pMT(: [[:xdigit:]]+)" },
-    /* Bundlers put a hash of its content in a script's name, in hex or in eight digits of base 64. */
+    /* Bundlers put a hash of its content in a script's name, in hex or in eight digits of base 64.
+     */
     { "js", "[.-]([\\da-f]{8,32}|(?=[\\w-]{0,7}[A-Z])(?=(?:[a-z_-]{0,5}[A-Z\\d]){3})[\\w-]{8})"
             "(?:\\.[a-z]{1,8})?\\.[cm]?js[:)]" },
     { "0x", "\\b0x([[:xdigit:]]{6,})\\b" },

@@ -18,7 +18,7 @@ bool itanium_is_mangled(const char *symbol)
     return text_starts_with(symbol, "_Z") || text_starts_with(symbol, "__Z");
 }
 
-#ifdef HAVE_ITANIUM_DEMANGLER
+#if defined(HAVE_ITANIUM_DEMANGLER) && HAVE_ITANIUM_DEMANGLER
 
 /* This twin of __cxa_demangle() allocates nothing, so its output can be cut off with a jump. */
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the library's name */
@@ -75,7 +75,8 @@ static bool may_take_long(const char *symbol)
 {
     size_t references = 0, templates = 0;
     for (const char *at = symbol; *at; at++) {
-        references += at[0] == 'S' && at[1 + strspn(at + 1, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")] == '_';
+        references +=
+            at[0] == 'S' && at[1 + strspn(at + 1, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")] == '_';
         templates += at[0] == '_' && at[1] == 'I';
     }
     bool has_packs = strstr(symbol, "Dp") || strstr(symbol, "sp") || strstr(symbol, "sZ") ||
@@ -84,7 +85,8 @@ static bool may_take_long(const char *symbol)
            (strstr(symbol, "cv") && templates > MOST_TEMPLATES_IN_CONVERSION);
 }
 
-/* Returns what follows the brackets that open at `at`. Within parentheses, < and > are operators. */
+/* Returns what follows the brackets that open at `at`. Within parentheses, < and > are operators.
+ */
 static const char *skip_brackets(const char *at)
 {
     size_t parentheses = 0, angles = 0;

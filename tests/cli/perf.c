@@ -185,7 +185,7 @@ END_TEST
 
 START_TEST(a_diff_refuses_thread_time_against_cpu_time_in_any_format)
 {
-    static const char *const formats[] = { "pprof", "perfview" };
+    static const char *const formats[] = { "pprof", "perfview", "speedscope" };
     const char *cpu = file_of_event("cpu", "cpu-clock"), *demo = project_path("data/demo.nettrace");
     const char *saved_cpu = scratch_path("saved-cpu"), *saved_demo = scratch_path("saved-demo");
     STACKDIVE("export", cpu, "--to", formats[_i], "-o", saved_cpu);
@@ -240,7 +240,7 @@ Suite *perf_suite(void)
     tcase_add_test(tests, a_member_that_can_be_read_wins_over_one_that_cannot);
     tcase_add_test(tests, a_real_recording_has_the_samples_that_perf_prints);
     tcase_add_loop_test(tests, a_diff_refuses_two_different_events, 0, (int)COUNT_OF(event_pairs));
-    tcase_add_loop_test(tests, a_diff_refuses_thread_time_against_cpu_time_in_any_format, 0, 2);
+    tcase_add_loop_test(tests, a_diff_refuses_thread_time_against_cpu_time_in_any_format, 0, 3);
     tcase_add_test(tests, counted_stacks_can_be_compared_with_perf_when_asked);
     tcase_add_loop_test(tests, a_managed_method_is_found_as_its_language_writes_it, 0, 4);
     return suite;

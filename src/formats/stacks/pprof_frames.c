@@ -12,7 +12,8 @@ struct namer {
     const struct pprof *profile;
     const struct read_request *request;
     struct frames *frames;
-    /* These hold frames, so that a text is looked at once however long it is and however often used. */
+    /* These hold frames, so that a text is looked at once however long it is and however often
+     * used. */
     struct map named; /* by the string of a name, and whether to demangle it */
     struct map in_file; /* by that frame, and the string of a file */
     struct map unnamed; /* by the string of a mapping's file */
@@ -187,7 +188,8 @@ static bool link_stacks(struct namer *namer, const size_t *dropped, struct links
         bool is_spared = before == BEFORE_KEPT_LOCATION && lines == location->line_count;
 
         link_of_stack[id] =
-            before == CUT ? link : link_location(namer, links, link, location, is_spared ? 0 : lines);
+            before == CUT ? link
+                          : link_location(namer, links, link, location, is_spared ? 0 : lines);
         if (before == BEFORE_KEPT_LOCATION)
             prunings[id] = lines > 0 ? BEFORE_KEPT_LOCATION : AFTER_KEPT_LOCATION;
         else

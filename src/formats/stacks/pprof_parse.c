@@ -115,7 +115,9 @@ static bool add_label(struct pprof *profile, struct bytes message, uint32_t *set
 
 static bool parse_sample(struct pprof *profile, struct bytes message)
 {
-    struct pprof_sample sample = { .stack = NONE, .label_set = NONE, .first_value = profile->values.count };
+    struct pprof_sample sample = { .stack = NONE,
+                                   .label_set = NONE,
+                                   .first_value = profile->values.count };
     struct number_list locations = { 0 }, values = { 0 };
     struct cursor c = cursor_over(message);
     bool is_valid = true;
@@ -172,9 +174,10 @@ static uint32_t narrowed(uint64_t number)
 static void add_function(struct pprof *profile, const uint64_t *at)
 {
     map_put(&profile->function_indexes, at[FUNCTION_ID], (uint32_t)profile->functions.count);
-    ARRAY_PUSH(profile->functions,
-               (struct pprof_function){ narrowed(at[FUNCTION_NAME]), narrowed(at[FUNCTION_SYSTEM_NAME]),
-                                        narrowed(at[FUNCTION_FILE]), narrowed(at[FUNCTION_START_LINE]) });
+    ARRAY_PUSH(profile->functions, (struct pprof_function){ narrowed(at[FUNCTION_NAME]),
+                                                            narrowed(at[FUNCTION_SYSTEM_NAME]),
+                                                            narrowed(at[FUNCTION_FILE]),
+                                                            narrowed(at[FUNCTION_START_LINE]) });
 }
 
 static bool parse_message(struct pprof *profile, const struct protobuf_field *field)

@@ -352,6 +352,8 @@ static void make_sources(struct reader *reader)
             fill_source(reader, trace_add_source(trace, index ? unit : "stacks", unit),
                         has_threads);
     }
+    if (reader->profiles.count == 1 && trace->sources.count == 1)
+        trace->sources.items[0]->saved_as = reader->profiles.items[0].name;
     intern_free(&units);
 }
 

@@ -76,9 +76,10 @@ void v8_nodes_visit(struct v8_nodes *nodes, const struct json_item *item)
     if (item->place == V8_NODES || item->place == V8_CALL_FRAME)
         nodes->counts_lines_from_0 = true;
     else if (item->place == V8_NODE && item->kind == JSON_OBJECT)
-        ARRAY_PUSH(nodes->open, (struct open_v8_node){ .node = { .id = V8_NO_ID, .parent = V8_NO_ID },
-                                                       .url = "",
-                                                       .first_child = nodes->open_children.count });
+        ARRAY_PUSH(nodes->open,
+                   (struct open_v8_node){ .node = { .id = V8_NO_ID, .parent = V8_NO_ID },
+                                          .url = "",
+                                          .first_child = nodes->open_children.count });
     else if (nodes->open.count > 0)
         visit_open_node(nodes, item);
 }

@@ -1,8 +1,8 @@
 #include "formats/stacks/pprof.h"
 #include "base/clock.h"
 #include "formats/stacks/protobuf.h"
-#include "tests/support/reading.h"
 #include "symbols/itanium.h"
+#include "tests/support/reading.h"
 
 /* Adds a message whose fields 1, 2, 3 and so on are these numbers. */
 #define ADD_NUMBERS(out, field, ...) \
@@ -219,10 +219,10 @@ START_TEST(a_pattern_that_cannot_be_run_drops_nothing)
 END_TEST
 
 static const char *const units[][3] = {
-    { "ns", "t:ms", " 0.002\n" },         { "\u03BCs", "t:ms", " 2\n" },
-    { "Microseconds", "t:ms", " 2\n" },   { "ms", "t:ms", " 2000\n" },
-    { "secs", "t:ms", " 2000000\n" },     { "B", "t:bytes", " 2000\n" },
-    { "kB", "t:bytes", " 2048000\n" },    { "bs", "t:bs", " 2000\n" },
+    { "ns", "t:ms", " 0.002\n" },          { "\u03BCs", "t:ms", " 2\n" },
+    { "Microseconds", "t:ms", " 2\n" },    { "ms", "t:ms", " 2000\n" },
+    { "secs", "t:ms", " 2000000\n" },      { "B", "t:bytes", " 2000\n" },
+    { "kB", "t:bytes", " 2048000\n" },     { "bs", "t:bs", " 2000\n" },
     { "objects", "t:objects", " 2000\n" }, { "kb/100", "t:kb", " 20\n" },
 };
 
@@ -301,7 +301,8 @@ Suite *pprof_suite(void)
     tcase_add_loop_test(tests, a_pattern_that_cannot_be_run_drops_nothing, 0, 2);
     tcase_add_loop_test(tests, a_unit_has_many_spellings, 0, (int)COUNT_OF(units));
     tcase_add_test(tests, only_a_system_name_is_demangled);
-    tcase_add_loop_test(tests, files_tell_functions_apart_but_not_the_lines_of_one_compiled_function,
-                        0, (int)COUNT_OF(namesakes));
+    tcase_add_loop_test(tests,
+                        files_tell_functions_apart_but_not_the_lines_of_one_compiled_function, 0,
+                        (int)COUNT_OF(namesakes));
     return suite;
 }
