@@ -1,4 +1,5 @@
-/* Visual Studio's sessions, and the files of Windows and .NET that are refused by name. */
+/* Visual Studio's sessions, a circular ETL, and the files of Windows and .NET that are refused by
+ * name. */
 #include "tests/support/compound_builder.h"
 #include "tests/support/symbol_files.h"
 
@@ -32,6 +33,15 @@ START_TEST(a_real_trace_gives_the_same_events_from_both_kinds_of_session)
 }
 END_TEST
 
+START_TEST(a_wrapped_circular_file_does_not_pass_as_whole)
+{
+    const char *path = corpus_path("etl/made/wrapped.etl");
+    struct run info = STACKDIVE("info", path);
+    assert_contains(info.out, "this circular file filled up");
+    assert_lacks(info.out, "no lost events");
+}
+END_TEST
+
 START_TEST(a_gcdump_is_no_netperf)
 {
     struct run run = STACKDIVE("top", corpus_path("incidents/head.gcdump"));
@@ -47,6 +57,7 @@ Suite *windows_files_suite(void)
     Suite *suite = suite_of("windows_files", &tests);
     tcase_add_test(tests, a_session_of_2019_gives_its_samples);
     tcase_add_test(tests, a_real_trace_gives_the_same_events_from_both_kinds_of_session);
+    tcase_add_test(tests, a_wrapped_circular_file_does_not_pass_as_whole);
     tcase_add_test(tests, a_gcdump_is_no_netperf);
     return suite;
 }
