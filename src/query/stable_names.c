@@ -18,6 +18,8 @@ static const struct {
     { "BLOCKED on CPU ", "^BLOCKED on CPU( \\d+ UNBLOCKED.*)" },
     { "EventData ", "^EventData (?:\\w+ID|DurationNs)( [\\d,]+)$" },
     { "AccessViolation", "^AccessViolation(\\(ADDR=\\w+\\))" },
+    { ".map!", "^perf(-\\d+)\\.map!" },
+    { "jitted-", "^jitted(-\\d+-\\d+)\\.so!" },
     { "pMT: ", "pMT(: [[:xdigit:]]+)" },
     /* Bundlers put a hash of its content in a script's name, in hex or in eight digits of base 64.
      */

@@ -212,6 +212,17 @@ START_TEST(counted_stacks_can_be_compared_with_perf_when_asked)
 }
 END_TEST
 
+START_TEST(jitted_code_is_the_same_in_another_run)
+{
+    static const char sample[] = "node %d 1.0: e:\n\t1 JS:run (/tmp/perf-%d.map)\n"
+                                 "\t2 JS:main (/tmp/jitted-%d-%d.so)\n";
+    const char *before = scratch_text("before", test_format(sample, 1, 1, 1, 7));
+    const char *after = scratch_text("after", test_format(sample, 2, 2, 2, 9));
+    ck_assert_int_eq(
+        STACKDIVE("diff", before, after, "--by", "total", "--fail-if", "delta != 0").status, 0);
+}
+END_TEST
+
 START_TEST(a_managed_method_is_found_as_its_language_writes_it)
 {
     static const char *const patterns[] = { "Cart.Add", "Cart::Add", "Shop.Cart.Add", "*Cart.A*" };
@@ -241,6 +252,7 @@ Suite *perf_suite(void)
     tcase_add_test(tests, a_real_recording_has_the_samples_that_perf_prints);
     tcase_add_loop_test(tests, a_diff_refuses_two_different_events, 0, (int)COUNT_OF(event_pairs));
     tcase_add_loop_test(tests, a_diff_refuses_thread_time_against_cpu_time_in_any_format, 0, 3);
+    tcase_add_test(tests, jitted_code_is_the_same_in_another_run);
     tcase_add_test(tests, counted_stacks_can_be_compared_with_perf_when_asked);
     tcase_add_loop_test(tests, a_managed_method_is_found_as_its_language_writes_it, 0, 4);
     return suite;
