@@ -30,6 +30,9 @@ static const struct defect {
     /* It takes catch blocks that log no end for activities that last to the end of the trace. */
     { "truth.thread-time-activities", ";\\((non-)?activities\\)|;activity exceptionhandling[^;]*",
       NULL, 0 },
+    /* It nests requests that run side by side, so that only the first has gaps of its own. */
+    { "truth.thread-time-activities", ";activity request[^;]*(?=;activity request)",
+      ";unknown_async$", 0 },
     /*
      * It splits the threads that log a rundown, each part with its own CPU time and role, and the
      * kernel halves that wait at that moment lose their user half.

@@ -19,6 +19,7 @@ struct activities {
     struct tasks tasks;
     struct intern ids; /* a pid and a GUID each */
     ARRAY(uint32_t) live; /* by id: 1 + the scope, or 0 */
+    ARRAY(uint32_t) id_of_scope; /* NONE for a catch block */
     ARRAY(uint32_t) handling; /* by thread: 1 + the scope of the catch block that it is in, or 0 */
 };
 
@@ -157,14 +158,36 @@ static uint32_t *live_with_id(struct activities *activities, uint32_t id)
     return &activities->live.items[id];
 }
 
-/* Returns 1 + the scope. */
-static uint32_t start(struct activities *activities, const struct note *note, uint32_t parent)
+/* `first` and `second` are ids. */
+static bool are_siblings(const struct activities *activities, uint32_t first, uint32_t second)
+{
+    struct guid guids[2];
+    int64_t pid;
+
+    memcpy(&pid, intern_bytes(&activities->ids, first).data, sizeof pid);
+    memcpy(&guids[0], intern_bytes(&activities->ids, first).data + sizeof pid, sizeof *guids);
+    memcpy(&guids[1], intern_bytes(&activities->ids, second).data + sizeof pid, sizeof *guids);
+    return activity_are_siblings(&guids[0], &guids[1], pid);
+}
+
+/*
+ * Returns 1 + the scope. `id` is NONE for a catch block. Without a parent of its own it goes under
+ * its task's activity, unless their paths say that they were only started one after the other.
+ */
+static uint32_t start(struct activities *activities, const struct note *note, uint32_t id,
+                      uint32_t parent)
 {
     struct tasks *tasks = &activities->tasks;
     struct task *task = tasks_current(tasks, note->thread);
 
-    task->scope = scopes_start(&tasks->scopes, note,
-                               parent != NONE ? parent : scopes_live(&tasks->scopes, task->scope));
+    if (parent == NONE) {
+        parent = scopes_live(&tasks->scopes, task->scope);
+        uint32_t other = parent == NONE ? NONE : activities->id_of_scope.items[parent];
+        if (id != NONE && other != NONE && are_siblings(activities, id, other))
+            parent = scopes_live(&tasks->scopes, scopes_parent(&tasks->scopes, parent));
+    }
+    task->scope = scopes_start(&tasks->scopes, note, parent);
+    ARRAY_PUSH(activities->id_of_scope, id);
     return task->scope + 1;
 }
 
@@ -187,7 +210,7 @@ static void replay_handling(struct activities *activities, const struct note *no
 
     stop(activities, note, handling);
     if (note->kind == KIND_CATCH)
-        *handling = start(activities, note, NONE);
+        *handling = start(activities, note, NONE, NONE);
 }
 
 static void replay(struct job *job, const struct note *given)
@@ -201,7 +224,8 @@ static void replay(struct job *job, const struct note *given)
         return;
     case NOTE_START: {
         uint32_t parent = *live_with_id(activities, (uint32_t)note.id) - 1;
-        *live_with_id(activities, (uint32_t)(note.id >> 32)) = start(activities, &note, parent);
+        uint32_t id = (uint32_t)(note.id >> 32);
+        *live_with_id(activities, id) = start(activities, &note, id, parent);
         return;
     }
     case NOTE_STOP:
@@ -240,14 +264,14 @@ static bool finish(struct job *job, struct error *error)
     bool ok = thread_states_finish(job, error);
 
     if (job->source->samples.count > 0 && activities->tasks.scopes.list.count == 0)
-        warn(warnings, WARNING_NOTE,
+        warn(warnings, WARNING_INCOMPLETE,
              "%s has no start-stop activities. They need the program's own EventSource, and "
              "System.Threading.Tasks.TplEventSource with the keywords 0x1C3, which also give tasks "
              "and awaits",
              job->recording->label);
     if (lineages_were_cut(activities->tasks.lineages))
         warn(warnings, WARNING_NOTE,
-             "a chain of tasks grew hundreds of frames deep, and starts again from its thread");
+             "a chain of tasks grew hundreds of frames deep, so its middle is left out");
     return ok;
 }
 
@@ -260,6 +284,7 @@ static void free_activities(struct job *job)
     intern_free(&activities->ids);
     ARRAY_FREE(activities->live);
     ARRAY_FREE(activities->handling);
+    ARRAY_FREE(activities->id_of_scope);
 }
 
 const struct analysis activities_analysis = {

@@ -57,3 +57,24 @@ void activity_add_path(struct buffer *out, const struct guid *id, int64_t pid)
     }
     buffer_add_char(out, '/');
 }
+
+static void add_parent_path(struct buffer *out, const struct guid *id, int64_t pid)
+{
+    activity_add_path(out, id, pid);
+    size_t size = out->size - 1;
+    while (size > 0 && !strchr("/$", out->data[size - 1]))
+        size--;
+    buffer_truncate(out, size);
+}
+
+bool activity_are_siblings(const struct guid *a, const struct guid *b, int64_t pid)
+{
+    struct buffer first = { 0 }, second = { 0 };
+
+    add_parent_path(&first, a, pid);
+    add_parent_path(&second, b, pid);
+    bool are_siblings = strcmp(buffer_text(&first), buffer_text(&second)) == 0;
+    buffer_free(&first);
+    buffer_free(&second);
+    return are_siblings;
+}

@@ -86,20 +86,76 @@ START_TEST(an_asynchronous_loop_stays_flat)
 }
 END_TEST
 
-START_TEST(a_chain_of_tasks_that_never_repeats_is_begun_anew)
+START_TEST(a_chain_of_tasks_that_never_repeats_stays_under_its_origin)
 {
     struct nettrace_builder *trace = nettrace_of_app();
 
     for (uint32_t turn = 1; turn <= 1000; turn++) {
-        task(trace, WAIT_BEGIN, turn, AWAITING, STACK(turn % 2 ? IN_LOAD : IN_PARSE, IN_RUNNER));
+        task(trace, WAIT_BEGIN, turn, AWAITING,
+             turn == 1 ? STACK(IN_MAIN) : STACK(turn % 2 ? IN_LOAD : IN_PARSE, IN_RUNNER));
         at(trace, 1 + turn, 1);
         task(trace, WAIT_END, turn, 0, NO_STACK);
     }
 
     struct document *document = document_of_nettrace(trace);
     ck_assert_uint_lt(stacks_count(&source_for(document, "--source activities")->stacks), 2500);
-    assert_contains(warnings_for(document, "--source activities"), "starts again from its thread");
+    assert_contains(warnings_for(document, "--source activities"), "its middle is left out");
+    assert_lacks(stacks_for(document, "--source activities"), "Threads;1;System.Threading");
     document_close(document);
+}
+END_TEST
+
+/* The path is the number `step` under /1/. */
+static void step_event(struct nettrace_builder *trace, const char *name, uint32_t step,
+                       uint32_t parent)
+{
+    struct nettrace_kind kind = { "Shop", strstr(name, "Stop") ? 2 : 1, .name = name };
+    char paths[2][5] = { 0 };
+
+    for (int i = 0; i < 2; i++) {
+        uint32_t number = i ? parent : step;
+        paths[i][0] = 0x1E;
+        for (int byte = 1; byte <= 3; byte++, number /= 255)
+            paths[i][byte] = (char)(1 + number % 255);
+    }
+    nettrace_activity(trace, path_id(paths[0], 100),
+                      parent ? path_id(paths[1], 100) : (struct guid){ 0 });
+    nettrace_event(trace, kind, NO_PAYLOAD, NO_STACK);
+}
+
+START_TEST(activities_that_are_started_side_by_side_do_not_nest)
+{
+    struct nettrace_builder *trace = nettrace_of_app();
+
+    step_event(trace, "FirstStart", 1, 0);
+    step_event(trace, "SecondStart", 2, 0);
+    nettrace_sample(trace, true, STACK(IN_MAIN));
+    at(trace, 3, 1);
+    nettrace_sample(trace, true, STACK(IN_MAIN));
+    assert_contains(activities_of(trace), "(Activities);Activity Second(");
+}
+END_TEST
+
+START_TEST(an_await_finds_its_live_activity_above_any_number_that_have_stopped)
+{
+    enum { DEPTH = 1500 };
+    struct nettrace_builder *trace = nettrace_of_app();
+
+    step_event(trace, "RootStart", 1, 0);
+    for (uint32_t step = 2; step <= DEPTH; step++)
+        step_event(trace, "StepStart", step, step - 1);
+    task(trace, SCHEDULED, 1, 0, NO_STACK);
+    for (uint32_t step = DEPTH; step >= 2; step--)
+        step_event(trace, "StepStop", step, 0);
+    at(trace, 2, 2);
+    task(trace, STARTED, 1, 0, NO_STACK);
+    task(trace, WAIT_BEGIN, 2, AWAITING, NO_STACK);
+    at(trace, 9, 3);
+    task(trace, WAIT_END, 2, 0, NO_STACK);
+
+    const char *stacks = activities_of(trace);
+    assert_contains(stacks, "AWAIT_TIME 7\n");
+    assert_lacks(stacks, "(Non-Activities)");
 }
 END_TEST
 
@@ -244,7 +300,9 @@ Suite *activities_suite(void)
 
     tcase_add_test(tests, a_task_continues_the_stack_that_created_it_until_it_ends);
     tcase_add_test(tests, an_asynchronous_loop_stays_flat);
-    tcase_add_test(tests, a_chain_of_tasks_that_never_repeats_is_begun_anew);
+    tcase_add_test(tests, a_chain_of_tasks_that_never_repeats_stays_under_its_origin);
+    tcase_add_test(tests, activities_that_are_started_side_by_side_do_not_nest);
+    tcase_add_test(tests, an_await_finds_its_live_activity_above_any_number_that_have_stopped);
     tcase_add_test(tests, awaits_side_by_side_count_once);
     tcase_add_test(tests, an_activity_follows_its_tasks_and_owns_the_time_between_them);
     tcase_add_test(tests, a_catch_block_that_is_left_by_a_throw_does_not_last_for_ever);
