@@ -20,6 +20,36 @@ START_TEST(a_trace_opens_on_its_hot_path)
 }
 END_TEST
 
+#define THREADING "System.Private.CoreLib!System.Threading."
+#define PARKED "Thread (9);" THREADING "LowLevelLifoSemaphore.Wait();UNMANAGED_CODE_TIME 900\n"
+
+START_TEST(a_deadlock_opens_on_both_threads)
+{
+    scratch_text("hung.folded",
+                 "Thread (1);app!P.Post();" THREADING "Monitor.Enter();UNMANAGED_CODE_TIME 500\n"
+                 "Thread (2);app!P.Audit();" THREADING "Monitor.Enter();UNMANAGED_CODE_TIME 499\n"
+                 "Thread (3);app!P.Zip();UNMANAGED_CODE_TIME 90\n" PARKED);
+    const char *shown = screen_open("hung.folded");
+    assert_contains(shown, "P.Post\n");
+    assert_contains(shown, "P.Audit\n");
+    assert_contains(shown, "?  └▸ Thread 3\n");
+    assert_lacks(shown, "Thread 9");
+    screen_quit();
+}
+END_TEST
+
+START_TEST(a_path_that_many_threads_share_gives_its_whole_weight)
+{
+    scratch_text("pool.folded", "Thread (1);app!P.Quote();CPU_TIME 30\n"
+                                "Thread (2);app!P.Quote();CPU_TIME 30\n"
+                                "Thread (3);app!P.Quote();CPU_TIME 30\n"
+                                "Thread (4);app!P.Other();CPU_TIME 10\n");
+    screen_open("pool.folded");
+    screen_wait("This path holds 90% in 3 threads together; T merges them.");
+    screen_quit();
+}
+END_TEST
+
 START_TEST(keys_move_and_fold)
 {
     static const char *const steps[][2] = {
@@ -202,6 +232,8 @@ Suite *tree_screen_suite(void)
     TCase *tests;
     Suite *suite = suite_of("tree", &tests);
     tcase_add_test(tests, a_trace_opens_on_its_hot_path);
+    tcase_add_test(tests, a_deadlock_opens_on_both_threads);
+    tcase_add_test(tests, a_path_that_many_threads_share_gives_its_whole_weight);
     tcase_add_test(tests, keys_move_and_fold);
     tcase_add_test(tests, search_reaches_into_folded_frames_and_tells_their_share);
     tcase_add_test(tests, a_name_stays_whole_under_three_hundred_forks);
