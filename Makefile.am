@@ -881,6 +881,7 @@ unit_files = \
 	tests/unit/symbols/symbol_path.c
 
 cli_test_files = \
+	tests/cli/allocations.c \
 	tests/cli/arguments.c \
 	tests/cli/calls.c \
 	tests/cli/config.c \
@@ -907,6 +908,7 @@ cli_test_files = \
 	tests/cli/symbols.c \
 	tests/cli/tables.c \
 	tests/cli/tags.c \
+	tests/cli/trust.c \
 	tests/cli/wprp.c
 
 screen_files = \
@@ -930,6 +932,7 @@ corpus_files = \
 	tests/corpus/perf.c \
 	tests/corpus/perfview_filters.c \
 	tests/corpus/profiles.c \
+	tests/corpus/recordings.c \
 	tests/corpus/released.c \
 	tests/corpus/saved_stacks.c \
 	tests/corpus/sources.c \

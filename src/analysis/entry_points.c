@@ -72,7 +72,6 @@ bool reaches_entry_point(const struct recording *recording, uint32_t process, st
         return true;
     /* A static program brings its own entry points, and the idle process has the kernel's. */
     return !strictly && owner &&
-           (owner->pid == 0 ||
-            ((*root.type || !recording->roster.processes.items[process].has_c_library) &&
-             starts_in_own_program(owner, &root)));
+           (owner->pid == 0 || (!recording->roster.processes.items[process].has_c_library &&
+                                starts_in_own_program(owner, &root)));
 }

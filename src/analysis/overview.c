@@ -132,7 +132,7 @@ static void diagnose_lost(struct flaw *flaw, const struct document *document)
         is_damaged || (flaw->share == 0 && warnings_count(warnings, WARNING_INCOMPLETE) > 0);
     if (flaw->share == 0)
         diagnose(flaw, "it was lost, damaged or left unread", "the warnings say which");
-    else if (!document->recording)
+    else if (!document->events)
         diagnose(flaw, too_fast, "record at a lower rate, or with larger buffers");
     else if (document->events->is_etl)
         diagnose(flaw, too_fast, "record fewer keywords, or with more and larger buffers");

@@ -43,12 +43,12 @@ enum {
 /* clang-format off */
 static const struct option options[] = {
     TEXT("source", "NAME", source.name, 0, STACKS "|info", "which stacks to look at; `info` lists them"),
-    LIST("process", "NAME|PID", processes, 0, TIMED, "only this process"),
-    LIST("thread", "ID|NAME", threads, 0, TIMED, "only this thread"),
-    LIST("thread-id", "ID", threads, ALIAS, TIMED, "the same as --thread"),
-    NUMBER("start", "MS", start_ms, 0, TIMED, "only from this time on"),
-    NUMBER("end", "MS", end_ms, 0, TIMED, "only up to this time"),
-    LIST("region", "PATTERN", regions, 0, TIMED, "only inside these regions"),
+    LIST("process", "NAME|PID", processes, 0, TIMED "|info", "only this process"),
+    LIST("thread", "ID|NAME", threads, 0, TIMED "|info", "only this thread"),
+    LIST("thread-id", "ID", threads, ALIAS, TIMED "|info", "the same as --thread"),
+    NUMBER("start", "MS", start_ms, 0, TIMED "|info", "only from this time on"),
+    NUMBER("end", "MS", end_ms, 0, TIMED "|info", "only up to this time"),
+    LIST("region", "PATTERN", regions, 0, TIMED "|info", "only inside these regions"),
     LIST("event", "PATTERN", source.custom.events, 0, STACKS "|events", "only these events, or their stacks"),
     LIST("where", "FIELD=PATTERN", source.custom.where, 0, STACKS "|events", "only events with such a field, or samples with such a label"),
     TEXT("leaf", "TEXT", source.custom.leaf, 0, STACKS, "a last frame for an event, such as 'Gen {Depth}'"),
@@ -126,7 +126,7 @@ static const struct option options[] = {
     FLAG("include-module", include_module, 0, TIMED, "show each call's module"),
     { "simple", NULL, OPTION_SHORTHAND, 0, ALIAS, "exclude-namespace|unique", STACKS, "--exclude-namespace and --unique" },
 
-    LIST("regions", "FILE", region_files, PATH, TIMED, "a WPA regions-of-interest file"),
+    LIST("regions", "FILE", region_files, PATH, TIMED "|info", "a WPA regions-of-interest file"),
     LIST("tags", "FILE", tag_files, PATH, TIMED, "a WPA .stacktags file"),
     TEXT("profile", "FILE", profile, PATH, TIMED "|info", "a .wpaProfile: its files and its view"),
     TEXT("wprp", "FILE", wprp, PATH, "info|record", "a WPR recording profile"),

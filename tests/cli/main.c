@@ -1,6 +1,7 @@
 /* Runs every suite in this folder. */
 #include "tests/support/runner.h"
 
+Suite *allocations_suite(void);
 Suite *arguments_suite(void);
 Suite *calls_suite(void);
 Suite *config_suite(void);
@@ -26,10 +27,12 @@ Suite *summary_suite(void);
 Suite *symbols_suite(void);
 Suite *tables_suite(void);
 Suite *tags_suite(void);
+Suite *trust_suite(void);
 Suite *wprp_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
+    allocations_suite,
     arguments_suite,
     calls_suite,
     config_suite,
@@ -55,6 +58,7 @@ static suite_maker *const suites[] = {
     symbols_suite,
     tables_suite,
     tags_suite,
+    trust_suite,
     wprp_suite,
     NULL,
     /* clang-format on */

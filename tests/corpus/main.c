@@ -2,6 +2,7 @@
 #include "tests/support/runner.h"
 
 Suite *corpus_gates_suite(void);
+Suite *corpus_recordings_suite(void);
 Suite *corpus_sources_suite(void);
 Suite *debugtools_suite(void);
 Suite *event_counts_suite(void);
@@ -20,6 +21,7 @@ Suite *wpa_suite(void);
 static suite_maker *const suites[] = {
     /* clang-format off */
     corpus_gates_suite,
+    corpus_recordings_suite,
     corpus_sources_suite,
     debugtools_suite,
     event_counts_suite,

@@ -321,11 +321,11 @@ START_TEST(a_machine_wide_linux_recording_has_native_names_and_waits)
     struct document *document = document_of_nettrace(trace);
     const char *cpu = stacks_for(document, ""),
                *time = stacks_for(document, "--source thread-time");
-    ck_assert_str_eq(cpu, "db;7;libc.so.6!start;Db.Index.Seek 1\ndb;8;Db.Index.Seek 2\n");
+    ck_assert_str_eq(cpu, "db;7;libc.so.6!start;Db.Index.Seek 1\ndb;8;BROKEN;Db.Index.Seek 2\n");
     ck_assert_str_eq(time, "db;7;libc.so.6!start;BLOCKED_TIME 3\n"
                            "db;7;libc.so.6!start;Db.Index.Seek;CPU_TIME 1\n"
                            "db;7;libc.so.6!start;libc.so.6!?;BLOCKED_TIME 5\n"
-                           "db;8;Db.Index.Seek;CPU_TIME 2\n");
+                           "db;8;BROKEN;Db.Index.Seek;CPU_TIME 2\n");
     /* A wait is stamped with its start. */
     ck_assert_double_eq(source_for(document, "--source thread-time")->samples.items[1].time_ms, 3);
     document_close(document);
