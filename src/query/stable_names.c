@@ -31,6 +31,7 @@ static const struct {
 struct stable_names {
     struct frames *frames;
     struct regex *expressions[COUNT_OF(changing_parts)];
+    struct intern processes_before, processes_after; /* their names */
     struct intern keys;
     struct intern with_files; /* the stable names, in either trace, that end in a source file */
     ARRAY(uint32_t) frame_of_key;
@@ -76,6 +77,13 @@ static void note_names_with_files(struct stable_names *names, const struct frame
     }
 }
 
+static void note_processes(struct intern *processes, const struct frames *frames)
+{
+    for (uint32_t id = 0; id < frames_count(frames); id++)
+        if (frames_kind(frames, id) == FRAME_PROCESS)
+            intern_add(processes, bytes_of_text(frames_get(frames, id).method));
+}
+
 struct stable_names *stable_names_new(struct frames *frames, const struct frames *before,
                                       const struct frames *after)
 {
@@ -87,6 +95,8 @@ struct stable_names *stable_names_new(struct frames *frames, const struct frames
         names->expressions[i] = regex_compile(changing_parts[i].expression, 0, &error);
         assert(names->expressions[i]);
     }
+    note_processes(&names->processes_before, before);
+    note_processes(&names->processes_after, after);
     note_names_with_files(names, before);
     note_names_with_files(names, after);
     return names;
@@ -115,6 +125,15 @@ static size_t module_before_address(const char *name)
                                                                          : 0;
 }
 
+/* An entry assembly that only one side has may have been renamed, so it makes no difference. */
+static const char *stable_process_name(const struct stable_names *names, const char *name)
+{
+    bool is_shared = intern_find(&names->processes_before, bytes_of_text(name)) != NONE &&
+                     intern_find(&names->processes_after, bytes_of_text(name)) != NONE;
+
+    return is_shared ? name : process_name_program(name);
+}
+
 /* Its name is in `names->name`. */
 static struct frame stable_frame(struct stable_names *names, struct frame frame)
 {
@@ -122,7 +141,7 @@ static struct frame stable_frame(struct stable_names *names, struct frame frame)
 
     buffer_truncate(&names->name, 0);
     if (frame.kind == FRAME_PROCESS) {
-        frame.method = process_name_program(frame.method);
+        frame.method = stable_process_name(names, frame.method);
         bool is_named = *frame.method && !text_starts_with(frame.method, "Process(");
         buffer_format(&names->name, "Process%s%s", is_named ? " " : "",
                       is_named ? frame.method : "");
@@ -175,6 +194,8 @@ void stable_names_free(struct stable_names *names)
 {
     for (size_t i = 0; i < COUNT_OF(changing_parts); i++)
         regex_free(names->expressions[i]);
+    intern_free(&names->processes_before);
+    intern_free(&names->processes_after);
     intern_free(&names->keys);
     intern_free(&names->with_files);
     ARRAY_FREE(names->frame_of_key);

@@ -119,6 +119,7 @@ START_TEST(a_diff_pairs_dotnet_processes_by_assembly_unless_it_was_renamed)
                                           "Process64 dotnet (4) Args: job-2.dll;f 30\n");
     const char *out = STACKDIVE("diff", before, after, "--tree", "--verbatim").out;
 
+    assert_contains(out, "Process dotnet web.dll");
     assert_lacks(out, "job-");
     assert_lacks(out, "gone");
 }

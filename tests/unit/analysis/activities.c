@@ -293,6 +293,29 @@ START_TEST(the_end_of_a_task_spares_a_newer_one_with_its_id)
 }
 END_TEST
 
+START_TEST(an_activity_is_named_by_a_command_line_only_on_request)
+{
+    struct nettrace_builder *trace = nettrace_of_app();
+    struct nettrace_kind kind = { "Build", 1, "MainStart", .fields = "commandLine:string" };
+
+    nettrace_activity(trace, path_id("\x10", 100), (struct guid){ 0 });
+    nettrace_event(trace, kind, PAYLOAD(WSTR("build -p:Key=S3CRET")), STACK(IN_MAIN));
+    for (int ms = 2; ms < 5; ms++) {
+        at(trace, ms, 1);
+        nettrace_sample(trace, true, STACK(IN_MAIN));
+    }
+
+    struct buffer file = nettrace_finish(trace);
+    const char *path = scratch_file("a", buffer_bytes(&file));
+    buffer_free(&file);
+    assert_contains(STACKDIVE("export", path, "--source=activities", "--to=folded").out,
+                    ";Activity Main(/#100/1/);");
+    assert_contains(
+        STACKDIVE("export", path, "--source=activities", "--to=folded", "--arguments").out,
+        "S3CRET");
+}
+END_TEST
+
 Suite *activities_suite(void)
 {
     TCase *tests;
@@ -309,5 +332,6 @@ Suite *activities_suite(void)
     tcase_add_test(tests, on_windows_parking_in_the_pool_ends_a_work_item);
     tcase_add_test(tests, a_path_is_read_nibble_by_nibble);
     tcase_add_test(tests, the_end_of_a_task_spares_a_newer_one_with_its_id);
+    tcase_add_test(tests, an_activity_is_named_by_a_command_line_only_on_request);
     return suite;
 }
