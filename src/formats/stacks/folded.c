@@ -53,7 +53,9 @@ static uint32_t stack_of(struct reader *reader, struct column *column, struct by
     while (start <= frames.size) {
         const uint8_t *separator = memchr(frames.data + start, ';', frames.size - start);
         size_t end = separator ? (size_t)(separator - frames.data) : frames.size;
-        struct bytes name = folded_unpadded(bytes_of(frames.data + start, end - start));
+        struct bytes name = bytes_of(frames.data + start, end - start);
+        if (name.size > 0 && (name.data[0] <= ' ' || name.data[name.size - 1] <= ' '))
+            name = folded_unpadded(name);
         uint32_t frame = frame_names_get(&reader->names, reader->trace, name);
         ARRAY_PUSH(column->steps, (struct step){ end, frame, NONE });
         start = end + 1;

@@ -27,6 +27,7 @@ struct reader {
     ARRAY(uint32_t) leaf_first;
     struct buffer inlined; /* symbols, each with its NUL, that wait for their caller's file */
     struct buffer inlined_address;
+    bool is_idle; /* so that its lack of names hides nothing */
     bool has_frame_in_header;
     bool is_whole; /* its last line was blank, or was a header with its frame */
     bool is_last_frame_cut; /* it lacks the file that earlier frames had */
@@ -125,7 +126,9 @@ static void finish_event(struct reader *reader)
     reader->sample.stack = stack_of_leaf_first(stacks, stacks_push(stacks, NONE, reader->task),
                                                reader->leaf_first.items, reader->leaf_first.count);
     ARRAY_PUSH(reader->source->samples, reader->sample);
-    perf_frames_count_sample(&reader->frames, reader->leaf_first.items, reader->leaf_first.count);
+    if (!reader->is_idle)
+        perf_frames_count_sample(&reader->frames, reader->leaf_first.items,
+                                 reader->leaf_first.count);
     reader->trace->event_count++;
     drop_frames(reader);
     reader->source = NULL;
@@ -145,6 +148,7 @@ static void start_event(struct reader *reader, const struct perf_header *header)
 {
     reader->sample = (struct sample){ .weight = header->period, .thread = NONE };
     reader->task = perf_tasks_add_sample(&reader->tasks, reader->trace, header);
+    reader->is_idle = header->pid == 0 && bytes_start_with(header->command, "swapper");
     if (header->has_time) {
         if (!reader->has_origin)
             reader->origin_ns = header->time_ns;
