@@ -3,6 +3,7 @@
 #include "model/command_line.h"
 #include "query/naming.h"
 #include "query/sampled/selected.h"
+#include "query/sampled/label_filter.h"
 #include "report/facts.h"
 #include "report/wprp.h"
 
@@ -58,6 +59,26 @@ static void add_sources(struct digest *digest, const struct document *document,
     json_out_close(&digest->json, ']');
     if (empty)
         digest_add(digest, "not recorded: %s", empty)->is_prose = true;
+}
+
+static void add_labels(struct digest *digest, const struct labels *labels)
+{
+    if (labels->list.count == 0)
+        return;
+    struct map seen = { 0 };
+    struct buffer examples = { 0 };
+    json_out_open(&digest->json, "labels", '[');
+    for (size_t i = 0; i < labels->list.count; i++) {
+        const char *key = labels->list.items[i].key;
+        if (map_get_or_put(&seen, (uintptr_t)key, (uint32_t)i) == i)
+            json_out_text(&digest->json, NULL, key);
+    }
+    json_out_close(&digest->json, ']');
+    labels_add_examples(&examples, labels, NULL);
+    digest_section(digest, "Labels");
+    digest_add(digest, "%s; --where LABEL=PATTERN picks by them", buffer_text(&examples))->is_prose = true;
+    buffer_free(&examples);
+    map_free(&seen);
 }
 
 static int by_samples(const void *left, const void *right)
@@ -195,6 +216,7 @@ static bool make_info(struct digest *digest, struct report_run *run, struct erro
                    plural(count), calls->threads.count, plural((double)calls->threads.count));
     }
     add_sources(digest, document, run->query);
+    add_labels(digest, &document->trace.labels);
     add_processes(digest, &document->trace, run->query);
     if (!facts_add_trust(digest, document, run->query, source, true, run->progress, error) ||
         !add_unnamed_modules(digest, run, source, error) ||

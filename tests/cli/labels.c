@@ -65,6 +65,8 @@ START_TEST(a_miss_says_what_there_is)
     const char *file = labelled_profile();
     assert_contains(STACKDIVE("top", file, "--where", "user=7").err, "the labels are route, size");
     assert_contains(STACKDIVE("top", file, "--where", "route=/").err, "the values /search, /cart");
+    assert_contains(STACKDIVE("info", file).out, "route, size; --where");
+    ck_assert_str_eq(json_text(STACKDIVE_JSON("info", file), "labels/1"), "size");
     ck_assert_int_eq(STACKDIVE("top", file, "--where", "route").status, 2);
 }
 END_TEST
