@@ -914,6 +914,7 @@ cli_test_files = \
 screen_files = \
 	tests/screen/arguments_test.c \
 	tests/screen/filter_test.c \
+	tests/screen/labels_test.c \
 	tests/screen/main.c \
 	tests/screen/share_test.c \
 	tests/screen/terminal_test.c \

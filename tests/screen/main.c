@@ -2,6 +2,7 @@
 #include "tests/support/runner.h"
 
 Suite *filter_screen_suite(void);
+Suite *labels_suite(void);
 Suite *share_screen_suite(void);
 Suite *shown_arguments_screen_suite(void);
 Suite *terminal_screen_suite(void);
@@ -11,6 +12,7 @@ Suite *views_screen_suite(void);
 static suite_maker *const suites[] = {
     /* clang-format off */
     filter_screen_suite,
+    labels_suite,
     share_screen_suite,
     shown_arguments_screen_suite,
     terminal_screen_suite,

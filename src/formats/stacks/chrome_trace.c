@@ -320,6 +320,8 @@ static void read_async_edge(struct reader *reader, bool is_end)
 static void read_profile_event(struct reader *reader)
 {
     struct chrome_profiles *profiles = &reader->events.profiles;
+    /* The id of a profile does not depend on a category. */
+    buffer_truncate(&reader->fields[CATEGORY], 0);
     struct bytes key = key_of_id(reader);
     bool is_chunk = bytes_are(field(reader, NAME), "ProfileChunk");
     int64_t time;
