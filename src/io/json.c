@@ -25,6 +25,12 @@ struct reader {
     uint64_t offset, line; /* of the chunk's start */
 };
 
+/* Most keys differ in their first byte, which spares measuring them. */
+static bool is_key(const char *wanted, struct bytes key)
+{
+    return !*wanted || (key.size > 0 && key.data[0] == (uint8_t)*wanted && bytes_are(key, wanted));
+}
+
 static const struct json_rule *find_rule(const struct reader *reader, int parent,
                                          const struct bytes *key)
 {
@@ -32,7 +38,7 @@ static const struct json_rule *find_rule(const struct reader *reader, int parent
         const struct json_rule *rule = &reader->handler->rules[i];
         if (rule->parent != parent || !rule->key != !key)
             continue;
-        if (!key || !*rule->key || bytes_are(*key, rule->key))
+        if (!key || is_key(rule->key, *key))
             return rule;
     }
     return NULL;
