@@ -974,6 +974,7 @@ other_files = \
 	tests/bench/traceevent/Peer.csproj \
 	tests/bench/workload/Workload.cs \
 	tests/bench/workload/Workload.csproj \
+	tests/fuzz/command_line.c \
 	tests/fuzz/demangle.c \
 	tests/fuzz/diagsession.c \
 	tests/fuzz/document.c \

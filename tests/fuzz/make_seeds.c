@@ -18,6 +18,8 @@ static const char *const texts[][2] = {
     { "pattern", "*[a-c]?`*List`1*\nSystem.List`1.Add" },
     { "pattern", "[x] {%}!=>module $1;^a|b->$&;@(x+)y->z\nc:\\dir\\clr!f" },
     { "pattern", "re:^(a|b)+$\nabab" },
+    { "command_line", "Process64 dotnet (7) Args: exec --depsfile \"a b\" /my app/a.dll -x" },
+    { "command_line", "C:\\Program Files\\dotnet.exe app.dll" },
     { "perf_lines", "my app 12/13 [001] 1.500: 250 cpu-clock:pppH: 4005d6 main+0x1 (/bin/app)" },
     { "value", "\x1D\x08\x02\x01\x01\x01\x08\x01\x02\x03\x04\x0F\x03\x03\x12\x14\x02\x11" },
     { "event_metadata",
