@@ -2,8 +2,8 @@
 #include "base/number.h"
 #include "model/command_line.h"
 #include "query/naming.h"
-#include "query/sampled/selected.h"
 #include "query/sampled/label_filter.h"
+#include "query/sampled/selected.h"
 #include "report/facts.h"
 #include "report/wprp.h"
 
@@ -76,7 +76,8 @@ static void add_labels(struct digest *digest, const struct labels *labels)
     json_out_close(&digest->json, ']');
     labels_add_examples(&examples, labels, NULL);
     digest_section(digest, "Labels");
-    digest_add(digest, "%s; --where LABEL=PATTERN picks by them", buffer_text(&examples))->is_prose = true;
+    digest_add(digest, "%s; --where LABEL=PATTERN picks by them", buffer_text(&examples))
+        ->is_prose = true;
     buffer_free(&examples);
     map_free(&seen);
 }
