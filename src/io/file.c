@@ -66,7 +66,10 @@ int open_unlinked(const char *folder)
 static const char *temporary_folder(void)
 {
     const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/var/tmp";
+    if (folder && *folder)
+        return folder;
+    /* /tmp is often in memory, but a small container may have no other. */
+    return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
 }
 
 static bool fail_temporary(struct error *error)
