@@ -94,6 +94,15 @@ START_TEST(a_whole_machine_opens_on_the_process_that_worked)
 }
 END_TEST
 
+START_TEST(trust_is_that_of_the_stacks_which_are_shown)
+{
+    const char *path = corpus_path("other/perf-system.txt");
+
+    assert_contains(STACKDIVE("summary", path, "--idle").out, "80.0% unnamed frames");
+    assert_lacks(STACKDIVE("summary", path).out, "80.0% unnamed frames");
+}
+END_TEST
+
 START_TEST(a_wait_on_linux_starts_at_its_time_stamp)
 {
     const char *path = corpus_path("readers/cswitch.nettrace");
@@ -121,6 +130,7 @@ Suite *incidents_suite(void)
     tcase_add_test(tests, the_watcher_and_the_finalizer_take_no_time);
     tcase_add_test(tests, native_work_is_of_unknown_kind_and_goes_to_its_named_caller);
     tcase_add_test(tests, a_whole_machine_opens_on_the_process_that_worked);
+    tcase_add_test(tests, trust_is_that_of_the_stacks_which_are_shown);
     tcase_add_test(tests, a_wait_on_linux_starts_at_its_time_stamp);
     return suite;
 }

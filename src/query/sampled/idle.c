@@ -1,6 +1,7 @@
 #include "query/sampled/idle.h"
 
 #include "base/text.h"
+#include "query/measure.h"
 
 /* Without profile samples to go by, a thread never ran if it had the CPU for less than this. */
 #define SHORTEST_RUN_MS 1.0
@@ -202,8 +203,9 @@ static bool is_spin_for_work(unsigned context)
            ((context & IN_IDLE_WAIT) && (context & (ENDS_IN_WAIT | ENDS_IN_POLL)));
 }
 
-bool *classify_time(struct weighed *weighed, struct catalog *catalog, const struct trace *trace,
-                    const struct source *source)
+/* Marks each kind of time. Returns, by slot, whether a stack is a wait for work. */
+static bool *classify_time(struct weighed *weighed, struct catalog *catalog,
+                           const struct trace *trace, const struct source *source)
 {
     uint16_t *traits = traits_by_frame(catalog, trace);
     uint16_t *contexts = allocate(weighed->slots, sizeof *contexts);
@@ -258,8 +260,9 @@ static bool *find_idle_roots(const struct catalog *catalog, bool is_thread_time)
     return is_root;
 }
 
-void find_idle_processor(const struct weighed *weighed, const struct catalog *catalog,
-                         bool is_thread_time, bool **is_idle)
+/* Adds the stacks of a processor with nothing to run. `*is_idle` may be NULL, and may stay so. */
+static void find_idle_processor(const struct weighed *weighed, const struct catalog *catalog,
+                                bool is_thread_time, bool **is_idle)
 {
     bool *is_root = find_idle_roots(catalog, is_thread_time);
     if (!is_root)
@@ -280,7 +283,7 @@ void find_idle_processor(const struct weighed *weighed, const struct catalog *ca
     free(is_root);
 }
 
-double hide_idle(struct weighed *weighed, const bool *is_idle)
+static double hide_idle(struct weighed *weighed, const bool *is_idle)
 {
     double hidden = 0;
 
@@ -290,5 +293,29 @@ double hide_idle(struct weighed *weighed, const bool *is_idle)
             clear_mark(weighed, slot, MARK_SAMPLED);
         }
     }
+    return hidden;
+}
+
+/* An event such as a disk's completion finds the idle task running, and is no less real for that.
+ */
+static bool counts_time(const struct trace *trace, const struct source *source)
+{
+    struct measure measure = measure_of(trace, source->name);
+
+    return measure.kind != MEASURE_EVENT || bytes_contain(measure.event, "cycles");
+}
+
+double set_idle_aside(struct weighed *weighed, struct catalog *catalog, const struct trace *trace,
+                      const struct source *source, const struct query *query)
+{
+    bool is_thread_time = time_kinds_in(catalog) != 0, hides = !query->verbatim && !query->idle;
+    bool *is_idle = is_thread_time ? classify_time(weighed, catalog, trace, source) : NULL;
+
+    /* An idle process that was asked for by name is of interest. */
+    if (hides && query->processes.count == 0 && counts_time(trace, source))
+        find_idle_processor(weighed, catalog, is_thread_time, &is_idle);
+
+    double hidden = hides && is_idle ? hide_idle(weighed, is_idle) : 0;
+    free(is_idle);
     return hidden;
 }

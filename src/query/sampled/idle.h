@@ -5,7 +5,7 @@
 #ifndef STACKDIVE_QUERY_SAMPLED_IDLE_H
 #define STACKDIVE_QUERY_SAMPLED_IDLE_H
 
-#include "model/trace.h"
+#include "query/query.h"
 #include "query/sampled/catalog.h"
 
 /* The traits of all kinds of time that are in use: 0 unless the stacks are thread time. */
@@ -18,20 +18,10 @@ static inline bool is_kernel_time(unsigned kinds)
 }
 
 /*
- * Sets MARK_CPU, MARK_WAIT and MARK_UNKNOWN on the stacks of thread time. Returns, by slot, whether
- * a stack is a wait for work; the caller frees that.
+ * Sets MARK_CPU, MARK_WAIT and MARK_UNKNOWN on the stacks of thread time. Unless the query shows
+ * idle time, it then takes MARK_SAMPLED from the idle stacks, and returns their weight.
  */
-bool *classify_time(struct weighed *weighed, struct catalog *catalog, const struct trace *trace,
-                    const struct source *source);
-
-/*
- * Adds the stacks that a profiler takes of a processor or a page with nothing to run. `*is_idle`
- * may be NULL, and stays so when there are none.
- */
-void find_idle_processor(const struct weighed *weighed, const struct catalog *catalog,
-                         bool is_thread_time, bool **is_idle);
-
-/* Takes MARK_SAMPLED from the idle stacks, and returns their weight. */
-double hide_idle(struct weighed *weighed, const bool *is_idle);
+double set_idle_aside(struct weighed *weighed, struct catalog *catalog, const struct trace *trace,
+                      const struct source *source, const struct query *query);
 
 #endif

@@ -124,19 +124,11 @@ static unsigned tidy_layout(const struct pipeline *p, unsigned kinds)
 static void sort_out_time(struct pipeline *p)
 {
     const struct query *query = p->query;
-    unsigned kinds = time_kinds_in(&p->catalog);
-    bool hides_idle = !query->verbatim && !query->idle;
-    bool *is_idle =
-        kinds ? classify_time(&p->weighed, &p->catalog, &p->document->trace, p->source) : NULL;
 
     if (!query->verbatim)
-        p->layout = tidy_layout(p, kinds);
-    /* An idle process that was asked for by name is of interest. */
-    if (hides_idle && query->processes.count == 0)
-        find_idle_processor(&p->weighed, &p->catalog, kinds != 0, &is_idle);
-    if (hides_idle && is_idle)
-        p->result->idle_hidden = hide_idle(&p->weighed, is_idle);
-    free(is_idle);
+        p->layout = tidy_layout(p, time_kinds_in(&p->catalog));
+    p->result->idle_hidden =
+        set_idle_aside(&p->weighed, &p->catalog, &p->document->trace, p->source, query);
     p->result->source_total = weighed_total(&p->weighed);
     if (p->extras->only_waits || query->no_waits)
         keep_waits(&p->weighed, p->extras->only_waits);

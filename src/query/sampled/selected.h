@@ -1,4 +1,4 @@
-/* The part of a source that a query's process, thread, time and region choose, as a source. */
+/* The part of a source that a query selects and that is not hidden as idle, as a source. */
 #ifndef STACKDIVE_QUERY_SAMPLED_SELECTED_H
 #define STACKDIVE_QUERY_SAMPLED_SELECTED_H
 

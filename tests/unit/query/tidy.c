@@ -123,6 +123,15 @@ START_TEST(the_idle_task_of_linux_and_of_v8_is_idle)
 }
 END_TEST
 
+START_TEST(an_event_that_finds_the_idle_task_running_is_not_idle)
+{
+    const char *sample = "swapper 0 [000] 1.000000: %s:\n\tffff do_idle (vmlinux)\n\n";
+
+    assert_contains(folded_of_query(test_format(sample, "block:block_rq_complete"), ""), "do_idle");
+    ck_assert_str_eq(folded_of_query(test_format(sample, "cycles"), ""), "");
+}
+END_TEST
+
 START_TEST(unnamed_leaves_of_thread_time_go_to_their_named_caller)
 {
     const char *stacks = "Thread (1);app!P.Zip();?!?;?!?" UNMANAGED "5\n"
@@ -325,6 +334,7 @@ Suite *tidy_suite(void)
                         COUNT_OF(waits));
     tcase_add_test(tests, a_trace_that_is_all_idle_says_so_and_shows_nothing);
     tcase_add_test(tests, the_idle_task_of_linux_and_of_v8_is_idle);
+    tcase_add_test(tests, an_event_that_finds_the_idle_task_running_is_not_idle);
     tcase_add_test(tests, unnamed_leaves_of_thread_time_go_to_their_named_caller);
     tcase_add_test(tests, my_code_ranks_no_thread);
     tcase_add_test(tests, native_time_outside_a_wait_has_no_cpu_share);
