@@ -16,7 +16,7 @@ enum node_flag {
 };
 
 /* The frame that tidying gives to the samples of a thread that have no stack. */
-#define NO_STACK_NAME "(no stack)"
+#define NO_STACK_NAME "NO_STACK"
 
 struct timed_weight {
     double time_ms, weight;

@@ -143,7 +143,7 @@ struct frame naming_frame(struct naming *naming, uint32_t id)
     }
     /* PerfView calls a stack that was never recorded broken too. */
     if (naming->is_tidy && frame.kind == FRAME_MARKER && frame.id == NO_STACK_MARKER)
-        frame.name = "NO_STACK";
+        frame.name = NO_STACK_NAME;
     if (frame.kind != FRAME_NATIVE)
         return frame;
     struct frame named = name_native(naming, frame);

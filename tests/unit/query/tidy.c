@@ -280,7 +280,7 @@ START_TEST(a_thread_that_never_ran_is_idle_unless_its_frames_say_otherwise)
         "Thread (4);BLOCKED_TIME 50\n"
         "Thread (5);ntdll!RtlEnterCriticalSection;BLOCKED_TIME 40\n";
 
-    ck_assert_str_eq(folded_of_query(blocks, ""), "Thread (1);(no stack) 4000\n"
+    ck_assert_str_eq(folded_of_query(blocks, ""), "Thread (1);NO_STACK 4000\n"
                                                   "Thread (1);a!Work 20\n"
                                                   "Thread (2);a!Listen 100\n"
                                                   "Thread (5);ntdll!RtlEnterCriticalSection 40\n");
