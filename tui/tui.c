@@ -1,11 +1,11 @@
 #include "tui/tui.h"
 
-#include "tui/dispatch.h"
-#include "tui/layout.h"
-#include "tui/schedule.h"
+#include "tui/app/dispatch.h"
+#include "tui/app/layout.h"
+#include "tui/app/schedule.h"
+#include "tui/app/typeahead.h"
 #include "tui/terminal/rescue.h"
 #include "tui/terminal/signals.h"
-#include "tui/typeahead.h"
 
 #include <poll.h>
 #include <termios.h>

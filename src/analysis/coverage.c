@@ -2,9 +2,9 @@
 
 #include "analysis/event_match.h"
 #include "analysis/sources/table.h"
-#include "analysis/wpa/kernel_keywords.h"
 #include "base/text.h"
 #include "events/known_events.h"
+#include "wpa/profiles/kernel_keywords.h"
 
 #include <inttypes.h>
 

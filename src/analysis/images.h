@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_ANALYSIS_IMAGES_H
 #define STACKDIVE_ANALYSIS_IMAGES_H
 
-#include "analysis/roster.h"
+#include "analysis/process_table.h"
 #include "symbols/code_map.h"
 
 /* One image in one process. */

@@ -6,7 +6,7 @@
 #ifndef STACKDIVE_ANALYSIS_NOTES_H
 #define STACKDIVE_ANALYSIS_NOTES_H
 
-#include "analysis/kinds.h"
+#include "decode/kinds.h"
 
 #define CPU_MASK 0x7FFFU
 

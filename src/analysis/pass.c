@@ -1,7 +1,7 @@
 #include "analysis/pass.h"
 
-#include "analysis/joiner.h"
-#include "analysis/profiler.h"
+#include "analysis/calls/profiler.h"
+#include "analysis/stack_joiner.h"
 #include "base/number.h"
 
 enum { NOTES_PER_UPDATE = 256, NOTES_PER_SHRINK = 65536 };

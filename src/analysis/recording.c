@@ -1,9 +1,9 @@
 #include "analysis/recording.h"
 
+#include "analysis/calls/profiler.h"
 #include "analysis/coverage.h"
 #include "analysis/default_source.h"
 #include "analysis/pass.h"
-#include "analysis/profiler.h"
 #include "analysis/source_plan.h"
 #include "analysis/sources/table.h"
 

@@ -2,9 +2,9 @@
 #ifndef STACKDIVE_ANALYSIS_RECORDING_H
 #define STACKDIVE_ANALYSIS_RECORDING_H
 
-#include "analysis/census.h"
 #include "analysis/code.h"
-#include "analysis/document.h"
+#include "analysis/event_stats.h"
+#include "document/document.h"
 
 struct computed_source {
     char *key; /* its name, and for a source of chosen events their whole description */

@@ -6,8 +6,8 @@
 #define STACKDIVE_ANALYSIS_RESOLVER_H
 
 #include "analysis/notes.h"
+#include "analysis/raw_stacks.h"
 #include "analysis/recording.h"
-#include "analysis/walks.h"
 
 /* A stack for each pair of a stack to build on and a walk. A zeroed memo is empty. */
 struct memo {

@@ -8,13 +8,13 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/messages.h"
-#include "cli/record_child.h"
-#include "cli/record_contents.h"
-#include "cli/record_providers.h"
 #include "formats/existing.h"
 #include "io/output.h"
 #include "options/inputs.h"
 #include "options/words.h"
+#include "record/child.h"
+#include "record/contents.h"
+#include "record/providers.h"
 
 #include <dirent.h>
 #include <errno.h>

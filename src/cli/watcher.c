@@ -1,6 +1,6 @@
 #include "cli/watcher.h"
 
-#include "base/thread.h"
+#include "os/thread.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -7,12 +7,12 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "formats/foreign.h"
+#include "formats/pprof/pprof.h"
+#include "formats/pprof/protobuf.h"
 #include "formats/stacks/lines.h"
-#include "formats/stacks/pprof.h"
-#include "formats/stacks/protobuf.h"
-#include "io/compound.h"
+#include "io/archives/compound.h"
+#include "io/archives/unpacker.h"
 #include "io/filters.h"
-#include "io/unpacker.h"
 
 #include <sys/stat.h>
 

@@ -2,9 +2,9 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
-#include "formats/stacks/protobuf.h"
-#include "io/compound.h"
-#include "io/unpacker.h"
+#include "formats/pprof/protobuf.h"
+#include "io/archives/compound.h"
+#include "io/archives/unpacker.h"
 
 #define MAGIC(text) .magic = { (const uint8_t *)(text), sizeof(text) - 1 }
 #define FAST_SERIALIZATION MAGIC("\x14\0\0\0!FastSerialization.1")

@@ -2,11 +2,11 @@
 
 #include "base/arena.h"
 #include "base/text.h"
-#include "io/compound.h"
-#include "io/diagsession.h"
+#include "io/archives/compound.h"
+#include "io/archives/diagsession.h"
+#include "io/archives/unpacker.h"
 #include "io/filters.h"
 #include "io/spool.h"
-#include "io/unpacker.h"
 
 enum {
     MEMBER_LIMIT = 10000,

@@ -6,8 +6,8 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "base/thread.h"
-#include "io/file.h"
+#include "os/file.h"
+#include "os/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>

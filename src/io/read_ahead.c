@@ -1,6 +1,6 @@
 #include "io/filters.h"
 
-#include "base/relay.h"
+#include "os/relay.h"
 
 struct slot {
     uint8_t bytes[STREAM_CHUNK];

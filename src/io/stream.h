@@ -3,7 +3,7 @@
 #define STACKDIVE_IO_STREAM_H
 
 #include "base/buffer.h"
-#include "io/file.h"
+#include "os/file.h"
 
 struct stream;
 

@@ -1,8 +1,8 @@
 #include "options/profile.h"
 
-#include "analysis/wpa/xml_tree.h"
 #include "base/text.h"
 #include "options/profile_filter.h"
+#include "wpa/xml_tree.h"
 
 #include <dirent.h>
 #include <strings.h>

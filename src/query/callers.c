@@ -1,7 +1,7 @@
 #include "query/callers.h"
 
 #include "model/names.h"
-#include "query/matcher.h"
+#include "query/filter/matcher.h"
 #include "query/top.h"
 
 /* What is known of one name. It is kept under the first frame of that name. */

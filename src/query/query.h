@@ -5,7 +5,7 @@
 #ifndef STACKDIVE_QUERY_QUERY_H
 #define STACKDIVE_QUERY_QUERY_H
 
-#include "analysis/document.h"
+#include "document/document.h"
 #include "model/names.h"
 
 enum uniqueness { UNIQUE_OFF, UNIQUE_FIRST, UNIQUE_SUBTREE, UNIQUE_SIBLING, UNIQUE_ADOPT };

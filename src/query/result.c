@@ -1,8 +1,8 @@
 #include "query/result.h"
 
-#include "query/call_query.h"
-#include "query/sampled/merged_calls.h"
-#include "query/sampled/sampled.h"
+#include "query/calls/call_query.h"
+#include "query/samples/merged_calls.h"
+#include "query/samples/sample_query.h"
 
 static bool run_on_calls(const struct trace *trace, const struct query *query,
                          const struct result_extras *extras, struct result *result,

@@ -1,7 +1,7 @@
 #include "query/tagging.h"
 
-#include "analysis/tags.h"
 #include "base/buffer.h"
+#include "wpa/tags/tags.h"
 
 struct tagging {
     struct tagger *tagger;

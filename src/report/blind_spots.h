@@ -5,8 +5,8 @@
 #ifndef STACKDIVE_REPORT_BLIND_SPOTS_H
 #define STACKDIVE_REPORT_BLIND_SPOTS_H
 
-#include "analysis/regions.h"
 #include "report/report.h"
+#include "wpa/regions/regions.h"
 
 /* Adds to the run's `blind_spots` those that any report can have. False only when a query fails. */
 bool find_blind_spots(struct report_run *run, struct error *error);

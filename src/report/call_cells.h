@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_REPORT_CALL_CELLS_H
 #define STACKDIVE_REPORT_CALL_CELLS_H
 
-#include "query/call_label.h"
+#include "query/calls/label.h"
 #include "report/report.h"
 
 enum call_cell {

@@ -1,5 +1,5 @@
 /* `diff`: what changed between two traces, by name or as a tree. */
-#include "query/diff.h"
+#include "query/diff/diff.h"
 #include "base/number.h"
 #include "query/top.h"
 #include "report/diff_events.h"

@@ -1,7 +1,7 @@
 #include "report/diff_events.h"
 
-#include "query/exceptions.h"
-#include "query/region_filter.h"
+#include "query/exceptions/exceptions.h"
+#include "query/filter/region_filter.h"
 #include "report/blind_spots.h"
 #include "report/diff_table.h"
 

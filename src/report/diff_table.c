@@ -1,7 +1,7 @@
 #include "report/diff_table.h"
 
 #include "base/number.h"
-#include "query/matcher.h"
+#include "query/filter/matcher.h"
 #include "report/stack_rows.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_REPORT_DIFF_TREE_H
 #define STACKDIVE_REPORT_DIFF_TREE_H
 
-#include "query/diff.h"
+#include "query/diff/diff.h"
 #include "report/diff_table.h"
 
 bool diff_tree_write(struct report_run *run, const struct comparison *comparison,

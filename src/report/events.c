@@ -2,8 +2,8 @@
 #include "base/number.h"
 #include "events/fields.h"
 #include "model/command_line.h"
-#include "query/event_list.h"
-#include "query/event_watch.h"
+#include "query/events/list.h"
+#include "query/events/watch.h"
 #include "report/blind_spots.h"
 #include "report/gate.h"
 

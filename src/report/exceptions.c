@@ -1,6 +1,6 @@
 /* `exceptions`: one row for each throw, or for each type and thrower. */
-#include "query/exceptions.h"
-#include "analysis/follow_exceptions.h"
+#include "query/exceptions/exceptions.h"
+#include "document/follow_exceptions.h"
 #include "report/gate.h"
 #include "report/stack_rows.h"
 

@@ -1,10 +1,10 @@
 #include "report/facts.h"
 
-#include "analysis/overview.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "query/naming.h"
-#include "query/sampled/selected.h"
+#include "document/overview.h"
+#include "query/naming/naming.h"
+#include "query/samples/selected.h"
 
 #include <math.h>
 

@@ -1,12 +1,12 @@
 /* `frames`: the matching calls of a call trace, as a list. */
-#include "analysis/profiler_queue.h"
-#include "base/clock.h"
+#include "analysis/calls/profiler_queue.h"
 #include "formats/debugtools/debugtools.h"
 #include "formats/follow.h"
-#include "query/call_query.h"
-#include "query/call_select.h"
-#include "query/call_watch.h"
-#include "query/sampled/merged_calls.h"
+#include "os/clock.h"
+#include "query/calls/call_query.h"
+#include "query/calls/select.h"
+#include "query/calls/watch.h"
+#include "query/samples/merged_calls.h"
 #include "report/call_cells.h"
 #include "report/stack_rows.h"
 

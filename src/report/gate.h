@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_REPORT_GATE_H
 #define STACKDIVE_REPORT_GATE_H
 
-#include "query/matcher.h"
+#include "query/filter/matcher.h"
 #include "report/table.h"
 
 /* Zero it before gate_parse(). */

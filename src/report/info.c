@@ -1,9 +1,9 @@
 /* `info`: what the file holds, and how far it can be trusted. */
 #include "base/number.h"
 #include "model/command_line.h"
-#include "query/naming.h"
-#include "query/sampled/label_filter.h"
-#include "query/sampled/selected.h"
+#include "query/naming/naming.h"
+#include "query/samples/label_filter.h"
+#include "query/samples/selected.h"
 #include "report/facts.h"
 #include "report/wprp.h"
 

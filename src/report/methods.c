@@ -1,7 +1,7 @@
 /* `methods`: the methods that a trace names, the most called first. */
+#include "query/calls/methods.h"
 #include "analysis/recording.h"
 #include "model/value.h"
-#include "query/call_methods.h"
 #include "report/report.h"
 
 #include <inttypes.h>

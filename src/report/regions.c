@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "pattern/patterns.h"
-#include "query/region_filter.h"
+#include "query/filter/region_filter.h"
 #include "report/blind_spots.h"
 
 #include <inttypes.h>

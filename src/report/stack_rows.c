@@ -3,7 +3,7 @@
 #include "analysis/coverage.h"
 #include "analysis/source_plan.h"
 #include "base/number.h"
-#include "query/exceptions.h"
+#include "query/exceptions/exceptions.h"
 
 void report_judge_stacks(struct report_run *run, const struct document *document,
                          const struct result *result)

@@ -3,8 +3,8 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "query/exceptions.h"
-#include "query/region_filter.h"
+#include "query/exceptions/exceptions.h"
+#include "query/filter/region_filter.h"
 #include "query/waits.h"
 #include "report/stack_rows.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "query/matcher.h"
+#include "query/filter/matcher.h"
 #include "report/gate.h"
 #include "report/table_output.h"
 

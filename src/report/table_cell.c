@@ -1,7 +1,7 @@
 #include "report/table_output.h"
 
 #include "base/number.h"
-#include "query/matcher.h"
+#include "query/filter/matcher.h"
 
 #include <inttypes.h>
 #include <math.h>

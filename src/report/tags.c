@@ -2,10 +2,10 @@
 #include "report/report.h"
 
 #include "analysis/recording.h"
-#include "analysis/tags.h"
 #include "base/number.h"
 #include "report/gate.h"
 #include "report/stack_rows.h"
+#include "wpa/tags/tags.h"
 
 #define UNTAGGED "(untagged)"
 

@@ -1,7 +1,7 @@
 /* `tree`: the call tree, of samples or of single calls. */
 #include "base/number.h"
 #include "base/text.h"
-#include "query/call_query.h"
+#include "query/calls/call_query.h"
 #include "query/cpu_share.h"
 #include "report/call_cells.h"
 #include "report/stack_rows.h"

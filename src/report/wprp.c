@@ -1,9 +1,9 @@
 #include "report/wprp.h"
 
-#include "analysis/wpa/inventory.h"
-#include "analysis/wpa/kernel_keywords.h"
-#include "analysis/wpa/recording_profile.h"
 #include "events/providers.h"
+#include "wpa/profiles/inventory.h"
+#include "wpa/profiles/kernel_keywords.h"
+#include "wpa/profiles/recording_profile.h"
 
 #include <inttypes.h>
 #include <strings.h>

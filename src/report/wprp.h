@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_REPORT_WPRP_H
 #define STACKDIVE_REPORT_WPRP_H
 
-#include "analysis/document.h"
+#include "document/document.h"
 
 /* All of it is text for the user; the first three also suit programs. */
 struct wprp_finding {

@@ -1,9 +1,9 @@
 #include "symbols/cabinet.h"
 
 #include "base/number.h"
+#include "io/archives/unpacker.h"
 #include "io/filters.h"
 #include "io/spool.h"
-#include "io/unpacker.h"
 
 static struct file *unpack(struct unpacker *unpacker, uint64_t size_limit,
                            struct progress *progress, struct error *error)

@@ -3,7 +3,7 @@
 #define STACKDIVE_SYMBOLS_CABINET_H
 
 #include "base/progress.h"
-#include "io/file.h"
+#include "os/file.h"
 
 /*
  * The first member of a cabinet, in a temporary file; any other file as it is. The caller closes

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/array.h"
-#include "symbols/demangle.h"
+#include "symbols/msvc/demangle.h"
 
 /* Addresses count from the image's base. */
 struct function {

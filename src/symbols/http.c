@@ -2,8 +2,8 @@
 
 #if defined(HAVE_LIBCURL) && HAVE_LIBCURL
 
-#include "base/clock.h"
 #include "base/number.h"
+#include "os/clock.h"
 
 #include <curl/curl.h>
 #include <strings.h>

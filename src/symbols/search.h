@@ -6,8 +6,8 @@
 #define STACKDIVE_SYMBOLS_SEARCH_H
 
 #include "io/input.h"
-#include "symbols/exports.h"
-#include "symbols/pdb.h"
+#include "symbols/pdb/pdb.h"
+#include "symbols/pe/exports.h"
 
 /* Names are safe ones (see store.h), or NULL when the trace gives none. */
 struct wanted_symbols {

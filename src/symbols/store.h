@@ -4,7 +4,7 @@
 
 #include "base/progress.h"
 #include "base/texts.h"
-#include "io/file.h"
+#include "os/file.h"
 
 /* A store may hold this file under a key, in place of the entry. It says where that is. */
 #define STORE_POINTER_NAME "file.ptr"

@@ -7,7 +7,7 @@
  * whose label starts with "+" is sent into the work of the step before it. The last line has the
  * peak memory.
  */
-#include "base/clock.h"
+#include "os/clock.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -1,5 +1,5 @@
-#include "formats/stacks/pprof.h"
-#include "formats/stacks/protobuf.h"
+#include "formats/pprof/pprof.h"
+#include "formats/pprof/protobuf.h"
 #include "tests/support/support.h"
 
 enum { COUNT = 1, ROUTE, CART, SEARCH, SIZE };

@@ -1,5 +1,5 @@
 /* Decodes the input as a decorated name. */
-#include "symbols/demangle.h"
+#include "symbols/msvc/demangle.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

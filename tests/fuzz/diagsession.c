@@ -1,5 +1,5 @@
 /* Any bytes as a compound file: every member's name and content. */
-#include "io/diagsession.h"
+#include "io/archives/diagsession.h"
 #include "io/spool.h"
 
 #include <stdlib.h>

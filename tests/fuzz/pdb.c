@@ -1,8 +1,8 @@
 /* Reads the input as a PDB, as an image and as a cabinet. Samples have a zeroed identity. */
-#include "symbols/pdb.h"
+#include "symbols/pdb/pdb.h"
 
 #include "symbols/cabinet.h"
-#include "symbols/exports.h"
+#include "symbols/pe/exports.h"
 #include "tests/support/pdb_builder.h"
 
 static void search_and_free(struct functions *functions)

@@ -1,8 +1,8 @@
 /* One line of perf script text, as a header, an event's name and a frame. */
-#include "formats/stacks/perf_lines.h"
+#include "formats/perf/lines.h"
 
-#include "formats/stacks/perf_events.h"
-#include "formats/stacks/perf_frames.h"
+#include "formats/perf/events.h"
+#include "formats/perf/frames.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

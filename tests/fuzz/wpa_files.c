@@ -1,9 +1,9 @@
 /* Reads the input as each of WPA's four kinds of file, and tries regions on a small trace. */
-#include "analysis/regions.h"
-#include "analysis/tags.h"
-#include "analysis/wpa/recording_profile.h"
 #include "options/profile.h"
 #include "tests/support/wpa_samples.h"
+#include "wpa/profiles/recording_profile.h"
+#include "wpa/regions/regions.h"
+#include "wpa/tags/tags.h"
 
 static void try_regions(struct texts files)
 {

@@ -1,6 +1,6 @@
 #include "tests/support/pdb_builder.h"
 
-#include "symbols/section.h"
+#include "symbols/pe/section.h"
 #include "tests/support/payload.h"
 
 #include <zlib.h>

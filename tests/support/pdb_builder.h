@@ -3,7 +3,7 @@
 #define STACKDIVE_TESTS_SUPPORT_PDB_BUILDER_H
 
 #include "base/buffer.h"
-#include "symbols/pdb.h"
+#include "symbols/pdb/pdb.h"
 
 /* A built PDB has two sections, with a gap between them. */
 enum {

@@ -1,6 +1,6 @@
 #include "tests/support/samples.h"
 
-#include "io/gzip_writer.h"
+#include "io/compression/gzip_writer.h"
 #include "tests/support/sample_traces.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TESTS_SUPPORT_SOURCE_TEXT_H
 #define STACKDIVE_TESTS_SUPPORT_SOURCE_TEXT_H
 
-#include "analysis/document.h"
+#include "document/document.h"
 #include "tests/support/etl_builder.h"
 #include "tests/support/nettrace_builder.h"
 #include "tests/support/support.h"

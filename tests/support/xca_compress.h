@@ -1,9 +1,10 @@
-/* Greedy compressors for the formats of io/xca.h. Each appends one whole stream to `out`. */
+/* Greedy compressors for the formats of io/compression/xca.h. Each appends one whole stream to
+ * `out`. */
 #ifndef STACKDIVE_TESTS_SUPPORT_XCA_COMPRESS_H
 #define STACKDIVE_TESTS_SUPPORT_XCA_COMPRESS_H
 
 #include "base/buffer.h"
-#include "io/xca.h"
+#include "io/compression/xca.h"
 
 void xpress_compress(struct bytes plain, struct buffer *out);
 void xpress_huffman_compress(struct bytes plain, struct buffer *out);

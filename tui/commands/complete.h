@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TUI_COMMANDS_COMPLETE_H
 #define STACKDIVE_TUI_COMMANDS_COMPLETE_H
 
-#include "tui/app.h"
+#include "tui/app/app.h"
 
 /* An option, a value of the option before it, or the name of a frame. */
 size_t complete_filter(struct app *app, struct editor *editor, size_t turn);

@@ -1,8 +1,8 @@
 #include "tui/commands/edits.h"
 
 #include "options/options.h"
+#include "query/filter/matcher.h"
 #include "query/hot_path.h"
-#include "query/matcher.h"
 
 static void add_cursor_frame(struct app *app, struct texts *patterns)
 {

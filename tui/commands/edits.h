@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TUI_COMMANDS_EDITS_H
 #define STACKDIVE_TUI_COMMANDS_EDITS_H
 
-#include "tui/app.h"
+#include "tui/app/app.h"
 
 void edit_through(struct app *app);
 void edit_drop(struct app *app);

@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TUI_COMMANDS_FILTER_H
 #define STACKDIVE_TUI_COMMANDS_FILTER_H
 
-#include "tui/app.h"
+#include "tui/app/app.h"
 
 void filter_open_prompt(struct app *app);
 void filter_clear(struct app *app);

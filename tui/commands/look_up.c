@@ -1,6 +1,6 @@
 #include "tui/commands/look_up.h"
 
-#include "query/naming.h"
+#include "query/naming/naming.h"
 
 struct look_up {
     const char *module;

@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TUI_COMMANDS_LOOK_UP_H
 #define STACKDIVE_TUI_COMMANDS_LOOK_UP_H
 
-#include "tui/app.h"
+#include "tui/app/app.h"
 
 void look_up_symbols(struct app *app);
 

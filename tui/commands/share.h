@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TUI_COMMANDS_SHARE_H
 #define STACKDIVE_TUI_COMMANDS_SHARE_H
 
-#include "tui/app.h"
+#include "tui/app/app.h"
 
 /* The cursor's stack, innermost frame first. */
 void share_stack(struct app *app);

@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TUI_COMMANDS_WRITE_H
 #define STACKDIVE_TUI_COMMANDS_WRITE_H
 
-#include "tui/app.h"
+#include "tui/app/app.h"
 
 void write_begin(struct app *app);
 bool write_is_under_way(const struct app *app);

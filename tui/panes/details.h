@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TUI_PANES_DETAILS_H
 #define STACKDIVE_TUI_PANES_DETAILS_H
 
-#include "tui/app.h"
+#include "tui/app/app.h"
 
 void details_show(struct app *app);
 /* A row of a stack in a pane. `value` and `number` are as in struct entry. */

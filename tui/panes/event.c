@@ -1,6 +1,6 @@
 #include "tui/panes/event.h"
 
-#include "query/naming.h"
+#include "query/naming/naming.h"
 #include "tui/panes/details.h"
 
 #include <inttypes.h>

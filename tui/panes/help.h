@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TUI_PANES_HELP_H
 #define STACKDIVE_TUI_PANES_HELP_H
 
-#include "tui/app.h"
+#include "tui/app/app.h"
 
 void help_show(struct app *app);
 

@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TUI_PANES_PICKERS_H
 #define STACKDIVE_TUI_PANES_PICKERS_H
 
-#include "tui/app.h"
+#include "tui/app/app.h"
 
 void pick_source(struct app *app);
 void pick_processes(struct app *app);

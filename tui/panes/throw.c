@@ -1,6 +1,6 @@
 #include "tui/panes/throw.h"
 
-#include "query/exceptions.h"
+#include "query/exceptions/exceptions.h"
 #include "tui/panes/details.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TUI_PANES_WARNINGS_H
 #define STACKDIVE_TUI_PANES_WARNINGS_H
 
-#include "tui/app.h"
+#include "tui/app/app.h"
 
 void warnings_show(struct app *app);
 /* Keeps the warnings for their pane, and shows the gravest new one if it is `at_least` so grave. */

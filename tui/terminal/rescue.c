@@ -1,7 +1,7 @@
 #include "tui/terminal/rescue.h"
 
-#include "base/thread.h"
-#include "io/file.h"
+#include "os/file.h"
+#include "os/thread.h"
 
 #include <curses.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 #include "tui/terminal/signals.h"
 
-#include "base/thread.h"
+#include "os/thread.h"
 
 #include <errno.h>
 #include <string.h>

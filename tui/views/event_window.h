@@ -2,8 +2,8 @@
 #ifndef STACKDIVE_TUI_VIEWS_EVENT_WINDOW_H
 #define STACKDIVE_TUI_VIEWS_EVENT_WINDOW_H
 
-#include "query/event_list.h"
-#include "tui/app.h"
+#include "query/events/list.h"
+#include "tui/app/app.h"
 
 /* An event, or under --count a kind of event, whose count is then its `number`. */
 struct event_line {

@@ -1,5 +1,5 @@
 /* The Exceptions view: throws, grouped by type and thrower, the unhandled ones first. */
-#include "query/exceptions.h"
+#include "query/exceptions/exceptions.h"
 #include "tui/panes/throw.h"
 #include "tui/panes/warnings.h"
 #include "tui/views/rows.h"

@@ -1,5 +1,5 @@
 /* The Regions view: each region with its figures, a bar on the time axis, and its parts. */
-#include "query/region_filter.h"
+#include "query/filter/region_filter.h"
 #include "tui/panes/warnings.h"
 #include "tui/views/rows.h"
 

@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TUI_VIEWS_ROWS_H
 #define STACKDIVE_TUI_VIEWS_ROWS_H
 
-#include "tui/app.h"
+#include "tui/app/app.h"
 
 enum { PERCENT_WIDTH = 6, ELAPSED_WIDTH = 9, NARROW_SCREEN = 72, WIDE_SCREEN = 120 };
 

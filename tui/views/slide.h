@@ -6,7 +6,7 @@
 #ifndef STACKDIVE_TUI_VIEWS_SLIDE_H
 #define STACKDIVE_TUI_VIEWS_SLIDE_H
 
-#include "tui/app.h"
+#include "tui/app/app.h"
 
 struct slide {
     size_t levels; /* of indentation that are off the left edge */

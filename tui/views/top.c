@@ -1,7 +1,7 @@
 /* The Top view: weight by name; for a call trace, its methods with their call counts. */
-#include "query/call_methods.h"
+#include "query/calls/methods.h"
 #include "query/cpu_share.h"
-#include "query/matcher.h"
+#include "query/filter/matcher.h"
 #include "tui/views/rows.h"
 
 #include <math.h>

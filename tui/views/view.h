@@ -6,9 +6,9 @@
 #ifndef STACKDIVE_TUI_VIEWS_VIEW_H
 #define STACKDIVE_TUI_VIEWS_VIEW_H
 
+#include "tui/app/worker.h"
 #include "tui/widgets/list.h"
 #include "tui/widgets/strip.h"
-#include "tui/worker.h"
 
 enum view_id {
     VIEW_TREE,

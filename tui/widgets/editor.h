@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TUI_WIDGETS_EDITOR_H
 #define STACKDIVE_TUI_WIDGETS_EDITOR_H
 
-#include "tui/keys.h"
+#include "tui/app/keys.h"
 #include "tui/terminal/line.h"
 
 /* A zeroed editor is empty. */

@@ -5,7 +5,7 @@
 #ifndef STACKDIVE_TUI_WIDGETS_LIST_H
 #define STACKDIVE_TUI_WIDGETS_LIST_H
 
-#include "tui/keys.h"
+#include "tui/app/keys.h"
 #include "tui/terminal/line.h"
 #include "tui/widgets/foldout.h"
 

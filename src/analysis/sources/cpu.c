@@ -1,6 +1,6 @@
 /* The source "cpu": where running threads were found. */
-#include "analysis/overview.h"
 #include "analysis/sources/table.h"
+#include "document/overview.h"
 
 #include "base/cursor.h"
 

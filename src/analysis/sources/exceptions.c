@@ -1,5 +1,5 @@
 /* The source "exceptions", which also lists each managed exception in the trace. */
-#include "analysis/sources/flights.h"
+#include "analysis/sources/exception_tracker.h"
 #include "analysis/sources/table.h"
 
 #include "base/cursor.h"

@@ -3,7 +3,7 @@
 
 #include "formats/debugtools/base64.h"
 #include "formats/debugtools/instructions.h"
-#include "io/gzip_writer.h"
+#include "io/compression/gzip_writer.h"
 #include "io/xml.h"
 
 #include <inttypes.h>

@@ -6,8 +6,8 @@
 #ifndef STACKDIVE_FORMATS_ETL_LANE_H
 #define STACKDIVE_FORMATS_ETL_LANE_H
 
+#include "formats/etl/event_header.h"
 #include "formats/etl/log_file.h"
-#include "formats/etl/record.h"
 #include "formats/etl/switch_batch.h"
 
 struct lane {

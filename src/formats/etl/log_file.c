@@ -2,7 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/number.h"
-#include "formats/etl/record.h"
+#include "formats/etl/event_header.h"
 
 enum { BUFFER_LIMIT = 16 * 1024 * 1024, BUFFER_TYPE_COUNT = 8, SEARCH_CHUNK = 64 * 1024 };
 enum { FOLLOWS_LOSS = 2 | 4, CPU_HAS_16_BITS = 0x20, IS_COMPRESSED = 0x40 };

@@ -3,8 +3,8 @@
 #define STACKDIVE_FORMATS_ETL_LOG_FILE_H
 
 #include "base/progress.h"
-#include "io/file.h"
-#include "io/xca.h"
+#include "io/compression/xca.h"
+#include "os/file.h"
 
 enum { BUFFER_HEADER_SIZE = 72, CPU_LIMIT = 2048 };
 

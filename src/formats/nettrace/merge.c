@@ -1,6 +1,6 @@
 #include "formats/nettrace/merge.h"
 
-#include "base/relay.h"
+#include "os/relay.h"
 
 /* A batch keeps its blocks in memory, and one event of a heap snapshot fills a block. */
 enum { MOST_SPENT_BYTES = 2 << 20 };

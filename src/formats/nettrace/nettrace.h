@@ -13,7 +13,7 @@
 #include "events/merge_heap.h"
 #include "formats/nettrace/rows.h"
 #include "formats/nettrace/stack_table.h"
-#include "io/file.h"
+#include "os/file.h"
 
 /* The numbers are those of version 6. */
 enum block_kind {

@@ -1,5 +1,5 @@
 /* How each exception of a recording ended, and where it was thrown and handled. */
-#include "analysis/follow_exceptions.h"
+#include "document/follow_exceptions.h"
 #include "tests/support/source_text.h"
 
 enum { NESTED = 2, AGAIN = 4 };

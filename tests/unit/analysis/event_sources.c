@@ -1,5 +1,5 @@
 /* The sources that weigh single events: alloc, contention, any, and those that a user chooses. */
-#include "analysis/overview.h"
+#include "document/overview.h"
 #include "tests/support/source_text.h"
 
 static struct document *document_of_collections(void)

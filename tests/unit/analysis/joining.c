@@ -1,6 +1,6 @@
 /* Which stack an ETL event gets, and what its addresses and ids meant at the time. */
-#include "analysis/lookup.h"
-#include "analysis/overview.h"
+#include "document/lookup.h"
+#include "document/overview.h"
 #include "tests/support/source_text.h"
 
 #define assert_cpu(etl, wanted) \

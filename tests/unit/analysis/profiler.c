@@ -1,6 +1,6 @@
-#include "analysis/profiler_queue.h"
-#include "query/call_label.h"
-#include "query/call_watch.h"
+#include "analysis/calls/profiler_queue.h"
+#include "query/calls/label.h"
+#include "query/calls/watch.h"
 #include "tests/support/payload.h"
 #include "tests/support/support.h"
 

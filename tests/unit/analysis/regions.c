@@ -1,6 +1,6 @@
-#include "analysis/regions.h"
+#include "wpa/regions/regions.h"
 
-#include "query/region_filter.h"
+#include "query/filter/region_filter.h"
 #include "tests/support/support.h"
 #include "tests/support/wpa_samples.h"
 

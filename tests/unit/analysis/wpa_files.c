@@ -1,9 +1,9 @@
-#include "analysis/wpa/recording_profile.h"
-#include "analysis/wpa/region_definitions.h"
-#include "analysis/wpa/tag_rules.h"
 #include "options/profile.h"
 #include "tests/support/support.h"
 #include "tests/support/wpa_samples.h"
+#include "wpa/profiles/recording_profile.h"
+#include "wpa/regions/definitions.h"
+#include "wpa/tags/rules.h"
 
 #include <fnmatch.h>
 

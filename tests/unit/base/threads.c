@@ -1,5 +1,5 @@
-#include "base/relay.h"
-#include "base/thread.h"
+#include "os/relay.h"
+#include "os/thread.h"
 #include "tests/support/support.h"
 
 struct counter {

@@ -1,6 +1,6 @@
 #include "formats/debugtools/debugtools.h"
 #include "formats/debugtools/base64.h"
-#include "query/call_query.h"
+#include "query/calls/call_query.h"
 #include "tests/support/call_builder.h"
 #include "tests/support/support.h"
 

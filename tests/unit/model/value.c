@@ -1,5 +1,5 @@
 #include "model/value.h"
-#include "query/value_filter.h"
+#include "query/calls/value_filter.h"
 #include "tests/support/call_builder.h"
 #include "tests/support/support.h"
 

@@ -1,5 +1,5 @@
 #include "query/callers.h"
-#include "query/diff.h"
+#include "query/diff/diff.h"
 #include "query/hot_path.h"
 #include "query/top.h"
 #include "tests/support/stack_query.h"

@@ -1,4 +1,4 @@
-#include "query/call_query.h"
+#include "query/calls/call_query.h"
 #include "options/options.h"
 #include "options/words.h"
 #include "tests/support/call_builder.h"

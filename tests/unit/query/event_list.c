@@ -1,4 +1,4 @@
-#include "query/event_list.h"
+#include "query/events/list.h"
 #include "tests/support/nettrace_builder.h"
 #include "tests/support/support.h"
 

@@ -1,4 +1,4 @@
-#include "query/naming.h"
+#include "query/naming/naming.h"
 
 #include "symbols/symbols.h"
 #include "tests/support/symbol_files.h"

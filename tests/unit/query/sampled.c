@@ -1,5 +1,5 @@
 #include "options/words.h"
-#include "query/matcher.h"
+#include "query/filter/matcher.h"
 #include "tests/support/call_builder.h"
 #include "tests/support/stack_query.h"
 

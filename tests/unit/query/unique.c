@@ -1,6 +1,6 @@
 /* Holds each mode to its definition, worked out the slow way, on random trees of both kinds. */
-#include "query/unique.h"
-#include "query/call_query.h"
+#include "query/unique/unique.h"
+#include "query/calls/call_query.h"
 #include "tests/support/call_builder.h"
 #include "tests/support/support.h"
 

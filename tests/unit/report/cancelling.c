@@ -2,8 +2,8 @@
  * Cancels reports at seeded moments. The inputs are just large enough for relays and side tasks to
  * start their threads. Where a moment falls varies from run to run, and any place must do.
  */
-#include "base/clock.h"
-#include "base/thread.h"
+#include "os/clock.h"
+#include "os/thread.h"
 #include "report/report.h"
 #include "tests/support/call_builder.h"
 #include "tests/support/source_text.h"

@@ -1,4 +1,4 @@
-#include "symbols/demangle.h"
+#include "symbols/msvc/demangle.h"
 
 #include "tests/support/symbol_files.h"
 

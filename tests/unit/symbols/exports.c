@@ -1,4 +1,4 @@
-#include "symbols/exports.h"
+#include "symbols/pe/exports.h"
 
 #include "tests/support/symbol_files.h"
 

@@ -1,6 +1,6 @@
-#include "formats/stacks/pprof.h"
-#include "base/clock.h"
-#include "formats/stacks/protobuf.h"
+#include "formats/pprof/pprof.h"
+#include "formats/pprof/protobuf.h"
+#include "os/clock.h"
 #include "symbols/itanium.h"
 #include "tests/support/reading.h"
 

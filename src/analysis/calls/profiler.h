@@ -1,0 +1,28 @@
+/* Builds a call trace and its exceptions from the events of DebugTools' profiler. */
+#ifndef STACKDIVE_ANALYSIS_CALLS_PROFILER_H
+#define STACKDIVE_ANALYSIS_CALLS_PROFILER_H
+
+#include "events/event.h"
+#include "model/trace.h"
+
+struct profiler;
+
+/* Changes nothing in `trace` but its frames and text, until profiler_finish(). */
+struct profiler *profiler_new(struct trace *trace);
+/* Takes events in time order, and ignores those of other providers. */
+void profiler_event(struct profiler *profiler, const struct event *event);
+/* False if there are signs that the event has overtaken one that it depends on. */
+bool profiler_is_ready_for(struct profiler *profiler, const struct event *event);
+/* The calls so far, in time order. The profiler owns them. */
+struct calls *profiler_calls(struct profiler *profiler);
+/* For following a file: whether an exception not yet taken awaits its outcome, and the next one. */
+bool profiler_has_open_exception(const struct profiler *profiler);
+bool profiler_take_exception(struct profiler *profiler, struct exception *exception);
+/*
+ * Sets trace->calls if there was any call, and appends to the trace's exceptions and warnings.
+ * `label` names the file. Only profiler_free() may follow.
+ */
+void profiler_finish(struct profiler *profiler, const char *label);
+void profiler_free(struct profiler *profiler);
+
+#endif

@@ -1,0 +1,389 @@
+#include "analysis/stack_joiner.h"
+
+#include "analysis/code.h"
+#include "base/cursor.h"
+
+/* A record finds its event among at least this many recent ones, and that many of the same time. */
+enum { WINDOW = 8192, MOST_TIES = 256 };
+enum { SYSTEM_PID = 4 };
+
+/* Events are numbered from 1 as they are remembered, so that 0 is none. */
+struct recent {
+    int64_t ticks;
+    uint64_t next_waiting; /* an earlier event of the thread that waits for its user half */
+    uint32_t thread, type;
+    uint32_t kernel, user; /* its halves, kept only if it has notes */
+    uint16_t cpu;
+    uint8_t note_count;
+    bool takes_stack : 1, is_visible : 1, has_kernel : 1, has_user : 1, is_waiting : 1;
+};
+
+struct thread_state {
+    uint64_t last_waiting, last_clr_event;
+    bool has_promise;
+    uint32_t promise; /* the user half that its released events wait for */
+};
+
+enum key_table { KERNEL_KEYS, USER_KEYS, EITHER_KEYS, KEY_TABLE_COUNT };
+
+struct joiner {
+    struct joiner_links links;
+    ARRAY(struct recent) recent;
+    uint64_t released; /* how many came before `recent` */
+    ARRAY(struct thread_state) threads;
+    struct map keys[KEY_TABLE_COUNT]; /* the promise of each key that awaits its definition */
+};
+
+/* A stack or half of one, which is stored only once an event with notes takes it. */
+struct fragment {
+    struct bytes addresses;
+    unsigned width;
+    bool is_key;
+    enum key_table table;
+    uint64_t key;
+    bool starts_in_kernel, ends_in_kernel;
+    uint32_t walk;
+};
+
+struct joiner *joiner_new(struct joiner_links links)
+{
+    struct joiner *joiner = allocate(1, sizeof *joiner);
+
+    joiner->links = links;
+    return joiner;
+}
+
+static struct thread_state *state_of(struct joiner *joiner, uint32_t thread)
+{
+    ARRAY_EXTEND(joiner->threads, (size_t)thread + 1);
+    return &joiner->threads.items[thread];
+}
+
+static struct recent *recent_numbered(const struct joiner *joiner, uint64_t number)
+{
+    return number > joiner->released ? &joiner->recent.items[number - joiner->released - 1] : NULL;
+}
+
+static uint64_t number_of(const struct joiner *joiner, const struct recent *event)
+{
+    return joiner->released + (uint64_t)(event - joiner->recent.items) + 1;
+}
+
+static struct fragment fragment_of(struct bytes addresses, unsigned width)
+{
+    struct fragment fragment = { .width = width, .walk = NONE };
+    struct cursor c = cursor_over(addresses);
+
+    if (width == 0 || addresses.size < width)
+        return fragment;
+    fragment.addresses = bytes_of(addresses.data, addresses.size - addresses.size % width);
+    fragment.starts_in_kernel = is_kernel_address(cursor_pointer(&c, width), width);
+    cursor_seek(&c, fragment.addresses.size - width);
+    fragment.ends_in_kernel = is_kernel_address(cursor_pointer(&c, width), width);
+    return fragment;
+}
+
+static struct fragment fragment_of_key(enum key_table table, uint64_t key)
+{
+    return (struct fragment){ .is_key = true,
+                              .table = table,
+                              .key = key,
+                              .starts_in_kernel = table == KERNEL_KEYS,
+                              .ends_in_kernel = table == KERNEL_KEYS,
+                              .walk = NONE };
+}
+
+static uint32_t walk_of(struct joiner *joiner, struct fragment *fragment)
+{
+    struct map *keys = &joiner->keys[fragment->table];
+
+    if (fragment->walk != NONE)
+        return fragment->walk;
+    if (!fragment->is_key) {
+        fragment->walk = walks_add(joiner->links.walks, fragment->addresses, fragment->width);
+        return fragment->walk;
+    }
+    fragment->walk = map_get(keys, fragment->key);
+    if (fragment->walk == NONE) {
+        fragment->walk = walks_promise(joiner->links.walks);
+        map_put(keys, fragment->key, fragment->walk);
+    }
+    return fragment->walk;
+}
+
+static void give_user_half(struct joiner *joiner, struct recent *event, struct fragment *fragment)
+{
+    if (event->has_user)
+        return;
+    event->has_user = true;
+    if (event->note_count > 0)
+        event->user = walk_of(joiner, fragment);
+}
+
+/* The kernel takes one user half as the thread leaves it. NULL says that none will come. */
+static void end_waiting(struct joiner *joiner, uint32_t thread, struct fragment *user_half)
+{
+    struct thread_state *state = state_of(joiner, thread);
+
+    for (struct recent *event = recent_numbered(joiner, state->last_waiting); event;
+         event = recent_numbered(joiner, event->next_waiting)) {
+        event->is_waiting = false;
+        if (user_half)
+            give_user_half(joiner, event, user_half);
+    }
+    if (state->has_promise && user_half)
+        walks_fulfil(joiner->links.walks, state->promise, walk_of(joiner, user_half));
+    state->last_waiting = 0;
+    state->has_promise = false;
+}
+
+/* The list stays in falling order, so that it can end at the first event that was released. */
+static void start_waiting(struct joiner *joiner, struct recent *event)
+{
+    uint64_t number = number_of(joiner, event);
+    uint64_t *link = &state_of(joiner, event->thread)->last_waiting;
+
+    while (*link > number)
+        link = &recent_numbered(joiner, *link)->next_waiting;
+    event->next_waiting = *link;
+    event->is_waiting = true;
+    *link = number;
+}
+
+static void give_kernel_half(struct joiner *joiner, struct recent *event, struct fragment *fragment)
+{
+    int64_t pid = pid_of_thread(joiner->links.trace, event->thread);
+
+    if (event->has_kernel)
+        return;
+    event->has_kernel = true;
+    if (event->note_count == 0)
+        return;
+    event->kernel = walk_of(joiner, fragment);
+    if (event->thread != NONE && pid != 0 && pid != SYSTEM_PID)
+        start_waiting(joiner, event);
+}
+
+/* `owner` is NULL when the event is lost or long gone; its user half still serves the others. */
+static void attach(struct joiner *joiner, struct recent *owner, uint32_t thread,
+                   struct fragment fragment, bool ends_waits)
+{
+    if (!fragment.is_key && fragment.addresses.size == 0)
+        return;
+    if (ends_waits && !fragment.starts_in_kernel && !fragment.ends_in_kernel && thread != NONE)
+        end_waiting(joiner, thread, &fragment);
+    if (!owner)
+        return;
+    if (owner->thread == NONE)
+        owner->thread = thread;
+    if (joiner->links.census)
+        census_count_stack(joiner->links.census, owner->type,
+                           owner->is_visible && pid_of_thread(joiner->links.trace, thread) != 0);
+    if (fragment.ends_in_kernel)
+        give_kernel_half(joiner, owner, &fragment);
+    else
+        give_user_half(joiner, owner, &fragment);
+}
+
+/* A record nearly always follows its event closely, so the search gallops back from the end. */
+static size_t count_up_to(const struct joiner *joiner, int64_t ticks)
+{
+    const struct recent *recent = joiner->recent.items;
+    size_t low = joiner->recent.count, high = low;
+
+    for (size_t stride = 1; low > 0 && recent[low - 1].ticks > ticks; stride *= 2) {
+        high = low - 1;
+        low -= MIN(stride, low);
+    }
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (recent[middle].ticks <= ticks)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static struct recent *find_owner(const struct joiner *joiner, int64_t ticks, uint32_t thread,
+                                 uint32_t cpu)
+{
+    size_t end = count_up_to(joiner, ticks);
+    struct recent *best = NULL;
+    int best_rank = 0;
+
+    for (size_t i = end; i-- > 0 && end - i <= MOST_TIES;) {
+        struct recent *event = &joiner->recent.items[i];
+        if (event->ticks != ticks)
+            break;
+        int rank = event->thread == thread ? 2 : event->thread == NONE ? 0 : -2;
+        rank += event->cpu == cpu;
+        if (event->takes_stack && rank > best_rank) {
+            best = event;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+static void add_stack_record(struct joiner *joiner, const struct sighting *record)
+{
+    const struct event *event = record->event;
+    struct cursor c = cursor_over(event->payload);
+    int64_t ticks = (int64_t)cursor_u64(&c);
+    struct fragment fragment;
+
+    cursor_skip(&c, 8);
+    if (record->kind == KIND_STACK)
+        fragment = fragment_of(cursor_take(&c, cursor_left(&c)), event->pointer_size);
+    else
+        fragment = fragment_of_key(record->kind == KIND_KERNEL_KEY ? KERNEL_KEYS : USER_KEYS,
+                                   cursor_pointer(&c, event->pointer_size));
+    if (cursor_ok(&c))
+        attach(joiner, find_owner(joiner, ticks, record->thread, event->cpu), record->thread,
+               fragment, true);
+}
+
+static void define_key(struct joiner *joiner, const struct event *event)
+{
+    struct cursor c = cursor_over(event->payload);
+    uint64_t key = cursor_pointer(&c, event->pointer_size);
+    struct fragment fragment = fragment_of(cursor_take(&c, cursor_left(&c)), event->pointer_size);
+    enum key_table tables[] = { fragment.ends_in_kernel ? KERNEL_KEYS : USER_KEYS, EITHER_KEYS };
+
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        uint32_t promise = map_get(&joiner->keys[tables[i]], key);
+        if (promise == NONE)
+            continue;
+        walks_fulfil(joiner->links.walks, promise, walk_of(joiner, &fragment));
+        map_remove(&joiner->keys[tables[i]], key);
+    }
+}
+
+static void add_clr_stack(struct joiner *joiner, const struct sighting *record)
+{
+    struct cursor c = cursor_over(record->event->payload);
+    unsigned width = record->event->pointer_size;
+
+    if (record->thread == NONE)
+        return;
+    cursor_skip(&c, 4);
+    size_t size = (size_t)cursor_u32(&c) * width;
+    struct fragment fragment = fragment_of(cursor_take(&c, MIN(size, cursor_left(&c))), width);
+    /* A 32-bit process on a 64-bit machine may use all of its four gigabytes. */
+    fragment.starts_in_kernel = fragment.ends_in_kernel = false;
+    attach(joiner, recent_numbered(joiner, state_of(joiner, record->thread)->last_clr_event),
+           record->thread, fragment, false);
+}
+
+static uint32_t whole_stack(struct joiner *joiner, const struct recent *event)
+{
+    if (!event->is_waiting || event->has_user)
+        return walks_join(joiner->links.walks, event->kernel, event->user);
+
+    struct thread_state *state = state_of(joiner, event->thread);
+    if (!state->has_promise)
+        state->promise = walks_promise(joiner->links.walks);
+    state->has_promise = true;
+    return walks_join(joiner->links.walks, event->kernel, state->promise);
+}
+
+static void release(struct joiner *joiner, size_t count)
+{
+    struct notes *held = joiner->links.held;
+    size_t taken = 0;
+
+    if (count == 0)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const struct recent *event = &joiner->recent.items[i];
+        uint32_t walk = event->note_count ? whole_stack(joiner, event) : NONE;
+        for (size_t end = taken + event->note_count; taken < end; taken++) {
+            struct note note = held->list.items[taken];
+            note.walk = walk;
+            if (note.thread == NONE)
+                note.thread = event->thread;
+            if (walk != NONE || !note.needs_stack)
+                ARRAY_PUSH(joiner->links.done->list, note);
+        }
+    }
+    held->list.count -= taken;
+    if (taken > 0)
+        memmove(held->list.items, held->list.items + taken, held->list.count * sizeof(struct note));
+    joiner->recent.count -= count;
+    memmove(joiner->recent.items, joiner->recent.items + count,
+            joiner->recent.count * sizeof(struct recent));
+    joiner->released += count;
+}
+
+void joiner_release(struct joiner *joiner)
+{
+    release(joiner, joiner->recent.count);
+}
+
+static void remember(struct joiner *joiner, const struct sighting *sighting, size_t note_count)
+{
+    const struct event *event = sighting->event;
+    enum provider provider = event->type->provider;
+
+    if (joiner->recent.count == 2 * WINDOW)
+        release(joiner, WINDOW);
+    ARRAY_PUSH(joiner->recent, (struct recent){ .ticks = event->ticks,
+                                                .thread = sighting->thread,
+                                                .type = event->type->index,
+                                                .kernel = NONE,
+                                                .user = NONE,
+                                                .cpu = (uint16_t)event->cpu,
+                                                .note_count = (uint8_t)note_count,
+                                                .takes_stack = !sighting->traits->takes_no_stack,
+                                                .is_visible = !sighting->is_bookkeeping });
+    struct recent *recent = &ARRAY_LAST(joiner->recent);
+    if (!recent->takes_stack)
+        return;
+    if ((provider == PROVIDER_CLR || provider == PROVIDER_CLR_PRIVATE) && sighting->thread != NONE)
+        state_of(joiner, sighting->thread)->last_clr_event = number_of(joiner, recent);
+    if (event->cached_stack)
+        attach(joiner, recent, sighting->thread, fragment_of_key(EITHER_KEYS, event->cached_stack),
+               false);
+    else if (event->stack.size > 0)
+        attach(joiner, recent, sighting->thread, fragment_of(event->stack, event->stack_width),
+               false);
+}
+
+void joiner_add(struct joiner *joiner, const struct sighting *sighting, size_t note_count)
+{
+    const struct event *event = sighting->event;
+
+    if (note_count > 0 || !sighting->traits->takes_no_stack)
+        remember(joiner, sighting, note_count);
+
+    switch (sighting->kind) {
+    case KIND_STACK:
+    case KIND_KERNEL_KEY:
+    case KIND_USER_KEY:
+        add_stack_record(joiner, sighting);
+        break;
+    case KIND_KEY_DEFINITION:
+        define_key(joiner, event);
+        break;
+    case KIND_CLR_STACK:
+        add_clr_stack(joiner, sighting);
+        break;
+    case KIND_USER_HALF:
+        attach(joiner, NULL, sighting->thread, fragment_of(event->stack, event->stack_width), true);
+        break;
+    default:
+        break;
+    }
+}
+
+void joiner_free(struct joiner *joiner)
+{
+    if (!joiner)
+        return;
+    ARRAY_FREE(joiner->recent);
+    ARRAY_FREE(joiner->threads);
+    for (size_t i = 0; i < KEY_TABLE_COUNT; i++)
+        map_free(&joiner->keys[i]);
+    free(joiner);
+}

@@ -1,0 +1,77 @@
+/*
+ * An open input with its trace, its symbols and the sources computed so far. One thread at a time
+ * may use a document. A cancelled call leaves it usable.
+ */
+#ifndef STACKDIVE_DOCUMENT_DOCUMENT_H
+#define STACKDIVE_DOCUMENT_DOCUMENT_H
+
+#include "base/texts.h"
+#include "formats/format.h"
+
+/* A source made of the stacks of chosen events. */
+struct event_source {
+    const char *name;
+    const char *description;
+    struct texts events; /* patterns, ORed */
+    struct texts where; /* FIELD=PATTERN, ANDed */
+    const char *leaf; /* a last frame with {Field} holes, or NULL */
+    const char *weight; /* a field, or NULL to count */
+};
+
+struct event_sources {
+    const struct event_source *items;
+    size_t count;
+};
+
+struct source_choice {
+    const char *name; /* NULL: the default */
+    /* What "event" means; it also narrows a declared source. `weight` serves perf too. */
+    struct event_source custom;
+    struct event_sources declared; /* built in, and from the config file */
+};
+
+struct source_listing {
+    const char *name, *unit, *description;
+    bool has_data;
+};
+
+struct document {
+    struct input *input;
+    const struct format *format;
+    enum read_weight weight; /* with which the file was read */
+    struct trace trace;
+    struct event_stream *events; /* NULL unless the file is an ETL or a nettrace */
+    struct recording *recording; /* what the passes over `events` have learnt */
+    struct symbols *symbols; /* NULL until a query first needs a name */
+    struct region_cache *regions; /* NULL until regions are first asked for */
+};
+
+/* Reads the file once. That also computes `wanted`, or the default source if it is NULL. */
+struct document *document_open(const char *path, const struct source_choice *wanted,
+                               struct progress *progress, struct error *error);
+/* The same for an input that is already open, which it takes over even when it fails. */
+struct document *document_of_input(struct input *input, const struct source_choice *wanted,
+                                   struct progress *progress, struct error *error);
+void document_close(struct document *document);
+
+/*
+ * The name that `choice` comes to. "calls" means trace.calls; any other is for document_source().
+ */
+const char *document_source_name(const struct document *document,
+                                 const struct source_choice *choice);
+/*
+ * Computes the source on first use, in at most one more pass. An unknown name is a usage error. A
+ * source without data is returned empty, with a warning on what was lacking and how to record it.
+ */
+const struct source *document_source(struct document *document, const struct source_choice *choice,
+                                     struct progress *progress, struct error *error);
+/* Every source that this kind of file can have, without a pass. The list is in `arena`. */
+size_t document_list_sources(const struct document *document, struct event_sources declared,
+                             struct arena *arena, struct source_listing **listing);
+/* Completes trace.exceptions. */
+bool document_exceptions(struct document *document, struct progress *progress, struct error *error);
+/* One more pass over the events. A file without events delivers none. */
+bool document_scan(struct document *document, struct event_sink sink, struct progress *progress,
+                   struct error *error);
+
+#endif

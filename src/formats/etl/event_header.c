@@ -1,0 +1,294 @@
+#include "formats/etl/event_header.h"
+
+#include "base/cursor.h"
+#include "events/known_events.h"
+#include "events/metadata.h"
+#include "events/providers.h"
+
+enum { MARK_HEADER = 0xC0, MARK_MESSAGE = 0x90 };
+enum { HOOK_IMAGE_LOAD = 0x030A, HOOK_IMAGE_LOAD_BY_GUID = 0x140A };
+enum { HAS_EXTENDED_DATA = 1, IS_STRING_ONLY = 4 };
+
+enum message_option {
+    MESSAGE_SEQUENCE = 1,
+    MESSAGE_GUID = 2,
+    MESSAGE_COMPONENT = 4,
+    MESSAGE_TIME = 8 | 0x10,
+    MESSAGE_THREAD = 0x20,
+    MESSAGE_64_BIT = 0x80,
+};
+
+enum item_type {
+    ITEM_RELATED_ACTIVITY = 1,
+    ITEM_STACK32 = 5,
+    ITEM_STACK64 = 6,
+    ITEM_SCHEMA = 11,
+    ITEM_TRAITS = 12,
+    ITEM_STACK_KEY32 = 17,
+    ITEM_STACK_KEY64 = 18,
+};
+
+static const struct {
+    enum record_kind kind;
+    uint8_t pointer_size, size;
+} header_types[] = {
+    [1] = { RECORD_SYSTEM, 4, 32 },    [2] = { RECORD_SYSTEM, 8, 32 },
+    [3] = { RECORD_COMPACT, 4, 24 },   [4] = { RECORD_COMPACT, 8, 24 },
+    [10] = { RECORD_CLASSIC, 4, 48 },  [20] = { RECORD_CLASSIC, 8, 48 },
+    [11] = { RECORD_INSTANCE, 4, 72 }, [21] = { RECORD_INSTANCE, 8, 72 },
+    [16] = { RECORD_PERFINFO, 4, 16 }, [17] = { RECORD_PERFINFO, 8, 16 },
+    [18] = { RECORD_EVENT, 4, 80 },    [19] = { RECORD_EVENT, 8, 80 },
+};
+
+/* What tells types apart; a TraceLogging schema follows it. It has no padding. */
+struct type_key {
+    struct guid guid;
+    uint64_t keywords;
+    uint32_t id;
+    uint8_t opcode, version, level;
+    uint8_t form;
+};
+
+enum type_form { FORM_KERNEL, FORM_CLASSIC, FORM_EVENT, FORM_STRING, FORM_MESSAGE };
+
+struct self_description {
+    struct bytes schema, traits;
+};
+
+static void skip_message_identity(struct cursor *c, unsigned options)
+{
+    cursor_skip(c, options & MESSAGE_SEQUENCE ? 4 : 0);
+    cursor_skip(c, options & MESSAGE_COMPONENT ? 4 : options & MESSAGE_GUID ? 16 : 0);
+}
+
+static bool read_message_header(struct bytes bytes, struct record *record)
+{
+    struct cursor c = cursor_over(bytes);
+    *record = (struct record){ .kind = RECORD_MESSAGE, .hook = NOT_A_HOOK, .size = cursor_u16(&c) };
+    cursor_seek(&c, 6);
+    unsigned options = cursor_u16(&c);
+    skip_message_identity(&c, options);
+    record->pointer_size = options & MESSAGE_64_BIT ? 8 : 4;
+    record->has_time = options & MESSAGE_TIME;
+    record->ticks = record->has_time ? (int64_t)cursor_u64(&c) : 0;
+    cursor_skip(&c, options & MESSAGE_THREAD ? 8 : 0);
+    record->header_size = c.position;
+    return cursor_ok(&c) && record->size >= record->header_size;
+}
+
+bool record_read_header(struct bytes bytes, struct record *record)
+{
+    struct cursor c = cursor_over(bytes);
+    unsigned first = cursor_u16(&c), type = cursor_u8(&c), mark = cursor_u8(&c);
+    if (mark == MARK_MESSAGE)
+        return read_message_header(bytes, record);
+    if (mark != MARK_HEADER || type >= COUNT_OF(header_types))
+        return false;
+
+    record->kind = header_types[type].kind;
+    record->pointer_size = header_types[type].pointer_size;
+    record->header_size = header_types[type].size;
+    record->size = first;
+    record->hook = NOT_A_HOOK;
+    if (record->kind <= RECORD_PERFINFO) {
+        record->size = cursor_u16(&c);
+        record->hook = cursor_u16(&c);
+        /* Above the version are flags for a PEBS index and CPU counters, which end the header. */
+        record->header_size += 8 * ((first >> 15) + (first >> 8 & 7));
+    }
+    cursor_seek(&c, record->kind == RECORD_PERFINFO ? 8 : 16);
+    record->ticks = (int64_t)cursor_u64(&c);
+    record->has_time = true;
+    return cursor_ok(&c) && record->kind != RECORD_INVALID && record->size >= record->header_size;
+}
+
+static const struct event_type *add_type(struct record_decoder *decoder, const struct type_key *key,
+                                         struct self_description self)
+{
+    struct event_catalog *catalog = decoder->catalog;
+    struct event_type identity = { .provider_guid = key->guid,
+                                   .has_id = key->form >= FORM_EVENT,
+                                   .id = key->id,
+                                   .opcode = key->opcode,
+                                   .version = key->version,
+                                   .level = key->level,
+                                   .keywords = key->keywords };
+    struct description own = { 0 };
+    if (key->form == FORM_KERNEL) {
+        identity.provider = PROVIDER_KERNEL;
+        identity.provider_guid = kernel_group_guid(
+            (uint8_t)((key->id == HOOK_IMAGE_LOAD ? HOOK_IMAGE_LOAD_BY_GUID : key->id) >> 8));
+        own.provider_name = "Windows Kernel";
+    } else if (key->form == FORM_MESSAGE) {
+        own.name = arena_format(&catalog->arena, "Message(%u)", key->id);
+    } else if (key->form == FORM_STRING) {
+        own.name = "EventWriteString";
+        own.schema = schema_of_layout(&catalog->arena, "Message:wstr");
+    } else if (self.schema.size) {
+        own = tracelogging_describe(catalog, self.schema, self.traits, key->opcode);
+        catalog_name_provider(catalog, &key->guid, own.provider_name);
+    } else if (self.traits.size) {
+        own = tracelogging_describe(catalog, self.schema, self.traits, key->opcode);
+    }
+    return catalog_add(catalog, buffer_bytes(&decoder->key), identity, own);
+}
+
+static const struct event_type *find_type(struct record_decoder *decoder,
+                                          const struct type_key *key, struct self_description self)
+{
+    buffer_truncate(&decoder->key, 0);
+    buffer_add(&decoder->key, key, sizeof *key);
+    if (self.schema.size)
+        buffer_add(&decoder->key, self.schema.data, self.schema.size);
+    const struct event_type *type = catalog_find(decoder->catalog, buffer_bytes(&decoder->key));
+    return type ? type : add_type(decoder, key, self);
+}
+
+const struct event_type *record_kernel_type(struct record_decoder *decoder, uint32_t hook,
+                                            uint8_t version)
+{
+    uint32_t tag = 1U << 24 | (uint32_t)version << 16 | hook;
+    size_t slot = (tag * 0x9E3779B1U) >> 24;
+    if (decoder->recent_kernel[slot].tag != tag) {
+        struct type_key key = { .id = hook == HOOK_IMAGE_LOAD_BY_GUID ? HOOK_IMAGE_LOAD : hook,
+                                .opcode = (uint8_t)hook,
+                                .version = version,
+                                .form = FORM_KERNEL };
+        decoder->recent_kernel[slot].tag = tag;
+        decoder->recent_kernel[slot].type =
+            find_type(decoder, &key, (struct self_description){ 0 });
+    }
+    return decoder->recent_kernel[slot].type;
+}
+
+static inline void read_thread(struct cursor *c, struct event *event)
+{
+    uint32_t tid = cursor_u32(c), pid = cursor_u32(c);
+    event->tid = tid == UINT32_MAX ? NO_ID : (int64_t)tid;
+    event->pid = pid == UINT32_MAX ? NO_ID : (int64_t)pid;
+}
+
+static void decode_classic(struct record_decoder *decoder, struct bytes bytes, struct event *event)
+{
+    struct cursor c = cursor_over(bytes);
+    struct type_key key = { .form = FORM_CLASSIC };
+    cursor_seek(&c, 4);
+    key.id = key.opcode = cursor_u8(&c);
+    key.level = cursor_u8(&c);
+    key.version = (uint8_t)cursor_u16(&c);
+    read_thread(&c, event);
+    cursor_seek(&c, 24);
+    key.guid = cursor_guid(&c);
+
+    uint8_t group;
+    if (kernel_group_of_guid(&key.guid, &group))
+        event->type = record_kernel_type(decoder, (uint32_t)group << 8 | key.opcode, key.version);
+    else
+        event->type = find_type(decoder, &key, (struct self_description){ 0 });
+}
+
+static void decode_message(struct record_decoder *decoder, struct bytes bytes, struct event *event)
+{
+    struct cursor c = cursor_over(bytes);
+    cursor_seek(&c, 4);
+    struct type_key key = { .form = FORM_MESSAGE, .id = cursor_u16(&c) };
+    unsigned options = cursor_u16(&c);
+    skip_message_identity(&c, options);
+    if (options & MESSAGE_GUID && !(options & MESSAGE_COMPONENT)) {
+        cursor_seek(&c, c.position - sizeof key.guid);
+        key.guid = cursor_guid(&c);
+    }
+    cursor_skip(&c, options & MESSAGE_TIME ? 8 : 0);
+    if (options & MESSAGE_THREAD)
+        read_thread(&c, event);
+    event->type = find_type(decoder, &key, (struct self_description){ 0 });
+}
+
+static void use_item(unsigned type, struct bytes data, struct event *event,
+                     struct self_description *self)
+{
+    enum { MATCH_ID_SIZE = 8 };
+    struct cursor c = cursor_over(data);
+    if (type == ITEM_RELATED_ACTIVITY) {
+        event->related_activity = cursor_guid(&c);
+    } else if (type == ITEM_STACK32 || type == ITEM_STACK64) {
+        cursor_skip(&c, MATCH_ID_SIZE);
+        event->stack_width = type == ITEM_STACK64 ? 8 : 4;
+        event->stack = cursor_take(&c, cursor_left(&c) - cursor_left(&c) % event->stack_width);
+    } else if (type == ITEM_STACK_KEY32 || type == ITEM_STACK_KEY64) {
+        cursor_skip(&c, MATCH_ID_SIZE);
+        event->cached_stack = cursor_pointer(&c, type == ITEM_STACK_KEY64 ? 8 : 4);
+    } else if (type == ITEM_SCHEMA) {
+        self->schema = data;
+    } else if (type == ITEM_TRAITS) {
+        self->traits = data;
+    }
+}
+
+static bool decode_event(struct record_decoder *decoder, struct bytes bytes, struct event *event)
+{
+    struct cursor c = cursor_over(bytes);
+    cursor_seek(&c, 4);
+    unsigned flags = cursor_u16(&c);
+    cursor_seek(&c, 8);
+    read_thread(&c, event);
+    cursor_seek(&c, 24);
+    struct type_key key = { .form = flags & IS_STRING_ONLY ? FORM_STRING : FORM_EVENT };
+    key.guid = cursor_guid(&c);
+    key.id = cursor_u16(&c);
+    key.version = cursor_u8(&c);
+    cursor_skip(&c, 1);
+    key.level = cursor_u8(&c);
+    key.opcode = cursor_u8(&c);
+    cursor_skip(&c, 2);
+    key.keywords = cursor_u64(&c);
+    cursor_seek(&c, 64);
+    event->activity = cursor_guid(&c);
+
+    struct self_description self = { 0 };
+    for (bool more = flags & HAS_EXTENDED_DATA; more && cursor_ok(&c);) {
+        cursor_skip(&c, 2);
+        unsigned type = cursor_u16(&c);
+        more = cursor_u16(&c) & 1;
+        use_item(type, cursor_take(&c, cursor_u16(&c)), event, &self);
+        cursor_skip(&c, MIN(-c.position & 7, cursor_left(&c)));
+    }
+    if (!cursor_ok(&c))
+        return false;
+    event->payload = cursor_take(&c, cursor_left(&c));
+    event->type = find_type(decoder, &key, self);
+    return true;
+}
+
+bool record_decode(struct record_decoder *decoder, const struct record *record, struct bytes bytes,
+                   struct event *event)
+{
+    struct cursor c = cursor_over(bytes);
+    uint8_t version = cursor_u8(&c);
+    cursor_seek(&c, record->header_size);
+    event->payload = cursor_take(&c, cursor_left(&c));
+    event->pointer_size = event->stack_width = record->pointer_size;
+    event->pid = event->tid = NO_ID;
+    event->activity = event->related_activity = (struct guid){ 0 };
+    event->stack = (struct bytes){ 0 };
+    event->cached_stack = 0;
+
+    switch (record->kind) {
+    case RECORD_EVENT:
+        return decode_event(decoder, bytes, event);
+    case RECORD_CLASSIC:
+    case RECORD_INSTANCE:
+        decode_classic(decoder, bytes, event);
+        return true;
+    case RECORD_MESSAGE:
+        decode_message(decoder, bytes, event);
+        return true;
+    default:
+        c = cursor_over(bytes);
+        cursor_seek(&c, 8);
+        if (record->kind != RECORD_PERFINFO)
+            read_thread(&c, event);
+        event->type = record_kernel_type(decoder, record->hook, version);
+        return true;
+    }
+}

@@ -1,0 +1,53 @@
+/* One record of an ETL buffer, under any of its kinds of header. */
+#ifndef STACKDIVE_FORMATS_ETL_EVENT_HEADER_H
+#define STACKDIVE_FORMATS_ETL_EVENT_HEADER_H
+
+#include "base/buffer.h"
+#include "events/catalog.h"
+
+enum record_kind {
+    RECORD_INVALID,
+    RECORD_SYSTEM,
+    RECORD_COMPACT,
+    RECORD_PERFINFO,
+    RECORD_CLASSIC,
+    RECORD_INSTANCE,
+    RECORD_EVENT,
+    RECORD_MESSAGE, /* WPP */
+};
+
+enum { HOOK_HEADER = 0x0000, HOOK_CONTEXT_SWITCH = 0x0524, HOOK_SWITCH_BATCH = 0x0525 };
+enum { NOT_A_HOOK = 0x10000 };
+
+/* Enough for the longest header. */
+enum { RECORD_HEAD_SIZE = 80 };
+
+struct record {
+    enum record_kind kind;
+    uint8_t pointer_size;
+    bool has_time;
+    int64_t ticks;
+    uint32_t hook; /* NOT_A_HOOK unless it has one of the kernel's own headers */
+    size_t header_size, size; /* the second includes the first */
+};
+
+/* Reads the header at the start of `bytes`; the rest of the record need not be there. */
+bool record_read_header(struct bytes bytes, struct record *record);
+
+/* Finds the types of records. Start with only `catalog` set. */
+struct record_decoder {
+    struct event_catalog *catalog;
+    struct buffer key;
+    struct {
+        uint32_t tag;
+        const struct event_type *type;
+    } recent_kernel[256];
+};
+
+const struct event_type *record_kernel_type(struct record_decoder *decoder, uint32_t hook,
+                                            uint8_t version);
+/* Sets all of `event` but its number, time and CPU. False when the extended data is malformed. */
+bool record_decode(struct record_decoder *decoder, const struct record *record, struct bytes bytes,
+                   struct event *event);
+
+#endif

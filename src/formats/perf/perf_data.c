@@ -1,0 +1,81 @@
+#include "formats/perf/perf_data.h"
+
+#include "base/text.h"
+#include "io/command.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+bool perf_data_is_recording(const struct member *member)
+{
+    return bytes_start_with(member->head, "PERFILE2") || bytes_start_with(member->head, "2ELIFREP");
+}
+
+static bool is_recording_folder(const char *path)
+{
+    static const char *const signs[] = { "data.0", "kcore_dir" };
+    struct buffer sign = { 0 };
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        buffer_truncate(&sign, 0);
+        buffer_format(&sign, "%s/%s", path, signs[i]);
+        found |= access(sign.data, F_OK) == 0;
+    }
+    buffer_free(&sign);
+    return found;
+}
+
+const char *perf_data_file_of(struct arena *arena, const char *path)
+{
+    if (strcmp(path, "-") == 0 || !is_recording_folder(path))
+        return path;
+    return arena_format(arena, "%s%sdata", path, text_ends_with(path, "/") ? "" : "/");
+}
+
+/* perf takes "-" for its pipe format alone, but seeks in /dev/stdin as in any file. */
+static const char *path_for_perf(struct arena *arena, const struct input *input,
+                                 const struct file *file)
+{
+    const char *path = input_path(input);
+    if (!path || !file_is_at(file, path))
+        return "/dev/stdin";
+    const char *name = path_base_name(path);
+    const char *folder = arena_format(arena, "%.*s.", (int)(name - path), path);
+    return strcmp(name, "data") == 0 && is_recording_folder(folder) ? folder : path;
+}
+
+struct stream *perf_data_as_text(const struct read_request *request, struct error *error)
+{
+    struct warnings *warnings = &request->trace->warnings;
+    struct file *file =
+        input_file(request->input, request->member, warnings, request->progress, error);
+    if (!file)
+        return NULL;
+
+    struct arena arena = { 0 };
+    /* A field after "+" is added to the defaults, which perf fits to what was recorded. */
+    const char *const arguments[] = {
+        "perf",
+        "script",
+        "-i",
+        path_for_perf(&arena, request->input, file),
+        "-F",
+        "+pid,+period,+ip,+sym,+dso",
+        "--ns",
+        "--max-stack=1024",
+        "--show-lost-events",
+        "--show-task-events",
+        NULL,
+    };
+    struct command command = { "perf script", arguments, file, warnings, request->progress };
+    struct stream *text = command_output(&command, error);
+    if (!text && errno == ENOENT)
+        error_set(error, ERROR_INPUT,
+                  "this is perf's own binary format, and perf is not on the PATH; install it, or "
+                  "convert the file where it was recorded: perf script -i FILE -F +pid >perf.txt");
+    if (!text)
+        error_prefix(error, request->label);
+    file_close(file);
+    arena_free(&arena);
+    return text;
+}

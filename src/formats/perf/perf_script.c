@@ -1,0 +1,282 @@
+/* The text that `perf script` prints, as a source for each event. */
+#include "base/number.h"
+#include "formats/perf/events.h"
+#include "formats/perf/frames.h"
+#include "formats/perf/perf_data.h"
+#include "formats/perf/sources.h"
+#include "formats/perf/tasks.h"
+#include "formats/stacks/lines.h"
+#include "formats/stacks/saved.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+struct reader {
+    struct trace *trace;
+    struct perf_sources sources;
+    struct perf_tasks tasks;
+    struct perf_frames frames;
+    bool events_have_names, frames_have_files; /* so far */
+    bool has_origin;
+    int64_t origin_ns;
+
+    /* The event being read. */
+    struct source *source; /* NULL between events */
+    struct sample sample;
+    uint32_t task;
+    ARRAY(uint32_t) leaf_first;
+    struct buffer inlined; /* symbols, each with its NUL, that wait for their caller's file */
+    struct buffer inlined_address;
+    bool is_idle; /* so that its lack of names hides nothing */
+    bool has_frame_in_header;
+    bool is_whole; /* its last line was blank, or was a header with its frame */
+    bool is_last_frame_cut; /* it lacks the file that earlier frames had */
+};
+
+/* What -F +srcline prints under a frame: "  main.c:12" or "  libc.so.6[2724a]". */
+static bool is_source_line(struct bytes line)
+{
+    return bytes_start_with(line, "  ") && line.size > 2 && !isblank(line.data[2]) &&
+           (bytes_contain(line, ":") || bytes_contain(line, "["));
+}
+
+/* A log may have times and labels too, so it takes ids or a frame as well. */
+static bool is_telling(const struct perf_header *header)
+{
+    struct perf_frame frame = perf_parse_frame(header->rest);
+    if (!header->has_time || header->tid == -1)
+        return perf_is_surely_frame(frame);
+    return frame.has_address || header->event.size + header->record.size > 0;
+}
+
+static int probe(const struct member *member)
+{
+    if (perf_data_is_recording(member))
+        return BID_NEEDS_TOOL;
+    size_t lines = 0, events = 0;
+    struct perf_header header;
+    bool follows_header = false;
+    for (struct bytes rest = member->text_head, line; bytes_take_line(&rest, &line);) {
+        if (bytes_trimmed(line).size == 0 || line.data[0] == '#')
+            continue;
+        if (follows_header) {
+            struct perf_frame frame = perf_parse_frame(line);
+            int signs = header.has_time + frame.has_address + (frame.file.size > 0);
+            if ((isblank(line.data[0]) && signs >= 2) || perf_is_surely_frame(frame))
+                return 60;
+        }
+        bool is_of_frame = follows_header && is_source_line(line);
+        follows_header = perf_parse_header(line, &header);
+        events += follows_header && is_telling(&header);
+        lines += follows_header || !is_of_frame;
+    }
+    /* On a large machine, `perf script --header` fills the head with comments. */
+    if (lines == 0)
+        return bytes_contain(member->text_head, "# perf version") ? 60 : 0;
+    return events * 2 >= lines ? 60 : 0;
+}
+
+static void push_frame(struct reader *reader, struct perf_frame frame)
+{
+    ARRAY_PUSH(reader->leaf_first, perf_frames_get(&reader->frames, reader->trace, frame));
+}
+
+static void push_inlined_frames(struct reader *reader, struct bytes file)
+{
+    for (size_t at = 0; at < reader->inlined.size;) {
+        struct bytes symbol = bytes_of_text(reader->inlined.data + at);
+        push_frame(reader, (struct perf_frame){ .symbol = symbol, .file = file });
+        at += symbol.size + 1;
+    }
+    buffer_truncate(&reader->inlined, 0);
+}
+
+static void add_frame(struct reader *reader, struct perf_frame frame)
+{
+    reader->is_last_frame_cut = reader->frames_have_files && frame.file.size == 0;
+    reader->frames_have_files |= frame.file.size > 0 && !bytes_are(frame.file, "inlined");
+    /* An inlined function is in the file of the next frame at its address, if there is one. */
+    if (!bytes_equal(frame.address, buffer_bytes(&reader->inlined_address)))
+        push_inlined_frames(reader, bytes_of_text("inlined"));
+    /* With -F +srcline, the word "inlined" moves to the next line. */
+    if (bytes_are(frame.file, "inlined") || reader->is_last_frame_cut) {
+        buffer_truncate(&reader->inlined_address, 0);
+        buffer_add(&reader->inlined_address, frame.address.data, frame.address.size);
+        buffer_add(&reader->inlined, frame.symbol.data, frame.symbol.size);
+        buffer_add_char(&reader->inlined, '\0');
+        return;
+    }
+    push_inlined_frames(reader, frame.file);
+    push_frame(reader, frame);
+}
+
+static void drop_frames(struct reader *reader)
+{
+    reader->leaf_first.count = 0;
+    buffer_truncate(&reader->inlined, 0);
+    reader->has_frame_in_header = reader->is_whole = reader->is_last_frame_cut = false;
+}
+
+static void finish_event(struct reader *reader)
+{
+    if (!reader->source)
+        return;
+    push_inlined_frames(reader, bytes_of_text("inlined"));
+    struct stacks *stacks = &reader->source->stacks;
+    reader->sample.stack = stack_of_leaf_first(stacks, stacks_push(stacks, NONE, reader->task),
+                                               reader->leaf_first.items, reader->leaf_first.count);
+    ARRAY_PUSH(reader->source->samples, reader->sample);
+    if (!reader->is_idle)
+        perf_frames_count_sample(&reader->frames, reader->leaf_first.items,
+                                 reader->leaf_first.count);
+    reader->trace->event_count++;
+    drop_frames(reader);
+    reader->source = NULL;
+}
+
+/* An event that was cut lacks its outer frames, and would show under the wrong caller. */
+static void break_off(void *context)
+{
+    struct reader *reader = context;
+    if (reader->is_whole)
+        finish_event(reader);
+    drop_frames(reader);
+    reader->source = NULL;
+}
+
+static void start_event(struct reader *reader, const struct perf_header *header)
+{
+    reader->sample = (struct sample){ .weight = header->period, .thread = NONE };
+    reader->task = perf_tasks_add_sample(&reader->tasks, reader->trace, header);
+    reader->is_idle = header->pid == 0 && bytes_start_with(header->command, "swapper");
+    if (header->has_time) {
+        if (!reader->has_origin)
+            reader->origin_ns = header->time_ns;
+        reader->has_origin = reader->source->has_times = true;
+        reader->sample.time_ms = (double)(header->time_ns - reader->origin_ns) / 1e6;
+    }
+
+    struct perf_frame frame = perf_parse_header_frame(header);
+    if (perf_is_surely_frame(frame) &&
+        (frame.file.size > 0 || !perf_event_named(header->event).is_tracepoint)) {
+        add_frame(reader, frame);
+        reader->has_frame_in_header = true;
+        reader->is_whole = !reader->is_last_frame_cut;
+    }
+}
+
+static void read_sample(struct reader *reader, const struct perf_header *header, uint64_t number,
+                        struct skipped *skipped)
+{
+    reader->events_have_names |= header->event.size > 0;
+    if (header->event.size == 0 && reader->events_have_names) {
+        skipped_add(skipped, "line %" PRIu64 " is truncated before the event's name", number);
+        return;
+    }
+    reader->source = perf_sources_get(&reader->sources, reader->trace, header->event);
+    if (reader->source)
+        start_event(reader, header);
+    else
+        skipped_add(skipped, "line %" PRIu64 ": over the limit of %d kinds of event", number,
+                    PERF_MOST_EVENTS);
+}
+
+/* What --show-task-events, --show-lost-events and the like add. */
+static void read_record(struct reader *reader, const struct perf_header *header)
+{
+    struct perf_naming naming;
+    if (perf_parse_naming(header, &naming))
+        perf_tasks_add_naming(&reader->tasks, reader->trace, &naming);
+    reader->trace->events_lost += perf_parse_lost(header);
+}
+
+static bool continues_stack(const struct reader *reader, struct bytes line, struct perf_frame frame)
+{
+    if (reader->has_frame_in_header && line.data[0] != '\t')
+        return false;
+    if (isblank(line.data[0]))
+        return frame.has_address || frame.file.size > 0;
+    return perf_is_surely_frame(frame) && (frame.file.size > 0 || !reader->frames_have_files);
+}
+
+static void read_line(void *context, struct bytes line, uint64_t number, struct skipped *skipped)
+{
+    struct reader *reader = context;
+    struct perf_header header;
+    /* Blank lines end no event, so a file that gained some reads the same. */
+    if (bytes_trimmed(line).size == 0) {
+        reader->is_whole = reader->source != NULL;
+        return;
+    }
+    bool is_frame_indent = line.data[0] == '\t' && reader->source;
+    if (!is_frame_indent && perf_parse_header(line, &header)) {
+        finish_event(reader);
+        if (header.record.size > 0)
+            read_record(reader, &header);
+        else
+            read_sample(reader, &header, number, skipped);
+        return;
+    }
+    struct perf_frame frame = perf_parse_frame(line);
+    if (line.data[0] == '#' || bytes_start_with(line, "PERF_RECORD_") ||
+        (reader->source && !frame.has_address && is_source_line(line)))
+        return;
+    if (reader->source && continues_stack(reader, line, frame)) {
+        /* Above a stack, the header holds the data address that -F +addr prints. */
+        if (reader->has_frame_in_header)
+            drop_frames(reader);
+        reader->is_whole = false;
+        add_frame(reader, frame);
+    } else {
+        finish_event(reader);
+        skipped_add(skipped, "line %" PRIu64 " is neither an event nor a frame of perf script",
+                    number);
+    }
+}
+
+static void finish_reading(struct reader *reader, const struct read_request *request)
+{
+    struct trace *trace = reader->trace;
+    perf_tasks_finish(&reader->tasks, trace);
+    perf_sources_finish(&reader->sources, request);
+    if (trace->events_lost > 0)
+        warn(&trace->warnings, WARNING_INCOMPLETE,
+             "%s: perf lost %s events; record at a lower rate (-F) or with a larger buffer (-m)",
+             request->label, number_grouped((double)trace->events_lost, 0).text);
+    perf_frames_warn(&reader->frames, request->label, &trace->warnings);
+
+    perf_frames_free(&reader->frames);
+    ARRAY_FREE(reader->leaf_first);
+    buffer_free(&reader->inlined);
+    buffer_free(&reader->inlined_address);
+}
+
+static bool read_script(const struct read_request *request, struct error *error)
+{
+    bool is_recording = perf_data_is_recording(input_member(request->input, request->member));
+    struct stream *text = is_recording ? perf_data_as_text(request, error)
+                                       : input_text(request->input, request->member);
+    if (!text)
+        return false;
+
+    struct reader reader = { .trace = request->trace };
+    struct skipped skipped = { 0 };
+    struct error stopped = { 0 };
+    struct line_reader line_reader = { &reader, read_line, break_off, is_recording };
+    uint64_t lines = saved_read_lines(request, text, line_reader, &skipped, &stopped);
+    if (stopped.kind == ERROR_NONE && reader.is_last_frame_cut && !reader.is_whole)
+        error_set(&stopped, ERROR_INPUT, "line %" PRIu64 ": truncated inside a frame", lines);
+    if (stopped.kind == ERROR_NONE)
+        finish_event(&reader);
+    else
+        break_off(&reader);
+    finish_reading(&reader, request);
+    return saved_finish(request, &skipped, &stopped, error);
+}
+
+const struct format perf_script_format = {
+    .name = "perf-script",
+    .description = "perf script text, or perf.data if perf is installed",
+    .probe = probe,
+    .read = read_script,
+};

@@ -1,0 +1,160 @@
+#include "os/file.h"
+
+#include "base/buffer.h"
+#include "os/thread.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct file {
+    int descriptor;
+    atomic_uint_fast64_t size;
+    atomic_uint users;
+};
+
+struct file *file_of_descriptor(int descriptor)
+{
+    struct file *file = allocate(1, sizeof *file);
+    file->descriptor = descriptor;
+    file->users = 1;
+    file_refresh(file);
+    return file;
+}
+
+struct file *file_open(const char *path, struct error *error)
+{
+    /* Without O_NONBLOCK, opening a named pipe would wait for its writer. */
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    if (descriptor < 0 || fstat(descriptor, &status) != 0)
+        error_set(error, ERROR_INPUT, "%s: %s", path, strerror(errno));
+    else if (S_ISDIR(status.st_mode))
+        error_set(error, ERROR_INPUT, "%s: is a folder (a directory), not a file", path);
+    else if (!S_ISREG(status.st_mode))
+        error_set(error, ERROR_INPUT, "%s: is not a regular file", path);
+    else
+        return file_of_descriptor(descriptor);
+
+    if (descriptor >= 0)
+        close(descriptor);
+    return NULL;
+}
+
+int open_unlinked(const char *folder)
+{
+    struct buffer path = { 0 };
+    buffer_format(&path, "%s/.stackdive-XXXXXX", folder);
+
+    /* No signal may come while the file has a name. */
+    sigset_t before = signals_hold();
+    int descriptor = mkstemp(path.data);
+    int cause = errno;
+    if (descriptor >= 0) {
+        unlink(path.data);
+        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    }
+    signals_resume(&before);
+
+    buffer_free(&path);
+    errno = cause;
+    return descriptor;
+}
+
+static const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    if (folder && *folder)
+        return folder;
+    /* /tmp is often in memory, but a small container may have no other. */
+    return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
+}
+
+static bool fail_temporary(struct error *error)
+{
+    return FAIL(error, ERROR_INPUT,
+                "cannot write a temporary file in %s: %s; set TMPDIR to a folder with room",
+                temporary_folder(), strerror(errno));
+}
+
+struct file *file_temporary(struct error *error)
+{
+    int descriptor = open_unlinked(temporary_folder());
+    if (descriptor >= 0)
+        return file_of_descriptor(descriptor);
+    fail_temporary(error);
+    return NULL;
+}
+
+bool write_all(int descriptor, struct bytes bytes)
+{
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t written = write(descriptor, bytes.data + done, bytes.size - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += (size_t)MAX(written, 0);
+    }
+    return true;
+}
+
+bool file_append(struct file *file, struct bytes bytes, struct error *error)
+{
+    if (!write_all(file->descriptor, bytes))
+        return fail_temporary(error);
+    file->size += bytes.size;
+    return true;
+}
+
+struct file *file_share(struct file *file)
+{
+    file->users++;
+    return file;
+}
+
+int file_descriptor(const struct file *file)
+{
+    return file->descriptor;
+}
+
+bool file_is_at(const struct file *file, const char *path)
+{
+    struct stat own, named;
+    return fstat(file->descriptor, &own) == 0 && stat(path, &named) == 0 &&
+           own.st_dev == named.st_dev && own.st_ino == named.st_ino;
+}
+
+uint64_t file_size(const struct file *file)
+{
+    return file->size;
+}
+
+uint64_t file_refresh(struct file *file)
+{
+    struct stat status;
+    if (fstat(file->descriptor, &status) == 0)
+        file->size = (uint64_t)status.st_size;
+    return file->size;
+}
+
+size_t file_read_at(const struct file *file, uint64_t offset, void *into, size_t size)
+{
+    size_t done = 0;
+    while (done < size && offset <= INT64_MAX - size) {
+        ssize_t got =
+            pread(file->descriptor, (char *)into + done, size - done, (off_t)(offset + done));
+        if (got == 0 || (got < 0 && errno != EINTR))
+            break;
+        done += (size_t)MAX(got, 0);
+    }
+    return done;
+}
+
+void file_close(struct file *file)
+{
+    if (file && --file->users == 0) {
+        close(file->descriptor);
+        free(file);
+    }
+}

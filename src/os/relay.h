@@ -1,0 +1,24 @@
+/*
+ * Lets one step of some work run ahead of the next, on a second core. The caller keeps RELAY_SLOTS
+ * buffers of any kind; a thread fills them in turn, and the caller takes them in that order.
+ *
+ * The first is filled without a thread, so small work never starts one. When the system has no
+ * thread to give, all are.
+ */
+#ifndef STACKDIVE_OS_RELAY_H
+#define STACKDIVE_OS_RELAY_H
+
+#include <stdbool.h>
+
+enum { RELAY_SLOTS = 4 };
+
+/* Fills that buffer, and says whether another will follow. */
+typedef bool relay_filler(void *context, unsigned slot);
+
+struct relay *relay_new(relay_filler *fill, void *context);
+/* Gives back the buffer that was taken before, and waits for the next. False after the last. */
+bool relay_take(struct relay *relay, unsigned *slot);
+/* Waits for a filling that is under way. After that the context is the caller's alone. */
+void relay_free(struct relay *relay);
+
+#endif

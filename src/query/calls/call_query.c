@@ -1,0 +1,242 @@
+#include "query/calls/call_query.h"
+
+#include "os/thread.h"
+#include "query/calls/sketch.h"
+#include "query/unique/plan.h"
+
+#include <math.h>
+
+bool call_query_applies(const struct document *document, const struct query *query)
+{
+    return document->trace.calls &&
+           strcmp(document_source_name(document, &query->source), "calls") == 0;
+}
+
+bool call_query_picks(const struct query *query)
+{
+    const struct method_patterns *own = &query->method, *parent = &query->parent;
+    size_t patterns = query->include.count + query->exclude.count + query->called_from.count +
+                      own->module.count + own->type.count + own->name.count + parent->module.count +
+                      parent->type.count + parent->name.count;
+    return patterns + query->sequences.count > 0 || query->unmanaged || value_option_given(query);
+}
+
+bool call_matches_stand_out(const struct query *query, const struct tree *tree)
+{
+    struct query rest = *query;
+    rest.called_from = rest.exclude = (struct texts){ 0 };
+    if (!tree->call || !call_query_picks(query->called_from.count > 0 ? &rest : query))
+        return false;
+    for (uint32_t node = 1; node < tree->count; node++)
+        if (!(tree->flags[node] & NODE_MATCH) &&
+            frames_kind(&tree->frames, tree->frame[node]) != FRAME_THREAD)
+            return true;
+    return false;
+}
+
+/*
+ * Gives `tree` its shape. Returns the row of each node of the sketch; NULL if it is that node, or
+ * when cancelled.
+ */
+static uint32_t *shape_tree(struct tree *tree, struct sketch *sketch, const struct trace *trace,
+                            const struct query *query, const struct progress *progress)
+{
+    struct tree *from = &sketch->tree;
+    if (query->unique == UNIQUE_OFF) {
+        *tree = *from;
+        *from = (struct tree){ .count = tree->count };
+        tree->call = from->call = reallocate(tree->call, tree->count, sizeof *tree->call);
+        for (uint32_t node = 0; node < tree->count; node++)
+            tree->flags[node] &= ROLE_NODE_FLAGS;
+        return NULL;
+    }
+    struct outline outline = {
+        .count = from->count,
+        .method_count = frames_count(&trace->frames),
+        .parent = from->parent,
+        .method = from->frame,
+        .roles = from->flags,
+        .is_in_call_order = true,
+        .has_targets = call_query_picks(query),
+        .keeps_callees = query->descendants,
+    };
+    struct plan plan = plan_make(&outline, query->unique, progress);
+    if (progress_cancelled(progress)) {
+        plan_free(&plan);
+        return NULL;
+    }
+    if (query->unique == UNIQUE_ADOPT)
+        plan_sort(&plan, from->count, NULL);
+    if (from->first_time)
+        plan_move_times(&plan, from, tree);
+
+    tree->count = plan.count;
+    tree->parent = plan.parent;
+    tree->flags = plan.flags;
+    tree->call = plan.node;
+    tree->frame = reallocate(NULL, plan.count, sizeof *tree->frame);
+    for (uint32_t row = 0; row < plan.count; row++) {
+        tree->frame[row] = from->frame[plan.node[row]];
+        tree->call[row] = from->call[plan.node[row]];
+    }
+    /* The weights need the room. */
+    uint32_t count = from->count, *call = from->call;
+    from->call = NULL;
+    tree_free(from);
+    *from = (struct tree){ .count = count, .call = call };
+    return plan.row_of;
+}
+
+/* Replaces the trace's frame ids with the tree's own. */
+static void copy_frames(struct tree *tree, const struct frames *frames)
+{
+    uint32_t *own_id = allocate(frames_count(frames), sizeof *own_id);
+    tree->frame[0] = frames_add_marker(&tree->frames, FRAME_MARKER, "ROOT");
+    for (uint32_t node = 1; node < tree->count; node++) {
+        uint32_t *id = &own_id[tree->frame[node]];
+        if (*id == 0) {
+            struct frame frame = frames_get(frames, tree->frame[node]);
+            *id = frames_add(&tree->frames, &frame);
+        }
+        tree->frame[node] = *id;
+    }
+    free(own_id);
+}
+
+/* Returns the total of the drawn threads. With --called-from they hold only what is below that. */
+static double total_threads(const struct call_selection *selection, uint32_t *totals)
+{
+    const struct calls *calls = selection->calls;
+    const uint8_t *marks = selection->marks;
+    uint32_t thread = 0;
+    for (uint32_t call = 0; selection->filter.query->called_from.count > 0 && call < calls->count;
+         call++) {
+        uint32_t parent = calls->parent[call];
+        if (parent == NONE)
+            totals[thread = call] = 0;
+        else if (marks[call] & MARK_DRAWN && (parent == thread || !(marks[parent] & MARK_DRAWN)))
+            totals[thread] += totals[call];
+    }
+    double sum = 0;
+    for (size_t i = 0; i < calls->threads.count; i++)
+        if (marks[calls->threads.items[i].call] & MARK_DRAWN)
+            sum += totals[calls->threads.items[i].call];
+    return sum;
+}
+
+struct builder {
+    struct tree *tree;
+    const struct call_selection *selection;
+    struct sketch sketch;
+    uint32_t *row_of; /* by node of the sketch; NULL when each node is its own row */
+    uint32_t *totals; /* by call */
+};
+
+static void count_subtrees(void *context)
+{
+    struct builder *builder = context;
+    builder->totals = call_selection_totals(builder->selection);
+}
+
+static void weigh_totals(const struct builder *builder)
+{
+    const uint32_t *row_of = builder->row_of, *call = builder->sketch.tree.call;
+    double *total = builder->tree->total = allocate(builder->tree->count, sizeof *total);
+
+    total[0] = total_threads(builder->selection, builder->totals);
+    for (uint32_t node = 1; node < builder->sketch.tree.count; node++) {
+        uint32_t row = row_of ? row_of[node] : node;
+        if (row != NONE)
+            total[row] += builder->totals[call[node]];
+    }
+}
+
+static void weigh_selves(const struct builder *builder)
+{
+    const struct calls *calls = builder->selection->calls;
+    const struct sketch *sketch = &builder->sketch;
+    struct tree *tree = builder->tree;
+    tree->self = allocate(tree->count, sizeof *tree->self);
+    if (builder->selection->filter.query->unique == UNIQUE_SIBLING)
+        tree->merged = allocate(tree->count, sizeof *tree->merged);
+    if (calls->span)
+        tree->elapsed_ms = allocate(tree->count, sizeof *tree->elapsed_ms);
+
+    for (uint32_t node = 0; node < sketch->tree.count; node++) {
+        uint32_t row = builder->row_of ? builder->row_of[node] : node;
+        if (row == NONE)
+            continue;
+        tree->self[row] += sketch_weight(sketch, calls, node);
+        if (tree->merged)
+            tree->merged[row]++;
+        if (tree->elapsed_ms)
+            tree->elapsed_ms[row] +=
+                node > 0 ? calls_duration_ms(calls, sketch->tree.call[node]) : NAN;
+    }
+}
+
+/* The half of the last step that goes beside weigh_selves(). */
+static void finish_rows(void *context)
+{
+    const struct builder *builder = context;
+    struct tree *tree = builder->tree;
+    weigh_totals(builder);
+    copy_frames(tree, &builder->selection->filter.trace->frames);
+    tree->end = reallocate(NULL, tree->count, sizeof *tree->end);
+    tree_link(tree);
+}
+
+static bool make_rows(struct builder *builder, struct progress *progress, struct error *error)
+{
+    const struct call_filter *filter = &builder->selection->filter;
+    uint32_t call_count = builder->selection->calls->count;
+    struct side_task aside;
+
+    side_task_start(&aside, count_subtrees, builder, call_count);
+    builder->row_of =
+        shape_tree(builder->tree, &builder->sketch, filter->trace, filter->query, progress);
+    side_task_wait(&aside);
+    if (!progress_update(progress, call_count, error))
+        return false;
+
+    side_task_start(&aside, finish_rows, builder, builder->sketch.tree.count);
+    weigh_selves(builder);
+    side_task_wait(&aside);
+    return progress_update(progress, call_count, error);
+}
+
+static bool build_tree(struct tree *tree, struct call_selection *selection,
+                       const struct result_extras *extras, struct progress *progress,
+                       struct error *error)
+{
+    struct builder builder = { .tree = tree, .selection = selection };
+    call_select_tree(selection);
+    sketch_draw(&builder.sketch, selection, extras);
+
+    bool ok = progress_update(progress, selection->calls->count, error) &&
+              make_rows(&builder, progress, error);
+    if (builder.sketch.tree.call == tree->call)
+        builder.sketch.tree.call = NULL;
+    sketch_free(&builder.sketch);
+    free(builder.row_of);
+    free(builder.totals);
+    return ok;
+}
+
+bool call_query_run(const struct trace *trace, const struct query *query,
+                    const struct result_extras *extras, struct result *result,
+                    struct progress *progress, struct error *error)
+{
+    struct call_selection selection;
+    bool ok = call_select(&selection, trace, query, &result->warnings, progress, error) &&
+              build_tree(&result->tree, &selection, extras, progress, error);
+    size_t narrowings =
+        query->through.count + query->drop.count + query->focus.count + query->fold_frames.count;
+    result->source = result->unit = "calls";
+    result->calls = selection.calls;
+    result->source_total = selection.chosen_count;
+    result->is_filtered = call_query_picks(query) || narrowings > 0 || query->unique != UNIQUE_OFF;
+    result->last_ms = selection.calls->span ? trace->duration_ms : 0;
+    call_selection_free(&selection);
+    return ok;
+}

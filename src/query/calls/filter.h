@@ -1,0 +1,93 @@
+/*
+ * A query's filters, compiled for a call trace: what can be told of a call from itself and its
+ * callers. Patterns run once for each method. It serves a trace that is still growing as well.
+ */
+#ifndef STACKDIVE_QUERY_CALLS_FILTER_H
+#define STACKDIVE_QUERY_CALLS_FILTER_H
+
+#include "query/calls/value_filter.h"
+#include "query/filter/matcher.h"
+#include "query/filter/picker.h"
+
+/* What the patterns make of a method or a thread. */
+enum method_trait {
+    TRAIT_NAMED = 1, /* passes --include, --exclude and the --method-* options */
+    TRAIT_PARENT = 2, /* passes the --parent-method-* options */
+    TRAIT_CALLER = 4, /* named by --called-from */
+    TRAIT_DROPPED = 8,
+    TRAIT_FOLDED = 16,
+};
+
+/* What is known of a call. The first three are set here, the others by call_select(). */
+enum call_mark {
+    MARK_IN_SCOPE = 1, /* it counts: it is in the chosen threads, times and stacks */
+    MARK_UNDER_CALLER = 2, /* --called-from holds for it, or for a thread's top calls */
+    MARK_MATCH = 4, /* it is in scope and passes every filter but --sequence */
+    MARK_TARGET = 8, /* a match that --unique and --sequence keep */
+    MARK_DRAWN = 16,
+    MARK_SPARE = 32, /* this bit and the next are for any one step's own use */
+    MARK_SPARE_TOO = 64,
+};
+
+enum call_matcher {
+    MATCH_INCLUDE,
+    MATCH_EXCLUDE,
+    MATCH_CALLED_FROM,
+    MATCH_MODULE,
+    MATCH_TYPE,
+    MATCH_METHOD,
+    MATCH_PARENT_MODULE,
+    MATCH_PARENT_TYPE,
+    MATCH_PARENT_METHOD,
+    MATCH_DROP,
+    MATCH_FOLD,
+    MATCH_MY_MODULE,
+    MATCH_MY_NAME,
+    CALL_MATCHER_COUNT,
+};
+
+struct call_filter {
+    const struct trace *trace;
+    const struct query *query;
+    struct matcher matchers[CALL_MATCHER_COUNT];
+    struct owner_picker owners;
+    struct map process_of_pid;
+    struct tidy_rules *tidy; /* NULL unless --my-code needs to know what is framework */
+    struct value_filters *values; /* never NULL once it is made */
+    bool tests_values, tests_parent, has_any_caller;
+    ARRAY(int64_t) sequences; /* sorted */
+    ARRAY(uint8_t) traits; /* by frame */
+    size_t methods_learnt, threads_learnt;
+};
+
+/* Free the filter either way. */
+bool call_filter_init(struct call_filter *filter, const struct trace *trace,
+                      const struct query *query, struct error *error);
+/* Whether a method passes the patterns on its own name. */
+bool call_filter_names(struct call_filter *filter, const struct frame *method);
+/* Fills in the traits of the methods and threads that `calls` has gained. */
+void call_filter_learn(struct call_filter *filter, const struct calls *calls);
+
+/* These two visit the calls from `first` on; earlier ones have their marks already. */
+void call_filter_mark_scope(struct call_filter *filter, const struct calls *calls, uint8_t *marks,
+                            uint32_t first);
+bool call_filter_mark_matches(struct call_filter *filter, const struct calls *calls, uint8_t *marks,
+                              uint32_t first, struct progress *progress, struct error *error);
+/* Whether a call that has its other marks is a match. */
+bool call_filter_accepts(struct call_filter *filter, const struct calls *calls,
+                         const uint8_t *marks, uint32_t call);
+/* True for all when --sequence is not given. */
+bool call_filter_has_sequence(const struct call_filter *filter, int64_t sequence);
+
+/* Fails if a pattern hit a limit, and warns of what matched nothing. */
+bool call_filter_finish(struct call_filter *filter, struct warnings *warnings, struct error *error);
+void call_filter_free(struct call_filter *filter);
+
+/* Whether the query folds calls into their callers. */
+bool query_folds_calls(const struct query *query);
+/* For --through and the like: whether a frame matches. A thread must be named in full. */
+bool call_frame_matches(struct matcher *matcher, struct texts patterns, const struct frame *frame);
+/* Fails, saying why, if the query has an option that means nothing for a call trace. */
+bool call_options_apply(const struct query *query, bool is_from_events, struct error *error);
+
+#endif

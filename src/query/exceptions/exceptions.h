@@ -1,0 +1,61 @@
+/* The exceptions that a query asks for, one by one and in groups. */
+#ifndef STACKDIVE_QUERY_EXCEPTIONS_EXCEPTIONS_H
+#define STACKDIVE_QUERY_EXCEPTIONS_EXCEPTIONS_H
+
+#include "query/filter/picker.h"
+#include "query/query.h"
+
+/* It borrows only the trace's text, so any thread may read it. */
+struct exception_list {
+    ARRAY(struct exception) rows; /* in time order */
+    size_t unfiltered_count;
+    struct warnings warnings;
+};
+
+/*
+ * Applies the query's types, messages, processes, threads, times and regions. Its --include,
+ * --exclude, --through and --drop look at the throwing stack. Free the zeroed `list` either way.
+ */
+bool exceptions_select(struct document *document, const struct query *query,
+                       struct exception_list *list, struct progress *progress, struct error *error);
+void exception_list_free(struct exception_list *list);
+
+struct exception_group {
+    const struct exception *const *members; /* in time order */
+    size_t count, unhandled;
+    /* A field in which the members differ is NULL, -1 or EXCEPTION_STATUS_UNKNOWN. */
+    struct exception common;
+    double first_ms, last_ms;
+};
+
+/* By type, and by thrower too if asked. Those with an unhandled member first, then the largest. */
+size_t exceptions_group(const struct exception_list *list, bool by_thrower, struct arena *arena,
+                        struct exception_group **groups);
+
+/* The frames of the throwing stack, outermost first, in `arena`. Their text is the document's. */
+bool exception_stack(struct document *document, const struct query *query,
+                     const struct exception *exception, struct arena *arena, struct frame **frames,
+                     size_t *count, struct progress *progress, struct error *error);
+
+/* The part of the selection that needs no stacks, for exceptions that come one at a time. */
+struct exception_filter {
+    const struct query *query;
+    struct patterns types, messages;
+    struct owner_picker owners;
+    struct intern seen; /* for --unique: types with their throwers */
+};
+
+/* Free the zeroed filter either way. */
+bool exception_filter_init(struct exception_filter *filter, const struct query *query,
+                           struct error *error);
+/* The names are NULL when unknown. */
+bool exception_filter_keeps(struct exception_filter *filter, const struct exception *exception,
+                            const char *process_name, const char *thread_name);
+bool exception_filter_finish(const struct exception_filter *filter, struct warnings *warnings,
+                             struct error *error);
+void exception_filter_free(struct exception_filter *filter);
+
+/* "Type.Method" out of "Namespace.Type.Method"; NULL for NULL. */
+const char *without_namespace(const char *frame);
+
+#endif

@@ -1,0 +1,52 @@
+/*
+ * Tries patterns on frames, once for each distinct frame. One thread at a time may use a matcher.
+ */
+#ifndef STACKDIVE_QUERY_FILTER_MATCHER_H
+#define STACKDIVE_QUERY_FILTER_MATCHER_H
+
+#include "model/frames.h"
+#include "pattern/patterns.h"
+
+/* In every warning about a pattern that found nothing, this follows the pattern. */
+#define MATCHES_NO_FRAME "' matches no frame"
+
+enum frame_part {
+    PART_ANY_NAME, /* those of the next line, the whole name, and the name as shown */
+    PART_METHOD_NAMES, /* DebugTools' rule: Type.Method, the method, or the type */
+    PART_MODULE,
+    PART_TYPE,
+    PART_METHOD,
+};
+
+/* A zeroed matcher has no patterns and matches nothing. */
+struct matcher {
+    struct patterns patterns;
+    enum frame_part part;
+    struct buffer scratch;
+    ARRAY(uint8_t) answers; /* by frame id */
+    ARRAY(bool) has_matched; /* by pattern */
+};
+
+/* Free the matcher either way. */
+bool matcher_init(struct matcher *matcher, struct texts patterns, enum frame_part part,
+                  struct error *error);
+/* Remembers its answers, so give one matcher the same `frames` every time. */
+bool matcher_matches(struct matcher *matcher, const struct frames *frames, uint32_t id);
+/* For a frame of any table, or of none. It remembers nothing. */
+bool matcher_matches_frame(struct matcher *matcher, const struct frame *frame);
+/* False, with a usage error, once a match has hit a limit. Ask before trusting the answers. */
+bool matcher_ok(const struct matcher *matcher, struct error *error);
+/* Warns of each pattern that has matched no frame, naming `option` and similar ones in `frames`. */
+void matcher_warn_unmatched(const struct matcher *matcher, const char *option,
+                            const struct frames *frames, struct warnings *warnings);
+void matcher_free(struct matcher *matcher);
+
+static inline bool matcher_given(const struct matcher *matcher)
+{
+    return patterns_given(&matcher->patterns);
+}
+
+/* A pattern for just this frame, for --through, --drop, --focus and the like. */
+const char *pattern_of_frame(struct arena *arena, const struct frame *frame);
+
+#endif

@@ -1,0 +1,59 @@
+/* --process or --thread: picks by id, or by a pattern on the name. */
+#ifndef STACKDIVE_QUERY_FILTER_PICKER_H
+#define STACKDIVE_QUERY_FILTER_PICKER_H
+
+#include "base/intern.h"
+#include "model/trace.h"
+#include "pattern/patterns.h"
+
+enum picker_kind { PICK_PROCESS, PICK_THREAD };
+
+/* A zeroed picker picks everything. */
+struct picker {
+    enum picker_kind kind;
+    struct patterns patterns;
+    ARRAY(struct picker_choice) choices; /* one for each pattern */
+    struct intern offered; /* the labels of all that it was asked about */
+    ARRAY(struct picker_answer) answers; /* by label */
+    struct buffer label;
+};
+
+/* Free the picker either way. */
+bool picker_init(struct picker *picker, enum picker_kind kind, struct texts choices,
+                 struct error *error);
+/* True for all when nothing was chosen. `id` is -1 and `name` NULL or "" when unknown. */
+bool picker_picks(struct picker *picker, int64_t id, const char *name);
+/* Whether some choice has picked nothing so far. */
+bool picker_has_miss(const struct picker *picker);
+/* Adds to the weight of one that it was asked about; a warning lists the heaviest first. */
+void picker_weigh(struct picker *picker, int64_t id, const char *name, double weight);
+/* Fails if a pattern hit a limit. Warns of each choice that picked nothing, with what there is. */
+bool picker_finish(const struct picker *picker, struct warnings *warnings, struct error *error);
+/*
+ * For the end of --follow: offers it all that the trace has, and warns of those that it would have
+ * picked, had their names come sooner.
+ */
+void picker_review(struct picker *picker, const struct trace *trace, struct warnings *warnings);
+void picker_free(struct picker *picker);
+
+static inline bool picker_given(const struct picker *picker)
+{
+    return patterns_given(&picker->patterns);
+}
+
+/* --process and --thread together. Each function is that of the same name above. */
+struct owner_picker {
+    struct picker processes, threads;
+};
+
+bool owner_picker_init(struct owner_picker *picker, struct texts processes, struct texts threads,
+                       struct error *error);
+bool owner_picker_picks(struct owner_picker *picker, int64_t pid, const char *process_name,
+                        int64_t tid, const char *thread_name);
+bool owner_picker_finish(const struct owner_picker *picker, struct warnings *warnings,
+                         struct error *error);
+void owner_picker_free(struct owner_picker *picker);
+/* Makes every process and thread of the trace a good choice, even one that has nothing to show. */
+void owner_picker_offer_all(struct owner_picker *picker, const struct trace *trace);
+
+#endif

@@ -1,0 +1,157 @@
+#include "query/naming/naming.h"
+
+#include "base/text.h"
+#include "document/overview.h"
+#include "query/naming/binaries.h"
+
+#include <inttypes.h>
+
+struct naming {
+    struct document *document;
+    bool uses_symbols, shows_addresses, shows_arguments, is_tidy;
+    struct frames *made;
+    struct map made_by_function; /* (image, the function's start) to an id in `made` */
+    struct buffer text;
+};
+
+struct naming *naming_new(struct document *document, const struct query *query,
+                          const double *weights, struct warnings *warnings,
+                          struct progress *progress, struct error *error)
+{
+    struct symbols *symbols = binaries_symbols(document, query);
+    const struct frames *frames = &document->trace.frames;
+    struct binaries needed = { 0 };
+    for (uint32_t id = 0; id < frames_count(frames); id++) {
+        if (frames_kind(frames, id) != FRAME_NATIVE || (weights && weights[id] == 0))
+            continue;
+        struct frame frame = frames_get(frames, id);
+        uint32_t binary = binary_of_frame(document, &frame);
+        if (binary != NONE)
+            binaries_count(&needed, binary, frame.module)->total += weights ? weights[id] : 1;
+    }
+
+    struct naming *naming = NULL;
+    if (binaries_search(&needed, document, query, progress, error)) {
+        binaries_warn(&needed, document, query, warnings);
+        naming = allocate(1, sizeof *naming);
+        naming->document = document;
+        naming->uses_symbols = !query->no_symbols;
+        naming->shows_addresses = query->addresses;
+        naming->shows_arguments = query->arguments;
+        naming->is_tidy = !query->verbatim;
+        naming->made = symbols_frames(symbols);
+    }
+    ARRAY_FREE(needed.list);
+    return naming;
+}
+
+void naming_free(struct naming *naming)
+{
+    if (!naming)
+        return;
+    map_free(&naming->made_by_function);
+    buffer_free(&naming->text);
+    free(naming);
+}
+
+/* NGEN adds "$#Assembly#Token" to some names. */
+static void add_function_name(struct buffer *out, const struct function *function)
+{
+    demangle(out, function->name, function->decoration);
+    const char *suffix = strstr(buffer_text(out), "$#");
+    if (suffix)
+        buffer_truncate(out, (size_t)(suffix - buffer_text(out)));
+}
+
+static uint32_t make_function_frame(struct naming *naming, const struct frame *native,
+                                    const struct function *function, bool is_guess)
+{
+    static const char cold_mark[] = "[COLD] ";
+    struct buffer symbol = { 0 }, *text = &naming->text;
+    add_function_name(&symbol, function);
+
+    /* The seldom-run part of a precompiled method has the same type and method as the rest. */
+    size_t skipped = text_starts_with(buffer_text(&symbol), cold_mark) ? strlen(cold_mark) : 0;
+    buffer_truncate(text, 0);
+    buffer_format(text, "module!%s", buffer_text(&symbol) + skipped);
+    struct frame parts =
+        frames_get(naming->made, frames_add_name(naming->made, buffer_bytes(text), false));
+
+    buffer_truncate(text, 0);
+    buffer_format(text, "%s!", native->module);
+    utf8_add_repaired(text, buffer_bytes(&symbol));
+    buffer_free(&symbol);
+    return frames_add(naming->made, &(struct frame){ .kind = FRAME_CODE,
+                                                     .name = buffer_text(text),
+                                                     .module = native->module,
+                                                     .path = native->path,
+                                                     .type = parts.type,
+                                                     .method = parts.method,
+                                                     .is_guess = is_guess });
+}
+
+/* NONE when no symbol covers the frame. */
+static uint32_t function_frame(struct naming *naming, const struct frame *frame)
+{
+    uint32_t binary = binary_of_frame(naming->document, frame);
+    if (binary == NONE)
+        return NONE;
+    const struct finding *finding = &symbols_binary(naming->document->symbols, binary)->finding;
+    const struct image *image = &naming->document->trace.images.items[frame->image - 1];
+    /* A call that ends a function returns to the first byte of the next one. */
+    uint64_t offset = (uint64_t)frame->id - image->base - (frame->is_return_address ? 1 : 0);
+    const struct function *function =
+        offset <= UINT32_MAX ? functions_find(&finding->functions, (uint32_t)offset) : NULL;
+    if (!function)
+        return NONE;
+
+    uint64_t key = key_of_pair(frame->image, function->start);
+    uint32_t made = map_get(&naming->made_by_function, key);
+    if (made == NONE) {
+        made = make_function_frame(naming, frame, function, finding->kind == FOUND_EXPORTS);
+        map_put(&naming->made_by_function, key, made);
+    }
+    return made;
+}
+
+static struct frame name_native(struct naming *naming, struct frame frame)
+{
+    uint32_t named = naming->uses_symbols ? function_frame(naming, &frame) : NONE;
+    if (named != NONE)
+        return frames_get(naming->made, named);
+
+    frame.is_return_address = false;
+    frame.image = 0;
+    if (!naming->shows_addresses || frame.id == 0) {
+        frame.id = 0;
+        return frame;
+    }
+    buffer_truncate(&naming->text, 0);
+    buffer_format(&naming->text, "%s!0x%" PRIx64, *frame.module ? frame.module : "?",
+                  (uint64_t)frame.id);
+    frame.name = buffer_text(&naming->text);
+    return frames_get(naming->made, frames_add(naming->made, &frame));
+}
+
+struct frame naming_frame(struct naming *naming, uint32_t id)
+{
+    static const char waker_mark[] = " (READIED_BY)";
+    struct frame frame = frames_get(&naming->document->trace.frames, id);
+    if (naming->shows_arguments && *frame.with_arguments) {
+        frame.name = frame.with_arguments;
+        frame.with_arguments = "";
+    }
+    /* PerfView calls a stack that was never recorded broken too. */
+    if (naming->is_tidy && frame.kind == FRAME_MARKER && frame.id == NO_STACK_MARKER)
+        frame.name = NO_STACK_NAME;
+    if (frame.kind != FRAME_NATIVE)
+        return frame;
+    struct frame named = name_native(naming, frame);
+    if (!text_ends_with(frame.name, waker_mark) || text_ends_with(named.name, waker_mark))
+        return named;
+
+    buffer_truncate(&naming->text, 0);
+    buffer_format(&naming->text, "%s%s", named.name, waker_mark);
+    named.name = buffer_text(&naming->text);
+    return frames_get(naming->made, frames_add(naming->made, &named));
+}

@@ -1,0 +1,247 @@
+#include "query/samples/frame_catalog.h"
+
+#include "base/text.h"
+
+enum { FRAMES_PER_UPDATE = 256 };
+
+struct frame catalog_named(const struct catalog *catalog, uint32_t frame)
+{
+    return catalog->naming ? naming_frame(catalog->naming, frame)
+                           : frames_get(catalog->frames, frame);
+}
+
+static bool may_go_on(const struct catalog *catalog, uint32_t frame, struct error *error)
+{
+    return frame % FRAMES_PER_UPDATE != 0 || progress_update(catalog->progress, frame, error);
+}
+
+/* Text is interned, so frames of one name and one file have it at the same addresses. */
+static uint32_t find_twin(const struct catalog *catalog, struct map *by_text, uint32_t id)
+{
+    struct frame frame = catalog_named(catalog, id);
+    uint64_t key = hash_number((uintptr_t)frame.name) ^ (uintptr_t)frame.path;
+    uint32_t twin = map_get_or_put(by_text, key, id);
+
+    return twin == id || catalog_named(catalog, twin).name == frame.name ? twin : id;
+}
+
+bool catalog_init(struct catalog *catalog, const struct frames *frames, struct naming *naming,
+                  const struct weighed *weighed, struct progress *progress, struct error *error)
+{
+    uint32_t count = frames_count(frames);
+    struct catalog_entry *entries = allocate(count, sizeof *entries);
+    bool *is_used = allocate(count, sizeof *is_used), ok = true;
+    struct map by_text = { 0 };
+
+    *catalog = (struct catalog){
+        .frames = frames, .naming = naming, .progress = progress, .count = count, .entries = entries
+    };
+    for (uint32_t slot = 1; slot < weighed->slots; slot++)
+        if (has_mark(weighed, slot, MARK_LIVE))
+            is_used[slot_frame(weighed, slot)] = true;
+    progress_begin(progress, "filtering", count);
+    for (uint32_t id = 0; ok && id < count; id++) {
+        entries[id] = (struct catalog_entry){ .twin = NONE, .label = NONE, .group = NONE };
+        if (is_used[id])
+            entries[id].twin =
+                frames_kind(frames, id) == FRAME_NATIVE ? find_twin(catalog, &by_text, id) : id;
+        ok = may_go_on(catalog, id, error);
+    }
+    map_free(&by_text);
+    free(is_used);
+    return ok;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    free(catalog->entries);
+    tidy_rules_free(catalog->rules);
+    intern_free(&catalog->labels);
+    *catalog = (struct catalog){ 0 };
+}
+
+/* A call trace's frames are spelt as PerfView would, so that its patterns for modules fit them. */
+static void set_long_name(struct buffer *out, const struct frame *frame)
+{
+    size_t module_size = strlen(frame->module);
+
+    buffer_truncate(out, 0);
+    if (frame->kind != FRAME_CODE || module_size == 0 || strchr(frame->name, '!')) {
+        frame_add_long_name(out, frame);
+        return;
+    }
+    if (text_ends_with_any_case(frame->module, ".dll") ||
+        text_ends_with_any_case(frame->module, ".exe"))
+        module_size -= strlen(".dll");
+    buffer_add(out, frame->module, module_size);
+    buffer_format(out, "!%s%s", frame->name, strchr(frame->name, '(') ? "" : "()");
+}
+
+static void label_by_group(struct catalog *catalog, uint32_t id, struct groups *groups,
+                           struct buffer *text)
+{
+    struct catalog_entry *entry = &catalog->entries[id];
+    struct frame frame = catalog_named(catalog, id);
+
+    set_long_name(text, &frame);
+    enum group_kind kind = groups_apply(groups, buffer_text(text));
+    if (kind == GROUP_NONE)
+        return;
+    entry->label = entry->group = intern_add(&catalog->labels, buffer_bytes(&groups->name));
+    if (kind == GROUP_ENTRY) {
+        buffer_truncate(text, 0);
+        buffer_format(text, "%s <<%s>>", buffer_text(&groups->name), frame.name);
+        entry->label = intern_add(&catalog->labels, buffer_bytes(text));
+    }
+}
+
+static void label_by_exception_type(struct catalog *catalog, uint32_t id, struct buffer *text)
+{
+    const char *type = frames_get(catalog->frames, id).type;
+
+    if (!*type)
+        return;
+    buffer_truncate(text, 0);
+    buffer_format(text, "Throw(%s)", type);
+    catalog->entries[id].label = intern_add(&catalog->labels, buffer_bytes(text));
+}
+
+bool catalog_label(struct catalog *catalog, struct groups *groups, bool is_tidy,
+                   struct error *error)
+{
+    struct buffer text = { 0 };
+    bool ok = true;
+
+    for (uint32_t id = 0; ok && id < catalog->count; id++) {
+        struct catalog_entry *entry = &catalog->entries[id];
+
+        if (entry->twin == id) {
+            if (groups->rules.count > 0)
+                label_by_group(catalog, id, groups, &text);
+            if (is_tidy && entry->label == NONE && frames_kind(catalog->frames, id) == FRAME_THROW)
+                label_by_exception_type(catalog, id, &text);
+        } else if (entry->twin != NONE) {
+            entry->label = catalog->entries[entry->twin].label;
+            entry->group = catalog->entries[entry->twin].group;
+        }
+        ok = may_go_on(catalog, id, error);
+    }
+    buffer_free(&text);
+    return ok && patterns_ok(&groups->patterns, error);
+}
+
+struct frame catalog_shown(const struct catalog *catalog, uint32_t frame)
+{
+    const struct catalog_entry *entry = &catalog->entries[frame];
+    struct frame shown = catalog_named(catalog, frame);
+
+    if (entry->label == NONE)
+        return shown;
+    shown.name = intern_text(&catalog->labels, entry->label);
+    if (entry->group != NONE)
+        shown.kind = FRAME_GROUP;
+    /* An entry into a group keeps the parts of its name; a whole group has none. */
+    if (entry->group == entry->label)
+        shown = (struct frame){ FRAME_GROUP, shown.name, "", "", "", "", .id = 0 };
+    return shown;
+}
+
+unsigned catalog_traits(struct catalog *catalog, uint32_t frame)
+{
+    uint32_t id = catalog_is_used(catalog, frame) ? catalog->entries[frame].twin : frame;
+    struct catalog_entry *entry = &catalog->entries[id];
+
+    if (!entry->has_traits) {
+        struct frame named = catalog_named(catalog, id);
+        if (!catalog->rules)
+            catalog->rules = tidy_rules_new();
+        entry->traits = (uint16_t)tidy_traits(catalog->rules, &named);
+        entry->has_traits = true;
+    }
+    return entry->traits;
+}
+
+typedef bool frame_test(const struct catalog *catalog, uint32_t frame, void *context);
+
+static bool test_all(const struct catalog *catalog, frame_test *test, void *context, bool *hits,
+                     struct error *error)
+{
+    for (uint32_t id = 0; id < catalog->count; id++) {
+        uint32_t twin = catalog->entries[id].twin;
+
+        if (!may_go_on(catalog, id, error))
+            return false;
+        if (twin != NONE && (twin == id ? test(catalog, id, context) : hits[twin]))
+            hits[id] = true;
+    }
+    return true;
+}
+
+static bool wildcard_test(const struct catalog *catalog, uint32_t id, void *context)
+{
+    struct matcher *matcher = context;
+    struct frame frame = catalog_named(catalog, id);
+
+    if (matcher_matches_frame(matcher, &frame))
+        return true;
+    if (catalog->entries[id].label == NONE)
+        return false;
+    frame = catalog_shown(catalog, id);
+    return matcher_matches_frame(matcher, &frame);
+}
+
+bool catalog_match(const struct catalog *catalog, struct matcher *matcher, bool *hits,
+                   struct error *error)
+{
+    return !matcher_given(matcher) ||
+           (test_all(catalog, wildcard_test, matcher, hits, error) && matcher_ok(matcher, error));
+}
+
+bool catalog_match_option(const struct catalog *catalog, const char *option, struct texts patterns,
+                          enum frame_part part, bool *hits, struct warnings *warnings,
+                          struct error *error)
+{
+    struct matcher matcher;
+    bool ok = matcher_init(&matcher, patterns, part, error) &&
+              catalog_match(catalog, &matcher, hits, error);
+
+    if (!ok && error->kind == ERROR_USAGE)
+        error_prefix(error, option);
+    if (ok && warnings)
+        matcher_warn_unmatched(&matcher, option, catalog->frames, warnings);
+    matcher_free(&matcher);
+    return ok;
+}
+
+struct perfview_search {
+    struct patterns *patterns;
+    struct buffer long_name;
+};
+
+static bool perfview_test(const struct catalog *catalog, uint32_t id, void *context)
+{
+    struct perfview_search *search = context;
+    struct frame frame = catalog_named(catalog, id);
+
+    if (catalog->entries[id].group != NONE)
+        return patterns_match(search->patterns, catalog_shown(catalog, id).name);
+    if (*frame.with_arguments)
+        return patterns_match(search->patterns, frame.with_arguments);
+    /* To PerfView an unnamed frame is a group of its own, which has no directory. */
+    if (frame.kind == FRAME_NATIVE)
+        return patterns_match(search->patterns, frame.name);
+    set_long_name(&search->long_name, &frame);
+    return patterns_match(search->patterns, buffer_text(&search->long_name));
+}
+
+bool catalog_match_perfview(const struct catalog *catalog, struct patterns *patterns, bool *hits,
+                            struct error *error)
+{
+    struct perfview_search search = { .patterns = patterns };
+    bool ok =
+        !patterns_given(patterns) ||
+        (test_all(catalog, perfview_test, &search, hits, error) && patterns_ok(patterns, error));
+
+    buffer_free(&search.long_name);
+    return ok;
+}

@@ -1,0 +1,73 @@
+/*
+ * What a query makes of each frame of the stacks: its name, its traits, its group, and the frame
+ * that stands for it in the tree. Each answer is worked out once, however many stacks ask.
+ */
+#ifndef STACKDIVE_QUERY_SAMPLES_FRAME_CATALOG_H
+#define STACKDIVE_QUERY_SAMPLES_FRAME_CATALOG_H
+
+#include "pattern/perfview.h"
+#include "query/filter/matcher.h"
+#include "query/naming/naming.h"
+#include "query/samples/weighed.h"
+#include "query/tidy.h"
+
+struct catalog_entry {
+    uint32_t twin; /* the first frame in use that differs only in its address; NONE if unused */
+    uint32_t label; /* among the catalog's labels: its name in the tree, or NONE for its own */
+    uint32_t group; /* among the labels, or NONE */
+    uint16_t traits;
+    bool has_traits;
+};
+
+struct catalog {
+    const struct frames *frames; /* borrowed, like `naming`, which may be NULL */
+    struct naming *naming;
+    struct progress *progress;
+    uint32_t count;
+    struct catalog_entry *entries; /* by frame */
+    struct tidy_rules *rules; /* NULL until needed */
+    struct intern labels;
+};
+
+/* The frames in use are those of the live stacks. False when cancelled. Free it either way. */
+bool catalog_init(struct catalog *catalog, const struct frames *frames, struct naming *naming,
+                  const struct weighed *weighed, struct progress *progress, struct error *error);
+void catalog_free(struct catalog *catalog);
+
+/* Gives frames their groups; when `is_tidy`, throws that are in none lose their messages. */
+bool catalog_label(struct catalog *catalog, struct groups *groups, bool is_tidy,
+                   struct error *error);
+
+/* With its symbol, but not grouped. */
+struct frame catalog_named(const struct catalog *catalog, uint32_t frame);
+/* As the tree shows it. */
+struct frame catalog_shown(const struct catalog *catalog, uint32_t frame);
+/* A set of enum trait, for any frame. */
+unsigned catalog_traits(struct catalog *catalog, uint32_t frame);
+
+static inline bool catalog_is_used(const struct catalog *catalog, uint32_t frame)
+{
+    return catalog->entries[frame].twin != NONE;
+}
+
+static inline bool catalog_is_code(const struct catalog *catalog, uint32_t frame)
+{
+    enum frame_kind kind = frames_kind(catalog->frames, frame);
+
+    return kind == FRAME_CODE || kind == FRAME_NATIVE;
+}
+
+/*
+ * These two set hits[frame] for each frame in use that matches, and leave the others. Wildcards see
+ * a frame both as named and as shown; PerfView's patterns see its group, else its long name.
+ */
+bool catalog_match(const struct catalog *catalog, struct matcher *matcher, bool *hits,
+                   struct error *error);
+bool catalog_match_perfview(const struct catalog *catalog, struct patterns *patterns, bool *hits,
+                            struct error *error);
+/* catalog_match() for the values of an option, with a warning for each that matches nothing. */
+bool catalog_match_option(const struct catalog *catalog, const char *option, struct texts patterns,
+                          enum frame_part part, bool *hits, struct warnings *warnings,
+                          struct error *error);
+
+#endif

@@ -1,0 +1,321 @@
+#include "query/samples/idle.h"
+
+#include "base/text.h"
+#include "query/diff/measure.h"
+
+/* Without profile samples to go by, a thread never ran if it had the CPU for less than this. */
+#define SHORTEST_RUN_MS 1.0
+
+/* What a stack has passed through. */
+enum context {
+    IN_IDLE_WAIT = 1 << 0, /* with only framework below it, and no lock */
+    IN_IDLE_LOOP = 1 << 1, /* with only a wait for a signal below it */
+    IN_LOOPS_STUB = 1 << 2, /* one unnamed frame below such a loop: its call of native code */
+    IN_OWN_CODE = 1 << 3,
+    IS_HELD_UP = 1 << 4, /* by a lock or a sleep */
+    IN_NEVER_RAN = 1 << 5,
+    IN_WAKER = 1 << 6,
+    /* These two go by the last frame that has a name. */
+    ENDS_IN_WAIT = 1 << 7,
+    ENDS_IN_POLL = 1 << 8,
+
+    IS_PARKED = IN_IDLE_WAIT | IN_IDLE_LOOP | IN_LOOPS_STUB,
+};
+
+/* Beside enum trait: what is known of a frame only from the rest of the trace. */
+enum { TRAIT_NEVER_RAN = 1 << 14 };
+
+unsigned time_kinds_in(struct catalog *catalog)
+{
+    unsigned traits = 0;
+
+    for (uint32_t frame = 0; frame < catalog->count; frame++)
+        if (catalog_is_used(catalog, frame) &&
+            frames_kind(catalog->frames, frame) == FRAME_TIME_KIND)
+            traits |= catalog_traits(catalog, frame);
+    return traits;
+}
+
+/*
+ * The compiler's <Main> only waits for an async Main, and no frame shows what that awaits. In a
+ * program whose host waits for its shutdown, it is that.
+ */
+static bool awaits_shutdown(const struct trace *trace, const struct frame *frame)
+{
+    if (strcmp(frame->method, "<Main>") != 0)
+        return false;
+    for (size_t i = 0; i < trace->methods.count; i++)
+        if (strstr(trace->methods.items[i].type, "Extensions+<WaitForShutdownAsync>"))
+            return true;
+    return false;
+}
+
+/* By frame in use: its enum trait, with those of waiting. */
+static uint16_t *traits_by_frame(struct catalog *catalog, const struct trace *trace)
+{
+    uint16_t *all = allocate(catalog->count, sizeof *all);
+
+    for (uint32_t id = 0; id < catalog->count; id++) {
+        uint32_t twin = catalog->entries[id].twin;
+        if (twin != id) {
+            all[id] = twin == NONE ? 0 : all[twin];
+            continue;
+        }
+        struct frame frame = catalog_named(catalog, id);
+        unsigned traits = catalog_traits(catalog, id);
+        if (frame.kind == FRAME_CODE && (traits & TRAIT_FRAMEWORK))
+            traits |= tidy_wait_traits(catalog->rules, &frame);
+        else if (frame.kind == FRAME_CODE && awaits_shutdown(trace, &frame))
+            traits |= TRAIT_FRAMEWORK | TRAIT_IDLE_LOOP;
+        all[id] = (uint16_t)traits;
+    }
+    return all;
+}
+
+/* Puts the id of each thread that a profile sample found running into `ran`. */
+static bool find_sampled_threads(const struct trace *trace, struct map *ran)
+{
+    bool has_any = false;
+
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        if (trace->threads.items[i].cpu_ms > 0) {
+            map_put(ran, (uint64_t)trace->threads.items[i].tid, 1);
+            has_any = true;
+        }
+    }
+    return has_any;
+}
+
+/* The same by their time on the CPU in the whole source, whatever the query selects. */
+static void find_running_threads(const struct source *source, const struct frames *frames,
+                                 struct catalog *catalog, struct map *ran)
+{
+    double *cpu = allocate((size_t)stacks_count(&source->stacks) + 1, sizeof *cpu);
+
+    for (size_t i = 0; i < source->samples.count; i++) {
+        const struct sample *sample = &source->samples.items[i];
+        if (sample->stack != NONE &&
+            (catalog_traits(catalog, stacks_get(&source->stacks, sample->stack).frame) & TRAIT_CPU))
+            cpu[slot_of(sample->stack)] += sample->weight;
+    }
+    for (uint32_t id = stacks_count(&source->stacks); id-- > 0;) {
+        struct stack stack = stacks_get(&source->stacks, id);
+        cpu[slot_of(stack.caller)] += cpu[slot_of(id)];
+        if (cpu[slot_of(id)] >= SHORTEST_RUN_MS && frames_kind(frames, stack.frame) == FRAME_THREAD)
+            map_put(ran, (uint64_t)frames_get(frames, stack.frame).id, 1);
+    }
+    free(cpu);
+}
+
+/* The kernel reports on every thread of the machine, and most of them sleep throughout. */
+static void mark_threads_that_never_ran(struct catalog *catalog, const struct trace *trace,
+                                        const struct source *source, uint16_t *traits)
+{
+    struct map ran = { 0 };
+
+    if (!find_sampled_threads(trace, &ran))
+        find_running_threads(source, catalog->frames, catalog, &ran);
+    for (uint32_t id = 0; id < catalog->count; id++)
+        if (frames_kind(catalog->frames, id) == FRAME_THREAD &&
+            map_get(&ran, (uint64_t)frames_get(catalog->frames, id).id) == NONE)
+            traits[id] |= TRAIT_NEVER_RAN;
+    map_free(&ran);
+}
+
+/* Which of the IS_PARKED bits hold below a frame of the framework that has a name. */
+static unsigned parking_after(unsigned context, unsigned traits)
+{
+    if (traits & TRAIT_LOCK)
+        return 0;
+    if (traits & TRAIT_IDLE_WAIT || context & IN_IDLE_WAIT)
+        return IN_IDLE_WAIT;
+    if (traits & TRAIT_IDLE_LOOP)
+        return IN_IDLE_LOOP;
+    if (traits & TRAIT_SLEEP)
+        return 0;
+    if (traits & (TRAIT_SYSTEM | TRAIT_NOISE))
+        return context & IS_PARKED;
+    return traits & TRAIT_SIGNAL ? context & IN_IDLE_LOOP : 0;
+}
+
+/* Code without a name may be anybody's, so a loop is trusted for only one such frame. */
+static unsigned context_after_unnamed(unsigned context, unsigned traits)
+{
+    if (traits & TRAIT_SYSTEM)
+        return context;
+    return (context & ~(unsigned)(IN_IDLE_LOOP | IN_LOOPS_STUB)) |
+           (context & IN_IDLE_LOOP ? IN_LOOPS_STUB : 0);
+}
+
+static unsigned context_after(unsigned context, unsigned traits, enum frame_kind kind)
+{
+    if (context & IN_WAKER)
+        return context;
+    if (kind != FRAME_CODE && kind != FRAME_NATIVE)
+        return context | (traits & TRAIT_WAKER ? IN_WAKER : 0) |
+               (traits & TRAIT_NEVER_RAN ? IN_NEVER_RAN : 0);
+    if (traits & TRAIT_NAMELESS)
+        return kind == FRAME_NATIVE ? context_after_unnamed(context, traits) : context;
+
+    unsigned kept = context & ~(unsigned)(IS_PARKED | ENDS_IN_WAIT | ENDS_IN_POLL);
+    if (!(traits & TRAIT_FRAMEWORK))
+        return kept | IN_OWN_CODE;
+    return kept | parking_after(context, traits) |
+           (traits & (TRAIT_LOCK | TRAIT_SLEEP) ? IS_HELD_UP | ENDS_IN_WAIT : 0) |
+           (traits & TRAIT_SIGNAL ? ENDS_IN_WAIT : 0) | (traits & TRAIT_NOISE ? ENDS_IN_POLL : 0);
+}
+
+/* A native frame that has got its symbol is named code like any other. */
+static enum frame_kind kind_of(const struct catalog *catalog, uint32_t frame, unsigned traits)
+{
+    enum frame_kind kind = frames_kind(catalog->frames, frame);
+
+    return kind == FRAME_NATIVE && !(traits & TRAIT_NAMELESS) ? FRAME_CODE : kind;
+}
+
+static unsigned time_mark(unsigned context, unsigned traits, enum frame_kind kind)
+{
+    /* Until an ETL's first context switch, its profile samples have no kind. */
+    if ((traits & TRAIT_CPU) || kind == FRAME_CODE || kind == FRAME_NATIVE)
+        return MARK_CPU;
+    if (traits & TRAIT_BLOCKED)
+        return MARK_WAIT;
+    if (!(traits & TRAIT_UNMANAGED))
+        return 0;
+    return context & ENDS_IN_POLL                 ? MARK_CPU
+           : context & (ENDS_IN_WAIT | IS_PARKED) ? MARK_WAIT
+                                                  : MARK_UNKNOWN;
+}
+
+static bool is_wait_for_work(unsigned context)
+{
+    return (context & IS_PARKED) ||
+           (context & (IN_NEVER_RAN | IN_OWN_CODE | IS_HELD_UP)) == IN_NEVER_RAN;
+}
+
+/*
+ * The .NET sampler takes a parked thread for running while it spins before it blocks, and while it
+ * wakes up only to be stopped for the sample.
+ */
+static bool is_spin_for_work(unsigned context)
+{
+    return (context & (IN_IDLE_LOOP | IN_LOOPS_STUB)) ||
+           ((context & IN_IDLE_WAIT) && (context & (ENDS_IN_WAIT | ENDS_IN_POLL)));
+}
+
+/* Marks each kind of time. Returns, by slot, whether a stack is a wait for work. */
+static bool *classify_time(struct weighed *weighed, struct catalog *catalog,
+                           const struct trace *trace, const struct source *source)
+{
+    uint16_t *traits = traits_by_frame(catalog, trace);
+    uint16_t *contexts = allocate(weighed->slots, sizeof *contexts);
+    bool *is_idle = allocate(weighed->slots, sizeof *is_idle);
+    bool is_kernel = is_kernel_time(time_kinds_in(catalog));
+
+    if (is_kernel)
+        mark_threads_that_never_ran(catalog, trace, source, traits);
+    for (uint32_t slot = 1; slot < weighed->slots; slot++) {
+        if (!has_mark(weighed, slot, MARK_LIVE))
+            continue;
+        uint32_t frame = slot_frame(weighed, slot);
+        enum frame_kind kind = kind_of(catalog, frame, traits[frame]);
+        unsigned context = context_after(contexts[caller_slot(weighed, slot)], traits[frame], kind);
+
+        contexts[slot] = (uint16_t)context;
+        if (has_mark(weighed, slot, MARK_SAMPLED))
+            set_mark(weighed, slot, time_mark(context, traits[frame], kind));
+        is_idle[slot] = has_mark(weighed, slot, MARK_WAIT)
+                            ? is_wait_for_work(context)
+                            : !is_kernel && (traits[frame] & (TRAIT_CPU | TRAIT_UNMANAGED)) &&
+                                  is_spin_for_work(context);
+    }
+    free(contexts);
+    free(traits);
+    return is_idle;
+}
+
+/* Linux calls its idle task swapper, with or without "/CPU"; V8 has a frame for it. */
+static bool is_idle_root(const struct frame *frame, bool is_thread_time)
+{
+    const char *name = frame->kind == FRAME_PROCESS ? frame->method : frame->name;
+
+    return (is_thread_time && frame->kind == FRAME_PROCESS && frame->id == 0) ||
+           strcmp(name, "swapper") == 0 || text_starts_with(name, "swapper/") ||
+           strcmp(name, "(idle)") == 0;
+}
+
+static bool *find_idle_roots(const struct catalog *catalog, bool is_thread_time)
+{
+    bool *is_root = NULL;
+
+    for (uint32_t id = 0; id < catalog->count; id++) {
+        if (!catalog_is_used(catalog, id) || frames_kind(catalog->frames, id) == FRAME_NATIVE)
+            continue;
+        struct frame frame = frames_get(catalog->frames, id);
+        if (is_idle_root(&frame, is_thread_time)) {
+            is_root = is_root ? is_root : allocate(catalog->count, sizeof *is_root);
+            is_root[id] = true;
+        }
+    }
+    return is_root;
+}
+
+/* Adds the stacks of a processor with nothing to run. `*is_idle` may be NULL, and may stay so. */
+static void find_idle_processor(const struct weighed *weighed, const struct catalog *catalog,
+                                bool is_thread_time, bool **is_idle)
+{
+    bool *is_root = find_idle_roots(catalog, is_thread_time);
+    if (!is_root)
+        return;
+
+    bool *is_below = allocate(weighed->slots, sizeof *is_below);
+    *is_idle = *is_idle ? *is_idle : allocate(weighed->slots, sizeof **is_idle);
+    for (uint32_t slot = 1; slot < weighed->slots; slot++) {
+        uint32_t caller = caller_slot(weighed, slot);
+        bool is_outermost =
+            caller == 0 ||
+            frame_kind_is_owner(frames_kind(catalog->frames, slot_frame(weighed, caller)));
+
+        is_below[slot] = is_below[caller] || (is_root[slot_frame(weighed, slot)] && is_outermost);
+        (*is_idle)[slot] |= is_below[slot];
+    }
+    free(is_below);
+    free(is_root);
+}
+
+static double hide_idle(struct weighed *weighed, const bool *is_idle)
+{
+    double hidden = 0;
+
+    for (uint32_t slot = 0; slot < weighed->slots; slot++) {
+        if (is_idle[slot] && has_mark(weighed, slot, MARK_SAMPLED)) {
+            hidden += weighed->weight[slot];
+            clear_mark(weighed, slot, MARK_SAMPLED);
+        }
+    }
+    return hidden;
+}
+
+/* An event such as a disk's completion finds the idle task running, and is no less real for that.
+ */
+static bool counts_time(const struct trace *trace, const struct source *source)
+{
+    struct measure measure = measure_of(trace, source->name);
+
+    return measure.kind != MEASURE_EVENT || bytes_contain(measure.event, "cycles");
+}
+
+double set_idle_aside(struct weighed *weighed, struct catalog *catalog, const struct trace *trace,
+                      const struct source *source, const struct query *query)
+{
+    bool is_thread_time = time_kinds_in(catalog) != 0, hides = !query->verbatim && !query->idle;
+    bool *is_idle = is_thread_time ? classify_time(weighed, catalog, trace, source) : NULL;
+
+    /* An idle process that was asked for by name is of interest. */
+    if (hides && query->processes.count == 0 && counts_time(trace, source))
+        find_idle_processor(weighed, catalog, is_thread_time, &is_idle);
+
+    double hidden = hides && is_idle ? hide_idle(weighed, is_idle) : 0;
+    free(is_idle);
+    return hidden;
+}

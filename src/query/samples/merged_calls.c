@@ -1,0 +1,72 @@
+#include "query/samples/merged_calls.h"
+
+#include "query/samples/reshape.h"
+#include "query/unique/unique.h"
+
+bool query_merges_calls(const struct query *query)
+{
+    return query->invert || query->group.count || query->fold.count || query->inc_pats.count ||
+           query->exc_pats.count || query->fold_percent.is_set;
+}
+
+/* The call query has applied all the rest. */
+static struct query merging_part_of(const struct query *query)
+{
+    return (struct query){
+        .group = query->group,
+        .fold = query->fold,
+        .inc_pats = query->inc_pats,
+        .exc_pats = query->exc_pats,
+        .fold_percent = query->fold_percent,
+        .invert = query->invert,
+        .recursion = query->recursion == RECURSION_COLLAPSE ? RECURSION_COLLAPSE : RECURSION_KEEP,
+        .verbatim = true,
+    };
+}
+
+/* A node's number is its slot. */
+static struct weighed weigh_nodes(const struct tree *tree, struct stacks *stacks)
+{
+    ARRAY_RESERVE(stacks->list, tree->count);
+    for (uint32_t node = 1; node < tree->count; node++) {
+        uint32_t parent = tree->parent[node];
+        ARRAY_PUSH(stacks->list, (struct stack){ parent ? parent - 1 : NONE, tree->frame[node] });
+    }
+
+    struct weighed weighed = weighed_new(stacks);
+    for (uint32_t node = 0; node < tree->count; node++) {
+        weighed.weight[node] = tree->self[node];
+        set_mark(&weighed, node, tree->self[node] != 0 ? MARK_SAMPLED : 0);
+    }
+    weighed_mark_live(&weighed);
+    return weighed;
+}
+
+bool merge_calls(const struct query *query, struct result *result, struct progress *progress,
+                 struct error *error)
+{
+    struct query merging = merging_part_of(query);
+    struct stacks stacks = { 0 };
+    struct weighed weighed = weigh_nodes(&result->tree, &stacks);
+    struct frames frames = result->tree.frames;
+    struct catalog catalog;
+    uint32_t *node_of = NULL;
+
+    result->tree.frames = (struct frames){ 0 };
+    tree_free(&result->tree);
+    result->tree = (struct tree){ 0 };
+    result->calls = NULL;
+    result->is_filtered |=
+        query->inc_pats.count || query->exc_pats.count || query->unique != UNIQUE_OFF;
+    if (catalog_init(&catalog, &frames, NULL, &weighed, progress, error))
+        node_of = reshape(&weighed, &catalog, &merging, 0, result, error);
+
+    bool ok = node_of != NULL;
+    free(node_of);
+    catalog_free(&catalog);
+    weighed_free(&weighed);
+    stacks_free(&stacks);
+    frames_free(&frames);
+    return ok &&
+           unique_apply(&result->tree, query->unique, (struct node_list){ 0 }, progress, error);
+}

@@ -1,0 +1,172 @@
+#include "query/samples/reshape.h"
+
+#include "query/samples/invert.h"
+#include "query/samples/leaves.h"
+#include "query/samples/sample_filter.h"
+
+struct reshaping {
+    struct weighed *weighed;
+    struct catalog *catalog;
+    const struct query *query;
+    unsigned layout; /* enum layout_flag */
+    struct warnings *unmatched; /* NULL when there are no stacks for a pattern to match */
+    struct error *error;
+    uint8_t *fates; /* by frame */
+    struct groups groups;
+};
+
+static bool wants_own_code(const struct query *query)
+{
+    return query->my_code || query->mine.count > 0;
+}
+
+static bool find_own_code(struct reshaping *work, bool *is_mine)
+{
+    struct catalog *catalog = work->catalog;
+    struct texts mine = work->query->mine;
+
+    if (mine.count > 0)
+        return catalog_match_option(catalog, "--mine", mine, PART_MODULE, is_mine, NULL,
+                                    work->error) &&
+               catalog_match_option(catalog, "--mine", mine, PART_ANY_NAME, is_mine, NULL,
+                                    work->error);
+    for (uint32_t frame = 0; frame < catalog->count; frame++)
+        is_mine[frame] =
+            catalog_is_used(catalog, frame) && !(catalog_traits(catalog, frame) & TRAIT_FRAMEWORK);
+    return true;
+}
+
+static bool group_by_module_instead(struct reshaping *work)
+{
+    static const char *const by_module[] = { "{%}!->module $1" };
+
+    if (work->unmatched && work->query->mine.count > 0)
+        warn(work->unmatched, WARNING_PLAIN,
+             "--mine matches no frame, so frames are grouped by module instead");
+    else if (work->unmatched)
+        warn(work->unmatched, WARNING_NOTE,
+             "all of this code is framework or has no name, so frames are grouped by module "
+             "instead; --mine PATTERN says which is yours");
+    return groups_add_all(&work->groups, (struct texts){ by_module, 1 }, work->error);
+}
+
+static bool keep_own_code(struct reshaping *work)
+{
+    const struct catalog *catalog = work->catalog;
+    bool *is_mine = allocate(catalog->count, sizeof *is_mine), has_mine = false;
+    bool ok = find_own_code(work, is_mine);
+    /* The frame that the user zoomed to stays, whoever wrote it. */
+    enum fate fate = work->query->focus.count > 0 ? FATE_FOLDED : FATE_ALWAYS_FOLDED;
+
+    for (uint32_t frame = 0; frame < catalog->count; frame++)
+        has_mine |= is_mine[frame] && catalog_is_code(catalog, frame);
+    for (uint32_t frame = 0; has_mine && frame < catalog->count; frame++)
+        if (!is_mine[frame] && catalog_is_code(catalog, frame))
+            work->fates[frame] = (uint8_t)fate;
+    free(is_mine);
+    return ok && (has_mine || group_by_module_instead(work));
+}
+
+static bool choose_folds(struct reshaping *work)
+{
+    struct catalog *catalog = work->catalog;
+    const struct query *query = work->query;
+    bool *is_folded = allocate(catalog->count, sizeof *is_folded);
+    struct patterns patterns = { 0 };
+    bool ok = perfview_add_all(&patterns, query->fold, work->error) &&
+              catalog_match_perfview(catalog, &patterns, is_folded, work->error) &&
+              catalog_match_option(catalog, "--fold-frame", query->fold_frames, PART_ANY_NAME,
+                                   is_folded, work->unmatched, work->error);
+
+    for (uint32_t frame = 0; ok && frame < catalog->count; frame++) {
+        if (!catalog_is_used(catalog, frame) || work->fates[frame] != FATE_SHOWN)
+            continue;
+        if ((query->merge_threads && frames_kind(catalog->frames, frame) == FRAME_THREAD) ||
+            (!query->verbatim && (catalog_traits(catalog, frame) & TRAIT_NOISE)))
+            work->fates[frame] = FATE_SKIPPED;
+        else if (is_folded[frame])
+            work->fates[frame] = FATE_FOLDED;
+    }
+    patterns_free(&patterns);
+    free(is_folded);
+    return ok;
+}
+
+static bool label_frames(struct reshaping *work)
+{
+    struct catalog *catalog = work->catalog;
+    bool has_group = false;
+
+    if (!catalog_label(catalog, &work->groups, !work->query->verbatim, work->error))
+        return false;
+    for (uint32_t frame = 0; frame < catalog->count; frame++)
+        has_group |= catalog->entries[frame].group != NONE;
+    if (work->unmatched && work->groups.rules.count > 0 && !has_group)
+        warn(work->unmatched, WARNING_NOTE, "no frame matches a group, so none is grouped");
+    return true;
+}
+
+static bool prepare_frames(struct reshaping *work)
+{
+    const struct query *query = work->query;
+
+    return groups_add_all(&work->groups, query->group, work->error) &&
+           (!wants_own_code(query) || keep_own_code(work)) && label_frames(work) &&
+           choose_folds(work);
+}
+
+static void move_leaves(struct reshaping *work, struct shape *shape, struct tree *tree)
+{
+    const struct query *query = work->query;
+    const char *folded_name = query->mine.count > 0 ? "(other code)"
+                              : query->my_code      ? "(framework)"
+                                                    : NULL;
+
+    if (work->layout & LAYOUT_WITHOUT_UNNAMED_LEAVES)
+        charge_unnamed_leaves(shape, work->weighed, work->catalog);
+    if (folded_name || (work->layout & LAYOUT_WITH_BARE_SAMPLES_NAMED))
+        name_bare_samples(shape, &tree->frames, work->weighed, work->catalog, folded_name);
+    tree->ranks_only_code = wants_own_code(query);
+}
+
+static bool build_paths(struct reshaping *work, struct shape *shape, struct result *result)
+{
+    const struct query *query = work->query;
+    struct frames *frames = &result->tree.frames;
+
+    if (!sieve_stacks(work->weighed, work->catalog, query, work->unmatched, work->error))
+        return false;
+    weighed_mark_live(work->weighed);
+    if (!shape_build(shape, frames, work->weighed, work->catalog, work->fates,
+                     query->recursion != RECURSION_KEEP, work->error) ||
+        !sieve_by_kept_frames(work->weighed, work->catalog, query, work->unmatched, work->error))
+        return false;
+    move_leaves(work, shape, &result->tree);
+    if (query->fold_percent.is_set && query->fold_percent.value > 0)
+        shape_fold_percent(shape, frames, work->weighed, query->fold_percent.value);
+    return !query->invert || shape_invert(shape, work->weighed, &result->warnings,
+                                          work->catalog->progress, work->error);
+}
+
+uint32_t *reshape(struct weighed *weighed, struct catalog *catalog, const struct query *query,
+                  unsigned layout, struct result *result, struct error *error)
+{
+    struct reshaping work = {
+        .weighed = weighed,
+        .catalog = catalog,
+        .query = query,
+        .layout = layout,
+        .unmatched = has_mark(weighed, 0, MARK_LIVE) ? &result->warnings : NULL,
+        .error = error,
+        .fates = allocate(catalog->count, sizeof *work.fates),
+    };
+    struct shape shape = { 0 };
+    bool ok = prepare_frames(&work) && build_paths(&work, &shape, result);
+
+    free(work.fates);
+    groups_free(&work.groups);
+    if (ok && shape_lay_out(&shape, weighed, layout, &result->tree, catalog->progress, error))
+        return shape.place;
+    shape_free(&shape);
+    return NULL;
+}

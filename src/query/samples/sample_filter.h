@@ -1,0 +1,23 @@
+/* The filters that keep or drop whole samples. Each is one pass over the stacks. */
+#ifndef STACKDIVE_QUERY_SAMPLES_SAMPLE_FILTER_H
+#define STACKDIVE_QUERY_SAMPLES_SAMPLE_FILTER_H
+
+#include "query/samples/frame_catalog.h"
+
+/* Fails on an option that has a meaning only in a call trace. */
+bool sieve_accepts(const struct query *query, struct error *error);
+/* Whether the query has a filter that can drop a sample for its frames. */
+bool sieve_is_needed(const struct query *query);
+
+/*
+ * Takes MARK_SAMPLED from the stacks that the query drops, and sets MARK_MATCH and
+ * MARK_ABOVE_FOCUS. Patterns that match nothing are reported in `warnings`, unless that is NULL.
+ */
+bool sieve_stacks(struct weighed *weighed, const struct catalog *catalog, const struct query *query,
+                  struct warnings *warnings, struct error *error);
+/* --inc-pats, which come later because a frame with MARK_ABSORBED does not satisfy them. */
+bool sieve_by_kept_frames(struct weighed *weighed, const struct catalog *catalog,
+                          const struct query *query, struct warnings *warnings,
+                          struct error *error);
+
+#endif

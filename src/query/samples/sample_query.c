@@ -1,0 +1,276 @@
+#include "query/samples/sample_query.h"
+
+#include "base/number.h"
+#include "os/thread.h"
+#include "query/hot_path.h"
+#include "query/samples/arrange.h"
+#include "query/samples/idle.h"
+#include "query/samples/reshape.h"
+#include "query/samples/sample_filter.h"
+#include "query/samples/selection.h"
+#include "query/samples/shape.h"
+#include "query/tagging.h"
+#include "query/unique/unique.h"
+
+#include <float.h>
+#include <math.h>
+
+struct pipeline {
+    struct document *document;
+    const struct source *source;
+    const struct query *query;
+    const struct result_extras *extras;
+    struct result *result;
+    struct progress *progress;
+    struct error *error;
+
+    struct selection selection;
+    struct weighed weighed;
+    struct naming *naming;
+    struct catalog catalog;
+    unsigned layout; /* enum layout_flag */
+
+    /* Under --by-tags these stand in for the source's. */
+    struct frames tagged_frames;
+    struct stacks tagged_stacks;
+    uint32_t *tagged_slot; /* by slot of the source; NONE where no sample counts */
+};
+
+/* How much passes through each frame, so that symbols are read for the heaviest modules first. */
+static double *weigh_frames(const struct weighed *weighed, uint32_t frame_count)
+{
+    double *by_frame = allocate(frame_count, sizeof *by_frame);
+    double *below = allocate(weighed->slots, sizeof *below);
+
+    for (uint32_t slot = weighed->slots; slot-- > 1;) {
+        if (!has_mark(weighed, slot, MARK_LIVE))
+            continue;
+        double total = below[slot] + fabs(weighed->weight[slot]);
+        below[caller_slot(weighed, slot)] += total;
+        by_frame[slot_frame(weighed, slot)] += MAX(total, DBL_MIN);
+    }
+    free(below);
+    return by_frame;
+}
+
+static bool name_frames(struct pipeline *p)
+{
+    const struct trace *trace = &p->document->trace;
+    double *weights =
+        trace->images.count > 0 ? weigh_frames(&p->weighed, frames_count(&trace->frames)) : NULL;
+
+    p->naming =
+        naming_new(p->document, p->query, weights, &p->result->warnings, p->progress, p->error);
+    free(weights);
+    return p->naming &&
+           catalog_init(&p->catalog, &trace->frames, p->naming, &p->weighed, p->progress, p->error);
+}
+
+static void warn_of_empty_range(struct pipeline *p)
+{
+    const struct query *query = p->query;
+    const struct result *result = p->result;
+
+    if (p->source->samples.count > 0 &&
+        ((query->start_ms.is_set && query->start_ms.value > result->last_ms) ||
+         (query->end_ms.is_set && query->end_ms.value < result->first_ms)))
+        warn(&p->result->warnings, WARNING_PLAIN,
+             "the time range holds no samples: they lie between %s and %s ms",
+             number_short(result->first_ms).text, number_short(result->last_ms).text);
+}
+
+static bool lists_times(const struct pipeline *p)
+{
+    return p->extras->times && p->source->has_times;
+}
+
+static bool select_samples(struct pipeline *p)
+{
+    if (lists_times(p) && !arrange_source(&p->document->trace, p->source, p->progress, p->error))
+        return false;
+    p->weighed = weighed_new(&p->source->stacks);
+    if (!selection_init(&p->selection, p->document, p->source, p->query, &p->result->warnings,
+                        p->progress, p->error) ||
+        !selection_weigh(&p->selection, lists_times(p), &p->weighed, p->result, p->progress,
+                         p->error))
+        return false;
+    weighed_mark_live(&p->weighed);
+    warn_of_empty_range(p);
+    return true;
+}
+
+static void keep_waits(struct weighed *weighed, bool wanted)
+{
+    for (uint32_t slot = 0; slot < weighed->slots; slot++)
+        if (has_mark(weighed, slot, MARK_WAIT) != wanted)
+            clear_mark(weighed, slot, MARK_SAMPLED);
+}
+
+static unsigned tidy_layout(const struct pipeline *p, unsigned kinds)
+{
+    const struct event_stream *events = p->document->events;
+    bool has_stubs = (kinds & TRAIT_UNMANAGED) || (events && !events->is_etl);
+    unsigned layout = has_stubs && !p->query->addresses ? LAYOUT_WITHOUT_UNNAMED_LEAVES : 0;
+
+    if (kinds)
+        layout |= LAYOUT_WITH_CPU;
+    if (kinds && !is_kernel_time(kinds))
+        layout |= LAYOUT_WITH_UNKNOWN;
+    if (is_kernel_time(kinds))
+        layout |= LAYOUT_WITH_BARE_SAMPLES_NAMED | (p->query->invert ? 0 : LAYOUT_OWNERS_BY_CPU);
+    return layout;
+}
+
+static void sort_out_time(struct pipeline *p)
+{
+    const struct query *query = p->query;
+
+    if (!query->verbatim)
+        p->layout = tidy_layout(p, time_kinds_in(&p->catalog));
+    p->result->idle_hidden =
+        set_idle_aside(&p->weighed, &p->catalog, &p->document->trace, p->source, query);
+    p->result->source_total = weighed_total(&p->weighed);
+    if (p->extras->only_waits || query->no_waits)
+        keep_waits(&p->weighed, p->extras->only_waits);
+}
+
+/* Copies the live stacks with their frames named. Returns the new id of each slot. */
+static uint32_t *copy_named_stacks(struct pipeline *p)
+{
+    const struct weighed *weighed = &p->weighed;
+    uint32_t *named = allocate(p->catalog.count, sizeof *named);
+    uint32_t *copies = allocate(weighed->slots, sizeof *copies);
+
+    for (uint32_t id = 0; id < p->catalog.count; id++) {
+        if (catalog_is_used(&p->catalog, id)) {
+            struct frame frame = catalog_named(&p->catalog, id);
+            named[id] = frames_add(&p->tagged_frames, &frame);
+        }
+    }
+    copies[0] = NONE;
+    for (uint32_t slot = 1; slot < weighed->slots; slot++)
+        if (has_mark(weighed, slot, MARK_LIVE))
+            copies[slot] = stacks_push(&p->tagged_stacks, copies[caller_slot(weighed, slot)],
+                                       named[slot_frame(weighed, slot)]);
+    free(named);
+    return copies;
+}
+
+static void move_weights_to_tagged(struct pipeline *p)
+{
+    struct weighed tagged = weighed_new(&p->tagged_stacks);
+
+    for (uint32_t slot = 0; slot < p->weighed.slots; slot++) {
+        if (p->tagged_slot[slot] != NONE) {
+            tagged.weight[p->tagged_slot[slot]] += p->weighed.weight[slot];
+            set_mark(&tagged, p->tagged_slot[slot], p->weighed.marks[slot]);
+        }
+    }
+    weighed_free(&p->weighed);
+    p->weighed = tagged;
+    weighed_mark_live(&p->weighed);
+}
+
+static bool regroup_by_tags(struct pipeline *p)
+{
+    p->tagged_slot = copy_named_stacks(p);
+    struct tagging *tagging = tagging_new(p->query->tag_files, &p->tagged_frames, &p->tagged_stacks,
+                                          &p->result->warnings, p->error);
+    bool ok = tagging != NULL;
+
+    progress_begin(p->progress, "tagging", p->weighed.slots);
+    for (uint32_t slot = 0; ok && slot < p->weighed.slots; slot++) {
+        if (has_mark(&p->weighed, slot, MARK_SAMPLED)) {
+            p->tagged_slot[slot] = slot_of(tagging_regroup(tagging, p->tagged_slot[slot]));
+            ok = progress_update(p->progress, slot, p->error);
+        } else {
+            p->tagged_slot[slot] = NONE;
+        }
+    }
+    if (tagging)
+        tagging_free(tagging);
+    if (!ok)
+        return false;
+    stacks_seal(&p->tagged_stacks);
+    move_weights_to_tagged(p);
+    catalog_free(&p->catalog);
+    return catalog_init(&p->catalog, &p->tagged_frames, NULL, &p->weighed, p->progress, p->error);
+}
+
+/* `node_of` goes by the slots that were reshaped. */
+static bool list_times(struct pipeline *p, const uint32_t *node_of)
+{
+    for (uint32_t slot = 0; p->tagged_slot && slot <= stacks_count(&p->source->stacks); slot++)
+        if (p->tagged_slot[slot] != NONE)
+            p->tagged_slot[slot] = node_of[p->tagged_slot[slot]];
+    return selection_list_times(&p->selection, p->tagged_slot ? p->tagged_slot : node_of,
+                                &p->result->tree, p->progress, p->error);
+}
+
+static void add_top(void *context)
+{
+    struct result *result = context;
+    result->top = top_of(&result->tree);
+}
+
+static bool add_extras(struct pipeline *p, const uint32_t *node_of)
+{
+    struct side_task aside = { 0 };
+
+    if (p->extras->top)
+        side_task_start(&aside, add_top, p->result, p->result->tree.count);
+    bool ok = !lists_times(p) || list_times(p, node_of);
+    side_task_wait(&aside);
+    return ok;
+}
+
+static bool build_tree(struct pipeline *p)
+{
+    uint32_t *node_of = reshape(&p->weighed, &p->catalog, p->query, p->layout, p->result, p->error);
+    struct node_list timed = { node_of, lists_times(p) ? p->weighed.slots : 0 };
+
+    weighed_free(&p->weighed);
+    bool ok = node_of &&
+              unique_apply(&p->result->tree, p->query->unique, timed, p->progress, p->error) &&
+              add_extras(p, node_of);
+    free(node_of);
+    return ok;
+}
+
+/* The time that the selected samples could have filled; 0 when they are a few threads' only. */
+static double selected_span(const struct pipeline *p)
+{
+    if (p->query->threads.count > 0 || p->query->regions.count > 0)
+        return 0;
+    return MIN(p->result->last_ms, p->selection.end_ms) -
+           MAX(p->result->first_ms, p->selection.start_ms);
+}
+
+bool sampled_query_run(struct document *document, const struct source *source,
+                       const struct query *query, const struct result_extras *extras,
+                       struct result *result, struct progress *progress, struct error *error)
+{
+    struct pipeline p = { document, source, query, extras, result, progress, .error = error };
+
+    result->source = source->name;
+    result->unit = source->unit;
+    result->is_time_metric = source->is_time_metric;
+    result->is_filtered = sieve_is_needed(query) || query->no_waits || query->unique != UNIQUE_OFF;
+    warnings_add_all(&result->warnings, &source->warnings);
+
+    bool ok = sieve_accepts(query, error) && select_samples(&p) && name_frames(&p);
+    if (ok)
+        sort_out_time(&p);
+    ok = ok && (!query->by_tags || regroup_by_tags(&p)) && build_tree(&p);
+    result->is_idle = ok && result_looks_idle(result, selected_span(&p));
+
+    selection_free(&p.selection);
+    weighed_free(&p.weighed);
+    catalog_free(&p.catalog);
+    if (p.naming)
+        naming_free(p.naming);
+    frames_free(&p.tagged_frames);
+    stacks_free(&p.tagged_stacks);
+    free(p.tagged_slot);
+    return ok;
+}

@@ -1,0 +1,247 @@
+#include "query/samples/shape.h"
+
+#include "query/top.h"
+
+enum { SLOTS_PER_UPDATE = 1 << 14 };
+
+/* Small enough that total time only breaks ties in CPU time. */
+#define TIE_BREAKER 1e-12
+
+struct builder {
+    const struct catalog *catalog;
+    struct frames *frames;
+    uint32_t *shown; /* by frame of the stacks: its frame in the tree, or 0 until it has one */
+    ARRAY(uint32_t) by_name; /* the same, by the id of the name among the tree's strings */
+    ARRAY(uint32_t) groups; /* by frame of the tree */
+};
+
+static uint32_t *frame_named(struct builder *builder, const char *name)
+{
+    uint32_t id = intern_add(&builder->frames->strings, bytes_of_text(name));
+
+    ARRAY_EXTEND(builder->by_name, (size_t)id + 1);
+    return &builder->by_name.items[id];
+}
+
+static uint32_t shown_frame(struct builder *builder, uint32_t frame)
+{
+    const struct catalog_entry *entry = &builder->catalog->entries[frame];
+
+    if (builder->shown[entry->twin] == 0) {
+        struct frame shown = catalog_shown(builder->catalog, frame);
+        uint32_t *named = frame_named(builder, shown.name);
+        if (*named == 0) {
+            *named = frames_add(builder->frames, &shown);
+            ARRAY_EXTEND(builder->groups, (size_t)*named + 1);
+            builder->groups.items[*named] = entry->group;
+        }
+        builder->shown[entry->twin] = *named;
+    }
+    return builder->shown[frame] = builder->shown[entry->twin];
+}
+
+static bool is_folded(enum fate fate, uint32_t parent)
+{
+    return fate == FATE_ALWAYS_FOLDED || (fate == FATE_FOLDED && parent != 0);
+}
+
+/* The path below `parent`, or `parent` itself when the frame merges into it. */
+static uint32_t descend(struct builder *builder, struct paths *paths, uint32_t parent,
+                        uint32_t frame, bool collapses_recursion)
+{
+    uint32_t last = paths->list.items[parent].frame;
+
+    if (intern_count(&builder->catalog->labels) > 0) {
+        uint32_t group = builder->catalog->entries[frame].group;
+        if (group != NONE && group == builder->groups.items[last])
+            return parent;
+    }
+    uint32_t shown = builder->shown[frame] ? builder->shown[frame] : shown_frame(builder, frame);
+    if (collapses_recursion && shown == last && parent != 0)
+        return parent;
+    return paths_child(paths, parent, shown);
+}
+
+bool shape_build(struct shape *shape, struct frames *frames, struct weighed *weighed,
+                 const struct catalog *catalog, const uint8_t *fates, bool collapses_recursion,
+                 struct error *error)
+{
+    struct builder builder = { catalog, frames,
+                               .shown = allocate(catalog->count, sizeof(uint32_t)) };
+    bool ok = true;
+
+    shape->paths = paths_new(frames_add_marker(frames, FRAME_MARKER, "ROOT"));
+    shape->place = allocate(weighed->slots, sizeof *shape->place);
+    ARRAY_PUSH(builder.groups, NONE);
+    progress_begin(catalog->progress, "building the tree", weighed->slots);
+    for (uint32_t slot = 1; ok && slot < weighed->slots; slot++) {
+        if (slot % SLOTS_PER_UPDATE == 0)
+            ok = progress_update(catalog->progress, slot, error);
+        if (!has_mark(weighed, slot, MARK_LIVE) || has_mark(weighed, slot, MARK_ABOVE_FOCUS))
+            continue;
+        uint32_t frame = slot_frame(weighed, slot);
+        uint32_t parent = shape->place[caller_slot(weighed, slot)];
+        bool is_shown = fates[frame] != FATE_SKIPPED && !is_folded(fates[frame], parent);
+
+        shape->place[slot] =
+            is_shown ? descend(&builder, &shape->paths, parent, frame, collapses_recursion)
+                     : parent;
+        if (shape->place[slot] == parent && fates[frame] != FATE_SKIPPED)
+            set_mark(weighed, slot, MARK_ABSORBED);
+    }
+    free(builder.shown);
+    ARRAY_FREE(builder.by_name);
+    ARRAY_FREE(builder.groups);
+    return ok;
+}
+
+void shape_free(struct shape *shape)
+{
+    paths_free(&shape->paths);
+    free(shape->place);
+    shape->place = NULL;
+}
+
+/* By path: the weight of the stacks through it that have `mark`. */
+static double *totals_of(const struct shape *shape, const struct weighed *weighed, unsigned mark)
+{
+    double *totals = allocate(paths_count(&shape->paths), sizeof *totals);
+
+    for (uint32_t slot = 0; slot < weighed->slots; slot++)
+        if (has_mark(weighed, slot, MARK_SAMPLED) && has_mark(weighed, slot, mark))
+            totals[shape->place[slot]] += weighed->weight[slot];
+    paths_accumulate(&shape->paths, totals);
+    return totals;
+}
+
+static bool *sampled_paths(const struct shape *shape, const struct weighed *weighed)
+{
+    bool *is_sampled = allocate(paths_count(&shape->paths), sizeof *is_sampled);
+
+    for (uint32_t slot = 0; slot < weighed->slots; slot++)
+        if (has_mark(weighed, slot, MARK_SAMPLED))
+            is_sampled[shape->place[slot]] = true;
+    return is_sampled;
+}
+
+static uint32_t *number_paths(struct shape *shape, const struct frames *frames,
+                              const struct weighed *weighed, unsigned flags,
+                              const struct progress *progress)
+{
+    double *rank = totals_of(shape, weighed, MARK_SAMPLED);
+    bool *wanted = sampled_paths(shape, weighed);
+
+    if (flags & LAYOUT_OWNERS_BY_CPU) {
+        double *cpu = totals_of(shape, weighed, MARK_CPU);
+        for (uint32_t path = 1; path < paths_count(&shape->paths); path++)
+            if (frame_kind_is_owner(frames_kind(frames, shape->paths.list.items[path].frame)))
+                rank[path] = cpu[path] + rank[path] * TIE_BREAKER;
+        free(cpu);
+    }
+    uint32_t *node_of = paths_number(&shape->paths, frames, rank, wanted, progress);
+    free(rank);
+    free(wanted);
+    return node_of;
+}
+
+static void add_to_ancestors(const struct tree *tree, double *weights)
+{
+    for (uint32_t node = tree->count; weights && node-- > 1;)
+        weights[tree->parent[node]] += weights[node];
+}
+
+static void add_weights(const struct shape *shape, const struct weighed *weighed,
+                        const uint32_t *node_of, struct tree *tree)
+{
+    for (uint32_t slot = 0; slot < weighed->slots; slot++) {
+        if (!has_mark(weighed, slot, MARK_SAMPLED))
+            continue;
+        uint32_t node = node_of[shape->place[slot]];
+        tree->self[node] += weighed->weight[slot];
+        if (tree->cpu && has_mark(weighed, slot, MARK_CPU))
+            tree->cpu[node] += weighed->weight[slot];
+        if (tree->unknown && has_mark(weighed, slot, MARK_UNKNOWN))
+            tree->unknown[node] += weighed->weight[slot];
+    }
+    tree_sum_totals(tree);
+    add_to_ancestors(tree, tree->cpu);
+    add_to_ancestors(tree, tree->unknown);
+}
+
+static void place_slots_in_tree(struct shape *shape, const struct weighed *weighed,
+                                const uint32_t *node_of, struct tree *tree)
+{
+    for (uint32_t slot = 0; slot < weighed->slots; slot++) {
+        uint32_t node = node_of[shape->place[slot]];
+
+        if (has_mark(weighed, slot, MARK_MATCH) && !has_mark(weighed, slot, MARK_ABSORBED) &&
+            node != NONE && node != 0)
+            tree->flags[node] |= NODE_MATCH;
+        shape->place[slot] = has_mark(weighed, slot, MARK_SAMPLED) ? node : NONE;
+    }
+}
+
+bool shape_lay_out(struct shape *shape, const struct weighed *weighed, unsigned flags,
+                   struct tree *tree, struct progress *progress, struct error *error)
+{
+    uint32_t *node_of = number_paths(shape, &tree->frames, weighed, flags, progress);
+
+    if (!node_of)
+        return FAIL(error, ERROR_CANCELLED, "cancelled");
+    paths_to_tree(&shape->paths, node_of, tree);
+    paths_free(&shape->paths);
+    if (flags & LAYOUT_WITH_CPU)
+        tree->cpu = allocate(tree->count, sizeof *tree->cpu);
+    if (flags & LAYOUT_WITH_UNKNOWN)
+        tree->unknown = allocate(tree->count, sizeof *tree->unknown);
+    if (!progress_cancelled(progress))
+        add_weights(shape, weighed, node_of, tree);
+    if (!progress_cancelled(progress))
+        place_slots_in_tree(shape, weighed, node_of, tree);
+    free(node_of);
+    return progress_update(progress, weighed->slots, error);
+}
+
+/* By frame: whether its name has less than `percent` of the total. */
+static bool *find_light_frames(struct shape *shape, const struct frames *frames,
+                               const struct weighed *weighed, double percent)
+{
+    struct tree tree = { .frames = *frames }; /* borrowed */
+    bool *is_light = allocate(frames_count(frames), sizeof *is_light);
+    uint32_t *node_of = number_paths(shape, frames, weighed, 0, NULL);
+
+    paths_to_tree(&shape->paths, node_of, &tree);
+    add_weights(shape, weighed, node_of, &tree);
+
+    struct top top = top_of(&tree);
+    for (size_t i = 0; i < top.rows.count; i++) {
+        const struct top_row *row = &top.rows.items[i];
+        is_light[row->frame] =
+            row->total < percent * tree.total[0] / 100 && strcmp(row->name, "BROKEN") != 0;
+    }
+    top_free(&top);
+    free(node_of);
+    tree.frames = (struct frames){ 0 };
+    tree_free(&tree);
+    return is_light;
+}
+
+void shape_fold_percent(struct shape *shape, const struct frames *frames, struct weighed *weighed,
+                        double percent)
+{
+    bool *is_light = find_light_frames(shape, frames, weighed, percent);
+    uint32_t *survivor = allocate(paths_count(&shape->paths), sizeof *survivor);
+
+    for (uint32_t id = 1; id < paths_count(&shape->paths); id++) {
+        struct path path = shape->paths.list.items[id];
+        bool stays = survivor[path.parent] == path.parent && !is_light[path.frame];
+        survivor[id] = stays ? id : survivor[path.parent];
+    }
+    for (uint32_t slot = 0; slot < weighed->slots; slot++) {
+        if (survivor[shape->place[slot]] != shape->place[slot])
+            set_mark(weighed, slot, MARK_ABSORBED);
+        shape->place[slot] = survivor[shape->place[slot]];
+    }
+    free(survivor);
+    free(is_light);
+}

@@ -1,0 +1,22 @@
+/*
+ * Function names from the export table of a DLL or EXE. Most functions are not exported, so the
+ * nearest export is only a guess. An x64 image also tells where its functions begin and end, which
+ * rules out most wrong guesses.
+ */
+#ifndef STACKDIVE_SYMBOLS_PE_EXPORTS_H
+#define STACKDIVE_SYMBOLS_PE_EXPORTS_H
+
+#include "os/file.h"
+#include "symbols/functions.h"
+
+/* What ties an image file to the one that was traced. */
+struct image_identity {
+    uint32_t link_time;
+    uint64_t size; /* in memory */
+};
+
+/* Fills and seals `functions`, or leaves it empty. An error completes "the file is ...". */
+bool exports_read(const struct file *file, const struct image_identity *wanted,
+                  struct functions *functions, struct error *error);
+
+#endif

@@ -1,0 +1,301 @@
+#include "wpa/regions/definitions.h"
+
+#include "base/number.h"
+#include "io/output.h"
+#include "wpa/regions/links.h"
+
+#define EVENT_ATTRIBUTES "Provider Id Version Name Opcode"
+
+static const struct xml_word words[] = {
+    { "", "InstrumentationManifest", "*", false },
+    { "InstrumentationManifest", "Instrumentation", "*", false },
+    { "Instrumentation", "Regions", "", false },
+    { "Regions", "RegionRoot", "Guid Name FriendlyName", false },
+    { "RegionRoot Region", "Region", "Guid Name FriendlyName", false },
+    { "RegionRoot Region", "Metadata", "*", true },
+    { "Region", "Start", "Discard", false },
+    { "Region", "Stop Match Naming", "", false },
+    { "Region", "Filter", "Type", false },
+    { "Start Stop", "Event", EVENT_ATTRIBUTES " IgnoreRepetition", false },
+    { "Start Stop", "Duration", EVENT_ATTRIBUTES " Duration Multiplier", false },
+    { "Start Stop", "Region", "RegionGuid Endpoint", false },
+    { "Start Stop Filter", "PayloadIdentifier", "FieldName FieldValue FieldValueRelationship",
+      false },
+    { "Filter", "Event", EVENT_ATTRIBUTES " Type", false },
+    { "Filter", "Region", "RegionGuid Type", false },
+    { "Match", "Event", "TID PID AID PreferTID", false },
+    { "Match", "Parent SelfNest", "TID PID AID", false },
+    { "Event Parent SelfNest", "Payload",
+      "FieldName TargetFieldName FieldValueRegEx TargetFieldValueRegEx", false },
+    { "Naming", "PayloadBased", "NameField InstanceEndpoint Type", false },
+    { "Naming", "RegionBased", "RegionGuid Relation IfRelationTrue IfRelationFalse", false },
+};
+
+static const struct xml_dialect dialect = { "regions file", words, COUNT_OF(words),
+                                            "runtime.regions.xml" };
+
+/* A region's path repeats the labels of all those above it. */
+enum { PATH_LIMIT = 4096 };
+
+struct loader {
+    struct definitions *definitions;
+    struct warnings *warnings;
+    struct error *error;
+};
+
+static bool read_event_choice(const struct xml_node *node, struct event_choice *choice,
+                              struct error *error)
+{
+    choice->id = choice->version = choice->opcode = ANY_NUMBER;
+    choice->name = xml_node_attribute(node, "Name");
+    return xml_node_guid(node, "Provider", &choice->provider, error) &&
+           xml_node_integer(node, "Id", 0, UINT32_MAX, &choice->id, error) &&
+           xml_node_integer(node, "Version", 0, UINT8_MAX, &choice->version, error) &&
+           xml_node_integer(node, "Opcode", 0, UINT8_MAX, &choice->opcode, error);
+}
+
+static bool read_reference(const struct xml_node *node, struct region_reference *reference,
+                           struct error *error)
+{
+    reference->node = node;
+    return xml_node_guid(node, "RegionGuid", &reference->guid, error);
+}
+
+static bool read_duration(const struct xml_node *node, struct endpoint *endpoint,
+                          struct error *error)
+{
+    const char *text = xml_node_attribute(node, "Multiplier");
+    double nanoseconds = 1;
+    if (text && (!parse_real(text, &nanoseconds) || nanoseconds <= 0))
+        return xml_node_fail(node, error, "has Multiplier=\"%s\", which is not a positive number",
+                             text);
+    endpoint->kind = ENDPOINT_DURATION;
+    endpoint->ms_per_unit = nanoseconds / 1e6;
+    return xml_node_text(node, "Duration", &endpoint->duration_field, error);
+}
+
+static bool read_filter_type(const struct xml_node *node, struct endpoint *endpoint,
+                             struct error *error)
+{
+    const struct xml_node *holder = xml_node_attribute(node->parent, "Type") ? node->parent : node;
+    const char *text;
+    int type = 0;
+    if (!xml_node_text(holder, "Type", &text, error) ||
+        !xml_node_choice(holder, "Type", "Out In OutPost InPost OutPrev InPrev", &type, error))
+        return false;
+    endpoint->filter_keeps = type % 2;
+    endpoint->filter_span = (enum filter_span)(type / 2);
+    return true;
+}
+
+/* `node` is an Event, a Duration or a Region. */
+static bool read_endpoint(const struct xml_node *node, struct endpoint *endpoint,
+                          struct error *error)
+{
+    if (endpoint->role == ROLE_FILTER && !read_filter_type(node, endpoint, error))
+        return false;
+    if (!xml_node_is(node, "Region"))
+        return read_event_choice(node, &endpoint->event, error) &&
+               (xml_node_is(node, "Event") || read_duration(node, endpoint, error));
+
+    int borrowed = endpoint->role == ROLE_START ? ROLE_STOP : ROLE_START;
+    if (!xml_node_choice(node, "Endpoint", "Stop Start", &borrowed, error))
+        return false;
+    endpoint->kind = ENDPOINT_REGION;
+    endpoint->borrowed = (enum role)borrowed;
+    return read_reference(node, &endpoint->region, error);
+}
+
+/* `node` is a Start, a Stop or a Filter. */
+static bool read_alternatives(struct loader *loader, const struct xml_node *node, enum role role)
+{
+    struct definitions *definitions = loader->definitions;
+    struct endpoint common = { .definition = (uint32_t)definitions->list.count - 1, .role = role };
+    if (!xml_node_flag(node, "Discard", &common.is_discarded, loader->error) ||
+        !payload_conditions_read(node, &definitions->arena, &definitions->regexes,
+                                 &common.conditions, loader->error))
+        return false;
+
+    size_t before = definitions->endpoints.count;
+    FOR_EACH_CHILD (child, node) {
+        struct endpoint endpoint = common;
+        if (xml_node_is(child, "PayloadIdentifier"))
+            continue;
+        if (!read_endpoint(child, &endpoint, loader->error))
+            return false;
+        ARRAY_PUSH(definitions->endpoints, endpoint);
+        if (role != ROLE_FILTER && endpoint.kind != ENDPOINT_EVENT)
+            ARRAY_LAST(definitions->list).is_deferred = true;
+    }
+    if (definitions->endpoints.count == before)
+        xml_node_warn(node, loader->warnings, "names no event or region, so it has no effect");
+    return true;
+}
+
+static bool read_endpoints(struct loader *loader, struct definition *definition)
+{
+    static const char *const names[] = { "Stop", "Start", "Filter" };
+    definition->first_endpoint = (uint32_t)loader->definitions->endpoints.count;
+    for (enum role role = ROLE_STOP; role <= ROLE_FILTER; role++) {
+        FOR_EACH_CHILD (child, definition->node) {
+            if (xml_node_is(child, names[role]) && !read_alternatives(loader, child, role))
+                return false;
+        }
+    }
+    definition->end_endpoint = (uint32_t)loader->definitions->endpoints.count;
+    definition->has_start = xml_node_child(definition->node, "Start");
+    definition->has_stop = xml_node_child(definition->node, "Stop");
+    if (definition->has_start != definition->has_stop)
+        xml_node_warn(definition->node, loader->warnings, "\"%s\" has no <%s>, so it stays empty",
+                      definition->name, definition->has_start ? "Stop" : "Start");
+    return true;
+}
+
+static bool read_match(struct loader *loader, const struct xml_node *node, struct match *match)
+{
+    struct error *error = loader->error;
+    struct patterns *pool = &loader->definitions->regexes;
+    match->is_given = true;
+    if (!xml_node_flag(node, "PID", &match->pid, error) ||
+        !xml_node_flag(node, "TID", &match->tid, error) ||
+        !xml_node_flag(node, "AID", &match->activity, error) ||
+        !xml_node_flag(node, "PreferTID", &match->prefers_tid, error))
+        return false;
+
+    FOR_EACH_CHILD (child, node) {
+        struct shared_field field = { .name[1] = xml_node_attribute(child, "TargetFieldName") };
+        if (!xml_node_text(child, "FieldName", &field.name[0], error) ||
+            !compile_attribute(pool, child, "FieldValueRegEx", 0, &field.reducer[0], error) ||
+            !compile_attribute(pool, child, "TargetFieldValueRegEx", 0, &field.reducer[1], error))
+            return false;
+        if (!field.name[1]) {
+            field.name[1] = field.name[0];
+            field.reducer[1] = field.reducer[1] ? field.reducer[1] : field.reducer[0];
+        }
+        ARRAY_PUSH(match->fields, field);
+    }
+    return true;
+}
+
+static bool read_naming(const struct xml_node *node, struct naming_rule *naming,
+                        struct error *error)
+{
+    if (xml_node_is(node, "RegionBased")) {
+        int relation = 0;
+        naming->if_present = xml_node_attribute(node, "IfRelationTrue");
+        naming->if_absent = xml_node_attribute(node, "IfRelationFalse");
+        return xml_node_choice(node, "Relation", "IsPresent", &relation, error) &&
+               read_reference(node, &naming->region, error);
+    }
+
+    const char *type = xml_node_attribute(node, "Type");
+    struct name_field field = { .is_pid = type && strcmp(type, "PID") == 0 };
+    int side = -1;
+    if (!xml_node_text(node, "NameField", &field.name, error) ||
+        !xml_node_choice(node, "InstanceEndpoint", "Stop Start", &side, error))
+        return false;
+    field.from_start = side != ROLE_STOP;
+    field.from_stop = side != ROLE_START;
+    ARRAY_PUSH(naming->fields, field);
+    return true;
+}
+
+static struct match *match_named(struct definition *definition, const struct xml_node *node)
+{
+    if (xml_node_is(node, "Event"))
+        return &definition->pairing;
+    return xml_node_is(node, "Parent") ? &definition->parenting : &definition->self_nesting;
+}
+
+static bool read_rules(struct loader *loader, struct definition *definition)
+{
+    FOR_EACH_CHILD (group, definition->node) {
+        FOR_EACH_CHILD (rule, group) {
+            if (xml_node_is(group, "Match") &&
+                !read_match(loader, rule, match_named(definition, rule)))
+                return false;
+            if (xml_node_is(group, "Naming") &&
+                !read_naming(rule, &definition->naming, loader->error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool read_region(struct loader *loader, const struct xml_node *node, uint32_t parent,
+                        size_t path_size)
+{
+    struct definitions *definitions = loader->definitions;
+    uint32_t index = (uint32_t)definitions->list.count;
+    ARRAY_PUSH(definitions->list, (struct definition){ .node = node, .parent = parent });
+
+    struct definition *definition = &ARRAY_LAST(definitions->list);
+    if (!xml_node_guid(node, "Guid", &definition->guid, loader->error) ||
+        !xml_node_text(node, "Name", &definition->name, loader->error) ||
+        !read_endpoints(loader, definition) || !read_rules(loader, definition))
+        return false;
+    const char *label = xml_node_attribute(node, "FriendlyName");
+    definition->label = label && *label ? label : definition->name;
+    path_size += strlen(definition->label);
+    if (path_size > PATH_LIMIT)
+        return xml_node_fail(node, loader->error, "has a path of more than %d bytes", PATH_LIMIT);
+
+    FOR_EACH_CHILD (child, node) {
+        if (xml_node_is(child, "Region") && !read_region(loader, child, index, path_size + 1))
+            return false;
+    }
+    definitions->list.items[index].end = (uint32_t)definitions->list.count;
+    return true;
+}
+
+static bool read_file(struct loader *loader, const char *path)
+{
+    struct definitions *definitions = loader->definitions;
+    const struct xml_node *top =
+        xml_tree_read(&definitions->arena, path, &dialect, loader->warnings, loader->error);
+    if (!top)
+        return false;
+
+    size_t before = definitions->list.count;
+    for (const struct xml_node *node = top; node; node = xml_node_following(node, top))
+        if (xml_node_is(node, "RegionRoot") && !read_region(loader, node, NONE, 0))
+            return false;
+    return definitions->list.count > before ||
+           xml_node_fail(top, loader->error, "holds no Instrumentation/Regions/RegionRoot");
+}
+
+static bool is_repeat(struct texts files, size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (same_file(files.items[i], files.items[index]))
+            return true;
+    return false;
+}
+
+bool definitions_load(struct definitions *definitions, struct texts files,
+                      struct warnings *warnings, struct error *error)
+{
+    struct loader loader = { definitions, warnings, error };
+    if (files.count == 0 && !read_file(&loader, BUILTIN_PATH))
+        return false;
+    for (size_t i = 0; i < files.count; i++)
+        if (!is_repeat(files, i) && !read_file(&loader, files.items[i]))
+            return false;
+    return definitions_link(definitions, warnings, error);
+}
+
+void definitions_free(struct definitions *definitions)
+{
+    for (size_t i = 0; i < definitions->list.count; i++) {
+        struct definition *definition = &definitions->list.items[i];
+        ARRAY_FREE(definition->pairing.fields);
+        ARRAY_FREE(definition->parenting.fields);
+        ARRAY_FREE(definition->self_nesting.fields);
+        ARRAY_FREE(definition->naming.fields);
+    }
+    ARRAY_FREE(definitions->list);
+    ARRAY_FREE(definitions->endpoints);
+    ARRAY_FREE(definitions->order);
+    patterns_free(&definitions->regexes);
+    arena_free(&definitions->arena);
+}

@@ -1,0 +1,101 @@
+/* The content of regions files, with the references between definitions resolved. */
+#ifndef STACKDIVE_WPA_REGIONS_DEFINITIONS_H
+#define STACKDIVE_WPA_REGIONS_DEFINITIONS_H
+
+#include "base/map.h"
+#include "base/texts.h"
+#include "wpa/regions/payload_conditions.h"
+
+enum { ANY_NUMBER = -1 };
+
+struct event_choice {
+    struct guid provider;
+    int64_t id, version, opcode; /* each may be ANY_NUMBER */
+    const char *name; /* NULL: any */
+};
+
+/* A stop sorts first: an event that is both closes one instance before it opens the next. */
+enum role { ROLE_STOP, ROLE_START, ROLE_FILTER };
+enum endpoint_kind { ENDPOINT_EVENT, ENDPOINT_DURATION, ENDPOINT_REGION };
+enum filter_span { FILTER_ANYWHERE, FILTER_AFTER_LAST, FILTER_BEFORE_FIRST };
+
+struct region_reference {
+    const struct xml_node *node; /* NULL when there is no reference */
+    struct guid guid;
+    uint32_t definition; /* NONE when no file defines it */
+};
+
+/* One alternative for a start or a stop, or the trigger of a filter. */
+struct endpoint {
+    uint32_t definition;
+    enum role role;
+    enum endpoint_kind kind;
+    struct payload_conditions conditions;
+
+    struct event_choice event; /* unless it is a region */
+    const char *duration_field;
+    double ms_per_unit;
+    struct region_reference region;
+    enum role borrowed; /* which end of that region */
+
+    bool is_discarded; /* a start that takes its stop, but makes no instance */
+    bool filter_keeps;
+    enum filter_span filter_span;
+};
+
+/*
+ * A field that two events must share. Side 0 is the start or the child; 1 the stop or the parent.
+ */
+struct shared_field {
+    const char *name[2];
+    struct regex *reducer[2]; /* or NULL */
+};
+
+struct match {
+    bool is_given, pid, tid, activity, prefers_tid;
+    ARRAY(struct shared_field) fields;
+};
+
+struct name_field {
+    const char *name;
+    bool from_start, from_stop, is_pid;
+};
+
+struct naming_rule {
+    ARRAY(struct name_field) fields; /* joined by dots */
+    struct region_reference region;
+    const char *if_present, *if_absent;
+};
+
+struct definition {
+    const struct xml_node *node;
+    struct guid guid;
+    const char *name, *label;
+    uint32_t parent, end; /* as in struct region */
+    uint32_t first_endpoint, end_endpoint; /* stops, then starts, then filters */
+    bool has_start, has_stop;
+    bool is_deferred; /* an end is borrowed or a duration, so pairing must wait for the pass */
+    struct match pairing, parenting, self_nesting;
+    struct naming_rule naming;
+};
+
+/* A zeroed set is empty. */
+struct definitions {
+    ARRAY(struct definition) list; /* in file order */
+    ARRAY(struct endpoint) endpoints;
+    ARRAY(uint32_t) order; /* each definition comes after those that it depends on */
+    struct patterns regexes; /* owns the expressions of all definitions */
+    struct arena arena;
+};
+
+static inline bool definition_is_container(const struct definition *definition)
+{
+    return !definition->has_start && !definition->has_stop;
+}
+
+/* No files mean the built-in definitions. Free `definitions` either way. */
+bool definitions_load(struct definitions *definitions, struct texts files,
+                      struct warnings *warnings, struct error *error);
+void definitions_free(struct definitions *definitions);
+
+#endif

@@ -1,0 +1,117 @@
+/*
+ * One evaluation of region definitions, in these steps:
+ *
+ *   pair    each event that satisfies an endpoint opens or closes an instance (region_pairing.c)
+ *   settle  in order of dependency: borrowed ends, durations, open ends, filters
+ * (region_settling.c) link    instances find their parents (region_nesting.c) name    instances get
+ * their names (region_naming.c) explain empty regions and unmatched starts get a reason
+ * (region_reasons.c)
+ */
+#ifndef STACKDIVE_WPA_REGIONS_SEARCH_H
+#define STACKDIVE_WPA_REGIONS_SEARCH_H
+
+#include "wpa/regions/endpoint_index.h"
+#include "wpa/regions/regions.h"
+
+/* What is remembered of an event. */
+struct mark {
+    const struct event_type *type;
+    double time_ms;
+    uint64_t number;
+    int64_t pid, tid;
+    struct guid activity;
+    struct bytes payload;
+    uint8_t pointer_size;
+    struct mark *kept; /* its lasting copy, or itself if it is that; NULL while there is none */
+};
+
+struct hit {
+    struct mark *mark;
+    uint32_t endpoint;
+};
+
+struct pair {
+    struct mark *start, *stop;
+    bool is_unmatched; /* the definition found no stop, so `stop` only says when it was over */
+    bool is_open; /* nothing says that it was ever over, so `stop` is the end of the trace */
+};
+
+struct marks {
+    ARRAY(struct mark *) list;
+};
+
+/* The progress of one definition. Once settled, a container has one pair that spans its content. */
+struct region_finding {
+    ARRAY(struct hit) waiting; /* of a deferred definition */
+    ARRAY(struct pair) pairs; /* once settled: by start, and the longer first */
+    struct marks unmatched; /* until settled: starts that found no stop */
+    enum region_coverage coverage;
+    struct marks idle_stops; /* of a deferred definition: stops that found nothing open */
+    ARRAY(uint32_t) keys; /* of its open starts */
+    uint64_t filtered_out;
+    const char *missing_field; /* of a Match or a Duration */
+    const char *missing_name_field;
+};
+
+/* An entry in the stack of open starts under one key. */
+struct open_start {
+    struct mark *mark; /* NULL for a discarded start */
+    const struct event_type *type;
+    struct mark *over_by; /* an event that shows it to be over, but is no stop; or NULL */
+    int64_t tid;
+    uint32_t below;
+};
+
+struct region_search {
+    const struct document *document;
+    const struct definitions *definitions;
+    struct endpoint_index *index;
+    struct region_finding *findings; /* by definition */
+    bool shows_arguments; /* in the names of instances */
+
+    struct intern keys;
+    ARRAY(uint32_t) newest_open; /* by key; NONE when nothing is open */
+    ARRAY(struct open_start) open;
+    uint32_t first_spare; /* of the entries of `open` that can be used again */
+
+    struct map compiling; /* by thread: the entry of `open` for its latest compilation */
+
+    struct arena arena; /* for marks */
+    struct buffer key, scratch;
+};
+
+void region_search_begin(struct region_search *search, const struct document *document,
+                         const struct definitions *definitions);
+void region_search_free(struct region_search *search);
+
+/* Enough of the event to read its fields. */
+struct event mark_as_event(const struct mark *mark);
+/*
+ * Leaves in `search->key` the values that `match` wants shared, on that side, for that definition.
+ * False when the event has no such values.
+ */
+bool region_search_make_key(struct region_search *search, uint32_t definition,
+                            const struct match *match, int side, const struct mark *mark);
+
+void region_search_take_event(struct region_search *search, const struct event *event);
+/* Opens or closes an instance. Hits must come in time order. */
+void region_search_pair(struct region_search *search, struct hit hit);
+/* Moves the starts that are still open to the definition's `unmatched`, or to its `pairs`. */
+void region_search_abandon_open(struct region_search *search, uint32_t definition);
+
+/* After the pass, for each definition in the order of their dependencies. */
+void region_search_settle(struct region_search *search, uint32_t index);
+
+/* The rest need all definitions settled. `instances` has one entry for each pair. */
+void region_search_link(struct region_search *search, uint32_t definition,
+                        struct region_instance *instances);
+/* Valid until the search is next used. */
+const char *region_search_name(struct region_search *search, uint32_t definition, struct pair pair);
+/* For a definition that is settled, as are those that it depends on. */
+enum region_coverage region_search_coverage(const struct region_search *search,
+                                            uint32_t definition);
+/* NULL when there is nothing to explain. */
+const char *region_search_explain(struct region_search *search, uint32_t definition,
+                                  struct arena *arena);
+
+#endif

@@ -1,0 +1,189 @@
+#include "tui/app/app.h"
+
+#include "options/options.h"
+#include "options/words.h"
+
+bool app_init(struct app *app, const struct query *query, struct error *error)
+{
+    for (enum view_id view = 0; view < VIEW_COUNT; view++)
+        app->view_states[view] = allocate(1, view_at(view)->state_size);
+    struct query first;
+    if (!config_resolve(app->config, &app->arena, query, &first, error) ||
+        (first.view && !view_named(first.view, &app->view, error)))
+        return false;
+    app->cursor.goal = (struct goal){ first.frame ? GOAL_NAME : GOAL_HOT_PATH, first.frame, 0 };
+    return app_set_query(app, query, error);
+}
+
+void app_free(struct app *app)
+{
+    for (enum view_id view = 0; view < VIEW_COUNT; view++) {
+        if (view_at(view)->release)
+            view_at(view)->release(app->view_states[view]);
+        free(app->view_states[view]);
+    }
+    pane_close(app);
+    prompt_free(&app->prompt);
+    search_end(&app->search);
+    job_free(&app->errand);
+    places_free(&app->cursor.places);
+    scene_free(app->scene);
+    frames_free(&app->vocabulary);
+    ARRAY_FREE(app->opened_calls);
+    ARRAY_FREE(app->undo);
+    ARRAY_FREE(app->redo);
+    intern_free(&app->keys);
+    warnings_free(&app->seen_warnings);
+    buffer_free(&app->stall_cause);
+    buffer_free(&app->message);
+    arena_free(&app->arena);
+}
+
+void app_say(struct app *app, enum style style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_truncate(&app->message, 0);
+    buffer_vformat(&app->message, format, arguments);
+    va_end(arguments);
+    app->message_style = style;
+}
+
+static const char *key_of(struct app *app, struct query query)
+{
+    struct arena arena = { 0 };
+    query.frame = query.by = NULL;
+    query.names = NAME_SHORT;
+    const char *line = words_join(&arena, options_of_query(&arena, &query, 0));
+    const char *key = intern_copy(&app->keys, line);
+    arena_free(&arena);
+    return key;
+}
+
+bool app_set_query(struct app *app, const struct query *query, struct error *error)
+{
+    struct query asked = *query, resolved;
+    asked.view = NULL;
+    if (!config_resolve(app->config, &app->arena, &asked, &resolved, error))
+        return false;
+    app->query = asked;
+    app->resolved = resolved;
+    app->stalled_key = NULL;
+    if (app_view(app)->is_never_inverted)
+        asked.invert = app->resolved.invert = false;
+
+    const char *key = key_of(app, asked);
+    if (key != app->key && app->is_open) {
+        app->opened_calls.count = 0;
+        if (worker_is_busy(app->worker) && app->purpose != FOR_ERRAND)
+            worker_cancel(app->worker);
+    }
+    app->key = key;
+    return true;
+}
+
+struct step app_step(struct app *app)
+{
+    if (app->scene_key == app->key)
+        cursor_set(&app->cursor, app->cursor.node);
+    return (struct step){ .query = app->query, .anchor = app->cursor.anchor, .view = app->view };
+}
+
+void app_push_step(struct app *app, struct step step)
+{
+    step.left_view = step.view != app->view;
+    ARRAY_PUSH(app->undo, step);
+    app->redo.count = 0;
+}
+
+static void set_view(struct app *app, enum view_id view)
+{
+    if (view != app->view && worker_is_busy(app->worker) && app->purpose == FOR_VIEW)
+        worker_cancel(app->worker);
+    /* A list may have left the cursor on a row that is not in the tree. */
+    if (app->cursor.node == 0)
+        cursor_settle(&app->cursor, app->scene, false);
+    app->view = view;
+    struct error ignored; /* the query was resolved once before */
+    app_set_query(app, &app->query, &ignored);
+    app_update_view(app);
+}
+
+void app_go(struct app *app, const struct query *query, enum view_id view, struct goal goal)
+{
+    struct step before = app_step(app);
+    struct error error;
+    if (!app_set_query(app, query, &error)) {
+        app_say(app, STYLE_BAD, "%s", error.message);
+        return;
+    }
+    app->cursor.goal = goal;
+    if (view != app->view)
+        set_view(app, view);
+    app_push_step(app, before);
+}
+
+void app_edit(struct app *app, const struct query *query)
+{
+    app_go(app, query, app->view, (struct goal){ 0 });
+}
+
+/* Returns the step that leads back. */
+static struct step return_to(struct app *app, struct step step)
+{
+    struct step back = app_step(app);
+    struct error ignored; /* the query was resolved once before */
+    back.left_view = step.left_view;
+    step.query.names = app->query.names;
+    app_set_query(app, &step.query, &ignored);
+    app->cursor.anchor = step.anchor;
+    app->cursor.goal = (struct goal){ 0 };
+    if (app->scene_key == app->key)
+        cursor_settle(&app->cursor, app->scene, false);
+    set_view(app, step.left_view ? step.view : app->view);
+    return back;
+}
+
+bool app_undo(struct app *app)
+{
+    if (app->undo.count == 0)
+        return false;
+    struct step back = return_to(app, app->undo.items[--app->undo.count]);
+    ARRAY_PUSH(app->redo, back);
+    app->proven_steps = MIN(app->proven_steps, app->undo.count);
+    return true;
+}
+
+bool app_redo(struct app *app)
+{
+    if (app->redo.count == 0)
+        return false;
+    struct step back = return_to(app, app->redo.items[--app->redo.count]);
+    ARRAY_PUSH(app->undo, back);
+    return true;
+}
+
+void app_focus_on_cursor(struct app *app)
+{
+    app->query.frame = arena_text(&app->arena, tree_name(app->scene->tree, app->cursor.node));
+    app->resolved.frame = app->query.frame;
+}
+
+void app_show_view(struct app *app, enum view_id view)
+{
+    if (view == VIEW_CALLERS && app->view != view && app->cursor.node)
+        app_focus_on_cursor(app);
+    set_view(app, view);
+}
+
+void app_update_view(struct app *app)
+{
+    if (app->scene && app_view(app)->update)
+        app_view(app)->update(app, app_view_state(app));
+}
+
+void app_run_errand(struct app *app, const struct job_type *type, void *data)
+{
+    job_free(&app->errand);
+    app->errand = (struct job){ type, data };
+}

@@ -1,0 +1,114 @@
+/*
+ * The viewer's state. A key edits the query, or moves within what is shown; after each one the
+ * loop asks what the screen lacks for the present query, and has the worker make it.
+ */
+#ifndef STACKDIVE_TUI_APP_APP_H
+#define STACKDIVE_TUI_APP_APP_H
+
+#include "options/config.h"
+#include "tui/app/cursor.h"
+#include "tui/app/pane.h"
+#include "tui/app/prompt.h"
+#include "tui/app/search.h"
+#include "tui/app/time_bar.h"
+#include "tui/terminal/terminal.h"
+#include "tui/views/view.h"
+
+/* What undo goes back to. */
+struct step {
+    struct query query;
+    struct anchor anchor;
+    enum view_id view;
+    bool left_view; /* the change went to another view, so undo comes back */
+};
+
+/* FOR_LATER is for a view that is not in sight; nobody waits for it. */
+enum job_purpose { FOR_SCENE, FOR_VIEW, FOR_SEARCH, FOR_ERRAND, FOR_LATER };
+
+struct app {
+    const char *path;
+    const struct config *config;
+    const struct warnings *notes; /* about the command line; may be NULL */
+    struct arena arena; /* the text of every query */
+    struct terminal terminal;
+    struct look look;
+
+    struct query query; /* as the user gave it */
+    struct query resolved; /* with its presets */
+    /* Stands for all in the query that decides what is computed. Equal keys are equal pointers. */
+    const char *key;
+    struct intern keys;
+    ARRAY(struct step) undo, redo;
+    size_t proven_steps; /* undo steps up to here led to a query that worked */
+
+    struct worker *worker;
+    enum job_purpose purpose; /* of the running job */
+    struct job errand; /* asked for by a key, and waiting for the worker */
+    bool is_open; /* the file has been read */
+    /* Work for this key failed or was cancelled, so it is not tried again unasked. */
+    const char *stalled_key;
+    struct buffer stall_cause;
+
+    struct scene *scene; /* NULL only until the first query has run */
+    const char *scene_key; /* NULL when it must be made again */
+    struct query scene_query;
+    unsigned scene_number; /* tells one scene from the next */
+    unsigned ranked_scene; /* the last for which the Top view was prepared unasked */
+    ARRAY(uint32_t) opened_calls; /* since the query last changed */
+    struct tree_cursor cursor;
+    struct frames vocabulary; /* of the earlier scene that had most, for completing names */
+
+    enum view_id view;
+    void *view_states[VIEW_COUNT];
+    struct pane *pane; /* covers the view; or NULL */
+    struct prompt prompt;
+    struct search search;
+    struct timeline timeline;
+
+    struct buffer message; /* shown until the next key */
+    enum style message_style;
+    struct warnings seen_warnings;
+
+    bool is_done;
+    struct error outcome; /* why it is done, unless the user quit */
+    int ending_signal; /* or 0 */
+};
+
+/* The terminal and the worker are the caller's to open and close. Free the app either way. */
+bool app_init(struct app *app, const struct query *query, struct error *error);
+void app_free(struct app *app);
+
+PRINTF_LIKE(3, 4) void app_say(struct app *app, enum style style, const char *format, ...);
+
+/* Makes it the query, with no step for undo. */
+bool app_set_query(struct app *app, const struct query *query, struct error *error);
+/* The present state, with the cursor anchored where it is. */
+struct step app_step(struct app *app);
+/* Lets undo come back to `step`. */
+void app_push_step(struct app *app, struct step step);
+/* Changes the query so that undo can take it back; app_go() changes the view as well. */
+void app_edit(struct app *app, const struct query *query);
+void app_go(struct app *app, const struct query *query, enum view_id view, struct goal goal);
+/* False when there is nothing to undo or redo. */
+bool app_undo(struct app *app);
+bool app_redo(struct app *app);
+
+void app_show_view(struct app *app, enum view_id view);
+/* Makes the cursor's frame the one that the Callers view is about. */
+void app_focus_on_cursor(struct app *app);
+/* Tells the view that the scene or the cursor has changed under it. */
+void app_update_view(struct app *app);
+/* Has the job run once the screen has what it needs. It replaces one that is still waiting. */
+void app_run_errand(struct app *app, const struct job_type *type, void *data);
+
+static inline const struct view *app_view(const struct app *app)
+{
+    return view_at(app->view);
+}
+
+static inline void *app_view_state(const struct app *app)
+{
+    return app->view_states[app->view];
+}
+
+#endif

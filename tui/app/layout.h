@@ -1,0 +1,12 @@
+/* The whole screen: header, tabs and timeline above the view, and two lines below it. */
+#ifndef STACKDIVE_TUI_APP_LAYOUT_H
+#define STACKDIVE_TUI_APP_LAYOUT_H
+
+#include "tui/app/app.h"
+
+/* Curses sends only what has changed. */
+void layout_draw(struct app *app);
+/* Whether a view's tab is at that place on the screen. */
+bool layout_tab_at(const struct app *app, int row, int column, enum view_id *view);
+
+#endif

@@ -1,0 +1,32 @@
+/* A page that covers the view until it is closed: help, details, or a list to pick from. */
+#ifndef STACKDIVE_TUI_APP_PANE_H
+#define STACKDIVE_TUI_APP_PANE_H
+
+#include "tui/widgets/page.h"
+
+struct app;
+
+struct pane {
+    const char *title, *hints;
+    struct page page;
+    bool is_of_scene; /* it names nodes, so it goes when the scene does */
+    bool has_new_marks; /* the user has marked or unmarked an entry */
+    enum action closer; /* the action that opened it closes it too */
+    /* Enter on an entry that has a value. The pane is off the screen by then. May be NULL. */
+    void (*choose)(struct app *app, const struct pane *pane, const struct entry *entry);
+};
+
+/* Any thread may make one. */
+struct pane *pane_new(const char *title, const char *hints, enum action closer);
+
+/* Takes the pane over. */
+void pane_show(struct app *app, struct pane *pane);
+void pane_close(struct app *app);
+/* False for an action that is not the pane's. */
+bool pane_act(struct app *app, enum action action);
+
+/* Serve as `finish` and `release` of a job whose data begins with the pane that it made. */
+void pane_job_finish(void *data, struct app *app);
+void pane_job_release(void *data);
+
+#endif

@@ -1,0 +1,322 @@
+#include "tui/app/scene.h"
+
+#include "os/thread.h"
+#include "query/calls/call_query.h"
+#include "tui/app/time_bar.h"
+
+#include <math.h>
+
+/* Siblings below this share of the whole are pooled; a few stay out if there is nothing larger. */
+enum { POOLED_PERCENT = 1, FEWEST_UNPOOLED = 3 };
+
+static void pool_children(struct scene *scene, uint32_t parent, double small)
+{
+    const struct tree *tree = scene->tree;
+    struct pool pool = { 0 };
+    uint32_t seen = 0;
+    bool has_large = false;
+    for (uint32_t child = parent + 1; child < tree->end[parent]; child = tree->end[child]) {
+        has_large |= tree->total[child] >= small;
+        if (tree->total[child] >= small || (!has_large && ++seen <= FEWEST_UNPOOLED)) {
+            pool = (struct pool){ 0 };
+            continue;
+        }
+        pool.first = pool.count++ ? pool.first : child;
+        pool.total += tree->total[child];
+    }
+    if (pool.count > 1)
+        foldout_add_pool(&scene->foldout, pool);
+}
+
+/* Only below large nodes: whoever opens a small one wants to see what is in it. */
+static void make_pools(struct scene *scene, const struct query *query)
+{
+    const struct tree *tree = scene->tree;
+    double percent = query->min_percent.is_set ? query->min_percent.value : POOLED_PERCENT;
+    double small = query->unlimited ? 0 : tree->total[0] * percent / 100;
+    for (uint32_t node = 0; small > 0 && node < tree->count;) {
+        if (tree->total[node] < small) {
+            node = tree->end[node];
+            continue;
+        }
+        pool_children(scene, node++, small);
+    }
+}
+
+/* A call trace opens on the top frames of its threads, or on all that its filters picked. */
+static void unfold_calls(struct scene *scene, bool has_picks)
+{
+    const struct tree *tree = scene->tree;
+    for (uint32_t node = 1; node < tree->count; node = tree->end[node])
+        foldout_fold(&scene->foldout, node, FOLD_OPEN);
+    for (uint32_t node = tree->count; has_picks && node-- > 1;) {
+        bool is_match = tree->flags[node] & NODE_MATCH;
+        if (is_match)
+            scene->best_match = node;
+        if (is_match || foldout_is_open(&scene->foldout, node))
+            foldout_fold(&scene->foldout, tree->parent[node], FOLD_OPEN);
+    }
+}
+
+static void unfold_to_depth(struct scene *scene, double depth)
+{
+    uint32_t *depths = tree_depths(scene->tree);
+    for (uint32_t node = 1; node < scene->tree->count; node++)
+        if (depths[node] < depth)
+            foldout_fold(&scene->foldout, node, FOLD_OPEN);
+    free(depths);
+}
+
+static void find_heaviest_match(struct scene *scene)
+{
+    const struct tree *tree = scene->tree;
+    for (uint32_t node = 1; node < tree->count; node++)
+        if ((tree->flags[node] & NODE_MATCH) &&
+            (!scene->best_match || tree->total[node] > tree->total[scene->best_match]))
+            scene->best_match = node;
+}
+
+static int decimals_for(const struct scene *scene)
+{
+    bool all_whole = true;
+    for (size_t i = 0; i < scene->result->top.rows.count; i++)
+        all_whole &=
+            scene->result->top.rows.items[i].self == floor(scene->result->top.rows.items[i].self);
+    double total = fabs(scene->tree->total[0]);
+    if (all_whole || total >= 10000)
+        return 0;
+    return total >= 10 ? 1 : 3;
+}
+
+static const struct trace *trace_to_draw(struct session *session)
+{
+    const struct trace *trace = &session->document->trace;
+    /* Only the sources of an event trace ever add frames. */
+    if (!session->document->events)
+        return trace;
+    if (!session->drawn_calls) {
+        session->drawn_calls = allocate(1, sizeof *session->drawn_calls);
+        session->drawn_calls->calls = trace->calls;
+        for (uint32_t id = 0; id < frames_count(&trace->frames); id++) {
+            struct frame frame = frames_get(&trace->frames, id);
+            frames_add(&session->drawn_calls->frames, &frame);
+        }
+    }
+    return session->drawn_calls;
+}
+
+static bool prepare_calls(struct scene *scene, const struct work *work)
+{
+    scene->value_filters = value_filters_new(work->query, work->error);
+    if (!scene->value_filters)
+        return false;
+    scene->label = call_label_for(trace_to_draw(work->session), work->query, scene->value_filters);
+    scene->has_matches = call_matches_stand_out(work->query, scene->tree);
+    unfold_calls(scene, call_query_picks(work->query));
+    return true;
+}
+
+static void prepare_samples(struct scene *scene, const struct query *query)
+{
+    scene->decimals = decimals_for(scene);
+    make_pools(scene, query);
+    find_heaviest_match(scene);
+    scene->has_matches = scene->best_match != 0;
+}
+
+static void scale_baseline(struct scene *scene, double scale)
+{
+    struct baseline *baseline = &scene->baseline;
+    for (uint32_t node = 0; node < scene->tree->count; node++) {
+        baseline->self[node] *= scale;
+        baseline->total[node] *= scale;
+    }
+    for (uint32_t frame = 0; frame < frames_count(&scene->tree->frames); frame++) {
+        baseline->name_self[frame] *= scale;
+        baseline->name_total[frame] *= scale;
+    }
+}
+
+static bool compare_with_baseline(struct scene *scene, const struct work *work)
+{
+    struct session *session = work->session;
+    const char *path = work->query->baseline;
+    if (!session->baseline || strcmp(path, session->baseline_path) != 0) {
+        struct document *opened =
+            document_open(path, &work->query->source, work->progress, work->error);
+        if (!opened)
+            return false;
+        if (session->baseline)
+            document_close(session->baseline);
+        session->baseline = opened;
+        session->baseline_path = path;
+    }
+    struct result *before = diff_run_baseline(session->baseline, session->document, work->query,
+                                              scene->result, work->progress, work->error);
+    if (!before)
+        return false;
+    scene->baseline = baseline_of(&before->tree, scene->tree);
+    if (work->query->normalize && before->source_total > 0)
+        scale_baseline(scene, scene->result->source_total / before->source_total);
+    warnings_add_all(&scene->warnings, &session->baseline->trace.warnings);
+    result_free(before);
+    return true;
+}
+
+static void describe_document(struct scene *scene, const struct work *work)
+{
+    const struct query *query = work->query;
+    warnings_add_all(&scene->warnings, &work->document->trace.warnings);
+    warnings_add_all(&scene->warnings, &scene->result->warnings);
+    scene->has_events = work->document->events != NULL;
+    scene->source_count = document_list_sources(work->document, query->source.declared,
+                                                &scene->arena, &scene->sources);
+
+    double end_ms = fmax(scene->result->last_ms, work->document->trace.duration_ms);
+    double start_ms = scene->has_events ? 0 : scene->result->first_ms;
+    if (scene->has_events || scene->tree->times) {
+        scene->start_ms = query->start_ms.is_set ? query->start_ms.value : start_ms;
+        scene->end_ms = query->end_ms.is_set ? fmin(query->end_ms.value, end_ms) : end_ms;
+    }
+}
+
+static void index_names(struct scene *scene)
+{
+    const struct tree *tree = scene->tree;
+    uint32_t frame_count = frames_count(&tree->frames);
+    uint32_t *best = allocate(frame_count, sizeof *best);
+    for (uint32_t node = 1; node < tree->count; node++) {
+        uint32_t *known = &best[tree->frame[node]];
+        if (!*known || (!scene_is_calls(scene) && tree->total[node] > tree->total[*known]))
+            *known = node;
+    }
+    scene->name_hash = allocate(frame_count, sizeof *scene->name_hash);
+    for (uint32_t frame = 0; frame < frame_count; frame++) {
+        uint64_t hash = bytes_hash(bytes_of_text(frames_name(&tree->frames, frame)));
+        scene->name_hash[frame] = hash;
+        if (best[frame] && best[frame] < map_get(&scene->node_of_name, hash))
+            map_put(&scene->node_of_name, hash, best[frame]);
+    }
+    free(best);
+}
+
+struct gathering {
+    struct scene *scene;
+    int columns;
+};
+
+/* This runs beside the rest of prepare(), which uses nothing that it writes. */
+static void gather_times(void *context)
+{
+    const struct gathering *gathering = context;
+    timeline_gather_times(gathering->scene, gathering->columns);
+}
+
+static bool prepare(struct scene *scene, const struct work *work, int columns)
+{
+    const struct tree *tree = scene->tree;
+    struct gathering gathering = { scene, columns };
+    struct side_task aside;
+    bool ok = true;
+
+    describe_document(scene, work);
+    side_task_start(&aside, gather_times, &gathering, tree->count);
+    index_names(scene);
+    foldout_over(&scene->foldout, tree->count, tree->parent, tree->end);
+    if (scene_is_calls(scene))
+        ok = prepare_calls(scene, work);
+    else
+        prepare_samples(scene, work->query);
+    if (work->query->depth.is_set)
+        unfold_to_depth(scene, work->query->depth.value);
+    scene->first_folds = foldout_save(&scene->foldout);
+    side_task_wait(&aside);
+    return ok && (!work->query->baseline || compare_with_baseline(scene, work));
+}
+
+struct scene *scene_make(const struct work *work, const uint32_t *opened_calls, size_t count,
+                         int columns)
+{
+    struct result_extras extras = {
+        .times = true, .top = true, .opened_calls = opened_calls, .opened_call_count = count
+    };
+    struct result *result =
+        query_run(work->document, work->query, &extras, work->progress, work->error);
+    if (!result)
+        return NULL;
+    struct scene *scene = allocate(1, sizeof *scene);
+    scene->result = result;
+    scene->tree = &result->tree;
+    if (progress_update(work->progress, 0, work->error) && prepare(scene, work, columns))
+        return scene;
+    scene_free(scene);
+    return NULL;
+}
+
+void scene_free(struct scene *scene)
+{
+    if (!scene)
+        return;
+    call_label_free(&scene->label);
+    if (scene->value_filters)
+        value_filters_free(scene->value_filters);
+    foldout_free(&scene->foldout);
+    free(scene->first_folds);
+    baseline_free(&scene->baseline);
+    times_free(&scene->times);
+    free(scene->name_hash);
+    map_free(&scene->node_of_name);
+    warnings_free(&scene->warnings);
+    arena_free(&scene->arena);
+    result_free(scene->result);
+    free(scene);
+}
+
+uint32_t scene_heaviest_child(const struct tree *tree, uint32_t node)
+{
+    uint32_t best = 0;
+    for (uint32_t child = node + 1; child < tree->end[node]; child = tree->end[child])
+        if (!best || tree->total[child] > tree->total[best])
+            best = child;
+    return best;
+}
+
+uint32_t scene_node_named(const struct scene *scene, uint64_t name_hash)
+{
+    const struct tree *tree = scene->tree;
+    uint32_t best = 0;
+    for (uint32_t node = 1; node < tree->count; node++)
+        if (scene_name_hash(scene, node) == name_hash &&
+            (!best || tree->total[node] > tree->total[best]))
+            best = node;
+    return best;
+}
+
+double scene_share(const struct scene *scene, double weight)
+{
+    return scene->tree->total[0] != 0 ? weight / scene->tree->total[0] : 0;
+}
+
+struct number_text scene_weight(const struct scene *scene, double weight)
+{
+    /* What is there must not read as nothing. */
+    if (weight > 0 && weight < 0.5 && scene->decimals == 0)
+        return (struct number_text){ "<1" };
+    return number_grouped(weight, weight == 0 ? 0 : scene->decimals);
+}
+
+struct number_text scene_percent(const struct scene *scene, double weight)
+{
+    double percent = 100 * scene_share(scene, weight);
+    if (percent > 0 && percent < 0.05)
+        return (struct number_text){ "<0.1" };
+    return number_grouped(percent, 1);
+}
+
+struct number_text scene_change(const struct scene *scene, double change)
+{
+    struct number_text size = number_grouped(fabs(change), scene->decimals), text = { "0" };
+    if (strpbrk(size.text, "123456789"))
+        snprintf(text.text, sizeof text.text, "%c%.46s", change > 0 ? '+' : '-', size.text);
+    return text;
+}

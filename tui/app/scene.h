@@ -1,0 +1,74 @@
+/* The result of a query, with all that the views of its tree share. A job makes it. */
+#ifndef STACKDIVE_TUI_APP_SCENE_H
+#define STACKDIVE_TUI_APP_SCENE_H
+
+#include "base/number.h"
+#include "query/calls/label.h"
+#include "query/diff/diff.h"
+#include "query/result.h"
+#include "tui/app/times.h"
+#include "tui/app/worker.h"
+#include "tui/widgets/foldout.h"
+
+struct scene {
+    struct result *result;
+    const struct tree *tree;
+    uint64_t *name_hash; /* by frame: what stays the same from one scene to the next */
+    struct map node_of_name; /* by that hash: its heaviest node; in a tree of calls, its first */
+    struct baseline baseline; /* its arrays are NULL without --baseline */
+    int decimals; /* of a weight */
+
+    struct foldout foldout;
+    uint8_t *first_folds; /* before the user's own are applied */
+    bool has_matches; /* NODE_MATCH tells the user something */
+    uint32_t best_match; /* a node, or 0 */
+
+    struct value_filters *value_filters;
+    struct call_label label; /* for the rows of a tree of calls */
+
+    struct warnings warnings; /* the trace's too */
+    bool has_events;
+    double start_ms, end_ms; /* the time that it covers; equal when it has no times */
+    struct times times;
+    struct arena arena;
+    struct source_listing *sources;
+    size_t source_count;
+};
+
+/*
+ * NULL on failure. The callees of `opened_calls` are shown whatever the filters say. The timeline
+ * is made ready for a screen of so many columns.
+ */
+struct scene *scene_make(const struct work *work, const uint32_t *opened_calls, size_t count,
+                         int columns);
+void scene_free(struct scene *scene);
+
+/* Whether a node is one invocation, and not a path that many samples share. */
+static inline bool scene_is_calls(const struct scene *scene)
+{
+    return scene->tree->call != NULL;
+}
+
+static inline struct frame scene_frame(const struct scene *scene, uint32_t node)
+{
+    return frames_get(&scene->tree->frames, scene->tree->frame[node]);
+}
+
+static inline uint64_t scene_name_hash(const struct scene *scene, uint32_t node)
+{
+    return scene->name_hash[scene->tree->frame[node]];
+}
+
+/* 0 for a leaf. */
+uint32_t scene_heaviest_child(const struct tree *tree, uint32_t node);
+/* The heaviest node of that name, or 0. */
+uint32_t scene_node_named(const struct scene *scene, uint64_t name_hash);
+
+/* A weight's part of the whole tree's, from 0 to 1. */
+double scene_share(const struct scene *scene, double weight);
+struct number_text scene_weight(const struct scene *scene, double weight);
+struct number_text scene_percent(const struct scene *scene, double weight);
+/* With its sign. */
+struct number_text scene_change(const struct scene *scene, double change);
+
+#endif

@@ -1,0 +1,122 @@
+#include "tui/app/worker.h"
+
+#include "os/clock.h"
+#include "os/thread.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <unistd.h>
+
+enum { PATIENCE_MS = 2000 };
+
+struct worker *worker_new(const char *path, struct error *error)
+{
+    struct worker *worker = allocate(1, sizeof *worker);
+    if (pipe(worker->done) != 0) {
+        error_set(error, ERROR_INPUT, "cannot start the viewer: %s", strerror(errno));
+        free(worker);
+        return NULL;
+    }
+    worker->session.path = path;
+    return worker;
+}
+
+bool worker_stop(struct worker *worker)
+{
+    if (!worker_is_busy(worker))
+        return true;
+    worker_cancel(worker);
+    if (!worker_wait(worker, PATIENCE_MS)) {
+        pthread_detach(worker->thread);
+        return false;
+    }
+    struct error ignored;
+    struct job job = worker_collect(worker, &ignored);
+    job_free(&job);
+    return true;
+}
+
+void worker_free(struct worker *worker)
+{
+    struct session *session = &worker->session;
+    if (session->drawn_calls)
+        frames_free(&session->drawn_calls->frames);
+    free(session->drawn_calls);
+    if (session->baseline)
+        document_close(session->baseline);
+    if (session->document)
+        document_close(session->document);
+    close(worker->done[0]);
+    close(worker->done[1]);
+    free(worker);
+}
+
+static void *run_job(void *context)
+{
+    struct worker *worker = context;
+    struct work work = {
+        .session = &worker->session,
+        .document = worker->session.document,
+        .query = &worker->query,
+        .progress = &worker->progress,
+        .error = &worker->error,
+        .is_final = &worker->is_final,
+    };
+    worker->succeeded = worker->job.type->run(worker->job.data, &work);
+    while (write(worker->done[1], "", 1) < 0 && errno == EINTR)
+        continue;
+    return NULL;
+}
+
+void worker_start(struct worker *worker, struct job job, const struct query *query)
+{
+    worker->job = job;
+    worker->query = *query;
+    worker->error = (struct error){ 0 };
+    worker->started_ms = steady_clock_ms();
+    worker->progress.cancelled = false;
+    worker->is_final = false;
+    progress_begin(&worker->progress, job.type->doing, 0);
+    worker->has_thread = thread_start(&worker->thread, run_job, worker);
+    if (!worker->has_thread)
+        run_job(worker);
+}
+
+void worker_cancel(struct worker *worker)
+{
+    worker->progress.cancelled = true;
+}
+
+bool worker_wait(struct worker *worker, int milliseconds)
+{
+    return poll(&(struct pollfd){ .fd = worker->done[0], .events = POLLIN }, 1, milliseconds) > 0;
+}
+
+struct job worker_collect(struct worker *worker, struct error *error)
+{
+    char byte;
+    while (read(worker->done[0], &byte, 1) < 0 && errno == EINTR)
+        continue;
+    if (worker->has_thread)
+        pthread_join(worker->thread, NULL);
+
+    *error = worker->succeeded ? (struct error){ 0 } : worker->error;
+    if (progress_cancelled(&worker->progress) && !worker->is_final)
+        error_set(error, ERROR_CANCELLED, "cancelled");
+    struct job job = worker->job;
+    worker->job = (struct job){ 0 };
+    return job;
+}
+
+double worker_elapsed_ms(const struct worker *worker)
+{
+    return steady_clock_ms() - worker->started_ms;
+}
+
+void job_free(struct job *job)
+{
+    if (job->type && job->type->release)
+        job->type->release(job->data);
+    free(job->data);
+    *job = (struct job){ 0 };
+}

@@ -1,0 +1,83 @@
+/*
+ * Slow work, off the key loop. One job runs at a time, and only a running job touches a document;
+ * it leaves what the screen needs in data of its own, which the key loop takes over afterwards.
+ */
+#ifndef STACKDIVE_TUI_APP_WORKER_H
+#define STACKDIVE_TUI_APP_WORKER_H
+
+#include "query/query.h"
+
+#include <pthread.h>
+
+struct app;
+
+/* The open files. */
+struct session {
+    const char *path;
+    struct document *document;
+    const char *baseline_path;
+    struct document *baseline;
+    /* The calls with a copy of their frames, which no later job adds to while they are drawn. */
+    struct trace *drawn_calls;
+};
+
+struct work {
+    struct session *session;
+    struct document *document;
+    const struct query *query; /* with its presets resolved */
+    struct progress *progress;
+    struct error *error;
+    bool *is_final; /* a job sets it once a cancellation can no longer undo what it did */
+};
+
+struct job_type {
+    const char *doing; /* shown until the work names a stage of its own */
+    bool (*run)(void *data, const struct work *work);
+    /* On the key loop, after a run that succeeded and was not cancelled in time. */
+    void (*finish)(void *data, struct app *app);
+    /* Frees what `data` still holds, however the job ended. May be NULL. */
+    void (*release)(void *data);
+};
+
+/* `data` comes from allocate(). Without a type there is no job. */
+struct job {
+    const struct job_type *type;
+    void *data;
+};
+
+struct worker {
+    struct session session;
+    int done[2]; /* done[0] is readable once the job has run */
+
+    struct job job;
+    pthread_t thread;
+    bool has_thread, succeeded, is_final;
+    struct query query;
+    struct progress progress;
+    struct error error;
+    double started_ms;
+};
+
+struct worker *worker_new(const char *path, struct error *error);
+/* Cancels the job and waits for it. False if it is stuck, as on a pipe that never ends. */
+bool worker_stop(struct worker *worker);
+/* Only after worker_stop() has succeeded. */
+void worker_free(struct worker *worker);
+
+static inline bool worker_is_busy(const struct worker *worker)
+{
+    return worker->job.type != NULL;
+}
+
+void worker_start(struct worker *worker, struct job job, const struct query *query);
+void worker_cancel(struct worker *worker);
+/* Waits for at most so long; true if the job has run. */
+bool worker_wait(struct worker *worker, int milliseconds);
+/* Takes the job that has run. If it failed or was cancelled, `error` says so. */
+struct job worker_collect(struct worker *worker, struct error *error);
+/* How long the job has been running. */
+double worker_elapsed_ms(const struct worker *worker);
+
+void job_free(struct job *job);
+
+#endif

@@ -1,9 +1,0 @@
-/* Hands each key to whatever has the keyboard: a prompt, the timeline, a pane or the view. */
-#ifndef STACKDIVE_TUI_DISPATCH_H
-#define STACKDIVE_TUI_DISPATCH_H
-
-#include "tui/app.h"
-
-void dispatch(struct app *app, struct press press);
-
-#endif
