@@ -13,7 +13,7 @@ enum { STUB_FLAG = 0x10 };
 
 static struct trace *trace_of(const struct code *code)
 {
-    return code->images.roster->trace;
+    return code->images.process_table->trace;
 }
 
 static uint64_t module_key(uint32_t process, uint64_t id)
@@ -132,7 +132,7 @@ static void learn_mapping(struct code *code, const struct event *event, uint32_t
         return;
     name_module(code, process, id, image.path);
     if (is_c_library(path_base_name(image.path)))
-        code->images.roster->processes.items[process].has_c_library = true;
+        code->images.process_table->processes.items[process].has_c_library = true;
     if (!text_starts_with(image.path, JITTED_MAPPING))
         images_add(&code->images, process, image, event->time_ms);
 }
@@ -178,7 +178,8 @@ void code_learn(struct code *code, const struct event *event, enum event_kind ki
     default:
         return;
     }
-    uint32_t process = roster_process(code->images.roster, event->pid, event->time_ms);
+    uint32_t process =
+        process_table_process(code->images.process_table, event->pid, event->time_ms);
     if (process != NONE)
         learn(code, event, process);
 }
@@ -237,14 +238,15 @@ static uint32_t method_frame(struct code *code, const struct body *body,
 /* Windows lists the kernel under process 0. On Linux each process lists the parts that it ran. */
 static uint32_t address_space(struct code *code, struct place place, double *valid_until_ms)
 {
-    struct roster *roster = code->images.roster;
+    struct process_table *process_table = code->images.process_table;
 
-    if (!is_kernel_address(place.address, roster->is_64_bit ? 8 : 4))
+    if (!is_kernel_address(place.address, process_table->is_64_bit ? 8 : 4))
         return place.process;
     if (!code->images.is_etl &&
         images_find(&code->images, place.process, place.address, place.time_ms, valid_until_ms))
         return place.process;
-    uint32_t kernel = roster_find(roster, (struct subject){ 0, NO_ID }, place.time_ms).process;
+    uint32_t kernel =
+        process_table_find(process_table, (struct subject){ 0, NO_ID }, place.time_ms).process;
     return kernel == NONE ? place.process : kernel;
 }
 

@@ -106,7 +106,7 @@ static enum throws throws_so_far(const struct recording *recording)
         return MAY_HAVE_THROWN;
     if (has_method(recording->trace, "System.Runtime.EH", "DispatchEx"))
         return HAS_THROWN;
-    return recording->census.runtime_version >= FIRST_WITH_MANAGED_DISPATCH &&
+    return recording->stats.runtime_version >= FIRST_WITH_MANAGED_DISPATCH &&
                    events->pointer_size == 8 &&
                    has_method(recording->trace, "System.AppContext", "Setup")
                ? NEVER_THREW
@@ -117,14 +117,14 @@ static enum throws throws_so_far(const struct recording *recording)
 static bool is_general_profile(const struct recording *recording, struct signs signs)
 {
     return (signs.keywords & KEYWORD_GC) &&
-           (signs.keywords != KEYWORD_GC || census_has(&recording->census, KIND_THREAD_SAMPLE));
+           (signs.keywords != KEYWORD_GC || event_stats_has(&recording->stats, KIND_THREAD_SAMPLE));
 }
 
 /* The keywords that are taken to have been on, although they logged nothing. */
 static uint64_t silent_keywords(const struct recording *recording, struct signs signs)
 {
-    if (recording->census.stated_keywords)
-        return recording->census.stated_keywords;
+    if (recording->stats.stated_keywords)
+        return recording->stats.stated_keywords;
     /* Any other keyword would have logged something as the runtime started. */
     if (signs.has_start && signs.keywords == 0)
         return KEYWORD_EXCEPTION | KEYWORD_CONTENTION;
@@ -136,7 +136,7 @@ static uint64_t silent_keywords(const struct recording *recording, struct signs 
     if (signs.is_verbose && (signs.keywords & KEYWORD_JIT))
         keywords |= KEYWORD_CONTENTION;
     /* A process that was warm before the recording began need not load or compile anything. */
-    if (!signs.has_start && census_has(&recording->census, KIND_THREAD_SAMPLE))
+    if (!signs.has_start && event_stats_has(&recording->stats, KIND_THREAD_SAMPLE))
         keywords |= USUAL_KEYWORDS;
     return keywords;
 }
@@ -160,8 +160,8 @@ static const char *doubt_about(const struct recording *recording, struct signs s
         return "the program ran the code that throws exceptions, yet the trace has no event of one";
     if (throws == NEVER_THREW || (silent_keywords(recording, signs) & wanted->keyword))
         return NULL;
-    return recording->census.stated_keywords ? "the trace says that the keyword was off"
-                                             : "nothing in the trace shows that the keyword was on";
+    return recording->stats.stated_keywords ? "the trace says that the keyword was off"
+                                            : "nothing in the trace shows that the keyword was on";
 }
 
 bool coverage_of_runtime_event(const struct recording *recording, uint32_t id, struct buffer *why)
@@ -191,7 +191,7 @@ static bool coverage_of_kernel_event(const struct recording *recording, uint32_t
     for (uint32_t i = 0; keyword && (type = event_type_at(recording->events, i)); i++)
         if (type->provider == PROVIDER_KERNEL && kernel_request_covers(keyword, type->id))
             return true;
-    if (keyword && (recording->census.kernel_flags & keyword->flags))
+    if (keyword && (recording->stats.kernel_flags & keyword->flags))
         return true;
     buffer_format(
         why,

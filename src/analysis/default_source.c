@@ -38,7 +38,7 @@ static bool has_data(const struct recording *recording, const struct analysis *a
     for (size_t i = 0; i < recording->computed.count; i++)
         if (strcmp(recording->computed.items[i].key, analysis->name) == 0)
             return recording->computed.items[i].source->samples.count > 0;
-    return analysis->has_data(&recording->census);
+    return analysis->has_data(&recording->stats);
 }
 
 /* A recording without samples was made for the events of which it has most. */
@@ -68,11 +68,11 @@ static bool has_gc_causes(const struct recording *recording, struct event_source
 /* Whether nothing but the runtime's collector logged events with stacks. */
 static bool has_only_gc_stacks(const struct recording *recording)
 {
-    const struct census *census = &recording->census;
+    const struct event_stats *stats = &recording->stats;
 
-    for (uint32_t i = 0; i < census->has_stacks.count; i++) {
+    for (uint32_t i = 0; i < stats->has_stacks.count; i++) {
         const struct event_type *type = event_type_at(recording->events, i);
-        if (census->has_stacks.items[i] &&
+        if (stats->has_stacks.items[i] &&
             (type->provider != PROVIDER_CLR || !text_starts_with(type->name, "GC/")))
             return false;
     }
@@ -83,7 +83,7 @@ const char *default_source_name(const struct recording *recording, struct event_
 {
     if (recording->trace->calls)
         return "calls";
-    if (census_has(&recording->census, KIND_THREAD_SAMPLE) &&
+    if (event_stats_has(&recording->stats, KIND_THREAD_SAMPLE) &&
         has_data(recording, &thread_time_analysis))
         return thread_time_analysis.name;
     if (has_data(recording, &cpu_analysis))

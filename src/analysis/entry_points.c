@@ -45,7 +45,7 @@ static bool is_library_entry(const struct frame *frame)
            (strstr(frame->method, "start") || strstr(frame->method, "clone"));
 }
 
-static bool reaches_on_linux(const struct frames *frames, struct path path)
+static bool reaches_on_linux(const struct frames *frames, struct resolved_path path)
 {
     struct frame root = frames_get(frames, path.steps[0].frame);
 
@@ -59,8 +59,8 @@ static bool reaches_on_linux(const struct frames *frames, struct path path)
            (root.kind == FRAME_NATIVE && is_c_library(root.module) && path.count > 1);
 }
 
-bool reaches_entry_point(const struct recording *recording, uint32_t process, struct path path,
-                         bool strictly)
+bool reaches_entry_point(const struct recording *recording, uint32_t process,
+                         struct resolved_path path, bool strictly)
 {
     const struct trace *trace = recording->trace;
     const struct process *owner = process == NONE ? NULL : &trace->processes.items[process];
@@ -72,6 +72,6 @@ bool reaches_entry_point(const struct recording *recording, uint32_t process, st
         return true;
     /* A static program brings its own entry points, and the idle process has the kernel's. */
     return !strictly && owner &&
-           (owner->pid == 0 || (!recording->roster.processes.items[process].has_c_library &&
+           (owner->pid == 0 || (!recording->process_table.processes.items[process].has_c_library &&
                                 starts_in_own_program(owner, &root)));
 }

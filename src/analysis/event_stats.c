@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-struct census census_empty(void)
+struct event_stats event_stats_empty(void)
 {
-    return (struct census){
+    return (struct event_stats){
         .sample_interval_ms = 1, .first_sample_ms = NAN, .last_sample_ms = NAN, .rundown_ms = NAN
     };
 }
@@ -14,7 +14,7 @@ struct census census_empty(void)
 /*
  * A recorder sets the interval as it starts and restores it as it ends, so the last old one held.
  */
-static void learn_interval(struct census *census, const struct event *event)
+static void learn_interval(struct event_stats *stats, const struct event *event)
 {
     enum { COLLECTION_START = 0x0F49, TIMER = 0, UNITS_PER_MS = 10000 };
     struct cursor c = cursor_over(event->payload);
@@ -22,13 +22,13 @@ static void learn_interval(struct census *census, const struct event *event)
     bool is_stated = event->type->id == COLLECTION_START;
     uint32_t interval = is_stated ? new_interval : old_interval;
 
-    if (source != TIMER || interval == 0 || (census->has_stated_interval && !is_stated))
+    if (source != TIMER || interval == 0 || (stats->has_stated_interval && !is_stated))
         return;
-    census->sample_interval_ms = (double)interval / UNITS_PER_MS;
-    census->has_stated_interval = is_stated;
+    stats->sample_interval_ms = (double)interval / UNITS_PER_MS;
+    stats->has_stated_interval = is_stated;
 }
 
-static void learn_settings(struct census *census, const struct event *event)
+static void learn_settings(struct event_stats *stats, const struct event *event)
 {
     enum {
         GROUP_MASKS = 0x0005,
@@ -42,53 +42,53 @@ static void learn_settings(struct census *census, const struct event *event)
 
     if (type->provider == PROVIDER_KERNEL &&
         (type->id == GROUP_MASKS || type->id == GROUP_MASKS_END)) {
-        census->kernel_flags |= cursor_u64(&c);
+        stats->kernel_flags |= cursor_u64(&c);
     } else if (type->provider == PROVIDER_CLR_RUNDOWN && type->id == CLR_RUNTIME_START) {
         cursor_skip(&c, 2);
         bool is_coreclr = cursor_u16(&c) == CORECLR;
         cursor_skip(&c, 8);
-        census->runtime_version = is_coreclr ? cursor_u16(&c) : 0;
+        stats->runtime_version = is_coreclr ? cursor_u16(&c) : 0;
     } else if (type->provider == PROVIDER_OTHER && type->id == CLR_ENABLE_PARAMETERS &&
                guid_equal(&type->provider_guid, &perfview)) {
-        census->stated_keywords |= cursor_u64(&c);
+        stats->stated_keywords |= cursor_u64(&c);
     }
 }
 
-void census_count(struct census *census, const struct sighting *sighting, int64_t pid)
+void event_stats_count(struct event_stats *stats, const struct sighting *sighting, int64_t pid)
 {
     const struct event *event = sighting->event;
     enum event_kind kind = sighting->kind;
 
-    census->kinds |= KIND_BIT(kind);
+    stats->kinds |= KIND_BIT(kind);
     if (!sighting->is_bookkeeping && pid != 0)
-        census->has_visible_events = true;
+        stats->has_visible_events = true;
 
     if (kind == KIND_SAMPLE || kind == KIND_THREAD_SAMPLE || kind == KIND_UNIVERSAL_CPU) {
-        if (isnan(census->first_sample_ms))
-            census->first_sample_ms = event->time_ms;
-        census->last_sample_ms = event->time_ms;
-        if (!census->has_busy_samples)
-            census->has_busy_samples =
+        if (isnan(stats->first_sample_ms))
+            stats->first_sample_ms = event->time_ms;
+        stats->last_sample_ms = event->time_ms;
+        if (!stats->has_busy_samples)
+            stats->has_busy_samples =
                 kind == KIND_THREAD_SAMPLE ? sample_is_managed(event) : pid != 0;
     } else if (kind == KIND_INTERVAL) {
-        learn_interval(census, event);
+        learn_interval(stats, event);
     } else if (kind == KIND_METHOD && event->type->provider == PROVIDER_CLR_RUNDOWN) {
-        census->has_method_rundown = true;
+        stats->has_method_rundown = true;
     } else if (kind == KIND_OTHER || kind == KIND_EVENT_SOURCE) {
-        learn_settings(census, event);
+        learn_settings(stats, event);
     }
-    if (sighting->traits->is_closing_rundown && isnan(census->rundown_ms))
-        census->rundown_ms = event->time_ms;
+    if (sighting->traits->is_closing_rundown && isnan(stats->rundown_ms))
+        stats->rundown_ms = event->time_ms;
 }
 
-void census_count_stack(struct census *census, uint32_t type, bool is_visible)
+void event_stats_count_stack(struct event_stats *stats, uint32_t type, bool is_visible)
 {
-    ARRAY_EXTEND(census->has_stacks, (size_t)type + 1);
-    census->has_stacks.items[type] = true;
-    census->has_visible_stacks |= is_visible;
+    ARRAY_EXTEND(stats->has_stacks, (size_t)type + 1);
+    stats->has_stacks.items[type] = true;
+    stats->has_visible_stacks |= is_visible;
 }
 
-void census_free(struct census *census)
+void event_stats_free(struct event_stats *stats)
 {
-    ARRAY_FREE(census->has_stacks);
+    ARRAY_FREE(stats->has_stacks);
 }

@@ -6,7 +6,7 @@
 
 enum { CLR_RUNTIME_START = 187 };
 
-struct census {
+struct event_stats {
     uint64_t kinds; /* the set of those that occur */
     ARRAY(bool) has_stacks; /* by event type */
     bool has_busy_samples; /* of a thread that was not idle or, in a nettrace, ran managed code */
@@ -22,14 +22,14 @@ struct census {
     unsigned runtime_version; /* the major version of CoreCLR */
 };
 
-struct census census_empty(void);
-void census_count(struct census *census, const struct sighting *sighting, int64_t pid);
-void census_count_stack(struct census *census, uint32_t type, bool is_visible);
-void census_free(struct census *census);
+struct event_stats event_stats_empty(void);
+void event_stats_count(struct event_stats *stats, const struct sighting *sighting, int64_t pid);
+void event_stats_count_stack(struct event_stats *stats, uint32_t type, bool is_visible);
+void event_stats_free(struct event_stats *stats);
 
-static inline bool census_has(const struct census *census, enum event_kind kind)
+static inline bool event_stats_has(const struct event_stats *stats, enum event_kind kind)
 {
-    return census->kinds & KIND_BIT(kind);
+    return stats->kinds & KIND_BIT(kind);
 }
 
 #endif

@@ -62,13 +62,13 @@ static bool is_reported_again(const struct images *images, uint32_t index,
 void images_learn(struct images *images, const struct event *event)
 {
     int64_t pid = subject_of(event, KIND_IMAGE).pid;
-    uint32_t process = roster_process(images->roster, pid, event->time_ms);
+    uint32_t process = process_table_process(images->process_table, pid, event->time_ms);
     enum change change = change_of(event->type);
     struct image image = { 0 };
 
-    if (process == NONE || !read_image(images->roster->trace, event, &image))
+    if (process == NONE || !read_image(images->process_table->trace, event, &image))
         return;
-    roster_learn_image(images->roster, process, image.base, image.path);
+    process_table_learn_image(images->process_table, process, image.base, image.path);
 
     uint32_t index = code_map_latest(&images->map, process, image.base);
     if (!is_reported_again(images, index, &image, change))
@@ -114,7 +114,7 @@ void images_learn_identity(struct images *images, const struct event *event)
     struct image image = { 0 };
     uint32_t pid = 0;
 
-    if (!read_identity(images->roster->trace, event, &pid, &image))
+    if (!read_identity(images->process_table->trace, event, &pid, &image))
         return;
     uint32_t index = map_get_or_put(&images->identity_index, identity_key(pid, image.base),
                                     (uint32_t)images->identities.count);
@@ -125,7 +125,7 @@ void images_learn_identity(struct images *images, const struct event *event)
     identify(&identity->image, &image);
 
     struct owner owner =
-        roster_find(images->roster, (struct subject){ pid, NO_ID }, event->time_ms);
+        process_table_find(images->process_table, (struct subject){ pid, NO_ID }, event->time_ms);
     index = code_map_latest(&images->map, owner.process, image.base);
     if (index != NONE && images->mappings.items[index].reported_ticks == event->ticks)
         identify(&images->mappings.items[index].image, &image);
@@ -133,7 +133,7 @@ void images_learn_identity(struct images *images, const struct event *event)
 
 void images_publish(struct images *images)
 {
-    struct trace *trace = images->roster->trace;
+    struct trace *trace = images->process_table->trace;
     struct buffer key = { 0 };
 
     for (size_t i = 0; i < images->mappings.count; i++) {
@@ -187,7 +187,8 @@ uint32_t images_frame(struct images *images, struct mapping *mapping)
                            .image = mapping->published + 1 };
 
     if (mapping->frame == NONE)
-        mapping->frame = add_frame_in_module(images->roster->trace, frame, "?", images->is_etl);
+        mapping->frame =
+            add_frame_in_module(images->process_table->trace, frame, "?", images->is_etl);
     return mapping->frame;
 }
 

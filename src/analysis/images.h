@@ -20,7 +20,7 @@ struct identity {
 };
 
 struct images {
-    struct roster *roster;
+    struct process_table *process_table;
     bool is_etl;
     struct code_map map;
     ARRAY(struct mapping) mappings; /* by range */

@@ -4,7 +4,7 @@ struct note *job_note(struct job *job, const struct sighting *sighting)
 {
     ARRAY_PUSH(job->notes->list, (struct note){ .time_ms = sighting->event->time_ms,
                                                 .thread = sighting->thread,
-                                                .walk = sighting->walk,
+                                                .raw_stack = sighting->raw_stack,
                                                 .cpu = sighting->event->cpu & CPU_MASK,
                                                 .job = job->number,
                                                 .kind = (uint8_t)sighting->kind,

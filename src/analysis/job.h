@@ -17,9 +17,9 @@ struct analysis {
     bool reads_fields; /* by name, so it needs manifests and file names that may come late */
     size_t state_size;
 
-    bool (*has_data)(const struct census *census);
+    bool (*has_data)(const struct event_stats *stats);
     /* What a recording lacks when the source is empty, and how to record it. */
-    const char *etl_lack, *nettrace_lack;
+    const char *etl_missing_reason, *nettrace_missing_reason;
 
     bool (*begin)(struct job *job, struct error *error);
     /* During the pass. */

@@ -13,7 +13,7 @@
 struct note {
     double time_ms;
     uint32_t thread; /* or NONE */
-    uint32_t walk; /* its event's stack, or NONE */
+    uint32_t raw_stack; /* its event's stack, or NONE */
     unsigned cpu : 15;
     bool needs_stack : 1; /* it is dropped if no stack comes */
     uint8_t job;
@@ -41,7 +41,7 @@ struct sighting {
     /*
      * In a nettrace, where it is known at once: the event's stack, if any analysis wants the kind.
      */
-    uint32_t walk;
+    uint32_t raw_stack;
 };
 
 #endif

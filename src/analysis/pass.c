@@ -19,8 +19,8 @@ struct pass *pass_new(struct recording *recording)
     pass->recording = recording;
     if (recording->events->is_etl)
         pass->joiner = joiner_new(
-            (struct joiner_links){ recording->trace, &pass->walks, &pass->held, &pass->notes,
-                                   recording->roster.is_sealed ? NULL : &recording->census });
+            (struct joiner_links){ recording->trace, &pass->raw_stacks, &pass->held, &pass->notes,
+                                   recording->process_table.is_sealed ? NULL : &recording->stats });
     return pass;
 }
 
@@ -34,18 +34,18 @@ struct job *pass_add_job(struct pass *pass, const struct analysis *analysis,
     struct job *job = allocate(1, sizeof *job);
 
     source->has_times = true;
-    *job = (struct job){
-        .analysis = analysis,
-        .choice = choice,
-        .kinds = analysis->kinds,
-        .number = (uint8_t)pass->job_count,
-        .state = allocate(1, MAX(analysis->state_size, 1)),
-        .recording = recording,
-        .trace = recording->trace,
-        .source = source,
-        .resolver = { .recording = recording, .walks = &pass->walks, .stacks = &source->stacks },
-        .notes = pass->joiner ? &pass->held : &pass->notes
-    };
+    *job = (struct job){ .analysis = analysis,
+                         .choice = choice,
+                         .kinds = analysis->kinds,
+                         .number = (uint8_t)pass->job_count,
+                         .state = allocate(1, MAX(analysis->state_size, 1)),
+                         .recording = recording,
+                         .trace = recording->trace,
+                         .source = source,
+                         .resolver = { .recording = recording,
+                                       .raw_stacks = &pass->raw_stacks,
+                                       .stacks = &source->stacks },
+                         .notes = pass->joiner ? &pass->held : &pass->notes };
     pass->jobs[pass->job_count++] = job;
     if (analysis->begin && !analysis->begin(job, error))
         return NULL;
@@ -89,17 +89,18 @@ static bool is_bookkeeping(const struct event *event, const struct traits *trait
     return traits->is_bookkeeping;
 }
 
-static uint32_t own_walk(struct pass *pass, const struct event *event)
+static uint32_t own_raw_stack(struct pass *pass, const struct event *event)
 {
     if (event->stack_key == 0)
-        return walks_add(&pass->walks, event->stack, event->stack_width);
+        return raw_stacks_add(&pass->raw_stacks, event->stack, event->stack_width);
 
-    size_t slot = event->stack_key % WALK_CACHE_SIZE;
-    if (pass->walk_cache[slot].key != event->stack_key) {
-        pass->walk_cache[slot].key = event->stack_key;
-        pass->walk_cache[slot].walk = walks_add(&pass->walks, event->stack, event->stack_width);
+    size_t slot = event->stack_key % RAW_STACK_CACHE_SIZE;
+    if (pass->raw_stack_cache[slot].key != event->stack_key) {
+        pass->raw_stack_cache[slot].key = event->stack_key;
+        pass->raw_stack_cache[slot].raw_stack =
+            raw_stacks_add(&pass->raw_stacks, event->stack, event->stack_width);
     }
-    return pass->walk_cache[slot].walk;
+    return pass->raw_stack_cache[slot].raw_stack;
 }
 
 static void learn(struct pass *pass, const struct sighting *sighting, bool has_own_stack)
@@ -107,12 +108,12 @@ static void learn(struct pass *pass, const struct sighting *sighting, bool has_o
     struct recording *recording = pass->recording;
     const struct event *event = sighting->event;
 
-    roster_learn(&recording->roster, event, sighting->traits, sighting->thread);
+    process_table_learn(&recording->process_table, event, sighting->traits, sighting->thread);
     code_learn(&recording->code, event, sighting->kind);
-    census_count(&recording->census, sighting,
-                 pass->joiner ? pid_of_thread(recording->trace, sighting->thread) : NO_ID);
+    event_stats_count(&recording->stats, sighting,
+                      pass->joiner ? pid_of_thread(recording->trace, sighting->thread) : NO_ID);
     if (has_own_stack)
-        census_count_stack(&recording->census, event->type->index, !sighting->is_bookkeeping);
+        event_stats_count_stack(&recording->stats, event->type->index, !sighting->is_bookkeeping);
     if (pass->profiler && event->type->provider == PROVIDER_DEBUGTOOLS)
         profiler_event(pass->profiler, event);
 }
@@ -120,22 +121,23 @@ static void learn(struct pass *pass, const struct sighting *sighting, bool has_o
 bool pass_take(void *context, const struct event *event)
 {
     struct pass *pass = context;
-    struct roster *roster = &pass->recording->roster;
+    struct process_table *process_table = &pass->recording->process_table;
     const struct traits *traits = traits_for(pass, event->type);
     struct sighting sighting = { .event = event,
                                  .traits = traits,
                                  .kind = traits->kind,
-                                 .thread = roster_thread_of(roster, event, traits->kind),
+                                 .thread =
+                                     process_table_thread_of(process_table, event, traits->kind),
                                  .is_bookkeeping = is_bookkeeping(event, traits),
-                                 .walk = NONE };
+                                 .raw_stack = NONE };
     bool has_own_stack = !pass->joiner && event->stack.size > 0 && !traits->takes_no_stack;
     size_t held = pass->held.list.count;
 
-    if (!roster->is_sealed)
+    if (!process_table->is_sealed)
         learn(pass, &sighting, has_own_stack);
     if (pass->kinds & KIND_BIT(sighting.kind)) {
         if (has_own_stack)
-            sighting.walk = own_walk(pass, event);
+            sighting.raw_stack = own_raw_stack(pass, event);
         for (size_t i = 0; i < pass->job_count; i++)
             if (pass->jobs[i]->kinds & KIND_BIT(sighting.kind))
                 pass->jobs[i]->analysis->take(pass->jobs[i], &sighting);
@@ -230,7 +232,7 @@ void pass_free(struct pass *pass)
         pass_drop_job(pass, pass->jobs[i]);
     joiner_free(pass->joiner);
     ARRAY_FREE(pass->types);
-    walks_free(&pass->walks);
+    raw_stacks_free(&pass->raw_stacks);
     ARRAY_FREE(pass->held.list);
     ARRAY_FREE(pass->notes.list);
     free(pass);

@@ -7,7 +7,7 @@
 
 #include "analysis/job.h"
 
-enum { MOST_JOBS = 3, WALK_CACHE_SIZE = 4096 };
+enum { MOST_JOBS = 3, RAW_STACK_CACHE_SIZE = 4096 };
 
 struct known_type {
     bool is_set;
@@ -22,14 +22,14 @@ struct pass {
     struct profiler *profiler; /* the caller's, or NULL */
 
     ARRAY(struct known_type) types;
-    struct walks walks;
+    struct raw_stacks raw_stacks;
     struct notes held, notes;
     uint64_t replayed; /* notes, in all replays so far */
     struct joiner *joiner; /* NULL for a nettrace */
     struct {
         uint64_t key;
-        uint32_t walk;
-    } walk_cache[WALK_CACHE_SIZE];
+        uint32_t raw_stack;
+    } raw_stack_cache[RAW_STACK_CACHE_SIZE];
 };
 
 struct pass *pass_new(struct recording *recording);

@@ -66,61 +66,66 @@ static uint32_t add_holder(struct history *ids, int64_t id, double start_ms, siz
     return (uint32_t)count - 1;
 }
 
-uint32_t roster_add_process(struct roster *roster, int64_t pid, double start_ms)
+uint32_t process_table_add_process(struct process_table *process_table, int64_t pid,
+                                   double start_ms)
 {
-    ARRAY_PUSH(roster->trace->processes,
+    ARRAY_PUSH(process_table->trace->processes,
                (struct process){ pid, "", "", isinf(start_ms) ? NAN : start_ms, NAN, 0, NULL });
-    ARRAY_PUSH(roster->processes, (struct process_facts){ .gc_marker = NONE });
-    return add_holder(&roster->pids, pid, start_ms, roster->processes.count);
+    ARRAY_PUSH(process_table->processes, (struct process_facts){ .gc_marker = NONE });
+    return add_holder(&process_table->pids, pid, start_ms, process_table->processes.count);
 }
 
-static struct recent_thread *recent_with(struct roster *roster, int64_t tid)
+static struct recent_thread *recent_with(struct process_table *process_table, int64_t tid)
 {
-    return &roster->recent[(uint32_t)tid % RECENT_THREADS];
+    return &process_table->recent[(uint32_t)tid % RECENT_THREADS];
 }
 
-uint32_t roster_add_thread(struct roster *roster, int64_t tid, double start_ms)
+uint32_t process_table_add_thread(struct process_table *process_table, int64_t tid, double start_ms)
 {
-    recent_with(roster, tid)->thread = 0;
-    ARRAY_PUSH(roster->trace->threads, (struct thread){ .process = NONE, .tid = tid, .name = "" });
-    ARRAY_PUSH(roster->threads, (struct thread_facts){ 0 });
-    return add_holder(&roster->tids, tid, start_ms, roster->threads.count);
+    recent_with(process_table, tid)->thread = 0;
+    ARRAY_PUSH(process_table->trace->threads,
+               (struct thread){ .process = NONE, .tid = tid, .name = "" });
+    ARRAY_PUSH(process_table->threads, (struct thread_facts){ 0 });
+    return add_holder(&process_table->tids, tid, start_ms, process_table->threads.count);
 }
 
-uint32_t roster_process(struct roster *roster, int64_t pid, double time_ms)
+uint32_t process_table_process(struct process_table *process_table, int64_t pid, double time_ms)
 {
     if (!is_id(pid))
         return NONE;
-    uint32_t process = holder_of(&roster->pids, pid, time_ms);
-    return process != NONE || roster->is_sealed ? process
-                                                : roster_add_process(roster, pid, -INFINITY);
+    uint32_t process = holder_of(&process_table->pids, pid, time_ms);
+    return process != NONE || process_table->is_sealed
+               ? process
+               : process_table_add_process(process_table, pid, -INFINITY);
 }
 
-uint32_t roster_thread(struct roster *roster, struct subject subject, double time_ms)
+uint32_t process_table_thread(struct process_table *process_table, struct subject subject,
+                              double time_ms)
 {
     if (!is_id(subject.tid))
         return NONE;
-    uint32_t thread = holder_of(&roster->tids, subject.tid, time_ms);
-    if (roster->is_sealed)
+    uint32_t thread = holder_of(&process_table->tids, subject.tid, time_ms);
+    if (process_table->is_sealed)
         return thread;
     if (thread == NONE)
-        thread = roster_add_thread(roster, subject.tid, -INFINITY);
-    if (process_of_thread(roster->trace, thread) == NONE) {
-        uint32_t process = roster_process(roster, subject.pid, time_ms);
-        roster->trace->threads.items[thread].process = process;
+        thread = process_table_add_thread(process_table, subject.tid, -INFINITY);
+    if (process_of_thread(process_table->trace, thread) == NONE) {
+        uint32_t process = process_table_process(process_table, subject.pid, time_ms);
+        process_table->trace->threads.items[thread].process = process;
     }
     return thread;
 }
 
-struct owner roster_find(struct roster *roster, struct subject subject, double time_ms)
+struct owner process_table_find(struct process_table *process_table, struct subject subject,
+                                double time_ms)
 {
     struct owner owner = { NONE, NONE };
 
     if (is_id(subject.tid))
-        owner.thread = holder_of(&roster->tids, subject.tid, time_ms);
-    owner.process = process_of_thread(roster->trace, owner.thread);
+        owner.thread = holder_of(&process_table->tids, subject.tid, time_ms);
+    owner.process = process_of_thread(process_table->trace, owner.thread);
     if (owner.process == NONE && is_id(subject.pid))
-        owner.process = holder_of(&roster->pids, subject.pid, time_ms);
+        owner.process = holder_of(&process_table->pids, subject.pid, time_ms);
     return owner;
 }
 
@@ -176,8 +181,8 @@ struct subject subject_of(const struct event *event, enum event_kind kind)
     }
 }
 
-static uint32_t thread_of_kernel_event(struct roster *roster, const struct event *event,
-                                       enum event_kind kind)
+static uint32_t thread_of_kernel_event(struct process_table *process_table,
+                                       const struct event *event, enum event_kind kind)
 {
     /* One thread logs these about another thread, or about a process. */
     const uint64_t about_others = KIND_BIT(KIND_THREAD_START) | KIND_BIT(KIND_THREAD_END) |
@@ -186,59 +191,63 @@ static uint32_t thread_of_kernel_event(struct roster *roster, const struct event
                                   KIND_BIT(KIND_DISK_INIT);
     struct subject logger = { event->pid, event->tid };
 
-    return roster_thread(roster, about_others & KIND_BIT(kind) ? logger : subject_of(event, kind),
-                         event->time_ms);
+    return process_table_thread(process_table,
+                                about_others & KIND_BIT(kind) ? logger : subject_of(event, kind),
+                                event->time_ms);
 }
 
 /* Without the kernel's thread events, another process is the only sign of a reused id. */
-static uint32_t thread_in_process(struct roster *roster, struct subject subject, double time_ms)
+static uint32_t thread_in_process(struct process_table *process_table, struct subject subject,
+                                  double time_ms)
 {
-    uint32_t thread = roster_thread(roster, subject, time_ms);
+    uint32_t thread = process_table_thread(process_table, subject, time_ms);
 
     if (thread == NONE || !is_id(subject.pid) ||
-        pid_of_thread(roster->trace, thread) == subject.pid)
+        pid_of_thread(process_table->trace, thread) == subject.pid)
         return thread;
-    roster_add_thread(roster, subject.tid, time_ms);
-    return roster_thread(roster, subject, time_ms);
+    process_table_add_thread(process_table, subject.tid, time_ms);
+    return process_table_thread(process_table, subject, time_ms);
 }
 
-uint32_t roster_thread_of(struct roster *roster, const struct event *event, enum event_kind kind)
+uint32_t process_table_thread_of(struct process_table *process_table, const struct event *event,
+                                 enum event_kind kind)
 {
     struct subject subject = { event->pid, event->tid };
 
     if (kind == KIND_IMAGE_ID || kind == KIND_THREAD_RUNDOWN)
         return NONE;
     if (event->type->provider == PROVIDER_KERNEL)
-        return thread_of_kernel_event(roster, event, kind);
-    if (roster->is_sealed)
-        return roster_thread(roster, subject, event->time_ms);
+        return thread_of_kernel_event(process_table, event, kind);
+    if (process_table->is_sealed)
+        return process_table_thread(process_table, subject, event->time_ms);
 
-    struct recent_thread *recent = recent_with(roster, subject.tid);
+    struct recent_thread *recent = recent_with(process_table, subject.tid);
     if (!recent->thread || recent->subject.tid != subject.tid || recent->subject.pid != subject.pid)
-        *recent = (struct recent_thread){ subject,
-                                          1 + thread_in_process(roster, subject, event->time_ms) };
+        *recent = (struct recent_thread){ subject, 1 + thread_in_process(process_table, subject,
+                                                                         event->time_ms) };
     return recent->thread - 1;
 }
 
-void roster_seal(struct roster *roster, double sample_interval_ms)
+void process_table_seal(struct process_table *process_table, double sample_interval_ms)
 {
-    struct trace *trace = roster->trace;
+    struct trace *trace = process_table->trace;
 
     for (size_t i = 0; i < trace->threads.count; i++) {
         struct thread *thread = &trace->threads.items[i];
-        thread->cpu_ms = (double)roster->threads.items[i].cpu_samples * sample_interval_ms;
+        thread->cpu_ms = (double)process_table->threads.items[i].cpu_samples * sample_interval_ms;
         if (thread->process != NONE)
-            trace->processes.items[thread->process].samples += roster->threads.items[i].samples;
+            trace->processes.items[thread->process].samples +=
+                process_table->threads.items[i].samples;
     }
-    roster->is_sealed = true;
+    process_table->is_sealed = true;
 }
 
-void roster_free(struct roster *roster)
+void process_table_free(struct process_table *process_table)
 {
-    history_free(&roster->pids);
-    history_free(&roster->tids);
-    ARRAY_FREE(roster->processes);
-    ARRAY_FREE(roster->threads);
+    history_free(&process_table->pids);
+    history_free(&process_table->tids);
+    ARRAY_FREE(process_table->processes);
+    ARRAY_FREE(process_table->threads);
 }
 
 /* PerfView repeats a command line that has no arguments. */
@@ -251,24 +260,24 @@ static const char *arguments_of(const struct process *process)
     return end && command_line != process->program ? end + 1 : command_line;
 }
 
-static bool is_64_bit(const struct roster *roster, uint32_t process)
+static bool is_64_bit(const struct process_table *process_table, uint32_t process)
 {
-    if (process == NONE || !roster->processes.items[process].has_images)
-        return roster->is_64_bit;
-    return roster->processes.items[process].has_high_image;
+    if (process == NONE || !process_table->processes.items[process].has_images)
+        return process_table->is_64_bit;
+    return process_table->processes.items[process].has_high_image;
 }
 
-uint32_t roster_process_frame(const struct roster *roster, uint32_t index)
+uint32_t process_table_process_frame(const struct process_table *process_table, uint32_t index)
 {
     struct process process = { .pid = NO_ID, .name = "", .command_line = "" };
     struct buffer name = { 0 };
     struct arena arena = { 0 };
 
     if (index != NONE)
-        process = roster->trace->processes.items[index];
+        process = process_table->trace->processes.items[index];
     if (!process.name[0] && process.pid > 0)
         process.name = arena_format(&arena, "Process(%" PRId64 ")", process.pid);
-    buffer_format(&name, "Process%d %s (%" PRId64 ")", is_64_bit(roster, index) ? 64 : 32,
+    buffer_format(&name, "Process%d %s (%" PRId64 ")", is_64_bit(process_table, index) ? 64 : 32,
                   process_name_program(process.name), process.pid);
 
     struct frame frame = { .kind = FRAME_PROCESS, .method = process.name, .id = process.pid };
@@ -277,16 +286,16 @@ uint32_t roster_process_frame(const struct roster *roster, uint32_t index)
     frame_add_assembly(&name, process.name);
     frame.name = buffer_text(&name);
 
-    uint32_t id = frames_add(&roster->trace->frames, &frame);
+    uint32_t id = frames_add(&process_table->trace->frames, &frame);
     buffer_free(&name);
     arena_free(&arena);
     return id;
 }
 
-uint32_t roster_thread_frame(const struct roster *roster, uint32_t index)
+uint32_t process_table_thread_frame(const struct process_table *process_table, uint32_t index)
 {
-    const struct thread *thread = &roster->trace->threads.items[index];
-    const char *role = roster->threads.items[index].role;
+    const struct thread *thread = &process_table->trace->threads.items[index];
+    const char *role = process_table->threads.items[index].role;
     struct buffer text = { 0 };
 
     buffer_format(&text, "Thread (%" PRId64 ")", thread->tid);
@@ -295,10 +304,11 @@ uint32_t roster_thread_frame(const struct roster *roster, uint32_t index)
     if (role)
         buffer_format(&text, " (%s)", role);
 
-    uint32_t frame = frames_add(&roster->trace->frames, &(struct frame){ .kind = FRAME_THREAD,
-                                                                         .name = buffer_text(&text),
-                                                                         .method = thread->name,
-                                                                         .id = thread->tid });
+    uint32_t frame =
+        frames_add(&process_table->trace->frames, &(struct frame){ .kind = FRAME_THREAD,
+                                                                   .name = buffer_text(&text),
+                                                                   .method = thread->name,
+                                                                   .id = thread->tid });
     buffer_free(&text);
     return frame;
 }

@@ -32,11 +32,11 @@ struct thread_facts {
 
 enum { RECENT_THREADS = 509 };
 
-struct roster {
+struct process_table {
     struct trace *trace;
     bool is_64_bit, is_sealed;
     struct history pids, tids;
-    /* During the first pass: the latest answers of roster_thread_of(), by thread id. */
+    /* During the first pass: the latest answers of process_table_thread_of(), by thread id. */
     struct recent_thread {
         struct subject subject;
         uint32_t thread; /* 1 + its index, or 0 */
@@ -45,27 +45,31 @@ struct roster {
     ARRAY(struct thread_facts) threads;
 };
 
-/* These two add what is unknown, until the roster is sealed. */
-uint32_t roster_process(struct roster *roster, int64_t pid, double time_ms);
-uint32_t roster_thread(struct roster *roster, struct subject subject, double time_ms);
-struct owner roster_find(struct roster *roster, struct subject subject, double time_ms);
+/* These two add what is unknown, until the process table is sealed. */
+uint32_t process_table_process(struct process_table *process_table, int64_t pid, double time_ms);
+uint32_t process_table_thread(struct process_table *process_table, struct subject subject,
+                              double time_ms);
+struct owner process_table_find(struct process_table *process_table, struct subject subject,
+                                double time_ms);
 
 /* Whom an event is about, which kernel records say in their payload. */
 struct subject subject_of(const struct event *event, enum event_kind kind);
 /* The thread that an event happened on, to which its stack belongs; or NONE. */
-uint32_t roster_thread_of(struct roster *roster, const struct event *event, enum event_kind kind);
+uint32_t process_table_thread_of(struct process_table *process_table, const struct event *event,
+                                 enum event_kind kind);
 
 /* Learns what an event on `thread` says about processes and threads. */
-void roster_learn(struct roster *roster, const struct event *event, const struct traits *traits,
-                  uint32_t thread);
-void roster_learn_image(struct roster *roster, uint32_t process, uint64_t base, const char *path);
+void process_table_learn(struct process_table *process_table, const struct event *event,
+                         const struct traits *traits, uint32_t thread);
+void process_table_learn_image(struct process_table *process_table, uint32_t process, uint64_t base,
+                               const char *path);
 /* Ends the first pass. */
-void roster_seal(struct roster *roster, double sample_interval_ms);
-void roster_free(struct roster *roster);
+void process_table_seal(struct process_table *process_table, double sample_interval_ms);
+void process_table_free(struct process_table *process_table);
 
 /* PerfView's frames, by index in the trace's lists. A process's may be NONE. */
-uint32_t roster_process_frame(const struct roster *roster, uint32_t index);
-uint32_t roster_thread_frame(const struct roster *roster, uint32_t index);
+uint32_t process_table_process_frame(const struct process_table *process_table, uint32_t index);
+uint32_t process_table_thread_frame(const struct process_table *process_table, uint32_t index);
 
 static inline uint32_t process_of_thread(const struct trace *trace, uint32_t thread)
 {
@@ -86,8 +90,10 @@ bool is_c_library(const char *module);
 /* The trace's own copy of UTF-16 text. */
 const char *trace_wide_text(struct trace *trace, struct bytes utf16);
 
-/* For roster_events.c. */
-uint32_t roster_add_process(struct roster *roster, int64_t pid, double start_ms);
-uint32_t roster_add_thread(struct roster *roster, int64_t tid, double start_ms);
+/* For process_table_events.c. */
+uint32_t process_table_add_process(struct process_table *process_table, int64_t pid,
+                                   double start_ms);
+uint32_t process_table_add_thread(struct process_table *process_table, int64_t tid,
+                                  double start_ms);
 
 #endif

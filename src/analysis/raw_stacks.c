@@ -2,8 +2,8 @@
 
 #include "base/cursor.h"
 
-struct walk {
-    enum { WALK_PLAIN, WALK_PROMISED, WALK_JOINED } form;
+struct raw_stack {
+    enum { RAW_STACK_PLAIN, RAW_STACK_PROMISED, RAW_STACK_JOINED } form;
     union {
         struct {
             size_t first;
@@ -16,116 +16,121 @@ struct walk {
     };
 };
 
-static uint32_t add_walk(struct walks *walks, struct walk walk)
+static uint32_t add_raw_stack(struct raw_stacks *raw_stacks, struct raw_stack raw_stack)
 {
-    ARRAY_PUSH(walks->list, walk);
-    return (uint32_t)walks->list.count - 1;
+    ARRAY_PUSH(raw_stacks->list, raw_stack);
+    return (uint32_t)raw_stacks->list.count - 1;
 }
 
-static uint32_t address_id(struct walks *walks, uint64_t address)
+static uint32_t address_id(struct raw_stacks *raw_stacks, uint64_t address)
 {
-    uint32_t id = map_get_or_put(&walks->address_ids, address, (uint32_t)walks->addresses.count);
+    uint32_t id =
+        map_get_or_put(&raw_stacks->address_ids, address, (uint32_t)raw_stacks->addresses.count);
 
-    if (id == walks->addresses.count)
-        ARRAY_PUSH(walks->addresses, address);
+    if (id == raw_stacks->addresses.count)
+        ARRAY_PUSH(raw_stacks->addresses, address);
     return id;
 }
 
-uint32_t walks_add(struct walks *walks, struct bytes addresses, unsigned width)
+uint32_t raw_stacks_add(struct raw_stacks *raw_stacks, struct bytes addresses, unsigned width)
 {
     if (width == 0 || addresses.size < width)
         return NONE;
 
     /* Among ten million distinct stacks, two share 64 bits in one trace of 300,000. */
-    uint32_t fresh = (uint32_t)walks->list.count;
-    uint32_t walk = map_get_or_put(&walks->by_hash, bytes_hash(addresses) + width, fresh);
-    if (walk != fresh)
-        return walk;
+    uint32_t fresh = (uint32_t)raw_stacks->list.count;
+    uint32_t raw_stack = map_get_or_put(&raw_stacks->by_hash, bytes_hash(addresses) + width, fresh);
+    if (raw_stack != fresh)
+        return raw_stack;
 
     struct cursor c = cursor_over(addresses);
-    size_t first = walks->steps.count, count = addresses.size / width;
+    size_t first = raw_stacks->steps.count, count = addresses.size / width;
     for (size_t i = 0; i < count; i++)
-        ARRAY_PUSH(walks->steps, address_id(walks, cursor_pointer(&c, width)));
-    return add_walk(walks, (struct walk){ WALK_PLAIN, .plain = { first, (uint32_t)count } });
+        ARRAY_PUSH(raw_stacks->steps, address_id(raw_stacks, cursor_pointer(&c, width)));
+    return add_raw_stack(
+        raw_stacks, (struct raw_stack){ RAW_STACK_PLAIN, .plain = { first, (uint32_t)count } });
 }
 
-uint32_t walks_promise(struct walks *walks)
+uint32_t raw_stacks_promise(struct raw_stacks *raw_stacks)
 {
-    return add_walk(walks, (struct walk){ WALK_PROMISED, .promised = NONE });
+    return add_raw_stack(raw_stacks, (struct raw_stack){ RAW_STACK_PROMISED, .promised = NONE });
 }
 
-void walks_fulfil(struct walks *walks, uint32_t promise, uint32_t walk)
+void raw_stacks_fulfil(struct raw_stacks *raw_stacks, uint32_t promise, uint32_t raw_stack)
 {
-    walks->list.items[promise].promised = walk;
+    raw_stacks->list.items[promise].promised = raw_stack;
 }
 
-uint32_t walks_join(struct walks *walks, uint32_t kernel, uint32_t user)
+uint32_t raw_stacks_join(struct raw_stacks *raw_stacks, uint32_t kernel, uint32_t user)
 {
     if (kernel == NONE || user == NONE)
         return kernel == NONE ? user : kernel;
 
-    uint32_t fresh = (uint32_t)walks->list.count;
-    uint32_t walk = map_get_or_put(&walks->by_halves, key_of_pair(kernel, user), fresh);
-    return walk != fresh
-               ? walk
-               : add_walk(walks, (struct walk){ WALK_JOINED, .joined = { kernel, user } });
+    uint32_t fresh = (uint32_t)raw_stacks->list.count;
+    uint32_t raw_stack = map_get_or_put(&raw_stacks->by_halves, key_of_pair(kernel, user), fresh);
+    return raw_stack != fresh
+               ? raw_stack
+               : add_raw_stack(raw_stacks,
+                               (struct raw_stack){ RAW_STACK_JOINED, .joined = { kernel, user } });
 }
 
 /* A late user half may itself be a key, so a promise can lead to one more. */
-static uint32_t kept_promise(const struct walks *walks, uint32_t walk)
+static uint32_t kept_promise(const struct raw_stacks *raw_stacks, uint32_t raw_stack)
 {
-    while (walk != NONE && walks->list.items[walk].form == WALK_PROMISED)
-        walk = walks->list.items[walk].promised;
-    return walk;
+    while (raw_stack != NONE && raw_stacks->list.items[raw_stack].form == RAW_STACK_PROMISED)
+        raw_stack = raw_stacks->list.items[raw_stack].promised;
+    return raw_stack;
 }
 
-bool walks_is_promised(const struct walks *walks, uint32_t walk)
+bool raw_stacks_is_promised(const struct raw_stacks *raw_stacks, uint32_t raw_stack)
 {
-    if (walk == NONE || walks->list.items[walk].form != WALK_JOINED)
-        return walk != NONE && kept_promise(walks, walk) == NONE;
-    return kept_promise(walks, walks->list.items[walk].joined.kernel) == NONE ||
-           kept_promise(walks, walks->list.items[walk].joined.user) == NONE;
+    if (raw_stack == NONE || raw_stacks->list.items[raw_stack].form != RAW_STACK_JOINED)
+        return raw_stack != NONE && kept_promise(raw_stacks, raw_stack) == NONE;
+    return kept_promise(raw_stacks, raw_stacks->list.items[raw_stack].joined.kernel) == NONE ||
+           kept_promise(raw_stacks, raw_stacks->list.items[raw_stack].joined.user) == NONE;
 }
 
-uint32_t walks_settle(struct walks *walks, uint32_t walk)
+uint32_t raw_stacks_settle(struct raw_stacks *raw_stacks, uint32_t raw_stack)
 {
-    if (walk == NONE || walks->list.items[walk].form != WALK_JOINED)
-        return kept_promise(walks, walk);
+    if (raw_stack == NONE || raw_stacks->list.items[raw_stack].form != RAW_STACK_JOINED)
+        return kept_promise(raw_stacks, raw_stack);
 
-    struct walk whole = walks->list.items[walk];
-    uint32_t kernel = kept_promise(walks, whole.joined.kernel);
-    uint32_t user = kept_promise(walks, whole.joined.user);
+    struct raw_stack whole = raw_stacks->list.items[raw_stack];
+    uint32_t kernel = kept_promise(raw_stacks, whole.joined.kernel);
+    uint32_t user = kept_promise(raw_stacks, whole.joined.user);
     if (kernel == whole.joined.kernel && user == whole.joined.user)
-        return walk;
-    return walks_join(walks, kernel, user);
+        return raw_stack;
+    return raw_stacks_join(raw_stacks, kernel, user);
 }
 
-static struct walk_half half_of(const struct walks *walks, uint32_t id)
+static struct raw_stack_half half_of(const struct raw_stacks *raw_stacks, uint32_t id)
 {
-    const struct walk *walk = &walks->list.items[id];
+    const struct raw_stack *raw_stack = &raw_stacks->list.items[id];
 
-    return (struct walk_half){ walks->steps.items + walk->plain.first, walk->plain.count };
+    return (struct raw_stack_half){ raw_stacks->steps.items + raw_stack->plain.first,
+                                    raw_stack->plain.count };
 }
 
-void walks_halves(const struct walks *walks, uint32_t walk, struct walk_half halves[2])
+void raw_stacks_halves(const struct raw_stacks *raw_stacks, uint32_t raw_stack,
+                       struct raw_stack_half halves[2])
 {
-    halves[0] = halves[1] = (struct walk_half){ 0 };
-    if (walk == NONE)
+    halves[0] = halves[1] = (struct raw_stack_half){ 0 };
+    if (raw_stack == NONE)
         return;
-    if (walks->list.items[walk].form == WALK_PLAIN) {
-        halves[0] = half_of(walks, walk);
+    if (raw_stacks->list.items[raw_stack].form == RAW_STACK_PLAIN) {
+        halves[0] = half_of(raw_stacks, raw_stack);
         return;
     }
-    halves[0] = half_of(walks, walks->list.items[walk].joined.kernel);
-    halves[1] = half_of(walks, walks->list.items[walk].joined.user);
+    halves[0] = half_of(raw_stacks, raw_stacks->list.items[raw_stack].joined.kernel);
+    halves[1] = half_of(raw_stacks, raw_stacks->list.items[raw_stack].joined.user);
 }
 
-void walks_free(struct walks *walks)
+void raw_stacks_free(struct raw_stacks *raw_stacks)
 {
-    ARRAY_FREE(walks->list);
-    ARRAY_FREE(walks->steps);
-    ARRAY_FREE(walks->addresses);
-    map_free(&walks->by_hash);
-    map_free(&walks->by_halves);
-    map_free(&walks->address_ids);
+    ARRAY_FREE(raw_stacks->list);
+    ARRAY_FREE(raw_stacks->steps);
+    ARRAY_FREE(raw_stacks->addresses);
+    map_free(&raw_stacks->by_hash);
+    map_free(&raw_stacks->by_halves);
+    map_free(&raw_stacks->address_ids);
 }

@@ -10,30 +10,31 @@
 #include "base/map.h"
 
 /* Address ids, leaf first. */
-struct walk_half {
+struct raw_stack_half {
     const uint32_t *items;
     uint32_t count;
 };
 
-struct walks {
-    ARRAY(struct walk) list;
+struct raw_stacks {
+    ARRAY(struct raw_stack) list;
     ARRAY(uint32_t) steps;
     ARRAY(uint64_t) addresses; /* by address id */
     struct map by_hash, by_halves, address_ids;
 };
 
-uint32_t walks_add(struct walks *walks, struct bytes addresses, unsigned width);
-/* A stack that is not known yet, and stays empty unless walks_fulfil() says what it is. */
-uint32_t walks_promise(struct walks *walks);
-void walks_fulfil(struct walks *walks, uint32_t promise, uint32_t walk);
+uint32_t raw_stacks_add(struct raw_stacks *raw_stacks, struct bytes addresses, unsigned width);
+/* A stack that is not known yet, and stays empty unless raw_stacks_fulfil() says what it is. */
+uint32_t raw_stacks_promise(struct raw_stacks *raw_stacks);
+void raw_stacks_fulfil(struct raw_stacks *raw_stacks, uint32_t promise, uint32_t raw_stack);
 /* The kernel's frames below the user's. Neither half is itself joined; either may be NONE. */
-uint32_t walks_join(struct walks *walks, uint32_t kernel, uint32_t user);
+uint32_t raw_stacks_join(struct raw_stacks *raw_stacks, uint32_t kernel, uint32_t user);
 /* Whether some part of it is still only promised. */
-bool walks_is_promised(const struct walks *walks, uint32_t walk);
+bool raw_stacks_is_promised(const struct raw_stacks *raw_stacks, uint32_t raw_stack);
 /* The same stack without promises: equal stacks get equal ids, and an empty one NONE. */
-uint32_t walks_settle(struct walks *walks, uint32_t walk);
+uint32_t raw_stacks_settle(struct raw_stacks *raw_stacks, uint32_t raw_stack);
 /* Of a settled walk: the inner half, then the outer one. */
-void walks_halves(const struct walks *walks, uint32_t walk, struct walk_half halves[2]);
-void walks_free(struct walks *walks);
+void raw_stacks_halves(const struct raw_stacks *raw_stacks, uint32_t raw_stack,
+                       struct raw_stack_half halves[2]);
+void raw_stacks_free(struct raw_stacks *raw_stacks);
 
 #endif

@@ -15,9 +15,9 @@ struct recording *recording_new(struct trace *trace, struct event_stream *events
         .trace = trace,
         .events = events,
         .label = label,
-        .roster = { .trace = trace, .is_64_bit = events->pointer_size == 8 },
-        .code.images = { .roster = &recording->roster, .is_etl = events->is_etl },
-        .census = census_empty(),
+        .process_table = { .trace = trace, .is_64_bit = events->pointer_size == 8 },
+        .code.images = { .process_table = &recording->process_table, .is_etl = events->is_etl },
+        .stats = event_stats_empty(),
     };
     return recording;
 }
@@ -26,9 +26,9 @@ void recording_free(struct recording *recording)
 {
     if (!recording)
         return;
-    roster_free(&recording->roster);
+    process_table_free(&recording->process_table);
     code_free(&recording->code);
-    census_free(&recording->census);
+    event_stats_free(&recording->stats);
     for (size_t i = 0; i < recording->computed.count; i++)
         free(recording->computed.items[i].key);
     ARRAY_FREE(recording->computed);
@@ -45,14 +45,15 @@ static struct job *add_planned_job(struct pass *pass, const struct source_plan *
 static void explain_emptiness(const struct job *job, struct warnings *warnings)
 {
     const struct analysis *analysis = job->analysis;
-    const char *lack = job_is_etl(job) ? analysis->etl_lack : analysis->nettrace_lack;
+    const char *missing_reason =
+        job_is_etl(job) ? analysis->etl_missing_reason : analysis->nettrace_missing_reason;
     struct buffer why = { 0 };
     bool is_answer = source_may_be_empty(analysis->name) && coverage_of_source(job, &why);
 
-    if (lack)
+    if (missing_reason)
         warn(warnings, is_answer ? WARNING_NOTE : WARNING_INCOMPLETE,
              "%s: the source %s is empty: %s", job->recording->label, analysis->name,
-             why.size ? buffer_text(&why) : lack);
+             why.size ? buffer_text(&why) : missing_reason);
     buffer_free(&why);
 }
 
@@ -65,9 +66,9 @@ static void explain(const struct job *job, struct source *source)
         explain_emptiness(job, &source->warnings);
     /* The warning of a cut already says that names are missing. */
     if (job->resolver.met_unknown_code && !is_etl && !recording->events->is_cut &&
-        !recording->census.has_method_rundown &&
-        !census_has(&recording->census, KIND_UNIVERSAL_PROCESS) &&
-        !census_has(&recording->census, KIND_UNIVERSAL_MAPPING))
+        !recording->stats.has_method_rundown &&
+        !event_stats_has(&recording->stats, KIND_UNIVERSAL_PROCESS) &&
+        !event_stats_has(&recording->stats, KIND_UNIVERSAL_MAPPING))
         warn(&source->warnings, WARNING_PLAIN,
              "%s: the recording has no rundown, so only methods compiled while it ran have names "
              "and the rest show as ?!?. The runtime lists all its code when a recording stops: "
@@ -132,7 +133,7 @@ static void conclude_first_scan(struct recording *recording, struct profiler *pr
     trace->duration_ms = events->duration_ms;
     trace->event_count = events->event_count;
     trace->events_lost = events->events_lost;
-    roster_seal(&recording->roster, recording->census.sample_interval_ms);
+    process_table_seal(&recording->process_table, recording->stats.sample_interval_ms);
     code_publish(&recording->code);
     profiler_finish(profiler, recording->label);
 }
@@ -197,7 +198,7 @@ static void run_later_pass(struct recording *recording, const struct source_plan
     struct pass *pass = pass_new(recording);
     struct job *job = add_planned_job(pass, plan, error);
     /* Without any event of its kinds, a source is known to be empty. */
-    bool needs_scan = job && (job->kinds & recording->census.kinds);
+    bool needs_scan = job && (job->kinds & recording->stats.kinds);
 
     if (job && (!needs_scan || pass_scan(pass, progress, error)) &&
         pass_replay(pass, progress, error))

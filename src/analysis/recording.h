@@ -15,9 +15,9 @@ struct recording {
     struct trace *trace;
     struct event_stream *events;
     const char *label; /* the file, for messages */
-    struct roster roster; /* sealed once the first pass has ended */
+    struct process_table process_table; /* sealed once the first pass has ended */
     struct code code;
-    struct census census;
+    struct event_stats stats;
     ARRAY(struct computed_source) computed;
 };
 

@@ -11,17 +11,17 @@ struct known_address {
     bool is_set, is_return_address;
 };
 
-/* The last answer for a walk, which spares most samples a look-up in the memo. */
-struct known_walk {
+/* The last answer for a raw stack, which spares most samples a look-up in the memo. */
+struct known_raw_stack {
     double valid_until_ms;
     uint32_t thread;
     uint32_t stack; /* 1 + the stack, or 0 */
 };
 
-struct memo_entry *memo_entry(struct memo *memo, uint32_t base, uint32_t walk)
+struct memo_entry *memo_entry(struct memo *memo, uint32_t base, uint32_t raw_stack)
 {
     uint32_t fresh = (uint32_t)memo->entries.count;
-    uint32_t index = map_get_or_put(&memo->index, key_of_pair(base, walk), fresh);
+    uint32_t index = map_get_or_put(&memo->index, key_of_pair(base, raw_stack), fresh);
 
     if (index == fresh)
         ARRAY_PUSH(memo->entries, (struct memo_entry){ -INFINITY, NONE });
@@ -40,7 +40,7 @@ uint32_t resolver_process(struct resolver *resolver, uint32_t process)
 
     ARRAY_EXTEND(resolver->process_stacks, slot + 1);
     if (!resolver->process_stacks.items[slot]) {
-        uint32_t frame = roster_process_frame(&resolver->recording->roster, process);
+        uint32_t frame = process_table_process_frame(&resolver->recording->process_table, process);
         resolver->process_stacks.items[slot] = 1 + stacks_push(resolver->stacks, NONE, frame);
     }
     return resolver->process_stacks.items[slot] - 1;
@@ -54,7 +54,7 @@ uint32_t resolver_thread(struct resolver *resolver, uint32_t thread)
     if (!resolver->thread_stacks.items[thread]) {
         const struct recording *recording = resolver->recording;
         uint32_t process = resolver_process(resolver, process_of_thread(recording->trace, thread));
-        uint32_t frame = roster_thread_frame(&recording->roster, thread);
+        uint32_t frame = process_table_thread_frame(&recording->process_table, thread);
         resolver->thread_stacks.items[thread] = 1 + stacks_push(resolver->stacks, process, frame);
     }
     return resolver->thread_stacks.items[thread] - 1;
@@ -83,24 +83,24 @@ static const struct known_address *look_up(struct resolver *resolver, uint32_t a
     return known;
 }
 
-struct path resolver_path(struct resolver *resolver, const struct note *note)
+struct resolved_path resolver_path(struct resolver *resolver, const struct note *note)
 {
     const struct recording *recording = resolver->recording;
-    struct walks *walks = resolver->walks;
+    struct raw_stacks *raw_stacks = resolver->raw_stacks;
     struct place place = { process_of_thread(recording->trace, note->thread),
                            .time_ms = note->time_ms };
-    struct walk_half halves[2];
+    struct raw_stack_half halves[2];
     bool callee_is_kernel = false;
 
-    walks_halves(walks, walks_settle(walks, note->walk), halves);
-    struct path path = { NULL, (size_t)halves[0].count + halves[1].count, INFINITY };
+    raw_stacks_halves(raw_stacks, raw_stacks_settle(raw_stacks, note->raw_stack), halves);
+    struct resolved_path path = { NULL, (size_t)halves[0].count + halves[1].count, INFINITY };
     ARRAY_EXTEND(resolver->steps, path.count);
-    ARRAY_EXTEND(resolver->addresses, walks->addresses.count);
+    ARRAY_EXTEND(resolver->addresses, raw_stacks->addresses.count);
 
     for (size_t i = 0; i < path.count; i++) {
         uint32_t address =
             i < halves[0].count ? halves[0].items[i] : halves[1].items[i - halves[0].count];
-        place.address = walks->addresses.items[address];
+        place.address = raw_stacks->addresses.items[address];
 
         /* The first user frame above the kernel's may have been interrupted, not have called. */
         bool is_kernel = is_kernel_address(place.address, recording->events->pointer_size);
@@ -109,20 +109,21 @@ struct path resolver_path(struct resolver *resolver, const struct note *note)
 
         const struct known_address *known = look_up(resolver, address, place);
         path.valid_until_ms = MIN(path.valid_until_ms, known->valid_until_ms);
-        resolver->steps.items[path.count - 1 - i] = (struct step){ address, known->frame };
+        resolver->steps.items[path.count - 1 - i] =
+            (struct resolved_frame){ address, known->frame };
     }
     path.steps = resolver->steps.items;
     return path;
 }
 
-bool resolver_is_broken(const struct resolver *resolver, uint32_t thread, struct path path,
+bool resolver_is_broken(const struct resolver *resolver, uint32_t thread, struct resolved_path path,
                         bool strictly)
 {
     const struct recording *recording = resolver->recording;
 
     /* The runtime's own stacks hold managed frames only, so none has an entry point. */
     if (path.count == 0 ||
-        !(recording->events->is_etl || census_has(&recording->census, KIND_UNIVERSAL_MAPPING)))
+        !(recording->events->is_etl || event_stats_has(&recording->stats, KIND_UNIVERSAL_MAPPING)))
         return false;
     return !reaches_entry_point(recording, process_of_thread(recording->trace, thread), path,
                                 strictly);
@@ -142,7 +143,7 @@ static uint32_t push_frame(struct stacks *stacks, uint32_t caller, uint32_t fram
 static struct memo_entry build_stack(struct resolver *resolver, const struct note *note)
 {
     uint32_t stack = resolver_thread(resolver, note->thread);
-    struct path path = resolver_path(resolver, note);
+    struct resolved_path path = resolver_path(resolver, note);
 
     if (resolver_is_broken(resolver, note->thread, path, false))
         stack = resolver_marker(resolver, stack, FRAME_MARKER, "BROKEN");
@@ -153,26 +154,26 @@ static struct memo_entry build_stack(struct resolver *resolver, const struct not
 
 uint32_t resolver_stack(struct resolver *resolver, const struct note *note)
 {
-    if (note->walk == NONE)
+    if (note->raw_stack == NONE)
         return resolver_thread(resolver, note->thread);
-    ARRAY_EXTEND(resolver->known_walks, (size_t)note->walk + 1);
+    ARRAY_EXTEND(resolver->known_raw_stacks, (size_t)note->raw_stack + 1);
 
-    struct known_walk *known = &resolver->known_walks.items[note->walk];
+    struct known_raw_stack *known = &resolver->known_raw_stacks.items[note->raw_stack];
     if (known->stack && known->thread == note->thread && known->valid_until_ms >= note->time_ms)
         return known->stack - 1;
 
-    struct memo_entry *entry =
-        memo_entry(&resolver->memo, note->thread, walks_settle(resolver->walks, note->walk));
+    struct memo_entry *entry = memo_entry(&resolver->memo, note->thread,
+                                          raw_stacks_settle(resolver->raw_stacks, note->raw_stack));
     if (entry->valid_until_ms < note->time_ms)
         *entry = build_stack(resolver, note);
-    *known = (struct known_walk){ entry->valid_until_ms, note->thread, entry->stack + 1 };
+    *known = (struct known_raw_stack){ entry->valid_until_ms, note->thread, entry->stack + 1 };
     return entry->stack;
 }
 
 void resolver_free(struct resolver *resolver)
 {
     ARRAY_FREE(resolver->addresses);
-    ARRAY_FREE(resolver->known_walks);
+    ARRAY_FREE(resolver->known_raw_stacks);
     ARRAY_FREE(resolver->process_stacks);
     ARRAY_FREE(resolver->thread_stacks);
     ARRAY_FREE(resolver->steps);

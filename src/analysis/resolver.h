@@ -9,7 +9,7 @@
 #include "analysis/raw_stacks.h"
 #include "analysis/recording.h"
 
-/* A stack for each pair of a stack to build on and a walk. A zeroed memo is empty. */
+/* A stack for each pair of a stack to build on and a raw stack. A zeroed memo is empty. */
 struct memo {
     struct map index;
     ARRAY(struct memo_entry) entries;
@@ -21,31 +21,31 @@ struct memo_entry {
 };
 
 /* The entry, for the caller to fill if it has expired. It moves at the next call. */
-struct memo_entry *memo_entry(struct memo *memo, uint32_t base, uint32_t walk);
+struct memo_entry *memo_entry(struct memo *memo, uint32_t base, uint32_t raw_stack);
 void memo_free(struct memo *memo);
 
-struct step {
-    uint32_t address; /* its id among the walks */
+struct resolved_frame {
+    uint32_t address; /* its id among the raw stacks */
     uint32_t frame;
 };
 
-/* A walk's frames, root first. Valid until the resolver's next call. */
-struct path {
-    const struct step *steps;
+/* A raw stack's frames, root first. Valid until the resolver's next call. */
+struct resolved_path {
+    const struct resolved_frame *steps;
     size_t count;
     double valid_until_ms;
 };
 
 struct resolver {
     struct recording *recording;
-    struct walks *walks;
+    struct raw_stacks *raw_stacks;
     struct stacks *stacks; /* where the answers go */
     bool met_unknown_code;
 
     ARRAY(struct known_address) addresses;
-    ARRAY(struct known_walk) known_walks;
+    ARRAY(struct known_raw_stack) known_raw_stacks;
     ARRAY(uint32_t) process_stacks, thread_stacks; /* 1 + the stack, or 0 */
-    ARRAY(struct step) steps;
+    ARRAY(struct resolved_frame) steps;
     struct memo memo;
 };
 
@@ -55,9 +55,9 @@ uint32_t resolver_thread(struct resolver *resolver, uint32_t thread);
 uint32_t resolver_marker(struct resolver *resolver, uint32_t stack, enum frame_kind kind,
                          const char *name);
 
-struct path resolver_path(struct resolver *resolver, const struct note *note);
+struct resolved_path resolver_path(struct resolver *resolver, const struct note *note);
 /* Whether the path does not reach a thread's entry point; `strictly`, one of the system's. */
-bool resolver_is_broken(const struct resolver *resolver, uint32_t thread, struct path path,
+bool resolver_is_broken(const struct resolver *resolver, uint32_t thread, struct resolved_path path,
                         bool strictly);
 /* Process, thread, perhaps BROKEN, and the frames of the note's walk. */
 uint32_t resolver_stack(struct resolver *resolver, const struct note *note);

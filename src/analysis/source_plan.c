@@ -44,7 +44,7 @@ size_t recording_list_sources(const struct recording *recording, struct event_so
         if (analysis->has_data && !declared_as(declared, analysis->name))
             (*listing)[count++] = (struct source_listing){
                 analysis->name, has_own_unit ? analysis->nettrace_unit : analysis->unit,
-                analysis->description, analysis->has_data(&recording->census)
+                analysis->description, analysis->has_data(&recording->stats)
             };
     }
     for (size_t i = 0; i < declared.count; i++) {

@@ -42,7 +42,7 @@ struct fragment {
     enum key_table table;
     uint64_t key;
     bool starts_in_kernel, ends_in_kernel;
-    uint32_t walk;
+    uint32_t raw_stack;
 };
 
 struct joiner *joiner_new(struct joiner_links links)
@@ -71,7 +71,7 @@ static uint64_t number_of(const struct joiner *joiner, const struct recent *even
 
 static struct fragment fragment_of(struct bytes addresses, unsigned width)
 {
-    struct fragment fragment = { .width = width, .walk = NONE };
+    struct fragment fragment = { .width = width, .raw_stack = NONE };
     struct cursor c = cursor_over(addresses);
 
     if (width == 0 || addresses.size < width)
@@ -90,25 +90,26 @@ static struct fragment fragment_of_key(enum key_table table, uint64_t key)
                               .key = key,
                               .starts_in_kernel = table == KERNEL_KEYS,
                               .ends_in_kernel = table == KERNEL_KEYS,
-                              .walk = NONE };
+                              .raw_stack = NONE };
 }
 
-static uint32_t walk_of(struct joiner *joiner, struct fragment *fragment)
+static uint32_t raw_stack_of(struct joiner *joiner, struct fragment *fragment)
 {
     struct map *keys = &joiner->keys[fragment->table];
 
-    if (fragment->walk != NONE)
-        return fragment->walk;
+    if (fragment->raw_stack != NONE)
+        return fragment->raw_stack;
     if (!fragment->is_key) {
-        fragment->walk = walks_add(joiner->links.walks, fragment->addresses, fragment->width);
-        return fragment->walk;
+        fragment->raw_stack =
+            raw_stacks_add(joiner->links.raw_stacks, fragment->addresses, fragment->width);
+        return fragment->raw_stack;
     }
-    fragment->walk = map_get(keys, fragment->key);
-    if (fragment->walk == NONE) {
-        fragment->walk = walks_promise(joiner->links.walks);
-        map_put(keys, fragment->key, fragment->walk);
+    fragment->raw_stack = map_get(keys, fragment->key);
+    if (fragment->raw_stack == NONE) {
+        fragment->raw_stack = raw_stacks_promise(joiner->links.raw_stacks);
+        map_put(keys, fragment->key, fragment->raw_stack);
     }
-    return fragment->walk;
+    return fragment->raw_stack;
 }
 
 static void give_user_half(struct joiner *joiner, struct recent *event, struct fragment *fragment)
@@ -117,7 +118,7 @@ static void give_user_half(struct joiner *joiner, struct recent *event, struct f
         return;
     event->has_user = true;
     if (event->note_count > 0)
-        event->user = walk_of(joiner, fragment);
+        event->user = raw_stack_of(joiner, fragment);
 }
 
 /* The kernel takes one user half as the thread leaves it. NULL says that none will come. */
@@ -132,7 +133,8 @@ static void end_waiting(struct joiner *joiner, uint32_t thread, struct fragment 
             give_user_half(joiner, event, user_half);
     }
     if (state->has_promise && user_half)
-        walks_fulfil(joiner->links.walks, state->promise, walk_of(joiner, user_half));
+        raw_stacks_fulfil(joiner->links.raw_stacks, state->promise,
+                          raw_stack_of(joiner, user_half));
     state->last_waiting = 0;
     state->has_promise = false;
 }
@@ -159,7 +161,7 @@ static void give_kernel_half(struct joiner *joiner, struct recent *event, struct
     event->has_kernel = true;
     if (event->note_count == 0)
         return;
-    event->kernel = walk_of(joiner, fragment);
+    event->kernel = raw_stack_of(joiner, fragment);
     if (event->thread != NONE && pid != 0 && pid != SYSTEM_PID)
         start_waiting(joiner, event);
 }
@@ -176,9 +178,10 @@ static void attach(struct joiner *joiner, struct recent *owner, uint32_t thread,
         return;
     if (owner->thread == NONE)
         owner->thread = thread;
-    if (joiner->links.census)
-        census_count_stack(joiner->links.census, owner->type,
-                           owner->is_visible && pid_of_thread(joiner->links.trace, thread) != 0);
+    if (joiner->links.stats)
+        event_stats_count_stack(joiner->links.stats, owner->type,
+                                owner->is_visible &&
+                                    pid_of_thread(joiner->links.trace, thread) != 0);
     if (fragment.ends_in_kernel)
         give_kernel_half(joiner, owner, &fragment);
     else
@@ -255,7 +258,7 @@ static void define_key(struct joiner *joiner, const struct event *event)
         uint32_t promise = map_get(&joiner->keys[tables[i]], key);
         if (promise == NONE)
             continue;
-        walks_fulfil(joiner->links.walks, promise, walk_of(joiner, &fragment));
+        raw_stacks_fulfil(joiner->links.raw_stacks, promise, raw_stack_of(joiner, &fragment));
         map_remove(&joiner->keys[tables[i]], key);
     }
 }
@@ -279,13 +282,13 @@ static void add_clr_stack(struct joiner *joiner, const struct sighting *record)
 static uint32_t whole_stack(struct joiner *joiner, const struct recent *event)
 {
     if (!event->is_waiting || event->has_user)
-        return walks_join(joiner->links.walks, event->kernel, event->user);
+        return raw_stacks_join(joiner->links.raw_stacks, event->kernel, event->user);
 
     struct thread_state *state = state_of(joiner, event->thread);
     if (!state->has_promise)
-        state->promise = walks_promise(joiner->links.walks);
+        state->promise = raw_stacks_promise(joiner->links.raw_stacks);
     state->has_promise = true;
-    return walks_join(joiner->links.walks, event->kernel, state->promise);
+    return raw_stacks_join(joiner->links.raw_stacks, event->kernel, state->promise);
 }
 
 static void release(struct joiner *joiner, size_t count)
@@ -297,13 +300,13 @@ static void release(struct joiner *joiner, size_t count)
         return;
     for (size_t i = 0; i < count; i++) {
         const struct recent *event = &joiner->recent.items[i];
-        uint32_t walk = event->note_count ? whole_stack(joiner, event) : NONE;
+        uint32_t raw_stack = event->note_count ? whole_stack(joiner, event) : NONE;
         for (size_t end = taken + event->note_count; taken < end; taken++) {
             struct note note = held->list.items[taken];
-            note.walk = walk;
+            note.raw_stack = raw_stack;
             if (note.thread == NONE)
                 note.thread = event->thread;
-            if (walk != NONE || !note.needs_stack)
+            if (raw_stack != NONE || !note.needs_stack)
                 ARRAY_PUSH(joiner->links.done->list, note);
         }
     }

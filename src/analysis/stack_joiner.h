@@ -12,10 +12,10 @@
 
 struct joiner_links {
     const struct trace *trace;
-    struct walks *walks;
+    struct raw_stacks *raw_stacks;
     struct notes *held; /* the analyses add to these */
     struct notes *done; /* they move here, in order, with their stack */
-    struct census *census; /* NULL after the first pass */
+    struct event_stats *stats; /* NULL after the first pass */
 };
 
 struct joiner;

@@ -11,7 +11,8 @@ struct owner lookup_owner(const struct document *document, int64_t pid, int64_t 
 {
     if (!document->recording)
         return (struct owner){ NONE, NONE };
-    return roster_find(&document->recording->roster, (struct subject){ pid, tid }, time_ms);
+    return process_table_find(&document->recording->process_table, (struct subject){ pid, tid },
+                              time_ms);
 }
 
 struct owner lookup_event_owner(const struct document *document, const struct event *event)
@@ -34,7 +35,7 @@ static void take_wanted(struct job *job, const struct sighting *sighting)
 static void list_frames(struct job *job, const struct note *note)
 {
     const struct wanted_stack *wanted = job->state;
-    struct path path = resolver_path(&job->resolver, note);
+    struct resolved_path path = resolver_path(&job->resolver, note);
 
     for (size_t i = 0; i < path.count; i++)
         ARRAY_PUSH(wanted->frames->list, path.steps[i].frame);
@@ -71,7 +72,7 @@ static bool search_on(void *context, const struct event *event)
         return false;
     }
     return pass->notes.list.count == 0 ||
-           walks_is_promised(&pass->walks, pass->notes.list.items[0].walk);
+           raw_stacks_is_promised(&pass->raw_stacks, pass->notes.list.items[0].raw_stack);
 }
 
 bool lookup_event_stack(struct document *document, uint64_t number, struct event_frames *frames,

@@ -10,12 +10,12 @@ struct milestones overview_milestones(const struct document *document)
     if (!document->recording)
         return (struct milestones){ NAN, NAN, NAN };
 
-    const struct census *census = &document->recording->census;
-    struct milestones milestones = { census->first_sample_ms, census->last_sample_ms,
-                                     census->rundown_ms };
+    const struct event_stats *stats = &document->recording->stats;
+    struct milestones milestones = { stats->first_sample_ms, stats->last_sample_ms,
+                                     stats->rundown_ms };
     /* The runtime stops its sampler as the first step of ending a recording. */
-    if (census_has(census, KIND_THREAD_SAMPLE) && census->last_sample_ms < census->rundown_ms)
-        milestones.shutdown_ms = census->last_sample_ms;
+    if (event_stats_has(stats, KIND_THREAD_SAMPLE) && stats->last_sample_ms < stats->rundown_ms)
+        milestones.shutdown_ms = stats->last_sample_ms;
     return milestones;
 }
 
@@ -117,8 +117,8 @@ static bool is_perf(const struct document *document)
 
 static bool is_machine_wide(const struct recording *recording)
 {
-    return census_has(&recording->census, KIND_UNIVERSAL_PROCESS) ||
-           census_has(&recording->census, KIND_UNIVERSAL_MAPPING);
+    return event_stats_has(&recording->stats, KIND_UNIVERSAL_PROCESS) ||
+           event_stats_has(&recording->stats, KIND_UNIVERSAL_MAPPING);
 }
 
 static void diagnose_lost(struct flaw *flaw, const struct document *document)
@@ -180,7 +180,7 @@ static void diagnose_unnamed(struct flaw *flaw, const struct document *document,
     else if (is_machine_wide(recording))
         diagnose(flaw, "the recorder found no symbols for this code",
                  "install its debug symbols on the recording machine and record again");
-    else if (!recording->events->is_etl && recording->census.has_method_rundown)
+    else if (!recording->events->is_etl && recording->stats.has_method_rundown)
         diagnose(flaw, "they are stubs of the runtime, or code that was freed before the rundown",
                  "record the runtime's Jit keyword (0x10) at level 5 too");
     else if (!recording->events->is_etl)

@@ -75,8 +75,8 @@ static void find_known_places(struct search *search)
 {
     const struct tree *tree = search->tree;
     const struct recording *recording = search->document->recording;
-    bool has_rundown = recording && recording->census.has_method_rundown;
-    bool is_all_managed = has_rundown && census_has(&recording->census, KIND_THREAD_SAMPLE);
+    bool has_rundown = recording && recording->stats.has_method_rundown;
+    bool is_all_managed = has_rundown && event_stats_has(&recording->stats, KIND_THREAD_SAMPLE);
     bool *is_base = allocate(tree->count, sizeof *is_base);
 
     search->is_explained = allocate(tree->count, sizeof(bool));

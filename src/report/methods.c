@@ -48,7 +48,7 @@ static bool run_methods(struct report_run *run, struct error *error)
     const struct recording *recording = run->document->recording;
     if (calls)
         run->stacks = STACKS_AS_ROWS;
-    else if (recording && !recording->census.has_method_rundown)
+    else if (recording && !recording->stats.has_method_rundown)
         warn(&run->blind_spots, WARNING_INCOMPLETE,
              "%s: the recording has no rundown, so it lists only the methods that were compiled "
              "while it ran; record up to a normal end",

@@ -139,7 +139,7 @@ static void check_tag(struct report_run *run, const struct tagger *tagger, const
         warn(&run->blind_spots, WARNING_INCOMPLETE,
              "no tag is called '%s'; --tags FILE defines others", text);
     else if (tag != NONE && table_gate_at(run->table, 0)->rows == 0 && recording &&
-             census_has(&recording->census, KIND_THREAD_SAMPLE) &&
+             event_stats_has(&recording->stats, KIND_THREAD_SAMPLE) &&
              tagger_needs_native_frames(tagger, tag))
         warn(&run->blind_spots, WARNING_INCOMPLETE,
              "%s: the tag %s needs native frames, which the runtime's sampler does not record; "

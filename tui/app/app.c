@@ -25,7 +25,7 @@ void app_free(struct app *app)
     pane_close(app);
     prompt_free(&app->prompt);
     search_end(&app->search);
-    job_free(&app->errand);
+    job_free(&app->key_job);
     places_free(&app->cursor.places);
     scene_free(app->scene);
     frames_free(&app->vocabulary);
@@ -75,21 +75,22 @@ bool app_set_query(struct app *app, const struct query *query, struct error *err
     const char *key = key_of(app, asked);
     if (key != app->key && app->is_open) {
         app->opened_calls.count = 0;
-        if (worker_is_busy(app->worker) && app->purpose != FOR_ERRAND)
+        if (worker_is_busy(app->worker) && app->purpose != FOR_KEY)
             worker_cancel(app->worker);
     }
     app->key = key;
     return true;
 }
 
-struct step app_step(struct app *app)
+struct undo_step app_step(struct app *app)
 {
     if (app->scene_key == app->key)
         cursor_set(&app->cursor, app->cursor.node);
-    return (struct step){ .query = app->query, .anchor = app->cursor.anchor, .view = app->view };
+    return (
+        struct undo_step){ .query = app->query, .anchor = app->cursor.anchor, .view = app->view };
 }
 
-void app_push_step(struct app *app, struct step step)
+void app_push_step(struct app *app, struct undo_step step)
 {
     step.left_view = step.view != app->view;
     ARRAY_PUSH(app->undo, step);
@@ -111,7 +112,7 @@ static void set_view(struct app *app, enum view_id view)
 
 void app_go(struct app *app, const struct query *query, enum view_id view, struct goal goal)
 {
-    struct step before = app_step(app);
+    struct undo_step before = app_step(app);
     struct error error;
     if (!app_set_query(app, query, &error)) {
         app_say(app, STYLE_BAD, "%s", error.message);
@@ -129,9 +130,9 @@ void app_edit(struct app *app, const struct query *query)
 }
 
 /* Returns the step that leads back. */
-static struct step return_to(struct app *app, struct step step)
+static struct undo_step return_to(struct app *app, struct undo_step step)
 {
-    struct step back = app_step(app);
+    struct undo_step back = app_step(app);
     struct error ignored; /* the query was resolved once before */
     back.left_view = step.left_view;
     step.query.names = app->query.names;
@@ -148,7 +149,7 @@ bool app_undo(struct app *app)
 {
     if (app->undo.count == 0)
         return false;
-    struct step back = return_to(app, app->undo.items[--app->undo.count]);
+    struct undo_step back = return_to(app, app->undo.items[--app->undo.count]);
     ARRAY_PUSH(app->redo, back);
     app->proven_steps = MIN(app->proven_steps, app->undo.count);
     return true;
@@ -158,7 +159,7 @@ bool app_redo(struct app *app)
 {
     if (app->redo.count == 0)
         return false;
-    struct step back = return_to(app, app->redo.items[--app->redo.count]);
+    struct undo_step back = return_to(app, app->redo.items[--app->redo.count]);
     ARRAY_PUSH(app->undo, back);
     return true;
 }
@@ -182,8 +183,8 @@ void app_update_view(struct app *app)
         app_view(app)->update(app, app_view_state(app));
 }
 
-void app_run_errand(struct app *app, const struct job_type *type, void *data)
+void app_run_key_job(struct app *app, const struct job_type *type, void *data)
 {
-    job_free(&app->errand);
-    app->errand = (struct job){ type, data };
+    job_free(&app->key_job);
+    app->key_job = (struct worker_job){ type, data };
 }

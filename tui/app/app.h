@@ -15,7 +15,7 @@
 #include "tui/views/view.h"
 
 /* What undo goes back to. */
-struct step {
+struct undo_step {
     struct query query;
     struct anchor anchor;
     enum view_id view;
@@ -23,7 +23,7 @@ struct step {
 };
 
 /* FOR_LATER is for a view that is not in sight; nobody waits for it. */
-enum job_purpose { FOR_SCENE, FOR_VIEW, FOR_SEARCH, FOR_ERRAND, FOR_LATER };
+enum job_purpose { FOR_SCENE, FOR_VIEW, FOR_SEARCH, FOR_KEY, FOR_LATER };
 
 struct app {
     const char *path;
@@ -38,12 +38,12 @@ struct app {
     /* Stands for all in the query that decides what is computed. Equal keys are equal pointers. */
     const char *key;
     struct intern keys;
-    ARRAY(struct step) undo, redo;
+    ARRAY(struct undo_step) undo, redo;
     size_t proven_steps; /* undo steps up to here led to a query that worked */
 
     struct worker *worker;
     enum job_purpose purpose; /* of the running job */
-    struct job errand; /* asked for by a key, and waiting for the worker */
+    struct worker_job key_job; /* asked for by a key, and waiting for the worker */
     bool is_open; /* the file has been read */
     /* Work for this key failed or was cancelled, so it is not tried again unasked. */
     const char *stalled_key;
@@ -83,9 +83,9 @@ PRINTF_LIKE(3, 4) void app_say(struct app *app, enum style style, const char *fo
 /* Makes it the query, with no step for undo. */
 bool app_set_query(struct app *app, const struct query *query, struct error *error);
 /* The present state, with the cursor anchored where it is. */
-struct step app_step(struct app *app);
+struct undo_step app_step(struct app *app);
 /* Lets undo come back to `step`. */
-void app_push_step(struct app *app, struct step step);
+void app_push_step(struct app *app, struct undo_step step);
 /* Changes the query so that undo can take it back; app_go() changes the view as well. */
 void app_edit(struct app *app, const struct query *query);
 void app_go(struct app *app, const struct query *query, enum view_id view, struct goal goal);
@@ -99,7 +99,7 @@ void app_focus_on_cursor(struct app *app);
 /* Tells the view that the scene or the cursor has changed under it. */
 void app_update_view(struct app *app);
 /* Has the job run once the screen has what it needs. It replaces one that is still waiting. */
-void app_run_errand(struct app *app, const struct job_type *type, void *data);
+void app_run_key_job(struct app *app, const struct job_type *type, void *data);
 
 static inline const struct view *app_view(const struct app *app)
 {

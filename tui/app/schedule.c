@@ -85,17 +85,17 @@ static void release_scene(void *data)
 static const struct job_type scene_job = { "building the tree", make_scene, adopt_scene,
                                            release_scene };
 
-static struct job order_scene(const struct app *app)
+static struct worker_job order_scene(const struct app *app)
 {
     struct scene_order *order = allocate(1, sizeof *order);
     order->key = app->key;
     order->columns = COLS;
     for (size_t i = 0; i < app->opened_calls.count; i++)
         ARRAY_PUSH(order->opened_calls, app->opened_calls.items[i]);
-    return (struct job){ &scene_job, order };
+    return (struct worker_job){ &scene_job, order };
 }
 
-static bool start(struct app *app, enum job_purpose purpose, struct job job)
+static bool start(struct app *app, enum job_purpose purpose, struct worker_job job)
 {
     if (!job.type)
         return false;
@@ -133,7 +133,7 @@ static void reach_goal(struct app *app)
 static bool start_for_screen(struct app *app)
 {
     if (!app->is_open)
-        return start(app, FOR_SCENE, (struct job){ &open_job, NULL });
+        return start(app, FOR_SCENE, (struct worker_job){ &open_job, NULL });
     if (app->scene_key != app->key)
         return start(app, FOR_SCENE, order_scene(app));
     reach_goal(app);
@@ -146,11 +146,11 @@ static bool start_for_screen(struct app *app)
 /* Work for later becomes work for now, or else gives way to any. */
 static void review_work_ahead(struct app *app)
 {
-    struct job wanted = search_need(app);
+    struct worker_job wanted = search_need(app);
     if (app->view != VIEW_TOP && !wanted.type && app_view(app)->need)
         wanted = app_view(app)->need(app, app_view_state(app));
     bool gives_way = app->scene_key != app->key || app->cursor.goal.kind != GOAL_NONE ||
-                     app->errand.type || (wanted.type && app->view != VIEW_TOP);
+                     app->key_job.type || (wanted.type && app->view != VIEW_TOP);
     job_free(&wanted);
     if (gives_way)
         worker_cancel(app->worker);
@@ -182,8 +182,8 @@ void schedule_next(struct app *app)
         return;
     if (start(app, FOR_SEARCH, search_need(app)))
         return;
-    start(app, FOR_ERRAND, app->errand);
-    app->errand = (struct job){ 0 };
+    start(app, FOR_KEY, app->key_job);
+    app->key_job = (struct worker_job){ 0 };
 }
 
 /* The screen cannot have what the query asks for. */
@@ -230,7 +230,7 @@ static void adopt_warnings(struct app *app)
 void schedule_collect(struct app *app)
 {
     struct error error;
-    struct job job = worker_collect(app->worker, &error);
+    struct worker_job job = worker_collect(app->worker, &error);
     if (error.kind == ERROR_NONE)
         job.type->finish(job.data, app);
     else if (error.kind != ERROR_CANCELLED && app->purpose != FOR_LATER)
@@ -245,7 +245,7 @@ bool schedule_cancel(struct app *app)
     if (!schedule_is_awaited(app) || progress_cancelled(&app->worker->progress))
         return false;
     worker_cancel(app->worker);
-    job_free(&app->errand);
+    job_free(&app->key_job);
     take_failure(app, &(struct error){ ERROR_CANCELLED, "cancelled" });
     return true;
 }

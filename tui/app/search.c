@@ -108,13 +108,13 @@ static bool lacks_hits(const struct app *app)
            app_view(app)->shows_frames;
 }
 
-struct job search_need(struct app *app)
+struct worker_job search_need(struct app *app)
 {
     if (!lacks_hits(app))
-        return (struct job){ 0 };
+        return (struct worker_job){ 0 };
     struct hunt *hunt = allocate(1, sizeof *hunt);
     *hunt = (struct hunt){ app->scene, { .pattern = app->search.pattern } };
-    return (struct job){ &hunt_job, hunt };
+    return (struct worker_job){ &hunt_job, hunt };
 }
 
 bool search_find_node(struct app *app, void *state, int step)
@@ -180,10 +180,10 @@ void search_forget_hits(struct search *search)
 void search_run_scan(struct app *app, const struct job_type *type, void *data)
 {
     app->search.scan = type;
-    app_run_errand(app, type, data);
+    app_run_key_job(app, type, data);
 }
 
-/* Other errands, such as writing a file, must go on. */
+/* Other keys' jobs, such as writing a file, must go on. */
 static bool is_work_outdated_by_a_letter(const struct app *app)
 {
     return worker_is_busy(app->worker) &&

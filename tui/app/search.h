@@ -37,8 +37,8 @@ void search_end(struct search *search);
 void search_forget_hits(struct search *search);
 
 /* The job that finds the hits, when the view needs them. */
-struct job search_need(struct app *app);
-/* For a `find` that is slow: an errand, which the next letter typed cancels. */
+struct worker_job search_need(struct app *app);
+/* For a `find` that is slow: a key's job, which the next letter typed cancels. */
 void search_run_scan(struct app *app, const struct job_type *type, void *data);
 /* Serves as `find` for the views that show nodes. */
 bool search_find_node(struct app *app, void *state, int step);

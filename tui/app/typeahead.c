@@ -78,7 +78,7 @@ static bool next_key_waits(struct typeahead *keys, const struct app *app)
         return false;
     if (action == ACTION_CANCEL)
         return worker_elapsed_ms(app->worker) < BEFORE_ESCAPE_MS;
-    if (action == ACTION_QUIT && app->purpose != FOR_ERRAND)
+    if (action == ACTION_QUIT && app->purpose != FOR_KEY)
         return false;
     if (!app->scene)
         return true;
@@ -97,9 +97,9 @@ bool typeahead_take(struct typeahead *keys, const struct app *app, struct press 
         return false;
     if (next_key_waits(keys, app)) {
         /* A q that follows `w` at once must let the file be written. */
-        bool spares_errand =
-            app->purpose == FOR_ERRAND && ARRAY_LAST(keys->presses).key != KEY_ESCAPE;
-        if (!header_shows_progress(app) || spares_errand || !ends_in_giving_up(keys))
+        bool spares_key_job =
+            app->purpose == FOR_KEY && ARRAY_LAST(keys->presses).key != KEY_ESCAPE;
+        if (!header_shows_progress(app) || spares_key_job || !ends_in_giving_up(keys))
             return false;
         keys->taken = keys->presses.count - 1;
     }

@@ -31,7 +31,7 @@ bool worker_stop(struct worker *worker)
         return false;
     }
     struct error ignored;
-    struct job job = worker_collect(worker, &ignored);
+    struct worker_job job = worker_collect(worker, &ignored);
     job_free(&job);
     return true;
 }
@@ -68,7 +68,7 @@ static void *run_job(void *context)
     return NULL;
 }
 
-void worker_start(struct worker *worker, struct job job, const struct query *query)
+void worker_start(struct worker *worker, struct worker_job job, const struct query *query)
 {
     worker->job = job;
     worker->query = *query;
@@ -92,7 +92,7 @@ bool worker_wait(struct worker *worker, int milliseconds)
     return poll(&(struct pollfd){ .fd = worker->done[0], .events = POLLIN }, 1, milliseconds) > 0;
 }
 
-struct job worker_collect(struct worker *worker, struct error *error)
+struct worker_job worker_collect(struct worker *worker, struct error *error)
 {
     char byte;
     while (read(worker->done[0], &byte, 1) < 0 && errno == EINTR)
@@ -103,8 +103,8 @@ struct job worker_collect(struct worker *worker, struct error *error)
     *error = worker->succeeded ? (struct error){ 0 } : worker->error;
     if (progress_cancelled(&worker->progress) && !worker->is_final)
         error_set(error, ERROR_CANCELLED, "cancelled");
-    struct job job = worker->job;
-    worker->job = (struct job){ 0 };
+    struct worker_job job = worker->job;
+    worker->job = (struct worker_job){ 0 };
     return job;
 }
 
@@ -113,10 +113,10 @@ double worker_elapsed_ms(const struct worker *worker)
     return steady_clock_ms() - worker->started_ms;
 }
 
-void job_free(struct job *job)
+void job_free(struct worker_job *job)
 {
     if (job->type && job->type->release)
         job->type->release(job->data);
     free(job->data);
-    *job = (struct job){ 0 };
+    *job = (struct worker_job){ 0 };
 }

@@ -40,7 +40,7 @@ struct job_type {
 };
 
 /* `data` comes from allocate(). Without a type there is no job. */
-struct job {
+struct worker_job {
     const struct job_type *type;
     void *data;
 };
@@ -49,7 +49,7 @@ struct worker {
     struct session session;
     int done[2]; /* done[0] is readable once the job has run */
 
-    struct job job;
+    struct worker_job job;
     pthread_t thread;
     bool has_thread, succeeded, is_final;
     struct query query;
@@ -69,15 +69,15 @@ static inline bool worker_is_busy(const struct worker *worker)
     return worker->job.type != NULL;
 }
 
-void worker_start(struct worker *worker, struct job job, const struct query *query);
+void worker_start(struct worker *worker, struct worker_job job, const struct query *query);
 void worker_cancel(struct worker *worker);
 /* Waits for at most so long; true if the job has run. */
 bool worker_wait(struct worker *worker, int milliseconds);
 /* Takes the job that has run. If it failed or was cancelled, `error` says so. */
-struct job worker_collect(struct worker *worker, struct error *error);
+struct worker_job worker_collect(struct worker *worker, struct error *error);
 /* How long the job has been running. */
 double worker_elapsed_ms(const struct worker *worker);
 
-void job_free(struct job *job);
+void job_free(struct worker_job *job);
 
 #endif

@@ -149,7 +149,7 @@ static const char *line_of_filters(struct app *app)
 
 static bool parse_line(struct app *app, const char *line, struct query *query, struct error *error)
 {
-    const struct step *origin = app->prompt.context;
+    const struct undo_step *origin = app->prompt.context;
     struct arena *arena = &app->arena;
     struct texts arguments = { 0 }, words = { 0 };
     *query = settings_of(&origin->query);
@@ -178,7 +178,7 @@ static bool names_new_files(const struct query *query, const struct query *befor
 
 static void preview(struct app *app, const char *line)
 {
-    const struct step *origin = app->prompt.context;
+    const struct undo_step *origin = app->prompt.context;
     struct query query;
     struct error error;
     bool ok = parse_line(app, line, &query, &error);
@@ -223,7 +223,7 @@ static bool accept_line(struct app *app, const char *line)
         prompt_note(&app->prompt, true, error.message);
         return false;
     }
-    const struct step *origin = app->prompt.context;
+    const struct undo_step *origin = app->prompt.context;
     if (app->query.no_mouse != origin->query.no_mouse)
         terminal_use_mouse(&app->terminal, !app->query.no_mouse);
     app->look = look_for(&app->resolved);
@@ -233,7 +233,7 @@ static bool accept_line(struct app *app, const char *line)
 
 static void restore_query(struct app *app)
 {
-    const struct step *origin = app->prompt.context;
+    const struct undo_step *origin = app->prompt.context;
     struct error ignored; /* the query was resolved once before */
     app_set_query(app, &origin->query, &ignored);
 }
@@ -250,7 +250,7 @@ static const struct prompt_type filter_prompt = {
 
 void filter_open_prompt(struct app *app)
 {
-    struct step *origin = allocate(1, sizeof *origin);
+    struct undo_step *origin = allocate(1, sizeof *origin);
     *origin = app_step(app);
     prompt_open(app, &filter_prompt, line_of_filters(app), origin);
 }

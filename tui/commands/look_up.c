@@ -39,5 +39,5 @@ void look_up_symbols(struct app *app)
     }
     struct look_up *look_up = allocate(1, sizeof *look_up);
     look_up->module = arena_text(&app->arena, frame.module);
-    app_run_errand(app, &look_up_job, look_up);
+    app_run_key_job(app, &look_up_job, look_up);
 }

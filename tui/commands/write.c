@@ -62,7 +62,7 @@ static const struct job_type write_job = { "writing", write_file, say_written, N
 
 bool write_is_under_way(const struct app *app)
 {
-    return app->errand.type == &write_job ||
+    return app->key_job.type == &write_job ||
            (app->worker->job.type == &write_job && !progress_cancelled(&app->worker->progress));
 }
 
@@ -105,7 +105,7 @@ static bool accept_path(struct app *app, const char *text)
         prompt_note(&app->prompt, true, objection);
         return false;
     }
-    app_run_errand(app, &write_job, order);
+    app_run_key_job(app, &write_job, order);
     app->prompt.context = NULL;
     return true;
 }

@@ -68,5 +68,5 @@ void event_show(struct app *app, struct event_list *const *events, uint64_t numb
 {
     struct detail_order *order = allocate(1, sizeof *order);
     *order = (struct detail_order){ .events = events, .number = number };
-    app_run_errand(app, &detail_job, order);
+    app_run_key_job(app, &detail_job, order);
 }

@@ -177,5 +177,5 @@ static const struct job_type processes_job = { "listing processes", list_process
 
 void pick_processes(struct app *app)
 {
-    app_run_errand(app, &processes_job, allocate(1, sizeof(struct pane *)));
+    app_run_key_job(app, &processes_job, allocate(1, sizeof(struct pane *)));
 }

@@ -86,5 +86,5 @@ void throw_show(struct app *app, const struct exception *exception, size_t like_
     struct throw_order *order = allocate(1, sizeof *order);
     order->exception = *exception;
     order->like_it = like_it;
-    app_run_errand(app, &throw_job, order);
+    app_run_key_job(app, &throw_job, order);
 }

@@ -92,17 +92,17 @@ static void adopt_family(void *data, struct app *app)
 static const struct job_type family_job = { "finding callers", make_family, adopt_family,
                                             release_family };
 
-static struct job need_family(struct app *app, void *context)
+static struct worker_job need_family(struct app *app, void *context)
 {
     const struct family *known = &((struct callers_state *)context)->family;
     if (!app->query.frame && app->cursor.node)
         app_focus_on_cursor(app);
     if (!app->query.frame ||
         (known->scene_number == app->scene_number && known->asked == app->query.frame))
-        return (struct job){ 0 };
+        return (struct worker_job){ 0 };
     struct family *family = allocate(1, sizeof *family);
     *family = (struct family){ app->scene, app->scene_number, .asked = app->query.frame };
-    return (struct job){ &family_job, family };
+    return (struct worker_job){ &family_job, family };
 }
 
 static void put_focus(struct line *line, const struct app *app, const struct family *family)

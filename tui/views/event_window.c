@@ -128,19 +128,19 @@ static bool covers_screen(const struct events_state *state)
             event_window_line(state, MIN(cursor + screen, state->list.count - 1)));
 }
 
-struct job event_window_need(struct app *app, void *context)
+struct worker_job event_window_need(struct app *app, void *context)
 {
     const struct events_state *state = context;
     bool is_current = state->key == app->key;
     if (is_current && covers_screen(state))
-        return (struct job){ 0 };
+        return (struct worker_job){ 0 };
     const struct event_line *line = event_window_line(state, state->list.cursor);
     struct window_order *order = allocate(1, sizeof *order);
     order->key = app->key;
     order->reach = SCREENS_AROUND * (uint64_t)LINES;
     order->events = is_current ? state->events : NULL;
     order->cursor = is_current ? state->list.cursor : line && !state->is_counted ? line->number : 0;
-    return (struct job){ &window_job, order };
+    return (struct worker_job){ &window_job, order };
 }
 
 void event_window_release(void *context)
@@ -152,7 +152,7 @@ void event_window_release(void *context)
         event_list_free(state->events);
 }
 
-/* An errand waits for its turn, so it takes the list from the state only when it runs. */
+/* A key's job waits for its turn, so it takes the list from the state only when it runs. */
 struct quest {
     const struct events_state *state;
     const char *pattern;

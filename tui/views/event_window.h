@@ -32,7 +32,7 @@ struct events_state {
 const struct event_line *event_window_line(const struct events_state *state, uint64_t row);
 
 /* These serve the view's table row. */
-struct job event_window_need(struct app *app, void *context);
+struct worker_job event_window_need(struct app *app, void *context);
 bool event_window_find(struct app *app, void *context, int step);
 void event_window_release(void *context);
 

@@ -188,13 +188,13 @@ static void adopt_throws(void *data, struct app *app)
 static const struct job_type throws_job = { "listing exceptions", make_throws, adopt_throws,
                                             release_throws };
 
-static struct job need_throws(struct app *app, void *context)
+static struct worker_job need_throws(struct app *app, void *context)
 {
     if (((struct exceptions_state *)context)->throws.key == app->key)
-        return (struct job){ 0 };
+        return (struct worker_job){ 0 };
     struct throws *throws = allocate(1, sizeof *throws);
     throws->key = app->key;
-    return (struct job){ &throws_job, throws };
+    return (struct worker_job){ &throws_job, throws };
 }
 
 static int type_width(const struct throws *throws)

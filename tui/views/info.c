@@ -50,14 +50,14 @@ static void release_order(void *data)
 static const struct job_type summary_job = { "summing up", make_summary, adopt_summary,
                                              release_order };
 
-static struct job need_summary(struct app *app, void *context)
+static struct worker_job need_summary(struct app *app, void *context)
 {
     if (((struct info_state *)context)->key == app->key)
-        return (struct job){ 0 };
+        return (struct worker_job){ 0 };
     struct info_order *order = allocate(1, sizeof *order);
     order->key = app->key;
     order->ascii = app->look.ascii || terminal_is_plain();
-    return (struct job){ &summary_job, order };
+    return (struct worker_job){ &summary_job, order };
 }
 
 static void draw_info(struct app *app, void *context, struct area area)

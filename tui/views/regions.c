@@ -147,16 +147,16 @@ static void adopt_survey(void *data, struct app *app)
 static const struct job_type survey_job = { "finding regions", make_survey, adopt_survey,
                                             release_survey };
 
-static struct job need_survey(struct app *app, void *context)
+static struct worker_job need_survey(struct app *app, void *context)
 {
     const struct survey *known = &((struct regions_state *)context)->survey;
     enum region_split by = (enum region_split)view_order(app_view(app), &app->query);
     if (known->key == app->key && known->by == by)
-        return (struct job){ 0 };
+        return (struct worker_job){ 0 };
     struct survey *survey = allocate(1, sizeof *survey);
     survey->key = app->key;
     survey->by = by;
-    return (struct job){ &survey_job, survey };
+    return (struct worker_job){ &survey_job, survey };
 }
 
 /* Gives each cell the share that the spans cover. In a crowded one, the first few stand for all. */

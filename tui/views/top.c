@@ -179,15 +179,15 @@ static void adopt_ranking(void *data, struct app *app)
 static const struct job_type ranking_job = { "ranking", make_ranking, adopt_ranking,
                                              release_ranking };
 
-static struct job need_ranking(struct app *app, void *context)
+static struct worker_job need_ranking(struct app *app, void *context)
 {
     const struct ranking *known = &((struct top_state *)context)->ranking;
     enum order order = (enum order)view_order(view_at(VIEW_TOP), &app->query);
     if (known->scene_number == app->scene_number && known->order == order)
-        return (struct job){ 0 };
+        return (struct worker_job){ 0 };
     struct ranking *ranking = allocate(1, sizeof *ranking);
     *ranking = (struct ranking){ app->scene, app->scene_number, .order = order };
-    return (struct job){ &ranking_job, ranking };
+    return (struct worker_job){ &ranking_job, ranking };
 }
 
 static bool has_extra(const struct scene *scene)

@@ -38,7 +38,7 @@ struct view {
     size_t state_size;
 
     /* The job that makes what it lacks for the present query, if it lacks anything. */
-    struct job (*need)(struct app *app, void *state);
+    struct worker_job (*need)(struct app *app, void *state);
     /* It has come into sight, or the scene or the shared cursor has changed. */
     void (*update)(struct app *app, void *state);
     void (*draw)(struct app *app, void *state, struct area area);

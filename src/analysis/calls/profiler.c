@@ -98,15 +98,15 @@ static uint32_t current_call(const struct profiled_thread *thread)
 }
 
 /* What the events that push and pop have in common. */
-struct step {
+struct resolved_frame {
     uint64_t function_id, sequence;
     uint32_t code; /* an HRESULT, a transition's reason, or the kind of an unwound frame */
     struct bytes blob;
     double time_ms;
 };
 
-static void push(struct profiler *profiler, struct profiled_thread *thread, const struct step *step,
-                 enum call_kind kind)
+static void push(struct profiler *profiler, struct profiled_thread *thread,
+                 const struct resolved_frame *step, enum call_kind kind)
 {
     struct calls *calls = &profiler->calls;
     struct open_call open = { .function_id = step->function_id };
@@ -133,7 +133,8 @@ static void push(struct profiler *profiler, struct profiled_thread *thread, cons
     ARRAY_PUSH(thread->stack, open);
 }
 
-static void pop(struct profiler *profiler, struct profiled_thread *thread, const struct step *step)
+static void pop(struct profiler *profiler, struct profiled_thread *thread,
+                const struct resolved_frame *step)
 {
     struct calls *calls = &profiler->calls;
     size_t count = thread->stack.count, passed = 0;
@@ -156,7 +157,7 @@ static void pop(struct profiler *profiler, struct profiled_thread *thread, const
 }
 
 static void check_sequence(struct profiler *profiler, struct profiled_thread *thread,
-                           const struct step *step)
+                           const struct resolved_frame *step)
 {
     /* The counter has 32 bits, and wraps. */
     if (thread->has_sequence && (uint32_t)(step->sequence - thread->sequence) != 1 &&
@@ -171,7 +172,7 @@ static void check_sequence(struct profiler *profiler, struct profiled_thread *th
 static void take_step(struct profiler *profiler, const struct event *event, struct cursor *c)
 {
     uint32_t id = event->type->id;
-    struct step step = { .time_ms = event->time_ms };
+    struct resolved_frame step = { .time_ms = event->time_ms };
     step.function_id = cursor_u64(c);
     step.sequence = cursor_u64(c);
     step.code = cursor_u32(c);

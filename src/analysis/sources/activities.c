@@ -139,14 +139,14 @@ static void take(struct job *job, const struct sighting *sighting)
  */
 static void prepare(struct job *job, struct notes *notes)
 {
-    uint32_t *waking = allocate(job->trace->threads.count, sizeof *waking); /* 1 + the walk */
+    uint32_t *waking = allocate(job->trace->threads.count, sizeof *waking); /* 1 + the raw stack */
 
     for (size_t i = notes->list.count; i-- > 0;) {
         struct note *note = &notes->list.items[i];
         if (note->job == job->number && note->kind == KIND_SWITCH)
-            waking[note->thread] = note->walk + 1;
+            waking[note->thread] = note->raw_stack + 1;
         else if (note->job == job->number && note->kind == NOTE_SWITCH_OUT)
-            note->walk = waking[note->thread] - 1;
+            note->raw_stack = waking[note->thread] - 1;
     }
     free(waking);
     thread_states_prepare(job, notes);
@@ -237,7 +237,7 @@ static void replay(struct job *job, const struct note *given)
         return;
     case NOTE_FRAMELESS_OBSERVATION:
         note.kind = NOTE_OBSERVATION;
-        note.walk = NONE;
+        note.raw_stack = NONE;
         break;
     case NOTE_SWITCH_OUT:
         tasks_switch_out(&activities->tasks, &note);
@@ -251,10 +251,10 @@ static void replay(struct job *job, const struct note *given)
     thread_states_replay(job, &note);
 }
 
-static bool has_data(const struct census *census)
+static bool has_data(const struct event_stats *stats)
 {
-    return thread_states_has_data(census) &&
-           (census_has(census, KIND_TASK) || census_has(census, KIND_EVENT_SOURCE));
+    return thread_states_has_data(stats) &&
+           (event_stats_has(stats, KIND_TASK) || event_stats_has(stats, KIND_EVENT_SOURCE));
 }
 
 static bool finish(struct job *job, struct error *error)
@@ -296,8 +296,8 @@ const struct analysis activities_analysis = {
     .reads_fields = true,
     .state_size = sizeof(struct activities),
     .has_data = has_data,
-    .etl_lack = THREAD_TIME_ETL_LACK,
-    .nettrace_lack = THREAD_TIME_NETTRACE_LACK,
+    .etl_missing_reason = THREAD_TIME_ETL_MISSING_REASON,
+    .nettrace_missing_reason = THREAD_TIME_NETTRACE_MISSING_REASON,
     .begin = begin,
     .take = take,
     .prepare = prepare,

@@ -18,9 +18,9 @@ struct alloc {
     struct map sampled_processes; /* the set of those with AllocationSampled events */
 };
 
-static bool has_data(const struct census *census)
+static bool has_data(const struct event_stats *stats)
 {
-    return census_has(census, KIND_ALLOCATION);
+    return event_stats_has(stats, KIND_ALLOCATION);
 }
 
 /* Old runtimes report garbage, which gives itself away once it is negative. */
@@ -131,10 +131,11 @@ const struct analysis alloc_analysis = {
     .kinds = KIND_BIT(KIND_ALLOCATION),
     .state_size = sizeof(struct alloc),
     .has_data = has_data,
-    .etl_lack = "the recording has no allocation events. Record "
-                "Microsoft-Windows-DotNETRuntime with the GC and Stack keywords (0x40000001) at "
-                "level 5",
-    .nettrace_lack =
+    .etl_missing_reason =
+        "the recording has no allocation events. Record "
+        "Microsoft-Windows-DotNETRuntime with the GC and Stack keywords (0x40000001) at "
+        "level 5",
+    .nettrace_missing_reason =
         "the recording has no allocation events. Record "
         "Microsoft-Windows-DotNETRuntime with the GC keyword (0x1) at level 5 or, from .NET 10, "
         "with AllocationSampling (0x80000000000)",

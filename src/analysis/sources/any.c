@@ -6,14 +6,14 @@ struct any {
     ARRAY(uint32_t) labels; /* by event type: 1 + its label, or 0 */
 };
 
-static bool has_stacks(const struct census *census)
+static bool has_stacks(const struct event_stats *stats)
 {
-    return census->has_visible_stacks;
+    return stats->has_visible_stacks;
 }
 
-static bool has_events(const struct census *census)
+static bool has_events(const struct event_stats *stats)
 {
-    return census->has_visible_events;
+    return stats->has_visible_events;
 }
 
 static bool begin_any(struct job *job, struct error *error)
@@ -34,7 +34,7 @@ static void take(struct job *job, const struct sighting *sighting)
     const struct event_type *type = sighting->event->type;
 
     if (sighting->is_bookkeeping || job_is_idle(job, sighting->thread) ||
-        (any->needs_stacks && !job_is_etl(job) && sighting->walk == NONE))
+        (any->needs_stacks && !job_is_etl(job) && sighting->raw_stack == NONE))
         return;
     ARRAY_EXTEND(any->labels, (size_t)type->index + 1);
     if (!any->labels.items[type->index])
@@ -48,7 +48,8 @@ static void take(struct job *job, const struct sighting *sighting)
 static void replay(struct job *job, const struct note *note)
 {
     if (!job_is_idle(job, note->thread) &&
-        !(note->needs_stack && walks_settle(job->resolver.walks, note->walk) == NONE))
+        !(note->needs_stack &&
+          raw_stacks_settle(job->resolver.raw_stacks, note->raw_stack) == NONE))
         job_add_sample(job, note, 1);
 }
 
@@ -65,10 +66,12 @@ const struct analysis any_analysis = {
     .reads_fields = true,
     .state_size = sizeof(struct any),
     .has_data = has_stacks,
-    .etl_lack = "no event has a stack. Ask for stacks in the WPR profile, or with xperf's "
-                "-stackwalk; --source all-events shows the events without",
-    .nettrace_lack = "no event has a stack. Record without DOTNET_EventPipeEnableStackwalk=0; "
-                     "--source all-events shows the events without",
+    .etl_missing_reason =
+        "no event has a stack. Ask for stacks in the WPR profile, or with xperf's "
+        "-stackwalk; --source all-events shows the events without",
+    .nettrace_missing_reason =
+        "no event has a stack. Record without DOTNET_EventPipeEnableStackwalk=0; "
+        "--source all-events shows the events without",
     .begin = begin_any,
     .take = take,
     .replay = replay,
@@ -78,7 +81,7 @@ const struct analysis any_analysis = {
 static bool finish_all(struct job *job, struct error *error)
 {
     (void)error;
-    if (job->source->samples.count > 0 && !has_stacks(&job->recording->census))
+    if (job->source->samples.count > 0 && !has_stacks(&job->recording->stats))
         warn(&job->source->warnings, WARNING_NOTE,
              "%s has no stacks, since its recorder was not asked for any, so events are counted by "
              "process and thread. %s",
@@ -96,8 +99,10 @@ const struct analysis all_events_analysis = {
     .reads_fields = true,
     .state_size = sizeof(struct any),
     .has_data = has_events,
-    .etl_lack = "the recording holds only its own bookkeeping, which the events report lists",
-    .nettrace_lack = "the recording holds only its own bookkeeping, which the events report lists",
+    .etl_missing_reason =
+        "the recording holds only its own bookkeeping, which the events report lists",
+    .nettrace_missing_reason =
+        "the recording holds only its own bookkeeping, which the events report lists",
     .take = take,
     .replay = replay,
     .finish = finish_all,

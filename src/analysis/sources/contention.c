@@ -19,9 +19,9 @@ struct contention {
     ARRAY(struct lock_wait) waits; /* by thread */
 };
 
-static bool has_data(const struct census *census)
+static bool has_data(const struct event_stats *stats)
 {
-    return census_has(census, KIND_CONTENTION) || census_has(census, KIND_CONTENTION_END);
+    return event_stats_has(stats, KIND_CONTENTION) || event_stats_has(stats, KIND_CONTENTION_END);
 }
 
 static uint32_t start_label(struct job *job, const struct event *event)
@@ -122,11 +122,12 @@ const struct analysis contention_analysis = {
     .kinds = KIND_BIT(KIND_CONTENTION) | KIND_BIT(KIND_CONTENTION_END),
     .state_size = sizeof(struct contention),
     .has_data = has_data,
-    .etl_lack = "no thread waited for a lock, or that was not recorded. Record "
-                "Microsoft-Windows-DotNETRuntime with the Contention and Stack keywords "
-                "(0x40004000)",
-    .nettrace_lack = "no thread waited for a lock, or that was not recorded. Record "
-                     "Microsoft-Windows-DotNETRuntime with the Contention keyword (0x4000)",
+    .etl_missing_reason = "no thread waited for a lock, or that was not recorded. Record "
+                          "Microsoft-Windows-DotNETRuntime with the Contention and Stack keywords "
+                          "(0x40004000)",
+    .nettrace_missing_reason =
+        "no thread waited for a lock, or that was not recorded. Record "
+        "Microsoft-Windows-DotNETRuntime with the Contention keyword (0x4000)",
     .take = take,
     .replay = replay,
     .finish = finish,

@@ -4,9 +4,9 @@
 
 #include "base/cursor.h"
 
-static bool has_data(const struct census *census)
+static bool has_data(const struct event_stats *stats)
 {
-    return census->has_busy_samples;
+    return stats->has_busy_samples;
 }
 
 static void take(struct job *job, const struct sighting *sighting)
@@ -38,7 +38,7 @@ static uint32_t add_own_address(struct job *job, const struct note *note, uint32
 static void replay(struct job *job, const struct note *note)
 {
     bool is_profiled = note->kind == KIND_SAMPLE;
-    double weight = is_profiled ? job->recording->census.sample_interval_ms : note->number;
+    double weight = is_profiled ? job->recording->stats.sample_interval_ms : note->number;
 
     if (job_is_idle(job, note->thread))
         return;
@@ -52,7 +52,7 @@ static bool finish(struct job *job, struct error *error)
 {
     (void)error;
     job->source->is_time_metric = job_is_etl(job);
-    if (census_has(&job->recording->census, KIND_THREAD_SAMPLE))
+    if (event_stats_has(&job->recording->stats, KIND_THREAD_SAMPLE))
         warn(&job->source->warnings, WARNING_NOTE,
              "the cpu source of a nettrace counts managed samples only: native code, the GC and "
              "the JIT are missing, and a sample is not a millisecond. --source thread-time has "
@@ -67,10 +67,10 @@ const struct analysis cpu_analysis = {
     .nettrace_unit = "samples",
     .kinds = KIND_BIT(KIND_SAMPLE) | KIND_BIT(KIND_THREAD_SAMPLE) | KIND_BIT(KIND_UNIVERSAL_CPU),
     .has_data = has_data,
-    .etl_lack = "the recording has no profile samples. Record with `wpr -start CPU` or "
-                "`PerfView collect`",
-    .nettrace_lack = "no thread was sampled in managed code. Record the provider "
-                     "Microsoft-DotNETCore-SampleProfiler, as `stackdive record` does",
+    .etl_missing_reason = "the recording has no profile samples. Record with `wpr -start CPU` or "
+                          "`PerfView collect`",
+    .nettrace_missing_reason = "no thread was sampled in managed code. Record the provider "
+                               "Microsoft-DotNETCore-SampleProfiler, as `stackdive record` does",
     .take = take,
     .replay = replay,
     .finish = finish,

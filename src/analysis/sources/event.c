@@ -57,7 +57,7 @@ static bool is_stack_condition(const char *where)
 
 bool event_source_has_data(const struct recording *recording, const struct event_source *choice)
 {
-    const struct census *census = &recording->census;
+    const struct event_stats *stats = &recording->stats;
     const struct event_type *type;
     struct error error;
     bool needs_stack = false, has_data = false;
@@ -66,7 +66,7 @@ bool event_source_has_data(const struct recording *recording, const struct event
     for (size_t i = 0; i < choice->where.count; i++)
         needs_stack |= is_stack_condition(choice->where.items[i]);
     for (uint32_t i = 0; matcher && !has_data && (type = event_type_at(recording->events, i)); i++)
-        has_data = (needs_stack ? i < census->has_stacks.count && census->has_stacks.items[i]
+        has_data = (needs_stack ? i < stats->has_stacks.count && stats->has_stacks.items[i]
                                 : event_type_count(type) > 0) &&
                    event_matcher_accepts_type(matcher, type);
     event_matcher_free(matcher);
@@ -165,11 +165,11 @@ static void replay_chosen(struct job *job, struct note note)
     struct chosen *chosen = job->state;
 
     if (chosen->lender != NONE) {
-        note.walk = chosen->requests.items[chosen->lender].walk;
+        note.raw_stack = chosen->requests.items[chosen->lender].raw_stack;
         note.thread = chosen->requests.items[chosen->lender].thread;
         chosen->lender = NONE;
     }
-    bool has_stack = walks_settle(job->resolver.walks, note.walk) != NONE;
+    bool has_stack = raw_stacks_settle(job->resolver.raw_stacks, note.raw_stack) != NONE;
     chosen->stackless += !has_stack;
     if (has_stack || !chosen->needs_stack)
         job_add_sample(job, &note, note.number);

@@ -2,66 +2,68 @@
 
 enum phase { SEARCHING, IN_FILTER, IN_FINALLY, IN_CATCH, PHASE_COUNT };
 
-/* Only a thread's innermost flight changes its phase, so `enclosing` never goes stale. */
-struct flight {
+/* Only a thread's innermost open throw changes its phase, so `enclosing` never goes stale. */
+struct open_throw {
     size_t exception;
-    uint32_t outer; /* 1 + the flight during which it was thrown, or 0 */
-    uint32_t enclosing[PHASE_COUNT]; /* 1 + the nearest outer flight in each phase, or 0 */
-    uint32_t again; /* 1 + the flight that threw it again, or 0 */
+    uint32_t outer; /* 1 + the open throw during which it was thrown, or 0 */
+    uint32_t enclosing[PHASE_COUNT]; /* 1 + the nearest outer open throw in each phase, or 0 */
+    uint32_t again; /* 1 + the open throw that threw it again, or 0 */
     uint32_t handler_depth; /* in its stack, from the root; 0 when unknown */
     enum phase phase;
 };
 
-static uint32_t *top_of(struct flights *flights, uint32_t thread)
+static uint32_t *top_of(struct exception_tracker *tracker, uint32_t thread)
 {
-    ARRAY_EXTEND(flights->tops, (size_t)thread + 1);
-    return &flights->tops.items[thread];
+    ARRAY_EXTEND(tracker->tops, (size_t)thread + 1);
+    return &tracker->tops.items[thread];
 }
 
-static struct flight *flight_at(const struct flights *flights, uint32_t link)
+static struct open_throw *open_throw_at(const struct exception_tracker *tracker, uint32_t link)
 {
-    return link ? &flights->list.items[link - 1] : NULL;
+    return link ? &tracker->list.items[link - 1] : NULL;
 }
 
-static struct exception *exception_of(const struct flights *flights, const struct flight *flight)
+static struct exception *exception_of(const struct exception_tracker *tracker,
+                                      const struct open_throw *open)
 {
-    return &flights->trace->exceptions.items[flight->exception];
+    return &tracker->trace->exceptions.items[open->exception];
 }
 
-/* The link to that flight or the nearest outer one that is in `phase`; or 0. */
-static uint32_t nearest_in(const struct flights *flights, uint32_t link, enum phase phase)
+/* The link to that open throw or the nearest outer one that is in `phase`; or 0. */
+static uint32_t nearest_in(const struct exception_tracker *tracker, uint32_t link, enum phase phase)
 {
-    const struct flight *flight = flight_at(flights, link);
+    const struct open_throw *open = open_throw_at(tracker, link);
 
-    return !flight || flight->phase == phase ? link : flight->enclosing[phase];
+    return !open || open->phase == phase ? link : open->enclosing[phase];
 }
 
-static void set_outer(const struct flights *flights, struct flight *flight, uint32_t link)
+static void set_outer(const struct exception_tracker *tracker, struct open_throw *open,
+                      uint32_t link)
 {
-    flight->outer = link;
+    open->outer = link;
     for (enum phase phase = SEARCHING; phase < PHASE_COUNT; phase++)
-        flight->enclosing[phase] = nearest_in(flights, link, phase);
+        open->enclosing[phase] = nearest_in(tracker, link, phase);
 }
 
-void flights_throw(struct flights *flights, uint32_t thread, unsigned flags)
+void exception_tracker_throw(struct exception_tracker *tracker, uint32_t thread, unsigned flags)
 {
-    uint32_t *top = top_of(flights, thread), link = (uint32_t)flights->list.count + 1;
-    struct flight *outer = flight_at(flights, *top);
-    struct flight flight = { .exception = flights->trace->exceptions.count - 1 };
+    uint32_t *top = top_of(tracker, thread), link = (uint32_t)tracker->list.count + 1;
+    struct open_throw *outer = open_throw_at(tracker, *top);
+    struct open_throw open = { .exception = tracker->trace->exceptions.count - 1 };
 
-    set_outer(flights, &flight, *top);
+    set_outer(tracker, &open, *top);
     if (outer && outer->phase == IN_CATCH && (flags & THROW_AGAIN) &&
-        exception_of(flights, outer)->type == ARRAY_LAST(flights->trace->exceptions).type) {
+        exception_of(tracker, outer)->type == ARRAY_LAST(tracker->trace->exceptions).type) {
         outer->again = link;
-        set_outer(flights, &flight, outer->outer);
+        set_outer(tracker, &open, outer->outer);
     } else if (outer && outer->phase == SEARCHING && !(flags & THROW_NESTED)) {
         /* The thread lives on, though no managed code caught that one. */
-        exception_of(flights, outer)->status = EXCEPTION_UNMANAGED_CAUGHT;
+        exception_of(tracker, outer)->status = EXCEPTION_UNMANAGED_CAUGHT;
     } else if (outer && (outer->phase == IN_CATCH || outer->phase == IN_FINALLY)) {
         /* Until the end of its block proves otherwise. */
-        exception_of(flights, outer)->status = EXCEPTION_SUPERSEDED;
+        exception_of(tracker, outer)->status = EXCEPTION_SUPERSEDED;
     }
-    ARRAY_PUSH(flights->list, flight);
+    ARRAY_PUSH(tracker->list, open);
     *top = link;
 }
 
@@ -74,112 +76,115 @@ static bool is_method(const struct frame *frame, const char *name)
 }
 
 /* Of the innermost frame of that method; 0 if the stack has none, or is too deep to search. */
-static uint32_t depth_of(struct flights *flights, uint32_t stack, const char *method)
+static uint32_t depth_of(struct exception_tracker *tracker, uint32_t stack, const char *method)
 {
     uint32_t depth = 0;
 
     for (int i = 0; stack != NONE && i < MOST_FRAMES_SEARCHED; i++) {
-        uint32_t id = stacks_get(flights->stacks, stack).frame;
+        uint32_t id = stacks_get(tracker->stacks, stack).frame;
         if (depth > 0) {
             depth++;
-        } else if (frames_kind(&flights->trace->frames, id) == FRAME_CODE) {
-            struct frame frame = frames_get(&flights->trace->frames, id);
+        } else if (frames_kind(&tracker->trace->frames, id) == FRAME_CODE) {
+            struct frame frame = frames_get(&tracker->trace->frames, id);
             depth = is_method(&frame, method);
         }
-        stack = stacks_get(flights->stacks, stack).caller;
+        stack = stacks_get(tracker->stacks, stack).caller;
     }
-    flights->met_deep_stack |= stack != NONE;
+    tracker->met_deep_stack |= stack != NONE;
     return stack == NONE ? depth : 0;
 }
 
-void flights_catch(struct flights *flights, uint32_t thread, const char *handler)
+void exception_tracker_catch(struct exception_tracker *tracker, uint32_t thread,
+                             const char *handler)
 {
-    struct flight *flight = flight_at(flights, *top_of(flights, thread)), *outer;
+    struct open_throw *open = open_throw_at(tracker, *top_of(tracker, thread)), *outer;
 
-    if (!flight)
+    if (!open)
         return;
-    struct exception *exception = exception_of(flights, flight);
+    struct exception *exception = exception_of(tracker, open);
     exception->status = EXCEPTION_CAUGHT;
     exception->handled_frame = handler;
-    flight->phase = IN_CATCH;
-    flight->handler_depth = handler ? depth_of(flights, exception->stack, handler) : 0;
+    open->phase = IN_CATCH;
+    open->handler_depth = handler ? depth_of(tracker, exception->stack, handler) : 0;
 
     /* A handler further out than that of an earlier exception has unwound its catch block. */
-    while ((outer = flight_at(flights, flight->outer)) && flight->handler_depth > 0 &&
-           outer->phase == IN_CATCH && flight->handler_depth < outer->handler_depth)
-        set_outer(flights, flight, outer->outer);
+    while ((outer = open_throw_at(tracker, open->outer)) && open->handler_depth > 0 &&
+           outer->phase == IN_CATCH && open->handler_depth < outer->handler_depth)
+        set_outer(tracker, open, outer->outer);
 }
 
-/* The innermost flight in that phase, which those thrown since have not outlived. */
-static struct flight *unwind_to(struct flights *flights, uint32_t *top, enum phase phase)
+/* The innermost open throw in that phase, which those thrown since have not outlived. */
+static struct open_throw *unwind_to(struct exception_tracker *tracker, uint32_t *top,
+                                    enum phase phase)
 {
-    uint32_t link = nearest_in(flights, *top, phase);
+    uint32_t link = nearest_in(tracker, *top, phase);
 
     if (link)
         *top = link;
-    return flight_at(flights, link);
+    return open_throw_at(tracker, link);
 }
 
-static void end_filter(struct flights *flights, uint32_t *top)
+static void end_filter(struct exception_tracker *tracker, uint32_t *top)
 {
-    struct flight *inner = flight_at(flights, *top), *flight = unwind_to(flights, top, IN_FILTER);
+    struct open_throw *inner = open_throw_at(tracker, *top),
+                      *open = unwind_to(tracker, top, IN_FILTER);
 
-    if (!flight)
+    if (!open)
         return;
-    flight->phase = SEARCHING;
-    for (; inner != flight; inner = flight_at(flights, inner->outer))
-        if (exception_of(flights, inner)->status == EXCEPTION_INCOMPLETE)
-            exception_of(flights, inner)->status = EXCEPTION_UNHANDLED_IN_FILTER;
+    open->phase = SEARCHING;
+    for (; inner != open; inner = open_throw_at(tracker, inner->outer))
+        if (exception_of(tracker, inner)->status == EXCEPTION_INCOMPLETE)
+            exception_of(tracker, inner)->status = EXCEPTION_UNHANDLED_IN_FILTER;
 }
 
-void flights_step(struct flights *flights, uint32_t thread, enum event_kind kind)
+void exception_tracker_step(struct exception_tracker *tracker, uint32_t thread,
+                            enum event_kind kind)
 {
-    uint32_t *top = top_of(flights, thread);
-    struct flight *flight = flight_at(flights, *top);
+    uint32_t *top = top_of(tracker, thread);
+    struct open_throw *open = open_throw_at(tracker, *top);
 
-    if (!flight)
+    if (!open)
         return;
     if (kind == KIND_FILTER || kind == KIND_FINALLY) {
-        flight->phase = kind == KIND_FILTER ? IN_FILTER : IN_FINALLY;
-        exception_of(flights, flight)->status = EXCEPTION_INCOMPLETE;
+        open->phase = kind == KIND_FILTER ? IN_FILTER : IN_FINALLY;
+        exception_of(tracker, open)->status = EXCEPTION_INCOMPLETE;
     } else if (kind == KIND_FILTER_END) {
-        end_filter(flights, top);
-    } else if (kind == KIND_FINALLY_END && (flight = unwind_to(flights, top, IN_FINALLY))) {
-        flight->phase = SEARCHING;
-        exception_of(flights, flight)->status = EXCEPTION_INCOMPLETE;
-    } else if (kind == KIND_CATCH_END && (flight = unwind_to(flights, top, IN_CATCH))) {
-        exception_of(flights, flight)->status = EXCEPTION_CAUGHT;
-        *top = flight->outer;
+        end_filter(tracker, top);
+    } else if (kind == KIND_FINALLY_END && (open = unwind_to(tracker, top, IN_FINALLY))) {
+        open->phase = SEARCHING;
+        exception_of(tracker, open)->status = EXCEPTION_INCOMPLETE;
+    } else if (kind == KIND_CATCH_END && (open = unwind_to(tracker, top, IN_CATCH))) {
+        exception_of(tracker, open)->status = EXCEPTION_CAUGHT;
+        *top = open->outer;
     }
 }
 
-void flights_end_thread(struct flights *flights, uint32_t thread)
+void exception_tracker_end_thread(struct exception_tracker *tracker, uint32_t thread)
 {
-    const struct flight *flight = flight_at(flights, *top_of(flights, thread));
+    const struct open_throw *open = open_throw_at(tracker, *top_of(tracker, thread));
 
-    if (flight && flight->phase == IN_CATCH &&
-        exception_of(flights, flight)->status == EXCEPTION_CAUGHT)
-        exception_of(flights, flight)->status = EXCEPTION_INCOMPLETE;
+    if (open && open->phase == IN_CATCH && exception_of(tracker, open)->status == EXCEPTION_CAUGHT)
+        exception_of(tracker, open)->status = EXCEPTION_INCOMPLETE;
 }
 
-void flights_conclude(struct flights *flights, size_t first_exception)
+void exception_tracker_conclude(struct exception_tracker *tracker, size_t first_exception)
 {
-    for (size_t i = flights->list.count; i-- > 0;) {
-        const struct flight *flight = &flights->list.items[i];
-        if (flight->exception < first_exception)
+    for (size_t i = tracker->list.count; i-- > 0;) {
+        const struct open_throw *open = &tracker->list.items[i];
+        if (open->exception < first_exception)
             return;
-        if (!flight->again)
+        if (!open->again)
             continue;
-        struct exception *first = exception_of(flights, flight);
-        const struct exception *last = exception_of(flights, flight_at(flights, flight->again));
+        struct exception *first = exception_of(tracker, open);
+        const struct exception *last = exception_of(tracker, open_throw_at(tracker, open->again));
         first->status = last->status;
         if (last->handled_frame)
             first->handled_frame = last->handled_frame;
     }
 }
 
-void flights_free(struct flights *flights)
+void exception_tracker_free(struct exception_tracker *tracker)
 {
-    ARRAY_FREE(flights->list);
-    ARRAY_FREE(flights->tops);
+    ARRAY_FREE(tracker->list);
+    ARRAY_FREE(tracker->tops);
 }

@@ -16,27 +16,29 @@ enum { THROW_NESTED = 2, THROW_AGAIN = 4 };
 enum { MOST_FRAMES_SEARCHED = 1024 };
 
 /* It sets the status and handled frame of the trace's exceptions. */
-struct flights {
+struct exception_tracker {
     struct trace *trace;
     const struct stacks *stacks; /* that the exceptions' `stack` refers to */
-    ARRAY(struct flight) list;
-    ARRAY(uint32_t) tops; /* by thread: 1 + the flight, or 0 */
+    ARRAY(struct open_throw) list;
+    ARRAY(uint32_t) tops; /* by thread: 1 + the open throw, or 0 */
     bool met_deep_stack; /* and so could not place a handler in it */
 };
 
 /* The trace's last exception has just been thrown. */
-void flights_throw(struct flights *flights, uint32_t thread, unsigned flags);
+void exception_tracker_throw(struct exception_tracker *tracker, uint32_t thread, unsigned flags);
 /* `handler` is Namespace.Type.Method, and belongs to the trace; or NULL. */
-void flights_catch(struct flights *flights, uint32_t thread, const char *handler);
+void exception_tracker_catch(struct exception_tracker *tracker, uint32_t thread,
+                             const char *handler);
 /* The end of a catch block, or the start or end of a finally block or a filter. */
-void flights_step(struct flights *flights, uint32_t thread, enum event_kind kind);
+void exception_tracker_step(struct exception_tracker *tracker, uint32_t thread,
+                            enum event_kind kind);
 /*
  * The thread's process has died. A catch block that never ended may have been left by a bare
  * `throw;` that nothing caught, so its exception no longer counts as caught.
  */
-void flights_end_thread(struct flights *flights, uint32_t thread);
+void exception_tracker_end_thread(struct exception_tracker *tracker, uint32_t thread);
 /* Gives an exception that was thrown again the outcome of its last throw. */
-void flights_conclude(struct flights *flights, size_t first_exception);
-void flights_free(struct flights *flights);
+void exception_tracker_conclude(struct exception_tracker *tracker, size_t first_exception);
+void exception_tracker_free(struct exception_tracker *tracker);
 
 #endif

@@ -14,16 +14,16 @@
      KIND_BIT(KIND_FINALLY_END) | KIND_BIT(KIND_FILTER) | KIND_BIT(KIND_FILTER_END))
 
 struct exceptions {
-    struct flights flights;
+    struct exception_tracker tracker;
     ARRAY(int64_t) thrown; /* by thread: how many so far */
     struct map logs_handlers; /* the processes, by pid, that have any event of handling */
     size_t first; /* in the trace's list; earlier ones are a profiler's */
     bool met_deep_stack; /* and so found no thrower in it */
 };
 
-static bool has_data(const struct census *census)
+static bool has_data(const struct event_stats *stats)
 {
-    return census_has(census, KIND_THROW) || census_has(census, KIND_ACCESS_VIOLATION);
+    return event_stats_has(stats, KIND_THROW) || event_stats_has(stats, KIND_ACCESS_VIOLATION);
 }
 
 static uint32_t string_id(struct job *job, struct bytes utf16)
@@ -84,10 +84,10 @@ static void prepare(struct job *job, struct notes *notes)
     struct exceptions *exceptions = job->state;
 
     (void)notes;
-    if (exceptions->flights.list.count == 0)
+    if (exceptions->tracker.list.count == 0)
         exceptions->first = job->trace->exceptions.count;
-    exceptions->flights.trace = job->trace;
-    exceptions->flights.stacks = &job->source->stacks;
+    exceptions->tracker.trace = job->trace;
+    exceptions->tracker.stacks = &job->source->stacks;
 }
 
 /* The runtime raises an exception, and passes that of a task on, in managed code of its own. */
@@ -149,7 +149,7 @@ static void replay_throw(struct job *job, struct note note)
     }
     ARRAY_PUSH(trace->exceptions, exception);
     if (note.thread != NONE)
-        flights_throw(&exceptions->flights, note.thread, flags);
+        exception_tracker_throw(&exceptions->tracker, note.thread, flags);
 }
 
 static void replay(struct job *job, const struct note *note)
@@ -165,11 +165,11 @@ static void replay(struct job *job, const struct note *note)
     } else if (note->thread != NONE) {
         map_put(&exceptions->logs_handlers, (uint64_t)pid_of_thread(job->trace, note->thread), 1);
         if (note->kind != KIND_CATCH) {
-            flights_step(&exceptions->flights, note->thread, note->kind);
+            exception_tracker_step(&exceptions->tracker, note->thread, note->kind);
             return;
         }
         const char *handler = intern_text(&job->trace->strings, note->detail);
-        flights_catch(&exceptions->flights, note->thread, handler[0] ? handler : NULL);
+        exception_tracker_catch(&exceptions->tracker, note->thread, handler[0] ? handler : NULL);
     }
 }
 
@@ -177,13 +177,13 @@ void exceptions_conclude(struct job *job, size_t first)
 {
     struct exceptions *exceptions = job->state;
 
-    flights_conclude(&exceptions->flights, first);
+    exception_tracker_conclude(&exceptions->tracker, first);
     for (size_t i = first; i < job->trace->exceptions.count; i++) {
         struct exception *exception = &job->trace->exceptions.items[i];
         if (map_get(&exceptions->logs_handlers, (uint64_t)exception->pid) == NONE)
             exception->status = EXCEPTION_STATUS_UNKNOWN;
     }
-    if (exceptions->met_deep_stack || exceptions->flights.met_deep_stack)
+    if (exceptions->met_deep_stack || exceptions->tracker.met_deep_stack)
         warn(&job->source->warnings, WARNING_INCOMPLETE,
              "%s: some throwing stacks are deeper than the limit of %s frames that are searched, "
              "so a thrower may be missing, or the status of a nested exception wrong",
@@ -207,7 +207,7 @@ static bool finish(struct job *job, struct error *error)
     (void)error;
     for (uint32_t thread = 0; thread < exceptions->thrown.count; thread++)
         if (process_has_died(job, thread))
-            flights_end_thread(&exceptions->flights, thread);
+            exception_tracker_end_thread(&exceptions->tracker, thread);
     exceptions_conclude(job, exceptions->first);
     return true;
 }
@@ -216,7 +216,7 @@ static void free_exceptions(struct job *job)
 {
     struct exceptions *exceptions = job->state;
 
-    flights_free(&exceptions->flights);
+    exception_tracker_free(&exceptions->tracker);
     ARRAY_FREE(exceptions->thrown);
     map_free(&exceptions->logs_handlers);
 }
@@ -228,11 +228,12 @@ const struct analysis exceptions_analysis = {
     .kinds = KIND_BIT(KIND_THROW) | KIND_BIT(KIND_ACCESS_VIOLATION) | HANDLING_KINDS,
     .state_size = sizeof(struct exceptions),
     .has_data = has_data,
-    .etl_lack = "nothing was thrown, or that was not recorded. Record "
-                "Microsoft-Windows-DotNETRuntime with the Exception and Stack keywords "
-                "(0x40008000)",
-    .nettrace_lack = "nothing was thrown, or that was not recorded. Record "
-                     "Microsoft-Windows-DotNETRuntime with the Exception keyword (0x8000)",
+    .etl_missing_reason = "nothing was thrown, or that was not recorded. Record "
+                          "Microsoft-Windows-DotNETRuntime with the Exception and Stack keywords "
+                          "(0x40008000)",
+    .nettrace_missing_reason =
+        "nothing was thrown, or that was not recorded. Record "
+        "Microsoft-Windows-DotNETRuntime with the Exception keyword (0x8000)",
     .take = take,
     .prepare = prepare,
     .replay = replay,

@@ -22,9 +22,9 @@ struct lineages {
     struct stacks stacks; /* whose frames are indexes in `steps` */
     ARRAY(uint32_t) depths; /* by stack */
     ARRAY(uint32_t) first_origins; /* by stack: its part before the first task, or NONE */
-    ARRAY(struct step) steps; /* a frame that is not code has the address NONE */
+    ARRAY(struct resolved_frame) steps; /* a frame that is not code has the address NONE */
     struct map step_index;
-    struct step starting_task;
+    struct resolved_frame starting_task;
     struct memo memos[2]; /* by is_creation */
     struct map grafts;
     ARRAY(uint32_t) climbed;
@@ -33,9 +33,10 @@ struct lineages {
     bool were_cut;
 };
 
-static struct step marker_step(struct job *job, const char *name)
+static struct resolved_frame marker_step(struct job *job, const char *name)
 {
-    return (struct step){ NONE, frames_add_marker(&job->trace->frames, FRAME_MARKER, name) };
+    return (struct resolved_frame){ NONE,
+                                    frames_add_marker(&job->trace->frames, FRAME_MARKER, name) };
 }
 
 struct lineages *lineages_new(struct job *job)
@@ -47,7 +48,7 @@ struct lineages *lineages_new(struct job *job)
     return lineages;
 }
 
-static uint32_t push(struct lineages *lineages, uint32_t caller, struct step step)
+static uint32_t push(struct lineages *lineages, uint32_t caller, struct resolved_frame step)
 {
     uint32_t index = map_get_or_put(&lineages->step_index, key_of_pair(step.address, step.frame),
                                     (uint32_t)lineages->steps.count);
@@ -67,7 +68,7 @@ static uint32_t push(struct lineages *lineages, uint32_t caller, struct step ste
     return stack;
 }
 
-static struct step last_step(const struct lineages *lineages, uint32_t stack)
+static struct resolved_frame last_step(const struct lineages *lineages, uint32_t stack)
 {
     return lineages->steps.items[stacks_get(&lineages->stacks, stack).frame];
 }
@@ -110,7 +111,7 @@ static enum role role_of_frame(const struct frame *frame)
     return ROLE_PLAIN;
 }
 
-static enum role role_of(struct lineages *lineages, struct step step)
+static enum role role_of(struct lineages *lineages, struct resolved_frame step)
 {
     ARRAY_EXTEND(lineages->roles, (size_t)step.frame + 1);
     if (lineages->roles.items[step.frame] == ROLE_UNKNOWN) {
@@ -120,7 +121,7 @@ static enum role role_of(struct lineages *lineages, struct step step)
     return (enum role)lineages->roles.items[step.frame];
 }
 
-static size_t count_without_logging(struct lineages *lineages, struct path path)
+static size_t count_without_logging(struct lineages *lineages, struct resolved_path path)
 {
     size_t count = path.count;
 
@@ -139,7 +140,7 @@ static size_t count_without_logging(struct lineages *lineages, struct path path)
 }
 
 /* How many frames belong to the pool or scheduler that runs the task; 0 if none does. */
-static size_t count_up_to_task(struct lineages *lineages, struct path path)
+static size_t count_up_to_task(struct lineages *lineages, struct resolved_path path)
 {
     size_t invoker = 0;
 
@@ -153,8 +154,8 @@ static size_t count_up_to_task(struct lineages *lineages, struct path path)
     return 0;
 }
 
-static bool ends_in_same_task(const struct lineages *lineages, uint32_t origin, struct path path,
-                              size_t first)
+static bool ends_in_same_task(const struct lineages *lineages, uint32_t origin,
+                              struct resolved_path path, size_t first)
 {
     for (size_t i = path.count; i > first; i--) {
         if (last_step(lineages, origin).address != path.steps[i - 1].address)
@@ -164,7 +165,8 @@ static bool ends_in_same_task(const struct lineages *lineages, uint32_t origin, 
     return last_step(lineages, origin).frame == lineages->starting_task.frame;
 }
 
-static uint32_t push_path(struct lineages *lineages, uint32_t stack, struct path path, size_t first)
+static uint32_t push_path(struct lineages *lineages, uint32_t stack, struct resolved_path path,
+                          size_t first)
 {
     for (size_t i = first; i < path.count; i++)
         stack = push(lineages, stack, path.steps[i]);
@@ -172,7 +174,7 @@ static uint32_t push_path(struct lineages *lineages, uint32_t stack, struct path
 }
 
 /* NONE when the stack shows that the thread has left the task. */
-static uint32_t continued(struct lineages *lineages, uint32_t origin, struct path path)
+static uint32_t continued(struct lineages *lineages, uint32_t origin, struct resolved_path path)
 {
     size_t first = count_up_to_task(lineages, path);
 
@@ -187,8 +189,10 @@ static uint32_t bare_thread(struct lineages *lineages, uint32_t thread)
 {
     ARRAY_EXTEND(lineages->threads, (size_t)thread + 1);
     if (!lineages->threads.items[thread]) {
-        uint32_t frame = roster_thread_frame(&lineages->job->recording->roster, thread);
-        lineages->threads.items[thread] = 1 + push(lineages, NONE, (struct step){ NONE, frame });
+        uint32_t frame =
+            process_table_thread_frame(&lineages->job->recording->process_table, thread);
+        lineages->threads.items[thread] =
+            1 + push(lineages, NONE, (struct resolved_frame){ NONE, frame });
     }
     return lineages->threads.items[thread] - 1;
 }
@@ -199,12 +203,12 @@ static uint32_t build(struct lineages *lineages, const struct note *note, uint32
     struct resolver *resolver = &lineages->job->resolver;
     /* A stackless creation makes a bare thread an origin, so the two need keys of their own. */
     uint32_t base = origin != NONE ? 2 * origin : 2 * note->thread + 1;
-    struct memo_entry *entry =
-        memo_entry(&lineages->memos[is_creation], base, walks_settle(resolver->walks, note->walk));
+    struct memo_entry *entry = memo_entry(&lineages->memos[is_creation], base,
+                                          raw_stacks_settle(resolver->raw_stacks, note->raw_stack));
 
     if (entry->valid_until_ms >= note->time_ms)
         return entry->stack;
-    struct path path = resolver_path(resolver, note);
+    struct resolved_path path = resolver_path(resolver, note);
     if (is_creation)
         path.count = count_without_logging(lineages, path);
     entry->valid_until_ms = path.valid_until_ms;
@@ -248,7 +252,7 @@ uint32_t lineage_graft(struct lineages *lineages, uint32_t lineage, uint32_t bas
         stack = base;
     while (lineages->climbed.count > 0) {
         uint32_t at = lineages->climbed.items[--lineages->climbed.count];
-        struct step step = last_step(lineages, at);
+        struct resolved_frame step = last_step(lineages, at);
         stack = stacks_push(&lineages->job->source->stacks, stack, step.frame);
         if (at == lineage || step.address == NONE)
             map_put(&lineages->grafts, key_of_pair(base, at), stack);
@@ -265,7 +269,7 @@ static bool is_pool_code(const char *path)
 bool lineage_is_parked(struct lineages *lineages, const struct note *note)
 {
     const struct frames *frames = &lineages->job->trace->frames;
-    struct path path = resolver_path(&lineages->job->resolver, note);
+    struct resolved_path path = resolver_path(&lineages->job->resolver, note);
     bool has_pool_code = false, caller_is_pool = false;
 
     if (path.count == 0 || path.count > DEEPEST_PARKED ||

@@ -159,7 +159,7 @@ static void end(struct tasks *tasks, const struct note *note, uint32_t index)
 static void add_await(struct tasks *tasks, const struct note *note, const struct task *wait)
 {
     struct job *job = tasks->job;
-    struct note frameless = { .time_ms = note->time_ms, .thread = note->thread, .walk = NONE };
+    struct note frameless = { .time_ms = note->time_ms, .thread = note->thread, .raw_stack = NONE };
     uint32_t scope = scopes_live_at(&tasks->scopes, wait->scope, wait->created_ms);
     uint32_t stack =
         lineage_graft(tasks->lineages, lineage_of(tasks->lineages, &frameless, wait->origin, false),

@@ -29,7 +29,7 @@ struct thread_time {
     /* During the pass over a nettrace: its last observation that got a note. */
     struct presence presence;
     uint8_t noted_kind;
-    uint32_t noted_walk;
+    uint32_t noted_raw_stack;
 };
 
 struct cpu_use {
@@ -37,10 +37,10 @@ struct cpu_use {
     uint32_t thread; /* 1 + the thread that runs on it, or 0 */
 };
 
-bool thread_states_has_data(const struct census *census)
+bool thread_states_has_data(const struct event_stats *stats)
 {
-    return census_has(census, KIND_SWITCH) || census_has(census, KIND_THREAD_SAMPLE) ||
-           census_has(census, KIND_UNIVERSAL_SWITCH);
+    return event_stats_has(stats, KIND_SWITCH) || event_stats_has(stats, KIND_THREAD_SAMPLE) ||
+           event_stats_has(stats, KIND_UNIVERSAL_SWITCH);
 }
 
 bool thread_states_begin(struct job *job, struct error *error)
@@ -119,10 +119,10 @@ static void take_observation(struct thread_states *states, const struct sighting
         return;
     }
     follow_rounds(states, sighting, kind == NOTE_OBSERVATION);
-    if (thread->noted_kind != kind || thread->noted_walk != sighting->walk)
+    if (thread->noted_kind != kind || thread->noted_raw_stack != sighting->raw_stack)
         job_note(states->job, sighting)->kind = kind;
     thread->noted_kind = kind;
-    thread->noted_walk = sighting->walk;
+    thread->noted_raw_stack = sighting->raw_stack;
 }
 
 static void take_suspension(struct thread_states *states, const struct sighting *sighting)
@@ -166,8 +166,9 @@ static void take_switch(struct thread_states *states, const struct sighting *sig
         return;
     states->lost_switches += cpu->noted_tid && cpu->noted_tid - 1 != old_tid;
     cpu->noted_tid = new_tid + 1;
-    uint32_t old = roster_thread(&job->recording->roster, (struct subject){ NO_ID, old_tid },
-                                 sighting->event->time_ms);
+    uint32_t old =
+        process_table_thread(&job->recording->process_table, (struct subject){ NO_ID, old_tid },
+                             sighting->event->time_ms);
     if (old_tid != 0 && old != NONE) {
         struct note *note = job_note(job, sighting);
         note->kind = NOTE_SWITCH_OUT;
@@ -186,8 +187,8 @@ void thread_states_take(struct job *job, const struct sighting *sighting)
     if (KIND_BIT(kind) & (WAIT_KINDS | KIND_BIT(KIND_READY))) {
         wait_causes_take(states->causes, sighting);
     } else if (kind == KIND_THREAD_START || kind == KIND_THREAD_END) {
-        uint32_t thread =
-            roster_thread(&job->recording->roster, subject_of(event, kind), event->time_ms);
+        uint32_t thread = process_table_thread(&job->recording->process_table,
+                                               subject_of(event, kind), event->time_ms);
         if (thread != NONE)
             job_note(job, sighting)->thread = thread;
     } else if (sighting->thread == NONE || sighting->is_bookkeeping) {
@@ -235,17 +236,17 @@ static void close_observation(struct thread_states *states, uint32_t index, doub
 {
     struct thread_time *thread = time_of(states, index);
     struct source *source = states->job->source;
-    const struct census *census = &states->job->recording->census;
+    const struct event_stats *stats = &states->job->recording->stats;
     double ms = now_ms - thread->observed_ms;
     bool has_lasted = thread->is_open && ms > 0;
 
     thread->is_open = false;
     if (!has_lasted)
         return;
-    if (states->lost_switches > 0 && census_has(census, KIND_SAMPLE) &&
-        ms > MOST_SILENT_INTERVALS * census->sample_interval_ms) {
-        states->unaccounted_ms += ms - census->sample_interval_ms;
-        ms = census->sample_interval_ms;
+    if (states->lost_switches > 0 && event_stats_has(stats, KIND_SAMPLE) &&
+        ms > MOST_SILENT_INTERVALS * stats->sample_interval_ms) {
+        states->unaccounted_ms += ms - stats->sample_interval_ms;
+        ms = stats->sample_interval_ms;
     }
 
     uint32_t stack =
@@ -287,7 +288,7 @@ static void observe(struct thread_states *states, const struct note *note)
     }
 
     /* Nothing says how long the thread ran, so the sample stands for its interval. */
-    double ms = job->recording->census.sample_interval_ms;
+    double ms = job->recording->stats.sample_interval_ms;
     ARRAY_PUSH(job->source->samples, (struct sample){ note->time_ms, ms, stack, note->thread });
     open_observation(thread, note->time_ms + ms, stack);
 }
@@ -340,7 +341,7 @@ static void replay_switch(struct thread_states *states, const struct note *note)
 static void replay_universal(struct thread_states *states, const struct note *note)
 {
     struct source *source = states->job->source;
-    const struct census *census = &states->job->recording->census;
+    const struct event_stats *stats = &states->job->recording->stats;
     uint32_t stack = stack_of(states, note);
 
     if (note->kind == KIND_UNIVERSAL_SWITCH) {
@@ -351,10 +352,10 @@ static void replay_universal(struct thread_states *states, const struct note *no
                                                    .end_ms = note->time_ms + note->number });
         return;
     }
-    if (census_has(census, KIND_UNIVERSAL_SWITCH))
+    if (event_stats_has(stats, KIND_UNIVERSAL_SWITCH))
         stack = stacks_push(&source->stacks, stack, states->cpu_frame);
     ARRAY_PUSH(source->samples,
-               (struct sample){ note->time_ms, note->number * census->sample_interval_ms, stack,
+               (struct sample){ note->time_ms, note->number * stats->sample_interval_ms, stack,
                                 note->thread });
 }
 
@@ -395,9 +396,10 @@ static void end_last_blocks(struct thread_states *states)
     struct job *job = states->job;
 
     for (uint32_t i = 0; i < states->threads.count; i++) {
-        const struct note end = {
-            .time_ms = job->trace->duration_ms, .thread = i, .walk = NONE, .kind = NOTE_TRACE_END
-        };
+        const struct note end = { .time_ms = job->trace->duration_ms,
+                                  .thread = i,
+                                  .raw_stack = NONE,
+                                  .kind = NOTE_TRACE_END };
         if (states->threads.items[i].state == BLOCKED)
             switch_in(states, &end,
                       resolver_marker(&job->resolver, stack_of(states, &end), FRAME_MARKER,
@@ -427,9 +429,11 @@ bool thread_states_finish(struct job *job, struct error *error)
     if (states->has_switched)
         end_last_blocks(states);
     note_crowding(states);
-    if (job->source->samples.count > 0 && !thread_states_has_data(&job->recording->census))
+    if (job->source->samples.count > 0 && !thread_states_has_data(&job->recording->stats))
         warn(warnings, WARNING_INCOMPLETE, "%s: waits are missing from the source %s: %s", label,
-             job->source->name, job_is_etl(job) ? THREAD_TIME_ETL_LACK : THREAD_TIME_NETTRACE_LACK);
+             job->source->name,
+             job_is_etl(job) ? THREAD_TIME_ETL_MISSING_REASON
+                             : THREAD_TIME_NETTRACE_MISSING_REASON);
     if (states->lost_switches > 0)
         warn(
             warnings, WARNING_PLAIN,

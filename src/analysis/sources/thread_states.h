@@ -43,7 +43,7 @@ struct thread_states {
 };
 
 /* The parts of an analysis. */
-bool thread_states_has_data(const struct census *census);
+bool thread_states_has_data(const struct event_stats *stats);
 bool thread_states_begin(struct job *job, struct error *error);
 void thread_states_take(struct job *job, const struct sighting *sighting);
 void thread_states_prepare(struct job *job, struct notes *notes);
@@ -54,10 +54,10 @@ void thread_states_free(struct job *job);
 /* Notes that an event shows where its thread is. `kind` says how to replay that. */
 struct note *thread_states_observe(struct job *job, const struct sighting *sighting, uint8_t kind);
 
-#define THREAD_TIME_ETL_LACK \
+#define THREAD_TIME_ETL_MISSING_REASON \
     "the recording has no context switches. Record with `PerfView /threadTime collect` or " \
     "`wpr -start CPU`"
-#define THREAD_TIME_NETTRACE_LACK \
+#define THREAD_TIME_NETTRACE_MISSING_REASON \
     "the recording has no thread samples. Record the provider " \
     "Microsoft-DotNETCore-SampleProfiler, as `stackdive record` does"
 

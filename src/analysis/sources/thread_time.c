@@ -2,7 +2,7 @@
 #include "analysis/sources/table.h"
 #include "analysis/sources/thread_states.h"
 
-#define READY_LACK \
+#define READY_MISSING_REASON \
     "the recording has no ReadyThread events with stacks. Only Windows records them: use " \
     "`PerfView /threadTime collect` or `wpr -start CPU`"
 
@@ -14,8 +14,8 @@ const struct analysis thread_time_analysis = {
     .reads_fields = true,
     .state_size = sizeof(struct thread_states),
     .has_data = thread_states_has_data,
-    .etl_lack = THREAD_TIME_ETL_LACK,
-    .nettrace_lack = THREAD_TIME_NETTRACE_LACK,
+    .etl_missing_reason = THREAD_TIME_ETL_MISSING_REASON,
+    .nettrace_missing_reason = THREAD_TIME_NETTRACE_MISSING_REASON,
     .begin = thread_states_begin,
     .take = thread_states_take,
     .prepare = thread_states_prepare,
@@ -24,19 +24,19 @@ const struct analysis thread_time_analysis = {
     .free = thread_states_free,
 };
 
-static bool has_wakers(const struct census *census)
+static bool has_wakers(const struct event_stats *stats)
 {
-    return census_has(census, KIND_SWITCH) && census_has(census, KIND_READY);
+    return event_stats_has(stats, KIND_SWITCH) && event_stats_has(stats, KIND_READY);
 }
 
 static bool finish_with_wakers(struct job *job, struct error *error)
 {
     bool ok = thread_states_finish(job, error);
 
-    if (job->source->samples.count > 0 && !has_wakers(&job->recording->census))
+    if (job->source->samples.count > 0 && !has_wakers(&job->recording->stats))
         warn(&job->source->warnings, WARNING_INCOMPLETE,
-             "%s: the source %s is plain thread time here: " READY_LACK, job->recording->label,
-             job->source->name);
+             "%s: the source %s is plain thread time here: " READY_MISSING_REASON,
+             job->recording->label, job->source->name);
     return ok;
 }
 
@@ -48,8 +48,8 @@ const struct analysis ready_thread_analysis = {
     .reads_fields = true,
     .state_size = sizeof(struct thread_states),
     .has_data = has_wakers,
-    .etl_lack = READY_LACK,
-    .nettrace_lack = READY_LACK,
+    .etl_missing_reason = READY_MISSING_REASON,
+    .nettrace_missing_reason = READY_MISSING_REASON,
     .begin = thread_states_begin,
     .take = thread_states_take,
     .prepare = thread_states_prepare,

@@ -75,8 +75,8 @@ static void take_packet(struct job *job, const struct sighting *sighting)
 {
     struct cursor c = cursor_over(sighting->event->payload);
     struct subject receiver = subject_of(sighting->event, sighting->kind);
-    uint32_t process =
-        roster_process(&job->recording->roster, receiver.pid, sighting->event->time_ms);
+    uint32_t process = process_table_process(&job->recording->process_table, receiver.pid,
+                                             sighting->event->time_ms);
 
     cursor_skip(&c, 8);
     struct bytes addresses = cursor_take(&c, 8);
@@ -108,7 +108,8 @@ void wait_causes_take(struct wait_causes *causes, const struct sighting *sightin
         job_note(job, sighting)->detail = label;
     } else if (sighting->kind == KIND_READY) {
         struct subject woken = { NO_ID, cursor_u32(&c) };
-        uint32_t thread = roster_thread(&job->recording->roster, woken, event->time_ms);
+        uint32_t thread =
+            process_table_thread(&job->recording->process_table, woken, event->time_ms);
         job_note(job, sighting)->detail = thread;
     }
 }
@@ -144,7 +145,8 @@ void wait_causes_replay(struct wait_causes *causes, const struct note *note)
     } else if (note->kind == KIND_READY && note->detail != NONE) {
         struct thread_causes *woken = causes_of(causes, note->detail);
         woken->waker = *note;
-        woken->has_waker = walks_settle(causes->job->resolver.walks, note->walk) != NONE;
+        woken->has_waker =
+            raw_stacks_settle(causes->job->resolver.raw_stacks, note->raw_stack) != NONE;
     } else if (note->kind == KIND_DISK_DONE && note->thread != NONE) {
         struct thread_causes *thread = causes_of(causes, note->thread);
         thread->has_disk = true;
@@ -192,7 +194,7 @@ static uint32_t add_waker(struct wait_causes *causes, struct blocked_span span,
     uint32_t stack =
         resolver_marker(&job->resolver, span.stack, FRAME_MARKER, buffer_text(&job->text));
 
-    struct path path = resolver_path(&job->resolver, waker);
+    struct resolved_path path = resolver_path(&job->resolver, waker);
     for (size_t i = 0; i < path.count; i++)
         stack = stacks_push(&job->source->stacks, stack, waker_frame(causes, path.steps[i].frame));
     return stack;

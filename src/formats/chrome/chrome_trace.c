@@ -116,7 +116,7 @@ struct reader {
     struct intern tids;
     struct map threads; /* by (process, id in `tids`) */
     struct intern async_tracks;
-    ARRAY(struct span) open_headers;
+    ARRAY(struct trace_span) open_headers;
 
     /* The record being read. */
     struct buffer fields[FIELD_END];
@@ -204,7 +204,7 @@ static enum span_role role_of(struct bytes name)
     return bytes_contain(name, "GC") ? SPAN_COLLECTS : SPAN_PLAIN;
 }
 
-static void name_span(struct reader *reader, struct span *span)
+static void name_span(struct reader *reader, struct trace_span *span)
 {
     struct buffer *name = &reader->fields[NAME];
     span->frame = frame_names_get(&reader->names, reader->trace, buffer_bytes(name));
@@ -219,9 +219,9 @@ static void name_span(struct reader *reader, struct span *span)
 }
 
 /* The span has no length yet. False when the event was skipped. */
-static bool read_span(struct reader *reader, bool is_end, struct span *span)
+static bool read_span(struct reader *reader, bool is_end, struct trace_span *span)
 {
-    *span = (struct span){ .frame = NONE, .order = (int64_t)reader->trace->event_count };
+    *span = (struct trace_span){ .frame = NONE, .order = (int64_t)reader->trace->event_count };
     if (!time_field(reader, TIME, &span->start)) {
         skip_untimed(reader);
         return false;
@@ -233,10 +233,10 @@ static bool read_span(struct reader *reader, bool is_end, struct span *span)
     return true;
 }
 
-static void add_complete_span(struct chrome_events *events, struct span span)
+static void add_complete_span(struct chrome_events *events, struct trace_span span)
 {
     if (events->spans.list.count > 0 && ARRAY_LAST(events->spans.list).track == span.track) {
-        struct span last = ARRAY_LAST(events->spans.list);
+        struct trace_span last = ARRAY_LAST(events->spans.list);
         events->callers_last += span.start < last.start && span.end >= last.end;
         events->callers_last -= span.start > last.start && span.end <= last.end;
     }
@@ -247,7 +247,7 @@ static void add_complete_span(struct chrome_events *events, struct span span)
 /* An event that was still running when the trace ended has no duration, or -1. */
 static void read_complete_event(struct reader *reader)
 {
-    struct span span;
+    struct trace_span span;
     int64_t duration = -1;
     if (!read_span(reader, false, &span))
         return;
@@ -262,7 +262,7 @@ static void read_complete_event(struct reader *reader)
 
 static void read_edge(struct reader *reader, bool is_end)
 {
-    struct span span;
+    struct trace_span span;
     if (!read_span(reader, is_end, &span))
         return;
     reader->events.has_details |= span.detailed_frame != span.frame;
@@ -275,7 +275,7 @@ static void read_edge(struct reader *reader, bool is_end)
  */
 static void read_header_edge(struct reader *reader, bool is_end)
 {
-    struct span span;
+    struct trace_span span;
     if (!read_span(reader, is_end, &span))
         return;
     span.role = SPAN_CROSSES;
@@ -283,7 +283,7 @@ static void read_header_edge(struct reader *reader, bool is_end)
         ARRAY_PUSH(reader->open_headers, span);
     } else if (reader->open_headers.count > 0 &&
                ARRAY_LAST(reader->open_headers).track == span.track) {
-        struct span header = reader->open_headers.items[--reader->open_headers.count];
+        struct trace_span header = reader->open_headers.items[--reader->open_headers.count];
         header.end = MAX(header.start, span.start);
         add_complete_span(&reader->events, header);
     } else {
@@ -304,8 +304,8 @@ static struct bytes key_of_id(struct reader *reader)
 
 static void read_async_edge(struct reader *reader, bool is_end)
 {
-    struct spans *async = &reader->events.async;
-    struct span span;
+    struct trace_spans *async = &reader->events.async;
+    struct trace_span span;
     if (!read_span(reader, is_end, &span))
         return;
     uint32_t track = intern_add(&reader->async_tracks, key_of_id(reader));

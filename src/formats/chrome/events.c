@@ -44,7 +44,7 @@ static void add_thread_sources(struct chrome_events *events, const struct read_r
 }
 
 /* Any recording of a browser cuts some of these short, which concerns only their own source. */
-static void add_async_source(struct spans *async, const struct read_request *request,
+static void add_async_source(struct trace_spans *async, const struct read_request *request,
                              int64_t origin)
 {
     size_t unmatched = spans_join_edges(async);
@@ -67,7 +67,7 @@ static int64_t earliest_time(const struct chrome_events *events)
 static void settle_spans(struct chrome_events *events, const struct read_request *request)
 {
     struct warnings *warnings = &request->trace->warnings;
-    struct spans *spans = &events->spans;
+    struct trace_spans *spans = &events->spans;
     for (size_t i = 0; i < spans->list.count && events->callers_last > 0; i++)
         spans->list.items[i].order = INT64_MAX - spans->list.items[i].order;
     warn_of(warnings, WARNING_PLAIN, request, events->unmatched + spans_join_edges(spans),

@@ -6,8 +6,8 @@
 #include "formats/chrome/samples.h"
 
 struct chrome_events {
-    struct spans spans; /* on threads */
-    struct spans async; /* on a track for each id */
+    struct trace_spans spans; /* on threads */
+    struct trace_spans async; /* on a track for each id */
     struct chrome_profiles profiles;
     struct chrome_samples samples;
     bool has_details;

@@ -93,7 +93,7 @@ static void end_spans(struct sweep *sweep, int64_t time)
     }
 }
 
-static void start_span(struct sweep *sweep, const struct span *span)
+static void start_span(struct sweep *sweep, const struct trace_span *span)
 {
     int64_t end = span->end;
     end_spans(sweep, span->start);
@@ -191,14 +191,14 @@ static void take_sample(struct sweep *sweep, const struct script_sample *sample)
 
 static void start_track(struct sweep *sweep, uint32_t track)
 {
-    const struct spans *spans = sweep->request.spans;
+    const struct trace_spans *spans = sweep->request.spans;
     sweep->levels.count = 0;
     ARRAY_PUSH(sweep->levels, (struct level){ INT64_MAX, INT64_MAX, .frame = NONE, .stack = NONE });
     sweep->thread = spans->threads.count > 0 ? spans->threads.items[track] : track;
     sweep->now = -TRACE_TIME_LIMIT;
 }
 
-static bool comes_first(const struct span *span, const struct script_sample *sample)
+static bool comes_first(const struct trace_span *span, const struct script_sample *sample)
 {
     return span->track != sample->thread ? span->track < sample->thread
                                          : span->start <= sample->time;
@@ -206,7 +206,7 @@ static bool comes_first(const struct span *span, const struct script_sample *sam
 
 static void sweep_tracks(struct sweep *sweep)
 {
-    const struct spans *spans = sweep->request.spans;
+    const struct trace_spans *spans = sweep->request.spans;
     const struct script_samples *scripts = sweep->request.scripts;
     size_t next_span = 0, next_sample = 0, sample_count = scripts ? scripts->list.count : 0;
     uint32_t track = NONE;

@@ -28,7 +28,7 @@ struct script_samples {
 };
 
 struct span_stacks_request {
-    const struct spans *spans; /* sorted */
+    const struct trace_spans *spans; /* sorted */
     const struct script_samples *scripts; /* may be NULL; else the tracks must be threads */
     bool detailed;
     int64_t origin; /* the time that becomes 0 ms */

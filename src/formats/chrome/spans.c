@@ -5,15 +5,15 @@
 
 static int compare_edges(const void *left, const void *right)
 {
-    const struct span *a = &((const struct span_edge *)left)->span;
-    const struct span *b = &((const struct span_edge *)right)->span;
+    const struct trace_span *a = &((const struct span_edge *)left)->span;
+    const struct trace_span *b = &((const struct span_edge *)right)->span;
     if (a->track != b->track)
         return COMPARE(a->track, b->track);
     return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->order, b->order);
 }
 
 /* The file's order settles ties, unless time shows that it means nothing. Then ends go first. */
-static void sort_edges(struct spans *spans)
+static void sort_edges(struct trace_spans *spans)
 {
     struct span_edge *edges = spans->edges.items;
     size_t count = spans->edges.count;
@@ -33,7 +33,7 @@ static void sort_edges(struct spans *spans)
     }
 }
 
-static int64_t latest_time(const struct spans *spans)
+static int64_t latest_time(const struct trace_spans *spans)
 {
     int64_t latest = INT64_MIN;
     for (size_t i = 0; i < spans->list.count; i++)
@@ -43,14 +43,14 @@ static int64_t latest_time(const struct spans *spans)
     return latest;
 }
 
-static void add_joined(struct spans *spans, size_t start_edge, int64_t end)
+static void add_joined(struct trace_spans *spans, size_t start_edge, int64_t end)
 {
-    struct span span = spans->edges.items[start_edge].span;
+    struct trace_span span = spans->edges.items[start_edge].span;
     span.end = end;
     ARRAY_PUSH(spans->list, span);
 }
 
-size_t spans_join_edges(struct spans *spans)
+size_t spans_join_edges(struct trace_spans *spans)
 {
     struct open_frames open = { 0 };
     size_t unmatched = 0, start;
@@ -78,7 +78,7 @@ size_t spans_join_edges(struct spans *spans)
 
 static int compare_spans(const void *left, const void *right)
 {
-    const struct span *a = left, *b = right;
+    const struct trace_span *a = left, *b = right;
     if (a->track != b->track)
         return COMPARE(a->track, b->track);
     if (a->start != b->start)
@@ -86,20 +86,20 @@ static int compare_spans(const void *left, const void *right)
     return a->end != b->end ? COMPARE(b->end, a->end) : COMPARE(a->order, b->order);
 }
 
-void spans_sort(struct spans *spans)
+void spans_sort(struct trace_spans *spans)
 {
     stoppable_sort(spans->list.items, spans->list.count, sizeof *spans->list.items, compare_spans,
                    spans->progress);
 }
 
-int64_t spans_earliest(const struct spans *spans, int64_t limit)
+int64_t spans_earliest(const struct trace_spans *spans, int64_t limit)
 {
     for (size_t i = 0; i < spans->list.count; i++)
         limit = MIN(limit, spans->list.items[i].start);
     return limit;
 }
 
-void spans_free(struct spans *spans)
+void spans_free(struct trace_spans *spans)
 {
     ARRAY_FREE(spans->list);
     ARRAY_FREE(spans->edges);

@@ -13,7 +13,7 @@ enum span_role {
 };
 
 /* Times are those of trace_time.h. */
-struct span {
+struct trace_span {
     int64_t start, end;
     uint32_t track; /* spans nest only with those of their own track */
     uint32_t frame, detailed_frame;
@@ -23,12 +23,12 @@ struct span {
 
 /* The start or the end of a span. An end whose frame is NONE closes the innermost one. */
 struct span_edge {
-    struct span span; /* its time is `start` */
+    struct trace_span span; /* its time is `start` */
     bool is_end;
 };
 
-struct spans {
-    ARRAY(struct span) list;
+struct trace_spans {
+    ARRAY(struct trace_span) list;
     ARRAY(struct span_edge) edges;
     /* By track, indexes in the trace's threads. Without them, a track is such an index itself. */
     ARRAY(uint32_t) threads;
@@ -36,11 +36,11 @@ struct spans {
 };
 
 /* Joins the edges, in whatever order they came, into spans. Returns how many had no partner. */
-size_t spans_join_edges(struct spans *spans);
+size_t spans_join_edges(struct trace_spans *spans);
 /* By track, callers first. */
-void spans_sort(struct spans *spans);
+void spans_sort(struct trace_spans *spans);
 /* The earliest start, or `limit` if that is earlier. */
-int64_t spans_earliest(const struct spans *spans, int64_t limit);
-void spans_free(struct spans *spans);
+int64_t spans_earliest(const struct trace_spans *spans, int64_t limit);
+void spans_free(struct trace_spans *spans);
 
 #endif

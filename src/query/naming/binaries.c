@@ -92,7 +92,8 @@ static const char *why_no_pdb_is_wanted(const struct trace *trace, const struct 
     return "the trace names no PDBs";
 }
 
-const char *binary_lack(const struct document *document, const struct query *query, uint32_t id)
+const char *binary_missing_reason(const struct document *document, const struct query *query,
+                                  uint32_t id)
 {
     const struct binary *binary = symbols_binary(document->symbols, id);
     if (!binary->wanted.pdb_name)
@@ -178,7 +179,7 @@ static void note_absent(const struct binaries *binaries, const struct document *
              has_symbol_path(query) ? "not on the symbol path" : binaries_advice(query));
     else if (example != NONE)
         warn(warnings, WARNING_NOTE, "no symbols for %s: %s", group_list(&absent),
-             binary_lack(document, query, example));
+             binary_missing_reason(document, query, example));
     group_free(&absent);
 }
 

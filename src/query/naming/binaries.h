@@ -28,7 +28,8 @@ bool binaries_search(struct binaries *binaries, struct document *document,
                      const struct query *query, struct progress *progress, struct error *error);
 
 /* Why the binary's PDB was not read. */
-const char *binary_lack(const struct document *document, const struct query *query, uint32_t id);
+const char *binary_missing_reason(const struct document *document, const struct query *query,
+                                  uint32_t id);
 /* Tells what went wrong in the search, and which names are guesses. */
 void binaries_warn(const struct binaries *binaries, const struct document *document,
                    const struct query *query, struct warnings *warnings);

@@ -85,7 +85,7 @@ static struct unnamed_module describe(const struct document *document, const str
         .path = document->trace.images.items[binary->first_image].path,
         .pdb = binary->wanted.pdb_name,
         .key = binary->wanted.pdb_name ? arena_text(arena, key) : NULL,
-        .reason = arena_format(arena, "%s%s", binary_lack(document, query, item->id),
+        .reason = arena_format(arena, "%s%s", binary_missing_reason(document, query, item->id),
                                is_guessed ? "; names are guessed from exports" : ""),
         .self = item->self,
         .total = item->total,
@@ -131,7 +131,7 @@ static void tell_outcome(const struct document *document, const struct query *qu
         buffer_add_text(outcome, "names guessed from exports; ");
     if (binary->wanted.pdb_name)
         buffer_format(outcome, "%s: ", binary->wanted.pdb_name);
-    buffer_add_text(outcome, binary_lack(document, query, id));
+    buffer_add_text(outcome, binary_missing_reason(document, query, id));
     if (binary->wanted.pdb_name && !finding->file_trouble && !finding->server_trouble)
         buffer_format(outcome, "; %s", binaries_advice(query));
 }

@@ -134,12 +134,13 @@ static bool build_paths(struct reshaping *work, struct shape *shape, struct resu
     const struct query *query = work->query;
     struct frames *frames = &result->tree.frames;
 
-    if (!sieve_stacks(work->weighed, work->catalog, query, work->unmatched, work->error))
+    if (!sample_filter_apply(work->weighed, work->catalog, query, work->unmatched, work->error))
         return false;
     weighed_mark_live(work->weighed);
     if (!shape_build(shape, frames, work->weighed, work->catalog, work->fates,
                      query->recursion != RECURSION_KEEP, work->error) ||
-        !sieve_by_kept_frames(work->weighed, work->catalog, query, work->unmatched, work->error))
+        !sample_filter_by_kept_frames(work->weighed, work->catalog, query, work->unmatched,
+                                      work->error))
         return false;
     move_leaves(work, shape, &result->tree);
     if (query->fold_percent.is_set && query->fold_percent.value > 0)

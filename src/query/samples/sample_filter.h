@@ -5,19 +5,19 @@
 #include "query/samples/frame_catalog.h"
 
 /* Fails on an option that has a meaning only in a call trace. */
-bool sieve_accepts(const struct query *query, struct error *error);
+bool sample_filter_accepts(const struct query *query, struct error *error);
 /* Whether the query has a filter that can drop a sample for its frames. */
-bool sieve_is_needed(const struct query *query);
+bool sample_filter_is_needed(const struct query *query);
 
 /*
  * Takes MARK_SAMPLED from the stacks that the query drops, and sets MARK_MATCH and
  * MARK_ABOVE_FOCUS. Patterns that match nothing are reported in `warnings`, unless that is NULL.
  */
-bool sieve_stacks(struct weighed *weighed, const struct catalog *catalog, const struct query *query,
-                  struct warnings *warnings, struct error *error);
+bool sample_filter_apply(struct weighed *weighed, const struct catalog *catalog,
+                         const struct query *query, struct warnings *warnings, struct error *error);
 /* --inc-pats, which come later because a frame with MARK_ABSORBED does not satisfy them. */
-bool sieve_by_kept_frames(struct weighed *weighed, const struct catalog *catalog,
-                          const struct query *query, struct warnings *warnings,
-                          struct error *error);
+bool sample_filter_by_kept_frames(struct weighed *weighed, const struct catalog *catalog,
+                                  const struct query *query, struct warnings *warnings,
+                                  struct error *error);
 
 #endif

@@ -255,10 +255,11 @@ bool sampled_query_run(struct document *document, const struct source *source,
     result->source = source->name;
     result->unit = source->unit;
     result->is_time_metric = source->is_time_metric;
-    result->is_filtered = sieve_is_needed(query) || query->no_waits || query->unique != UNIQUE_OFF;
+    result->is_filtered =
+        sample_filter_is_needed(query) || query->no_waits || query->unique != UNIQUE_OFF;
     warnings_add_all(&result->warnings, &source->warnings);
 
-    bool ok = sieve_accepts(query, error) && select_samples(&p) && name_frames(&p);
+    bool ok = sample_filter_accepts(query, error) && select_samples(&p) && name_frames(&p);
     if (ok)
         sort_out_time(&p);
     ok = ok && (!query->by_tags || regroup_by_tags(&p)) && build_tree(&p);
