@@ -20,7 +20,7 @@ static int view(const struct invocation *invocation)
     struct error error = { 0 };
     int ending_signal = 0;
     memory_keep_freed();
-    if (tui_run(invocation->path, &invocation->query, &invocation->config, &invocation->warnings,
+    if (tui_run(invocation->path, &invocation->options, &invocation->config, &invocation->warnings,
                 &ending_signal, &error))
         return STATUS_DONE;
     int status = say_error(&error);

@@ -136,7 +136,7 @@ static bool run_on_terminal(struct app *app, struct error *error)
     tcdrain(STDOUT_FILENO);
     if (!signals_start(&loop.signals, error))
         return false;
-    bool ok = terminal_open(&app->terminal, !app->resolved.no_mouse, error);
+    bool ok = terminal_open(&app->terminal, !app->resolved.settings.no_mouse, error);
     if (ok) {
         app->look = look_for(&app->resolved);
         run_loop(&loop);
@@ -148,7 +148,7 @@ static bool run_on_terminal(struct app *app, struct error *error)
     return ok;
 }
 
-bool tui_run(const char *path, const struct query *query, const struct config *config,
+bool tui_run(const char *path, const struct options *options, const struct config *config,
              const struct warnings *notes, int *ending_signal, struct error *error)
 {
     struct worker *worker = worker_new(path, error);
@@ -160,7 +160,7 @@ bool tui_run(const char *path, const struct query *query, const struct config *c
     app->notes = notes;
     app->worker = worker;
 
-    bool ok = app_init(app, query, error) && run_on_terminal(app, error);
+    bool ok = app_init(app, options, error) && run_on_terminal(app, error);
     *ending_signal = app->ending_signal;
     /* A job that is stuck keeps all it may touch, until the process ends. */
     if (worker_stop(worker)) {

@@ -21,9 +21,9 @@ struct invocation {
     const struct report *report;
     const char *path, *baseline_path;
     struct texts program; /* to record */
-    struct query typed; /* only what the command line says */
-    struct query query; /* with its profile; the viewer edits this one */
-    struct query resolved; /* with its presets too */
+    struct options typed; /* only what the command line says */
+    struct options options; /* with its profile; the viewer edits this one */
+    struct options resolved; /* with its presets too */
     struct config config;
     struct warnings warnings;
     struct arena arena;

@@ -40,7 +40,7 @@ static bool check_for_mistyped_command(struct texts words, struct error *error)
 static bool take_command(struct invocation *invocation, struct texts *words, struct error *error)
 {
     if (words->count && strcmp(words->items[0], "help") == 0) {
-        invocation->query.help = true;
+        invocation->options.settings.help = true;
         take_word(words);
     }
     if (words->count == 0)
@@ -65,7 +65,8 @@ static bool take_files(struct invocation *invocation, struct texts *words, struc
                     compares ? "diff needs two files"
                              : "name a trace to open, or - for standard input");
 
-    const char *other = compares ? invocation->baseline_path : invocation->query.baseline;
+    const char *other =
+        compares ? invocation->baseline_path : invocation->options.settings.baseline;
     if (other && strcmp(other, "-") == 0 && strcmp(invocation->path, "-") == 0)
         return FAIL(error, ERROR_USAGE, "only one of the two files can be standard input");
     return true;
@@ -79,18 +80,18 @@ static bool is_file(const char *path)
 
 static bool apply_patterns(struct invocation *invocation, struct texts words, struct error *error)
 {
-    struct query *query = &invocation->query;
+    struct options *options = &invocation->options;
     enum report_words meaning = invocation->report ? invocation->report->words : WORDS_INCLUDE;
     if (meaning == WORDS_FRAME && words.count)
-        query->frame = take_word(&words);
+        options->display.frame = take_word(&words);
     if ((meaning == WORDS_FRAME || meaning == WORDS_NONE) && words.count)
         return FAIL(error, ERROR_USAGE, "%s does not expect '%s'", invocation->command,
                     words.items[0]);
 
-    struct texts *list = meaning == WORDS_TYPE    ? &query->types
-                         : meaning == WORDS_EVENT ? &query->source.custom.events
-                         : meaning == WORDS_ROWS  ? &query->rows
-                                                  : &query->include;
+    struct texts *list = meaning == WORDS_TYPE    ? &options->query.filters.types
+                         : meaning == WORDS_EVENT ? &options->query.selection.source.custom.events
+                         : meaning == WORDS_ROWS  ? &options->display.rows
+                                                  : &options->query.filters.include;
     for (size_t i = 0; i < words.count; i++)
         *list = texts_with(&invocation->arena, *list,
                            pattern_of_word(&invocation->arena, words.items[i]));
@@ -105,27 +106,27 @@ static bool apply_patterns(struct invocation *invocation, struct texts words, st
 
 static bool leave_viewer_if_needed(struct invocation *invocation, struct error *error)
 {
-    struct query *query = &invocation->resolved;
-    if (isatty(STDOUT_FILENO) && query->format == OUTPUT_TEXT)
+    struct options *options = &invocation->resolved;
+    if (isatty(STDOUT_FILENO) && options->display.format == OUTPUT_TEXT)
         return true;
-    invocation->report = printed_view_report(query, error);
+    invocation->report = printed_view_report(options, error);
     invocation->task = TASK_REPORT;
-    invocation->baseline_path = query->baseline;
+    invocation->baseline_path = options->settings.baseline;
     /* Of the Top view's orders, a diff has only "total" besides its own. */
-    if (query->baseline && query->by &&
-        (strcmp(query->by, "delta") == 0 || strcmp(query->by, "name") == 0))
-        query->by = NULL;
+    if (options->settings.baseline && options->display.by &&
+        (strcmp(options->display.by, "delta") == 0 || strcmp(options->display.by, "name") == 0))
+        options->display.by = NULL;
     return invocation->report != NULL;
 }
 
 static bool complete_query(struct invocation *invocation, struct error *error)
 {
-    struct query *query = &invocation->query;
-    invocation->typed = *query;
-    return config_load(&invocation->config, query->config, error) &&
-           profile_apply(&invocation->arena, query, invocation->command, &invocation->warnings,
+    struct options *options = &invocation->options;
+    invocation->typed = *options;
+    return config_load(&invocation->config, options->settings.config, error) &&
+           profile_apply(&invocation->arena, options, invocation->command, &invocation->warnings,
                          error) &&
-           config_resolve(&invocation->config, &invocation->arena, query, &invocation->resolved,
+           config_resolve(&invocation->config, &invocation->arena, options, &invocation->resolved,
                           error);
 }
 
@@ -133,16 +134,16 @@ static bool complete_query(struct invocation *invocation, struct error *error)
 static void keep_upright(struct invocation *invocation)
 {
     const char *name = invocation->report->name;
-    struct query *query = &invocation->resolved;
+    struct options *options = &invocation->resolved;
     bool is_by_name = strcmp(name, "top") == 0 || strcmp(name, "callers") == 0 ||
                       strcmp(name, "summary") == 0 ||
-                      (invocation->report->compares && !query->as_tree);
+                      (invocation->report->compares && !options->display.as_tree);
     if (!is_by_name)
         return;
-    if (invocation->typed.invert && invocation->command)
+    if (invocation->typed.query.shape.invert && invocation->command)
         warn(&invocation->warnings, WARNING_NOTE,
              "--invert has no effect here, since it is for trees");
-    query->invert = false;
+    options->query.shape.invert = false;
 }
 
 /* Fails with the error that is set. An option after `record PROGRAM` was likely the program's. */
@@ -156,20 +157,21 @@ static bool fail_on_option(struct texts words, struct error *error)
 
 bool invocation_parse(struct invocation *invocation, struct texts arguments, struct error *error)
 {
-    struct query *query = &invocation->query;
+    struct options *options = &invocation->options;
     struct texts words = { 0 };
-    if (!options_parse(&invocation->arena, arguments, query, &words, error))
+    if (!options_parse(&invocation->arena, arguments, options, &words, error))
         return fail_on_option(words, error);
     struct texts all_words = words;
     if (!take_command(invocation, &words, error))
         return false;
-    if (query->help || query->version || query->completions) {
-        invocation->task = query->help      ? TASK_HELP
-                           : query->version ? TASK_VERSION
-                                            : TASK_COMPLETIONS;
+    if (options->settings.help || options->settings.version || options->settings.completions) {
+        invocation->task = options->settings.help      ? TASK_HELP
+                           : options->settings.version ? TASK_VERSION
+                                                       : TASK_COMPLETIONS;
         return true;
     }
-    if (!options_check_command(query, invocation->command ? invocation->command : "viewer", error))
+    if (!options_check_command(options, invocation->command ? invocation->command : "viewer",
+                               error))
         return fail_on_option(all_words, error);
     if (invocation->task == TASK_RECORD) {
         invocation->program = words;

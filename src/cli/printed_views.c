@@ -36,12 +36,13 @@ static const char *report_of_view(const char *view, struct error *error)
     return NULL;
 }
 
-const struct report *printed_view_report(const struct query *query, struct error *error)
+const struct report *printed_view_report(const struct options *options, struct error *error)
 {
-    const char *name = query->view ? report_of_view(query->view, error) : "summary";
+    const char *name =
+        options->display.view ? report_of_view(options->display.view, error) : "summary";
     if (!name)
         return NULL;
-    if (query->baseline)
+    if (options->settings.baseline)
         return report_named("diff");
-    return report_named(strcmp(name, "callers") == 0 && !query->frame ? "summary" : name);
+    return report_named(strcmp(name, "callers") == 0 && !options->display.frame ? "summary" : name);
 }

@@ -7,6 +7,6 @@
 /* NULL past the end of the table. */
 const char *printed_view_at(size_t index);
 /* The command for the query's --view. NULL on an error. */
-const struct report *printed_view_report(const struct query *query, struct error *error);
+const struct report *printed_view_report(const struct options *options, struct error *error);
 
 #endif

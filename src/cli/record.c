@@ -59,14 +59,14 @@ static bool is_part_of_program(struct arena *arena, struct texts program, const 
     return false;
 }
 
-static bool check_replaceable(struct arena *arena, const struct query *query, struct texts program,
-                              const char *path, struct error *error)
+static bool check_replaceable(struct arena *arena, const struct options *options,
+                              struct texts program, const char *path, struct error *error)
 {
     if (is_part_of_program(arena, program, path) ||
-        is_named_input(query, &(struct config){ 0 }, path))
+        is_named_input(options, &(struct config){ 0 }, path))
         return refuse_overwriting(path, error);
     struct existing existing = existing_file(path, NULL);
-    return query->force || existing.kind != EXISTING_OTHER ||
+    return options->settings.force || existing.kind != EXISTING_OTHER ||
            refuse_replacing(path, existing.description, error);
 }
 
@@ -82,13 +82,13 @@ static const char *old_name(struct session *session, const char *path)
     return arena_format(&session->arena, "%s" OLD_SUFFIX, path);
 }
 
-static bool choose_target(struct session *session, const struct query *query, struct texts program,
-                          struct error *error)
+static bool choose_target(struct session *session, const struct options *options,
+                          struct texts program, struct error *error)
 {
     struct stat status;
-    const char *output = query->output ? query->output
-                                       : arena_format(&session->arena, "%s" EXTENSION,
-                                                      path_base_name(program.items[0]));
+    const char *output = options->settings.output ? options->settings.output
+                                                  : arena_format(&session->arena, "%s" EXTENSION,
+                                                                 path_base_name(program.items[0]));
     session->output = session->target = output;
     bool exists = stat(output, &status) == 0;
     if (exists ? S_ISREG(status.st_mode) && access(output, W_OK) != 0 : errno != ENOENT)
@@ -100,9 +100,9 @@ static bool choose_target(struct session *session, const struct query *query, st
     const char *resolved = is_link ? real_path(&session->arena, output) : NULL;
     if (resolved)
         session->target = resolved;
-    return check_replaceable(&session->arena, query, program, output, error) &&
+    return check_replaceable(&session->arena, options, program, output, error) &&
            (!is_worth_keeping(output) ||
-            check_replaceable(&session->arena, query, program, old_name(session, session->target),
+            check_replaceable(&session->arena, options, program, old_name(session, session->target),
                               error));
 }
 
@@ -299,7 +299,7 @@ static int conclude(struct session *session, struct texts program, struct child 
     return child.status || ok ? child.status : STATUS_UNREADABLE;
 }
 
-int record_run(const struct query *query, struct texts program)
+int record_run(const struct options *options, struct texts program)
 {
     struct session session = { 0 };
     struct warnings notes = { 0 };
@@ -313,10 +313,10 @@ int record_run(const struct query *query, struct texts program)
     /* A message that nobody reads must not stop us from putting the traces in place. */
     signal(SIGPIPE, SIG_IGN);
     const char *providers =
-        record_providers(&session.arena, query, &session.event_sources, &notes, &error);
+        record_providers(&session.arena, options, &session.event_sources, &notes, &error);
     say_warnings(&notes);
     sigset_t mask = child_hold_signals();
-    if (providers && choose_target(&session, query, program, &error) &&
+    if (providers && choose_target(&session, options, program, &error) &&
         make_folder(&session, &error)) {
         struct child child = child_run(program, runtime_settings(&session, providers), &mask);
         status = conclude(&session, program, child);

@@ -2,12 +2,12 @@
 #ifndef STACKDIVE_CLI_RECORD_H
 #define STACKDIVE_CLI_RECORD_H
 
-#include "query/query.h"
+#include "options/options.h"
 
 /*
  * Uses the query's `wprp`, `providers` and `output`. `program` is the command and its arguments.
  * Writes its own messages to standard error, and returns the exit status.
  */
-int record_run(const struct query *query, struct texts program);
+int record_run(const struct options *options, struct texts program);
 
 #endif

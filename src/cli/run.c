@@ -23,7 +23,7 @@
 /* One run of a report. */
 struct execution {
     struct invocation *invocation;
-    const struct query *query;
+    const struct options *options;
     struct report_request request;
     struct report_outcome outcome;
     struct progress progress;
@@ -40,11 +40,11 @@ static void stop_meter(void *state)
     execution->meter = NULL;
 }
 
-static bool wants_color(const struct query *query, bool is_terminal)
+static bool wants_color(const struct options *options, bool is_terminal)
 {
     const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    if (query->color != COLOR_AUTO)
-        return query->color == COLOR_ALWAYS;
+    if (options->display.color != COLOR_AUTO)
+        return options->display.color == COLOR_ALWAYS;
     return is_terminal && !(no_color && *no_color) && terminal && strcmp(terminal, "dumb") != 0;
 }
 
@@ -54,8 +54,8 @@ static void describe_destination(struct report_request *request)
     int descriptor = fileno(request->out);
     bool is_terminal = isatty(descriptor);
     bool is_utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-    request->color = wants_color(request->query, is_terminal);
-    request->ascii = request->query->ascii || (is_terminal && !is_utf8);
+    request->color = wants_color(request->options, is_terminal);
+    request->ascii = request->options->display.ascii || (is_terminal && !is_utf8);
     if (!is_utf8)
         setlocale(LC_CTYPE, "C.UTF-8"); /* for the widths of characters */
 
@@ -88,23 +88,23 @@ static const char *make_up_name(void *state)
     struct execution *execution = state;
     struct invocation *invocation = execution->invocation;
     execution->output_path =
-        export_path_in(&invocation->arena, execution->query->output, invocation->path,
-                       execution->format, execution->query->raw);
+        export_path_in(&invocation->arena, execution->options->settings.output, invocation->path,
+                       execution->format, execution->options->settings.raw);
     return execution->output_path;
 }
 
 static bool has_made_up_name(const struct execution *execution)
 {
-    return execution->output_path != execution->query->output;
+    return execution->output_path != execution->options->settings.output;
 }
 
 static bool choose_output_path(struct execution *execution, struct error *error)
 {
     struct invocation *invocation = execution->invocation;
-    const char *path = execution->output_path = execution->query->output;
+    const char *path = execution->output_path = execution->options->settings.output;
     if (is_export(execution)) {
         struct stat status;
-        if (!(execution->format = export_format(execution->query, error)))
+        if (!(execution->format = export_format(execution->options, error)))
             return false;
         if (path && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
             make_up_name(execution);
@@ -118,7 +118,7 @@ static bool choose_output_path(struct execution *execution, struct error *error)
 static bool open_documents(struct execution *execution, struct error *error)
 {
     const struct invocation *invocation = execution->invocation;
-    struct source_choice wanted = execution->query->source;
+    struct source_choice wanted = execution->options->query.selection.source;
     if (invocation->report->first_source && !wanted.name)
         wanted.name = invocation->report->first_source;
     if (invocation->baseline_path &&
@@ -133,7 +133,7 @@ static bool open_documents(struct execution *execution, struct error *error)
 static bool write_report(struct execution *execution, struct error *error)
 {
     const struct invocation *invocation = execution->invocation;
-    if (execution->query->follow && invocation->report->follow) {
+    if (execution->options->settings.follow && invocation->report->follow) {
         struct watcher *watcher = watcher_cancel_on_signal(&execution->progress);
         bool done = report_write(invocation->report, &execution->request, invocation->path,
                                  &execution->outcome, error);
@@ -141,7 +141,7 @@ static bool write_report(struct execution *execution, struct error *error)
         return done;
     }
 
-    if (isatty(STDERR_FILENO) && !execution->query->disable_progress)
+    if (isatty(STDERR_FILENO) && !execution->options->settings.disable_progress)
         execution->meter = watcher_show_progress(&execution->progress);
     bool done =
         open_documents(execution, error) &&
@@ -160,7 +160,7 @@ static struct output *open_output(struct execution *execution, struct error *err
         .trace = execution->invocation->path,
         .baseline = execution->invocation->baseline_path,
         /* A made-up name replaces nothing, so what has come there since does not matter. */
-        .force = execution->query->force || has_made_up_name(execution),
+        .force = execution->options->settings.force || has_made_up_name(execution),
     };
     struct output *output = destination_open(&execution->destination, error);
     if (output && has_made_up_name(execution))
@@ -182,7 +182,7 @@ static bool execute(struct execution *execution, struct error *error)
         return false;
 
     execution->request = (struct report_request){
-        .query = execution->query,
+        .options = execution->options,
         .progress = &execution->progress,
         .out = output_stream(output),
         .before_output = stop_meter,
@@ -222,7 +222,7 @@ static int conclude(const struct execution *execution)
     }
     if (outcome->is_blind)
         return STATUS_UNREADABLE;
-    if (execution->query->strict && warnings_count(&outcome->warnings, WARNING_PLAIN)) {
+    if (execution->options->settings.strict && warnings_count(&outcome->warnings, WARNING_PLAIN)) {
         say("--strict: there were warnings");
         return STATUS_UNREADABLE;
     }
@@ -238,7 +238,7 @@ static bool errors_go_with_output(void)
 
 static int run_report(struct invocation *invocation)
 {
-    struct execution execution = { .invocation = invocation, .query = &invocation->resolved };
+    struct execution execution = { .invocation = invocation, .options = &invocation->resolved };
     struct error error = { 0 };
     announce_interruptions();
     warnings_add_all(&execution.outcome.warnings, &invocation->warnings);
@@ -266,14 +266,14 @@ int invocation_run(struct invocation *invocation)
     if (invocation->task == TASK_REPORT)
         return run_report(invocation);
     if (invocation->task == TASK_RECORD)
-        return record_run(&invocation->query, invocation->program);
+        return record_run(&invocation->options, invocation->program);
 
     struct error error = { 0 };
     if (invocation->task == TASK_HELP)
         help_print(invocation->command);
     else if (invocation->task == TASK_VERSION)
         printf("stackdive %s\n", PACKAGE_VERSION);
-    else if (!completions_print(invocation->query.completions, &error))
+    else if (!completions_print(invocation->options.settings.completions, &error))
         return say_error(&error);
     return flush_standard_output();
 }

@@ -21,18 +21,18 @@ static bool is_weight_of_samples(const char *weight, const struct document *docu
     return counts && source && strcmp(source->unit, "samples") == 0;
 }
 
-static bool check_event_options(const struct event_source *typed, const struct query *resolved,
+static bool check_event_options(const struct event_source *typed, const struct options *resolved,
                                 const struct document *document, struct error *error)
 {
-    bool weighs_samples =
-        typed->weight && is_weight_of_samples(typed->weight, document, &resolved->source);
+    bool weighs_samples = typed->weight && is_weight_of_samples(typed->weight, document,
+                                                                &resolved->query.selection.source);
     bool picks_labels = document->trace.labels.list.count > 0;
     const char *option = typed->events.count                   ? "--event"
                          : typed->where.count && !picks_labels ? "--where"
                          : typed->leaf                         ? "--leaf"
                          : typed->weight && !weighs_samples    ? "--weight"
                                                                : NULL;
-    if (!option || is_made_of_events(document, &resolved->source))
+    if (!option || is_made_of_events(document, &resolved->query.selection.source))
         return true;
     if (!document->events && strcmp(option, "--where") == 0)
         return FAIL(error, ERROR_USAGE,
@@ -49,13 +49,13 @@ static bool check_event_options(const struct event_source *typed, const struct q
                         : "");
     return FAIL(error, ERROR_USAGE,
                 "%s has no meaning for the source %s; choose events with --event PATTERN%s", option,
-                document_source_name(document, &resolved->source),
-                resolved->source.name ? " and no --source" : "");
+                document_source_name(document, &resolved->query.selection.source),
+                resolved->query.selection.source.name ? " and no --source" : "");
 }
 
-static bool is_by(const struct query *query, const char *key)
+static bool is_by(const struct options *options, const char *key)
 {
-    return query->by && strcmp(query->by, key) == 0;
+    return options->display.by && strcmp(options->display.by, key) == 0;
 }
 
 static void note_unless(bool is_used, struct warnings *warnings, const char *option,
@@ -68,31 +68,35 @@ static void note_unless(bool is_used, struct warnings *warnings, const char *opt
 bool check_unused_options(const struct invocation *invocation, const struct document *document,
                           struct warnings *warnings, struct error *error)
 {
-    const struct query *typed = &invocation->typed, *resolved = &invocation->resolved;
+    const struct options *typed = &invocation->typed, *resolved = &invocation->resolved;
     const char *command = invocation->command;
     if (!command)
         return true;
 
     bool is_diff = strcmp(command, "diff") == 0;
-    if (is_diff && (typed->types.count || typed->messages.count) && !is_by(resolved, "exceptions"))
+    if (is_diff && (typed->query.filters.types.count || typed->query.filters.messages.count) &&
+        !is_by(resolved, "exceptions"))
         return FAIL(error, ERROR_USAGE, "in a diff, --type and --message need --by exceptions");
 
-    note_unless(!typed->tag_files.count || resolved->by_tags || strcmp(command, "tags") == 0,
+    note_unless(!typed->query.shape.tag_files.count || resolved->query.shape.by_tags ||
+                    strcmp(command, "tags") == 0,
                 warnings, "--tags", "--by-tags");
-    note_unless(!typed->region_files.count || resolved->regions.count ||
-                    is_by(resolved, "regions") || strcmp(command, "regions") == 0,
+    note_unless(!typed->query.selection.region_files.count ||
+                    resolved->query.selection.regions.count || is_by(resolved, "regions") ||
+                    strcmp(command, "regions") == 0,
                 warnings, "--regions", is_diff ? "--by regions or --region" : "--region PATTERN");
-    note_unless(!is_diff || !typed->depth.is_set || resolved->as_tree, warnings, "--depth",
-                "--tree");
-    note_unless(!is_diff || !typed->min_percent.is_set || resolved->as_tree, warnings,
-                "--min-percent", "--tree");
-    note_unless(strcmp(command, "frames") != 0 || !typed->depth.is_set || resolved->roots, warnings,
-                "--depth", "--roots");
-    note_unless(!typed->include_sequence || document->trace.calls, warnings, "--include-sequence",
-                "a call trace");
-    note_unless(!typed->force || resolved->output, warnings, "--force", "-o");
-    if (strcmp(command, "export") == 0 && typed->names != NAME_SHORT)
+    note_unless(!is_diff || !typed->display.depth.is_set || resolved->display.as_tree, warnings,
+                "--depth", "--tree");
+    note_unless(!is_diff || !typed->display.min_percent.is_set || resolved->display.as_tree,
+                warnings, "--min-percent", "--tree");
+    note_unless(strcmp(command, "frames") != 0 || !typed->display.depth.is_set ||
+                    resolved->query.filters.roots,
+                warnings, "--depth", "--roots");
+    note_unless(!typed->display.include_sequence || document->trace.calls, warnings,
+                "--include-sequence", "a call trace");
+    note_unless(!typed->settings.force || resolved->settings.output, warnings, "--force", "-o");
+    if (strcmp(command, "export") == 0 && typed->display.names != NAME_SHORT)
         warn(warnings, WARNING_NOTE, "--names has no effect on an export, which has whole names");
     return strcmp(command, "events") == 0 ||
-           check_event_options(&typed->source.custom, resolved, document, error);
+           check_event_options(&typed->query.selection.source.custom, resolved, document, error);
 }

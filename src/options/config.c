@@ -112,7 +112,7 @@ static bool set_preset_key(struct arena *arena, struct preset *preset, const cha
     /* Try it now, while the line is known. */
     const char *argument =
         arena_format(arena, "--%s%s%s", key, value ? "=" : "", value ? value : "");
-    struct query trial = { 0 };
+    struct options trial = { 0 };
     struct texts words = { 0 };
     preset->arguments = texts_with(arena, preset->arguments, argument);
     return options_parse(arena, (struct texts){ &argument, 1 }, &trial, &words, error);
@@ -209,28 +209,30 @@ static bool refuse_preset(const struct config *config, struct arena *arena, cons
     return FAIL(error, ERROR_USAGE, "--preset: there is no '%s'; the presets are %s", name, known);
 }
 
-bool config_resolve(const struct config *config, struct arena *arena, const struct query *asked,
-                    struct query *resolved, struct error *error)
+bool config_resolve(const struct config *config, struct arena *arena, const struct options *asked,
+                    struct options *resolved, struct error *error)
 {
-    struct query query = *asked;
-    if (asked->presets.count) {
+    struct options options = *asked;
+    if (asked->settings.presets.count) {
         struct texts words = { 0 };
-        query = (struct query){ 0 };
-        for (size_t i = 0; i < asked->presets.count; i++) {
-            const struct preset *preset = find_preset(config, asked->presets.items[i]);
+        options = (struct options){ 0 };
+        for (size_t i = 0; i < asked->settings.presets.count; i++) {
+            const struct preset *preset = find_preset(config, asked->settings.presets.items[i]);
             if (!preset)
-                return refuse_preset(config, arena, asked->presets.items[i], error);
-            if (!options_parse(arena, preset->arguments, &query, &words, error))
+                return refuse_preset(config, arena, asked->settings.presets.items[i], error);
+            if (!options_parse(arena, preset->arguments, &options, &words, error))
                 return false;
         }
-        if (!options_parse(arena, options_of_query(arena, asked, 0), &query, &words, error))
+        if (!options_parse(arena, options_as_arguments(arena, asked, 0), &options, &words, error))
             return false;
     }
-    if (query.start_ms.is_set && query.end_ms.is_set && query.start_ms.value > query.end_ms.value)
+    if (options.query.selection.start_ms.is_set && options.query.selection.end_ms.is_set &&
+        options.query.selection.start_ms.value > options.query.selection.end_ms.value)
         return FAIL(error, ERROR_USAGE, "--start is later than --end");
 
-    query.source.declared = (struct event_sources){ config->sources.items, config->sources.count };
-    query.applied_profiles = asked->applied_profiles;
-    *resolved = query;
+    options.query.selection.source.declared =
+        (struct event_sources){ config->sources.items, config->sources.count };
+    options.settings.applied_profiles = asked->settings.applied_profiles;
+    *resolved = options;
     return true;
 }

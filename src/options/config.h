@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_OPTIONS_CONFIG_H
 #define STACKDIVE_OPTIONS_CONFIG_H
 
-#include "query/query.h"
+#include "options/options.h"
 
 struct preset {
     const char *name, *description;
@@ -23,7 +23,7 @@ bool config_load_builtin(struct config *config, struct error *error);
 void config_free(struct config *config);
 
 /* The query to run: `asked` on top of its presets, with the declared sources filled in. */
-bool config_resolve(const struct config *config, struct arena *arena, const struct query *asked,
-                    struct query *resolved, struct error *error);
+bool config_resolve(const struct config *config, struct arena *arena, const struct options *asked,
+                    struct options *resolved, struct error *error);
 
 #endif

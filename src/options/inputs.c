@@ -27,15 +27,16 @@ static const char *before_profile(struct arena *arena, const char *wprp)
     return mark ? arena_copy(arena, bytes_of(wprp, (size_t)(mark - wprp))) : NULL;
 }
 
-bool is_named_input(const struct query *query, const struct config *config, const char *path)
+bool is_named_input(const struct options *options, const struct config *config, const char *path)
 {
     struct arena arena = { 0 };
-    const char *const files[] = { config->path, query->profile, query->wprp,
-                                  before_profile(&arena, query->wprp) };
-    bool found = is_part_of_trace(query->baseline, path) ||
+    const char *const files[] = { config->path, options->settings.profile, options->settings.wprp,
+                                  before_profile(&arena, options->settings.wprp) };
+    bool found = is_part_of_trace(options->settings.baseline, path) ||
                  is_among((struct texts){ files, COUNT_OF(files) }, path) ||
-                 is_among(query->applied_profiles, path) || is_among(query->region_files, path) ||
-                 is_among(query->tag_files, path);
+                 is_among(options->settings.applied_profiles, path) ||
+                 is_among(options->query.selection.region_files, path) ||
+                 is_among(options->query.shape.tag_files, path);
     arena_free(&arena);
     return found;
 }

@@ -4,9 +4,9 @@
 #include "base/decimal.h"
 #include "symbols/symbol_path.h"
 
-static bool is_set(const struct option *option, const struct query *query)
+static bool is_set(const struct option *option, const struct options *options)
 {
-    const void *field = (const char *)query + option->offset;
+    const void *field = (const char *)options + option->offset;
     switch (option->kind) {
     case OPTION_FLAG:
         return *(const bool *)field;
@@ -20,7 +20,8 @@ static bool is_set(const struct option *option, const struct query *query)
     case OPTION_CHOICE:
         /* Only against a preset does it matter that the default was asked for. */
         return *(const unsigned *)field != 0 ||
-               (query->presets.count && query->stated_defaults & option_default_bit(option));
+               (options->settings.presets.count &&
+                options->settings.stated_defaults & option_default_bit(option));
     default:
         return false;
     }
@@ -66,42 +67,44 @@ static struct texts add_option(struct arena *arena, struct texts arguments,
     return arguments;
 }
 
-static struct texts list_options(struct arena *arena, const struct query *query, unsigned leave_out,
-                                 const char *command)
+static struct texts list_options(struct arena *arena, const struct options *options,
+                                 unsigned leave_out, const char *command)
 {
     struct texts arguments = { 0 };
     const struct option *option;
     for (size_t i = 0; (option = option_at(i)); i++) {
-        if (!(option->traits & (leave_out | OPTION_ALIAS)) && is_set(option, query) &&
+        if (!(option->traits & (leave_out | OPTION_ALIAS)) && is_set(option, options) &&
             (!command || option_serves(option, command)))
-            arguments = add_option(arena, arguments, option, (const char *)query + option->offset);
+            arguments =
+                add_option(arena, arguments, option, (const char *)options + option->offset);
     }
     return arguments;
 }
 
-struct texts options_of_query(struct arena *arena, const struct query *query, unsigned leave_out)
+struct texts options_as_arguments(struct arena *arena, const struct options *options,
+                                  unsigned leave_out)
 {
-    return list_options(arena, query, leave_out, NULL);
+    return list_options(arena, options, leave_out, NULL);
 }
 
-struct texts options_for_command(struct arena *arena, const struct query *query, unsigned leave_out,
-                                 const char *command)
+struct texts options_for_command(struct arena *arena, const struct options *options,
+                                 unsigned leave_out, const char *command)
 {
-    struct query shown = *query;
-    shown.force = false;
-    shown.symbol_paths = (struct texts){ 0 };
-    for (size_t i = 0; i < query->symbol_paths.count; i++)
-        shown.symbol_paths =
-            texts_with(arena, shown.symbol_paths,
-                       symbol_path_without_secrets(arena, query->symbol_paths.items[i]));
+    struct options shown = *options;
+    shown.settings.force = false;
+    shown.query.shape.symbol_paths = (struct texts){ 0 };
+    for (size_t i = 0; i < options->query.shape.symbol_paths.count; i++)
+        shown.query.shape.symbol_paths = texts_with(
+            arena, shown.query.shape.symbol_paths,
+            symbol_path_without_secrets(arena, options->query.shape.symbol_paths.items[i]));
     return list_options(arena, &shown, leave_out, command);
 }
 
-bool options_check_command(const struct query *query, const char *command, struct error *error)
+bool options_check_command(const struct options *options, const char *command, struct error *error)
 {
     const struct option *option;
     for (size_t i = 0; (option = option_at(i)); i++) {
-        if (is_set(option, query) && !option_serves(option, command)) {
+        if (is_set(option, options) && !option_serves(option, command)) {
             struct arena arena = { 0 };
             error_set(error, ERROR_USAGE, "--%s has no meaning for %s%s; it is for %s",
                       option->name, strcmp(command, "viewer") == 0 ? "the " : "", command,

@@ -11,7 +11,7 @@ struct parser {
     struct arena *arena;
     struct texts arguments;
     size_t next;
-    struct query *query;
+    struct options *options;
     struct error *error;
 };
 
@@ -54,7 +54,7 @@ static bool parse_long(struct parser *parser, const char *text)
     if (!option)
         return refuse("--", name, parser->error);
     const char *value = text[size] ? text + size + 1 : take_value(parser, option);
-    return option_apply(parser->arena, option, value, parser->query, parser->error);
+    return option_apply(parser->arena, option, value, parser->options, parser->error);
 }
 
 static bool spells(const char *word, const char *name)
@@ -87,7 +87,7 @@ static bool apply_comma_list(struct parser *parser, const struct option *option,
     for (;;) {
         size_t size = strcmp(list, ",") == 0 ? 1 : strcspn(list, ",");
         if (!option_apply(parser->arena, option, arena_copy(parser->arena, bytes_of(list, size)),
-                          parser->query, parser->error))
+                          parser->options, parser->error))
             return false;
         if (!list[size])
             return true;
@@ -114,13 +114,13 @@ static bool parse_powershell(struct parser *parser, const char *text)
         value = NULL;
     if (value && option->kind == OPTION_LIST)
         return apply_comma_list(parser, option, value);
-    return option_apply(parser->arena, option, value, parser->query, parser->error);
+    return option_apply(parser->arena, option, value, parser->options, parser->error);
 }
 
-bool options_parse(struct arena *arena, struct texts arguments, struct query *query,
+bool options_parse(struct arena *arena, struct texts arguments, struct options *options,
                    struct texts *words, struct error *error)
 {
-    struct parser parser = { arena, arguments, 0, query, error };
+    struct parser parser = { arena, arguments, 0, options, error };
     bool only_words = false;
     for (const char *argument; (argument = take(&parser));) {
         if (only_words || argument[0] != '-' || !argument[1])

@@ -22,15 +22,15 @@ int option_choice(const struct option *option, const char *value)
 }
 
 static bool apply_choice(struct arena *arena, const struct option *option, const char *value,
-                         struct query *query, struct error *error)
+                         struct options *options, struct error *error)
 {
     int index = value ? option_choice(option, value) : 1;
     if (index < 0)
         return FAIL(error, ERROR_USAGE, "--%s: '%s' is not one of %s", option->name, value,
                     choices_listed(arena, option->choices));
-    *(unsigned *)(void *)((char *)query + option->offset) = (unsigned)index;
+    *(unsigned *)(void *)((char *)options + option->offset) = (unsigned)index;
     if (index == 0)
-        query->stated_defaults |= option_default_bit(option);
+        options->settings.stated_defaults |= option_default_bit(option);
     return true;
 }
 
@@ -47,11 +47,12 @@ static bool apply_number(const struct option *option, const char *value, struct 
 }
 
 /* Its parts are flags and choices, which are set to their first meaning unless already set. */
-static void apply_shorthand(struct arena *arena, const struct option *option, struct query *query)
+static void apply_shorthand(struct arena *arena, const struct option *option,
+                            struct options *options)
 {
     for (const char *rest = option->choices; *rest;) {
         const struct option *part = option_named(arena_copy(arena, choices_next(&rest)));
-        void *field = (char *)query + part->offset;
+        void *field = (char *)options + part->offset;
         if (part->kind == OPTION_FLAG)
             *(bool *)field = true;
         else
@@ -60,22 +61,22 @@ static void apply_shorthand(struct arena *arena, const struct option *option, st
 }
 
 bool option_apply(struct arena *arena, const struct option *option, const char *value,
-                  struct query *query, struct error *error)
+                  struct options *options, struct error *error)
 {
     if (value && !option->value)
         return FAIL(error, ERROR_USAGE, "--%s takes no value", option->name);
     if (option->kind == OPTION_FLAG) {
-        *(bool *)((char *)query + option->offset) = true;
+        *(bool *)((char *)options + option->offset) = true;
         return true;
     }
     if (option->kind == OPTION_SHORTHAND) {
-        apply_shorthand(arena, option, query);
+        apply_shorthand(arena, option, options);
         return true;
     }
 
-    void *field = (char *)query + option->offset;
+    void *field = (char *)options + option->offset;
     if (option->kind == OPTION_CHOICE && (value || option->traits & OPTION_VALUE_OPTIONAL))
-        return apply_choice(arena, option, value, query, error);
+        return apply_choice(arena, option, value, options, error);
     if (!value)
         return FAIL(error, ERROR_USAGE, "--%s needs a value: --%s %s", option->name, option->name,
                     option->value);

@@ -2,7 +2,33 @@
 #ifndef STACKDIVE_OPTIONS_OPTIONS_H
 #define STACKDIVE_OPTIONS_OPTIONS_H
 
-#include "query/query.h"
+#include "query/display.h"
+
+/* The options that say what the program does with a result, and where other options come from. */
+struct settings {
+    struct texts presets;
+    const char *config, *profile;
+    struct texts applied_profiles; /* `profile` moves here once its options have been applied */
+    /* A bit for each choice that was set to its default by name, so that it overrides a preset. */
+    unsigned stated_defaults;
+
+    const char *baseline, *to, *output;
+    struct texts fail_if;
+    bool follow, raw, strict, force, allow_incomplete;
+
+    const char *wprp;
+    struct texts providers; /* for `record` */
+
+    bool disable_progress, no_mouse, help, version;
+    const char *completions;
+};
+
+/* Every option, as a plain value, so undo is a stack of them. Zeroed options are the defaults. */
+struct options {
+    struct query query;
+    struct display display;
+    struct settings settings;
+};
 
 enum option_kind {
     OPTION_FLAG, /* bool */
@@ -27,7 +53,7 @@ struct option {
     const char *name; /* without the dashes */
     const char *value; /* "PATTERN"; NULL when it takes none */
     enum option_kind kind;
-    size_t offset; /* in struct query */
+    size_t offset; /* in struct options */
     unsigned traits;
     const char *choices; /* split at "|" */
     /* Where it has a meaning, split at "|", with "viewer"; NULL: everywhere. */
@@ -49,26 +75,27 @@ struct bytes choices_next(const char **list);
 const char *choices_listed(struct arena *arena, const char *choices);
 
 /* Sets `query` from the options among `arguments`, and adds the other words to `words`. */
-bool options_parse(struct arena *arena, struct texts arguments, struct query *query,
+bool options_parse(struct arena *arena, struct texts arguments, struct options *options,
                    struct texts *words, struct error *error);
 /* The index of `value` among the option's choices, in any letter case; else -1. */
 int option_choice(const struct option *option, const char *value);
 /* Sets one option; `value` is NULL for a flag. */
 bool option_apply(struct arena *arena, const struct option *option, const char *value,
-                  struct query *query, struct error *error);
+                  struct options *options, struct error *error);
 
 /* The arguments that options_parse() turns into `query`, less those with a trait in `leave_out`. */
-struct texts options_of_query(struct arena *arena, const struct query *query, unsigned leave_out);
+struct texts options_as_arguments(struct arena *arena, const struct options *options,
+                                  unsigned leave_out);
 
 /*
  * The same for a command line that is shown, and may be passed on: only those that `command` takes,
  * without --force or the secrets in a symbol server's URL.
  */
-struct texts options_for_command(struct arena *arena, const struct query *query, unsigned leave_out,
-                                 const char *command);
+struct texts options_for_command(struct arena *arena, const struct options *options,
+                                 unsigned leave_out, const char *command);
 
 /* Fails on an option that `query` sets and that `command` would ignore. */
-bool options_check_command(const struct query *query, const char *command, struct error *error);
+bool options_check_command(const struct options *options, const char *command, struct error *error);
 
 /* A bare word as a pattern: one with no wildcard means *word*. */
 const char *pattern_of_word(struct arena *arena, const char *word);

@@ -41,7 +41,7 @@ static const struct table_kind {
 struct application {
     struct arena *arena; /* the query's */
     struct arena scratch;
-    struct query *query;
+    struct options *options;
     const char *path;
     struct warnings *notes;
     struct buffer ignored;
@@ -97,15 +97,16 @@ static const char *find_beside(struct application *application, const char *name
 }
 
 static bool add_file(struct application *application, const struct xml_node *node,
-                     struct query *files, struct error *error)
+                     struct options *files, struct error *error)
 {
     const char *name, *service;
     if (!xml_node_text(node, "FileName", &name, error) ||
         !xml_node_text(node, "ServiceMoniker", &service, error))
         return false;
-    struct texts *list = text_starts_with(service, "Regions.")         ? &files->region_files
-                         : text_starts_with(service, "StackFrameTag.") ? &files->tag_files
-                                                                       : NULL;
+    struct texts *list =
+        text_starts_with(service, "Regions.")         ? &files->query.selection.region_files
+        : text_starts_with(service, "StackFrameTag.") ? &files->query.shape.tag_files
+                                                      : NULL;
     if (!list) {
         ignore(application, "the file %s, which holds neither regions nor tags", name);
         return true;
@@ -119,7 +120,7 @@ static bool add_file(struct application *application, const struct xml_node *nod
         *list = texts_with(application->arena, *list, path);
     else if (base && strcmp(base, "Catalog") == 0)
         ignore(application, "%s, which comes with WPA (--%s " BUILTIN_PATH " adds stackdive's own)",
-               name, list == &files->tag_files ? "tags" : "regions");
+               name, list == &files->query.shape.tag_files ? "tags" : "regions");
     else
         xml_node_warn(node, application->notes,
                       "names %s, which is not there; copy it next to the profile", name);
@@ -137,12 +138,15 @@ static struct texts joined(struct arena *arena, struct texts first, struct texts
 static bool add_files(struct application *application, const struct xml_node *top,
                       struct error *error)
 {
-    struct query files = { 0 }, *query = application->query;
+    struct options files = { 0 }, *options = application->options;
     for (const struct xml_node *node = top; node; node = xml_node_following(node, top))
         if (xml_node_is(node, "FileReference") && !add_file(application, node, &files, error))
             return false;
-    query->region_files = joined(application->arena, files.region_files, query->region_files);
-    query->tag_files = joined(application->arena, files.tag_files, query->tag_files);
+    options->query.selection.region_files =
+        joined(application->arena, files.query.selection.region_files,
+               options->query.selection.region_files);
+    options->query.shape.tag_files =
+        joined(application->arena, files.query.shape.tag_files, options->query.shape.tag_files);
     return true;
 }
 
@@ -229,16 +233,17 @@ static bool read_grouping(struct application *application, const struct table_ki
     return true;
 }
 
-static void open_view(struct query *query, const struct table_kind *kind, struct grouping grouping)
+static void open_view(struct options *options, const struct table_kind *kind,
+                      struct grouping grouping)
 {
-    query->view = kind->view;
+    options->display.view = kind->view;
     if (kind->source) {
-        query->by_tags |= grouping.by_tag;
-        query->merge_threads |= grouping.by_stack && !grouping.by_thread;
+        options->query.shape.by_tags |= grouping.by_tag;
+        options->query.shape.merge_threads |= grouping.by_stack && !grouping.by_thread;
         if (grouping.by_function && !grouping.by_stack && !grouping.by_tag)
-            query->view = "top";
-    } else if (!query->by && (grouping.by_instance_name || grouping.by_thread)) {
-        query->by = grouping.by_instance_name ? "name" : "thread";
+            options->display.view = "top";
+    } else if (!options->display.by && (grouping.by_instance_name || grouping.by_thread)) {
+        options->display.by = grouping.by_instance_name ? "name" : "thread";
     }
 }
 
@@ -246,30 +251,31 @@ static void open_view(struct query *query, const struct table_kind *kind, struct
 static bool apply_table(struct application *application, const struct xml_node *table,
                         bool opens_view, struct error *error)
 {
-    struct query *query = application->query;
+    struct options *options = application->options;
     const struct table_kind *kind = kind_of(table);
     const struct xml_node *preset = preset_of(table);
     const char *filter = xml_node_attribute(preset, "InitialFilterQuery");
     if (filter && *filter &&
         !profile_filter_apply(application->arena, filter,
-                              is_true(preset, "InitialFilterShouldKeep"), query))
+                              is_true(preset, "InitialFilterShouldKeep"), options))
         ignore(application, "the row filter %.120s%s", filter, strlen(filter) > 120 ? "..." : "");
-    if (!query->source.name && query->source.custom.events.count == 0)
-        query->source.name = kind->source;
+    if (!options->query.selection.source.name &&
+        options->query.selection.source.custom.events.count == 0)
+        options->query.selection.source.name = kind->source;
     if (!opens_view)
         return true;
 
     struct grouping grouping = { 0 };
     if (!read_grouping(application, kind, preset, &grouping, error))
         return false;
-    open_view(query, kind, grouping);
+    open_view(options, kind, grouping);
     return true;
 }
 
 static bool apply_first_table(struct application *application, const struct xml_node *top,
                               const char *command, struct error *error)
 {
-    bool opens_view = !command && !application->query->view, is_applied = false;
+    bool opens_view = !command && !application->options->display.view, is_applied = false;
     for (const struct xml_node *node = top; node; node = xml_node_following(node, top)) {
         if (!is_table(node))
             continue;
@@ -289,16 +295,17 @@ static bool apply_first_table(struct application *application, const struct xml_
     return true;
 }
 
-bool profile_apply(struct arena *arena, struct query *query, const char *command,
+bool profile_apply(struct arena *arena, struct options *options, const char *command,
                    struct warnings *notes, struct error *error)
 {
-    if (!query->profile)
+    if (!options->settings.profile)
         return true;
     struct application application = {
-        .arena = arena, .query = query, .path = query->profile, .notes = notes
+        .arena = arena, .options = options, .path = options->settings.profile, .notes = notes
     };
-    query->applied_profiles = texts_with(arena, query->applied_profiles, query->profile);
-    query->profile = NULL;
+    options->settings.applied_profiles =
+        texts_with(arena, options->settings.applied_profiles, options->settings.profile);
+    options->settings.profile = NULL;
 
     const struct xml_node *top =
         xml_tree_read(&application.scratch, application.path, &dialect, notes, error);

@@ -2,14 +2,14 @@
 #ifndef STACKDIVE_OPTIONS_PROFILE_H
 #define STACKDIVE_OPTIONS_PROFILE_H
 
-#include "query/query.h"
+#include "options/options.h"
 
 /*
  * Adds the files that `query->profile` names, and fills in the view, source and grouping where the
  * user chose none. `command` is the report about to run, or NULL for the viewer. `notes` receives
  * what was ignored. Afterwards `query->profile` is NULL; when it is so already, nothing happens.
  */
-bool profile_apply(struct arena *arena, struct query *query, const char *command,
+bool profile_apply(struct arena *arena, struct options *options, const char *command,
                    struct warnings *notes, struct error *error);
 
 #endif

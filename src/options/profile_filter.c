@@ -81,7 +81,8 @@ static const char *take_pattern(struct arena *arena, const char **text, enum sub
         comparison->after);
 }
 
-bool profile_filter_apply(struct arena *arena, const char *filter, bool keeps, struct query *query)
+bool profile_filter_apply(struct arena *arena, const char *filter, bool keeps,
+                          struct options *options)
 {
     struct texts patterns = { 0 };
     enum subject subject = take_column(&filter);
@@ -100,9 +101,10 @@ bool profile_filter_apply(struct arena *arena, const char *filter, bool keeps, s
     if (*filter)
         return false;
 
-    struct texts *option = subject == ABOUT_PROCESS  ? &query->processes
-                           : subject == ABOUT_THREAD ? &query->threads
-                                                     : &query->source.custom.events;
+    struct texts *option = subject == ABOUT_PROCESS ? &options->query.selection.processes
+                           : subject == ABOUT_THREAD
+                               ? &options->query.selection.threads
+                               : &options->query.selection.source.custom.events;
     if (option->count == 0)
         *option = patterns;
     return true;

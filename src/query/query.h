@@ -1,6 +1,6 @@
 /*
- * Every option, as a plain value: its text lives in an arena and never changes, so assignment
- * copies a query and undo is a stack of them. The manual says what each option means.
+ * The options that decide what is computed, as a plain value. Their text lives in an arena and
+ * never changes, so assignment copies a query. The manual says what each option means.
  */
 #ifndef STACKDIVE_QUERY_QUERY_H
 #define STACKDIVE_QUERY_QUERY_H
@@ -10,8 +10,6 @@
 
 enum uniqueness { UNIQUE_OFF, UNIQUE_FIRST, UNIQUE_SUBTREE, UNIQUE_SIBLING, UNIQUE_ADOPT };
 enum recursion { RECURSION_DEFAULT, RECURSION_COLLAPSE, RECURSION_KEEP };
-enum output_format { OUTPUT_TEXT, OUTPUT_JSON, OUTPUT_CSV, OUTPUT_MARKDOWN };
-enum color_use { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 
 /* One for each --KIND-value option, and --class-type-name. */
 enum value_filter {
@@ -45,62 +43,53 @@ struct optional {
     double value;
 };
 
-/* A zeroed query is the default one. */
-struct query {
-    /* Which stacks. */
+/* Which stacks to look at. What this leaves is the total that percentages refer to. */
+struct query_selection {
     struct source_choice source;
     struct texts processes, threads, regions;
+    struct texts region_files; /* they define the regions */
     struct optional start_ms, end_ms;
+};
 
-    /* Filters. */
+/* Which of those stacks, calls or exceptions to keep. */
+struct query_filters {
     struct texts include, exclude, called_from, through, drop;
     struct method_patterns method, parent; /* --module-name and --type-name fill `method` too */
+    struct texts inc_pats, exc_pats; /* PerfView's patterns; each text is a list split at ";" */
+    bool idle, no_waits;
+
+    /* These serve call traces. */
     bool unmanaged, void_value, all_values, descendants, roots, last_trace;
     struct texts values[VALUE_FILTER_COUNT];
     struct texts sequences;
-    struct texts types, messages; /* of exceptions */
 
-    /* PerfView's patterns; each text is a list split at ";". */
-    struct texts group, fold, inc_pats, exc_pats;
-    struct optional fold_percent;
+    /* These serve exceptions. */
+    struct texts types, messages;
+};
 
-    /* The shape of the tree. */
+/* How the stacks that are kept become a tree, and what its frames are called. */
+struct query_shape {
     struct texts focus; /* each re-roots what the one before it left */
     struct texts fold_frames; /* wildcard patterns of frames to fold into their callers */
+    struct texts group, fold; /* PerfView's patterns */
+    struct optional fold_percent;
     bool invert, merge_threads, by_tags;
+    struct texts tag_files;
     enum recursion recursion;
     enum uniqueness unique;
 
-    /* Tidying. */
-    bool verbatim, tidy, idle, no_waits, my_code;
-    struct texts mine, presets;
+    bool verbatim, tidy, my_code;
+    struct texts mine;
 
-    /* Names. */
     struct texts symbol_paths;
-    bool no_symbols, arguments, addresses, exclude_namespace, include_sequence, include_module;
-    enum name_style names;
+    bool no_symbols, arguments, addresses;
+};
 
-    /* WPA's files. */
-    struct texts region_files, tag_files;
-    const char *profile, *wprp;
-    struct texts applied_profiles; /* `profile` moves here once its options are in the query */
-
-    /* Reports. */
-    enum output_format format;
-    struct optional limit, depth, min_percent;
-    bool unlimited, count, as_tree, normalize, follow, raw, strict, force, allow_incomplete;
-    struct texts rows, fail_if;
-    const char *by, *to, *output, *baseline;
-
-    /* The terminal, and the program itself. */
-    enum color_use color;
-    bool ascii, disable_progress, no_mouse, help, version;
-    const char *view, *config, *completions;
-    const char *frame; /* the one that the cursor starts on */
-    struct texts providers; /* for `record` */
-
-    /* A bit for each choice that was set to its default by name, so that it overrides a preset. */
-    unsigned stated_defaults;
+/* A zeroed query is the default one. */
+struct query {
+    struct query_selection selection;
+    struct query_filters filters;
+    struct query_shape shape;
 };
 
 #endif

@@ -12,7 +12,7 @@ static bool run_on_calls(const struct trace *trace, const struct query *query,
 
     if (!query_merges_calls(query))
         return call_query_run(trace, query, extras, result, progress, error);
-    every_call.unique = UNIQUE_OFF;
+    every_call.shape.unique = UNIQUE_OFF;
     if (!call_query_run(trace, &every_call, NULL, result, progress, error) ||
         !merge_calls(query, result, progress, error))
         return false;
@@ -26,7 +26,8 @@ static bool run_on_samples(struct document *document, const struct query *query,
                            struct progress *progress, struct error *error)
 {
     const struct result_extras none = { 0 };
-    const struct source *source = document_source(document, &query->source, progress, error);
+    const struct source *source =
+        document_source(document, &query->selection.source, progress, error);
 
     return source && sampled_query_run(document, source, query, extras ? extras : &none, result,
                                        progress, error);

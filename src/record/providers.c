@@ -217,19 +217,20 @@ static struct texts event_sources_among(struct arena *arena, const struct reques
     return names;
 }
 
-const char *record_providers(struct arena *arena, const struct query *query,
+const char *record_providers(struct arena *arena, const struct options *options,
                              struct texts *event_sources, struct warnings *notes,
                              struct error *error)
 {
     struct requests requests = { 0 };
-    if (!query->wprp && query->providers.count == 0)
+    if (!options->settings.wprp && options->settings.providers.count == 0)
         add_defaults(&requests);
-    bool ok = (!query->wprp || add_profile(&requests, arena, query->wprp, notes, error)) &&
-              add_all_named(&requests, arena, query->providers, error);
+    bool ok = (!options->settings.wprp ||
+               add_profile(&requests, arena, options->settings.wprp, notes, error)) &&
+              add_all_named(&requests, arena, options->settings.providers, error);
     if (ok && requests.list.count == 0)
         ok = FAIL(error, ERROR_INPUT,
                   "%s asks for nothing that the .NET runtime can record; add --provider default",
-                  query->wprp);
+                  options->settings.wprp);
     const char *config = ok ? format_requests(arena, &requests, notes) : NULL;
     *event_sources = event_sources_among(arena, &requests);
     ARRAY_FREE(requests.list);

@@ -7,10 +7,12 @@
 
 static void check_time_range(struct report_run *run, const struct document *document)
 {
-    const struct query *query = run->query;
+    const struct options *options = run->options;
     double duration_ms = document->trace.duration_ms;
-    bool starts_late = query->start_ms.is_set && query->start_ms.value > duration_ms;
-    bool ends_early = query->end_ms.is_set && query->end_ms.value < 0;
+    bool starts_late = options->query.selection.start_ms.is_set &&
+                       options->query.selection.start_ms.value > duration_ms;
+    bool ends_early =
+        options->query.selection.end_ms.is_set && options->query.selection.end_ms.value < 0;
     if (duration_ms > 0 && (starts_late || ends_early))
         warn(
             &run->blind_spots, WARNING_INCOMPLETE,
@@ -43,14 +45,14 @@ static void check_events(struct report_run *run, const struct document *document
 
 void find_unrecorded_events(struct report_run *run, const struct document *document)
 {
-    const struct query *query = run->query;
+    const struct options *options = run->options;
     const struct gate *gate;
     if (!document->recording || !table_has_gates(run->table))
         return;
-    for (size_t i = 0; i < query->source.custom.events.count; i++)
-        check_events(run, document, query->source.custom.events.items[i]);
-    for (size_t i = 0; i < query->rows.count; i++)
-        check_events(run, document, query->rows.items[i]);
+    for (size_t i = 0; i < options->query.selection.source.custom.events.count; i++)
+        check_events(run, document, options->query.selection.source.custom.events.items[i]);
+    for (size_t i = 0; i < options->display.rows.count; i++)
+        check_events(run, document, options->display.rows.items[i]);
     for (size_t i = 0; (gate = table_gate_at(run->table, i)); i++)
         if (gate->if_equal && (gate_is_on(gate, "name") || gate_is_on(gate, "provider")))
             check_events(run, document, gate_pattern(gate));
@@ -105,7 +107,7 @@ void find_missing_regions(struct report_run *run, const struct document *documen
                           const struct regions *regions, bool is_split)
 {
     const char *label = input_name(document->input);
-    struct texts rows = run->query->rows;
+    struct texts rows = run->options->display.rows;
     if (!document->events || !table_has_gates(run->table))
         return;
     run->has_no_data |= regions->count == 0;

@@ -38,10 +38,11 @@ struct cell call_duration_cell(const struct calls *calls, uint32_t call, double 
 bool call_cells_init(struct call_cells *maker, const struct report_run *run,
                      const struct trace *trace, struct error *error)
 {
-    const struct query *query = run->query;
+    const struct options *options = run->options;
     *maker = (struct call_cells){
-        .label = call_label_for(trace, query, value_filters_new(query, error)),
-        .needs_fields = !report_is_for_people(query) || query->fail_if.count > 0,
+        .label =
+            call_label_for(trace, &options->display, value_filters_new(&options->query, error)),
+        .needs_fields = !report_is_for_people(options) || options->settings.fail_if.count > 0,
     };
     maker->label.ascii = run->request->ascii;
     return maker->label.filters != NULL;

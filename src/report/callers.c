@@ -29,7 +29,8 @@ static void add_relatives(struct listing *listing, const char *relation,
 {
     for (size_t i = 0; i < count; i++) {
         struct frame frame = frames_get(&listing->tree->frames, relatives[i].frame);
-        add_row(listing, relation, report_frame_cell(listing->run->query, &frame, &listing->shown),
+        add_row(listing, relation,
+                report_frame_cell(listing->run->options, &frame, &listing->shown),
                 relatives[i].total, i < room);
     }
     if (count > room)
@@ -50,9 +51,11 @@ static void add_self(struct listing *listing)
         return;
     }
 
-    add_row(listing, "self", cell_text(run->query->frame), callers->total, true);
-    table_note(run->table, "'%s' stands for %zu frames:", run->query->frame, callers->chosen.count);
-    size_t listed = MIN(callers->chosen.count, run->query->unlimited ? 1000 : CHOSEN_TO_LIST);
+    add_row(listing, "self", cell_text(run->options->display.frame), callers->total, true);
+    table_note(run->table, "'%s' stands for %zu frames:", run->options->display.frame,
+               callers->chosen.count);
+    size_t listed =
+        MIN(callers->chosen.count, run->options->display.unlimited ? 1000 : CHOSEN_TO_LIST);
     for (size_t i = 0; i < listed; i++)
         table_note(run->table, "  %s", callers->chosen.items[i].name);
     if (listed < callers->chosen.count)
@@ -62,10 +65,12 @@ static void add_self(struct listing *listing)
 /* The limit is shared out, so that many callers never crowd out the frame and its callees. */
 static void add_rows(struct listing *listing)
 {
-    const struct query *query = listing->run->query;
+    const struct options *options = listing->run->options;
     const struct callers *callers = listing->callers;
-    size_t room = query->limit.is_set ? (size_t)query->limit.value : DEFAULT_ROW_LIMIT;
-    if ((query->unlimited && !query->limit.is_set) || query->rows.count)
+    size_t room =
+        options->display.limit.is_set ? (size_t)options->display.limit.value : DEFAULT_ROW_LIMIT;
+    if ((options->display.unlimited && !options->display.limit.is_set) ||
+        options->display.rows.count)
         room = SIZE_MAX;
     room -= room > 0;
     size_t above =
@@ -83,9 +88,9 @@ static bool run_callers(struct report_run *run, struct error *error)
         { NULL, "Total%", COLUMN_PERCENT, false },      { "total", "Total", COLUMN_WEIGHT, false },
         { NULL, "Name", COLUMN_TEXT, false },
     };
-    if (!run->query->frame)
+    if (!run->options->display.frame)
         return FAIL(error, ERROR_USAGE, "callers needs a frame: stackdive callers FILE PATTERN");
-    struct result *result = report_query(run, run->query, NULL, error);
+    struct result *result = report_query(run, run->options, NULL, error);
     if (!result)
         return false;
 
@@ -95,15 +100,15 @@ static bool run_callers(struct report_run *run, struct error *error)
     static const char *const relations[] = { "caller", "self", "callee" };
     layout.choice_key = "relation";
     layout.choices = (struct texts){ relations, COUNT_OF(relations) };
-    bool done =
-        callers_of(&result->tree, (struct texts){ &run->query->frame, 1 }, &callers, error) &&
-        table_begin(run->table, &layout, error);
+    bool done = callers_of(&result->tree, (struct texts){ &run->options->display.frame, 1 },
+                           &callers, error) &&
+                table_begin(run->table, &layout, error);
     struct listing listing = { run, &result->tree, &callers, { 0 } };
     if (done && callers.chosen.count)
         add_rows(&listing);
     else if (done)
         warn(&run->warnings, WARNING_PLAIN,
-             "'%s' matches no frame; 'stackdive top' lists the names", run->query->frame);
+             "'%s' matches no frame; 'stackdive top' lists the names", run->options->display.frame);
 
     buffer_free(&listing.shown);
     callers_free(&callers);

@@ -40,8 +40,9 @@ static struct changes changes_by_name(const struct diff *diff, bool by_total, bo
 static bool write_results(struct report_run *run, const struct result *before,
                           const struct result *after, struct error *error)
 {
-    const struct query *query = run->query;
-    bool by_total = query->by ? strcmp(query->by, "total") == 0 : query->as_tree;
+    const struct options *options = run->options;
+    bool by_total =
+        options->display.by ? strcmp(options->display.by, "total") == 0 : options->display.as_tree;
     struct comparison comparison = {
         .subject =
             arena_format(&run->arena, "%s, by %s", after->source, by_total ? "total" : "self"),
@@ -51,17 +52,17 @@ static bool write_results(struct report_run *run, const struct result *before,
         .shown_before = before->tree.total[0],
         .shown_after = after->tree.total[0],
     };
-    struct diff diff = diff_of(&before->tree, comparison_scale(query, before->source_total),
-                               &after->tree, comparison_scale(query, after->source_total));
+    struct diff diff = diff_of(&before->tree, comparison_scale(options, before->source_total),
+                               &after->tree, comparison_scale(options, after->source_total));
     struct changes changes = { 0 };
 
     add_warnings_of_both(run, &before->warnings, &after->warnings);
     report_judge_stacks(run, run->request->baseline, before);
     report_judge_stacks(run, run->document, after);
-    if (!query->as_tree)
-        changes = changes_by_name(&diff, by_total, query->rows.count > 0);
-    bool ok = query->as_tree ? diff_tree_write(run, &comparison, &diff, by_total, error)
-                             : changes_write(run, &comparison, &changes, error);
+    if (!options->display.as_tree)
+        changes = changes_by_name(&diff, by_total, options->display.rows.count > 0);
+    bool ok = options->display.as_tree ? diff_tree_write(run, &comparison, &diff, by_total, error)
+                                       : changes_write(run, &comparison, &changes, error);
     if (ok && (before->idle_hidden > 0 || after->idle_hidden > 0))
         table_note(run->table, "idle time is left out: %s %s before, %s after; --idle shows it",
                    number_short(before->idle_hidden).text, after->unit,
@@ -73,10 +74,12 @@ static bool write_results(struct report_run *run, const struct result *before,
 
 static bool diff_stacks(struct report_run *run, struct error *error)
 {
-    struct result *after = query_run(run->document, run->query, NULL, run->progress, error);
-    struct result *before = after ? diff_run_baseline(run->request->baseline, run->document,
-                                                      run->query, after, run->progress, error)
-                                  : NULL;
+    struct result *after =
+        query_run(run->document, &run->options->query, NULL, run->progress, error);
+    struct result *before =
+        after ? diff_run_baseline(run->request->baseline, run->document, &run->options->query,
+                                  after, run->progress, error)
+              : NULL;
     bool ok = before && write_results(run, before, after, error);
 
     result_free(before);
@@ -89,13 +92,13 @@ static bool run_diff(struct report_run *run, struct error *error)
     enum { BY_SELF, BY_TOTAL, BY_REGIONS, BY_EXCEPTIONS };
     unsigned key;
 
-    if (!report_choose_key(run->query, "self|total|regions|exceptions", &key, error))
+    if (!report_choose_key(run->options, "self|total|regions|exceptions", &key, error))
         return false;
     if (key == BY_SELF || key == BY_TOTAL)
         return diff_stacks(run, error);
-    if (run->query->as_tree)
+    if (run->options->display.as_tree)
         return FAIL(error, ERROR_USAGE, "--tree compares stacks, so it cannot go with --by %s",
-                    run->query->by);
+                    run->options->display.by);
     return key == BY_REGIONS ? diff_regions(run, error) : diff_exceptions(run, error);
 }
 

@@ -52,8 +52,8 @@ static bool write_regions(struct report_run *run, struct regions *const sides[SI
                    (struct change){
                        .name = sides[AFTER]->items[i].path,
                        .other_name = sides[AFTER]->items[i].label,
-                       .before = before->sum_ms * comparison_scale(run->query, before_ms),
-                       .after = after->sum_ms * comparison_scale(run->query, after_ms),
+                       .before = before->sum_ms * comparison_scale(run->options, before_ms),
+                       .after = after->sum_ms * comparison_scale(run->options, after_ms),
                        .count_before = (double)before->count,
                        .count_after = (double)after->count,
                    });
@@ -72,8 +72,8 @@ bool diff_regions(struct report_run *run, struct error *error)
     bool ok = true;
 
     for (enum side side = BEFORE; ok && side < SIDES; side++)
-        ok = (sides[side] =
-                  query_regions(document_of(run, side), run->query, run->progress, error)) != NULL;
+        ok = (sides[side] = query_regions(document_of(run, side), &run->options->query,
+                                          run->progress, error)) != NULL;
     ok = ok && write_regions(run, sides, error);
     for (enum side side = BEFORE; side < SIDES && sides[side]; side++)
         regions_free(sides[side]);
@@ -102,8 +102,9 @@ static bool write_exceptions(struct report_run *run, const struct exception_list
         }
     }
     for (size_t i = 0; i < named.changes.rows.count; i++) {
-        named.changes.rows.items[i].before *= comparison_scale(run->query, comparison.whole_before);
-        named.changes.rows.items[i].after *= comparison_scale(run->query, comparison.whole_after);
+        named.changes.rows.items[i].before *=
+            comparison_scale(run->options, comparison.whole_before);
+        named.changes.rows.items[i].after *= comparison_scale(run->options, comparison.whole_after);
     }
     add_warnings_of_both(run, &sides[BEFORE].warnings, &sides[AFTER].warnings);
     bool ok = changes_write(run, &comparison, &named.changes, error);
@@ -117,8 +118,8 @@ bool diff_exceptions(struct report_run *run, struct error *error)
     bool ok = true;
 
     for (enum side side = BEFORE; ok && side < SIDES; side++)
-        ok = exceptions_select(document_of(run, side), run->query, &sides[side], run->progress,
-                               error);
+        ok = exceptions_select(document_of(run, side), &run->options->query, &sides[side],
+                               run->progress, error);
     ok = ok && write_exceptions(run, sides, error);
     exception_list_free(&sides[BEFORE]);
     exception_list_free(&sides[AFTER]);

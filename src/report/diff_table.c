@@ -9,9 +9,9 @@
 /* Sums of the same weights in another order differ by less than this share. */
 #define ROUNDING 1e-11
 
-double comparison_scale(const struct query *query, double whole)
+double comparison_scale(const struct options *options, double whole)
 {
-    return !query->normalize ? 1 : whole != 0 ? 100 / whole : 0;
+    return !options->display.normalize ? 1 : whole != 0 ? 100 / whole : 0;
 }
 
 double change_between(double before, double after)
@@ -29,22 +29,23 @@ static const char *heading_of(struct report_run *run, const struct comparison *c
     if (before > 0)
         heading = arena_format(&run->arena, "%s (%+.1f%%)", heading,
                                100 * change_between(before, after) / before);
-    return run->query->normalize ? arena_format(&run->arena, "%s; rows are in percent", heading)
-                                 : heading;
+    return run->options->display.normalize
+               ? arena_format(&run->arena, "%s; rows are in percent", heading)
+               : heading;
 }
 
 struct table_layout comparison_layout(struct report_run *run, const struct comparison *comparison,
                                       const struct column *columns, size_t column_count)
 {
-    const struct query *query = run->query;
+    const struct options *options = run->options;
 
     return (struct table_layout){
         .columns = columns,
         .column_count = column_count,
         .heading = heading_of(run, comparison),
-        .unit = query->normalize ? "percent" : comparison->unit,
-        .total = comparison->shown_after * comparison_scale(query, comparison->whole_after),
-        .gate_total = query->normalize ? 100 : comparison->whole_before,
+        .unit = options->display.normalize ? "percent" : comparison->unit,
+        .total = comparison->shown_after * comparison_scale(options, comparison->whole_after),
+        .gate_total = options->display.normalize ? 100 : comparison->whole_before,
     };
 }
 
@@ -83,7 +84,7 @@ static bool add_change(struct report_run *run, const struct changes *changes,
     name.other_name = row->other_name;
     if (changes->frames) {
         frame = frames_get(changes->frames, row->frame);
-        name = report_frame_cell(run->query, &frame, shown);
+        name = report_frame_cell(run->options, &frame, shown);
     }
     struct cell cells[] = {
         name,
@@ -103,7 +104,7 @@ static bool add_change(struct report_run *run, const struct changes *changes,
 
 static void add_changes(struct report_run *run, const struct changes *changes)
 {
-    bool shows_all = run->query->unlimited || run->query->rows.count > 0;
+    bool shows_all = run->options->display.unlimited || run->options->display.rows.count > 0;
     struct buffer shown = { 0 };
     size_t unchanged = 0;
 

@@ -13,7 +13,7 @@ struct comparison {
 };
 
 /* Multiplies a weight of the side with this `whole`: by 1, or under --normalize to a percentage. */
-double comparison_scale(const struct query *query, double whole);
+double comparison_scale(const struct options *options, double whole);
 struct table_layout comparison_layout(struct report_run *run, const struct comparison *comparison,
                                       const struct column *columns, size_t column_count);
 /* `after` less `before`, which is 0 where only rounding sets them apart. */

@@ -18,20 +18,20 @@ struct tree_view {
 };
 
 /* A row is shown when it, or one below it, changed by enough. */
-static void choose_rows(struct tree_view *view, const struct query *query, double whole)
+static void choose_rows(struct tree_view *view, const struct options *options, double whole)
 {
     const struct tree *tree = &view->diff->tree;
-    double percent = query->min_percent.is_set ? query->min_percent.value
-                     : query->unlimited        ? 0
-                                               : DEFAULT_MIN_PERCENT;
-    bool shows_all = percent == 0 || query->rows.count > 0;
+    double percent = options->display.min_percent.is_set ? options->display.min_percent.value
+                     : options->display.unlimited        ? 0
+                                                         : DEFAULT_MIN_PERCENT;
+    bool shows_all = percent == 0 || options->display.rows.count > 0;
 
     for (uint32_t node = tree->count; node-- > 1;) {
         double change = fabs(change_between(view->before[node], view->after[node]));
 
         view->is_shown[node] |= shows_all || (change > 0 && change >= whole * percent / 100);
         view->is_shown[tree->parent[node]] |= view->is_shown[node];
-        if (query->depth.is_set && view->depths[node] > query->depth.value)
+        if (options->display.depth.is_set && view->depths[node] > options->display.depth.value)
             view->is_shown[node] = false;
     }
 }
@@ -64,7 +64,7 @@ static void add_tree_rows(struct report_run *run, const struct tree_view *view)
         if (!view->is_shown[node] && !table_has_gates(run->table))
             continue;
         struct frame frame = frames_get(&tree->frames, tree->frame[node]);
-        struct cell name = report_frame_cell(run->query, &frame, &shown);
+        struct cell name = report_frame_cell(run->options, &frame, &shown);
 
         buffer_truncate(&guide, 0);
         buffer_repeat(&guide, "  ", MIN(view->indents[node], MAX_INDENT));
@@ -85,9 +85,9 @@ static void add_tree_rows(struct report_run *run, const struct tree_view *view)
     if (hidden > 0)
         table_note(run->table, "%s row%s left out; %s shows more", number_grouped(hidden, 0).text,
                    plural(hidden),
-                   run->query->depth.is_set         ? "--depth N or --min-percent N"
-                   : run->query->min_percent.is_set ? "--min-percent N"
-                                                    : "--min-percent N or --unlimited");
+                   run->options->display.depth.is_set         ? "--depth N or --min-percent N"
+                   : run->options->display.min_percent.is_set ? "--min-percent N"
+                                                              : "--min-percent N or --unlimited");
     buffer_free(&shown);
     buffer_free(&guide);
 }
@@ -112,7 +112,7 @@ bool diff_tree_write(struct report_run *run, const struct comparison *comparison
         .is_shown = allocate(diff->tree.count, sizeof(bool)),
         .indents = allocate(diff->tree.count, sizeof(uint32_t)),
     };
-    choose_rows(&view, run->query, MAX(diff->before_total[0], diff->tree.total[0]));
+    choose_rows(&view, run->options, MAX(diff->before_total[0], diff->tree.total[0]));
     choose_indents(&view);
     add_tree_rows(run, &view);
     free(view.depths);

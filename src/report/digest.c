@@ -194,7 +194,7 @@ static void add_markdown(struct buffer *out, const struct digest *digest)
 
 bool digest_write(struct digest *digest, struct report_run *run, struct error *error)
 {
-    enum output_format format = run->query->format;
+    enum output_format format = run->options->display.format;
     if (format == OUTPUT_CSV)
         return FAIL(error, ERROR_USAGE,
                     "--format csv is for tables; this report comes as text, json or markdown");
@@ -207,7 +207,7 @@ bool digest_write(struct digest *digest, struct report_run *run, struct error *e
         buffer_add_text(&text, buffer_text(&digest->json.text));
     } else if (format == OUTPUT_MARKDOWN) {
         add_markdown(&text, digest);
-    } else if (digest->is_one_screen && !run->query->unlimited) {
+    } else if (digest->is_one_screen && !run->options->display.unlimited) {
         set_one_screen(&text, digest, run->request);
     } else {
         set_text(&text, digest, UINT_MAX, run->request->width ? OVERFLOW_WRAPS : OVERFLOW_STAYS,

@@ -8,7 +8,7 @@
 /* Where in the viewer a line leads. All is NULL for a line that leads nowhere. */
 struct digest_target {
     const char *view; /* as for --view */
-    struct texts options; /* to parse on top of the query that the digest was made with */
+    struct texts arguments; /* to parse on top of the query that the digest was made with */
     const char *frame; /* the whole name of the cursor's frame, or an exception's type */
 };
 

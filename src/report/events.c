@@ -58,8 +58,9 @@ static struct cell name_cell(struct writer *writer, const struct event_type *typ
 {
     struct cell cell = cell_text(type->name);
     bool shows_provider =
-        type->provider == PROVIDER_OTHER || writer->run->query->names != NAME_SHORT;
-    if (shows_provider || writer->run->query->rows.count || table_has_gates(writer->run->table)) {
+        type->provider == PROVIDER_OTHER || writer->run->options->display.names != NAME_SHORT;
+    if (shows_provider || writer->run->options->display.rows.count ||
+        table_has_gates(writer->run->table)) {
         buffer_truncate(&writer->name, 0);
         buffer_format(&writer->name, "%s/%s", type->provider_name, type->name);
         cell.other_name = buffer_text(&writer->name);
@@ -70,7 +71,7 @@ static struct cell name_cell(struct writer *writer, const struct event_type *typ
 
 static struct cell fields_cell(struct writer *writer, const struct event *event)
 {
-    bool is_for_people = report_is_for_people(writer->run->query);
+    bool is_for_people = report_is_for_people(writer->run->options);
     buffer_truncate(&writer->text, 0);
     buffer_truncate(&writer->json, 0);
     bool has_gates = table_has_gates(writer->run->table);
@@ -149,7 +150,7 @@ static void finish_writer(struct writer *writer)
 
 static bool begin_table(struct report_run *run, uint64_t chosen, struct error *error)
 {
-    bool counts = run->query->count;
+    bool counts = run->options->display.count;
     double all = run->document->events ? (double)run->document->events->event_count : 0;
     struct table_layout layout = {
         .columns = counts ? kind_columns : event_columns,
@@ -169,7 +170,8 @@ static bool begin_table(struct report_run *run, uint64_t chosen, struct error *e
 
 static bool write_events(struct report_run *run, struct error *error)
 {
-    struct event_list *list = event_list_new(run->document, run->query, run->progress, error);
+    struct event_list *list =
+        event_list_new(run->document, &run->options->query, run->progress, error);
     if (!list)
         return false;
     warnings_add_all(&run->warnings, event_list_warnings(list));
@@ -231,16 +233,16 @@ static void add_kinds(struct report_run *run, const struct event_tallies *tallie
 
 static bool write_kinds(struct report_run *run, struct error *error)
 {
-    const struct query *query = run->query;
-    struct counter counter = { .filter = event_filter_new(run->document, query, &run->warnings,
-                                                          run->progress, error) };
+    const struct options *options = run->options;
+    struct counter counter = { .filter = event_filter_new(run->document, &options->query,
+                                                          &run->warnings, run->progress, error) };
     bool is_done = counter.filter &&
                    document_scan(run->document, (struct event_sink){ count_event, &counter },
                                  run->progress, error) &&
                    event_filter_finish(counter.filter, &run->warnings, error) &&
                    begin_table(run, counter.chosen, error);
     if (is_done) {
-        bool by_name = query->by && strcmp(query->by, "name") == 0;
+        bool by_name = options->display.by && strcmp(options->display.by, "name") == 0;
         event_tallies_finish(&counter.tallies, by_name ? TALLY_BY_NAME : TALLY_BY_ID);
         add_kinds(run, &counter.tallies);
     }
@@ -251,18 +253,19 @@ static bool write_kinds(struct report_run *run, struct error *error)
 
 static bool run_events(struct report_run *run, struct error *error)
 {
-    const struct query *query = run->query;
-    if (query->by &&
-        (!query->count || (strcmp(query->by, "name") != 0 && strcmp(query->by, "id") != 0)))
+    const struct options *options = run->options;
+    if (options->display.by &&
+        (!options->display.count ||
+         (strcmp(options->display.by, "name") != 0 && strcmp(options->display.by, "id") != 0)))
         return FAIL(error, ERROR_USAGE,
                     "for events, --by goes with --count, and is `id` or `name`");
 
     const struct event_stream *events = run->document->events;
     run->has_no_data = !events || events->event_count == 0;
     if (!events)
-        warn(&run->warnings, query->fail_if.count ? WARNING_INCOMPLETE : WARNING_NOTE,
+        warn(&run->warnings, options->settings.fail_if.count ? WARNING_INCOMPLETE : WARNING_NOTE,
              "this file holds no events; only an ETL or a nettrace does");
-    bool is_done = query->count ? write_kinds(run, error) : write_events(run, error);
+    bool is_done = options->display.count ? write_kinds(run, error) : write_events(run, error);
     if (is_done)
         find_unrecorded_events(run, run->document);
     return is_done;
@@ -277,7 +280,7 @@ static void end_following(void *context, const struct document *document)
 
 static bool follow_events(struct report_run *run, const char *path, struct error *error)
 {
-    if (run->query->count || run->query->by)
+    if (run->options->display.count || run->options->display.by)
         return FAIL(error, ERROR_USAGE,
                     "--count and --by need the whole trace, so they do not go with --follow");
     struct table_layout layout = { .columns = event_columns,
@@ -287,10 +290,10 @@ static bool follow_events(struct report_run *run, const char *path, struct error
                                    .gate_total = NAN,
                                    .live = true };
     struct writer writer = { .run = run };
-    bool is_done =
-        table_begin(run->table, &layout, error) &&
-        event_watch(path, run->query, (struct watch_sink){ write_event, &writer, end_following },
-                    &run->warnings, run->progress, error);
+    bool is_done = table_begin(run->table, &layout, error) &&
+                   event_watch(path, &run->options->query,
+                               (struct watch_sink){ write_event, &writer, end_following },
+                               &run->warnings, run->progress, error);
     finish_writer(&writer);
     return is_done;
 }

@@ -64,7 +64,8 @@ static struct cell method_cell(struct report_run *run, struct arena *arena, cons
                                const char *name)
 {
     struct cell cell = cell_text(name);
-    cell.shown = run->query->names == NAME_SHORT ? report_short_method(arena, name) : NULL;
+    cell.shown =
+        run->options->display.names == NAME_SHORT ? report_short_method(arena, name) : NULL;
     if (name && has_gate_on(run, field))
         cell.frame = frame_of_method(arena, name);
     return cell;
@@ -171,7 +172,7 @@ static void add_groups(struct report_run *run, const struct exception_list *list
 
 static struct table_layout layout_for(struct report_run *run)
 {
-    const struct query *query = run->query;
+    const struct options *options = run->options;
     struct texts statuses = { 0 };
     for (enum exception_status status = EXCEPTION_INCOMPLETE; status < EXCEPTION_STATUS_UNKNOWN;
          status++)
@@ -179,8 +180,8 @@ static struct table_layout layout_for(struct report_run *run)
     return (struct table_layout){
         .choice_key = "status",
         .choices = statuses,
-        .columns = query->count ? group_columns : throw_columns,
-        .column_count = query->count ? COUNT_OF(group_columns) : COUNT_OF(throw_columns),
+        .columns = options->display.count ? group_columns : throw_columns,
+        .column_count = options->display.count ? COUNT_OF(group_columns) : COUNT_OF(throw_columns),
         .unit = "count",
     };
 }
@@ -196,10 +197,11 @@ static bool write_list(struct report_run *run, const struct exception_list *list
     if (!table_begin(run->table, &layout, error))
         return false;
 
-    if (run->query->count)
+    if (run->options->display.count)
         add_groups(run, list);
-    for (size_t i = 0;
-         !run->query->count && i < list->rows.count && add_throw(run, &list->rows.items[i]); i++)
+    for (size_t i = 0; !run->options->display.count && i < list->rows.count &&
+                       add_throw(run, &list->rows.items[i]);
+         i++)
         continue;
     return true;
 }
@@ -207,8 +209,9 @@ static bool write_list(struct report_run *run, const struct exception_list *list
 static bool run_exceptions(struct report_run *run, struct error *error)
 {
     struct exception_list list = { 0 };
-    bool done = exceptions_select(run->document, run->query, &list, run->progress, error) &&
-                write_list(run, &list, error);
+    bool done =
+        exceptions_select(run->document, &run->options->query, &list, run->progress, error) &&
+        write_list(run, &list, error);
     warnings_add_all(&run->warnings, &list.warnings);
     run->stacks = STACKS_OF_EXCEPTIONS;
     exception_list_free(&list);
@@ -246,9 +249,10 @@ static void on_end(void *context, const struct trace *trace)
 
 static bool follow(struct report_run *run, const char *path, struct error *error)
 {
-    const struct query *query = run->query;
-    if (query->count || query->regions.count || query->include.count || query->exclude.count ||
-        query->through.count || query->drop.count)
+    const struct options *options = run->options;
+    if (options->display.count || options->query.selection.regions.count ||
+        options->query.filters.include.count || options->query.filters.exclude.count ||
+        options->query.filters.through.count || options->query.filters.drop.count)
         return FAIL(
             error, ERROR_USAGE,
             "--count, --region and filters on the stack need the whole trace, so they do not go with --follow");
@@ -257,7 +261,7 @@ static bool follow(struct report_run *run, const char *path, struct error *error
     struct table_layout layout = layout_for(run);
     layout.total = layout.gate_total = NAN;
     layout.live = true;
-    bool done = exception_filter_init(&follower.filter, query, error) &&
+    bool done = exception_filter_init(&follower.filter, &options->query, error) &&
                 table_begin(run->table, &layout, error) &&
                 follow_exceptions(path, (struct exception_sink){ on_followed, &follower, on_end },
                                   &run->warnings, run->progress, error) &&

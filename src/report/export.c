@@ -17,10 +17,10 @@ static const struct format *guess_from_name(const char *path)
     return best;
 }
 
-const struct format *export_format(const struct query *query, struct error *error)
+const struct format *export_format(const struct options *options, struct error *error)
 {
-    const struct format *format =
-        query->to ? format_named(query->to) : guess_from_name(query->output);
+    const struct format *format = options->settings.to ? format_named(options->settings.to)
+                                                       : guess_from_name(options->settings.output);
     if (format && format->write)
         return format;
 
@@ -29,8 +29,8 @@ const struct format *export_format(const struct query *query, struct error *erro
         if (format->write)
             buffer_format(&known, "%s%s", known.size ? ", " : "", format->name);
     }
-    if (query->to)
-        error_set(error, ERROR_USAGE, "--to: '%s' is not one of %s", query->to,
+    if (options->settings.to)
+        error_set(error, ERROR_USAGE, "--to: '%s' is not one of %s", options->settings.to,
                   buffer_text(&known));
     else
         error_set(error, ERROR_USAGE, "export needs --to with one of %s", buffer_text(&known));
@@ -103,19 +103,19 @@ static bool write_to_terminal(const struct format *format, struct write_request 
 
 static bool run_export(struct report_run *run, struct error *error)
 {
-    const struct format *format = export_format(run->query, error);
+    const struct format *format = export_format(run->options, error);
     if (!format)
         return false;
     bool is_terminal = isatty(fileno(run->request->out));
-    if (is_terminal && format->writes_binary && !run->query->raw)
+    if (is_terminal && format->writes_binary && !run->options->settings.raw)
         return refuse_binary(format, error);
 
-    struct query query = *run->query;
-    query.verbatim |= !query.tidy;
-    if (query.recursion == RECURSION_DEFAULT)
-        query.recursion = RECURSION_KEEP;
-    struct result *result =
-        report_query(run, &query, &(struct result_extras){ .times = format->writes_times }, error);
+    struct options options = *run->options;
+    options.query.shape.verbatim |= !options.query.shape.tidy;
+    if (options.query.shape.recursion == RECURSION_DEFAULT)
+        options.query.shape.recursion = RECURSION_KEEP;
+    struct result *result = report_query(
+        run, &options, &(struct result_extras){ .times = format->writes_times }, error);
     if (!result)
         return false;
 
@@ -125,7 +125,7 @@ static bool run_export(struct report_run *run, struct error *error)
         .title = path_base_name(input_name(run->document->input)),
         .source = result->source,
         .unit = result->unit,
-        .raw = query.raw,
+        .raw = options.settings.raw,
         .out = report_out(run->request),
         .progress = run->progress,
     };

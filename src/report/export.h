@@ -5,7 +5,7 @@
 #include "report/report.h"
 
 /* The format that --to names, or else the one that the output's extension suggests. */
-const struct format *export_format(const struct query *query, struct error *error);
+const struct format *export_format(const struct options *options, struct error *error);
 /* A name in `folder` that is not yet taken, made from that of the input. */
 const char *export_path_in(struct arena *arena, const char *folder, const char *input,
                            const struct format *format, bool raw);

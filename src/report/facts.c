@@ -54,7 +54,7 @@ static bool counts_bare_events(const struct source *source)
 
 /* An enum symbol_origin for each of the trace's frames, once the source's symbols are read. To
  * free. */
-static uint8_t *find_symbols(struct document *document, const struct query *query,
+static uint8_t *find_symbols(struct document *document, const struct options *options,
                              const struct source *source, struct progress *progress,
                              struct error *error)
 {
@@ -74,7 +74,8 @@ static uint8_t *find_symbols(struct document *document, const struct query *quer
     free(is_live);
 
     struct warnings told_elsewhere = { 0 };
-    struct naming *naming = naming_new(document, query, weights, &told_elsewhere, progress, error);
+    struct naming *naming =
+        naming_new(document, &options->query, weights, &told_elsewhere, progress, error);
     uint8_t *symbols = naming ? allocate(frames_count(frames), sizeof *symbols) : NULL;
     for (uint32_t id = 0; naming && id < frames_count(frames); id++) {
         if (weights[id] == 0)
@@ -89,14 +90,15 @@ static uint8_t *find_symbols(struct document *document, const struct query *quer
     return symbols;
 }
 
-static bool find_flaws(struct document *document, const struct query *query,
+static bool find_flaws(struct document *document, const struct options *options,
                        const struct source *source, struct flaws *flaws, struct progress *progress,
                        struct error *error)
 {
     struct source selected = { 0 };
-    uint8_t *symbols = !source || source_select(document, source, query, &selected, progress, error)
-                           ? find_symbols(document, query, &selected, progress, error)
-                           : NULL;
+    uint8_t *symbols =
+        !source || source_select(document, source, &options->query, &selected, progress, error)
+            ? find_symbols(document, options, &selected, progress, error)
+            : NULL;
     bool ok = symbols != NULL;
     if (ok)
         *flaws = overview_flaws(document, &selected, symbols);
@@ -146,12 +148,12 @@ static bool is_worth_saying(const struct flaws *flaws, enum flaw_kind kind,
                           (kind == FLAW_UNNAMED_FRAMES && !flaws->items[FLAW_GUESSED_NAMES].cause));
 }
 
-bool facts_add_trust(struct digest *digest, struct document *document, const struct query *query,
-                     const struct source *source, bool causes, struct progress *progress,
-                     struct error *error)
+bool facts_add_trust(struct digest *digest, struct document *document,
+                     const struct options *options, const struct source *source, bool causes,
+                     struct progress *progress, struct error *error)
 {
     struct flaws flaws;
-    if (!find_flaws(document, query, source, &flaws, progress, error))
+    if (!find_flaws(document, options, source, &flaws, progress, error))
         return false;
 
     const char *brief = NULL;

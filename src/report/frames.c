@@ -31,7 +31,7 @@ static bool begin_listing(struct listing *listing, const struct trace *trace, bo
 
     struct column columns[FRAMES_COLUMN_COUNT] = {
         [AT_SHOWN_CALL].title = "Call",
-        [AT_SHOWN_METHOD].title = run->query->exclude_namespace ? NULL : "Method",
+        [AT_SHOWN_METHOD].title = run->options->display.exclude_namespace ? NULL : "Method",
     };
     call_columns(columns);
     columns[CALL_CELL_THREAD].title = "Thread";
@@ -57,16 +57,16 @@ static bool add_call(struct listing *listing, uint32_t call, const struct call_t
     struct cell cells[FRAMES_COLUMN_COUNT];
     call_cells_fill(&listing->cells, call, thread, cells);
     /* Following prints a call before it has returned. */
-    if (listing->run->query->follow)
+    if (listing->run->options->settings.follow)
         cells[CALL_CELL_RETURN].meaning = NULL_UNKNOWN;
     cells[AT_SHOWN_CALL] = call_cells_label(&listing->cells);
     cells[AT_SHOWN_METHOD] = cells[CALL_CELL_NAME];
     return table_add(table, cells);
 }
 
-static bool has_list_options(const struct query *query, struct error *error)
+static bool has_list_options(const struct options *options, struct error *error)
 {
-    if (query_merges_calls(query) || query_folds_calls(query))
+    if (query_merges_calls(&options->query) || query_folds_calls(&options->query))
         return FAIL(error, ERROR_USAGE,
                     "`frames` lists single calls, which inverting, grouping and folding would "
                     "merge; use `tree` or `top`");
@@ -77,7 +77,7 @@ static bool has_list_options(const struct query *query, struct error *error)
 static bool mark_rows_of_tree(struct report_run *run, struct call_selection *selection,
                               struct error *error)
 {
-    struct result *result = report_query(run, run->query, NULL, error);
+    struct result *result = report_query(run, run->options, NULL, error);
     if (!result)
         return false;
     uint8_t *marks = selection->marks;
@@ -114,23 +114,24 @@ static bool list_selection(struct listing *listing, const struct call_selection 
 
 static bool run_frames(struct report_run *run, struct error *error)
 {
-    const struct query *query = run->query;
-    if (!call_query_applies(run->document, query))
+    const struct options *options = run->options;
+    if (!call_query_applies(run->document, &options->query))
         return FAIL(error, ERROR_USAGE,
                     "`frames` lists the single calls of a DebugTools trace, and these stacks are "
                     "samples; use `top`, `tree` or `events`");
-    if (query->roots)
+    if (options->query.filters.roots)
         return report_named("tree")->run(run, error);
-    if (!has_list_options(query, error))
+    if (!has_list_options(options, error))
         return false;
 
     struct call_selection selection;
     struct listing listing = { .run = run };
-    bool ok =
-        call_select(&selection, &run->document->trace, query, &run->warnings, run->progress, error);
+    bool ok = call_select(&selection, &run->document->trace, &options->query, &run->warnings,
+                          run->progress, error);
     if (ok)
         call_select_list(&selection);
-    if (ok && query->unique != UNIQUE_OFF && query->unique != UNIQUE_FIRST)
+    if (ok && options->query.shape.unique != UNIQUE_OFF &&
+        options->query.shape.unique != UNIQUE_FIRST)
         ok = mark_rows_of_tree(run, &selection, error);
     ok = ok && list_selection(&listing, &selection, error);
     call_cells_free(&listing.cells);
@@ -201,10 +202,10 @@ static bool follow_frames(struct report_run *run, const char *path, struct error
 {
     struct follower follower = { .listing.run = run };
     bool is_export = false;
-    bool ok = has_list_options(run->query, error) &&
-              call_watch_init(&follower.watch, &follower.trace, run->query, error) &&
+    bool ok = has_list_options(run->options, error) &&
+              call_watch_init(&follower.watch, &follower.trace, &run->options->query, error) &&
               debugtools_await(path, &is_export, run->progress, error) &&
-              call_options_apply(run->query, !is_export, error) &&
+              call_options_apply(&run->options->query, !is_export, error) &&
               begin_listing(&follower.listing, &follower.trace, !is_export,
                             (struct table_layout){ .total = NAN, .live = true }, error);
     if (ok && is_export) {

@@ -226,11 +226,12 @@ static bool judges_weight(const struct search *search, const struct gate *gate)
 
 static bool judges_self(const struct search *search, const struct gate *gate)
 {
-    const struct query *query = search->run->query;
+    const struct options *options = search->run->options;
     if (!search->run->request->baseline)
         return gate_is_on(gate, "self");
     return judges_weight(search, gate) && search->run->stacks == STACKS_AS_ROWS &&
-           (query->by ? strcmp(query->by, "self") == 0 : !query->as_tree);
+           (options->display.by ? strcmp(options->display.by, "self") == 0
+                                : !options->display.as_tree);
 }
 
 /* Whether the gate would fail if `weight` were a row of its own, or with `joins` part of one. */
@@ -246,7 +247,7 @@ static bool would_fail(const struct search *search, const struct gate *gate, dou
                (!gate_counts_rows(gate) ||
                 (gate->if_greater && gate_holds_for(gate, (double)gate->rows + ceil(weight))));
     }
-    if (search->run->query->normalize)
+    if (search->run->options->display.normalize)
         weight *= 100 / search->tree->total[0];
     if (gate->type == COLUMN_DELTA && search->is_baseline)
         return gate->if_less && gate_holds_for(gate, -weight);
@@ -301,10 +302,11 @@ static void check_broken(const struct search *search, const struct question *que
              input_name(search->document->input), question->pattern, amount_of(search, broken));
 }
 
-static bool folds_frames(const struct query *query)
+static bool folds_frames(const struct options *options)
 {
-    return query->my_code || query->mine.count || query->group.count || query->fold.count ||
-           query->fold_frames.count || query->fold_percent.is_set;
+    return options->query.shape.my_code || options->query.shape.mine.count ||
+           options->query.shape.group.count || options->query.shape.fold.count ||
+           options->query.shape.fold_frames.count || options->query.shape.fold_percent.is_set;
 }
 
 /* An option, perhaps from a preset, may have folded away the very rows that are asked for. */
@@ -333,7 +335,8 @@ static void ask(const struct search *search, struct question question)
     check_unnamed(search, &question, by_self);
     if (!by_self && !is_of_gate)
         check_broken(search, &question);
-    if (!question.is_filter && (is_of_gate || gate->rows == 0) && folds_frames(search->run->query))
+    if (!question.is_filter && (is_of_gate || gate->rows == 0) &&
+        folds_frames(search->run->options))
         check_folded(search, &question, by_self);
 }
 
@@ -353,15 +356,18 @@ static void add_questions(struct questions *questions, struct texts patterns, st
 static void list_questions(const struct report_run *run, const struct gate *gate,
                            struct questions *questions)
 {
-    const struct query *query = run->query;
+    const struct options *options = run->options;
     const char *pattern = gate->if_equal ? gate_pattern(gate) : NULL;
     struct question row = { .gate = gate }, filter = { .gate = gate, .is_filter = true };
-    const struct texts filters[] = { query->include,     query->through,
-                                     query->called_from, query->focus,
-                                     query->inc_pats,    { &query->frame, query->frame != NULL } };
+    const struct texts filters[] = { options->query.filters.include,
+                                     options->query.filters.through,
+                                     options->query.filters.called_from,
+                                     options->query.shape.focus,
+                                     options->query.filters.inc_pats,
+                                     { &options->display.frame, options->display.frame != NULL } };
 
     if (run->stacks == STACKS_AS_ROWS)
-        add_questions(questions, query->rows, row);
+        add_questions(questions, options->display.rows, row);
     row.wants_method = gate_is_on(gate, "thrown_frame");
     if (pattern &&
         (row.wants_method || (run->stacks == STACKS_AS_ROWS && gate_is_on(gate, "name"))))
@@ -369,33 +375,34 @@ static void list_questions(const struct report_run *run, const struct gate *gate
     for (size_t i = 0; i < COUNT_OF(filters); i++)
         add_questions(questions, filters[i], filter);
     filter.part = PART_METHOD;
-    add_questions(questions, query->method.name, filter);
-    add_questions(questions, query->parent.name, filter);
+    add_questions(questions, options->query.filters.method.name, filter);
+    add_questions(questions, options->query.filters.parent.name, filter);
     filter.part = PART_TYPE;
-    add_questions(questions, query->method.type, filter);
-    add_questions(questions, query->parent.type, filter);
+    add_questions(questions, options->query.filters.method.type, filter);
+    add_questions(questions, options->query.filters.parent.type, filter);
 }
 
 /* Tidying a nettrace charges unnamed frames to their callers, so there it is left out. */
-static struct query whole_stacks(const struct report_run *run, const struct document *document)
+static struct options whole_stacks(const struct report_run *run, const struct document *document)
 {
-    const struct query *query = run->query;
-    struct query whole = {
-        .source = query->source,
-        .processes = query->processes,
-        .threads = query->threads,
-        .regions = query->regions,
-        .region_files = query->region_files,
-        .start_ms = query->start_ms,
-        .end_ms = query->end_ms,
-        .symbol_paths = query->symbol_paths,
-        .no_symbols = query->no_symbols,
-        .idle = query->idle,
-        .no_waits = query->no_waits,
-        .verbatim = query->verbatim || (document->events && !document->events->is_etl),
+    const struct options *options = run->options;
+    struct options whole = {
+        .query.selection.source = options->query.selection.source,
+        .query.selection.processes = options->query.selection.processes,
+        .query.selection.threads = options->query.selection.threads,
+        .query.selection.regions = options->query.selection.regions,
+        .query.selection.region_files = options->query.selection.region_files,
+        .query.selection.start_ms = options->query.selection.start_ms,
+        .query.selection.end_ms = options->query.selection.end_ms,
+        .query.shape.symbol_paths = options->query.shape.symbol_paths,
+        .query.shape.no_symbols = options->query.shape.no_symbols,
+        .query.filters.idle = options->query.filters.idle,
+        .query.filters.no_waits = options->query.filters.no_waits,
+        .query.shape.verbatim =
+            options->query.shape.verbatim || (document->events && !document->events->is_etl),
     };
     if (run->stacks == STACKS_OF_EXCEPTIONS && !document->trace.calls)
-        whole.source = (struct source_choice){ .name = "exceptions" };
+        whole.query.selection.source = (struct source_choice){ .name = "exceptions" };
     return whole;
 }
 
@@ -411,10 +418,11 @@ bool find_hidden_names(struct report_run *run, struct document *document, struct
         return true;
     }
 
-    struct query whole = whole_stacks(run, document);
+    struct options whole = whole_stacks(run, document);
     struct search search = { .run = run,
                              .document = document,
-                             .result = query_run(document, &whole, NULL, run->progress, error),
+                             .result =
+                                 query_run(document, &whole.query, NULL, run->progress, error),
                              .is_baseline = document == run->request->baseline };
     bool ok = search.result != NULL;
     if (ok) {

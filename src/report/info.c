@@ -11,24 +11,24 @@
 
 enum { LINES_IN_A_SECTION = 10 };
 
-static size_t lines_to_show(const struct query *query, size_t count)
+static size_t lines_to_show(const struct options *options, size_t count)
 {
-    return query->unlimited ? count : MIN(count, LINES_IN_A_SECTION);
+    return options->display.unlimited ? count : MIN(count, LINES_IN_A_SECTION);
 }
 
-static void add_rest(struct digest *digest, const struct query *query, size_t count)
+static void add_rest(struct digest *digest, const struct options *options, size_t count)
 {
-    if (count > lines_to_show(query, count))
+    if (count > lines_to_show(options, count))
         digest_add(digest, "and %zu more; --unlimited shows them",
-                   count - lines_to_show(query, count));
+                   count - lines_to_show(options, count));
 }
 
-static void add_source(struct digest *digest, const struct query *query,
+static void add_source(struct digest *digest, const struct options *options,
                        const struct source_listing *source, bool is_chosen)
 {
     const char *description = source->description ? source->description : "";
     /* Markdown keeps no columns. */
-    if (query->format == OUTPUT_MARKDOWN)
+    if (options->display.format == OUTPUT_MARKDOWN)
         digest_add(digest, "%s (%s%s)%s%s", source->name, source->unit, is_chosen ? ", chosen" : "",
                    *description ? ": " : "", description);
     else
@@ -37,12 +37,13 @@ static void add_source(struct digest *digest, const struct query *query,
 }
 
 static void add_sources(struct digest *digest, const struct document *document,
-                        const struct query *query)
+                        const struct options *options)
 {
     struct source_listing *sources;
-    size_t count =
-        document_list_sources(document, query->source.declared, &digest->arena, &sources);
-    const char *chosen = document_source_name(document, &query->source), *empty = NULL;
+    size_t count = document_list_sources(document, options->query.selection.source.declared,
+                                         &digest->arena, &sources);
+    const char *chosen = document_source_name(document, &options->query.selection.source),
+               *empty = NULL;
     json_out_text(&digest->json, "source", chosen);
     json_out_open(&digest->json, "sources", '[');
     digest_section(digest, "Sources");
@@ -54,7 +55,7 @@ static void add_sources(struct digest *digest, const struct document *document,
             continue;
         }
         json_out_text(&digest->json, NULL, source->name);
-        add_source(digest, query, source, strcmp(source->name, chosen) == 0);
+        add_source(digest, options, source, strcmp(source->name, chosen) == 0);
     }
     json_out_close(&digest->json, ']');
     if (empty)
@@ -90,7 +91,7 @@ static int by_samples(const void *left, const void *right)
 }
 
 static void add_processes(struct digest *digest, const struct trace *trace,
-                          const struct query *query)
+                          const struct options *options)
 {
     struct json_out *json = &digest->json;
     size_t count = trace->processes.count;
@@ -103,7 +104,7 @@ static void add_processes(struct digest *digest, const struct trace *trace,
     json_out_open(json, "processes", '[');
     for (size_t i = 0; i < count; i++) {
         const struct process *process = sorted[i];
-        bool shows_line = query->arguments && *process->command_line;
+        bool shows_line = options->query.shape.arguments && *process->command_line;
         json_out_open(json, NULL, '{');
         json_out_number(json, "pid", (double)process->pid);
         json_out_text(json, "name", *process->name ? process_name_program(process->name) : NULL);
@@ -113,7 +114,7 @@ static void add_processes(struct digest *digest, const struct trace *trace,
         json_out_number(json, "start_ms", process->start_ms);
         json_out_number(json, "end_ms", process->end_ms);
         json_out_close(json, '}');
-        if (i < lines_to_show(query, count))
+        if (i < lines_to_show(options, count))
             digest_add(digest, "%9s sample%-1s  %s (%" PRId64 ")%s%s",
                        number_grouped((double)process->samples, 0).text,
                        plural((double)process->samples), *process->name ? process->name : "unnamed",
@@ -121,7 +122,7 @@ static void add_processes(struct digest *digest, const struct trace *trace,
                        shows_line ? process->command_line : "");
     }
     json_out_close(json, ']');
-    add_rest(digest, query, count);
+    add_rest(digest, options, count);
 }
 
 static bool add_unnamed_modules(struct digest *digest, struct report_run *run,
@@ -129,10 +130,10 @@ static bool add_unnamed_modules(struct digest *digest, struct report_run *run,
 {
     struct unnamed_modules list = { 0 };
     struct source selected = { 0 };
-    bool ok = !source ||
-              (source_select(run->document, source, run->query, &selected, run->progress, error) &&
-               naming_list_unnamed(run->document, run->query, &selected, &digest->arena, &list,
-                                   run->progress, error));
+    bool ok = !source || (source_select(run->document, source, &run->options->query, &selected,
+                                        run->progress, error) &&
+                          naming_list_unnamed(run->document, &run->options->query, &selected,
+                                              &digest->arena, &list, run->progress, error));
     warnings_add_all(&digest->warnings, &selected.warnings);
     selected_free(&selected);
     if (!ok)
@@ -152,7 +153,7 @@ static bool add_unnamed_modules(struct digest *digest, struct report_run *run,
         json_out_number(json, "self", module->self);
         json_out_number(json, "total", module->total);
         json_out_close(json, '}');
-        if (i >= lines_to_show(run->query, list.count))
+        if (i >= lines_to_show(run->options, list.count))
             continue;
 
         const char *wants =
@@ -165,7 +166,7 @@ static bool add_unnamed_modules(struct digest *digest, struct report_run *run,
             ->is_prose = true;
     }
     json_out_close(json, ']');
-    add_rest(digest, run->query, list.count);
+    add_rest(digest, run->options, list.count);
     return true;
 }
 
@@ -173,8 +174,8 @@ static bool add_recording_profile(struct digest *digest, struct report_run *run,
                                   struct error *error)
 {
     struct wprp_findings findings;
-    if (!wprp_check(run->document, run->query->wprp, &digest->arena, &findings, &digest->warnings,
-                    run->progress, error))
+    if (!wprp_check(run->document, run->options->settings.wprp, &digest->arena, &findings,
+                    &digest->warnings, run->progress, error))
         return false;
 
     struct json_out *json = &digest->json;
@@ -203,8 +204,10 @@ static bool make_info(struct digest *digest, struct report_run *run, struct erro
 {
     struct document *document = run->document;
     const struct source *source = NULL;
-    if (strcmp(document_source_name(document, &run->query->source), "calls") != 0 &&
-        !(source = document_source(document, &run->query->source, run->progress, error)))
+    if (strcmp(document_source_name(document, &run->options->query.selection.source), "calls") !=
+            0 &&
+        !(source = document_source(document, &run->options->query.selection.source, run->progress,
+                                   error)))
         return false;
 
     facts_add_file(digest, document);
@@ -216,12 +219,12 @@ static bool make_info(struct digest *digest, struct report_run *run, struct erro
         digest_add(digest, "%s call%s on %zu thread%s", number_grouped(count, 0).text,
                    plural(count), calls->threads.count, plural((double)calls->threads.count));
     }
-    add_sources(digest, document, run->query);
+    add_sources(digest, document, run->options);
     add_labels(digest, &document->trace.labels);
-    add_processes(digest, &document->trace, run->query);
-    if (!facts_add_trust(digest, document, run->query, source, true, run->progress, error) ||
+    add_processes(digest, &document->trace, run->options);
+    if (!facts_add_trust(digest, document, run->options, source, true, run->progress, error) ||
         !add_unnamed_modules(digest, run, source, error) ||
-        (run->query->wprp && !add_recording_profile(digest, run, error)))
+        (run->options->settings.wprp && !add_recording_profile(digest, run, error)))
         return false;
 
     warnings_add_all(&digest->warnings, &document->trace.warnings);

@@ -22,7 +22,7 @@ static bool add_row(struct report_run *run, const struct method_row *row)
     char id[24];
     snprintf(id, sizeof id, "0x%" PRIX64, (uint64_t)frame->id);
     struct cell type = cell_type(*frame->type ? frame->type : NULL);
-    if (run->query->exclude_namespace)
+    if (run->options->display.exclude_namespace)
         type.shown = type_without_namespace(frame->type);
     struct cell method = cell_text(frame->method);
     method.frame = frame;
@@ -41,7 +41,7 @@ static bool add_row(struct report_run *run, const struct method_row *row)
 static bool run_methods(struct report_run *run, struct error *error)
 {
     struct method_list list = { 0 };
-    bool ok = method_list_make(&list, run->document, run->query, run->progress, error);
+    bool ok = method_list_make(&list, run->document, &run->options->query, run->progress, error);
     warnings_add_all(&run->warnings, &list.warnings);
     const struct calls *calls = isnan(list.call_count) ? NULL : run->document->trace.calls;
     run->has_no_data = (calls ? calls->methods.count : run->document->trace.methods.count) == 0;

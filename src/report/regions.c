@@ -152,9 +152,9 @@ static void add_parts(struct parts *parts)
 static void add_split_rows(struct report_run *run, const struct regions *regions,
                            enum region_split by)
 {
-    const struct query *query = run->query;
-    bool shows_all = !report_is_for_people(query) || query->unlimited || query->limit.is_set ||
-                     query->rows.count;
+    const struct options *options = run->options;
+    bool shows_all = !report_is_for_people(options) || options->display.unlimited ||
+                     options->display.limit.is_set || options->display.rows.count;
     struct parts parts = { .run = run, .by = by };
     for (size_t i = 0; i < regions->count; i++) {
         parts.region = &regions->items[i];
@@ -181,7 +181,7 @@ static void note_reasons(struct report_run *run, const struct regions *regions)
     struct reason reasons[REASONS_SHOWN] = { 0 };
     struct patterns rows = { 0 };
     struct error reported_by_table = { 0 };
-    patterns_add_all(&rows, run->query->rows, &reported_by_table);
+    patterns_add_all(&rows, run->options->display.rows, &reported_by_table);
 
     for (size_t i = 0; i < regions->count; i++) {
         const struct region *region = &regions->items[i];
@@ -232,8 +232,8 @@ static bool starts_inside(void *context, const struct region_instance *instance)
 static struct regions *inside_chosen(struct report_run *run, const struct regions *regions,
                                      struct error *error)
 {
-    struct region_filter *filter =
-        region_filter_new(run->document, run->query, &run->warnings, run->progress, error);
+    struct region_filter *filter = region_filter_new(run->document, &run->options->query,
+                                                     &run->warnings, run->progress, error);
     if (!filter)
         return NULL;
     struct region_scope scope = { { -INFINITY, INFINITY }, starts_inside, filter };
@@ -245,7 +245,7 @@ static struct regions *inside_chosen(struct report_run *run, const struct region
 static bool write_table(struct report_run *run, const struct regions *regions, enum region_split by,
                         struct error *error)
 {
-    bool is_split = run->query->by != NULL;
+    bool is_split = run->options->display.by != NULL;
     double range_ms = regions->range.stop_ms - regions->range.start_ms;
     struct table_layout layout = { .columns = is_split ? part_columns : whole_columns,
                                    .column_count = is_split ? PART_COLUMNS : WHOLE_COLUMNS,
@@ -261,7 +261,7 @@ static bool write_table(struct report_run *run, const struct regions *regions, e
         add_whole(run, &regions->items[i]);
     find_missing_regions(run, run->document, regions, is_split);
     if (run->document->events) {
-        if (!run->query->regions.count)
+        if (!run->options->query.selection.regions.count)
             note_time_outside(run, regions);
         note_reasons(run, regions);
     }
@@ -272,15 +272,17 @@ static bool run_regions(struct report_run *run, struct error *error)
 {
     static const enum region_split splits[] = { SPLIT_BY_NAME, SPLIT_BY_THREAD, SPLIT_BY_INSTANCE };
     unsigned key;
-    if (!report_choose_key(run->query, "name|thread|instance", &key, error))
+    if (!report_choose_key(run->options, "name|thread|instance", &key, error))
         return false;
-    struct regions *regions = query_regions(run->document, run->query, run->progress, error);
+    struct regions *regions =
+        query_regions(run->document, &run->options->query, run->progress, error);
     if (!regions)
         return false;
     warnings_add_all(&run->warnings, &regions->warnings);
 
-    struct regions *inside = run->query->regions.count ? inside_chosen(run, regions, error) : NULL;
-    const struct regions *shown = run->query->regions.count ? inside : regions;
+    struct regions *inside =
+        run->options->query.selection.regions.count ? inside_chosen(run, regions, error) : NULL;
+    const struct regions *shown = run->options->query.selection.regions.count ? inside : regions;
     bool ok = shown && write_table(run, shown, splits[key], error);
     regions_free(inside);
     regions_free(regions);

@@ -13,9 +13,9 @@ const struct report *report_named(const char *name)
     return report;
 }
 
-bool report_is_for_people(const struct query *query)
+bool report_is_for_people(const struct options *options)
 {
-    return query->format == OUTPUT_TEXT || query->format == OUTPUT_MARKDOWN;
+    return options->display.format == OUTPUT_TEXT || options->display.format == OUTPUT_MARKDOWN;
 }
 
 const char *report_count_heading(struct arena *arena, double chosen, double all, const char *thing)
@@ -25,16 +25,16 @@ const char *report_count_heading(struct arena *arena, double chosen, double all,
                         plural(all));
 }
 
-bool report_choose_key(const struct query *query, const char *keys, unsigned *index,
+bool report_choose_key(const struct options *options, const char *keys, unsigned *index,
                        struct error *error)
 {
     *index = 0;
     for (const char *rest = keys; *rest; ++*index)
-        if (!query->by || bytes_are(choices_next(&rest), query->by))
+        if (!options->display.by || bytes_are(choices_next(&rest), options->display.by))
             return true;
 
     struct arena arena = { 0 };
-    error_set(error, ERROR_USAGE, "--by: '%s' is not one of %s", query->by,
+    error_set(error, ERROR_USAGE, "--by: '%s' is not one of %s", options->display.by,
               choices_listed(&arena, keys));
     arena_free(&arena);
     return false;
@@ -82,7 +82,7 @@ bool report_write(const struct report *report, const struct report_request *requ
     struct report_run run = {
         .request = request,
         .document = request->document,
-        .query = request->query,
+        .options = request->options,
         .progress = request->progress,
         .table = table_new(request),
     };
@@ -101,7 +101,7 @@ bool report_write(const struct report *report, const struct report_request *requ
     outcome->warnings = run.warnings;
     outcome->shows_warnings = run.shows_warnings;
     done = done && table_end(run.table, outcome, error);
-    outcome->is_blind = done && gates_pass && !run.query->allow_incomplete &&
+    outcome->is_blind = done && gates_pass && !run.options->settings.allow_incomplete &&
                         warnings_count(&outcome->warnings, WARNING_INCOMPLETE);
 
     warnings_free(&run.blind_spots);

@@ -5,6 +5,7 @@
 #ifndef STACKDIVE_REPORT_REPORT_H
 #define STACKDIVE_REPORT_REPORT_H
 
+#include "options/options.h"
 #include "query/result.h"
 #include "report/table.h"
 
@@ -13,7 +14,7 @@ enum { DEFAULT_ROW_LIMIT = 30 };
 struct report_request {
     struct document *document;
     struct document *baseline; /* the A of `diff A B`; else NULL */
-    const struct query *query; /* with its presets resolved */
+    const struct options *options; /* with its presets resolved */
     struct progress *progress;
     FILE *out;
     bool color, ascii;
@@ -35,7 +36,7 @@ enum report_stacks {
 struct report_run {
     const struct report_request *request;
     struct document *document; /* these three are the request's */
-    const struct query *query;
+    const struct options *options;
     struct progress *progress;
     struct table *table; /* a report that is no table never begins it, and writes to `out` */
     struct arena arena; /* freed after the run */
@@ -80,13 +81,13 @@ bool report_write(const struct report *report, const struct report_request *requ
 void report_outcome_free(struct report_outcome *outcome);
 
 /* Whether the output is text or Markdown. */
-bool report_is_for_people(const struct query *query);
+bool report_is_for_people(const struct options *options);
 
 /* The heading of a table of things that are counted: "3 of 120 events". */
 const char *report_count_heading(struct arena *arena, double chosen, double all, const char *thing);
 
 /* Finds --by among `keys`, which are split at "|". Without --by it is the first. */
-bool report_choose_key(const struct query *query, const char *keys, unsigned *index,
+bool report_choose_key(const struct options *options, const char *keys, unsigned *index,
                        struct error *error);
 
 /* For a report that is no table: where to write, once it is ready to. */

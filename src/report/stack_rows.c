@@ -9,7 +9,7 @@ void report_judge_stacks(struct report_run *run, const struct document *document
                          const struct result *result)
 {
     bool is_recorded = document->recording && !result->calls;
-    bool is_default = !source_choice_name(&run->query->source);
+    bool is_default = !source_choice_name(&run->options->query.selection.source);
     bool is_sampled =
         strcmp(result->source, "cpu") == 0 || strcmp(result->source, "thread-time") == 0;
 
@@ -25,10 +25,10 @@ void report_judge_stacks(struct report_run *run, const struct document *document
             result->source_total == 0 && result->idle_hidden == 0 && result->tree.count <= 1;
 }
 
-struct result *report_query(struct report_run *run, const struct query *query,
+struct result *report_query(struct report_run *run, const struct options *options,
                             const struct result_extras *extras, struct error *error)
 {
-    struct result *result = query_run(run->document, query, extras, run->progress, error);
+    struct result *result = query_run(run->document, &options->query, extras, run->progress, error);
     if (result) {
         warnings_add_all(&run->warnings, &result->warnings);
         report_judge_stacks(run, run->document, result);
@@ -76,25 +76,27 @@ struct table_layout report_layout(struct report_run *run, const struct result *r
     };
 }
 
-enum name_style report_name_style(const struct query *query)
+enum name_style report_name_style(const struct options *options)
 {
-    return query->include_module ? MAX(query->names, NAME_MODULE) : query->names;
+    return options->display.include_module ? MAX(options->display.names, NAME_MODULE)
+                                           : options->display.names;
 }
 
 void report_note_hidden_repeats(struct report_run *run)
 {
     /* Merging siblings hides nothing from a sum by name. */
-    if (run->query->unique != UNIQUE_OFF && run->query->unique != UNIQUE_SIBLING)
+    if (run->options->query.shape.unique != UNIQUE_OFF &&
+        run->options->query.shape.unique != UNIQUE_SIBLING)
         table_note(
             run->table,
             "only the frames that --unique kept are counted; leave it out for each name's whole weight");
 }
 
-struct cell report_frame_cell(const struct query *query, const struct frame *frame,
+struct cell report_frame_cell(const struct options *options, const struct frame *frame,
                               struct buffer *shown)
 {
     buffer_truncate(shown, 0);
-    name_add(shown, frame, report_name_style(query));
+    name_add(shown, frame, report_name_style(options));
     return (struct cell){
         .kind = CELL_TEXT, .text = frame->name, .shown = buffer_text(shown), .frame = frame
     };

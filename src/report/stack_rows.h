@@ -12,11 +12,11 @@ const char *unit_after(struct arena *arena, double amount, const char *unit);
 struct table_layout report_layout(struct report_run *run, const struct result *result,
                                   const struct column *columns, size_t column_count);
 /* That of --names, with the module too under --include-module. */
-enum name_style report_name_style(const struct query *query);
+enum name_style report_name_style(const struct options *options);
 /* For a table that adds up by name: says so when a uniqueness mode has taken frames away. */
 void report_note_hidden_repeats(struct report_run *run);
 /* A frame's whole name for programs, and in the query's style for people. Borrows both. */
-struct cell report_frame_cell(const struct query *query, const struct frame *frame,
+struct cell report_frame_cell(const struct options *options, const struct frame *frame,
                               struct buffer *shown);
 
 /* "Namespace.Type.Method" as a short frame name would show it. NULL for NULL. */
@@ -27,7 +27,7 @@ const char *report_short_method(struct arena *arena, const char *method);
 void report_judge_stacks(struct report_run *run, const struct document *document,
                          const struct result *result);
 /* query_run() for a report: also notes the result's warnings, and whether it had any data. */
-struct result *report_query(struct report_run *run, const struct query *query,
+struct result *report_query(struct report_run *run, const struct options *options,
                             const struct result_extras *extras, struct error *error);
 
 #endif

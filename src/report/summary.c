@@ -10,22 +10,22 @@ enum { DAMAGE_TO_NAME = 2 };
 
 enum { LONGEST_NAME = 52 }; /* what fits on a line of 80 beside two numbers */
 
-struct query summary_scope(const struct summary *summary)
+struct options summary_scope(const struct summary *summary)
 {
-    const struct query *query = summary->query;
-    return (struct query){
-        .source.declared = query->source.declared,
-        .processes = query->processes,
-        .threads = query->threads,
-        .start_ms = query->start_ms,
-        .end_ms = query->end_ms,
-        .regions = query->regions,
-        .region_files = query->region_files,
-        .symbol_paths = query->symbol_paths,
-        .no_symbols = query->no_symbols,
-        .idle = query->idle,
-        .types = query->types,
-        .messages = query->messages,
+    const struct options *options = summary->options;
+    return (struct options){
+        .query.selection.source.declared = options->query.selection.source.declared,
+        .query.selection.processes = options->query.selection.processes,
+        .query.selection.threads = options->query.selection.threads,
+        .query.selection.start_ms = options->query.selection.start_ms,
+        .query.selection.end_ms = options->query.selection.end_ms,
+        .query.selection.regions = options->query.selection.regions,
+        .query.selection.region_files = options->query.selection.region_files,
+        .query.shape.symbol_paths = options->query.shape.symbol_paths,
+        .query.shape.no_symbols = options->query.shape.no_symbols,
+        .query.filters.idle = options->query.filters.idle,
+        .query.filters.types = options->query.filters.types,
+        .query.filters.messages = options->query.filters.messages,
     };
 }
 
@@ -44,14 +44,16 @@ static const char *command_line(struct summary *summary, const char *command,
 
     /* A preset's options are in the query already. */
     bool changes_source = *words && strcmp(*words, "--source") == 0;
-    struct query query = changes_source ? summary_scope(summary) : *summary->query;
-    query.presets.count = 0;
-    if (command && strcmp(command, "info") == 0 && query.source.custom.events.count)
-        query.source = (struct source_choice){ 0 }; /* it takes a weight, but no events */
-    struct texts options =
-        options_for_command(arena, &query, OPTION_PRESENTS, command ? command : "viewer");
-    for (size_t i = 0; i < options.count; i++)
-        line = texts_with(arena, line, options.items[i]);
+    struct options options = changes_source ? summary_scope(summary) : *summary->options;
+    options.settings.presets.count = 0;
+    if (command && strcmp(command, "info") == 0 &&
+        options.query.selection.source.custom.events.count)
+        options.query.selection.source =
+            (struct source_choice){ 0 }; /* it takes a weight, but no events */
+    struct texts arguments =
+        options_for_command(arena, &options, OPTION_PRESENTS, command ? command : "viewer");
+    for (size_t i = 0; i < arguments.count; i++)
+        line = texts_with(arena, line, arguments.items[i]);
     for (; *words; words++)
         line = texts_with(arena, line, *words);
     return words_join(arena, line);
@@ -75,10 +77,10 @@ void summary_suggest_first(struct summary *summary, const char *command, const c
 const char *summary_name(struct summary *summary, const struct frame *frame)
 {
     struct buffer name = { 0 };
-    const struct query *query = summary->query;
-    name_add(&name, frame, query->names);
-    if (name.size > LONGEST_NAME && query->format == OUTPUT_TEXT && query->names == NAME_SHORT &&
-        !query->unlimited) {
+    const struct options *options = summary->options;
+    name_add(&name, frame, options->display.names);
+    if (name.size > LONGEST_NAME && options->display.format == OUTPUT_TEXT &&
+        options->display.names == NAME_SHORT && !options->display.unlimited) {
         buffer_truncate(&name, 0);
         name_add_fitted(&name, frame, NAME_SHORT, LONGEST_NAME, summary->ascii);
     }
@@ -94,7 +96,7 @@ struct digest_target summary_target(struct summary *summary, const char *view, c
     struct digest_target target = { .view = view,
                                     .frame = frame ? arena_text(arena, frame) : NULL };
     if (option)
-        target.options = texts_with(arena, texts_with(arena, target.options, option), value);
+        target.arguments = texts_with(arena, texts_with(arena, target.arguments, option), value);
     return target;
 }
 
@@ -140,7 +142,8 @@ static bool make(struct summary *summary, bool for_viewer, struct error *error)
 {
     struct digest *digest = summary->digest;
     struct document *document = summary->document;
-    struct result *result = query_run(document, summary->query, NULL, summary->progress, error);
+    struct result *result =
+        query_run(document, &summary->options->query, NULL, summary->progress, error);
     if (!result)
         return false;
 
@@ -152,31 +155,31 @@ static bool make(struct summary *summary, bool for_viewer, struct error *error)
     summary_add_hottest(summary);
     bool done = summary_add_waits(summary, error) && summary_add_exceptions(summary, error) &&
                 summary_add_runtime(summary, error);
-    done = done && facts_add_trust(digest, document, summary->query,
+    done = done && facts_add_trust(digest, document, summary->options,
                                    trace_find_source(&document->trace, result->source), for_viewer,
                                    summary->progress, error);
     if (done) {
         warnings_add_all(&digest->warnings, &document->trace.warnings);
         warnings_add_all(&digest->warnings, &result->warnings);
         digest_add_warnings(digest, input_name(document->input),
-                            summary->query->unlimited ? SIZE_MAX : DAMAGE_TO_NAME);
+                            summary->options->display.unlimited ? SIZE_MAX : DAMAGE_TO_NAME);
         add_next(summary, for_viewer);
     }
     result_free(result);
     return done;
 }
 
-bool summary_make(struct document *document, const struct query *query, bool ascii,
+bool summary_make(struct document *document, const struct options *options, bool ascii,
                   struct digest *digest, struct progress *progress, struct error *error)
 {
-    return make(&(struct summary){ digest, document, query, progress, ascii, NULL, { 0 } }, true,
+    return make(&(struct summary){ digest, document, options, progress, ascii, NULL, { 0 } }, true,
                 error);
 }
 
 static bool run_summary(struct report_run *run, struct error *error)
 {
     struct digest digest = { .is_one_screen = true };
-    struct summary summary = { &digest,       run->document,       run->query,
+    struct summary summary = { &digest,       run->document,       run->options,
                                run->progress, run->request->ascii, NULL,
                                { 0 } };
     bool done = make(&summary, false, error) && digest_write(&digest, run, error);

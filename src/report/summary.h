@@ -2,10 +2,11 @@
 #ifndef STACKDIVE_REPORT_SUMMARY_H
 #define STACKDIVE_REPORT_SUMMARY_H
 
+#include "options/options.h"
 #include "report/digest.h"
 
 /* Fills the zeroed `digest`; free it either way. It borrows nothing, so any thread may read it. */
-bool summary_make(struct document *document, const struct query *query, bool ascii,
+bool summary_make(struct document *document, const struct options *options, bool ascii,
                   struct digest *digest, struct progress *progress, struct error *error);
 
 #endif

@@ -111,7 +111,7 @@ static void add_idle_line(struct summary *summary)
     const char *text = "the process was idle: its threads did little but wait for work";
     digest_section(summary->digest, "Idle");
     digest_add(summary->digest, "%s", text)->is_prose = true;
-    if (summary->query->format == OUTPUT_JSON)
+    if (summary->options->display.format == OUTPUT_JSON)
         warn(&summary->digest->warnings, WARNING_NOTE, "%s", text);
 }
 
@@ -156,7 +156,7 @@ static void add_method(struct summary *summary, const struct top_row *row, unsig
     struct number_text self = number_short(row->self);
     const char *name = summary_name(summary, &frame);
     struct digest_line *line =
-        summary->query->format == OUTPUT_MARKDOWN
+        summary->options->display.format == OUTPUT_MARKDOWN
             ? digest_add(digest, "%.1f%% (%s%s) %s", percent, self.text,
                          unit_after(&digest->arena, row->self, summary->result->unit), name)
             : digest_add(digest, "%4.1f%%  %*s  %s", percent, width, self.text, name);
@@ -176,7 +176,7 @@ static void suggest_callers(struct summary *summary, const struct top_row *const
             continue;
 
         struct buffer name = { 0 };
-        name_add(&name, &frame, summary->query->names);
+        name_add(&name, &frame, summary->options->display.names);
         if (buffer_text(&name)[0] == '-')
             summary_suggest(summary, "callers",
                             (const char *const[]){ "--", buffer_text(&name), NULL });

@@ -2,12 +2,13 @@
 #ifndef STACKDIVE_REPORT_SUMMARY_SECTIONS_H
 #define STACKDIVE_REPORT_SUMMARY_SECTIONS_H
 
+#include "options/options.h"
 #include "report/digest.h"
 
 struct summary {
     struct digest *digest;
     struct document *document;
-    const struct query *query;
+    const struct options *options;
     struct progress *progress;
     bool ascii;
     const struct result *result; /* of the query itself */
@@ -28,7 +29,7 @@ bool summary_add_exceptions(struct summary *summary, struct error *error);
 bool summary_add_runtime(struct summary *summary, struct error *error);
 
 /* The query's choice of process, thread and time, without what concerns one source's frames. */
-struct query summary_scope(const struct summary *summary);
+struct options summary_scope(const struct summary *summary);
 /*
  * Suggests `stackdive COMMAND FILE WORD...`, with the query's own filters, or only its scope if
  * the words begin with --source. `words` ends in NULL.

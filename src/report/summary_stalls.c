@@ -76,7 +76,7 @@ static void add_waits(struct summary *summary, const struct tree *tree)
         add_wait(summary, tree, &waits.rows.items[i], i < 2 ? 0 : SPARE_THIRD_ROW, (int)width);
     if (count > 0 && strcmp(summary->result->source, "thread-time") != 0)
         summary_suggest(summary, "tree", (const char *const[]){ "--source", "thread-time", NULL });
-    else if (count > 0 && !summary->query->no_waits &&
+    else if (count > 0 && !summary->options->query.filters.no_waits &&
              waits.rows.items[0].total > summary->result->tree.total[0] / 4)
         summary_suggest(summary, "top", (const char *const[]){ "--no-waits", NULL });
     waits_free(&waits);
@@ -87,11 +87,11 @@ bool summary_add_waits(struct summary *summary, struct error *error)
     digest_section(summary->digest, "Waits");
     json_out_open(&summary->digest->json, "waits", '[');
     if (has_source(summary, "thread-time")) {
-        struct query query = summary_scope(summary);
-        query.source.name = "thread-time";
+        struct options options = summary_scope(summary);
+        options.query.selection.source.name = "thread-time";
         struct result *result =
-            query_run(summary->document, &query, &(struct result_extras){ .only_waits = true },
-                      summary->progress, error);
+            query_run(summary->document, &options.query,
+                      &(struct result_extras){ .only_waits = true }, summary->progress, error);
         if (!result)
             return false;
         add_waits(summary, &result->tree);
@@ -194,9 +194,10 @@ static void suggest_throwing_stacks(struct summary *summary, const struct except
 bool summary_add_exceptions(struct summary *summary, struct error *error)
 {
     struct digest *digest = summary->digest;
-    struct query query = summary_scope(summary);
+    struct options options = summary_scope(summary);
     struct exception_list list = { 0 };
-    bool done = exceptions_select(summary->document, &query, &list, summary->progress, error);
+    bool done =
+        exceptions_select(summary->document, &options.query, &list, summary->progress, error);
 
     struct exception_group *groups;
     size_t count = exceptions_group(&list, false, &digest->arena, &groups);
@@ -242,9 +243,10 @@ bool summary_add_runtime(struct summary *summary, struct error *error)
         return true;
     }
 
-    struct query query = summary_scope(summary);
-    query.region_files.count = query.regions.count = 0;
-    struct regions *regions = query_regions(summary->document, &query, summary->progress, error);
+    struct options options = summary_scope(summary);
+    options.query.selection.region_files.count = options.query.selection.regions.count = 0;
+    struct regions *regions =
+        query_regions(summary->document, &options.query, summary->progress, error);
     if (!regions)
         return false;
     struct runtime_totals totals = regions_runtime_totals(regions);

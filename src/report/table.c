@@ -33,12 +33,13 @@ void table_output_flush(struct table_output *output)
         fflush(out);
 }
 
-static uint64_t row_limit(const struct query *query, const struct table_layout *layout)
+static uint64_t row_limit(const struct options *options, const struct table_layout *layout)
 {
-    if (query->limit.is_set)
-        return (uint64_t)query->limit.value;
-    bool for_people = report_is_for_people(query);
-    if (query->unlimited || !layout->default_limit || (layout->limit_text_only && !for_people))
+    if (options->display.limit.is_set)
+        return (uint64_t)options->display.limit.value;
+    bool for_people = report_is_for_people(options);
+    if (options->display.unlimited || !layout->default_limit ||
+        (layout->limit_text_only && !for_people))
         return UINT64_MAX;
     return layout->default_limit;
 }
@@ -64,18 +65,18 @@ bool table_begin(struct table *table, const struct table_layout *layout, struct 
         [OUTPUT_CSV] = &csv_style,
         [OUTPUT_MARKDOWN] = &markdown_style,
     };
-    const struct query *query = table->output.request->query;
-    if (!matcher_init(&table->picker, query->rows, PART_ANY_NAME, error))
+    const struct options *options = table->output.request->options;
+    if (!matcher_init(&table->picker, options->display.rows, PART_ANY_NAME, error))
         return false;
-    ARRAY_EXTEND(table->gates, query->fail_if.count);
+    ARRAY_EXTEND(table->gates, options->settings.fail_if.count);
     for (size_t i = 0; i < table->gates.count; i++) {
-        if (!gate_parse(&table->gates.items[i], query->fail_if.items[i], layout, error))
+        if (!gate_parse(&table->gates.items[i], options->settings.fail_if.items[i], layout, error))
             return false;
     }
 
     table->output.layout = copy_layout(&table->arena, layout);
-    table->limit = row_limit(query, layout);
-    table->style = styles[query->format];
+    table->limit = row_limit(options, layout);
+    table->style = styles[options->display.format];
     table->style->begin(&table->output);
     return true;
 }
@@ -191,7 +192,7 @@ bool table_end(struct table *table, struct report_outcome *outcome, struct error
     }
 
     if (table->offered > 0 && table->picked == 0)
-        warn_of_no_rows(table->output.request->query->rows.items[0], &outcome->warnings);
+        warn_of_no_rows(table->output.request->options->display.rows.items[0], &outcome->warnings);
     if (table->past_limit)
         table_note(table, "%s more row%s left out; --limit N or --unlimited shows them",
                    number_grouped((double)table->past_limit, 0).text,

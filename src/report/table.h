@@ -5,7 +5,7 @@
 #ifndef STACKDIVE_REPORT_TABLE_H
 #define STACKDIVE_REPORT_TABLE_H
 
-#include "query/query.h"
+#include "options/options.h"
 
 enum column_type {
     COLUMN_TEXT,

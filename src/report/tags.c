@@ -153,8 +153,8 @@ static bool check_gates(struct report_run *run, const struct tallies *tallies)
 {
     const struct gate *gate;
     bool could_fail = false;
-    for (size_t i = 0; table_has_gates(run->table) && i < run->query->rows.count; i++)
-        check_tag(run, tallies->tagger, run->query->rows.items[i]);
+    for (size_t i = 0; table_has_gates(run->table) && i < run->options->display.rows.count; i++)
+        check_tag(run, tallies->tagger, run->options->display.rows.items[i]);
     for (size_t i = 0; (gate = table_gate_at(run->table, i)); i++) {
         if (gate_pattern(gate))
             check_tag(run, tallies->tagger, gate_pattern(gate));
@@ -188,25 +188,27 @@ static bool write_table(struct report_run *run, const struct result *result,
 }
 
 /* Filters choose the stacks, but tags judge them whole, as they were recorded. */
-static struct query without_reshaping(struct query query)
+static struct options without_reshaping(struct options options)
 {
-    query.group = query.fold = query.fold_frames = (struct texts){ 0 };
-    query.fold_percent = (struct optional){ 0 };
-    query.invert = query.by_tags = query.my_code = false;
-    query.unique = UNIQUE_OFF;
-    return query;
+    options.query.shape.group = options.query.shape.fold = options.query.shape.fold_frames =
+        (struct texts){ 0 };
+    options.query.shape.fold_percent = (struct optional){ 0 };
+    options.query.shape.invert = options.query.shape.by_tags = options.query.shape.my_code = false;
+    options.query.shape.unique = UNIQUE_OFF;
+    return options;
 }
 
 static bool run_tags(struct report_run *run, struct error *error)
 {
-    struct query query = without_reshaping(*run->query);
-    struct result *result = report_query(run, &query, NULL, error);
+    struct options options = without_reshaping(*run->options);
+    struct result *result = report_query(run, &options, NULL, error);
     if (!result)
         return false;
 
     run->stacks = STACKS_FILTERED;
     struct tallies tallies = {
-        .tagger = tagger_new(query.tag_files, &result->tree.frames, &run->warnings, error),
+        .tagger =
+            tagger_new(options.query.shape.tag_files, &result->tree.frames, &run->warnings, error),
     };
     bool ok = tallies.tagger && tally_tree(&tallies, &result->tree, run->progress, error) &&
               write_table(run, result, &tallies, error);

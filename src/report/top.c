@@ -16,7 +16,7 @@ static void add_rows(struct report_run *run, const struct tree *tree, enum top_o
         }
         const struct top_row *row = &top.rows.items[i];
         struct frame frame = frames_get(&tree->frames, row->frame);
-        struct cell name = report_frame_cell(run->query, &frame, &shown);
+        struct cell name = report_frame_cell(run->options, &frame, &shown);
         struct number_text cpu_percent = cpu_share_percent(cpu_share_of_row(row), 1);
         struct cell cells[] = {
             name,
@@ -40,9 +40,9 @@ static bool run_top(struct report_run *run, struct error *error)
 {
     static const enum top_order orders[] = { TOP_BY_SELF, TOP_BY_TOTAL, TOP_BY_NAME };
     unsigned key;
-    if (!report_choose_key(run->query, "self|total|name", &key, error))
+    if (!report_choose_key(run->options, "self|total|name", &key, error))
         return false;
-    struct result *result = report_query(run, run->query, NULL, error);
+    struct result *result = report_query(run, run->options, NULL, error);
     if (!result)
         return false;
 

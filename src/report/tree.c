@@ -83,14 +83,14 @@ static void choose_columns(const struct result *result, struct column *columns)
 }
 
 /* DebugTools has no depth limit under a filter, so that no match is ever hidden. */
-static bool filter_lifts_depth(const struct query *query)
+static bool filter_lifts_depth(const struct options *options)
 {
-    return call_query_picks(query) || query->unique == UNIQUE_FIRST;
+    return call_query_picks(&options->query) || options->query.shape.unique == UNIQUE_FIRST;
 }
 
 static struct tree_walk plan_walk(const struct report_run *run, const struct result *result)
 {
-    const struct query *query = run->query;
+    const struct options *options = run->options;
     struct tree_walk walk = {
         .tree = &result->tree,
         .max_depth = UINT32_MAX,
@@ -99,14 +99,15 @@ static struct tree_walk plan_walk(const struct report_run *run, const struct res
         .ascii = run->request->ascii,
     };
     /* In DebugTools, -Unlimited beats -Depth. */
-    if (query->depth.is_set && !(result->calls && (query->unlimited || filter_lifts_depth(query))))
-        walk.max_depth = (uint32_t)MIN(query->depth.value, UINT32_MAX);
-    else if (result->calls && !result->is_filtered && !query->unlimited)
+    if (options->display.depth.is_set &&
+        !(result->calls && (options->display.unlimited || filter_lifts_depth(options))))
+        walk.max_depth = (uint32_t)MIN(options->display.depth.value, UINT32_MAX);
+    else if (result->calls && !result->is_filtered && !options->display.unlimited)
         walk.max_depth = DEFAULT_CALL_DEPTH;
 
-    double percent = query->min_percent.is_set           ? query->min_percent.value
-                     : result->calls || query->unlimited ? 0
-                                                         : DEFAULT_MIN_PERCENT;
+    double percent = options->display.min_percent.is_set ? options->display.min_percent.value
+                     : result->calls || options->display.unlimited ? 0
+                                                                   : DEFAULT_MIN_PERCENT;
     if (percent > 0)
         walk.min_total = result->tree.total[0] * percent / 100;
     return walk;
@@ -125,7 +126,7 @@ static void add_suffixes(struct tree_printer *printer, struct buffer *name, uint
 static struct cell sampled_name(struct tree_printer *printer, const char *guide)
 {
     const struct report_request *request = printer->run->request;
-    enum name_style style = report_name_style(printer->run->query);
+    enum name_style style = report_name_style(printer->run->options);
     buffer_truncate(&printer->name, 0);
     if (request->width > 0 && guide && style == NAME_SHORT) {
         size_t taken = FIGURES_WIDTH + text_width(guide);
@@ -180,7 +181,7 @@ static void fill_row(struct tree_printer *printer, struct cell *cells)
         cells[AT_SHOWN_CPU] = cell_text(printer->cpu_percent.text);
     }
 
-    bool is_drawn = printer->walk.is_shown && report_is_for_people(printer->run->query);
+    bool is_drawn = printer->walk.is_shown && report_is_for_people(printer->run->options);
     const char *guide = is_drawn ? tree_walk_guide(&printer->walk) : NULL;
     struct cell *name = &cells[AT_SHOWN_NAME];
     *name = printer->result->calls ? call_name(printer, cells) : sampled_name(printer, guide);
@@ -191,10 +192,11 @@ static void fill_row(struct tree_printer *printer, struct cell *cells)
 /* Dots under a call whose callees are too deep. They are no row, so only people get them. */
 static void add_cut_line(struct tree_printer *printer)
 {
-    const struct query *query = printer->run->query;
+    const struct options *options = printer->run->options;
     const char *guide = tree_walk_cut_guide(&printer->walk);
-    if (!guide || !printer->result->calls || query->format != OUTPUT_TEXT ||
-        query->fail_if.count + query->rows.count > 0 || table_is_full(printer->run->table))
+    if (!guide || !printer->result->calls || options->display.format != OUTPUT_TEXT ||
+        options->settings.fail_if.count + options->display.rows.count > 0 ||
+        table_is_full(printer->run->table))
         return;
     struct cell cells[TREE_COLUMN_COUNT] = { 0 };
     cells[AT_SHOWN_TOTAL].shown = cells[AT_SHOWN_MS].shown = "";
@@ -233,7 +235,7 @@ static bool add_rows(struct tree_printer *printer, struct error *error)
 
 static void add_notes(const struct tree_printer *printer)
 {
-    const struct query *query = printer->run->query;
+    const struct options *options = printer->run->options;
     const struct tree_walk *walk = &printer->walk;
     struct table *table = printer->run->table;
     double too_deep = (double)walk->too_deep, too_light = (double)walk->too_light;
@@ -243,25 +245,26 @@ static void add_notes(const struct tree_printer *printer)
         table_note(table, "%s row%s under %s%% left out; --min-percent N%s shows them",
                    number_grouped(too_light, 0).text, plural(too_light),
                    number_plain(100 * walk->min_total / walk->tree->total[0], 6).text,
-                   query->min_percent.is_set ? "" : " or --unlimited");
+                   options->display.min_percent.is_set ? "" : " or --unlimited");
     if (too_deep > 0)
         table_note(table, "%s row%s below depth %u left out; --depth N%s shows them",
                    number_grouped(too_deep, 0).text, plural(too_deep), walk->max_depth,
-                   query->depth.is_set && !printer->result->calls ? "" : " or --unlimited");
-    if (query->depth.is_set && printer->result->calls && filter_lifts_depth(query))
+                   options->display.depth.is_set && !printer->result->calls ? ""
+                                                                            : " or --unlimited");
+    if (options->display.depth.is_set && printer->result->calls && filter_lifts_depth(options))
         table_note(table, "--depth is not applied under a filter, so that no match is hidden");
 }
 
 static bool run_tree(struct report_run *run, struct error *error)
 {
-    struct result *result = report_query(run, run->query, NULL, error);
+    struct result *result = report_query(run, run->options, NULL, error);
     if (!result)
         return false;
     struct tree_printer printer = {
         .run = run,
         .result = result,
         .walk = plan_walk(run, result),
-        .highlights = !result->calls || call_matches_stand_out(run->query, &result->tree),
+        .highlights = !result->calls || call_matches_stand_out(&run->options->query, &result->tree),
     };
     struct column columns[TREE_COLUMN_COUNT];
     choose_columns(result, columns);

@@ -18,17 +18,18 @@ static void look_at(struct document *document, const struct config *config, uint
 {
     static const char *const reports[] = { "summary", "info", "exceptions", "events",  "methods",
                                            "frames",  "tree", "top",        "regions", "tags" };
-    struct query query = {
-        .source.declared = { config->sources.items, config->sources.count },
-        .limit = { true, 200 },
+    struct options options = {
+        .query.selection.source.declared = { config->sources.items, config->sources.count },
+        .display.limit = { true, 200 },
     };
     struct arena arena = { 0 };
     struct source_listing *sources;
-    size_t count = document_list_sources(document, query.source.declared, &arena, &sources);
+    size_t count =
+        document_list_sources(document, options.query.selection.source.declared, &arena, &sources);
     if (count > 0)
-        query.source.name = sources[(choice >> 32) % count].name;
+        options.query.selection.source.name = sources[(choice >> 32) % count].name;
 
-    struct report_request request = { .document = document, .query = &query, .out = out };
+    struct report_request request = { .document = document, .options = &options, .out = out };
     write_report(reports[choice % COUNT_OF(reports)], &request);
     arena_free(&arena);
 }

@@ -40,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     try_regions(files);
     tagger_free(tagger_new(files, &frames, &warnings, &error));
     recording_profile_read(&arena, path, &profile, &warnings, &error);
-    profile_apply(&arena, &(struct query){ .profile = path }, NULL, &warnings, &error);
+    profile_apply(&arena, &(struct options){ .settings.profile = path }, NULL, &warnings, &error);
 
     warnings_free(&warnings);
     arena_free(&arena);

@@ -69,7 +69,7 @@ const struct source *source_for(struct document *document, const char *options)
 {
     struct error error = { 0 };
     struct query query = query_of_line(options);
-    const struct source *source = document_source(document, &query.source, NULL, &error);
+    const struct source *source = document_source(document, &query.selection.source, NULL, &error);
 
     ck_assert_msg(source, "%s", error.message);
     return source;
@@ -120,7 +120,7 @@ const char *usage_error_for(struct document *document, const char *options)
     struct error error = { 0 };
     struct query query = query_of_line(options);
 
-    ck_assert_ptr_null(document_source(document, &query.source, NULL, &error));
+    ck_assert_ptr_null(document_source(document, &query.selection.source, NULL, &error));
     ck_assert_int_eq(error.kind, ERROR_USAGE);
     return test_format("%s", error.message);
 }

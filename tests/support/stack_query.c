@@ -4,17 +4,22 @@
 #include "options/options.h"
 #include "options/words.h"
 
-struct query query_of_line(const char *options)
+struct options options_of_line(const char *options)
 {
-    struct query query = { 0 };
+    struct options parsed = { 0 };
     struct texts arguments = { 0 }, words = { 0 };
     struct error error = { 0 };
 
     ck_assert_msg(words_split(test_arena(), options, &arguments, &error) &&
-                      options_parse(test_arena(), arguments, &query, &words, &error),
+                      options_parse(test_arena(), arguments, &parsed, &words, &error),
                   "%s", error.message);
     ck_assert_uint_eq(words.count, 0);
-    return query;
+    return parsed;
+}
+
+struct query query_of_line(const char *options)
+{
+    return options_of_line(options).query;
 }
 
 struct document *document_of_text(const char *content)

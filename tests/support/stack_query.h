@@ -2,10 +2,12 @@
 #ifndef STACKDIVE_TESTS_SUPPORT_STACK_QUERY_H
 #define STACKDIVE_TESTS_SUPPORT_STACK_QUERY_H
 
+#include "options/options.h"
 #include "query/result.h"
 #include "tests/support/support.h"
 
-/* The query for a line of options. */
+/* The options on a line, and the query among them. */
+struct options options_of_line(const char *options);
 struct query query_of_line(const char *options);
 /* From a file's content, such as folded stacks. */
 struct document *document_of_text(const char *content);

@@ -3,16 +3,17 @@
 #include "options/options.h"
 #include "options/words.h"
 
-bool app_init(struct app *app, const struct query *query, struct error *error)
+bool app_init(struct app *app, const struct options *options, struct error *error)
 {
     for (enum view_id view = 0; view < VIEW_COUNT; view++)
         app->view_states[view] = allocate(1, view_at(view)->state_size);
-    struct query first;
-    if (!config_resolve(app->config, &app->arena, query, &first, error) ||
-        (first.view && !view_named(first.view, &app->view, error)))
+    struct options first;
+    if (!config_resolve(app->config, &app->arena, options, &first, error) ||
+        (first.display.view && !view_named(first.display.view, &app->view, error)))
         return false;
-    app->cursor.goal = (struct goal){ first.frame ? GOAL_NAME : GOAL_HOT_PATH, first.frame, 0 };
-    return app_set_query(app, query, error);
+    app->cursor.goal =
+        (struct goal){ first.display.frame ? GOAL_NAME : GOAL_HOT_PATH, first.display.frame, 0 };
+    return app_set_query(app, options, error);
 }
 
 void app_free(struct app *app)
@@ -49,28 +50,28 @@ void app_say(struct app *app, enum style style, const char *format, ...)
     app->message_style = style;
 }
 
-static const char *key_of(struct app *app, struct query query)
+static const char *key_of(struct app *app, struct options options)
 {
     struct arena arena = { 0 };
-    query.frame = query.by = NULL;
-    query.names = NAME_SHORT;
-    const char *line = words_join(&arena, options_of_query(&arena, &query, 0));
+    options.display.frame = options.display.by = NULL;
+    options.display.names = NAME_SHORT;
+    const char *line = words_join(&arena, options_as_arguments(&arena, &options, 0));
     const char *key = intern_copy(&app->keys, line);
     arena_free(&arena);
     return key;
 }
 
-bool app_set_query(struct app *app, const struct query *query, struct error *error)
+bool app_set_query(struct app *app, const struct options *options, struct error *error)
 {
-    struct query asked = *query, resolved;
-    asked.view = NULL;
+    struct options asked = *options, resolved;
+    asked.display.view = NULL;
     if (!config_resolve(app->config, &app->arena, &asked, &resolved, error))
         return false;
-    app->query = asked;
+    app->options = asked;
     app->resolved = resolved;
     app->stalled_key = NULL;
     if (app_view(app)->is_never_inverted)
-        asked.invert = app->resolved.invert = false;
+        asked.query.shape.invert = app->resolved.query.shape.invert = false;
 
     const char *key = key_of(app, asked);
     if (key != app->key && app->is_open) {
@@ -86,8 +87,9 @@ struct undo_step app_step(struct app *app)
 {
     if (app->scene_key == app->key)
         cursor_set(&app->cursor, app->cursor.node);
-    return (
-        struct undo_step){ .query = app->query, .anchor = app->cursor.anchor, .view = app->view };
+    return (struct undo_step){ .options = app->options,
+                               .anchor = app->cursor.anchor,
+                               .view = app->view };
 }
 
 void app_push_step(struct app *app, struct undo_step step)
@@ -106,15 +108,15 @@ static void set_view(struct app *app, enum view_id view)
         cursor_settle(&app->cursor, app->scene, false);
     app->view = view;
     struct error ignored; /* the query was resolved once before */
-    app_set_query(app, &app->query, &ignored);
+    app_set_query(app, &app->options, &ignored);
     app_update_view(app);
 }
 
-void app_go(struct app *app, const struct query *query, enum view_id view, struct goal goal)
+void app_go(struct app *app, const struct options *options, enum view_id view, struct goal goal)
 {
     struct undo_step before = app_step(app);
     struct error error;
-    if (!app_set_query(app, query, &error)) {
+    if (!app_set_query(app, options, &error)) {
         app_say(app, STYLE_BAD, "%s", error.message);
         return;
     }
@@ -124,9 +126,9 @@ void app_go(struct app *app, const struct query *query, enum view_id view, struc
     app_push_step(app, before);
 }
 
-void app_edit(struct app *app, const struct query *query)
+void app_edit(struct app *app, const struct options *options)
 {
-    app_go(app, query, app->view, (struct goal){ 0 });
+    app_go(app, options, app->view, (struct goal){ 0 });
 }
 
 /* Returns the step that leads back. */
@@ -135,8 +137,8 @@ static struct undo_step return_to(struct app *app, struct undo_step step)
     struct undo_step back = app_step(app);
     struct error ignored; /* the query was resolved once before */
     back.left_view = step.left_view;
-    step.query.names = app->query.names;
-    app_set_query(app, &step.query, &ignored);
+    step.options.display.names = app->options.display.names;
+    app_set_query(app, &step.options, &ignored);
     app->cursor.anchor = step.anchor;
     app->cursor.goal = (struct goal){ 0 };
     if (app->scene_key == app->key)
@@ -166,8 +168,9 @@ bool app_redo(struct app *app)
 
 void app_focus_on_cursor(struct app *app)
 {
-    app->query.frame = arena_text(&app->arena, tree_name(app->scene->tree, app->cursor.node));
-    app->resolved.frame = app->query.frame;
+    app->options.display.frame =
+        arena_text(&app->arena, tree_name(app->scene->tree, app->cursor.node));
+    app->resolved.display.frame = app->options.display.frame;
 }
 
 void app_show_view(struct app *app, enum view_id view)

@@ -16,7 +16,7 @@
 
 /* What undo goes back to. */
 struct undo_step {
-    struct query query;
+    struct options options;
     struct anchor anchor;
     enum view_id view;
     bool left_view; /* the change went to another view, so undo comes back */
@@ -33,8 +33,8 @@ struct app {
     struct terminal terminal;
     struct look look;
 
-    struct query query; /* as the user gave it */
-    struct query resolved; /* with its presets */
+    struct options options; /* as the user gave it */
+    struct options resolved; /* with its presets */
     /* Stands for all in the query that decides what is computed. Equal keys are equal pointers. */
     const char *key;
     struct intern keys;
@@ -51,7 +51,7 @@ struct app {
 
     struct scene *scene; /* NULL only until the first query has run */
     const char *scene_key; /* NULL when it must be made again */
-    struct query scene_query;
+    struct options scene_query;
     unsigned scene_number; /* tells one scene from the next */
     unsigned ranked_scene; /* the last for which the Top view was prepared unasked */
     ARRAY(uint32_t) opened_calls; /* since the query last changed */
@@ -75,20 +75,20 @@ struct app {
 };
 
 /* The terminal and the worker are the caller's to open and close. Free the app either way. */
-bool app_init(struct app *app, const struct query *query, struct error *error);
+bool app_init(struct app *app, const struct options *options, struct error *error);
 void app_free(struct app *app);
 
 PRINTF_LIKE(3, 4) void app_say(struct app *app, enum style style, const char *format, ...);
 
 /* Makes it the query, with no step for undo. */
-bool app_set_query(struct app *app, const struct query *query, struct error *error);
+bool app_set_query(struct app *app, const struct options *options, struct error *error);
 /* The present state, with the cursor anchored where it is. */
 struct undo_step app_step(struct app *app);
 /* Lets undo come back to `step`. */
 void app_push_step(struct app *app, struct undo_step step);
 /* Changes the query so that undo can take it back; app_go() changes the view as well. */
-void app_edit(struct app *app, const struct query *query);
-void app_go(struct app *app, const struct query *query, enum view_id view, struct goal goal);
+void app_edit(struct app *app, const struct options *options);
+void app_go(struct app *app, const struct options *options, enum view_id view, struct goal goal);
 /* False when there is nothing to undo or redo. */
 bool app_undo(struct app *app);
 bool app_redo(struct app *app);

@@ -29,11 +29,12 @@ static void pool_children(struct scene *scene, uint32_t parent, double small)
 }
 
 /* Only below large nodes: whoever opens a small one wants to see what is in it. */
-static void make_pools(struct scene *scene, const struct query *query)
+static void make_pools(struct scene *scene, const struct options *options)
 {
     const struct tree *tree = scene->tree;
-    double percent = query->min_percent.is_set ? query->min_percent.value : POOLED_PERCENT;
-    double small = query->unlimited ? 0 : tree->total[0] * percent / 100;
+    double percent =
+        options->display.min_percent.is_set ? options->display.min_percent.value : POOLED_PERCENT;
+    double small = options->display.unlimited ? 0 : tree->total[0] * percent / 100;
     for (uint32_t node = 0; small > 0 && node < tree->count;) {
         if (tree->total[node] < small) {
             node = tree->end[node];
@@ -107,19 +108,20 @@ static const struct trace *trace_to_draw(struct session *session)
 
 static bool prepare_calls(struct scene *scene, const struct work *work)
 {
-    scene->value_filters = value_filters_new(work->query, work->error);
+    scene->value_filters = value_filters_new(&work->options->query, work->error);
     if (!scene->value_filters)
         return false;
-    scene->label = call_label_for(trace_to_draw(work->session), work->query, scene->value_filters);
-    scene->has_matches = call_matches_stand_out(work->query, scene->tree);
-    unfold_calls(scene, call_query_picks(work->query));
+    scene->label =
+        call_label_for(trace_to_draw(work->session), &work->options->display, scene->value_filters);
+    scene->has_matches = call_matches_stand_out(&work->options->query, scene->tree);
+    unfold_calls(scene, call_query_picks(&work->options->query));
     return true;
 }
 
-static void prepare_samples(struct scene *scene, const struct query *query)
+static void prepare_samples(struct scene *scene, const struct options *options)
 {
     scene->decimals = decimals_for(scene);
-    make_pools(scene, query);
+    make_pools(scene, options);
     find_heaviest_match(scene);
     scene->has_matches = scene->best_match != 0;
 }
@@ -140,10 +142,10 @@ static void scale_baseline(struct scene *scene, double scale)
 static bool compare_with_baseline(struct scene *scene, const struct work *work)
 {
     struct session *session = work->session;
-    const char *path = work->query->baseline;
+    const char *path = work->options->settings.baseline;
     if (!session->baseline || strcmp(path, session->baseline_path) != 0) {
-        struct document *opened =
-            document_open(path, &work->query->source, work->progress, work->error);
+        struct document *opened = document_open(path, &work->options->query.selection.source,
+                                                work->progress, work->error);
         if (!opened)
             return false;
         if (session->baseline)
@@ -151,12 +153,13 @@ static bool compare_with_baseline(struct scene *scene, const struct work *work)
         session->baseline = opened;
         session->baseline_path = path;
     }
-    struct result *before = diff_run_baseline(session->baseline, session->document, work->query,
-                                              scene->result, work->progress, work->error);
+    struct result *before =
+        diff_run_baseline(session->baseline, session->document, &work->options->query,
+                          scene->result, work->progress, work->error);
     if (!before)
         return false;
     scene->baseline = baseline_of(&before->tree, scene->tree);
-    if (work->query->normalize && before->source_total > 0)
+    if (work->options->display.normalize && before->source_total > 0)
         scale_baseline(scene, scene->result->source_total / before->source_total);
     warnings_add_all(&scene->warnings, &session->baseline->trace.warnings);
     result_free(before);
@@ -165,18 +168,22 @@ static bool compare_with_baseline(struct scene *scene, const struct work *work)
 
 static void describe_document(struct scene *scene, const struct work *work)
 {
-    const struct query *query = work->query;
+    const struct options *options = work->options;
     warnings_add_all(&scene->warnings, &work->document->trace.warnings);
     warnings_add_all(&scene->warnings, &scene->result->warnings);
     scene->has_events = work->document->events != NULL;
-    scene->source_count = document_list_sources(work->document, query->source.declared,
-                                                &scene->arena, &scene->sources);
+    scene->source_count = document_list_sources(
+        work->document, options->query.selection.source.declared, &scene->arena, &scene->sources);
 
     double end_ms = fmax(scene->result->last_ms, work->document->trace.duration_ms);
     double start_ms = scene->has_events ? 0 : scene->result->first_ms;
     if (scene->has_events || scene->tree->times) {
-        scene->start_ms = query->start_ms.is_set ? query->start_ms.value : start_ms;
-        scene->end_ms = query->end_ms.is_set ? fmin(query->end_ms.value, end_ms) : end_ms;
+        scene->start_ms = options->query.selection.start_ms.is_set
+                              ? options->query.selection.start_ms.value
+                              : start_ms;
+        scene->end_ms = options->query.selection.end_ms.is_set
+                            ? fmin(options->query.selection.end_ms.value, end_ms)
+                            : end_ms;
     }
 }
 
@@ -226,12 +233,12 @@ static bool prepare(struct scene *scene, const struct work *work, int columns)
     if (scene_is_calls(scene))
         ok = prepare_calls(scene, work);
     else
-        prepare_samples(scene, work->query);
-    if (work->query->depth.is_set)
-        unfold_to_depth(scene, work->query->depth.value);
+        prepare_samples(scene, work->options);
+    if (work->options->display.depth.is_set)
+        unfold_to_depth(scene, work->options->display.depth.value);
     scene->first_folds = foldout_save(&scene->foldout);
     side_task_wait(&aside);
-    return ok && (!work->query->baseline || compare_with_baseline(scene, work));
+    return ok && (!work->options->settings.baseline || compare_with_baseline(scene, work));
 }
 
 struct scene *scene_make(const struct work *work, const uint32_t *opened_calls, size_t count,
@@ -241,7 +248,7 @@ struct scene *scene_make(const struct work *work, const uint32_t *opened_calls, 
         .times = true, .top = true, .opened_calls = opened_calls, .opened_call_count = count
     };
     struct result *result =
-        query_run(work->document, work->query, &extras, work->progress, work->error);
+        query_run(work->document, &work->options->query, &extras, work->progress, work->error);
     if (!result)
         return NULL;
     struct scene *scene = allocate(1, sizeof *scene);

@@ -7,8 +7,8 @@ static bool open_file(void *data, const struct work *work)
 {
     (void)data;
     struct session *session = work->session;
-    session->document =
-        document_open(session->path, &work->query->source, work->progress, work->error);
+    session->document = document_open(session->path, &work->options->query.selection.source,
+                                      work->progress, work->error);
     return session->document != NULL;
 }
 
@@ -53,9 +53,10 @@ static void retire_scene(struct app *app)
 static void adopt_scene(void *data, struct app *app)
 {
     struct scene_order *order = data;
-    const struct query *before = &app->scene_query;
-    bool has_new_paths = !texts_equal(before->focus, app->resolved.focus) ||
-                         before->merge_threads != app->resolved.merge_threads;
+    const struct options *before = &app->scene_query;
+    bool has_new_paths =
+        !texts_equal(before->query.shape.focus, app->resolved.query.shape.focus) ||
+        before->query.shape.merge_threads != app->resolved.query.shape.merge_threads;
     bool is_new_source =
         !app->scene || strcmp(app->scene->result->source, order->scene->result->source) != 0;
     if (order->scene->best_match && order->opened_calls.count == 0)
@@ -160,8 +161,9 @@ static void review_work_ahead(struct app *app)
 
 void schedule_ahead(struct app *app)
 {
-    if (worker_is_busy(app->worker) || app->scene_key != app->key || app->resolved.invert ||
-        app->ranked_scene == app->scene_number || prompt_is_open(&app->prompt))
+    if (worker_is_busy(app->worker) || app->scene_key != app->key ||
+        app->resolved.query.shape.invert || app->ranked_scene == app->scene_number ||
+        prompt_is_open(&app->prompt))
         return;
     app->ranked_scene = app->scene_number;
     start(app, FOR_LATER, view_at(VIEW_TOP)->need(app, app->view_states[VIEW_TOP]));

@@ -72,8 +72,8 @@ static bool find_hits(void *data, const struct work *work)
     if (!scene_is_calls(hunt->scene) || !hunt->scene->result->calls->values)
         return find_nodes(hunt, NULL, work);
 
-    struct query query = { .values[FILTER_STRING] = { &hunt->hits.pattern, 1 } };
-    struct value_filters *strings = value_filters_new(&query, work->error);
+    struct options options = { .query.filters.values[FILTER_STRING] = { &hunt->hits.pattern, 1 } };
+    struct value_filters *strings = value_filters_new(&options.query, work->error);
     if (!strings)
         return false;
     bool ok = find_nodes(hunt, strings, work) && value_filters_ok(strings, work->error);

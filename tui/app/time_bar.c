@@ -114,7 +114,8 @@ void timeline_begin_picking(struct app *app)
     struct timeline *timeline = &app->timeline;
     if (has_times(app->scene)) {
         update_strip(app);
-    } else if (!app->query.start_ms.is_set && !app->query.end_ms.is_set) {
+    } else if (!app->options.query.selection.start_ms.is_set &&
+               !app->options.query.selection.end_ms.is_set) {
         app_say(app, STYLE_HOT, "This trace has no times, so there is no range to pick.");
         return;
     }
@@ -134,17 +135,17 @@ static struct optional rounded_edge(const struct app *app, int cell)
 static void use_range(struct app *app, bool whole)
 {
     const struct timeline *timeline = &app->timeline;
-    struct query query = app->query;
+    struct options options = app->options;
     bool moves_start = timeline->first > 0, moves_end = timeline->last < timeline->all.count - 1;
     if (whole)
-        query.start_ms = query.end_ms = (struct optional){ 0 };
+        options.query.selection.start_ms = options.query.selection.end_ms = (struct optional){ 0 };
     else if (!has_times(app->scene) || (!moves_start && !moves_end))
         return;
     if (!whole && moves_start)
-        query.start_ms = rounded_edge(app, timeline->first);
+        options.query.selection.start_ms = rounded_edge(app, timeline->first);
     if (!whole && moves_end)
-        query.end_ms = rounded_edge(app, timeline->last + 1);
-    app_edit(app, &query);
+        options.query.selection.end_ms = rounded_edge(app, timeline->last + 1);
+    app_edit(app, &options);
 }
 
 static int cells_moved_by(enum action action)

@@ -57,7 +57,7 @@ static void *run_job(void *context)
     struct work work = {
         .session = &worker->session,
         .document = worker->session.document,
-        .query = &worker->query,
+        .options = &worker->options,
         .progress = &worker->progress,
         .error = &worker->error,
         .is_final = &worker->is_final,
@@ -68,10 +68,10 @@ static void *run_job(void *context)
     return NULL;
 }
 
-void worker_start(struct worker *worker, struct worker_job job, const struct query *query)
+void worker_start(struct worker *worker, struct worker_job job, const struct options *options)
 {
     worker->job = job;
-    worker->query = *query;
+    worker->options = *options;
     worker->error = (struct error){ 0 };
     worker->started_ms = steady_clock_ms();
     worker->progress.cancelled = false;

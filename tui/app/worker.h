@@ -5,7 +5,7 @@
 #ifndef STACKDIVE_TUI_APP_WORKER_H
 #define STACKDIVE_TUI_APP_WORKER_H
 
-#include "query/query.h"
+#include "options/options.h"
 
 #include <pthread.h>
 
@@ -24,7 +24,7 @@ struct session {
 struct work {
     struct session *session;
     struct document *document;
-    const struct query *query; /* with its presets resolved */
+    const struct options *options; /* with its presets resolved */
     struct progress *progress;
     struct error *error;
     bool *is_final; /* a job sets it once a cancellation can no longer undo what it did */
@@ -52,7 +52,7 @@ struct worker {
     struct worker_job job;
     pthread_t thread;
     bool has_thread, succeeded, is_final;
-    struct query query;
+    struct options options;
     struct progress progress;
     struct error error;
     double started_ms;
@@ -69,7 +69,7 @@ static inline bool worker_is_busy(const struct worker *worker)
     return worker->job.type != NULL;
 }
 
-void worker_start(struct worker *worker, struct worker_job job, const struct query *query);
+void worker_start(struct worker *worker, struct worker_job job, const struct options *options);
 void worker_cancel(struct worker *worker);
 /* Waits for at most so long; true if the job has run. */
 bool worker_wait(struct worker *worker, int milliseconds);

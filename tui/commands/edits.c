@@ -14,33 +14,33 @@ static void add_cursor_frame(struct app *app, struct texts *patterns)
 
 void edit_through(struct app *app)
 {
-    struct query query = app->query;
-    add_cursor_frame(app, &query.through);
-    app_edit(app, &query);
+    struct options options = app->options;
+    add_cursor_frame(app, &options.query.filters.through);
+    app_edit(app, &options);
 }
 
 void edit_drop(struct app *app)
 {
-    struct query query = app->query;
-    add_cursor_frame(app, &query.drop);
-    app_edit(app, &query);
+    struct options options = app->options;
+    add_cursor_frame(app, &options.query.filters.drop);
+    app_edit(app, &options);
 }
 
 void edit_fold(struct app *app)
 {
-    struct query query = app->query;
-    add_cursor_frame(app, &query.fold_frames);
-    app_edit(app, &query);
+    struct options options = app->options;
+    add_cursor_frame(app, &options.query.shape.fold_frames);
+    app_edit(app, &options);
 }
 
 void edit_zoom(struct app *app)
 {
-    struct query query = app->query;
-    add_cursor_frame(app, &query.focus);
+    struct options options = app->options;
+    add_cursor_frame(app, &options.query.shape.focus);
     foldout_fold(&app->scene->foldout, app->cursor.node, FOLD_OPEN);
-    if (app->resolved.invert)
+    if (app->resolved.query.shape.invert)
         app_say(app, STYLE_PLAIN, "This is what the frame calls, bottom-up; 3 shows its callers.");
-    app_edit(app, &query);
+    app_edit(app, &options);
 }
 
 /* A flag has no value that says "off", so nothing can override a preset's. */
@@ -53,12 +53,12 @@ static bool is_held_by_preset(struct app *app, bool given, bool resolved)
 
 void edit_invert(struct app *app)
 {
-    struct query query = app->query;
+    struct options options = app->options;
     bool is_upright = app_view(app)->is_never_inverted;
-    if (is_held_by_preset(app, query.invert, app->resolved.invert))
+    if (is_held_by_preset(app, options.query.shape.invert, app->resolved.query.shape.invert))
         return;
-    query.invert = is_upright || !query.invert;
-    app_go(app, &query, is_upright ? VIEW_TREE : app->view, (struct goal){ 0 });
+    options.query.shape.invert = is_upright || !options.query.shape.invert;
+    app_go(app, &options, is_upright ? VIEW_TREE : app->view, (struct goal){ 0 });
 }
 
 void edit_uniqueness(struct app *app)
@@ -70,41 +70,44 @@ void edit_uniqueness(struct app *app)
         [UNIQUE_SIBLING] = "sibling: frames of one method under one parent are merged.",
         [UNIQUE_ADOPT] = "adopt: every method once, moved under its caller's first frame.",
     };
-    struct query query = app->query;
-    query.unique = (enum uniqueness)((app->resolved.unique + 1) % COUNT_OF(meanings));
-    if (query.unique == UNIQUE_OFF && query.presets.count > 0)
-        query.stated_defaults |= option_default_bit(option_named("unique"));
-    app_say(app, STYLE_PLAIN, "%s", meanings[query.unique]);
-    app_edit(app, &query);
+    struct options options = app->options;
+    options.query.shape.unique =
+        (enum uniqueness)((app->resolved.query.shape.unique + 1) % COUNT_OF(meanings));
+    if (options.query.shape.unique == UNIQUE_OFF && options.settings.presets.count > 0)
+        options.settings.stated_defaults |= option_default_bit(option_named("unique"));
+    app_say(app, STYLE_PLAIN, "%s", meanings[options.query.shape.unique]);
+    app_edit(app, &options);
 }
 
 void edit_recursion(struct app *app)
 {
-    struct query query = app->query;
+    struct options options = app->options;
     enum recursion usual = app->scene->result->calls ? RECURSION_KEEP : RECURSION_COLLAPSE;
     enum recursion other = usual == RECURSION_KEEP ? RECURSION_COLLAPSE : RECURSION_KEEP;
-    enum recursion back = query.presets.count > 0 ? usual : RECURSION_DEFAULT;
-    query.recursion = app->resolved.recursion == other ? back : other;
+    enum recursion back = options.settings.presets.count > 0 ? usual : RECURSION_DEFAULT;
+    options.query.shape.recursion = app->resolved.query.shape.recursion == other ? back : other;
     app_say(app, STYLE_PLAIN, "A frame that calls itself is %s.",
-            (query.recursion ? other : usual) == RECURSION_KEEP ? "shown at each level"
-                                                                : "shown once");
-    app_edit(app, &query);
+            (options.query.shape.recursion ? other : usual) == RECURSION_KEEP
+                ? "shown at each level"
+                : "shown once");
+    app_edit(app, &options);
 }
 
 void edit_merge_threads(struct app *app)
 {
-    struct query query = app->query;
-    query.merge_threads = !query.merge_threads;
-    if (!is_held_by_preset(app, app->query.merge_threads, app->resolved.merge_threads))
-        app_edit(app, &query);
+    struct options options = app->options;
+    options.query.shape.merge_threads = !options.query.shape.merge_threads;
+    if (!is_held_by_preset(app, app->options.query.shape.merge_threads,
+                           app->resolved.query.shape.merge_threads))
+        app_edit(app, &options);
 }
 
 void edit_idle(struct app *app)
 {
-    struct query query = app->query;
-    query.idle = !query.idle;
-    if (!is_held_by_preset(app, app->query.idle, app->resolved.idle))
-        app_edit(app, &query);
+    struct options options = app->options;
+    options.query.filters.idle = !options.query.filters.idle;
+    if (!is_held_by_preset(app, app->options.query.filters.idle, app->resolved.query.filters.idle))
+        app_edit(app, &options);
 }
 
 void edit_undo(struct app *app)
@@ -127,8 +130,9 @@ void edit_name_style(struct app *app)
         [NAME_MODULE] = "with their modules",
         [NAME_FULL] = "in full",
     };
-    app->query.names = app->resolved.names = (app->resolved.names + 1) % NAME_STYLE_COUNT;
-    app_say(app, STYLE_PLAIN, "Names are shown %s.", forms[app->query.names]);
+    app->options.display.names = app->resolved.display.names =
+        (app->resolved.display.names + 1) % NAME_STYLE_COUNT;
+    app_say(app, STYLE_PLAIN, "Names are shown %s.", forms[app->options.display.names]);
 }
 
 static void step_order(struct app *app, bool forward)
@@ -142,8 +146,8 @@ static void step_order(struct app *app, bool forward)
         app_say(app, STYLE_PLAIN, "This view has one order; Top, view 2, can be sorted.");
         return;
     }
-    size_t order = (view_order(view, &app->query) + (forward ? 1 : count - 1)) % count;
-    app->query.by = app->resolved.by = order ? view->orders[order] : NULL;
+    size_t order = (view_order(view, &app->options) + (forward ? 1 : count - 1)) % count;
+    app->options.display.by = app->resolved.display.by = order ? view->orders[order] : NULL;
 }
 
 void edit_next_order(struct app *app)

@@ -7,53 +7,55 @@
 #include "tui/commands/complete.h"
 
 /* What a line at the prompt adds to, as against what it replaces. */
-static void copy_settings(struct query *to, const struct query *from)
+static void copy_settings(struct options *to, const struct options *from)
 {
-    to->source.name = from->source.name;
-    to->symbol_paths = from->symbol_paths;
-    to->no_symbols = from->no_symbols;
-    to->region_files = from->region_files;
-    to->tag_files = from->tag_files;
-    to->wprp = from->wprp;
-    to->applied_profiles = from->applied_profiles;
-    to->force = from->force;
-    to->baseline = from->baseline;
-    to->config = from->config;
-    to->names = from->names;
-    to->by = from->by;
-    to->frame = from->frame;
-    to->color = from->color;
-    to->ascii = from->ascii;
-    to->disable_progress = from->disable_progress;
-    to->no_mouse = from->no_mouse;
+    to->query.selection.source.name = from->query.selection.source.name;
+    to->query.shape.symbol_paths = from->query.shape.symbol_paths;
+    to->query.shape.no_symbols = from->query.shape.no_symbols;
+    to->query.selection.region_files = from->query.selection.region_files;
+    to->query.shape.tag_files = from->query.shape.tag_files;
+    to->settings.wprp = from->settings.wprp;
+    to->settings.applied_profiles = from->settings.applied_profiles;
+    to->settings.force = from->settings.force;
+    to->settings.baseline = from->settings.baseline;
+    to->settings.config = from->settings.config;
+    to->display.names = from->display.names;
+    to->display.by = from->display.by;
+    to->display.frame = from->display.frame;
+    to->display.color = from->display.color;
+    to->display.ascii = from->display.ascii;
+    to->settings.disable_progress = from->settings.disable_progress;
+    to->settings.no_mouse = from->settings.no_mouse;
 }
 
 /* Without events to weigh, --weight says how perf's samples were read. */
-static bool weighs_samples(const struct query *query)
+static bool weighs_samples(const struct options *options)
 {
-    const struct event_source *custom = &query->source.custom;
+    const struct event_source *custom = &options->query.selection.source.custom;
     return custom->weight && custom->events.count == 0 &&
            (strcmp(custom->weight, "samples") == 0 || strcmp(custom->weight, "period") == 0);
 }
 
-static struct query settings_of(const struct query *query)
+static struct options settings_of(const struct options *options)
 {
-    struct query settings = { 0 };
-    copy_settings(&settings, query);
-    if (weighs_samples(query))
-        settings.source.custom.weight = query->source.custom.weight;
+    struct options settings = { 0 };
+    copy_settings(&settings, options);
+    if (weighs_samples(options))
+        settings.query.selection.source.custom.weight =
+            options->query.selection.source.custom.weight;
     /* That source is nothing without the filters that choose its events. */
-    if (settings.source.name && strcmp(settings.source.name, "event") == 0)
-        settings.source.name = NULL;
+    if (settings.query.selection.source.name &&
+        strcmp(settings.query.selection.source.name, "event") == 0)
+        settings.query.selection.source.name = NULL;
     return settings;
 }
 
-static struct query filters_of(const struct query *query)
+static struct options filters_of(const struct options *options)
 {
-    struct query filters = *query;
-    copy_settings(&filters, &(struct query){ 0 });
-    if (weighs_samples(query))
-        filters.source.custom.weight = NULL;
+    struct options filters = *options;
+    copy_settings(&filters, &(struct options){ 0 });
+    if (weighs_samples(options))
+        filters.query.selection.source.custom.weight = NULL;
     return filters;
 }
 
@@ -76,12 +78,12 @@ static void add_short_value(struct buffer *out, const char *value)
     buffer_add(out, start, (size_t)(end - start));
 }
 
-void filter_add_summary(struct buffer *out, const struct query *query)
+void filter_add_summary(struct buffer *out, const struct options *options)
 {
     struct arena arena = { 0 };
-    struct query filters = filters_of(query);
-    filters.count = false; /* it leaves nothing out, and only the Events view heeds it */
-    struct texts words = options_of_query(&arena, &filters, 0);
+    struct options filters = filters_of(options);
+    filters.display.count = false; /* it leaves nothing out, and only the Events view heeds it */
+    struct texts words = options_as_arguments(&arena, &filters, 0);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i], *equals = strchr(word, '=');
         if (!text_starts_with(word, "--")) {
@@ -97,10 +99,10 @@ void filter_add_summary(struct buffer *out, const struct query *query)
     arena_free(&arena);
 }
 
-bool filter_any(const struct query *query)
+bool filter_any(const struct options *options)
 {
     struct buffer summary = { 0 };
-    filter_add_summary(&summary, query);
+    filter_add_summary(&summary, options);
     bool any = summary.size > 0;
     buffer_free(&summary);
     return any;
@@ -108,7 +110,7 @@ bool filter_any(const struct query *query)
 
 void filter_clear(struct app *app)
 {
-    struct query settings = settings_of(&app->query);
+    struct options settings = settings_of(&app->options);
     app_edit(app, &settings);
 }
 
@@ -130,7 +132,7 @@ static const char *word_of_pattern(struct arena *arena, const char *pattern)
 static const char *line_of_filters(struct app *app)
 {
     struct arena *arena = &app->arena;
-    struct query filters = filters_of(&app->query);
+    struct options filters = filters_of(&app->options);
     struct texts *field = (struct texts *)(void *)((char *)&filters + option_of_words(app)->offset);
     struct texts patterns = *field, bare = { 0 };
     *field = (struct texts){ 0 };
@@ -141,50 +143,53 @@ static const char *line_of_filters(struct app *app)
         else
             *field = texts_with(arena, *field, patterns.items[i]);
     }
-    struct texts words = options_of_query(arena, &filters, 0);
+    struct texts words = options_as_arguments(arena, &filters, 0);
     for (size_t i = 0; i < bare.count; i++)
         words = texts_with(arena, words, bare.items[i]);
     return words.count ? arena_format(arena, "%s ", words_join(arena, words)) : "";
 }
 
-static bool parse_line(struct app *app, const char *line, struct query *query, struct error *error)
+static bool parse_line(struct app *app, const char *line, struct options *options,
+                       struct error *error)
 {
     const struct undo_step *origin = app->prompt.context;
     struct arena *arena = &app->arena;
     struct texts arguments = { 0 }, words = { 0 };
-    *query = settings_of(&origin->query);
+    *options = settings_of(&origin->options);
     if (!words_split(arena, line, &arguments, error) ||
-        !options_parse(arena, arguments, query, &words, error) ||
-        !options_check_command(query, "viewer", error))
+        !options_parse(arena, arguments, options, &words, error) ||
+        !options_check_command(options, "viewer", error))
         return false;
-    if (query->config != origin->query.config || query->completions || query->help ||
-        query->version)
+    if (options->settings.config != origin->options.settings.config ||
+        options->settings.completions || options->settings.help || options->settings.version)
         return FAIL(error, ERROR_USAGE, "that option works only on the command line");
     for (size_t i = 0; i < words.count; i++)
         if (!option_apply(arena, option_of_words(app), pattern_of_word(arena, words.items[i]),
-                          query, error))
+                          options, error))
             return false;
     return true;
 }
 
 /* Half of a path or of a server's name is not to be opened. */
-static bool names_new_files(const struct query *query, const struct query *before)
+static bool names_new_files(const struct options *options, const struct options *before)
 {
-    return query->profile || query->baseline != before->baseline || query->wprp != before->wprp ||
-           !texts_equal(query->symbol_paths, before->symbol_paths) ||
-           !texts_equal(query->region_files, before->region_files) ||
-           !texts_equal(query->tag_files, before->tag_files);
+    return options->settings.profile || options->settings.baseline != before->settings.baseline ||
+           options->settings.wprp != before->settings.wprp ||
+           !texts_equal(options->query.shape.symbol_paths, before->query.shape.symbol_paths) ||
+           !texts_equal(options->query.selection.region_files,
+                        before->query.selection.region_files) ||
+           !texts_equal(options->query.shape.tag_files, before->query.shape.tag_files);
 }
 
 static void preview(struct app *app, const char *line)
 {
     const struct undo_step *origin = app->prompt.context;
-    struct query query;
+    struct options options;
     struct error error;
-    bool ok = parse_line(app, line, &query, &error);
-    if (ok && names_new_files(&query, &origin->query)) {
+    bool ok = parse_line(app, line, &options, &error);
+    if (ok && names_new_files(&options, &origin->options)) {
         prompt_note(&app->prompt, false, "Files and symbols are read when you press Enter.");
-    } else if (!ok || !app_set_query(app, &query, &error)) {
+    } else if (!ok || !app_set_query(app, &options, &error)) {
         struct buffer hint = { 0 };
         complete_add_hint(&hint, line);
         prompt_note(&app->prompt, hint.size == 0, hint.size ? hint.data : error.message);
@@ -194,16 +199,16 @@ static void preview(struct app *app, const char *line)
 
 static bool apply_line(struct app *app, const char *line, struct error *error)
 {
-    struct query query;
+    struct options options;
     struct warnings notes = { 0 };
     enum view_id view = app->view;
     bool had_failed = app->stalled_key == app->key;
     const char *previewed = app->key;
 
-    bool ok = parse_line(app, line, &query, error) &&
-              profile_apply(&app->arena, &query, NULL, &notes, error) &&
-              (!query.view || view_named(query.view, &view, error)) &&
-              app_set_query(app, &query, error);
+    bool ok = parse_line(app, line, &options, error) &&
+              profile_apply(&app->arena, &options, NULL, &notes, error) &&
+              (!options.display.view || view_named(options.display.view, &view, error)) &&
+              app_set_query(app, &options, error);
     warnings_add_all(&app->seen_warnings, &notes);
     warnings_free(&notes);
     if (ok && had_failed && app->key == previewed) {
@@ -224,8 +229,8 @@ static bool accept_line(struct app *app, const char *line)
         return false;
     }
     const struct undo_step *origin = app->prompt.context;
-    if (app->query.no_mouse != origin->query.no_mouse)
-        terminal_use_mouse(&app->terminal, !app->query.no_mouse);
+    if (app->options.settings.no_mouse != origin->options.settings.no_mouse)
+        terminal_use_mouse(&app->terminal, !app->options.settings.no_mouse);
     app->look = look_for(&app->resolved);
     app_push_step(app, *origin);
     return true;
@@ -235,7 +240,7 @@ static void restore_query(struct app *app)
 {
     const struct undo_step *origin = app->prompt.context;
     struct error ignored; /* the query was resolved once before */
-    app_set_query(app, &origin->query, &ignored);
+    app_set_query(app, &origin->options, &ignored);
 }
 
 static const struct prompt_type filter_prompt = {

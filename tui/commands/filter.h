@@ -6,8 +6,8 @@
 
 void filter_open_prompt(struct app *app);
 void filter_clear(struct app *app);
-bool filter_any(const struct query *query);
+bool filter_any(const struct options *options);
 /* Appends the filters in few words, each after two spaces. */
-void filter_add_summary(struct buffer *out, const struct query *query);
+void filter_add_summary(struct buffer *out, const struct options *options);
 
 #endif

@@ -10,8 +10,8 @@ struct look_up {
 static bool find_symbols(void *data, const struct work *work)
 {
     struct look_up *look_up = data;
-    return naming_look_up_module(work->document, work->query, look_up->module, &look_up->outcome,
-                                 work->progress, work->error);
+    return naming_look_up_module(work->document, &work->options->query, look_up->module,
+                                 &look_up->outcome, work->progress, work->error);
 }
 
 static void show_new_names(void *data, struct app *app)

@@ -57,22 +57,22 @@ void share_page(struct app *app, const struct page *page)
 static const char *command_line(struct app *app, struct arena *arena)
 {
     const struct view *view = app_view(app);
-    struct query query = app->query;
-    query.view = app->view == VIEW_TREE ? NULL : view->name;
+    struct options options = app->options;
+    options.display.view = app->view == VIEW_TREE ? NULL : view->name;
     if (app->view != VIEW_CALLERS) {
         uint32_t node = app->cursor.node;
         bool has_moved = view->shows_frames && node && node != cursor_opening_node(app->scene);
-        query.frame = has_moved ? tree_name(app->scene->tree, node) : NULL;
+        options.display.frame = has_moved ? tree_name(app->scene->tree, node) : NULL;
     }
-    query.by = view_order(view, &query) ? query.by : NULL;
+    options.display.by = view_order(view, &options) ? options.display.by : NULL;
 
     /* A path that reads as an option or a command needs its folder. */
     bool is_clear =
         strcmp(app->path, "-") == 0 || (app->path[0] != '-' && strpbrk(app->path, "./"));
     const char *path = is_clear ? app->path : arena_format(arena, "./%s", app->path);
-    struct texts options = options_for_command(arena, &query, 0, "viewer");
+    struct texts arguments = options_for_command(arena, &options, 0, "viewer");
     return arena_format(arena, "stackdive %s%s%s", words_join(arena, (struct texts){ &path, 1 }),
-                        options.count ? " " : "", words_join(arena, options));
+                        arguments.count ? " " : "", words_join(arena, arguments));
 }
 
 void share_command(struct app *app)

@@ -20,7 +20,7 @@ static const struct {
 struct order {
     const char *report;
     struct destination destination;
-    struct query query;
+    struct options options;
     const char *replaces; /* the existing file that the user has been asked about */
 };
 
@@ -35,10 +35,10 @@ static bool write_file(void *data, const struct work *work)
     struct report_request request = {
         .document = work->document,
         .baseline = report->compares ? work->session->baseline : NULL,
-        .query = &order->query,
+        .options = &order->options,
         .progress = work->progress,
         .out = output_stream(output),
-        .ascii = order->query.ascii,
+        .ascii = order->options.display.ascii,
     };
     bool ok = report_write(report, &request, NULL, &outcome, work->error) &&
               progress_update(work->progress, 0, work->error);
@@ -128,10 +128,11 @@ static const char *report_of_view(const struct app *app)
 /* The view's order, if the report knows it: only the viewer sorts by change. */
 static const char *order_for_report(const struct app *app)
 {
-    size_t order = view_order(app_view(app), &app->query);
+    size_t order = view_order(app_view(app), &app->options);
     if (app->view == VIEW_TOP && strcmp(report_of_view(app), "top") != 0)
-        return order && strcmp(app->query.by, "total") == 0 ? app->query.by : NULL;
-    return order && strcmp(app->query.by, "delta") != 0 ? app->query.by : NULL;
+        return order && strcmp(app->options.display.by, "total") == 0 ? app->options.display.by
+                                                                      : NULL;
+    return order && strcmp(app->options.display.by, "delta") != 0 ? app->options.display.by : NULL;
 }
 
 static void ask_for_path(struct app *app, const struct pane *pane, const struct entry *entry)
@@ -139,22 +140,23 @@ static void ask_for_path(struct app *app, const struct pane *pane, const struct 
     (void)pane;
     struct order *order = allocate(1, sizeof *order);
     const char *extension;
-    order->query = app->resolved;
+    order->options = app->resolved;
     order->destination = (struct destination){ .trace = app->path,
-                                               .baseline = app->resolved.baseline,
-                                               .force = app->resolved.force };
-    order->query.by = order_for_report(app);
-    order->query.as_tree = app->view != VIEW_TOP;
+                                               .baseline = app->resolved.settings.baseline,
+                                               .force = app->resolved.settings.force };
+    order->options.display.by = order_for_report(app);
+    order->options.display.as_tree = app->view != VIEW_TOP;
     if (entry->number < COUNT_OF(table_formats)) {
         order->report = report_of_view(app);
-        order->query.format = (enum output_format)entry->number;
-        order->query.unlimited = true;
-        order->query.count |= app->view == VIEW_EXCEPTIONS && entry->number == OUTPUT_TEXT;
+        order->options.display.format = (enum output_format)entry->number;
+        order->options.display.unlimited = true;
+        order->options.display.count |=
+            app->view == VIEW_EXCEPTIONS && entry->number == OUTPUT_TEXT;
         extension = table_formats[entry->number].extension;
     } else {
         order->report = "export";
-        order->query.to = entry->value;
-        order->query.tidy = !order->query.verbatim;
+        order->options.settings.to = entry->value;
+        order->options.query.shape.tidy = !order->options.query.shape.verbatim;
         order->destination.format = format_named(entry->value);
         extension = order->destination.format->extension;
     }

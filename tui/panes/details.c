@@ -96,11 +96,12 @@ static void add_value(struct page *page, const struct values *values, uint32_t i
 /* Marks what the value options ask for, or else the strings that the search does. */
 static void mark_values(const struct app *app, struct values *values)
 {
-    struct query searching = { .values[FILTER_STRING] = { &app->search.pattern, 1 } };
+    struct options searching = { .query.filters.values[FILTER_STRING] = { &app->search.pattern,
+                                                                          1 } };
     struct error ignored; /* the search has compiled this pattern already */
     struct value_filters *strings = NULL;
-    if (app->search.pattern && !value_option_given(&app->scene_query))
-        strings = value_filters_new(&searching, &ignored);
+    if (app->search.pattern && !value_option_given(&app->scene_query.query))
+        strings = value_filters_new(&searching.query, &ignored);
     value_filters_mark(strings ? strings : app->scene->value_filters, values);
     if (strings)
         value_filters_free(strings);
@@ -114,7 +115,7 @@ static void add_values(struct page *page, const struct app *app, uint32_t call)
     if (values.list.count > 0)
         page_add_heading(page, "Values");
     for (uint32_t i = 0; i < values.list.count; i++)
-        add_value(page, &values, i, app->resolved.exclude_namespace);
+        add_value(page, &values, i, app->resolved.display.exclude_namespace);
     values_free(&values);
 }
 
@@ -151,11 +152,11 @@ void details_show(struct app *app)
         add_call(page, scene, node);
         add_values(page, app, scene->tree->call[node]);
     }
-    page_add_heading(page,
-                     app->resolved.invert ? "Stack, outermost first" : "Stack, innermost first");
+    page_add_heading(page, app->resolved.query.shape.invert ? "Stack, outermost first"
+                                                            : "Stack, innermost first");
     for (; node != 0; node = scene->tree->parent[node]) {
         frame = scene_frame(scene, node);
-        details_add_frame(page, &frame, app->resolved.names, "", node);
+        details_add_frame(page, &frame, app->resolved.display.names, "", node);
     }
     pane->is_of_scene = true;
     pane->choose = go_to_frame;

@@ -17,8 +17,8 @@ static bool add_stack(struct page *page, const struct event_detail *detail, cons
     struct warnings warnings = { 0 };
     for (size_t i = 0; i < detail->frame_count; i++)
         weights[detail->frames[i]] = 1;
-    struct naming *naming =
-        naming_new(work->document, work->query, weights, &warnings, work->progress, work->error);
+    struct naming *naming = naming_new(work->document, &work->options->query, weights, &warnings,
+                                       work->progress, work->error);
     free(weights);
     warnings_free(&warnings);
     if (!naming)
@@ -27,7 +27,7 @@ static bool add_stack(struct page *page, const struct event_detail *detail, cons
                      detail->frame_count ? "Stack, innermost first" : "No stack was recorded");
     for (size_t i = 0; i < detail->frame_count; i++) {
         struct frame frame = naming_frame(naming, detail->frames[i]);
-        details_add_frame(page, &frame, work->query->names, NULL, 0);
+        details_add_frame(page, &frame, work->options->display.names, NULL, 0);
     }
     naming_free(naming);
     return true;

@@ -5,9 +5,9 @@
 static void choose_source(struct app *app, const struct pane *pane, const struct entry *entry)
 {
     (void)pane;
-    struct query query = app->query;
-    query.source.name = arena_text(&app->arena, entry->value);
-    app_go(app, &query, app_view(app)->shows_frames ? app->view : VIEW_TREE,
+    struct options options = app->options;
+    options.query.selection.source.name = arena_text(&app->arena, entry->value);
+    app_go(app, &options, app_view(app)->shows_frames ? app->view : VIEW_TREE,
            (struct goal){ .kind = GOAL_HOT_PATH });
 }
 
@@ -64,9 +64,9 @@ static const char *const MARKING_HINTS = "Enter choose  Space mark several";
 
 static void choose_presets(struct app *app, const struct pane *pane, const struct entry *entry)
 {
-    struct query query = app->query;
-    query.presets = chosen_values(app, pane, entry, CHOICE_PRESET);
-    app_edit(app, &query);
+    struct options options = app->options;
+    options.settings.presets = chosen_values(app, pane, entry, CHOICE_PRESET);
+    app_edit(app, &options);
 }
 
 void pick_presets(struct app *app)
@@ -75,14 +75,15 @@ void pick_presets(struct app *app)
     page_add(&pane->page, (struct entry){ .text = "    No preset", .value = "" });
     for (size_t i = 0; i < app->config->presets.count; i++) {
         const struct preset *preset = &app->config->presets.items[i];
-        page_add(&pane->page, (struct entry){
-                                  .label = preset->name,
-                                  .text = preset->description ? preset->description : "",
-                                  .is_markable = true,
-                                  .is_marked = texts_contain(app->query.presets, preset->name),
-                                  .value = preset->name,
-                                  .number = CHOICE_PRESET,
-                              });
+        page_add(&pane->page,
+                 (struct entry){
+                     .label = preset->name,
+                     .text = preset->description ? preset->description : "",
+                     .is_markable = true,
+                     .is_marked = texts_contain(app->options.settings.presets, preset->name),
+                     .value = preset->name,
+                     .number = CHOICE_PRESET,
+                 });
     }
     pane->choose = choose_presets;
     pane_show(app, pane);
@@ -90,35 +91,36 @@ void pick_presets(struct app *app)
 
 static void choose_processes(struct app *app, const struct pane *pane, const struct entry *entry)
 {
-    struct query query = app->query;
-    query.processes = chosen_values(app, pane, entry, CHOICE_PROCESS);
-    query.threads = chosen_values(app, pane, entry, CHOICE_THREAD);
-    app_edit(app, &query);
+    struct options options = app->options;
+    options.query.selection.processes = chosen_values(app, pane, entry, CHOICE_PROCESS);
+    options.query.selection.threads = chosen_values(app, pane, entry, CHOICE_THREAD);
+    app_edit(app, &options);
 }
 
-static void add_owner(struct page *page, const struct query *query, const struct frame *frame,
+static void add_owner(struct page *page, const struct options *options, const struct frame *frame,
                       const char *weight, uint32_t depth)
 {
     bool is_process = frame->kind == FRAME_PROCESS;
     const char *id = arena_format(&page->arena, "%" PRId64, frame->id);
     struct buffer text = { 0 };
     name_add(&text, frame, NAME_SHORT);
-    page_add(page,
-             (struct entry){
-                 .depth = depth,
-                 .label = weight,
-                 .text = buffer_text(&text),
-                 .starts_folded = page->entries.count > 1,
-                 .is_markable = true,
-                 .is_marked = texts_contain(is_process ? query->processes : query->threads, id),
-                 .value = id,
-                 .number = is_process ? CHOICE_PROCESS : CHOICE_THREAD,
-             });
+    page_add(page, (struct entry){
+                       .depth = depth,
+                       .label = weight,
+                       .text = buffer_text(&text),
+                       .starts_folded = page->entries.count > 1,
+                       .is_markable = true,
+                       .is_marked = texts_contain(is_process ? options->query.selection.processes
+                                                             : options->query.selection.threads,
+                                                  id),
+                       .value = id,
+                       .number = is_process ? CHOICE_PROCESS : CHOICE_THREAD,
+                   });
     buffer_free(&text);
 }
 
 /* Lists the process and thread frames near the roots, and notes each pid in `listed`. */
-static void add_owners_of_stacks(struct page *page, const struct query *query,
+static void add_owners_of_stacks(struct page *page, const struct options *options,
                                  const struct tree *tree, struct map *listed)
 {
     uint32_t process_end = 0;
@@ -126,7 +128,7 @@ static void add_owners_of_stacks(struct page *page, const struct query *query,
         struct frame frame = frames_get(&tree->frames, tree->frame[node]);
         double share = tree->total[0] > 0 ? tree->total[node] / tree->total[0] : 0;
         if (frame_kind_is_owner(frame.kind))
-            add_owner(page, query, &frame, arena_format(&page->arena, "%5.1f%%", 100 * share),
+            add_owner(page, options, &frame, arena_format(&page->arena, "%5.1f%%", 100 * share),
                       node < process_end && frame.kind == FRAME_THREAD);
         if (frame.kind == FRAME_PROCESS) {
             map_put(listed, (uint64_t)frame.id, node);
@@ -138,23 +140,24 @@ static void add_owners_of_stacks(struct page *page, const struct query *query,
 
 static bool list_processes(void *data, const struct work *work)
 {
-    const struct query *query = work->query;
-    struct query everyone = {
-        .source = query->source,
-        .start_ms = query->start_ms,
-        .end_ms = query->end_ms,
-        .idle = query->idle,
-        .verbatim = query->verbatim,
-        .no_symbols = query->no_symbols,
-        .symbol_paths = query->symbol_paths,
+    const struct options *options = work->options;
+    struct options everyone = {
+        .query.selection.source = options->query.selection.source,
+        .query.selection.start_ms = options->query.selection.start_ms,
+        .query.selection.end_ms = options->query.selection.end_ms,
+        .query.filters.idle = options->query.filters.idle,
+        .query.shape.verbatim = options->query.shape.verbatim,
+        .query.shape.no_symbols = options->query.shape.no_symbols,
+        .query.shape.symbol_paths = options->query.shape.symbol_paths,
     };
-    struct result *result = query_run(work->document, &everyone, NULL, work->progress, work->error);
+    struct result *result =
+        query_run(work->document, &everyone.query, NULL, work->progress, work->error);
     if (!result)
         return false;
     struct pane *pane = pane_new("Processes and threads", MARKING_HINTS, ACTION_PICK_PROCESS);
     struct map listed = { 0 };
     page_add(&pane->page, (struct entry){ .text = "    All of them", .value = "" });
-    add_owners_of_stacks(&pane->page, query, &result->tree, &listed);
+    add_owners_of_stacks(&pane->page, options, &result->tree, &listed);
     result_free(result);
 
     const struct trace *trace = &work->document->trace;
@@ -163,7 +166,7 @@ static bool list_processes(void *data, const struct work *work)
         struct frame frame = { FRAME_PROCESS, process->name,     "", "", "",
                                process->name, .id = process->pid };
         if (map_get(&listed, (uint64_t)process->pid) == NONE)
-            add_owner(&pane->page, query, &frame, "", 0);
+            add_owner(&pane->page, options, &frame, "", 0);
         map_put(&listed, (uint64_t)process->pid, 0);
     }
     map_free(&listed);

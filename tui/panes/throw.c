@@ -36,14 +36,14 @@ static void add_facts(struct page *page, const struct exception *exception)
 static void go_to_frame(struct app *app, const struct pane *pane, const struct entry *entry)
 {
     (void)pane;
-    struct query query = app->query;
+    struct options options = app->options;
     struct goal goal = { GOAL_CALL, arena_text(&app->arena, entry->value), entry->number };
     const char *source = entry->number == NONE ? "exceptions" : "calls";
     if (entry->number == NONE)
         goal.kind = GOAL_NAME;
     if (strcmp(app->scene->result->source, source) != 0)
-        query.source.name = source;
-    app_go(app, &query, VIEW_TREE, goal);
+        options.query.selection.source.name = source;
+    app_go(app, &options, VIEW_TREE, goal);
 }
 
 static bool describe_throw(void *data, const struct work *work)
@@ -52,8 +52,8 @@ static bool describe_throw(void *data, const struct work *work)
     struct arena arena = { 0 };
     struct frame *frames;
     size_t count;
-    if (!exception_stack(work->document, work->query, &order->exception, &arena, &frames, &count,
-                         work->progress, work->error)) {
+    if (!exception_stack(work->document, &work->options->query, &order->exception, &arena, &frames,
+                         &count, work->progress, work->error)) {
         arena_free(&arena);
         return false;
     }
@@ -69,7 +69,7 @@ static bool describe_throw(void *data, const struct work *work)
 
     uint32_t call = order->exception.thrown_call;
     while (count-- > 0) {
-        details_add_frame(page, &frames[count], work->query->names,
+        details_add_frame(page, &frames[count], work->options->display.names,
                           arena_text(&page->arena, frames[count].name), call);
         if (call != NONE)
             call = work->document->trace.calls->parent[call];

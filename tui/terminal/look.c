@@ -106,11 +106,11 @@ static attr_t make_style(short style, bool has_color)
     return paint->always | (attr_t)COLOR_PAIR(style);
 }
 
-struct look look_for(const struct query *query)
+struct look look_for(const struct options *options)
 {
     struct look look = {
-        .ascii = query->ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0,
-        .has_color = start_colors(query->color),
+        .ascii = options->display.ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0,
+        .has_color = start_colors(options->display.color),
     };
     look.glyphs = look.ascii || terminal_is_plain() ? &ascii_glyphs : &unicode_glyphs;
     for (int style = 0; style < STYLE_COUNT; style++)

@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TUI_TERMINAL_LOOK_H
 #define STACKDIVE_TUI_TERMINAL_LOOK_H
 
-#include "query/query.h"
+#include "options/options.h"
 
 #include <curses.h>
 
@@ -44,6 +44,6 @@ struct look {
 };
 
 /* Curses must have been started. */
-struct look look_for(const struct query *query);
+struct look look_for(const struct options *options);
 
 #endif

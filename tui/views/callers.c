@@ -73,7 +73,7 @@ static void update_callers(struct app *app, void *context)
     struct callers_state *state = context;
     const struct family *family = &state->family;
     bool is_current =
-        family->scene_number == app->scene_number && family->asked == app->query.frame;
+        family->scene_number == app->scene_number && family->asked == app->options.display.frame;
     list_set_count(&state->list, is_current ? family->rows.count : 0);
     if (!list_is_empty(&state->list))
         list_place(&state->list, family->focus, false);
@@ -95,13 +95,13 @@ static const struct job_type family_job = { "finding callers", make_family, adop
 static struct worker_job need_family(struct app *app, void *context)
 {
     const struct family *known = &((struct callers_state *)context)->family;
-    if (!app->query.frame && app->cursor.node)
+    if (!app->options.display.frame && app->cursor.node)
         app_focus_on_cursor(app);
-    if (!app->query.frame ||
-        (known->scene_number == app->scene_number && known->asked == app->query.frame))
+    if (!app->options.display.frame ||
+        (known->scene_number == app->scene_number && known->asked == app->options.display.frame))
         return (struct worker_job){ 0 };
     struct family *family = allocate(1, sizeof *family);
-    *family = (struct family){ app->scene, app->scene_number, .asked = app->query.frame };
+    *family = (struct family){ app->scene, app->scene_number, .asked = app->options.display.frame };
     return (struct worker_job){ &family_job, family };
 }
 
@@ -116,7 +116,7 @@ static void put_focus(struct line *line, const struct app *app, const struct fam
     if (family->name_count > 1)
         line_format(&name, STYLE_HEADING, "%s (%zu names)", family->asked, family->name_count);
     else
-        line_name(&name, STYLE_HEADING, &frame, app->resolved.names);
+        line_name(&name, STYLE_HEADING, &frame, app->resolved.display.names);
     line->column = name.column;
     line_put(line, STYLE_FAINT, self.data);
     buffer_free(&self);
@@ -141,7 +141,7 @@ static void draw_row(void *context, struct line *line, uint64_t index)
     line_put(line, STYLE_FAINT, index < family->focus ? "  called by " : "  calls ");
     line_name(line,
               search_hits_frame(&app->search, row->frame) ? STYLE_MATCH : rows_frame_style(&frame),
-              &frame, app->resolved.names);
+              &frame, app->resolved.display.names);
 }
 
 static void draw_callers(struct app *app, void *context, struct area area)
@@ -151,7 +151,7 @@ static void draw_callers(struct app *app, void *context, struct area area)
     if (rows_explain_empty_scene(app, area))
         return;
     if (state->family.scene_number != app->scene_number ||
-        state->family.asked != app->query.frame) {
+        state->family.asked != app->options.display.frame) {
         rows_explain_wait(app, area, "Finding the callers and callees");
         return;
     }
@@ -173,12 +173,12 @@ static void draw_callers(struct app *app, void *context, struct area area)
 
 static void move_focus(struct app *app, const struct family *family, uint64_t row)
 {
-    struct query query = app->query;
+    struct options options = app->options;
     if (row >= family->rows.count || family->rows.items[row].node == 0)
         return;
-    query.frame =
+    options.display.frame =
         arena_text(&app->arena, tree_name(app->scene->tree, family->rows.items[row].node));
-    app_edit(app, &query);
+    app_edit(app, &options);
 }
 
 static bool act_in_callers(struct app *app, void *context, enum action action)

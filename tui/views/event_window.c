@@ -58,13 +58,13 @@ static bool read_window(void *data, const struct work *work)
     struct window_order *order = data;
     if (!order->events) {
         order->events = order->own_events =
-            event_list_new(work->document, work->query, work->progress, work->error);
+            event_list_new(work->document, &work->options->query, work->progress, work->error);
         if (!order->events)
             return false;
         order->cursor = event_list_row_of(order->events, order->cursor);
         warnings_add_all(&order->warnings, event_list_warnings(order->events));
     }
-    if (work->query->count) {
+    if (work->options->display.count) {
         list_kinds(order);
         return true;
     }
@@ -100,7 +100,7 @@ static void adopt_window(void *data, struct app *app)
     order->own_events = state->events;
     state->events = order->events;
     state->key = order->key;
-    state->is_counted = app->resolved.count;
+    state->is_counted = app->resolved.display.count;
     state->list.cursor = order->cursor;
     list_set_count(&state->list, order->count);
     warnings_free(&state->warnings);

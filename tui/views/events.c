@@ -80,7 +80,7 @@ static void draw_events(struct app *app, void *context, struct area area)
         area_explain(&app->look, &area,
                      "Only ETL and nettrace files have events. Press 1 for the tree.");
     } else if (list_is_empty(&state->list)) {
-        rows_explain_nothing(app, area, "events", filter_any(&app->query), &state->warnings);
+        rows_explain_nothing(app, area, "events", filter_any(&app->options), &state->warnings);
     } else {
         struct line line = line_from(&app->look, &area);
         draw_titles(app, state, &line);
@@ -111,25 +111,25 @@ static void add_event_time(struct app *app, void *context, struct strip *strip)
 
 static void keep_kind(struct app *app, const struct event_line *event)
 {
-    struct query query = app->query;
-    query.source.custom.events =
+    struct options options = app->options;
+    options.query.selection.source.custom.events =
         texts_with(&app->arena, (struct texts){ 0 }, pattern_exactly(&app->arena, event->name));
-    query.count = false;
-    app_edit(app, &query);
+    options.display.count = false;
+    app_edit(app, &options);
 }
 
 static bool act_on_event(struct app *app, void *context, enum action action)
 {
     struct events_state *state = context;
     const struct event_line *event = current_line(state);
-    struct query query = app->query;
+    struct options options = app->options;
     bool opens = action == ACTION_ENTER || action == ACTION_DETAILS || action == ACTION_RIGHT ||
                  action == ACTION_COPY_STACK;
     if (action == ACTION_COLLAPSE || action == ACTION_COLLAPSE_ALL || action == ACTION_EXPAND ||
         action == ACTION_EXPAND_ALL) {
-        query.count = action == ACTION_COLLAPSE || action == ACTION_COLLAPSE_ALL;
-        if (query.count != app->query.count)
-            app_edit(app, &query);
+        options.display.count = action == ACTION_COLLAPSE || action == ACTION_COLLAPSE_ALL;
+        if (options.display.count != app->options.display.count)
+            app_edit(app, &options);
     } else if (event && (action == ACTION_THROUGH || action == ACTION_ZOOM ||
                          (opens && state->is_counted))) {
         keep_kind(app, event);

@@ -107,7 +107,8 @@ static void widen_for(struct throws *throws, const struct throw_row *row)
 static bool make_throws(void *data, const struct work *work)
 {
     struct throws *throws = data;
-    if (!exceptions_select(work->document, work->query, &throws->list, work->progress, work->error))
+    if (!exceptions_select(work->document, &work->options->query, &throws->list, work->progress,
+                           work->error))
         return false;
     throws->type_width = strlen("Type");
     throws->status_width = strlen("Status");
@@ -208,7 +209,8 @@ static void put_frame(struct app *app, const struct throws *throws, struct line 
     if (id == NONE)
         return;
     struct frame frame = frames_get(&throws->frames, id);
-    line_method(line, search_style(app, frame.name, STYLE_PLAIN), &frame, app->resolved.names);
+    line_method(line, search_style(app, frame.name, STYLE_PLAIN), &frame,
+                app->resolved.display.names);
 }
 
 static void put_frames(struct app *app, const struct throws *throws, struct line *line,
@@ -333,19 +335,20 @@ static bool act_on_throw(struct app *app, void *context, enum action action)
     if (!row)
         return false;
     const struct exception *exception = example_of(row);
-    struct query query = app->query;
+    struct options options = app->options;
     struct arena *arena = &app->arena;
     if (action == ACTION_ENTER || action == ACTION_DETAILS || action == ACTION_COPY_STACK) {
         throw_show(app, exception, row->member ? 1 : row->group->count);
     } else if (exception->type && action == ACTION_SEARCH_FRAME) {
         search_for_name(app, exception->type);
     } else if (exception->type && (action == ACTION_THROUGH || action == ACTION_ZOOM)) {
-        query.types =
+        options.query.filters.types =
             texts_with(arena, (struct texts){ 0 }, pattern_exactly(arena, exception->type));
-        app_edit(app, &query);
+        app_edit(app, &options);
     } else if (exception->thrown_frame && action == ACTION_DROP) {
-        query.drop = texts_with(arena, query.drop, pattern_exactly(arena, exception->thrown_frame));
-        app_edit(app, &query);
+        options.query.filters.drop = texts_with(arena, options.query.filters.drop,
+                                                pattern_exactly(arena, exception->thrown_frame));
+        app_edit(app, &options);
     } else {
         return false;
     }

@@ -167,7 +167,7 @@ static void draw_box(const struct app *app, const struct flame_state *state, con
     if (growth != 0)
         line_put(&line, style, growth > 0 ? "+" : "-");
     if (line_room(&line) > 1)
-        line_method(&line, style, &frame, app->resolved.names);
+        line_method(&line, style, &frame, app->resolved.display.names);
     /* Without colour, only a line shows how far a box reaches. */
     line_fill(&line, style, app->look.has_color || line.is_selected ? " " : glyphs->level,
               line.end);

@@ -18,7 +18,7 @@ struct info_order {
 static bool make_summary(void *data, const struct work *work)
 {
     struct info_order *order = data;
-    return summary_make(work->document, work->query, order->ascii, &order->digest, work->progress,
+    return summary_make(work->document, work->options, order->ascii, &order->digest, work->progress,
                         work->error);
 }
 
@@ -85,24 +85,24 @@ static void describe_line(struct app *app, void *context, struct line *line)
 
 static void follow(struct app *app, const struct digest_target *target, enum view_id view)
 {
-    struct query query = app->query;
-    struct texts options = { 0 }, words = { 0 };
+    struct options options = app->options;
+    struct texts arguments = { 0 }, words = { 0 };
     struct goal goal = { 0 };
     struct error error;
-    for (size_t i = 0; i < target->options.count; i++)
-        options = texts_with(&app->arena, options, target->options.items[i]);
-    if (!options_parse(&app->arena, options, &query, &words, &error)) {
+    for (size_t i = 0; i < target->arguments.count; i++)
+        arguments = texts_with(&app->arena, arguments, target->arguments.items[i]);
+    if (!options_parse(&app->arena, arguments, &options, &words, &error)) {
         app_say(app, STYLE_BAD, "%s", error.message);
         return;
     }
     if (target->frame && view == VIEW_EXCEPTIONS)
-        query.types = texts_with(&app->arena, (struct texts){ 0 },
-                                 pattern_exactly(&app->arena, target->frame));
+        options.query.filters.types = texts_with(&app->arena, (struct texts){ 0 },
+                                                 pattern_exactly(&app->arena, target->frame));
     else if (target->frame)
         goal = (struct goal){ .kind = GOAL_NAME, .name = arena_text(&app->arena, target->frame) };
-    else if (options.count > 0)
+    else if (arguments.count > 0)
         goal.kind = GOAL_HOT_PATH;
-    app_go(app, &query, view, goal);
+    app_go(app, &options, view, goal);
 }
 
 static bool act_on_line(struct app *app, void *context, enum action action)

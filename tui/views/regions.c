@@ -89,7 +89,8 @@ static bool make_survey(void *data, const struct work *work)
         foldout_of_parents(&survey->foldout, 1, &(uint32_t){ NONE });
         return true;
     }
-    survey->regions = query_regions(work->document, work->query, work->progress, work->error);
+    survey->regions =
+        query_regions(work->document, &work->options->query, work->progress, work->error);
     if (!survey->regions)
         return false;
     add_row(survey, NONE, (struct region_row){ 0 });
@@ -150,7 +151,7 @@ static const struct job_type survey_job = { "finding regions", make_survey, adop
 static struct worker_job need_survey(struct app *app, void *context)
 {
     const struct survey *known = &((struct regions_state *)context)->survey;
-    enum region_split by = (enum region_split)view_order(app_view(app), &app->query);
+    enum region_split by = (enum region_split)view_order(app_view(app), &app->options);
     if (known->key == app->key && known->by == by)
         return (struct worker_job){ 0 };
     struct survey *survey = allocate(1, sizeof *survey);
@@ -305,20 +306,22 @@ static void show_details(struct app *app, const struct survey *survey, const str
 
 static void open_stacks(struct app *app, const struct survey *survey, const struct region_row *row)
 {
-    struct query query = app->query;
+    struct options options = app->options;
     if (row->region != NONE) {
-        query.regions = texts_with(
+        options.query.selection.regions = texts_with(
             &app->arena, (struct texts){ 0 },
             region_selector(&app->arena, survey->regions, row->region, survey->by, row->part));
     } else if (row->figures->spans.count == 1) {
-        query.regions = (struct texts){ 0 };
-        query.start_ms = (struct optional){ true, row->figures->spans.items[0].start_ms };
-        query.end_ms = (struct optional){ true, row->figures->spans.items[0].stop_ms };
+        options.query.selection.regions = (struct texts){ 0 };
+        options.query.selection.start_ms =
+            (struct optional){ true, row->figures->spans.items[0].start_ms };
+        options.query.selection.end_ms =
+            (struct optional){ true, row->figures->spans.items[0].stop_ms };
     } else {
         app_say(app, STYLE_HOT, "This time is in many pieces: pick one of them with t.");
         return;
     }
-    app_go(app, &query, VIEW_TREE, (struct goal){ .kind = GOAL_HOT_PATH });
+    app_go(app, &options, VIEW_TREE, (struct goal){ .kind = GOAL_HOT_PATH });
 }
 
 static bool act_on_region(struct app *app, void *context, enum action action)

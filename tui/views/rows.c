@@ -88,12 +88,13 @@ static void put_values(struct line *line, const struct call_label *label, size_t
 
 static void put_call(struct line *line, struct app *app, uint32_t node, enum style style)
 {
-    const struct query *query = &app->resolved;
+    const struct options *options = &app->resolved;
     struct call_label *label = &app->scene->label;
     label->ascii = app->look.ascii;
-    label->without_namespace = query->exclude_namespace || query->names == NAME_SHORT;
-    label->with_module = query->include_module || query->names >= NAME_MODULE;
-    label->with_sequence = query->include_sequence || query->names == NAME_FULL;
+    label->without_namespace =
+        options->display.exclude_namespace || options->display.names == NAME_SHORT;
+    label->with_module = options->display.include_module || options->display.names >= NAME_MODULE;
+    label->with_sequence = options->display.include_sequence || options->display.names == NAME_FULL;
     call_label_set(label, app->scene->tree->call[node]);
 
     /* The result comes first. It takes what the rest leaves, or a quarter if the name allows. */
@@ -112,7 +113,7 @@ static void put_call(struct line *line, struct app *app, uint32_t node, enum sty
         put_values(line, label, label->name.end, label->text.size);
     } else {
         struct frame frame = scene_frame(app->scene, node);
-        line_name(line, style, &frame, query->names);
+        line_name(line, style, &frame, options->display.names);
     }
 }
 
@@ -127,7 +128,7 @@ void rows_put_node(struct line *line, struct app *app, uint32_t node)
     if (scene_is_calls(scene) && frame.kind != FRAME_THREAD)
         put_call(line, app, node, style);
     else
-        line_name(line, style, &frame, app->resolved.names);
+        line_name(line, style, &frame, app->resolved.display.names);
 }
 
 void rows_describe_cursor(struct app *app, void *state, struct line *line)
@@ -212,7 +213,7 @@ bool rows_explain_empty_scene(const struct app *app, struct area area)
         return false;
 
     rows_explain_nothing(app, area, scene->result->calls ? "calls" : "stacks",
-                         filter_any(&app->query), &scene->warnings);
+                         filter_any(&app->options), &scene->warnings);
 
     return true;
 }

@@ -29,7 +29,7 @@ static size_t slide_for_row(const struct slide *slide, const struct app *app, ui
     struct frame frame = scene_frame(scene, row_node(row));
     int width = foldout_pool(&scene->foldout, row)
                     ? 0
-                    : name_width(&app->look, &frame, app->resolved.names, method_only);
+                    : name_width(&app->look, &frame, app->resolved.display.names, method_only);
     if (!method_only && scene_is_calls(scene) && scene->result->calls->values)
         width += VALUES_WIDTH;
     size_t level = level_of(&scene->foldout, row);

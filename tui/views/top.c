@@ -40,7 +40,7 @@ static struct frame frame_of(const struct ranking *ranking, const struct item *i
 static bool list_methods(struct ranking *ranking, const struct work *work)
 {
     const struct scene *scene = ranking->scene;
-    if (!method_list_make(&ranking->methods, work->document, work->query, work->progress,
+    if (!method_list_make(&ranking->methods, work->document, &work->options->query, work->progress,
                           work->error))
         return false;
     for (size_t i = 0; i < ranking->methods.rows.count; i++) {
@@ -68,7 +68,7 @@ static void list_names(struct ranking *ranking)
 static bool keep_wanted_rows(struct ranking *ranking, const struct work *work)
 {
     struct matcher matcher = { 0 };
-    bool ok = matcher_init(&matcher, work->query->rows, PART_ANY_NAME, work->error);
+    bool ok = matcher_init(&matcher, work->options->display.rows, PART_ANY_NAME, work->error);
     size_t kept = 0;
     for (size_t i = 0; ok && i < ranking->items.count; i++) {
         struct frame frame = frame_of(ranking, &ranking->items.items[i]);
@@ -105,7 +105,7 @@ static bool make_ranking(void *data, const struct work *work)
         list_names(ranking);
     else if (!list_methods(ranking, work))
         return false;
-    if (work->query->rows.count > 0 && !keep_wanted_rows(ranking, work))
+    if (work->options->display.rows.count > 0 && !keep_wanted_rows(ranking, work))
         return false;
     for (size_t i = 0; i < ranking->items.count; i++)
         rank(ranking, &ranking->items.items[i]);
@@ -182,7 +182,7 @@ static const struct job_type ranking_job = { "ranking", make_ranking, adopt_rank
 static struct worker_job need_ranking(struct app *app, void *context)
 {
     const struct ranking *known = &((struct top_state *)context)->ranking;
-    enum order order = (enum order)view_order(view_at(VIEW_TOP), &app->query);
+    enum order order = (enum order)view_order(view_at(VIEW_TOP), &app->options);
     if (known->scene_number == app->scene_number && known->order == order)
         return (struct worker_job){ 0 };
     struct ranking *ranking = allocate(1, sizeof *ranking);
@@ -250,7 +250,7 @@ static void draw_row(void *context, struct line *line, uint64_t row)
     enum style style = item->node || !item->method ? rows_frame_style(&frame) : STYLE_FAINT;
     if (item->node && search_hits_frame(&app->search, item->frame))
         style = STYLE_MATCH;
-    line_name(line, style, &frame, app->resolved.names);
+    line_name(line, style, &frame, app->resolved.display.names);
 }
 
 static void draw_top(struct app *app, void *context, struct area area)
@@ -272,13 +272,13 @@ static void draw_top(struct app *app, void *context, struct area area)
 
 static void go_to_item(struct app *app, const struct item *item)
 {
-    struct query query = app->query;
+    struct options options = app->options;
     if (item->node == 0) {
         app_say(app, STYLE_HOT, "This row has no frame in the tree.");
     } else if (item->method) {
         const char *pattern = pattern_of_frame(&app->arena, item->method);
-        query.include = texts_with(&app->arena, (struct texts){ 0 }, pattern);
-        app_go(app, &query, VIEW_TREE, (struct goal){ .kind = GOAL_HOT_PATH });
+        options.query.filters.include = texts_with(&app->arena, (struct texts){ 0 }, pattern);
+        app_go(app, &options, VIEW_TREE, (struct goal){ .kind = GOAL_HOT_PATH });
     } else {
         cursor_set(&app->cursor, item->node);
         app_show_view(app, VIEW_TREE);

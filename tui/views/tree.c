@@ -121,8 +121,9 @@ static struct drawing plan_columns(struct app *app)
         .total_width = is_narrow && !scene_is_calls(scene)
                            ? 0
                            : rows_weight_width(scene, rows_total_title(scene)),
-        .self_width =
-            scene_is_calls(scene) || app->scene_query.invert ? 0 : rows_weight_width(scene, "Self"),
+        .self_width = scene_is_calls(scene) || app->scene_query.query.shape.invert
+                          ? 0
+                          : rows_weight_width(scene, "Self"),
         .cpu_width = scene->tree->cpu && !is_narrow ? (int)strlen("CPU%") : 0,
         .elapsed_width = scene->tree->elapsed_ms ? ELAPSED_WIDTH : 0,
     };
@@ -145,7 +146,7 @@ static void draw_titles(const struct drawing *drawing, struct line *line)
     if (drawing->elapsed_width)
         line_figure(line, STYLE_FAINT, drawing->elapsed_width, "ms");
     line_put(line, STYLE_FAINT,
-             drawing->app->scene_query.invert ? " Name, then its callers" : " Name");
+             drawing->app->scene_query.query.shape.invert ? " Name, then its callers" : " Name");
 }
 
 static void put_figures(const struct drawing *drawing, struct line *line, uint32_t node,
@@ -253,9 +254,9 @@ static void draw_tree(struct app *app, void *context, struct area area)
         return;
     struct drawing drawing = plan_columns(app);
     struct line line;
-    if (!scene_is_calls(app->scene) && !app->scene_query.invert && area.height > 4) {
+    if (!scene_is_calls(app->scene) && !app->scene_query.query.shape.invert && area.height > 4) {
         line = line_from(&app->look, &area);
-        enum uniqueness unique = app->scene_query.unique;
+        enum uniqueness unique = app->scene_query.query.shape.unique;
         hottest_draw(app->scene, unique != UNIQUE_OFF && unique != UNIQUE_SIBLING, &line);
     }
     line = line_from(&app->look, &area);

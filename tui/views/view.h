@@ -63,6 +63,6 @@ struct view {
 const struct view *view_at(enum view_id id);
 bool view_named(const char *name, enum view_id *id, struct error *error);
 /* The index in the view's `orders` of the query's --by; 0 when it names none of them. */
-size_t view_order(const struct view *view, const struct query *query);
+size_t view_order(const struct view *view, const struct options *options);
 
 #endif

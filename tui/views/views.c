@@ -38,10 +38,10 @@ bool view_named(const char *name, enum view_id *id, struct error *error)
     return false;
 }
 
-size_t view_order(const struct view *view, const struct query *query)
+size_t view_order(const struct view *view, const struct options *options)
 {
-    for (size_t i = 0; query->by && view->orders[i]; i++)
-        if (strcmp(view->orders[i], query->by) == 0)
+    for (size_t i = 0; options->display.by && view->orders[i]; i++)
+        if (strcmp(view->orders[i], options->display.by) == 0)
             return i;
     return 0;
 }

@@ -9,23 +9,25 @@
 bool call_query_applies(const struct document *document, const struct query *query)
 {
     return document->trace.calls &&
-           strcmp(document_source_name(document, &query->source), "calls") == 0;
+           strcmp(document_source_name(document, &query->selection.source), "calls") == 0;
 }
 
 bool call_query_picks(const struct query *query)
 {
-    const struct method_patterns *own = &query->method, *parent = &query->parent;
-    size_t patterns = query->include.count + query->exclude.count + query->called_from.count +
-                      own->module.count + own->type.count + own->name.count + parent->module.count +
-                      parent->type.count + parent->name.count;
-    return patterns + query->sequences.count > 0 || query->unmanaged || value_option_given(query);
+    const struct method_patterns *own = &query->filters.method, *parent = &query->filters.parent;
+    size_t patterns = query->filters.include.count + query->filters.exclude.count +
+                      query->filters.called_from.count + own->module.count + own->type.count +
+                      own->name.count + parent->module.count + parent->type.count +
+                      parent->name.count;
+    return patterns + query->filters.sequences.count > 0 || query->filters.unmanaged ||
+           value_option_given(query);
 }
 
 bool call_matches_stand_out(const struct query *query, const struct tree *tree)
 {
     struct query rest = *query;
-    rest.called_from = rest.exclude = (struct texts){ 0 };
-    if (!tree->call || !call_query_picks(query->called_from.count > 0 ? &rest : query))
+    rest.filters.called_from = rest.filters.exclude = (struct texts){ 0 };
+    if (!tree->call || !call_query_picks(query->filters.called_from.count > 0 ? &rest : query))
         return false;
     for (uint32_t node = 1; node < tree->count; node++)
         if (!(tree->flags[node] & NODE_MATCH) &&
@@ -42,7 +44,7 @@ static uint32_t *shape_tree(struct tree *tree, struct sketch *sketch, const stru
                             const struct query *query, const struct progress *progress)
 {
     struct tree *from = &sketch->tree;
-    if (query->unique == UNIQUE_OFF) {
+    if (query->shape.unique == UNIQUE_OFF) {
         *tree = *from;
         *from = (struct tree){ .count = tree->count };
         tree->call = from->call = reallocate(tree->call, tree->count, sizeof *tree->call);
@@ -58,14 +60,14 @@ static uint32_t *shape_tree(struct tree *tree, struct sketch *sketch, const stru
         .roles = from->flags,
         .is_in_call_order = true,
         .has_targets = call_query_picks(query),
-        .keeps_callees = query->descendants,
+        .keeps_callees = query->filters.descendants,
     };
-    struct plan plan = plan_make(&outline, query->unique, progress);
+    struct plan plan = plan_make(&outline, query->shape.unique, progress);
     if (progress_cancelled(progress)) {
         plan_free(&plan);
         return NULL;
     }
-    if (query->unique == UNIQUE_ADOPT)
+    if (query->shape.unique == UNIQUE_ADOPT)
         plan_sort(&plan, from->count, NULL);
     if (from->first_time)
         plan_move_times(&plan, from, tree);
@@ -109,8 +111,8 @@ static double total_threads(const struct call_selection *selection, uint32_t *to
     const struct calls *calls = selection->calls;
     const uint8_t *marks = selection->marks;
     uint32_t thread = 0;
-    for (uint32_t call = 0; selection->filter.query->called_from.count > 0 && call < calls->count;
-         call++) {
+    for (uint32_t call = 0;
+         selection->filter.query->filters.called_from.count > 0 && call < calls->count; call++) {
         uint32_t parent = calls->parent[call];
         if (parent == NONE)
             totals[thread = call] = 0;
@@ -157,7 +159,7 @@ static void weigh_selves(const struct builder *builder)
     const struct sketch *sketch = &builder->sketch;
     struct tree *tree = builder->tree;
     tree->self = allocate(tree->count, sizeof *tree->self);
-    if (builder->selection->filter.query->unique == UNIQUE_SIBLING)
+    if (builder->selection->filter.query->shape.unique == UNIQUE_SIBLING)
         tree->merged = allocate(tree->count, sizeof *tree->merged);
     if (calls->span)
         tree->elapsed_ms = allocate(tree->count, sizeof *tree->elapsed_ms);
@@ -230,12 +232,13 @@ bool call_query_run(const struct trace *trace, const struct query *query,
     struct call_selection selection;
     bool ok = call_select(&selection, trace, query, &result->warnings, progress, error) &&
               build_tree(&result->tree, &selection, extras, progress, error);
-    size_t narrowings =
-        query->through.count + query->drop.count + query->focus.count + query->fold_frames.count;
+    size_t narrowings = query->filters.through.count + query->filters.drop.count +
+                        query->shape.focus.count + query->shape.fold_frames.count;
     result->source = result->unit = "calls";
     result->calls = selection.calls;
     result->source_total = selection.chosen_count;
-    result->is_filtered = call_query_picks(query) || narrowings > 0 || query->unique != UNIQUE_OFF;
+    result->is_filtered =
+        call_query_picks(query) || narrowings > 0 || query->shape.unique != UNIQUE_OFF;
     result->last_ms = selection.calls->span ? trace->duration_ms : 0;
     call_selection_free(&selection);
     return ok;

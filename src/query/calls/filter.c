@@ -10,25 +10,25 @@ static const struct {
     size_t offset; /* of its patterns in the query */
     enum frame_part part;
 } matcher_options[CALL_MATCHER_COUNT] = {
-    { "--include", offsetof(struct query, include), PART_METHOD_NAMES },
-    { "--exclude", offsetof(struct query, exclude), PART_METHOD_NAMES },
-    { "--called-from", offsetof(struct query, called_from), PART_METHOD_NAMES },
-    { "--method-module-name", offsetof(struct query, method.module), PART_MODULE },
-    { "--method-type-name", offsetof(struct query, method.type), PART_TYPE },
-    { "--method-name", offsetof(struct query, method.name), PART_METHOD },
-    { "--parent-method-module-name", offsetof(struct query, parent.module), PART_MODULE },
-    { "--parent-method-type-name", offsetof(struct query, parent.type), PART_TYPE },
-    { "--parent-method-name", offsetof(struct query, parent.name), PART_METHOD },
-    { "--drop", offsetof(struct query, drop), PART_ANY_NAME },
-    { "--fold-frame", offsetof(struct query, fold_frames), PART_ANY_NAME },
-    { "--mine", offsetof(struct query, mine), PART_MODULE },
-    { "--mine", offsetof(struct query, mine), PART_ANY_NAME },
+    { "--include", offsetof(struct query, filters.include), PART_METHOD_NAMES },
+    { "--exclude", offsetof(struct query, filters.exclude), PART_METHOD_NAMES },
+    { "--called-from", offsetof(struct query, filters.called_from), PART_METHOD_NAMES },
+    { "--method-module-name", offsetof(struct query, filters.method.module), PART_MODULE },
+    { "--method-type-name", offsetof(struct query, filters.method.type), PART_TYPE },
+    { "--method-name", offsetof(struct query, filters.method.name), PART_METHOD },
+    { "--parent-method-module-name", offsetof(struct query, filters.parent.module), PART_MODULE },
+    { "--parent-method-type-name", offsetof(struct query, filters.parent.type), PART_TYPE },
+    { "--parent-method-name", offsetof(struct query, filters.parent.name), PART_METHOD },
+    { "--drop", offsetof(struct query, filters.drop), PART_ANY_NAME },
+    { "--fold-frame", offsetof(struct query, shape.fold_frames), PART_ANY_NAME },
+    { "--mine", offsetof(struct query, shape.mine), PART_MODULE },
+    { "--mine", offsetof(struct query, shape.mine), PART_ANY_NAME },
 };
 
 bool query_folds_calls(const struct query *query)
 {
-    return query->fold_frames.count + query->mine.count > 0 || query->my_code ||
-           query->recursion == RECURSION_COLLAPSE;
+    return query->shape.fold_frames.count + query->shape.mine.count > 0 || query->shape.my_code ||
+           query->shape.recursion == RECURSION_COLLAPSE;
 }
 
 bool call_options_apply(const struct query *query, bool is_from_events, struct error *error)
@@ -40,17 +40,17 @@ bool call_options_apply(const struct query *query, bool is_from_events, struct e
         bool is_given;
         const char *option, *reason;
     } refusals[] = {
-        { query->start_ms.is_set && !is_from_events, "--start", no_times },
-        { query->end_ms.is_set && !is_from_events, "--end", no_times },
-        { query->processes.count > 0 && !is_from_events, "--process",
+        { query->selection.start_ms.is_set && !is_from_events, "--start", no_times },
+        { query->selection.end_ms.is_set && !is_from_events, "--end", no_times },
+        { query->selection.processes.count > 0 && !is_from_events, "--process",
           "a DebugTools export is of one process, which it does not name; try --thread" },
-        { query->regions.count > 0, "--region",
+        { query->selection.regions.count > 0, "--region",
           "regions choose samples, and a call trace has none; try --called-from" },
-        { query->by_tags, "--by-tags",
+        { query->shape.by_tags, "--by-tags",
           "tags sort samples, and a call trace has none; try --group" },
-        { query->idle, "--idle", no_waits },
-        { query->no_waits, "--no-waits", no_waits },
-        { query->addresses, "--addresses", "a call trace has methods, not addresses" },
+        { query->filters.idle, "--idle", no_waits },
+        { query->filters.no_waits, "--no-waits", no_waits },
+        { query->shape.addresses, "--addresses", "a call trace has methods, not addresses" },
     };
     for (size_t i = 0; i < COUNT_OF(refusals); i++)
         if (refusals[i].is_given)
@@ -84,10 +84,11 @@ bool call_filter_init(struct call_filter *filter, const struct trace *trace,
     *filter = (struct call_filter){
         .trace = trace,
         .query = query,
-        .tidy = query->my_code && query->mine.count == 0 ? tidy_rules_new() : NULL,
+        .tidy = query->shape.my_code && query->shape.mine.count == 0 ? tidy_rules_new() : NULL,
         .tests_values = value_option_given(query) != NULL,
-        .tests_parent =
-            query->parent.module.count + query->parent.type.count + query->parent.name.count > 0,
+        .tests_parent = query->filters.parent.module.count + query->filters.parent.type.count +
+                            query->filters.parent.name.count >
+                        0,
     };
     for (size_t i = 0; i < CALL_MATCHER_COUNT; i++) {
         const struct texts *patterns =
@@ -97,15 +98,16 @@ bool call_filter_init(struct call_filter *filter, const struct trace *trace,
             return false;
         }
     }
-    for (size_t i = 0; i < query->called_from.count; i++) {
-        const char *pattern = query->called_from.items[i];
+    for (size_t i = 0; i < query->filters.called_from.count; i++) {
+        const char *pattern = query->filters.called_from.items[i];
         filter->has_any_caller |= *pattern && pattern[strspn(pattern, "*")] == '\0';
     }
     for (uint32_t i = 0; i < trace->processes.count; i++)
         map_put(&filter->process_of_pid, (uint64_t)trace->processes.items[i].pid, i);
     filter->values = value_filters_new(query, error);
-    return filter->values && read_sequences(filter, query->sequences, error) &&
-           owner_picker_init(&filter->owners, query->processes, query->threads, error);
+    return filter->values && read_sequences(filter, query->filters.sequences, error) &&
+           owner_picker_init(&filter->owners, query->selection.processes, query->selection.threads,
+                             error);
 }
 
 /* Tries every matcher in the range, so that each knows whether it ever matched. */
@@ -152,7 +154,7 @@ static uint8_t traits_of(struct call_filter *filter, uint32_t id)
     struct matcher *matchers = filter->matchers;
     struct frame frame = frames_get(&filter->trace->frames, id);
     uint8_t traits = 0;
-    if (call_frame_matches(&matchers[MATCH_DROP], filter->query->drop, &frame))
+    if (call_frame_matches(&matchers[MATCH_DROP], filter->query->filters.drop, &frame))
         traits |= TRAIT_DROPPED;
     if (frame.kind == FRAME_THREAD)
         return traits;
@@ -193,8 +195,8 @@ static bool is_thread_picked(struct call_filter *filter, const struct calls *cal
 /* A call that was not seen to end has NAN there, so it is never too early. */
 static bool is_out_of_time(const struct query *query, struct call_span span)
 {
-    return (query->start_ms.is_set && span.end_ms < query->start_ms.value) ||
-           (query->end_ms.is_set && span.start_ms > query->end_ms.value);
+    return (query->selection.start_ms.is_set && span.end_ms < query->selection.start_ms.value) ||
+           (query->selection.end_ms.is_set && span.start_ms > query->selection.end_ms.value);
 }
 
 void call_filter_mark_scope(struct call_filter *filter, const struct calls *calls, uint8_t *marks,
@@ -203,11 +205,14 @@ void call_filter_mark_scope(struct call_filter *filter, const struct calls *call
     const struct query *query = filter->query;
     const uint8_t *traits = filter->traits.items;
     const uint32_t *parents = calls->parent, *frames = calls->frame;
-    bool has_times = calls->span && (query->start_ms.is_set || query->end_ms.is_set);
-    bool has_callers = query->called_from.count > 0;
+    bool has_times =
+        calls->span && (query->selection.start_ms.is_set || query->selection.end_ms.is_set);
+    bool has_callers = query->filters.called_from.count > 0;
     uint8_t at_top = !has_callers || filter->has_any_caller ? MARK_UNDER_CALLER : 0;
     if (!has_times && !has_callers && calls->count > first &&
-        query->processes.count + query->threads.count + query->drop.count == 0) {
+        query->selection.processes.count + query->selection.threads.count +
+                query->filters.drop.count ==
+            0) {
         memset(marks + first, MARK_IN_SCOPE | MARK_UNDER_CALLER, calls->count - first);
         return;
     }
@@ -234,7 +239,7 @@ bool call_filter_accepts(struct call_filter *filter, const struct calls *calls,
     const uint8_t *traits = filter->traits.items;
     return traits[calls->frame[call]] & TRAIT_NAMED && marks[call] & MARK_IN_SCOPE &&
            marks[call] & MARK_UNDER_CALLER &&
-           (!filter->query->unmanaged || call_is_transition(calls->kind[call])) &&
+           (!filter->query->filters.unmanaged || call_is_transition(calls->kind[call])) &&
            (!filter->tests_parent || traits[calls->frame[calls->parent[call]]] & TRAIT_PARENT) &&
            (!filter->tests_values || value_filters_match(filter->values, calls, call));
 }
@@ -244,7 +249,8 @@ bool call_filter_mark_matches(struct call_filter *filter, const struct calls *ca
 {
     const uint8_t *traits = filter->traits.items;
     const uint32_t *frames = calls->frame;
-    bool has_more_tests = filter->query->unmanaged || filter->tests_parent || filter->tests_values;
+    bool has_more_tests =
+        filter->query->filters.unmanaged || filter->tests_parent || filter->tests_values;
     const uint8_t wanted = MARK_IN_SCOPE | MARK_UNDER_CALLER;
 
     for (uint32_t call = first, count = calls->count; call < count; call++) {

@@ -4,16 +4,16 @@
 
 #include <inttypes.h>
 
-struct call_label call_label_for(const struct trace *trace, const struct query *query,
+struct call_label call_label_for(const struct trace *trace, const struct display *display,
                                  struct value_filters *filters)
 {
     return (struct call_label){
         .trace = trace,
         .filters = filters,
-        .without_namespace = query->exclude_namespace,
-        .with_sequence = query->include_sequence,
-        .with_module = query->include_module,
-        .ascii = query->ascii,
+        .without_namespace = display->exclude_namespace,
+        .with_sequence = display->include_sequence,
+        .with_module = display->include_module,
+        .ascii = display->ascii,
     };
 }
 

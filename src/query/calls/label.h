@@ -3,6 +3,7 @@
 #define STACKDIVE_QUERY_CALLS_LABEL_H
 
 #include "query/calls/value_filter.h"
+#include "query/display.h"
 
 /* Byte offsets in a label's text. */
 struct label_span {
@@ -23,8 +24,8 @@ struct call_label {
     struct buffer scratch;
 };
 
-/* A label in the style that the query's display options ask for. */
-struct call_label call_label_for(const struct trace *trace, const struct query *query,
+/* A label in the style that the display options ask for. */
+struct call_label call_label_for(const struct trace *trace, const struct display *display,
                                  struct value_filters *filters);
 /* Describes `call`, which may be a thread. */
 void call_label_set(struct call_label *label, uint32_t call);

@@ -9,9 +9,9 @@
 static struct query without_names(const struct query *query)
 {
     struct query rest = *query;
-    rest.include = rest.exclude = (struct texts){ 0 };
-    rest.method = (struct method_patterns){ 0 };
-    rest.unique = UNIQUE_OFF;
+    rest.filters.include = rest.filters.exclude = (struct texts){ 0 };
+    rest.filters.method = (struct method_patterns){ 0 };
+    rest.shape.unique = UNIQUE_OFF;
     return rest;
 }
 
@@ -19,10 +19,11 @@ static struct query without_names(const struct query *query)
 static bool wants_only_used(const struct query *query)
 {
     struct query rest = without_names(query);
-    size_t scopes = query->processes.count + query->threads.count + query->regions.count +
-                    query->through.count + query->drop.count + query->focus.count;
-    return query->last_trace || call_query_picks(&rest) || scopes > 0 || query->start_ms.is_set ||
-           query->end_ms.is_set;
+    size_t scopes = query->selection.processes.count + query->selection.threads.count +
+                    query->selection.regions.count + query->filters.through.count +
+                    query->filters.drop.count + query->shape.focus.count;
+    return query->filters.last_trace || call_query_picks(&rest) || scopes > 0 ||
+           query->selection.start_ms.is_set || query->selection.end_ms.is_set;
 }
 
 /* Adds each match to its method's row; the outermost ones also give the totals. */
@@ -54,7 +55,7 @@ static bool list_called(struct method_list *list, const struct trace *trace,
                         const struct query *query, struct progress *progress, struct error *error)
 {
     struct query every_call = *query;
-    every_call.unique = UNIQUE_OFF;
+    every_call.shape.unique = UNIQUE_OFF;
     struct call_selection selection;
     bool ok = call_select(&selection, trace, &every_call, &list->warnings, progress, error);
     struct method_row *counted = allocate(frames_count(&trace->frames), sizeof *counted);
@@ -92,7 +93,7 @@ static bool find_sampled(struct intern *sampled, struct method_list *list,
                          struct progress *progress, struct error *error)
 {
     struct query stacks = without_names(query);
-    stacks.verbatim = stacks.no_symbols = true;
+    stacks.shape.verbatim = stacks.shape.no_symbols = true;
     struct result *result = query_run(document, &stacks, NULL, progress, error);
     if (!result)
         return false;
@@ -117,9 +118,9 @@ static bool list_named(struct method_list *list, struct document *document,
                        const struct query *query, struct progress *progress, struct error *error)
 {
     const struct trace *trace = &document->trace;
-    struct query names = { .include = query->include,
-                           .exclude = query->exclude,
-                           .method = query->method };
+    struct query names = { .filters.include = query->filters.include,
+                           .filters.exclude = query->filters.exclude,
+                           .filters.method = query->filters.method };
     struct call_filter filter;
     struct intern sampled = { 0 };
     struct buffer key = { 0 };

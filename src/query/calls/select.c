@@ -75,21 +75,22 @@ static bool narrow_scope(struct call_selection *selection, struct warnings *warn
                          struct progress *progress, struct error *error)
 {
     const struct query *query = selection->filter.query;
-    if (query->through.count > 0) {
+    if (query->filters.through.count > 0) {
         mark_where(selection, MARK_SPARE_TOO, MARK_IN_SCOPE);
-        for (size_t i = 0; i < query->through.count; i++)
+        for (size_t i = 0; i < query->filters.through.count; i++)
             if (!progress_update(progress, 0, error) ||
-                !narrow_to(selection, "--through", &query->through.items[i], warnings, error))
+                !narrow_to(selection, "--through", &query->filters.through.items[i], warnings,
+                           error))
                 return false;
         spread_to_callers(selection, MARK_IN_SCOPE);
     }
-    for (size_t i = 0; i < query->focus.count; i++) {
+    for (size_t i = 0; i < query->shape.focus.count; i++) {
         mark_where(selection, MARK_SPARE_TOO, MARK_IN_SCOPE);
         if (!progress_update(progress, 0, error) ||
-            !narrow_to(selection, "--focus", &query->focus.items[i], warnings, error))
+            !narrow_to(selection, "--focus", &query->shape.focus.items[i], warnings, error))
             return false;
     }
-    if (query->through.count + query->focus.count > 0)
+    if (query->filters.through.count + query->shape.focus.count > 0)
         clear_marks(selection, MARK_SPARE_TOO);
     return true;
 }
@@ -120,7 +121,7 @@ static void target_first_matches(struct call_selection *selection)
 static void mark_targets(struct call_selection *selection)
 {
     const struct calls *calls = selection->calls;
-    if (selection->filter.query->unique == UNIQUE_FIRST)
+    if (selection->filter.query->shape.unique == UNIQUE_FIRST)
         target_first_matches(selection);
     else
         mark_where(selection, MARK_TARGET, MARK_MATCH);
@@ -134,8 +135,8 @@ static uint32_t count_chosen(struct call_selection *selection)
 {
     const struct calls *calls = selection->calls;
     const struct query *query = selection->filter.query;
-    if (query->processes.count + query->threads.count == 0 && !query->start_ms.is_set &&
-        !query->end_ms.is_set)
+    if (query->selection.processes.count + query->selection.threads.count == 0 &&
+        !query->selection.start_ms.is_set && !query->selection.end_ms.is_set)
         return calls->count - (uint32_t)calls->threads.count;
 
     /* No frame has its traits yet, so none is dropped. */
@@ -226,11 +227,11 @@ void call_select_tree(struct call_selection *selection)
     mark_where(selection, MARK_DRAWN, MARK_MATCH);
     if (call_query_picks(query))
         spread_to_callers(selection, MARK_DRAWN);
-    if (query->called_from.count > 0)
+    if (query->filters.called_from.count > 0)
         cut_above_callers(selection);
-    if (query->focus.count > 0)
+    if (query->shape.focus.count > 0)
         mark_where(selection, MARK_DRAWN, MARK_DRAWN | MARK_IN_SCOPE);
-    if (query->descendants)
+    if (query->filters.descendants)
         draw_descendants(selection, MARK_MATCH | MARK_DRAWN);
     draw_threads(selection);
 }
@@ -238,7 +239,7 @@ void call_select_tree(struct call_selection *selection)
 void call_select_list(struct call_selection *selection)
 {
     mark_where(selection, MARK_DRAWN, MARK_TARGET);
-    if (selection->filter.query->descendants)
+    if (selection->filter.query->filters.descendants)
         draw_descendants(selection, MARK_TARGET);
 }
 

@@ -38,7 +38,7 @@ static bool is_absorbed(const struct sketcher *sketcher, uint32_t call, uint32_t
     const struct tree *tree = &sketcher->sketch->tree;
     if (sketcher->selection->filter.traits.items[calls->frame[call]] & TRAIT_FOLDED)
         return true;
-    return sketcher->query->recursion == RECURSION_COLLAPSE && holder != 0 &&
+    return sketcher->query->shape.recursion == RECURSION_COLLAPSE && holder != 0 &&
            tree->frame[holder] == calls->frame[call] &&
            calls->kind[tree->call[holder]] == calls->kind[call];
 }
@@ -54,7 +54,7 @@ static void place_call(struct sketcher *sketcher, uint32_t call, uint32_t holder
         /* Under --called-from and --merge-threads, a thread does not stand for its top calls. */
         if (!(marks[parent] & (MARK_DRAWN | MARK_EXTRA)) ||
             (calls->kind[parent] == CALL_THREAD &&
-             (holder == 0 || sketcher->query->called_from.count > 0)))
+             (holder == 0 || sketcher->query->filters.called_from.count > 0)))
             return;
     }
     uint8_t roles = roles_of(sketcher, marks[call]);
@@ -105,7 +105,7 @@ static void place_calls(struct sketcher *sketcher)
         uint32_t parent = parents[call];
         if (parent == NONE) {
             uint8_t roles = ROLE_OWNER | (marks[call] & MARK_OPENED ? ROLE_OPENED : 0);
-            bool is_shown = marks[call] & MARK_DRAWN && !sketcher->query->merge_threads;
+            bool is_shown = marks[call] & MARK_DRAWN && !sketcher->query->shape.merge_threads;
             thread = is_shown
                          ? add_node(&sketcher->sketch->tree, 0, call, calls->frame[call], roles)
                          : 0;
@@ -162,7 +162,7 @@ void sketch_draw(struct sketch *sketch, const struct call_selection *selection,
         .holder = reallocate(NULL, room, sizeof *sketcher.holder),
         .match_roles = call_query_picks(query) ? NODE_MATCH | ROLE_TARGET : 0,
         /* Opening a merged row opens every call in it, and those are not known yet. */
-        .takes_every_extra = opened_count > 0 && query->unique == UNIQUE_SIBLING,
+        .takes_every_extra = opened_count > 0 && query->shape.unique == UNIQUE_SIBLING,
     };
     add_node(tree, NONE, NONE, 0, ROLE_OWNER);
     place_calls(&sketcher);

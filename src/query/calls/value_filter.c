@@ -48,9 +48,9 @@ static const struct {
 const char *value_option_given(const struct query *query)
 {
     for (size_t filter = 0; filter < VALUE_FILTER_COUNT; filter++)
-        if (query->values[filter].count > 0)
+        if (query->filters.values[filter].count > 0)
             return options[filter].option;
-    return query->void_value ? "--void-value" : NULL;
+    return query->filters.void_value ? "--void-value" : NULL;
 }
 
 static bool add_condition(struct value_filters *filters, enum value_kind kind, const char *text,
@@ -66,11 +66,11 @@ static bool add_condition(struct value_filters *filters, enum value_kind kind, c
 struct value_filters *value_filters_new(const struct query *query, struct error *error)
 {
     struct value_filters *filters = allocate(1, sizeof *filters);
-    filters->wants_all = query->all_values;
-    if (query->void_value)
+    filters->wants_all = query->filters.all_values;
+    if (query->filters.void_value)
         ARRAY_PUSH(filters->conditions, (struct condition){ .wanted.kind = VALUE_VOID });
     for (size_t filter = 0; filter < VALUE_FILTER_COUNT; filter++) {
-        struct texts texts = query->values[filter];
+        struct texts texts = query->filters.values[filter];
         for (size_t i = 0; i < texts.count; i++) {
             if (!add_condition(filters, options[filter].kind, texts.items[i], error)) {
                 error_prefix(error, options[filter].option);

@@ -6,12 +6,12 @@ bool call_watch_init(struct call_watch *watch, const struct trace *trace, const 
                      struct error *error)
 {
     *watch = (struct call_watch){ 0 };
-    bool has_tree_mode = query->unique != UNIQUE_OFF && query->unique != UNIQUE_FIRST;
-    const char *option = query->through.count > 0 ? "--through"
-                         : query->focus.count > 0 ? "--focus"
-                         : query->roots           ? "--roots"
-                         : has_tree_mode          ? "this mode of --unique"
-                                                  : NULL;
+    bool has_tree_mode = query->shape.unique != UNIQUE_OFF && query->shape.unique != UNIQUE_FIRST;
+    const char *option = query->filters.through.count > 0 ? "--through"
+                         : query->shape.focus.count > 0   ? "--focus"
+                         : query->filters.roots           ? "--roots"
+                         : has_tree_mode                  ? "this mode of --unique"
+                                                          : NULL;
     if (option)
         return FAIL(error, ERROR_USAGE,
                     "%s needs the whole tree, and --follow prints each call as it comes; "
@@ -25,7 +25,7 @@ static bool is_target(struct call_watch *watch, const struct calls *calls, uint3
     if (!call_filter_accepts(&watch->filter, calls, watch->marks.items, call))
         return false;
     bool *is_seen = &watch->is_seen.items[calls->frame[call]];
-    bool is_repeat = *is_seen && watch->filter.query->unique == UNIQUE_FIRST;
+    bool is_repeat = *is_seen && watch->filter.query->shape.unique == UNIQUE_FIRST;
     *is_seen = true;
     return !is_repeat && call_filter_has_sequence(&watch->filter, calls->sequence[call]);
 }
@@ -33,7 +33,7 @@ static bool is_target(struct call_watch *watch, const struct calls *calls, uint3
 static void look_at(struct call_watch *watch, const struct calls *calls, uint32_t call)
 {
     uint8_t *marks = watch->marks.items;
-    bool is_descendant = watch->filter.query->descendants && marks[call] & MARK_IN_SCOPE &&
+    bool is_descendant = watch->filter.query->filters.descendants && marks[call] & MARK_IN_SCOPE &&
                          marks[calls->parent[call]] & MARK_DRAWN;
     if (is_target(watch, calls, call) || is_descendant) {
         marks[call] |= MARK_DRAWN;

@@ -209,7 +209,8 @@ static const char *counterpart(struct arena *arena, const struct document *basel
                                struct measure measure)
 {
     struct source_listing *listing;
-    size_t count = document_list_sources(baseline, query->source.declared, arena, &listing);
+    size_t count =
+        document_list_sources(baseline, query->selection.source.declared, arena, &listing);
     const char *alike = NULL;
 
     for (size_t i = 0; i < count; i++) {
@@ -270,8 +271,8 @@ struct result *diff_run_baseline(struct document *baseline, const struct documen
     struct measure now = measure_of(&document->trace, after->source);
 
     /* A file of another kind, such as an export of an earlier run, has only its own source. */
-    if (!same.source.name)
-        same.source.name = counterpart(&arena, baseline, query, after, now);
+    if (!same.selection.source.name)
+        same.selection.source.name = counterpart(&arena, baseline, query, after, now);
     struct result *before = query_run(baseline, &same, NULL, progress, error);
     bool ok = before &&
               check_measures(&arena, before, measure_of(&baseline->trace, before->source), after,

@@ -49,9 +49,11 @@ struct event_party event_party_of(const struct document *document, const struct 
 
 bool event_filter_is_needed(const struct query *query)
 {
-    return query->source.custom.events.count || query->source.custom.where.count ||
-           query->processes.count || query->threads.count || query->regions.count ||
-           query->start_ms.is_set || query->end_ms.is_set || query->unique != UNIQUE_OFF;
+    return query->selection.source.custom.events.count ||
+           query->selection.source.custom.where.count || query->selection.processes.count ||
+           query->selection.threads.count || query->selection.regions.count ||
+           query->selection.start_ms.is_set || query->selection.end_ms.is_set ||
+           query->shape.unique != UNIQUE_OFF;
 }
 
 struct event_filter *event_filter_new(struct document *document, const struct query *query,
@@ -61,12 +63,13 @@ struct event_filter *event_filter_new(struct document *document, const struct qu
     struct event_filter *filter = allocate(1, sizeof *filter);
     filter->document = document;
     filter->query = query;
-    filter->matcher =
-        event_matcher_new(query->source.custom.events, query->source.custom.where, error);
-    bool is_ready = filter->matcher &&
-                    picker_init(&filter->processes.picker, PICK_PROCESS, query->processes, error) &&
-                    picker_init(&filter->threads.picker, PICK_THREAD, query->threads, error);
-    if (is_ready && query->regions.count) {
+    filter->matcher = event_matcher_new(query->selection.source.custom.events,
+                                        query->selection.source.custom.where, error);
+    bool is_ready =
+        filter->matcher &&
+        picker_init(&filter->processes.picker, PICK_PROCESS, query->selection.processes, error) &&
+        picker_init(&filter->threads.picker, PICK_THREAD, query->selection.threads, error);
+    if (is_ready && query->selection.regions.count) {
         filter->regions = region_filter_new(document, query, warnings, progress, error);
         is_ready = filter->regions;
     }
@@ -91,7 +94,7 @@ static bool picks(struct quick_picker *quick, int64_t id, const char *name)
 static bool is_in_scope(struct event_filter *filter, const struct event *event)
 {
     const struct query *query = filter->query;
-    if (!query->processes.count && !query->threads.count && !filter->regions)
+    if (!query->selection.processes.count && !query->selection.threads.count && !filter->regions)
         return true;
     struct event_party party = event_party_of(filter->document, event);
     return picks(&filter->processes, party.pid, party.process_name) &&
@@ -103,9 +106,9 @@ static bool is_first_of_its_kind(struct event_filter *filter, const struct event
 {
     const struct event_type *type = event->type;
     uint64_t detail = 0;
-    if (filter->query->unique == UNIQUE_SIBLING)
+    if (filter->query->shape.unique == UNIQUE_SIBLING)
         detail = (uint64_t)event_party_of(filter->document, event).tid;
-    else if (filter->query->unique == UNIQUE_SUBTREE)
+    else if (filter->query->shape.unique == UNIQUE_SUBTREE)
         detail = bytes_hash(event->payload);
 
     buffer_truncate(&filter->key, 0);
@@ -124,10 +127,12 @@ bool event_filter_keeps(struct event_filter *filter, const struct event *event)
 
     /* Scope before time and name, so that --process is not blamed for what they leave out. */
     return is_in_scope(filter, event) &&
-           !(query->start_ms.is_set && event->time_ms < query->start_ms.value - rounding_ms) &&
-           !(query->end_ms.is_set && event->time_ms > query->end_ms.value + rounding_ms) &&
+           !(query->selection.start_ms.is_set &&
+             event->time_ms < query->selection.start_ms.value - rounding_ms) &&
+           !(query->selection.end_ms.is_set &&
+             event->time_ms > query->selection.end_ms.value + rounding_ms) &&
            event_matcher_accepts(filter->matcher, event) &&
-           (query->unique == UNIQUE_OFF || is_first_of_its_kind(filter, event));
+           (query->shape.unique == UNIQUE_OFF || is_first_of_its_kind(filter, event));
 }
 
 void event_filter_review(struct event_filter *filter, struct warnings *warnings)

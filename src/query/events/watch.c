@@ -45,7 +45,7 @@ static bool watch_stream(struct watch *watch, const char *path, struct warnings 
 bool event_watch(const char *path, const struct query *query, struct watch_sink sink,
                  struct warnings *warnings, struct progress *progress, struct error *error)
 {
-    if (query->regions.count)
+    if (query->selection.regions.count)
         return FAIL(error, ERROR_USAGE,
                     "--region needs the whole trace, so it does not go with --follow");
     struct watch watch = { .sink = sink };

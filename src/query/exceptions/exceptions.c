@@ -60,8 +60,8 @@ static bool prepare(struct selection *selection, const struct query *query,
     selection->stack_rules = stack_rules_new(document, query, warnings, progress, error);
     if (!selection->stack_rules)
         return false;
-    if ((query->start_ms.is_set || query->end_ms.is_set) && document->trace.exceptions.count &&
-        isnan(document->trace.exceptions.items[0].time_ms))
+    if ((query->selection.start_ms.is_set || query->selection.end_ms.is_set) &&
+        document->trace.exceptions.count && isnan(document->trace.exceptions.items[0].time_ms))
         return FAIL(error, ERROR_USAGE,
                     "--start and --end need times, and the exceptions of this file have none");
 
@@ -74,7 +74,7 @@ static bool prepare(struct selection *selection, const struct query *query,
             warnings, WARNING_INCOMPLETE,
             "%s holds no calls and no events of a .NET runtime, and so no exceptions; record a nettrace or an ETL file",
             input_name(document->input));
-    return query->regions.count == 0 ||
+    return query->selection.regions.count == 0 ||
            (selection->regions = region_filter_new(document, query, warnings, progress, error));
 }
 

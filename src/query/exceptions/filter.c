@@ -5,9 +5,10 @@ bool exception_filter_init(struct exception_filter *filter, const struct query *
                            struct error *error)
 {
     filter->query = query;
-    return patterns_add_all(&filter->types, query->types, error) &&
-           patterns_add_all(&filter->messages, query->messages, error) &&
-           owner_picker_init(&filter->owners, query->processes, query->threads, error);
+    return patterns_add_all(&filter->types, query->filters.types, error) &&
+           patterns_add_all(&filter->messages, query->filters.messages, error) &&
+           owner_picker_init(&filter->owners, query->selection.processes, query->selection.threads,
+                             error);
 }
 
 static bool has_wanted_type(struct exception_filter *filter, const char *type)
@@ -36,14 +37,15 @@ bool exception_filter_keeps(struct exception_filter *filter, const struct except
     if (!owner_picker_picks(&filter->owners, exception->pid, process_name, exception->tid,
                             thread_name))
         return false;
-    if ((query->start_ms.is_set && exception->time_ms < query->start_ms.value) ||
-        (query->end_ms.is_set && exception->time_ms > query->end_ms.value))
+    if ((query->selection.start_ms.is_set &&
+         exception->time_ms < query->selection.start_ms.value) ||
+        (query->selection.end_ms.is_set && exception->time_ms > query->selection.end_ms.value))
         return false;
     if (!has_wanted_type(filter, exception->type))
         return false;
     if (patterns_given(&filter->messages) && !patterns_match(&filter->messages, exception->message))
         return false;
-    return query->unique == UNIQUE_OFF || is_first_of_its_kind(filter, exception);
+    return query->shape.unique == UNIQUE_OFF || is_first_of_its_kind(filter, exception);
 }
 
 bool exception_filter_finish(const struct exception_filter *filter, struct warnings *warnings,

@@ -102,14 +102,14 @@ static bool add_rule(struct stack_rules *rules, const char *option, struct texts
 
 static bool add_rules(struct stack_rules *rules, const struct query *query, struct error *error)
 {
-    for (size_t i = 0; i < query->through.count; i++) {
-        if (!add_rule(rules, "--through", (struct texts){ &query->through.items[i], 1 }, true,
-                      error))
+    for (size_t i = 0; i < query->filters.through.count; i++) {
+        if (!add_rule(rules, "--through", (struct texts){ &query->filters.through.items[i], 1 },
+                      true, error))
             return false;
     }
-    return add_rule(rules, "--include", query->include, true, error) &&
-           add_rule(rules, "--exclude", query->exclude, false, error) &&
-           add_rule(rules, "--drop", query->drop, false, error);
+    return add_rule(rules, "--include", query->filters.include, true, error) &&
+           add_rule(rules, "--exclude", query->filters.exclude, false, error) &&
+           add_rule(rules, "--drop", query->filters.drop, false, error);
 }
 
 struct stack_rules *stack_rules_new(struct document *document, const struct query *query,

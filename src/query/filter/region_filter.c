@@ -111,19 +111,19 @@ struct region_filter *region_filter_new(struct document *document, const struct 
                                         struct warnings *warnings, struct progress *progress,
                                         struct error *error)
 {
-    const struct regions *regions =
-        document_regions(document, query->region_files, query->arguments, progress, error);
+    const struct regions *regions = document_regions(document, query->selection.region_files,
+                                                     query->shape.arguments, progress, error);
     if (!regions)
         return NULL;
     warnings_add_all(warnings, &regions->warnings);
 
     struct region_filter *filter = allocate(1, sizeof *filter);
     filter->trace = &document->trace;
-    for (size_t i = 0; i < query->regions.count; i++) {
+    for (size_t i = 0; i < query->selection.regions.count; i++) {
         struct selector selector;
-        bool ok = selector_parse(&selector, query->regions.items[i], error);
+        bool ok = selector_parse(&selector, query->selection.regions.items[i], error);
         if (ok)
-            add_selection(filter, regions, &selector, query->regions.items[i], warnings);
+            add_selection(filter, regions, &selector, query->selection.regions.items[i], warnings);
         ok = ok && selector_ok(&selector, error);
         selector_free(&selector);
         if (!ok) {

@@ -30,11 +30,11 @@ static struct regions *narrow(const struct regions *all, const struct query *que
                               struct owners *owners, struct error *error)
 {
     struct region_scope scope = {
-        .range = { query->start_ms.is_set ? query->start_ms.value : -INFINITY,
-                   query->end_ms.is_set ? query->end_ms.value : INFINITY },
+        .range = { query->selection.start_ms.is_set ? query->selection.start_ms.value : -INFINITY,
+                   query->selection.end_ms.is_set ? query->selection.end_ms.value : INFINITY },
         .context = owners,
     };
-    if (query->processes.count || query->threads.count) {
+    if (query->selection.processes.count || query->selection.threads.count) {
         scope.keeps = picks_instance;
         owner_picker_offer_all(&owners->picker, &owners->document->trace);
     }
@@ -50,8 +50,10 @@ struct regions *query_regions(struct document *document, const struct query *que
 {
     struct owners owners = { .document = document };
     const struct regions *all = NULL;
-    if (owner_picker_init(&owners.picker, query->processes, query->threads, error))
-        all = document_regions(document, query->region_files, query->arguments, progress, error);
+    if (owner_picker_init(&owners.picker, query->selection.processes, query->selection.threads,
+                          error))
+        all = document_regions(document, query->selection.region_files, query->shape.arguments,
+                               progress, error);
     struct regions *regions = all ? narrow(all, query, &owners, error) : NULL;
     owner_picker_free(&owners.picker);
     return regions;

@@ -22,7 +22,7 @@ static const char *inherited_symbol_path(void)
 
 static bool has_symbol_path(const struct query *query)
 {
-    return query->symbol_paths.count > 0 || *inherited_symbol_path();
+    return query->shape.symbol_paths.count > 0 || *inherited_symbol_path();
 }
 
 struct symbols *binaries_symbols(struct document *document, const struct query *query)
@@ -30,8 +30,8 @@ struct symbols *binaries_symbols(struct document *document, const struct query *
     if (!document->symbols)
         document->symbols = symbols_new(document->input, &document->trace);
     struct buffer path = { 0 };
-    for (size_t i = 0; i < query->symbol_paths.count; i++)
-        buffer_format(&path, "%s;", query->symbol_paths.items[i]);
+    for (size_t i = 0; i < query->shape.symbol_paths.count; i++)
+        buffer_format(&path, "%s;", query->shape.symbol_paths.items[i]);
     buffer_add_text(&path, inherited_symbol_path());
     symbols_use_path(document->symbols, buffer_text(&path));
     buffer_free(&path);
@@ -71,7 +71,7 @@ bool binaries_search(struct binaries *binaries, struct document *document,
             binaries->list.items[kept++] = binaries->list.items[i];
     binaries->list.count = kept;
     ARRAY_SORT(binaries->list, compare_heaviest_first);
-    for (size_t i = 0; i < kept && !query->no_symbols; i++)
+    for (size_t i = 0; i < kept && !query->shape.no_symbols; i++)
         if (!symbols_search(document->symbols, binaries->list.items[i].id, progress, error))
             return false;
     return true;
@@ -98,7 +98,7 @@ const char *binary_missing_reason(const struct document *document, const struct 
     const struct binary *binary = symbols_binary(document->symbols, id);
     if (!binary->wanted.pdb_name)
         return why_no_pdb_is_wanted(&document->trace, binary);
-    if (query->no_symbols)
+    if (query->shape.no_symbols)
         return "not looked for, because of --no-symbols";
     if (binary->finding.file_trouble)
         return binary->finding.file_trouble;
@@ -186,7 +186,7 @@ static void note_absent(const struct binaries *binaries, const struct document *
 void binaries_warn(const struct binaries *binaries, const struct document *document,
                    const struct query *query, struct warnings *warnings)
 {
-    if (query->no_symbols || binaries->list.count == 0)
+    if (query->shape.no_symbols || binaries->list.count == 0)
         return;
     warnings_add_all(warnings, symbols_path_warnings(document->symbols));
     struct groups files = { 0 }, downloads = { 0 }, caches = { 0 }, guesses = { 0 };

@@ -77,7 +77,7 @@ static struct unnamed_module describe(const struct document *document, const str
                                       const struct weighed_binary *item, struct arena *arena)
 {
     const struct binary *binary = symbols_binary(document->symbols, item->id);
-    bool is_guessed = binary->finding.kind == FOUND_EXPORTS && !query->no_symbols;
+    bool is_guessed = binary->finding.kind == FOUND_EXPORTS && !query->shape.no_symbols;
     char key[PDB_KEY_SIZE];
     pdb_key(&binary->wanted.pdb, key);
     return (struct unnamed_module){
@@ -111,7 +111,7 @@ bool naming_list_unnamed(struct document *document, const struct query *query,
     list->items = arena_allocate(arena, binaries.list.count, sizeof *list->items);
     for (size_t i = 0; ok && i < binaries.list.count; i++) {
         const struct weighed_binary *item = &binaries.list.items[i];
-        if (query->no_symbols || symbols_binary(symbols, item->id)->finding.kind != FOUND_PDB)
+        if (query->shape.no_symbols || symbols_binary(symbols, item->id)->finding.kind != FOUND_PDB)
             list->items[list->count++] = describe(document, query, item, arena);
     }
     ARRAY_FREE(binaries.list);
@@ -151,7 +151,7 @@ static void count_module(struct document *document, const char *module, struct b
 bool naming_look_up_module(struct document *document, const struct query *query, const char *module,
                            struct buffer *outcome, struct progress *progress, struct error *error)
 {
-    if (query->no_symbols) {
+    if (query->shape.no_symbols) {
         buffer_add_text(outcome, "symbols are not looked up under --no-symbols");
         return true;
     }

@@ -35,10 +35,10 @@ struct naming *naming_new(struct document *document, const struct query *query,
         binaries_warn(&needed, document, query, warnings);
         naming = allocate(1, sizeof *naming);
         naming->document = document;
-        naming->uses_symbols = !query->no_symbols;
-        naming->shows_addresses = query->addresses;
-        naming->shows_arguments = query->arguments;
-        naming->is_tidy = !query->verbatim;
+        naming->uses_symbols = !query->shape.no_symbols;
+        naming->shows_addresses = query->shape.addresses;
+        naming->shows_arguments = query->shape.arguments;
+        naming->is_tidy = !query->shape.verbatim;
         naming->made = symbols_frames(symbols);
     }
     ARRAY_FREE(needed.list);

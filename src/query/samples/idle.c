@@ -308,11 +308,12 @@ static bool counts_time(const struct trace *trace, const struct source *source)
 double set_idle_aside(struct weighed *weighed, struct catalog *catalog, const struct trace *trace,
                       const struct source *source, const struct query *query)
 {
-    bool is_thread_time = time_kinds_in(catalog) != 0, hides = !query->verbatim && !query->idle;
+    bool is_thread_time = time_kinds_in(catalog) != 0,
+         hides = !query->shape.verbatim && !query->filters.idle;
     bool *is_idle = is_thread_time ? classify_time(weighed, catalog, trace, source) : NULL;
 
     /* An idle process that was asked for by name is of interest. */
-    if (hides && query->processes.count == 0 && counts_time(trace, source))
+    if (hides && query->selection.processes.count == 0 && counts_time(trace, source))
         find_idle_processor(weighed, catalog, is_thread_time, &is_idle);
 
     double hidden = hides && is_idle ? hide_idle(weighed, is_idle) : 0;

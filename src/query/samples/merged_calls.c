@@ -5,22 +5,24 @@
 
 bool query_merges_calls(const struct query *query)
 {
-    return query->invert || query->group.count || query->fold.count || query->inc_pats.count ||
-           query->exc_pats.count || query->fold_percent.is_set;
+    return query->shape.invert || query->shape.group.count || query->shape.fold.count ||
+           query->filters.inc_pats.count || query->filters.exc_pats.count ||
+           query->shape.fold_percent.is_set;
 }
 
 /* The call query has applied all the rest. */
 static struct query merging_part_of(const struct query *query)
 {
     return (struct query){
-        .group = query->group,
-        .fold = query->fold,
-        .inc_pats = query->inc_pats,
-        .exc_pats = query->exc_pats,
-        .fold_percent = query->fold_percent,
-        .invert = query->invert,
-        .recursion = query->recursion == RECURSION_COLLAPSE ? RECURSION_COLLAPSE : RECURSION_KEEP,
-        .verbatim = true,
+        .shape.group = query->shape.group,
+        .shape.fold = query->shape.fold,
+        .filters.inc_pats = query->filters.inc_pats,
+        .filters.exc_pats = query->filters.exc_pats,
+        .shape.fold_percent = query->shape.fold_percent,
+        .shape.invert = query->shape.invert,
+        .shape.recursion =
+            query->shape.recursion == RECURSION_COLLAPSE ? RECURSION_COLLAPSE : RECURSION_KEEP,
+        .shape.verbatim = true,
     };
 }
 
@@ -56,8 +58,8 @@ bool merge_calls(const struct query *query, struct result *result, struct progre
     tree_free(&result->tree);
     result->tree = (struct tree){ 0 };
     result->calls = NULL;
-    result->is_filtered |=
-        query->inc_pats.count || query->exc_pats.count || query->unique != UNIQUE_OFF;
+    result->is_filtered |= query->filters.inc_pats.count || query->filters.exc_pats.count ||
+                           query->shape.unique != UNIQUE_OFF;
     if (catalog_init(&catalog, &frames, NULL, &weighed, progress, error))
         node_of = reshape(&weighed, &catalog, &merging, 0, result, error);
 
@@ -67,6 +69,6 @@ bool merge_calls(const struct query *query, struct result *result, struct progre
     weighed_free(&weighed);
     stacks_free(&stacks);
     frames_free(&frames);
-    return ok &&
-           unique_apply(&result->tree, query->unique, (struct node_list){ 0 }, progress, error);
+    return ok && unique_apply(&result->tree, query->shape.unique, (struct node_list){ 0 }, progress,
+                              error);
 }

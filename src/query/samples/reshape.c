@@ -17,13 +17,13 @@ struct reshaping {
 
 static bool wants_own_code(const struct query *query)
 {
-    return query->my_code || query->mine.count > 0;
+    return query->shape.my_code || query->shape.mine.count > 0;
 }
 
 static bool find_own_code(struct reshaping *work, bool *is_mine)
 {
     struct catalog *catalog = work->catalog;
-    struct texts mine = work->query->mine;
+    struct texts mine = work->query->shape.mine;
 
     if (mine.count > 0)
         return catalog_match_option(catalog, "--mine", mine, PART_MODULE, is_mine, NULL,
@@ -40,7 +40,7 @@ static bool group_by_module_instead(struct reshaping *work)
 {
     static const char *const by_module[] = { "{%}!->module $1" };
 
-    if (work->unmatched && work->query->mine.count > 0)
+    if (work->unmatched && work->query->shape.mine.count > 0)
         warn(work->unmatched, WARNING_PLAIN,
              "--mine matches no frame, so frames are grouped by module instead");
     else if (work->unmatched)
@@ -56,7 +56,7 @@ static bool keep_own_code(struct reshaping *work)
     bool *is_mine = allocate(catalog->count, sizeof *is_mine), has_mine = false;
     bool ok = find_own_code(work, is_mine);
     /* The frame that the user zoomed to stays, whoever wrote it. */
-    enum fate fate = work->query->focus.count > 0 ? FATE_FOLDED : FATE_ALWAYS_FOLDED;
+    enum fate fate = work->query->shape.focus.count > 0 ? FATE_FOLDED : FATE_ALWAYS_FOLDED;
 
     for (uint32_t frame = 0; frame < catalog->count; frame++)
         has_mine |= is_mine[frame] && catalog_is_code(catalog, frame);
@@ -73,16 +73,16 @@ static bool choose_folds(struct reshaping *work)
     const struct query *query = work->query;
     bool *is_folded = allocate(catalog->count, sizeof *is_folded);
     struct patterns patterns = { 0 };
-    bool ok = perfview_add_all(&patterns, query->fold, work->error) &&
+    bool ok = perfview_add_all(&patterns, query->shape.fold, work->error) &&
               catalog_match_perfview(catalog, &patterns, is_folded, work->error) &&
-              catalog_match_option(catalog, "--fold-frame", query->fold_frames, PART_ANY_NAME,
+              catalog_match_option(catalog, "--fold-frame", query->shape.fold_frames, PART_ANY_NAME,
                                    is_folded, work->unmatched, work->error);
 
     for (uint32_t frame = 0; ok && frame < catalog->count; frame++) {
         if (!catalog_is_used(catalog, frame) || work->fates[frame] != FATE_SHOWN)
             continue;
-        if ((query->merge_threads && frames_kind(catalog->frames, frame) == FRAME_THREAD) ||
-            (!query->verbatim && (catalog_traits(catalog, frame) & TRAIT_NOISE)))
+        if ((query->shape.merge_threads && frames_kind(catalog->frames, frame) == FRAME_THREAD) ||
+            (!query->shape.verbatim && (catalog_traits(catalog, frame) & TRAIT_NOISE)))
             work->fates[frame] = FATE_SKIPPED;
         else if (is_folded[frame])
             work->fates[frame] = FATE_FOLDED;
@@ -97,7 +97,7 @@ static bool label_frames(struct reshaping *work)
     struct catalog *catalog = work->catalog;
     bool has_group = false;
 
-    if (!catalog_label(catalog, &work->groups, !work->query->verbatim, work->error))
+    if (!catalog_label(catalog, &work->groups, !work->query->shape.verbatim, work->error))
         return false;
     for (uint32_t frame = 0; frame < catalog->count; frame++)
         has_group |= catalog->entries[frame].group != NONE;
@@ -110,7 +110,7 @@ static bool prepare_frames(struct reshaping *work)
 {
     const struct query *query = work->query;
 
-    return groups_add_all(&work->groups, query->group, work->error) &&
+    return groups_add_all(&work->groups, query->shape.group, work->error) &&
            (!wants_own_code(query) || keep_own_code(work)) && label_frames(work) &&
            choose_folds(work);
 }
@@ -118,9 +118,9 @@ static bool prepare_frames(struct reshaping *work)
 static void move_leaves(struct reshaping *work, struct shape *shape, struct tree *tree)
 {
     const struct query *query = work->query;
-    const char *folded_name = query->mine.count > 0 ? "(other code)"
-                              : query->my_code      ? "(framework)"
-                                                    : NULL;
+    const char *folded_name = query->shape.mine.count > 0 ? "(other code)"
+                              : query->shape.my_code      ? "(framework)"
+                                                          : NULL;
 
     if (work->layout & LAYOUT_WITHOUT_UNNAMED_LEAVES)
         charge_unnamed_leaves(shape, work->weighed, work->catalog);
@@ -138,15 +138,15 @@ static bool build_paths(struct reshaping *work, struct shape *shape, struct resu
         return false;
     weighed_mark_live(work->weighed);
     if (!shape_build(shape, frames, work->weighed, work->catalog, work->fates,
-                     query->recursion != RECURSION_KEEP, work->error) ||
+                     query->shape.recursion != RECURSION_KEEP, work->error) ||
         !sample_filter_by_kept_frames(work->weighed, work->catalog, query, work->unmatched,
                                       work->error))
         return false;
     move_leaves(work, shape, &result->tree);
-    if (query->fold_percent.is_set && query->fold_percent.value > 0)
-        shape_fold_percent(shape, frames, work->weighed, query->fold_percent.value);
-    return !query->invert || shape_invert(shape, work->weighed, &result->warnings,
-                                          work->catalog->progress, work->error);
+    if (query->shape.fold_percent.is_set && query->shape.fold_percent.value > 0)
+        shape_fold_percent(shape, frames, work->weighed, query->shape.fold_percent.value);
+    return !query->shape.invert || shape_invert(shape, work->weighed, &result->warnings,
+                                                work->catalog->progress, work->error);
 }
 
 uint32_t *reshape(struct weighed *weighed, struct catalog *catalog, const struct query *query,

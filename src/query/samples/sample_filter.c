@@ -16,13 +16,13 @@ bool sample_filter_accepts(const struct query *query, struct error *error)
     const char *option = value_option_given(query);
     const char *lacking = "arguments or results";
 
-    if (!option && query->all_values)
+    if (!option && query->filters.all_values)
         option = "--all-values";
-    if (!option && query->unmanaged) {
+    if (!option && query->filters.unmanaged) {
         option = "--unmanaged";
         lacking = "transitions to unmanaged code (try --include '*!`?')";
     }
-    if (!option && query->sequences.count > 0) {
+    if (!option && query->filters.sequences.count > 0) {
         option = "--sequence";
         lacking = "numbered calls";
     }
@@ -37,15 +37,15 @@ static bool has_patterns(const struct method_patterns *patterns)
 
 static bool picks_frames(const struct query *query)
 {
-    return query->include.count || query->called_from.count || has_patterns(&query->method) ||
-           has_patterns(&query->parent);
+    return query->filters.include.count || query->filters.called_from.count ||
+           has_patterns(&query->filters.method) || has_patterns(&query->filters.parent);
 }
 
 bool sample_filter_is_needed(const struct query *query)
 {
-    return picks_frames(query) || query->exclude.count || query->drop.count ||
-           query->through.count || query->focus.count || query->inc_pats.count ||
-           query->exc_pats.count;
+    return picks_frames(query) || query->filters.exclude.count || query->filters.drop.count ||
+           query->filters.through.count || query->shape.focus.count ||
+           query->filters.inc_pats.count || query->filters.exc_pats.count;
 }
 
 static void clear_hits(struct sample_filter *filter)
@@ -88,13 +88,14 @@ static void keep_where(struct sample_filter *filter, bool holds)
 static bool apply_exclusions(struct sample_filter *filter, const struct query *query)
 {
     struct patterns patterns = { 0 };
-    bool ok = find_hits(filter, "--exclude", query->exclude, PART_ANY_NAME) &&
-              add_hits(filter, "--drop", query->drop, PART_ANY_NAME) &&
-              perfview_add_all(&patterns, query->exc_pats, filter->error) &&
+    bool ok = find_hits(filter, "--exclude", query->filters.exclude, PART_ANY_NAME) &&
+              add_hits(filter, "--drop", query->filters.drop, PART_ANY_NAME) &&
+              perfview_add_all(&patterns, query->filters.exc_pats, filter->error) &&
               catalog_match_perfview(filter->catalog, &patterns, filter->hits, filter->error);
 
     patterns_free(&patterns);
-    if (ok && (query->exclude.count || query->drop.count || query->exc_pats.count)) {
+    if (ok && (query->filters.exclude.count || query->filters.drop.count ||
+               query->filters.exc_pats.count)) {
         spread_hits(filter, 0);
         keep_where(filter, false);
     }
@@ -135,19 +136,20 @@ static bool apply_inclusions(struct sample_filter *filter, const struct query *q
         enum frame_part part;
         enum relation relation;
     } conditions[] = {
-        { "--include", query->include, PART_ANY_NAME, OF_FRAME },
-        { "--called-from", query->called_from, PART_ANY_NAME, OF_ANCESTOR },
-        { "--method-module-name", query->method.module, PART_MODULE, OF_FRAME },
-        { "--method-type-name", query->method.type, PART_TYPE, OF_FRAME },
-        { "--method-name", query->method.name, PART_METHOD, OF_FRAME },
-        { "--parent-method-module-name", query->parent.module, PART_MODULE, OF_PARENT },
-        { "--parent-method-type-name", query->parent.type, PART_TYPE, OF_PARENT },
-        { "--parent-method-name", query->parent.name, PART_METHOD, OF_PARENT },
+        { "--include", query->filters.include, PART_ANY_NAME, OF_FRAME },
+        { "--called-from", query->filters.called_from, PART_ANY_NAME, OF_ANCESTOR },
+        { "--method-module-name", query->filters.method.module, PART_MODULE, OF_FRAME },
+        { "--method-type-name", query->filters.method.type, PART_TYPE, OF_FRAME },
+        { "--method-name", query->filters.method.name, PART_METHOD, OF_FRAME },
+        { "--parent-method-module-name", query->filters.parent.module, PART_MODULE, OF_PARENT },
+        { "--parent-method-type-name", query->filters.parent.type, PART_TYPE, OF_PARENT },
+        { "--parent-method-name", query->filters.parent.name, PART_METHOD, OF_PARENT },
     };
 
     /* CPU_TIME is no callee, so only a pattern on its own name picks such a frame. */
     for (uint32_t slot = 1; slot < weighed->slots; slot++)
-        if (query->include.count || catalog_is_code(filter->catalog, slot_frame(weighed, slot)))
+        if (query->filters.include.count ||
+            catalog_is_code(filter->catalog, slot_frame(weighed, slot)))
             set_mark(weighed, slot, MARK_MATCH);
     for (size_t i = 0; i < COUNT_OF(conditions); i++)
         if (!narrow_matches(filter, conditions[i].option, conditions[i].patterns,
@@ -202,8 +204,8 @@ bool sample_filter_apply(struct weighed *weighed, const struct catalog *catalog,
     struct sample_filter filter = sample_filter_new(weighed, catalog, warnings, error);
     bool ok = apply_exclusions(&filter, query) &&
               (!picks_frames(query) || apply_inclusions(&filter, query)) &&
-              require_each(&filter, "--through", query->through, false) &&
-              require_each(&filter, "--focus", query->focus, true);
+              require_each(&filter, "--through", query->filters.through, false) &&
+              require_each(&filter, "--focus", query->shape.focus, true);
 
     sample_filter_free(&filter);
     return ok;
@@ -231,7 +233,7 @@ bool sample_filter_by_kept_frames(struct weighed *weighed, const struct catalog 
 {
     struct sample_filter filter = sample_filter_new(weighed, catalog, warnings, error);
     struct patterns items = { 0 };
-    bool ok = perfview_add_all(&items, query->inc_pats, error);
+    bool ok = perfview_add_all(&items, query->filters.inc_pats, error);
 
     for (size_t i = 0; ok && i < items.list.count; i++)
         ok = require_kept(&filter, items.list.items[i]);

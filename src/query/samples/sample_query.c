@@ -72,8 +72,8 @@ static void warn_of_empty_range(struct pipeline *p)
     const struct result *result = p->result;
 
     if (p->source->samples.count > 0 &&
-        ((query->start_ms.is_set && query->start_ms.value > result->last_ms) ||
-         (query->end_ms.is_set && query->end_ms.value < result->first_ms)))
+        ((query->selection.start_ms.is_set && query->selection.start_ms.value > result->last_ms) ||
+         (query->selection.end_ms.is_set && query->selection.end_ms.value < result->first_ms)))
         warn(&p->result->warnings, WARNING_PLAIN,
              "the time range holds no samples: they lie between %s and %s ms",
              number_short(result->first_ms).text, number_short(result->last_ms).text);
@@ -110,14 +110,15 @@ static unsigned tidy_layout(const struct pipeline *p, unsigned kinds)
 {
     const struct event_stream *events = p->document->events;
     bool has_stubs = (kinds & TRAIT_UNMANAGED) || (events && !events->is_etl);
-    unsigned layout = has_stubs && !p->query->addresses ? LAYOUT_WITHOUT_UNNAMED_LEAVES : 0;
+    unsigned layout = has_stubs && !p->query->shape.addresses ? LAYOUT_WITHOUT_UNNAMED_LEAVES : 0;
 
     if (kinds)
         layout |= LAYOUT_WITH_CPU;
     if (kinds && !is_kernel_time(kinds))
         layout |= LAYOUT_WITH_UNKNOWN;
     if (is_kernel_time(kinds))
-        layout |= LAYOUT_WITH_BARE_SAMPLES_NAMED | (p->query->invert ? 0 : LAYOUT_OWNERS_BY_CPU);
+        layout |=
+            LAYOUT_WITH_BARE_SAMPLES_NAMED | (p->query->shape.invert ? 0 : LAYOUT_OWNERS_BY_CPU);
     return layout;
 }
 
@@ -125,12 +126,12 @@ static void sort_out_time(struct pipeline *p)
 {
     const struct query *query = p->query;
 
-    if (!query->verbatim)
+    if (!query->shape.verbatim)
         p->layout = tidy_layout(p, time_kinds_in(&p->catalog));
     p->result->idle_hidden =
         set_idle_aside(&p->weighed, &p->catalog, &p->document->trace, p->source, query);
     p->result->source_total = weighed_total(&p->weighed);
-    if (p->extras->only_waits || query->no_waits)
+    if (p->extras->only_waits || query->filters.no_waits)
         keep_waits(&p->weighed, p->extras->only_waits);
 }
 
@@ -174,8 +175,8 @@ static void move_weights_to_tagged(struct pipeline *p)
 static bool regroup_by_tags(struct pipeline *p)
 {
     p->tagged_slot = copy_named_stacks(p);
-    struct tagging *tagging = tagging_new(p->query->tag_files, &p->tagged_frames, &p->tagged_stacks,
-                                          &p->result->warnings, p->error);
+    struct tagging *tagging = tagging_new(p->query->shape.tag_files, &p->tagged_frames,
+                                          &p->tagged_stacks, &p->result->warnings, p->error);
     bool ok = tagging != NULL;
 
     progress_begin(p->progress, "tagging", p->weighed.slots);
@@ -230,9 +231,10 @@ static bool build_tree(struct pipeline *p)
     struct node_list timed = { node_of, lists_times(p) ? p->weighed.slots : 0 };
 
     weighed_free(&p->weighed);
-    bool ok = node_of &&
-              unique_apply(&p->result->tree, p->query->unique, timed, p->progress, p->error) &&
-              add_extras(p, node_of);
+    bool ok =
+        node_of &&
+        unique_apply(&p->result->tree, p->query->shape.unique, timed, p->progress, p->error) &&
+        add_extras(p, node_of);
     free(node_of);
     return ok;
 }
@@ -240,7 +242,7 @@ static bool build_tree(struct pipeline *p)
 /* The time that the selected samples could have filled; 0 when they are a few threads' only. */
 static double selected_span(const struct pipeline *p)
 {
-    if (p->query->threads.count > 0 || p->query->regions.count > 0)
+    if (p->query->selection.threads.count > 0 || p->query->selection.regions.count > 0)
         return 0;
     return MIN(p->result->last_ms, p->selection.end_ms) -
            MAX(p->result->first_ms, p->selection.start_ms);
@@ -255,14 +257,14 @@ bool sampled_query_run(struct document *document, const struct source *source,
     result->source = source->name;
     result->unit = source->unit;
     result->is_time_metric = source->is_time_metric;
-    result->is_filtered =
-        sample_filter_is_needed(query) || query->no_waits || query->unique != UNIQUE_OFF;
+    result->is_filtered = sample_filter_is_needed(query) || query->filters.no_waits ||
+                          query->shape.unique != UNIQUE_OFF;
     warnings_add_all(&result->warnings, &source->warnings);
 
     bool ok = sample_filter_accepts(query, error) && select_samples(&p) && name_frames(&p);
     if (ok)
         sort_out_time(&p);
-    ok = ok && (!query->by_tags || regroup_by_tags(&p)) && build_tree(&p);
+    ok = ok && (!query->shape.by_tags || regroup_by_tags(&p)) && build_tree(&p);
     result->is_idle = ok && result_looks_idle(result, selected_span(&p));
 
     selection_free(&p.selection);

@@ -111,7 +111,8 @@ static bool choose_owners(struct selection *selection, const struct document *do
 {
     const struct trace *trace = &document->trace;
     struct owner_picker pickers = { 0 };
-    bool ok = owner_picker_init(&pickers, query->processes, query->threads, error);
+    bool ok =
+        owner_picker_init(&pickers, query->selection.processes, query->selection.threads, error);
 
     if (ok && (picker_given(&pickers.processes) || picker_given(&pickers.threads))) {
         judge_slots(selection, &pickers, &trace->frames);
@@ -132,12 +133,13 @@ static bool choose_times(struct selection *selection, const struct query *query,
 {
     const struct source *source = selection->source;
 
-    selection->start_ms = query->start_ms.is_set ? query->start_ms.value : -INFINITY;
-    selection->end_ms = query->end_ms.is_set ? query->end_ms.value : INFINITY;
-    if ((query->start_ms.is_set || query->end_ms.is_set) && !source->has_times &&
-        source->samples.count > 0)
+    selection->start_ms =
+        query->selection.start_ms.is_set ? query->selection.start_ms.value : -INFINITY;
+    selection->end_ms = query->selection.end_ms.is_set ? query->selection.end_ms.value : INFINITY;
+    if ((query->selection.start_ms.is_set || query->selection.end_ms.is_set) &&
+        !source->has_times && source->samples.count > 0)
         return FAIL(error, ERROR_USAGE, "%s has no meaning here: these stacks carry no times",
-                    query->start_ms.is_set ? "--start" : "--end");
+                    query->selection.start_ms.is_set ? "--start" : "--end");
     if (selection->start_ms > selection->end_ms)
         return FAIL(error, ERROR_USAGE, "--start %s lies after --end %s",
                     number_plain(selection->start_ms, 4).text,
@@ -151,7 +153,7 @@ static bool choose_times(struct selection *selection, const struct query *query,
 static bool choose_labels(struct selection *selection, const struct document *document,
                           const struct query *query, struct warnings *warnings, struct error *error)
 {
-    const struct event_source *chosen = &query->source.custom;
+    const struct event_source *chosen = &query->selection.source.custom;
 
     if (document->events || chosen->where.count == 0 || chosen->events.count > 0)
         return true;
@@ -169,7 +171,7 @@ bool selection_init(struct selection *selection, struct document *document,
         !choose_labels(selection, document, query, warnings, error) ||
         !choose_owners(selection, document, query, warnings, error))
         return false;
-    if (query->regions.count == 0)
+    if (query->selection.regions.count == 0)
         return true;
     selection->regions = region_filter_new(document, query, warnings, progress, error);
     return selection->regions != NULL;

@@ -198,7 +198,7 @@ START_TEST(a_watch_finds_a_call_by_its_result_once_it_returns)
     struct session s;
     begin(&s);
     s.trace.calls = profiler_calls(s.profiler);
-    struct query query = { .values[FILTER_BYTE] = { &wanted, 1 } };
+    struct query query = { .filters.values[FILTER_BYTE] = { &wanted, 1 } };
     struct call_watch watch;
     struct error error;
     ck_assert(call_watch_init(&watch, &s.trace, &query, &error));

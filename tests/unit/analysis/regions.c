@@ -16,13 +16,13 @@ static struct fixture evaluate(const char *xml, const struct step *steps, size_t
     struct buffer trace = nettrace_of_steps(steps, count);
     struct fixture fixture = {
         .document = document_open(scratch_file("steps", buffer_bytes(&trace)), NULL, NULL, &error),
-        .query.region_files =
+        .query.selection.region_files =
             texts_with(test_arena(), (struct texts){ 0 }, scratch_text("r.xml", xml)),
     };
     buffer_free(&trace);
     ck_assert_msg(fixture.document, "%s", error.message);
-    fixture.regions =
-        document_regions(fixture.document, fixture.query.region_files, false, NULL, &error);
+    fixture.regions = document_regions(fixture.document, fixture.query.selection.region_files,
+                                       false, NULL, &error);
     ck_assert_msg(fixture.regions, "%s", error.message);
     return fixture;
 }
@@ -117,7 +117,7 @@ static void assert_selects_only(struct fixture *fixture, size_t index, enum regi
     const char *selector = region_selector(test_arena(), fixture->regions, index, by, part);
     struct warnings warnings = { 0 };
     struct error error = { 0 };
-    fixture->query.regions = (struct texts){ &selector, 1 };
+    fixture->query.selection.regions = (struct texts){ &selector, 1 };
     struct region_filter *filter =
         region_filter_new(fixture->document, &fixture->query, &warnings, NULL, &error);
     ck_assert_msg(filter, "%s", error.message);
@@ -138,7 +138,7 @@ static void assert_selects_only(struct fixture *fixture, size_t index, enum regi
                 ck_abort_msg("%s is wrong on thread %d at %d ms", selector, tid, ms);
     region_filter_free(filter);
     warnings_free(&warnings);
-    fixture->query.regions = (struct texts){ 0 };
+    fixture->query.selection.regions = (struct texts){ 0 };
 }
 
 START_TEST(parts_add_up_and_each_has_a_selector_of_its_own)
@@ -169,9 +169,9 @@ START_TEST(a_second_request_gets_the_kept_result)
     struct error error = { 0 };
     ck_assert_ptr_ne(document_regions(fixture.document, (struct texts){ 0 }, false, NULL, &error),
                      fixture.regions);
-    ck_assert_ptr_eq(
-        document_regions(fixture.document, fixture.query.region_files, false, NULL, &error),
-        fixture.regions);
+    ck_assert_ptr_eq(document_regions(fixture.document, fixture.query.selection.region_files, false,
+                                      NULL, &error),
+                     fixture.regions);
     document_close(fixture.document);
 }
 END_TEST

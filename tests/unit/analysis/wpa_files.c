@@ -24,8 +24,8 @@ static bool loads(enum wpa_sample kind, struct bytes content, struct error *erro
     else if (kind == SAMPLE_WPRP)
         ok = recording_profile_read(test_arena(), path, &profile, &warnings, error);
     else
-        ok =
-            profile_apply(test_arena(), &(struct query){ .profile = path }, NULL, &warnings, error);
+        ok = profile_apply(test_arena(), &(struct options){ .settings.profile = path }, NULL,
+                           &warnings, error);
     definitions_free(&definitions);
     tag_rules_free(&rules);
     warnings_free(&warnings);

@@ -37,13 +37,14 @@ static void run_every_source(struct trial *trial, struct document *document)
 {
     struct arena arena = { 0 };
     struct source_listing *listing;
-    struct query query = { .no_symbols = true };
+    struct query query = { .shape.no_symbols = true };
     struct error error = { 0 };
-    query.source.declared =
+    query.selection.source.declared =
         (struct event_sources){ trial->config.sources.items, trial->config.sources.count };
-    size_t count = document_list_sources(document, query.source.declared, &arena, &listing);
+    size_t count =
+        document_list_sources(document, query.selection.source.declared, &arena, &listing);
     for (size_t i = 0; i < count; i++) {
-        query.source.name = listing[i].name;
+        query.selection.source.name = listing[i].name;
         struct result *result = query_run(document, &query, NULL, NULL, &error);
         if (result) {
             trial->weight += result->tree.total[0];

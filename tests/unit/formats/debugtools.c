@@ -139,7 +139,8 @@ START_TEST(the_writer_keeps_to_the_form_that_debugtools_imports)
     struct trace trace = trace_of_calls("@1{x} @7=ui{a=00000000/{>b}}");
     static const char *const pattern = "b";
     ck_assert_str_eq(
-        written(&trace, (struct query){ .include = { &pattern, 1 }, .merge_threads = true }),
+        written(&trace,
+                (struct query){ .filters.include = { &pattern, 1 }, .shape.merge_threads = true }),
         "\xEF\xBB\xBF<?xml version=\"1.0\" encoding=\"utf-8\"?>\r\n"
         "<Root>\r\n"
         "  <Methods>\r\n"
@@ -169,7 +170,7 @@ START_TEST(an_exception_survives_an_export_that_leaves_its_call_out)
                                                      .thrown_call = 2,
                                                      .handled_call = 1 });
     static const char *const pattern = "a";
-    const char *xml = written(&trace, (struct query){ .include = { &pattern, 1 } });
+    const char *xml = written(&trace, (struct query){ .filters.include = { &pattern, 1 } });
     assert_contains(xml, "</Frames>\r\n  <?exception ThreadId=\"7\"");
     ck_assert_str_eq(describe(bytes_of_text(xml)),
                      "7#0^-1\nDemo.App.a#1^0\nE?>\"\n 3 -1/1 Demo.App.b\n");

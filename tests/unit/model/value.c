@@ -192,7 +192,7 @@ START_TEST(a_value_filter_finds_its_own_type_at_any_depth)
 {
     struct query query = { 0 };
     struct error error;
-    query.values[searches[_i].filter] = (struct texts){ &searches[_i].text, 1 };
+    query.filters.values[searches[_i].filter] = (struct texts){ &searches[_i].text, 1 };
     struct value_filters *filters = value_filters_new(&query, &error);
     ck_assert_ptr_nonnull(filters);
     struct values values = { 0 };
@@ -228,7 +228,7 @@ START_TEST(a_bad_value_is_a_usage_error)
 {
     struct query query = { 0 };
     struct error error;
-    query.values[refusals[_i].filter] = (struct texts){ &refusals[_i].text, 1 };
+    query.filters.values[refusals[_i].filter] = (struct texts){ &refusals[_i].text, 1 };
     ck_assert_ptr_null(value_filters_new(&query, &error));
     ck_assert_int_eq(error.kind, ERROR_USAGE);
     assert_contains(error.message, refusals[_i].message);

@@ -7,12 +7,12 @@ static const char *parsed(const char *line)
 {
     struct arena *arena = test_arena();
     struct texts arguments, words = { 0 };
-    struct query query = { 0 };
+    struct options options = { 0 };
     struct error error;
     if (!words_split(arena, line, &arguments, &error) ||
-        !options_parse(arena, arguments, &query, &words, &error))
+        !options_parse(arena, arguments, &options, &words, &error))
         return test_format("%s", error.message);
-    return test_format("%s | %s", words_join(arena, options_of_query(arena, &query, 0)),
+    return test_format("%s | %s", words_join(arena, options_as_arguments(arena, &options, 0)),
                        words_join(arena, words));
 }
 

@@ -10,13 +10,14 @@
 #define KEY(name) "<Column Name='" name "' IsVisible='true'/>"
 
 /* Returns the notes, a line each. */
-static const char *apply(const char *xml, const char *command, struct query *query)
+static const char *apply(const char *xml, const char *command, struct options *options)
 {
     struct warnings notes = { 0 };
     struct error error = { 0 };
     const char *text = "";
-    query->profile = scratch_text("layout.wpaProfile", xml);
-    ck_assert_msg(profile_apply(test_arena(), query, command, &notes, &error), "%s", error.message);
+    options->settings.profile = scratch_text("layout.wpaProfile", xml);
+    ck_assert_msg(profile_apply(test_arena(), options, command, &notes, &error), "%s",
+                  error.message);
     for (size_t i = 0; i < notes.list.count; i++)
         text = test_format("%s%s\n", text, notes.list.items[i].message);
     warnings_free(&notes);
@@ -33,29 +34,30 @@ static const char *one_table(const char *guid, const char *attributes, const cha
 
 START_TEST(files_are_found_as_windows_would_find_them)
 {
-    struct query query = { .tag_files = texts_with(test_arena(), (struct texts){ 0 }, "mine") };
+    struct options options = { .query.shape.tag_files =
+                                   texts_with(test_arena(), (struct texts){ 0 }, "mine") };
     mkdir(scratch_path("defs"), 0700);
     const char *regions = scratch_text("defs/steps.xml", ""),
                *tags = scratch_text("app.stacktags", "");
-    const char *notes = apply(wpa_sample(SAMPLE_WPA_PROFILE), NULL, &query);
+    const char *notes = apply(wpa_sample(SAMPLE_WPA_PROFILE), NULL, &options);
 
-    ck_assert_uint_eq(query.region_files.count, 1);
-    ck_assert_str_eq(query.region_files.items[0], regions);
-    ck_assert_uint_eq(query.tag_files.count, 2);
-    ck_assert_str_eq(query.tag_files.items[0], tags);
-    ck_assert_str_eq(query.tag_files.items[1], "mine");
-    ck_assert_ptr_null(query.profile);
+    ck_assert_uint_eq(options.query.selection.region_files.count, 1);
+    ck_assert_str_eq(options.query.selection.region_files.items[0], regions);
+    ck_assert_uint_eq(options.query.shape.tag_files.count, 2);
+    ck_assert_str_eq(options.query.shape.tag_files.items[0], tags);
+    ck_assert_str_eq(options.query.shape.tag_files.items[1], "mine");
+    ck_assert_ptr_null(options.settings.profile);
     assert_contains(notes, "ignored default.stacktags, which comes with WPA");
 }
 END_TEST
 
 START_TEST(the_first_known_table_opens_and_the_rest_is_listed)
 {
-    struct query query = { 0 };
-    const char *notes = apply(wpa_sample(SAMPLE_WPA_PROFILE), NULL, &query);
-    ck_assert_str_eq(query.view, "regions");
-    ck_assert_str_eq(query.by, "name");
-    ck_assert_str_eq(query.processes.items[0], "100");
+    struct options options = { 0 };
+    const char *notes = apply(wpa_sample(SAMPLE_WPA_PROFILE), NULL, &options);
+    ck_assert_str_eq(options.display.view, "regions");
+    ck_assert_str_eq(options.display.by, "name");
+    ck_assert_str_eq(options.query.selection.processes.items[0], "100");
     assert_contains(notes, "the table \"Battery\"; grouping by Opcode; the table \"By Stack\"");
     assert_contains(notes, "line 2: <FileReference> names Defs\\Steps.XML, which is not there");
     assert_lacks(notes, "Duration");
@@ -64,22 +66,23 @@ END_TEST
 
 START_TEST(a_report_and_the_users_choices_keep_their_shape)
 {
-    struct query report = { 0 }, chosen = { .view = "flame", .source.name = "alloc" };
+    struct options report = { 0 },
+                   chosen = { .display.view = "flame", .query.selection.source.name = "alloc" };
     apply(wpa_sample(SAMPLE_WPA_PROFILE), "regions", &report);
-    ck_assert_ptr_null(report.by);
+    ck_assert_ptr_null(report.display.by);
     apply(one_table(CPU_TABLE, "", KEY("Stack")), NULL, &chosen);
-    ck_assert_str_eq(chosen.view, "flame");
-    ck_assert_str_eq(chosen.source.name, "alloc");
+    ck_assert_str_eq(chosen.display.view, "flame");
+    ck_assert_str_eq(chosen.query.selection.source.name, "alloc");
 }
 END_TEST
 
 START_TEST(key_columns_shape_the_tree)
 {
-    struct query merged = { 0 }, tagged = { 0 }, flat = { 0 };
+    struct options merged = { 0 }, tagged = { 0 }, flat = { 0 };
     apply(one_table(CPU_TABLE, "", KEY("Process") "<Column Name='Thread ID'/>" KEY("Stack")), NULL,
           &merged);
-    ck_assert_str_eq(merged.source.name, "cpu");
-    ck_assert(merged.merge_threads && !merged.by_tags);
+    ck_assert_str_eq(merged.query.selection.source.name, "cpu");
+    ck_assert(merged.query.shape.merge_threads && !merged.query.shape.by_tags);
 
     apply(
         one_table(
@@ -87,37 +90,37 @@ START_TEST(key_columns_shape_the_tree)
             "<Column Name='Stack' IsVisible='true'><StackOptionsParameter Mode='StackTag'/></Column>" KEY(
                 "Thread ID") KEY("Stack")),
         NULL, &tagged);
-    ck_assert(!tagged.merge_threads && tagged.by_tags);
+    ck_assert(!tagged.query.shape.merge_threads && tagged.query.shape.by_tags);
 
     apply(one_table(CPU_TABLE, "", KEY("Module") KEY("Function")), NULL, &flat);
-    ck_assert_str_eq(flat.view, "top");
+    ck_assert_str_eq(flat.display.view, "top");
 }
 END_TEST
 
 START_TEST(the_older_format_is_understood)
 {
-    struct query query = { 0 };
+    struct options options = { 0 };
     apply(
         "<WpaProfile><WpaProfile.Views><AnalysisView><CpuSchedulingWithReadyThreadGraphTreeItem>"
         "<HdvViewModelPreset KeyColumnCount='1'>"
         "<HdvColumnViewModelPreset Name='NewThreadStack' IsVisible='True'/></HdvViewModelPreset>"
         "</CpuSchedulingWithReadyThreadGraphTreeItem></AnalysisView></WpaProfile.Views></WpaProfile>",
-        NULL, &query);
-    ck_assert_str_eq(query.view, "tree");
-    ck_assert_str_eq(query.source.name, "thread-time");
-    ck_assert(query.merge_threads);
+        NULL, &options);
+    ck_assert_str_eq(options.display.view, "tree");
+    ck_assert_str_eq(options.query.selection.source.name, "thread-time");
+    ck_assert(options.query.shape.merge_threads);
 }
 END_TEST
 
 START_TEST(a_filter_on_one_column_becomes_an_option)
 {
-    struct query query = { 0 };
+    struct options options = { 0 };
     const char *filter = "InitialFilterShouldKeep='true' InitialFilterQuery='([Provider Name]:~&lt;"
                          "\"Contoso\" OR [Provider Name]:=\"Fabrikam\")'";
-    ck_assert_str_eq(apply(one_table(EVENTS_TABLE, filter, ""), NULL, &query), "");
-    ck_assert_uint_eq(query.source.custom.events.count, 2);
-    ck_assert_str_eq(query.source.custom.events.items[0], "Contoso*");
-    ck_assert_str_eq(query.source.custom.events.items[1], "Fabrikam");
+    ck_assert_str_eq(apply(one_table(EVENTS_TABLE, filter, ""), NULL, &options), "");
+    ck_assert_uint_eq(options.query.selection.source.custom.events.count, 2);
+    ck_assert_str_eq(options.query.selection.source.custom.events.items[0], "Contoso*");
+    ck_assert_str_eq(options.query.selection.source.custom.events.items[1], "Fabrikam");
 }
 END_TEST
 
@@ -130,10 +133,11 @@ static const char *const other_filters[] = {
 
 START_TEST(any_other_filter_is_ignored_whole_and_said_to_be)
 {
-    struct query query = { 0 };
-    assert_contains(apply(one_table(CPU_TABLE, other_filters[_i], ""), NULL, &query),
+    struct options options = { 0 };
+    assert_contains(apply(one_table(CPU_TABLE, other_filters[_i], ""), NULL, &options),
                     "ignored the row filter [Process]");
-    ck_assert_uint_eq(query.processes.count + query.threads.count, 0);
+    ck_assert_uint_eq(
+        options.query.selection.processes.count + options.query.selection.threads.count, 0);
 }
 END_TEST
 

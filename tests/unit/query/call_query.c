@@ -1,8 +1,6 @@
 #include "query/calls/call_query.h"
-#include "options/options.h"
-#include "options/words.h"
 #include "tests/support/call_builder.h"
-#include "tests/support/support.h"
+#include "tests/support/stack_query.h"
 
 /* Thread 1 is calls 0 to 8, with sequences to match; thread 2 is calls 9 to 12. */
 #define SHOP \
@@ -38,12 +36,9 @@ static const char *ask(const char *calls, const char *options, const struct resu
                        struct progress *progress)
 {
     struct trace trace = trace_of_calls(calls);
-    struct texts arguments = { 0 }, words = { 0 };
-    struct query query = { 0 };
+    struct query query = query_of_line(options);
     struct result *result = allocate(1, sizeof *result);
     struct error error;
-    ck_assert(words_split(test_arena(), options, &arguments, &error) &&
-              options_parse(test_arena(), arguments, &query, &words, &error));
     const char *answer = call_query_run(&trace, &query, extras, result, progress, &error)
                              ? describe(&result->tree)
                              : test_format("%s", error.message);

@@ -47,7 +47,7 @@ static struct event_list *list_of(struct document *document, struct query query)
 START_TEST(any_row_can_be_asked_for_in_any_order)
 {
     struct document *document = open_ticks();
-    struct query query = { .threads = _i ? one_text("2") : (struct texts){ 0 } };
+    struct query query = { .selection.threads = _i ? one_text("2") : (struct texts){ 0 } };
     struct event_list *list = list_of(document, query);
     uint64_t seed = 7, count = _i ? EVENT_COUNT / 3 : EVENT_COUNT + 2;
     ck_assert_uint_eq(event_list_count(list), count);
@@ -72,7 +72,7 @@ START_TEST(a_row_has_its_fields_and_its_stack)
 {
     struct document *document = open_ticks();
     struct event_list *list =
-        list_of(document, (struct query){ .source.custom.events = one_text("Rare") });
+        list_of(document, (struct query){ .selection.source.custom.events = one_text("Rare") });
     const struct event_tally *kinds;
     ck_assert_uint_eq(event_list_kinds(list, &kinds), 1);
     ck_assert_uint_eq(kinds[0].count, 6);
@@ -95,7 +95,7 @@ END_TEST
 START_TEST(a_cancelled_list_leaves_the_document_usable)
 {
     struct document *document = open_ticks();
-    struct query query = { .start_ms = { true, 10 }, .end_ms = { true, 19 } };
+    struct query query = { .selection.start_ms = { true, 10 }, .selection.end_ms = { true, 19 } };
     struct progress progress = { .cancelled = true };
     struct error error = { 0 };
     ck_assert_ptr_null(event_list_new(document, &query, &progress, &error));

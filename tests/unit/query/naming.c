@@ -32,7 +32,8 @@ static struct scene *scene_new(void)
     add_image(scene, "c:\\lib.dll", "lib.pdb");
     add_image(scene, "c:\\copy\\APP.dll", "app.pdb");
     scratch_text("pdbs/readme", "");
-    scene->query.symbol_paths = texts_with(test_arena(), (struct texts){ 0 }, scratch_path("pdbs"));
+    scene->query.shape.symbol_paths =
+        texts_with(test_arena(), (struct texts){ 0 }, scratch_path("pdbs"));
     return scene;
 }
 
@@ -124,9 +125,9 @@ START_TEST(the_query_alone_decides_what_a_frame_is_called)
     struct scene *scene = scene_new();
     scratch_file("pdbs/app.pdb", app_pdb(APP_AGE, "work"));
     const char *first = name_at(scene, APP, 0x10AB, false).name;
-    scene->query.no_symbols = true;
+    scene->query.shape.no_symbols = true;
     ck_assert_str_eq(name_at(scene, APP, 0x10AB, false).name, "app!?");
-    scene->query.addresses = true;
+    scene->query.shape.addresses = true;
     ck_assert_str_eq(name_at(scene, APP, 0x10AB, false).name, "app!0x1010ab");
     scene->query = (struct query){ 0 };
     ck_assert_str_eq(name_at(scene, APP, 0x10AB, false).name, "app!?");
@@ -183,7 +184,7 @@ START_TEST(looking_a_module_up_tries_again)
     ck_assert_str_eq(look_up(scene, "app"), test_format("app: names read from %s", path));
     ck_assert_str_eq(name_at(scene, APP, 0x1000, false).name, "app!work");
     assert_contains(look_up(scene, "jitted"), "jitted has no native addresses");
-    scene->query.no_symbols = true;
+    scene->query.shape.no_symbols = true;
     assert_contains(look_up(scene, "app"), "--no-symbols");
     scene_free(scene);
 }

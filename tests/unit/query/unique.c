@@ -45,7 +45,7 @@ static void run(const struct trace *trace, struct query query, struct result *re
 /* Merged siblings make a sampled tree. Each node weighs its own number. */
 static void make_sampled(const struct trace *trace, struct query query, struct result *result)
 {
-    query.unique = UNIQUE_SIBLING;
+    query.shape.unique = UNIQUE_SIBLING;
     run(trace, query, result);
     struct tree *tree = &result->tree;
     free(tree->call);
@@ -60,7 +60,7 @@ static void start_trial(struct trial *trial, uint64_t seed, struct query query, 
 {
     *trial = (struct trial){ .trace = random_trace(seed), .is_sampled = is_sampled };
     struct query plain = query;
-    plain.unique = UNIQUE_OFF;
+    plain.shape.unique = UNIQUE_OFF;
     struct error error;
     (is_sampled ? make_sampled : run)(&trial->trace, plain, &trial->all);
     (is_sampled ? make_sampled : run)(&trial->trace, query, &trial->kept);
@@ -68,7 +68,7 @@ static void start_trial(struct trial *trial, uint64_t seed, struct query query, 
     for (uint32_t node = 0; node < nodes.count; node++)
         nodes.items[node] = node;
     if (is_sampled)
-        ck_assert(unique_apply(&trial->kept.tree, query.unique, nodes, NULL, &error));
+        ck_assert(unique_apply(&trial->kept.tree, query.shape.unique, nodes, NULL, &error));
 
     const struct tree *all = &trial->all.tree, *kept = &trial->kept.tree;
     memset(trial->row_of, 0xFF, sizeof trial->row_of);
@@ -165,7 +165,7 @@ START_TEST(a_mode_removes_just_what_its_definition_says)
     uint32_t removed = 0;
     for (uint64_t seed = 1; seed <= ROUNDS; seed++) {
         struct trial trial;
-        start_trial(&trial, seed, (struct query){ .unique = mode }, _i % 2);
+        start_trial(&trial, seed, (struct query){ .shape.unique = mode }, _i % 2);
         const struct tree *all = &trial.all.tree, *kept = &trial.kept.tree;
         for (uint32_t node = 1; node < all->count; node++)
             if (is_method(all, node) && is_kept(&trial, node) != should_be_kept(&trial, mode, node))
@@ -186,7 +186,7 @@ START_TEST(sibling_has_one_row_for_each_path_with_its_whole_weight)
 {
     for (uint64_t seed = 1; seed <= ROUNDS; seed++) {
         struct trial trial;
-        start_trial(&trial, seed, (struct query){ .unique = UNIQUE_SIBLING }, false);
+        start_trial(&trial, seed, (struct query){ .shape.unique = UNIQUE_SIBLING }, false);
         const struct tree *all = &trial.all.tree, *kept = &trial.kept.tree;
         uint32_t covered = 1;
         for (uint32_t row = 1; row < kept->count; row++) {
@@ -225,8 +225,9 @@ START_TEST(first_under_a_filter_shows_every_matching_method_and_repeats_only_par
                                                                            "Demo.App.b" };
     for (uint64_t seed = 1; seed <= ROUNDS; seed++) {
         struct trial trial;
-        start_trial(&trial, seed,
-                    (struct query){ .unique = UNIQUE_FIRST, .include = { patterns, 2 } }, _i);
+        start_trial(
+            &trial, seed,
+            (struct query){ .shape.unique = UNIQUE_FIRST, .filters.include = { patterns, 2 } }, _i);
         const struct tree *all = &trial.all.tree, *kept = &trial.kept.tree;
         for (size_t i = 0; i < COUNT_OF(names); i++)
             ck_assert_int_eq(count_named(kept, names[i]) > 0, count_named(all, names[i]) > 0);

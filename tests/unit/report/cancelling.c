@@ -50,7 +50,7 @@ static struct buffer many_events(uint64_t *seed)
 
 static const struct scenario {
     struct buffer (*make_file)(uint64_t *seed);
-    const char *report, *options;
+    const char *report, *arguments;
 } scenarios[] = {
     { many_calls, "tree", "--unique sibling --depth 4" },
     { many_calls, "tree", "--unique subtree --include leaf7" },
@@ -82,8 +82,8 @@ static bool open_unless_open(struct trial *trial, struct progress *progress, str
 /* The output and then the warnings; NULL when it was cancelled. */
 static const char *answer_of(struct trial *trial, struct progress *progress)
 {
-    struct query query = query_of_line(trial->scenario->options);
-    struct report_request request = { .query = &query,
+    struct options options = options_of_line(trial->scenario->arguments);
+    struct report_request request = { .options = &options,
                                       .progress = progress,
                                       .out = fopen(scratch_path("out"), "w") };
     struct report_outcome outcome = { 0 };

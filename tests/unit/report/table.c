@@ -6,9 +6,9 @@ START_TEST(a_cancelled_table_takes_no_more_rows_unless_it_follows_a_file)
 {
     static const struct column column = { "name", "Name", COLUMN_TEXT, true };
     bool is_live = _i;
-    struct query query = { .format = OUTPUT_CSV };
+    struct options options = { .display.format = OUTPUT_CSV };
     struct progress progress = { 0 };
-    struct report_request request = { .query = &query,
+    struct report_request request = { .options = &options,
                                       .progress = &progress,
                                       .out = fopen(scratch_path("out"), "w") };
     struct table_layout layout = { &column, 1, .unit = "count", .live = is_live };
