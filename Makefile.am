@@ -65,7 +65,7 @@ unit_files =
 cli_test_files =
 screen_files =
 corpus_files =
-other_files = NEWS README README.md src/README.md tests/.clang-tidy
+other_files = CONTRIBUTING.md LICENSE NEWS README README.md src/README.md tests/.clang-tidy
 
 include build-aux/files.am
 include data/files.am

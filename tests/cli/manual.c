@@ -17,13 +17,21 @@ static bool has_word(const char *text, const char *word)
     return false;
 }
 
+/* The letter of an option that has a short form too. */
+static char letter_of(const struct option *option)
+{
+    return strcmp(option->name, "version") == 0 ? 'V' : option->name[0];
+}
+
 START_TEST(the_manual_and_the_help_have_every_option)
 {
     const char *manual = project_text("man/stackdive.1"), *help = STACKDIVE("--help").out;
     const struct option *option;
     for (size_t i = 0; (option = option_at(i)); i++) {
-        ck_assert_msg(has_word(manual, test_format("Fl -%s", option->name)),
-                      "the manual lacks --%s", option->name);
+        ck_assert_msg(has_word(manual, test_format(".It Fl -%s", option->name)) ||
+                          has_word(manual, test_format(".It Fl %c , Fl -%s", letter_of(option),
+                                                       option->name)),
+                      "the manual lacks an entry for --%s", option->name);
         ck_assert_msg(has_word(help, test_format("--%s", option->name)), "the help lacks --%s",
                       option->name);
     }
