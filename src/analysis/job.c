@@ -17,16 +17,18 @@ uint32_t job_label_frame(struct job *job, uint32_t label, const struct frame *fr
     return stacks_push(&job->labels, label, frames_add(&job->trace->frames, frame));
 }
 
-uint32_t job_label(struct job *job, uint32_t label, const char *format, ...)
+uint32_t job_label(struct job *job, uint32_t label, enum marker marker, const char *format, ...)
 {
+    struct frame frame = marker_frame(marker);
     struct buffer name = { 0 };
     va_list arguments;
 
+    buffer_add_text(&name, frame.name);
     va_start(arguments, format);
     buffer_vformat(&name, format, arguments);
     va_end(arguments);
-    label = job_label_frame(job, label,
-                            &(struct frame){ .kind = FRAME_MARKER, .name = buffer_text(&name) });
+    frame.name = buffer_text(&name);
+    label = job_label_frame(job, label, &frame);
     buffer_free(&name);
     return label;
 }

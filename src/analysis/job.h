@@ -55,7 +55,9 @@ struct job {
 struct note *job_note(struct job *job, const struct sighting *sighting);
 
 /* Labels are chains of frames that are not code, for below a stack. NONE is the empty one. */
-PRINTF_LIKE(3, 4) uint32_t job_label(struct job *job, uint32_t label, const char *format, ...);
+/* The format gives the details that follow the marker's fixed words. */
+PRINTF_LIKE(4, 5)
+uint32_t job_label(struct job *job, uint32_t label, enum marker marker, const char *format, ...);
 uint32_t job_label_frame(struct job *job, uint32_t label, const struct frame *frame);
 uint32_t job_add_label(struct job *job, uint32_t stack, uint32_t label);
 

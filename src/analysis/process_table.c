@@ -275,14 +275,17 @@ uint32_t process_table_process_frame(const struct process_table *process_table, 
 
     if (index != NONE)
         process = process_table->trace->processes.items[index];
-    if (!process.name[0] && process.pid > 0)
+    bool is_unnamed = !process.name[0] && process.pid > 0;
+    if (is_unnamed)
         process.name = arena_format(&arena, "Process(%" PRId64 ")", process.pid);
     buffer_format(&name, "Process%d %s (%" PRId64 ")", is_64_bit(process_table, index) ? 64 : 32,
                   process_name_program(process.name), process.pid);
 
     struct frame frame = { .kind = FRAME_PROCESS, .method = process.name, .id = process.pid };
+    frame.is_unnamed = is_unnamed;
+    frame.stem = arena_copy(&arena, buffer_bytes(&name));
     frame.with_arguments =
-        arena_format(&arena, "%s Args: %s", buffer_text(&name), arguments_of(&process));
+        arena_format(&arena, "%s" ARGUMENTS_MARK " %s", frame.stem, arguments_of(&process));
     frame_add_assembly(&name, process.name);
     frame.name = buffer_text(&name);
 

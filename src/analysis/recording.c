@@ -51,9 +51,9 @@ static void explain_emptiness(const struct job *job, struct warnings *warnings)
     bool is_answer = source_may_be_empty(analysis->name) && coverage_of_source(job, &why);
 
     if (missing_reason)
-        warn(warnings, is_answer ? WARNING_NOTE : WARNING_INCOMPLETE,
-             "%s: the source %s is empty: %s", job->recording->label, analysis->name,
-             why.size ? buffer_text(&why) : missing_reason);
+        warn_file(warnings, is_answer ? WARNING_NOTE : WARNING_INCOMPLETE, job->recording->label,
+                  "the source %s is empty: %s", analysis->name,
+                  why.size ? buffer_text(&why) : missing_reason);
     buffer_free(&why);
 }
 
@@ -69,11 +69,11 @@ static void explain(const struct job *job, struct source *source)
         !recording->stats.has_method_rundown &&
         !event_stats_has(&recording->stats, KIND_UNIVERSAL_PROCESS) &&
         !event_stats_has(&recording->stats, KIND_UNIVERSAL_MAPPING))
-        warn(&source->warnings, WARNING_PLAIN,
-             "%s: the recording has no rundown, so only methods compiled while it ran have names "
-             "and the rest show as ?!?. The runtime lists all its code when a recording stops: "
-             "let the program exit normally, or stop the recording first",
-             recording->label);
+        warn_file(
+            &source->warnings, WARNING_PLAIN, recording->label,
+            "the recording has no rundown, so only methods compiled while it ran have names "
+            "and the rest show as ?!?. The runtime lists all its code when a recording stops: "
+            "let the program exit normally, or stop the recording first");
 }
 
 static bool keep_source(struct job *job, const char *key, struct error *error)

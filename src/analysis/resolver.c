@@ -60,11 +60,10 @@ uint32_t resolver_thread(struct resolver *resolver, uint32_t thread)
     return resolver->thread_stacks.items[thread] - 1;
 }
 
-uint32_t resolver_marker(struct resolver *resolver, uint32_t stack, enum frame_kind kind,
-                         const char *name)
+uint32_t resolver_marker(struct resolver *resolver, uint32_t stack, enum marker marker)
 {
     return stacks_push(resolver->stacks, stack,
-                       frames_add_marker(&resolver->recording->trace->frames, kind, name));
+                       frames_add_marker(&resolver->recording->trace->frames, marker));
 }
 
 static const struct known_address *look_up(struct resolver *resolver, uint32_t address,
@@ -146,7 +145,7 @@ static struct memo_entry build_stack(struct resolver *resolver, const struct not
     struct resolved_path path = resolver_path(resolver, note);
 
     if (resolver_is_broken(resolver, note->thread, path, false))
-        stack = resolver_marker(resolver, stack, FRAME_MARKER, "BROKEN");
+        stack = resolver_marker(resolver, stack, MARKER_BROKEN);
     for (size_t i = 0; i < path.count; i++)
         stack = push_frame(resolver->stacks, stack, path.steps[i].frame);
     return (struct memo_entry){ path.valid_until_ms, stack };

@@ -52,8 +52,7 @@ struct resolver {
 /* The process may be NONE; so may the thread, which gives the stack of an unknown process. */
 uint32_t resolver_process(struct resolver *resolver, uint32_t process);
 uint32_t resolver_thread(struct resolver *resolver, uint32_t thread);
-uint32_t resolver_marker(struct resolver *resolver, uint32_t stack, enum frame_kind kind,
-                         const char *name);
+uint32_t resolver_marker(struct resolver *resolver, uint32_t stack, enum marker marker);
 
 struct resolved_path resolver_path(struct resolver *resolver, const struct note *note);
 /* Whether the path does not reach a thread's entry point; `strictly`, one of the system's. */

@@ -22,38 +22,75 @@ void error_prefix(struct error *error, const char *context)
     error_set(error, error->kind, "%s: %s", context, error->message);
 }
 
-static void add(struct warnings *warnings, enum warning_kind kind, const char *message)
+void warnings_add(struct warnings *warnings, const struct warning *warning)
 {
+    struct warning copy = *warning;
+    const char *message = warning->message;
     size_t alike = 0;
     for (size_t i = 0; i < warnings->list.count; i++) {
-        if (warnings->list.items[i].kind != kind)
+        if (warnings->list.items[i].kind != warning->kind)
             continue;
         if (strcmp(warnings->list.items[i].message, message) == 0)
             return;
         alike++;
     }
-    if (alike == WARNINGS_OF_A_KIND)
+    if (alike > WARNINGS_OF_A_KIND)
+        return;
+    if (alike == WARNINGS_OF_A_KIND) {
+        copy = (struct warning){ .kind = warning->kind };
         message = "there are more warnings like these, which are left out";
-    if (alike <= WARNINGS_OF_A_KIND)
-        ARRAY_PUSH(warnings->list, (struct warning){ kind, copy_text(message) });
+    }
+    copy.message = copy_text(message);
+    ARRAY_PUSH(warnings->list, copy);
 }
 
-void warn(struct warnings *warnings, enum warning_kind kind, const char *format, ...)
+void warn_about(struct warnings *warnings, enum warning_kind kind, enum warning_topic topic,
+                const char *subject, const char *format, ...)
 {
+    struct warning warning = { kind, topic, .subject_size = strlen(subject) };
     struct buffer message = { 0 };
     va_list arguments;
+
+    buffer_format(&message, "%s%s", subject, topic != TOPIC_NONE && *format != ' ' ? ": " : "");
+    warning.text_start = message.size;
     va_start(arguments, format);
     buffer_vformat(&message, format, arguments);
     va_end(arguments);
+    warning.message = buffer_release(&message);
+    warnings_add(warnings, &warning);
+    free(warning.message);
+}
 
-    add(warnings, kind, buffer_text(&message));
-    buffer_free(&message);
+static struct bytes subject_of(const struct warning *warning)
+{
+    return bytes_of(warning->message, warning->subject_size);
+}
+
+bool warnings_have(const struct warnings *warnings, const struct warning *warning)
+{
+    for (size_t i = 0; i < warnings->list.count; i++) {
+        const struct warning *other = &warnings->list.items[i];
+        /* The advice on a pattern depends on the trace. */
+        if (warning->topic == TOPIC_UNMATCHED_PATTERN && other->topic == warning->topic
+                ? bytes_equal(subject_of(other), subject_of(warning))
+                : strcmp(other->message, warning->message) == 0)
+            return true;
+    }
+    return false;
+}
+
+const char *warning_text(const struct warning *warning, const char *file)
+{
+    bool can_go = warning->topic == TOPIC_FILE && warning->text_start > warning->subject_size &&
+                  bytes_are(subject_of(warning), file);
+
+    return warning->message + (can_go ? warning->text_start : 0);
 }
 
 void warnings_add_all(struct warnings *warnings, const struct warnings *more)
 {
     for (size_t i = 0; i < more->list.count; i++)
-        add(warnings, more->list.items[i].kind, more->list.items[i].message);
+        warnings_add(warnings, &more->list.items[i]);
 }
 
 size_t warnings_count(const struct warnings *warnings, enum warning_kind at_least)

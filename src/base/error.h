@@ -11,6 +11,7 @@ enum error_kind {
     ERROR_NONE,
     ERROR_USAGE, /* the options are at fault */
     ERROR_INPUT, /* a file could not be read or written */
+    ERROR_TRUNCATED, /* a file ends too soon to be read, so it may still be being written */
     ERROR_CANCELLED,
 };
 
@@ -29,15 +30,23 @@ void error_prefix(struct error *error, const char *context);
 enum warning_kind {
     WARNING_NOTE, /* explains a result; nothing is wrong */
     WARNING_PLAIN, /* something was guessed or unresolved */
-    /* From here on no gate may pass, so the message says what is missing and how to get it. */
-    WARNING_INCOMPLETE, /* data was lost, never recorded or left unread, or is not there to choose
-                         */
+    /* The next two stop a gate from passing, so they say what is missing and how to get it. */
+    WARNING_INCOMPLETE, /* data was lost, never recorded, left unread, or not there to choose */
     WARNING_DAMAGE, /* part of the file could not be read */
+};
+
+/* What the subject of a warning is, for code that treats some warnings apart. */
+enum warning_topic {
+    TOPIC_NONE,
+    TOPIC_FILE, /* the subject is the name of a file */
+    TOPIC_UNMATCHED_PATTERN, /* the subject is an option with a pattern that matches no frame */
 };
 
 struct warning {
     enum warning_kind kind;
-    char *message;
+    enum warning_topic topic;
+    char *message; /* the subject, then the text */
+    size_t subject_size, text_start; /* a colon may lie between the two */
 };
 
 /* A zeroed list is empty. */
@@ -45,16 +54,24 @@ struct warnings {
     ARRAY(struct warning) list;
 };
 
-/* The C library exports a warn() too, which the libraries that we link must still reach. */
-#define warn warnings_add
-
 /*
- * A repeated message is kept once, so a second pass over a file adds nothing. Long lists are cut.
+ * Adds the message "SUBJECT: TEXT". A text that starts with a space carries the subject's sentence
+ * on, and gets no colon. A repeated message is kept once, so a second pass over a file adds
+ * nothing. Long lists are cut.
  */
-PRINTF_LIKE(3, 4)
-void warn(struct warnings *warnings, enum warning_kind kind, const char *format, ...);
+PRINTF_LIKE(5, 6)
+void warn_about(struct warnings *warnings, enum warning_kind kind, enum warning_topic topic,
+                const char *subject, const char *format, ...);
+#define warn(warnings, kind, ...) warn_about(warnings, kind, TOPIC_NONE, "", __VA_ARGS__)
+#define warn_file(warnings, kind, ...) warn_about(warnings, kind, TOPIC_FILE, __VA_ARGS__)
+/* Adds a copy of the warning. */
+void warnings_add(struct warnings *warnings, const struct warning *warning);
+/* Whether the list has this warning, or one about the same unmatched pattern. */
+bool warnings_have(const struct warnings *warnings, const struct warning *warning);
+/* Returns the message for a reader who knows that it is about `file`, so without that name. */
+const char *warning_text(const struct warning *warning, const char *file);
 void warnings_add_all(struct warnings *warnings, const struct warnings *more);
-/* How many are of this kind or worse. */
+/* Returns how many are of this kind or worse. */
 size_t warnings_count(const struct warnings *warnings, enum warning_kind at_least);
 void warnings_free(struct warnings *warnings);
 

@@ -30,8 +30,8 @@ static bool read_member(struct document *document, const struct source_choice *w
         return false;
     document->trace.format = document->format->name;
     if (input_damage(document->input))
-        warn(&document->trace.warnings, WARNING_DAMAGE, "%s: %s", input_name(document->input),
-             input_damage(document->input));
+        warn_file(&document->trace.warnings, WARNING_DAMAGE, input_name(document->input), "%s",
+                  input_damage(document->input));
     if (!document->format->open_events)
         return document->format->read(&request, error);
 
@@ -52,7 +52,8 @@ static bool read_content(struct document *document, const struct source_choice *
     struct error later = *error;
     size_t attempts = MIN(input_member_count(document->input), MOST_ATTEMPTS);
     for (size_t failures = 1;
-         failures < attempts && later.kind == ERROR_INPUT && document->format && !document->events;
+         failures < attempts && (later.kind == ERROR_INPUT || later.kind == ERROR_TRUNCATED) &&
+         document->format && !document->events;
          failures++) {
         trace_free(&document->trace);
         if (read_member(document, wanted, failures, progress, &later)) {

@@ -80,8 +80,8 @@ static void conclude(struct follower *follower, struct recording *recording,
 
     code_publish(&recording->code);
     if (follower->trace.exceptions.count == 0 && !coverage_of_source(follower->job, &why))
-        warn(warnings, WARNING_INCOMPLETE, "%s: exceptions were not seen, and %s", recording->label,
-             buffer_text(&why));
+        warn_file(warnings, WARNING_INCOMPLETE, recording->label,
+                  "exceptions were not seen, and %s", buffer_text(&why));
     buffer_free(&why);
     if (follower->sink.end)
         follower->sink.end(follower->sink.context, &follower->trace);

@@ -32,15 +32,6 @@ struct weights {
     double code, unnamed, guessed, homeless; /* of frames */
 };
 
-static void add_marker(struct content *content, const struct frame *marker)
-{
-    bool is_broken = strcmp(marker->name, "BROKEN") == 0;
-
-    content->is_unrecorded |= is_broken && marker->id == NO_STACK_MARKER;
-    content->is_broken |= is_broken && marker->id != NO_STACK_MARKER;
-    content->is_last_block |= text_starts_with(marker->name, "LAST_BLOCK");
-}
-
 static struct content *contents_of(const struct frames *frames, const struct stacks *stacks,
                                    const uint8_t *symbols)
 {
@@ -55,16 +46,17 @@ static struct content *contents_of(const struct frames *frames, const struct sta
         if (stack.caller != NONE)
             *content = contents[stack.caller];
         if (kind == FRAME_MARKER) {
-            struct frame marker = frames_get(frames, stack.frame);
-            add_marker(content, &marker);
+            enum marker marker = frames_marker(frames, stack.frame);
+            content->is_unrecorded |= marker == MARKER_UNRECORDED;
+            content->is_broken |= marker == MARKER_BROKEN;
+            content->is_last_block |= marker == MARKER_LAST_BLOCK;
         } else if (kind == FRAME_CODE || kind == FRAME_NATIVE) {
             content->ends_unnamed = kind == FRAME_NATIVE && symbol == SYMBOL_NONE;
             content->ends_guessed = symbol == SYMBOL_GUESSED;
             content->code++;
             content->unnamed += content->ends_unnamed;
             content->guessed += content->ends_guessed;
-            content->homeless +=
-                content->ends_unnamed && frames_name(frames, stack.frame)[0] == '?';
+            content->homeless += content->ends_unnamed && !frames_has_module(frames, stack.frame);
         }
     }
     return contents;

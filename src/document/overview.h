@@ -15,9 +15,6 @@ struct milestones {
 
 struct milestones overview_milestones(const struct document *document);
 
-/* The id of the frame BROKEN where it stands for a stack that was never recorded. */
-enum { NO_STACK_MARKER = 1 };
-
 enum flaw_kind {
     FLAW_LOST_EVENTS,
     FLAW_MISSING_STACKS,

@@ -95,8 +95,8 @@ static bool try_header(struct follower *follower, struct error *error)
     struct error cause = { 0 };
     follower->inner = (is_etl ? etl_open_growing : nettrace_open_growing)(
         file_share(follower->file), follower->label, &cause);
-    if (follower->inner || (size < HEADER_LIMIT && !follower->has_ended &&
-                            strstr(cause.message, ": truncated at byte ")))
+    if (follower->inner ||
+        (size < HEADER_LIMIT && !follower->has_ended && cause.kind == ERROR_TRUNCATED))
         return true;
     *error = cause;
     return false;
@@ -125,9 +125,8 @@ static bool follow_scan(struct event_stream *stream, struct event_sink sink,
     follower->sink = sink;
     for (uint64_t size = 0;;) {
         if (file_refresh(follower->file) < size) {
-            warn(warnings, WARNING_DAMAGE,
-                 "%s: shrank while it was followed, so a new recording has replaced it",
-                 follower->label);
+            warn_file(warnings, WARNING_DAMAGE, follower->label,
+                      "shrank while it was followed, so a new recording has replaced it");
             return true;
         }
         size = file_size(follower->file);

@@ -82,11 +82,10 @@ static void warn_of_other_traces(const struct read_request *request, const struc
             example = input_member(request->input, i)->name;
     }
     if (example)
-        warn(&request->trace->warnings, WARNING_INCOMPLETE,
-             "%s: only this trace was read, and not %s other%s in the archive (%s%s); unpack it "
-             "to open another",
-             request->label, number_grouped(count, 0).text, plural(count), example,
-             count > 1 ? ", ..." : "");
+        warn_file(&request->trace->warnings, WARNING_INCOMPLETE, request->label,
+                  "only this trace was read, and not %s other%s in the archive (%s%s); unpack it "
+                  "to open another",
+                  number_grouped(count, 0).text, plural(count), example, count > 1 ? ", ..." : "");
 }
 
 static bool ranks_before(const struct bid *bids, size_t a, size_t b)

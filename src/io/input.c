@@ -271,8 +271,8 @@ struct file *input_file(struct input *input, size_t index, struct warnings *warn
     struct error damage = { 0 };
     struct file *file = unpack(input, index, &damage, progress, error);
     if (file && damage.kind != ERROR_NONE)
-        warn(warnings, WARNING_DAMAGE, "%s: %s; kept what could be read",
-             input->members.items[index].label, damage.message);
+        warn_file(warnings, WARNING_DAMAGE, input->members.items[index].label,
+                  "%s; kept what could be read", damage.message);
     return file;
 }
 

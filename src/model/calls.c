@@ -143,6 +143,8 @@ uint32_t calls_method_frame(struct frames *frames, uint64_t function_id, const c
         .type = type,
         .method = *type ? method : buffer_text(&name),
         .id = (int64_t)function_id,
+        .is_unnamed =
+            !*type && text_starts_with(buffer_text(&name), "0x"), /* as in an export too */
     };
     uint32_t frame = frames_add(frames, &code);
     buffer_free(&name);

@@ -5,58 +5,11 @@
 #include "model/command_line.h"
 #include "model/rust_names.h"
 
-static const struct {
-    const char *text;
-    bool is_prefix;
-    enum frame_kind kind;
-} markers[] = {
-    { "CPU_TIME", false, FRAME_TIME_KIND },
-    { "BLOCKED_TIME", false, FRAME_TIME_KIND },
-    { "UNMANAGED_CODE_TIME", false, FRAME_TIME_KIND },
-    { "DISK_TIME", false, FRAME_TIME_KIND },
-    { "AWAIT_TIME", false, FRAME_TIME_KIND },
-    { "HARD_FAULT", false, FRAME_TIME_KIND },
-    { "NETWORK_TIME", true, FRAME_TIME_KIND },
-    { "READIED_TIME", true, FRAME_TIME_KIND },
-    { "BROKEN", false, FRAME_MARKER },
-    { "(Activities)", false, FRAME_MARKER },
-    { "(Non-Activities)", false, FRAME_MARKER },
-    { "Threads", false, FRAME_MARKER },
-    { "UNKNOWN_ASYNC", false, FRAME_MARKER },
-    { "LargeObject", false, FRAME_MARKER },
-    { "STARTING TASK", true, FRAME_MARKER },
-    { "BROKEN_EVENT ", true, FRAME_MARKER },
-    { "LAST_BLOCK ", true, FRAME_MARKER },
-    { "Activity ", true, FRAME_MARKER },
-    { "Event ", true, FRAME_MARKER },
-    { "EventData ", true, FRAME_MARKER },
-    { "EventData: ", true, FRAME_MARKER },
-    { "EventName: ", true, FRAME_MARKER },
-    { "Type ", true, FRAME_MARKER },
-    { "GC Gen ", true, FRAME_MARKER },
-    { "GC Triggered ", true, FRAME_MARKER },
-    { "DiskFile: ", true, FRAME_MARKER },
-    { "NETWORK (", true, FRAME_MARKER },
-    { "READIED BY ", true, FRAME_MARKER },
-    { "BLOCKED on CPU ", true, FRAME_MARKER },
-    { "AccessViolation(ADDR", true, FRAME_MARKER },
-};
+#include <ctype.h>
 
 static const char *slice(struct arena *arena, const char *start, const char *end)
 {
     return arena_copy(arena, bytes_of(start, (size_t)(end - start)));
-}
-
-static bool parse_marker(struct frame *frame)
-{
-    for (size_t i = 0; i < COUNT_OF(markers); i++) {
-        if (markers[i].is_prefix ? text_starts_with(frame->name, markers[i].text)
-                                 : strcmp(frame->name, markers[i].text) == 0) {
-            frame->kind = markers[i].kind;
-            return true;
-        }
-    }
-    return false;
 }
 
 /* Reads " (123)" and returns what follows it, or NULL. */
@@ -72,16 +25,17 @@ static const char *parse_id(const char *text, int64_t *id)
     return end + 1;
 }
 
-/* `rest` is where " Args:" starts in the frame's name. */
+/* `rest` is where ARGUMENTS_MARK starts in the frame's name. */
 static void set_arguments_aside(struct arena *arena, struct frame *frame, const char *rest)
 {
     struct buffer text = { 0 };
 
-    process_name_add(&text, bytes_of_text(frame->method), rest + strlen(" Args:"));
+    process_name_add(&text, bytes_of_text(frame->method), rest + strlen(ARGUMENTS_MARK));
     frame->method = arena_copy(arena, buffer_bytes(&text));
     frame->with_arguments = frame->name;
+    frame->stem = slice(arena, frame->name, rest);
     buffer_truncate(&text, 0);
-    buffer_add(&text, frame->name, (size_t)(rest - frame->name));
+    buffer_add_text(&text, frame->stem);
     frame_add_assembly(&text, frame->method);
     frame->name = arena_copy(arena, buffer_bytes(&text));
     buffer_free(&text);
@@ -99,10 +53,11 @@ static bool parse_process(struct arena *arena, struct frame *frame)
     for (const char *at = strstr(start - 1, " ("); at; at = strstr(at + 1, " (")) {
         int64_t pid;
         const char *rest = parse_id(at, &pid);
-        if (rest && (!*rest || text_starts_with(rest, " Args:"))) {
+        if (rest && (!*rest || text_starts_with(rest, ARGUMENTS_MARK))) {
             frame->kind = FRAME_PROCESS;
             frame->id = pid;
             frame->method = slice(arena, MIN(start, at), at);
+            frame->is_unnamed = text_starts_with(frame->method, "Process(");
             if (*rest)
                 set_arguments_aside(arena, frame, rest);
             return true;
@@ -125,6 +80,7 @@ static bool parse_python_process(struct arena *arena, struct frame *frame)
     frame->kind = FRAME_PROCESS;
     frame->id = strtoll(digits, NULL, 10);
     frame->method = path_base_name(program);
+    frame->stem = slice(arena, frame->name, mark + 1);
     frame->with_arguments = frame->name;
     frame->name = arena_format(arena, "%s%s\"", slice(arena, frame->name, line), program);
     return true;
@@ -180,9 +136,11 @@ static void split_symbol(struct arena *arena, const char *symbol, struct frame *
             /* Not at the start of the method, so that ".ctor" keeps its dot. */
             type_end = at;
             method = at + 1;
+            frame->has_colons = false;
         } else if (depth == 0 && at > method && at[0] == ':' && at[1] == ':' && at[2]) {
             type_end = at;
             method = ++at + 1;
+            frame->has_colons = true;
         } else if (depth == 0 && at[0] == ' ' && at[1] && strchr("/.", at[1])) {
             break; /* a source file follows the name */
         }
@@ -206,9 +164,17 @@ static const char *find_module_end(const char *name)
     return depth > 0 ? NULL : mark;
 }
 
+static bool is_address(struct bytes symbol)
+{
+    size_t digits = 2;
+    while (digits < symbol.size && isxdigit(symbol.data[digits]))
+        digits++;
+    return bytes_start_with(symbol, "0x") && digits == symbol.size;
+}
+
 static void parse_code(struct arena *arena, struct frame *frame, bool has_directory)
 {
-    const char *symbol = frame->name;
+    const char *start = frame->name;
     const char *mark = find_module_end(frame->name);
     if (mark) {
         const char *path = slice(arena, frame->name, mark);
@@ -217,14 +183,34 @@ static void parse_code(struct arena *arena, struct frame *frame, bool has_direct
             frame->path = path;
         if (has_directory)
             frame->name += frame->module - path;
-        symbol = mark + 1;
+        start = mark + 1;
     }
-    /* "unknown" is perf's word for it. */
-    if (mark && (strcmp(symbol, "?") == 0 || strcmp(symbol, "unknown") == 0))
+    frame->is_waker = text_ends_with(start, WAKER_SUFFIX);
+    const char *suffix = frame->is_waker ? WAKER_SUFFIX : "";
+    struct bytes symbol = bytes_of(start, strlen(start) - strlen(suffix));
+
+    /* perf writes "unknown" or "[unknown]" where PerfView writes "?". */
+    if (mark && (bytes_are(symbol, "?") || bytes_are(symbol, "unknown"))) {
         frame->kind = FRAME_NATIVE;
-    else
-        split_symbol(arena, arena_copy(arena, rust_name_without_hash(bytes_of_text(symbol))),
-                     frame);
+        return;
+    }
+    if (mark && is_address(symbol))
+        frame->stem = arena_format(arena, "%s?%s", slice(arena, frame->name, start), suffix);
+    split_symbol(arena, arena_copy(arena, rust_name_without_hash(symbol)), frame);
+    frame->is_unnamed = !*frame->type && (strcmp(frame->method, "unknown") == 0 ||
+                                          strcmp(frame->name, "[unknown]") == 0);
+}
+
+uint32_t frames_add_label(struct frames *frames, const char *name)
+{
+    struct arena arena = { 0 };
+    struct frame frame = marker_frame(MARKER_LABEL);
+
+    frame.name = name;
+    marker_parse(&arena, &frame, MARKER_BROKEN); /* a label is never a kind of time */
+    uint32_t id = frames_add(frames, &frame);
+    arena_free(&arena);
+    return id;
 }
 
 uint32_t frames_add_name(struct frames *frames, struct bytes name, bool has_directory)
@@ -235,7 +221,8 @@ uint32_t frames_add_name(struct frames *frames, struct bytes name, bool has_dire
 
     struct frame frame = { .kind = FRAME_CODE, .name = buffer_text(&text) };
     if (!parse_process(&arena, &frame) && !parse_python_process(&arena, &frame) &&
-        !parse_thread(&arena, &frame) && !parse_throw(&arena, &frame) && !parse_marker(&frame))
+        !parse_thread(&arena, &frame) && !parse_throw(&arena, &frame) &&
+        !marker_parse(&arena, &frame, MARKER_CPU_TIME))
         parse_code(&arena, &frame, has_directory);
 
     uint32_t id = frames_add(frames, &frame);

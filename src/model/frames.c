@@ -1,15 +1,25 @@
 #include "model/frames.h"
 
+#include "base/arena.h"
 #include "base/buffer.h"
 #include "model/command_line.h"
 
-/* Hashed and compared as bytes, so it has no padding. */
+enum flag {
+    IS_RETURN_ADDRESS = 1 << 0,
+    IS_GUESS = 1 << 1,
+    IS_UNNAMED = 1 << 2,
+    IS_WAKER = 1 << 3,
+    HAS_COLONS = 1 << 4,
+    HAS_IMAGE = 1 << 5,
+};
+
+/* It is hashed and compared as bytes, so it has no padding. */
 struct stored_frame {
     int64_t id;
     uint32_t name, module, path, type, method, with_arguments; /* string ids */
-    uint32_t image;
-    uint16_t kind;
-    uint8_t is_return_address, is_guess;
+    uint32_t image_or_stem;
+    uint8_t kind, marker;
+    uint16_t flags;
 };
 
 _Static_assert(sizeof(struct stored_frame) == 40, "a stored frame has no padding");
@@ -67,17 +77,39 @@ uint32_t frames_add(struct frames *frames, const struct frame *frame)
         .type = store_text(frames, frame->type),
         .method = store_text(frames, frame->method),
         .with_arguments = store_text(frames, frame->with_arguments),
-        .image = frame->image,
-        .kind = (uint16_t)frame->kind,
-        .is_return_address = frame->is_return_address,
-        .is_guess = frame->is_guess,
+        .image_or_stem = frame->image ? frame->image : store_text(frames, frame->stem),
+        .kind = (uint8_t)frame->kind,
+        .marker = (uint8_t)frame->marker,
+        .flags = (frame->is_return_address ? IS_RETURN_ADDRESS : 0) |
+                 (frame->is_guess ? IS_GUESS : 0) | (frame->is_unnamed ? IS_UNNAMED : 0) |
+                 (frame->is_waker ? IS_WAKER : 0) | (frame->has_colons ? HAS_COLONS : 0) |
+                 (frame->image ? HAS_IMAGE : 0),
     };
     return store(frames, &stored);
 }
 
-uint32_t frames_add_marker(struct frames *frames, enum frame_kind kind, const char *name)
+uint32_t frames_add_marker(struct frames *frames, enum marker marker)
 {
-    return frames_add(frames, &(struct frame){ .kind = kind, .name = name });
+    struct frame frame = marker_frame(marker);
+    return frames_add(frames, &frame);
+}
+
+uint32_t frames_add_group(struct frames *frames, const char *name)
+{
+    return frames_add(frames, &(struct frame){ .kind = FRAME_GROUP, .name = name });
+}
+
+uint32_t frames_add_waker(struct frames *frames, struct frame frame)
+{
+    struct arena arena = { 0 };
+
+    frame.is_waker = true;
+    frame.name = arena_format(&arena, "%s" WAKER_SUFFIX, frame.name);
+    if (*frame.stem)
+        frame.stem = arena_format(&arena, "%s" WAKER_SUFFIX, frame.stem);
+    uint32_t id = frames_add(frames, &frame);
+    arena_free(&arena);
+    return id;
 }
 
 uint32_t frames_add_address(struct frames *frames, uint32_t like, uint64_t address,
@@ -85,7 +117,8 @@ uint32_t frames_add_address(struct frames *frames, uint32_t like, uint64_t addre
 {
     struct stored_frame stored = frames->stored.items[like];
     stored.id = (int64_t)address;
-    stored.is_return_address = is_return_address;
+    stored.flags = (uint16_t)((stored.flags & ~IS_RETURN_ADDRESS) |
+                              (is_return_address ? IS_RETURN_ADDRESS : 0));
     return store(frames, &stored);
 }
 
@@ -100,9 +133,14 @@ struct frame frames_get(const struct frames *frames, uint32_t id)
         .type = stored_text(frames, stored->type),
         .method = stored_text(frames, stored->method),
         .id = stored->id,
-        .image = stored->image,
-        .is_return_address = stored->is_return_address,
-        .is_guess = stored->is_guess,
+        .image = stored->flags & HAS_IMAGE ? stored->image_or_stem : 0,
+        .is_return_address = stored->flags & IS_RETURN_ADDRESS,
+        .is_guess = stored->flags & IS_GUESS,
+        .is_unnamed = stored->flags & IS_UNNAMED,
+        .is_waker = stored->flags & IS_WAKER,
+        .has_colons = stored->flags & HAS_COLONS,
+        .marker = (enum marker)stored->marker,
+        .stem = stored->flags & HAS_IMAGE ? "" : stored_text(frames, stored->image_or_stem),
         .with_arguments = stored_text(frames, stored->with_arguments),
     };
 }
@@ -110,6 +148,17 @@ struct frame frames_get(const struct frames *frames, uint32_t id)
 enum frame_kind frames_kind(const struct frames *frames, uint32_t id)
 {
     return (enum frame_kind)frames->stored.items[id].kind;
+}
+
+enum marker frames_marker(const struct frames *frames, uint32_t id)
+{
+    return (enum marker)frames->stored.items[id].marker;
+}
+
+bool frames_has_module(const struct frames *frames, uint32_t id)
+{
+    return frame_has_module(
+        &(struct frame){ .module = stored_text(frames, frames->stored.items[id].module) });
 }
 
 const char *frames_name(const struct frames *frames, uint32_t id)
@@ -130,7 +179,8 @@ void frame_add_assembly(struct buffer *out, const char *process_name)
     const char *assembly = process_name_assembly(process_name);
 
     if (assembly)
-        buffer_format(out, strchr(assembly, ' ') ? " Args: \"%s\"" : " Args: %s", assembly);
+        buffer_format(out, strchr(assembly, ' ') ? ARGUMENTS_MARK " \"%s\"" : ARGUMENTS_MARK " %s",
+                      assembly);
 }
 
 void frame_add_long_name(struct buffer *out, const struct frame *frame)

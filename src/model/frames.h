@@ -1,21 +1,26 @@
-/* The distinct frames of a trace or a result, named by dense 32-bit ids. */
+/*
+ * The distinct frames of a trace or a result, named by dense 32-bit ids. A frame's name is for
+ * showing and for matching patterns. Whatever else is known of it is a field, so code never looks
+ * inside a name; names from saved stacks are parsed once, by frames_add_name().
+ */
 #ifndef STACKDIVE_MODEL_FRAMES_H
 #define STACKDIVE_MODEL_FRAMES_H
 
 #include "base/intern.h"
+#include "model/markers.h"
 
 enum frame_kind {
     FRAME_CODE, /* a named function; in a call trace `id` is its FunctionID */
     FRAME_NATIVE, /* code without a name, "module!?" or "?!?"; `id` is its address, if known */
     FRAME_PROCESS, /* `id` is the pid, `method` the process's name */
     FRAME_THREAD, /* `id` is the tid, `method` the thread's name or role */
-    FRAME_TIME_KIND, /* CPU_TIME, BLOCKED_TIME and the like */
+    FRAME_TIME_KIND, /* CPU_TIME, BLOCKED_TIME and the like; `marker` says which */
     FRAME_THROW, /* "Throw(TYPE) MESSAGE"; `type` is the exception's type */
-    FRAME_MARKER, /* any other frame that is not code: BROKEN, an event, an activity */
+    FRAME_MARKER, /* any other frame that is not code; `marker` says what it stands for */
     FRAME_GROUP, /* made by a query out of other frames */
 };
 
-/* A process or a thread, as against what it ran. */
+/* Whether the frame is a process or a thread, and not something that one of them ran. */
 static inline bool frame_kind_is_owner(enum frame_kind kind)
 {
     return kind == FRAME_PROCESS || kind == FRAME_THREAD;
@@ -33,9 +38,43 @@ struct frame {
     uint32_t image; /* FRAME_NATIVE: 1 + its index in the trace's images, or 0 */
     bool is_return_address; /* FRAME_NATIVE: not a leaf, so the call lies just before `id` */
     bool is_guess; /* named from an export table */
+    bool is_unnamed; /* code or a process that goes by a stand-in: "[unknown]", "Process(12)" */
+    bool is_waker; /* it ran on the thread that ended a wait, so its name ends in WAKER_SUFFIX */
+    bool has_colons; /* its name joins `type` and `method` with "::" */
+    enum marker marker;
     /* The name with the command line that `name` leaves out. --arguments moves it to `name`. */
     const char *with_arguments;
+    /*
+     * The name without its particulars, or "" if it has none. A marker's are its ids and times, a
+     * process's its arguments, and a group's the frame that entered it. "app!0x1f00" has the stem
+     * "app!?". A frame that has an image has no stem.
+     */
+    const char *stem;
 };
+
+#define WAKER_SUFFIX " (READIED_BY)"
+#define ARGUMENTS_MARK " Args:"
+
+/* The id of a process or a thread that stands for all those of its name, as in a diff. */
+enum { ANY_OWNER_ID = -2 };
+
+/* Returns a frame that has nothing but a kind and a name. None of its text is NULL. */
+static inline struct frame frame_named(enum frame_kind kind, const char *name)
+{
+    return (struct frame){ kind, name, "", "", "", "", .with_arguments = "", .stem = "" };
+}
+
+/* Code that lies in no known file has the module "?", or none. */
+static inline bool frame_has_module(const struct frame *frame)
+{
+    return *frame->module && strcmp(frame->module, "?") != 0;
+}
+
+/* Whether the frame stands for the missing callers of a stack, under the name BROKEN. */
+static inline bool frame_is_broken(const struct frame *frame)
+{
+    return frame->marker == MARKER_BROKEN || frame->marker == MARKER_UNRECORDED;
+}
 
 /* A zeroed table is empty. Its strings never move, and are valid UTF-8. */
 struct frames {
@@ -47,20 +86,27 @@ struct frames {
 
 /* Frames that are equal in every field share an id. */
 uint32_t frames_add(struct frames *frames, const struct frame *frame);
-/* A frame that has nothing but a kind and a name. */
-uint32_t frames_add_marker(struct frames *frames, enum frame_kind kind, const char *name);
-/* Frame `like` at another address. Cheap: it hashes no text. */
+/* Adds a marker that has no details. */
+uint32_t frames_add_marker(struct frames *frames, enum marker marker);
+uint32_t frames_add_group(struct frames *frames, const char *name);
+/* Adds the twin of `frame` that ran on the thread that ended a wait. */
+uint32_t frames_add_waker(struct frames *frames, struct frame frame);
+/* Adds frame `like` at another address. This is cheap, since it hashes no text. */
 uint32_t frames_add_address(struct frames *frames, uint32_t like, uint64_t address,
                             bool is_return_address);
 /*
- * A frame from its name alone, as saved stacks have it. Recognises PerfView's process, thread and
- * marker frames, and splits "dir\module!Type.Method(args)". The name is kept exactly, but for
+ * Adds a frame from its name alone, as saved stacks have it. Recognises PerfView's process, thread
+ * and marker frames, and splits "dir\module!Type.Method(args)". The name is kept exactly, but for
  * a process's arguments and, if `has_directory` says so, a directory before the "!".
  */
 uint32_t frames_add_name(struct frames *frames, struct bytes name, bool has_directory);
+/* Adds a marker whose text the user chose, as with --leaf. It may spell one of PerfView's. */
+uint32_t frames_add_label(struct frames *frames, const char *name);
 
 struct frame frames_get(const struct frames *frames, uint32_t id);
 enum frame_kind frames_kind(const struct frames *frames, uint32_t id);
+enum marker frames_marker(const struct frames *frames, uint32_t id);
+bool frames_has_module(const struct frames *frames, uint32_t id);
 const char *frames_name(const struct frames *frames, uint32_t id);
 void frames_free(struct frames *frames);
 

@@ -7,9 +7,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-/* On the frames of the thread that ended a wait, which must not pass for the waiter's own. */
-#define WAKER_SUFFIX " (READIED_BY)"
-
 /* Where in the output the method lies: the part to give up last. */
 struct span {
     size_t start, end;
@@ -125,14 +122,9 @@ static struct origin origin_of(const struct frame *frame)
                    : (struct origin){ 0 };
 }
 
-/* What joins the type to the method in the frame's own name. */
 static const char *separator_of(const struct frame *frame)
 {
-    size_t module = strlen(frame->module);
-    bool has_module = text_starts_with(frame->name, frame->module) && frame->name[module] == '!';
-    const char *type = strstr(frame->name + (has_module ? module : 0), frame->type);
-
-    return type && text_starts_with(type + strlen(frame->type), "::") ? "::" : ".";
+    return frame->has_colons ? "::" : ".";
 }
 
 /* Whether the type is a package's path, as in "net/http.Get", and not a source file's. */
@@ -221,9 +213,14 @@ static struct span add_full_name(struct buffer *out, const struct frame *frame)
     return span;
 }
 
+static bool shows_whole_name(const struct frame *frame, enum name_style style)
+{
+    return style == NAME_FULL || !has_real_type(frame);
+}
+
 static struct span add_code(struct buffer *out, const struct frame *frame, enum name_style style)
 {
-    if (!has_real_type(frame) || style == NAME_FULL)
+    if (shows_whole_name(frame, style))
         return add_full_name(out, frame);
     if (style == NAME_SHORT)
         return add_short_method(out, frame);
@@ -237,11 +234,9 @@ static struct span add_code(struct buffer *out, const struct frame *frame, enum 
 /* "module X <<entry>>" carries the parts of the frame by which the group was entered. */
 static struct span add_group(struct buffer *out, const struct frame *frame, enum name_style style)
 {
-    const char *entry = strstr(frame->name, " <<");
-
-    if (!entry || !has_real_type(frame))
+    if (!*frame->stem || !has_real_type(frame))
         return add_whole(out, frame->name);
-    buffer_add(out, frame->name, (size_t)(entry + 3 - frame->name));
+    buffer_format(out, "%s <<", frame->stem);
     struct span method = add_code(out, frame, style);
     buffer_add_text(out, ">>");
     return method;
@@ -250,20 +245,21 @@ static struct span add_group(struct buffer *out, const struct frame *frame, enum
 /* A name holds arguments only after --arguments has moved them there from `with_arguments`. */
 static void add_arguments(struct buffer *out, const struct frame *frame)
 {
-    const char *mark = strstr(frame->name, ") Args: ");
-    const char *quote = text_starts_with(frame->name, "process ") ? strchr(frame->name, '"') : NULL;
-    const char *arguments = mark ? mark + strlen(") Args: ") : quote;
-
-    if (arguments && *arguments && !(frame->with_arguments && *frame->with_arguments))
+    if (!*frame->stem || *frame->with_arguments)
+        return;
+    const char *arguments = frame->name + strlen(frame->stem);
+    if (text_starts_with(arguments, ARGUMENTS_MARK))
+        arguments += strlen(ARGUMENTS_MARK) + (arguments[strlen(ARGUMENTS_MARK)] == ' ');
+    if (*arguments)
         buffer_format(out, " %s", arguments);
 }
 
 static struct span add_owner(struct buffer *out, const struct frame *frame)
 {
     size_t start = out->size;
-    bool is_named = *frame->method && !text_starts_with(frame->method, "Process(");
+    bool is_named = *frame->method && !frame->is_unnamed;
 
-    if (frame->id < 0 && strstr(frame->name, " (-1)"))
+    if (frame->id == -1)
         buffer_add_text(out, frame->kind == FRAME_PROCESS ? "Unknown process" : "Unknown thread");
     else if (frame->id < 0)
         buffer_add_text(out, frame->name);
@@ -286,8 +282,7 @@ static struct span add_name(struct buffer *out, const struct frame *frame, enum 
         struct span method = add_code(out, frame, style);
         if (!text_ends_with(buffer_text(out), frame_file_suffix(frame)))
             buffer_add_text(out, frame_file_suffix(frame));
-        if (text_ends_with(frame->name, WAKER_SUFFIX) &&
-            !text_ends_with(buffer_text(out), WAKER_SUFFIX))
+        if (frame->is_waker && !shows_whole_name(frame, style))
             buffer_add_text(out, WAKER_SUFFIX);
         if (frame->is_guess && style != NAME_FULL)
             buffer_add_text(out, " (guess)");

@@ -15,9 +15,6 @@ enum node_flag {
     NODE_HAS_MORE = 8, /* a call whose callees are in the trace, but not all in this tree */
 };
 
-/* The frame that tidying gives to the samples of a thread that have no stack. */
-#define NO_STACK_NAME "NO_STACK"
-
 struct timed_weight {
     double time_ms, weight;
 };

@@ -312,8 +312,8 @@ bool profile_apply(struct arena *arena, struct options *options, const char *com
     bool ok = top && add_files(&application, top, error) &&
               apply_first_table(&application, top, command, error);
     if (ok && application.ignored.size)
-        warn(notes, WARNING_NOTE, "%s: ignored %s", application.path,
-             buffer_text(&application.ignored));
+        warn_file(notes, WARNING_NOTE, application.path, "ignored %s",
+                  buffer_text(&application.ignored));
     buffer_free(&application.ignored);
     arena_free(&application.scratch);
     return ok;

@@ -19,7 +19,7 @@ static uint32_t push_level(struct tagging *tagging, uint32_t caller, const char 
 {
     buffer_truncate(&tagging->name, 0);
     buffer_format(&tagging->name, "[%s]", name);
-    uint32_t frame = frames_add_marker(tagging->frames, FRAME_GROUP, buffer_text(&tagging->name));
+    uint32_t frame = frames_add_group(tagging->frames, buffer_text(&tagging->name));
     return stacks_push(tagging->stacks, caller, frame);
 }
 

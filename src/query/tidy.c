@@ -7,7 +7,7 @@
 #include <assert.h>
 
 /* The text of a frame that a list is tried on. The method has two sets of lists. */
-enum subject { SUBJECT_MODULE, SUBJECT_PATH, SUBJECT_METHOD, SUBJECT_MARKER, SUBJECT_WAIT };
+enum subject { SUBJECT_MODULE, SUBJECT_PATH, SUBJECT_METHOD, SUBJECT_WAIT };
 
 enum { SYSTEM_TRAITS = TRAIT_FRAMEWORK | TRAIT_CORE | TRAIT_SYSTEM };
 
@@ -22,17 +22,32 @@ static const struct list {
     { "system", "module", SUBJECT_MODULE, SYSTEM_TRAITS, 0 },
     { "system", "path", SUBJECT_PATH, SYSTEM_TRAITS, 0 },
     { "noise", "method", SUBJECT_METHOD, TRAIT_NOISE, 0 },
-    { "noise", "marker", SUBJECT_MARKER, TRAIT_NOISE, 0 },
     { "stubs", "method", SUBJECT_METHOD, TRAIT_NAMELESS, 0 },
-    { "time", "cpu", SUBJECT_MARKER, TRAIT_CPU, 0 },
-    { "time", "unmanaged", SUBJECT_MARKER, TRAIT_UNMANAGED, 0 },
-    { "time", "blocked", SUBJECT_MARKER, TRAIT_BLOCKED, 0 },
-    { "time", "waker", SUBJECT_MARKER, TRAIT_WAKER, 0 },
     { "waits", "lock", SUBJECT_WAIT, TRAIT_LOCK, 0 },
     { "waits", "sleep", SUBJECT_WAIT, TRAIT_SLEEP, 0 },
     { "waits", "signal", SUBJECT_WAIT, TRAIT_SIGNAL, 0 },
     { "idle", "wait", SUBJECT_WAIT, TRAIT_IDLE_WAIT, 0 },
     { "idle", "loop", SUBJECT_WAIT, TRAIT_IDLE_LOOP, 0 },
+};
+
+/* Every kind of time is noise too. */
+static const uint16_t marker_traits[MARKER_COUNT] = {
+    [MARKER_CPU_TIME] = TRAIT_CPU,
+    [MARKER_UNMANAGED_TIME] = TRAIT_UNMANAGED,
+    [MARKER_BLOCKED_TIME] = TRAIT_BLOCKED,
+    [MARKER_AWAIT_TIME] = TRAIT_BLOCKED,
+    [MARKER_UNKNOWN_ASYNC] = TRAIT_BLOCKED,
+    [MARKER_WAKER] = TRAIT_WAKER,
+    /* A block that outlasts the trace has no stack to show. */
+    [MARKER_LAST_BLOCK] = TRAIT_NOISE,
+    /* A large allocation is charged to its type. */
+    [MARKER_LARGE_OBJECT] = TRAIT_NOISE,
+    /* These differ for each wait on a lock. */
+    [MARKER_LOCK_FLAGS] = TRAIT_NOISE,
+    [MARKER_LOCK_ID] = TRAIT_NOISE,
+    [MARKER_LOCK_OBJECT] = TRAIT_NOISE,
+    [MARKER_LOCK_OWNER] = TRAIT_NOISE,
+    [MARKER_LOCK_DURATION] = TRAIT_NOISE,
 };
 
 struct tidy_rules {
@@ -135,11 +150,9 @@ unsigned tidy_traits(struct tidy_rules *rules, const struct frame *frame)
     case FRAME_NATIVE:
         return TRAIT_FRAMEWORK | TRAIT_CORE | TRAIT_NAMELESS | module_traits(rules, frame);
     case FRAME_TIME_KIND:
-        return TRAIT_NOISE | traits_of(rules, SUBJECT_MARKER, frame->name);
-    case FRAME_MARKER:
-        return traits_of(rules, SUBJECT_MARKER, frame->name);
+        return TRAIT_NOISE | marker_traits[frame->marker];
     default:
-        return 0;
+        return marker_traits[frame->marker];
     }
 }
 

@@ -71,7 +71,7 @@ struct top top_of(const struct tree *tree)
 bool top_row_is_hot(const struct tree *tree, const struct top_row *row)
 {
     return row->self > 0 && row->node != 0 && !tree_is_owner(tree, row->node) &&
-           strcmp(row->name, NO_STACK_NAME) != 0;
+           frames_marker(&tree->frames, row->frame) != MARKER_NO_STACK;
 }
 
 static int by_name(const void *first, const void *second)

@@ -14,10 +14,10 @@ static void check_time_range(struct report_run *run, const struct document *docu
     bool ends_early =
         options->query.selection.end_ms.is_set && options->query.selection.end_ms.value < 0;
     if (duration_ms > 0 && (starts_late || ends_early))
-        warn(
-            &run->blind_spots, WARNING_INCOMPLETE,
-            "%s: the time range lies outside the trace, which lasts %s ms; change --start and --end",
-            input_name(document->input), number_short(duration_ms).text);
+        warn_file(
+            &run->blind_spots, WARNING_INCOMPLETE, input_name(document->input),
+            "the time range lies outside the trace, which lasts %s ms; change --start and --end",
+            number_short(duration_ms).text);
 }
 
 bool find_blind_spots(struct report_run *run, struct error *error)
@@ -38,8 +38,8 @@ static void check_events(struct report_run *run, const struct document *document
 {
     struct buffer why = { 0 };
     if (!coverage_of_events(document->recording, pattern, &why))
-        warn(&run->blind_spots, WARNING_INCOMPLETE, "%s: no event matches '%s', and %s",
-             document->recording->label, pattern, buffer_text(&why));
+        warn_file(&run->blind_spots, WARNING_INCOMPLETE, document->recording->label,
+                  "no event matches '%s', and %s", pattern, buffer_text(&why));
     buffer_free(&why);
 }
 
@@ -87,18 +87,18 @@ static bool check_regions(struct report_run *run, const char *label, const struc
         has_chosen = true;
         has_instance |= region->figures.count > 0;
         if (region->coverage == REGION_NOT_RECORDED && (!region->is_container || pattern))
-            warn(&run->blind_spots, WARNING_INCOMPLETE,
-                 "%s: the region %s could not occur in this trace (%s); record its events, or "
-                 "choose other regions with --rows",
-                 label, region->label, region->why ? region->why : "nothing in it could");
+            warn_file(&run->blind_spots, WARNING_INCOMPLETE, label,
+                      "the region %s could not occur in this trace (%s); record its events, or "
+                      "choose other regions with --rows",
+                      region->label, region->why ? region->why : "nothing in it could");
         else if (region->coverage == REGION_PROVIDER_RECORDED && !(absent && absent->why))
             absent = region;
     }
     if (absent && !has_instance && !gates_only_count(run))
-        warn(&run->blind_spots, WARNING_INCOMPLETE,
-             "%s: the region %s never ran, so there is no time to judge (%s); record a run in "
-             "which it does",
-             label, absent->label, absent->why ? absent->why : "nothing in it did");
+        warn_file(&run->blind_spots, WARNING_INCOMPLETE, label,
+                  "the region %s never ran, so there is no time to judge (%s); record a run in "
+                  "which it does",
+                  absent->label, absent->why ? absent->why : "nothing in it did");
     patterns_free(&patterns);
     return has_chosen;
 }

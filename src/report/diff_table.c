@@ -151,26 +151,10 @@ bool changes_write(struct report_run *run, const struct comparison *comparison,
     return true;
 }
 
-/* How much of a message says what it is about: advice after that may differ between traces. */
-static size_t gist_size(const char *message)
-{
-    const char *end = strstr(message, MATCHES_NO_FRAME);
-
-    return end ? (size_t)(end - message) + strlen(MATCHES_NO_FRAME) : strlen(message) + 1;
-}
-
-static bool has_warning(const struct warnings *warnings, const char *message)
-{
-    for (size_t i = 0; i < warnings->list.count; i++)
-        if (strncmp(warnings->list.items[i].message, message, gist_size(message)) == 0)
-            return true;
-    return false;
-}
-
 /* A frame that only one side has is what a diff is for, so that is no more than a note. */
 static void add_one_sided(struct report_run *run, const char *side, const struct warning *warning)
 {
-    warn(&run->warnings, strstr(warning->message, MATCHES_NO_FRAME) ? WARNING_NOTE : warning->kind,
+    warn(&run->warnings, warning->topic == TOPIC_UNMATCHED_PATTERN ? WARNING_NOTE : warning->kind,
          "%s: %s", side, warning->message);
 }
 
@@ -178,12 +162,12 @@ void add_warnings_of_both(struct report_run *run, const struct warnings *before,
                           const struct warnings *after)
 {
     for (size_t i = 0; i < before->list.count; i++)
-        if (!has_warning(after, before->list.items[i].message))
+        if (!warnings_have(after, &before->list.items[i]))
             add_one_sided(run, "before", &before->list.items[i]);
     for (size_t i = 0; i < after->list.count; i++) {
         const struct warning *warning = &after->list.items[i];
-        if (has_warning(before, warning->message))
-            warn(&run->warnings, warning->kind, "%s", warning->message);
+        if (warnings_have(before, warning))
+            warnings_add(&run->warnings, warning);
         else
             add_one_sided(run, "after", warning);
     }

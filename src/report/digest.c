@@ -32,13 +32,6 @@ struct digest_line *digest_add(struct digest *digest, const char *format, ...)
     return &ARRAY_LAST(digest->lines);
 }
 
-static const char *without_file(const char *message, const char *file)
-{
-    bool names_it =
-        text_starts_with(message, file) && text_starts_with(message + strlen(file), ": ");
-    return names_it ? message + strlen(file) + strlen(": ") : message;
-}
-
 void digest_add_warnings(struct digest *digest, const char *file, size_t most_damage)
 {
     size_t damage = 0;
@@ -49,7 +42,7 @@ void digest_add_warnings(struct digest *digest, const char *file, size_t most_da
             if ((warning->kind == WARNING_NOTE) != notes ||
                 (warning->kind == WARNING_DAMAGE && ++damage > most_damage))
                 continue;
-            digest_add(digest, "%s", without_file(warning->message, file))->is_prose = true;
+            digest_add(digest, "%s", warning_text(warning, file))->is_prose = true;
         }
         if (!notes && damage > most_damage)
             digest_add(digest, "and more damage, which `info` lists");

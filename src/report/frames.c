@@ -193,8 +193,8 @@ static bool follow_events(struct follower *follower, const char *path, struct er
     profiler_finish(profiler, path);
     profiler_free(profiler);
     if (!follower->trace.calls)
-        warn(&run->warnings, WARNING_INCOMPLETE,
-             "%s: there were no calls from DebugTools' profiler", path);
+        warn_file(&run->warnings, WARNING_INCOMPLETE, path,
+                  "there were no calls from DebugTools' profiler");
     return ok;
 }
 

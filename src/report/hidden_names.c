@@ -39,19 +39,9 @@ struct suspicion {
     uint32_t frame;
 };
 
-static bool lacks_name(const struct search *search, const struct frame *frame)
+static bool lacks_name(const struct frame *frame)
 {
-    if (frame->kind != FRAME_CODE || *frame->type)
-        return frame->kind == FRAME_NATIVE;
-    /* A profiler's method is then called by its id, and perf has a word for it. */
-    return search->result->calls
-               ? text_starts_with(frame->name, "0x")
-               : strcmp(frame->method, "unknown") == 0 || strcmp(frame->name, "[unknown]") == 0;
-}
-
-static bool has_module(const struct frame *frame)
-{
-    return *frame->module && strcmp(frame->module, "?") != 0;
+    return frame->kind == FRAME_NATIVE || (frame->kind == FRAME_CODE && frame->is_unnamed);
 }
 
 /* Windows and the runtime itself: code that has no managed methods, and none of the user's. */
@@ -87,7 +77,7 @@ static void find_known_places(struct search *search)
         is_base[node] =
             is_base[parent] && (frame_kind_is_owner(frame.kind) || is_system_code(&frame));
         bool is_stub =
-            has_rundown && !has_module(&frame) &&
+            has_rundown && !frame_has_module(&frame) &&
             (is_all_managed || frames_kind(&tree->frames, tree->frame[parent]) == FRAME_CODE);
         search->is_explained[node] = is_stub || is_base[node];
     }
@@ -108,7 +98,7 @@ static double own_weight(const struct tree *tree, uint32_t node)
 static bool fits_module(const char *pattern, const struct frame *frame)
 {
     const char *mark = text_starts_with(pattern, "re:") ? NULL : strchr(pattern, '!');
-    if (!mark || !has_module(frame))
+    if (!mark || !frame_has_module(frame))
         return true;
     struct buffer module = { 0 };
     struct patterns patterns = { 0 };
@@ -151,7 +141,7 @@ static bool *find_suspects(const struct search *search, const struct question *q
         struct frame frame = frames_get(frames, id);
         bool matches = is_suspect[id];
         is_suspect[id] = false;
-        if (lacks_name(search, &frame))
+        if (lacks_name(&frame))
             is_suspect[id] = !matches && fits_module(question->pattern, &frame);
         else if (matches && !frame_kind_is_owner(frame.kind))
             intern_add(&homes, bytes_of_text(frame.module));
@@ -160,7 +150,7 @@ static bool *find_suspects(const struct search *search, const struct question *q
     bool is_answered = is_found && pattern_is_plain(question->pattern);
     for (uint32_t id = 0; id < frames_count(frames); id++) {
         struct frame frame = frames_get(frames, id);
-        bool is_elsewhere = is_found && has_module(&frame) &&
+        bool is_elsewhere = is_found && frame_has_module(&frame) &&
                             intern_find(&homes, bytes_of_text(frame.module)) == NONE;
         is_suspect[id] = is_suspect[id] && !is_answered && !is_elsewhere &&
                          !(question->wants_method && is_system_code(&frame));
@@ -185,8 +175,8 @@ static struct suspicion weigh_suspects(const struct search *search, const struct
         if (!is_suspect[frame] || node < *until)
             continue;
         struct frame named = frames_get(&tree->frames, frame);
-        bool is_known = search->is_explained[node] && lacks_name(search, &named);
-        if (is_known && !has_module(&named))
+        bool is_known = search->is_explained[node] && lacks_name(&named);
+        if (is_known && !frame_has_module(&named))
             continue;
         double weight = by_self || is_known ? own_weight(tree, node) : tree->total[node];
         if (!by_self && !is_known)
@@ -209,10 +199,10 @@ static double weigh_broken_stacks(const struct search *search)
     const struct tree *tree = search->tree;
     double weight = 0;
     for (uint32_t node = 1; node < tree->count; node++) {
-        enum frame_kind kind = frames_kind(&tree->frames, tree->frame[node]);
-        bool is_bare = search->run->stacks == STACKS_OF_EXCEPTIONS && kind == FRAME_THROW &&
+        struct frame frame = frames_get(&tree->frames, tree->frame[node]);
+        bool is_bare = search->run->stacks == STACKS_OF_EXCEPTIONS && frame.kind == FRAME_THROW &&
                        tree->parent[node] != 0 && tree_is_owner(tree, tree->parent[node]);
-        if (is_bare || (kind == FRAME_MARKER && strcmp(tree_name(tree, node), "BROKEN") == 0))
+        if (is_bare || frame_is_broken(&frame))
             weight += tree->total[node];
     }
     return weight;
@@ -272,7 +262,7 @@ static const char *way_to_names(const struct search *search, const struct frame 
         return search->document->recording
                    ? "record up to a normal end, so that the runtime writes its rundown"
                    : "give symbols to the tool that saved these stacks";
-    return has_module(frame)
+    return frame_has_module(frame)
                ? "give their symbols with --symbols, or name the module in the pattern: MODULE!NAME"
                : "record the .NET runtime's Jit keyword and its rundown";
 }
@@ -285,10 +275,10 @@ static void check_unnamed(const struct search *search, const struct question *qu
     if (!would_fail(search, question->gate, unnamed.weight, question->is_filter))
         return;
     struct frame frame = frames_get(&search->tree->frames, unnamed.frame);
-    warn(&search->run->blind_spots, WARNING_INCOMPLETE,
-         "%s: '%s' may be among the frames without names, such as %s, which hold %s; %s",
-         input_name(search->document->input), question->pattern, frame.name,
-         amount_of(search, unnamed.weight), way_to_names(search, &frame));
+    warn_file(&search->run->blind_spots, WARNING_INCOMPLETE, input_name(search->document->input),
+              "'%s' may be among the frames without names, such as %s, which hold %s; %s",
+              question->pattern, frame.name, amount_of(search, unnamed.weight),
+              way_to_names(search, &frame));
 }
 
 static void check_broken(const struct search *search, const struct question *question)
@@ -296,10 +286,11 @@ static void check_broken(const struct search *search, const struct question *que
     double broken = weigh_broken_stacks(search);
     if (broken >= TRIFLING_SHARE * search->tree->total[0] &&
         would_fail(search, question->gate, broken, true))
-        warn(&search->run->blind_spots, WARNING_INCOMPLETE,
-             "%s: '%s' may be among the frames that broken or unrecorded stacks lack, and those "
-             "hold %s; record whole stacks, or judge by self weight",
-             input_name(search->document->input), question->pattern, amount_of(search, broken));
+        warn_file(&search->run->blind_spots, WARNING_INCOMPLETE,
+                  input_name(search->document->input),
+                  "'%s' may be among the frames that broken or unrecorded stacks lack, and those "
+                  "hold %s; record whole stacks, or judge by self weight",
+                  question->pattern, amount_of(search, broken));
 }
 
 static bool folds_frames(const struct options *options)
@@ -315,11 +306,11 @@ static void check_folded(const struct search *search, const struct question *que
     struct suspicion folded =
         weigh_suspects(search, question, find_matches(search, question), by_self);
     if (would_fail(search, question->gate, folded.weight, false))
-        warn(&search->run->blind_spots, WARNING_INCOMPLETE,
-             "%s: '%s' holds %s, but has no row; leave out --my-code, --group and --fold, or the "
-             "preset that has them",
-             input_name(search->document->input), question->pattern,
-             amount_of(search, folded.weight));
+        warn_file(&search->run->blind_spots, WARNING_INCOMPLETE,
+                  input_name(search->document->input),
+                  "'%s' holds %s, but has no row; leave out --my-code, --group and --fold, or the "
+                  "preset that has them",
+                  question->pattern, amount_of(search, folded.weight));
 }
 
 static void ask(const struct search *search, struct question question)

@@ -49,10 +49,9 @@ static bool run_methods(struct report_run *run, struct error *error)
     if (calls)
         run->stacks = STACKS_AS_ROWS;
     else if (recording && !recording->stats.has_method_rundown)
-        warn(&run->blind_spots, WARNING_INCOMPLETE,
-             "%s: the recording has no rundown, so it lists only the methods that were compiled "
-             "while it ran; record up to a normal end",
-             recording->label);
+        warn_file(&run->blind_spots, WARNING_INCOMPLETE, recording->label,
+                  "the recording has no rundown, so it lists only the methods that were compiled "
+                  "while it ran; record up to a normal end");
 
     const struct column columns[] = {
         { "calls", calls ? "Calls" : NULL, COLUMN_WEIGHT, false },

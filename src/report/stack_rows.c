@@ -15,10 +15,10 @@ void report_judge_stacks(struct report_run *run, const struct document *document
 
     run->stacks = STACKS_AS_ROWS;
     if (is_recorded && is_default && !is_sampled)
-        warn(&run->blind_spots, WARNING_INCOMPLETE,
-             "%s has no samples, so its stacks say nothing about time; record samples, or give "
-             "--source %s to judge that",
-             input_name(document->input), result->source);
+        warn_file(&run->blind_spots, WARNING_INCOMPLETE, input_name(document->input),
+                  " has no samples, so its stacks say nothing about time; record samples, or give "
+                  "--source %s to judge that",
+                  result->source);
     /* A source that may be empty warns by itself if its events were not recorded. */
     else if (!is_recorded || !source_may_be_empty(result->source))
         run->has_no_data |=

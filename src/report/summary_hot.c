@@ -172,7 +172,7 @@ static void suggest_callers(struct summary *summary, const struct top_row *const
     const struct frames *frames = &summary->result->tree.frames;
     for (size_t i = 0; i < count; i++) {
         struct frame frame = frames_get(frames, rows[i]->frame);
-        if (frame.kind == FRAME_MARKER || text_ends_with(frame.name, "!?"))
+        if (frame.kind == FRAME_MARKER || (frame.kind == FRAME_NATIVE && frame.id == 0))
             continue;
 
         struct buffer name = { 0 };

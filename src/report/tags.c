@@ -141,10 +141,10 @@ static void check_tag(struct report_run *run, const struct tagger *tagger, const
     else if (tag != NONE && table_gate_at(run->table, 0)->rows == 0 && recording &&
              event_stats_has(&recording->stats, KIND_THREAD_SAMPLE) &&
              tagger_needs_native_frames(tagger, tag))
-        warn(&run->blind_spots, WARNING_INCOMPLETE,
-             "%s: the tag %s needs native frames, which the runtime's sampler does not record; "
-             "gate on `regions` instead",
-             recording->label, tagger_tag(tagger, tag).name);
+        warn_file(&run->blind_spots, WARNING_INCOMPLETE, recording->label,
+                  "the tag %s needs native frames, which the runtime's sampler does not record; "
+                  "gate on `regions` instead",
+                  tagger_tag(tagger, tag).name);
     patterns_free(&pattern);
 }
 

@@ -107,7 +107,7 @@ static void offer_frames(struct completion *completion, const struct frames *fra
             buffer_add_text(&name, frame.method);
         else if (*type && *frame.method && strncasecmp(type, completion->word, typed_type) == 0)
             buffer_format(&name, "%s.%s", type, frame.method);
-        else if (could_become(completion, frame.name) && strcmp(frame.name, "ROOT") != 0)
+        else if (could_become(completion, frame.name) && frame.marker != MARKER_ROOT)
             buffer_add(&name, frame.name, strcspn(frame.name, "("));
         if (name.size > 0)
             offer_name(completion, &name);

@@ -163,8 +163,9 @@ static bool list_processes(void *data, const struct work *work)
     const struct trace *trace = &work->document->trace;
     for (size_t i = 0; i < trace->processes.count; i++) {
         const struct process *process = &trace->processes.items[i];
-        struct frame frame = { FRAME_PROCESS, process->name,     "", "", "",
-                               process->name, .id = process->pid };
+        struct frame frame = frame_named(FRAME_PROCESS, process->name);
+        frame.method = process->name;
+        frame.id = process->pid;
         if (map_get(&listed, (uint64_t)process->pid) == NONE)
             add_owner(&pane->page, options, &frame, "", 0);
         map_put(&listed, (uint64_t)process->pid, 0);

@@ -2,23 +2,13 @@
 
 #include "base/text.h"
 
-static bool is_among(const struct warnings *warnings, const char *message)
+/* The header names the file already, so a warning needs at most its base name. */
+static const char *without_path(const struct app *app, const struct warning *warning)
 {
-    for (size_t i = 0; i < warnings->list.count; i++)
-        if (strcmp(warnings->list.items[i].message, message) == 0)
-            return true;
-    return false;
-}
-
-/* The header names the file already. */
-static const char *without_path(const struct app *app, const char *message)
-{
-    size_t length = strlen(app->path);
-    if (!text_starts_with(message, app->path))
-        return message;
-    if (text_starts_with(message + length, ": "))
-        return message + length + 2;
-    return message + (path_base_name(app->path) - app->path);
+    const char *text = warning_text(warning, app->path);
+    bool has_path = text == warning->message && warning->topic == TOPIC_FILE &&
+                    text_starts_with(text, app->path);
+    return has_path ? text + (path_base_name(app->path) - app->path) : text;
 }
 
 static void add_warning(struct page *page, const struct app *app, const struct warning *warning)
@@ -27,8 +17,8 @@ static void add_warning(struct page *page, const struct app *app, const struct w
                                          [WARNING_PLAIN] = "warning",
                                          [WARNING_INCOMPLETE] = "warning",
                                          [WARNING_DAMAGE] = "damage" };
-    page_add(page, (struct entry){ .label = kinds[warning->kind],
-                                   .text = without_path(app, warning->message) });
+    page_add(page,
+             (struct entry){ .label = kinds[warning->kind], .text = without_path(app, warning) });
 }
 
 void warnings_show(struct app *app)
@@ -42,7 +32,7 @@ void warnings_show(struct app *app)
 
     bool has_heading = false;
     for (size_t i = 0; i < seen->list.count; i++) {
-        if (is_among(present, seen->list.items[i].message))
+        if (warnings_have(present, &seen->list.items[i]))
             continue;
         if (!has_heading)
             page_add_heading(&pane->page, "From other views and earlier queries");
@@ -65,12 +55,12 @@ void warnings_announce(struct app *app, const struct warnings *warnings, enum wa
     for (size_t i = 0; i < warnings->list.count; i++) {
         const struct warning *warning = &warnings->list.items[i];
         if ((!gravest || warning->kind > gravest->kind) &&
-            !is_among(&app->seen_warnings, warning->message))
+            !warnings_have(&app->seen_warnings, warning))
             gravest = warning;
     }
     if (!gravest || gravest->kind < at_least)
         return;
     if (app->message.size == 0 && app->scene->tree->count > 1)
-        app_say(app, styles[gravest->kind], "! %s", without_path(app, gravest->message));
+        app_say(app, styles[gravest->kind], "! %s", without_path(app, gravest));
     warnings_add_all(&app->seen_warnings, warnings);
 }

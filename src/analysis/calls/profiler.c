@@ -285,12 +285,13 @@ static void warn_of_losses(const struct profiler *profiler, uint64_t nameless, c
 {
     struct warnings *warnings = &profiler->trace->warnings;
     if (profiler->gaps > 0)
-        warn(warnings, WARNING_INCOMPLETE,
-             "%s: %s gap%s in the profiler's sequence numbers, the first on thread %" PRId64
-             " at %s ms; calls are missing there, and later ones may stand under the wrong caller. "
-             "Record with larger buffers and the exception keyword 0x10",
-             label, number_grouped((double)profiler->gaps, 0).text, plural((double)profiler->gaps),
-             profiler->first_gap_tid, number_grouped(profiler->first_gap_ms, 3).text);
+        warn_file(
+            warnings, WARNING_INCOMPLETE, label,
+            "%s gap%s in the profiler's sequence numbers, the first on thread %" PRId64
+            " at %s ms; calls are missing there, and later ones may stand under the wrong caller. "
+            "Record with larger buffers and the exception keyword 0x10",
+            number_grouped((double)profiler->gaps, 0).text, plural((double)profiler->gaps),
+            profiler->first_gap_tid, number_grouped(profiler->first_gap_ms, 3).text);
     const struct {
         uint64_t count;
         enum warning_kind kind;
@@ -309,8 +310,8 @@ static void warn_of_losses(const struct profiler *profiler, uint64_t nameless, c
     for (size_t i = 0; i < COUNT_OF(losses); i++) {
         double count = (double)losses[i].count;
         if (count > 0)
-            warn(warnings, losses[i].kind, "%s: %s %s%s %s", label, number_grouped(count, 0).text,
-                 losses[i].thing, plural(count), losses[i].outcome);
+            warn_file(warnings, losses[i].kind, label, "%s %s%s %s", number_grouped(count, 0).text,
+                      losses[i].thing, plural(count), losses[i].outcome);
     }
 }
 

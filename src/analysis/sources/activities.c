@@ -58,11 +58,14 @@ static uint32_t activity_label(struct job *job, const struct event *event, enum 
     struct field first;
     const char *name = kind == KIND_CATCH ? "ExceptionHandling" : event->type->name;
     const char *without_arguments = NULL;
+    struct frame frame = marker_frame(MARKER_ACTIVITY);
     struct arena arena = { 0 };
 
     buffer_truncate(text, 0);
-    buffer_format(text, "Activity %.*s(", (int)strcspn(name, "/"), name);
+    frame.stem = arena_format(&arena, "%s%.*s", frame.name, (int)strcspn(name, "/"), name);
+    buffer_format(text, "%s(", frame.stem);
     activity_add_path(text, &event->activity, event->pid);
+    size_t field_start = text->size + strlen(",");
     if (kind == KIND_CATCH) {
         cursor_skip(&c, 16);
         buffer_add_char(text, ',');
@@ -75,10 +78,12 @@ static uint32_t activity_label(struct job *job, const struct event *event, enum 
     }
     buffer_add_char(text, ')');
 
-    struct frame frame = { .kind = FRAME_MARKER, .name = buffer_text(text) };
+    frame.name = buffer_text(text);
     if (without_arguments) {
         frame.with_arguments = frame.name;
         frame.name = without_arguments;
+    } else if (text->size > field_start) {
+        frame.stem = arena_format(&arena, "%s(%s", frame.stem, frame.name + field_start);
     }
     uint32_t label = job_label_frame(job, NONE, &frame);
     arena_free(&arena);
@@ -264,11 +269,11 @@ static bool finish(struct job *job, struct error *error)
     bool ok = thread_states_finish(job, error);
 
     if (job->source->samples.count > 0 && activities->tasks.scopes.list.count == 0)
-        warn(warnings, WARNING_INCOMPLETE,
-             "%s has no start-stop activities. They need the program's own EventSource, and "
-             "System.Threading.Tasks.TplEventSource with the keywords 0x1C3, which also give tasks "
-             "and awaits",
-             job->recording->label);
+        warn_file(
+            warnings, WARNING_INCOMPLETE, job->recording->label,
+            " has no start-stop activities. They need the program's own EventSource, and "
+            "System.Threading.Tasks.TplEventSource with the keywords 0x1C3, which also give tasks "
+            "and awaits");
     if (lineages_were_cut(activities->tasks.lineages))
         warn(warnings, WARNING_NOTE,
              "a chain of tasks grew hundreds of frames deep, so its middle is left out");

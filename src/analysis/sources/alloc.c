@@ -44,8 +44,8 @@ static uint32_t read_label(struct job *job, struct cursor *c, const struct event
     buffer_truncate(&job->text, 0);
     utf8_add_utf16(&job->text, cursor_text16(c));
     if (job->text.size > 0)
-        label = job_label(job, label, "Type %s", buffer_text(&job->text));
-    return kind == LARGE_OBJECT ? job_label(job, label, "LargeObject") : label;
+        label = job_label(job, label, MARKER_TYPE, "%s", buffer_text(&job->text));
+    return kind == LARGE_OBJECT ? job_label(job, label, MARKER_LARGE_OBJECT, "%s", "") : label;
 }
 
 static void take_tick(struct job *job, const struct sighting *sighting)
@@ -113,9 +113,9 @@ static bool finish(struct job *job, struct error *error)
 {
     (void)error;
     if (((struct alloc *)job->state)->distrusts_amounts)
-        warn(&job->source->warnings, WARNING_PLAIN,
-             "%s: the runtime reported impossible allocation sizes, so each counts as about 100 KB",
-             job->recording->label);
+        warn_file(
+            &job->source->warnings, WARNING_PLAIN, job->recording->label,
+            "the runtime reported impossible allocation sizes, so each counts as about 100 KB");
     return true;
 }
 

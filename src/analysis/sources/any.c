@@ -25,7 +25,7 @@ static bool begin_any(struct job *job, struct error *error)
 
 uint32_t event_label(struct job *job, const struct event_type *type)
 {
-    return job_label(job, NONE, "Event %s/%s", type->provider_name, type->name);
+    return job_label(job, NONE, MARKER_EVENT, "%s/%s", type->provider_name, type->name);
 }
 
 static void take(struct job *job, const struct sighting *sighting)
@@ -82,12 +82,12 @@ static bool finish_all(struct job *job, struct error *error)
 {
     (void)error;
     if (job->source->samples.count > 0 && !has_stacks(&job->recording->stats))
-        warn(&job->source->warnings, WARNING_NOTE,
-             "%s has no stacks, since its recorder was not asked for any, so events are counted by "
-             "process and thread. %s",
-             job->recording->label,
-             job_is_etl(job) ? "`wpr -start CPU` and `PerfView collect` record stacks"
-                             : "`stackdive record` records stacks");
+        warn_file(
+            &job->source->warnings, WARNING_NOTE, job->recording->label,
+            " has no stacks, since its recorder was not asked for any, so events are counted by "
+            "process and thread. %s",
+            job_is_etl(job) ? "`wpr -start CPU` and `PerfView collect` record stacks"
+                            : "`stackdive record` records stacks");
     return true;
 }
 

@@ -26,15 +26,15 @@ static bool has_data(const struct event_stats *stats)
 
 static uint32_t start_label(struct job *job, const struct event *event)
 {
-    static const char *const fields[] = { "LockID", "AssociatedObjectID", "LockOwnerThreadID" };
+    static const enum marker fields[] = { MARKER_LOCK_ID, MARKER_LOCK_OBJECT, MARKER_LOCK_OWNER };
     struct cursor c = cursor_over(event->payload);
     uint32_t label =
-        job_label(job, NONE, "EventData ContentionFlags %s", cursor_u8(&c) ? "Native" : "Managed");
+        job_label(job, NONE, MARKER_LOCK_FLAGS, "%s", cursor_u8(&c) ? "Native" : "Managed");
 
     cursor_skip(&c, 2);
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         uint64_t value = i < 2 ? cursor_pointer(&c, event->pointer_size) : cursor_u64(&c);
-        label = job_label(job, label, "EventData %s %" PRIu64, fields[i], value);
+        label = job_label(job, label, fields[i], "%" PRIu64, value);
     }
     return label;
 }
@@ -65,7 +65,7 @@ static void add_wait(struct job *job, uint32_t thread, struct lock_wait wait, do
 
 static uint32_t duration_label(struct job *job, double ms)
 {
-    return job_label(job, NONE, "EventData DurationNs %s", number_grouped(ms * NS_PER_MS, 0).text);
+    return job_label(job, NONE, MARKER_LOCK_DURATION, "%s", number_grouped(ms * NS_PER_MS, 0).text);
 }
 
 static void replay(struct job *job, const struct note *note)
@@ -77,7 +77,7 @@ static void replay(struct job *job, const struct note *note)
     if (note->kind == KIND_CONTENTION) {
         if (wait->state == WAITING)
             add_wait(job, note->thread, *wait, 0,
-                     job_label(job, NONE, "BROKEN_EVENT NO_CORRESPONDING_STOP"));
+                     job_label(job, NONE, MARKER_BROKEN_EVENT, "NO_CORRESPONDING_STOP"));
         uint32_t stack = job_add_label(job, resolver_stack(&job->resolver, note), note->detail);
         *wait = (struct lock_wait){ WAITING, note->time_ms, stack };
         return;
@@ -90,7 +90,7 @@ static void replay(struct job *job, const struct note *note)
     double ms = note->number > 0 ? note->number / NS_PER_MS : note->time_ms - wait->start_ms;
     if (wait->state == DONE_WAITING)
         add_wait(job, note->thread, *wait, 0,
-                 job_label(job, NONE, "BROKEN_EVENT NO_CORRESPONDING_START"));
+                 job_label(job, NONE, MARKER_BROKEN_EVENT, "NO_CORRESPONDING_START"));
     else
         add_wait(job, note->thread, *wait, ms, duration_label(job, ms));
     wait->state = DONE_WAITING;

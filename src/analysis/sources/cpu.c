@@ -28,9 +28,8 @@ static uint32_t add_own_address(struct job *job, const struct note *note, uint32
     struct place place = { process_of_thread(job->trace, note->thread), note->id, note->time_ms,
                            false };
     double valid_until_ms = note->time_ms;
-    struct frame marker = { .kind = FRAME_MARKER, .name = "BROKEN", .id = NO_STACK_MARKER };
 
-    stack = stacks_push(&job->source->stacks, stack, frames_add(&job->trace->frames, &marker));
+    stack = resolver_marker(&job->resolver, stack, MARKER_UNRECORDED);
     return stacks_push(&job->source->stacks, stack,
                        code_frame(&job->recording->code, place, &valid_until_ms));
 }

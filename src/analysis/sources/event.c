@@ -131,9 +131,11 @@ static uint32_t leaf_label(struct job *job, const struct event *event)
         else if (hole->field)
             buffer_add_char(&job->text, '?');
     }
-    if (job->text.size == 0)
-        return job->choice->leaf[0] ? job_label(job, NONE, "(empty)") : NONE;
-    return job_label(job, NONE, "%s", buffer_text(&job->text));
+    if (job->text.size == 0 && !job->choice->leaf[0])
+        return NONE;
+    return stacks_push(&job->labels, NONE,
+                       frames_add_label(&job->trace->frames,
+                                        job->text.size ? buffer_text(&job->text) : "(empty)"));
 }
 
 static void take(struct job *job, const struct sighting *sighting)
@@ -197,24 +199,25 @@ static void explain_emptiness(struct job *job)
     struct buffer why = { 0 };
 
     if (chosen->stackless > 0)
-        warn(warnings, WARNING_INCOMPLETE,
-             "%s: the source %s is empty: its events were recorded without stacks. %s",
-             job->recording->label, job->source->name,
-             job_is_etl(job) ? "Ask for their stacks in the WPR profile, or with the provider's "
-                               "Stack keyword"
-                             : "The runtime records none for some events, such as GC/Start: "
-                               "--source gc-triggered shows what caused collections");
+        warn_file(warnings, WARNING_INCOMPLETE, job->recording->label,
+                  "the source %s is empty: its events were recorded without stacks. %s",
+                  job->source->name,
+                  job_is_etl(job)
+                      ? "Ask for their stacks in the WPR profile, or with the provider's "
+                        "Stack keyword"
+                      : "The runtime records none for some events, such as GC/Start: "
+                        "--source gc-triggered shows what caused collections");
     else if (!coverage_of_source(job, &why))
-        warn(warnings, WARNING_INCOMPLETE,
-             "%s: the source %s is empty: no recorded event matches '%s', and %s",
-             job->recording->label, job->source->name, job->choice->events.items[0],
-             buffer_text(&why));
+        warn_file(warnings, WARNING_INCOMPLETE, job->recording->label,
+                  "the source %s is empty: no recorded event matches '%s', and %s",
+                  job->source->name, job->choice->events.items[0], buffer_text(&why));
     else
-        warn(warnings, WARNING_PLAIN,
-             "%s: the source %s is empty: no recorded event matches '%s'%s. `stackdive events "
-             "--count` lists what there is",
-             job->recording->label, job->source->name, job->choice->events.items[0],
-             job->choice->where.count > (size_t)chosen->needs_stack ? " and its conditions" : "");
+        warn_file(warnings, WARNING_PLAIN, job->recording->label,
+                  "the source %s is empty: no recorded event matches '%s'%s. `stackdive events "
+                  "--count` lists what there is",
+                  job->source->name, job->choice->events.items[0],
+                  job->choice->where.count > (size_t)chosen->needs_stack ? " and its conditions"
+                                                                         : "");
     buffer_free(&why);
 }
 

@@ -68,7 +68,8 @@ static void take(struct job *job, const struct sighting *sighting)
         take_throw(job, sighting);
     } else if (sighting->kind == KIND_ACCESS_VIOLATION) {
         uint64_t address = cursor_pointer(&c, sighting->event->pointer_size);
-        uint32_t label = job_label(job, NONE, "AccessViolation(ADDR=%" PRIx64 ")", address);
+        uint32_t label =
+            job_label(job, NONE, MARKER_ACCESS_VIOLATION, "(ADDR=%" PRIx64 ")", address);
         job_note(job, sighting)->detail = label;
     } else if (sighting->kind == KIND_CATCH) {
         cursor_skip(&c, 16);
@@ -184,10 +185,10 @@ void exceptions_conclude(struct job *job, size_t first)
             exception->status = EXCEPTION_STATUS_UNKNOWN;
     }
     if (exceptions->met_deep_stack || exceptions->tracker.met_deep_stack)
-        warn(&job->source->warnings, WARNING_INCOMPLETE,
-             "%s: some throwing stacks are deeper than the limit of %s frames that are searched, "
-             "so a thrower may be missing, or the status of a nested exception wrong",
-             job->recording->label, number_grouped(MOST_FRAMES_SEARCHED, 0).text);
+        warn_file(&job->source->warnings, WARNING_INCOMPLETE, job->recording->label,
+                  "some throwing stacks are deeper than the limit of %s frames that are searched, "
+                  "so a thrower may be missing, or the status of a nested exception wrong",
+                  number_grouped(MOST_FRAMES_SEARCHED, 0).text);
 }
 
 /* A nettrace is cut when its process dies, and an ETL file logs the end of a process. */

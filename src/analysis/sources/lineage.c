@@ -33,10 +33,9 @@ struct lineages {
     bool were_cut;
 };
 
-static struct resolved_frame marker_step(struct job *job, const char *name)
+static struct resolved_frame marker_step(struct job *job, enum marker marker)
 {
-    return (struct resolved_frame){ NONE,
-                                    frames_add_marker(&job->trace->frames, FRAME_MARKER, name) };
+    return (struct resolved_frame){ NONE, frames_add_marker(&job->trace->frames, marker) };
 }
 
 struct lineages *lineages_new(struct job *job)
@@ -44,7 +43,7 @@ struct lineages *lineages_new(struct job *job)
     struct lineages *lineages = allocate(1, sizeof *lineages);
 
     lineages->job = job;
-    lineages->starting_task = marker_step(job, "STARTING TASK");
+    lineages->starting_task = marker_step(job, MARKER_STARTING_TASK);
     return lineages;
 }
 
@@ -219,7 +218,7 @@ static uint32_t build(struct lineages *lineages, const struct note *note, uint32
 
     uint32_t stack = bare_thread(lineages, note->thread);
     if (resolver_is_broken(resolver, note->thread, path, true))
-        stack = push(lineages, stack, marker_step(lineages->job, "BROKEN"));
+        stack = push(lineages, stack, marker_step(lineages->job, MARKER_BROKEN));
     entry->stack = push_path(lineages, stack, path, 0);
     return entry->stack;
 }

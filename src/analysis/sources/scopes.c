@@ -28,12 +28,12 @@ struct gap {
     uint32_t previous;
 };
 
-static uint32_t under_process(struct scopes *scopes, uint32_t thread, const char *name)
+static uint32_t under_process(struct scopes *scopes, uint32_t thread, enum marker marker)
 {
     struct resolver *resolver = &scopes->job->resolver;
     uint32_t process = resolver_process(resolver, process_of_thread(scopes->job->trace, thread));
 
-    return resolver_marker(resolver, process, FRAME_MARKER, name);
+    return resolver_marker(resolver, process, marker);
 }
 
 static uint32_t *worker_of(struct scopes *scopes, uint32_t thread)
@@ -65,10 +65,11 @@ uint32_t scopes_start(struct scopes *scopes, const struct note *note, uint32_t p
                            .last_gap = NONE };
 
     set_jump(scopes, &scope);
-    scope.stack = job_add_label(scopes->job,
-                                parent == NONE ? under_process(scopes, note->thread, "(Activities)")
-                                               : scopes->list.items[parent].stack,
-                                note->detail);
+    scope.stack =
+        job_add_label(scopes->job,
+                      parent == NONE ? under_process(scopes, note->thread, MARKER_ACTIVITIES)
+                                     : scopes->list.items[parent].stack,
+                      note->detail);
     ARRAY_PUSH(scopes->list, scope);
     scopes_work_for(scopes, index, note->thread, note->time_ms);
     return index;
@@ -94,8 +95,7 @@ void scopes_stop(struct scopes *scopes, uint32_t index, const struct note *note)
     for (; scope->last_gap != NONE;
          scope->last_gap = scopes->gaps.items[scope->last_gap].previous) {
         const struct gap *gap = &scopes->gaps.items[scope->last_gap];
-        uint32_t stack =
-            resolver_marker(&job->resolver, scope->stack, FRAME_TIME_KIND, "UNKNOWN_ASYNC");
+        uint32_t stack = resolver_marker(&job->resolver, scope->stack, MARKER_UNKNOWN_ASYNC);
         ARRAY_PUSH(
             job->source->samples,
             (struct sample){ gap->start_ms, gap->end_ms - gap->start_ms, stack, note->thread });
@@ -152,7 +152,7 @@ uint32_t scopes_stack(struct scopes *scopes, uint32_t index, uint32_t thread)
     if (index != NONE) {
         struct scope *scope = &scopes->list.items[index];
         if (scope->threads_stack == NONE)
-            scope->threads_stack = resolver_marker(resolver, scope->stack, FRAME_MARKER, "Threads");
+            scope->threads_stack = resolver_marker(resolver, scope->stack, MARKER_THREADS);
         return scope->threads_stack;
     }
     uint32_t process = process_of_thread(scopes->job->trace, thread);
@@ -160,8 +160,8 @@ uint32_t scopes_stack(struct scopes *scopes, uint32_t index, uint32_t thread)
     ARRAY_EXTEND(scopes->outside, slot + 1);
     if (!scopes->outside.items[slot])
         scopes->outside.items[slot] =
-            1 + resolver_marker(resolver, under_process(scopes, thread, "(Non-Activities)"),
-                                FRAME_MARKER, "Threads");
+            1 + resolver_marker(resolver, under_process(scopes, thread, MARKER_NON_ACTIVITIES),
+                                MARKER_THREADS);
     return scopes->outside.items[slot] - 1;
 }
 

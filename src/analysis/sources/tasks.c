@@ -165,7 +165,7 @@ static void add_await(struct tasks *tasks, const struct note *note, const struct
         lineage_graft(tasks->lineages, lineage_of(tasks->lineages, &frameless, wait->origin, false),
                       scopes_stack(&tasks->scopes, scope, note->thread));
 
-    stack = resolver_marker(&job->resolver, stack, FRAME_TIME_KIND, "AWAIT_TIME");
+    stack = resolver_marker(&job->resolver, stack, MARKER_AWAIT_TIME);
     ARRAY_PUSH(job->source->samples,
                (struct sample){ wait->created_ms, note->time_ms - wait->created_ms, stack,
                                 tasks->list.items[wait->creator].thread });

@@ -53,8 +53,8 @@ bool thread_states_begin(struct job *job, struct error *error)
     states->job = job;
     states->causes = wait_causes_new(job);
     states->rounds.cores = job->recording->events->cpu_count;
-    states->cpu_frame = frames_add_marker(frames, FRAME_TIME_KIND, "CPU_TIME");
-    states->unmanaged_frame = frames_add_marker(frames, FRAME_TIME_KIND, "UNMANAGED_CODE_TIME");
+    states->cpu_frame = frames_add_marker(frames, MARKER_CPU_TIME);
+    states->unmanaged_frame = frames_add_marker(frames, MARKER_UNMANAGED_TIME);
     if (!job_is_etl(job) && !states->stack_of)
         job->kinds &= ~KIND_BIT(KIND_EVENT_SOURCE);
     return true;
@@ -144,10 +144,11 @@ static void take_event_source_event(struct job *job, const struct sighting *sigh
     while (field_next(&reader, &field)) {
         buffer_truncate(&job->text, 0);
         field_add_text(&field, SPELL_PERFVIEW, &job->text);
-        label = job_label(job, label, "EventData: %s=%s", field.name, buffer_text(&job->text));
+        label =
+            job_label(job, label, MARKER_EVENT_FIELD, "%s=%s", field.name, buffer_text(&job->text));
     }
-    label =
-        job_label(job, label, "EventName: %s/%s", event->type->provider_name, event->type->name);
+    label = job_label(job, label, MARKER_EVENT_NAME, "%s/%s", event->type->provider_name,
+                      event->type->name);
 
     struct note *note = thread_states_observe(
         job, sighting, job_is_etl(job) ? NOTE_OBSERVATION : NOTE_UNMANAGED_OBSERVATION);
@@ -402,8 +403,7 @@ static void end_last_blocks(struct thread_states *states)
                                   .kind = NOTE_TRACE_END };
         if (states->threads.items[i].state == BLOCKED)
             switch_in(states, &end,
-                      resolver_marker(&job->resolver, stack_of(states, &end), FRAME_MARKER,
-                                      "LAST_BLOCK (Last blocking operation in trace)"));
+                      resolver_marker(&job->resolver, stack_of(states, &end), MARKER_LAST_BLOCK));
     }
 }
 
@@ -430,17 +430,17 @@ bool thread_states_finish(struct job *job, struct error *error)
         end_last_blocks(states);
     note_crowding(states);
     if (job->source->samples.count > 0 && !thread_states_has_data(&job->recording->stats))
-        warn(warnings, WARNING_INCOMPLETE, "%s: waits are missing from the source %s: %s", label,
-             job->source->name,
-             job_is_etl(job) ? THREAD_TIME_ETL_MISSING_REASON
-                             : THREAD_TIME_NETTRACE_MISSING_REASON);
+        warn_file(warnings, WARNING_INCOMPLETE, label, "waits are missing from the source %s: %s",
+                  job->source->name,
+                  job_is_etl(job) ? THREAD_TIME_ETL_MISSING_REASON
+                                  : THREAD_TIME_NETTRACE_MISSING_REASON);
     if (states->lost_switches > 0)
-        warn(
-            warnings, WARNING_PLAIN,
-            "%s: context switches are missing in %s place%s, so some waits are too long or absent, "
+        warn_file(
+            warnings, WARNING_PLAIN, label,
+            "context switches are missing in %s place%s, so some waits are too long or absent, "
             "and %s ms of unknown use are left out. Record with more buffers, and do not filter "
             "the trace",
-            label, number_grouped((double)states->lost_switches, 0).text,
+            number_grouped((double)states->lost_switches, 0).text,
             plural((double)states->lost_switches), number_short(states->unaccounted_ms).text);
     return true;
 }

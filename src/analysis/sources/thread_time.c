@@ -34,9 +34,9 @@ static bool finish_with_wakers(struct job *job, struct error *error)
     bool ok = thread_states_finish(job, error);
 
     if (job->source->samples.count > 0 && !has_wakers(&job->recording->stats))
-        warn(&job->source->warnings, WARNING_INCOMPLETE,
-             "%s: the source %s is plain thread time here: " READY_MISSING_REASON,
-             job->recording->label, job->source->name);
+        warn_file(&job->source->warnings, WARNING_INCOMPLETE, job->recording->label,
+                  "the source %s is plain thread time here: " READY_MISSING_REASON,
+                  job->source->name);
     return ok;
 }
 

@@ -7,7 +7,6 @@
 
 #define SHORTEST_READY_MS 0.5
 #define PACKET_LIFE_MS 5.0
-#define FILE_LABEL "DiskFile: %s"
 
 struct thread_causes {
     bool has_disk, has_waker;
@@ -38,11 +37,11 @@ struct wait_causes *wait_causes_new(struct job *job)
     struct frames *frames = &job->trace->frames;
 
     causes->job = job;
-    causes->blocked = frames_add_marker(frames, FRAME_TIME_KIND, "BLOCKED_TIME");
-    causes->disk = frames_add_marker(frames, FRAME_TIME_KIND, "DISK_TIME");
-    causes->network = frames_add_marker(frames, FRAME_TIME_KIND, "NETWORK_TIME (probably)");
-    causes->hard_fault = frames_add_marker(frames, FRAME_TIME_KIND, "HARD_FAULT");
-    causes->readied = frames_add_marker(frames, FRAME_TIME_KIND, "READIED_TIME (waiting for cpu)");
+    causes->blocked = frames_add_marker(frames, MARKER_BLOCKED_TIME);
+    causes->disk = frames_add_marker(frames, MARKER_DISK_TIME);
+    causes->network = frames_add_marker(frames, MARKER_NETWORK_TIME);
+    causes->hard_fault = frames_add_marker(frames, MARKER_HARD_FAULT);
+    causes->readied = frames_add_marker(frames, MARKER_READIED_TIME);
     return causes;
 }
 
@@ -59,7 +58,7 @@ static void take_disk_done(struct wait_causes *causes, const struct sighting *si
     const struct event *event = sighting->event;
     uint64_t request = disk_request_of(event, sighting->kind);
     uint32_t thread = map_get(&causes->requests, request);
-    uint32_t label = job_label(job, NONE, FILE_LABEL, file_of(job, event));
+    uint32_t label = job_label(job, NONE, MARKER_DISK_FILE, "%s", file_of(job, event));
     struct cursor c = cursor_over(event->payload);
     struct note *note = job_note(job, sighting);
 
@@ -83,7 +82,7 @@ static void take_packet(struct job *job, const struct sighting *sighting)
     if (!cursor_ok(&c) || process == NONE)
         return;
     const uint8_t *to = addresses.data, *from = addresses.data + 4;
-    uint32_t label = job_label(job, NONE, "NETWORK (probably) From: %d.%d.%d.%d To: %d.%d.%d.%d",
+    uint32_t label = job_label(job, NONE, MARKER_NETWORK, "From: %d.%d.%d.%d To: %d.%d.%d.%d",
                                from[0], from[1], from[2], from[3], to[0], to[1], to[2], to[3]);
     struct note *note = job_note(job, sighting);
     note->detail = label;
@@ -104,7 +103,7 @@ void wait_causes_take(struct wait_causes *causes, const struct sighting *sightin
         take_packet(job, sighting);
     } else if (sighting->kind == KIND_HARD_FAULT) {
         const char *file = file_of(job, event);
-        uint32_t label = file[0] ? job_label(job, NONE, FILE_LABEL, file) : NONE;
+        uint32_t label = file[0] ? job_label(job, NONE, MARKER_DISK_FILE, "%s", file) : NONE;
         job_note(job, sighting)->detail = label;
     } else if (sighting->kind == KIND_READY) {
         struct subject woken = { NO_ID, cursor_u32(&c) };
@@ -160,16 +159,11 @@ void wait_causes_replay(struct wait_causes *causes, const struct note *note)
 /* The mark keeps it apart from the waiting thread's own code in every table. */
 static uint32_t waker_frame(struct wait_causes *causes, uint32_t id)
 {
-    struct job *job = causes->job;
+    struct frames *frames = &causes->job->trace->frames;
 
     ARRAY_EXTEND(causes->waker_frames, (size_t)id + 1);
-    if (!causes->waker_frames.items[id]) {
-        struct frame frame = frames_get(&job->trace->frames, id);
-        buffer_truncate(&job->text, 0);
-        buffer_format(&job->text, "%s (READIED_BY)", frame.name);
-        frame.name = buffer_text(&job->text);
-        causes->waker_frames.items[id] = 1 + frames_add(&job->trace->frames, &frame);
-    }
+    if (!causes->waker_frames.items[id])
+        causes->waker_frames.items[id] = 1 + frames_add_waker(frames, frames_get(frames, id));
     return causes->waker_frames.items[id] - 1;
 }
 
@@ -185,14 +179,22 @@ static uint32_t add_waker(struct wait_causes *causes, struct blocked_span span,
                         : ready_ms < 10 ? "< 10ms"
                                         : "> 10ms";
 
+    const char *name = process == NONE ? "" : trace->processes.items[process].name;
+    struct frame marker = marker_frame(MARKER_WAKER);
+
+    /* The buffer holds the stem, a NUL and the name. */
     buffer_truncate(&job->text, 0);
-    buffer_format(&job->text,
-                  "READIED BY TID(%" PRId64 ") %s (%" PRId64 ") CPU Wait %s IdleCPUs %" PRIu32,
-                  waker->thread == NONE ? NO_ID : trace->threads.items[waker->thread].tid,
-                  process == NONE ? "" : trace->processes.items[process].name,
+    buffer_format(&job->text, "%s%s", marker.name, name);
+    buffer_add_char(&job->text, '\0');
+    size_t name_start = job->text.size;
+    buffer_format(&job->text, "%sTID(%" PRId64 ") %s (%" PRId64 ") CPU Wait %s IdleCPUs %" PRIu32,
+                  marker.name,
+                  waker->thread == NONE ? NO_ID : trace->threads.items[waker->thread].tid, name,
                   pid_of_thread(trace, waker->thread), delay, span.idle_cpus);
+    marker.stem = buffer_text(&job->text);
+    marker.name = marker.stem + name_start;
     uint32_t stack =
-        resolver_marker(&job->resolver, span.stack, FRAME_MARKER, buffer_text(&job->text));
+        stacks_push(&job->source->stacks, span.stack, frames_add(&job->trace->frames, &marker));
 
     struct resolved_path path = resolver_path(&job->resolver, waker);
     for (size_t i = 0; i < path.count; i++)
@@ -204,7 +206,7 @@ static void add_ready_time(struct wait_causes *causes, struct blocked_span span,
 {
     struct job *job = causes->job;
     uint32_t label =
-        job_label(job, NONE, "BLOCKED on CPU %d UNBLOCKED on CPU %d IDLE CPUS = %" PRIu32,
+        job_label(job, NONE, MARKER_BLOCKED_ON_CPU, "%d UNBLOCKED on CPU %d IDLE CPUS = %" PRIu32,
                   span.blocked_cpu, span.woken_cpu, span.idle_cpus);
     uint32_t stack =
         stacks_push(&job->source->stacks, job_add_label(job, span.stack, label), causes->readied);

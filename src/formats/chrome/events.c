@@ -9,8 +9,8 @@ static void warn_of(struct warnings *warnings, enum warning_kind kind,
                     const struct read_request *request, uint64_t count, const char *what)
 {
     if (count > 0)
-        warn(warnings, kind, "%s: %s: %s", request->label, what,
-             number_grouped((double)count, 0).text);
+        warn_file(warnings, kind, request->label, "%s: %s", what,
+                  number_grouped((double)count, 0).text);
 }
 
 static struct source *add_span_source(const struct read_request *request, const char *name,
@@ -21,10 +21,10 @@ static struct source *add_span_source(const struct read_request *request, const 
     warn_of(&request->trace->warnings, WARNING_PLAIN, request, outcome.overlaps,
             "events that overlap without nesting (each ends where the next begins)");
     if (outcome.is_too_tangled)
-        warn(&source->warnings, WARNING_INCOMPLETE,
-             "%s: the later part of '%s' is left out, since its events and samples combine into "
-             "too many stacks for the file's size",
-             request->label, name);
+        warn_file(&source->warnings, WARNING_INCOMPLETE, request->label,
+                  "the later part of '%s' is left out, since its events and samples combine into "
+                  "too many stacks for the file's size",
+                  name);
     return source;
 }
 

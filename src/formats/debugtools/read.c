@@ -282,9 +282,9 @@ static void warn_of_flaws(const struct reader *reader, const char *label)
         if (reader->flaws[flaw].first_line > 0)
             snprintf(place, sizeof place, " (first on line %ld)", reader->flaws[flaw].first_line);
         if (count > 0)
-            warn(&reader->trace->warnings, texts[flaw].kind, "%s: %s %s%s %s%s", label,
-                 number_grouped(count, 0).text, texts[flaw].thing, plural(count),
-                 texts[flaw].outcome, place);
+            warn_file(&reader->trace->warnings, texts[flaw].kind, label, "%s %s%s %s%s",
+                      number_grouped(count, 0).text, texts[flaw].thing, plural(count),
+                      texts[flaw].outcome, place);
     }
 }
 
@@ -316,9 +316,9 @@ bool debugtools_parse(struct stream *text, const char *label, struct trace *trac
     }
     double kept = (double)trace->event_count;
     if (result == XML_DAMAGED)
-        warn(&trace->warnings, WARNING_DAMAGE,
-             "%s: %s; kept the %s call%s before that. Export or copy the trace again", label,
-             cause.message, number_grouped(kept, 0).text, plural(kept));
+        warn_file(&trace->warnings, WARNING_DAMAGE, label,
+                  "%s; kept the %s call%s before that. Export or copy the trace again",
+                  cause.message, number_grouped(kept, 0).text, plural(kept));
     warn_of_flaws(&reader, label);
     return true;
 }

@@ -90,8 +90,9 @@ static bool mark_copies(struct etl *etl, struct lane_list *files, struct lane_co
                 return false;
             files[part].is_copy = file_holds(&files[whole], &files[part], context);
             if (files[part].is_copy)
-                warn(&etl->warnings, WARNING_NOTE, "%s: left out, because %s holds all its events",
-                     etl->logs.items[part].label, etl->logs.items[whole].label);
+                warn_file(&etl->warnings, WARNING_NOTE, etl->logs.items[part].label,
+                          "left out, because %s holds all its events",
+                          etl->logs.items[whole].label);
         }
     }
     return true;

@@ -48,27 +48,25 @@ static void note_losses(struct etl *etl, const struct log_file *log)
     etl->stream.lost_uncounted |= has_wrapped || has_stopped || header->buffers_lost ||
                                   (log->tells_of_loss && !header->events_lost);
     if (header->events_lost || header->buffers_lost)
-        warn(&etl->warnings, WARNING_INCOMPLETE,
-             "%s: Windows lost %s event%s and %s buffer%s while recording, so totals are too low. "
-             "Record with more or larger buffers, or with fewer providers.",
-             log->label, number_grouped(header->events_lost, 0).text, plural(header->events_lost),
-             number_grouped(header->buffers_lost, 0).text, plural(header->buffers_lost));
+        warn_file(&etl->warnings, WARNING_INCOMPLETE, log->label,
+                  "Windows lost %s event%s and %s buffer%s while recording, so totals are too low. "
+                  "Record with more or larger buffers, or with fewer providers.",
+                  number_grouped(header->events_lost, 0).text, plural(header->events_lost),
+                  number_grouped(header->buffers_lost, 0).text, plural(header->buffers_lost));
     else if (log->tells_of_loss)
-        warn(&etl->warnings, WARNING_INCOMPLETE,
-             "%s: Windows lost events while recording, and did not count them, so totals are too "
-             "low. Record with more or larger buffers, or with fewer providers.",
-             log->label);
+        warn_file(&etl->warnings, WARNING_INCOMPLETE, log->label,
+                  "Windows lost events while recording, and did not count them, so totals are too "
+                  "low. Record with more or larger buffers, or with fewer providers.");
 
     if (has_wrapped)
-        warn(&etl->warnings, WARNING_INCOMPLETE,
-             "%s: this circular file filled up and its oldest events were overwritten, so totals "
-             "cover only the end. Record with a larger file, or for a shorter time.",
-             log->label);
+        warn_file(&etl->warnings, WARNING_INCOMPLETE, log->label,
+                  "this circular file filled up and its oldest events were overwritten, so totals "
+                  "cover only the end. Record with a larger file, or for a shorter time.");
     else if (has_stopped)
-        warn(&etl->warnings, WARNING_INCOMPLETE,
-             "%s: the file reached its size limit, so later events, and the names that are written "
-             "last, are missing. Record with a larger file, or for a shorter time.",
-             log->label);
+        warn_file(
+            &etl->warnings, WARNING_INCOMPLETE, log->label,
+            "the file reached its size limit, so later events, and the names that are written "
+            "last, are missing. Record with a larger file, or for a shorter time.");
 }
 
 /* Time 0 is the start of the earliest file. */
@@ -88,10 +86,9 @@ static void describe_stream(struct etl *etl)
         log->has_own_clock = !share_a_clock(first, header);
         log->start_ms = log->has_own_clock ? ms_between(first->start_time, header->start_time) : 0;
         if (log->has_own_clock)
-            warn(&etl->warnings, WARNING_PLAIN,
-                 "%s: has another clock than the other files, so it is placed by the time of day. "
-                 "If they are separate recordings, open them one at a time.",
-                 log->label);
+            warn_file(&etl->warnings, WARNING_PLAIN, log->label,
+                      "has another clock than the other files, so it is placed by the time of day. "
+                      "If they are separate recordings, open them one at a time.");
         if (header->end_time > first->start_time)
             stream->duration_ms =
                 MAX(stream->duration_ms, ms_between(first->start_time, header->end_time));
@@ -191,8 +188,8 @@ static bool add_members(struct etl *etl, const struct read_request *request, str
         const struct member *member = input_member(request->input, index);
         if (!log_file_is_etl(member->head)) {
             if (text_ends_with_any_case(member->name, ".etl") && member->head.size)
-                warn(&etl->warnings, WARNING_DAMAGE, "%s: has no ETL header, so it was left out",
-                     member->label);
+                warn_file(&etl->warnings, WARNING_DAMAGE, member->label,
+                          "has no ETL header, so it was left out");
             continue;
         }
         struct file *file =
@@ -203,9 +200,9 @@ static bool add_members(struct etl *etl, const struct read_request *request, str
             warn(&etl->warnings, WARNING_DAMAGE, "%s", error->message);
     }
     if (etl->logs.count > 1)
-        warn(&etl->warnings, WARNING_NOTE,
-             "%s: its %zu ETL files are read as one recording; unpack it to open one alone",
-             input_name(request->input), etl->logs.count);
+        warn_file(&etl->warnings, WARNING_NOTE, input_name(request->input),
+                  "its %zu ETL files are read as one recording; unpack it to open one alone",
+                  etl->logs.count);
     if (etl->logs.count)
         *error = (struct error){ 0 };
     return etl->logs.count > 0;
@@ -238,12 +235,12 @@ static void add_companion(struct etl *etl, const char *path)
     if (!add_log(etl, file_open(path, &error), path, &error)) {
         warn(&etl->warnings, WARNING_DAMAGE, "%s", error.message);
     } else if (is_same_recording(&etl->logs.items[0].header, &ARRAY_LAST(etl->logs).header)) {
-        warn(&etl->warnings, WARNING_NOTE, "%s: read together with %s", etl->logs.items[0].label,
-             path_base_name(path));
+        warn_file(&etl->warnings, WARNING_NOTE, etl->logs.items[0].label, "read together with %s",
+                  path_base_name(path));
     } else {
         log_file_close(&etl->logs.items[--etl->logs.count]);
-        warn(&etl->warnings, WARNING_NOTE, "%s: left out, because it was recorded at another time",
-             path);
+        warn_file(&etl->warnings, WARNING_NOTE, path,
+                  "left out, because it was recorded at another time");
     }
 }
 

@@ -23,9 +23,10 @@ static void warn_of_damage(const struct lane_reader *reader, const char *loss)
     uint64_t offset = buffer->offset;
     if (!buffer->is_compressed)
         offset += BUFFER_HEADER_SIZE + reader->at.offset;
-    warn(reader->context->warnings, WARNING_DAMAGE, "%s: damaged %sat byte %s; skipped %s",
-         reader->lane->log->label, buffer->is_compressed ? "in the compressed buffer " : "",
-         number_grouped((double)offset, 0).text, loss);
+    warn_file(reader->context->warnings, WARNING_DAMAGE, reader->lane->log->label,
+              "damaged %sat byte %s; skipped %s",
+              buffer->is_compressed ? "in the compressed buffer " : "",
+              number_grouped((double)offset, 0).text, loss);
 }
 
 static void load_buffer(struct lane_reader *reader)

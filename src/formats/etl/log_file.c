@@ -68,7 +68,7 @@ static bool read_header(const struct log_file *log, struct log_header *header, s
     struct bytes fields = after(head, BUFFER_HEADER_SIZE + record.header_size);
     struct bytes later = after(fields, 0xF0 + 2 * (size_t)record.pointer_size);
     if (later.size < 0x18)
-        return FAIL(error, ERROR_INPUT, "%s: truncated at byte %zu, inside the ETL header",
+        return FAIL(error, ERROR_TRUNCATED, "%s: truncated at byte %zu, inside the ETL header",
                     log->label, head.size);
 
     uint64_t mode = number_at(fields, 0x20, 4);
@@ -213,10 +213,10 @@ static bool find_next_buffer(const struct log_file *log, uint64_t from, uint64_t
 static void warn_of_cut(struct log_file *log, struct warnings *warnings)
 {
     log->is_cut = true;
-    warn(warnings, WARNING_DAMAGE,
-         "%s: truncated at byte %s; all before it was read, but later events, and the names that "
-         "are written last, are missing. Copy the file again, or record again.",
-         log->label, number_grouped((double)file_size(log->file), 0).text);
+    warn_file(warnings, WARNING_DAMAGE, log->label,
+              "truncated at byte %s; all before it was read, but later events, and the names that "
+              "are written last, are missing. Copy the file again, or record again.",
+              number_grouped((double)file_size(log->file), 0).text);
 }
 
 /* Makes the last buffer end where the next one was found, so that no byte is read for two. */
@@ -228,8 +228,8 @@ static void correct_last_size(struct log_file *log, uint64_t offset, struct warn
         last->stored_size = (uint32_t)room;
         last->size = (uint32_t)MIN(last->size, last->is_compressed ? most_expanded(room) : room);
     }
-    warn(warnings, WARNING_DAMAGE, "%s: the buffer at byte %s has a wrong size", log->label,
-         number_grouped((double)offset, 0).text);
+    warn_file(warnings, WARNING_DAMAGE, log->label, "the buffer at byte %s has a wrong size",
+              number_grouped((double)offset, 0).text);
 }
 
 static bool skip_damage(struct log_file *log, struct warnings *warnings, struct progress *progress,
@@ -254,9 +254,10 @@ static bool skip_damage(struct log_file *log, struct warnings *warnings, struct 
     if (search.found < bad)
         correct_last_size(log, from - 1, warnings);
     else
-        warn(warnings, WARNING_DAMAGE, "%s: damaged at byte %s; skipped %s bytes and their events",
-             log->label, number_grouped((double)bad, 0).text,
-             number_grouped((double)(search.found - bad), 0).text);
+        warn_file(warnings, WARNING_DAMAGE, log->label,
+                  "damaged at byte %s; skipped %s bytes and their events",
+                  number_grouped((double)bad, 0).text,
+                  number_grouped((double)(search.found - bad), 0).text);
     return true;
 }
 
@@ -315,10 +316,11 @@ static void judge_end(struct log_file *log, struct warnings *warnings)
         warn_of_cut(log, warnings);
     } else if (header->end_time == 0) {
         log->is_cut = true;
-        warn(warnings, WARNING_DAMAGE,
-             "%s: ends at byte %s without having been closed, so its last events and the names "
-             "that are written last may be missing. Stop the recording before copying the file.",
-             log->label, number_grouped((double)file_size(log->file), 0).text);
+        warn_file(
+            warnings, WARNING_DAMAGE, log->label,
+            "ends at byte %s without having been closed, so its last events and the names "
+            "that are written last may be missing. Stop the recording before copying the file.",
+            number_grouped((double)file_size(log->file), 0).text);
     }
 }
 

@@ -58,10 +58,10 @@ static void drop_excess_lanes(struct etl *etl)
             largest = MAX(largest, lane->buffers[buffer]->size);
         memory += largest;
         if (memory > limit) {
-            warn(&etl->warnings, WARNING_DAMAGE,
-                 "%s: its buffers claim to hold far more than the file can; skipped those of "
-                 "CPU %u and above",
-                 lane->log->label, lane->buffers[0]->cpu);
+            warn_file(&etl->warnings, WARNING_DAMAGE, lane->log->label,
+                      "its buffers claim to hold far more than the file can; skipped those of "
+                      "CPU %u and above",
+                      lane->buffers[0]->cpu);
             etl->lanes.count = index;
         }
     }
@@ -201,12 +201,12 @@ static void warn_of_switch_batches(const struct etl *etl, struct warnings *warni
     for (uint32_t index = 0; (type = event_type_at(&etl->stream, index)); index++) {
         if (type->provider != PROVIDER_KERNEL || type->id != HOOK_SWITCH_BATCH)
             continue;
-        warn(warnings, etl->has_switch_lanes ? WARNING_NOTE : WARNING_INCOMPLETE,
-             "%s: %s; for the most reliable thread times, record with CSwitch and not "
-             "CompactCSwitch",
-             etl->logs.items[0].label,
-             etl->has_switch_lanes ? "its compact context switches are shown as CSwitch events"
-                                   : "its few compact context switches were not expanded");
+        warn_file(warnings, etl->has_switch_lanes ? WARNING_NOTE : WARNING_INCOMPLETE,
+                  etl->logs.items[0].label,
+                  "%s; for the most reliable thread times, record with CSwitch and not "
+                  "CompactCSwitch",
+                  etl->has_switch_lanes ? "its compact context switches are shown as CSwitch events"
+                                        : "its few compact context switches were not expanded");
     }
 }
 

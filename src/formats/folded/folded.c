@@ -128,9 +128,8 @@ static void add_sources(struct reader *reader, const struct read_request *reques
         return;
     reader->before.source = trace_add_source(reader->trace, "before", "samples");
     reader->before.source->is_variant = true;
-    warn(&reader->trace->warnings, WARNING_NOTE,
-         "%s: each line ends in two counts, which are the sources 'before' and 'after'",
-         request->label);
+    warn_file(&reader->trace->warnings, WARNING_NOTE, request->label,
+              "each line ends in two counts, which are the sources 'before' and 'after'");
 }
 
 static bool read_folded(const struct read_request *request, struct error *error)

@@ -143,7 +143,7 @@ bool nettrace_read_header(struct nettrace *trace, struct error *error)
     struct block block;
     enum head_state state = find_block(trace, trace->is_version_6 ? BLOCKS_AT : OBJECTS_AT, &block);
     if (state == HEAD_SHORT)
-        return FAIL(error, ERROR_INPUT,
+        return FAIL(error, ERROR_TRUNCATED,
                     "%s: truncated at byte %s, inside the nettrace header; it holds no events",
                     trace->label, number_grouped((double)file_size(trace->file), 0).text);
 
@@ -196,10 +196,10 @@ static bool search_block(const struct nettrace *trace, uint64_t from, uint64_t *
 static void warn_of_cut(struct nettrace *trace, struct warnings *warnings)
 {
     trace->stream.is_cut = trace->has_ended = true;
-    warn(warnings, WARNING_DAMAGE,
-         "%s: truncated at byte %s, as by a crash or a kill: the last events are missing, and the "
-         "method names that are written last. Stop a recording before its program ends",
-         trace->label, number_grouped((double)file_size(trace->file), 0).text);
+    warn_file(warnings, WARNING_DAMAGE, trace->label,
+              "truncated at byte %s, as by a crash or a kill: the last events are missing, and the "
+              "method names that are written last. Stop a recording before its program ends",
+              number_grouped((double)file_size(trace->file), 0).text);
 }
 
 /* The stacks defined so far may have been defined again in what was lost. */
@@ -224,11 +224,10 @@ static bool skip_damage(struct nettrace *trace, enum head_state state, struct wa
     }
     trace->stream.is_cut = trace->has_ended;
     note_damage(trace, found);
-    warn(warnings, WARNING_DAMAGE,
-         "%s: damaged at byte %s; skipped %s bytes and their events, and some events after them "
-         "lack their stacks",
-         trace->label, number_grouped((double)bad, 0).text,
-         number_grouped((double)(found - bad), 0).text);
+    warn_file(warnings, WARNING_DAMAGE, trace->label,
+              "damaged at byte %s; skipped %s bytes and their events, and some events after them "
+              "lack their stacks",
+              number_grouped((double)bad, 0).text, number_grouped((double)(found - bad), 0).text);
     return true;
 }
 
@@ -249,13 +248,12 @@ static bool take_block(struct nettrace *trace, const struct block *block, struct
 
     const struct number_text place = number_grouped((double)trace->next_offset, 0);
     if (block->kind == BLOCK_UNKNOWN || block->kind == BLOCK_TRACE) {
-        warn(warnings, WARNING_NOTE, "%s: skipped a block of an unknown kind at byte %s",
-             trace->label, place.text);
+        warn_file(warnings, WARNING_NOTE, trace->label,
+                  "skipped a block of an unknown kind at byte %s", place.text);
     } else if (!nettrace_take_block(trace, block->kind, block->body, body)) {
         trace->is_damaged = true;
-        warn(warnings, WARNING_DAMAGE,
-             "%s: damaged in the block at byte %s; skipped the rest of it", trace->label,
-             place.text);
+        warn_file(warnings, WARNING_DAMAGE, trace->label,
+                  "damaged in the block at byte %s; skipped the rest of it", place.text);
     }
     trace->next_offset = block->end;
     return true;

@@ -15,11 +15,12 @@ static void warn_of_lost_events(const struct nettrace *trace, struct warnings *w
 {
     double lost = (double)trace->stream.events_lost;
     if (lost > 0)
-        warn(warnings, WARNING_INCOMPLETE,
-             "%s: %s event%s lost while recording, so totals are too low. Record with a larger "
-             "buffer (DOTNET_EventPipeCircularMB, or dotnet-trace --buffersize), or with fewer "
-             "providers.",
-             trace->label, number_grouped(lost, 0).text, lost == 1 ? " was" : "s were");
+        warn_file(
+            warnings, WARNING_INCOMPLETE, trace->label,
+            "%s event%s lost while recording, so totals are too low. Record with a larger "
+            "buffer (DOTNET_EventPipeCircularMB, or dotnet-trace --buffersize), or with fewer "
+            "providers.",
+            number_grouped(lost, 0).text, lost == 1 ? " was" : "s were");
 }
 
 static enum growth nettrace_grow(struct event_stream *stream, bool is_last,

@@ -36,9 +36,9 @@ static const struct event_type *type_without_metadata(struct pass *pass,
 {
     const struct event_type *type = nettrace_unknown_type(pass->trace);
     if (type->count == 0)
-        warn(pass->warnings, WARNING_DAMAGE,
-             "%s: from the block at byte %s on, some events lack the metadata that names them",
-             pass->trace->label, number_grouped((double)block->offset, 0).text);
+        warn_file(pass->warnings, WARNING_DAMAGE, pass->trace->label,
+                  "from the block at byte %s on, some events lack the metadata that names them",
+                  number_grouped((double)block->offset, 0).text);
     return type;
 }
 
@@ -50,9 +50,9 @@ static void check_stack_id(struct pass *pass, const struct event_block *block, u
         stack_table_has(&trace->stacks, &block->stacks, block->offset, id))
         return;
     pass->lacked_a_stack = true;
-    warn(pass->warnings, WARNING_DAMAGE,
-         "%s: from the block at byte %s on, some events refer to stacks that the file lacks",
-         trace->label, number_grouped((double)block->offset, 0).text);
+    warn_file(pass->warnings, WARNING_DAMAGE, trace->label,
+              "from the block at byte %s on, some events refer to stacks that the file lacks",
+              number_grouped((double)block->offset, 0).text);
 }
 
 static inline void set_stack(struct pass *pass, const struct merged_row *merged,
@@ -127,8 +127,8 @@ static bool deliver(struct pass *pass, const struct row_batch *batch)
 {
     struct nettrace *trace = pass->trace;
     if (batch->unreadable_at)
-        warn(pass->warnings, WARNING_DAMAGE, "%s: can no longer be read at byte %s", trace->label,
-             number_grouped((double)batch->unreadable_at, 0).text);
+        warn_file(pass->warnings, WARNING_DAMAGE, trace->label, "can no longer be read at byte %s",
+                  number_grouped((double)batch->unreadable_at, 0).text);
     if (batch->rows.count > 0 &&
         pass->number - trace->first_number == trace->checkpoints.count * ROWS_PER_CHECKPOINT)
         ARRAY_PUSH(trace->checkpoints, batch->first_key);

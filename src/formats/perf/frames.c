@@ -120,10 +120,10 @@ void perf_frames_warn(const struct perf_frames *frames, const char *label,
     for (size_t i = 0; i < COUNT_OF(most_useful_first); i++) {
         enum perf_code code = most_useful_first[i];
         if (frames->unnamed_samples[code] * WORTH_A_WARNING > frames->samples)
-            warn(warnings, WARNING_PLAIN, "%s: %s of %s samples %s", label,
-                 number_grouped((double)frames->unnamed_samples[code], 0).text,
-                 number_grouped((double)frames->samples, 0).text,
-                 advice_for(code, frames->has_dotnet));
+            warn_file(warnings, WARNING_PLAIN, label, "%s of %s samples %s",
+                      number_grouped((double)frames->unnamed_samples[code], 0).text,
+                      number_grouped((double)frames->samples, 0).text,
+                      advice_for(code, frames->has_dotnet));
     }
 }
 

@@ -240,9 +240,9 @@ static void finish_reading(struct reader *reader, const struct read_request *req
     perf_tasks_finish(&reader->tasks, trace);
     perf_sources_finish(&reader->sources, request);
     if (trace->events_lost > 0)
-        warn(&trace->warnings, WARNING_INCOMPLETE,
-             "%s: perf lost %s events; record at a lower rate (-F) or with a larger buffer (-m)",
-             request->label, number_grouped((double)trace->events_lost, 0).text);
+        warn_file(&trace->warnings, WARNING_INCOMPLETE, request->label,
+                  "perf lost %s events; record at a lower rate (-F) or with a larger buffer (-m)",
+                  number_grouped((double)trace->events_lost, 0).text);
     perf_frames_warn(&reader->frames, request->label, &trace->warnings);
 
     perf_frames_free(&reader->frames);

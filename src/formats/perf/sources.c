@@ -94,10 +94,10 @@ static void weigh(struct source *source, const struct read_request *request)
 
     bool is_mixed = request->weight == READ_WEIGHT_DEFAULT && missing < source->samples.count;
     if (missing > 0 && (wants_periods || is_mixed))
-        warn(&source->warnings, WARNING_PLAIN,
-             "%s: %s of the samples give no period%s; print it with perf script -F +period",
-             request->label, number_grouped((double)missing, 0).text,
-             wants_periods ? " and weigh 1" : ", so every sample counts once");
+        warn_file(&source->warnings, WARNING_PLAIN, request->label,
+                  "%s of the samples give no period%s; print it with perf script -F +period",
+                  number_grouped((double)missing, 0).text,
+                  wants_periods ? " and weigh 1" : ", so every sample counts once");
 }
 
 /* Events come nearly in order, so the first is not always the earliest. */

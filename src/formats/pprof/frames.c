@@ -145,9 +145,8 @@ static size_t *apply_drop_frames(struct namer *namer)
         pruner.keep = regex_compile(keep, REGEX_WHOLE | REGEX_UNTRUSTED, &error);
     size_t *dropped = error.kind == ERROR_NONE ? count_dropped_lines(namer, &pruner) : NULL;
     if (!dropped || !regex_ok(pruner.drop, &error) || !regex_ok(pruner.keep, &error)) {
-        warn(&namer->request->trace->warnings, WARNING_PLAIN,
-             "%s: the frames that the profile asks to drop were kept: %s", namer->request->label,
-             error.message);
+        warn_file(&namer->request->trace->warnings, WARNING_PLAIN, namer->request->label,
+                  "the frames that the profile asks to drop were kept: %s", error.message);
         free(dropped);
         dropped = NULL;
     }
@@ -215,12 +214,11 @@ uint32_t *pprof_link_stacks(const struct pprof *profile, const struct read_reque
         link_of_stack = NULL;
     }
     if (namer.unnamed.count > 0)
-        warn(&request->trace->warnings, WARNING_NOTE,
-             "%s: some addresses have no function name; 'pprof -proto PROGRAM FILE' adds names",
-             request->label);
+        warn_file(&request->trace->warnings, WARNING_NOTE, request->label,
+                  "some addresses have no function name; 'pprof -proto PROGRAM FILE' adds names");
     if (namer.has_mangled_names && !itanium_is_available())
-        warn(&request->trace->warnings, WARNING_NOTE,
-             "%s: this build cannot demangle C++ names; 'pprof -proto FILE' does", request->label);
+        warn_file(&request->trace->warnings, WARNING_NOTE, request->label,
+                  "this build cannot demangle C++ names; 'pprof -proto FILE' does");
     free(dropped);
     map_free(&namer.named);
     map_free(&namer.in_file);

@@ -157,9 +157,8 @@ static void finish_profile(struct reader *reader, bool is_whole)
     if (!profile->is_evented)
         apply_weights(reader, is_whole);
     if (is_whole && reader->open.list.count > 0) {
-        warn(&reader->trace->warnings, WARNING_PLAIN,
-             "%s: some frames are never closed; they count until the end of their profile",
-             reader->request->label);
+        warn_file(&reader->trace->warnings, WARNING_PLAIN, reader->request->label,
+                  "some frames are never closed; they count until the end of their profile");
         advance_to(reader, profile->end);
     }
     /* Numbers whose unit was cut off would be wrong. */

@@ -202,12 +202,13 @@ bool saved_finish_shared(const struct read_request *request, size_t sample_count
         return FAIL(error, ERROR_INPUT, "%s: the file holds no samples", label);
 
     if (lost.count == 1)
-        warn(&trace->warnings, WARNING_DAMAGE, "%s: %s; it was skipped", label, lost.first.message);
+        warn_file(&trace->warnings, WARNING_DAMAGE, label, "%s; it was skipped",
+                  lost.first.message);
     else if (lost.count > 1)
-        warn(&trace->warnings, WARNING_DAMAGE, "%s: %s; it and %s more were skipped", label,
-             lost.first.message, number_grouped((double)lost.count - 1, 0).text);
+        warn_file(&trace->warnings, WARNING_DAMAGE, label, "%s; it and %s more were skipped",
+                  lost.first.message, number_grouped((double)lost.count - 1, 0).text);
     if (stopped->kind != ERROR_NONE)
-        warn(&trace->warnings, WARNING_DAMAGE, "%s: %s; kept what came before", label,
-             stopped->message);
+        warn_file(&trace->warnings, WARNING_DAMAGE, label, "%s; kept what came before",
+                  stopped->message);
     return true;
 }

@@ -208,7 +208,7 @@ static bool write_svg(const struct write_request *request, struct error *error)
     if (graph.span > 0) {
         struct box whole = { .total = graph.total, .span = graph.span };
         add_box(&text, &graph, &whole,
-                &(struct frame){ FRAME_MARKER, "all", "", "", "", "", .id = 0 });
+                &(struct frame){ FRAME_MARKER, "all", "", "", "", "", .marker = MARKER_ROOT });
     }
     for (size_t i = 0; i < graph.boxes.count; i++) {
         uint32_t name = stacks_get(&graph.named.stacks, graph.boxes.items[i].stack).frame;

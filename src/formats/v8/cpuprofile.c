@@ -91,10 +91,9 @@ static void add_timed_samples(struct reader *reader, bool is_whole)
     if (is_whole && count < reader->samples.count)
         skipped_add(&reader->skipped, "sample %zu and those after it have no time", count + 1);
     else if (is_whole && isnan(end))
-        warn(
-            &reader->trace->warnings, WARNING_PLAIN,
-            "%s: without a startTime and an endTime the last sample has no length, so it was left out",
-            reader->request->label);
+        warn_file(
+            &reader->trace->warnings, WARNING_PLAIN, reader->request->label,
+            "without a startTime and an endTime the last sample has no length, so it was left out");
     if (!is_whole || count < reader->samples.count)
         end = NAN;
 

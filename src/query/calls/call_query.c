@@ -93,7 +93,7 @@ static uint32_t *shape_tree(struct tree *tree, struct sketch *sketch, const stru
 static void copy_frames(struct tree *tree, const struct frames *frames)
 {
     uint32_t *own_id = allocate(frames_count(frames), sizeof *own_id);
-    tree->frame[0] = frames_add_marker(&tree->frames, FRAME_MARKER, "ROOT");
+    tree->frame[0] = frames_add_marker(&tree->frames, MARKER_ROOT);
     for (uint32_t node = 1; node < tree->count; node++) {
         uint32_t *id = &own_id[tree->frame[node]];
         if (*id == 0) {

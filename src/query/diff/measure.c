@@ -51,7 +51,7 @@ static bool has_time_off_the_cpu(const struct frames *frames)
 {
     for (uint32_t id = 0; id < frames_count(frames); id++) {
         if (frames_kind(frames, id) == FRAME_TIME_KIND &&
-            strcmp(frames_name(frames, id), "CPU_TIME") != 0)
+            frames_marker(frames, id) != MARKER_CPU_TIME)
             return true;
     }
     return false;

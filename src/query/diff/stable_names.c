@@ -8,16 +8,13 @@
 #include <assert.h>
 #include <ctype.h>
 
-/* In a name that holds `hint`, what the groups of the expression capture is cut out. */
+/*
+ * Profilers, runtimes and bundlers put ids and addresses into the names of code. In a name that
+ * holds `hint`, what the groups of the expression capture is cut out.
+ */
 static const struct {
     const char *hint, *expression;
 } changing_parts[] = {
-    { "Activity ", "^Activity [^(]*(\\((?:/[#$/\\d]*|[[:xdigit:]-]{36})\\))$" },
-    { "Activity ", "^Activity [^(]*\\(((?:/[#$/\\d]*|[[:xdigit:]-]{36}),)" },
-    { "READIED BY ", "^READIED BY( TID\\(\\d+\\)) .*?( \\(-?\\d+\\)(?: CPU Wait.*)?)$" },
-    { "BLOCKED on CPU ", "^BLOCKED on CPU( \\d+ UNBLOCKED.*)" },
-    { "EventData ", "^EventData (?:\\w+ID|DurationNs)( [\\d,]+)$" },
-    { "AccessViolation", "^AccessViolation(\\(ADDR=\\w+\\))" },
     { ".map!", "^perf(-\\d+)\\.map!" },
     { "jitted-", "^jitted(-\\d+-\\d+)\\.so!" },
     { "pMT: ", "pMT(: [[:xdigit:]]+)" },
@@ -112,17 +109,8 @@ static void set_function_name(struct stable_names *names, const struct frame *fr
             return;
         buffer_truncate(&names->name, 0);
     }
-    buffer_add_text(&names->name, frame->name);
+    buffer_add_text(&names->name, frame->marker && *frame->stem ? frame->stem : frame->name);
     cut_changing_parts(names);
-}
-
-/* The length of the "module" in "module!0x7ff6a0", or 0 for any other name. */
-static size_t module_before_address(const char *name)
-{
-    const char *mark = strstr(name, "!0x");
-
-    return mark && !mark[3 + strspn(mark + 3, "0123456789abcdefABCDEF")] ? (size_t)(mark - name)
-                                                                         : 0;
 }
 
 /* An entry assembly that only one side has may have been renamed, so it makes no difference. */
@@ -134,24 +122,22 @@ static const char *stable_process_name(const struct stable_names *names, const c
     return is_shared ? name : process_name_program(name);
 }
 
-/* Its name is in `names->name`. */
+/* Returns the frame as both traces know it. Its name lies in `names->name`. */
 static struct frame stable_frame(struct stable_names *names, struct frame frame)
 {
-    size_t module_size = module_before_address(frame.name);
-
     buffer_truncate(&names->name, 0);
     if (frame.kind == FRAME_PROCESS) {
         frame.method = stable_process_name(names, frame.method);
-        bool is_named = *frame.method && !text_starts_with(frame.method, "Process(");
+        bool is_named = *frame.method && !frame.is_unnamed;
         buffer_format(&names->name, "Process%s%s", is_named ? " " : "",
                       is_named ? frame.method : "");
-        frame = (struct frame){ .kind = FRAME_PROCESS, .method = frame.method, .id = -1 };
+        frame = (struct frame){ .kind = FRAME_PROCESS, .method = frame.method, .id = ANY_OWNER_ID };
     } else if (frame.kind == FRAME_THREAD) {
         /* Even a role depends on which events happened to fall on the thread. */
         buffer_add_text(&names->name, "Thread");
-        frame = (struct frame){ .kind = FRAME_THREAD, .id = -1 };
-    } else if (module_size > 0) {
-        buffer_format(&names->name, "%.*s!?", (int)module_size, frame.name);
+        frame = (struct frame){ .kind = FRAME_THREAD, .id = ANY_OWNER_ID };
+    } else if (*frame.stem && (frame.kind == FRAME_CODE || frame.kind == FRAME_NATIVE)) {
+        buffer_add_text(&names->name, frame.stem);
         frame = (struct frame){ .kind = FRAME_NATIVE, .module = frame.module };
     } else {
         set_function_name(names, &frame);

@@ -70,10 +70,9 @@ static bool prepare(struct selection *selection, const struct query *query,
         warnings_add_all(warnings, &source->warnings);
     if (!document->events && !document->trace.exceptions.count &&
         !(document->trace.calls && document->trace.calls->count))
-        warn(
-            warnings, WARNING_INCOMPLETE,
-            "%s holds no calls and no events of a .NET runtime, and so no exceptions; record a nettrace or an ETL file",
-            input_name(document->input));
+        warn_file(
+            warnings, WARNING_INCOMPLETE, input_name(document->input),
+            " holds no calls and no events of a .NET runtime, and so no exceptions; record a nettrace or an ETL file");
     return query->selection.regions.count == 0 ||
            (selection->regions = region_filter_new(document, query, warnings, progress, error));
 }

@@ -47,7 +47,6 @@ static void offer_composed(struct candidates *candidates, const struct buffer *c
 static void offer_process(struct candidates *candidates, const struct frame *frame,
                           struct buffer *composed)
 {
-    const char *arguments = strstr(frame->name, " Args:");
     struct frame bare = *frame;
 
     /* The short name leaves out the arguments of a frame that has them set aside. */
@@ -55,8 +54,7 @@ static void offer_process(struct candidates *candidates, const struct frame *fra
     name_add(composed, &bare, NAME_SHORT);
     buffer_add_char(composed, '\0');
     size_t bare_start = composed->size;
-    buffer_add(composed, frame->name,
-               arguments ? (size_t)(arguments - frame->name) : strlen(frame->name));
+    buffer_add_text(composed, *frame->stem ? frame->stem : frame->name);
     buffer_add_char(composed, '\0');
     bare.method = process_name_program(frame->method);
     name_add(composed, &bare, NAME_SHORT);
@@ -86,10 +84,10 @@ static void offer_any_name(struct candidates *candidates, const struct frame *fr
     else
         name_add(composed, frame, NAME_SHORT);
     /* A perf map writes "Type::Method" for what C# calls "Type.Method". */
-    if (frame->kind == FRAME_CODE && *frame->type && *frame->method && strstr(frame->name, "::") &&
-        !strstr(frame->type, "::")) {
+    if (frame->kind == FRAME_CODE && frame->has_colons && !strstr(frame->type, "::")) {
         struct frame dotted = *frame;
         dotted.name = "";
+        dotted.has_colons = false;
         compose_names(composed, &dotted);
     }
     offer_composed(candidates, composed, 0);
@@ -268,6 +266,17 @@ static void add_suggestions(struct buffer *out, const char *pattern, enum frame_
     buffer_free(&lowered);
 }
 
+void warn_unmatched(struct warnings *warnings, const char *option, const char *pattern,
+                    const char *advice)
+{
+    struct buffer subject = { 0 };
+
+    buffer_format(&subject, "%s '%s'", option, pattern);
+    warn_about(warnings, WARNING_PLAIN, TOPIC_UNMATCHED_PATTERN, buffer_text(&subject),
+               " matches no frame%s", *advice ? advice : "; `top` lists those there are");
+    buffer_free(&subject);
+}
+
 void matcher_warn_unmatched(const struct matcher *matcher, const char *option,
                             const struct frames *frames, struct warnings *warnings)
 {
@@ -280,8 +289,7 @@ void matcher_warn_unmatched(const struct matcher *matcher, const char *option,
         if (pattern_is_plain(pattern))
             buffer_add_text(&advice, " (without * it must be the whole name)");
         add_suggestions(&advice, pattern, matcher->part, frames);
-        warn(warnings, WARNING_PLAIN, "%s '%s" MATCHES_NO_FRAME "%s", option, pattern,
-             advice.size ? buffer_text(&advice) : "; `top` lists those there are");
+        warn_unmatched(warnings, option, pattern, buffer_text(&advice));
         buffer_free(&advice);
     }
 }

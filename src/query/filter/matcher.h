@@ -7,9 +7,6 @@
 #include "model/frames.h"
 #include "pattern/patterns.h"
 
-/* In every warning about a pattern that found nothing, this follows the pattern. */
-#define MATCHES_NO_FRAME "' matches no frame"
-
 enum frame_part {
     PART_ANY_NAME, /* those of the next line, the whole name, and the name as shown */
     PART_METHOD_NAMES, /* DebugTools' rule: Type.Method, the method, or the type */
@@ -39,6 +36,9 @@ bool matcher_ok(const struct matcher *matcher, struct error *error);
 /* Warns of each pattern that has matched no frame, naming `option` and similar ones in `frames`. */
 void matcher_warn_unmatched(const struct matcher *matcher, const char *option,
                             const struct frames *frames, struct warnings *warnings);
+/* Adds such a warning. `advice` ends the message; "" stands for the usual advice. */
+void warn_unmatched(struct warnings *warnings, const char *option, const char *pattern,
+                    const char *advice);
 void matcher_free(struct matcher *matcher);
 
 static inline bool matcher_given(const struct matcher *matcher)

@@ -183,10 +183,10 @@ void picker_review(struct picker *picker, const struct trace *trace, struct warn
         uint32_t nameless = intern_find(&picker->offered, buffer_bytes(&picker->label));
         if (picker_picks(picker, id, name) && nameless != NONE &&
             !picker->answers.items[nameless].is_picked)
-            warn(warnings, WARNING_INCOMPLETE,
-                 "%s was named only after some of its rows had been left out; choose it by its id, "
-                 "or read the finished trace without --follow",
-                 buffer_text(&picker->label));
+            warn_file(
+                warnings, WARNING_INCOMPLETE, buffer_text(&picker->label),
+                " was named only after some of its rows had been left out; choose it by its id, "
+                "or read the finished trace without --follow");
     }
 }
 

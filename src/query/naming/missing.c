@@ -165,7 +165,8 @@ bool naming_look_up_module(struct document *document, const struct query *query,
     bool ok = binaries_search(&binaries, document, query, progress, error);
     if (ok && binaries.list.count == 0)
         buffer_format(outcome, "%s has no native addresses to look up",
-                      *module && strcmp(module, "?") != 0 ? module : "this frame");
+                      frame_has_module(&(struct frame){ .module = module }) ? module
+                                                                            : "this frame");
     for (size_t i = 0; ok && i < binaries.list.count; i++) {
         buffer_format(outcome, "%s%s: ", i ? ". Another " : "", module);
         tell_outcome(document, query, binaries.list.items[i].id, outcome);

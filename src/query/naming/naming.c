@@ -1,7 +1,6 @@
 #include "query/naming/naming.h"
 
 #include "base/text.h"
-#include "document/overview.h"
 #include "query/naming/binaries.h"
 
 #include <inttypes.h>
@@ -87,6 +86,7 @@ static uint32_t make_function_frame(struct naming *naming, const struct frame *n
                                                      .path = native->path,
                                                      .type = parts.type,
                                                      .method = parts.method,
+                                                     .has_colons = parts.has_colons,
                                                      .is_guess = is_guess });
 }
 
@@ -114,44 +114,59 @@ static uint32_t function_frame(struct naming *naming, const struct frame *frame)
     return made;
 }
 
+/* Returns the id in `made` of the frame "module!0xADDRESS". */
+static uint32_t address_frame(struct naming *naming, struct frame frame)
+{
+    const char *module = *frame.module ? frame.module : "?";
+    struct arena arena = { 0 };
+
+    frame.name = arena_format(&arena, "%s!0x%" PRIx64, module, (uint64_t)frame.id);
+    frame.stem = arena_format(&arena, "%s!?", module);
+    uint32_t id = frames_add(naming->made, &frame);
+    arena_free(&arena);
+    return id;
+}
+
 static struct frame name_native(struct naming *naming, struct frame frame)
 {
     uint32_t named = naming->uses_symbols ? function_frame(naming, &frame) : NONE;
-    if (named != NONE)
-        return frames_get(naming->made, named);
 
     frame.is_return_address = false;
     frame.image = 0;
-    if (!naming->shows_addresses || frame.id == 0) {
+    if (named == NONE && naming->shows_addresses && frame.id != 0)
+        named = address_frame(naming, frame);
+    if (named == NONE) {
         frame.id = 0;
         return frame;
     }
-    buffer_truncate(&naming->text, 0);
-    buffer_format(&naming->text, "%s!0x%" PRIx64, *frame.module ? frame.module : "?",
-                  (uint64_t)frame.id);
-    frame.name = buffer_text(&naming->text);
-    return frames_get(naming->made, frames_add(naming->made, &frame));
+    if (frame.is_waker)
+        named = frames_add_waker(naming->made, frames_get(naming->made, named));
+    return frames_get(naming->made, named);
+}
+
+static struct frame show_arguments(struct naming *naming, struct frame frame)
+{
+    /* The two names of an activity differ in a field at their end, which a diff goes by too. */
+    if (frame.marker == MARKER_ACTIVITY) {
+        buffer_truncate(&naming->text, 0);
+        buffer_format(&naming->text, "%s(%s", frame.stem,
+                      frame.with_arguments + strlen(frame.name));
+        frame.stem = buffer_text(&naming->text);
+        frame = frames_get(naming->made, frames_add(naming->made, &frame));
+    }
+    frame.name = frame.with_arguments;
+    frame.with_arguments = "";
+    return frame;
 }
 
 struct frame naming_frame(struct naming *naming, uint32_t id)
 {
-    static const char waker_mark[] = " (READIED_BY)";
     struct frame frame = frames_get(&naming->document->trace.frames, id);
-    if (naming->shows_arguments && *frame.with_arguments) {
-        frame.name = frame.with_arguments;
-        frame.with_arguments = "";
-    }
-    /* PerfView calls a stack that was never recorded broken too. */
-    if (naming->is_tidy && frame.kind == FRAME_MARKER && frame.id == NO_STACK_MARKER)
-        frame.name = NO_STACK_NAME;
-    if (frame.kind != FRAME_NATIVE)
-        return frame;
-    struct frame named = name_native(naming, frame);
-    if (!text_ends_with(frame.name, waker_mark) || text_ends_with(named.name, waker_mark))
-        return named;
 
-    buffer_truncate(&naming->text, 0);
-    buffer_format(&naming->text, "%s%s", named.name, waker_mark);
-    named.name = buffer_text(&naming->text);
-    return frames_get(naming->made, frames_add(naming->made, &named));
+    if (frame.kind == FRAME_NATIVE)
+        return name_native(naming, frame);
+    if (naming->shows_arguments && *frame.with_arguments)
+        return show_arguments(naming, frame);
+    return naming->is_tidy && frame.marker == MARKER_UNRECORDED ? marker_frame(MARKER_NO_STACK)
+                                                                : frame;
 }

@@ -138,11 +138,14 @@ struct frame catalog_shown(const struct catalog *catalog, uint32_t frame)
     if (entry->label == NONE)
         return shown;
     shown.name = intern_text(&catalog->labels, entry->label);
-    if (entry->group != NONE)
-        shown.kind = FRAME_GROUP;
+    if (entry->group == NONE)
+        return shown;
     /* An entry into a group keeps the parts of its name; a whole group has none. */
     if (entry->group == entry->label)
-        shown = (struct frame){ FRAME_GROUP, shown.name, "", "", "", "", .id = 0 };
+        return frame_named(FRAME_GROUP, shown.name);
+    shown.kind = FRAME_GROUP;
+    shown.marker = MARKER_NONE;
+    shown.stem = intern_text(&catalog->labels, entry->group);
     return shown;
 }
 

@@ -3,7 +3,7 @@
 static bool is_homeless(const struct catalog *catalog, uint32_t frame)
 {
     return frames_kind(catalog->frames, frame) == FRAME_NATIVE &&
-           catalog->entries[frame].group == NONE && catalog_named(catalog, frame).name[0] == '?';
+           catalog->entries[frame].group == NONE && !frames_has_module(catalog->frames, frame);
 }
 
 void charge_unnamed_leaves(struct shape *shape, struct weighed *weighed,
@@ -50,8 +50,8 @@ void name_bare_samples(struct shape *shape, struct frames *frames, const struct 
             (has_code[slot] && !folded_name))
             continue;
 
-        uint32_t frame = has_code[slot] ? frames_add_marker(frames, FRAME_GROUP, folded_name)
-                                        : frames_add_marker(frames, FRAME_MARKER, NO_STACK_NAME);
+        uint32_t frame = has_code[slot] ? frames_add_group(frames, folded_name)
+                                        : frames_add_marker(frames, MARKER_NO_STACK);
         shape->place[slot] = paths_child(&shape->paths, shape->place[slot], frame);
     }
     free(has_code);

@@ -13,7 +13,7 @@ void charge_unnamed_leaves(struct shape *shape, struct weighed *weighed,
 
 /*
  * Gives a frame to each sample that would count as the self weight of a process or a thread:
- * `folded_name` if its code was folded away, and NO_STACK_NAME if it had none. With a NULL
+ * `folded_name` if its code was folded away, and NO_STACK if it had none. With a NULL
  * `folded_name`, the former stay where they are.
  */
 void name_bare_samples(struct shape *shape, struct frames *frames, const struct weighed *weighed,

@@ -219,9 +219,7 @@ static bool require_kept(struct sample_filter *filter, struct regex *item)
     if (!catalog_match_perfview(filter->catalog, &alone, filter->hits, filter->error))
         return false;
     if (filter->warnings && !memchr(filter->hits, true, filter->catalog->count))
-        warn(filter->warnings, WARNING_PLAIN,
-             "--inc-pats '%s" MATCHES_NO_FRAME "; `top` lists those there are",
-             regex_pattern(item));
+        warn_unmatched(filter->warnings, "--inc-pats", regex_pattern(item), "");
     spread_hits(filter, MARK_ABSORBED);
     keep_where(filter, true);
     return true;

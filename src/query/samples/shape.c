@@ -15,7 +15,7 @@ struct builder {
     ARRAY(uint32_t) groups; /* by frame of the tree */
 };
 
-static uint32_t *frame_named(struct builder *builder, const char *name)
+static uint32_t *id_of_name(struct builder *builder, const char *name)
 {
     uint32_t id = intern_add(&builder->frames->strings, bytes_of_text(name));
 
@@ -29,7 +29,7 @@ static uint32_t shown_frame(struct builder *builder, uint32_t frame)
 
     if (builder->shown[entry->twin] == 0) {
         struct frame shown = catalog_shown(builder->catalog, frame);
-        uint32_t *named = frame_named(builder, shown.name);
+        uint32_t *named = id_of_name(builder, shown.name);
         if (*named == 0) {
             *named = frames_add(builder->frames, &shown);
             ARRAY_EXTEND(builder->groups, (size_t)*named + 1);
@@ -70,7 +70,7 @@ bool shape_build(struct shape *shape, struct frames *frames, struct weighed *wei
                                .shown = allocate(catalog->count, sizeof(uint32_t)) };
     bool ok = true;
 
-    shape->paths = paths_new(frames_add_marker(frames, FRAME_MARKER, "ROOT"));
+    shape->paths = paths_new(frames_add_marker(frames, MARKER_ROOT));
     shape->place = allocate(weighed->slots, sizeof *shape->place);
     ARRAY_PUSH(builder.groups, NONE);
     progress_begin(catalog->progress, "building the tree", weighed->slots);
@@ -216,8 +216,9 @@ static bool *find_light_frames(struct shape *shape, const struct frames *frames,
     struct top top = top_of(&tree);
     for (size_t i = 0; i < top.rows.count; i++) {
         const struct top_row *row = &top.rows.items[i];
+        struct frame frame = frames_get(frames, row->frame);
         is_light[row->frame] =
-            row->total < percent * tree.total[0] / 100 && strcmp(row->name, "BROKEN") != 0;
+            row->total < percent * tree.total[0] / 100 && !frame_is_broken(&frame);
     }
     top_free(&top);
     free(node_of);

@@ -61,8 +61,8 @@ static enum outcome open_and_run(struct trial *trial, struct bytes file)
     struct input *input = input_of_bytes("sample", file, &error);
     struct document *document = input ? document_of_input(input, NULL, NULL, &error) : NULL;
     if (!document) {
-        ck_assert_msg(error.kind == ERROR_INPUT && strstr(error.message, "sample: ") &&
-                          !strchr(error.message, '\n'),
+        ck_assert_msg((error.kind == ERROR_INPUT || error.kind == ERROR_TRUNCATED) &&
+                          strstr(error.message, "sample: ") && !strchr(error.message, '\n'),
                       "%s: a poor refusal: %s", trial->sample->name, error.message);
         return REFUSED;
     }
