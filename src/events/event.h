@@ -77,8 +77,6 @@ struct event_sink {
 
 struct event_stream;
 
-enum growth { GROWTH_NONE, GROWTH_SOME, GROWTH_ENDED, GROWTH_FAILED };
-
 struct event_stream_ops {
     /*
      * One pass in time order. Damage is skipped and warned of; false only when cancelled or
@@ -92,11 +90,17 @@ struct event_stream_ops {
      */
     void (*scan_from)(struct event_stream *stream, uint64_t first, struct event_sink sink);
     /*
-     * For a file that is being written: makes the next scan deliver only the whole blocks that are
-     * new since the last call. With `is_last`, whatever is unfinished is damage.
+     * Lists the whole blocks that the file has gained. With `is_last`, whatever is unfinished is
+     * damage. Returns false only when it is cancelled.
      */
-    enum growth (*grow)(struct event_stream *stream, bool is_last, struct warnings *warnings,
-                        struct progress *progress, struct error *error);
+    bool (*grow)(struct event_stream *stream, bool is_last, struct progress *progress,
+                 struct error *error);
+    /*
+     * Works like `scan`, but on the blocks of the last `grow`, whose events it numbers after all
+     * others. It must be the first pass after a `grow`, since the catalog learns from it.
+     */
+    bool (*scan_new)(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
+                     struct progress *progress, struct error *error);
     void (*close)(struct event_stream *stream);
 };
 
@@ -117,7 +121,10 @@ struct event_stream {
      */
     bool learnt_schemas_late, learnt_files_late;
 
-    /* Final after the first whole pass. */
+    bool has_ended; /* no block can be added */
+    bool has_grown; /* the last `grow` found blocks with events */
+
+    /* These cover the events that some pass has delivered. */
     double duration_ms, last_event_ms;
     uint64_t event_count, events_lost;
     bool lost_uncounted; /* more events were lost than `events_lost` says */

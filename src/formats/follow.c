@@ -1,6 +1,7 @@
 #include "formats/follow.h"
 
 #include "formats/etl/etl.h"
+#include "formats/format.h"
 #include "formats/nettrace/nettrace.h"
 
 #include <errno.h>
@@ -93,8 +94,12 @@ static bool try_header(struct follower *follower, struct error *error)
                     follower->label);
 
     struct error cause = { 0 };
-    follower->inner = (is_etl ? etl_open_growing : nettrace_open_growing)(
-        file_share(follower->file), follower->label, &cause);
+    struct trace unused = { 0 };
+    struct read_request request = { .label = follower->label, .may_grow = true, .trace = &unused };
+    request.input = input_of_file(file_share(follower->file), follower->label, NULL, &cause);
+    if (request.input)
+        follower->inner = format_named(is_etl ? "etl" : "nettrace")->open_events(&request, &cause);
+    input_close(request.input);
     if (follower->inner ||
         (size < HEADER_LIMIT && !follower->has_ended && cause.kind == ERROR_TRUNCATED))
         return true;
@@ -129,18 +134,17 @@ static bool follow_scan(struct event_stream *stream, struct event_sink sink,
                       "shrank while it was followed, so a new recording has replaced it");
             return true;
         }
+        bool is_first = size == 0;
         size = file_size(follower->file);
 
-        enum growth growth =
-            inner->ops->grow(inner, follower->has_ended, warnings, progress, error);
-        if (growth == GROWTH_FAILED ||
-            !inner->ops->scan(inner, (struct event_sink){ pass_on, follower }, warnings, progress,
-                              error))
+        if ((!is_first && !inner->ops->grow(inner, follower->has_ended, progress, error)) ||
+            !inner->ops->scan_new(inner, (struct event_sink){ pass_on, follower }, warnings,
+                                  progress, error))
             return false;
         mirror_inner(follower);
-        if (growth == GROWTH_ENDED || follower->was_stopped)
+        if (inner->has_ended || follower->was_stopped)
             return true;
-        if (growth == GROWTH_SOME)
+        if (inner->has_grown)
             continue;
         if (follower->caught_up && !follower->caught_up(sink.context))
             return true;

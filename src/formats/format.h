@@ -18,6 +18,11 @@ struct read_request {
     const char *label; /* its name for messages */
     size_t failures; /* how many of the best members to pass over, since reading them failed */
     enum read_weight weight;
+    /*
+     * The file may still be being written. If it then ends too soon, `read` fails with
+     * ERROR_TRUNCATED and leaves in the trace what came before, and a stream has not ended.
+     */
+    bool may_grow;
     struct trace *trace; /* receives the content and the warnings */
     struct progress *progress;
 };
@@ -55,6 +60,7 @@ struct format {
     bool (*read)(const struct read_request *request, struct error *error);
     /* Events, for the analyses to turn into stacks. The input stays open while the stream is. */
     struct event_stream *(*open_events)(const struct read_request *request, struct error *error);
+    bool can_grow; /* it can tell a finished file from one that is still being written */
     bool merges_members; /* it reads all of its files in an archive, not only the recognised one */
 
     bool (*write)(const struct write_request *request, struct error *error);

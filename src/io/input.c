@@ -6,7 +6,7 @@
 #include "io/archives/diagsession.h"
 #include "io/archives/unpacker.h"
 #include "io/filters.h"
-#include "io/spool.h"
+#include "os/tail.h"
 
 enum {
     MEMBER_LIMIT = 10000,
@@ -24,7 +24,7 @@ struct input {
     struct file *file;
     struct diagsession *session; /* NULL unless the file is one */
     bool is_archive, is_packed;
-    uint64_t unpack_limit;
+    uint64_t stored_size; /* of the outermost file, or 0 while that is `file` */
     struct error damage;
     ARRAY(struct member) members;
 };
@@ -121,15 +121,21 @@ static bool holds_only_an_archive(const struct input *input)
     return is_archive(head) || is_gzip(head) || is_compound(head);
 }
 
+static uint64_t unpack_limit(const struct input *input)
+{
+    uint64_t stored = input->stored_size ? input->stored_size : file_size(input->file);
+    return FREE_EXPANSION + stored * EXPANSION_LIMIT;
+}
+
 /* `damage` is set when the file holds only the start of the member. */
 static struct file *unpack(struct input *input, size_t index, struct error *damage,
                            struct progress *progress, struct error *error)
 {
     struct stream *stream = stream_read_ahead(input_stream(input, index));
-    struct file *file = spool_stream(stream, progress, error);
+    struct file *file = stream_to_file(stream, progress, error);
     stream_pass_damage(stream, damage);
     stream_close(stream);
-    if (file && file_size(file) > input->unpack_limit) {
+    if (file && file_size(file) > unpack_limit(input)) {
         *error = *damage;
         file_close(file);
         file = NULL;
@@ -152,6 +158,8 @@ static bool open_layers(struct input *input, struct progress *progress, struct e
         if (!inner)
             return false;
         input->prefix = input->members.items[0].label;
+        if (depth == 1)
+            input->stored_size = file_size(input->file);
         file_close(input->file);
         input->file = inner;
     }
@@ -169,8 +177,8 @@ static bool check_not_empty(const struct input *input, struct error *error)
                 input_damage(input) ? input_damage(input) : cause);
 }
 
-static struct input *input_of_file(struct file *file, const char *name, bool is_path,
-                                   struct progress *progress, struct error *error)
+static struct input *input_named(struct file *file, const char *name, bool is_path,
+                                 struct progress *progress, struct error *error)
 {
     if (!file)
         return NULL;
@@ -178,26 +186,29 @@ static struct input *input_of_file(struct file *file, const char *name, bool is_
     input->file = file;
     input->name = input->prefix = arena_text(&input->arena, name);
     input->path = is_path ? input->name : NULL;
-    input->unpack_limit = FREE_EXPANSION + file_size(file) * EXPANSION_LIMIT;
     if (open_layers(input, progress, error) && check_not_empty(input, error))
         return input;
     input_close(input);
     return NULL;
 }
 
+struct input *input_of_file(struct file *file, const char *path, struct progress *progress,
+                            struct error *error)
+{
+    return input_named(file, path_label(path), strcmp(path, "-") != 0, progress, error);
+}
+
 struct input *input_open(const char *path, struct progress *progress, struct error *error)
 {
-    bool is_path = strcmp(path, "-") != 0;
-    return input_of_file(spool_path(path, progress, error), is_path ? path : "standard input",
-                         is_path, progress, error);
+    return input_of_file(tail_read_whole(path, progress, error), path, progress, error);
 }
 
 struct input *input_of_bytes(const char *name, struct bytes bytes, struct error *error)
 {
     struct stream *stream = stream_of_bytes(bytes);
-    struct file *file = spool_stream(stream, NULL, error);
+    struct file *file = stream_to_file(stream, NULL, error);
     stream_close(stream);
-    return input_of_file(file, name, false, NULL, error);
+    return input_named(file, name, false, NULL, error);
 }
 
 void input_close(struct input *input)
@@ -224,6 +235,11 @@ const char *input_path(const struct input *input)
 const char *input_damage(const struct input *input)
 {
     return input->damage.kind == ERROR_NONE ? NULL : input->damage.message;
+}
+
+bool input_is_packed(const struct input *input)
+{
+    return input->is_packed || input->stored_size > 0;
 }
 
 size_t input_member_count(const struct input *input)
@@ -254,7 +270,7 @@ static struct stream *stored_stream(struct input *input, size_t index)
 struct stream *input_stream(struct input *input, size_t index)
 {
     struct stream *stream = stored_stream(input, index);
-    return input->is_packed ? stream_limited(gunzipped(stream), input->unpack_limit) : stream;
+    return input->is_packed ? stream_limited(gunzipped(stream), unpack_limit(input)) : stream;
 }
 
 struct stream *input_text(struct input *input, size_t index)
@@ -278,7 +294,7 @@ struct file *input_file(struct input *input, size_t index, struct warnings *warn
 
 bool read_text_file(const char *path, struct buffer *text, struct error *error)
 {
-    struct file *file = spool_path(path, NULL, error);
+    struct file *file = tail_read_whole(path, NULL, error);
     if (!file)
         return false;
     struct stream *stream = stream_as_text(gunzipped(stream_of_file(file)));

@@ -21,6 +21,9 @@ struct input;
 
 /* "-" is standard input. A folder, an empty file and an empty archive are errors. */
 struct input *input_open(const char *path, struct progress *progress, struct error *error);
+/* Takes over the file that was opened at `path`. As it grows, so does its only member. */
+struct input *input_of_file(struct file *file, const char *path, struct progress *progress,
+                            struct error *error);
 struct input *input_of_bytes(const char *name, struct bytes bytes, struct error *error);
 void input_close(struct input *input);
 
@@ -30,6 +33,8 @@ const char *input_name(const struct input *input);
 const char *input_path(const struct input *input);
 /* Why the list of members may be incomplete; else NULL. */
 const char *input_damage(const struct input *input);
+/* Whether the file is compressed or an archive. */
+bool input_is_packed(const struct input *input);
 size_t input_member_count(const struct input *input);
 const struct member *input_member(const struct input *input, size_t index);
 

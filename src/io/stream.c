@@ -178,6 +178,20 @@ void stream_close(struct stream *stream)
     free(stream);
 }
 
+struct file *stream_to_file(struct stream *stream, struct progress *progress, struct error *error)
+{
+    struct file *file = file_temporary(error);
+    progress_begin(progress, "unpacking", stream_total(stream));
+    for (struct bytes chunk; file && (chunk = stream_next(stream)).size;) {
+        if (!file_append(file, chunk, error) ||
+            !progress_update(progress, stream_consumed(stream), error)) {
+            file_close(file);
+            return NULL;
+        }
+    }
+    return file;
+}
+
 /* A file, or with no file, bytes in memory. */
 struct plain {
     struct file *file;

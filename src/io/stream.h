@@ -3,6 +3,7 @@
 #define STACKDIVE_IO_STREAM_H
 
 #include "base/buffer.h"
+#include "base/progress.h"
 #include "os/file.h"
 
 struct stream;
@@ -28,6 +29,8 @@ struct bytes stream_peek(struct stream *stream, size_t size);
 size_t stream_read(struct stream *stream, void *into, size_t size);
 /* Appends the rest to `out`; false if that would be more than `limit` bytes. */
 bool stream_read_all(struct stream *stream, struct buffer *out, size_t limit);
+/* Copies the rest to a temporary file. The stream stays open, so that it can tell of damage. */
+struct file *stream_to_file(struct stream *stream, struct progress *progress, struct error *error);
 
 enum { STREAM_CHUNK = 256 * 1024, LINE_LIMIT = 64 * 1024 * 1024 };
 

@@ -64,8 +64,8 @@ static void stop(struct parse *parse, enum xml_result result)
     if (result != XML_WHOLE && parse->error->kind == ERROR_CANCELLED)
         result = XML_REFUSED;
     else if (result != XML_WHOLE)
-        error_set(parse->error, ERROR_INPUT, "line %ld: %s", current_line(parse),
-                  parse->error->message);
+        error_set(parse->error, parse->input_ended ? ERROR_TRUNCATED : ERROR_INPUT, "line %ld: %s",
+                  current_line(parse), parse->error->message);
     parse->stopped = true;
     parse->result = result;
     xmlStopParser(parse->parser);
@@ -208,7 +208,10 @@ static void check_packing(struct parse *parse, struct stream *text, struct progr
             parse->result = XML_REFUSED;
     }
     if (stream_damage(text) && parse->result != XML_REFUSED) {
-        error_set(parse->error, ERROR_INPUT, "%s: %s",
+        struct error damage = { .kind = ERROR_INPUT };
+        if (parse->input_ended || parse->result == XML_WHOLE)
+            stream_pass_damage(text, &damage);
+        error_set(parse->error, damage.kind, "%s: %s",
                   parse->result == XML_WHOLE ? "after the XML" : parse->error->message,
                   stream_damage(text));
         parse->result = XML_DAMAGED;

@@ -38,7 +38,10 @@ enum xml_result {
     XML_REFUSED, /* a DOCTYPE, or cancelled */
 };
 
-/* `text` is UTF-8. Unless whole, `error` reads "line N: cause", for the caller to add the file. */
+/*
+ * `text` is UTF-8. Unless whole, `error` reads "line N: cause", for the caller to add the file. Its
+ * kind is ERROR_TRUNCATED when all that was there was good.
+ */
 enum xml_result xml_parse(struct stream *text, const struct xml_handler *handler, void *context,
                           struct progress *progress, struct error *error);
 

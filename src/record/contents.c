@@ -26,15 +26,15 @@ struct trace_contents trace_contents_of(struct arena *arena, const char *path)
     struct error error = { 0 };
     struct warnings warnings = { 0 };
     struct file *file = file_open(path, &error);
-    struct event_stream *stream = file ? nettrace_open_growing(file, path, &error) : NULL;
+    struct event_stream *stream = file ? nettrace_open_file(file, path, &error) : NULL;
     if (!stream)
         return contents;
 
-    stream->ops->grow(stream, true, &warnings, NULL, &error);
+    stream->ops->grow(stream, true, NULL, &error);
     contents.is_readable = true;
-    contents.is_damaged = warnings_count(&warnings, WARNING_DAMAGE) > 0;
     stream->ops->scan(stream, (struct event_sink){ look_for_sdk, &contents }, &warnings, NULL,
                       &error);
+    contents.is_damaged = warnings_count(&warnings, WARNING_DAMAGE) > 0;
     const struct event_type *type;
     for (uint32_t i = 0; (type = event_type_at(stream, i)); i++)
         if (!texts_contain(contents.providers, type->provider_name))

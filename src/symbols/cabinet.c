@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "io/archives/unpacker.h"
 #include "io/filters.h"
-#include "io/spool.h"
+#include "io/stream.h"
 
 static struct file *unpack(struct unpacker *unpacker, uint64_t size_limit,
                            struct progress *progress, struct error *error)
@@ -14,7 +14,7 @@ static struct file *unpack(struct unpacker *unpacker, uint64_t size_limit,
         return NULL;
     }
     struct stream *member = stream_limited(unpacker_stream(unpacker, false), size_limit);
-    struct file *file = spool_stream(member, progress, error);
+    struct file *file = stream_to_file(member, progress, error);
     stream_pass_damage(member, &damage);
     stream_close(member);
     if (!file || damage.kind == ERROR_NONE)

@@ -1,6 +1,6 @@
 /* Any bytes as a compound file: every member's name and content. */
 #include "io/archives/diagsession.h"
-#include "io/spool.h"
+#include "io/stream.h"
 
 #include <stdlib.h>
 
@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error error = { 0 };
     struct stream *bytes = stream_of_bytes(bytes_of(data, size));
-    struct file *file = spool_stream(bytes, NULL, &error);
+    struct file *file = stream_to_file(bytes, NULL, &error);
     stream_close(bytes);
     if (!file)
         abort();

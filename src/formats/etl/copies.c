@@ -105,7 +105,7 @@ bool etl_drop_copies(struct etl *etl, struct progress *progress, struct error *e
     struct warnings ignored = { 0 };
     struct lane_context context = { .warnings = &ignored };
     struct lane_list *files = allocate(etl->logs.count, sizeof *files);
-    etl_plan_lanes(etl, 0);
+    etl_plan_lanes(etl, false);
     for (size_t i = 0; i < etl->lanes.count; i++) {
         const struct lane *lane = &etl->lanes.items[i];
         if (!lane->of_switches && lane_has_events(lane, &context))

@@ -78,6 +78,7 @@ static void describe_stream(struct etl *etl)
             first = &etl->logs.items[index].header;
 
     struct event_stream *stream = &etl->stream;
+    stream->duration_ms = 0;
     stream->start_ticks = first->start_ticks;
     stream->ticks_per_ms = first->ticks_per_ms;
     for (size_t index = 0; index < etl->logs.count; index++) {
@@ -106,28 +107,50 @@ static void find_pointer_size(struct etl *etl)
             etl->stream.pointer_size = 8;
 }
 
-static enum growth etl_grow(struct event_stream *stream, bool is_last, struct warnings *warnings,
-                            struct progress *progress, struct error *error)
+static bool index_logs(struct etl *etl, bool is_last, struct progress *progress,
+                       struct error *error)
+{
+    for (size_t index = 0; index < etl->logs.count; index++) {
+        struct log_file *log = &etl->logs.items[index];
+        progress_begin(progress, "listing buffers", file_refresh(log->file));
+        if (!log_file_index(log, is_last, &etl->warnings, progress, error))
+            return false;
+        etl->stream.has_grown |= log->buffers.count > log->first_new_buffer;
+    }
+    return true;
+}
+
+static bool is_closed(const struct log_file *log)
+{
+    return log->header.end_time != 0 &&
+           (log->header.is_circular || log->buffers_met >= log->header.buffers_written);
+}
+
+/* The recording ends when its main file is closed. */
+static bool etl_grow(struct event_stream *stream, bool is_last, struct progress *progress,
+                     struct error *error)
 {
     struct etl *etl = stream->reader;
-    struct log_file *log = &etl->logs.items[0];
-    size_t known = log->buffers.count;
+    etl->old_event_count = stream->event_count;
+    stream->has_grown = false;
+    /* The headers are read first: once one says that its file is closed, every buffer is there. */
+    for (size_t index = 0; index < etl->logs.count; index++) {
+        log_file_reread_header(&etl->logs.items[index]);
+        etl->logs.items[index].first_new_buffer = etl->logs.items[index].buffers.count;
+    }
+    if (!is_last && !index_logs(etl, false, progress, error))
+        return false;
 
-    /* The header first: once it says that the file is closed, every buffer is there. */
-    log_file_reread_header(log);
-    file_refresh(log->file);
-    if (!log_file_index(log, is_last, warnings, progress, error))
-        return GROWTH_FAILED;
-    etl_plan_lanes(etl, known);
-    stream->is_cut = log->is_cut;
-
-    const struct log_header *header = &log->header;
-    bool is_closed = header->end_time != 0 &&
-                     (header->is_circular || log->buffers_met >= header->buffers_written);
-    if (!is_last && !is_closed)
-        return log->buffers.count > known ? GROWTH_SOME : GROWTH_NONE;
-    note_losses(etl, log);
-    return GROWTH_ENDED;
+    stream->has_ended = is_last || is_closed(&etl->logs.items[0]);
+    if (stream->has_ended &&
+        (!index_logs(etl, true, progress, error) || !etl_drop_copies(etl, progress, error)))
+        return false;
+    for (size_t index = 0; stream->has_ended && index < etl->logs.count; index++)
+        note_losses(etl, &etl->logs.items[index]);
+    describe_stream(etl);
+    etl_plan_lanes(etl, true);
+    find_pointer_size(etl);
+    return true;
 }
 
 static void etl_close(struct event_stream *stream)
@@ -148,7 +171,11 @@ static void etl_close(struct event_stream *stream)
 static struct etl *etl_new(void)
 {
     static const struct event_stream_ops ops = {
-        .scan = etl_scan, .scan_from = etl_scan_from, .grow = etl_grow, .close = etl_close
+        .scan = etl_scan,
+        .scan_from = etl_scan_from,
+        .grow = etl_grow,
+        .scan_new = etl_scan_new,
+        .close = etl_close,
     };
     struct etl *etl = allocate(1, sizeof *etl);
     etl->stream = (struct event_stream){ .ops = &ops, .reader = etl, .is_etl = true };
@@ -168,17 +195,6 @@ static bool add_log(struct etl *etl, struct file *file, const char *label, struc
     }
     ARRAY_PUSH(etl->logs, log);
     return true;
-}
-
-struct event_stream *etl_open_growing(struct file *file, const char *label, struct error *error)
-{
-    struct etl *etl = etl_new();
-    if (!add_log(etl, file, label, error)) {
-        etl_close(&etl->stream);
-        return NULL;
-    }
-    describe_stream(etl);
-    return &etl->stream;
 }
 
 /* One unreadable member among good ones is damage, not the end. */
@@ -275,34 +291,16 @@ static void add_companions(struct etl *etl, const char *path)
     arena_free(&arena);
 }
 
-static bool index_logs(struct etl *etl, struct progress *progress, struct error *error)
-{
-    for (size_t index = 0; index < etl->logs.count; index++) {
-        struct log_file *log = &etl->logs.items[index];
-        progress_begin(progress, "listing buffers", file_size(log->file));
-        if (!log_file_index(log, true, &etl->warnings, progress, error))
-            return false;
-    }
-    if (!etl_drop_copies(etl, progress, error))
-        return false;
-    for (size_t index = 0; index < etl->logs.count; index++)
-        note_losses(etl, &etl->logs.items[index]);
-    return true;
-}
-
 static struct event_stream *etl_open(const struct read_request *request, struct error *error)
 {
     struct etl *etl = etl_new();
     bool is_open = add_members(etl, request, error);
     if (is_open)
         add_companions(etl, input_path(request->input));
-    if (!is_open || !index_logs(etl, request->progress, error)) {
+    if (!is_open || !etl_grow(&etl->stream, !request->may_grow, request->progress, error)) {
         etl_close(&etl->stream);
         return NULL;
     }
-    describe_stream(etl);
-    etl_plan_lanes(etl, 0);
-    find_pointer_size(etl);
     return &etl->stream;
 }
 
@@ -316,5 +314,6 @@ const struct format etl_format = {
     .description = "Event Tracing for Windows, from WPR, PerfView, xperf or logman",
     .probe = etl_probe,
     .open_events = etl_open,
+    .can_grow = true,
     .merges_members = true,
 };

@@ -11,10 +11,12 @@ enum { ETL_FILE_LIMIT = 256 };
 struct etl {
     struct event_stream stream;
     ARRAY(struct log_file) logs;
-    struct warnings warnings; /* from opening; each pass repeats them */
+    struct warnings warnings; /* from listing the buffers; each pass repeats them */
     struct record_decoder decoder;
 
-    /* What a pass reads: every buffer, or in a growing file the new ones. */
+    uint64_t old_event_count; /* in the buffers that are not new */
+
+    /* The latest pass read these: every buffer, or only the new ones. */
     ARRAY(const struct log_buffer *) buffers; /* lane by lane */
     ARRAY(struct lane) lanes;
     uint64_t first_number, stored_bytes;
@@ -28,15 +30,14 @@ struct etl {
 /* The files that opening `path` reads too, such as app.kernel.etl for app.etl. It may be NULL. */
 struct texts etl_companion_paths(struct arena *arena, const char *path);
 
-/* Takes over the file, which holds at least the header. */
-struct event_stream *etl_open_growing(struct file *file, const char *label, struct error *error);
-
-/* Sorts the buffers of the logs, from the one at `first_buffer` on, into lanes. */
-void etl_plan_lanes(struct etl *etl, size_t first_buffer);
+/* Sorts the buffers of the logs, or only their new ones, into lanes. */
+void etl_plan_lanes(struct etl *etl, bool only_new);
 /* Closes the logs whose events another holds. Plan the lanes after it. False when cancelled. */
 bool etl_drop_copies(struct etl *etl, struct progress *progress, struct error *error);
 bool etl_scan(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
               struct progress *progress, struct error *error);
+bool etl_scan_new(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
+                  struct progress *progress, struct error *error);
 void etl_scan_from(struct event_stream *stream, uint64_t first, struct event_sink sink);
 
 #endif

@@ -32,6 +32,7 @@ struct log_file {
     char *label;
     struct log_header header;
     ARRAY(struct log_buffer) buffers; /* those with records, in file order */
+    size_t first_new_buffer; /* the first that the latest listing added */
     uint64_t next_offset, buffers_met;
     bool is_cut;
     bool tells_of_loss; /* a buffer is flagged as following lost events */

@@ -79,19 +79,26 @@ static void add_switch_lanes(struct etl *etl)
     }
 }
 
-void etl_plan_lanes(struct etl *etl, size_t first_buffer)
+static size_t count_buffers(const struct etl *etl, bool only_new)
+{
+    size_t count = 0;
+    for (size_t index = 0; index < etl->logs.count; index++) {
+        const struct log_file *log = &etl->logs.items[index];
+        count += log->buffers.count - (only_new ? log->first_new_buffer : 0);
+    }
+    return count;
+}
+
+void etl_plan_lanes(struct etl *etl, bool only_new)
 {
     /* Lanes point into the list of buffers, so it must not move. */
-    size_t total = 1;
-    for (size_t log = 0; log < etl->logs.count; log++)
-        total += etl->logs.items[log].buffers.count;
-    ARRAY_RESERVE(etl->buffers, total);
+    ARRAY_RESERVE(etl->buffers, count_buffers(etl, only_new) + 1);
 
     etl->buffers.count = etl->lanes.count = etl->checkpoints.count = 0;
     etl->stored_bytes = 0;
-    etl->first_number = etl->stream.event_count;
+    etl->first_number = only_new ? etl->old_event_count : 0;
     for (size_t log = 0; log < etl->logs.count; log++)
-        add_lanes_of_log(etl, log, first_buffer);
+        add_lanes_of_log(etl, log, only_new ? etl->logs.items[log].first_new_buffer : 0);
     drop_excess_lanes(etl);
     add_switch_lanes(etl);
     etl->checkpoint_step = 4096 + 64 * (uint64_t)etl->lanes.count;
@@ -127,8 +134,10 @@ static inline struct merge_entry entry_of(const struct event_stream *stream,
     return (struct merge_entry){ key, reader };
 }
 
-static struct pass begin_pass(struct etl *etl)
+static struct pass begin_pass(struct etl *etl, bool only_new)
 {
+    if (etl->buffers.count != count_buffers(etl, only_new))
+        etl_plan_lanes(etl, only_new);
     return (struct pass){ .etl = etl,
                           .readers = allocate(etl->lanes.count, sizeof(struct lane_reader)) };
 }
@@ -210,31 +219,43 @@ static void warn_of_switch_batches(const struct etl *etl, struct warnings *warni
     }
 }
 
-bool etl_scan(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
-              struct progress *progress, struct error *error)
+static bool scan(struct event_stream *stream, bool only_new, struct event_sink sink,
+                 struct warnings *warnings, struct progress *progress, struct error *error)
 {
     struct etl *etl = stream->reader;
+    struct pass pass = begin_pass(etl, only_new);
     warnings_add_all(warnings, &etl->warnings);
     catalog_begin_pass(stream->catalog);
     progress_begin(progress, "reading events", etl->stored_bytes);
 
-    struct pass pass = begin_pass(etl);
     pass.context.warnings = warnings;
     start_lanes(&pass, 0);
     bool is_done = run_pass(&pass, 0, sink, progress, error);
     end_pass(&pass);
 
     warn_of_switch_batches(etl, warnings);
-    if (stream->is_cut || stream->duration_ms == 0)
+    if (stream->is_cut || !stream->has_ended || stream->duration_ms == 0)
         stream->duration_ms = stream->last_event_ms;
     return is_done;
+}
+
+bool etl_scan(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
+              struct progress *progress, struct error *error)
+{
+    return scan(stream, false, sink, warnings, progress, error);
+}
+
+bool etl_scan_new(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
+                  struct progress *progress, struct error *error)
+{
+    return scan(stream, true, sink, warnings, progress, error);
 }
 
 void etl_scan_from(struct event_stream *stream, uint64_t first, struct event_sink sink)
 {
     struct warnings ignored = { 0 };
     struct error never;
-    struct pass pass = begin_pass(stream->reader);
+    struct pass pass = begin_pass(stream->reader, false);
     pass.context.warnings = &ignored;
     start_lanes(&pass, first);
     run_pass(&pass, first, sink, NULL, &never);

@@ -195,7 +195,7 @@ static bool search_block(const struct nettrace *trace, uint64_t from, uint64_t *
 
 static void warn_of_cut(struct nettrace *trace, struct warnings *warnings)
 {
-    trace->stream.is_cut = trace->has_ended = true;
+    trace->stream.is_cut = trace->stream.has_ended = true;
     warn_file(warnings, WARNING_DAMAGE, trace->label,
               "truncated at byte %s, as by a crash or a kill: the last events are missing, and the "
               "method names that are written last. Stop a recording before its program ends",
@@ -217,12 +217,12 @@ static bool skip_damage(struct nettrace *trace, enum head_state state, struct wa
     if (!search_block(trace, bad, &found, progress, error))
         return false;
     trace->next_offset = found;
-    trace->has_ended = found == file_size(trace->file);
-    if (trace->has_ended && state == HEAD_SHORT) {
+    trace->stream.has_ended = found == file_size(trace->file);
+    if (trace->stream.has_ended && state == HEAD_SHORT) {
         warn_of_cut(trace, warnings);
         return true;
     }
-    trace->stream.is_cut = trace->has_ended;
+    trace->stream.is_cut = trace->stream.has_ended;
     note_damage(trace, found);
     warn_file(warnings, WARNING_DAMAGE, trace->label,
               "damaged at byte %s; skipped %s bytes and their events, and some events after them "
@@ -236,8 +236,8 @@ static bool take_block(struct nettrace *trace, const struct block *block, struct
                        struct warnings *warnings)
 {
     if (block->kind == BLOCK_END) {
-        trace->has_ended = block->end == file_size(trace->file);
-        return trace->has_ended;
+        trace->stream.has_ended = block->end == file_size(trace->file);
+        return trace->stream.has_ended;
     }
 
     struct bytes body = read_into(trace, room, block->body, block->end - block->body);
@@ -259,23 +259,12 @@ static bool take_block(struct nettrace *trace, const struct block *block, struct
     return true;
 }
 
-static int compare_blocks(const void *left, const void *right)
-{
-    const struct event_block *a = left, *b = right;
-    if (a->first_ticks != b->first_ticks)
-        return COMPARE(a->first_ticks, b->first_ticks);
-    return COMPARE(a->offset, b->offset);
-}
-
 bool nettrace_index(struct nettrace *trace, bool is_last, struct warnings *warnings,
                     struct progress *progress, struct error *error)
 {
-    trace->blocks.count = trace->run_starts.count = trace->checkpoints.count = 0;
-    trace->first_number = trace->stream.event_count;
-
     struct room room = { 0 };
     bool going = true;
-    while (going && !trace->has_ended) {
+    while (going && !trace->stream.has_ended) {
         struct block block;
         enum head_state state = find_block(trace, trace->next_offset, &block);
         if (state == HEAD_SHORT && !is_last)
@@ -286,6 +275,5 @@ bool nettrace_index(struct nettrace *trace, bool is_last, struct warnings *warni
             going = skip_damage(trace, state, warnings, progress, error);
     }
     ARRAY_FREE(room.bytes);
-    ARRAY_SORT(trace->blocks, compare_blocks);
     return going;
 }

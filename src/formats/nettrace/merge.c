@@ -134,8 +134,8 @@ static void open_block(struct row_merge *merge, const struct event_block *block)
 static inline bool open_due_blocks(struct row_merge *merge)
 {
     const struct merge_heap *heap = &merge->heap;
-    for (; merge->next_block < merge->trace->blocks.count; merge->next_block++) {
-        const struct event_block *block = &merge->trace->blocks.items[merge->next_block];
+    for (; merge->next_block < merge->trace->planned.count; merge->next_block++) {
+        const struct event_block *block = merge->trace->planned.items[merge->next_block];
         if (heap->entries.count && block->first_ticks > heap->entries.items[0].key.ticks)
             break;
         if (block->last_ticks >= merge->start.ticks)

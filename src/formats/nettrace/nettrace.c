@@ -23,18 +23,20 @@ static void warn_of_lost_events(const struct nettrace *trace, struct warnings *w
             number_grouped(lost, 0).text, lost == 1 ? " was" : "s were");
 }
 
-static enum growth nettrace_grow(struct event_stream *stream, bool is_last,
-                                 struct warnings *warnings, struct progress *progress,
-                                 struct error *error)
+static bool nettrace_grow(struct event_stream *stream, bool is_last, struct progress *progress,
+                          struct error *error)
 {
     struct nettrace *trace = stream->reader;
-    file_refresh(trace->file);
-    if (!nettrace_index(trace, is_last, warnings, progress, error))
-        return GROWTH_FAILED;
-    if (!trace->has_ended)
-        return trace->blocks.count ? GROWTH_SOME : GROWTH_NONE;
-    warn_of_lost_events(trace, warnings);
-    return GROWTH_ENDED;
+    trace->first_new_block = trace->blocks.count;
+    trace->old_event_count = stream->event_count;
+    trace->planned.count = 0;
+    progress_begin(progress, "listing blocks", file_size(trace->file));
+    if (!nettrace_index(trace, is_last, &trace->warnings, progress, error))
+        return false;
+    stream->has_grown = trace->blocks.count > trace->first_new_block;
+    if (stream->has_ended)
+        warn_of_lost_events(trace, &trace->warnings);
+    return true;
 }
 
 static void nettrace_close(struct event_stream *stream)
@@ -53,6 +55,7 @@ static void nettrace_close(struct event_stream *stream)
     ARRAY_FREE(trace->kinds);
     ARRAY_FREE(trace->sequences);
     ARRAY_FREE(trace->blocks);
+    ARRAY_FREE(trace->planned);
     ARRAY_FREE(trace->run_starts);
     ARRAY_FREE(trace->checkpoints);
     warnings_free(&trace->warnings);
@@ -62,12 +65,12 @@ static void nettrace_close(struct event_stream *stream)
     free(trace);
 }
 
-struct event_stream *nettrace_open_growing(struct file *file, const char *label,
-                                           struct error *error)
+struct event_stream *nettrace_open_file(struct file *file, const char *label, struct error *error)
 {
     static const struct event_stream_ops ops = { .scan = nettrace_scan,
                                                  .scan_from = nettrace_scan_from,
                                                  .grow = nettrace_grow,
+                                                 .scan_new = nettrace_scan_new,
                                                  .close = nettrace_close };
     struct nettrace *trace = allocate(1, sizeof *trace);
     trace->stream = (struct event_stream){ .ops = &ops, .reader = trace };
@@ -85,12 +88,8 @@ static struct event_stream *nettrace_open(const struct read_request *request, st
 {
     struct file *file = input_file(request->input, request->member, &request->trace->warnings,
                                    request->progress, error);
-    struct event_stream *stream = file ? nettrace_open_growing(file, request->label, error) : NULL;
-    if (!stream)
-        return NULL;
-    struct nettrace *trace = stream->reader;
-    progress_begin(request->progress, "listing blocks", file_size(file));
-    if (nettrace_grow(stream, true, &trace->warnings, request->progress, error) != GROWTH_FAILED)
+    struct event_stream *stream = file ? nettrace_open_file(file, request->label, error) : NULL;
+    if (!stream || nettrace_grow(stream, !request->may_grow, request->progress, error))
         return stream;
     nettrace_close(stream);
     return NULL;
@@ -106,4 +105,5 @@ const struct format nettrace_format = {
     .description = ".NET EventPipe, versions 4 to 6, from dotnet-trace or the runtime",
     .probe = nettrace_probe,
     .open_events = nettrace_open,
+    .can_grow = true,
 };

@@ -81,7 +81,7 @@ struct nettrace {
     char *label;
     bool is_version_6;
     int64_t pid;
-    struct warnings warnings; /* from opening; each pass repeats them */
+    struct warnings warnings; /* from listing the blocks; each pass repeats them */
 
     /* Histories go by file offset, and hold indexes into the table beside them. */
     struct history thread_ids, label_ids, kind_ids;
@@ -92,22 +92,24 @@ struct nettrace {
 
     /* How far the file is listed. */
     uint64_t next_offset;
-    bool has_ended, is_damaged;
+    bool is_damaged;
     struct horizons horizons;
     struct map sequence_slots; /* by capturing thread */
     ARRAY(uint32_t) sequences;
 
-    /* What a pass reads: every block, or in a growing file the new ones. */
-    ARRAY(struct event_block) blocks; /* by their first time */
+    ARRAY(struct event_block) blocks; /* in the file's order */
     ARRAY(struct run_start) run_starts;
-    uint64_t first_number;
+    size_t first_new_block;
+    uint64_t old_event_count; /* in the blocks before that one */
+
+    /* The latest pass read these, which are the last so many of `blocks`, by their first time. */
+    ARRAY(const struct event_block *) planned;
     ARRAY(struct merge_key) checkpoints;
 };
 
 bool nettrace_has_magic(struct bytes head);
-/* Takes over the file. Lists no blocks yet. */
-struct event_stream *nettrace_open_growing(struct file *file, const char *label,
-                                           struct error *error);
+/* Takes over the file. It lists no blocks until it is told to grow. */
+struct event_stream *nettrace_open_file(struct file *file, const char *label, struct error *error);
 
 /* container.c */
 bool nettrace_read_header(struct nettrace *trace, struct error *error);
@@ -130,6 +132,8 @@ const struct event_type *nettrace_unknown_type(struct nettrace *trace);
 /* scan.c */
 bool nettrace_scan(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
                    struct progress *progress, struct error *error);
+bool nettrace_scan_new(struct event_stream *stream, struct event_sink sink,
+                       struct warnings *warnings, struct progress *progress, struct error *error);
 void nettrace_scan_from(struct event_stream *stream, uint64_t first, struct event_sink sink);
 
 /* Version 6's text: a size, then UTF-8. */

@@ -16,7 +16,7 @@ struct pass {
     struct nettrace *trace;
     struct warnings *warnings;
     struct event_sink sink;
-    uint64_t number, first_wanted;
+    uint64_t number, first_number, first_wanted;
     bool lacked_a_stack;
     struct recent_id kinds[RECENT_IDS], threads[RECENT_IDS];
 };
@@ -130,7 +130,7 @@ static bool deliver(struct pass *pass, const struct row_batch *batch)
         warn_file(pass->warnings, WARNING_DAMAGE, trace->label, "can no longer be read at byte %s",
                   number_grouped((double)batch->unreadable_at, 0).text);
     if (batch->rows.count > 0 &&
-        pass->number - trace->first_number == trace->checkpoints.count * ROWS_PER_CHECKPOINT)
+        pass->number - pass->first_number == trace->checkpoints.count * ROWS_PER_CHECKPOINT)
         ARRAY_PUSH(trace->checkpoints, batch->first_key);
 
     struct event event = { .pid = trace->pid,
@@ -145,11 +145,32 @@ static bool deliver(struct pass *pass, const struct row_batch *batch)
     return true;
 }
 
-/* From the last checkpoint at or before event `first`. */
+static int compare_blocks(const void *left, const void *right)
+{
+    const struct event_block *a = *(const struct event_block *const *)left;
+    const struct event_block *b = *(const struct event_block *const *)right;
+    if (a->first_ticks != b->first_ticks)
+        return COMPARE(a->first_ticks, b->first_ticks);
+    return COMPARE(a->offset, b->offset);
+}
+
+/* Has passes read the blocks from `first_block` on. The checkpoints of the same plan are kept. */
+static void plan_blocks(struct nettrace *trace, size_t first_block)
+{
+    if (trace->planned.count == trace->blocks.count - first_block)
+        return;
+    trace->planned.count = trace->checkpoints.count = 0;
+    for (size_t index = first_block; index < trace->blocks.count; index++)
+        ARRAY_PUSH(trace->planned, &trace->blocks.items[index]);
+    ARRAY_SORT(trace->planned, compare_blocks);
+}
+
+/* Starts at the last checkpoint at or before event `first`. */
 static bool scan(struct nettrace *trace, uint64_t first, struct event_sink sink,
                  struct warnings *warnings, struct progress *progress, struct error *error)
 {
-    struct pass pass = { trace, warnings, sink, trace->first_number, .first_wanted = first };
+    uint64_t first_number = trace->planned.count < trace->blocks.count ? trace->old_event_count : 0;
+    struct pass pass = { trace, warnings, sink, first_number, first_number, .first_wanted = first };
     struct merge_key start = { INT64_MIN, 0 };
     if (trace->checkpoints.count) {
         size_t checkpoint = MIN(first / ROWS_PER_CHECKPOINT, trace->checkpoints.count - 1);
@@ -169,23 +190,38 @@ static bool scan(struct nettrace *trace, uint64_t first, struct event_sink sink,
     return ok;
 }
 
-bool nettrace_scan(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
-                   struct progress *progress, struct error *error)
+static bool scan_blocks(struct event_stream *stream, size_t first_block, struct event_sink sink,
+                        struct warnings *warnings, struct progress *progress, struct error *error)
 {
     struct nettrace *trace = stream->reader;
     uint64_t total = 0;
-    for (size_t index = 0; index < trace->blocks.count; index++)
+    for (size_t index = first_block; index < trace->blocks.count; index++)
         total += trace->blocks.items[index].size;
+    plan_blocks(trace, first_block);
     warnings_add_all(warnings, &trace->warnings);
     catalog_begin_pass(stream->catalog);
     progress_begin(progress, "reading events", total);
     return scan(trace, 0, sink, warnings, progress, error);
 }
 
+bool nettrace_scan(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
+                   struct progress *progress, struct error *error)
+{
+    return scan_blocks(stream, 0, sink, warnings, progress, error);
+}
+
+bool nettrace_scan_new(struct event_stream *stream, struct event_sink sink,
+                       struct warnings *warnings, struct progress *progress, struct error *error)
+{
+    const struct nettrace *trace = stream->reader;
+    return scan_blocks(stream, trace->first_new_block, sink, warnings, progress, error);
+}
+
 void nettrace_scan_from(struct event_stream *stream, uint64_t first, struct event_sink sink)
 {
     struct warnings ignored = { 0 };
     struct error never;
+    plan_blocks(stream->reader, 0);
     scan(stream->reader, first, sink, &ignored, NULL, &never);
     warnings_free(&ignored);
 }

@@ -38,7 +38,7 @@ static void report_damage(const struct gunzip *gunzip, int status, struct error 
     struct number_text at =
         number_grouped((double)(stream_offset(gunzip->inner) - gunzip->zlib.avail_in), 0);
     if (status == Z_BUF_ERROR)
-        error_set(damage, ERROR_INPUT, "the gzip data is truncated at byte %s", at.text);
+        error_set(damage, ERROR_TRUNCATED, "the gzip data is truncated at byte %s", at.text);
     else
         error_set(damage, ERROR_INPUT, "the gzip data is damaged at or before byte %s (%s)",
                   at.text, gunzip->zlib.msg ? gunzip->zlib.msg : "unreadable");

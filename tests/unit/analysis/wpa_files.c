@@ -39,7 +39,7 @@ START_TEST(a_cut_file_never_passes_as_whole)
     ck_assert_msg(loads((enum wpa_sample)_i, bytes_of_text(text), &error), "%s", error.message);
     for (size_t size = 0; size + 1 < strlen(text); size += 7) {
         ck_assert(!loads((enum wpa_sample)_i, bytes_of(text, size), &error));
-        ck_assert_int_eq(error.kind, ERROR_INPUT);
+        ck_assert_int_eq(error.kind, ERROR_TRUNCATED);
         assert_contains(error.message, "sample.xml");
     }
 }

@@ -1,0 +1,180 @@
+#include "os/tail.h"
+
+#include "os/clock.h"
+#include "os/thread.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { NAP_MS = 10, CHUNK_SIZE = 64 * 1024 };
+
+struct tail {
+    struct file *file;
+    char *label;
+    atomic_bool has_ended; /* the copier sets it after it has written all else */
+
+    /* Unless `source` is -1, a thread copies it to `file` through a handle of its own. */
+    int source;
+    struct file *copy;
+    pthread_t copier;
+    bool has_copier;
+    struct progress copying;
+    struct error failure;
+};
+
+static bool copy_source(struct tail *tail, struct file *file, struct progress *progress,
+                        struct error *error)
+{
+    uint8_t chunk[CHUNK_SIZE];
+    while (progress_update(progress, file_size(file), error)) {
+        if (poll(&(struct pollfd){ .fd = tail->source, .events = POLLIN }, 1, TAIL_POLL_MS) <= 0)
+            continue;
+        ssize_t got = read(tail->source, chunk, sizeof chunk);
+        if (got == 0)
+            return true;
+        if (got < 0 && errno != EINTR && errno != EAGAIN)
+            return FAIL(error, ERROR_INPUT, "%s: %s", tail->label, strerror(errno));
+        if (got > 0 && !file_append(file, bytes_of(chunk, (size_t)got), error)) {
+            error_prefix(error, tail->label);
+            return false;
+        }
+    }
+    return false;
+}
+
+static void *run_copier(void *context)
+{
+    struct tail *tail = context;
+    copy_source(tail, tail->copy, &tail->copying, &tail->failure);
+    tail->has_ended = true;
+    return NULL;
+}
+
+static int duplicate(int descriptor)
+{
+    return fcntl(descriptor, F_DUPFD_CLOEXEC, 3);
+}
+
+/* Takes over the descriptor. After -1, errno has the cause. */
+static bool take_source(struct tail *tail, int descriptor, struct error *error)
+{
+    if (descriptor < 0)
+        return FAIL(error, ERROR_INPUT, "%s: %s", tail->label, strerror(errno));
+    tail->source = descriptor;
+    tail->file = file_temporary(error);
+    if (!tail->file)
+        error_prefix(error, tail->label);
+    return tail->file != NULL;
+}
+
+static bool open_standard_input(struct tail *tail, struct error *error)
+{
+    struct stat status;
+    if (isatty(STDIN_FILENO))
+        return FAIL(error, ERROR_USAGE,
+                    "standard input is a terminal; pipe a trace in, or name a file");
+    if (fstat(STDIN_FILENO, &status) != 0 || !S_ISREG(status.st_mode) ||
+        lseek(STDIN_FILENO, 0, SEEK_CUR) != 0)
+        return take_source(tail, duplicate(STDIN_FILENO), error);
+    tail->file = file_of_descriptor(duplicate(STDIN_FILENO));
+    tail->has_ended = true;
+    return true;
+}
+
+static bool open_path(struct tail *tail, const char *path, struct error *error)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0)
+        return open_standard_input(tail, error);
+    if (stat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
+        return take_source(tail, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), error);
+    tail->file = file_open(path, error);
+    return tail->file != NULL;
+}
+
+static struct tail *tail_new(const char *path)
+{
+    struct tail *tail = allocate(1, sizeof *tail);
+    tail->label = copy_text(path_label(path));
+    tail->source = -1;
+    return tail;
+}
+
+static bool start_copier(struct tail *tail, struct error *error)
+{
+    tail->copy = file_of_descriptor(duplicate(file_descriptor(tail->file)));
+    tail->has_copier = thread_start(&tail->copier, run_copier, tail);
+    return tail->has_copier ||
+           FAIL(error, ERROR_INPUT, "%s: cannot start a thread to read it", tail->label);
+}
+
+struct tail *tail_open(const char *path, struct progress *progress, struct error *error)
+{
+    struct tail *tail = tail_new(path);
+    bool ok = true;
+    while (ok && strcmp(path, "-") != 0 && access(path, F_OK) != 0 && errno == ENOENT)
+        ok = tail_wait(tail, TAIL_POLL_MS, progress, error);
+    if (ok && open_path(tail, path, error) && (tail->source < 0 || start_copier(tail, error)))
+        return tail;
+    tail_close(tail);
+    return NULL;
+}
+
+struct file *tail_file(const struct tail *tail)
+{
+    return tail->file;
+}
+
+enum tail_state tail_refresh(struct tail *tail, struct error *error)
+{
+    /* The end is looked at first, so that the size includes all that came before it. */
+    bool has_ended = tail->has_ended;
+    uint64_t known = file_size(tail->file);
+    if (file_refresh(tail->file) < known)
+        return TAIL_SHRUNK;
+    if (has_ended && tail->failure.kind != ERROR_NONE) {
+        *error = tail->failure;
+        return TAIL_FAILED;
+    }
+    return has_ended ? TAIL_ENDED : TAIL_OPEN;
+}
+
+bool tail_wait(const struct tail *tail, double milliseconds, struct progress *progress,
+               struct error *error)
+{
+    double until_ms = steady_clock_ms() + milliseconds;
+    while (!tail->has_ended && !progress_cancelled(progress) && steady_clock_ms() < until_ms)
+        poll(NULL, 0, NAP_MS);
+    return progress_update(progress, 0, error);
+}
+
+void tail_close(struct tail *tail)
+{
+    if (!tail)
+        return;
+    tail->copying.cancelled = true;
+    if (tail->has_copier)
+        pthread_join(tail->copier, NULL);
+    if (tail->source >= 0)
+        close(tail->source);
+    file_close(tail->copy);
+    file_close(tail->file);
+    free(tail->label);
+    free(tail);
+}
+
+struct file *tail_read_whole(const char *path, struct progress *progress, struct error *error)
+{
+    struct tail *tail = tail_new(path);
+    bool ok = open_path(tail, path, error);
+    if (ok && tail->source >= 0) {
+        progress_begin(progress, "waiting for input", 0);
+        ok = copy_source(tail, tail->file, progress, error);
+    }
+    struct file *file = ok ? file_share(tail->file) : NULL;
+    tail_close(tail);
+    return file;
+}
