@@ -3,6 +3,7 @@
 #include "analysis/recording.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "query/filter/frame_filter.h"
 #include "report/gate.h"
 #include "report/stack_rows.h"
 
@@ -343,19 +344,35 @@ static void add_questions(struct questions *questions, struct texts patterns, st
     }
 }
 
-/* Filters that leave out what matches can only keep too much, so they never hide a failure. */
+/*
+ * Filters that leave out what matches can only keep too much, so they never hide a failure. Nor
+ * does a pattern on modules, since a frame without a name still has its module.
+ */
+static void add_filters(struct questions *questions, const struct query *query,
+                        struct question like)
+{
+    struct frame_filter filter;
+    struct error reported_by_table;
+
+    frame_filter_init(&filter, query, DIALECT_STACKS, &reported_by_table);
+    for (size_t i = 0; i < filter.steps.count; i++)
+        add_questions(questions, filter.steps.items[i].patterns, like);
+    add_questions(questions, query->filters.inc_pats, like);
+    for (size_t i = 0; i < filter.rules.count; i++) {
+        const struct frame_rule *rule = &filter.rules.items[i];
+        like.part = rule->matcher.part;
+        if (rule->mask & MASK_PICKS && like.part != PART_MODULE)
+            add_questions(questions, rule->patterns, like);
+    }
+    frame_filter_free(&filter);
+}
+
 static void list_questions(const struct report_run *run, const struct gate *gate,
                            struct questions *questions)
 {
     const struct options *options = run->options;
     const char *pattern = gate->if_equal ? gate_pattern(gate) : NULL;
     struct question row = { .gate = gate }, filter = { .gate = gate, .is_filter = true };
-    const struct texts filters[] = { options->query.filters.include,
-                                     options->query.filters.through,
-                                     options->query.filters.called_from,
-                                     options->query.shape.focus,
-                                     options->query.filters.inc_pats,
-                                     { &options->display.frame, options->display.frame != NULL } };
 
     if (run->stacks == STACKS_AS_ROWS)
         add_questions(questions, options->display.rows, row);
@@ -363,14 +380,10 @@ static void list_questions(const struct report_run *run, const struct gate *gate
     if (pattern &&
         (row.wants_method || (run->stacks == STACKS_AS_ROWS && gate_is_on(gate, "name"))))
         add_questions(questions, (struct texts){ &pattern, 1 }, row);
-    for (size_t i = 0; i < COUNT_OF(filters); i++)
-        add_questions(questions, filters[i], filter);
-    filter.part = PART_METHOD;
-    add_questions(questions, options->query.filters.method.name, filter);
-    add_questions(questions, options->query.filters.parent.name, filter);
-    filter.part = PART_TYPE;
-    add_questions(questions, options->query.filters.method.type, filter);
-    add_questions(questions, options->query.filters.parent.type, filter);
+    add_filters(questions, &options->query, filter);
+    add_questions(questions,
+                  (struct texts){ &options->display.frame, options->display.frame != NULL },
+                  filter);
 }
 
 /* Tidying a nettrace charges unnamed frames to their callers, so there it is left out. */

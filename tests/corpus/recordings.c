@@ -46,6 +46,16 @@ START_TEST(samples_of_process_0_take_no_kernel_names_away)
 }
 END_TEST
 
+START_TEST(process_0_is_idle_in_a_source_of_cpu_time)
+{
+    const char *path = corpus_path("readers/kernel_pid0.nettrace");
+
+    ck_assert_ptr_null(strstr(STACKDIVE("top", path).out, "do_idle"));
+    ck_assert_double_eq(value_of(STACKDIVE_JSON("top", path, "--idle"), "vmlinux!do_idle", "self"),
+                        1);
+}
+END_TEST
+
 START_TEST(recordings_of_the_collector_open_on_what_they_hold)
 {
     yajl_val sampled = STACKDIVE_JSON("top", corpus_path("readers/alloc303.nettrace"));
@@ -103,6 +113,7 @@ Suite *corpus_recordings_suite(void)
     tcase_add_test(tests, methods_of_collect_linux_are_the_users_code);
     tcase_add_test(tests, linux_processes_keep_their_names_and_their_whole_stacks);
     tcase_add_test(tests, samples_of_process_0_take_no_kernel_names_away);
+    tcase_add_test(tests, process_0_is_idle_in_a_source_of_cpu_time);
     tcase_add_test(tests, recordings_of_the_collector_open_on_what_they_hold);
     tcase_add_test(tests, trust_tells_missing_stacks_from_broken_ones_in_the_selection);
     tcase_add_loop_test(tests, a_password_on_the_command_line_is_not_written, 0, COUNT_OF(writers));

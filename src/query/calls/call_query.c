@@ -14,12 +14,8 @@ bool call_query_applies(const struct document *document, const struct query *que
 
 bool call_query_picks(const struct query *query)
 {
-    const struct method_patterns *own = &query->filters.method, *parent = &query->filters.parent;
-    size_t patterns = query->filters.include.count + query->filters.exclude.count +
-                      query->filters.called_from.count + own->module.count + own->type.count +
-                      own->name.count + parent->module.count + parent->type.count +
-                      parent->name.count;
-    return patterns + query->filters.sequences.count > 0 || query->filters.unmanaged ||
+    return query_picks_frames(query) || query->filters.exclude.count > 0 ||
+           query->filters.sequences.count > 0 || query->filters.unmanaged ||
            value_option_given(query);
 }
 

@@ -5,26 +5,6 @@
 
 enum { CALLS_PER_UPDATE = 16 * 1024 };
 
-static const struct {
-    const char *option;
-    size_t offset; /* of its patterns in the query */
-    enum frame_part part;
-} matcher_options[CALL_MATCHER_COUNT] = {
-    { "--include", offsetof(struct query, filters.include), PART_METHOD_NAMES },
-    { "--exclude", offsetof(struct query, filters.exclude), PART_METHOD_NAMES },
-    { "--called-from", offsetof(struct query, filters.called_from), PART_METHOD_NAMES },
-    { "--method-module-name", offsetof(struct query, filters.method.module), PART_MODULE },
-    { "--method-type-name", offsetof(struct query, filters.method.type), PART_TYPE },
-    { "--method-name", offsetof(struct query, filters.method.name), PART_METHOD },
-    { "--parent-method-module-name", offsetof(struct query, filters.parent.module), PART_MODULE },
-    { "--parent-method-type-name", offsetof(struct query, filters.parent.type), PART_TYPE },
-    { "--parent-method-name", offsetof(struct query, filters.parent.name), PART_METHOD },
-    { "--drop", offsetof(struct query, filters.drop), PART_ANY_NAME },
-    { "--fold-frame", offsetof(struct query, shape.fold_frames), PART_ANY_NAME },
-    { "--mine", offsetof(struct query, shape.mine), PART_MODULE },
-    { "--mine", offsetof(struct query, shape.mine), PART_ANY_NAME },
-};
-
 bool query_folds_calls(const struct query *query)
 {
     return query->shape.fold_frames.count + query->shape.mine.count > 0 || query->shape.my_code ||
@@ -86,18 +66,9 @@ bool call_filter_init(struct call_filter *filter, const struct trace *trace,
         .query = query,
         .tidy = query->shape.my_code && query->shape.mine.count == 0 ? tidy_rules_new() : NULL,
         .tests_values = value_option_given(query) != NULL,
-        .tests_parent = query->filters.parent.module.count + query->filters.parent.type.count +
-                            query->filters.parent.name.count >
-                        0,
     };
-    for (size_t i = 0; i < CALL_MATCHER_COUNT; i++) {
-        const struct texts *patterns =
-            (const void *)((const char *)query + matcher_options[i].offset);
-        if (!matcher_init(&filter->matchers[i], *patterns, matcher_options[i].part, error)) {
-            error_prefix(error, matcher_options[i].option);
-            return false;
-        }
-    }
+    if (!frame_filter_init(&filter->frames, query, DIALECT_CALLS, error))
+        return false;
     for (size_t i = 0; i < query->filters.called_from.count; i++) {
         const char *pattern = query->filters.called_from.items[i];
         filter->has_any_caller |= *pattern && pattern[strspn(pattern, "*")] == '\0';
@@ -110,75 +81,30 @@ bool call_filter_init(struct call_filter *filter, const struct trace *trace,
                              error);
 }
 
-/* Tries every matcher in the range, so that each knows whether it ever matched. */
-static bool passes(struct call_filter *filter, enum call_matcher first, enum call_matcher last,
-                   const struct frame *method)
+static uint8_t mask_of(struct call_filter *filter, uint32_t id)
 {
-    bool holds = true;
-    for (struct matcher *it = &filter->matchers[first]; it <= &filter->matchers[last]; it++)
-        holds &= !matcher_given(it) || matcher_matches_frame(it, method);
-    return holds;
-}
-
-bool call_filter_names(struct call_filter *filter, const struct frame *method)
-{
-    bool is_included = passes(filter, MATCH_INCLUDE, MATCH_INCLUDE, method);
-    bool is_excluded = matcher_matches_frame(&filter->matchers[MATCH_EXCLUDE], method);
-    return passes(filter, MATCH_MODULE, MATCH_METHOD, method) && is_included && !is_excluded;
-}
-
-bool call_frame_matches(struct matcher *matcher, struct texts patterns, const struct frame *frame)
-{
-    if (frame->kind == FRAME_THREAD && patterns.count > 0) {
-        /* Else a pattern for the method Main would also take a thread of that name. */
-        struct arena arena = { 0 };
-        bool is_named = texts_contain(patterns, pattern_of_frame(&arena, frame));
-        arena_free(&arena);
-        if (!is_named)
-            return false;
-    }
-    return matcher_matches_frame(matcher, frame);
-}
-
-/* True of all code unless --my-code or --mine is given. */
-static bool is_mine(struct call_filter *filter, const struct frame *method)
-{
-    if (filter->tidy)
-        return !(tidy_traits(filter->tidy, method) & TRAIT_FRAMEWORK);
-    return passes(filter, MATCH_MY_MODULE, MATCH_MY_MODULE, method) ||
-           passes(filter, MATCH_MY_NAME, MATCH_MY_NAME, method);
-}
-
-static uint8_t traits_of(struct call_filter *filter, uint32_t id)
-{
-    struct matcher *matchers = filter->matchers;
     struct frame frame = frames_get(&filter->trace->frames, id);
-    uint8_t traits = 0;
-    if (call_frame_matches(&matchers[MATCH_DROP], filter->query->filters.drop, &frame))
-        traits |= TRAIT_DROPPED;
     if (frame.kind == FRAME_THREAD)
-        return traits;
-    if (call_filter_names(filter, &frame))
-        traits |= TRAIT_NAMED;
-    if (passes(filter, MATCH_PARENT_MODULE, MATCH_PARENT_METHOD, &frame))
-        traits |= TRAIT_PARENT;
-    if (matcher_matches_frame(&matchers[MATCH_CALLED_FROM], &frame))
-        traits |= TRAIT_CALLER;
-    if (matcher_matches_frame(&matchers[MATCH_FOLD], &frame) || !is_mine(filter, &frame))
-        traits |= TRAIT_FOLDED;
-    return traits;
+        return (uint8_t)frame_filter_mask(&filter->frames, MASK_DROPPED, &frame, NULL);
+
+    unsigned mask = frame_filter_mask(&filter->frames, MASK_ALL, &frame, NULL);
+    if (filter->tidy ? tidy_traits(filter->tidy, &frame) & TRAIT_FRAMEWORK
+                     : filter->frames.given & ~mask & MASK_MINE)
+        mask |= MASK_FOLDED;
+    /* --exclude leaves out a call, and not its callees as --drop does. */
+    return (uint8_t)(mask & MASK_EXCLUDED ? mask & ~(unsigned)MASK_INCLUDED : mask);
 }
 
 void call_filter_learn(struct call_filter *filter, const struct calls *calls)
 {
-    ARRAY_EXTEND(filter->traits, frames_count(&filter->trace->frames));
+    ARRAY_EXTEND(filter->masks, frames_count(&filter->trace->frames));
     for (; filter->methods_learnt < calls->methods.count; filter->methods_learnt++) {
         uint32_t frame = calls->methods.items[filter->methods_learnt].frame;
-        filter->traits.items[frame] = traits_of(filter, frame);
+        filter->masks.items[frame] = mask_of(filter, frame);
     }
     for (; filter->threads_learnt < calls->threads.count; filter->threads_learnt++) {
         uint32_t frame = calls->frame[calls->threads.items[filter->threads_learnt].call];
-        filter->traits.items[frame] = traits_of(filter, frame);
+        filter->masks.items[frame] = mask_of(filter, frame);
     }
 }
 
@@ -203,7 +129,7 @@ void call_filter_mark_scope(struct call_filter *filter, const struct calls *call
                             uint32_t first)
 {
     const struct query *query = filter->query;
-    const uint8_t *traits = filter->traits.items;
+    const uint8_t *masks = filter->masks.items;
     const uint32_t *parents = calls->parent, *frames = calls->frame;
     bool has_times =
         calls->span && (query->selection.start_ms.is_set || query->selection.end_ms.is_set);
@@ -224,9 +150,9 @@ void call_filter_mark_scope(struct call_filter *filter, const struct calls *call
             mark = at_top | (is_thread_picked(filter, calls, call) ? MARK_IN_SCOPE : 0);
         else
             mark = marks[parent] & (MARK_IN_SCOPE | MARK_UNDER_CALLER);
-        if (has_callers && parent != NONE && traits[frames[parent]] & TRAIT_CALLER)
+        if (has_callers && parent != NONE && masks[frames[parent]] & MASK_CALLER)
             mark |= MARK_UNDER_CALLER;
-        if (traits[frames[call]] & TRAIT_DROPPED ||
+        if (masks[frames[call]] & MASK_DROPPED ||
             (has_times && is_out_of_time(query, calls->span[call])))
             mark &= (uint8_t)~MARK_IN_SCOPE;
         marks[call] = mark;
@@ -236,27 +162,28 @@ void call_filter_mark_scope(struct call_filter *filter, const struct calls *call
 bool call_filter_accepts(struct call_filter *filter, const struct calls *calls,
                          const uint8_t *marks, uint32_t call)
 {
-    const uint8_t *traits = filter->traits.items;
-    return traits[calls->frame[call]] & TRAIT_NAMED && marks[call] & MARK_IN_SCOPE &&
+    const uint8_t *masks = filter->masks.items;
+    return masks[calls->frame[call]] & MASK_INCLUDED && marks[call] & MARK_IN_SCOPE &&
            marks[call] & MARK_UNDER_CALLER &&
            (!filter->query->filters.unmanaged || call_is_transition(calls->kind[call])) &&
-           (!filter->tests_parent || traits[calls->frame[calls->parent[call]]] & TRAIT_PARENT) &&
+           (!(filter->frames.given & MASK_PARENT) ||
+            masks[calls->frame[calls->parent[call]]] & MASK_PARENT) &&
            (!filter->tests_values || value_filters_match(filter->values, calls, call));
 }
 
 bool call_filter_mark_matches(struct call_filter *filter, const struct calls *calls, uint8_t *marks,
                               uint32_t first, struct progress *progress, struct error *error)
 {
-    const uint8_t *traits = filter->traits.items;
+    const uint8_t *masks = filter->masks.items;
     const uint32_t *frames = calls->frame;
-    bool has_more_tests =
-        filter->query->filters.unmanaged || filter->tests_parent || filter->tests_values;
+    bool has_more_tests = filter->query->filters.unmanaged || filter->frames.given & MASK_PARENT ||
+                          filter->tests_values;
     const uint8_t wanted = MARK_IN_SCOPE | MARK_UNDER_CALLER;
 
     for (uint32_t call = first, count = calls->count; call < count; call++) {
         if (call % CALLS_PER_UPDATE == 0 && !progress_update(progress, call, error))
             return false;
-        if (traits[frames[call]] & TRAIT_NAMED && (marks[call] & wanted) == wanted &&
+        if (masks[frames[call]] & MASK_INCLUDED && (marks[call] & wanted) == wanted &&
             (!has_more_tests || call_filter_accepts(filter, calls, marks, call)))
             marks[call] |= MARK_MATCH;
     }
@@ -273,13 +200,8 @@ bool call_filter_has_sequence(const struct call_filter *filter, int64_t sequence
 bool call_filter_finish(struct call_filter *filter, struct warnings *warnings, struct error *error)
 {
     const struct calls *calls = filter->trace->calls;
-    for (size_t i = 0; i < CALL_MATCHER_COUNT; i++) {
-        if (!matcher_ok(&filter->matchers[i], error))
-            return false;
-        if (i < MATCH_MY_MODULE) /* --mine need only match in one of its two ways */
-            matcher_warn_unmatched(&filter->matchers[i], matcher_options[i].option,
-                                   &filter->trace->frames, warnings);
-    }
+    if (!frame_filter_finish(&filter->frames, &filter->trace->frames, warnings, error))
+        return false;
     if (filter->tests_values && calls && !calls->values)
         warn(warnings, WARNING_INCOMPLETE,
              "%s matches nothing, because this trace has no values; record it with DebugTools' "
@@ -291,13 +213,11 @@ bool call_filter_finish(struct call_filter *filter, struct warnings *warnings, s
 
 void call_filter_free(struct call_filter *filter)
 {
-    for (size_t i = 0; i < CALL_MATCHER_COUNT; i++)
-        matcher_free(&filter->matchers[i]);
+    frame_filter_free(&filter->frames);
     owner_picker_free(&filter->owners);
     map_free(&filter->process_of_pid);
-    if (filter->tidy)
-        tidy_rules_free(filter->tidy);
+    tidy_rules_free(filter->tidy);
     value_filters_free(filter->values);
     ARRAY_FREE(filter->sequences);
-    ARRAY_FREE(filter->traits);
+    ARRAY_FREE(filter->masks);
 }

@@ -6,17 +6,8 @@
 #define STACKDIVE_QUERY_CALLS_FILTER_H
 
 #include "query/calls/value_filter.h"
-#include "query/filter/matcher.h"
+#include "query/filter/frame_filter.h"
 #include "query/filter/picker.h"
-
-/* What the patterns make of a method or a thread. */
-enum method_trait {
-    TRAIT_NAMED = 1, /* passes --include, --exclude and the --method-* options */
-    TRAIT_PARENT = 2, /* passes the --parent-method-* options */
-    TRAIT_CALLER = 4, /* named by --called-from */
-    TRAIT_DROPPED = 8,
-    TRAIT_FOLDED = 16,
-};
 
 /* What is known of a call. The first three are set here, the others by call_select(). */
 enum call_mark {
@@ -29,43 +20,24 @@ enum call_mark {
     MARK_SPARE_TOO = 64,
 };
 
-enum call_matcher {
-    MATCH_INCLUDE,
-    MATCH_EXCLUDE,
-    MATCH_CALLED_FROM,
-    MATCH_MODULE,
-    MATCH_TYPE,
-    MATCH_METHOD,
-    MATCH_PARENT_MODULE,
-    MATCH_PARENT_TYPE,
-    MATCH_PARENT_METHOD,
-    MATCH_DROP,
-    MATCH_FOLD,
-    MATCH_MY_MODULE,
-    MATCH_MY_NAME,
-    CALL_MATCHER_COUNT,
-};
-
 struct call_filter {
     const struct trace *trace;
     const struct query *query;
-    struct matcher matchers[CALL_MATCHER_COUNT];
+    struct frame_filter frames;
     struct owner_picker owners;
     struct map process_of_pid;
     struct tidy_rules *tidy; /* NULL unless --my-code needs to know what is framework */
     struct value_filters *values; /* never NULL once it is made */
-    bool tests_values, tests_parent, has_any_caller;
+    bool tests_values, has_any_caller;
     ARRAY(int64_t) sequences; /* sorted */
-    ARRAY(uint8_t) traits; /* by frame */
+    ARRAY(uint8_t) masks; /* by frame; what is not the user's own has MASK_FOLDED too */
     size_t methods_learnt, threads_learnt;
 };
 
 /* Free the filter either way. */
 bool call_filter_init(struct call_filter *filter, const struct trace *trace,
                       const struct query *query, struct error *error);
-/* Whether a method passes the patterns on its own name. */
-bool call_filter_names(struct call_filter *filter, const struct frame *method);
-/* Fills in the traits of the methods and threads that `calls` has gained. */
+/* Fills in the masks of the methods and threads that `calls` has gained. */
 void call_filter_learn(struct call_filter *filter, const struct calls *calls);
 
 /* These two visit the calls from `first` on; earlier ones have their marks already. */
@@ -85,8 +57,6 @@ void call_filter_free(struct call_filter *filter);
 
 /* Whether the query folds calls into their callers. */
 bool query_folds_calls(const struct query *query);
-/* For --through and the like: whether a frame matches. A thread must be named in full. */
-bool call_frame_matches(struct matcher *matcher, struct texts patterns, const struct frame *frame);
 /* Fails, saying why, if the query has an option that means nothing for a call trace. */
 bool call_options_apply(const struct query *query, bool is_from_events, struct error *error);
 

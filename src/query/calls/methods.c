@@ -67,7 +67,7 @@ static bool list_called(struct method_list *list, const struct trace *trace,
     for (size_t i = 0; ok && i < calls->methods.count; i++) {
         uint32_t frame = calls->methods.items[i].frame;
         struct method_row row = counted[frame];
-        if (!(selection.filter.traits.items[frame] & TRAIT_NAMED) || (only_used && row.calls == 0))
+        if (!(selection.filter.masks.items[frame] & MASK_INCLUDED) || (only_used && row.calls == 0))
             continue;
         row.frame = frames_get(&trace->frames, frame);
         row.trace_frame = frame;
@@ -121,11 +121,11 @@ static bool list_named(struct method_list *list, struct document *document,
     struct query names = { .filters.include = query->filters.include,
                            .filters.exclude = query->filters.exclude,
                            .filters.method = query->filters.method };
-    struct call_filter filter;
+    struct frame_filter filter;
     struct intern sampled = { 0 };
     struct buffer key = { 0 };
     bool only_used = wants_only_used(query);
-    bool ok = call_filter_init(&filter, trace, &names, error) &&
+    bool ok = frame_filter_init(&filter, &names, DIALECT_CALLS, error) &&
               (!only_used || find_sampled(&sampled, list, document, query, progress, error));
 
     for (size_t i = 0; ok && i < trace->methods.count; i++) {
@@ -137,7 +137,8 @@ static bool list_named(struct method_list *list, struct document *document,
                                .method = method->name,
                                .id = (int64_t)method->function_id };
         frame.name = arena_format(&list->arena, "%s.%s", frame.type, frame.method);
-        if (call_filter_names(&filter, &frame) &&
+        if (frame_filter_mask(&filter, MASK_INCLUDED | MASK_EXCLUDED, &frame, NULL) ==
+                MASK_INCLUDED &&
             (!only_used || intern_find(&sampled, key_of(&key, &frame)) != NONE))
             ARRAY_PUSH(list->rows, (struct method_row){ frame, NONE, NAN, NAN, NAN });
     }
@@ -145,10 +146,10 @@ static bool list_named(struct method_list *list, struct document *document,
         warn(&list->warnings, WARNING_PLAIN,
              "this trace has no list of managed methods; `top --unlimited` lists its frames");
     list->call_count = NAN;
-    ok = ok && call_filter_finish(&filter, &list->warnings, error);
+    ok = ok && frame_filter_finish(&filter, &trace->frames, &list->warnings, error);
     buffer_free(&key);
     intern_free(&sampled);
-    call_filter_free(&filter);
+    frame_filter_free(&filter);
     return ok;
 }
 

@@ -37,21 +37,18 @@ static void mark_where(struct call_selection *selection, uint8_t bit, uint8_t wa
 }
 
 /* Narrows the scope to the calls of a method that matches, with everything below them. */
-static bool narrow_to(struct call_selection *selection, const char *option, const char *const *text,
-                      struct warnings *warnings, struct error *error)
+static void narrow_to(struct call_selection *selection, struct frame_rule *step)
 {
+    enum { UNKNOWN, NO, YES };
     const struct calls *calls = selection->calls;
     const struct frames *frames = &selection->filter.trace->frames;
-    struct texts pattern = { text, 1 };
-    struct matcher matcher;
-    bool ok = matcher_init(&matcher, pattern, PART_ANY_NAME, error);
-    enum { UNKNOWN, NO, YES };
     uint8_t *answers = allocate(frames_count(frames), 1);
-    for (uint32_t call = 0; ok && call < calls->count; call++) {
+
+    for (uint32_t call = 0; call < calls->count; call++) {
         uint8_t *answer = &answers[calls->frame[call]];
         if (*answer == UNKNOWN) {
             struct frame frame = frames_get(frames, calls->frame[call]);
-            *answer = call_frame_matches(&matcher, pattern, &frame) ? YES : NO;
+            *answer = frame_rule_matches(step, &frame, NULL) ? YES : NO;
         }
         if (*answer == YES && selection->marks[call] & MARK_SPARE_TOO)
             selection->marks[call] |= MARK_SPARE;
@@ -60,37 +57,27 @@ static bool narrow_to(struct call_selection *selection, const char *option, cons
     spread_to_callees(selection, MARK_SPARE);
     mark_where(selection, MARK_IN_SCOPE, MARK_IN_SCOPE | MARK_SPARE);
     clear_marks(selection, MARK_SPARE);
-
-    ok = ok && matcher_ok(&matcher, error);
-    if (ok)
-        matcher_warn_unmatched(&matcher, option, frames, warnings);
-    else
-        error_prefix(error, option);
-    matcher_free(&matcher);
-    return ok;
 }
 
-/* MARK_SPARE_TOO tells narrow_to() where it may look for its method. */
-static bool narrow_scope(struct call_selection *selection, struct warnings *warnings,
-                         struct progress *progress, struct error *error)
+/*
+ * MARK_SPARE_TOO tells narrow_to() where it may look for its method: a --through anywhere in the
+ * scope that the first one found, and a --focus only within the one before it.
+ */
+static bool narrow_scope(struct call_selection *selection, struct progress *progress,
+                         struct error *error)
 {
-    const struct query *query = selection->filter.query;
-    if (query->filters.through.count > 0) {
-        mark_where(selection, MARK_SPARE_TOO, MARK_IN_SCOPE);
-        for (size_t i = 0; i < query->filters.through.count; i++)
-            if (!progress_update(progress, 0, error) ||
-                !narrow_to(selection, "--through", &query->filters.through.items[i], warnings,
-                           error))
-                return false;
-        spread_to_callers(selection, MARK_IN_SCOPE);
-    }
-    for (size_t i = 0; i < query->shape.focus.count; i++) {
-        mark_where(selection, MARK_SPARE_TOO, MARK_IN_SCOPE);
-        if (!progress_update(progress, 0, error) ||
-            !narrow_to(selection, "--focus", &query->shape.focus.items[i], warnings, error))
+    struct frame_filter *filter = &selection->filter.frames;
+
+    for (size_t i = 0; i < filter->steps.count; i++) {
+        if (!progress_update(progress, 0, error))
             return false;
+        if (i == 0 || i >= filter->first_focus)
+            mark_where(selection, MARK_SPARE_TOO, MARK_IN_SCOPE);
+        narrow_to(selection, &filter->steps.items[i]);
+        if (i + 1 == filter->first_focus)
+            spread_to_callers(selection, MARK_IN_SCOPE);
     }
-    if (query->filters.through.count + query->shape.focus.count > 0)
+    if (filter->steps.count > 0)
         clear_marks(selection, MARK_SPARE_TOO);
     return true;
 }
@@ -139,8 +126,8 @@ static uint32_t count_chosen(struct call_selection *selection)
         !query->selection.start_ms.is_set && !query->selection.end_ms.is_set)
         return calls->count - (uint32_t)calls->threads.count;
 
-    /* No frame has its traits yet, so none is dropped. */
-    ARRAY_EXTEND(selection->filter.traits, frames_count(&selection->filter.trace->frames));
+    /* No frame has its mask yet, so none is dropped. */
+    ARRAY_EXTEND(selection->filter.masks, frames_count(&selection->filter.trace->frames));
     call_filter_mark_scope(&selection->filter, calls, selection->marks, 0);
     uint32_t chosen = 0;
     for (uint32_t call = 0; call < calls->count; call++)
@@ -163,7 +150,7 @@ bool call_select(struct call_selection *selection, const struct trace *trace,
     selection->chosen_count = count_chosen(selection);
     call_filter_learn(filter, calls);
     call_filter_mark_scope(filter, calls, selection->marks, 0);
-    if (!narrow_scope(selection, warnings, progress, error) ||
+    if (!narrow_scope(selection, progress, error) ||
         !call_filter_mark_matches(filter, calls, selection->marks, 0, progress, error))
         return false;
     mark_targets(selection);
@@ -183,7 +170,7 @@ static void cut_above_callers(struct call_selection *selection)
         uint32_t parent = calls->parent[call];
         if (!(marks[call] & (SEEKS_CALLER | MARK_TARGET)) || parent == NONE)
             continue;
-        bool is_caller = selection->filter.traits.items[calls->frame[call]] & TRAIT_CALLER;
+        bool is_caller = selection->filter.masks.items[calls->frame[call]] & MASK_CALLER;
         /* A top call can only be a target under a pattern of stars, and then stands for itself. */
         if (calls->kind[parent] == CALL_THREAD || (is_caller && marks[call] & SEEKS_CALLER))
             marks[call] |= NOMINATED;

@@ -36,7 +36,7 @@ static bool is_absorbed(const struct sketcher *sketcher, uint32_t call, uint32_t
 {
     const struct calls *calls = sketcher->selection->calls;
     const struct tree *tree = &sketcher->sketch->tree;
-    if (sketcher->selection->filter.traits.items[calls->frame[call]] & TRAIT_FOLDED)
+    if (sketcher->selection->filter.masks.items[calls->frame[call]] & MASK_FOLDED)
         return true;
     return sketcher->query->shape.recursion == RECURSION_COLLAPSE && holder != 0 &&
            tree->frame[holder] == calls->frame[call] &&

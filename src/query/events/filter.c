@@ -5,21 +5,11 @@
 #include "query/filter/picker.h"
 #include "query/filter/region_filter.h"
 
-/* A picker with its answers remembered by id, for as long as the id has the same name. */
-struct quick_picker {
-    struct picker picker;
-    struct map slots;
-    ARRAY(struct picked {
-        const char *name;
-        bool answer;
-    }) answers;
-};
-
 struct event_filter {
     const struct document *document;
     const struct query *query;
     struct event_matcher *matcher;
-    struct quick_picker processes, threads;
+    struct owner_picker owners;
     struct region_filter *regions;
     struct intern seen;
     struct buffer key;
@@ -66,9 +56,8 @@ struct event_filter *event_filter_new(struct document *document, const struct qu
     filter->matcher = event_matcher_new(query->selection.source.custom.events,
                                         query->selection.source.custom.where, error);
     bool is_ready =
-        filter->matcher &&
-        picker_init(&filter->processes.picker, PICK_PROCESS, query->selection.processes, error) &&
-        picker_init(&filter->threads.picker, PICK_THREAD, query->selection.threads, error);
+        filter->matcher && owner_picker_init(&filter->owners, query->selection.processes,
+                                             query->selection.threads, error);
     if (is_ready && query->selection.regions.count) {
         filter->regions = region_filter_new(document, query, warnings, progress, error);
         is_ready = filter->regions;
@@ -79,26 +68,14 @@ struct event_filter *event_filter_new(struct document *document, const struct qu
     return NULL;
 }
 
-static bool picks(struct quick_picker *quick, int64_t id, const char *name)
-{
-    if (!picker_given(&quick->picker))
-        return true;
-    uint32_t slot = map_get_or_put(&quick->slots, (uint64_t)id, (uint32_t)quick->answers.count);
-    ARRAY_EXTEND(quick->answers, (size_t)slot + 1);
-    struct picked *picked = &quick->answers.items[slot];
-    if (picked->name != name)
-        *picked = (struct picked){ name, picker_picks(&quick->picker, id, name) };
-    return picked->answer;
-}
-
 static bool is_in_scope(struct event_filter *filter, const struct event *event)
 {
     const struct query *query = filter->query;
     if (!query->selection.processes.count && !query->selection.threads.count && !filter->regions)
         return true;
     struct event_party party = event_party_of(filter->document, event);
-    return picks(&filter->processes, party.pid, party.process_name) &&
-           picks(&filter->threads, party.tid, party.thread_name) &&
+    return owner_picker_picks(&filter->owners, party.pid, party.process_name, party.tid,
+                              party.thread_name) &&
            (!filter->regions || region_filter_holds(filter->regions, party.tid, event->time_ms));
 }
 
@@ -137,23 +114,15 @@ bool event_filter_keeps(struct event_filter *filter, const struct event *event)
 
 void event_filter_review(struct event_filter *filter, struct warnings *warnings)
 {
-    picker_review(&filter->processes.picker, &filter->document->trace, warnings);
-    picker_review(&filter->threads.picker, &filter->document->trace, warnings);
+    picker_review(&filter->owners.processes, &filter->document->trace, warnings);
+    picker_review(&filter->owners.threads, &filter->document->trace, warnings);
 }
 
 bool event_filter_finish(const struct event_filter *filter, struct warnings *warnings,
                          struct error *error)
 {
     return event_matcher_finish(filter->matcher, warnings, error) &&
-           picker_finish(&filter->processes.picker, warnings, error) &&
-           picker_finish(&filter->threads.picker, warnings, error);
-}
-
-static void free_picker(struct quick_picker *quick)
-{
-    picker_free(&quick->picker);
-    map_free(&quick->slots);
-    ARRAY_FREE(quick->answers);
+           owner_picker_finish(&filter->owners, warnings, error);
 }
 
 void event_filter_free(struct event_filter *filter)
@@ -162,8 +131,7 @@ void event_filter_free(struct event_filter *filter)
         return;
     event_matcher_free(filter->matcher);
     region_filter_free(filter->regions);
-    free_picker(&filter->processes);
-    free_picker(&filter->threads);
+    owner_picker_free(&filter->owners);
     intern_free(&filter->seen);
     buffer_free(&filter->key);
     free(filter);

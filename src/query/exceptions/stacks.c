@@ -1,7 +1,7 @@
 #include "query/exceptions/stacks.h"
 
 #include "query/exceptions/exceptions.h"
-#include "query/filter/matcher.h"
+#include "query/filter/frame_filter.h"
 #include "query/naming/naming.h"
 
 /* Walks a throwing stack from its innermost frame, in either kind of trace. */
@@ -74,43 +74,22 @@ bool exception_stack(struct document *document, const struct query *query,
     return true;
 }
 
-/* A list of patterns that some frame of the stack must match, or that none may. */
-struct rule {
-    struct matcher matcher;
-    const char *option;
-    bool wants_match;
-    struct map has_match; /* by the place of a walk: in its frame or in any caller */
+/* What one step of the filter, or all of its other rules together, found so far. */
+struct findings {
+    struct map by_frame; /* masks, by the id of a named frame */
+    struct map
+        by_place; /* by the place of a walk: the masks of its frame and its callers, joined */
 };
 
 struct stack_rules {
     const struct trace *trace;
-    ARRAY(struct rule) list;
+    struct frame_filter filter;
+    ARRAY(struct findings) findings; /* for each step, and last for the other rules */
     struct naming *naming;
     struct frames named;
     struct map named_ids; /* from the trace's frames */
     ARRAY(struct walk) climbed;
 };
-
-static bool add_rule(struct stack_rules *rules, const char *option, struct texts patterns,
-                     bool wants_match, struct error *error)
-{
-    if (patterns.count == 0)
-        return true;
-    ARRAY_PUSH(rules->list, (struct rule){ .option = option, .wants_match = wants_match });
-    return matcher_init(&ARRAY_LAST(rules->list).matcher, patterns, PART_ANY_NAME, error);
-}
-
-static bool add_rules(struct stack_rules *rules, const struct query *query, struct error *error)
-{
-    for (size_t i = 0; i < query->filters.through.count; i++) {
-        if (!add_rule(rules, "--through", (struct texts){ &query->filters.through.items[i], 1 },
-                      true, error))
-            return false;
-    }
-    return add_rule(rules, "--include", query->filters.include, true, error) &&
-           add_rule(rules, "--exclude", query->filters.exclude, false, error) &&
-           add_rule(rules, "--drop", query->filters.drop, false, error);
-}
 
 struct stack_rules *stack_rules_new(struct document *document, const struct query *query,
                                     struct warnings *warnings, struct progress *progress,
@@ -118,8 +97,13 @@ struct stack_rules *stack_rules_new(struct document *document, const struct quer
 {
     struct stack_rules *rules = allocate(1, sizeof *rules);
     const struct trace *trace = rules->trace = &document->trace;
-    bool ok = add_rules(rules, query, error);
-    if (ok && rules->list.count > 0) {
+    struct query on_stacks = { .filters = { .include = query->filters.include,
+                                            .exclude = query->filters.exclude,
+                                            .through = query->filters.through,
+                                            .drop = query->filters.drop } };
+    bool ok = frame_filter_init(&rules->filter, &on_stacks, DIALECT_STACKS, error);
+    ARRAY_EXTEND(rules->findings, rules->filter.steps.count + 1);
+    if (ok && (rules->filter.given || rules->filter.steps.count > 0)) {
         rules->naming = name_frames(document, query, trace->exceptions.items,
                                     trace->exceptions.count, warnings, progress, error);
         ok = rules->naming;
@@ -141,59 +125,76 @@ static uint32_t named_frame(struct stack_rules *rules, uint32_t frame)
     return id;
 }
 
+/* A step's mask is 1 where it matches. */
+static uint32_t mask_of_frame(struct stack_rules *rules, size_t step, uint32_t id)
+{
+    struct frame_filter *filter = &rules->filter;
+    struct map *known = &rules->findings.items[step].by_frame;
+    uint32_t mask = map_get(known, id);
+
+    if (mask == NONE) {
+        struct frame frame = frames_get(&rules->named, id);
+        mask = step < filter->steps.count
+                   ? frame_rule_matches(&filter->steps.items[step], &frame, NULL)
+                   : frame_filter_mask(filter, filter->given, &frame, NULL);
+        map_put(known, id, mask);
+    }
+    return mask;
+}
+
 static uint64_t place_of(struct walk walk)
 {
     return key_of_pair(walk.source != NULL, walk.at);
 }
 
-/* Every frame is tried, even after a match, so that the matcher knows which patterns never fit. */
-static bool has_match(struct stack_rules *rules, struct rule *rule, struct walk walk)
+/* Every frame is tried, even after a match, so that the filter knows which patterns never fit. */
+static uint32_t mask_of_stack(struct stack_rules *rules, size_t step, struct walk walk)
 {
-    for (; walk.at != NONE && map_get(&rule->has_match, place_of(walk)) == NONE; walk_next(&walk))
+    struct map *known = &rules->findings.items[step].by_place;
+
+    for (; walk.at != NONE && map_get(known, place_of(walk)) == NONE; walk_next(&walk))
         ARRAY_PUSH(rules->climbed, walk);
 
-    bool found = walk.at != NONE && map_get(&rule->has_match, place_of(walk));
+    uint32_t mask = walk.at == NONE ? 0 : map_get(known, place_of(walk));
     while (rules->climbed.count > 0) {
         walk = rules->climbed.items[--rules->climbed.count];
         uint64_t place = place_of(walk);
-        uint32_t frame = named_frame(rules, walk_next(&walk));
-        found |= matcher_matches(&rule->matcher, &rules->named, frame);
-        map_put(&rule->has_match, place, found);
+        mask |= mask_of_frame(rules, step, named_frame(rules, walk_next(&walk)));
+        map_put(known, place, mask);
     }
-    return found;
+    return mask;
 }
 
 bool stack_rules_pass(struct stack_rules *rules, const struct exception *exception)
 {
-    bool passes = true;
-    for (size_t i = 0; i < rules->list.count; i++) {
-        struct rule *rule = &rules->list.items[i];
-        passes &= has_match(rules, rule, walk_of(rules->trace, exception)) == rule->wants_match;
-    }
+    if (!rules->naming)
+        return true;
+    struct walk walk = walk_of(rules->trace, exception);
+    size_t steps = rules->filter.steps.count;
+    unsigned given = rules->filter.given;
+    bool passes = !given || mask_of_stack(rules, steps, walk) == (given & MASK_INCLUDED);
+
+    for (size_t i = 0; i < steps; i++)
+        passes &= mask_of_stack(rules, i, walk) != 0;
     return passes;
 }
 
 bool stack_rules_finish(const struct stack_rules *rules, struct warnings *warnings,
                         struct error *error)
 {
-    for (size_t i = 0; i < rules->list.count; i++) {
-        const struct rule *rule = &rules->list.items[i];
-        if (!matcher_ok(&rule->matcher, error))
-            return false;
-        matcher_warn_unmatched(&rule->matcher, rule->option, &rules->named, warnings);
-    }
-    return true;
+    return frame_filter_finish(&rules->filter, &rules->named, warnings, error);
 }
 
 void stack_rules_free(struct stack_rules *rules)
 {
     if (!rules)
         return;
-    for (size_t i = 0; i < rules->list.count; i++) {
-        matcher_free(&rules->list.items[i].matcher);
-        map_free(&rules->list.items[i].has_match);
+    for (size_t i = 0; i < rules->findings.count; i++) {
+        map_free(&rules->findings.items[i].by_frame);
+        map_free(&rules->findings.items[i].by_place);
     }
-    ARRAY_FREE(rules->list);
+    ARRAY_FREE(rules->findings);
+    frame_filter_free(&rules->filter);
     naming_free(rules->naming);
     frames_free(&rules->named);
     map_free(&rules->named_ids);

@@ -152,11 +152,26 @@ static bool matches_names(struct matcher *matcher, const struct frame *frame)
     return matches;
 }
 
-/* Whether a function's name has its file in it depends on the trace, so a pattern need not. */
+static bool has_exact_pattern(const struct matcher *matcher, const struct frame *frame)
+{
+    struct arena arena = { 0 };
+    const char *exact = pattern_of_frame(&arena, frame);
+    bool has_it = false;
+
+    for (size_t i = 0; i < matcher->patterns.list.count; i++)
+        has_it |= strcmp(regex_pattern(matcher->patterns.list.items[i]), exact) == 0;
+    arena_free(&arena);
+    return has_it;
+}
+
 bool matcher_matches_frame(struct matcher *matcher, const struct frame *frame)
 {
+    if (matcher->needs_exact_threads && frame->kind == FRAME_THREAD &&
+        !has_exact_pattern(matcher, frame))
+        return false;
     bool matches = matches_names(matcher, frame);
 
+    /* Whether a function's name ends in its file depends on the trace, so a pattern may omit it. */
     if (!matcher_given(matcher) || !frame_has_source_file(frame) || !*frame_file_suffix(frame))
         return matches;
     struct frame bare = *frame;

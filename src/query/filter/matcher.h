@@ -8,7 +8,7 @@
 #include "pattern/patterns.h"
 
 enum frame_part {
-    PART_ANY_NAME, /* those of the next line, the whole name, and the name as shown */
+    PART_ANY_NAME, /* the whole name, the name in any style, the method, or the type */
     PART_METHOD_NAMES, /* DebugTools' rule: Type.Method, the method, or the type */
     PART_MODULE,
     PART_TYPE,
@@ -19,6 +19,7 @@ enum frame_part {
 struct matcher {
     struct patterns patterns;
     enum frame_part part;
+    bool needs_exact_threads; /* a thread matches only the pattern that pattern_of_frame() gives */
     struct buffer scratch;
     ARRAY(uint8_t) answers; /* by frame id */
     ARRAY(bool) has_matched; /* by pattern */

@@ -15,6 +15,7 @@ struct picker_choice {
 };
 
 struct picker_answer {
+    char *name;
     double weight;
     uint32_t label;
     bool is_picked;
@@ -99,13 +100,18 @@ bool picker_picks(struct picker *picker, int64_t id, const char *name)
     if (!picker_given(picker))
         return true;
     name = name ? name : "";
+    /* A filter on events asks about each one, so a repeated question must be cheap. */
+    uint32_t label = map_get(&picker->last_labels, (uint64_t)id);
+    if (label != NONE && strcmp(picker->answers.items[label].name, name) == 0)
+        return picker->answers.items[label].is_picked;
+
     set_label(picker, id, name);
-    uint32_t label = intern_add(&picker->offered, buffer_bytes(&picker->label));
+    label = intern_add(&picker->offered, buffer_bytes(&picker->label));
     if (label == picker->answers.count) {
         bool is_picked = decide(picker, id, name);
-        ARRAY_PUSH(picker->answers,
-                   (struct picker_answer){ .label = label, .is_picked = is_picked });
+        ARRAY_PUSH(picker->answers, (struct picker_answer){ copy_text(name), 0, label, is_picked });
     }
+    map_put(&picker->last_labels, (uint64_t)id, label);
     return picker->answers.items[label].is_picked;
 }
 
@@ -195,7 +201,10 @@ void picker_free(struct picker *picker)
     patterns_free(&picker->patterns);
     ARRAY_FREE(picker->choices);
     intern_free(&picker->offered);
+    for (size_t i = 0; i < picker->answers.count; i++)
+        free(picker->answers.items[i].name);
     ARRAY_FREE(picker->answers);
+    map_free(&picker->last_labels);
     buffer_free(&picker->label);
 }
 

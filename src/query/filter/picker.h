@@ -15,6 +15,7 @@ struct picker {
     ARRAY(struct picker_choice) choices; /* one for each pattern */
     struct intern offered; /* the labels of all that it was asked about */
     ARRAY(struct picker_answer) answers; /* by label */
+    struct map last_labels; /* by id: the label under which it was last asked about */
     struct buffer label;
 };
 

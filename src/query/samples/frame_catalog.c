@@ -164,9 +164,10 @@ unsigned catalog_traits(struct catalog *catalog, uint32_t frame)
     return entry->traits;
 }
 
-typedef bool frame_test(const struct catalog *catalog, uint32_t frame, void *context);
+/* Returns the bits to add to a frame's mask. */
+typedef unsigned frame_test(const struct catalog *catalog, uint32_t frame, void *context);
 
-static bool test_all(const struct catalog *catalog, frame_test *test, void *context, bool *hits,
+static bool test_all(const struct catalog *catalog, frame_test *test, void *context, uint8_t *masks,
                      struct error *error)
 {
     for (uint32_t id = 0; id < catalog->count; id++) {
@@ -174,56 +175,57 @@ static bool test_all(const struct catalog *catalog, frame_test *test, void *cont
 
         if (!may_go_on(catalog, id, error))
             return false;
-        if (twin != NONE && (twin == id ? test(catalog, id, context) : hits[twin]))
-            hits[id] = true;
+        if (twin != NONE)
+            masks[id] |= twin == id ? (uint8_t)test(catalog, id, context) : masks[twin];
     }
     return true;
 }
 
-static bool wildcard_test(const struct catalog *catalog, uint32_t id, void *context)
-{
-    struct matcher *matcher = context;
-    struct frame frame = catalog_named(catalog, id);
+struct wildcard_search {
+    struct frame_rule *step; /* if it is NULL, the next two apply */
+    struct frame_filter *filter;
+    unsigned wanted;
+};
 
-    if (matcher_matches_frame(matcher, &frame))
-        return true;
-    if (catalog->entries[id].label == NONE)
-        return false;
-    frame = catalog_shown(catalog, id);
-    return matcher_matches_frame(matcher, &frame);
+static unsigned wildcard_test(const struct catalog *catalog, uint32_t id, void *context)
+{
+    const struct wildcard_search *search = context;
+    struct frame frame = catalog_named(catalog, id), shown;
+    const struct frame *alias = NULL;
+
+    if (catalog->entries[id].label != NONE) {
+        shown = catalog_shown(catalog, id);
+        alias = &shown;
+    }
+    if (search->step)
+        return frame_rule_matches(search->step, &frame, alias) ? MASK_INCLUDED : 0;
+    return frame_filter_mask(search->filter, search->wanted, &frame, alias);
 }
 
-bool catalog_match(const struct catalog *catalog, struct matcher *matcher, bool *hits,
-                   struct error *error)
+bool catalog_mask(const struct catalog *catalog, struct frame_filter *filter, unsigned wanted,
+                  uint8_t *masks, struct error *error)
 {
-    return !matcher_given(matcher) ||
-           (test_all(catalog, wildcard_test, matcher, hits, error) && matcher_ok(matcher, error));
+    struct wildcard_search search = { .filter = filter, .wanted = wanted };
+
+    return !(filter->given & wanted) || test_all(catalog, wildcard_test, &search, masks, error);
 }
 
-bool catalog_match_option(const struct catalog *catalog, const char *option, struct texts patterns,
-                          enum frame_part part, bool *hits, struct warnings *warnings,
-                          struct error *error)
+bool catalog_mask_step(const struct catalog *catalog, struct frame_rule *step, uint8_t *masks,
+                       struct error *error)
 {
-    struct matcher matcher;
-    bool ok = matcher_init(&matcher, patterns, part, error) &&
-              catalog_match(catalog, &matcher, hits, error);
-
-    if (!ok && error->kind == ERROR_USAGE)
-        error_prefix(error, option);
-    if (ok && warnings)
-        matcher_warn_unmatched(&matcher, option, catalog->frames, warnings);
-    matcher_free(&matcher);
-    return ok;
+    return test_all(catalog, wildcard_test, &(struct wildcard_search){ .step = step }, masks,
+                    error);
 }
 
 struct perfview_search {
+    unsigned mask;
     struct patterns *patterns;
     struct buffer long_name;
 };
 
-static bool perfview_test(const struct catalog *catalog, uint32_t id, void *context)
+static bool perfview_matches(const struct catalog *catalog, uint32_t id,
+                             struct perfview_search *search)
 {
-    struct perfview_search *search = context;
     struct frame frame = catalog_named(catalog, id);
 
     if (catalog->entries[id].group != NONE)
@@ -237,13 +239,20 @@ static bool perfview_test(const struct catalog *catalog, uint32_t id, void *cont
     return patterns_match(search->patterns, buffer_text(&search->long_name));
 }
 
-bool catalog_match_perfview(const struct catalog *catalog, struct patterns *patterns, bool *hits,
-                            struct error *error)
+static unsigned perfview_test(const struct catalog *catalog, uint32_t id, void *context)
 {
-    struct perfview_search search = { .patterns = patterns };
+    struct perfview_search *search = context;
+
+    return perfview_matches(catalog, id, search) ? search->mask : 0;
+}
+
+bool catalog_mask_perfview(const struct catalog *catalog, struct patterns *patterns, unsigned mask,
+                           uint8_t *masks, struct error *error)
+{
+    struct perfview_search search = { .mask = mask, .patterns = patterns };
     bool ok =
         !patterns_given(patterns) ||
-        (test_all(catalog, perfview_test, &search, hits, error) && patterns_ok(patterns, error));
+        (test_all(catalog, perfview_test, &search, masks, error) && patterns_ok(patterns, error));
 
     buffer_free(&search.long_name);
     return ok;

@@ -6,7 +6,7 @@
 #define STACKDIVE_QUERY_SAMPLES_FRAME_CATALOG_H
 
 #include "pattern/perfview.h"
-#include "query/filter/matcher.h"
+#include "query/filter/frame_filter.h"
 #include "query/naming/naming.h"
 #include "query/samples/weighed.h"
 #include "query/tidy.h"
@@ -58,16 +58,17 @@ static inline bool catalog_is_code(const struct catalog *catalog, uint32_t frame
 }
 
 /*
- * These two set hits[frame] for each frame in use that matches, and leave the others. Wildcards see
- * a frame both as named and as shown; PerfView's patterns see its group, else its long name.
+ * These three add bits to masks[frame] for each frame in use. Wildcards see a frame both as named
+ * and as shown; PerfView's patterns see its group, or else its long name.
  */
-bool catalog_match(const struct catalog *catalog, struct matcher *matcher, bool *hits,
-                   struct error *error);
-bool catalog_match_perfview(const struct catalog *catalog, struct patterns *patterns, bool *hits,
-                            struct error *error);
-/* catalog_match() for the values of an option, with a warning for each that matches nothing. */
-bool catalog_match_option(const struct catalog *catalog, const char *option, struct texts patterns,
-                          enum frame_part part, bool *hits, struct warnings *warnings,
-                          struct error *error);
+/* Adds those of the bits `wanted` that the filter gives to the frame. */
+bool catalog_mask(const struct catalog *catalog, struct frame_filter *filter, unsigned wanted,
+                  uint8_t *masks, struct error *error);
+/* Adds MASK_INCLUDED where the step matches. */
+bool catalog_mask_step(const struct catalog *catalog, struct frame_rule *step, uint8_t *masks,
+                       struct error *error);
+/* Adds `mask` where a pattern matches. */
+bool catalog_mask_perfview(const struct catalog *catalog, struct patterns *patterns, unsigned mask,
+                           uint8_t *masks, struct error *error);
 
 #endif

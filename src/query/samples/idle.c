@@ -235,16 +235,16 @@ static bool *classify_time(struct weighed *weighed, struct catalog *catalog,
 }
 
 /* Linux calls its idle task swapper, with or without "/CPU"; V8 has a frame for it. */
-static bool is_idle_root(const struct frame *frame, bool is_thread_time)
+static bool is_idle_root(const struct frame *frame, bool is_pid_0_idle)
 {
     const char *name = frame->kind == FRAME_PROCESS ? frame->method : frame->name;
 
-    return (is_thread_time && frame->kind == FRAME_PROCESS && frame->id == 0) ||
+    return (is_pid_0_idle && frame->kind == FRAME_PROCESS && frame->id == 0) ||
            strcmp(name, "swapper") == 0 || text_starts_with(name, "swapper/") ||
            strcmp(name, "(idle)") == 0;
 }
 
-static bool *find_idle_roots(const struct catalog *catalog, bool is_thread_time)
+static bool *find_idle_roots(const struct catalog *catalog, bool is_pid_0_idle)
 {
     bool *is_root = NULL;
 
@@ -252,7 +252,7 @@ static bool *find_idle_roots(const struct catalog *catalog, bool is_thread_time)
         if (!catalog_is_used(catalog, id) || frames_kind(catalog->frames, id) == FRAME_NATIVE)
             continue;
         struct frame frame = frames_get(catalog->frames, id);
-        if (is_idle_root(&frame, is_thread_time)) {
+        if (is_idle_root(&frame, is_pid_0_idle)) {
             is_root = is_root ? is_root : allocate(catalog->count, sizeof *is_root);
             is_root[id] = true;
         }
@@ -262,9 +262,9 @@ static bool *find_idle_roots(const struct catalog *catalog, bool is_thread_time)
 
 /* Adds the stacks of a processor with nothing to run. `*is_idle` may be NULL, and may stay so. */
 static void find_idle_processor(const struct weighed *weighed, const struct catalog *catalog,
-                                bool is_thread_time, bool **is_idle)
+                                bool is_pid_0_idle, bool **is_idle)
 {
-    bool *is_root = find_idle_roots(catalog, is_thread_time);
+    bool *is_root = find_idle_roots(catalog, is_pid_0_idle);
     if (!is_root)
         return;
 
@@ -305,16 +305,21 @@ static bool counts_time(const struct trace *trace, const struct source *source)
     return measure.kind != MEASURE_EVENT || bytes_contain(measure.event, "cycles");
 }
 
-double set_idle_aside(struct weighed *weighed, struct catalog *catalog, const struct trace *trace,
-                      const struct source *source, const struct query *query)
+double set_idle_aside(struct weighed *weighed, struct catalog *catalog,
+                      const struct document *document, const struct source *source,
+                      const struct query *query)
 {
+    const struct trace *trace = &document->trace;
     bool is_thread_time = time_kinds_in(catalog) != 0,
          hides = !query->shape.verbatim && !query->filters.idle;
     bool *is_idle = is_thread_time ? classify_time(weighed, catalog, trace, source) : NULL;
 
-    /* An idle process that was asked for by name is of interest. */
+    /*
+     * In a recording of events, process 0 is the kernel's idle task; saved stacks, such as a Chrome
+     * trace, may give that id to any process. An idle process that was asked for is of interest.
+     */
     if (hides && query->selection.processes.count == 0 && counts_time(trace, source))
-        find_idle_processor(weighed, catalog, is_thread_time, &is_idle);
+        find_idle_processor(weighed, catalog, is_thread_time || document->events, &is_idle);
 
     double hidden = hides && is_idle ? hide_idle(weighed, is_idle) : 0;
     free(is_idle);

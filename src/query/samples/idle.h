@@ -21,7 +21,8 @@ static inline bool is_kernel_time(unsigned kinds)
  * Sets MARK_CPU, MARK_WAIT and MARK_UNKNOWN on the stacks of thread time. Unless the query shows
  * idle time, it then takes MARK_SAMPLED from the idle stacks, and returns their weight.
  */
-double set_idle_aside(struct weighed *weighed, struct catalog *catalog, const struct trace *trace,
-                      const struct source *source, const struct query *query);
+double set_idle_aside(struct weighed *weighed, struct catalog *catalog,
+                      const struct document *document, const struct source *source,
+                      const struct query *query);
 
 #endif

@@ -11,7 +11,8 @@ struct reshaping {
     unsigned layout; /* enum layout_flag */
     struct warnings *unmatched; /* NULL when there are no stacks for a pattern to match */
     struct error *error;
-    uint8_t *fates; /* by frame */
+    struct frame_filter filter;
+    uint8_t *masks, *fates; /* by frame */
     struct groups groups;
 };
 
@@ -20,19 +21,16 @@ static bool wants_own_code(const struct query *query)
     return query->shape.my_code || query->shape.mine.count > 0;
 }
 
-static bool find_own_code(struct reshaping *work, bool *is_mine)
+/* Sets MASK_MINE. It comes before grouping, which depends on whether any code is the user's. */
+static bool find_own_code(struct reshaping *work)
 {
     struct catalog *catalog = work->catalog;
-    struct texts mine = work->query->shape.mine;
 
-    if (mine.count > 0)
-        return catalog_match_option(catalog, "--mine", mine, PART_MODULE, is_mine, NULL,
-                                    work->error) &&
-               catalog_match_option(catalog, "--mine", mine, PART_ANY_NAME, is_mine, NULL,
-                                    work->error);
+    if (work->filter.given & MASK_MINE)
+        return catalog_mask(catalog, &work->filter, MASK_MINE, work->masks, work->error);
     for (uint32_t frame = 0; frame < catalog->count; frame++)
-        is_mine[frame] =
-            catalog_is_used(catalog, frame) && !(catalog_traits(catalog, frame) & TRAIT_FRAMEWORK);
+        if (catalog_is_used(catalog, frame) && !(catalog_traits(catalog, frame) & TRAIT_FRAMEWORK))
+            work->masks[frame] |= MASK_MINE;
     return true;
 }
 
@@ -53,17 +51,15 @@ static bool group_by_module_instead(struct reshaping *work)
 static bool keep_own_code(struct reshaping *work)
 {
     const struct catalog *catalog = work->catalog;
-    bool *is_mine = allocate(catalog->count, sizeof *is_mine), has_mine = false;
-    bool ok = find_own_code(work, is_mine);
+    bool ok = find_own_code(work), has_mine = false;
     /* The frame that the user zoomed to stays, whoever wrote it. */
     enum fate fate = work->query->shape.focus.count > 0 ? FATE_FOLDED : FATE_ALWAYS_FOLDED;
 
     for (uint32_t frame = 0; frame < catalog->count; frame++)
-        has_mine |= is_mine[frame] && catalog_is_code(catalog, frame);
+        has_mine |= work->masks[frame] & MASK_MINE && catalog_is_code(catalog, frame);
     for (uint32_t frame = 0; has_mine && frame < catalog->count; frame++)
-        if (!is_mine[frame] && catalog_is_code(catalog, frame))
+        if (!(work->masks[frame] & MASK_MINE) && catalog_is_code(catalog, frame))
             work->fates[frame] = (uint8_t)fate;
-    free(is_mine);
     return ok && (has_mine || group_by_module_instead(work));
 }
 
@@ -71,12 +67,9 @@ static bool choose_folds(struct reshaping *work)
 {
     struct catalog *catalog = work->catalog;
     const struct query *query = work->query;
-    bool *is_folded = allocate(catalog->count, sizeof *is_folded);
     struct patterns patterns = { 0 };
     bool ok = perfview_add_all(&patterns, query->shape.fold, work->error) &&
-              catalog_match_perfview(catalog, &patterns, is_folded, work->error) &&
-              catalog_match_option(catalog, "--fold-frame", query->shape.fold_frames, PART_ANY_NAME,
-                                   is_folded, work->unmatched, work->error);
+              catalog_mask_perfview(catalog, &patterns, MASK_FOLDED, work->masks, work->error);
 
     for (uint32_t frame = 0; ok && frame < catalog->count; frame++) {
         if (!catalog_is_used(catalog, frame) || work->fates[frame] != FATE_SHOWN)
@@ -84,11 +77,10 @@ static bool choose_folds(struct reshaping *work)
         if ((query->shape.merge_threads && frames_kind(catalog->frames, frame) == FRAME_THREAD) ||
             (!query->shape.verbatim && (catalog_traits(catalog, frame) & TRAIT_NOISE)))
             work->fates[frame] = FATE_SKIPPED;
-        else if (is_folded[frame])
+        else if (work->masks[frame] & MASK_FOLDED)
             work->fates[frame] = FATE_FOLDED;
     }
     patterns_free(&patterns);
-    free(is_folded);
     return ok;
 }
 
@@ -110,8 +102,11 @@ static bool prepare_frames(struct reshaping *work)
 {
     const struct query *query = work->query;
 
-    return groups_add_all(&work->groups, query->shape.group, work->error) &&
+    return frame_filter_init(&work->filter, query, DIALECT_STACKS, work->error) &&
+           groups_add_all(&work->groups, query->shape.group, work->error) &&
            (!wants_own_code(query) || keep_own_code(work)) && label_frames(work) &&
+           catalog_mask(work->catalog, &work->filter, MASK_ALL & ~MASK_MINE, work->masks,
+                        work->error) &&
            choose_folds(work);
 }
 
@@ -134,7 +129,9 @@ static bool build_paths(struct reshaping *work, struct shape *shape, struct resu
     const struct query *query = work->query;
     struct frames *frames = &result->tree.frames;
 
-    if (!sample_filter_apply(work->weighed, work->catalog, query, work->unmatched, work->error))
+    if (!sample_filter_apply(work->weighed, work->catalog, query, &work->filter, work->masks,
+                             work->error) ||
+        !frame_filter_finish(&work->filter, work->catalog->frames, work->unmatched, work->error))
         return false;
     weighed_mark_live(work->weighed);
     if (!shape_build(shape, frames, work->weighed, work->catalog, work->fates,
@@ -159,11 +156,14 @@ uint32_t *reshape(struct weighed *weighed, struct catalog *catalog, const struct
         .layout = layout,
         .unmatched = has_mark(weighed, 0, MARK_LIVE) ? &result->warnings : NULL,
         .error = error,
+        .masks = allocate(catalog->count, sizeof *work.masks),
         .fates = allocate(catalog->count, sizeof *work.fates),
     };
     struct shape shape = { 0 };
     bool ok = prepare_frames(&work) && build_paths(&work, &shape, result);
 
+    frame_filter_free(&work.filter);
+    free(work.masks);
     free(work.fates);
     groups_free(&work.groups);
     if (ok && shape_lay_out(&shape, weighed, layout, &result->tree, catalog->progress, error))

@@ -2,15 +2,6 @@
 
 #include "query/calls/value_filter.h"
 
-struct sample_filter {
-    struct weighed *weighed;
-    const struct catalog *catalog;
-    struct warnings *warnings;
-    struct error *error;
-    bool *hits; /* by frame */
-    bool *holds; /* by slot: the stack has a frame that was hit */
-};
-
 bool sample_filter_accepts(const struct query *query, struct error *error)
 {
     const char *option = value_option_given(query);
@@ -30,212 +21,102 @@ bool sample_filter_accepts(const struct query *query, struct error *error)
                            option, lacking);
 }
 
-static bool has_patterns(const struct method_patterns *patterns)
-{
-    return patterns->module.count || patterns->type.count || patterns->name.count;
-}
-
-static bool picks_frames(const struct query *query)
-{
-    return query->filters.include.count || query->filters.called_from.count ||
-           has_patterns(&query->filters.method) || has_patterns(&query->filters.parent);
-}
-
 bool sample_filter_is_needed(const struct query *query)
 {
-    return picks_frames(query) || query->filters.exclude.count || query->filters.drop.count ||
+    return query_picks_frames(query) || query->filters.exclude.count || query->filters.drop.count ||
            query->filters.through.count || query->shape.focus.count ||
            query->filters.inc_pats.count || query->filters.exc_pats.count;
 }
 
-static void clear_hits(struct sample_filter *filter)
+/* Applies --exclude and --drop, and --include with the other options that pick frames out. */
+static void apply_masks(struct weighed *weighed, const struct catalog *catalog,
+                        const struct query *query, unsigned given, const uint8_t *masks)
 {
-    memset(filter->hits, 0, filter->catalog->count * sizeof *filter->hits);
-}
+    enum { LEFT_OUT = MASK_EXCLUDED | MASK_DROPPED, HAS_MATCH = MASK_INCLUDED };
+    bool picks = query_picks_frames(query);
+    /* By slot: the bits that any frame of the stack has. */
+    uint8_t *passed = allocate(weighed->slots, sizeof *passed);
 
-static bool add_hits(struct sample_filter *filter, const char *option, struct texts patterns,
-                     enum frame_part part)
-{
-    return catalog_match_option(filter->catalog, option, patterns, part, filter->hits,
-                                filter->warnings, filter->error);
-}
-
-static bool find_hits(struct sample_filter *filter, const char *option, struct texts patterns,
-                      enum frame_part part)
-{
-    clear_hits(filter);
-    return add_hits(filter, option, patterns, part);
-}
-
-/* Fills `holds`. Frames with any of the marks `ignored` do not count. */
-static void spread_hits(struct sample_filter *filter, unsigned ignored)
-{
-    const struct weighed *weighed = filter->weighed;
-
-    for (uint32_t slot = 1; slot < weighed->slots; slot++)
-        filter->holds[slot] =
-            filter->holds[caller_slot(weighed, slot)] ||
-            (filter->hits[slot_frame(weighed, slot)] && !has_mark(weighed, slot, ignored));
-}
-
-static void keep_where(struct sample_filter *filter, bool holds)
-{
-    for (uint32_t slot = 0; slot < filter->weighed->slots; slot++)
-        if (filter->holds[slot] != holds)
-            clear_mark(filter->weighed, slot, MARK_SAMPLED);
-}
-
-static bool apply_exclusions(struct sample_filter *filter, const struct query *query)
-{
-    struct patterns patterns = { 0 };
-    bool ok = find_hits(filter, "--exclude", query->filters.exclude, PART_ANY_NAME) &&
-              add_hits(filter, "--drop", query->filters.drop, PART_ANY_NAME) &&
-              perfview_add_all(&patterns, query->filters.exc_pats, filter->error) &&
-              catalog_match_perfview(filter->catalog, &patterns, filter->hits, filter->error);
-
-    patterns_free(&patterns);
-    if (ok && (query->filters.exclude.count || query->filters.drop.count ||
-               query->filters.exc_pats.count)) {
-        spread_hits(filter, 0);
-        keep_where(filter, false);
-    }
-    return ok;
-}
-
-enum relation { OF_FRAME, OF_PARENT, OF_ANCESTOR };
-
-/* Leaves MARK_MATCH only where the patterns, if there are any, hold. */
-static bool narrow_matches(struct sample_filter *filter, const char *option, struct texts patterns,
-                           enum frame_part part, enum relation relation)
-{
-    struct weighed *weighed = filter->weighed;
-
-    if (patterns.count == 0)
-        return true;
-    if (!find_hits(filter, option, patterns, part))
-        return false;
-    if (relation == OF_ANCESTOR)
-        spread_hits(filter, 0);
+    if (picks)
+        clear_mark(weighed, 0, MARK_SAMPLED);
     for (uint32_t slot = 1; slot < weighed->slots; slot++) {
-        uint32_t subject = relation == OF_FRAME ? slot : caller_slot(weighed, slot);
-        bool holds = relation == OF_ANCESTOR
-                         ? filter->holds[subject]
-                         : subject != 0 && filter->hits[slot_frame(weighed, subject)];
-        if (!holds)
-            clear_mark(weighed, slot, MARK_MATCH);
-    }
-    return true;
-}
+        uint32_t caller = caller_slot(weighed, slot), frame = slot_frame(weighed, slot);
+        /* CPU_TIME is no callee, so only a pattern on its own name picks such a frame. */
+        bool is_match = picks && masks[frame] & MASK_INCLUDED &&
+                        (!(given & MASK_CALLER) || passed[caller] & MASK_CALLER) &&
+                        (!(given & MASK_PARENT) ||
+                         (caller && masks[slot_frame(weighed, caller)] & MASK_PARENT)) &&
+                        (query->filters.include.count || catalog_is_code(catalog, frame));
 
-static bool apply_inclusions(struct sample_filter *filter, const struct query *query)
-{
-    struct weighed *weighed = filter->weighed;
-    const struct {
-        const char *option;
-        struct texts patterns;
-        enum frame_part part;
-        enum relation relation;
-    } conditions[] = {
-        { "--include", query->filters.include, PART_ANY_NAME, OF_FRAME },
-        { "--called-from", query->filters.called_from, PART_ANY_NAME, OF_ANCESTOR },
-        { "--method-module-name", query->filters.method.module, PART_MODULE, OF_FRAME },
-        { "--method-type-name", query->filters.method.type, PART_TYPE, OF_FRAME },
-        { "--method-name", query->filters.method.name, PART_METHOD, OF_FRAME },
-        { "--parent-method-module-name", query->filters.parent.module, PART_MODULE, OF_PARENT },
-        { "--parent-method-type-name", query->filters.parent.type, PART_TYPE, OF_PARENT },
-        { "--parent-method-name", query->filters.parent.name, PART_METHOD, OF_PARENT },
-    };
-
-    /* CPU_TIME is no callee, so only a pattern on its own name picks such a frame. */
-    for (uint32_t slot = 1; slot < weighed->slots; slot++)
-        if (query->filters.include.count ||
-            catalog_is_code(filter->catalog, slot_frame(weighed, slot)))
+        passed[slot] = (uint8_t)(passed[caller] | (masks[frame] & (LEFT_OUT | MASK_CALLER)) |
+                                 (is_match ? HAS_MATCH : 0));
+        if (is_match)
             set_mark(weighed, slot, MARK_MATCH);
-    for (size_t i = 0; i < COUNT_OF(conditions); i++)
-        if (!narrow_matches(filter, conditions[i].option, conditions[i].patterns,
-                            conditions[i].part, conditions[i].relation))
-            return false;
-    for (uint32_t slot = 1; slot < weighed->slots; slot++)
-        filter->holds[slot] =
-            filter->holds[caller_slot(weighed, slot)] || has_mark(weighed, slot, MARK_MATCH);
-    keep_where(filter, true);
-    return true;
-}
-
-/* Each pattern narrows what the one before it left. */
-static bool require_each(struct sample_filter *filter, const char *option, struct texts patterns,
-                         bool is_focus)
-{
-    for (size_t i = 0; i < patterns.count; i++) {
-        if (!find_hits(filter, option, (struct texts){ patterns.items + i, 1 }, PART_ANY_NAME))
-            return false;
-        spread_hits(filter, MARK_ABOVE_FOCUS);
-        keep_where(filter, true);
-        for (uint32_t slot = 0; is_focus && slot < filter->weighed->slots; slot++)
-            if (!filter->holds[slot])
-                set_mark(filter->weighed, slot, MARK_ABOVE_FOCUS);
+        if (passed[slot] & LEFT_OUT || (picks && !(passed[slot] & HAS_MATCH)))
+            clear_mark(weighed, slot, MARK_SAMPLED);
     }
-    return true;
+    free(passed);
 }
 
-static struct sample_filter sample_filter_new(struct weighed *weighed,
-                                              const struct catalog *catalog,
-                                              struct warnings *warnings, struct error *error)
+/*
+ * Drops the stacks that have no frame with a hit, and gives them the marks `missed`. A frame with
+ * any of the marks `ignored` does not count.
+ */
+static void require_hit(struct weighed *weighed, const uint8_t *hits, unsigned ignored,
+                        unsigned missed)
 {
-    return (struct sample_filter){
-        .weighed = weighed,
-        .catalog = catalog,
-        .warnings = warnings,
-        .error = error,
-        .hits = allocate(catalog->count, sizeof(bool)),
-        .holds = allocate(weighed->slots, sizeof(bool)),
-    };
-}
+    bool *has_hit = allocate(weighed->slots, sizeof *has_hit);
 
-static void sample_filter_free(struct sample_filter *filter)
-{
-    free(filter->hits);
-    free(filter->holds);
+    for (uint32_t slot = 0; slot < weighed->slots; slot++) {
+        has_hit[slot] =
+            slot > 0 && (has_hit[caller_slot(weighed, slot)] ||
+                         (hits[slot_frame(weighed, slot)] && !has_mark(weighed, slot, ignored)));
+        if (!has_hit[slot]) {
+            clear_mark(weighed, slot, MARK_SAMPLED);
+            set_mark(weighed, slot, missed);
+        }
+    }
+    free(has_hit);
 }
 
 bool sample_filter_apply(struct weighed *weighed, const struct catalog *catalog,
-                         const struct query *query, struct warnings *warnings, struct error *error)
+                         const struct query *query, struct frame_filter *filter, uint8_t *masks,
+                         struct error *error)
 {
-    struct sample_filter filter = sample_filter_new(weighed, catalog, warnings, error);
-    bool ok = apply_exclusions(&filter, query) &&
-              (!picks_frames(query) || apply_inclusions(&filter, query)) &&
-              require_each(&filter, "--through", query->filters.through, false) &&
-              require_each(&filter, "--focus", query->shape.focus, true);
+    struct patterns excluded = { 0 };
+    bool ok = perfview_add_all(&excluded, query->filters.exc_pats, error) &&
+              catalog_mask_perfview(catalog, &excluded, MASK_EXCLUDED, masks, error);
 
-    sample_filter_free(&filter);
+    patterns_free(&excluded);
+    if (ok &&
+        (filter->given & ~(unsigned)(MASK_FOLDED | MASK_MINE) || query->filters.exc_pats.count))
+        apply_masks(weighed, catalog, query, filter->given, masks);
+    for (size_t i = 0; ok && i < filter->steps.count; i++) {
+        uint8_t *hits = allocate(catalog->count, sizeof *hits);
+        ok = catalog_mask_step(catalog, &filter->steps.items[i], hits, error);
+        require_hit(weighed, hits, MARK_ABOVE_FOCUS,
+                    i < filter->first_focus ? 0 : MARK_ABOVE_FOCUS);
+        free(hits);
+    }
     return ok;
-}
-
-static bool require_kept(struct sample_filter *filter, struct regex *item)
-{
-    struct patterns alone = { .list = { .items = &item, .count = 1 } };
-
-    clear_hits(filter);
-    if (!catalog_match_perfview(filter->catalog, &alone, filter->hits, filter->error))
-        return false;
-    if (filter->warnings && !memchr(filter->hits, true, filter->catalog->count))
-        warn_unmatched(filter->warnings, "--inc-pats", regex_pattern(item), "");
-    spread_hits(filter, MARK_ABSORBED);
-    keep_where(filter, true);
-    return true;
 }
 
 bool sample_filter_by_kept_frames(struct weighed *weighed, const struct catalog *catalog,
                                   const struct query *query, struct warnings *warnings,
                                   struct error *error)
 {
-    struct sample_filter filter = sample_filter_new(weighed, catalog, warnings, error);
     struct patterns items = { 0 };
     bool ok = perfview_add_all(&items, query->filters.inc_pats, error);
 
-    for (size_t i = 0; ok && i < items.list.count; i++)
-        ok = require_kept(&filter, items.list.items[i]);
+    for (size_t i = 0; ok && i < items.list.count; i++) {
+        struct patterns alone = { .list = { .items = &items.list.items[i], .count = 1 } };
+        uint8_t *hits = allocate(catalog->count, sizeof *hits);
+        ok = catalog_mask_perfview(catalog, &alone, MASK_INCLUDED, hits, error);
+        if (ok && warnings && !memchr(hits, MASK_INCLUDED, catalog->count))
+            warn_unmatched(warnings, "--inc-pats", regex_pattern(items.list.items[i]), "");
+        require_hit(weighed, hits, MARK_ABSORBED, 0);
+        free(hits);
+    }
     patterns_free(&items);
-    sample_filter_free(&filter);
     return ok;
 }

@@ -11,11 +11,12 @@ bool sample_filter_is_needed(const struct query *query);
 
 /*
  * Takes MARK_SAMPLED from the stacks that the query drops, and sets MARK_MATCH and
- * MARK_ABOVE_FOCUS. Patterns that match nothing are reported in `warnings`, unless that is NULL.
+ * MARK_ABOVE_FOCUS. `masks` holds what the filter makes of each frame.
  */
 bool sample_filter_apply(struct weighed *weighed, const struct catalog *catalog,
-                         const struct query *query, struct warnings *warnings, struct error *error);
-/* --inc-pats, which come later because a frame with MARK_ABSORBED does not satisfy them. */
+                         const struct query *query, struct frame_filter *filter, uint8_t *masks,
+                         struct error *error);
+/* Applies --inc-pats. They come later because a frame with MARK_ABSORBED does not satisfy them. */
 bool sample_filter_by_kept_frames(struct weighed *weighed, const struct catalog *catalog,
                                   const struct query *query, struct warnings *warnings,
                                   struct error *error);

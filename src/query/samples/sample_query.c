@@ -129,7 +129,7 @@ static void sort_out_time(struct pipeline *p)
     if (!query->shape.verbatim)
         p->layout = tidy_layout(p, time_kinds_in(&p->catalog));
     p->result->idle_hidden =
-        set_idle_aside(&p->weighed, &p->catalog, &p->document->trace, p->source, query);
+        set_idle_aside(&p->weighed, &p->catalog, p->document, p->source, query);
     p->result->source_total = weighed_total(&p->weighed);
     if (p->extras->only_waits || query->filters.no_waits)
         keep_waits(&p->weighed, p->extras->only_waits);

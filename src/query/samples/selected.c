@@ -20,7 +20,7 @@ bool source_select(struct document *document, const struct source *source,
     weighed_mark_live(&weighed);
     ok = ok && catalog_init(&catalog, &document->trace.frames, NULL, &weighed, progress, error);
     if (ok)
-        set_idle_aside(&weighed, &catalog, &document->trace, source, query);
+        set_idle_aside(&weighed, &catalog, document, source, query);
     for (uint32_t slot = 0; ok && slot < weighed.slots; slot++)
         if (has_mark(&weighed, slot, MARK_SAMPLED))
             ARRAY_PUSH(selected->samples,
