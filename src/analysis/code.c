@@ -1,6 +1,5 @@
 #include "analysis/code.h"
 
-#include "base/cursor.h"
 #include "base/text.h"
 #include "model/jit_names.h"
 
@@ -8,8 +7,6 @@
 
 #define UNKNOWN_MODULE "ManagedModule"
 #define JITTED_MAPPING "/memfd:doublemapper"
-
-enum { STUB_FLAG = 0x10 };
 
 static struct trace *trace_of(const struct code *code)
 {
@@ -42,67 +39,58 @@ static void name_module(struct code *code, uint32_t process, uint64_t id, const 
         (struct module){ path, trace_text(trace_of(code), program_name(path)) };
 }
 
-/* Rundown holds hundreds of thousands of names, so they share one buffer. */
-static const char *converted(struct code *code, struct bytes utf16)
+/* A rundown holds hundreds of thousands of names, so they all pass through one buffer. */
+static const char *text_of(struct code *code, const struct record *record, struct raw_text text)
 {
-    buffer_truncate(&code->text, 0);
-    utf8_add_utf16(&code->text, utf16);
-    return buffer_text(&code->text);
+    return record_text(record, text, trace_of(code), &code->text);
 }
 
-static void learn_module(struct code *code, const struct event *event, uint32_t process)
+static void learn_module(struct code *code, const struct record *record, uint32_t process)
 {
-    struct cursor c = cursor_over(event->payload);
-    uint64_t id = cursor_u64(&c);
+    const char *path = text_of(code, record, record->image.path);
 
-    cursor_skip(&c, 16);
-    struct bytes il_path = cursor_text16(&c), native_path = cursor_text16(&c);
-    if (il_path.size == 0)
-        return;
-    const char *path = converted(code, il_path);
-    if (bytes_equal(il_path, native_path) && text_ends_with_any_case(path, ".ni.dll")) {
+    if (record->image.is_precompiled && text_ends_with_any_case(path, ".ni.dll")) {
         buffer_truncate(&code->text, code->text.size - strlen(".ni.dll"));
         buffer_add_text(&code->text, ".dll");
+        path = trace_text(trace_of(code), buffer_bytes(&code->text));
     }
-    name_module(code, process, id, trace_text(trace_of(code), buffer_bytes(&code->text)));
+    if (*path)
+        name_module(code, process, record->image.module_id, path);
 }
 
-static bool read_names(struct code *code, struct cursor *c, struct body *body)
+static void name_body(struct code *code, const struct record *record, struct body *body)
 {
-    struct intern *strings = &trace_of(code)->strings;
-    struct bytes type = cursor_text16(c), name = cursor_text16(c), signature = cursor_text16(c);
-
-    if (!cursor_ok(c))
-        return false;
-    body->type = intern_copy(strings, converted(code, type));
-    body->name = intern_copy(strings, converted(code, name));
-    const char *parameters = strchr(converted(code, signature), '(');
-    body->parameters = intern_copy(strings, parameters ? parameters : "");
-    return true;
+    body->type = text_of(code, record, record->code.type);
+    body->name = text_of(code, record, record->code.name);
+    buffer_truncate(&code->text, 0);
+    record_add_text(record, record->code.signature, &code->text);
+    const char *parameters = strchr(buffer_text(&code->text), '(');
+    body->parameters = intern_copy(&trace_of(code)->strings, parameters ? parameters : "");
 }
 
-static void learn_method(struct code *code, const struct event *event, uint32_t process)
+static void learn_method(struct code *code, const struct record *record, uint32_t process)
 {
-    struct cursor c = cursor_over(event->payload);
-    enum change change = change_of(event->type);
-    struct body body = { .method_id = cursor_u64(&c), .closed_ms = INFINITY, .frame = NONE };
-    uint64_t module_id = cursor_u64(&c);
-    struct code_range range = { .space = process, .start = cursor_u64(&c), .until_ms = INFINITY };
+    const struct event *event = record->event;
+    enum change change = record->type->change;
+    struct body body = { .method_id = record->code.id, .closed_ms = INFINITY, .frame = NONE };
+    struct code_range range = { process,
+                                false,
+                                record->code.start,
+                                record->code.size,
+                                change == CHANGE_START ? event->time_ms : -INFINITY,
+                                INFINITY };
 
-    range.size = cursor_u32(&c);
-    range.from_ms = change == CHANGE_START ? event->time_ms : -INFINITY;
-    cursor_skip(&c, 4);
-    bool is_stub = cursor_u32(&c) & STUB_FLAG;
     /* As in PerfView, a stub of the runtime is named only if it is reported as it ends. */
-    if (is_stub && (change == CHANGE_START || change == CHANGE_OPENING_RUNDOWN))
+    if (record->code.is_stub && (change == CHANGE_START || change == CHANGE_OPENING_RUNDOWN))
         return;
 
     uint32_t index = code_map_latest(&code->map, process, range.start);
     if (index == NONE || code->bodies.items[index].method_id != body.method_id ||
         (change == CHANGE_START && !isinf(code->map.ranges.items[index].until_ms))) {
-        if (!read_names(code, &c, &body))
+        if (!record->is_whole)
             return;
-        body.module = module_of(code, process, module_id);
+        name_body(code, record, &body);
+        body.module = module_of(code, process, record->code.module_id);
         ARRAY_PUSH(code->bodies, body);
         index = code_map_add(&code->map, range, event->time_ms);
     }
@@ -113,75 +101,57 @@ static void learn_method(struct code *code, const struct event *event, uint32_t 
     if (change == CHANGE_END || change == CHANGE_CLOSING_RUNDOWN)
         *closed_ms = MIN(*closed_ms, event->time_ms);
     else /* At exit the runtime reports every method as unloaded while threads still run it. */
-        code->map.ranges.items[index].lingers = method_is_jitted(event);
+        code->map.ranges.items[index].lingers = record->code.is_jitted;
 }
 
-static const char *counted_text(struct code *code, struct cursor *c)
+static void learn_mapping(struct code *code, const struct record *record, uint32_t process)
 {
-    return trace_text(trace_of(code), cursor_take(c, cursor_u16(c)));
-}
+    struct image image = { .path = text_of(code, record, record->image.path),
+                           .base = record->image.base,
+                           .size = record->image.size };
 
-static void learn_mapping(struct code *code, const struct event *event, uint32_t process)
-{
-    struct cursor c = cursor_over(event->payload);
-    uint64_t id = cursor_varint(&c), start = cursor_varint(&c), end = cursor_varint(&c);
-
-    (void)cursor_varint(&c);
-    struct image image = { .path = counted_text(code, &c), .base = start, .size = end - start };
-    if (!cursor_ok(&c) || end < start || !image.path[0])
+    if (!image.path[0])
         return;
-    name_module(code, process, id, image.path);
+    name_module(code, process, record->image.module_id, image.path);
     if (is_c_library(path_base_name(image.path)))
         code->images.process_table->processes.items[process].has_c_library = true;
     if (!text_starts_with(image.path, JITTED_MAPPING))
-        images_add(&code->images, process, image, event->time_ms);
+        images_add(&code->images, process, image, record->event->time_ms);
 }
 
-static void learn_symbol(struct code *code, const struct event *event, uint32_t process)
+static void learn_symbol(struct code *code, const struct record *record, uint32_t process)
 {
-    struct cursor c = cursor_over(event->payload);
-    struct body body = { .method_id = cursor_varint(&c), .frame = NONE };
-    uint64_t mapping = cursor_varint(&c), start = cursor_varint(&c), last = cursor_varint(&c);
-    struct code_range range = { process, false, start, last - start + 1, -INFINITY, INFINITY };
+    struct code_range range = { process,           false,     record->code.start,
+                                record->code.size, -INFINITY, INFINITY };
+    struct body body = { .method_id = record->code.id,
+                         .name = text_of(code, record, record->code.name),
+                         .module = module_of(code, process, record->code.module_id),
+                         .frame = NONE };
 
-    body.name = counted_text(code, &c);
-    if (!cursor_ok(&c) || last < start)
-        return;
-    body.module = module_of(code, process, mapping);
     ARRAY_PUSH(code->bodies, body);
-    code_map_add(&code->map, range, event->time_ms);
+    code_map_add(&code->map, range, record->event->time_ms);
 }
 
-void code_learn(struct code *code, const struct event *event, enum event_kind kind)
+void code_learn(struct code *code, const struct record *record)
 {
-    void (*learn)(struct code *, const struct event *, uint32_t);
-
-    switch (kind) {
-    case KIND_IMAGE:
-        images_learn(&code->images, event);
-        return;
-    case KIND_IMAGE_ID:
-        images_learn_identity(&code->images, event);
-        return;
-    case KIND_METHOD:
-        learn = learn_method;
-        break;
-    case KIND_MODULE:
-        learn = learn_module;
-        break;
-    case KIND_UNIVERSAL_MAPPING:
-        learn = learn_mapping;
-        break;
-    case KIND_UNIVERSAL_SYMBOL:
-        learn = learn_symbol;
-        break;
-    default:
+    if (record->kind == KIND_IMAGE_ID) {
+        images_learn_identity(&code->images, record, text_of(code, record, record->image.pdb_name));
         return;
     }
-    uint32_t process =
-        process_table_process(code->images.process_table, event->pid, event->time_ms);
-    if (process != NONE)
-        learn(code, event, process);
+    uint32_t process = process_table_process(code->images.process_table, record->subject.pid,
+                                             record->event->time_ms);
+    if (process == NONE)
+        return;
+    if (record->kind == KIND_METHOD)
+        learn_method(code, record, process);
+    else if (record->kind == KIND_MODULE)
+        learn_module(code, record, process);
+    else if (record->kind == KIND_IMAGE && record->is_whole)
+        images_learn(&code->images, record, process, text_of(code, record, record->image.path));
+    else if (record->kind == KIND_MAPPING && record->is_whole)
+        learn_mapping(code, record, process);
+    else if (record->kind == KIND_SYMBOL && record->is_whole)
+        learn_symbol(code, record, process);
 }
 
 void code_publish(struct code *code)
@@ -232,7 +202,7 @@ static uint32_t method_frame(struct code *code, const struct body *body,
     buffer_truncate(&code->text, 0);
     buffer_format(&code->text, "%s.%s%s", body->type, body->name, body->parameters);
     return add_frame_in_module(trace_of(code), frame, buffer_text(&code->text),
-                               code->images.is_etl && path);
+                               code->images.format->is_of_windows && path);
 }
 
 /* Windows lists the kernel under process 0. On Linux each process lists the parts that it ran. */
@@ -242,7 +212,7 @@ static uint32_t address_space(struct code *code, struct place place, double *val
 
     if (!is_kernel_address(place.address, process_table->is_64_bit ? 8 : 4))
         return place.process;
-    if (!code->images.is_etl &&
+    if (!code->images.format->has_idle_process &&
         images_find(&code->images, place.process, place.address, place.time_ms, valid_until_ms))
         return place.process;
     uint32_t kernel =

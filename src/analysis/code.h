@@ -31,8 +31,10 @@ struct code {
     struct buffer text;
 };
 
-/* Learns what an event says about images, modules and methods. */
-void code_learn(struct code *code, const struct event *event, enum event_kind kind);
+#define CODE_KINDS KIND_RANGE(KIND_IMAGE, KIND_SYMBOL)
+
+/* Learns what a record of those kinds says about images, modules and methods. */
+void code_learn(struct code *code, const struct record *record);
 /* Fills the trace's images and methods. */
 void code_publish(struct code *code);
 
@@ -47,10 +49,5 @@ struct place {
 /* Lowers `*valid_until_ms` to a time up to which the place keeps this frame. */
 uint32_t code_frame(struct code *code, struct place place, double *valid_until_ms);
 void code_free(struct code *code);
-
-static inline bool is_kernel_address(uint64_t address, unsigned pointer_size)
-{
-    return address >= (pointer_size == 8 ? UINT64_C(0xFFFF000000000000) : UINT64_C(0x80000000));
-}
 
 #endif

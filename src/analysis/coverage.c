@@ -3,8 +3,8 @@
 #include "analysis/event_match.h"
 #include "analysis/sources/table.h"
 #include "base/text.h"
+#include "events/kernel_keywords.h"
 #include "events/known_events.h"
-#include "wpa/profiles/kernel_keywords.h"
 
 #include <inttypes.h>
 
@@ -23,7 +23,7 @@ enum {
     USUAL_KEYWORDS = KEYWORD_GC | KEYWORD_BINDER | KEYWORD_LOADER | KEYWORD_JIT | KEYWORD_EXCEPTION,
 };
 enum { INFORMATIONAL = 4, VERBOSE = 5 };
-enum { MANIFEST_EVENT = 65534, FIRST_WITH_MANAGED_DISPATCH = 9 };
+enum { CLR_RUNTIME_START = 187, MANIFEST_EVENT = 65534, FIRST_WITH_MANAGED_DISPATCH = 9 };
 
 /* What it takes to record the runtime's events, by ranges of their ids. */
 static const struct requirement {
@@ -102,7 +102,7 @@ enum throws { MAY_HAVE_THROWN, HAS_THROWN, NEVER_THREW };
 static enum throws throws_so_far(const struct recording *recording)
 {
     const struct event_stream *events = recording->events;
-    if (events->is_etl)
+    if (recording->format->is_system_wide)
         return MAY_HAVE_THROWN;
     if (has_method(recording->trace, "System.Runtime.EH", "DispatchEx"))
         return HAS_THROWN;
@@ -178,8 +178,7 @@ bool coverage_of_runtime_event(const struct recording *recording, uint32_t id, s
                       wanted->keyword, wanted->level);
     else
         buffer_format(why, "the keyword of its event %" PRIu32, id);
-    if (recording->events->is_etl)
-        buffer_add_text(why, ", and for stacks with the Stack keyword (0x40000000)");
+    buffer_add_text(why, recording->format->advice[ADVICE_RUNTIME_STACKS]);
     return false;
 }
 
@@ -261,7 +260,7 @@ static bool has_own_provider(const struct recording *recording)
         has_own |= !text_starts_with(type->provider_name, "System.") &&
                    !text_starts_with(type->provider_name, "Microsoft");
     }
-    return has_own && !(recording->events->is_etl && has_several);
+    return has_own && !(recording->format->is_system_wide && has_several);
 }
 
 /* An EventSource describes an event only once it has written one, so its others must vouch for it.
@@ -285,10 +284,11 @@ bool coverage_of_events(const struct recording *recording, const char *pattern, 
     const struct known_names kernel = { "Windows Kernel", &kernel_events,
                                         coverage_of_kernel_event };
     struct buffer reason = { 0 };
-    bool is_covered =
-        occurs(recording, pattern) || covers_known_event(recording, pattern, runtime, &reason) ||
-        (recording->events->is_etl && covers_known_event(recording, pattern, kernel, &reason)) ||
-        (reason.size == 0 && covers_provider(recording, pattern));
+    bool is_covered = occurs(recording, pattern) ||
+                      covers_known_event(recording, pattern, runtime, &reason) ||
+                      (recording->format->is_of_windows &&
+                       covers_known_event(recording, pattern, kernel, &reason)) ||
+                      (reason.size == 0 && covers_provider(recording, pattern));
     if (!is_covered)
         buffer_add_text(why, reason.size
                                  ? buffer_text(&reason)

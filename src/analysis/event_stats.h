@@ -2,9 +2,10 @@
 #ifndef STACKDIVE_ANALYSIS_EVENT_STATS_H
 #define STACKDIVE_ANALYSIS_EVENT_STATS_H
 
-#include "analysis/notes.h"
+#include "decode/record.h"
 
-enum { CLR_RUNTIME_START = 187 };
+/* The counting needs the records of these kinds to be decoded. */
+#define STATS_KINDS (KIND_RANGE(KIND_SETTINGS, KIND_INTERVAL) | KIND_BIT(KIND_THREAD_SAMPLE))
 
 struct event_stats {
     uint64_t kinds; /* the set of those that occur */
@@ -23,11 +24,13 @@ struct event_stats {
 };
 
 struct event_stats event_stats_empty(void);
-void event_stats_count(struct event_stats *stats, const struct sighting *sighting, int64_t pid);
+void event_stats_count(struct event_stats *stats, const struct record *record, bool is_idle);
 void event_stats_count_stack(struct event_stats *stats, uint32_t type, bool is_visible);
+/* From this time on the recording holds only shutdown and rundown. It may be NAN. */
+double event_stats_shutdown_ms(const struct event_stats *stats);
 void event_stats_free(struct event_stats *stats);
 
-static inline bool event_stats_has(const struct event_stats *stats, enum event_kind kind)
+static inline bool event_stats_has(const struct event_stats *stats, enum record_kind kind)
 {
     return stats->kinds & KIND_BIT(kind);
 }

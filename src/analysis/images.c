@@ -1,8 +1,5 @@
 #include "analysis/images.h"
 
-#include "base/cursor.h"
-#include "events/fields.h"
-
 #include <math.h>
 
 static uint64_t identity_key(int64_t pid, uint64_t base)
@@ -35,21 +32,6 @@ void images_add(struct images *images, uint32_t process, struct image image, dou
     add_mapping(images, process, image, time_ms, time_ms);
 }
 
-static bool read_image(struct trace *trace, const struct event *event, struct image *image)
-{
-    struct buffer path = { 0 };
-    uint64_t link_time = 0;
-    bool ok = event_field_integer(event, "ImageBase", &image->base) &&
-              event_field_integer(event, "ImageSize", &image->size) &&
-              event_field_text(event, "FileName", SPELL_PLAIN, &path);
-
-    event_field_integer(event, "TimeDateStamp", &link_time);
-    image->link_time = (uint32_t)link_time;
-    image->path = trace_text(trace, buffer_bytes(&path));
-    buffer_free(&path);
-    return ok;
-}
-
 /* Whether an event that is no load tells of the mapping that we have at this base. */
 static bool is_reported_again(const struct images *images, uint32_t index,
                               const struct image *image, enum change change)
@@ -59,15 +41,17 @@ static bool is_reported_again(const struct images *images, uint32_t index,
                                        images->mappings.items[index].image.path == image->path));
 }
 
-void images_learn(struct images *images, const struct event *event)
+void images_learn(struct images *images, const struct record *record, uint32_t process,
+                  const char *path)
 {
-    int64_t pid = subject_of(event, KIND_IMAGE).pid;
-    uint32_t process = process_table_process(images->process_table, pid, event->time_ms);
-    enum change change = change_of(event->type);
-    struct image image = { 0 };
+    const struct event *event = record->event;
+    enum change change = record->type->change;
+    int64_t pid = record->subject.pid;
+    struct image image = { .path = path,
+                           .base = record->image.base,
+                           .size = record->image.size,
+                           .link_time = record->image.link_time };
 
-    if (process == NONE || !read_image(images->process_table->trace, event, &image))
-        return;
     process_table_learn_image(images->process_table, process, image.base, image.path);
 
     uint32_t index = code_map_latest(&images->map, process, image.base);
@@ -86,35 +70,18 @@ void images_learn(struct images *images, const struct event *event)
         identify(&mapping->image, &images->identities.items[identity].image);
 }
 
-static bool read_identity(struct trace *trace, const struct event *event, uint32_t *pid,
-                          struct image *image)
-{
-    enum { IMAGE_ID = 0, PDB_ID = 36 };
-    struct cursor c = cursor_over(event->payload);
-
-    image->base = cursor_pointer(&c, event->pointer_size);
-    if (event->type->id == IMAGE_ID) {
-        cursor_skip(&c, event->pointer_size);
-        *pid = cursor_u32(&c);
-        image->link_time = cursor_u32(&c);
-    } else if (event->type->id == PDB_ID) {
-        *pid = cursor_u32(&c);
-        image->pdb_guid = cursor_guid(&c);
-        image->pdb_age = cursor_u32(&c);
-        image->pdb_name = trace_text(trace, cursor_text8(&c));
-    } else {
-        return false;
-    }
-    return cursor_ok(&c);
-}
-
 /* An identity record has the time of its image's event, and may come before it or after it. */
-void images_learn_identity(struct images *images, const struct event *event)
+void images_learn_identity(struct images *images, const struct record *record, const char *pdb_name)
 {
-    struct image image = { 0 };
-    uint32_t pid = 0;
+    const struct event *event = record->event;
+    int64_t pid = record->subject.pid;
+    struct image image = { .base = record->image.base,
+                           .link_time = record->image.link_time,
+                           .pdb_name = record->image.has_pdb ? pdb_name : NULL,
+                           .pdb_guid = record->image.pdb_guid,
+                           .pdb_age = record->image.pdb_age };
 
-    if (!read_identity(images->process_table->trace, event, &pid, &image))
+    if (!record->is_whole)
         return;
     uint32_t index = map_get_or_put(&images->identity_index, identity_key(pid, image.base),
                                     (uint32_t)images->identities.count);
@@ -161,12 +128,13 @@ struct mapping *images_find(struct images *images, uint32_t process, uint64_t ad
     return index == NONE ? NULL : &images->mappings.items[index];
 }
 
-uint32_t add_frame_in_module(struct trace *trace, struct frame frame, const char *rest, bool is_etl)
+uint32_t add_frame_in_module(struct trace *trace, struct frame frame, const char *rest,
+                             bool ignores_case)
 {
     struct buffer path = { 0 }, name = { 0 };
 
     buffer_add_text(&path, frame.path);
-    for (size_t i = 0; is_etl && i < path.size; i++)
+    for (size_t i = 0; ignores_case && i < path.size; i++)
         if (path.data[i] >= 'A' && path.data[i] <= 'Z')
             path.data[i] += 'a' - 'A';
     frame.path = buffer_text(&path);
@@ -187,8 +155,8 @@ uint32_t images_frame(struct images *images, struct mapping *mapping)
                            .image = mapping->published + 1 };
 
     if (mapping->frame == NONE)
-        mapping->frame =
-            add_frame_in_module(images->process_table->trace, frame, "?", images->is_etl);
+        mapping->frame = add_frame_in_module(images->process_table->trace, frame, "?",
+                                             images->format->is_of_windows);
     return mapping->frame;
 }
 

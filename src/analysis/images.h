@@ -21,7 +21,7 @@ struct identity {
 
 struct images {
     struct process_table *process_table;
-    bool is_etl;
+    const struct event_format *format;
     struct code_map map;
     ARRAY(struct mapping) mappings; /* by range */
     struct map identity_index; /* by pid and base */
@@ -29,8 +29,11 @@ struct images {
     struct intern published;
 };
 
-void images_learn(struct images *images, const struct event *event);
-void images_learn_identity(struct images *images, const struct event *event);
+/* The caller has converted the record's text, and the trace owns the result. */
+void images_learn(struct images *images, const struct record *record, uint32_t process,
+                  const char *path);
+void images_learn_identity(struct images *images, const struct record *record,
+                           const char *pdb_name);
 /* An image that a Linux process has mapped from now on. */
 void images_add(struct images *images, uint32_t process, struct image image, double time_ms);
 /* Adds what has been learnt to the trace's images, each file and base once. */
@@ -45,6 +48,6 @@ void images_free(struct images *images);
 
 /* Adds a frame named "module!`rest`" after `frame.path`, which Windows does not tell by case. */
 uint32_t add_frame_in_module(struct trace *trace, struct frame frame, const char *rest,
-                             bool is_etl);
+                             bool ignores_case);
 
 #endif

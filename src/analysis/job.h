@@ -12,18 +12,19 @@ struct job;
  */
 struct analysis {
     const char *name, *description;
-    const char *unit, *nettrace_unit; /* the second is NULL where they are the same */
-    uint64_t kinds; /* of the events that it takes */
+    const char *unit; /* NULL for the format's unit of a sample */
+    uint64_t kinds; /* of the records that it takes; only these are decoded for it */
     bool reads_fields; /* by name, so it needs manifests and file names that may come late */
     size_t state_size;
 
     bool (*has_data)(const struct event_stats *stats);
-    /* What a recording lacks when the source is empty, and how to record it. */
-    const char *etl_missing_reason, *nettrace_missing_reason;
+    /* Why the source is empty. If the first is NULL, the format's advice says it. */
+    const char *empty_reason;
+    enum advice empty_advice;
 
     bool (*begin)(struct job *job, struct error *error);
     /* During the pass. */
-    void (*take)(struct job *job, const struct sighting *sighting);
+    void (*take)(struct job *job, const struct record *record);
     /*
      * After it: a look at the notes of all jobs, then each of its own in time order, then the end.
      */
@@ -52,7 +53,7 @@ struct job {
 };
 
 /* A new note of the event, valid until the next. At most 255 of one event. */
-struct note *job_note(struct job *job, const struct sighting *sighting);
+struct note *job_note(struct job *job, const struct record *record);
 
 /* Labels are chains of frames that are not code, for below a stack. NONE is the empty one. */
 /* The format gives the details that follow the marker's fixed words. */
@@ -64,15 +65,10 @@ uint32_t job_add_label(struct job *job, uint32_t stack, uint32_t label);
 /* A sample on the note's stack, with the label in its `detail` below. */
 void job_add_sample(struct job *job, const struct note *note, double weight);
 
-static inline bool job_is_etl(const struct job *job)
+static inline const char *analysis_unit(const struct analysis *analysis,
+                                        const struct recording *recording)
 {
-    return job->recording->events->is_etl;
-}
-
-/* Process 0 is the idle process, which most sources leave out. */
-static inline bool job_is_idle(const struct job *job, uint32_t thread)
-{
-    return job_is_etl(job) && pid_of_thread(job->trace, thread) == 0;
+    return analysis->unit ? analysis->unit : recording->format->sample_unit;
 }
 
 #endif

@@ -6,7 +6,7 @@
 #ifndef STACKDIVE_ANALYSIS_NOTES_H
 #define STACKDIVE_ANALYSIS_NOTES_H
 
-#include "decode/kinds.h"
+#include "decode/record.h"
 
 #define CPU_MASK 0x7FFFU
 
@@ -19,7 +19,7 @@ struct note {
     uint8_t job;
 
     /* The analysis may use these as it likes. */
-    uint8_t kind; /* starts as the event's kind */
+    uint8_t kind; /* starts as the record's kind */
     uint32_t detail; /* starts as NONE */
     union {
         double number;
@@ -29,19 +29,6 @@ struct note {
 
 struct notes {
     ARRAY(struct note) list;
-};
-
-/* An event with what a pass has worked out about it. */
-struct sighting {
-    const struct event *event;
-    const struct traits *traits;
-    enum event_kind kind;
-    uint32_t thread; /* that it happened on, or NONE */
-    bool is_bookkeeping;
-    /*
-     * In a nettrace, where it is known at once: the event's stack, if any analysis wants the kind.
-     */
-    uint32_t raw_stack;
 };
 
 #endif

@@ -1,8 +1,8 @@
 #include "analysis/pass.h"
 
 #include "analysis/calls/profiler.h"
-#include "analysis/stack_joiner.h"
 #include "base/number.h"
+#include "decode/stack_joiner.h"
 
 enum { NOTES_PER_UPDATE = 256, NOTES_PER_SHRINK = 65536 };
 
@@ -12,15 +12,95 @@ enum { NOTES_PER_UPDATE = 256, NOTES_PER_SHRINK = 65536 };
  */
 enum { FREE_PATHS = 4000000, PATHS_PER_NOTE = 256 };
 
+struct note *job_note(struct job *job, const struct record *record)
+{
+    ARRAY_PUSH(job->notes->list, (struct note){ .time_ms = record->event->time_ms,
+                                                .thread = record->thread,
+                                                .raw_stack = record->raw_stack,
+                                                .cpu = record->event->cpu & CPU_MASK,
+                                                .job = job->number,
+                                                .kind = (uint8_t)record->kind,
+                                                .detail = NONE });
+    return &ARRAY_LAST(job->notes->list);
+}
+
+uint32_t job_label_frame(struct job *job, uint32_t label, const struct frame *frame)
+{
+    return stacks_push(&job->labels, label, frames_add(&job->trace->frames, frame));
+}
+
+uint32_t job_label(struct job *job, uint32_t label, enum marker marker, const char *format, ...)
+{
+    struct frame frame = marker_frame(marker);
+    struct buffer name = { 0 };
+    va_list arguments;
+
+    buffer_add_text(&name, frame.name);
+    va_start(arguments, format);
+    buffer_vformat(&name, format, arguments);
+    va_end(arguments);
+    frame.name = buffer_text(&name);
+    label = job_label_frame(job, label, &frame);
+    buffer_free(&name);
+    return label;
+}
+
+uint32_t job_add_label(struct job *job, uint32_t stack, uint32_t label)
+{
+    for (; label != NONE; label = stacks_get(&job->labels, label).caller)
+        ARRAY_PUSH(job->label_frames, stacks_get(&job->labels, label).frame);
+    while (job->label_frames.count > 0)
+        stack = stacks_push(&job->source->stacks, stack,
+                            job->label_frames.items[--job->label_frames.count]);
+    return stack;
+}
+
+void job_add_sample(struct job *job, const struct note *note, double weight)
+{
+    uint32_t stack = job_add_label(job, resolver_stack(&job->resolver, note), note->detail);
+
+    ARRAY_PUSH(job->source->samples, (struct sample){ note->time_ms, weight, stack, note->thread });
+}
+
+static void count_stack(void *context, uint32_t type, bool is_visible)
+{
+    event_stats_count_stack(&((struct pass *)context)->recording->stats, type, is_visible);
+}
+
+static void release_notes(void *context, size_t count, uint32_t thread, uint32_t raw_stack)
+{
+    struct pass *pass = context;
+
+    while (count-- > 0) {
+        struct note note = pass->held.list.items[pass->released++];
+        note.raw_stack = raw_stack;
+        if (note.thread == NONE)
+            note.thread = thread;
+        if (raw_stack != NONE || !note.needs_stack)
+            ARRAY_PUSH(pass->notes.list, note);
+    }
+}
+
+static void forget_released(struct pass *pass)
+{
+    struct note *held = pass->held.list.items;
+
+    if (pass->released == 0)
+        return;
+    pass->held.list.count -= pass->released;
+    memmove(held, held + pass->released, pass->held.list.count * sizeof *held);
+    pass->released = 0;
+}
+
 struct pass *pass_new(struct recording *recording)
 {
     struct pass *pass = allocate(1, sizeof *pass);
 
     pass->recording = recording;
-    if (recording->events->is_etl)
-        pass->joiner = joiner_new(
-            (struct joiner_links){ recording->trace, &pass->raw_stacks, &pass->held, &pass->notes,
-                                   recording->process_table.is_sealed ? NULL : &recording->stats });
+    if (recording->format->has_late_stacks)
+        pass->joiner = joiner_new((struct joiner_links){
+            recording->trace, &pass->raw_stacks, pass,
+            recording->process_table.is_sealed ? NULL : count_stack, release_notes });
     return pass;
 }
 
@@ -28,9 +108,8 @@ struct job *pass_add_job(struct pass *pass, const struct analysis *analysis,
                          const struct event_source *choice, struct error *error)
 {
     struct recording *recording = pass->recording;
-    bool has_own_unit = analysis->nettrace_unit && !recording->events->is_etl;
-    struct source *source = source_new(choice ? choice->name : analysis->name,
-                                       has_own_unit ? analysis->nettrace_unit : analysis->unit);
+    struct source *source =
+        source_new(choice ? choice->name : analysis->name, analysis_unit(analysis, recording));
     struct job *job = allocate(1, sizeof *job);
 
     source->has_times = true;
@@ -70,80 +149,57 @@ void pass_drop_job(struct pass *pass, struct job *job)
     free(job);
 }
 
-static const struct traits *traits_for(struct pass *pass, const struct event_type *type)
+static const struct record_type *type_of(struct pass *pass, const struct event_type *type)
 {
     ARRAY_EXTEND(pass->types, (size_t)type->index + 1);
-    struct known_type *known = &pass->types.items[type->index];
-
-    if (!known->is_set)
-        *known = (struct known_type){ true, traits_of(type, pass->recording->events->is_etl) };
-    return &known->traits;
+    if (!pass->types.items[type->index])
+        pass->types.items[type->index] = record_type_of(type);
+    return pass->types.items[type->index];
 }
 
-static bool is_bookkeeping(const struct event *event, const struct traits *traits)
-{
-    if (traits->kind == KIND_SAMPLE)
-        return sample_is_idle(event);
-    if (traits->kind == KIND_METHOD && event->type->provider == PROVIDER_CLR)
-        return !method_is_jitted(event);
-    return traits->is_bookkeeping;
-}
-
-static uint32_t own_raw_stack(struct pass *pass, const struct event *event)
-{
-    if (event->stack_key == 0)
-        return raw_stacks_add(&pass->raw_stacks, event->stack, event->stack_width);
-
-    size_t slot = event->stack_key % RAW_STACK_CACHE_SIZE;
-    if (pass->raw_stack_cache[slot].key != event->stack_key) {
-        pass->raw_stack_cache[slot].key = event->stack_key;
-        pass->raw_stack_cache[slot].raw_stack =
-            raw_stacks_add(&pass->raw_stacks, event->stack, event->stack_width);
-    }
-    return pass->raw_stack_cache[slot].raw_stack;
-}
-
-static void learn(struct pass *pass, const struct sighting *sighting, bool has_own_stack)
+static void learn(struct pass *pass, const struct record *record, bool has_own_stack)
 {
     struct recording *recording = pass->recording;
-    const struct event *event = sighting->event;
 
-    process_table_learn(&recording->process_table, event, sighting->traits, sighting->thread);
-    code_learn(&recording->code, event, sighting->kind);
-    event_stats_count(&recording->stats, sighting,
-                      pass->joiner ? pid_of_thread(recording->trace, sighting->thread) : NO_ID);
+    process_table_learn(&recording->process_table, record);
+    if (KIND_BIT(record->kind) & CODE_KINDS)
+        code_learn(&recording->code, record);
+    event_stats_count(&recording->stats, record, recording_is_idle(recording, record->thread));
     if (has_own_stack)
-        event_stats_count_stack(&recording->stats, event->type->index, !sighting->is_bookkeeping);
-    if (pass->profiler && event->type->provider == PROVIDER_DEBUGTOOLS)
-        profiler_event(pass->profiler, event);
+        count_stack(pass, record->event->type->index, !record->is_bookkeeping);
+    if (pass->profiler && (KIND_BIT(record->kind) & PROFILER_KINDS))
+        profiler_take(pass->profiler, record);
 }
 
 bool pass_take(void *context, const struct event *event)
 {
+    const uint64_t learnt = PROCESS_TABLE_KINDS | CODE_KINDS | STATS_KINDS | PROFILER_KINDS;
     struct pass *pass = context;
     struct process_table *process_table = &pass->recording->process_table;
-    const struct traits *traits = traits_for(pass, event->type);
-    struct sighting sighting = { .event = event,
-                                 .traits = traits,
-                                 .kind = traits->kind,
-                                 .thread =
-                                     process_table_thread_of(process_table, event, traits->kind),
-                                 .is_bookkeeping = is_bookkeeping(event, traits),
-                                 .raw_stack = NONE };
-    bool has_own_stack = !pass->joiner && event->stack.size > 0 && !traits->takes_no_stack;
+    bool is_learning = !process_table->is_sealed;
+    struct record record;
+
+    record_read(&record, event, type_of(pass, event->type),
+                pass->kinds | STACK_KINDS | (is_learning ? learnt : 0));
+    record.thread = process_table_thread_of(process_table, &record);
+    /* The stack that comes with a method's own record is not shown, as in PerfView. */
+    bool has_own_stack = !pass->joiner && event->stack.size > 0 && !record.type->takes_no_stack &&
+                         record.kind != KIND_METHOD;
     size_t held = pass->held.list.count;
 
-    if (!process_table->is_sealed)
-        learn(pass, &sighting, has_own_stack);
-    if (pass->kinds & KIND_BIT(sighting.kind)) {
+    if (is_learning)
+        learn(pass, &record, has_own_stack);
+    if (pass->kinds & KIND_BIT(record.kind)) {
         if (has_own_stack)
-            sighting.raw_stack = own_raw_stack(pass, event);
+            record.raw_stack = raw_stacks_add_event(&pass->raw_stacks, event);
         for (size_t i = 0; i < pass->job_count; i++)
-            if (pass->jobs[i]->kinds & KIND_BIT(sighting.kind))
-                pass->jobs[i]->analysis->take(pass->jobs[i], &sighting);
+            if (pass->jobs[i]->kinds & KIND_BIT(record.kind))
+                pass->jobs[i]->analysis->take(pass->jobs[i], &record);
     }
-    if (pass->joiner)
-        joiner_add(pass->joiner, &sighting, pass->held.list.count - held);
+    if (pass->joiner) {
+        joiner_add(pass->joiner, &record, pass->held.list.count - held);
+        forget_released(pass);
+    }
     return true;
 }
 
@@ -151,14 +207,12 @@ void pass_release(struct pass *pass)
 {
     if (pass->joiner)
         joiner_release(pass->joiner);
+    forget_released(pass);
 }
 
 bool pass_scan(struct pass *pass, struct progress *progress, struct error *error)
 {
-    struct event_stream *events = pass->recording->events;
-
-    if (!events->ops->scan(events, (struct event_sink){ pass_take, pass },
-                           &pass->recording->trace->warnings, progress, error))
+    if (!recording_scan(pass->recording, (struct event_sink){ pass_take, pass }, progress, error))
         return false;
     pass_release(pass);
     return true;

@@ -7,12 +7,7 @@
 
 #include "analysis/job.h"
 
-enum { MOST_JOBS = 3, RAW_STACK_CACHE_SIZE = 4096 };
-
-struct known_type {
-    bool is_set;
-    struct traits traits;
-};
+enum { MOST_JOBS = 3 };
 
 struct pass {
     struct recording *recording;
@@ -21,15 +16,15 @@ struct pass {
     uint64_t kinds; /* that any job takes */
     struct profiler *profiler; /* the caller's, or NULL */
 
-    ARRAY(struct known_type) types;
+    ARRAY(const struct record_type *) types; /* by event type; NULL until it is met */
     struct raw_stacks raw_stacks;
-    struct notes held, notes;
+    struct notes notes;
     uint64_t replayed; /* notes, in all replays so far */
-    struct joiner *joiner; /* NULL for a nettrace */
-    struct {
-        uint64_t key;
-        uint32_t raw_stack;
-    } raw_stack_cache[RAW_STACK_CACHE_SIZE];
+
+    /* Where stacks come late, notes are held until the joiner releases their events. */
+    struct joiner *joiner;
+    struct notes held;
+    size_t released; /* how many at the start of `held` have moved on to `notes` */
 };
 
 struct pass *pass_new(struct recording *recording);

@@ -1,11 +1,11 @@
 #include "analysis/process_table.h"
 
-#include "base/cursor.h"
 #include "base/text.h"
 #include "model/command_line.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 struct bytes program_name(const char *path)
 {
@@ -25,16 +25,6 @@ bool is_c_library(const char *module)
         if (text_starts_with(module, prefixes[i]))
             return true;
     return strcmp(module, "libc") == 0;
-}
-
-const char *trace_wide_text(struct trace *trace, struct bytes utf16)
-{
-    struct buffer text = { 0 };
-
-    utf8_add_utf16(&text, utf16);
-    const char *copy = intern_copy(&trace->strings, buffer_text(&text));
-    buffer_free(&text);
-    return copy;
 }
 
 static bool is_id(int64_t id)
@@ -66,8 +56,7 @@ static uint32_t add_holder(struct history *ids, int64_t id, double start_ms, siz
     return (uint32_t)count - 1;
 }
 
-uint32_t process_table_add_process(struct process_table *process_table, int64_t pid,
-                                   double start_ms)
+static uint32_t add_process(struct process_table *process_table, int64_t pid, double start_ms)
 {
     ARRAY_PUSH(process_table->trace->processes,
                (struct process){ pid, "", "", isinf(start_ms) ? NAN : start_ms, NAN, 0, NULL });
@@ -80,7 +69,7 @@ static struct recent_thread *recent_with(struct process_table *process_table, in
     return &process_table->recent[(uint32_t)tid % RECENT_THREADS];
 }
 
-uint32_t process_table_add_thread(struct process_table *process_table, int64_t tid, double start_ms)
+static uint32_t add_thread(struct process_table *process_table, int64_t tid, double start_ms)
 {
     recent_with(process_table, tid)->thread = 0;
     ARRAY_PUSH(process_table->trace->threads,
@@ -94,9 +83,8 @@ uint32_t process_table_process(struct process_table *process_table, int64_t pid,
     if (!is_id(pid))
         return NONE;
     uint32_t process = holder_of(&process_table->pids, pid, time_ms);
-    return process != NONE || process_table->is_sealed
-               ? process
-               : process_table_add_process(process_table, pid, -INFINITY);
+    return process != NONE || process_table->is_sealed ? process
+                                                       : add_process(process_table, pid, -INFINITY);
 }
 
 uint32_t process_table_thread(struct process_table *process_table, struct subject subject,
@@ -108,7 +96,7 @@ uint32_t process_table_thread(struct process_table *process_table, struct subjec
     if (process_table->is_sealed)
         return thread;
     if (thread == NONE)
-        thread = process_table_add_thread(process_table, subject.tid, -INFINITY);
+        thread = add_thread(process_table, subject.tid, -INFINITY);
     if (process_of_thread(process_table->trace, thread) == NONE) {
         uint32_t process = process_table_process(process_table, subject.pid, time_ms);
         process_table->trace->threads.items[thread].process = process;
@@ -129,73 +117,6 @@ struct owner process_table_find(struct process_table *process_table, struct subj
     return owner;
 }
 
-static int64_t id_at(const struct event *event, size_t offset, int64_t otherwise)
-{
-    struct cursor c = cursor_over(event->payload);
-
-    cursor_skip(&c, offset);
-    uint32_t id = cursor_u32(&c);
-    return cursor_ok(&c) ? id : otherwise;
-}
-
-static struct subject thread_at(const struct event *event, size_t offset)
-{
-    int64_t tid = id_at(event, offset, event->tid);
-
-    return (struct subject){ tid == 0 ? 0 : tid == event->tid ? event->pid : NO_ID, tid };
-}
-
-struct subject subject_of(const struct event *event, enum event_kind kind)
-{
-    size_t pointer = event->pointer_size;
-
-    switch (kind) {
-    case KIND_SWITCH:
-        return thread_at(event, 0);
-    case KIND_SAMPLE:
-    case KIND_DISK_INIT:
-        return thread_at(event, pointer);
-    case KIND_DISK_DONE:
-        return thread_at(event, 32 + 2 * pointer);
-    case KIND_HARD_FAULT:
-        return thread_at(event, 16 + 2 * pointer);
-    case KIND_STACK:
-    case KIND_KERNEL_KEY:
-    case KIND_USER_KEY:
-        return (struct subject){ id_at(event, 8, NO_ID), id_at(event, 12, NO_ID) };
-    case KIND_THREAD_START:
-    case KIND_THREAD_END:
-    case KIND_THREAD_RUNDOWN:
-    case KIND_THREAD_NAME:
-        return (struct subject){ id_at(event, 0, NO_ID), id_at(event, 4, NO_ID) };
-    case KIND_PROCESS:
-        return (struct subject){ id_at(event, pointer, NO_ID), NO_ID };
-    case KIND_IMAGE: {
-        int64_t pid = id_at(event, 2 * pointer, NO_ID);
-        return (struct subject){ pid, pid == event->pid ? event->tid : NO_ID };
-    }
-    case KIND_TCP_RECEIVE:
-        return (struct subject){ id_at(event, 0, NO_ID), NO_ID };
-    default:
-        return (struct subject){ event->pid, event->tid };
-    }
-}
-
-static uint32_t thread_of_kernel_event(struct process_table *process_table,
-                                       const struct event *event, enum event_kind kind)
-{
-    /* One thread logs these about another thread, or about a process. */
-    const uint64_t about_others = KIND_BIT(KIND_THREAD_START) | KIND_BIT(KIND_THREAD_END) |
-                                  KIND_BIT(KIND_THREAD_NAME) | KIND_BIT(KIND_PROCESS) |
-                                  KIND_BIT(KIND_IMAGE) | KIND_BIT(KIND_TCP_RECEIVE) |
-                                  KIND_BIT(KIND_DISK_INIT);
-    struct subject logger = { event->pid, event->tid };
-
-    return process_table_thread(process_table,
-                                about_others & KIND_BIT(kind) ? logger : subject_of(event, kind),
-                                event->time_ms);
-}
-
 /* Without the kernel's thread events, another process is the only sign of a reused id. */
 static uint32_t thread_in_process(struct process_table *process_table, struct subject subject,
                                   double time_ms)
@@ -205,20 +126,17 @@ static uint32_t thread_in_process(struct process_table *process_table, struct su
     if (thread == NONE || !is_id(subject.pid) ||
         pid_of_thread(process_table->trace, thread) == subject.pid)
         return thread;
-    process_table_add_thread(process_table, subject.tid, time_ms);
+    add_thread(process_table, subject.tid, time_ms);
     return process_table_thread(process_table, subject, time_ms);
 }
 
-uint32_t process_table_thread_of(struct process_table *process_table, const struct event *event,
-                                 enum event_kind kind)
+uint32_t process_table_thread_of(struct process_table *process_table, const struct record *record)
 {
-    struct subject subject = { event->pid, event->tid };
+    const struct event *event = record->event;
+    struct subject subject = record->actor;
 
-    if (kind == KIND_IMAGE_ID || kind == KIND_THREAD_RUNDOWN)
-        return NONE;
-    if (event->type->provider == PROVIDER_KERNEL)
-        return thread_of_kernel_event(process_table, event, kind);
-    if (process_table->is_sealed)
+    if (process_table->is_sealed || event->type->provider == PROVIDER_KERNEL ||
+        subject.tid == NO_ID)
         return process_table_thread(process_table, subject, event->time_ms);
 
     struct recent_thread *recent = recent_with(process_table, subject.tid);
@@ -226,6 +144,202 @@ uint32_t process_table_thread_of(struct process_table *process_table, const stru
         *recent = (struct recent_thread){ subject, 1 + thread_in_process(process_table, subject,
                                                                          event->time_ms) };
     return recent->thread - 1;
+}
+
+static void give_role(struct process_table *process_table, uint32_t thread, const char *role)
+{
+    struct thread_facts *facts = &process_table->threads.items[thread];
+    const char **name = &process_table->trace->threads.items[thread].name;
+
+    if (facts->role && strcmp(role, IO_WORKER_ROLE) != 0)
+        return;
+    if (!**name || *name == facts->role)
+        *name = role;
+    facts->role = role;
+}
+
+static const char *text_of(struct process_table *process_table, const struct record *record,
+                           struct raw_text text)
+{
+    return record_text(record, text, process_table->trace, &process_table->text);
+}
+
+static void name_process(struct process_table *process_table, uint32_t process, const char *path)
+{
+    process_table->trace->processes.items[process].name =
+        trace_text(process_table->trace, program_name(path));
+}
+
+/* `image` is the program's file name where the kernel gives it, and otherwise "". */
+static void set_command_line(struct process_table *process_table, uint32_t index, const char *line,
+                             const char *image)
+{
+    struct process *process = &process_table->trace->processes.items[index];
+    struct command_line split = command_line_split(line, image);
+    struct buffer name = { 0 };
+
+    if (!*line || split.program.size == 0)
+        return;
+    process->command_line = line;
+    process->program = trace_text(process_table->trace, split.program);
+    process_name_add(&name, program_name(*image ? image : process->program), split.arguments);
+    process->name = trace_text(process_table->trace, buffer_bytes(&name));
+    buffer_free(&name);
+}
+
+/* Returns the process that the record is about, which may be a new one; or NONE. */
+static uint32_t follow_process(struct process_table *process_table, const struct record *record)
+{
+    struct subject subject = record->subject;
+    double time_ms = record->event->time_ms;
+    enum change change = record->type->change;
+
+    if (change == CHANGE_START && !record->process.may_be_running && subject.pid != NO_ID)
+        return add_process(process_table, subject.pid, time_ms);
+    uint32_t index = process_table_process(process_table, subject.pid, time_ms);
+    if (index == NONE)
+        return NONE;
+
+    struct process *process = &process_table->trace->processes.items[index];
+    if (change == CHANGE_START && process->end_ms <= time_ms) {
+        add_thread(process_table, subject.tid, time_ms);
+        return add_process(process_table, subject.pid, time_ms);
+    }
+    if (change == CHANGE_START)
+        process->start_ms = time_ms;
+    else if (change == CHANGE_END)
+        process->end_ms = time_ms;
+    return index;
+}
+
+static void learn_process(struct process_table *process_table, const struct record *record)
+{
+    uint32_t index = follow_process(process_table, record);
+
+    if (index == NONE)
+        return;
+    struct process *process = &process_table->trace->processes.items[index];
+    const char *image = text_of(process_table, record, record->process.image);
+    const char *title = text_of(process_table, record, record->process.title);
+    if (*title)
+        process->name = process->command_line = process->program = title;
+    if (*image && !process->name[0])
+        name_process(process_table, index, image);
+    if (record->kind == KIND_PROCESS_INFO || !process->command_line[0])
+        set_command_line(process_table, index,
+                         text_of(process_table, record, record->process.command_line),
+                         path_base_name(image));
+}
+
+static void learn_thread(struct process_table *process_table, const struct record *record)
+{
+    const struct event *event = record->event;
+    struct subject subject = record->subject;
+    enum record_kind kind = record->kind;
+    struct trace *trace = process_table->trace;
+
+    if (kind == KIND_THREAD_START && subject.tid != NO_ID)
+        add_thread(process_table, subject.tid, event->time_ms);
+    uint32_t thread = process_table_thread(process_table, subject, event->time_ms);
+    uint32_t process = process_table_process(process_table, subject.pid, event->time_ms);
+    if (thread == NONE || process == NONE)
+        return;
+    /* The kernel's word replaces what was guessed from a header. */
+    if (pid_of_thread(trace, thread) != subject.pid)
+        trace->threads.items[thread].process = process;
+
+    struct process_facts *facts = &process_table->processes.items[process];
+    if (kind == KIND_THREAD_START && !facts->has_started_thread &&
+        trace->processes.items[process].start_ms <= event->time_ms) {
+        facts->has_started_thread = true;
+        give_role(process_table, thread, "Startup Thread");
+    }
+
+    if (record->thread_name.bytes.size == 0)
+        return;
+    trace->threads.items[thread].name = text_of(process_table, record, record->thread_name);
+    if (kind != KIND_THREAD_START && record->type->change != CHANGE_OPENING_RUNDOWN)
+        give_role(process_table, thread, trace->threads.items[thread].name);
+}
+
+static void name_server_gc_thread(struct process_table *process_table, uint32_t thread,
+                                  uint32_t heap)
+{
+    char role[64];
+
+    snprintf(role, sizeof role, ".NET Server GC Thread(%" PRIu32 ")", heap);
+    give_role(process_table, thread, intern_copy(&process_table->trace->strings, role));
+}
+
+/* Only the server collector marks the handles of several heaps in one collection. */
+static void learn_gc_mark(struct process_table *process_table, const struct record *record,
+                          struct process_facts *facts)
+{
+    uint32_t thread = record->thread, heap = record->gc_mark.heap;
+
+    if (!record->gc_mark.marks_handles)
+        return;
+    if (facts->gc_marker == NONE) {
+        facts->gc_marker = thread;
+        facts->gc_marker_heap = heap;
+    } else if (facts->gc_marker != thread && facts->gc_marker_heap != heap) {
+        name_server_gc_thread(process_table, facts->gc_marker, facts->gc_marker_heap);
+        name_server_gc_thread(process_table, thread, heap);
+    }
+}
+
+static void learn_of_own_thread(struct process_table *process_table, const struct record *record)
+{
+    const struct event *event = record->event;
+    uint32_t thread = record->thread;
+    uint32_t process = process_of_thread(process_table->trace, thread);
+    struct thread_facts *facts = &process_table->threads.items[thread];
+    enum record_kind kind = record->kind;
+
+    if (record->type->role)
+        give_role(process_table, thread, record->type->role);
+    if (event->thread_name && event->thread_name[0] &&
+        !*process_table->trace->threads.items[thread].name)
+        process_table->trace->threads.items[thread].name =
+            trace_text(process_table->trace, bytes_of_text(event->thread_name));
+
+    if (kind == KIND_SAMPLE || kind == KIND_THREAD_SAMPLE)
+        facts->samples++;
+    if (kind == KIND_SAMPLE && !record->is_bookkeeping)
+        facts->cpu_samples++;
+    if (kind == KIND_COLLECTION && process != NONE)
+        process_table->processes.items[process].gc_marker = NONE;
+    if (kind == KIND_GC_MARK && process != NONE)
+        learn_gc_mark(process_table, record, &process_table->processes.items[process]);
+}
+
+void process_table_learn(struct process_table *process_table, const struct record *record)
+{
+    if (record->kind == KIND_PROCESS || record->kind == KIND_PROCESS_INFO) {
+        learn_process(process_table, record);
+    } else if (KIND_BIT(record->kind) & KIND_RANGE(KIND_THREAD_START, KIND_THREAD_NAME)) {
+        learn_thread(process_table, record);
+    } else if (record->kind == KIND_SWITCH) {
+        uint32_t tid = record->context_switch.old_tid;
+        process_table_thread(process_table, (struct subject){ tid ? NO_ID : 0, tid },
+                             record->event->time_ms);
+    } else if (record->thread != NONE) {
+        learn_of_own_thread(process_table, record);
+    }
+}
+
+void process_table_learn_image(struct process_table *process_table, uint32_t process, uint64_t base,
+                               const char *path)
+{
+    struct process_facts *facts = &process_table->processes.items[process];
+    const struct process *entry = &process_table->trace->processes.items[process];
+
+    /* A 32-bit process on a 64-bit machine has the 64-bit ntdll too. */
+    facts->has_images = true;
+    if (base > UINT32_MAX && !text_ends_with_any_case(path, "ntdll.dll"))
+        facts->has_high_image = true;
+    if (!entry->name[0] && entry->pid != 0 && text_ends_with_any_case(path, ".exe"))
+        name_process(process_table, process, path);
 }
 
 void process_table_seal(struct process_table *process_table, double sample_interval_ms)
@@ -248,6 +362,7 @@ void process_table_free(struct process_table *process_table)
     history_free(&process_table->tids);
     ARRAY_FREE(process_table->processes);
     ARRAY_FREE(process_table->threads);
+    buffer_free(&process_table->text);
 }
 
 /* PerfView repeats a command line that has no arguments. */

@@ -5,18 +5,13 @@
 #ifndef STACKDIVE_ANALYSIS_PROCESS_TABLE_H
 #define STACKDIVE_ANALYSIS_PROCESS_TABLE_H
 
-#include "decode/kinds.h"
+#include "decode/record.h"
 #include "events/history.h"
 #include "model/trace.h"
 
 /* Indexes in the trace's processes and threads, or NONE. */
 struct owner {
     uint32_t process, thread;
-};
-
-/* The ids that an event gives for whom it is about; NO_ID where it gives none. */
-struct subject {
-    int64_t pid, tid;
 };
 
 struct process_facts {
@@ -43,6 +38,7 @@ struct process_table {
     } recent[RECENT_THREADS];
     ARRAY(struct process_facts) processes;
     ARRAY(struct thread_facts) threads;
+    struct buffer text;
 };
 
 /* These two add what is unknown, until the process table is sealed. */
@@ -52,15 +48,16 @@ uint32_t process_table_thread(struct process_table *process_table, struct subjec
 struct owner process_table_find(struct process_table *process_table, struct subject subject,
                                 double time_ms);
 
-/* Whom an event is about, which kernel records say in their payload. */
-struct subject subject_of(const struct event *event, enum event_kind kind);
-/* The thread that an event happened on, to which its stack belongs; or NONE. */
-uint32_t process_table_thread_of(struct process_table *process_table, const struct event *event,
-                                 enum event_kind kind);
+/* Returns the thread of the record's actor, or NONE. */
+uint32_t process_table_thread_of(struct process_table *process_table, const struct record *record);
 
-/* Learns what an event on `thread` says about processes and threads. */
-void process_table_learn(struct process_table *process_table, const struct event *event,
-                         const struct traits *traits, uint32_t thread);
+/* The table needs the records of these kinds to be decoded. */
+#define PROCESS_TABLE_KINDS \
+    (KIND_RANGE(KIND_PROCESS, KIND_THREAD_NAME) | KIND_BIT(KIND_SAMPLE) | KIND_BIT(KIND_SWITCH) | \
+     KIND_BIT(KIND_GC_MARK))
+
+/* Learns what a record of any kind says about processes and threads. */
+void process_table_learn(struct process_table *process_table, const struct record *record);
 void process_table_learn_image(struct process_table *process_table, uint32_t process, uint64_t base,
                                const char *path);
 /* Ends the first pass. */
@@ -71,29 +68,9 @@ void process_table_free(struct process_table *process_table);
 uint32_t process_table_process_frame(const struct process_table *process_table, uint32_t index);
 uint32_t process_table_thread_frame(const struct process_table *process_table, uint32_t index);
 
-static inline uint32_t process_of_thread(const struct trace *trace, uint32_t thread)
-{
-    return thread == NONE ? NONE : trace->threads.items[thread].process;
-}
-
-static inline int64_t pid_of_thread(const struct trace *trace, uint32_t thread)
-{
-    uint32_t process = process_of_thread(trace, thread);
-
-    return process == NONE ? NO_ID : trace->processes.items[process].pid;
-}
-
 /* A path's file name without a final .exe or .dll, as processes and modules are named. */
 struct bytes program_name(const char *path);
 /* Whether a Linux module is the C library or its loader. */
 bool is_c_library(const char *module);
-/* The trace's own copy of UTF-16 text. */
-const char *trace_wide_text(struct trace *trace, struct bytes utf16);
-
-/* For process_table_events.c. */
-uint32_t process_table_add_process(struct process_table *process_table, int64_t pid,
-                                   double start_ms);
-uint32_t process_table_add_thread(struct process_table *process_table, int64_t tid,
-                                  double start_ms);
 
 #endif

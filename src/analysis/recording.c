@@ -2,7 +2,6 @@
 
 #include "analysis/calls/profiler.h"
 #include "analysis/coverage.h"
-#include "analysis/default_source.h"
 #include "analysis/pass.h"
 #include "analysis/source_plan.h"
 #include "analysis/sources/table.h"
@@ -14,9 +13,10 @@ struct recording *recording_new(struct trace *trace, struct event_stream *events
     *recording = (struct recording){
         .trace = trace,
         .events = events,
+        .format = events->format,
         .label = label,
         .process_table = { .trace = trace, .is_64_bit = events->pointer_size == 8 },
-        .code.images = { .process_table = &recording->process_table, .is_etl = events->is_etl },
+        .code.images = { .process_table = &recording->process_table, .format = events->format },
         .stats = event_stats_empty(),
     };
     return recording;
@@ -35,6 +35,30 @@ void recording_free(struct recording *recording)
     free(recording);
 }
 
+struct owner recording_owner(struct recording *recording, const struct event *event)
+{
+    struct subject subject = { event->pid, event->tid };
+
+    if (event->type->provider == PROVIDER_KERNEL)
+        subject = record_of(event, 0).subject;
+    return process_table_find(&recording->process_table, subject, event->time_ms);
+}
+
+bool recording_scan(struct recording *recording, struct event_sink sink, struct progress *progress,
+                    struct error *error)
+{
+    struct event_stream *events = recording->events;
+
+    return events->ops->scan(events, sink, &recording->trace->warnings, progress, error);
+}
+
+bool recording_is_of_runtime(const struct recording *recording)
+{
+    return !recording->format->has_native_stacks &&
+           !event_stats_has(&recording->stats, KIND_PROCESS) &&
+           !event_stats_has(&recording->stats, KIND_MAPPING);
+}
+
 static struct job *add_planned_job(struct pass *pass, const struct source_plan *plan,
                                    struct error *error)
 {
@@ -45,30 +69,29 @@ static struct job *add_planned_job(struct pass *pass, const struct source_plan *
 static void explain_emptiness(const struct job *job, struct warnings *warnings)
 {
     const struct analysis *analysis = job->analysis;
-    const char *missing_reason =
-        job_is_etl(job) ? analysis->etl_missing_reason : analysis->nettrace_missing_reason;
+    const char *reason = analysis->empty_reason
+                             ? analysis->empty_reason
+                             : job->recording->format->advice[analysis->empty_advice];
     struct buffer why = { 0 };
     bool is_answer = source_may_be_empty(analysis->name) && coverage_of_source(job, &why);
 
-    if (missing_reason)
-        warn_file(warnings, is_answer ? WARNING_NOTE : WARNING_INCOMPLETE, job->recording->label,
-                  "the source %s is empty: %s", analysis->name,
-                  why.size ? buffer_text(&why) : missing_reason);
+    if (analysis == &exceptions_analysis && job->trace->exceptions.count > 0)
+        reason = "the profiler logs exceptions without stacks; the exceptions report lists them";
+    warn_file(warnings, is_answer ? WARNING_NOTE : WARNING_INCOMPLETE, job->recording->label,
+              "the source %s is empty: %s", analysis->name, why.size ? buffer_text(&why) : reason);
     buffer_free(&why);
 }
 
 static void explain(const struct job *job, struct source *source)
 {
     const struct recording *recording = job->recording;
-    bool is_etl = recording->events->is_etl;
 
-    if (source->samples.count == 0)
+    /* A source of chosen events explains itself. */
+    if (source->samples.count == 0 && !job->choice)
         explain_emptiness(job, &source->warnings);
     /* The warning of a cut already says that names are missing. */
-    if (job->resolver.met_unknown_code && !is_etl && !recording->events->is_cut &&
-        !recording->stats.has_method_rundown &&
-        !event_stats_has(&recording->stats, KIND_UNIVERSAL_PROCESS) &&
-        !event_stats_has(&recording->stats, KIND_UNIVERSAL_MAPPING))
+    if (job->resolver.met_unknown_code && recording_is_of_runtime(recording) &&
+        !recording->events->is_cut && !recording->stats.has_method_rundown)
         warn_file(
             &source->warnings, WARNING_PLAIN, recording->label,
             "the recording has no rundown, so only methods compiled while it ran have names "
@@ -96,9 +119,9 @@ static void add_likely_jobs(struct pass *pass, struct error *error)
 {
     struct job *cpu = pass_add_job(pass, &cpu_analysis, NULL, error);
 
-    if (pass->recording->events->is_etl)
+    if (!pass->recording->format->has_runtime_sampler)
         return;
-    cpu->kinds = KIND_BIT(KIND_UNIVERSAL_CPU);
+    cpu->kinds = KIND_BIT(KIND_SAMPLE);
     pass_add_job(pass, &thread_time_analysis, NULL, error);
 }
 

@@ -4,7 +4,7 @@
 
 #include "analysis/code.h"
 #include "analysis/event_stats.h"
-#include "document/document.h"
+#include "analysis/source_choice.h"
 
 struct computed_source {
     char *key; /* its name, and for a source of chosen events their whole description */
@@ -14,6 +14,7 @@ struct computed_source {
 struct recording {
     struct trace *trace;
     struct event_stream *events;
+    const struct event_format *format; /* that of `events` */
     const char *label; /* the file, for messages */
     struct process_table process_table; /* sealed once the first pass has ended */
     struct code code;
@@ -32,5 +33,19 @@ bool recording_read(struct recording *recording, const struct source_choice *wan
 const struct source *recording_source(struct recording *recording,
                                       const struct source_choice *choice, struct progress *progress,
                                       struct error *error);
+
+/* Returns the process and thread that an event is about. */
+struct owner recording_owner(struct recording *recording, const struct event *event);
+/* One more pass over the events. */
+bool recording_scan(struct recording *recording, struct event_sink sink, struct progress *progress,
+                    struct error *error);
+/* Whether only the .NET runtime wrote it, so that its stacks hold nothing but managed code. */
+bool recording_is_of_runtime(const struct recording *recording);
+
+/* Whether the thread belongs to the idle process, which most sources leave out. */
+static inline bool recording_is_idle(const struct recording *recording, uint32_t thread)
+{
+    return recording->format->has_idle_process && pid_of_thread(recording->trace, thread) == 0;
+}
 
 #endif

@@ -6,8 +6,8 @@
 #define STACKDIVE_ANALYSIS_RESOLVER_H
 
 #include "analysis/notes.h"
-#include "analysis/raw_stacks.h"
 #include "analysis/recording.h"
+#include "decode/raw_stacks.h"
 
 /* A stack for each pair of a stack to build on and a raw stack. A zeroed memo is empty. */
 struct memo {
@@ -58,7 +58,7 @@ struct resolved_path resolver_path(struct resolver *resolver, const struct note 
 /* Whether the path does not reach a thread's entry point; `strictly`, one of the system's. */
 bool resolver_is_broken(const struct resolver *resolver, uint32_t thread, struct resolved_path path,
                         bool strictly);
-/* Process, thread, perhaps BROKEN, and the frames of the note's walk. */
+/* Process, thread, perhaps BROKEN, and the frames of the note's raw stack. */
 uint32_t resolver_stack(struct resolver *resolver, const struct note *note);
 
 /* Forgets all answers, as it must when names were learnt since. It may be used again. */

@@ -16,6 +16,8 @@ const char *source_choice_name(const struct source_choice *choice);
 /* That name, or else the default's, which is known only after the first pass. */
 const char *recording_source_name(const struct recording *recording,
                                   const struct source_choice *choice);
+/* Adds a note to the default source if much of the recording lies in other sources. */
+void default_source_note_others(const struct recording *recording, struct source *source);
 size_t recording_list_sources(const struct recording *recording, struct event_sources declared,
                               struct arena *arena, struct source_listing **listing);
 

@@ -90,6 +90,24 @@ struct document *document_open(const char *path, const struct source_choice *wan
     return input ? document_of_input(input, wanted, progress, error) : NULL;
 }
 
+/* The results that a document keeps, one for each list of definition files. */
+struct region_cache {
+    struct texts files;
+    bool shows_arguments;
+    struct regions *regions;
+    struct region_cache *older;
+};
+
+static void region_cache_free(struct region_cache *cache)
+{
+    while (cache) {
+        struct region_cache *older = cache->older;
+        regions_free(cache->regions);
+        free(cache);
+        cache = older;
+    }
+}
+
 void document_close(struct document *document)
 {
     if (!document)
@@ -191,7 +209,27 @@ bool document_exceptions(struct document *document, struct progress *progress, s
 bool document_scan(struct document *document, struct event_sink sink, struct progress *progress,
                    struct error *error)
 {
-    struct event_stream *events = document->events;
+    return !document->recording || recording_scan(document->recording, sink, progress, error);
+}
 
-    return !events || events->ops->scan(events, sink, &document->trace.warnings, progress, error);
+const struct regions *document_regions(struct document *document, struct texts files,
+                                       bool shows_arguments, struct progress *progress,
+                                       struct error *error)
+{
+    for (const struct region_cache *known = document->regions; known; known = known->older)
+        if (texts_equal(known->files, files) && known->shows_arguments == shows_arguments)
+            return known->regions;
+
+    struct regions *regions = regions_find(&document->trace, document->recording, files,
+                                           shows_arguments, progress, error);
+    if (!regions)
+        return NULL;
+    struct region_cache *entry = allocate(1, sizeof *entry);
+    *entry = (struct region_cache){ .shows_arguments = shows_arguments,
+                                    .regions = regions,
+                                    .older = document->regions };
+    for (size_t i = 0; i < files.count; i++)
+        entry->files = texts_with(&regions->arena, entry->files, files.items[i]);
+    document->regions = entry;
+    return regions;
 }

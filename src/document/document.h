@@ -5,35 +5,8 @@
 #ifndef STACKDIVE_DOCUMENT_DOCUMENT_H
 #define STACKDIVE_DOCUMENT_DOCUMENT_H
 
-#include "base/texts.h"
+#include "analysis/source_choice.h"
 #include "formats/format.h"
-
-/* A source made of the stacks of chosen events. */
-struct event_source {
-    const char *name;
-    const char *description;
-    struct texts events; /* patterns, ORed */
-    struct texts where; /* FIELD=PATTERN, ANDed */
-    const char *leaf; /* a last frame with {Field} holes, or NULL */
-    const char *weight; /* a field, or NULL to count */
-};
-
-struct event_sources {
-    const struct event_source *items;
-    size_t count;
-};
-
-struct source_choice {
-    const char *name; /* NULL: the default */
-    /* What "event" means; it also narrows a declared source. `weight` serves perf too. */
-    struct event_source custom;
-    struct event_sources declared; /* built in, and from the config file */
-};
-
-struct source_listing {
-    const char *name, *unit, *description;
-    bool has_data;
-};
 
 struct document {
     struct input *input;
@@ -70,6 +43,13 @@ size_t document_list_sources(const struct document *document, struct event_sourc
                              struct arena *arena, struct source_listing **listing);
 /* Completes trace.exceptions. */
 bool document_exceptions(struct document *document, struct progress *progress, struct error *error);
+/*
+ * Finds the regions of the definition files, as regions_find() does. The document keeps the result
+ * until it is closed, so asking again costs nothing.
+ */
+const struct regions *document_regions(struct document *document, struct texts files,
+                                       bool shows_arguments, struct progress *progress,
+                                       struct error *error);
 /* One more pass over the events. A file without events delivers none. */
 bool document_scan(struct document *document, struct event_sink sink, struct progress *progress,
                    struct error *error);

@@ -17,19 +17,16 @@ struct owner lookup_owner(const struct document *document, int64_t pid, int64_t 
 
 struct owner lookup_event_owner(const struct document *document, const struct event *event)
 {
-    bool is_kernel = event->type->provider == PROVIDER_KERNEL;
-    struct subject subject =
-        subject_of(event, is_kernel ? traits_of(event->type, true).kind : KIND_OTHER);
-
-    return lookup_owner(document, subject.pid, subject.tid, event->time_ms);
+    return document->recording ? recording_owner(document->recording, event)
+                               : (struct owner){ NONE, NONE };
 }
 
-static void take_wanted(struct job *job, const struct sighting *sighting)
+static void take_wanted(struct job *job, const struct record *record)
 {
     const struct wanted_stack *wanted = job->state;
 
-    if (sighting->event->number == wanted->number)
-        job_note(job, sighting);
+    if (record->event->number == wanted->number)
+        job_note(job, record);
 }
 
 static void list_frames(struct job *job, const struct note *note)

@@ -11,12 +11,8 @@ struct milestones overview_milestones(const struct document *document)
         return (struct milestones){ NAN, NAN, NAN };
 
     const struct event_stats *stats = &document->recording->stats;
-    struct milestones milestones = { stats->first_sample_ms, stats->last_sample_ms,
-                                     stats->rundown_ms };
-    /* The runtime stops its sampler as the first step of ending a recording. */
-    if (event_stats_has(stats, KIND_THREAD_SAMPLE) && stats->last_sample_ms < stats->rundown_ms)
-        milestones.shutdown_ms = stats->last_sample_ms;
-    return milestones;
+    return (struct milestones){ stats->first_sample_ms, stats->last_sample_ms,
+                                event_stats_shutdown_ms(stats) };
 }
 
 /* What a stack holds, its callers included. */
@@ -107,12 +103,6 @@ static bool is_perf(const struct document *document)
     return document->trace.format && text_starts_with(document->trace.format, "perf-");
 }
 
-static bool is_machine_wide(const struct recording *recording)
-{
-    return event_stats_has(&recording->stats, KIND_UNIVERSAL_PROCESS) ||
-           event_stats_has(&recording->stats, KIND_UNIVERSAL_MAPPING);
-}
-
 static void diagnose_lost(struct flaw *flaw, const struct document *document)
 {
     static const char too_fast[] = "events came faster than they could be written";
@@ -126,10 +116,8 @@ static void diagnose_lost(struct flaw *flaw, const struct document *document)
         diagnose(flaw, "it was lost, damaged or left unread", "the warnings say which");
     else if (!document->events)
         diagnose(flaw, too_fast, "record at a lower rate, or with larger buffers");
-    else if (document->events->is_etl)
-        diagnose(flaw, too_fast, "record fewer keywords, or with more and larger buffers");
     else
-        diagnose(flaw, too_fast, "record fewer keywords, or raise DOTNET_EventPipeCircularMB");
+        diagnose(flaw, too_fast, document->events->format->advice[ADVICE_LOST_EVENTS]);
 }
 
 static void diagnose_missing(struct flaw *flaw, const struct document *document)
@@ -138,13 +126,8 @@ static void diagnose_missing(struct flaw *flaw, const struct document *document)
 
     if (!document->recording)
         diagnose(flaw, unrecorded, "ask the recorder for call stacks");
-    else if (document->events->is_etl)
-        diagnose(
-            flaw, unrecorded,
-            "ask for stacks in the WPR profile, with xperf's -stackwalk or with the provider's "
-            "Stack keyword");
-    else if (is_machine_wide(document->recording))
-        diagnose(flaw, unrecorded, "record with call stacks turned on");
+    else if (!recording_is_of_runtime(document->recording))
+        diagnose(flaw, unrecorded, document->events->format->advice[ADVICE_MISSING_STACKS]);
     else
         diagnose(flaw, "the runtime records none for some events, or outside managed code",
                  "`dotnet-trace collect-linux` and ETW record native stacks too");
@@ -169,13 +152,13 @@ static void diagnose_unnamed(struct flaw *flaw, const struct document *document,
     else if (!recording)
         diagnose(flaw, "the tool that saved these stacks had no symbols for them",
                  "load the symbols in that tool and save the stacks again");
-    else if (is_machine_wide(recording))
+    else if (!recording->format->is_of_windows && !recording_is_of_runtime(recording))
         diagnose(flaw, "the recorder found no symbols for this code",
                  "install its debug symbols on the recording machine and record again");
-    else if (!recording->events->is_etl && recording->stats.has_method_rundown)
+    else if (recording_is_of_runtime(recording) && recording->stats.has_method_rundown)
         diagnose(flaw, "they are stubs of the runtime, or code that was freed before the rundown",
                  "record the runtime's Jit keyword (0x10) at level 5 too");
-    else if (!recording->events->is_etl)
+    else if (recording_is_of_runtime(recording))
         diagnose(flaw, "the recording has no rundown, which names precompiled and older code",
                  "let the program exit normally, or stop the recording first");
     else if (weights.homeless * 2 < weights.unnamed && !names_pdbs(&document->trace))

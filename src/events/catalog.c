@@ -149,7 +149,7 @@ static struct description built_in_description(struct event_catalog *catalog,
     } else if (known) {
         result.name = known->name;
         result.schema = known->layout ? schema_of_layout(&catalog->arena, known->layout) : NULL;
-        if (!catalog->stream->is_etl && known->opcode)
+        if (catalog->stream->format->omits_opcodes && known->opcode)
             type->opcode = known->opcode;
     }
     return result;

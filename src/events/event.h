@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/guid.h"
 #include "base/progress.h"
+#include "events/event_format.h"
 
 /* Providers whose layouts are built in, so that an analysis can switch on a number. */
 enum provider {
@@ -107,7 +108,8 @@ struct event_stream_ops {
 struct event_stream {
     const struct event_stream_ops *ops;
     void *reader;
-    bool is_etl; /* else a nettrace */
+    const struct event_format *format;
+    bool is_etl; /* goes: ask `format` */
     uint8_t pointer_size; /* of the recording machine */
     uint32_t cpu_count;
     int64_t start_ticks;

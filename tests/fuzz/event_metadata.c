@@ -1,6 +1,7 @@
 /* Any bytes as each kind of event metadata, and then as a payload of what they described. */
 #include "events/fields.h"
 #include "events/metadata.h"
+#include "formats/etl/etl.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -16,7 +17,7 @@ static void spell(const struct event_type *type, struct bytes payload)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct bytes bytes = bytes_of(data, size);
-    struct event_stream stream = { .is_etl = true, .ticks_per_ms = 1 };
+    struct event_stream stream = { .format = &etl_facts, .ticks_per_ms = 1 };
     struct event_catalog *catalog = stream.catalog = event_catalog_new(&stream);
 
     /* The event that these bytes describe if they are merged metadata. */

@@ -4,33 +4,173 @@
  */
 #include "analysis/calls/profiler.h"
 
-#include "analysis/calls/profiler_names.h"
-#include "base/cursor.h"
 #include "base/number.h"
 
 #include <inttypes.h>
 
-enum profiler_event_id {
-    EVENT_ENTER = 1,
-    EVENT_LEAVE,
-    EVENT_TAIL_CALL,
-    EVENT_ENTER_DETAILED,
-    EVENT_LEAVE_DETAILED,
-    EVENT_TAIL_CALL_DETAILED,
-    EVENT_TO_UNMANAGED,
-    EVENT_TO_MANAGED,
-    EVENT_THROWN,
-    EVENT_UNWOUND,
-    EVENT_COMPLETED,
-    EVENT_METHOD = 13,
-    EVENT_METHOD_DETAILED,
-    EVENT_THREAD_CREATED = 16,
-    EVENT_THREAD_DESTROYED,
-    EVENT_THREAD_NAMED,
+/* The names that DebugTools' profiler gives to methods and threads, kept apart by process. */
+struct profiler_names {
+    struct trace *trace;
+    struct calls *calls; /* receives the list of methods */
+
+    struct intern method_keys; /* (process, FunctionID), giving an index in `methods` */
+    ARRAY(struct profiled_method) methods;
+    ARRAY(bool) is_listed; /* by frame */
+    struct map thread_name_of; /* (process, thread number), giving an index in `thread_names` */
+    ARRAY(const char *) thread_names;
+    struct buffer text;
 };
 
+struct profiled_method {
+    uint32_t pid;
+    uint32_t frame; /* NONE until it is named */
+    uint32_t nameless_frame; /* NONE unless it was called before that */
+    bool was_named_first;
+};
+
+static struct profiled_method *method_of(struct profiler_names *names, int64_t pid,
+                                         uint64_t function_id, bool is_being_named)
+{
+    const uint64_t key[] = { (uint64_t)pid, function_id };
+    uint32_t index = intern_add(&names->method_keys, bytes_of(key, sizeof key));
+    if (index == names->methods.count)
+        ARRAY_PUSH(names->methods,
+                   (struct profiled_method){ (uint32_t)pid, NONE, NONE, is_being_named });
+    return &names->methods.items[index];
+}
+
+static uint32_t list_method(struct profiler_names *names, struct call_method method)
+{
+    ARRAY_EXTEND(names->is_listed, (size_t)method.frame + 1);
+    if (!names->is_listed.items[method.frame])
+        ARRAY_PUSH(names->calls->methods, method);
+    names->is_listed.items[method.frame] = true;
+    return method.frame;
+}
+
+static void profiler_name_method(struct profiler_names *names, const struct record *record)
+{
+    uint64_t function_id = record->traced_method.function_id;
+    const char *name = record_text(record, record->traced_method.name, names->trace, &names->text);
+    const char *type = record_text(record, record->traced_method.type, names->trace, &names->text);
+    const char *path = record_text(record, record->traced_method.path, names->trace, &names->text);
+    struct call_method method = { .token = record->traced_method.token,
+                                  .has_token = record->traced_method.has_token };
+    method.frame = calls_method_frame(&names->trace->frames, function_id, path, type, name);
+    method_of(names, record->subject.pid, function_id, true)->frame = list_method(names, method);
+}
+
+static void profiler_name_thread(struct profiler_names *names, const struct record *record)
+{
+    const char *name = record_text(record, record->traced_thread.name, names->trace, &names->text);
+    map_put(&names->thread_name_of,
+            key_of_pair((uint32_t)record->subject.pid, record->traced_thread.number),
+            (uint32_t)names->thread_names.count);
+    ARRAY_PUSH(names->thread_names, name);
+}
+
+/* Whether the method has been met, with or without a name. */
+static bool profiler_method_is_known(const struct profiler_names *names, int64_t pid,
+                                     uint64_t function_id)
+{
+    const uint64_t key[] = { (uint64_t)pid, function_id };
+    return intern_find(&names->method_keys, bytes_of(key, sizeof key)) != NONE;
+}
+
+/* Whether the method had a name when it was first met. */
+static bool profiler_method_is_named(struct profiler_names *names, int64_t pid,
+                                     uint64_t function_id)
+{
+    return method_of(names, pid, function_id, false)->was_named_first;
+}
+
+/* A method without a name gets a frame that shows its id. */
+static uint32_t profiler_method_frame(struct profiler_names *names, int64_t pid,
+                                      uint64_t function_id)
+{
+    struct profiled_method *method = method_of(names, pid, function_id, false);
+    if (method->frame == NONE && method->nameless_frame == NONE) {
+        uint32_t frame = calls_method_frame(&names->trace->frames, function_id, "", "", "");
+        method->nameless_frame = list_method(names, (struct call_method){ .frame = frame });
+    }
+    return method->frame != NONE ? method->frame : method->nameless_frame;
+}
+
+/* Returns "" for a thread without a name. */
+static const char *profiler_thread_name(const struct profiler_names *names, int64_t pid,
+                                        uint32_t number)
+{
+    uint32_t index = map_get(&names->thread_name_of, key_of_pair((uint32_t)pid, number));
+    return index == NONE ? "" : names->thread_names.items[index];
+}
+
+/* Processes share the frame of a nameless id, so `renamed` goes by process and frame. */
+static void rename_calls(struct calls *calls, const struct map *renamed)
+{
+    uint32_t *pids = allocate(calls->count, sizeof *pids);
+    for (size_t i = 0; i < calls->threads.count; i++)
+        pids[calls->threads.items[i].call] = (uint32_t)calls->threads.items[i].pid;
+    for (uint32_t call = 0; call < calls->count; call++) {
+        if (calls->parent[call] != NONE)
+            pids[call] = pids[calls->parent[call]];
+        uint32_t frame = map_get(renamed, key_of_pair(pids[call], calls->frame[call]));
+        if (frame != NONE)
+            calls->frame[call] = frame;
+    }
+    free(pids);
+}
+
+/* Keeps a nameless frame in the list of methods only if some process still lacks its name. */
+static void unlist_renamed(struct profiler_names *names)
+{
+    const struct profiled_method *methods = names->methods.items;
+    struct calls *calls = names->calls;
+    size_t kept = 0;
+    for (size_t i = 0; i < names->methods.count; i++)
+        if (methods[i].nameless_frame != NONE)
+            names->is_listed.items[methods[i].nameless_frame] = false;
+    for (size_t i = 0; i < names->methods.count; i++) {
+        uint32_t frame = methods[i].frame != NONE ? methods[i].frame : methods[i].nameless_frame;
+        if (frame != NONE)
+            names->is_listed.items[frame] = true;
+    }
+    for (size_t i = 0; i < calls->methods.count; i++)
+        if (names->is_listed.items[calls->methods.items[i].frame])
+            calls->methods.items[kept++] = calls->methods.items[i];
+    calls->methods.count = kept;
+}
+
+/* Names the calls that came before their method's name. Returns how many methods still lack one. */
+static uint64_t profiler_names_settle(struct profiler_names *names)
+{
+    struct map renamed = { 0 };
+    uint64_t nameless = 0;
+    for (size_t i = 0; i < names->methods.count; i++) {
+        const struct profiled_method *method = &names->methods.items[i];
+        if (method->nameless_frame != NONE && method->frame != NONE)
+            map_put(&renamed, key_of_pair(method->pid, method->nameless_frame), method->frame);
+        nameless += method->nameless_frame != NONE && method->frame == NONE;
+    }
+    if (renamed.count > 0) {
+        rename_calls(names->calls, &renamed);
+        unlist_renamed(names);
+    }
+    map_free(&renamed);
+    return nameless;
+}
+
+static void profiler_names_free(struct profiler_names *names)
+{
+    intern_free(&names->method_keys);
+    ARRAY_FREE(names->methods);
+    ARRAY_FREE(names->is_listed);
+    map_free(&names->thread_name_of);
+    ARRAY_FREE(names->thread_names);
+    buffer_free(&names->text);
+}
+
 /* How far up the stack a return looks for its call, once events have been lost. */
-enum { SEARCH_DEPTH = 1024, REASON_CALL = 0 };
+enum { SEARCH_DEPTH = 1024 };
 
 struct open_call {
     uint64_t function_id;
@@ -97,21 +237,14 @@ static uint32_t current_call(const struct profiled_thread *thread)
     return thread->stack.count > 0 ? ARRAY_LAST(thread->stack).call : thread->root;
 }
 
-/* What the events that push and pop have in common. */
-struct resolved_frame {
-    uint64_t function_id, sequence;
-    uint32_t code; /* an HRESULT, a transition's reason, or the kind of an unwound frame */
-    struct bytes blob;
-    double time_ms;
-};
-
 static void push(struct profiler *profiler, struct profiled_thread *thread,
-                 const struct resolved_frame *step, enum call_kind kind)
+                 const struct record *record)
 {
+    enum call_kind kind = record->call.kind;
     struct calls *calls = &profiler->calls;
-    struct open_call open = { .function_id = step->function_id };
+    struct open_call open = { .function_id = record->call.function_id };
     if (call_is_transition(kind) &&
-        !profiler_method_is_named(&profiler->names, thread->pid, step->function_id)) {
+        !profiler_method_is_named(&profiler->names, thread->pid, record->call.function_id)) {
         profiler->hidden_transitions++;
         open.call = current_call(thread);
         open.is_hidden = true;
@@ -121,27 +254,27 @@ static void push(struct profiler *profiler, struct profiled_thread *thread,
     if (thread->root == NONE) {
         thread->root =
             calls_add_thread(calls, frame_of_thread(profiler, thread), thread->pid, thread->tid);
-        calls->span[thread->root].start_ms = step->time_ms;
+        calls->span[thread->root].start_ms = record->event->time_ms;
     }
     uint32_t caller = current_call(thread);
-    uint32_t frame = profiler_method_frame(&profiler->names, thread->pid, step->function_id);
+    uint32_t frame = profiler_method_frame(&profiler->names, thread->pid, record->call.function_id);
     open.call = calls_add(calls, caller == NONE ? thread->root : caller, frame,
-                          (int64_t)step->sequence, kind);
-    calls->span[open.call].start_ms = step->time_ms;
+                          (int64_t)record->call.sequence, kind);
+    calls->span[open.call].start_ms = record->event->time_ms;
     if (kind == CALL_DETAILED)
-        calls->values[open.call].enter = calls_add_blob(calls, step->blob);
+        calls->values[open.call].enter = calls_add_blob(calls, record->call.values);
     ARRAY_PUSH(thread->stack, open);
 }
 
 static void pop(struct profiler *profiler, struct profiled_thread *thread,
-                const struct resolved_frame *step)
+                const struct record *record)
 {
     struct calls *calls = &profiler->calls;
     size_t count = thread->stack.count, passed = 0;
     if (count == 0)
         return; /* the recording began inside this call */
     while (passed < MIN(count, SEARCH_DEPTH) &&
-           thread->stack.items[count - 1 - passed].function_id != step->function_id)
+           thread->stack.items[count - 1 - passed].function_id != record->call.function_id)
         passed++;
     profiler->strays += passed > 0;
     if (passed == MIN(count, SEARCH_DEPTH))
@@ -151,134 +284,107 @@ static void pop(struct profiler *profiler, struct profiled_thread *thread,
     struct open_call open = thread->stack.items[thread->stack.count];
     if (open.is_hidden)
         return;
-    calls->span[open.call].end_ms = step->time_ms;
+    calls->span[open.call].end_ms = record->event->time_ms;
     if (calls->kind[open.call] == CALL_DETAILED)
-        calls->values[open.call].leave = calls_add_blob(calls, step->blob);
+        calls->values[open.call].leave = calls_add_blob(calls, record->call.values);
 }
 
 static void check_sequence(struct profiler *profiler, struct profiled_thread *thread,
-                           const struct resolved_frame *step)
+                           const struct record *record)
 {
     /* The counter has 32 bits, and wraps. */
-    if (thread->has_sequence && (uint32_t)(step->sequence - thread->sequence) != 1 &&
+    if (thread->has_sequence && (uint32_t)(record->call.sequence - thread->sequence) != 1 &&
         profiler->gaps++ == 0) {
         profiler->first_gap_tid = thread->tid;
-        profiler->first_gap_ms = step->time_ms;
+        profiler->first_gap_ms = record->event->time_ms;
     }
-    thread->sequence = step->sequence;
+    thread->sequence = record->call.sequence;
     thread->has_sequence = true;
 }
 
-static void take_step(struct profiler *profiler, const struct event *event, struct cursor *c)
+static void take_step(struct profiler *profiler, struct profiled_thread *thread,
+                      const struct record *record)
 {
-    uint32_t id = event->type->id;
-    struct resolved_frame step = { .time_ms = event->time_ms };
-    step.function_id = cursor_u64(c);
-    step.sequence = cursor_u64(c);
-    step.code = cursor_u32(c);
-    if (!cursor_ok(c))
-        return;
-    if (id == EVENT_ENTER_DETAILED || id == EVENT_LEAVE_DETAILED) {
-        profiler->failed_captures += step.code != 0;
-        if (step.code == 0)
-            step.blob = cursor_take(c, cursor_u32(c));
-    }
-
-    struct profiled_thread *thread = thread_of(profiler, event->pid, event->tid);
-    check_sequence(profiler, thread, &step);
-    if (id == EVENT_ENTER || id == EVENT_ENTER_DETAILED)
-        push(profiler, thread, &step, id == EVENT_ENTER ? CALL_PLAIN : CALL_DETAILED);
-    else if (id == EVENT_TO_UNMANAGED && step.code == REASON_CALL)
-        push(profiler, thread, &step, CALL_MANAGED_TO_UNMANAGED);
-    else if (id == EVENT_TO_MANAGED && step.code == REASON_CALL)
-        push(profiler, thread, &step, CALL_UNMANAGED_TO_MANAGED);
+    profiler->failed_captures += record->call.has_lost_values;
+    profiler->unread += record->call.has_cut_values;
+    check_sequence(profiler, thread, record);
+    if (record->kind == KIND_CALL)
+        push(profiler, thread, record);
     else
-        pop(profiler, thread, &step);
+        pop(profiler, thread, record);
 }
 
-static void take_exception(struct profiler *profiler, const struct event *event, struct cursor *c)
+static void take_exception(struct profiler *profiler, const struct profiled_thread *thread,
+                           const struct record *record)
 {
-    struct profiled_thread *thread = thread_of(profiler, event->pid, event->tid);
-    uint64_t number = cursor_u64(c);
+    uint64_t number = record->traced_throw.number;
     uint64_t key = key_of_pair((uint32_t)(thread - profiler->threads.items), (uint32_t)number);
-    if (event->type->id == EVENT_COMPLETED) {
-        uint32_t status = cursor_u32(c), index = map_get(&profiler->open_exceptions, key);
-        if (!cursor_ok(c) || index == NONE)
+    if (record->kind == KIND_TRACED_OUTCOME) {
+        uint32_t index = map_get(&profiler->open_exceptions, key);
+        if (index == NONE)
             return;
-        profiler->exceptions.items[index].status = MIN(status, EXCEPTION_STATUS_UNKNOWN);
+        profiler->exceptions.items[index].status = record->traced_throw.status;
         profiler->exceptions.items[index].handled_call = current_call(thread);
         map_remove(&profiler->open_exceptions, key);
         return;
     }
     struct exception exception = {
-        .pid = event->pid,
-        .tid = event->tid,
-        .time_ms = event->time_ms,
+        .pid = thread->pid,
+        .tid = thread->tid,
+        .time_ms = record->event->time_ms,
         .sequence = (int64_t)number,
-        .type = profiler_read_text(&profiler->names, c),
+        .type =
+            record_text(record, record->traced_throw.type, profiler->trace, &profiler->names.text),
         .status = EXCEPTION_INCOMPLETE,
         .stack = NONE,
         .thrown_call = current_call(thread),
         .handled_call = NONE,
     };
-    if (cursor_ok(c)) {
-        map_put(&profiler->open_exceptions, key, (uint32_t)profiler->exceptions.count);
-        ARRAY_PUSH(profiler->exceptions, exception);
-    }
+    map_put(&profiler->open_exceptions, key, (uint32_t)profiler->exceptions.count);
+    ARRAY_PUSH(profiler->exceptions, exception);
 }
 
-static void take_thread_change(struct profiler *profiler, const struct event *event,
-                               struct cursor *c)
+static void take_thread_change(struct profiler *profiler, const struct record *record)
 {
-    uint32_t number = cursor_u32(c), tid = cursor_u32(c);
-    if (!cursor_ok(c))
-        return;
-    thread_of(profiler, event->pid, tid)->number = number;
-    if (event->type->id == EVENT_THREAD_DESTROYED)
-        map_remove(&profiler->thread_of_id, key_of_pair((uint32_t)event->pid, tid));
+    uint32_t tid = record->traced_thread.tid;
+    thread_of(profiler, record->subject.pid, tid)->number = record->traced_thread.number;
+    if (record->type->change == CHANGE_END)
+        map_remove(&profiler->thread_of_id, key_of_pair((uint32_t)record->subject.pid, tid));
 }
 
-static bool is_step(uint32_t id)
+bool profiler_is_ready_for(struct profiler *profiler, const struct record *record)
 {
-    return (id >= EVENT_ENTER && id <= EVENT_TO_MANAGED) || id == EVENT_UNWOUND;
-}
-
-bool profiler_is_ready_for(struct profiler *profiler, const struct event *event)
-{
-    uint32_t id = event->type->id;
-    struct cursor c = cursor_over(event->payload);
-    uint64_t function_id = cursor_u64(&c);
-    if (event->type->provider != PROVIDER_DEBUGTOOLS || !cursor_ok(&c))
+    struct subject subject = record->subject;
+    if (record->kind == KIND_TRACED_THREAD) /* nothing tells whether its last calls have come */
+        return record->type->change != CHANGE_END;
+    if ((record->kind != KIND_CALL && record->kind != KIND_RETURN) || !record->is_whole)
         return true;
-    if (!is_step(id)) /* nothing tells whether a thread's last calls have come */
-        return id != EVENT_THREAD_DESTROYED;
 
-    bool needs_name = id == EVENT_ENTER || id == EVENT_ENTER_DETAILED || id == EVENT_TO_UNMANAGED ||
-                      id == EVENT_TO_MANAGED;
-    uint64_t latest = thread_of(profiler, event->pid, event->tid)->sequence;
-    return (uint32_t)(cursor_u64(&c) - latest) == 1 &&
-           (!needs_name || profiler_method_is_known(&profiler->names, event->pid, function_id));
+    bool needs_name = record->kind == KIND_CALL || call_is_transition(record->call.kind);
+    uint64_t latest = thread_of(profiler, subject.pid, subject.tid)->sequence;
+    return (uint32_t)(record->call.sequence - latest) == 1 &&
+           (!needs_name ||
+            profiler_method_is_known(&profiler->names, subject.pid, record->call.function_id));
 }
 
-void profiler_event(struct profiler *profiler, const struct event *event)
+void profiler_take(struct profiler *profiler, const struct record *record)
 {
-    if (event->type->provider != PROVIDER_DEBUGTOOLS)
+    struct subject subject = record->subject;
+    enum record_kind kind = record->kind;
+    if (!(KIND_BIT(kind) & PROFILER_KINDS))
         return;
-    struct cursor c = cursor_over(event->payload);
-    uint32_t id = event->type->id;
-    if (profiler->calls.count >= CALLS_LIMIT - 1)
-        cursor_fail(&c);
-    else if (is_step(id))
-        take_step(profiler, event, &c);
-    else if (id == EVENT_THROWN || id == EVENT_COMPLETED)
-        take_exception(profiler, event, &c);
-    else if (id == EVENT_METHOD || id == EVENT_METHOD_DETAILED)
-        profiler_read_method(&profiler->names, event->pid, &c, id == EVENT_METHOD_DETAILED);
-    else if (id == EVENT_THREAD_CREATED || id == EVENT_THREAD_DESTROYED)
-        take_thread_change(profiler, event, &c);
-    else if (id == EVENT_THREAD_NAMED)
-        profiler_read_thread_name(&profiler->names, event->pid, &c);
-    profiler->unread += !cursor_ok(&c);
+    if (!record->is_whole || profiler->calls.count >= CALLS_LIMIT - 1)
+        profiler->unread++;
+    else if (kind == KIND_CALL || kind == KIND_RETURN)
+        take_step(profiler, thread_of(profiler, subject.pid, subject.tid), record);
+    else if (kind == KIND_TRACED_THROW || kind == KIND_TRACED_OUTCOME)
+        take_exception(profiler, thread_of(profiler, subject.pid, subject.tid), record);
+    else if (kind == KIND_TRACED_METHOD)
+        profiler_name_method(&profiler->names, record);
+    else if (kind == KIND_TRACED_THREAD)
+        take_thread_change(profiler, record);
+    else
+        profiler_name_thread(&profiler->names, record);
 }
 
 static void warn_of_losses(const struct profiler *profiler, uint64_t nameless, const char *label)

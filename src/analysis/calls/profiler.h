@@ -2,17 +2,18 @@
 #ifndef STACKDIVE_ANALYSIS_CALLS_PROFILER_H
 #define STACKDIVE_ANALYSIS_CALLS_PROFILER_H
 
-#include "events/event.h"
-#include "model/trace.h"
+#include "decode/record.h"
+
+#define PROFILER_KINDS KIND_RANGE(KIND_CALL, KIND_TRACED_THREAD_NAME)
 
 struct profiler;
 
 /* Changes nothing in `trace` but its frames and text, until profiler_finish(). */
 struct profiler *profiler_new(struct trace *trace);
-/* Takes events in time order, and ignores those of other providers. */
-void profiler_event(struct profiler *profiler, const struct event *event);
-/* False if there are signs that the event has overtaken one that it depends on. */
-bool profiler_is_ready_for(struct profiler *profiler, const struct event *event);
+/* Takes records in time order, and ignores those of other kinds. */
+void profiler_take(struct profiler *profiler, const struct record *record);
+/* False if there are signs that the record has overtaken one that it depends on. */
+bool profiler_is_ready_for(struct profiler *profiler, const struct record *record);
 /* The calls so far, in time order. The profiler owns them. */
 struct calls *profiler_calls(struct profiler *profiler);
 /* For following a file: whether an exception not yet taken awaits its outcome, and the next one. */

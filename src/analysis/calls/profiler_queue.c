@@ -24,9 +24,10 @@ static void release(struct profiler_queue *queue, double now_ms, bool is_forced)
     size_t kept = 0;
     for (size_t i = 0; i < queue->events.count; i++) {
         struct queued_event queued = queue->events.items[i];
+        struct record record = record_of(&queued.event, PROFILER_KINDS);
         if (is_forced || now_ms - queued.waiting_since_ms > PATIENCE_MS ||
-            profiler_is_ready_for(queue->profiler, &queued.event)) {
-            profiler_event(queue->profiler, &queued.event);
+            profiler_is_ready_for(queue->profiler, &record)) {
+            profiler_take(queue->profiler, &record);
             free((void *)queued.event.payload.data);
             continue;
         }
@@ -40,8 +41,10 @@ static void release(struct profiler_queue *queue, double now_ms, bool is_forced)
 
 void profiler_queue_add(struct profiler_queue *queue, const struct event *event)
 {
-    if (profiler_is_ready_for(queue->profiler, event)) {
-        profiler_event(queue->profiler, event);
+    struct record record = record_of(event, PROFILER_KINDS);
+
+    if (profiler_is_ready_for(queue->profiler, &record)) {
+        profiler_take(queue->profiler, &record);
         return;
     }
     struct queued_event queued = { *event, queue->events.count, NAN };

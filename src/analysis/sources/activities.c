@@ -1,15 +1,13 @@
 /* The source "activities": thread time by start-stop activity, with tasks under their creators. */
-#include "analysis/sources/activity_path.h"
 #include "analysis/sources/table.h"
 #include "analysis/sources/tasks.h"
 #include "analysis/sources/thread_states.h"
+#include "decode/activity_path.h"
 
-#include "base/cursor.h"
-#include "base/text.h"
 #include "events/fields.h"
 #include "model/command_line.h"
 
-enum { OPCODE_START = 1, OPCODE_STOP = 2, TASK_WAIT_END = 11 };
+enum { OPCODE_START = 1, OPCODE_STOP = 2 };
 
 /* `id` is the pair of the activity's id and its parent's. */
 enum { NOTE_START = NOTE_TRACE_END + 1, NOTE_STOP, NOTE_FRAMELESS_OBSERVATION };
@@ -50,11 +48,12 @@ static uint32_t id_of(struct activities *activities, const struct event *event,
 }
 
 /* Such as "Activity Request(/#4412/1/2/,/url=/items)". */
-static uint32_t activity_label(struct job *job, const struct event *event, enum event_kind kind)
+static uint32_t activity_label(struct job *job, const struct record *record)
 {
+    const struct event *event = record->event;
+    enum record_kind kind = record->kind;
     struct buffer *text = &job->text;
     struct field_reader reader = field_reader_of(event);
-    struct cursor c = cursor_over(event->payload);
     struct field first;
     const char *name = kind == KIND_CATCH ? "ExceptionHandling" : event->type->name;
     const char *without_arguments = NULL;
@@ -67,9 +66,8 @@ static uint32_t activity_label(struct job *job, const struct event *event, enum 
     activity_add_path(text, &event->activity, event->pid);
     size_t field_start = text->size + strlen(",");
     if (kind == KIND_CATCH) {
-        cursor_skip(&c, 16);
         buffer_add_char(text, ',');
-        utf8_add_utf16(text, cursor_text16(&c));
+        record_add_text(record, record->handler, text);
     } else if (field_next(&reader, &first) && first.kind == FIELD_TEXT) {
         if (is_command_line_field(first.name))
             without_arguments = arena_format(&arena, "%s)", buffer_text(text));
@@ -90,13 +88,11 @@ static uint32_t activity_label(struct job *job, const struct event *event, enum 
     return label;
 }
 
-static void note_activity(struct job *job, const struct sighting *sighting, uint8_t kind)
+static void note_activity(struct job *job, const struct record *record, uint8_t kind)
 {
-    const struct event *event = sighting->event;
-    uint32_t label = kind == NOTE_START || kind == KIND_CATCH
-                         ? activity_label(job, event, sighting->kind)
-                         : NONE;
-    struct note *note = job_note(job, sighting);
+    const struct event *event = record->event;
+    uint32_t label = kind == NOTE_START || kind == KIND_CATCH ? activity_label(job, record) : NONE;
+    struct note *note = job_note(job, record);
 
     note->kind = kind;
     note->detail = label;
@@ -106,37 +102,36 @@ static void note_activity(struct job *job, const struct sighting *sighting, uint
 }
 
 /* The event that starts or stops an activity is observed inside it. */
-static void take_event_source_event(struct job *job, const struct sighting *sighting)
+static void take_event_source_event(struct job *job, const struct record *record)
 {
-    const struct event *event = sighting->event;
+    const struct event *event = record->event;
     bool is_path = activity_is_path(&event->activity, event->pid);
 
     if (is_path && event->type->opcode == OPCODE_START)
-        note_activity(job, sighting, NOTE_START);
-    thread_states_take(job, sighting);
+        note_activity(job, record, NOTE_START);
+    thread_states_take(job, record);
     if (is_path && event->type->opcode == OPCODE_STOP)
-        note_activity(job, sighting, NOTE_STOP);
+        note_activity(job, record, NOTE_STOP);
 }
 
-static void take(struct job *job, const struct sighting *sighting)
+static void take(struct job *job, const struct record *record)
 {
     struct activities *activities = job->state;
-    enum event_kind kind = sighting->kind;
+    enum record_kind kind = record->kind;
 
     if (KIND_BIT(kind) & (THREAD_TIME_KINDS & ~KIND_BIT(KIND_EVENT_SOURCE)) ||
         kind == KIND_PROCESS_INFO)
-        thread_states_take(job, sighting);
-    else if (sighting->thread == NONE)
+        thread_states_take(job, record);
+    else if (record->thread == NONE)
         return;
     else if (kind == KIND_EVENT_SOURCE)
-        take_event_source_event(job, sighting);
+        take_event_source_event(job, record);
     else if (kind != KIND_TASK)
-        note_activity(job, sighting, (uint8_t)kind);
-    else if (tasks_take(&activities->tasks, sighting))
-        thread_states_observe(job, sighting,
-                              sighting->event->type->id == TASK_WAIT_END
-                                  ? NOTE_FRAMELESS_OBSERVATION
-                                  : NOTE_OBSERVATION);
+        note_activity(job, record, (uint8_t)kind);
+    else if (tasks_take(&activities->tasks, record))
+        thread_states_observe(job, record,
+                              record->task.action == TASK_RESUME ? NOTE_FRAMELESS_OBSERVATION
+                                                                 : NOTE_OBSERVATION);
 }
 
 /*
@@ -301,8 +296,7 @@ const struct analysis activities_analysis = {
     .reads_fields = true,
     .state_size = sizeof(struct activities),
     .has_data = has_data,
-    .etl_missing_reason = THREAD_TIME_ETL_MISSING_REASON,
-    .nettrace_missing_reason = THREAD_TIME_NETTRACE_MISSING_REASON,
+    .empty_advice = ADVICE_NO_THREAD_TIME,
     .begin = begin,
     .take = take,
     .prepare = prepare,

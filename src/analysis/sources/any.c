@@ -28,26 +28,27 @@ uint32_t event_label(struct job *job, const struct event_type *type)
     return job_label(job, NONE, MARKER_EVENT, "%s/%s", type->provider_name, type->name);
 }
 
-static void take(struct job *job, const struct sighting *sighting)
+static void take(struct job *job, const struct record *record)
 {
     struct any *any = job->state;
-    const struct event_type *type = sighting->event->type;
+    const struct event_type *type = record->event->type;
 
-    if (sighting->is_bookkeeping || job_is_idle(job, sighting->thread) ||
-        (any->needs_stacks && !job_is_etl(job) && sighting->raw_stack == NONE))
+    if (record->is_bookkeeping || recording_is_idle(job->recording, record->thread) ||
+        (any->needs_stacks && !job->recording->format->has_late_stacks &&
+         record->raw_stack == NONE))
         return;
     ARRAY_EXTEND(any->labels, (size_t)type->index + 1);
     if (!any->labels.items[type->index])
         any->labels.items[type->index] = 1 + event_label(job, type);
 
-    struct note *note = job_note(job, sighting);
+    struct note *note = job_note(job, record);
     note->detail = any->labels.items[type->index] - 1;
     note->needs_stack = any->needs_stacks;
 }
 
 static void replay(struct job *job, const struct note *note)
 {
-    if (!job_is_idle(job, note->thread) &&
+    if (!recording_is_idle(job->recording, note->thread) &&
         !(note->needs_stack &&
           raw_stacks_settle(job->resolver.raw_stacks, note->raw_stack) == NONE))
         job_add_sample(job, note, 1);
@@ -66,12 +67,7 @@ const struct analysis any_analysis = {
     .reads_fields = true,
     .state_size = sizeof(struct any),
     .has_data = has_stacks,
-    .etl_missing_reason =
-        "no event has a stack. Ask for stacks in the WPR profile, or with xperf's "
-        "-stackwalk; --source all-events shows the events without",
-    .nettrace_missing_reason =
-        "no event has a stack. Record without DOTNET_EventPipeEnableStackwalk=0; "
-        "--source all-events shows the events without",
+    .empty_advice = ADVICE_NO_STACKS,
     .begin = begin_any,
     .take = take,
     .replay = replay,
@@ -86,8 +82,7 @@ static bool finish_all(struct job *job, struct error *error)
             &job->source->warnings, WARNING_NOTE, job->recording->label,
             " has no stacks, since its recorder was not asked for any, so events are counted by "
             "process and thread. %s",
-            job_is_etl(job) ? "`wpr -start CPU` and `PerfView collect` record stacks"
-                            : "`stackdive record` records stacks");
+            job->recording->format->advice[ADVICE_RECORD_STACKS]);
     return true;
 }
 
@@ -99,10 +94,7 @@ const struct analysis all_events_analysis = {
     .reads_fields = true,
     .state_size = sizeof(struct any),
     .has_data = has_events,
-    .etl_missing_reason =
-        "the recording holds only its own bookkeeping, which the events report lists",
-    .nettrace_missing_reason =
-        "the recording holds only its own bookkeeping, which the events report lists",
+    .empty_reason = "the recording holds only its own bookkeeping, which the events report lists",
     .take = take,
     .replay = replay,
     .finish = finish_all,

@@ -1,11 +1,9 @@
 /* The source "contention": time that threads waited for the runtime's locks. */
 #include "analysis/sources/table.h"
 
-#include "base/cursor.h"
 #include "base/number.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #define NS_PER_MS 1e6
 
@@ -24,35 +22,24 @@ static bool has_data(const struct event_stats *stats)
     return event_stats_has(stats, KIND_CONTENTION) || event_stats_has(stats, KIND_CONTENTION_END);
 }
 
-static uint32_t start_label(struct job *job, const struct event *event)
+static uint32_t start_label(struct job *job, const struct record *record)
 {
-    static const enum marker fields[] = { MARKER_LOCK_ID, MARKER_LOCK_OBJECT, MARKER_LOCK_OWNER };
-    struct cursor c = cursor_over(event->payload);
-    uint32_t label =
-        job_label(job, NONE, MARKER_LOCK_FLAGS, "%s", cursor_u8(&c) ? "Native" : "Managed");
+    uint32_t label = job_label(job, NONE, MARKER_LOCK_FLAGS, "%s",
+                               record->contention.is_native ? "Native" : "Managed");
 
-    cursor_skip(&c, 2);
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        uint64_t value = i < 2 ? cursor_pointer(&c, event->pointer_size) : cursor_u64(&c);
-        label = job_label(job, label, fields[i], "%" PRIu64, value);
-    }
-    return label;
+    label = job_label(job, label, MARKER_LOCK_ID, "%" PRIu64, record->contention.lock);
+    label = job_label(job, label, MARKER_LOCK_OBJECT, "%" PRIu64, record->contention.object);
+    return job_label(job, label, MARKER_LOCK_OWNER, "%" PRIu64, record->contention.owner_tid);
 }
 
-static void take(struct job *job, const struct sighting *sighting)
+static void take(struct job *job, const struct record *record)
 {
-    struct cursor c = cursor_over(sighting->event->payload);
-
-    if (sighting->thread == NONE)
+    if (record->thread == NONE)
         return;
-    if (sighting->kind == KIND_CONTENTION) {
-        uint32_t label = start_label(job, sighting->event);
-        job_note(job, sighting)->detail = label;
-        return;
-    }
-    cursor_skip(&c, 3);
-    double ns = cursor_f64(&c);
-    job_note(job, sighting)->number = isfinite(ns) && ns > 0 ? ns : 0;
+    if (record->kind == KIND_CONTENTION)
+        job_note(job, record)->detail = start_label(job, record);
+    else
+        job_note(job, record)->number = record->contention.duration_ns;
 }
 
 static void add_wait(struct job *job, uint32_t thread, struct lock_wait wait, double ms,
@@ -122,12 +109,7 @@ const struct analysis contention_analysis = {
     .kinds = KIND_BIT(KIND_CONTENTION) | KIND_BIT(KIND_CONTENTION_END),
     .state_size = sizeof(struct contention),
     .has_data = has_data,
-    .etl_missing_reason = "no thread waited for a lock, or that was not recorded. Record "
-                          "Microsoft-Windows-DotNETRuntime with the Contention and Stack keywords "
-                          "(0x40004000)",
-    .nettrace_missing_reason =
-        "no thread waited for a lock, or that was not recorded. Record "
-        "Microsoft-Windows-DotNETRuntime with the Contention keyword (0x4000)",
+    .empty_reason = "no thread waited for a lock",
     .take = take,
     .replay = replay,
     .finish = finish,

@@ -1,25 +1,26 @@
 /* The source "cpu": where running threads were found. */
 #include "analysis/sources/table.h"
-#include "document/overview.h"
 
-#include "base/cursor.h"
+/* Such a note has an address in `id`. The others have a count of intervals in `number`. */
+enum { NOTE_AT_ADDRESS = KIND_COUNT };
 
 static bool has_data(const struct event_stats *stats)
 {
     return stats->has_busy_samples;
 }
 
-static void take(struct job *job, const struct sighting *sighting)
+static void take(struct job *job, const struct record *record)
 {
-    const struct event *event = sighting->event;
-    struct cursor c = cursor_over(event->payload);
-
-    if (sighting->kind == KIND_SAMPLE && !job_is_idle(job, sighting->thread))
-        job_note(job, sighting)->id = cursor_pointer(&c, event->pointer_size);
-    else if (sighting->kind == KIND_THREAD_SAMPLE && sample_is_managed(event))
-        job_note(job, sighting)->number = 1;
-    else if (sighting->kind == KIND_UNIVERSAL_CPU)
-        job_note(job, sighting)->number = (double)cursor_varint(&c);
+    if (record->kind == KIND_THREAD_SAMPLE) {
+        if (record->sample.is_managed)
+            job_note(job, record)->number = 1;
+    } else if (record->sample.has_count) {
+        job_note(job, record)->number = (double)record->sample.count;
+    } else if (!recording_is_idle(job->recording, record->thread)) {
+        struct note *note = job_note(job, record);
+        note->kind = NOTE_AT_ADDRESS;
+        note->id = record->sample.address;
+    }
 }
 
 /* A profile sample without a stack still has the address that it interrupted. */
@@ -36,13 +37,13 @@ static uint32_t add_own_address(struct job *job, const struct note *note, uint32
 
 static void replay(struct job *job, const struct note *note)
 {
-    bool is_profiled = note->kind == KIND_SAMPLE;
-    double weight = is_profiled ? job->recording->stats.sample_interval_ms : note->number;
+    bool has_address = note->kind == NOTE_AT_ADDRESS;
+    double weight = job->recording->stats.sample_interval_ms * (has_address ? 1 : note->number);
 
-    if (job_is_idle(job, note->thread))
+    if (recording_is_idle(job->recording, note->thread))
         return;
     uint32_t stack = resolver_stack(&job->resolver, note);
-    if (is_profiled && stack == resolver_thread(&job->resolver, note->thread))
+    if (has_address && stack == resolver_thread(&job->resolver, note->thread))
         stack = add_own_address(job, note, stack);
     ARRAY_PUSH(job->source->samples, (struct sample){ note->time_ms, weight, stack, note->thread });
 }
@@ -50,7 +51,7 @@ static void replay(struct job *job, const struct note *note)
 static bool finish(struct job *job, struct error *error)
 {
     (void)error;
-    job->source->is_time_metric = job_is_etl(job);
+    job->source->is_time_metric = strcmp(job->source->unit, "ms") == 0;
     if (event_stats_has(&job->recording->stats, KIND_THREAD_SAMPLE))
         warn(&job->source->warnings, WARNING_NOTE,
              "the cpu source of a nettrace counts managed samples only: native code, the GC and "
@@ -62,14 +63,9 @@ static bool finish(struct job *job, struct error *error)
 const struct analysis cpu_analysis = {
     .name = "cpu",
     .description = "where running threads were sampled",
-    .unit = "ms",
-    .nettrace_unit = "samples",
-    .kinds = KIND_BIT(KIND_SAMPLE) | KIND_BIT(KIND_THREAD_SAMPLE) | KIND_BIT(KIND_UNIVERSAL_CPU),
+    .kinds = KIND_BIT(KIND_SAMPLE) | KIND_BIT(KIND_THREAD_SAMPLE),
     .has_data = has_data,
-    .etl_missing_reason = "the recording has no profile samples. Record with `wpr -start CPU` or "
-                          "`PerfView collect`",
-    .nettrace_missing_reason = "no thread was sampled in managed code. Record the provider "
-                               "Microsoft-DotNETCore-SampleProfiler, as `stackdive record` does",
+    .empty_advice = ADVICE_NO_SAMPLES,
     .take = take,
     .replay = replay,
     .finish = finish,

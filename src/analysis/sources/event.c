@@ -138,25 +138,25 @@ static uint32_t leaf_label(struct job *job, const struct event *event)
                                         job->text.size ? buffer_text(&job->text) : "(empty)"));
 }
 
-static void take(struct job *job, const struct sighting *sighting)
+static void take(struct job *job, const struct record *record)
 {
     struct chosen *chosen = job->state;
-    const struct event *event = sighting->event;
+    const struct event *event = record->event;
     double weight = 1;
 
-    if (sighting->kind == KIND_DISK_INIT)
-        job_note(job, sighting)->id = disk_request_of(event, sighting->kind);
+    if (record->kind == KIND_DISK_INIT)
+        job_note(job, record)->id = record->disk.request;
     if (!event_matcher_accepts(chosen->matcher, event))
         return;
     if (job->choice->weight && !event_field_number(event, job->choice->weight, &weight)) {
         chosen->unweighed++;
         return;
     }
-    if (sighting->kind == KIND_DISK_DONE)
-        job_note(job, sighting)->id = disk_request_of(event, sighting->kind);
+    if (record->kind == KIND_DISK_DONE)
+        job_note(job, record)->id = record->disk.request;
 
     uint32_t label = leaf_label(job, event);
-    struct note *note = job_note(job, sighting);
+    struct note *note = job_note(job, record);
     note->kind = NOTE_CHOSEN;
     note->detail = label;
     note->number = weight;
@@ -201,12 +201,7 @@ static void explain_emptiness(struct job *job)
     if (chosen->stackless > 0)
         warn_file(warnings, WARNING_INCOMPLETE, job->recording->label,
                   "the source %s is empty: its events were recorded without stacks. %s",
-                  job->source->name,
-                  job_is_etl(job)
-                      ? "Ask for their stacks in the WPR profile, or with the provider's "
-                        "Stack keyword"
-                      : "The runtime records none for some events, such as GC/Start: "
-                        "--source gc-triggered shows what caused collections");
+                  job->source->name, job->recording->format->advice[ADVICE_EVENT_STACKS]);
     else if (!coverage_of_source(job, &why))
         warn_file(warnings, WARNING_INCOMPLETE, job->recording->label,
                   "the source %s is empty: no recorded event matches '%s', and %s",

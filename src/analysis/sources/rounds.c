@@ -23,7 +23,7 @@ static void begin_round(struct rounds *rounds, double time_ms)
     rounds->has_stayer = false;
 }
 
-/* The end of the last sighting, if one of the rounds up to `last_round` lacks the thread. */
+/* The end of the last appearance, if one of the rounds up to `last_round` lacks the thread. */
 static double absence(const struct rounds *rounds, const struct presence *thread,
                       uint32_t last_round)
 {

@@ -37,7 +37,7 @@ struct rounds {
 
 /*
  * These two take a sample of a thread, or another event that shows where it is. They return when
- * its previous sighting stopped holding, or NAN if it held until now.
+ * its previous appearance stopped holding, or NAN if it held until now.
  */
 double rounds_take_sample(struct rounds *rounds, struct presence *thread, double time_ms,
                           bool is_running);
@@ -47,7 +47,7 @@ double rounds_take_event(const struct rounds *rounds, struct presence *thread, d
  */
 void rounds_take_suspension(struct rounds *rounds, uint32_t thread, double time_ms);
 
-/* When the thread's last sighting stopped holding, once all events have been taken. */
+/* When the thread's last appearance stopped holding, once all events have been taken. */
 double rounds_last_absence(const struct rounds *rounds, const struct presence *thread);
 
 void rounds_free(struct rounds *rounds);

@@ -1,74 +1,18 @@
 #include "analysis/sources/tasks.h"
 
-#include "base/cursor.h"
-
-/* Ids are per process and per family. */
-enum family { SCHEDULED, WAITED_FOR, POOL_WORK, IO_WORK, TIMER };
-enum action { CREATE, CREATE_IF_NEW, START, RESUME, END, BEGIN_AFRESH };
-enum manner { OF_THREAD, EXPLICIT, AWAITED, BLOCKING, RECURRING };
-
-/* A row takes effect only if kinds.c gives its event KIND_TASK. */
-static const struct task_event {
-    enum provider provider;
-    uint32_t id;
-    enum action action;
-    enum family family;
-    enum manner manner;
-    bool is_observation;
-} task_events[] = {
-    { PROVIDER_TPL, 7, CREATE_IF_NEW, SCHEDULED, EXPLICIT, true },
-    { PROVIDER_TPL, 8, START, SCHEDULED, EXPLICIT, true },
-    { PROVIDER_TPL, 9, END, SCHEDULED, EXPLICIT, false },
-    { PROVIDER_TPL, 10, CREATE, WAITED_FOR, AWAITED, true },
-    { PROVIDER_TPL, 11, RESUME, WAITED_FOR, AWAITED, true },
-    { PROVIDER_TPL, 12, CREATE, SCHEDULED, EXPLICIT, true },
-    { PROVIDER_CLR, 57, BEGIN_AFRESH, POOL_WORK, EXPLICIT, false },
-    { PROVIDER_CLR, 61, CREATE, POOL_WORK, EXPLICIT, false },
-    { PROVIDER_CLR, 62, START, POOL_WORK, EXPLICIT, false },
-    { PROVIDER_CLR, 63, CREATE, IO_WORK, EXPLICIT, false },
-    { PROVIDER_CLR, 64, START, IO_WORK, EXPLICIT, false },
-    { PROVIDER_CLR, 65, CREATE, IO_WORK, EXPLICIT, false },
-    { PROVIDER_FRAMEWORK, 30, CREATE, POOL_WORK, EXPLICIT, false },
-    { PROVIDER_FRAMEWORK, 31, START, POOL_WORK, EXPLICIT, false },
-    { PROVIDER_FRAMEWORK, 150, CREATE, TIMER, RECURRING, false },
-    { PROVIDER_FRAMEWORK, 151, START, TIMER, RECURRING, false },
-};
-
 struct thread_tasks {
     uint32_t top, own; /* 1 + the task, or 0 */
     bool has_woken; /* since it began, or was last parked in the pool */
 };
 
-static const struct task_event *task_event_of(const struct event_type *type)
+/* A note's `detail` has a byte each for the action, the family and the manner, from the top. */
+bool tasks_take(struct tasks *tasks, const struct record *record)
 {
-    for (size_t i = 0; i < COUNT_OF(task_events); i++)
-        if (task_events[i].provider == type->provider && task_events[i].id == type->id)
-            return &task_events[i];
-    return NULL;
-}
+    struct note *note = job_note(tasks->job, record);
 
-/* A note's `detail` holds the row of `task_events` above its lowest byte, which is the manner. */
-bool tasks_take(struct tasks *tasks, const struct sighting *sighting)
-{
-    enum { SYNCHRONOUS = 1 };
-    const struct event *event = sighting->event;
-    const struct task_event *known = task_event_of(event->type);
-    struct cursor c = cursor_over(event->payload);
-
-    if (!known)
-        return false;
-    struct note *note = job_note(tasks->job, sighting);
-    enum manner manner = known->manner;
-    if (known->provider == PROVIDER_TPL) {
-        cursor_skip(&c, 8);
-        note->id = cursor_u32(&c);
-        if (manner == AWAITED && cursor_u32(&c) == SYNCHRONOUS)
-            manner = BLOCKING;
-    } else {
-        note->id = cursor_pointer(&c, known->provider == PROVIDER_CLR ? event->pointer_size : 8);
-    }
-    note->detail = (uint32_t)(known - task_events) << 8 | manner;
-    return known->is_observation;
+    note->id = record->task.id;
+    note->detail = record->task.action << 16 | record->task.family << 8 | record->task.manner;
+    return record->task.is_observation;
 }
 
 static struct thread_tasks *tasks_of(struct tasks *tasks, uint32_t thread)
@@ -77,7 +21,7 @@ static struct thread_tasks *tasks_of(struct tasks *tasks, uint32_t thread)
     return &tasks->threads.items[thread];
 }
 
-static uint32_t add_task(struct tasks *tasks, enum manner manner, uint32_t thread)
+static uint32_t add_task(struct tasks *tasks, enum task_manner manner, uint32_t thread)
 {
     ARRAY_PUSH(tasks->list, (struct task){ .creator = NONE,
                                            .origin = NONE,
@@ -93,7 +37,7 @@ struct task *tasks_current(struct tasks *tasks, uint32_t thread)
     struct thread_tasks *state = tasks_of(tasks, thread);
 
     if (!state->own)
-        state->own = 1 + add_task(tasks, OF_THREAD, thread);
+        state->own = 1 + add_task(tasks, TASK_OF_THREAD, thread);
     if (!state->top)
         state->top = state->own;
     return &tasks->list.items[state->top - 1];
@@ -106,7 +50,8 @@ static void update_work(struct tasks *tasks, const struct note *note)
     scopes_work_for(&tasks->scopes, scope, note->thread, note->time_ms);
 }
 
-static void create(struct tasks *tasks, const struct note *note, uint64_t key, enum manner manner)
+static void create(struct tasks *tasks, const struct note *note, uint64_t key,
+                   enum task_manner manner)
 {
     uint32_t creator = (uint32_t)(tasks_current(tasks, note->thread) - tasks->list.items);
     uint32_t index = add_task(tasks, manner, NONE);
@@ -177,7 +122,7 @@ static void start(struct tasks *tasks, const struct note *note, uint64_t key, bo
     uint32_t top = tasks_of(tasks, note->thread)->top;
 
     /* No event ends a continuation, but a thread runs only one at a time. */
-    if (ends_wait && top && tasks->list.items[top - 1].manner >= AWAITED)
+    if (ends_wait && top && tasks->list.items[top - 1].manner >= TASK_AWAITED)
         end(tasks, note, top - 1);
 
     uint32_t index = map_get(&tasks->by_key, key);
@@ -187,7 +132,7 @@ static void start(struct tasks *tasks, const struct note *note, uint64_t key, bo
 
     const struct task *task = &tasks->list.items[index];
     struct task *creator = &tasks->list.items[task->creator];
-    bool is_blocking = task->manner == BLOCKING;
+    bool is_blocking = task->manner == TASK_BLOCKING;
     if (ends_wait && task->creators_round == creator->await_round) {
         creator->await_round++;
         add_await(tasks, note, task);
@@ -199,26 +144,26 @@ static void start(struct tasks *tasks, const struct note *note, uint64_t key, bo
 
 static void begin_afresh(struct tasks *tasks, const struct note *note)
 {
-    push_task(tasks, add_task(tasks, EXPLICIT, note->thread), note->thread);
+    push_task(tasks, add_task(tasks, TASK_EXPLICIT, note->thread), note->thread);
     update_work(tasks, note);
 }
 
 void tasks_replay(struct tasks *tasks, const struct note *note)
 {
-    const struct task_event *known = &task_events[note->detail >> 8];
+    enum task_action action = note->detail >> 16;
     uint32_t process = process_of_thread(tasks->job->trace, note->thread);
-    uint64_t key = note->id ^ hash_number(key_of_pair(process, known->family));
+    uint64_t key = note->id ^ hash_number(key_of_pair(process, note->detail >> 8 & 0xFF));
     uint32_t index = map_get(&tasks->by_key, key);
 
-    if (known->action == CREATE || (known->action == CREATE_IF_NEW && index == NONE))
-        create(tasks, note, key, (enum manner)(note->detail & 0xFF));
-    else if (known->action == START || known->action == RESUME)
-        start(tasks, note, key, known->action == RESUME);
-    else if (known->action == END && index != NONE)
+    if (action == TASK_CREATE || (action == TASK_CREATE_IF_NEW && index == NONE))
+        create(tasks, note, key, (enum task_manner)(note->detail & 0xFF));
+    else if (action == TASK_START || action == TASK_RESUME)
+        start(tasks, note, key, action == TASK_RESUME);
+    else if (action == TASK_END && index != NONE)
         end(tasks, note, index);
-    else if (known->action == END)
+    else if (action == TASK_END)
         update_work(tasks, note);
-    else if (known->action == BEGIN_AFRESH)
+    else if (action == TASK_AFRESH)
         begin_afresh(tasks, note);
 }
 

@@ -31,7 +31,7 @@ struct tasks {
 };
 
 /* Notes an event of KIND_TASK. True if the event is also an observation of its thread. */
-bool tasks_take(struct tasks *tasks, const struct sighting *sighting);
+bool tasks_take(struct tasks *tasks, const struct record *record);
 void tasks_replay(struct tasks *tasks, const struct note *note);
 /* The note's stack is the one on which the thread will wake. */
 void tasks_switch_out(struct tasks *tasks, const struct note *note);

@@ -1,6 +1,5 @@
 #include "analysis/sources/thread_states.h"
 
-#include "base/cursor.h"
 #include "base/number.h"
 #include "events/fields.h"
 
@@ -37,10 +36,15 @@ struct cpu_use {
     uint32_t thread; /* 1 + the thread that runs on it, or 0 */
 };
 
+static bool has_rounds(const struct job *job)
+{
+    return job->recording->format->has_runtime_sampler;
+}
+
 bool thread_states_has_data(const struct event_stats *stats)
 {
     return event_stats_has(stats, KIND_SWITCH) || event_stats_has(stats, KIND_THREAD_SAMPLE) ||
-           event_stats_has(stats, KIND_UNIVERSAL_SWITCH);
+           event_stats_has(stats, KIND_WAIT);
 }
 
 bool thread_states_begin(struct job *job, struct error *error)
@@ -55,7 +59,7 @@ bool thread_states_begin(struct job *job, struct error *error)
     states->rounds.cores = job->recording->events->cpu_count;
     states->cpu_frame = frames_add_marker(frames, MARKER_CPU_TIME);
     states->unmanaged_frame = frames_add_marker(frames, MARKER_UNMANAGED_TIME);
-    if (!job_is_etl(job) && !states->stack_of)
+    if (has_rounds(job) && !states->stack_of)
         job->kinds &= ~KIND_BIT(KIND_EVENT_SOURCE);
     return true;
 }
@@ -80,28 +84,28 @@ static struct note observation_end(const struct job *job, uint32_t thread, doubl
 }
 
 /* Ends the thread's last observation where the sampler first missed it, if it did. */
-static void follow_rounds(struct thread_states *states, const struct sighting *sighting,
+static void follow_rounds(struct thread_states *states, const struct record *record,
                           bool is_running)
 {
-    struct thread_time *thread = time_of(states, sighting->thread);
-    double time_ms = sighting->event->time_ms;
+    struct thread_time *thread = time_of(states, record->thread);
+    double time_ms = record->event->time_ms;
     double absent_ms =
-        sighting->kind == KIND_THREAD_SAMPLE
+        record->kind == KIND_THREAD_SAMPLE
             ? rounds_take_sample(&states->rounds, &thread->presence, time_ms, is_running)
             : rounds_take_event(&states->rounds, &thread->presence, time_ms);
 
     if (isnan(absent_ms))
         return;
-    *job_note(states->job, sighting) = observation_end(states->job, sighting->thread, absent_ms);
+    *job_note(states->job, record) = observation_end(states->job, record->thread, absent_ms);
     thread->noted_kind = NOTE_OBSERVATION_END;
 }
 
-struct note *thread_states_observe(struct job *job, const struct sighting *sighting, uint8_t kind)
+struct note *thread_states_observe(struct job *job, const struct record *record, uint8_t kind)
 {
-    if (!job_is_etl(job))
-        follow_rounds(job->state, sighting, kind == NOTE_OBSERVATION);
+    if (has_rounds(job))
+        follow_rounds(job->state, record, kind == NOTE_OBSERVATION);
 
-    struct note *note = job_note(job, sighting);
+    struct note *note = job_note(job, record);
     note->kind = kind;
     return note;
 }
@@ -109,34 +113,25 @@ struct note *thread_states_observe(struct job *job, const struct sighting *sight
 /*
  * Most samples of a nettrace find a thread where the last one did, and need no note of their own.
  */
-static void take_observation(struct thread_states *states, const struct sighting *sighting,
+static void take_observation(struct thread_states *states, const struct record *record,
                              uint8_t kind)
 {
-    struct thread_time *thread = time_of(states, sighting->thread);
+    struct thread_time *thread = time_of(states, record->thread);
 
-    if (job_is_etl(states->job) || states->stack_of) {
-        thread_states_observe(states->job, sighting, kind);
+    if (!has_rounds(states->job) || states->stack_of) {
+        thread_states_observe(states->job, record, kind);
         return;
     }
-    follow_rounds(states, sighting, kind == NOTE_OBSERVATION);
-    if (thread->noted_kind != kind || thread->noted_raw_stack != sighting->raw_stack)
-        job_note(states->job, sighting)->kind = kind;
+    follow_rounds(states, record, kind == NOTE_OBSERVATION);
+    if (thread->noted_kind != kind || thread->noted_raw_stack != record->raw_stack)
+        job_note(states->job, record)->kind = kind;
     thread->noted_kind = kind;
-    thread->noted_raw_stack = sighting->raw_stack;
+    thread->noted_raw_stack = record->raw_stack;
 }
 
-static void take_suspension(struct thread_states *states, const struct sighting *sighting)
+static void take_event_source_event(struct job *job, const struct record *record)
 {
-    enum { REASON_OTHER = 0 };
-    struct cursor c = cursor_over(sighting->event->payload);
-
-    if (!job_is_etl(states->job) && cursor_u32(&c) == REASON_OTHER && cursor_ok(&c))
-        rounds_take_suspension(&states->rounds, sighting->thread, sighting->event->time_ms);
-}
-
-static void take_event_source_event(struct job *job, const struct sighting *sighting)
-{
-    const struct event *event = sighting->event;
+    const struct event *event = record->event;
     struct field_reader reader = field_reader_of(event);
     struct field field;
     uint32_t label = NONE;
@@ -151,65 +146,63 @@ static void take_event_source_event(struct job *job, const struct sighting *sigh
                       event->type->name);
 
     struct note *note = thread_states_observe(
-        job, sighting, job_is_etl(job) ? NOTE_OBSERVATION : NOTE_UNMANAGED_OBSERVATION);
+        job, record, has_rounds(job) ? NOTE_UNMANAGED_OBSERVATION : NOTE_OBSERVATION);
     note->detail = label;
-    note->needs_stack = job_is_etl(job);
+    note->needs_stack = job->recording->format->has_late_stacks;
 }
 
-static void take_switch(struct thread_states *states, const struct sighting *sighting)
+static void take_switch(struct thread_states *states, const struct record *record)
 {
     struct job *job = states->job;
-    struct cursor c = cursor_over(sighting->event->payload);
-    struct cpu_use *cpu = use_of(states, (uint16_t)sighting->event->cpu);
-    uint32_t new_tid = cursor_u32(&c), old_tid = cursor_u32(&c);
+    struct cpu_use *cpu = use_of(states, (uint16_t)record->event->cpu);
+    uint32_t new_tid = record->context_switch.new_tid, old_tid = record->context_switch.old_tid;
 
-    if (!cursor_ok(&c))
+    if (!record->is_whole)
         return;
     states->lost_switches += cpu->noted_tid && cpu->noted_tid - 1 != old_tid;
     cpu->noted_tid = new_tid + 1;
-    uint32_t old =
-        process_table_thread(&job->recording->process_table, (struct subject){ NO_ID, old_tid },
-                             sighting->event->time_ms);
+    uint32_t old = process_table_thread(&job->recording->process_table,
+                                        (struct subject){ NO_ID, old_tid }, record->event->time_ms);
     if (old_tid != 0 && old != NONE) {
-        struct note *note = job_note(job, sighting);
+        struct note *note = job_note(job, record);
         note->kind = NOTE_SWITCH_OUT;
         note->thread = old;
     }
-    job_note(job, sighting)->id = new_tid;
+    job_note(job, record)->id = new_tid;
 }
 
-void thread_states_take(struct job *job, const struct sighting *sighting)
+void thread_states_take(struct job *job, const struct record *record)
 {
     struct thread_states *states = job->state;
-    const struct event *event = sighting->event;
-    struct cursor c = cursor_over(event->payload);
-    enum event_kind kind = sighting->kind;
+    const struct event *event = record->event;
+    enum record_kind kind = record->kind;
 
     if (KIND_BIT(kind) & (WAIT_KINDS | KIND_BIT(KIND_READY))) {
-        wait_causes_take(states->causes, sighting);
+        wait_causes_take(states->causes, record);
     } else if (kind == KIND_THREAD_START || kind == KIND_THREAD_END) {
-        uint32_t thread = process_table_thread(&job->recording->process_table,
-                                               subject_of(event, kind), event->time_ms);
+        uint32_t thread =
+            process_table_thread(&job->recording->process_table, record->subject, event->time_ms);
         if (thread != NONE)
-            job_note(job, sighting)->thread = thread;
-    } else if (sighting->thread == NONE || sighting->is_bookkeeping) {
+            job_note(job, record)->thread = thread;
+    } else if (record->thread == NONE || record->is_bookkeeping) {
         return;
     } else if (kind == KIND_SWITCH) {
-        take_switch(states, sighting);
+        take_switch(states, record);
     } else if (kind == KIND_SUSPENSION) {
-        take_suspension(states, sighting);
+        if (has_rounds(job) && record->may_be_for_sampler)
+            rounds_take_suspension(&states->rounds, record->thread, event->time_ms);
     } else if (kind == KIND_SAMPLE) {
-        job_note(job, sighting);
-    } else if (kind == KIND_UNIVERSAL_CPU) {
-        job_note(job, sighting)->number = (double)cursor_varint(&c);
-    } else if (kind == KIND_UNIVERSAL_SWITCH) {
-        job_note(job, sighting)->number =
-            (double)cursor_varint(&c) / job->recording->events->ticks_per_ms;
+        struct note *note = job_note(job, record);
+        note->kind = record->sample.has_count ? NOTE_COUNTED_SAMPLE : KIND_SAMPLE;
+        note->number = (double)record->sample.count;
+    } else if (kind == KIND_WAIT) {
+        job_note(job, record)->number =
+            (double)record->wait_ticks / job->recording->events->ticks_per_ms;
     } else if (kind == KIND_EVENT_SOURCE || kind == KIND_PROCESS_INFO) {
-        take_event_source_event(job, sighting);
+        take_event_source_event(job, record);
     } else {
-        bool is_unmanaged = kind == KIND_THREAD_SAMPLE && !sample_is_managed(event);
-        take_observation(states, sighting,
+        bool is_unmanaged = kind == KIND_THREAD_SAMPLE && !record->sample.is_managed;
+        take_observation(states, record,
                          is_unmanaged ? NOTE_UNMANAGED_OBSERVATION : NOTE_OBSERVATION);
     }
 }
@@ -218,7 +211,7 @@ void thread_states_prepare(struct job *job, struct notes *notes)
 {
     struct thread_states *states = job->state;
 
-    states->has_switched = !job_is_etl(job);
+    states->has_switched = has_rounds(job);
     for (uint32_t i = 0; states->has_switched && i < states->threads.count; i++) {
         double end_ms = rounds_last_absence(&states->rounds, &states->threads.items[i].presence);
         ARRAY_PUSH(notes->list, observation_end(job, i, end_ms));
@@ -339,13 +332,13 @@ static void replay_switch(struct thread_states *states, const struct note *note)
  * Linux's recorder logs a wait once, with its length, and stamps it with its start. A sample stands
  * for as many intervals as it weighs. Neither says anything of the time between them.
  */
-static void replay_universal(struct thread_states *states, const struct note *note)
+static void replay_measured(struct thread_states *states, const struct note *note)
 {
     struct source *source = states->job->source;
     const struct event_stats *stats = &states->job->recording->stats;
     uint32_t stack = stack_of(states, note);
 
-    if (note->kind == KIND_UNIVERSAL_SWITCH) {
+    if (note->kind == KIND_WAIT) {
         wait_causes_explain(states->causes,
                             (struct blocked_span){ .thread = note->thread,
                                                    .stack = stack,
@@ -353,7 +346,7 @@ static void replay_universal(struct thread_states *states, const struct note *no
                                                    .end_ms = note->time_ms + note->number });
         return;
     }
-    if (event_stats_has(stats, KIND_UNIVERSAL_SWITCH))
+    if (event_stats_has(stats, KIND_WAIT))
         stack = stacks_push(&source->stacks, stack, states->cpu_frame);
     ARRAY_PUSH(source->samples,
                (struct sample){ note->time_ms, note->number * stats->sample_interval_ms, stack,
@@ -383,9 +376,9 @@ void thread_states_replay(struct job *job, const struct note *note)
     case KIND_SWITCH:
         replay_switch(states, note);
         break;
-    case KIND_UNIVERSAL_CPU:
-    case KIND_UNIVERSAL_SWITCH:
-        replay_universal(states, note);
+    case NOTE_COUNTED_SAMPLE:
+    case KIND_WAIT:
+        replay_measured(states, note);
         break;
     default:
         wait_causes_replay(states->causes, note);
@@ -431,9 +424,7 @@ bool thread_states_finish(struct job *job, struct error *error)
     note_crowding(states);
     if (job->source->samples.count > 0 && !thread_states_has_data(&job->recording->stats))
         warn_file(warnings, WARNING_INCOMPLETE, label, "waits are missing from the source %s: %s",
-                  job->source->name,
-                  job_is_etl(job) ? THREAD_TIME_ETL_MISSING_REASON
-                                  : THREAD_TIME_NETTRACE_MISSING_REASON);
+                  job->source->name, job->recording->format->advice[ADVICE_NO_THREAD_TIME]);
     if (states->lost_switches > 0)
         warn_file(
             warnings, WARNING_PLAIN, label,

@@ -13,8 +13,8 @@
 #define THREAD_TIME_KINDS \
     (WAIT_KINDS | KIND_BIT(KIND_SAMPLE) | KIND_BIT(KIND_THREAD_SAMPLE) | KIND_BIT(KIND_SWITCH) | \
      KIND_BIT(KIND_THREAD_START) | KIND_BIT(KIND_THREAD_END) | KIND_BIT(KIND_ALLOCATION) | \
-     KIND_BIT(KIND_SAMPLED_ALLOCATION) | KIND_BIT(KIND_EVENT_SOURCE) | \
-     KIND_BIT(KIND_UNIVERSAL_CPU) | KIND_BIT(KIND_UNIVERSAL_SWITCH) | KIND_BIT(KIND_SUSPENSION))
+     KIND_BIT(KIND_SAMPLED_ALLOCATION) | KIND_BIT(KIND_EVENT_SOURCE) | KIND_BIT(KIND_WAIT) | \
+     KIND_BIT(KIND_SUSPENSION))
 
 /* Kinds of note beside those of events. KIND_SWITCH is the switch in. */
 enum {
@@ -22,6 +22,7 @@ enum {
     NOTE_UNMANAGED_OBSERVATION,
     NOTE_OBSERVATION_END,
     NOTE_SWITCH_OUT,
+    NOTE_COUNTED_SAMPLE,
     NOTE_TRACE_END,
 };
 
@@ -45,20 +46,13 @@ struct thread_states {
 /* The parts of an analysis. */
 bool thread_states_has_data(const struct event_stats *stats);
 bool thread_states_begin(struct job *job, struct error *error);
-void thread_states_take(struct job *job, const struct sighting *sighting);
+void thread_states_take(struct job *job, const struct record *record);
 void thread_states_prepare(struct job *job, struct notes *notes);
 void thread_states_replay(struct job *job, const struct note *note);
 bool thread_states_finish(struct job *job, struct error *error);
 void thread_states_free(struct job *job);
 
 /* Notes that an event shows where its thread is. `kind` says how to replay that. */
-struct note *thread_states_observe(struct job *job, const struct sighting *sighting, uint8_t kind);
-
-#define THREAD_TIME_ETL_MISSING_REASON \
-    "the recording has no context switches. Record with `PerfView /threadTime collect` or " \
-    "`wpr -start CPU`"
-#define THREAD_TIME_NETTRACE_MISSING_REASON \
-    "the recording has no thread samples. Record the provider " \
-    "Microsoft-DotNETCore-SampleProfiler, as `stackdive record` does"
+struct note *thread_states_observe(struct job *job, const struct record *record, uint8_t kind);
 
 #endif

@@ -1,6 +1,5 @@
 #include "analysis/sources/wait_causes.h"
 
-#include "base/cursor.h"
 #include "events/fields.h"
 
 #include <inttypes.h>
@@ -52,64 +51,57 @@ static const char *file_of(struct job *job, const struct event *event)
     return buffer_text(&job->text);
 }
 
-static void take_disk_done(struct wait_causes *causes, const struct sighting *sighting)
+static void take_disk_done(struct wait_causes *causes, const struct record *record)
 {
     struct job *job = causes->job;
-    const struct event *event = sighting->event;
-    uint64_t request = disk_request_of(event, sighting->kind);
+    const struct event *event = record->event;
+    uint64_t request = record->disk.request;
     uint32_t thread = map_get(&causes->requests, request);
     uint32_t label = job_label(job, NONE, MARKER_DISK_FILE, "%s", file_of(job, event));
-    struct cursor c = cursor_over(event->payload);
-    struct note *note = job_note(job, sighting);
+    struct note *note = job_note(job, record);
 
-    cursor_skip(&c, 24 + 2 * (size_t)event->pointer_size);
-    note->number = (double)cursor_u64(&c) / job->recording->events->ticks_per_ms;
+    note->number = (double)record->disk.ticks / job->recording->events->ticks_per_ms;
     note->detail = label;
     if (thread != NONE)
         note->thread = thread;
     map_remove(&causes->requests, request);
 }
 
-static void take_packet(struct job *job, const struct sighting *sighting)
+static void take_packet(struct job *job, const struct record *record)
 {
-    struct cursor c = cursor_over(sighting->event->payload);
-    struct subject receiver = subject_of(sighting->event, sighting->kind);
-    uint32_t process = process_table_process(&job->recording->process_table, receiver.pid,
-                                             sighting->event->time_ms);
+    uint32_t process = process_table_process(&job->recording->process_table, record->subject.pid,
+                                             record->event->time_ms);
 
-    cursor_skip(&c, 8);
-    struct bytes addresses = cursor_take(&c, 8);
-    if (!cursor_ok(&c) || process == NONE)
+    if (!record->is_whole || process == NONE)
         return;
-    const uint8_t *to = addresses.data, *from = addresses.data + 4;
+    const uint8_t *to = record->packet.to.data, *from = record->packet.from.data;
     uint32_t label = job_label(job, NONE, MARKER_NETWORK, "From: %d.%d.%d.%d To: %d.%d.%d.%d",
                                from[0], from[1], from[2], from[3], to[0], to[1], to[2], to[3]);
-    struct note *note = job_note(job, sighting);
+    struct note *note = job_note(job, record);
     note->detail = label;
     note->id = process;
 }
 
-void wait_causes_take(struct wait_causes *causes, const struct sighting *sighting)
+void wait_causes_take(struct wait_causes *causes, const struct record *record)
 {
     struct job *job = causes->job;
-    const struct event *event = sighting->event;
-    struct cursor c = cursor_over(event->payload);
+    const struct event *event = record->event;
 
-    if (sighting->kind == KIND_DISK_INIT && sighting->thread != NONE) {
-        map_put(&causes->requests, disk_request_of(event, sighting->kind), sighting->thread);
-    } else if (sighting->kind == KIND_DISK_DONE) {
-        take_disk_done(causes, sighting);
-    } else if (sighting->kind == KIND_TCP_RECEIVE) {
-        take_packet(job, sighting);
-    } else if (sighting->kind == KIND_HARD_FAULT) {
+    if (record->kind == KIND_DISK_INIT && record->thread != NONE) {
+        map_put(&causes->requests, record->disk.request, record->thread);
+    } else if (record->kind == KIND_DISK_DONE) {
+        take_disk_done(causes, record);
+    } else if (record->kind == KIND_TCP_RECEIVE) {
+        take_packet(job, record);
+    } else if (record->kind == KIND_HARD_FAULT) {
         const char *file = file_of(job, event);
         uint32_t label = file[0] ? job_label(job, NONE, MARKER_DISK_FILE, "%s", file) : NONE;
-        job_note(job, sighting)->detail = label;
-    } else if (sighting->kind == KIND_READY) {
-        struct subject woken = { NO_ID, cursor_u32(&c) };
+        job_note(job, record)->detail = label;
+    } else if (record->kind == KIND_READY) {
+        struct subject woken = { NO_ID, record->woken_tid };
         uint32_t thread =
             process_table_thread(&job->recording->process_table, woken, event->time_ms);
-        job_note(job, sighting)->detail = thread;
+        job_note(job, record)->detail = thread;
     }
 }
 

@@ -19,7 +19,7 @@ struct wait_causes;
 
 struct wait_causes *wait_causes_new(struct job *job);
 /* These take the kinds above, and KIND_READY if the job does. */
-void wait_causes_take(struct wait_causes *causes, const struct sighting *sighting);
+void wait_causes_take(struct wait_causes *causes, const struct record *record);
 void wait_causes_replay(struct wait_causes *causes, const struct note *note);
 
 /* Adds the samples of a span, with the frames that explain it. */

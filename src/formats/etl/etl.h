@@ -40,4 +40,6 @@ bool etl_scan_new(struct event_stream *stream, struct event_sink sink, struct wa
                   struct progress *progress, struct error *error);
 void etl_scan_from(struct event_stream *stream, uint64_t first, struct event_sink sink);
 
+extern const struct event_format etl_facts;
+
 #endif

@@ -73,7 +73,8 @@ struct event_stream *nettrace_open_file(struct file *file, const char *label, st
                                                  .scan_new = nettrace_scan_new,
                                                  .close = nettrace_close };
     struct nettrace *trace = allocate(1, sizeof *trace);
-    trace->stream = (struct event_stream){ .ops = &ops, .reader = trace };
+    trace->stream =
+        (struct event_stream){ .ops = &ops, .reader = trace, .format = &nettrace_facts };
     trace->stream.catalog = event_catalog_new(&trace->stream);
     trace->file = file;
     trace->label = copy_text(label);

@@ -148,4 +148,6 @@ static inline struct cursor take_sized_part(struct cursor *c)
     return cursor_over(cursor_take(c, cursor_u16(c)));
 }
 
+extern const struct event_format nettrace_facts;
+
 #endif

@@ -2,7 +2,6 @@
 #include "wpa/regions/search.h"
 
 #include "base/text.h"
-#include "document/lookup.h"
 #include "model/command_line.h"
 
 /* Of a whole command line only the program may be told, and of a part of one nothing. */
@@ -33,8 +32,11 @@ static bool add_field(struct region_search *search, const struct name_field *wan
 
     uint32_t process = NONE;
     if (wanted->is_pid && field_integer(&field, &pid))
-        process = lookup_owner(search->document, (int64_t)pid, NO_ID, mark->time_ms).process;
-    const char *name = process == NONE ? "" : search->document->trace.processes.items[process].name;
+        process = process_table_find(&search->recording->process_table,
+                                     (struct subject){ (int64_t)pid, NO_ID }, mark->time_ms)
+                      .process;
+    const char *name =
+        process == NONE ? "" : search->recording->trace->processes.items[process].name;
     if (*name)
         buffer_format(&search->scratch, "%s (", name);
     field_add_text(&field, SPELL_PLAIN, &search->scratch);

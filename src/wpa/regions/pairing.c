@@ -5,17 +5,16 @@
 #include "wpa/regions/search.h"
 
 #include "analysis/coverage.h"
-#include "document/lookup.h"
 
 /* How many open starts a stop looks through for one of its own thread, under PreferTID. */
 enum { PREFERENCE_REACH = 64 };
 enum { CLR_JITTING_STARTED = 145 };
 
-void region_search_begin(struct region_search *search, const struct document *document,
+void region_search_begin(struct region_search *search, struct recording *recording,
                          const struct definitions *definitions)
 {
     *search = (struct region_search){
-        .document = document,
+        .recording = recording,
         .definitions = definitions,
         .index = endpoint_index_new(definitions),
         .findings = allocate(definitions->list.count, sizeof *search->findings),
@@ -54,7 +53,7 @@ struct event mark_as_event(const struct mark *mark)
                            .payload = mark->payload };
 }
 
-static struct mark mark_of_event(const struct document *document, const struct event *event)
+static struct mark mark_of_event(struct recording *recording, const struct event *event)
 {
     struct mark mark = { .type = event->type,
                          .time_ms = event->time_ms,
@@ -65,11 +64,11 @@ static struct mark mark_of_event(const struct document *document, const struct e
                          .payload = event->payload,
                          .pointer_size = event->pointer_size };
     if (event->type->provider == PROVIDER_KERNEL) {
-        struct owner owner = lookup_event_owner(document, event);
+        struct owner owner = recording_owner(recording, event);
         if (owner.process != NONE)
-            mark.pid = document->trace.processes.items[owner.process].pid;
+            mark.pid = recording->trace->processes.items[owner.process].pid;
         if (owner.thread != NONE)
-            mark.tid = document->trace.threads.items[owner.thread].tid;
+            mark.tid = recording->trace->threads.items[owner.thread].tid;
     }
     return mark;
 }
@@ -264,7 +263,7 @@ static void take_other_versions(struct region_search *search, const struct event
         if (endpoint->role != ROLE_STOP ||
             !payload_conditions_hold(endpoint->conditions, event, &search->scratch, &missing_field))
             continue;
-        struct mark mark = mark_of_event(search->document, event);
+        struct mark mark = mark_of_event(search->recording, event);
         uint32_t key = region_search_make_key(search, endpoint->definition, match, 1, &mark)
                            ? intern_find(&search->keys, buffer_bytes(&search->key))
                            : NONE;
@@ -280,7 +279,7 @@ static void take_throw(struct region_search *search, const struct event *event)
     if (entry == NONE || search->open.items[entry].tid != event->tid ||
         !is_runtime_event(search->open.items[entry].type, CLR_JITTING_STARTED))
         return;
-    struct mark mark = mark_of_event(search->document, event);
+    struct mark mark = mark_of_event(search->recording, event);
     note_as_over(search, entry, &mark);
 }
 
@@ -295,7 +294,7 @@ void region_search_take_event(struct region_search *search, const struct event *
         return;
 
     const struct endpoint *endpoints = search->definitions->endpoints.items;
-    struct mark mark = mark_of_event(search->document, event);
+    struct mark mark = mark_of_event(search->recording, event);
     for (size_t i = 0; i < count; i++) {
         const struct endpoint *endpoint = &endpoints[ids[i]];
         if (endpoint->role == ROLE_FILTER ||

@@ -216,7 +216,7 @@ const char *region_search_explain(struct region_search *search, uint32_t definit
     if (why.finding->missing_name_field)
         add_clause(&why, "instances have no name, as the events have no field %s",
                    why.finding->missing_name_field);
-    if (search->document->events && !search->document->events->is_etl)
+    if (search->recording && search->recording->format->has_runtime_sampler)
         explain_sampler_suspensions(&why);
 
     const char *text = why.text.size ? arena_text(arena, buffer_text(&why.text)) : NULL;
@@ -240,8 +240,8 @@ static enum region_coverage coverage_of_start(const struct region_search *search
         return REGION_PROVIDER_RECORDED;
 
     struct buffer ignored = { 0 };
-    bool is_recorded = coverage_of_runtime_event(search->document->recording,
-                                                 (uint32_t)endpoint->event.id, &ignored);
+    bool is_recorded =
+        coverage_of_runtime_event(search->recording, (uint32_t)endpoint->event.id, &ignored);
     buffer_free(&ignored);
     return is_recorded ? REGION_RECORDED : REGION_NOT_RECORDED;
 }

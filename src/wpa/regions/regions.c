@@ -1,7 +1,6 @@
-/* Runs the steps of a search over a document, and keeps the results. */
+/* Runs the steps of a search over a recording. */
 #include "wpa/regions/regions.h"
 
-#include "document/overview.h"
 #include "wpa/regions/figures.h"
 #include "wpa/regions/search.h"
 
@@ -17,10 +16,9 @@ struct evaluation {
 
 static bool is_closing_rundown(const struct event_type *type)
 {
-    enum { DATA_COLLECTION_END = 4, PROCESS_GROUP = 0x03, THREAD_GROUP = 0x05 };
+    const struct record_type *meaning = record_type_of(type);
     return type->provider == PROVIDER_CLR_RUNDOWN ||
-           (type->provider == PROVIDER_KERNEL && type->opcode == DATA_COLLECTION_END &&
-            (type->id >> 8 == PROCESS_GROUP || type->id >> 8 == THREAD_GROUP));
+           (meaning->change == CHANGE_CLOSING_RUNDOWN && meaning->kind != KIND_IMAGE);
 }
 
 static bool take_event(void *context, const struct event *event)
@@ -137,22 +135,23 @@ static bool conclude(struct evaluation *run, struct progress *progress, struct e
             return false;
     }
 
-    regions->duration_ms = run->search.document->trace.duration_ms;
     regions->range = (struct span){ 0, regions->duration_ms };
     regions_add_up(regions, run->shutdown_ms, run->rundown_ms);
     return expressions_ok(definitions, error);
 }
 
-static bool search_document(struct document *document, const struct definitions *definitions,
-                            bool shows_arguments, struct regions *regions,
-                            struct progress *progress, struct error *error)
+static bool search_recording(struct recording *recording, const struct definitions *definitions,
+                             bool shows_arguments, struct regions *regions,
+                             struct progress *progress, struct error *error)
 {
-    struct evaluation run = { .shutdown_ms = overview_milestones(document).shutdown_ms,
+    struct evaluation run = { .shutdown_ms =
+                                  recording ? event_stats_shutdown_ms(&recording->stats) : NAN,
                               .rundown_ms = NAN,
                               .regions = regions };
-    region_search_begin(&run.search, document, definitions);
+    region_search_begin(&run.search, recording, definitions);
     run.search.shows_arguments = shows_arguments;
-    bool ok = document_scan(document, (struct event_sink){ take_event, &run }, progress, error) &&
+    bool ok = (!recording || recording_scan(recording, (struct event_sink){ take_event, &run },
+                                            progress, error)) &&
               conclude(&run, progress, error);
     region_search_free(&run.search);
     intern_free(&run.names);
@@ -160,60 +159,23 @@ static bool search_document(struct document *document, const struct definitions 
     return ok;
 }
 
-static struct regions *evaluate(struct document *document, struct texts files, bool shows_arguments,
-                                struct progress *progress, struct error *error)
+struct regions *regions_find(const struct trace *trace, struct recording *recording,
+                             struct texts files, bool shows_arguments, struct progress *progress,
+                             struct error *error)
 {
     struct regions *regions = allocate(1, sizeof *regions);
     struct definitions definitions = { 0 };
+    regions->duration_ms = trace->duration_ms;
     bool ok = definitions_load(&definitions, files, &regions->warnings, error) &&
-              search_document(document, &definitions, shows_arguments, regions, progress, error);
+              search_recording(recording, &definitions, shows_arguments, regions, progress, error);
     definitions_free(&definitions);
     if (!ok) {
         regions_free(regions);
         return NULL;
     }
-    if (!document->events)
+    if (!recording)
         warn(&regions->warnings, WARNING_INCOMPLETE,
              "regions are found among events, and a %s file has none; use an ETL or a nettrace",
-             document->trace.format);
+             trace->format);
     return regions;
-}
-
-/* The results that a document keeps, one for each list of definition files. */
-struct region_cache {
-    struct texts files;
-    bool shows_arguments;
-    struct regions *regions;
-    struct region_cache *older;
-};
-
-const struct regions *document_regions(struct document *document, struct texts files,
-                                       bool shows_arguments, struct progress *progress,
-                                       struct error *error)
-{
-    for (const struct region_cache *known = document->regions; known; known = known->older)
-        if (texts_equal(known->files, files) && known->shows_arguments == shows_arguments)
-            return known->regions;
-
-    struct regions *regions = evaluate(document, files, shows_arguments, progress, error);
-    if (!regions)
-        return NULL;
-    struct region_cache *entry = allocate(1, sizeof *entry);
-    *entry = (struct region_cache){ .shows_arguments = shows_arguments,
-                                    .regions = regions,
-                                    .older = document->regions };
-    for (size_t i = 0; i < files.count; i++)
-        entry->files = texts_with(&regions->arena, entry->files, files.items[i]);
-    document->regions = entry;
-    return regions;
-}
-
-void region_cache_free(struct region_cache *cache)
-{
-    while (cache) {
-        struct region_cache *older = cache->older;
-        regions_free(cache->regions);
-        free(cache);
-        cache = older;
-    }
 }

@@ -5,7 +5,9 @@
 #ifndef STACKDIVE_WPA_REGIONS_REGIONS_H
 #define STACKDIVE_WPA_REGIONS_REGIONS_H
 
-#include "document/document.h"
+#include "base/progress.h"
+#include "base/texts.h"
+#include "model/trace.h"
 
 struct span {
     double start_ms, stop_ms;
@@ -74,17 +76,16 @@ struct regions {
     struct arena arena;
 };
 
+struct recording;
+
 /*
  * Evaluates the definition files, or the built-in definitions when there are none, in one pass.
- * The document owns the result and keeps it until it is closed, so asking again costs nothing.
- * Without `shows_arguments`, an instance that is named by a command line has only the program.
+ * `recording` is NULL for a trace without events, whose regions are all empty. Without
+ * `shows_arguments`, an instance that is named by a command line has only the program.
  */
-const struct regions *document_regions(struct document *document, struct texts files,
-                                       bool shows_arguments, struct progress *progress,
-                                       struct error *error);
-/* For document_close(). Accepts NULL. */
-struct region_cache;
-void region_cache_free(struct region_cache *cache);
+struct regions *regions_find(const struct trace *trace, struct recording *recording,
+                             struct texts files, bool shows_arguments, struct progress *progress,
+                             struct error *error);
 
 struct region_scope {
     struct span range; /* instances are clipped to it */

@@ -10,6 +10,7 @@
 #ifndef STACKDIVE_WPA_REGIONS_SEARCH_H
 #define STACKDIVE_WPA_REGIONS_SEARCH_H
 
+#include "analysis/recording.h"
 #include "wpa/regions/endpoint_index.h"
 #include "wpa/regions/regions.h"
 
@@ -63,7 +64,7 @@ struct open_start {
 };
 
 struct region_search {
-    const struct document *document;
+    struct recording *recording; /* NULL for a trace without events, which has no marks */
     const struct definitions *definitions;
     struct endpoint_index *index;
     struct region_finding *findings; /* by definition */
@@ -80,7 +81,7 @@ struct region_search {
     struct buffer key, scratch;
 };
 
-void region_search_begin(struct region_search *search, const struct document *document,
+void region_search_begin(struct region_search *search, struct recording *recording,
                          const struct definitions *definitions);
 void region_search_free(struct region_search *search);
 

@@ -174,7 +174,7 @@ static void extend_to_end(struct region_search *search, struct region_finding *f
 {
     for (size_t i = 0; i < finding->unmatched.list.count; i++) {
         struct mark *start = finding->unmatched.list.items[i];
-        struct mark *end = moved_to(search, start, search->document->trace.duration_ms);
+        struct mark *end = moved_to(search, start, search->recording->trace->duration_ms);
         ARRAY_PUSH(finding->pairs, (struct pair){ start, end, true, true });
     }
     ARRAY_FREE(finding->unmatched.list);

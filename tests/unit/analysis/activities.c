@@ -1,5 +1,5 @@
 /* The source activities: tasks under their creators, awaits, and start-stop activities. */
-#include "analysis/sources/activity_path.h"
+#include "decode/activity_path.h"
 #include "tests/support/source_text.h"
 
 #define OUTSIDE "shop;(Non-Activities);Threads;"

@@ -115,7 +115,26 @@ START_TEST(a_clr_stack_goes_to_the_last_runtime_event_of_its_thread)
     ck_assert_str_eq(
         stacks_for(document, "--source any"),
         "app;11;ntdll!?;app!?;Event Microsoft-Windows-DotNETRuntime/Exception/Start 1\n");
+    ck_assert_uint_eq(document->trace.exceptions.count, 3);
+    document_close(document);
+}
+END_TEST
+
+START_TEST(an_access_violation_is_listed_unless_it_became_a_managed_exception)
+{
+    struct etl_builder *etl = etl_of_app();
+
+    etl_kernel(etl, ETL_SYSTEM, 0x020F, 2, PAYLOAD(PTR(0x2a), PTR(IN_APP)));
+    etl_clr(etl, 80, 1, CLR_EXCEPTION("System.NullReferenceException", "null", 0), NO_STACK);
+    etl_kernel(etl, ETL_SYSTEM, 0x020F, 2, PAYLOAD(PTR(0x2b), PTR(IN_APP)));
+
+    struct document *document = document_of_etl(etl);
+    const struct exception *listed = document->trace.exceptions.items;
     ck_assert_uint_eq(document->trace.exceptions.count, 2);
+    ck_assert_str_eq(listed[0].type, "System.NullReferenceException");
+    ck_assert_str_eq(listed[1].type, "AccessViolation");
+    ck_assert_str_eq(listed[1].message, "ADDR=2b");
+    ck_assert_int_eq(listed[1].sequence, 0);
     document_close(document);
 }
 END_TEST
@@ -308,6 +327,7 @@ Suite *joining_suite(void)
     tcase_add_test(tests, a_sample_without_a_stack_is_broken_at_its_own_address);
     tcase_add_test(tests, a_stack_goes_to_the_event_of_its_thread_among_those_of_one_time);
     tcase_add_test(tests, a_clr_stack_goes_to_the_last_runtime_event_of_its_thread);
+    tcase_add_test(tests, an_access_violation_is_listed_unless_it_became_a_managed_exception);
     tcase_add_test(tests, one_raw_stack_follows_the_code_that_lay_there_at_the_time);
     tcase_add_test(tests, reused_ids_are_new_processes_and_threads_on_every_pass);
     tcase_add_test(tests, processes_and_threads_are_named_as_in_perfview);

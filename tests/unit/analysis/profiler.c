@@ -26,7 +26,8 @@ static void send(struct session *session, uint32_t id, struct payload payload)
                            .pid = session->pid,
                            .tid = session->tid,
                            .payload = buffer_bytes(&bytes) };
-    profiler_event(session->profiler, &event);
+    struct record record = record_of(&event, ALL_KINDS);
+    profiler_take(session->profiler, &record);
     buffer_free(&bytes);
 }
 

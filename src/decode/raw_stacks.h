@@ -2,12 +2,12 @@
  * The distinct raw stacks of one pass, each named by a dense id; NONE is no stack. Equal stacks are
  * found by one hash of their bytes, so a repeat costs no work per frame. A zeroed table is empty.
  */
-#ifndef STACKDIVE_ANALYSIS_RAW_STACKS_H
-#define STACKDIVE_ANALYSIS_RAW_STACKS_H
+#ifndef STACKDIVE_DECODE_RAW_STACKS_H
+#define STACKDIVE_DECODE_RAW_STACKS_H
 
 #include "base/array.h"
-#include "base/bytes.h"
 #include "base/map.h"
+#include "events/event.h"
 
 /* Address ids, leaf first. */
 struct raw_stack_half {
@@ -15,14 +15,22 @@ struct raw_stack_half {
     uint32_t count;
 };
 
+enum { RAW_STACK_CACHE_SIZE = 4096 };
+
 struct raw_stacks {
     ARRAY(struct raw_stack) list;
     ARRAY(uint32_t) steps;
     ARRAY(uint64_t) addresses; /* by address id */
     struct map by_hash, by_halves, address_ids;
+    struct {
+        uint64_t key;
+        uint32_t raw_stack;
+    } cache[RAW_STACK_CACHE_SIZE]; /* by the `stack_key` of an event */
 };
 
 uint32_t raw_stacks_add(struct raw_stacks *raw_stacks, struct bytes addresses, unsigned width);
+/* Adds the stack that the event itself carries. */
+uint32_t raw_stacks_add_event(struct raw_stacks *raw_stacks, const struct event *event);
 /* A stack that is not known yet, and stays empty unless raw_stacks_fulfil() says what it is. */
 uint32_t raw_stacks_promise(struct raw_stacks *raw_stacks);
 void raw_stacks_fulfil(struct raw_stacks *raw_stacks, uint32_t promise, uint32_t raw_stack);
@@ -32,7 +40,7 @@ uint32_t raw_stacks_join(struct raw_stacks *raw_stacks, uint32_t kernel, uint32_
 bool raw_stacks_is_promised(const struct raw_stacks *raw_stacks, uint32_t raw_stack);
 /* The same stack without promises: equal stacks get equal ids, and an empty one NONE. */
 uint32_t raw_stacks_settle(struct raw_stacks *raw_stacks, uint32_t raw_stack);
-/* Of a settled walk: the inner half, then the outer one. */
+/* Gives the inner half of a settled stack, and then the outer one. */
 void raw_stacks_halves(const struct raw_stacks *raw_stacks, uint32_t raw_stack,
                        struct raw_stack_half halves[2]);
 void raw_stacks_free(struct raw_stacks *raw_stacks);

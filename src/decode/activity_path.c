@@ -1,4 +1,4 @@
-#include "analysis/sources/activity_path.h"
+#include "decode/activity_path.h"
 
 #include "base/cursor.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/raw_stacks.h"
+#include "decode/raw_stacks.h"
 
 #include "base/cursor.h"
 
@@ -49,6 +49,18 @@ uint32_t raw_stacks_add(struct raw_stacks *raw_stacks, struct bytes addresses, u
         ARRAY_PUSH(raw_stacks->steps, address_id(raw_stacks, cursor_pointer(&c, width)));
     return add_raw_stack(
         raw_stacks, (struct raw_stack){ RAW_STACK_PLAIN, .plain = { first, (uint32_t)count } });
+}
+
+uint32_t raw_stacks_add_event(struct raw_stacks *raw_stacks, const struct event *event)
+{
+    size_t slot = event->stack_key % RAW_STACK_CACHE_SIZE;
+
+    if (event->stack_key == 0 || raw_stacks->cache[slot].key != event->stack_key) {
+        raw_stacks->cache[slot].key = event->stack_key;
+        raw_stacks->cache[slot].raw_stack =
+            raw_stacks_add(raw_stacks, event->stack, event->stack_width);
+    }
+    return raw_stacks->cache[slot].raw_stack;
 }
 
 uint32_t raw_stacks_promise(struct raw_stacks *raw_stacks)

@@ -1,6 +1,6 @@
 /* The activity ids of an EventSource, which pack a path such as /#4412/1/2/ into a GUID. */
-#ifndef STACKDIVE_ANALYSIS_SOURCES_ACTIVITY_PATH_H
-#define STACKDIVE_ANALYSIS_SOURCES_ACTIVITY_PATH_H
+#ifndef STACKDIVE_DECODE_ACTIVITY_PATH_H
+#define STACKDIVE_DECODE_ACTIVITY_PATH_H
 
 #include "base/buffer.h"
 #include "base/guid.h"

@@ -1,4 +1,4 @@
-#include "wpa/profiles/kernel_keywords.h"
+#include "events/kernel_keywords.h"
 
 #include "base/memory.h"
 

@@ -1,6 +1,5 @@
-#include "analysis/stack_joiner.h"
+#include "decode/stack_joiner.h"
 
-#include "analysis/code.h"
 #include "base/cursor.h"
 
 /* A record finds its event among at least this many recent ones, and that many of the same time. */
@@ -178,10 +177,9 @@ static void attach(struct joiner *joiner, struct recent *owner, uint32_t thread,
         return;
     if (owner->thread == NONE)
         owner->thread = thread;
-    if (joiner->links.stats)
-        event_stats_count_stack(joiner->links.stats, owner->type,
-                                owner->is_visible &&
-                                    pid_of_thread(joiner->links.trace, thread) != 0);
+    if (joiner->links.found)
+        joiner->links.found(joiner->links.context, owner->type,
+                            owner->is_visible && pid_of_thread(joiner->links.trace, thread) != 0);
     if (fragment.ends_in_kernel)
         give_kernel_half(joiner, owner, &fragment);
     else
@@ -229,29 +227,25 @@ static struct recent *find_owner(const struct joiner *joiner, int64_t ticks, uin
     return best;
 }
 
-static void add_stack_record(struct joiner *joiner, const struct sighting *record)
+static void add_stack_record(struct joiner *joiner, const struct record *record)
 {
     const struct event *event = record->event;
-    struct cursor c = cursor_over(event->payload);
-    int64_t ticks = (int64_t)cursor_u64(&c);
-    struct fragment fragment;
 
-    cursor_skip(&c, 8);
-    if (record->kind == KIND_STACK)
-        fragment = fragment_of(cursor_take(&c, cursor_left(&c)), event->pointer_size);
-    else
-        fragment = fragment_of_key(record->kind == KIND_KERNEL_KEY ? KERNEL_KEYS : USER_KEYS,
-                                   cursor_pointer(&c, event->pointer_size));
-    if (cursor_ok(&c))
-        attach(joiner, find_owner(joiner, ticks, record->thread, event->cpu), record->thread,
-               fragment, true);
+    if (!record->is_whole)
+        return;
+    struct fragment fragment =
+        record->kind == KIND_STACK
+            ? fragment_of(record->stack.addresses, event->pointer_size)
+            : fragment_of_key(record->kind == KIND_KERNEL_KEY ? KERNEL_KEYS : USER_KEYS,
+                              record->stack.key);
+    attach(joiner, find_owner(joiner, record->stack.event_ticks, record->thread, event->cpu),
+           record->thread, fragment, true);
 }
 
-static void define_key(struct joiner *joiner, const struct event *event)
+static void define_key(struct joiner *joiner, const struct record *record)
 {
-    struct cursor c = cursor_over(event->payload);
-    uint64_t key = cursor_pointer(&c, event->pointer_size);
-    struct fragment fragment = fragment_of(cursor_take(&c, cursor_left(&c)), event->pointer_size);
+    uint64_t key = record->stack.key;
+    struct fragment fragment = fragment_of(record->stack.addresses, record->event->pointer_size);
     enum key_table tables[] = { fragment.ends_in_kernel ? KERNEL_KEYS : USER_KEYS, EITHER_KEYS };
 
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
@@ -263,16 +257,11 @@ static void define_key(struct joiner *joiner, const struct event *event)
     }
 }
 
-static void add_clr_stack(struct joiner *joiner, const struct sighting *record)
+static void add_clr_stack(struct joiner *joiner, const struct record *record)
 {
-    struct cursor c = cursor_over(record->event->payload);
-    unsigned width = record->event->pointer_size;
-
     if (record->thread == NONE)
         return;
-    cursor_skip(&c, 4);
-    size_t size = (size_t)cursor_u32(&c) * width;
-    struct fragment fragment = fragment_of(cursor_take(&c, MIN(size, cursor_left(&c))), width);
+    struct fragment fragment = fragment_of(record->stack.addresses, record->event->pointer_size);
     /* A 32-bit process on a 64-bit machine may use all of its four gigabytes. */
     fragment.starts_in_kernel = fragment.ends_in_kernel = false;
     attach(joiner, recent_numbered(joiner, state_of(joiner, record->thread)->last_clr_event),
@@ -293,26 +282,14 @@ static uint32_t whole_stack(struct joiner *joiner, const struct recent *event)
 
 static void release(struct joiner *joiner, size_t count)
 {
-    struct notes *held = joiner->links.held;
-    size_t taken = 0;
-
     if (count == 0)
         return;
     for (size_t i = 0; i < count; i++) {
         const struct recent *event = &joiner->recent.items[i];
-        uint32_t raw_stack = event->note_count ? whole_stack(joiner, event) : NONE;
-        for (size_t end = taken + event->note_count; taken < end; taken++) {
-            struct note note = held->list.items[taken];
-            note.raw_stack = raw_stack;
-            if (note.thread == NONE)
-                note.thread = event->thread;
-            if (raw_stack != NONE || !note.needs_stack)
-                ARRAY_PUSH(joiner->links.done->list, note);
-        }
+        if (event->note_count > 0)
+            joiner->links.release(joiner->links.context, event->note_count, event->thread,
+                                  whole_stack(joiner, event));
     }
-    held->list.count -= taken;
-    if (taken > 0)
-        memmove(held->list.items, held->list.items + taken, held->list.count * sizeof(struct note));
     joiner->recent.count -= count;
     memmove(joiner->recent.items, joiner->recent.items + count,
             joiner->recent.count * sizeof(struct recent));
@@ -324,56 +301,56 @@ void joiner_release(struct joiner *joiner)
     release(joiner, joiner->recent.count);
 }
 
-static void remember(struct joiner *joiner, const struct sighting *sighting, size_t note_count)
+static void remember(struct joiner *joiner, const struct record *record, size_t note_count)
 {
-    const struct event *event = sighting->event;
+    const struct event *event = record->event;
     enum provider provider = event->type->provider;
 
     if (joiner->recent.count == 2 * WINDOW)
         release(joiner, WINDOW);
     ARRAY_PUSH(joiner->recent, (struct recent){ .ticks = event->ticks,
-                                                .thread = sighting->thread,
+                                                .thread = record->thread,
                                                 .type = event->type->index,
                                                 .kernel = NONE,
                                                 .user = NONE,
                                                 .cpu = (uint16_t)event->cpu,
                                                 .note_count = (uint8_t)note_count,
-                                                .takes_stack = !sighting->traits->takes_no_stack,
-                                                .is_visible = !sighting->is_bookkeeping });
+                                                .takes_stack = !record->type->takes_no_stack,
+                                                .is_visible = !record->is_bookkeeping });
     struct recent *recent = &ARRAY_LAST(joiner->recent);
     if (!recent->takes_stack)
         return;
-    if ((provider == PROVIDER_CLR || provider == PROVIDER_CLR_PRIVATE) && sighting->thread != NONE)
-        state_of(joiner, sighting->thread)->last_clr_event = number_of(joiner, recent);
+    if ((provider == PROVIDER_CLR || provider == PROVIDER_CLR_PRIVATE) && record->thread != NONE)
+        state_of(joiner, record->thread)->last_clr_event = number_of(joiner, recent);
     if (event->cached_stack)
-        attach(joiner, recent, sighting->thread, fragment_of_key(EITHER_KEYS, event->cached_stack),
+        attach(joiner, recent, record->thread, fragment_of_key(EITHER_KEYS, event->cached_stack),
                false);
     else if (event->stack.size > 0)
-        attach(joiner, recent, sighting->thread, fragment_of(event->stack, event->stack_width),
+        attach(joiner, recent, record->thread, fragment_of(event->stack, event->stack_width),
                false);
 }
 
-void joiner_add(struct joiner *joiner, const struct sighting *sighting, size_t note_count)
+void joiner_add(struct joiner *joiner, const struct record *record, size_t note_count)
 {
-    const struct event *event = sighting->event;
+    const struct event *event = record->event;
 
-    if (note_count > 0 || !sighting->traits->takes_no_stack)
-        remember(joiner, sighting, note_count);
+    if (note_count > 0 || !record->type->takes_no_stack)
+        remember(joiner, record, note_count);
 
-    switch (sighting->kind) {
+    switch (record->kind) {
     case KIND_STACK:
     case KIND_KERNEL_KEY:
     case KIND_USER_KEY:
-        add_stack_record(joiner, sighting);
+        add_stack_record(joiner, record);
         break;
     case KIND_KEY_DEFINITION:
-        define_key(joiner, event);
+        define_key(joiner, record);
         break;
     case KIND_CLR_STACK:
-        add_clr_stack(joiner, sighting);
+        add_clr_stack(joiner, record);
         break;
     case KIND_USER_HALF:
-        attach(joiner, NULL, sighting->thread, fragment_of(event->stack, event->stack_width), true);
+        attach(joiner, NULL, record->thread, fragment_of(event->stack, event->stack_width), true);
         break;
     default:
         break;

@@ -1,0 +1,55 @@
+/* Each family of providers has a file with a table of rules, which record.c lists. */
+#ifndef STACKDIVE_DECODE_DECODERS_H
+#define STACKDIVE_DECODE_DECODERS_H
+
+#include "base/cursor.h"
+#include "decode/record.h"
+
+struct decoding_rule {
+    enum provider provider;
+    uint32_t first_id, last_id;
+    struct record_type type;
+    /* An event must also pass this test, unless it is NULL. */
+    bool (*applies)(const struct event_type *type);
+};
+
+/* The first rule that fits an event decides. */
+struct decoder {
+    const struct decoding_rule *rules;
+    size_t count;
+};
+
+extern const struct decoder kernel_decoder, clr_decoder, universal_decoder, debugtools_decoder;
+
+/* These shorten the rows. */
+#define EVENT(provider, id, ...) EVENTS(provider, id, id, __VA_ARGS__)
+#define EVENTS(provider, first, last, ...) \
+    { \
+        PROVIDER_##provider, first, last, { .kind = __VA_ARGS__ }, NULL \
+    }
+#define EVENTS_IF(provider, test, ...) \
+    { \
+        PROVIDER_##provider, 0, UINT32_MAX, { .kind = __VA_ARGS__ }, test \
+    }
+#define STACKLESS .takes_no_stack = true
+#define BOOKKEEPING .is_bookkeeping = true, STACKLESS
+
+/* Sets a kernel record's subject and actor, which its payload names in place of its header. */
+void kernel_read_ids(struct record *record);
+
+static inline struct raw_text read_utf16(struct cursor *c)
+{
+    return (struct raw_text){ cursor_text16(c), RAW_UTF16 };
+}
+
+static inline uint64_t read_pointer(const struct record *record, struct cursor *c)
+{
+    return cursor_pointer(c, record->event->pointer_size);
+}
+
+static inline bool is_of_provider(const struct event_type *type, struct guid guid)
+{
+    return guid_equal(&type->provider_guid, &guid);
+}
+
+#endif
