@@ -135,6 +135,18 @@ void symbols_retry(struct symbols *symbols, uint32_t id)
     }
 }
 
+bool symbols_locate(struct symbols *symbols, uint32_t image, uint64_t address,
+                    struct location *location)
+{
+    const struct binary *binary = symbols_binary(symbols, symbols_binary_of_image(symbols, image));
+    uint64_t offset = address - symbols->trace->images.items[image].base;
+
+    *location = (struct location){ .is_guess = binary->finding.kind == FOUND_EXPORTS };
+    if (offset <= UINT32_MAX)
+        location->function = functions_find(&binary->finding.functions, (uint32_t)offset);
+    return location->function != NULL;
+}
+
 struct frames *symbols_frames(struct symbols *symbols)
 {
     return &symbols->frames;

@@ -13,6 +13,19 @@ struct binary {
     struct finding finding;
 };
 
+/*
+ * A place in the code. An address names a chain of them, innermost first, since a compiler may have
+ * put one function into another. Line tables and inline sites are not read yet, so today a chain
+ * has one link, without a file or a line.
+ */
+struct location {
+    const struct function *function;
+    const char *file; /* NULL when unknown */
+    uint32_t line; /* 0 when unknown */
+    bool is_guess; /* the function is only the nearest entry of an export table */
+    const struct location *inlined_into; /* NULL in the function that was really called */
+};
+
 struct symbols;
 
 /* Both arguments are borrowed. */
@@ -33,6 +46,13 @@ bool symbols_search(struct symbols *symbols, uint32_t id, struct progress *progr
                     struct error *error);
 /* Unless the PDB was found, lets the next search start anew, even at servers that were down. */
 void symbols_retry(struct symbols *symbols, uint32_t id);
+
+/*
+ * Finds the innermost location of an address in one of the trace's images, among the symbols that
+ * have been searched for. False if none covers it. It lasts until the path changes.
+ */
+bool symbols_locate(struct symbols *symbols, uint32_t image, uint64_t address,
+                    struct location *location);
 
 /* A table for the frames made from symbols, whose text must outlast any change of path. */
 struct frames *symbols_frames(struct symbols *symbols);

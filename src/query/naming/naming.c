@@ -63,11 +63,11 @@ static void add_function_name(struct buffer *out, const struct function *functio
 }
 
 static uint32_t make_function_frame(struct naming *naming, const struct frame *native,
-                                    const struct function *function, bool is_guess)
+                                    const struct location *location)
 {
     static const char cold_mark[] = "[COLD] ";
     struct buffer symbol = { 0 }, *text = &naming->text;
-    add_function_name(&symbol, function);
+    add_function_name(&symbol, location->function);
 
     /* The seldom-run part of a precompiled method has the same type and method as the rest. */
     size_t skipped = text_starts_with(buffer_text(&symbol), cold_mark) ? strlen(cold_mark) : 0;
@@ -87,28 +87,26 @@ static uint32_t make_function_frame(struct naming *naming, const struct frame *n
                                                      .type = parts.type,
                                                      .method = parts.method,
                                                      .has_colons = parts.has_colons,
-                                                     .is_guess = is_guess });
+                                                     .is_guess = location->is_guess });
 }
 
-/* NONE when no symbol covers the frame. */
+/* Returns the id in `made` of the function that was called; NONE if no symbol covers the frame. */
 static uint32_t function_frame(struct naming *naming, const struct frame *frame)
 {
-    uint32_t binary = binary_of_frame(naming->document, frame);
-    if (binary == NONE)
-        return NONE;
-    const struct finding *finding = &symbols_binary(naming->document->symbols, binary)->finding;
-    const struct image *image = &naming->document->trace.images.items[frame->image - 1];
     /* A call that ends a function returns to the first byte of the next one. */
-    uint64_t offset = (uint64_t)frame->id - image->base - (frame->is_return_address ? 1 : 0);
-    const struct function *function =
-        offset <= UINT32_MAX ? functions_find(&finding->functions, (uint32_t)offset) : NULL;
-    if (!function)
+    uint64_t address = (uint64_t)frame->id - (frame->is_return_address ? 1 : 0);
+    struct location innermost;
+    if (!frame->image ||
+        !symbols_locate(naming->document->symbols, frame->image - 1, address, &innermost))
         return NONE;
+    const struct location *location = &innermost;
+    while (location->inlined_into)
+        location = location->inlined_into;
 
-    uint64_t key = key_of_pair(frame->image, function->start);
+    uint64_t key = key_of_pair(frame->image, location->function->start);
     uint32_t made = map_get(&naming->made_by_function, key);
     if (made == NONE) {
-        made = make_function_frame(naming, frame, function, finding->kind == FOUND_EXPORTS);
+        made = make_function_frame(naming, frame, location);
         map_put(&naming->made_by_function, key, made);
     }
     return made;
