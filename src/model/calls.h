@@ -16,7 +16,7 @@ enum call_kind {
     CALL_UNMANAGED_TO_MANAGED,
 };
 
-/* Ids in `blobs`; NONE for what was not recorded. */
+/* These are ids in `blobs`, or NONE for what was not recorded. */
 struct call_blobs {
     uint32_t enter, leave;
 };
@@ -59,9 +59,9 @@ enum { CALLS_LIMIT = INT32_MAX };
 uint32_t calls_add(struct calls *calls, uint32_t parent, uint32_t frame, int64_t sequence,
                    enum call_kind kind);
 uint32_t calls_add_thread(struct calls *calls, uint32_t frame, int64_t pid, int64_t tid);
-/* The id of a blob, for `values`; NONE for an empty one. */
+/* Returns the id of a blob, for `values`; NONE for an empty one. */
 uint32_t calls_add_blob(struct calls *calls, struct bytes blob);
-/* Gives every call a span. Only for an empty trace. */
+/* Gives every call a span. The trace must still be empty. */
 void calls_keep_times(struct calls *calls);
 /*
  * Puts calls that were added in time order into pre-order, with the threads by process and id.
@@ -71,16 +71,16 @@ uint32_t *calls_sort(struct calls *calls);
 /* Frees the content, not the struct. */
 void calls_free(struct calls *calls);
 
-/* The frame of a thread, named "NAME ID" or "ID". */
+/* Returns the frame of a thread, named "NAME ID" or "ID". */
 uint32_t calls_thread_frame(struct frames *frames, int64_t tid, const char *name);
 uint32_t calls_method_frame(struct frames *frames, uint64_t function_id, const char *module_path,
                             const char *type, const char *method);
 
-/* The thread that a call ran on, in O(log threads). The calls must be in pre-order. */
+/* Returns the thread that a call ran on, in O(log threads). The calls must be in pre-order. */
 const struct call_thread *calls_thread_of(const struct calls *calls, uint32_t call);
-/* How long it ran; NAN when unknown. */
+/* Returns how long it ran; NAN when unknown. */
 double calls_duration_ms(const struct calls *calls, uint32_t call);
-/* "thread", "managed", "M2U" or "U2M". */
+/* Returns "thread", "managed", "M2U" or "U2M". */
 const char *call_kind_name(enum call_kind kind);
 
 static inline bool call_is_transition(enum call_kind kind)

@@ -55,7 +55,7 @@ static bool is_absolute(const char *path)
            (isalpha((unsigned char)path[0]) && path[1] == ':');
 }
 
-/* The first word, which quotes may hold together, and what follows it. */
+/* Returns the first word, which quotes may hold together, and what follows it. */
 static struct command_line first_word(const char *text)
 {
     text = skip_blanks(text);

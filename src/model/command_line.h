@@ -12,17 +12,20 @@ struct command_line {
     const char *arguments; /* the rest of the line */
 };
 
-/* `image` is the program's file name if the trace gives it separately, or else "". */
+/*
+ * Splits a command line. `image` is the program's file name if the trace gives it separately, or
+ * else "".
+ */
 struct command_line command_line_split(const char *line, const char *image);
 
 /* Appends a process's name: "dotnet app.dll" if `program` is dotnet, and otherwise `program`. */
 void process_name_add(struct buffer *out, struct bytes program, const char *arguments);
-/* The "app.dll" of such a name, or NULL. */
+/* Returns the "app.dll" of such a name, or NULL. */
 const char *process_name_assembly(const char *name);
-/* Such a name without its assembly. */
+/* Returns such a name without its assembly. */
 const char *process_name_program(const char *name);
 
-/* Whether an event's field of this name holds a command line or a part of one. */
+/* Returns whether an event's field of this name holds a command line or a part of one. */
 bool is_command_line_field(const char *name);
 
 #endif

@@ -27,7 +27,7 @@ struct exception {
     uint32_t thrown_call, handled_call; /* in the trace's calls, or NONE */
 };
 
-/* "Caught" and so on; NULL for EXCEPTION_STATUS_UNKNOWN. */
+/* Returns "Caught" and so on; NULL for EXCEPTION_STATUS_UNKNOWN. */
 const char *exception_status_name(enum exception_status status);
 
 #endif

@@ -25,7 +25,7 @@ static const char *parse_id(const char *text, int64_t *id)
     return end + 1;
 }
 
-/* `rest` is where ARGUMENTS_MARK starts in the frame's name. */
+/* Moves a process's arguments out of its name. `rest` points at ARGUMENTS_MARK in that name. */
 static void set_arguments_aside(struct arena *arena, struct frame *frame, const char *rest)
 {
     struct buffer text = { 0 };
@@ -41,7 +41,7 @@ static void set_arguments_aside(struct arena *arena, struct frame *frame, const 
     buffer_free(&text);
 }
 
-/* "Process64 NAME (PID) Args: ARGS", or "Process NAME (PID)". */
+/* Parses "Process64 NAME (PID) Args: ARGS" or "Process NAME (PID)". */
 static bool parse_process(struct arena *arena, struct frame *frame)
 {
     const char *name = frame->name;
@@ -66,7 +66,7 @@ static bool parse_process(struct arena *arena, struct frame *frame)
     return false;
 }
 
-/* The `process PID:"COMMAND LINE"` of py-spy. */
+/* Parses the `process PID:"COMMAND LINE"` that py-spy writes. */
 static bool parse_python_process(struct arena *arena, struct frame *frame)
 {
     if (!text_starts_with(frame->name, "process "))
@@ -86,7 +86,7 @@ static bool parse_python_process(struct arena *arena, struct frame *frame)
     return true;
 }
 
-/* "Thread (TID) CPU=3ms (ROLE)", of which the last two parts are optional. */
+/* Parses "Thread (TID) CPU=3ms (ROLE)", of which the last two parts are optional. */
 static bool parse_thread(struct arena *arena, struct frame *frame)
 {
     if (!text_starts_with(frame->name, "Thread ("))
@@ -133,7 +133,7 @@ static void split_symbol(struct arena *arena, const char *symbol, struct frame *
                 continue; /* the arrow in a function's type closes nothing */
             depth -= depth > 0;
         } else if (depth == 0 && at > method && at[0] == '.' && at[1]) {
-            /* Not at the start of the method, so that ".ctor" keeps its dot. */
+            /* A dot at the start of the method is no separator, so ".ctor" keeps its dot. */
             type_end = at;
             method = at + 1;
             frame->has_colons = false;
@@ -151,7 +151,7 @@ static void split_symbol(struct arena *arena, const char *symbol, struct frame *
     frame->method = slice(arena, method, at);
 }
 
-/* The "!" after a module, as against one among parameters or in an operator. */
+/* Returns the "!" after a module, as against one among parameters or in an operator. */
 static const char *find_module_end(const char *name)
 {
     const char *mark = strchr(name, '!');

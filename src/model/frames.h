@@ -20,7 +20,7 @@ enum frame_kind {
     FRAME_GROUP, /* made by a query out of other frames */
 };
 
-/* Whether the frame is a process or a thread, and not something that one of them ran. */
+/* Returns whether the frame is a process or a thread, and not something that one of them ran. */
 static inline bool frame_kind_is_owner(enum frame_kind kind)
 {
     return kind == FRAME_PROCESS || kind == FRAME_THREAD;
@@ -70,7 +70,7 @@ static inline bool frame_has_module(const struct frame *frame)
     return *frame->module && strcmp(frame->module, "?") != 0;
 }
 
-/* Whether the frame stands for the missing callers of a stack, under the name BROKEN. */
+/* Returns whether the frame stands for the missing callers of a stack, under the name BROKEN. */
 static inline bool frame_is_broken(const struct frame *frame)
 {
     return frame->marker == MARKER_BROKEN || frame->marker == MARKER_UNRECORDED;

@@ -13,8 +13,8 @@ static bool has_at(struct bytes text, size_t at, const char *wanted)
 }
 
 /*
- * The return type may name assemblies too, so the method's own is the last one before the "::".
- * Sets `method` to what follows it.
+ * Finds the method's assembly, and sets `method` to what follows it. The return type may name
+ * assemblies too, so the method's own is the last one before the "::".
  */
 static bool find_assembly(struct bytes symbol, struct bytes *assembly, struct bytes *method)
 {

@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-/* Where in the output the method lies: the part to give up last. */
+/* The place of the method in a written name. It is the last part to be cut to fit a column. */
 struct span {
     size_t start, end;
 };
@@ -31,7 +31,7 @@ static bool is_identifier_byte(char c)
     return isalnum((unsigned char)c) || (unsigned char)c >= 0x80 || c == '_' || c == '$';
 }
 
-/* Past the bracket that closes the one at `open`. */
+/* Returns what follows the bracket that closes the one at `open`. */
 static const char *skip_brackets(const char *open)
 {
     size_t depth = 0;
@@ -43,7 +43,7 @@ static const char *skip_brackets(const char *open)
     return open;
 }
 
-/* The "[j]" of "parse_[j]", by which folded stacks tell JIT, inlined and kernel frames. */
+/* Folded stacks mark JIT, inlined and kernel frames with a suffix, as in "parse_[j]". */
 static bool is_perf_mark(const char *bracket)
 {
     return bracket[-1] == '_' && bracket[0] == '[' && bracket[1] && strcmp(bracket + 2, "]") == 0;
@@ -74,7 +74,7 @@ static void add_last_component(struct buffer *out, const char *name, bool drops_
     }
 }
 
-/* The "Foo" of a generated name that starts "<Foo>" or "<<Foo>". */
+/* Returns the "Foo" of a generated name that starts "<Foo>" or "<<Foo>". */
 static struct bytes enclosing_method(const char *generated)
 {
     const char *start = generated + strspn(generated, "<");
@@ -86,7 +86,7 @@ static struct bytes enclosing_method(const char *generated)
     return bytes_of(start, (size_t)(end - start));
 }
 
-/* The "Local" of "<Foo>g__Local|1_0"; empty for any other name. */
+/* Returns the "Local" of "<Foo>g__Local|1_0"; empty for any other name. */
 static struct bytes local_function(const char *generated)
 {
     const char *mark = strstr(generated, ">g__");
@@ -94,7 +94,10 @@ static struct bytes local_function(const char *generated)
     return mark ? bytes_of(mark + 4, strcspn(mark + 4, "|>")) : bytes_of_text("");
 }
 
-/* The generated class of an async method or an iterator, "<Foo>d__12", within `type`; or NULL. */
+/*
+ * Returns the generated class of an async method or an iterator, "<Foo>d__12", within `type`; or
+ * NULL.
+ */
 static const char *state_machine_in(const char *type)
 {
     const char *last = NULL;
@@ -105,7 +108,9 @@ static const char *state_machine_in(const char *type)
     return last && last[1] != '>' && *skip_brackets(last) == 'd' ? last : NULL;
 }
 
-/* The method is empty when a person wrote this one. */
+/*
+ * Returns the method that the compiler made this one from. It is empty if a person wrote this one.
+ */
 static struct origin origin_of(const struct frame *frame)
 {
     const char *machine = strcmp(frame->method, "MoveNext") ? NULL : state_machine_in(frame->type);
@@ -127,14 +132,16 @@ static const char *separator_of(const struct frame *frame)
     return frame->has_colons ? "::" : ".";
 }
 
-/* Whether the type is a package's path, as in "net/http.Get", and not a source file's. */
+/* Returns whether the type is a package's path, as in "net/http.Get", and not a source file's. */
 static bool has_package_path(const struct frame *frame)
 {
     return strchr(frame->type, '/') && !strpbrk(frame->type, " \\") &&
            !strpbrk(frame->method, " /\\:");
 }
 
-/* The "Map" of a JVM class, "java/util/Map" or "Ljava/util/Map;"; empty for any other type. */
+/*
+ * Returns the "Map" of a JVM class, "java/util/Map" or "Ljava/util/Map;"; empty for any other type.
+ */
 static struct bytes jvm_class(const struct frame *frame)
 {
     if (!has_package_path(frame) || frame->type[0] == '/')

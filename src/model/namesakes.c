@@ -92,7 +92,9 @@ struct claim {
     bool is_contested;
 };
 
-/* Settles each frame that `parts` parts of its path tell apart, and leaves the others listed. */
+/*
+ * Names each frame that the last `parts` parts of its path tell apart. The rest stay in the list.
+ */
 static void settle(struct frames *frames, struct frame_list *unsettled, unsigned parts,
                    uint32_t *renamed)
 {

@@ -14,14 +14,16 @@ enum { LONGEST_TAIL = 8 };
 
 struct trace;
 
-/* Frame `id` in the source file `path`. A frame that has a module, or is not code, stays as it is.
+/*
+ * Returns frame `id` with the source file `path`. A frame that has a module, or is not code, stays
+ * as it is.
  */
 uint32_t frames_add_in_file(struct frames *frames, uint32_t id, const char *path);
 /* Gives the namesakes in the stacks of the trace's sources their longer names. */
 void namesakes_tell_apart(struct trace *trace);
 
 bool frame_has_source_file(const struct frame *frame);
-/* The " (map.js)" at the end of the frame's name; else the empty text at that end. */
+/* Returns the " (map.js)" at the end of the frame's name; else the empty text at that end. */
 const char *frame_file_suffix(const struct frame *frame);
 /* Appends the name that the frame has when it takes `parts` parts of its path to tell it apart. */
 void frame_add_name_with_file(struct buffer *out, const struct frame *frame, unsigned parts);

@@ -19,7 +19,7 @@ uint32_t *preorder_places(const uint32_t *parent, uint32_t count, const uint32_t
 {
     uint32_t *below = preorder_descendants(parent, count);
 
-    /* First each node's distance from its parent, then the sum of those on the way down. */
+    /* Each entry first holds its node's distance from the parent. The way down then sums those. */
     uint32_t *place = allocate(count, sizeof *place);
     uint32_t *taken = allocate(count, sizeof *taken);
     uint32_t taken_by_roots = 0;

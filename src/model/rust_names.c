@@ -74,7 +74,7 @@ void rust_name_add(struct buffer *out, struct bytes symbol)
     }
 }
 
-/* Where the last `mark` outside brackets starts; the size of `text` if there is none. */
+/* Returns where the last `mark` outside brackets starts; the size of `text` if there is none. */
 static size_t find_last_outside_brackets(struct bytes text, const char *mark)
 {
     size_t depth = 0, found = text.size;

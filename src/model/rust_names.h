@@ -12,7 +12,9 @@ void rust_name_add(struct buffer *out, struct bytes symbol);
 
 /* Takes the last function off a path, with the closures in it: the "::run" of "img::Blur::run". */
 struct bytes rust_take_function(struct bytes *path);
-/* The "T" of "<T as Trait>", "m::<impl Trait for T>" or "<m::T>"; any other path as it is. */
+/*
+ * Returns the "T" of "<T as Trait>", "m::<impl Trait for T>" or "<m::T>"; any other path as it is.
+ */
 struct bytes rust_self_type(struct bytes path);
 
 #endif

@@ -27,7 +27,10 @@ struct source {
     bool is_variant; /* it only shows the records of another source in another way */
     struct stacks stacks;
     ARRAY(struct sample) samples; /* in no particular order */
-    /* By sample, or empty: a set of the trace's labels. With them, the samples never move. */
+    /*
+     * This holds each sample's set of the trace's labels, or is empty. Samples with labels never
+     * move.
+     */
     ARRAY(uint32_t) label_sets;
     struct warnings warnings; /* what a reader of this source in particular must know */
 };

@@ -23,7 +23,7 @@ static void rebuild_index(struct stacks *stacks)
         stacks->slot_count *= 2;
     stacks->slots = allocate(stacks->slot_count, sizeof *stacks->slots);
 
-    /* All are distinct, so the first free slot is the right one. */
+    /* The stacks are all distinct, so the first free slot is the right one. */
     size_t mask = stacks->slot_count - 1;
     for (uint32_t id = 0; id < stacks_count(stacks); id++) {
         struct stack stack = stacks_get(stacks, id);

@@ -18,7 +18,7 @@ struct stacks {
     size_t slot_count;
 };
 
-/* The stack of `caller` with `frame` called from it. */
+/* Returns the stack of `caller` with `frame` called from it. */
 uint32_t stacks_push(struct stacks *stacks, uint32_t caller, uint32_t frame);
 /* Frees the index that stacks_push() needs; a later push rebuilds it. */
 void stacks_seal(struct stacks *stacks);

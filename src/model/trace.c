@@ -1,6 +1,9 @@
 #include "model/trace.h"
 
 #include "base/buffer.h"
+#include "model/exception.h"
+
+#include <stddef.h>
 
 const char *trace_text(struct trace *trace, struct bytes text)
 {
@@ -53,4 +56,12 @@ void trace_free(struct trace *trace)
     stacks_free(&trace->labels.sets);
     warnings_free(&trace->warnings);
     *trace = (struct trace){ 0 };
+}
+
+const char *exception_status_name(enum exception_status status)
+{
+    static const char *const names[] = {
+        "Incomplete", "Caught", "UnmanagedCaught", "Superseded", "UnhandledInFilter",
+    };
+    return status < EXCEPTION_STATUS_UNKNOWN ? names[status] : NULL;
 }

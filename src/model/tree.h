@@ -29,7 +29,7 @@ struct tree {
     uint8_t *flags; /* enum node_flag */
     bool ranks_only_code; /* a list by name leaves out its processes and threads */
 
-    /* Each of these is NULL when it has nothing to say. */
+    /* Each of these arrays is NULL when the query has no use for it. */
     uint32_t *merged; /* how many frames the node stands for; else 1 */
     uint32_t *call; /* in a call trace, the node's index in the trace's calls */
     double *elapsed_ms; /* how long a node's calls really took; NAN where that is unknown */
@@ -65,7 +65,7 @@ static inline bool tree_has_children(const struct tree *tree, uint32_t node)
     return tree->end[node] > node + 1;
 }
 
-/* Each node's depth, with ROOT's children at 0. The caller frees it. */
+/* Returns each node's depth, with ROOT's children at 0. The caller frees it. */
 uint32_t *tree_depths(const struct tree *tree);
 
 #endif

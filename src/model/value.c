@@ -9,7 +9,10 @@
 
 enum { TAG_MARKER = 0, RANK_LIMIT = 32 };
 
-/* A count of UTF-16 units that includes a final NUL, then the units. No units at all is null. */
+/*
+ * A text is a count of UTF-16 units that includes a final NUL, then the units. A count of 0 is
+ * null.
+ */
 static void read_text(struct cursor *c, struct value *value)
 {
     uint32_t units = cursor_u32(c);

@@ -76,10 +76,10 @@ void value_add_text(struct buffer *out, const struct values *values, uint32_t va
                     bool without_namespace);
 /* Appends its place, for a row of a tree of values: "argument 1", "result", "field 2", "[0,1]". */
 void value_add_place(struct buffer *out, const struct values *values, uint32_t value);
-/* "int", "string", "class", "array" and so on; "" for a marker. */
+/* Returns "int", "string", "class", "array" and so on; "" for a marker. */
 const char *value_kind_name(enum value_kind kind);
 
-/* What follows the last dot of a type's name. */
+/* Returns what follows the last dot of a type's name. */
 const char *type_without_namespace(const char *type);
 
 #endif

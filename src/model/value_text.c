@@ -16,7 +16,7 @@ const char *type_without_namespace(const char *type)
     return dot ? dot + 1 : type;
 }
 
-/* C#'s word for a tag; NULL when it has none. */
+/* Returns C#'s word for a tag; NULL when it has none. */
 static const char *keyword(unsigned tag)
 {
     static const char *const keywords[] = {
@@ -49,7 +49,7 @@ const char *value_kind_name(enum value_kind kind)
     }
 }
 
-/* The fewest digits that read back the same, with an exponent where .NET would use one. */
+/* Appends the fewest digits that read back the same, with an exponent where .NET would use one. */
 static void add_real(struct buffer *out, double real, bool is_float)
 {
     if (!isfinite(real)) {
@@ -110,7 +110,7 @@ static const char *marker_text(const struct value *value)
     }
 }
 
-/* A value whose members, if it has any, are not shown. */
+/* Appends a value without its members. */
 static void add_simple(struct buffer *out, const struct value *value, bool without_namespace)
 {
     switch (value->kind) {
@@ -171,7 +171,9 @@ static uint32_t size_of_dimension(const struct value *matrix, size_t dimension)
     return cursor_u32(&sizes);
 }
 
-/* What goes between two elements of a matrix: a comma, inside a brace for each row that ends. */
+/*
+ * Appends the comma between two elements of a matrix, inside a brace for each row that ends there.
+ */
 static void add_matrix_separator(struct buffer *out, const struct value *matrix, uint32_t index)
 {
     size_t ended = 0;

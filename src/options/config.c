@@ -109,7 +109,7 @@ static bool set_preset_key(struct arena *arena, struct preset *preset, const cha
             value = NULL;
     }
 
-    /* Try it now, while the line is known. */
+    /* The option is tried now, so that an error can name its line. */
     const char *argument =
         arena_format(arena, "--%s%s%s", key, value ? "=" : "", value ? value : "");
     struct options trial = { 0 };
@@ -181,7 +181,7 @@ bool config_load(struct config *config, const char *path, struct error *error)
         return false;
     if (!path && !(path = default_path(&config->arena)))
         return true;
-    /* The usual way to ask for none. */
+    /* Naming /dev/null is the usual way to ask for no config file. */
     if (strcmp(path, "/dev/null") == 0)
         return true;
 

@@ -18,11 +18,11 @@ struct config {
 
 /* A NULL path is the default place, where a missing file is no error. Free `config` either way. */
 bool config_load(struct config *config, const char *path, struct error *error);
-/* The same without any file of the user's. */
+/* Loads only the built-in presets and sources. */
 bool config_load_builtin(struct config *config, struct error *error);
 void config_free(struct config *config);
 
-/* The query to run: `asked` on top of its presets, with the declared sources filled in. */
+/* Returns the query to run: `asked` on top of its presets, with the declared sources filled in. */
 bool config_resolve(const struct config *config, struct arena *arena, const struct options *asked,
                     struct options *resolved, struct error *error);
 

@@ -5,9 +5,12 @@
 #include "options/config.h"
 #include "options/options.h"
 
-/* Whether `path` leads to `trace`, which may be NULL, or to an ETL file that is merged with it. */
+/*
+ * Returns whether `path` leads to `trace`, which may be NULL, or to an ETL file that is merged with
+ * it.
+ */
 bool is_part_of_trace(const char *trace, const char *path);
-/* Whether `path` leads to the config file, or to one that an option names for reading. */
+/* Returns whether `path` leads to the config file, or to one that an option names for reading. */
 bool is_named_input(const struct options *options, const struct config *config, const char *path);
 /* Fails, because the output called `name` is such a file or the trace itself. */
 bool refuse_overwriting(const char *name, struct error *error);

@@ -11,7 +11,7 @@ static bool same_letter(char a, char b)
     return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-/* Insertions, deletions, changes and swaps of neighbours that turn `a` into `b`. */
+/* Counts the insertions, deletions, changes and swaps of neighbours that turn `a` into `b`. */
 static size_t edit_distance(const char *a, size_t a_size, const char *b, size_t b_size)
 {
     size_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1] = { { 0 } };

@@ -5,9 +5,9 @@
 #include "options/options.h"
 
 /*
- * Adds the files that `query->profile` names, and fills in the view, source and grouping where the
+ * Adds the files that --profile names, and fills in the view, source and grouping where the
  * user chose none. `command` is the report about to run, or NULL for the viewer. `notes` receives
- * what was ignored. Afterwards `query->profile` is NULL; when it is so already, nothing happens.
+ * what was ignored. Afterwards --profile is NULL; when it is so already, nothing happens.
  */
 bool profile_apply(struct arena *arena, struct options *options, const char *command,
                    struct warnings *notes, struct error *error);

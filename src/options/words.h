@@ -7,7 +7,7 @@
 
 /* Splits at spaces, honouring '...', "..." and $'...'. Other backslashes are plain, for paths. */
 bool words_split(struct arena *arena, const char *line, struct texts *words, struct error *error);
-/* One line that a shell, and words_split(), read back as `words`. */
+/* Returns one line that a shell, and words_split(), read back as `words`. */
 const char *words_join(struct arena *arena, struct texts words);
 
 #endif

@@ -30,7 +30,7 @@ static void find_names_in_tree(struct survey *survey)
     bool *is_used = allocate(frames_count(&tree->frames), sizeof *is_used);
     uint32_t unseen = frames_count(&tree->frames) - 1; /* one is ROOT's */
 
-    /* In millions of calls every frame comes early. */
+    /* The loop can stop early, since even among millions of calls every frame soon turns up. */
     for (uint32_t node = 1, count = tree->count; node < count && unseen > 0; node++) {
         unseen -= !is_used[frame[node]] && frame[node] != frame[0];
         is_used[frame[node]] = true;
@@ -158,8 +158,8 @@ static void leave_node(struct survey *survey, struct descent *descent)
 }
 
 /*
- * The next node from `node` on that is chosen, is called by a chosen one, or ends the last visit.
- * Any other would only pass on what is given up below it.
+ * Returns the next node from `node` on that is chosen, is called by a chosen one, or ends the last
+ * visit. Any other would only pass on what is given up below it.
  */
 static uint32_t next_of_interest(const struct survey *survey, const struct descent *descent,
                                  uint32_t node)

@@ -21,9 +21,10 @@ struct callers {
 };
 
 /*
- * Give `words` as they were typed. Each chooses the frame of exactly that name, else the frames it
- * matches as a pattern, else, if it is plain, those that contain it. A stack that holds the frame
- * k times gives a k-th of its weight at each, so `above` adds up to `total`. Free either way.
+ * Finds the callers and callees of the frames that `words` name. A word chooses the frame of
+ * exactly that name, else the frames that it matches as a pattern, else, if it is plain, those that
+ * contain it. A stack that holds the frame k times gives a k-th of its weight at each place, so
+ * `above` adds up to `total`. Free the result either way.
  */
 bool callers_of(const struct tree *tree, struct texts words, struct callers *callers,
                 struct error *error);

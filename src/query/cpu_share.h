@@ -16,9 +16,14 @@ struct cpu_share {
 struct cpu_share cpu_share_of_node(const struct tree *tree, uint32_t node);
 struct cpu_share cpu_share_of_row(const struct top_row *row);
 
-/* The time that is known to be on the CPU; NAN when the gap is the larger part of the answer. */
+/*
+ * Returns the time that is known to be on the CPU; NAN when the gap is the larger part of the
+ * answer.
+ */
 double cpu_share_time(struct cpu_share share);
-/* The percentage: "52", "52+" with a smaller gap, "?" with a larger one, and "" of no time. */
+/*
+ * Returns the percentage: "52", "52+" with a smaller gap, "?" with a larger one, and "" of no time.
+ */
 struct number_text cpu_share_percent(struct cpu_share share, int decimals);
 
 #endif

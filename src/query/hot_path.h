@@ -16,17 +16,19 @@ struct hot_path {
 };
 
 /*
- * The hot path below `from`, which is 0 for the whole tree. It enters one process, takes its
- * threads as one, and follows the heaviest callee while that holds 5% of the whole and at least its
- * caller's self weight.
+ * Returns the hot path below `from`, which is 0 for the whole tree. It enters one process, takes
+ * its threads as one, and follows the heaviest callee while that holds 5% of the whole and at least
+ * its caller's self weight.
  */
 struct hot_path hot_path_of(const struct tree *tree, uint32_t from);
 void hot_path_free(struct hot_path *path);
 
-/* The node of that path's last step, or `from` if it has none. */
+/* Returns the node of that path's last step, or `from` if it has none. */
 uint32_t hot_path_end(const struct tree *tree, uint32_t from);
 
-/* Whether so little happened beside the idle time that no path deserves to be called hot. */
+/*
+ * Returns whether so little happened beside the idle time that no path deserves to be called hot.
+ */
 bool result_looks_idle(const struct result *result, double span_ms);
 
 #endif

@@ -19,7 +19,7 @@ struct paths {
 };
 
 struct paths paths_new(uint32_t root_frame);
-/* The path of `parent` followed by `frame`. */
+/* Returns the path of `parent` followed by `frame`. */
 uint32_t paths_child(struct paths *paths, uint32_t parent, uint32_t frame);
 void paths_free(struct paths *paths);
 

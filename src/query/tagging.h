@@ -16,8 +16,8 @@ struct tagging;
 struct tagging *tagging_new(struct texts files, struct frames *frames, struct stacks *stacks,
                             struct warnings *warnings, struct error *error);
 /*
- * The same stack below one FRAME_GROUP frame for each level of its tag, such as "[JIT]", or below
- * "[untagged]". Accepts NONE. Only the first call for a stack does any work.
+ * Returns the stack below one FRAME_GROUP frame for each level of its tag, such as "[JIT]", or
+ * below "[untagged]". It accepts NONE. Only the first call for a stack does any work.
  */
 uint32_t tagging_regroup(struct tagging *tagging, uint32_t stack);
 void tagging_free(struct tagging *tagging);

@@ -26,7 +26,10 @@ struct top top_of(const struct tree *tree);
 void top_sort(struct top *top, enum top_order order);
 void top_free(struct top *top);
 
-/* Whether the row's self weight was spent in something that can be called hot: not in a thread. */
+/*
+ * Returns whether the row's self weight was spent in something that can be called hot: not in a
+ * thread.
+ */
 bool top_row_is_hot(const struct tree *tree, const struct top_row *row);
 
 /* For each frame id, the first frame of the same name. The caller frees it. */

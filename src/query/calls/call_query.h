@@ -19,11 +19,13 @@ bool call_query_run(const struct trace *trace, const struct query *query,
                     const struct result_extras *extras, struct result *result,
                     struct progress *progress, struct error *error);
 
-/* Whether the query's source is the document's calls. */
+/* Returns whether the query's source is the document's calls. */
 bool call_query_applies(const struct document *document, const struct query *query);
-/* Whether the query picks out calls, as --include does; only then do nodes have NODE_MATCH. */
+/*
+ * Returns whether the query picks out calls, as --include does; only then do nodes have NODE_MATCH.
+ */
 bool call_query_picks(const struct query *query);
-/* Whether highlighting NODE_MATCH would tell the user anything. */
+/* Returns whether highlighting NODE_MATCH would tell the user anything. */
 bool call_matches_stand_out(const struct query *query, const struct tree *tree);
 
 #endif

@@ -1,6 +1,6 @@
 #include "query/calls/filter.h"
 
-#include "query/calls/value_parse.h"
+#include "query/calls/value_filter.h"
 #include "query/tidy.h"
 
 enum { CALLS_PER_UPDATE = 16 * 1024 };
@@ -118,7 +118,7 @@ static bool is_thread_picked(struct call_filter *filter, const struct calls *cal
     return owner_picker_picks(&filter->owners, pid, process_name, thread.id, thread.method);
 }
 
-/* A call that was not seen to end has NAN there, so it is never too early. */
+/* A call that was not seen to end has NAN as its end, so it never ends before the range. */
 static bool is_out_of_time(const struct query *query, struct call_span span)
 {
     return (query->selection.start_ms.is_set && span.end_ms < query->selection.start_ms.value) ||

@@ -45,17 +45,17 @@ void call_filter_mark_scope(struct call_filter *filter, const struct calls *call
                             uint32_t first);
 bool call_filter_mark_matches(struct call_filter *filter, const struct calls *calls, uint8_t *marks,
                               uint32_t first, struct progress *progress, struct error *error);
-/* Whether a call that has its other marks is a match. */
+/* Returns whether a call that has its other marks is a match. */
 bool call_filter_accepts(struct call_filter *filter, const struct calls *calls,
                          const uint8_t *marks, uint32_t call);
-/* True for all when --sequence is not given. */
+/* Returns whether --sequence names this number, or is not given. */
 bool call_filter_has_sequence(const struct call_filter *filter, int64_t sequence);
 
 /* Fails if a pattern hit a limit, and warns of what matched nothing. */
 bool call_filter_finish(struct call_filter *filter, struct warnings *warnings, struct error *error);
 void call_filter_free(struct call_filter *filter);
 
-/* Whether the query folds calls into their callers. */
+/* Returns whether the query folds calls into their callers. */
 bool query_folds_calls(const struct query *query);
 /* Fails, saying why, if the query has an option that means nothing for a call trace. */
 bool call_options_apply(const struct query *query, bool is_from_events, struct error *error);

@@ -32,7 +32,7 @@ static void add_value(struct call_label *label, uint32_t value)
         ARRAY_PUSH(label->matches, (struct label_span){ start, label->text.size });
 }
 
-/* Of an explicit implementation such as System.IDisposable.Dispose, the last two parts. */
+/* An explicit implementation such as System.IDisposable.Dispose keeps its last two parts. */
 static const char *method_without_namespace(const char *method)
 {
     const char *start = method, *after_dot = method;

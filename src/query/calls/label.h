@@ -24,7 +24,7 @@ struct call_label {
     struct buffer scratch;
 };
 
-/* A label in the style that the display options ask for. */
+/* Returns a label in the style that the display options ask for. */
 struct call_label call_label_for(const struct trace *trace, const struct display *display,
                                  struct value_filters *filters);
 /* Describes `call`, which may be a thread. */

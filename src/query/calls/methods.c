@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* The query without the patterns on a method's own name, which choose the rows. */
+/* Returns the query without the patterns on a method's own name, which choose the rows. */
 static struct query without_names(const struct query *query)
 {
     struct query rest = *query;
@@ -15,7 +15,7 @@ static struct query without_names(const struct query *query)
     return rest;
 }
 
-/* Whether only methods that some call or stack holds are wanted. */
+/* Returns whether only methods that some call or stack holds are wanted. */
 static bool wants_only_used(const struct query *query)
 {
     struct query rest = without_names(query);

@@ -22,7 +22,7 @@ bool call_select(struct call_selection *selection, const struct trace *trace,
 void call_select_tree(struct call_selection *selection);
 /* Gives MARK_DRAWN to the targets alone. Both add callees if --descendants asks. */
 void call_select_list(struct call_selection *selection);
-/* For each call, how many calls in scope its subtree has. The caller frees it. */
+/* Returns, for each call, how many calls in scope its subtree has. The caller frees it. */
 uint32_t *call_selection_totals(const struct call_selection *selection);
 void call_selection_free(struct call_selection *selection);
 

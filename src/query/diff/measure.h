@@ -18,11 +18,11 @@ struct measure {
     bool lacks_user_mode, lacks_kernel_mode; /* perf's modifiers ":k" and ":u" */
 };
 
-/* Of the source with this name. */
+/* Returns what the source of this name measures. */
 struct measure measure_of(const struct trace *trace, const char *name);
-/* True unless they are known to differ. */
+/* Returns true unless the two are known to differ. */
 bool measures_agree(struct measure a, struct measure b);
-/* For messages: "CPU time", "page-faults"; "" when it is unknown. */
+/* Returns words for a message, such as "CPU time" or "page-faults"; "" when it is unknown. */
 const char *measure_text(struct arena *arena, struct measure measure);
 
 #endif

@@ -98,11 +98,13 @@ static bool is_first_of_its_kind(struct event_filter *filter, const struct event
 
 bool event_filter_keeps(struct event_filter *filter, const struct event *event)
 {
-    /* So that a time copied from a report, which is rounded, includes its own event. */
+    /* A time that is copied from a report is rounded, and must still include its own event. */
     const double rounding_ms = 0.0006;
     const struct query *query = filter->query;
 
-    /* Scope before time and name, so that --process is not blamed for what they leave out. */
+    /*
+     * The scope is tested first, or --process would be said to match nothing that the others left.
+     */
     return is_in_scope(filter, event) &&
            !(query->selection.start_ms.is_set &&
              event->time_ms < query->selection.start_ms.value - rounding_ms) &&

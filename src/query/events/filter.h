@@ -16,7 +16,7 @@ struct event_party {
 
 struct event_party event_party_of(const struct document *document, const struct event *event);
 
-/* Whether the query could leave any event out. */
+/* Returns whether the query could leave any event out. */
 bool event_filter_is_needed(const struct query *query);
 
 struct event_filter;
@@ -29,7 +29,7 @@ bool event_filter_keeps(struct event_filter *filter, const struct event *event);
 /* Fails if a pattern could not be run, and warns of choices that matched nothing. */
 bool event_filter_finish(const struct event_filter *filter, struct warnings *warnings,
                          struct error *error);
-/* picker_review() for its processes and threads. */
+/* Calls picker_review() for the filter's processes and threads. */
 void event_filter_review(struct event_filter *filter, struct warnings *warnings);
 void event_filter_free(struct event_filter *filter);
 

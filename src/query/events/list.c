@@ -9,7 +9,7 @@ enum { WORD_BITS = 64, FIELDS_LIMIT = 1024 };
 /* A fetch takes a row's neighbours too, while they are nearer than a fresh start would be. */
 enum { ROWS_BEFORE = 100, ROWS_AFTER = 200, NEAR_EVENTS = 4096, KEPT_ROWS = 8192 };
 
-/* 64 events: which are chosen, and how many were before them. */
+/* A word covers 64 events. It tells which are chosen, and how many were chosen before them. */
 struct chosen_word {
     uint64_t bits, rows_before;
 };

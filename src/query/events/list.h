@@ -27,28 +27,30 @@ struct event_detail {
 
 struct event_list;
 
-/* At most one pass, and none when the query chooses all. A file without events gives no rows. */
+/*
+ * Takes at most one pass, and none when the query chooses all. A file without events gives no rows.
+ */
 struct event_list *event_list_new(struct document *document, const struct query *query,
                                   struct progress *progress, struct error *error);
 void event_list_free(struct event_list *list);
 
 uint64_t event_list_count(const struct event_list *list);
-/* Valid as long as the list. */
+/* The warnings last as long as the list. */
 const struct warnings *event_list_warnings(const struct event_list *list);
-/* The chosen events by name, most frequent first. */
+/* Returns the chosen events by name, most frequent first. */
 size_t event_list_kinds(const struct event_list *list, const struct event_tally **kinds);
-/* The first row at or after the event with this number; the count when there is none. */
+/* Returns the first row at or after the event with this number; the count when there is none. */
 uint64_t event_list_row_of(const struct event_list *list, uint64_t number);
 
 /*
- * A row, valid until the next call; NULL past the end. It reads the file around the row and keeps
- * the neighbours, so call it for each visible row, from the thread that may use the document.
+ * Returns a row, valid until the next call; NULL past the end. It reads the file around the row and
+ * keeps the neighbours, so call it for each visible row, from the thread that may use the document.
  */
 const struct event_row *event_list_row(struct event_list *list, uint64_t row);
-/* A row with its fields and its stack, in `arena`. The first call may cost a pass. */
+/* Returns a row with its fields and its stack, in `arena`. The first call may cost a pass. */
 bool event_list_detail(struct event_list *list, uint64_t row, struct arena *arena,
                        struct event_detail *detail, struct progress *progress, struct error *error);
-/* One pass over the chosen events. */
+/* Makes one pass over the chosen events. */
 bool event_list_scan(struct event_list *list, struct event_sink sink, struct progress *progress,
                      struct error *error);
 

@@ -1,10 +1,279 @@
 #include "query/exceptions/exceptions.h"
 
 #include "document/lookup.h"
-#include "query/exceptions/stacks.h"
+#include "query/filter/frame_filter.h"
 #include "query/filter/region_filter.h"
+#include "query/naming/naming.h"
+#include "query/query.h"
 
 #include <math.h>
+
+/* The next functions choose an exception by its own fields. */
+
+bool exception_filter_init(struct exception_filter *filter, const struct query *query,
+                           struct error *error)
+{
+    filter->query = query;
+    return patterns_add_all(&filter->types, query->filters.types, error) &&
+           patterns_add_all(&filter->messages, query->filters.messages, error) &&
+           owner_picker_init(&filter->owners, query->selection.processes, query->selection.threads,
+                             error);
+}
+
+static bool has_wanted_type(struct exception_filter *filter, const char *type)
+{
+    if (!patterns_given(&filter->types) || patterns_match(&filter->types, type))
+        return true;
+    const char *dot = type ? strrchr(type, '.') : NULL;
+    return dot && patterns_match(&filter->types, dot + 1);
+}
+
+static bool is_first_of_its_kind(struct exception_filter *filter, const struct exception *exception)
+{
+    struct buffer key = { 0 };
+    buffer_format(&key, "%s\n%s", exception->type ? exception->type : "",
+                  exception->thrown_frame ? exception->thrown_frame : "");
+    uint32_t known = intern_count(&filter->seen);
+    bool is_new = intern_add(&filter->seen, buffer_bytes(&key)) == known;
+    buffer_free(&key);
+    return is_new;
+}
+
+bool exception_filter_keeps(struct exception_filter *filter, const struct exception *exception,
+                            const char *process_name, const char *thread_name)
+{
+    const struct query *query = filter->query;
+    if (!owner_picker_picks(&filter->owners, exception->pid, process_name, exception->tid,
+                            thread_name))
+        return false;
+    if ((query->selection.start_ms.is_set &&
+         exception->time_ms < query->selection.start_ms.value) ||
+        (query->selection.end_ms.is_set && exception->time_ms > query->selection.end_ms.value))
+        return false;
+    if (!has_wanted_type(filter, exception->type))
+        return false;
+    if (patterns_given(&filter->messages) && !patterns_match(&filter->messages, exception->message))
+        return false;
+    return query->shape.unique == UNIQUE_OFF || is_first_of_its_kind(filter, exception);
+}
+
+bool exception_filter_finish(const struct exception_filter *filter, struct warnings *warnings,
+                             struct error *error)
+{
+    return patterns_ok(&filter->types, error) && patterns_ok(&filter->messages, error) &&
+           owner_picker_finish(&filter->owners, warnings, error);
+}
+
+void exception_filter_free(struct exception_filter *filter)
+{
+    patterns_free(&filter->types);
+    patterns_free(&filter->messages);
+    owner_picker_free(&filter->owners);
+    intern_free(&filter->seen);
+}
+
+/* The next functions choose an exception by the stack that threw it. */
+
+/* Walks a throwing stack from its innermost frame, in either kind of trace. */
+struct walk {
+    const struct trace *trace;
+    const struct source *source; /* NULL for calls */
+    uint32_t at;
+};
+
+static struct walk walk_of(const struct trace *trace, const struct exception *exception)
+{
+    if (exception->thrown_call != NONE && trace->calls)
+        return (struct walk){ trace, NULL, exception->thrown_call };
+    const struct source *source = trace_find_source(trace, "exceptions");
+    return (struct walk){ trace, source, source ? exception->stack : NONE };
+}
+
+/* Returns the next frame outward, and NONE after the outermost. */
+static uint32_t walk_next(struct walk *walk)
+{
+    if (walk->at == NONE)
+        return NONE;
+    const struct calls *calls = walk->trace->calls;
+    struct stack stack = walk->source
+                             ? stacks_get(&walk->source->stacks, walk->at)
+                             : (struct stack){ calls->parent[walk->at], calls->frame[walk->at] };
+    walk->at = stack.caller;
+    return stack.frame;
+}
+
+/* Looks up names for the frames of these exceptions, and for no others. */
+static struct naming *name_frames(struct document *document, const struct query *query,
+                                  const struct exception *exceptions, size_t count,
+                                  struct warnings *warnings, struct progress *progress,
+                                  struct error *error)
+{
+    double *weights = allocate(frames_count(&document->trace.frames), sizeof *weights);
+    struct map walked = { 0 };
+    for (size_t i = 0; i < count; i++) {
+        struct walk walk = walk_of(&document->trace, &exceptions[i]);
+        while (walk.source && walk.at != NONE && map_get(&walked, walk.at) == NONE) {
+            map_put(&walked, walk.at, 1);
+            weights[walk_next(&walk)]++;
+        }
+    }
+    struct naming *naming = naming_new(document, query, weights, warnings, progress, error);
+    map_free(&walked);
+    free(weights);
+    return naming;
+}
+
+bool exception_stack(struct document *document, const struct query *query,
+                     const struct exception *exception, struct arena *arena, struct frame **frames,
+                     size_t *count, struct progress *progress, struct error *error)
+{
+    struct warnings unused = { 0 };
+    struct naming *naming = name_frames(document, query, exception, 1, &unused, progress, error);
+    warnings_free(&unused);
+    if (!naming)
+        return false;
+
+    *count = 0;
+    for (struct walk walk = walk_of(&document->trace, exception); walk_next(&walk) != NONE;)
+        ++*count;
+    *frames = arena_allocate(arena, *count, sizeof **frames);
+    struct walk walk = walk_of(&document->trace, exception);
+    for (size_t i = *count; i-- > 0;)
+        (*frames)[i] = naming_frame(naming, walk_next(&walk));
+    naming_free(naming);
+    return true;
+}
+
+/* What one step of the filter, or all of its other rules together, found so far. */
+struct findings {
+    struct map by_frame; /* masks, by the id of a named frame */
+    struct map
+        by_place; /* by the place of a walk: the masks of its frame and its callers, joined */
+};
+
+struct stack_rules {
+    const struct trace *trace;
+    struct frame_filter filter;
+    ARRAY(struct findings) findings; /* for each step, and last for the other rules */
+    struct naming *naming;
+    struct frames named;
+    struct map named_ids; /* from the trace's frames */
+    ARRAY(struct walk) climbed;
+};
+
+static void stack_rules_free(struct stack_rules *rules)
+{
+    if (!rules)
+        return;
+    for (size_t i = 0; i < rules->findings.count; i++) {
+        map_free(&rules->findings.items[i].by_frame);
+        map_free(&rules->findings.items[i].by_place);
+    }
+    ARRAY_FREE(rules->findings);
+    frame_filter_free(&rules->filter);
+    naming_free(rules->naming);
+    frames_free(&rules->named);
+    map_free(&rules->named_ids);
+    ARRAY_FREE(rules->climbed);
+    free(rules);
+}
+
+/* Compiles the query's --include, --exclude, --through and --drop. Returns NULL after an error. */
+static struct stack_rules *stack_rules_new(struct document *document, const struct query *query,
+                                           struct warnings *warnings, struct progress *progress,
+                                           struct error *error)
+{
+    struct stack_rules *rules = allocate(1, sizeof *rules);
+    const struct trace *trace = rules->trace = &document->trace;
+    struct query on_stacks = { .filters = { .include = query->filters.include,
+                                            .exclude = query->filters.exclude,
+                                            .through = query->filters.through,
+                                            .drop = query->filters.drop } };
+    bool ok = frame_filter_init(&rules->filter, &on_stacks, DIALECT_STACKS, error);
+    ARRAY_EXTEND(rules->findings, rules->filter.steps.count + 1);
+    if (ok && (rules->filter.given || rules->filter.steps.count > 0)) {
+        rules->naming = name_frames(document, query, trace->exceptions.items,
+                                    trace->exceptions.count, warnings, progress, error);
+        ok = rules->naming;
+    }
+    if (ok)
+        return rules;
+    stack_rules_free(rules);
+    return NULL;
+}
+
+static uint32_t named_frame(struct stack_rules *rules, uint32_t frame)
+{
+    uint32_t id = map_get(&rules->named_ids, frame);
+    if (id == NONE) {
+        struct frame named = naming_frame(rules->naming, frame);
+        id = frames_add(&rules->named, &named);
+        map_put(&rules->named_ids, frame, id);
+    }
+    return id;
+}
+
+/* A step's mask is 1 where it matches. */
+static uint32_t mask_of_frame(struct stack_rules *rules, size_t step, uint32_t id)
+{
+    struct frame_filter *filter = &rules->filter;
+    struct map *known = &rules->findings.items[step].by_frame;
+    uint32_t mask = map_get(known, id);
+
+    if (mask == NONE) {
+        struct frame frame = frames_get(&rules->named, id);
+        mask = step < filter->steps.count
+                   ? frame_rule_matches(&filter->steps.items[step], &frame, NULL)
+                   : frame_filter_mask(filter, filter->given, &frame, NULL);
+        map_put(known, id, mask);
+    }
+    return mask;
+}
+
+static uint64_t place_of(struct walk walk)
+{
+    return key_of_pair(walk.source != NULL, walk.at);
+}
+
+/* Every frame is tried, even after a match, so that the filter knows which patterns never fit. */
+static uint32_t mask_of_stack(struct stack_rules *rules, size_t step, struct walk walk)
+{
+    struct map *known = &rules->findings.items[step].by_place;
+
+    for (; walk.at != NONE && map_get(known, place_of(walk)) == NONE; walk_next(&walk))
+        ARRAY_PUSH(rules->climbed, walk);
+
+    uint32_t mask = walk.at == NONE ? 0 : map_get(known, place_of(walk));
+    while (rules->climbed.count > 0) {
+        walk = rules->climbed.items[--rules->climbed.count];
+        uint64_t place = place_of(walk);
+        mask |= mask_of_frame(rules, step, named_frame(rules, walk_next(&walk)));
+        map_put(known, place, mask);
+    }
+    return mask;
+}
+
+/* Returns whether the exception's stack passes. Stacks that share callers share the work. */
+static bool stack_rules_pass(struct stack_rules *rules, const struct exception *exception)
+{
+    if (!rules->naming)
+        return true;
+    struct walk walk = walk_of(rules->trace, exception);
+    size_t steps = rules->filter.steps.count;
+    unsigned given = rules->filter.given;
+    bool passes = !given || mask_of_stack(rules, steps, walk) == (given & MASK_INCLUDED);
+
+    for (size_t i = 0; i < steps; i++)
+        passes &= mask_of_stack(rules, i, walk) != 0;
+    return passes;
+}
+
+/* Fails if a pattern hit a limit. Warns of each that matched no frame of the stacks asked about. */
+static bool stack_rules_finish(const struct stack_rules *rules, struct warnings *warnings,
+                               struct error *error)
+{
+    return frame_filter_finish(&rules->filter, &rules->named, warnings, error);
+}
 
 struct selection {
     struct document *document;
@@ -38,7 +307,10 @@ static bool selects(struct selection *selection, const struct exception *excepti
 {
     struct thrower thrower = thrower_of(selection->document, exception);
 
-    /* These two see every exception, or they would warn of matching nothing that others left. */
+    /*
+     * The picker and the stack rules see every exception. Otherwise they would warn that a pattern
+     * matches nothing when another option had only left its matches out.
+     */
     bool is_picked = owner_picker_picks(&selection->filter.owners, exception->pid,
                                         thrower.process_name, exception->tid, thrower.thread_name);
     bool passes = stack_rules_pass(selection->stack_rules, exception);

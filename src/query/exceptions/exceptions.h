@@ -28,11 +28,16 @@ struct exception_group {
     double first_ms, last_ms;
 };
 
-/* By type, and by thrower too if asked. Those with an unhandled member first, then the largest. */
+/*
+ * Groups the exceptions by type, and by thrower too if asked. Groups with an unhandled member come
+ * first, and then the largest.
+ */
 size_t exceptions_group(const struct exception_list *list, bool by_thrower, struct arena *arena,
                         struct exception_group **groups);
 
-/* The frames of the throwing stack, outermost first, in `arena`. Their text is the document's. */
+/*
+ * Lists the frames of the throwing stack in `arena`, outermost first. Their text is the document's.
+ */
 bool exception_stack(struct document *document, const struct query *query,
                      const struct exception *exception, struct arena *arena, struct frame **frames,
                      size_t *count, struct progress *progress, struct error *error);
@@ -55,7 +60,7 @@ bool exception_filter_finish(const struct exception_filter *filter, struct warni
                              struct error *error);
 void exception_filter_free(struct exception_filter *filter);
 
-/* "Type.Method" out of "Namespace.Type.Method"; NULL for NULL. */
+/* Returns "Type.Method" out of "Namespace.Type.Method"; NULL for NULL. */
 const char *without_namespace(const char *frame);
 
 #endif

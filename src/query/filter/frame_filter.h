@@ -44,7 +44,9 @@ enum frame_dialect { DIALECT_STACKS, DIALECT_CALLS };
 /* Free the filter either way. */
 bool frame_filter_init(struct frame_filter *filter, const struct query *query,
                        enum frame_dialect dialect, struct error *error);
-/* Whether the frame matches, or else `alias`, which is how a tree shows it and may be NULL. */
+/*
+ * Returns whether the frame matches, or else `alias`, which is how a tree shows it and may be NULL.
+ */
 bool frame_rule_matches(struct frame_rule *rule, const struct frame *frame,
                         const struct frame *alias);
 /* Returns those of the bits `wanted` that hold for the frame. */
@@ -58,7 +60,7 @@ bool frame_filter_finish(const struct frame_filter *filter, const struct frames 
                          struct warnings *warnings, struct error *error);
 void frame_filter_free(struct frame_filter *filter);
 
-/* Whether the query picks frames out by name, as --include and --called-from do. */
+/* Returns whether the query picks frames out by name, as --include and --called-from do. */
 bool query_picks_frames(const struct query *query);
 
 #endif

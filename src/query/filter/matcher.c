@@ -128,7 +128,10 @@ static bool any_matches(struct regex *pattern, const struct candidates *candidat
     for (size_t i = 0; i < candidates->count; i++)
         if (regex_matches(pattern, candidates->texts[i]))
             return true;
-    /* Else *childitem* would match all that `pwsh -c Get-ChildItem` did. */
+    /*
+     * A pattern that starts with * does not see arguments, or *childitem* would match every stack
+     * of `pwsh -c Get-ChildItem`.
+     */
     for (size_t i = 0; i < COUNT_OF(candidates->with_arguments); i++) {
         const char *text = candidates->with_arguments[i];
         if (text && *text && *regex_pattern(pattern) != '*' && regex_matches(pattern, text))
@@ -212,7 +215,7 @@ static void lower_in_place(struct buffer *text)
         text->data[i] = (char)tolower((unsigned char)text->data[i]);
 }
 
-/* The share of the word's runs of three letters that the text has; shorter texts win ties. */
+/* Scores a text by how many of the word's runs of three letters it has. Shorter texts win ties. */
 static double likeness_of(const char *word, const struct buffer *text)
 {
     size_t found = 0, runs = 0;

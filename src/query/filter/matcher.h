@@ -28,11 +28,13 @@ struct matcher {
 /* Free the matcher either way. */
 bool matcher_init(struct matcher *matcher, struct texts patterns, enum frame_part part,
                   struct error *error);
-/* Remembers its answers, so give one matcher the same `frames` every time. */
+/*
+ * Returns whether frame `id` matches. It remembers the answer, so always give it the same `frames`.
+ */
 bool matcher_matches(struct matcher *matcher, const struct frames *frames, uint32_t id);
-/* For a frame of any table, or of none. It remembers nothing. */
+/* Returns whether a frame of any table, or of none, matches. It does not remember the answer. */
 bool matcher_matches_frame(struct matcher *matcher, const struct frame *frame);
-/* False, with a usage error, once a match has hit a limit. Ask before trusting the answers. */
+/* Fails with a usage error once a match has hit a limit. Call it before trusting the answers. */
 bool matcher_ok(const struct matcher *matcher, struct error *error);
 /* Warns of each pattern that has matched no frame, naming `option` and similar ones in `frames`. */
 void matcher_warn_unmatched(const struct matcher *matcher, const char *option,
@@ -47,7 +49,7 @@ static inline bool matcher_given(const struct matcher *matcher)
     return patterns_given(&matcher->patterns);
 }
 
-/* A pattern for just this frame, for --through, --drop, --focus and the like. */
+/* Returns a pattern for just this frame, for --through, --drop, --focus and the like. */
 const char *pattern_of_frame(struct arena *arena, const struct frame *frame);
 
 #endif

@@ -33,7 +33,7 @@ bool picker_init(struct picker *picker, enum picker_kind kind, struct texts choi
     return patterns_add_all(&picker->patterns, choices, error);
 }
 
-/* As a tree shows it. */
+/* Sets the picker's label to the name that a tree shows for this process or thread. */
 static void set_label(struct picker *picker, int64_t id, const char *name)
 {
     struct buffer *label = &picker->label;

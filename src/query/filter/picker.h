@@ -22,11 +22,13 @@ struct picker {
 /* Free the picker either way. */
 bool picker_init(struct picker *picker, enum picker_kind kind, struct texts choices,
                  struct error *error);
-/* True for all when nothing was chosen. `id` is -1 and `name` NULL or "" when unknown. */
+/* Returns true for all when nothing was chosen. `id` is -1 and `name` NULL or "" when unknown. */
 bool picker_picks(struct picker *picker, int64_t id, const char *name);
-/* Whether some choice has picked nothing so far. */
+/* Returns whether some choice has picked nothing so far. */
 bool picker_has_miss(const struct picker *picker);
-/* Adds to the weight of one that it was asked about; a warning lists the heaviest first. */
+/*
+ * Adds to the weight of a process or thread that was offered. A warning lists the heaviest first.
+ */
 void picker_weigh(struct picker *picker, int64_t id, const char *name, double weight);
 /* Fails if a pattern hit a limit. Warns of each choice that picked nothing, with what there is. */
 bool picker_finish(const struct picker *picker, struct warnings *warnings, struct error *error);
@@ -42,7 +44,7 @@ static inline bool picker_given(const struct picker *picker)
     return patterns_given(&picker->patterns);
 }
 
-/* --process and --thread together. Each function is that of the same name above. */
+/* This picks by --process and --thread together. Its functions do what those above do, for both. */
 struct owner_picker {
     struct picker processes, threads;
 };
@@ -54,7 +56,10 @@ bool owner_picker_picks(struct owner_picker *picker, int64_t pid, const char *pr
 bool owner_picker_finish(const struct owner_picker *picker, struct warnings *warnings,
                          struct error *error);
 void owner_picker_free(struct owner_picker *picker);
-/* Makes every process and thread of the trace a good choice, even one that has nothing to show. */
+/*
+ * Offers every process and thread of the trace, so that choosing one that has no rows is no
+ * mistake.
+ */
 void owner_picker_offer_all(struct owner_picker *picker, const struct trace *trace);
 
 #endif

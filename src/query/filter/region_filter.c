@@ -1,7 +1,213 @@
 #include "query/filter/region_filter.h"
 
-#include "query/filter/region_selector.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "document/lookup.h"
+#include "pattern/patterns.h"
+#include "query/filter/picker.h"
 #include "wpa/regions/figures.h"
+#include "wpa/regions/regions.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* The next functions find the regions within a query's processes, threads and time range. */
+
+struct owners {
+    const struct document *document;
+    struct owner_picker picker;
+};
+
+static bool picks_instance(void *context, const struct region_instance *instance)
+{
+    struct owners *owners = context;
+    const struct trace *trace = &owners->document->trace;
+    struct owner owner =
+        lookup_owner(owners->document, instance->pid, instance->tid, instance->span.start_ms);
+    /* The thread that logs a kernel event may be of another process than the event is about. */
+    if (instance->pid != NO_ID)
+        owner.process =
+            lookup_owner(owners->document, instance->pid, NO_ID, instance->span.start_ms).process;
+    const char *process = owner.process == NONE ? "" : trace->processes.items[owner.process].name;
+    const char *thread = owner.thread == NONE ? "" : trace->threads.items[owner.thread].name;
+    return owner_picker_picks(&owners->picker, instance->pid, process, instance->tid, thread);
+}
+
+static struct regions *narrow(const struct regions *all, const struct query *query,
+                              struct owners *owners, struct error *error)
+{
+    struct region_scope scope = {
+        .range = { query->selection.start_ms.is_set ? query->selection.start_ms.value : -INFINITY,
+                   query->selection.end_ms.is_set ? query->selection.end_ms.value : INFINITY },
+        .context = owners,
+    };
+    if (query->selection.processes.count || query->selection.threads.count) {
+        scope.keeps = picks_instance;
+        owner_picker_offer_all(&owners->picker, &owners->document->trace);
+    }
+    struct regions *regions = regions_narrow(all, &scope);
+    if (owner_picker_finish(&owners->picker, &regions->warnings, error))
+        return regions;
+    regions_free(regions);
+    return NULL;
+}
+
+struct regions *query_regions(struct document *document, const struct query *query,
+                              struct progress *progress, struct error *error)
+{
+    struct owners owners = { .document = document };
+    const struct regions *all = NULL;
+    if (owner_picker_init(&owners.picker, query->selection.processes, query->selection.threads,
+                          error))
+        all = document_regions(document, query->selection.region_files, query->shape.arguments,
+                               progress, error);
+    struct regions *regions = all ? narrow(all, query, &owners, error) : NULL;
+    owner_picker_free(&owners.picker);
+    return regions;
+}
+
+/* A selector is one value of --region, taken apart. */
+
+struct selector {
+    struct patterns region;
+    struct patterns instance_name; /* empty: any */
+    bool has_thread, has_number;
+    int64_t thread, number;
+};
+
+enum qualifier { BY_NAME, BY_THREAD, BY_NUMBER, QUALIFIER_COUNT };
+
+static const char *const qualifier_marks[] = { "@name=", "@thread=", "@instance=" };
+
+/* Returns where the first qualifier that no backtick escapes begins, or the end of the text. */
+static const char *find_qualifier(const char *text, enum qualifier *found)
+{
+    for (; *text; text += text[0] == '`' && text[1] ? 2 : 1)
+        for (*found = 0; *found < QUALIFIER_COUNT; ++*found)
+            if (text_starts_with(text, qualifier_marks[*found]))
+                return text;
+    return text;
+}
+
+static bool set_qualifier(struct selector *selector, enum qualifier qualifier, const char *value,
+                          struct error *error)
+{
+    if (qualifier == BY_NAME)
+        return patterns_add(&selector->instance_name, value, error);
+    selector->has_thread |= qualifier == BY_THREAD;
+    selector->has_number |= qualifier == BY_NUMBER;
+    return parse_signed(value, qualifier == BY_THREAD ? &selector->thread : &selector->number) ||
+           FAIL(error, ERROR_USAGE, "--region: %s needs a whole number, not '%s'",
+                qualifier_marks[qualifier], value);
+}
+
+/* Free the selector either way. */
+static bool selector_parse(struct selector *selector, const char *text, struct error *error)
+{
+    struct arena arena = { 0 };
+    enum qualifier next = BY_NAME;
+    const char *end = find_qualifier(text, &next);
+    const char *first =
+        end == text && *end ? "*" : arena_copy(&arena, bytes_of(text, (size_t)(end - text)));
+
+    *selector = (struct selector){ 0 };
+    bool ok = patterns_add(&selector->region, first, error);
+    while (ok && *end) {
+        enum qualifier qualifier = next;
+        text = end + strlen(qualifier_marks[qualifier]);
+        end = find_qualifier(text, &next);
+        ok = set_qualifier(selector, qualifier,
+                           arena_copy(&arena, bytes_of(text, (size_t)(end - text))), error);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+static void selector_free(struct selector *selector)
+{
+    patterns_free(&selector->region);
+    patterns_free(&selector->instance_name);
+}
+
+static bool selector_names_region(struct selector *selector, const struct region *region)
+{
+    /* A GUID is tried only whole, or "*1*" would match most regions. */
+    struct guid guid;
+    if (guid_parse(regex_pattern(selector->region.list.items[0]), &guid))
+        return guid_equal(&guid, &region->guid);
+    return patterns_match(&selector->region, region->label) ||
+           patterns_match(&selector->region, region->name) ||
+           patterns_match(&selector->region, region->path);
+}
+
+/* Returns whether the instance satisfies what follows the first pattern. */
+static bool selector_admits(struct selector *selector, const struct region_instance *instance)
+{
+    return (!selector->has_thread || selector->thread == instance->tid) &&
+           (!selector->has_number || selector->number == instance->number) &&
+           (!patterns_given(&selector->instance_name) ||
+            patterns_match(&selector->instance_name, instance->name));
+}
+
+/* Fails once a pattern has hit a limit. */
+static bool selector_ok(const struct selector *selector, struct error *error)
+{
+    return patterns_ok(&selector->region, error) && patterns_ok(&selector->instance_name, error);
+}
+
+static void add_exact_pattern(struct buffer *out, struct arena *arena, const char *text)
+{
+    for (const char *c = pattern_exactly(arena, text); *c; c++) {
+        if (*c == '@')
+            buffer_add_char(out, '`');
+        buffer_add_char(out, *c);
+    }
+}
+
+static bool names_only_one(const char *text, const struct regions *regions)
+{
+    struct selector selector;
+    struct error ignored = { 0 };
+    size_t count = 0;
+    if (selector_parse(&selector, text, &ignored))
+        for (size_t i = 0; i < regions->count && count < 2; i++)
+            count += selector_names_region(&selector, &regions->items[i]);
+    selector_free(&selector);
+    return count == 1;
+}
+
+/* Appends the shortest of the region's label, path and GUID that means no other region. */
+static void add_region(struct buffer *out, struct arena *arena, const struct regions *regions,
+                       const struct region *region)
+{
+    const char *const choices[] = { region->label, region->path };
+    char guid[GUID_TEXT_SIZE];
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
+        add_exact_pattern(out, arena, choices[i]);
+        if (out->size && names_only_one(buffer_text(out), regions))
+            return;
+        buffer_truncate(out, 0);
+    }
+    buffer_add_text(out, guid_format(&region->guid, guid));
+}
+
+const char *region_selector(struct arena *arena, const struct regions *regions, size_t index,
+                            enum region_split by, const struct region_part *part)
+{
+    struct buffer text = { 0 };
+    add_region(&text, arena, regions, &regions->items[index]);
+    if (part && by == SPLIT_BY_NAME) {
+        buffer_add_text(&text, qualifier_marks[BY_NAME]);
+        add_exact_pattern(&text, arena, part->first->name);
+    } else if (part && by == SPLIT_BY_THREAD) {
+        buffer_format(&text, "%s%" PRId64, qualifier_marks[BY_THREAD], part->first->tid);
+    } else if (part) {
+        buffer_format(&text, "%s%" PRIu32, qualifier_marks[BY_NUMBER], part->first->number);
+    }
+    const char *selector = arena_text(arena, buffer_text(&text));
+    buffer_free(&text);
+    return selector;
+}
 
 enum { LABELS_LISTED = 12 };
 
@@ -135,7 +341,7 @@ struct region_filter *region_filter_new(struct document *document, const struct 
     return filter;
 }
 
-/* The thread's spans, from the first one that is not over by `time_ms`. */
+/* Returns the thread's spans, from the first one that is not over by `time_ms`. */
 static struct spans spans_from(const struct region_filter *filter, int64_t tid, double time_ms)
 {
     uint32_t index = map_get(&filter->lane_of_tid, (uint64_t)tid);

@@ -10,30 +10,36 @@
 #include "wpa/regions/regions.h"
 
 /*
- * The regions of `query->region_files`, narrowed by its processes, threads and time range. Release
- * with regions_free() before the document is closed.
+ * Returns the regions that the query's files define, narrowed by its processes, threads and time
+ * range. Release them with regions_free() before the document is closed.
  */
 struct regions *query_regions(struct document *document, const struct query *query,
                               struct progress *progress, struct error *error);
 
-/* The value of --region that means exactly this region, or this part of it unless that is NULL. */
+/*
+ * Returns the value of --region that means exactly this region, or this part of it unless that is
+ * NULL.
+ */
 const char *region_selector(struct arena *arena, const struct regions *regions, size_t index,
                             enum region_split by, const struct region_part *part);
 
 struct region_filter;
 
-/* For a query that has `regions`. One that matches nothing keeps nothing, and says why. */
+/*
+ * Compiles --region, which the query must have. One that matches nothing keeps nothing, and says
+ * why.
+ */
 struct region_filter *region_filter_new(struct document *document, const struct query *query,
                                         struct warnings *warnings, struct progress *progress,
                                         struct error *error);
 /*
- * How much of a sample lies inside the chosen regions, from 0 to 1. `thread` is an index in the
- * trace's threads, or NONE. A sample without a length is wholly in or out. `first_ms` receives the
- * time at which its first part inside begins.
+ * Returns how much of a sample lies inside the chosen regions, from 0 to 1. `thread` is an index in
+ * the trace's threads, or NONE. A sample without a length is wholly in or out. `first_ms` receives
+ * the time at which its first part inside begins.
  */
 double region_filter_share(const struct region_filter *filter, uint32_t thread, double time_ms,
                            double length_ms, double *first_ms);
-/* The same for a moment on a thread that is known by its id. */
+/* Returns whether a moment on the thread with this id lies inside the chosen regions. */
 bool region_filter_holds(const struct region_filter *filter, int64_t tid, double time_ms);
 void region_filter_free(struct region_filter *filter);
 

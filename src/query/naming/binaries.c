@@ -8,7 +8,7 @@ struct group {
     struct buffer text;
 };
 
-/* Groups, by what there is to say of them. */
+/* The groups are keyed by the remark that they share. */
 struct groups {
     struct intern remarks;
     ARRAY(struct group) list;
@@ -118,7 +118,7 @@ static void group_add(struct group *group, const char *name)
     intern_add(&group->names, bytes_of_text(name));
 }
 
-/* "clr, ntdll, kernel32 and 9 more". */
+/* Returns a list such as "clr, ntdll, kernel32 and 9 more". */
 static const char *group_list(struct group *group)
 {
     uint32_t count = intern_count(&group->names);

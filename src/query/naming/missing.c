@@ -28,7 +28,10 @@ static struct node *link_stacks(const struct source *source)
     return nodes;
 }
 
-/* While a node's total is still its own weight, that is what its binary gets as self weight. */
+/*
+ * Links each node to its caller and sums the totals. A node's own weight is its binary's self
+ * weight.
+ */
 static void sum_stacks(struct document *document, const struct source *source, struct node *nodes,
                        struct binaries *binaries)
 {

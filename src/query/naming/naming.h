@@ -16,9 +16,9 @@ struct naming *naming_new(struct document *document, const struct query *query,
                           const double *weights, struct warnings *warnings,
                           struct progress *progress, struct error *error);
 /*
- * Any frame of the trace as it is to be shown. A native frame that found a name is FRAME_CODE with
- * no address, so all addresses in one function give equal frames. One that did not keeps its
- * address only under --addresses. The text lasts as long as the document.
+ * Returns any frame of the trace as it is to be shown. A native frame that found a name is
+ * FRAME_CODE with no address, so all addresses in one function give equal frames. One that did not
+ * keeps its address only under --addresses. The text lasts as long as the document.
  */
 struct frame naming_frame(struct naming *naming, uint32_t id);
 void naming_free(struct naming *naming);

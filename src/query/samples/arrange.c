@@ -4,7 +4,7 @@
 
 enum { SAMPLES_PER_UPDATE = 1 << 15 };
 
-/* Each stack's new id. */
+/* Returns each stack's new id. */
 static uint32_t *places_of(const struct stacks *stacks)
 {
     uint32_t *callers = allocate(stacks_count(stacks), sizeof *callers);
@@ -21,7 +21,10 @@ static uint32_t moved(uint32_t stack, const uint32_t *place)
     return stack == NONE ? NONE : place[stack];
 }
 
-/* By a stack's old id, with NONE last: where its samples start once they are sorted. */
+/*
+ * Returns where each stack's samples will start once they are sorted, by its old id, with NONE
+ * last.
+ */
 static size_t *starts_of(const struct source *source, const uint32_t *place)
 {
     uint32_t last = stacks_count(&source->stacks);

@@ -15,7 +15,9 @@ static bool may_go_on(const struct catalog *catalog, uint32_t frame, struct erro
     return frame % FRAMES_PER_UPDATE != 0 || progress_update(catalog->progress, frame, error);
 }
 
-/* Text is interned, so frames of one name and one file have it at the same addresses. */
+/*
+ * Returns the first frame that has the same name and file. Text is interned, so pointers tell that.
+ */
 static uint32_t find_twin(const struct catalog *catalog, struct map *by_text, uint32_t id)
 {
     struct frame frame = catalog_named(catalog, id);

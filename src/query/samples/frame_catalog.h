@@ -38,11 +38,11 @@ void catalog_free(struct catalog *catalog);
 bool catalog_label(struct catalog *catalog, struct groups *groups, bool is_tidy,
                    struct error *error);
 
-/* With its symbol, but not grouped. */
+/* Returns the frame with its symbol, but not grouped. */
 struct frame catalog_named(const struct catalog *catalog, uint32_t frame);
-/* As the tree shows it. */
+/* Returns the frame as the tree shows it. */
 struct frame catalog_shown(const struct catalog *catalog, uint32_t frame);
-/* A set of enum trait, for any frame. */
+/* Returns a set of enum trait, for any frame. */
 unsigned catalog_traits(struct catalog *catalog, uint32_t frame);
 
 static inline bool catalog_is_used(const struct catalog *catalog, uint32_t frame)

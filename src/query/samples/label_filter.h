@@ -8,8 +8,9 @@
 #include "model/labels.h"
 
 /*
- * Whether each set of labels meets all the conditions, at its id + 1 and with the empty set first,
- * for the caller to free. Warns of a condition that no label meets. NULL after a usage error.
+ * Returns whether each set of labels meets all the conditions, at its id + 1 and with the empty set
+ * first, for the caller to free. Warns of a condition that no label meets. NULL after a usage
+ * error.
  */
 bool *label_filter_judge(const struct labels *labels, struct texts conditions,
                          struct warnings *warnings, struct error *error);

@@ -10,7 +10,7 @@ bool query_merges_calls(const struct query *query)
            query->shape.fold_percent.is_set;
 }
 
-/* The call query has applied all the rest. */
+/* Returns the options that merge calls. The call query has applied all the rest. */
 static struct query merging_part_of(const struct query *query)
 {
     return (struct query){
@@ -26,7 +26,7 @@ static struct query merging_part_of(const struct query *query)
     };
 }
 
-/* A node's number is its slot. */
+/* Turns a tree of calls into weighed stacks, in which a node's number is its slot. */
 static struct weighed weigh_nodes(const struct tree *tree, struct stacks *stacks)
 {
     ARRAY_RESERVE(stacks->list, tree->count);

@@ -4,7 +4,7 @@
 
 #include "query/result.h"
 
-/* Whether the query has --invert or one of PerfView's patterns. */
+/* Returns whether the query has --invert or one of PerfView's patterns. */
 bool query_merges_calls(const struct query *query);
 /* Replaces the tree that a call query gave with what those options and --unique make of it. */
 bool merge_calls(const struct query *query, struct result *result, struct progress *progress,

@@ -1,8 +1,182 @@
 #include "query/samples/reshape.h"
 
-#include "query/samples/invert.h"
-#include "query/samples/leaves.h"
+#include "base/number.h"
 #include "query/samples/sample_filter.h"
+#include "query/samples/shape.h"
+
+/* The next functions move samples whose last frame in the tree would say nothing. */
+
+static bool is_homeless(const struct catalog *catalog, uint32_t frame)
+{
+    return frames_kind(catalog->frames, frame) == FRAME_NATIVE &&
+           catalog->entries[frame].group == NONE && !frames_has_module(catalog->frames, frame);
+}
+
+/*
+ * Charges the frames without a name or a module at the end of a stack to their nearest named
+ * caller. In a nettrace they are the stubs through which managed code calls native code.
+ */
+static void charge_unnamed_leaves(struct shape *shape, struct weighed *weighed,
+                                  const struct catalog *catalog)
+{
+    /*
+     * This holds, by slot, the nearest named code if only homeless frames and a kind of time follow
+     * it.
+     */
+    uint32_t *named = allocate(weighed->slots, sizeof *named);
+
+    for (uint32_t slot = 1; slot < weighed->slots; slot++) {
+        if (!has_mark(weighed, slot, MARK_LIVE) || has_mark(weighed, slot, MARK_ABOVE_FOCUS))
+            continue;
+        uint32_t frame = slot_frame(weighed, slot);
+        if (is_homeless(catalog, frame) || frames_kind(catalog->frames, frame) == FRAME_TIME_KIND)
+            named[slot] = named[caller_slot(weighed, slot)];
+        else if (catalog_is_code(catalog, frame))
+            named[slot] = slot;
+
+        if (named[slot] && has_mark(weighed, slot, MARK_SAMPLED) &&
+            shape->place[slot] != shape->place[named[slot]]) {
+            shape->place[slot] = shape->place[named[slot]];
+            set_mark(weighed, slot, MARK_ABSORBED);
+        }
+    }
+    free(named);
+}
+
+static bool is_bare(const struct shape *shape, const struct frames *frames, uint32_t path)
+{
+    return path == 0 ||
+           frame_kind_is_owner(frames_kind(frames, shape->paths.list.items[path].frame));
+}
+
+/*
+ * Gives a frame to each sample that would count as the self weight of a process or a thread:
+ * `folded_name` if its code was folded away, and NO_STACK if it had none. With a NULL
+ * `folded_name`, the former stay where they are.
+ */
+static void name_bare_samples(struct shape *shape, struct frames *frames,
+                              const struct weighed *weighed, const struct catalog *catalog,
+                              const char *folded_name)
+{
+    bool *has_code = allocate(weighed->slots, sizeof *has_code);
+
+    for (uint32_t slot = 1; slot < weighed->slots; slot++) {
+        if (!has_mark(weighed, slot, MARK_LIVE))
+            continue;
+        has_code[slot] = has_code[caller_slot(weighed, slot)] ||
+                         catalog_is_code(catalog, slot_frame(weighed, slot));
+        if (!has_mark(weighed, slot, MARK_SAMPLED) || !is_bare(shape, frames, shape->place[slot]) ||
+            (has_code[slot] && !folded_name))
+            continue;
+
+        uint32_t frame = has_code[slot] ? frames_add_group(frames, folded_name)
+                                        : frames_add_marker(frames, MARKER_NO_STACK);
+        shape->place[slot] = paths_child(&shape->paths, shape->place[slot], frame);
+    }
+    free(has_code);
+}
+
+/* The next functions invert the tree, so that it leads from each leaf to its callers. */
+
+enum {
+    NODE_BUDGET = 2000000,
+    STEP_BUDGET = 40000000,
+    STEPS_PER_UPDATE = 1 << 15,
+};
+
+/* One stack on its way from leaf to root. */
+struct climber {
+    uint32_t leaf, at; /* among the upright paths */
+    uint32_t reached; /* among the inverted ones */
+};
+
+struct inversion {
+    const struct paths *upright;
+    struct paths inverted;
+    ARRAY(struct climber) climbers;
+    uint32_t *reached; /* by upright path */
+    uint64_t steps;
+};
+
+static void start_climbers(struct inversion *inversion, const struct shape *shape,
+                           const struct weighed *weighed)
+{
+    bool *has_climber = allocate(paths_count(inversion->upright), sizeof *has_climber);
+
+    for (uint32_t slot = 0; slot < weighed->slots; slot++) {
+        uint32_t leaf = shape->place[slot];
+        if (has_mark(weighed, slot, MARK_SAMPLED) && leaf != 0 && !has_climber[leaf]) {
+            has_climber[leaf] = true;
+            ARRAY_PUSH(inversion->climbers, (struct climber){ .leaf = leaf, .at = leaf });
+        }
+    }
+    free(has_climber);
+}
+
+/*
+ * Moves every stack up by one frame, so that the weights shown are complete wherever the climb
+ * stops.
+ */
+static bool climb_one_level(struct inversion *inversion, struct progress *progress,
+                            struct error *error)
+{
+    size_t left = 0;
+
+    for (size_t i = 0; i < inversion->climbers.count; i++) {
+        struct climber climber = inversion->climbers.items[i];
+        struct path path = inversion->upright->list.items[climber.at];
+
+        if (++inversion->steps % STEPS_PER_UPDATE == 0 &&
+            !progress_update(progress, inversion->steps, error))
+            return false;
+        climber.reached = paths_child(&inversion->inverted, climber.reached, path.frame);
+        climber.at = path.parent;
+        inversion->reached[climber.leaf] = climber.reached;
+        if (climber.at != 0)
+            inversion->climbers.items[left++] = climber;
+    }
+    inversion->climbers.count = left;
+    return true;
+}
+
+/*
+ * Reverses every stack. The result can be quadratic in the depth, so past a budget the outermost
+ * callers are left off, with a warning. False when cancelled.
+ */
+static bool shape_invert(struct shape *shape, struct weighed *weighed, struct warnings *warnings,
+                         struct progress *progress, struct error *error)
+{
+    struct inversion inversion = {
+        .upright = &shape->paths,
+        .inverted = paths_new(shape->paths.list.items[0].frame),
+        .reached = allocate(paths_count(&shape->paths), sizeof(uint32_t)),
+    };
+    size_t node_budget = MAX(NODE_BUDGET, 2 * shape->paths.list.count);
+    uint32_t levels = 0;
+    bool ok = true;
+
+    start_climbers(&inversion, shape, weighed);
+    progress_begin(progress, "inverting", 0);
+    for (; ok && inversion.climbers.count > 0 && inversion.steps < STEP_BUDGET &&
+           inversion.inverted.list.count < node_budget;
+         levels++)
+        ok = climb_one_level(&inversion, progress, error);
+    if (ok && inversion.climbers.count > 0)
+        warn(warnings, WARNING_INCOMPLETE,
+             "the inverted tree is too large, so it stops at depth %s; a filter or --focus makes "
+             "room for more",
+             number_grouped(levels, 0).text);
+
+    for (uint32_t slot = 0; slot < weighed->slots; slot++) {
+        shape->place[slot] = inversion.reached[shape->place[slot]];
+        clear_mark(weighed, slot, MARK_MATCH);
+    }
+    paths_free(&shape->paths);
+    shape->paths = inversion.inverted;
+    ARRAY_FREE(inversion.climbers);
+    free(inversion.reached);
+    return ok;
+}
 
 struct reshaping {
     struct weighed *weighed;

@@ -6,7 +6,7 @@
 
 /* Fails on an option that has a meaning only in a call trace. */
 bool sample_filter_accepts(const struct query *query, struct error *error);
-/* Whether the query has a filter that can drop a sample for its frames. */
+/* Returns whether the query has a filter that can drop a sample for its frames. */
 bool sample_filter_is_needed(const struct query *query);
 
 /*

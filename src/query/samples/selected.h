@@ -5,8 +5,9 @@
 #include "query/query.h"
 
 /*
- * `selected` gets one sample, without a time or a thread, for each stack that was chosen. It owns
- * those and its warnings about the choice, and borrows the rest from `source`. Free it either way.
+ * Copies the part of a source that the query selects and does not hide as idle. `selected` gets one
+ * sample, without a time or a thread, for each stack. It owns those and its warnings about the
+ * choice, and borrows the rest from `source`. Free it either way.
  */
 bool source_select(struct document *document, const struct source *source,
                    const struct query *query, struct source *selected, struct progress *progress,

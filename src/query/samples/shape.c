@@ -4,7 +4,7 @@
 
 enum { SLOTS_PER_UPDATE = 1 << 14 };
 
-/* Small enough that total time only breaks ties in CPU time. */
+/* This is so small that total time only breaks ties in CPU time. */
 #define TIE_BREAKER 1e-12
 
 struct builder {
@@ -45,7 +45,7 @@ static bool is_folded(enum fate fate, uint32_t parent)
     return fate == FATE_ALWAYS_FOLDED || (fate == FATE_FOLDED && parent != 0);
 }
 
-/* The path below `parent`, or `parent` itself when the frame merges into it. */
+/* Returns the path below `parent`, or `parent` itself when the frame merges into it. */
 static uint32_t descend(struct builder *builder, struct paths *paths, uint32_t parent,
                         uint32_t frame, bool collapses_recursion)
 {
@@ -102,7 +102,7 @@ void shape_free(struct shape *shape)
     shape->place = NULL;
 }
 
-/* By path: the weight of the stacks through it that have `mark`. */
+/* Returns, by path, the weight of the stacks through it that have `mark`. */
 static double *totals_of(const struct shape *shape, const struct weighed *weighed, unsigned mark)
 {
     double *totals = allocate(paths_count(&shape->paths), sizeof *totals);
@@ -202,7 +202,7 @@ bool shape_lay_out(struct shape *shape, const struct weighed *weighed, unsigned 
     return progress_update(progress, weighed->slots, error);
 }
 
-/* By frame: whether its name has less than `percent` of the total. */
+/* Returns, by frame, whether its name has less than `percent` of the total. */
 static bool *find_light_frames(struct shape *shape, const struct frames *frames,
                                const struct weighed *weighed, double percent)
 {

@@ -35,7 +35,7 @@ enum layout_flag {
     LAYOUT_WITH_CPU = 1, /* fill tree.cpu */
     LAYOUT_OWNERS_BY_CPU = 2, /* sort processes and threads by it */
     LAYOUT_WITH_UNKNOWN = 4, /* fill tree.unknown */
-    /* These two are for reshape(); see leaves.h. */
+    /* reshape() acts on these two before the tree is laid out. */
     LAYOUT_WITHOUT_UNNAMED_LEAVES = 8,
     LAYOUT_WITH_BARE_SAMPLES_NAMED = 16,
 };

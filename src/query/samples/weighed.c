@@ -21,7 +21,7 @@ void weighed_free(struct weighed *weighed)
 
 void weighed_mark_live(struct weighed *weighed)
 {
-    /* A copy, whose fields the compiler need not read again after each mark that is written. */
+    /* The compiler need not read the fields of this copy again after each mark that is written. */
     struct weighed own = *weighed;
 
     for (uint32_t slot = 0; slot < own.slots; slot++)

@@ -28,7 +28,7 @@ struct weighed {
 struct weighed weighed_new(const struct stacks *stacks);
 void weighed_free(struct weighed *weighed);
 void weighed_mark_live(struct weighed *weighed);
-/* The weight of the slots that have MARK_SAMPLED. */
+/* Returns the weight of the slots that have MARK_SAMPLED. */
 double weighed_total(const struct weighed *weighed);
 
 static inline uint32_t slot_of(uint32_t stack)
@@ -36,7 +36,7 @@ static inline uint32_t slot_of(uint32_t stack)
     return stack == NONE ? 0 : stack + 1;
 }
 
-/* These two are not for slot 0. */
+/* These two need a stack that has a frame, so `slot` must not be 0, the empty stack. */
 static inline uint32_t caller_slot(const struct weighed *weighed, uint32_t slot)
 {
     return slot_of(weighed->stacks[slot - 1].caller);
