@@ -87,6 +87,7 @@ include src/query/files.am
 include src/record/files.am
 include src/report/files.am
 include src/symbols/files.am
+include src/tables/files.am
 include src/wpa/files.am
 include tests/bench/files.am
 include tests/cli/files.am

@@ -18,7 +18,7 @@ enum task { TASK_VIEW, TASK_REPORT, TASK_RECORD, TASK_HELP, TASK_VERSION, TASK_C
 struct invocation {
     enum task task;
     const char *command; /* as typed; NULL when there was none */
-    const struct report *report;
+    struct report report; /* zeroed unless one is to be printed */
     const char *path, *baseline_path;
     struct texts program; /* to record */
     struct options typed; /* only what the command line says */

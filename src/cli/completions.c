@@ -2,7 +2,6 @@
 
 #include "analysis/sources/table.h"
 #include "cli/help.h"
-#include "cli/printed_views.h"
 #include "options/config.h"
 #include "options/options.h"
 #include "report/report.h"
@@ -34,8 +33,8 @@ static const char *values_of(struct config *config, const struct option *option)
         for (size_t i = 0; i < config->presets.count; i++)
             add_word(&words, config->presets.items[i].name);
     } else if (strcmp(option->name, "view") == 0) {
-        for (size_t i = 0; printed_view_at(i); i++)
-            add_word(&words, printed_view_at(i));
+        for (size_t i = 0; view_name_at(i); i++)
+            add_word(&words, view_name_at(i));
     } else if (strcmp(option->name, "to") == 0) {
         for (size_t i = 0; format_at(i); i++)
             if (format_at(i)->write)
@@ -53,8 +52,8 @@ static const char *values_of(struct config *config, const struct option *option)
 static const char *command_names(struct arena *arena)
 {
     const char *names = "record";
-    for (size_t i = 0; report_at(i); i++)
-        names = arena_format(arena, "%s %s", names, report_at(i)->name);
+    for (size_t i = 0; report_at(i).name; i++)
+        names = arena_format(arena, "%s %s", names, report_at(i).name);
     return names;
 }
 
@@ -124,9 +123,9 @@ static void print_fish(struct config *config)
 {
     struct arena *arena = &config->arena;
     printf("complete -c stackdive -n __fish_use_subcommand -a record -d '%s'\n", RECORD_SUMMARY);
-    for (size_t i = 0; report_at(i); i++)
-        printf("complete -c stackdive -n __fish_use_subcommand -a %s -d '%s'\n", report_at(i)->name,
-               plain_help(arena, report_at(i)->summary));
+    for (size_t i = 0; report_at(i).name; i++)
+        printf("complete -c stackdive -n __fish_use_subcommand -a %s -d '%s'\n", report_at(i).name,
+               plain_help(arena, report_at(i).summary));
 
     const struct option *option;
     for (size_t i = 0; (option = option_at(i)); i++) {

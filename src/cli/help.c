@@ -42,7 +42,7 @@ static void print_options(const char *command)
     for (size_t i = 0; (option = option_at(i)); i++) {
         if (option_section_at(i))
             section = option_section_at(i);
-        if (command && !option_serves(option, command))
+        if (command && !option_serves(option, command_options(command)))
             continue;
         if (section)
             printf("\n%s:\n", section);
@@ -58,8 +58,8 @@ static void print_overview(void)
            "\nFILE is recognised by its content, may be packed, and is - for standard input.\n"
            "A PATTERN is a wildcard such as '*Regex*', or re: and a regular expression.\n"
            "\nCommands (each has its own --help):\n");
-    for (size_t i = 0; report_at(i); i++)
-        printf("  %-12s%s\n", report_at(i)->name, report_at(i)->summary);
+    for (size_t i = 0; report_at(i).name; i++)
+        printf("  %-12s%s\n", report_at(i).name, report_at(i).summary);
     printf("  %-12s%s\n\nFormats:\n", "record", RECORD_SUMMARY);
 
     const struct format *format;
@@ -74,19 +74,19 @@ static void print_overview(void)
 
 static void print_command(const char *command)
 {
-    const struct report *report = report_named(command);
-    if (!report) {
+    struct report report = report_named(command);
+    if (!report.name) {
         printf("Usage: stackdive record [OPTION...] -- PROGRAM [ARGUMENT...]\n\n%s: %s\n", command,
                RECORD_SUMMARY);
         print_examples(record_examples);
         return;
     }
-    const char *words = report->words == WORDS_NONE    ? ""
-                        : report->words == WORDS_FRAME ? " PATTERN"
+    const char *words = report.words == WORDS_NONE    ? ""
+                        : report.words == WORDS_FRAME ? " PATTERN"
                                                        : " [PATTERN...]";
     printf("Usage: stackdive %s [OPTION...] %s%s\n\n%s: %s\n", command,
-           report->compares ? "BEFORE AFTER" : "FILE", words, command, report->summary);
-    print_examples(report->examples);
+           report.compares ? "BEFORE AFTER" : "FILE", words, command, report.summary);
+    print_examples(report.examples);
 }
 
 void help_print(const char *command)

@@ -1,7 +1,6 @@
 /* From arguments to what is to be done. */
 #include "cli/cli.h"
 
-#include "cli/printed_views.h"
 #include "options/nearest.h"
 #include "options/options.h"
 #include "options/profile.h"
@@ -26,8 +25,8 @@ static bool check_for_mistyped_command(struct texts words, struct error *error)
 
     struct nearest nearest = { .word = word };
     nearest_consider(&nearest, "record");
-    for (size_t i = 0; report_at(i); i++)
-        nearest_consider(&nearest, report_at(i)->name);
+    for (size_t i = 0; report_at(i).name; i++)
+        nearest_consider(&nearest, report_at(i).name);
     if (nearest.best)
         return FAIL(error, ERROR_USAGE, "'%s' is no command or file; did you mean '%s'?", word,
                     nearest.best);
@@ -47,16 +46,16 @@ static bool take_command(struct invocation *invocation, struct texts *words, str
         return true;
 
     invocation->report = report_named(words->items[0]);
-    if (!invocation->report && strcmp(words->items[0], "record") != 0)
+    if (!invocation->report.name && strcmp(words->items[0], "record") != 0)
         return check_for_mistyped_command(*words, error);
     invocation->command = take_word(words);
-    invocation->task = invocation->report ? TASK_REPORT : TASK_RECORD;
+    invocation->task = invocation->report.name ? TASK_REPORT : TASK_RECORD;
     return true;
 }
 
 static bool take_files(struct invocation *invocation, struct texts *words, struct error *error)
 {
-    bool compares = invocation->report && invocation->report->compares;
+    bool compares = invocation->report.compares;
     if (compares)
         invocation->baseline_path = take_word(words);
     invocation->path = take_word(words);
@@ -81,7 +80,7 @@ static bool is_file(const char *path)
 static bool apply_patterns(struct invocation *invocation, struct texts words, struct error *error)
 {
     struct options *options = &invocation->options;
-    enum report_words meaning = invocation->report ? invocation->report->words : WORDS_INCLUDE;
+    enum word_use meaning = invocation->report.words;
     if (meaning == WORDS_FRAME && words.count)
         options->display.frame = take_word(&words);
     if ((meaning == WORDS_FRAME || meaning == WORDS_NONE) && words.count)
@@ -109,14 +108,20 @@ static bool leave_viewer_if_needed(struct invocation *invocation, struct error *
     struct options *options = &invocation->resolved;
     if (isatty(STDOUT_FILENO) && options->display.format == OUTPUT_TEXT)
         return true;
-    invocation->report = printed_view_report(options, error);
+    size_t view = 0;
+    if (options->display.view && !view_find(options->display.view, &view, error))
+        return false;
+    const char *name = options->display.view ? report_of_view(view_name_at(view)) : "summary";
+    if (report_named(name).words == WORDS_FRAME && !options->display.frame)
+        name = "summary";
+    invocation->report = report_named(options->settings.baseline ? "diff" : name);
     invocation->task = TASK_REPORT;
     invocation->baseline_path = options->settings.baseline;
     /* Of the Top view's orders, a diff has only "total" besides its own. */
     if (options->settings.baseline && options->display.by &&
         (strcmp(options->display.by, "delta") == 0 || strcmp(options->display.by, "name") == 0))
         options->display.by = NULL;
-    return invocation->report != NULL;
+    return true;
 }
 
 static bool complete_query(struct invocation *invocation, struct error *error)
@@ -133,11 +138,11 @@ static bool complete_query(struct invocation *invocation, struct error *error)
 /* By name, an inverted tree would give a thread all the weight, and callers for callees. */
 static void keep_upright(struct invocation *invocation)
 {
-    const char *name = invocation->report->name;
+    const char *name = invocation->report.name;
     struct options *options = &invocation->resolved;
     bool is_by_name = strcmp(name, "top") == 0 || strcmp(name, "callers") == 0 ||
                       strcmp(name, "summary") == 0 ||
-                      (invocation->report->compares && !options->display.as_tree);
+                      (invocation->report.compares && !options->display.as_tree);
     if (!is_by_name)
         return;
     if (invocation->typed.query.shape.invert && invocation->command)
@@ -170,7 +175,7 @@ bool invocation_parse(struct invocation *invocation, struct texts arguments, str
                                                        : TASK_COMPLETIONS;
         return true;
     }
-    if (!options_check_command(options, invocation->command ? invocation->command : "viewer",
+    if (!command_check_options(invocation->command ? invocation->command : "viewer", options,
                                error))
         return fail_on_option(all_words, error);
     if (invocation->task == TASK_RECORD) {

@@ -66,7 +66,7 @@ static void describe_destination(struct report_request *request)
 
 static bool is_export(const struct execution *execution)
 {
-    return strcmp(execution->invocation->report->name, "export") == 0;
+    return strcmp(execution->invocation->report.name, "export") == 0;
 }
 
 /* What printf() could not write shows only now. */
@@ -119,8 +119,8 @@ static bool open_documents(struct execution *execution, struct error *error)
 {
     const struct invocation *invocation = execution->invocation;
     struct source_choice wanted = execution->options->query.selection.source;
-    if (invocation->report->first_source && !wanted.name)
-        wanted.name = invocation->report->first_source;
+    if (invocation->report.first_source && !wanted.name)
+        wanted.name = invocation->report.first_source;
     if (invocation->baseline_path &&
         !(execution->request.baseline =
               document_open(invocation->baseline_path, &wanted, &execution->progress, error)))
@@ -133,9 +133,9 @@ static bool open_documents(struct execution *execution, struct error *error)
 static bool write_report(struct execution *execution, struct error *error)
 {
     const struct invocation *invocation = execution->invocation;
-    if (execution->options->settings.follow && invocation->report->follow) {
+    if (execution->options->settings.follow && invocation->report.options & OPTIONS_FOLLOW) {
         struct watcher *watcher = watcher_cancel_on_signal(&execution->progress);
-        bool done = report_write(invocation->report, &execution->request, invocation->path,
+        bool done = report_write(&invocation->report, &execution->request, invocation->path,
                                  &execution->outcome, error);
         watcher_stop(watcher);
         return done;
@@ -147,7 +147,7 @@ static bool write_report(struct execution *execution, struct error *error)
         open_documents(execution, error) &&
         check_unused_options(invocation, execution->request.document, &execution->outcome.warnings,
                              error) &&
-        report_write(invocation->report, &execution->request, NULL, &execution->outcome, error);
+        report_write(&invocation->report, &execution->request, NULL, &execution->outcome, error);
     stop_meter(execution);
     return done;
 }

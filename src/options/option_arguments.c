@@ -68,13 +68,13 @@ static struct texts add_option(struct arena *arena, struct texts arguments,
 }
 
 static struct texts list_options(struct arena *arena, const struct options *options,
-                                 unsigned leave_out, const char *command)
+                                 unsigned leave_out, unsigned groups)
 {
     struct texts arguments = { 0 };
     const struct option *option;
     for (size_t i = 0; (option = option_at(i)); i++) {
         if (!(option->traits & (leave_out | OPTION_ALIAS)) && is_set(option, options) &&
-            (!command || option_serves(option, command)))
+            option_serves(option, groups))
             arguments =
                 add_option(arena, arguments, option, (const char *)options + option->offset);
     }
@@ -84,11 +84,11 @@ static struct texts list_options(struct arena *arena, const struct options *opti
 struct texts options_as_arguments(struct arena *arena, const struct options *options,
                                   unsigned leave_out)
 {
-    return list_options(arena, options, leave_out, NULL);
+    return list_options(arena, options, leave_out, ~0U);
 }
 
 struct texts options_for_command(struct arena *arena, const struct options *options,
-                                 unsigned leave_out, const char *command)
+                                 unsigned leave_out, unsigned groups)
 {
     struct options shown = *options;
     shown.settings.force = false;
@@ -97,21 +97,14 @@ struct texts options_for_command(struct arena *arena, const struct options *opti
         shown.query.shape.symbol_paths = texts_with(
             arena, shown.query.shape.symbol_paths,
             symbol_path_without_secrets(arena, options->query.shape.symbol_paths.items[i]));
-    return list_options(arena, &shown, leave_out, command);
+    return list_options(arena, &shown, leave_out, groups);
 }
 
-bool options_check_command(const struct options *options, const char *command, struct error *error)
+const struct option *options_find_outside(const struct options *options, unsigned groups)
 {
     const struct option *option;
-    for (size_t i = 0; (option = option_at(i)); i++) {
-        if (is_set(option, options) && !option_serves(option, command)) {
-            struct arena arena = { 0 };
-            error_set(error, ERROR_USAGE, "--%s has no meaning for %s%s; it is for %s",
-                      option->name, strcmp(command, "viewer") == 0 ? "the " : "", command,
-                      choices_listed(&arena, option->commands));
-            arena_free(&arena);
-            return false;
-        }
-    }
-    return true;
+    for (size_t i = 0; (option = option_at(i)); i++)
+        if (is_set(option, options) && !option_serves(option, groups))
+            break;
+    return option;
 }

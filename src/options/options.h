@@ -3,6 +3,7 @@
 #define STACKDIVE_OPTIONS_OPTIONS_H
 
 #include "query/display.h"
+#include "tables/usage.h"
 
 /* The options that say what the program does with a result, and where other options come from. */
 struct settings {
@@ -56,8 +57,7 @@ struct option {
     size_t offset; /* in struct options */
     unsigned traits;
     const char *choices; /* split at "|" */
-    /* Where it has a meaning, split at "|", with "viewer"; NULL: everywhere. */
-    const char *commands;
+    unsigned groups; /* enum option_group; 0 if it has a meaning everywhere */
     const char *help;
 };
 
@@ -66,7 +66,7 @@ const struct option *option_at(size_t index);
 const struct option *option_named(const char *name);
 /* The title of the group of options that begins at this row; else NULL. */
 const char *option_section_at(size_t index);
-bool option_serves(const struct option *option, const char *command);
+bool option_serves(const struct option *option, unsigned groups);
 /* A choice's bit in a query's `stated_defaults`. */
 unsigned option_default_bit(const struct option *option);
 /* Steps through a list split at "|": the item at `*list`, which moves on. Empty at the end. */
@@ -88,14 +88,14 @@ struct texts options_as_arguments(struct arena *arena, const struct options *opt
                                   unsigned leave_out);
 
 /*
- * The same for a command line that is shown, and may be passed on: only those that `command` takes,
+ * The same for a command line that is shown, and may be passed on: only those of these groups,
  * without --force or the secrets in a symbol server's URL.
  */
 struct texts options_for_command(struct arena *arena, const struct options *options,
-                                 unsigned leave_out, const char *command);
+                                 unsigned leave_out, unsigned groups);
 
-/* Fails on an option that `query` sets and that `command` would ignore. */
-bool options_check_command(const struct options *options, const char *command, struct error *error);
+/* Returns the first option that is set and is in none of these groups, or NULL. */
+const struct option *options_find_outside(const struct options *options, unsigned groups);
 
 /* A bare word as a pattern: one with no wildcard means *word*. */
 const char *pattern_of_word(struct arena *arena, const char *word);

@@ -5,7 +5,7 @@
 #include "report/diff_events.h"
 #include "report/diff_table.h"
 #include "report/diff_tree.h"
-#include "report/stack_rows.h"
+#include "tables/stack_rows.h"
 
 static struct changes changes_by_name(const struct diff *diff, bool by_total, bool wants_empty)
 {
@@ -64,7 +64,7 @@ static bool write_results(struct report_run *run, const struct result *before,
     bool ok = options->display.as_tree ? diff_tree_write(run, &comparison, &diff, by_total, error)
                                        : changes_write(run, &comparison, &changes, error);
     if (ok && (before->idle_hidden > 0 || after->idle_hidden > 0))
-        table_note(run->table, "idle time is left out: %s %s before, %s after; --idle shows it",
+        printer_note(run->printer, "idle time is left out: %s %s before, %s after; --idle shows it",
                    number_short(before->idle_hidden).text, after->unit,
                    number_short(after->idle_hidden).text);
     ARRAY_FREE(changes.rows);
@@ -90,9 +90,10 @@ static bool diff_stacks(struct report_run *run, struct error *error)
 static bool run_diff(struct report_run *run, struct error *error)
 {
     enum { BY_SELF, BY_TOTAL, BY_REGIONS, BY_EXCEPTIONS };
+    static const char *const orders[] = { "self", "total", "regions", "exceptions", NULL };
     unsigned key;
 
-    if (!report_choose_key(run->options, "self|total|regions|exceptions", &key, error))
+    if (!choose_order(&run->options->display, orders, &key, error))
         return false;
     if (key == BY_SELF || key == BY_TOTAL)
         return diff_stacks(run, error);
@@ -111,6 +112,7 @@ const struct report diff_report = {
                 "stackdive diff before.nettrace after.nettrace --by regions\n"
                 "stackdive diff before.nettrace after.nettrace --by exceptions\n",
     .words = WORDS_INCLUDE,
+    .options = TREE_OPTIONS | OPTIONS_EXCEPTIONS | OPTIONS_DEPTH | OPTIONS_MIN_PERCENT | OPTIONS_BY | OPTIONS_DIFF | OPTIONS_ROWS,
     .compares = true,
     .run = run_diff,
 };

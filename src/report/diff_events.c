@@ -2,7 +2,7 @@
 
 #include "query/exceptions/exceptions.h"
 #include "query/filter/region_filter.h"
-#include "report/blind_spots.h"
+#include "tables/regions.h"
 #include "report/diff_table.h"
 
 enum side { BEFORE, AFTER, SIDES };
@@ -60,8 +60,11 @@ static bool write_regions(struct report_run *run, struct regions *const sides[SI
     }
     add_warnings_of_both(run, &sides[BEFORE]->warnings, &sides[AFTER]->warnings);
     bool ok = changes_write(run, &comparison, &changes, error);
-    for (enum side side = BEFORE; ok && side < SIDES; side++)
-        find_missing_regions(run, document_of(run, side), sides[side], false);
+    for (enum side side = BEFORE; ok && side < SIDES; side++) {
+        struct region_check check = { document_of(run, side), sides[side],
+                                      printer_gates(run->printer), &run->blind_spots };
+        run->has_no_data |= !find_missing_regions(&check, run->options->display.rows, false);
+    }
     ARRAY_FREE(changes.rows);
     return ok;
 }

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "query/filter/matcher.h"
-#include "report/stack_rows.h"
+#include "tables/stack_rows.h"
 
 #include <math.h>
 
@@ -75,17 +75,15 @@ static const char *relative_change(const struct change *row, char text[static 32
 
 /* False once the output is closed. */
 static bool add_change(struct report_run *run, const struct changes *changes,
-                       const struct change *row, bool is_shown, struct buffer *shown)
+                       const struct change *row, bool is_shown)
 {
-    struct frame frame;
+    struct arena arena = { 0 };
     struct cell name = cell_text(row->name);
     char relative[32];
 
     name.other_name = row->other_name;
-    if (changes->frames) {
-        frame = frames_get(changes->frames, row->frame);
-        name = report_frame_cell(run->options, &frame, shown);
-    }
+    if (changes->frames)
+        name = cell_frame(&run->options->display, frames_get(changes->frames, row->frame), &arena);
     struct cell cells[] = {
         name,
         cell_number(row->before),
@@ -96,16 +94,16 @@ static bool add_change(struct report_run *run, const struct changes *changes,
         cell_number(row->count_after),
         name,
     };
-    if (is_shown)
-        return table_add(run->table, cells);
-    table_add_hidden(run->table, cells);
-    return true;
+    bool is_open = !is_shown || printer_add(run->printer, cells);
+    if (!is_shown)
+        printer_add_hidden(run->printer, cells);
+    arena_free(&arena);
+    return is_open;
 }
 
 static void add_changes(struct report_run *run, const struct changes *changes)
 {
     bool shows_all = run->options->display.unlimited || run->options->display.rows.count > 0;
-    struct buffer shown = { 0 };
     size_t unchanged = 0;
 
     for (size_t i = 0; i < changes->rows.count; i++) {
@@ -114,17 +112,16 @@ static void add_changes(struct report_run *run, const struct changes *changes)
                         row->count_before != row->count_after;
 
         unchanged += !is_shown;
-        if (is_shown && table_is_full(run->table))
-            table_skip(run->table, 1);
-        else if ((is_shown || table_has_gates(run->table)) &&
-                 !add_change(run, changes, row, is_shown, &shown))
+        if (is_shown && printer_is_full(run->printer))
+            printer_skip(run->printer, 1);
+        else if ((is_shown || printer_gates(run->printer).count) &&
+                 !add_change(run, changes, row, is_shown))
             break;
     }
     if (unchanged > 0)
-        table_note(run->table, "%s row%s did not change; --unlimited shows %s",
+        printer_note(run->printer, "%s row%s did not change; --unlimited shows %s",
                    number_grouped((double)unchanged, 0).text, plural((double)unchanged),
                    unchanged == 1 ? "it" : "them");
-    buffer_free(&shown);
 }
 
 bool changes_write(struct report_run *run, const struct comparison *comparison,
@@ -132,19 +129,19 @@ bool changes_write(struct report_run *run, const struct comparison *comparison,
 {
     bool counts = changes->has_counts;
     const struct column columns[] = {
-        { "name", NULL, COLUMN_TEXT, true },
-        { "before", "Before", COLUMN_WEIGHT, false },
-        { "after", "After", COLUMN_WEIGHT, false },
-        { "delta", "Delta", COLUMN_DELTA, false },
-        { NULL, "Change", COLUMN_TEXT, false },
-        { counts ? "count_before" : NULL, counts ? "Count before" : NULL, COLUMN_COUNT, false },
-        { counts ? "count_after" : NULL, counts ? "Count after" : NULL, COLUMN_COUNT, false },
-        { NULL, "Name", COLUMN_TEXT, false },
+        { "name", NULL, COLUMN_TEXT, 0, IS_NAME },
+        { "before", "Before", COLUMN_WEIGHT, 0, 0 },
+        { "after", "After", COLUMN_WEIGHT, 0, 0 },
+        { "delta", "Delta", COLUMN_DELTA, 0, 0 },
+        { NULL, "Change", COLUMN_TEXT, 0, 0 },
+        { counts ? "count_before" : NULL, counts ? "Count before" : NULL, COLUMN_COUNT, 0, 0 },
+        { counts ? "count_after" : NULL, counts ? "Count after" : NULL, COLUMN_COUNT, 0, 0 },
+        { NULL, "Name", COLUMN_TEXT, 0, 0 },
     };
     struct table_layout layout = comparison_layout(run, comparison, columns, COUNT_OF(columns));
 
     layout.default_limit = DEFAULT_ROW_LIMIT;
-    if (!table_begin(run->table, &layout, error))
+    if (!printer_begin(run->printer, &layout, error))
         return false;
     ARRAY_SORT(changes->rows, largest_first);
     add_changes(run, changes);

@@ -1,7 +1,7 @@
 #include "report/diff_tree.h"
 
 #include "base/number.h"
-#include "report/stack_rows.h"
+#include "tables/stack_rows.h"
 
 #include <math.h>
 
@@ -56,15 +56,16 @@ static void choose_indents(struct tree_view *view)
 static void add_tree_rows(struct report_run *run, const struct tree_view *view)
 {
     const struct tree *tree = &view->diff->tree;
-    struct buffer shown = { 0 }, guide = { 0 };
+    struct buffer guide = { 0 };
+    struct arena arena = { 0 };
     uint32_t hidden = 0;
 
     for (uint32_t node = 1; node < tree->count; node++) {
         hidden += !view->is_shown[node];
-        if (!view->is_shown[node] && !table_has_gates(run->table))
+        if (!view->is_shown[node] && !printer_gates(run->printer).count)
             continue;
-        struct frame frame = frames_get(&tree->frames, tree->frame[node]);
-        struct cell name = report_frame_cell(run->options, &frame, &shown);
+        arena_free(&arena);
+        struct cell name = cell_frame(&run->options->display, frames_get(&tree->frames, tree->frame[node]), &arena);
 
         buffer_truncate(&guide, 0);
         buffer_repeat(&guide, "  ", MIN(view->indents[node], MAX_INDENT));
@@ -78,17 +79,17 @@ static void add_tree_rows(struct report_run *run, const struct tree_view *view)
             name,
         };
         if (!view->is_shown[node])
-            table_add_hidden(run->table, cells);
-        else if (!table_add(run->table, cells))
+            printer_add_hidden(run->printer, cells);
+        else if (!printer_add(run->printer, cells))
             break;
     }
     if (hidden > 0)
-        table_note(run->table, "%s row%s left out; %s shows more", number_grouped(hidden, 0).text,
+        printer_note(run->printer, "%s row%s left out; %s shows more", number_grouped(hidden, 0).text,
                    plural(hidden),
                    run->options->display.depth.is_set         ? "--depth N or --min-percent N"
                    : run->options->display.min_percent.is_set ? "--min-percent N"
                                                               : "--min-percent N or --unlimited");
-    buffer_free(&shown);
+    arena_free(&arena);
     buffer_free(&guide);
 }
 
@@ -96,13 +97,13 @@ bool diff_tree_write(struct report_run *run, const struct comparison *comparison
                      const struct diff *diff, bool by_total, struct error *error)
 {
     static const struct column columns[] = {
-        { "depth", "Depth", COLUMN_ID, false },       { "name", NULL, COLUMN_TEXT, true },
-        { "before", "Before", COLUMN_WEIGHT, false }, { "after", "After", COLUMN_WEIGHT, false },
-        { "delta", "Delta", COLUMN_DELTA, false },    { NULL, "Name", COLUMN_TEXT, false },
+        { "depth", "Depth", COLUMN_ID, 0, 0 },       { "name", NULL, COLUMN_TEXT, 0, IS_NAME },
+        { "before", "Before", COLUMN_WEIGHT, 0, 0 }, { "after", "After", COLUMN_WEIGHT, 0, 0 },
+        { "delta", "Delta", COLUMN_DELTA, 0, 0 },    { NULL, "Name", COLUMN_TEXT, 0, 0 },
     };
     struct table_layout layout = comparison_layout(run, comparison, columns, COUNT_OF(columns));
 
-    if (!table_begin(run->table, &layout, error))
+    if (!printer_begin(run->printer, &layout, error))
         return false;
     struct tree_view view = {
         .diff = diff,

@@ -1,7 +1,7 @@
 /* `export`: the filtered stacks, in another tool's format. */
 #include "report/export.h"
 #include "base/text.h"
-#include "report/stack_rows.h"
+#include "report/report.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -142,5 +142,6 @@ const struct report export_report = {
                 "stackdive export trace.etl.zip --process pwsh --to speedscope -o pwsh.json\n"
                 "stackdive export calls.gz --string-value '1+1' --to debugtools -o .\n",
     .words = WORDS_INCLUDE,
+    .options = TREE_OPTIONS | OPTIONS_EXPORT,
     .run = run_export,
 };

@@ -4,8 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "query/filter/frame_filter.h"
-#include "report/gate.h"
-#include "report/stack_rows.h"
+#include "tables/stack_rows.h"
 
 #include <math.h>
 
@@ -413,9 +412,9 @@ static struct options whole_stacks(const struct report_run *run, const struct do
 bool find_hidden_names(struct report_run *run, struct document *document, struct error *error)
 {
     struct questions questions = { 0 };
-    const struct gate *gate;
-    for (size_t i = 0; (gate = table_gate_at(run->table, i)); i++)
-        list_questions(run, gate, &questions);
+    struct gates gates = printer_gates(run->printer);
+    for (size_t i = 0; i < gates.count; i++)
+        list_questions(run, &gates.items[i], &questions);
     if (questions.list.count == 0 ||
         (run->stacks == STACKS_OF_EXCEPTIONS && !document->trace.exceptions.count)) {
         ARRAY_FREE(questions.list);

@@ -5,7 +5,7 @@
 #include "query/samples/label_filter.h"
 #include "query/samples/selected.h"
 #include "report/facts.h"
-#include "report/wprp.h"
+#include "tables/wprp_check.h"
 
 #include <inttypes.h>
 
@@ -248,5 +248,6 @@ const struct report info_report = {
     .examples = "stackdive info trace.etl.zip\n"
                 "stackdive info start.nettrace --wprp PowerShell.wprp\n",
     .words = WORDS_NONE,
+    .options = OPTIONS_SELECTION | OPTIONS_SOURCE | OPTIONS_WPRP | OPTIONS_DIGEST,
     .run = run_info,
 };

@@ -1,15 +1,13 @@
 /*
- * The table of reports: what each command prints, and what the viewer writes to a file. A new one
- * also needs its name in the lists of commands in options/option_table.c. top.c is a short example.
+ * What each command prints, and what the viewer writes to a file. Every table is a report. So are
+ * the tree, the diff, the export and the two digests, which have a `run` of their own.
  */
 #ifndef STACKDIVE_REPORT_REPORT_H
 #define STACKDIVE_REPORT_REPORT_H
 
 #include "options/options.h"
 #include "query/result.h"
-#include "report/table.h"
-
-enum { DEFAULT_ROW_LIMIT = 30 };
+#include "report/printer.h"
 
 struct report_request {
     struct document *document;
@@ -24,21 +22,13 @@ struct report_request {
     size_t width; /* of the terminal; 0 when lines may be any length */
 };
 
-/* How the rows of a report depend on the names of frames. */
-enum report_stacks {
-    STACKS_NONE,
-    STACKS_AS_ROWS, /* each row is a frame */
-    STACKS_FILTERED, /* the rows are something else, but filters choose the stacks behind them */
-    STACKS_OF_EXCEPTIONS,
-};
-
 /* What a report works with. */
 struct report_run {
     const struct report_request *request;
     struct document *document; /* these three are the request's */
     const struct options *options;
     struct progress *progress;
-    struct table *table; /* a report that is no table never begins it, and writes to `out` */
+    struct printer *printer; /* a report without rows never begins it, and writes to `out` */
     struct arena arena; /* freed after the run */
     struct warnings warnings; /* beside the trace's own */
     bool shows_warnings; /* set by a report whose text lists them */
@@ -46,22 +36,20 @@ struct report_run {
     /* What gates could not see. These are told only if the gates would otherwise pass. */
     struct warnings blind_spots;
     bool has_no_data; /* nothing was there to judge */
-    enum report_stacks stacks;
+    enum stack_use stacks;
 };
-
-/* What the words after FILE mean. */
-enum report_words { WORDS_INCLUDE, WORDS_FRAME, WORDS_TYPE, WORDS_EVENT, WORDS_ROWS, WORDS_NONE };
 
 struct report {
     const char *name;
     const char *summary; /* one line for --help */
     const char *examples; /* lines for COMMAND --help, each ending in \n */
-    enum report_words words;
+    enum word_use words;
+    unsigned options; /* enum option_group */
     const char *first_source; /* what the opening pass feeds without --source; may be NULL */
     bool compares; /* takes two files */
+    /* A report has one of these two. */
+    const struct table_type *table;
     bool (*run)(struct report_run *run, struct error *error);
-    /* Serves --follow on the file at `path`, with no document, until cancelled. May be NULL. */
-    bool (*follow)(struct report_run *run, const char *path, struct error *error);
 };
 
 struct report_outcome {
@@ -71,26 +59,34 @@ struct report_outcome {
     bool shows_warnings; /* the report's own text has them */
 };
 
-/* NULL past the end of the table. */
-const struct report *report_at(size_t index);
-const struct report *report_named(const char *name);
+/* Both return a report whose name is NULL when there is none. */
+struct report report_at(size_t index);
+struct report report_named(const char *name);
 
 /* `follow_path` is NULL unless following. Free `outcome`, which starts zeroed, either way. */
 bool report_write(const struct report *report, const struct report_request *request,
                   const char *follow_path, struct report_outcome *outcome, struct error *error);
 void report_outcome_free(struct report_outcome *outcome);
 
-/* Whether the output is text or Markdown. */
-bool report_is_for_people(const struct options *options);
+/* Returns the option groups of a command, which may also be "viewer" or "record". */
+unsigned command_options(const char *command);
+/* Fails on an option that is set, and that the command would ignore. */
+bool command_check_options(const char *command, const struct options *options, struct error *error);
 
-/* The heading of a table of things that are counted: "3 of 120 events". */
-const char *report_count_heading(struct arena *arena, double chosen, double all, const char *thing);
+/* Returns the names that --view takes, first those that have a digit; NULL past the end. */
+const char *view_name_at(size_t index);
+bool view_find(const char *name, size_t *index, struct error *error);
+/* Returns the name of the report that has what a view shows. */
+const char *report_of_view(const char *view);
 
-/* Finds --by among `keys`, which are split at "|". Without --by it is the first. */
-bool report_choose_key(const struct options *options, const char *keys, unsigned *index,
-                       struct error *error);
+/* Runs a query for a report, and notes its warnings and whether it gives a gate data to judge. */
+struct result *report_query(struct report_run *run, const struct options *options,
+                            const struct result_extras *extras, struct error *error);
+/* Does the last of these for a result that is there already. */
+void report_judge_stacks(struct report_run *run, const struct document *document,
+                         const struct result *result);
 
-/* For a report that is no table: where to write, once it is ready to. */
+/* Returns where a report without rows writes, once it is ready to. */
 FILE *report_out(const struct report_request *request);
 
 #endif

@@ -3,7 +3,7 @@
 #include "options/options.h"
 #include "options/words.h"
 #include "report/facts.h"
-#include "report/stack_rows.h"
+#include "tables/stack_rows.h"
 #include "report/summary_sections.h"
 
 enum { DAMAGE_TO_NAME = 2 };
@@ -51,7 +51,7 @@ static const char *command_line(struct summary *summary, const char *command,
         options.query.selection.source =
             (struct source_choice){ 0 }; /* it takes a weight, but no events */
     struct texts arguments =
-        options_for_command(arena, &options, OPTION_PRESENTS, command ? command : "viewer");
+        options_for_command(arena, &options, OPTION_PRESENTS, command_options(command ? command : "viewer"));
     for (size_t i = 0; i < arguments.count; i++)
         line = texts_with(arena, line, arguments.items[i]);
     for (; *words; words++)
@@ -193,5 +193,6 @@ const struct report summary_report = {
     .examples = "stackdive summary app.nettrace\n"
                 "stackdive summary app.nettrace --format markdown >>\"$GITHUB_STEP_SUMMARY\"\n",
     .words = WORDS_INCLUDE,
+    .options = TREE_OPTIONS | OPTIONS_EXCEPTIONS | OPTIONS_DIGEST,
     .run = run_summary,
 };

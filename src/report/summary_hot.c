@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "query/hot_path.h"
 #include "query/top.h"
-#include "report/stack_rows.h"
+#include "tables/stack_rows.h"
 
 enum { PROCESSES_TO_NAME = 3, FRAMES_OF_THE_PATH = 4, METHODS_TO_NAME = 4 };
 enum { ROOM_FOR_THE_PATH = 110 }; /* two lines, as they wrap */

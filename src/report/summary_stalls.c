@@ -6,7 +6,7 @@
 #include "query/exceptions/exceptions.h"
 #include "query/filter/region_filter.h"
 #include "query/waits.h"
-#include "report/stack_rows.h"
+#include "tables/stack_rows.h"
 
 #include <math.h>
 
@@ -144,11 +144,11 @@ static void add_exception_line(struct summary *summary, const struct exception_g
     if (example->thrown_frame)
         buffer_format(&text, " %s %s",
                       group->common.thrown_frame || group->unhandled ? "from" : "first from",
-                      report_short_method(&digest->arena, example->thrown_frame));
+                      short_method_name(&digest->arena, example->thrown_frame));
     /* Each await throws the exception anew, and only the first throw is at its cause. */
     if (first != example && first->thrown_frame && !group->common.thrown_frame)
         buffer_format(&text, " (first from %s)",
-                      report_short_method(&digest->arena, first->thrown_frame));
+                      short_method_name(&digest->arena, first->thrown_frame));
     if (example->message && *example->message)
         buffer_format(&text, ": %.*s", (int)text_fit(example->message, LONGEST_MESSAGE),
                       example->message);

@@ -3,8 +3,9 @@
 #include "base/text.h"
 #include "query/calls/call_query.h"
 #include "query/cpu_share.h"
-#include "report/call_cells.h"
-#include "report/stack_rows.h"
+#include "report/report.h"
+#include "tables/call_cells.h"
+#include "tables/stack_rows.h"
 #include "report/tree_walk.h"
 
 #include <math.h>
@@ -56,26 +57,26 @@ static void choose_columns(const struct result *result, struct column *columns)
 {
     bool is_sampled = !result->calls, has_times = result->tree.elapsed_ms;
     const struct column own[AT_CALL] = {
-        { "depth", NULL, COLUMN_ID, false },
-        { "name", NULL, COLUMN_TEXT, true },
-        { "self", NULL, COLUMN_WEIGHT, false },
-        { "total", NULL, COLUMN_WEIGHT, false },
-        { "count", NULL, COLUMN_COUNT, false },
-        { "match", NULL, COLUMN_BOOL, false },
-        { "lost_children", NULL, COLUMN_BOOL, false },
-        { "adopted", NULL, COLUMN_BOOL, false },
-        { result->tree.cpu ? "on_cpu" : NULL, NULL, COLUMN_WEIGHT, false },
-        { result->tree.cpu ? "unknown" : NULL, NULL, COLUMN_WEIGHT, false },
-        { NULL, is_sampled ? "Total%" : NULL, COLUMN_PERCENT, false },
+        { "depth", NULL, COLUMN_ID, 0, 0 },
+        { "name", NULL, COLUMN_TEXT, 0, IS_NAME },
+        { "self", NULL, COLUMN_WEIGHT, 0, 0 },
+        { "total", NULL, COLUMN_WEIGHT, 0, 0 },
+        { "count", NULL, COLUMN_COUNT, 0, 0 },
+        { "match", NULL, COLUMN_BOOL, 0, 0 },
+        { "lost_children", NULL, COLUMN_BOOL, 0, 0 },
+        { "adopted", NULL, COLUMN_BOOL, 0, 0 },
+        { result->tree.cpu ? "on_cpu" : NULL, NULL, COLUMN_WEIGHT, 0, 0 },
+        { result->tree.cpu ? "unknown" : NULL, NULL, COLUMN_WEIGHT, 0, 0 },
+        { NULL, is_sampled ? "Total%" : NULL, COLUMN_PERCENT, 0, 0 },
         { NULL,
           is_sampled  ? "Total"
           : has_times ? "Calls"
                       : NULL,
-          COLUMN_WEIGHT, false },
-        { NULL, is_sampled ? "Self" : NULL, COLUMN_WEIGHT, false },
-        { NULL, result->tree.cpu ? "CPU%" : NULL, COLUMN_PERCENT, false },
-        { NULL, has_times ? "ms" : NULL, COLUMN_MS, false },
-        { NULL, "Name", COLUMN_TEXT, false },
+          COLUMN_WEIGHT, 0, 0 },
+        { NULL, is_sampled ? "Self" : NULL, COLUMN_WEIGHT, 0, 0 },
+        { NULL, result->tree.cpu ? "CPU%" : NULL, COLUMN_PERCENT, 0, 0 },
+        { NULL, has_times ? "ms" : NULL, COLUMN_MS, 0, 0 },
+        { NULL, "Name", COLUMN_TEXT, 0, 0 },
     };
     memcpy(columns, own, sizeof own);
     call_columns(columns + AT_CALL);
@@ -126,7 +127,7 @@ static void add_suffixes(struct tree_printer *printer, struct buffer *name, uint
 static struct cell sampled_name(struct tree_printer *printer, const char *guide)
 {
     const struct report_request *request = printer->run->request;
-    enum name_style style = report_name_style(printer->run->options);
+    enum name_style style = display_name_style(&printer->run->options->display);
     buffer_truncate(&printer->name, 0);
     if (request->width > 0 && guide && style == NAME_SHORT) {
         size_t taken = FIGURES_WIDTH + text_width(guide);
@@ -181,7 +182,7 @@ static void fill_row(struct tree_printer *printer, struct cell *cells)
         cells[AT_SHOWN_CPU] = cell_text(printer->cpu_percent.text);
     }
 
-    bool is_drawn = printer->walk.is_shown && report_is_for_people(printer->run->options);
+    bool is_drawn = printer->walk.is_shown && display_is_for_people(&printer->run->options->display);
     const char *guide = is_drawn ? tree_walk_guide(&printer->walk) : NULL;
     struct cell *name = &cells[AT_SHOWN_NAME];
     *name = printer->result->calls ? call_name(printer, cells) : sampled_name(printer, guide);
@@ -196,19 +197,19 @@ static void add_cut_line(struct tree_printer *printer)
     const char *guide = tree_walk_cut_guide(&printer->walk);
     if (!guide || !printer->result->calls || options->display.format != OUTPUT_TEXT ||
         options->settings.fail_if.count + options->display.rows.count > 0 ||
-        table_is_full(printer->run->table))
+        printer_is_full(printer->run->printer))
         return;
     struct cell cells[TREE_COLUMN_COUNT] = { 0 };
     cells[AT_SHOWN_TOTAL].shown = cells[AT_SHOWN_MS].shown = "";
     cells[AT_SHOWN_NAME] = (struct cell){ .shown = "...", .guide = guide };
-    table_add(printer->run->table, cells);
+    printer_add(printer->run->printer, cells);
 }
 
 static bool add_rows(struct tree_printer *printer, struct error *error)
 {
-    struct table *table = printer->run->table;
+    struct printer *table = printer->run->printer;
     struct tree_walk *walk = &printer->walk;
-    bool has_gates = table_has_gates(table), is_full = table_is_full(table);
+    bool has_gates = printer_gates(table).count, is_full = printer_is_full(table);
     uint64_t skipped = 0;
     struct cell cells[TREE_COLUMN_COUNT] = { 0 };
     while (tree_walk_next(walk)) {
@@ -220,16 +221,16 @@ static bool add_rows(struct tree_printer *printer, struct error *error)
             continue;
         fill_row(printer, cells);
         if (!walk->is_shown) {
-            table_add_hidden(table, cells);
+            printer_add_hidden(table, cells);
             continue;
         }
-        if (!table_add(table, cells))
+        if (!printer_add(table, cells))
             break;
         printer->flags_shown |= walk->tree->flags[walk->node];
         add_cut_line(printer);
-        is_full = table_is_full(table);
+        is_full = printer_is_full(table);
     }
-    table_skip(table, skipped);
+    printer_skip(table, skipped);
     return true;
 }
 
@@ -237,22 +238,32 @@ static void add_notes(const struct tree_printer *printer)
 {
     const struct options *options = printer->run->options;
     const struct tree_walk *walk = &printer->walk;
-    struct table *table = printer->run->table;
+    struct printer *table = printer->run->printer;
     double too_deep = (double)walk->too_deep, too_light = (double)walk->too_light;
     if (printer->flags_shown & NODE_LOST_CHILDREN)
-        table_note(table, "[+] marks a row that lost children to --unique");
+        printer_note(table, "[+] marks a row that lost children to --unique");
     if (too_light > 0)
-        table_note(table, "%s row%s under %s%% left out; --min-percent N%s shows them",
+        printer_note(table, "%s row%s under %s%% left out; --min-percent N%s shows them",
                    number_grouped(too_light, 0).text, plural(too_light),
                    number_plain(100 * walk->min_total / walk->tree->total[0], 6).text,
                    options->display.min_percent.is_set ? "" : " or --unlimited");
     if (too_deep > 0)
-        table_note(table, "%s row%s below depth %u left out; --depth N%s shows them",
+        printer_note(table, "%s row%s below depth %u left out; --depth N%s shows them",
                    number_grouped(too_deep, 0).text, plural(too_deep), walk->max_depth,
                    options->display.depth.is_set && !printer->result->calls ? ""
                                                                             : " or --unlimited");
     if (options->display.depth.is_set && printer->result->calls && filter_lifts_depth(options))
-        table_note(table, "--depth is not applied under a filter, so that no match is hidden");
+        printer_note(table, "--depth is not applied under a filter, so that no match is hidden");
+}
+
+static bool begin_calls(struct tree_printer *printer, struct error *error)
+{
+    const struct report_run *run = printer->run;
+    struct display display = run->options->display;
+    display.ascii = run->request->ascii;
+    return call_cells_init(&printer->calls, &run->document->trace, &run->options->query, &display,
+                           !display_is_for_people(&display) || run->options->settings.fail_if.count,
+                           error);
 }
 
 static bool run_tree(struct report_run *run, struct error *error)
@@ -268,8 +279,9 @@ static bool run_tree(struct report_run *run, struct error *error)
     };
     struct column columns[TREE_COLUMN_COUNT];
     choose_columns(result, columns);
-    struct table_layout layout =
-        report_layout(run, result, columns, result->calls ? TREE_COLUMN_COUNT : AT_CALL);
+    struct table_layout layout = { .columns = columns,
+                                   .column_count = result->calls ? TREE_COLUMN_COUNT : AT_CALL };
+    layout_set_stacks(&layout, result, &run->arena);
     layout.default_limit = result->calls && !result->is_filtered ? DEFAULT_CALL_ROWS : 0;
     layout.limit_text_only = true;
     call_choices(&layout);
@@ -277,8 +289,8 @@ static bool run_tree(struct report_run *run, struct error *error)
     layout.heading = layout.bare ? NULL : layout.heading;
 
     bool ok =
-        (!result->calls || call_cells_init(&printer.calls, run, &run->document->trace, error)) &&
-        table_begin(run->table, &layout, error) && add_rows(&printer, error);
+        (!result->calls || begin_calls(&printer, error)) &&
+        printer_begin(run->printer, &layout, error) && add_rows(&printer, error);
     if (ok)
         add_notes(&printer);
     call_cells_free(&printer.calls);
@@ -295,5 +307,6 @@ const struct report tree_report = {
                 "stackdive tree trace.etl.zip --focus '*.Main' --invert\n"
                 "stackdive tree calls.gz '*childitem*' --unique --exclude-namespace\n",
     .words = WORDS_INCLUDE,
+    .options = TREE_OPTIONS | OPTIONS_DEPTH | OPTIONS_MIN_PERCENT | OPTIONS_ROWS,
     .run = run_tree,
 };

@@ -41,12 +41,12 @@ END_TEST
 START_TEST(every_command_is_in_the_manual_and_has_examples)
 {
     const char *manual = project_text("man/stackdive.1");
-    const struct report *report;
-    for (size_t i = 0; (report = report_at(i)); i++) {
-        ck_assert_msg(has_word(manual, test_format(".It Cm %s", report->name)),
-                      "the manual lacks %s", report->name);
-        assert_contains(STACKDIVE(report->name, "--help").out,
-                        test_format("Examples:\n  stackdive %s ", report->name));
+    struct report report;
+    for (size_t i = 0; (report = report_at(i)).name; i++) {
+        ck_assert_msg(has_word(manual, test_format(".It Cm %s", report.name)),
+                      "the manual lacks %s", report.name);
+        assert_contains(STACKDIVE(report.name, "--help").out,
+                        test_format("Examples:\n  stackdive %s ", report.name));
     }
     assert_contains(STACKDIVE("help", "record").out, "--provider");
     assert_lacks(STACKDIVE("top", "-h").out, "--provider");

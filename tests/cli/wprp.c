@@ -1,5 +1,5 @@
 /* info --wprp, through the findings that it prints. */
-#include "report/wprp.h"
+#include "tables/wprp_check.h"
 
 #include "tests/support/etl_builder.h"
 #include "tests/support/support.h"

@@ -8,7 +8,8 @@ static void write_report(const char *name, const struct report_request *request)
 {
     struct report_outcome outcome = { 0 };
     struct error error = { 0 };
-    report_write(report_named(name), request, NULL, &outcome, &error);
+    struct report report = report_named(name);
+    report_write(&report, request, NULL, &outcome, &error);
     report_outcome_free(&outcome);
 }
 

@@ -2,11 +2,16 @@
 
 #include "options/options.h"
 #include "options/words.h"
+#include "report/report.h"
+#include "tui/commands/filter.h"
 
 bool app_init(struct app *app, const struct options *options, struct error *error)
 {
-    for (enum view_id view = 0; view < VIEW_COUNT; view++)
-        app->view_states[view] = allocate(1, view_at(view)->state_size);
+    while (view_name_at(app->view_count))
+        app->view_count++;
+    app->views = allocate(app->view_count, sizeof *app->views);
+    for (enum view_id view = 0; view < app->view_count; view++)
+        app->views[view] = view_open(view);
     struct options first;
     if (!config_resolve(app->config, &app->arena, options, &first, error) ||
         (first.display.view && !view_named(first.display.view, &app->view, error)))
@@ -18,11 +23,9 @@ bool app_init(struct app *app, const struct options *options, struct error *erro
 
 void app_free(struct app *app)
 {
-    for (enum view_id view = 0; view < VIEW_COUNT; view++) {
-        if (view_at(view)->release)
-            view_at(view)->release(app->view_states[view]);
-        free(app->view_states[view]);
-    }
+    for (size_t view = 0; view < app->view_count; view++)
+        view_close(&app->views[view]);
+    free(app->views);
     pane_close(app);
     prompt_free(&app->prompt);
     search_end(&app->search);
@@ -69,6 +72,7 @@ bool app_set_query(struct app *app, const struct options *options, struct error 
         return false;
     app->options = asked;
     app->resolved = resolved;
+    app->is_filtered = filter_any(&asked);
     app->stalled_key = NULL;
     if (app_view(app)->is_never_inverted)
         asked.query.shape.invert = app->resolved.query.shape.invert = false;
@@ -180,10 +184,29 @@ void app_show_view(struct app *app, enum view_id view)
     set_view(app, view);
 }
 
+struct view_context app_view_context(struct app *app)
+{
+    return (struct view_context){
+        .look = &app->look,
+        .scene = app->scene,
+        .scene_number = app->scene_number,
+        .shape = &app->scene_query.query.shape,
+        .has_opened_calls = app->opened_calls.count > 0,
+        .display = &app->resolved.display,
+        .cursor = &app->cursor,
+        .search = &app->search,
+        .shows_frames = app_view(app)->shows_frames,
+        .is_filtered = app->is_filtered,
+        .is_prompting = prompt_is_open(&app->prompt),
+        .can_undo = app->undo.count > 0,
+    };
+}
+
 void app_update_view(struct app *app)
 {
+    struct view_context context = app_view_context(app);
     if (app->scene && app_view(app)->update)
-        app_view(app)->update(app, app_view_state(app));
+        app_view(app)->update(&context, app_view_state(app));
 }
 
 void app_run_key_job(struct app *app, const struct job_type *type, void *data)

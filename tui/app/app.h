@@ -37,6 +37,7 @@ struct app {
     struct options resolved; /* with its presets */
     /* Stands for all in the query that decides what is computed. Equal keys are equal pointers. */
     const char *key;
+    bool is_filtered;
     struct intern keys;
     ARRAY(struct undo_step) undo, redo;
     size_t proven_steps; /* undo steps up to here led to a query that worked */
@@ -59,7 +60,8 @@ struct app {
     struct frames vocabulary; /* of the earlier scene that had most, for completing names */
 
     enum view_id view;
-    void *view_states[VIEW_COUNT];
+    struct view *views; /* by view_id */
+    size_t view_count;
     struct pane *pane; /* covers the view; or NULL */
     struct prompt prompt;
     struct search search;
@@ -93,6 +95,8 @@ void app_go(struct app *app, const struct options *options, enum view_id view, s
 bool app_undo(struct app *app);
 bool app_redo(struct app *app);
 
+/* Returns what the view that is in sight draws from. It is good until the app next changes. */
+struct view_context app_view_context(struct app *app);
 void app_show_view(struct app *app, enum view_id view);
 /* Makes the cursor's frame the one that the Callers view is about. */
 void app_focus_on_cursor(struct app *app);
@@ -103,12 +107,12 @@ void app_run_key_job(struct app *app, const struct job_type *type, void *data);
 
 static inline const struct view *app_view(const struct app *app)
 {
-    return view_at(app->view);
+    return &app->views[app->view];
 }
 
 static inline void *app_view_state(const struct app *app)
 {
-    return app->view_states[app->view];
+    return app_view(app)->state;
 }
 
 #endif

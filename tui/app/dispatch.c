@@ -26,12 +26,12 @@ static void previous_match(struct app *app)
 
 static void next_view(struct app *app)
 {
-    app_show_view(app, (app->view + 1) % VIEW_COUNT);
+    app_show_view(app, app->view + 1 < NUMBERED_VIEWS ? app->view + 1 : 0);
 }
 
 static void previous_view(struct app *app)
 {
-    app_show_view(app, (app->view + VIEW_COUNT - 1) % VIEW_COUNT);
+    app_show_view(app, app->view > 0 && app->view < NUMBERED_VIEWS ? app->view - 1 : NUMBERED_VIEWS - 1);
 }
 
 static void toggle_mouse(struct app *app)
@@ -88,6 +88,7 @@ static const struct command {
     [ACTION_PICK_PROCESS] = { .run = pick_processes },
     [ACTION_PICK_TIME] = { .run = timeline_begin_picking },
     [ACTION_PICK_PRESET] = { .run = pick_presets },
+    [ACTION_PICK_TABLE] = { .run = pick_table },
     [ACTION_NEXT_VIEW] = { .run = next_view },
     [ACTION_PREVIOUS_VIEW] = { .run = previous_view },
     [ACTION_DETAILS] = { .run = details_show, .needs_frame = true },
@@ -109,13 +110,15 @@ static const struct command {
 static struct list *view_list(struct app *app)
 {
     const struct view *view = app_view(app);
-    return view->list ? view->list(app, app_view_state(app)) : NULL;
+    struct view_context context = app_view_context(app);
+    return view->list ? view->list(&context, app_view_state(app)) : NULL;
 }
 
 static void note_move(struct app *app)
 {
+    struct view_context context = app_view_context(app);
     if (app_view(app)->moved)
-        app_view(app)->moved(app, app_view_state(app));
+        app_view(app)->moved(&context, app_view_state(app));
 }
 
 static bool view_act(struct app *app, enum action action)
@@ -155,14 +158,18 @@ static void show_view(struct app *app, enum view_id view)
 static void click(struct app *app, struct press press)
 {
     const struct view *view = app_view(app);
+    struct view_context context = app_view_context(app);
     enum view_id tab;
     bool was_there = false;
     if (layout_tab_at(app, press.row, press.column, &tab)) {
-        show_view(app, tab);
+        if (tab == NUMBERED_VIEWS)
+            act(app, ACTION_PICK_TABLE);
+        else
+            show_view(app, tab);
     } else if (app->pane) {
         was_there = list_click(page_list(&app->pane->page, &app->look), press.row);
     } else if (view->click) {
-        was_there = view->click(app, app_view_state(app), press.row, press.column);
+        was_there = view->click(&context, app_view_state(app), press.row, press.column);
     } else if (view->list) {
         was_there = list_click(view_list(app), press.row);
         note_move(app);

@@ -118,7 +118,7 @@ void header_draw(const struct app *app, struct line *line)
     }
     struct buffer source = { 0 }, filters = { 0 }, idle = { 0 };
     add_source(&source, scene);
-    filter_add_summary(&filters, &app->options);
+    filter_add_applied(&filters, app);
     put_state(app, line);
     int taken = shown_width(line->look, buffer_text(&source)) +
                 shown_width(line->look, buffer_text(&filters));

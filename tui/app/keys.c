@@ -55,10 +55,11 @@ static const struct binding filtering[] = {
     { { CONTROL('R') }, ACTION_REDO, "redo" },
 };
 
-_Static_assert(VIEW_COUNT == 8, "each view needs its digit in the first row below");
+_Static_assert(NUMBERED_VIEWS == 8, "each view needs its digit in the first row below");
 
 static const struct binding looking[] = {
     { { '1', '2', '3', '4', '5', '6', '7', '8' }, ACTION_VIEW, "the view of that number" },
+    { { '0' }, ACTION_PICK_TABLE, "pick one of the tables that this trace has" },
     { { '\t' }, ACTION_NEXT_VIEW, "the next view" },
     { { KEY_BTAB }, ACTION_PREVIOUS_VIEW, "the previous view" },
     { { 'd' }, ACTION_DETAILS, "details: full name, values and stack" },

@@ -11,47 +11,60 @@ enum {
     WIDEST_DESCRIPTION = 104, /* it changes with every move, so this bounds what a move sends */
 };
 
-static bool has_whole_tabs(void)
+/* The last tab opens the picker, and has the name of the view that was picked there. */
+static void add_tab(struct buffer *out, const struct app *app, enum view_id tab, bool is_whole)
 {
-    size_t width = 0;
-    for (enum view_id view = 0; view < VIEW_COUNT; view++)
-        width += strlen(view_at(view)->title) + strlen("[1 ]");
-    return COLS >= (int)width;
+    bool is_current = MIN(app->view, NUMBERED_VIEWS) == tab;
+    buffer_format(out, "%s%u ", !is_current ? " " : is_whole ? "[" : " [", tab < NUMBERED_VIEWS ? tab + 1 : 0);
+    size_t start = out->size;
+    view_add_title(out, is_current ? app_view(app)->name : tab < NUMBERED_VIEWS ? app->views[tab].name : "more");
+    if (!is_whole && !is_current && out->size > start + SHORT_TITLE + 1)
+        buffer_truncate(out, start + SHORT_TITLE);
+    buffer_add_text(out, is_current ? "]" : is_whole ? " " : "");
 }
 
-static int title_length(const struct app *app, enum view_id view)
+/* The picker's tab shrinks to its key before the others lose any of their titles. */
+static bool has_whole_tabs(const struct app *app)
 {
-    int length = (int)strlen(view_at(view)->title);
-    return has_whole_tabs() || view == app->view || length <= SHORT_TITLE + 1 ? length
-                                                                              : SHORT_TITLE;
+    struct buffer tabs = { 0 };
+    for (enum view_id tab = 0; tab < NUMBERED_VIEWS || tab == MIN(app->view, NUMBERED_VIEWS); tab++)
+        add_tab(&tabs, app, tab, true);
+    bool fit = tabs.size <= (size_t)COLS;
+    buffer_free(&tabs);
+    return fit;
 }
 
 static void draw_tabs(const struct app *app, struct line *line)
 {
-    for (enum view_id view = 0; view < VIEW_COUNT; view++) {
-        const char *title = view_at(view)->title;
-        if (view == app->view) {
-            line_format(line, STYLE_HEADING, "%s[%u %s]", has_whole_tabs() ? "" : " ", view + 1,
-                        title);
-            continue;
+    struct buffer text = { 0 };
+    for (enum view_id tab = 0; tab <= NUMBERED_VIEWS; tab++) {
+        buffer_truncate(&text, 0);
+        add_tab(&text, app, tab, has_whole_tabs(app));
+        if (tab == MIN(app->view, NUMBERED_VIEWS)) {
+            line_put(line, STYLE_HEADING, text.data);
+        } else if (tab == NUMBERED_VIEWS && (int)strlen(" 0 More") > line_room(line)) {
+            line_put(line, STYLE_PLAIN, line_room(line) > 2 ? " 0" : "0");
+            line_put(line, STYLE_FAINT, line->look->glyphs->more);
+        } else {
+            line_put_part(line, STYLE_PLAIN, bytes_of(text.data, strlen(" 1 ")));
+            line_put(line, STYLE_FAINT, text.data + strlen(" 1 "));
         }
-        line_format(line, STYLE_PLAIN, " %u ", view + 1);
-        line_format(line, STYLE_FAINT, "%.*s%s", title_length(app, view), title,
-                    has_whole_tabs() ? " " : "");
     }
+    buffer_free(&text);
 }
 
 bool layout_tab_at(const struct app *app, int row, int column, enum view_id *view)
 {
+    struct buffer tabs = { 0 };
     if (row != TAB_ROW || LINES < ROWS_FOR_TABS)
         return false;
-    for (*view = 0; *view < VIEW_COUNT; ++*view) {
-        column -= title_length(app, *view) + (int)strlen(" 1 ") +
-                  (has_whole_tabs() ? 1 : 2 * (*view == app->view));
-        if (column < 0)
-            return true;
+    for (*view = 0; *view <= NUMBERED_VIEWS; ++*view) {
+        add_tab(&tabs, app, *view, has_whole_tabs(app));
+        if (column < (int)tabs.size)
+            break;
     }
-    return false;
+    buffer_free(&tabs);
+    return *view <= NUMBERED_VIEWS;
 }
 
 /* Leaves out the last hints, if need be, to end on `always`. */
@@ -116,13 +129,14 @@ static int draw_prompt(struct app *app)
 static void draw_footer(struct app *app)
 {
     const struct view *view = app_view(app);
+    struct view_context context = app_view_context(app);
     struct line above = line_at(&app->look, LINES - 2), line = line_at(&app->look, LINES - 1);
     above.end = MIN(above.end, WIDEST_DESCRIPTION);
     line_put(&above, STYLE_PLAIN, " ");
     if (app->timeline.is_picking)
         timeline_describe(app, &above);
     else if (!app->pane && !is_stalled(app) && view->describe)
-        view->describe(app, app_view_state(app), &above);
+        view->describe(&context, app_view_state(app), &above);
 
     if (app->message.size > 0)
         draw_note(app, above.row, app->message_style, app->message.data);
@@ -146,7 +160,7 @@ static void explain_stall(const struct app *app, struct area area)
 {
     struct buffer text = { 0 };
     buffer_format(&text, "Nothing to show: %s. Press %u to try again%s.",
-                  buffer_text(&app->stall_cause), app->view + 1,
+                  buffer_text(&app->stall_cause), app->view < NUMBERED_VIEWS ? app->view + 1 : 0,
                   app->undo.count ? ", or Backspace to undo the last change" : "");
     area_explain(&app->look, &area, buffer_text(&text));
     buffer_free(&text);
@@ -164,10 +178,11 @@ static void draw_body(struct app *app, struct area area)
         return;
     }
     timeline_draw(app, &area);
+    struct view_context context = app_view_context(app);
     if (is_stalled(app) && !prompt_is_open(&app->prompt))
         explain_stall(app, area);
     else
-        app_view(app)->draw(app, app_view_state(app), area);
+        app_view(app)->draw(&context, app_view_state(app), area);
 }
 
 void layout_draw(struct app *app)

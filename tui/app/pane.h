@@ -10,6 +10,7 @@ struct pane {
     const char *title, *hints;
     struct page page;
     bool is_of_scene; /* it names nodes, so it goes when the scene does */
+    const char *source; /* that has the stack which it shows; or NULL */
     bool has_new_marks; /* the user has marked or unmarked an entry */
     enum action closer; /* the action that opened it closes it too */
     /* Enter on an entry that has a value. The pane is off the screen by then. May be NULL. */

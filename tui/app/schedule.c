@@ -166,7 +166,7 @@ void schedule_ahead(struct app *app)
         prompt_is_open(&app->prompt))
         return;
     app->ranked_scene = app->scene_number;
-    start(app, FOR_LATER, view_at(VIEW_TOP)->need(app, app->view_states[VIEW_TOP]));
+    start(app, FOR_LATER, app->views[VIEW_TOP].need(app, app->views[VIEW_TOP].state));
 }
 
 bool schedule_is_awaited(const struct app *app)

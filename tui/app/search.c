@@ -158,11 +158,6 @@ void search_step(struct app *app, int step)
         app_say(app, STYLE_HOT, "Nothing here matches %s.", search->pattern);
 }
 
-enum style search_style(struct app *app, const char *text, enum style usual)
-{
-    return patterns_match(&app->search.patterns, text) ? STYLE_MATCH : usual;
-}
-
 void search_end(struct search *search)
 {
     patterns_free(&search->patterns);
@@ -226,7 +221,8 @@ static struct list *searched_list(struct app *app)
     const struct view *view = app_view(app);
     if (app->pane)
         return page_list(&app->pane->page, &app->look);
-    return view->list && view->find != search_find_node ? view->list(app, app_view_state(app))
+    struct view_context context = app_view_context(app);
+    return view->list && view->find != search_find_node ? view->list(&context, app_view_state(app))
                                                         : NULL;
 }
 

@@ -43,9 +43,6 @@ void search_run_scan(struct app *app, const struct job_type *type, void *data);
 /* Serves as `find` for the views that show nodes. */
 bool search_find_node(struct app *app, void *state, int step);
 
-/* STYLE_MATCH for text that the search finds, which may be NULL; else `usual`. */
-enum style search_style(struct app *app, const char *text, enum style usual);
-
 static inline bool search_hits_node(const struct search *search, uint32_t node)
 {
     return search->hits.nodes && search->hits.nodes[node];

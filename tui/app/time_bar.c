@@ -74,7 +74,8 @@ static void draw_marks(struct app *app, struct line *line)
     const struct strip *all = &app->timeline.all;
     struct strip own = strip_over(all->start_ms, all->end_ms, all->count);
 
-    app_view(app)->add_times(app, app_view_state(app), &own);
+    struct view_context context = app_view_context(app);
+    app_view(app)->add_times(&context, app_view_state(app), &own);
     double peak = strip_peak(&own);
     line_figure(line, STYLE_FAINT, left_width(app->scene) + 1, peak > 0 ? "here" : "");
     for (int cell = 0; peak > 0 && cell < own.count; cell++) {

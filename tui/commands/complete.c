@@ -51,7 +51,7 @@ static void offer_options(struct completion *completion)
     for (size_t i = 0; option_at(i); i++) {
         buffer_truncate(&name, 0);
         buffer_format(&name, "--%s", option_at(i)->name);
-        if (option_serves(option_at(i), "viewer"))
+        if (option_serves(option_at(i), VIEWER_OPTIONS))
             offer(completion, name.data);
     }
     buffer_free(&name);
@@ -222,7 +222,7 @@ void complete_add_hint(struct buffer *out, const char *line)
         return;
     for (size_t i = 0; option_at(i); i++) {
         const struct option *option = option_at(i);
-        if (!option_serves(option, "viewer") ||
+        if (!option_serves(option, VIEWER_OPTIONS) ||
             strncmp(option->name, word + dashes, length - dashes) != 0)
             continue;
         if (option->name[length - dashes] == '\0') {

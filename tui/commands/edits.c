@@ -137,17 +137,17 @@ void edit_name_style(struct app *app)
 
 static void step_order(struct app *app, bool forward)
 {
-    const struct view *view = app_view(app);
+    const char *const *orders = view_orders(app_view(app));
     size_t count = 0;
-    while (view->orders[count] &&
-           (app->scene->baseline.total || strcmp(view->orders[count], "delta") != 0))
+    while (orders[count] &&
+           (app->scene->baseline.total || strcmp(orders[count], "delta") != 0))
         count++;
     if (count == 0) {
         app_say(app, STYLE_PLAIN, "This view has one order; Top, view 2, can be sorted.");
         return;
     }
-    size_t order = (view_order(view, &app->options) + (forward ? 1 : count - 1)) % count;
-    app->options.display.by = app->resolved.display.by = order ? view->orders[order] : NULL;
+    size_t order = (view_order(orders, &app->options) + (forward ? 1 : count - 1)) % count;
+    app->options.display.by = app->resolved.display.by = order ? orders[order] : NULL;
 }
 
 void edit_next_order(struct app *app)

@@ -4,7 +4,9 @@
 #include "options/options.h"
 #include "options/profile.h"
 #include "options/words.h"
+#include "report/report.h"
 #include "tui/commands/complete.h"
+#include "tui/views/table_view.h"
 
 /* What a line at the prompt adds to, as against what it replaces. */
 static void copy_settings(struct options *to, const struct options *from)
@@ -78,12 +80,12 @@ static void add_short_value(struct buffer *out, const char *value)
     buffer_add(out, start, (size_t)(end - start));
 }
 
-void filter_add_summary(struct buffer *out, const struct options *options)
+static void add_summary(struct buffer *out, const struct options *options, unsigned groups)
 {
     struct arena arena = { 0 };
     struct options filters = filters_of(options);
     filters.display.count = false; /* it leaves nothing out, and only the Events view heeds it */
-    struct texts words = options_as_arguments(&arena, &filters, 0);
+    struct texts words = options_for_command(&arena, &filters, 0, groups);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i], *equals = strchr(word, '=');
         if (!text_starts_with(word, "--")) {
@@ -99,10 +101,38 @@ void filter_add_summary(struct buffer *out, const struct options *options)
     arena_free(&arena);
 }
 
+static bool is_made_of_events(const char *source, struct event_sources declared)
+{
+    bool found = strcmp(source, "event") == 0;
+    for (size_t i = 0; i < declared.count; i++)
+        found |= strcmp(declared.items[i].name, source) == 0;
+    return found;
+}
+
+void filter_add_applied(struct buffer *out, const struct app *app)
+{
+    const struct view *view = app_view(app);
+    const struct scene *scene = app->scene;
+    struct options applied = app->options;
+    unsigned groups = view->table ? table_shown_for(view->table, scene)->options
+                                  : command_options(report_of_view(view->name));
+    applied.display.limit.is_set = false;
+    applied.query.shape.invert &= !view->is_never_inverted;
+    if (view->table)
+        applied.display.depth.is_set = false;
+    else
+        applied.display.rows.count = 0;
+    /* Stacks heed the choice of events only where their source is made of events. */
+    if (!(groups & OPTIONS_EVENTS) && scene->has_events && app->scene_key == app->key &&
+        !is_made_of_events(scene->result->source, app->resolved.query.selection.source.declared))
+        applied.query.selection.source.custom = (struct event_source){ 0 };
+    add_summary(out, &applied, groups | OPTIONS_VIEWER);
+}
+
 bool filter_any(const struct options *options)
 {
     struct buffer summary = { 0 };
-    filter_add_summary(&summary, options);
+    add_summary(&summary, options, VIEWER_OPTIONS);
     bool any = summary.size > 0;
     buffer_free(&summary);
     return any;
@@ -158,7 +188,7 @@ static bool parse_line(struct app *app, const char *line, struct options *option
     *options = settings_of(&origin->options);
     if (!words_split(arena, line, &arguments, error) ||
         !options_parse(arena, arguments, options, &words, error) ||
-        !options_check_command(options, "viewer", error))
+        !command_check_options("viewer", options, error))
         return false;
     if (options->settings.config != origin->options.settings.config ||
         options->settings.completions || options->settings.help || options->settings.version)

@@ -7,7 +7,7 @@
 void filter_open_prompt(struct app *app);
 void filter_clear(struct app *app);
 bool filter_any(const struct options *options);
-/* Appends the filters in few words, each after two spaces. */
-void filter_add_summary(struct buffer *out, const struct options *options);
+/* Appends, in short, the filters that the view in sight applies. */
+void filter_add_applied(struct buffer *out, const struct app *app);
 
 #endif

@@ -64,13 +64,13 @@ static const char *command_line(struct app *app, struct arena *arena)
         bool has_moved = view->shows_frames && node && node != cursor_opening_node(app->scene);
         options.display.frame = has_moved ? tree_name(app->scene->tree, node) : NULL;
     }
-    options.display.by = view_order(view, &options) ? options.display.by : NULL;
+    options.display.by = view_order(view_orders(view), &options) ? options.display.by : NULL;
 
     /* A path that reads as an option or a command needs its folder. */
     bool is_clear =
         strcmp(app->path, "-") == 0 || (app->path[0] != '-' && strpbrk(app->path, "./"));
     const char *path = is_clear ? app->path : arena_format(arena, "./%s", app->path);
-    struct texts arguments = options_for_command(arena, &options, 0, "viewer");
+    struct texts arguments = options_for_command(arena, &options, 0, VIEWER_OPTIONS);
     return arena_format(arena, "stackdive %s%s%s", words_join(arena, (struct texts){ &path, 1 }),
                         arguments.count ? " " : "", words_join(arena, arguments));
 }

@@ -5,6 +5,7 @@
 #include "report/destination.h"
 #include "report/report.h"
 #include "tui/commands/complete.h"
+#include "tui/views/table_view.h"
 
 #include <sys/stat.h>
 
@@ -30,17 +31,17 @@ static bool write_file(void *data, const struct work *work)
     struct output *output = destination_open(&order->destination, work->error);
     if (!output)
         return false;
-    const struct report *report = report_named(order->report);
+    struct report report = report_named(order->report);
     struct report_outcome outcome = { 0 };
     struct report_request request = {
         .document = work->document,
-        .baseline = report->compares ? work->session->baseline : NULL,
+        .baseline = report.compares ? work->session->baseline : NULL,
         .options = &order->options,
         .progress = work->progress,
         .out = output_stream(output),
         .ascii = order->options.display.ascii,
     };
-    bool ok = report_write(report, &request, NULL, &outcome, work->error) &&
+    bool ok = report_write(&report, &request, NULL, &outcome, work->error) &&
               progress_update(work->progress, 0, work->error);
     report_outcome_free(&outcome);
     if (ok)
@@ -118,21 +119,21 @@ static const struct prompt_type path_prompt = {
     .complete = complete_path,
 };
 
-static const char *report_of_view(const struct app *app)
+static const char *report_to_write(const struct app *app)
 {
-    if (app->scene->baseline.total && app_view(app)->shows_frames && app->view != VIEW_CALLERS)
+    const struct view *view = app_view(app);
+    if (app->scene->baseline.total && (app->view == VIEW_TREE || app->view == VIEW_FLAME || app->view == VIEW_TOP))
         return "diff";
-    return app->view == VIEW_TOP && scene_is_calls(app->scene) ? "methods" : app_view(app)->report;
+    return view->table ? table_shown_for(view->table, app->scene)->name : report_of_view(view->name);
 }
 
-/* The view's order, if the report knows it: only the viewer sorts by change. */
+/* Returns the view's order, if the report knows it: only the viewer sorts by change. */
 static const char *order_for_report(const struct app *app)
 {
-    size_t order = view_order(app_view(app), &app->options);
-    if (app->view == VIEW_TOP && strcmp(report_of_view(app), "top") != 0)
-        return order && strcmp(app->options.display.by, "total") == 0 ? app->options.display.by
-                                                                      : NULL;
-    return order && strcmp(app->options.display.by, "delta") != 0 ? app->options.display.by : NULL;
+    const char *by = app->options.display.by;
+    if (!view_order(view_orders(app_view(app)), &app->options) || strcmp(by, "delta") == 0)
+        return NULL;
+    return strcmp(report_to_write(app), "diff") != 0 || strcmp(by, "total") == 0 ? by : NULL;
 }
 
 static void ask_for_path(struct app *app, const struct pane *pane, const struct entry *entry)
@@ -147,11 +148,11 @@ static void ask_for_path(struct app *app, const struct pane *pane, const struct 
     order->options.display.by = order_for_report(app);
     order->options.display.as_tree = app->view != VIEW_TOP;
     if (entry->number < COUNT_OF(table_formats)) {
-        order->report = report_of_view(app);
+        order->report = report_to_write(app);
         order->options.display.format = (enum output_format)entry->number;
         order->options.display.unlimited = true;
-        order->options.display.count |=
-            app->view == VIEW_EXCEPTIONS && entry->number == OUTPUT_TEXT;
+        if (app_view(app)->table && app_view(app)->table->view.print_alike)
+            app_view(app)->table->view.print_alike(&order->options.display);
         extension = table_formats[entry->number].extension;
     } else {
         order->report = "export";
@@ -183,8 +184,8 @@ void write_begin(struct app *app)
     struct pane *pane = pane_new("Write to a file", "Enter choose", ACTION_WRITE);
     struct page *page = &pane->page;
     page_add_heading(
-        page, arena_format(&page->arena, "This view, as the %s report", report_of_view(app)));
-    bool is_table = strcmp(report_of_view(app), "summary") != 0;
+        page, arena_format(&page->arena, "This view, as the %s report", report_to_write(app)));
+    bool is_table = strcmp(report_to_write(app), "summary") != 0;
     for (uint32_t i = 0; i < COUNT_OF(table_formats); i++)
         if (is_table || i != OUTPUT_CSV)
             add_format(page, table_formats[i].name, table_formats[i].description, i);

@@ -1,5 +1,8 @@
 #include "tui/panes/pickers.h"
 
+#include "report/report.h"
+#include "tui/views/table_rows.h"
+
 #include <inttypes.h>
 
 static void choose_source(struct app *app, const struct pane *pane, const struct entry *entry)
@@ -40,6 +43,66 @@ void pick_source(struct app *app)
     add_sources(&pane->page, app->scene, false);
     pane->choose = choose_source;
     pane_show(app, pane);
+}
+
+static void choose_table(struct app *app, const struct pane *pane, const struct entry *entry)
+{
+    (void)pane;
+    app_show_view(app, (enum view_id)entry->number);
+}
+
+struct table_picking {
+    struct pane *pane;
+    enum view_id view;
+};
+
+static void add_tables(struct page *page, const struct table_request *request, bool with_data,
+                       enum view_id current)
+{
+    const char *heading = with_data ? "In this trace" : "Not in this trace";
+    for (enum view_id view = 0; view_name_at(view); view++) {
+        const struct table_type *type = table_type_named(view_name_at(view));
+        const char *reason = type && type->missing_reason ? type->missing_reason(request) : NULL;
+        if (!type || !reason != with_data)
+            continue;
+        if (heading)
+            page_add_heading(page, heading);
+        heading = NULL;
+        /* The cursor starts on a table that has no key of its own. */
+        if (view >= NUMBERED_VIEWS && (view == current || (with_data && !page->first_choice)))
+            page->first_choice = (uint32_t)page->entries.count;
+        page_add(page, (struct entry){
+                           .depth = 1,
+                           .label = arena_format(&page->arena, "%c %s", view < NUMBERED_VIEWS ? '1' + (int)view : ' ', type->name),
+                           .text = reason ? reason : type->summary,
+                           .style = with_data ? STYLE_PLAIN : STYLE_FAINT,
+                           .value = type->name,
+                           .number = view,
+                       });
+    }
+}
+
+static bool list_tables(void *data, const struct work *work)
+{
+    struct table_picking *picking = data;
+    struct table_request request = table_request_for(work);
+    if (!document_exceptions(work->document, work->progress, work->error))
+        return false;
+    picking->pane = pane_new("Tables", "Enter choose", ACTION_PICK_TABLE);
+    picking->pane->choose = choose_table;
+    add_tables(&picking->pane->page, &request, true, picking->view);
+    add_tables(&picking->pane->page, &request, false, picking->view);
+    return true;
+}
+
+static const struct job_type tables_job = { "listing tables", list_tables, pane_job_finish,
+                                            pane_job_release };
+
+void pick_table(struct app *app)
+{
+    struct table_picking *picking = allocate(1, sizeof *picking);
+    picking->view = app->view;
+    app_run_key_job(app, &tables_job, picking);
 }
 
 /* What an entry of a picker with marks stands for. */

@@ -6,6 +6,7 @@
 
 void pick_source(struct app *app);
 void pick_processes(struct app *app);
+void pick_table(struct app *app);
 void pick_presets(struct app *app);
 
 #endif

@@ -1,6 +1,8 @@
 /* The Callers view: a frame, with callers above and callees below, the heaviest nearest. */
-#include "query/callers.h"
+#include "tables/callers.h"
+#include "tui/app/app.h"
 #include "tui/views/rows.h"
+#include "tui/views/table_rows.h"
 
 enum { BAR_WIDTH = 8 };
 
@@ -24,29 +26,31 @@ struct callers_state {
     struct list list;
 };
 
-static void add_relation(struct family *family, uint32_t frame, double total)
-{
-    uint32_t node = map_get(&family->scene->node_of_name, family->scene->name_hash[frame]);
-    ARRAY_PUSH(family->rows, (struct relation){ frame, node == NONE ? 0 : node, total });
-}
+struct drawing {
+    const struct view_context *context;
+    const struct family *family;
+};
 
 static bool make_family(void *data, const struct work *work)
 {
     struct family *family = data;
-    const struct tree *tree = family->scene->tree;
-    struct callers callers;
-    bool ok = callers_of(tree, (struct texts){ &family->asked, 1 }, &callers, work->error);
-    if (ok && callers.node != NONE) {
-        for (size_t i = callers.above.count; i-- > 0;)
-            add_relation(family, callers.above.items[i].frame, callers.above.items[i].total);
-        family->focus = family->rows.count;
-        add_relation(family, tree->frame[callers.node], callers.total);
-        for (size_t i = 0; i < callers.below.count; i++)
-            add_relation(family, callers.below.items[i].frame, callers.below.items[i].total);
-        family->self = callers.self;
-        family->name_count = callers.chosen.count;
+    struct table_request request = table_request_for(work);
+    struct table *table;
+    request.stacks = scene_stacks(family->scene);
+    request.display.frame = family->asked;
+    bool ok = table_build(&callers_table, &request, &table, work->progress, work->error);
+    for (uint64_t row = 0; ok && row < table->row_count; row++) {
+        uint32_t node = callers_table.node(table, row);
+        ARRAY_PUSH(family->rows,
+                   (struct relation){ family->scene->tree->frame[node], node,
+                                      callers_table.cell(table, row, CALLERS_TOTAL, NULL).number });
+        if (strcmp(callers_table.cell(table, row, CALLERS_RELATION, NULL).text, "self") != 0)
+            continue;
+        family->focus = row;
+        family->self = callers_table.cell(table, row, CALLERS_SELF, NULL).number;
+        family->name_count = (size_t)callers_table.cell(table, row, CALLERS_NAME_COUNT, NULL).integer;
     }
-    callers_free(&callers);
+    table_free(table);
     return ok;
 }
 
@@ -55,59 +59,60 @@ static void release_family(void *data)
     ARRAY_FREE(((struct family *)data)->rows);
 }
 
-static void note_move(struct app *app, void *context)
+static void note_move(const struct view_context *context, void *data)
 {
-    const struct callers_state *state = context;
+    const struct callers_state *state = data;
     if (list_is_empty(&state->list))
         return;
     const struct relation *row = &state->family.rows.items[state->list.cursor];
-    if (app->cursor.node &&
-        scene_name_hash(app->scene, app->cursor.node) == app->scene->name_hash[row->frame])
+    if (context->cursor->node &&
+        scene_name_hash(context->scene, context->cursor->node) == context->scene->name_hash[row->frame])
         return;
-    app->cursor.node = 0;
-    cursor_set(&app->cursor, row->node);
+    context->cursor->node = 0;
+    cursor_set(context->cursor, row->node);
 }
 
-static void update_callers(struct app *app, void *context)
+static void update_callers(const struct view_context *context, void *data)
 {
-    struct callers_state *state = context;
+    struct callers_state *state = data;
     const struct family *family = &state->family;
     bool is_current =
-        family->scene_number == app->scene_number && family->asked == app->options.display.frame;
+        family->scene_number == context->scene_number && family->asked == context->display->frame;
     list_set_count(&state->list, is_current ? family->rows.count : 0);
     if (!list_is_empty(&state->list))
         list_place(&state->list, family->focus, false);
-    note_move(app, state);
+    note_move(context, state);
 }
 
 static void adopt_family(void *data, struct app *app)
 {
-    struct callers_state *state = app->view_states[VIEW_CALLERS];
+    struct callers_state *state = app->views[VIEW_CALLERS].state;
     struct family old = state->family, *made = data;
     state->family = *made;
     *made = old;
-    update_callers(app, state);
+    struct view_context context = app_view_context(app);
+    update_callers(&context, state);
 }
 
 static const struct job_type family_job = { "finding callers", make_family, adopt_family,
                                             release_family };
 
-static struct worker_job need_family(struct app *app, void *context)
+static struct worker_job need_family(struct app *app, void *data)
 {
-    const struct family *known = &((struct callers_state *)context)->family;
-    if (!app->options.display.frame && app->cursor.node)
+    const struct family *known = &((struct callers_state *)data)->family;
+    if (!app->resolved.display.frame && app->cursor.node)
         app_focus_on_cursor(app);
-    if (!app->options.display.frame ||
-        (known->scene_number == app->scene_number && known->asked == app->options.display.frame))
+    if (!app->resolved.display.frame ||
+        (known->scene_number == app->scene_number && known->asked == app->resolved.display.frame))
         return (struct worker_job){ 0 };
     struct family *family = allocate(1, sizeof *family);
-    *family = (struct family){ app->scene, app->scene_number, .asked = app->options.display.frame };
+    *family = (struct family){ app->scene, app->scene_number, .asked = app->resolved.display.frame };
     return (struct worker_job){ &family_job, family };
 }
 
-static void put_focus(struct line *line, const struct app *app, const struct family *family)
+static void put_focus(struct line *line, const struct view_context *context, const struct family *family)
 {
-    const struct scene *scene = app->scene;
+    const struct scene *scene = context->scene;
     struct frame frame = frames_get(&scene->tree->frames, family->rows.items[family->focus].frame);
     struct buffer self = { 0 };
     buffer_format(&self, "  self %s", scene_weight(scene, family->self).text);
@@ -116,17 +121,18 @@ static void put_focus(struct line *line, const struct app *app, const struct fam
     if (family->name_count > 1)
         line_format(&name, STYLE_HEADING, "%s (%zu names)", family->asked, family->name_count);
     else
-        line_name(&name, STYLE_HEADING, &frame, app->resolved.display.names);
+        line_name(&name, STYLE_HEADING, &frame, context->display->names);
     line->column = name.column;
     line_put(line, STYLE_FAINT, self.data);
     buffer_free(&self);
 }
 
-static void draw_row(void *context, struct line *line, uint64_t index)
+static void draw_row(void *data, struct line *line, uint64_t index)
 {
-    struct app *app = context;
-    const struct scene *scene = app->scene;
-    const struct family *family = &((struct callers_state *)app_view_state(app))->family;
+    const struct drawing *drawing = data;
+    const struct view_context *context = drawing->context;
+    const struct scene *scene = context->scene;
+    const struct family *family = drawing->family;
     const struct relation *row = &family->rows.items[index];
     struct frame frame = frames_get(&scene->tree->frames, row->frame);
 
@@ -135,40 +141,40 @@ static void draw_row(void *context, struct line *line, uint64_t index)
     line_bar(line, STYLE_HOT, COLS < NARROW_SCREEN ? BAR_WIDTH / 2 : BAR_WIDTH,
              row->total / family->rows.items[family->focus].total);
     if (index == family->focus) {
-        put_focus(line, app, family);
+        put_focus(line, context, family);
         return;
     }
     line_put(line, STYLE_FAINT, index < family->focus ? "  called by " : "  calls ");
     line_name(line,
-              search_hits_frame(&app->search, row->frame) ? STYLE_MATCH : rows_frame_style(&frame),
-              &frame, app->resolved.display.names);
+              search_hits_frame(context->search, row->frame) ? STYLE_MATCH : rows_frame_style(&frame),
+              &frame, context->display->names);
 }
 
-static void draw_callers(struct app *app, void *context, struct area area)
+static void draw_callers(const struct view_context *context, void *data, struct area area)
 {
-    struct callers_state *state = context;
-    const struct scene *scene = app->scene;
-    if (rows_explain_empty_scene(app, area))
+    struct callers_state *state = data;
+    const struct scene *scene = context->scene;
+    if (rows_explain_empty_scene(context, area))
         return;
-    if (state->family.scene_number != app->scene_number ||
-        state->family.asked != app->options.display.frame) {
-        rows_explain_wait(app, area, "Finding the callers and callees");
+    if (state->family.scene_number != context->scene_number ||
+        state->family.asked != context->display->frame) {
+        rows_explain_wait(context, area, "Finding the callers and callees");
         return;
     }
     if (state->family.rows.count == 0) {
         area_explain(
-            &app->look, &area,
+            context->look, &area,
             "The chosen frame is not in these stacks. Backspace undoes the last change; or "
             "press 2, pick a frame, and press 3.");
         return;
     }
-    struct line line = line_from(&app->look, &area);
+    struct line line = line_from(context->look, &area);
     line_figure(&line, STYLE_FAINT, PERCENT_WIDTH + 1, "Total%");
     line_figure(&line, STYLE_FAINT, rows_weight_width(scene, rows_total_title(scene)),
                 rows_total_title(scene));
     line_field(&line, COLS < NARROW_SCREEN ? BAR_WIDTH / 2 : BAR_WIDTH);
     line_put(&line, STYLE_FAINT, "Name");
-    list_draw(&state->list, &app->look, area, draw_row, app);
+    list_draw(&state->list, context->look, area, draw_row, &(struct drawing){ context, &state->family });
 }
 
 static void move_focus(struct app *app, const struct family *family, uint64_t row)
@@ -181,9 +187,9 @@ static void move_focus(struct app *app, const struct family *family, uint64_t ro
     app_edit(app, &options);
 }
 
-static bool act_in_callers(struct app *app, void *context, enum action action)
+static bool act_in_callers(struct app *app, void *data, enum action action)
 {
-    struct callers_state *state = context;
+    struct callers_state *state = data;
     const struct family *family = &state->family;
     if (list_is_empty(&state->list))
         return false;
@@ -198,36 +204,35 @@ static bool act_in_callers(struct app *app, void *context, enum action action)
     return true;
 }
 
-static struct list *callers_list(struct app *app, void *context)
+static struct list *callers_list(const struct view_context *context, void *data)
 {
-    (void)app;
-    return &((struct callers_state *)context)->list;
+    (void)context;
+    return &((struct callers_state *)data)->list;
 }
 
-static bool row_is_hit(void *context, uint64_t row)
+static bool row_is_hit(void *data, uint64_t row)
 {
-    struct app *app = context;
-    const struct callers_state *state = app_view_state(app);
-    return search_hits_frame(&app->search, state->family.rows.items[row].frame);
+    const struct drawing *drawing = data;
+    return search_hits_frame(drawing->context->search, drawing->family->rows.items[row].frame);
 }
 
-static bool find_in_callers(struct app *app, void *context, int step)
+static bool find_in_callers(struct app *app, void *data, int step)
 {
-    bool found = list_find(callers_list(app, context), step, row_is_hit, app);
-    note_move(app, context);
+    struct callers_state *state = data;
+    struct view_context context = app_view_context(app);
+    bool found = list_find(&state->list, step, row_is_hit, &(struct drawing){ &context, &state->family });
+    note_move(&context, state);
     return found;
 }
 
-static void release_callers(void *context)
+static void release_callers(void *data)
 {
-    release_family(&((struct callers_state *)context)->family);
+    release_family(&((struct callers_state *)data)->family);
 }
 
 const struct view callers_view = {
     .name = "callers",
-    .title = "Callers",
     .hints = "Enter focus  h main caller  l main callee  Backspace back  f filter  d details",
-    .report = "callers",
     .shows_frames = true,
     .is_never_inverted = true,
     .state_size = sizeof(struct callers_state),

@@ -1,5 +1,6 @@
 /* The Info view: the summary, where Enter on a line goes to what it speaks of. */
 #include "options/options.h"
+#include "report/report.h"
 #include "report/summary.h"
 #include "tui/commands/share.h"
 
@@ -25,7 +26,7 @@ static bool make_summary(void *data, const struct work *work)
 static void adopt_summary(void *data, struct app *app)
 {
     struct info_order *order = data;
-    struct info_state *state = app->view_states[VIEW_INFO];
+    struct info_state *state = app->views[VIEW_INFO].state;
     struct digest old = state->digest;
     state->digest = order->digest;
     order->digest = old;
@@ -50,9 +51,9 @@ static void release_order(void *data)
 static const struct job_type summary_job = { "summing up", make_summary, adopt_summary,
                                              release_order };
 
-static struct worker_job need_summary(struct app *app, void *context)
+static struct worker_job need_summary(struct app *app, void *data)
 {
-    if (((struct info_state *)context)->key == app->key)
+    if (((struct info_state *)data)->key == app->key)
         return (struct worker_job){ 0 };
     struct info_order *order = allocate(1, sizeof *order);
     order->key = app->key;
@@ -60,27 +61,31 @@ static struct worker_job need_summary(struct app *app, void *context)
     return (struct worker_job){ &summary_job, order };
 }
 
-static void draw_info(struct app *app, void *context, struct area area)
+static void draw_info(const struct view_context *context, void *data, struct area area)
 {
-    page_draw(&((struct info_state *)context)->page, &app->look, area, &app->search.patterns);
+    page_draw(&((struct info_state *)data)->page, context->look, area, &context->search->patterns);
 }
 
 /* NULL when the cursor's line leads nowhere. */
-static const struct digest_target *current_target(struct app *app, struct info_state *state,
+static const struct digest_target *current_target(const struct view_context *context, struct info_state *state,
                                                   enum view_id *view)
 {
-    const struct entry *entry = page_current(&state->page, &app->look);
+    const struct entry *entry = page_current(&state->page, context->look);
     const struct digest_target *target =
         entry ? &state->digest.lines.items[entry->number].target : NULL;
     struct error ignored;
     return target && target->view && view_named(target->view, view, &ignored) ? target : NULL;
 }
 
-static void describe_line(struct app *app, void *context, struct line *line)
+static void describe_line(const struct view_context *context, void *data, struct line *line)
 {
     enum view_id view;
-    if (current_target(app, context, &view))
-        line_format(line, STYLE_FAINT, "Enter shows this in the %s view.", view_at(view)->title);
+    struct buffer title = { 0 };
+    if (!current_target(context, data, &view))
+        return;
+    view_add_title(&title, view_name_at(view));
+    line_format(line, STYLE_FAINT, "Enter shows this in the %s view.", buffer_text(&title));
+    buffer_free(&title);
 }
 
 static void follow(struct app *app, const struct digest_target *target, enum view_id view)
@@ -105,11 +110,12 @@ static void follow(struct app *app, const struct digest_target *target, enum vie
     app_go(app, &options, view, goal);
 }
 
-static bool act_on_line(struct app *app, void *context, enum action action)
+static bool act_on_line(struct app *app, void *data, enum action action)
 {
-    struct info_state *state = context;
+    struct info_state *state = data;
     enum view_id view;
-    const struct digest_target *target = current_target(app, state, &view);
+    struct view_context context = app_view_context(app);
+    const struct digest_target *target = current_target(&context, state, &view);
     if (action == ACTION_COPY_STACK)
         share_page(app, &state->page);
     else if (target && (action == ACTION_ENTER || action == ACTION_RIGHT))
@@ -119,29 +125,27 @@ static bool act_on_line(struct app *app, void *context, enum action action)
     return true;
 }
 
-static struct list *info_list(struct app *app, void *context)
+static struct list *info_list(const struct view_context *context, void *data)
 {
-    return page_list(&((struct info_state *)context)->page, &app->look);
+    return page_list(&((struct info_state *)data)->page, context->look);
 }
 
-static bool find_line(struct app *app, void *context, int step)
+static bool find_line(struct app *app, void *data, int step)
 {
-    return page_find(&((struct info_state *)context)->page, &app->look, &app->search.patterns,
+    return page_find(&((struct info_state *)data)->page, &app->look, &app->search.patterns,
                      step);
 }
 
-static void release_info(void *context)
+static void release_info(void *data)
 {
-    struct info_state *state = context;
+    struct info_state *state = data;
     digest_free(&state->digest);
     page_free(&state->page);
 }
 
 const struct view info_view = {
     .name = "info",
-    .title = "Info",
     .hints = "Enter go there  ! warnings  y copy  w write  / search",
-    .report = "summary",
     .is_never_inverted = true,
     .state_size = sizeof(struct info_state),
     .need = need_summary,

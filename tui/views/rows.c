@@ -1,7 +1,6 @@
 #include "tui/views/rows.h"
 
 #include "base/text.h"
-#include "tui/commands/filter.h"
 
 #include <math.h>
 
@@ -39,12 +38,16 @@ void rows_put_elapsed(struct line *line, double ms)
                 isnan(ms) ? "" : number_grouped(ms, ms < 10000 ? 3 : 0).text);
 }
 
+enum style rows_change_style(const struct scene *scene, double change)
+{
+    if (!(fabs(scene_share(scene, change)) >= 0.01))
+        return STYLE_FAINT;
+    return change > 0 ? STYLE_BAD : STYLE_GOOD;
+}
+
 void rows_put_change(struct line *line, const struct scene *scene, double change)
 {
-    enum style style = change > 0 ? STYLE_BAD : STYLE_GOOD;
-    if (!(fabs(scene_share(scene, change)) >= 0.01))
-        style = STYLE_FAINT;
-    line_figure(line, style, rows_change_width(scene),
+    line_figure(line, rows_change_style(scene, change), rows_change_width(scene),
                 isnan(change) ? "" : scene_change(scene, change).text);
 }
 
@@ -86,16 +89,16 @@ static void put_values(struct line *line, const struct call_label *label, size_t
     put_label_part(line, STYLE_FAINT, label, start, end);
 }
 
-static void put_call(struct line *line, struct app *app, uint32_t node, enum style style)
+static void put_call(struct line *line, const struct view_context *context, uint32_t node, enum style style)
 {
-    const struct options *options = &app->resolved;
-    struct call_label *label = &app->scene->label;
-    label->ascii = app->look.ascii;
+    const struct display *display = context->display;
+    struct call_label *label = &context->scene->label;
+    label->ascii = context->look->ascii;
     label->without_namespace =
-        options->display.exclude_namespace || options->display.names == NAME_SHORT;
-    label->with_module = options->display.include_module || options->display.names >= NAME_MODULE;
-    label->with_sequence = options->display.include_sequence || options->display.names == NAME_FULL;
-    call_label_set(label, app->scene->tree->call[node]);
+        display->exclude_namespace || context->display->names == NAME_SHORT;
+    label->with_module = display->include_module || context->display->names >= NAME_MODULE;
+    label->with_sequence = display->include_sequence || context->display->names == NAME_FULL;
+    call_label_set(label, context->scene->tree->call[node]);
 
     /* The result comes first. It takes what the rest leaves, or a quarter if the name allows. */
     int room = line_room(line);
@@ -112,49 +115,49 @@ static void put_call(struct line *line, struct app *app, uint32_t node, enum sty
         put_label_part(line, style, label, label->name.start, label->name.end);
         put_values(line, label, label->name.end, label->text.size);
     } else {
-        struct frame frame = scene_frame(app->scene, node);
-        line_name(line, style, &frame, options->display.names);
+        struct frame frame = scene_frame(context->scene, node);
+        line_name(line, style, &frame, context->display->names);
     }
 }
 
-void rows_put_node(struct line *line, struct app *app, uint32_t node)
+void rows_put_node(struct line *line, const struct view_context *context, uint32_t node)
 {
-    const struct scene *scene = app->scene;
+    const struct scene *scene = context->scene;
     struct frame frame = scene_frame(scene, node);
     enum style style = rows_frame_style(&frame);
-    if (search_hits_node(&app->search, node) ||
+    if (search_hits_node(context->search, node) ||
         (scene->has_matches && (scene->tree->flags[node] & NODE_MATCH)))
         style = STYLE_MATCH;
     if (scene_is_calls(scene) && frame.kind != FRAME_THREAD)
-        put_call(line, app, node, style);
+        put_call(line, context, node, style);
     else
-        line_name(line, style, &frame, app->resolved.display.names);
+        line_name(line, style, &frame, context->display->names);
 }
 
-void rows_describe_cursor(struct app *app, void *state, struct line *line)
+void rows_describe_cursor(const struct view_context *context, void *state, struct line *line)
 {
     (void)state;
-    if (app->cursor.node == 0)
+    if (context->cursor->node == 0)
         return;
-    struct frame frame = scene_frame(app->scene, app->cursor.node);
+    struct frame frame = scene_frame(context->scene, context->cursor->node);
     bool fits = name_width(line->look, &frame, NAME_FULL, false) <= line_room(line);
     line_name(line, STYLE_ACCENT, &frame, fits ? NAME_FULL : NAME_MODULE);
 }
 
-void rows_add_cursor_times(struct app *app, void *state, struct strip *strip)
+void rows_add_cursor_times(const struct view_context *context, void *state, struct strip *strip)
 {
     (void)state;
-    if (app->cursor.node)
-        times_add_subtree(&app->scene->times, app->cursor.node, strip);
+    if (context->cursor->node)
+        times_add_subtree(&context->scene->times, context->cursor->node, strip);
 }
 
-void rows_add_name_times(struct app *app, void *state, struct strip *strip)
+void rows_add_name_times(const struct view_context *context, void *state, struct strip *strip)
 {
     (void)state;
-    const struct scene *scene = app->scene;
-    if (app->cursor.node == 0 || !scene->tree->times)
+    const struct scene *scene = context->scene;
+    if (context->cursor->node == 0 || !scene->tree->times)
         return;
-    uint64_t name_hash = scene_name_hash(scene, app->cursor.node);
+    uint64_t name_hash = scene_name_hash(scene, context->cursor->node);
     for (uint32_t node = 1; node < scene->tree->count;) {
         if (scene_name_hash(scene, node) != name_hash) {
             node++;
@@ -165,17 +168,17 @@ void rows_add_name_times(struct app *app, void *state, struct strip *strip)
     }
 }
 
-void rows_explain_wait(const struct app *app, struct area area, const char *doing)
+void rows_explain_wait(const struct view_context *context, struct area area, const char *doing)
 {
-    struct line line = line_from(&app->look, &area);
-    line_format(&line, STYLE_FAINT, " %s%s", doing, app->look.glyphs->more);
+    struct line line = line_from(context->look, &area);
+    line_format(&line, STYLE_FAINT, " %s%s", doing, context->look->glyphs->more);
 }
 
 /* What may help where no filter is to blame. */
-static const char *way_to_more(const struct app *app)
+static const char *way_to_more(const struct view_context *context)
 {
-    const struct scene *scene = app->scene;
-    if (!app_view(app)->shows_frames)
+    const struct scene *scene = context->scene;
+    if (!context->shows_frames)
         return " None were recorded. Press 1 for the tree.";
     if (scene->result->idle_hidden > 0)
         return " I shows idle time.";
@@ -183,7 +186,15 @@ static const char *way_to_more(const struct app *app)
                                                         : " The file holds none.";
 }
 
-void rows_explain_nothing(const struct app *app, struct area area, const char *things,
+void rows_explain_causes(const struct view_context *context, struct area area,
+                         const struct warnings *causes)
+{
+    /* The last ones are the query's own, and so the most to the point. */
+    for (size_t i = causes->list.count; i-- > 0;)
+        area_explain(context->look, &area, causes->list.items[i].message);
+}
+
+void rows_explain_nothing(const struct view_context *context, struct area area, const char *things,
                           bool is_filtered, const struct warnings *causes)
 {
     struct buffer text = { 0 };
@@ -191,29 +202,27 @@ void rows_explain_nothing(const struct app *app, struct area area, const char *t
         buffer_format(&text, "No %s pass the filters.", things);
     else
         buffer_format(&text, "There are no %s here.", things);
-    if (prompt_is_open(&app->prompt))
+    if (context->is_prompting)
         buffer_add_text(&text, " Esc goes back.");
-    else if (app->undo.count > 0 && (is_filtered || app_view(app)->shows_frames))
+    else if (context->can_undo && (is_filtered || context->shows_frames))
         buffer_add_text(&text, " Backspace undoes the last change.");
-    if (is_filtered && !prompt_is_open(&app->prompt))
+    if (is_filtered && !context->is_prompting)
         buffer_add_text(&text, " f edits the filters, and F clears them.");
     else if (!is_filtered)
-        buffer_add_text(&text, way_to_more(app));
-    area_explain(&app->look, &area, buffer_text(&text));
+        buffer_add_text(&text, way_to_more(context));
+    area_explain(context->look, &area, buffer_text(&text));
     buffer_free(&text);
-    /* The last ones are the query's own, and so the most to the point. */
-    for (size_t i = causes ? causes->list.count : 0; i-- > 0;)
-        area_explain(&app->look, &area, causes->list.items[i].message);
+    rows_explain_causes(context, area, causes);
 }
 
-bool rows_explain_empty_scene(const struct app *app, struct area area)
+bool rows_explain_empty_scene(const struct view_context *context, struct area area)
 {
-    const struct scene *scene = app->scene;
+    const struct scene *scene = context->scene;
     if (scene->tree->count > 1)
         return false;
 
-    rows_explain_nothing(app, area, scene->result->calls ? "calls" : "stacks",
-                         filter_any(&app->options), &scene->warnings);
+    rows_explain_nothing(context, area, scene->result->calls ? "calls" : "stacks",
+                         context->is_filtered, &scene->warnings);
 
     return true;
 }

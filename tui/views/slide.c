@@ -22,14 +22,14 @@ static size_t levels_beside(const struct slide *slide, int name_width, int room)
 }
 
 /* The least slide that gives the row's name its room, or its method alone. */
-static size_t slide_for_row(const struct slide *slide, const struct app *app, uint64_t row,
+static size_t slide_for_row(const struct slide *slide, const struct view_context *context, uint64_t row,
                             int room, bool method_only)
 {
-    struct scene *scene = app->scene;
+    struct scene *scene = context->scene;
     struct frame frame = scene_frame(scene, row_node(row));
     int width = foldout_pool(&scene->foldout, row)
                     ? 0
-                    : name_width(&app->look, &frame, app->resolved.display.names, method_only);
+                    : name_width(context->look, &frame, context->display->names, method_only);
     if (!method_only && scene_is_calls(scene) && scene->result->calls->values)
         width += VALUES_WIDTH;
     size_t level = level_of(&scene->foldout, row);
@@ -37,18 +37,18 @@ static size_t slide_for_row(const struct slide *slide, const struct app *app, ui
 }
 
 /* The same for all rows in sight that are no deeper than the cursor's callees. */
-static size_t slide_for_screen(const struct slide *slide, const struct app *app, struct list *list,
+static size_t slide_for_screen(const struct slide *slide, const struct view_context *context, struct list *list,
                                int room, int height)
 {
     size_t level = level_of(list->foldout, list->cursor), wanted = 0;
     uint64_t row = list_scroll(list, height);
     for (; row != NO_ROW && height-- > 0; row = foldout_next(list->foldout, row))
         if (level_of(list->foldout, row) <= level + 1)
-            wanted = MAX(wanted, slide_for_row(slide, app, row, room, false));
+            wanted = MAX(wanted, slide_for_row(slide, context, row, room, false));
     return wanted;
 }
 
-void slide_to_cursor(struct slide *slide, const struct app *app, struct list *list, int room,
+void slide_to_cursor(struct slide *slide, const struct view_context *context, struct list *list, int room,
                      int height)
 {
     slide->wide_levels = (size_t)MAX(room / ROOM_PER_WIDE_LEVEL, 0);
@@ -59,14 +59,14 @@ void slide_to_cursor(struct slide *slide, const struct app *app, struct list *li
     bool is_off_left = slide->levels > 0 && level <= slide->levels;
 
     if (!slide->has_stepped) {
-        size_t wanted = slide_for_screen(slide, app, list, room, height);
+        size_t wanted = slide_for_screen(slide, context, list, room, height);
         if (wanted > slide->levels || wanted == 0 || level < slide->levels + CONTEXT_LEVELS)
             slide->levels = wanted;
     } else if (is_off_left) {
-        slide->levels = slide_for_screen(slide, app, list, room, height);
-    } else if (slide_for_row(slide, app, list->cursor, room, true) > slide->levels) {
+        slide->levels = slide_for_screen(slide, context, list, room, height);
+    } else if (slide_for_row(slide, context, list->cursor, room, true) > slide->levels) {
         /* Half of the way, which spares the next steps in both directions. */
-        size_t least = slide_for_row(slide, app, list->cursor, room, false);
+        size_t least = slide_for_row(slide, context, list->cursor, room, false);
         slide->levels = MAX(least, level - MIN(level, slide->most_shown / 2));
     }
 }

@@ -6,7 +6,7 @@
 #ifndef STACKDIVE_TUI_VIEWS_SLIDE_H
 #define STACKDIVE_TUI_VIEWS_SLIDE_H
 
-#include "tui/app/app.h"
+#include "tui/views/view.h"
 
 struct slide {
     size_t levels; /* of indentation that are off the left edge */
@@ -16,7 +16,7 @@ struct slide {
 };
 
 /* `room` is the columns for indentation and name together, `height` the rows of the list. */
-void slide_to_cursor(struct slide *slide, const struct app *app, struct list *list, int room,
+void slide_to_cursor(struct slide *slide, const struct view_context *context, struct list *list, int room,
                      int height);
 
 #endif

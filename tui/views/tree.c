@@ -1,6 +1,7 @@
 /* The Tree view: the call tree, folded, and slid sideways so that any depth stays readable. */
 #include "query/cpu_share.h"
 #include "tui/views/hottest.h"
+#include "tui/app/app.h"
 #include "tui/views/rows.h"
 #include "tui/views/slide.h"
 
@@ -17,20 +18,20 @@ struct tree_state {
 
 /* What the rows of one screen share. A width of 0 leaves its column out. */
 struct drawing {
-    struct app *app;
+    const struct view_context *context;
     const struct scene *scene;
     struct slide slide;
     int total_width, self_width, cpu_width, elapsed_width;
 };
 
-static void update_tree(struct app *app, void *context)
+static void update_tree(const struct view_context *context, void *data)
 {
-    struct tree_state *state = context;
-    uint32_t node = app->cursor.node, place = places_of_node(&app->cursor.places, node);
+    struct tree_state *state = data;
+    uint32_t node = context->cursor->node, place = places_of_node(&context->cursor->places, node);
 
     /* A cursor that was high only for want of rows above it need not stay so. */
-    bool was_cramped = state->list.shows_first && app->opened_calls.count == 0;
-    list_set_foldout(&state->list, &app->scene->foldout);
+    bool was_cramped = state->list.shows_first && !context->has_opened_calls;
+    list_set_foldout(&state->list, &context->scene->foldout);
     if (node != 0)
         list_place(&state->list, node,
                    place == state->place && (!was_cramped || state->list.offset > LINES / 2));
@@ -38,13 +39,13 @@ static void update_tree(struct app *app, void *context)
     state->slide.has_stepped = false;
 }
 
-static void note_move(struct app *app, void *context)
+static void note_move(const struct view_context *context, void *data)
 {
-    struct tree_state *state = context;
+    struct tree_state *state = data;
     if (list_is_empty(&state->list))
         return;
-    cursor_set(&app->cursor, row_node(state->list.cursor));
-    state->place = app->cursor.anchor.place;
+    cursor_set(context->cursor, row_node(state->list.cursor));
+    state->place = context->cursor->anchor.place;
 }
 
 static bool is_on_pool(const struct tree_state *state)
@@ -52,10 +53,10 @@ static bool is_on_pool(const struct tree_state *state)
     return !list_is_empty(&state->list) && foldout_pool(state->list.foldout, state->list.cursor);
 }
 
-static struct list *tree_list(struct app *app, void *context)
+static struct list *tree_list(const struct view_context *context, void *data)
 {
-    (void)app;
-    return &((struct tree_state *)context)->list;
+    (void)context;
+    return &((struct tree_state *)data)->list;
 }
 
 static bool has_unloaded_callees(const struct tree *tree, uint32_t node)
@@ -85,9 +86,9 @@ static bool load_callees(struct app *app, enum action action)
     return true;
 }
 
-static bool act_in_tree(struct app *app, void *context, enum action action)
+static bool act_in_tree(struct app *app, void *data, enum action action)
 {
-    struct tree_state *state = context;
+    struct tree_state *state = data;
     state->slide.has_stepped = action == ACTION_DOWN || action == ACTION_UP;
     switch (action) {
     case ACTION_RIGHT:
@@ -103,25 +104,25 @@ static bool act_in_tree(struct app *app, void *context, enum action action)
     case ACTION_SEARCH_FRAME:
     case ACTION_SYMBOLS:
     case ACTION_COPY_STACK:
-        if (is_on_pool(context))
+        if (is_on_pool(data))
             app_say(app, STYLE_HOT, "This row stands for several frames: open it first.");
-        return is_on_pool(context);
+        return is_on_pool(data);
     default:
         return false;
     }
 }
 
-static struct drawing plan_columns(struct app *app)
+static struct drawing plan_columns(const struct view_context *context)
 {
-    const struct scene *scene = app->scene;
+    const struct scene *scene = context->scene;
     bool is_narrow = COLS < NARROW_SCREEN;
     return (struct drawing){
-        .app = app,
+        .context = context,
         .scene = scene,
         .total_width = is_narrow && !scene_is_calls(scene)
                            ? 0
                            : rows_weight_width(scene, rows_total_title(scene)),
-        .self_width = scene_is_calls(scene) || app->scene_query.query.shape.invert
+        .self_width = scene_is_calls(scene) || context->shape->invert
                           ? 0
                           : rows_weight_width(scene, "Self"),
         .cpu_width = scene->tree->cpu && !is_narrow ? (int)strlen("CPU%") : 0,
@@ -146,7 +147,7 @@ static void draw_titles(const struct drawing *drawing, struct line *line)
     if (drawing->elapsed_width)
         line_figure(line, STYLE_FAINT, drawing->elapsed_width, "ms");
     line_put(line, STYLE_FAINT,
-             drawing->app->scene_query.query.shape.invert ? " Name, then its callers" : " Name");
+             drawing->context->shape->invert ? " Name, then its callers" : " Name");
 }
 
 static void put_figures(const struct drawing *drawing, struct line *line, uint32_t node,
@@ -178,7 +179,7 @@ static bool put_guides(const struct drawing *drawing, struct line *line, uint32_
                        bool is_pool)
 {
     const struct glyphs *glyphs = line->look->glyphs;
-    struct foldout *foldout = &drawing->app->scene->foldout;
+    struct foldout *foldout = &drawing->context->scene->foldout;
     foldout_trace(foldout, node);
     size_t slid = drawing->slide.levels, most = slid + drawing->slide.most_shown;
     size_t levels = foldout->forks.count, guides_end = MIN(levels, most);
@@ -217,9 +218,9 @@ static void add_remarks(struct buffer *out, const struct tree *tree, uint32_t no
         buffer_format(out, " +%s", glyphs->more);
 }
 
-static void draw_row(void *context, struct line *line, uint64_t row)
+static void draw_row(void *data, struct line *line, uint64_t row)
 {
-    const struct drawing *drawing = context;
+    const struct drawing *drawing = data;
     const struct glyphs *glyphs = line->look->glyphs;
     const struct tree *tree = drawing->scene->tree;
     const struct pool *pool = foldout_pool(&drawing->scene->foldout, row);
@@ -241,60 +242,58 @@ static void draw_row(void *context, struct line *line, uint64_t row)
     add_remarks(&remarks, tree, node, glyphs);
     struct line name = *line;
     name.end -= shown_width(line->look, buffer_text(&remarks));
-    rows_put_node(&name, drawing->app, node);
+    rows_put_node(&name, drawing->context, node);
     line->column = name.column;
     line_put(line, STYLE_ACCENT, buffer_text(&remarks));
     buffer_free(&remarks);
 }
 
-static void draw_tree(struct app *app, void *context, struct area area)
+static void draw_tree(const struct view_context *context, void *data, struct area area)
 {
-    struct tree_state *state = context;
-    if (rows_explain_empty_scene(app, area))
+    struct tree_state *state = data;
+    if (rows_explain_empty_scene(context, area))
         return;
-    struct drawing drawing = plan_columns(app);
+    struct drawing drawing = plan_columns(context);
     struct line line;
-    if (!scene_is_calls(app->scene) && !app->scene_query.query.shape.invert && area.height > 4) {
-        line = line_from(&app->look, &area);
-        enum uniqueness unique = app->scene_query.query.shape.unique;
-        hottest_draw(app->scene, unique != UNIQUE_OFF && unique != UNIQUE_SIBLING, &line);
+    if (!scene_is_calls(context->scene) && !context->shape->invert && area.height > 4) {
+        line = line_from(context->look, &area);
+        enum uniqueness unique = context->shape->unique;
+        hottest_draw(context->scene, unique != UNIQUE_OFF && unique != UNIQUE_SIBLING, &line);
     }
-    line = line_from(&app->look, &area);
+    line = line_from(context->look, &area);
     draw_titles(&drawing, &line);
-    slide_to_cursor(&state->slide, app, &state->list, line_room(&line) + (int)strlen("Name"),
+    slide_to_cursor(&state->slide, context, &state->list, line_room(&line) + (int)strlen("Name"),
                     area.height);
     drawing.slide = state->slide;
     if (state->slide.levels > 0)
-        line_format(&line, STYLE_FAINT, "  %s %zu level%s", app->look.glyphs->off_left,
+        line_format(&line, STYLE_FAINT, "  %s %zu level%s", context->look->glyphs->off_left,
                     state->slide.levels, plural((double)state->slide.levels));
-    list_draw(&state->list, &app->look, area, draw_row, &drawing);
+    list_draw(&state->list, context->look, area, draw_row, &drawing);
 }
 
-static void describe_row(struct app *app, void *context, struct line *line)
+static void describe_row(const struct view_context *context, void *data, struct line *line)
 {
-    if (is_on_pool(context))
+    if (is_on_pool(data))
         line_put(line, STYLE_FAINT, "Frames too small for rows of their own; Enter shows them.");
     else
-        rows_describe_cursor(app, context, line);
+        rows_describe_cursor(context, data, line);
 }
 
-static void add_row_times(struct app *app, void *context, struct strip *strip)
+static void add_row_times(const struct view_context *context, void *data, struct strip *strip)
 {
-    const struct tree *tree = app->scene->tree;
-    uint32_t node = app->cursor.node;
-    if (!is_on_pool(context))
-        rows_add_cursor_times(app, context, strip);
+    const struct tree *tree = context->scene->tree;
+    uint32_t node = context->cursor->node;
+    if (!is_on_pool(data))
+        rows_add_cursor_times(context, data, strip);
     else
         for (uint32_t end = tree->end[tree->parent[node]]; node < end; node = tree->end[node])
-            times_add_subtree(&app->scene->times, node, strip);
+            times_add_subtree(&context->scene->times, node, strip);
 }
 
 const struct view tree_view = {
     .name = "tree",
-    .title = "Tree",
     .hints = "H hot path  f filter  / search  z zoom  d details  u unique  s source  i invert  "
              "p process  t time  x drop  Backspace undo",
-    .report = "tree",
     .shows_frames = true,
     .state_size = sizeof(struct tree_state),
     .update = update_tree,

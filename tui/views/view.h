@@ -1,15 +1,18 @@
 /*
- * The table of views. A view is a file that defines a `struct view`, with an id here, a row in
- * views.c, a digit in ../keys.c, and a row in src/cli/printed_views.c for when there is no
- * terminal.
+ * A view draws the body of the screen. Every table has one (table_view.c). A view with a drawing of
+ * its own is a file that defines a `struct view`, with a row in views.c and a name in the numbered
+ * views of src/report/reports.c.
  */
 #ifndef STACKDIVE_TUI_VIEWS_VIEW_H
 #define STACKDIVE_TUI_VIEWS_VIEW_H
 
-#include "tui/app/worker.h"
+#include "tables/table.h"
+#include "tui/app/cursor.h"
+#include "tui/app/search.h"
 #include "tui/widgets/list.h"
 #include "tui/widgets/strip.h"
 
+/* An index in view_name_at(). Those from NUMBERED_VIEWS on are behind the picker on 0. */
 enum view_id {
     VIEW_TREE,
     VIEW_TOP,
@@ -19,50 +22,65 @@ enum view_id {
     VIEW_REGIONS,
     VIEW_EVENTS,
     VIEW_INFO,
-    VIEW_COUNT,
+    NUMBERED_VIEWS,
 };
 
-/*
- * Each function gets the view's own state, which starts zeroed. Every view has the first four
- * fields and `draw`; the rest may be zero.
- */
+/* All that a view sees while it draws and moves. Only its keys and its jobs get the whole app. */
+struct view_context {
+    const struct look *look;
+    struct scene *scene;
+    unsigned scene_number; /* tells one scene from the next */
+    const struct query_shape *shape; /* that the scene was made with */
+    bool has_opened_calls;
+    const struct display *display;
+    struct tree_cursor *cursor;
+    struct search *search;
+    /* These say which keys to suggest when there is nothing to show. */
+    bool shows_frames, is_filtered, is_prompting, can_undo;
+};
+
+/* Each function gets `state`. Every view has `name`, `hints` and `draw`; the rest may be zero. */
 struct view {
-    const char *name; /* for --view */
-    const char *title;
+    const char *name; /* for --view; with a capital, it is the title */
     const char *hints; /* "KEY what it does", parted by two spaces, the most useful first */
-    const char *report; /* the command whose report `w` writes */
     const char *words_option; /* the option that a bare word at the filter prompt is a value of */
-    const char *orders[5]; /* the values of --by that it knows, the default first */
+    const struct table_type *table; /* if it is the plain list of a table */
     bool shows_frames; /* its cursor is on a frame of the scene */
     bool is_never_inverted; /* it would mistake callers for callees */
     size_t state_size;
+    void *state; /* view_open() allocates it, zeroed */
 
-    /* The job that makes what it lacks for the present query, if it lacks anything. */
-    struct worker_job (*need)(struct app *app, void *state);
-    /* It has come into sight, or the scene or the shared cursor has changed. */
-    void (*update)(struct app *app, void *state);
-    void (*draw)(struct app *app, void *state, struct area area);
-    /* The line below it, on the row under the cursor. */
-    void (*describe)(struct app *app, void *state, struct line *line);
+    /* Hears that it has come into sight, or that the scene or the shared cursor has changed. */
+    void (*update)(const struct view_context *context, void *state);
+    void (*draw)(const struct view_context *context, void *state, struct area area);
+    /* Draws the line below the view, which is about the row under the cursor. */
+    void (*describe)(const struct view_context *context, void *state, struct line *line);
     /* Adds to the strip when the row under the cursor happened. */
-    void (*add_times)(struct app *app, void *state, struct strip *strip);
+    void (*add_times)(const struct view_context *context, void *state, struct strip *strip);
+    struct list *(*list)(const struct view_context *context, void *state);
+    /* Hears that the list's cursor may have moved. */
+    void (*moved)(const struct view_context *context, void *state);
+    /* Serves a view without a list. Returns true when the cursor was there already. */
+    bool (*click)(const struct view_context *context, void *state, int row, int column);
 
+    /* Returns the job that makes what it lacks for the present query, if it lacks anything. */
+    struct worker_job (*need)(struct app *app, void *state);
     /* Gets each action first; false leaves it to the list, and then to the keys of all views. */
     bool (*act)(struct app *app, void *state, enum action action);
-    struct list *(*list)(struct app *app, void *state);
-    /* The list's cursor may have moved. */
-    void (*moved)(struct app *app, void *state);
-    /* For a view without a list. True when the cursor was there already. */
-    bool (*click)(struct app *app, void *state, int row, int column);
     /* Goes to a match of the search, as list_find() does. */
     bool (*find)(struct app *app, void *state, int step);
 
     void (*release)(void *state);
 };
 
-const struct view *view_at(enum view_id id);
+struct view view_open(enum view_id id);
+void view_close(struct view *view);
 bool view_named(const char *name, enum view_id *id, struct error *error);
-/* The index in the view's `orders` of the query's --by; 0 when it names none of them. */
-size_t view_order(const struct view *view, const struct options *options);
+/* Appends the view's title, such as "Tree". */
+void view_add_title(struct buffer *out, const char *name);
+/* Returns the values of --by that the view knows, the default first. They end with NULL. */
+const char *const *view_orders(const struct view *view);
+/* Returns the index of the query's --by among them, or 0 when it names none. */
+size_t view_order(const char *const *orders, const struct options *options);
 
 #endif

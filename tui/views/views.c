@@ -1,47 +1,60 @@
 #include "tui/views/view.h"
 
-#include <strings.h>
+#include "report/report.h"
+#include "tui/views/table_view.h"
 
-extern const struct view tree_view, top_view, callers_view, flame_view, exceptions_view,
-    regions_view, events_view, info_view;
+#include <ctype.h>
 
-static const struct view *const views[VIEW_COUNT] = {
-    [VIEW_TREE] = &tree_view,
-    [VIEW_TOP] = &top_view,
-    [VIEW_CALLERS] = &callers_view,
-    [VIEW_FLAME] = &flame_view,
-    [VIEW_EXCEPTIONS] = &exceptions_view,
-    [VIEW_REGIONS] = &regions_view,
-    [VIEW_EVENTS] = &events_view,
-    [VIEW_INFO] = &info_view,
-};
+extern const struct view tree_view, callers_view, flame_view, info_view;
 
-const struct view *view_at(enum view_id id)
+/* These views draw themselves. Any other is the list of the table that has its name. */
+static const struct view *const own_views[] = { &tree_view, &callers_view, &flame_view,
+                                                &info_view };
+
+struct view view_open(enum view_id id)
 {
-    return views[id];
+    const char *name = view_name_at(id);
+    for (size_t i = 0; i < COUNT_OF(own_views); i++) {
+        if (strcmp(own_views[i]->name, name) != 0)
+            continue;
+        struct view view = *own_views[i];
+        view.state = allocate(1, view.state_size);
+        return view;
+    }
+    return table_view_open(table_type_named(name));
+}
+
+void view_close(struct view *view)
+{
+    if (view->release)
+        view->release(view->state);
+    free(view->state);
 }
 
 bool view_named(const char *name, enum view_id *id, struct error *error)
 {
-    struct buffer names = { 0 };
-    for (enum view_id view = 0; view < VIEW_COUNT; view++) {
-        if (strcasecmp(views[view]->name, name) == 0) {
-            buffer_free(&names);
-            *id = view;
-            return true;
-        }
-        buffer_format(&names, "%s%s", view ? ", " : "", views[view]->name);
-    }
-    error_set(error, ERROR_USAGE, "--view: there is no view '%s'; the views are %s", name,
-              buffer_text(&names));
-    buffer_free(&names);
-    return false;
+    size_t index;
+    if (!view_find(name, &index, error))
+        return false;
+    *id = (enum view_id)index;
+    return true;
 }
 
-size_t view_order(const struct view *view, const struct options *options)
+void view_add_title(struct buffer *out, const char *name)
 {
-    for (size_t i = 0; options->display.by && view->orders[i]; i++)
-        if (strcmp(view->orders[i], options->display.by) == 0)
+    buffer_format(out, "%c%s", toupper((unsigned char)name[0]), name + 1);
+}
+
+const char *const *view_orders(const struct view *view)
+{
+    static const char *const none[] = { NULL };
+    return view->table ? view->table->orders : none;
+}
+
+size_t view_order(const char *const *orders, const struct options *options)
+{
+    for (size_t i = 0; options->display.by && orders[i]; i++)
+        if (strcmp(orders[i], options->display.by) == 0)
             return i;
     return 0;
 }

@@ -10,7 +10,7 @@ static uint64_t first_row(const struct list *list)
     return list->foldout ? foldout_first(list->foldout) : 0;
 }
 
-static uint64_t neighbour(const struct list *list, uint64_t row, int step)
+uint64_t list_neighbour(const struct list *list, uint64_t row, int step)
 {
     if (list->foldout)
         return step > 0 ? foldout_next(list->foldout, row) : foldout_previous(list->foldout, row);
@@ -24,7 +24,7 @@ static int walk(const struct list *list, uint64_t *row, int rows)
 {
     int step = rows > 0 ? 1 : -1, done = 0;
     for (; done != rows; done += step) {
-        uint64_t next = neighbour(list, *row, step);
+        uint64_t next = list_neighbour(list, *row, step);
         if (next == NO_ROW)
             break;
         *row = next;
@@ -226,7 +226,7 @@ void list_draw(struct list *list, const struct look *look, struct area area,
         return;
     uint64_t row = list_scroll(list, area.height);
     list->shows_first = row == first_row(list);
-    for (; row != NO_ROW && area.height > 0; row = neighbour(list, row, 1)) {
+    for (; row != NO_ROW && area.height > 0; row = list_neighbour(list, row, 1)) {
         struct line line = line_from(look, &area);
         line.is_selected = row == list->cursor;
         line_put(&line, STYLE_PLAIN, " ");

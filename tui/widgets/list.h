@@ -26,6 +26,8 @@ typedef bool row_test(void *context, uint64_t row);
 void list_set_count(struct list *list, uint64_t count);
 void list_set_foldout(struct list *list, struct foldout *foldout);
 bool list_is_empty(const struct list *list);
+/* Returns the visible row after this one, or with a negative step before it; else NO_ROW. */
+uint64_t list_neighbour(const struct list *list, uint64_t row, int step);
 
 /* Puts the cursor on a row, unfolding to it, and scrolls only if it is off the screen. */
 void list_jump(struct list *list, uint64_t row);

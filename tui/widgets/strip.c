@@ -28,6 +28,42 @@ void strip_add(struct strip *strip, double time_ms, double length_ms, double wei
         strip->cells[cell] += weight * (MIN(to, cell + 1) - MAX(from, cell)) / length;
 }
 
+/* In a crowded cell, the first few spans stand for all. */
+static void add_coverage(struct strip *strip, struct spans spans)
+{
+    enum { SPANS_PER_CELL = 64 };
+    for (int cell = 0; cell < strip->count; cell++) {
+        double from = strip_time(strip, cell), to = strip_time(strip, cell + 1), covered = 0;
+        size_t at = 0;
+        for (size_t end = spans.count; at < end;) {
+            size_t middle = at + (end - at) / 2;
+            if (spans.items[middle].stop_ms <= from && spans.items[middle].start_ms < from)
+                at = middle + 1;
+            else
+                end = middle;
+        }
+        size_t first = at;
+        for (; at < spans.count && spans.items[at].start_ms < to; at++) {
+            if (at == first + SPANS_PER_CELL)
+                to = spans.items[at].start_ms;
+            covered += fmin(spans.items[at].stop_ms, to) - fmax(spans.items[at].start_ms, from);
+        }
+        if (at > first)
+            strip->cells[cell] = fmax(covered / (to - from), 1e-6);
+    }
+}
+
+void strip_add_spans(struct strip *strip, struct spans spans)
+{
+    size_t moments = 0;
+    while (moments < spans.count && spans.items[moments].start_ms == spans.items[moments].stop_ms)
+        moments++;
+    if (moments < spans.count)
+        add_coverage(strip, spans);
+    for (size_t i = 0; moments == spans.count && i < spans.count; i++)
+        strip_add(strip, spans.items[i].start_ms, 0, 1);
+}
+
 double strip_time(const struct strip *strip, int cell)
 {
     return strip->start_ms + (strip->end_ms - strip->start_ms) * cell / strip->count;

@@ -3,6 +3,7 @@
 #define STACKDIVE_TUI_WIDGETS_STRIP_H
 
 #include "tui/terminal/line.h"
+#include "wpa/regions/regions.h"
 
 enum { STRIP_MOST_CELLS = 100 };
 
@@ -16,6 +17,8 @@ struct strip {
 struct strip strip_over(double start_ms, double end_ms, int count);
 /* Spreads the weight evenly over its length, which may be 0. What lies outside is left out. */
 void strip_add(struct strip *strip, double time_ms, double length_ms, double weight);
+/* Gives each cell the share of it that the spans cover, or, if they are moments, their number. */
+void strip_add_spans(struct strip *strip, struct spans spans);
 /* When a cell begins; `count` gives the end. */
 double strip_time(const struct strip *strip, int cell);
 double strip_peak(const struct strip *strip);

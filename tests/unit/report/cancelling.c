@@ -86,13 +86,14 @@ static const char *answer_of(struct trial *trial, struct progress *progress)
     struct report_request request = { .options = &options,
                                       .progress = progress,
                                       .out = fopen(scratch_path("out"), "w") };
+    struct report report = report_named(trial->scenario->report);
     struct report_outcome outcome = { 0 };
     struct error error = { 0 };
     bool done = open_unless_open(trial, progress, &error);
 
     request.document = trial->document;
     done = done &&
-           report_write(report_named(trial->scenario->report), &request, NULL, &outcome, &error);
+           report_write(&report, &request, NULL, &outcome, &error);
     ck_assert_msg(done || error.kind == ERROR_CANCELLED, "%s", error.message);
     fclose(request.out);
 

@@ -1,0 +1,47 @@
+/*
+ * Rows on their way out, as text, JSON, CSV or Markdown. The printer applies --rows, --limit and
+ * --fail-if, and holds back only a bounded number of rows. It is fed from a table, or row by row by
+ * the reports that draw a tree or compare two traces.
+ */
+#ifndef STACKDIVE_REPORT_PRINTER_H
+#define STACKDIVE_REPORT_PRINTER_H
+
+#include "tables/table.h"
+
+struct printer;
+struct report_request;
+struct report_outcome;
+
+struct printer *printer_new(const struct report_request *request);
+/* Fails on a gate that names no column of the layout. */
+bool printer_begin(struct printer *printer, const struct table_layout *layout, struct error *error);
+/* Prints a table's rows from `first` on. */
+bool printer_add_rows(struct printer *printer, struct table *table, uint64_t first,
+                      struct error *error);
+/* Begins, and prints the rows of a growing file until it ends or the work is cancelled. */
+bool printer_follow(struct printer *printer, struct table *table, const char *path,
+                    struct error *error);
+
+/*
+ * Takes one cell for each column, copied as needed. Returns false once the output is closed or the
+ * work is cancelled.
+ */
+bool printer_add(struct printer *printer, const struct cell *cells);
+/* Takes a row that the report's defaults leave out; gates still see it. */
+void printer_add_hidden(struct printer *printer, const struct cell *cells);
+/* Returns whether rows would now only be counted, so that printer_skip() can stand in for them. */
+bool printer_is_full(const struct printer *printer);
+void printer_skip(struct printer *printer, uint64_t rows);
+/* Adds a line below the table, such as what was left out. JSON has these as `notes`. */
+PRINTF_LIKE(2, 3) void printer_note(struct printer *printer, const char *format, ...);
+
+/* There are none until the printer has begun. They see hidden rows and those past the limit. */
+struct gates printer_gates(const struct printer *printer);
+/* Returns whether there are gates, and none has failed on the rows so far. */
+bool printer_gates_pass(const struct printer *printer);
+
+/* Ends the output, if it was begun, and judges the gates. `outcome` has the warnings. */
+bool printer_end(struct printer *printer, struct report_outcome *outcome, struct error *error);
+void printer_free(struct printer *printer);
+
+#endif
