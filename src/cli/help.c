@@ -83,7 +83,7 @@ static void print_command(const char *command)
     }
     const char *words = report.words == WORDS_NONE    ? ""
                         : report.words == WORDS_FRAME ? " PATTERN"
-                                                       : " [PATTERN...]";
+                                                      : " [PATTERN...]";
     printf("Usage: stackdive %s [OPTION...] %s%s\n\n%s: %s\n", command,
            report.compares ? "BEFORE AFTER" : "FILE", words, command, report.summary);
     print_examples(report.examples);

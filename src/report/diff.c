@@ -65,8 +65,8 @@ static bool write_results(struct report_run *run, const struct result *before,
                                        : changes_write(run, &comparison, &changes, error);
     if (ok && (before->idle_hidden > 0 || after->idle_hidden > 0))
         printer_note(run->printer, "idle time is left out: %s %s before, %s after; --idle shows it",
-                   number_short(before->idle_hidden).text, after->unit,
-                   number_short(after->idle_hidden).text);
+                     number_short(before->idle_hidden).text, after->unit,
+                     number_short(after->idle_hidden).text);
     ARRAY_FREE(changes.rows);
     diff_free(&diff);
     return ok;
@@ -112,7 +112,8 @@ const struct report diff_report = {
                 "stackdive diff before.nettrace after.nettrace --by regions\n"
                 "stackdive diff before.nettrace after.nettrace --by exceptions\n",
     .words = WORDS_INCLUDE,
-    .options = TREE_OPTIONS | OPTIONS_EXCEPTIONS | OPTIONS_DEPTH | OPTIONS_MIN_PERCENT | OPTIONS_BY | OPTIONS_DIFF | OPTIONS_ROWS,
+    .options = TREE_OPTIONS | OPTIONS_EXCEPTIONS | OPTIONS_DEPTH | OPTIONS_MIN_PERCENT |
+               OPTIONS_BY | OPTIONS_DIFF | OPTIONS_ROWS,
     .compares = true,
     .run = run_diff,
 };

@@ -2,8 +2,8 @@
 
 #include "query/exceptions/exceptions.h"
 #include "query/filter/region_filter.h"
-#include "tables/regions.h"
 #include "report/diff_table.h"
+#include "tables/regions.h"
 
 enum side { BEFORE, AFTER, SIDES };
 

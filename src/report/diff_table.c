@@ -120,8 +120,8 @@ static void add_changes(struct report_run *run, const struct changes *changes)
     }
     if (unchanged > 0)
         printer_note(run->printer, "%s row%s did not change; --unlimited shows %s",
-                   number_grouped((double)unchanged, 0).text, plural((double)unchanged),
-                   unchanged == 1 ? "it" : "them");
+                     number_grouped((double)unchanged, 0).text, plural((double)unchanged),
+                     unchanged == 1 ? "it" : "them");
 }
 
 bool changes_write(struct report_run *run, const struct comparison *comparison,

@@ -65,7 +65,8 @@ static void add_tree_rows(struct report_run *run, const struct tree_view *view)
         if (!view->is_shown[node] && !printer_gates(run->printer).count)
             continue;
         arena_free(&arena);
-        struct cell name = cell_frame(&run->options->display, frames_get(&tree->frames, tree->frame[node]), &arena);
+        struct cell name = cell_frame(&run->options->display,
+                                      frames_get(&tree->frames, tree->frame[node]), &arena);
 
         buffer_truncate(&guide, 0);
         buffer_repeat(&guide, "  ", MIN(view->indents[node], MAX_INDENT));
@@ -84,11 +85,11 @@ static void add_tree_rows(struct report_run *run, const struct tree_view *view)
             break;
     }
     if (hidden > 0)
-        printer_note(run->printer, "%s row%s left out; %s shows more", number_grouped(hidden, 0).text,
-                   plural(hidden),
-                   run->options->display.depth.is_set         ? "--depth N or --min-percent N"
-                   : run->options->display.min_percent.is_set ? "--min-percent N"
-                                                              : "--min-percent N or --unlimited");
+        printer_note(run->printer, "%s row%s left out; %s shows more",
+                     number_grouped(hidden, 0).text, plural(hidden),
+                     run->options->display.depth.is_set         ? "--depth N or --min-percent N"
+                     : run->options->display.min_percent.is_set ? "--min-percent N"
+                                                                : "--min-percent N or --unlimited");
     arena_free(&arena);
     buffer_free(&guide);
 }

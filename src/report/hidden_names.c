@@ -401,8 +401,8 @@ static struct options whole_stacks(const struct report_run *run, const struct do
         .query.shape.no_symbols = options->query.shape.no_symbols,
         .query.filters.idle = options->query.filters.idle,
         .query.filters.no_waits = options->query.filters.no_waits,
-        .query.shape.verbatim =
-            options->query.shape.verbatim || (document->events && !document->events->is_etl),
+        .query.shape.verbatim = options->query.shape.verbatim ||
+                                (document->events && document->events->format->has_runtime_sampler),
     };
     if (run->stacks == STACKS_OF_EXCEPTIONS && !document->trace.calls)
         whole.query.selection.source = (struct source_choice){ .name = "exceptions" };

@@ -69,7 +69,8 @@ bool printer_begin(struct printer *printer, const struct table_layout *layout, s
         return false;
     ARRAY_EXTEND(printer->gates, options->settings.fail_if.count);
     for (size_t i = 0; i < printer->gates.count; i++) {
-        if (!gate_parse(&printer->gates.items[i], options->settings.fail_if.items[i], layout, error))
+        if (!gate_parse(&printer->gates.items[i], options->settings.fail_if.items[i], layout,
+                        error))
             return false;
     }
 
@@ -159,7 +160,8 @@ static uint32_t wanted_columns(const struct printer *printer)
     uint32_t wanted = 0;
     for (size_t i = 0; i < layout->column_count; i++) {
         const struct column *column = &layout->columns[i];
-        if ((is_for_people ? column->title : column->key) || (column->key && printer->gates.count) ||
+        if ((is_for_people ? column->title : column->key) ||
+            (column->key && printer->gates.count) ||
             (column->traits & IS_NAME && matcher_given(&printer->picker)))
             wanted |= UINT32_C(1) << i;
     }
@@ -249,11 +251,12 @@ bool printer_end(struct printer *printer, struct report_outcome *outcome, struct
     }
 
     if (printer->offered > 0 && printer->picked == 0)
-        warn_of_no_rows(printer->output.request->options->display.rows.items[0], &outcome->warnings);
+        warn_of_no_rows(printer->output.request->options->display.rows.items[0],
+                        &outcome->warnings);
     if (printer->past_limit)
         printer_note(printer, "%s more row%s left out; --limit N or --unlimited shows them",
-                   number_grouped((double)printer->past_limit, 0).text,
-                   plural((double)printer->past_limit));
+                     number_grouped((double)printer->past_limit, 0).text,
+                     plural((double)printer->past_limit));
     printer->style->end(&printer->output, printer->notes, &outcome->warnings);
     printer_output_flush(&printer->output);
     return true;

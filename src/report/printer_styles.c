@@ -148,7 +148,8 @@ static void add_markdown_row(struct printer_output *output, const struct cell *c
 }
 
 /* A summary page is read without the log, so it carries the warnings too. */
-static void end_markdown(struct printer_output *output, struct texts notes, struct warnings *warnings)
+static void end_markdown(struct printer_output *output, struct texts notes,
+                         struct warnings *warnings)
 {
     for (size_t i = 0; i < notes.count; i++)
         add_paragraph(output, "\n", notes.items[i]);

@@ -3,8 +3,8 @@
 #include "options/options.h"
 #include "options/words.h"
 #include "report/facts.h"
-#include "tables/stack_rows.h"
 #include "report/summary_sections.h"
+#include "tables/stack_rows.h"
 
 enum { DAMAGE_TO_NAME = 2 };
 
@@ -50,8 +50,8 @@ static const char *command_line(struct summary *summary, const char *command,
         options.query.selection.source.custom.events.count)
         options.query.selection.source =
             (struct source_choice){ 0 }; /* it takes a weight, but no events */
-    struct texts arguments =
-        options_for_command(arena, &options, OPTION_PRESENTS, command_options(command ? command : "viewer"));
+    struct texts arguments = options_for_command(arena, &options, OPTION_PRESENTS,
+                                                 command_options(command ? command : "viewer"));
     for (size_t i = 0; i < arguments.count; i++)
         line = texts_with(arena, line, arguments.items[i]);
     for (; *words; words++)

@@ -4,9 +4,9 @@
 #include "query/calls/call_query.h"
 #include "query/cpu_share.h"
 #include "report/report.h"
+#include "report/tree_walk.h"
 #include "tables/call_cells.h"
 #include "tables/stack_rows.h"
-#include "report/tree_walk.h"
 
 #include <math.h>
 
@@ -182,7 +182,8 @@ static void fill_row(struct tree_printer *printer, struct cell *cells)
         cells[AT_SHOWN_CPU] = cell_text(printer->cpu_percent.text);
     }
 
-    bool is_drawn = printer->walk.is_shown && display_is_for_people(&printer->run->options->display);
+    bool is_drawn =
+        printer->walk.is_shown && display_is_for_people(&printer->run->options->display);
     const char *guide = is_drawn ? tree_walk_guide(&printer->walk) : NULL;
     struct cell *name = &cells[AT_SHOWN_NAME];
     *name = printer->result->calls ? call_name(printer, cells) : sampled_name(printer, guide);
@@ -244,14 +245,14 @@ static void add_notes(const struct tree_printer *printer)
         printer_note(table, "[+] marks a row that lost children to --unique");
     if (too_light > 0)
         printer_note(table, "%s row%s under %s%% left out; --min-percent N%s shows them",
-                   number_grouped(too_light, 0).text, plural(too_light),
-                   number_plain(100 * walk->min_total / walk->tree->total[0], 6).text,
-                   options->display.min_percent.is_set ? "" : " or --unlimited");
+                     number_grouped(too_light, 0).text, plural(too_light),
+                     number_plain(100 * walk->min_total / walk->tree->total[0], 6).text,
+                     options->display.min_percent.is_set ? "" : " or --unlimited");
     if (too_deep > 0)
         printer_note(table, "%s row%s below depth %u left out; --depth N%s shows them",
-                   number_grouped(too_deep, 0).text, plural(too_deep), walk->max_depth,
-                   options->display.depth.is_set && !printer->result->calls ? ""
-                                                                            : " or --unlimited");
+                     number_grouped(too_deep, 0).text, plural(too_deep), walk->max_depth,
+                     options->display.depth.is_set && !printer->result->calls ? ""
+                                                                              : " or --unlimited");
     if (options->display.depth.is_set && printer->result->calls && filter_lifts_depth(options))
         printer_note(table, "--depth is not applied under a filter, so that no match is hidden");
 }
@@ -288,9 +289,8 @@ static bool run_tree(struct report_run *run, struct error *error)
     layout.bare = result->calls && !result->tree.elapsed_ms;
     layout.heading = layout.bare ? NULL : layout.heading;
 
-    bool ok =
-        (!result->calls || begin_calls(&printer, error)) &&
-        printer_begin(run->printer, &layout, error) && add_rows(&printer, error);
+    bool ok = (!result->calls || begin_calls(&printer, error)) &&
+              printer_begin(run->printer, &layout, error) && add_rows(&printer, error);
     if (ok)
         add_notes(&printer);
     call_cells_free(&printer.calls);

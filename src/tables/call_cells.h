@@ -38,7 +38,8 @@ void call_choices(struct table_layout *layout);
 struct cell call_duration_cell(const struct calls *calls, uint32_t call, double duration_ms);
 
 /* Free it either way. */
-bool call_cells_init(struct call_cells *maker, const struct trace *trace, const struct query *query, const struct display *display, bool needs_fields, struct error *error);
+bool call_cells_init(struct call_cells *maker, const struct trace *trace, const struct query *query,
+                     const struct display *display, bool needs_fields, struct error *error);
 /* Fills in CALL_CELL_COUNT cells, and `maker->label`, which the caller may add to. */
 void call_cells_fill(struct call_cells *maker, uint32_t call, const struct call_thread *thread,
                      struct cell *cells);

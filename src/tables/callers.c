@@ -129,7 +129,8 @@ static unsigned traits(const struct table *table, uint64_t row)
 {
     const struct family *family = table->state;
     size_t above = family->callers.above.count;
-    bool is_shown = row < above ? row < family->callers_shown : row - above <= family->callees_shown;
+    bool is_shown =
+        row < above ? row < family->callers_shown : row - above <= family->callees_shown;
     return is_shown ? 0 : ROW_IS_HIDDEN;
 }
 

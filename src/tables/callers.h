@@ -1,4 +1,5 @@
-/* The Callers view draws the rows of the table `callers` in its own way, so it knows their fields. */
+/* The Callers view draws the rows of the table `callers` in its own way, so it knows their fields.
+ */
 #ifndef STACKDIVE_TABLES_CALLERS_H
 #define STACKDIVE_TABLES_CALLERS_H
 

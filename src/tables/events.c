@@ -166,7 +166,8 @@ static bool build(struct table *table, struct progress *progress, struct error *
     if (!stream && !request->is_view)
         warn(&table->warnings, request->has_gates ? WARNING_INCOMPLETE : WARNING_NOTE,
              "this file holds no events; only an ETL or a nettrace does");
-    if (!(table->is_scanned || request->is_view ? list_events : count_kinds)(table, &chosen, progress, error))
+    if (!(table->is_scanned || request->is_view ? list_events : count_kinds)(table, &chosen,
+                                                                             progress, error))
         return false;
     table_set_counts(table, (double)chosen, (double)all, "event");
     if (!chosen && all > 0)
@@ -240,8 +241,9 @@ static struct cell name_cell(const struct table *table, const struct event_type 
     const struct table_request *request = &table->request;
     struct buffer *whole = &((struct events *)table->state)->name;
     struct cell cell = cell_in(cell_text(type->name), TONE_ACCENT);
-    bool shows_provider = !request->is_view && display_is_for_people(&request->display) &&
-                          (type->provider == PROVIDER_OTHER || request->display.names != NAME_SHORT);
+    bool shows_provider =
+        !request->is_view && display_is_for_people(&request->display) &&
+        (type->provider == PROVIDER_OTHER || request->display.names != NAME_SHORT);
     if (shows_provider || request->display.rows.count || request->has_gates || request->is_view) {
         buffer_truncate(whole, 0);
         buffer_format(whole, "%s/%s", type->provider_name, type->name);
@@ -414,8 +416,7 @@ static bool details(struct table *table, uint64_t index, struct details *details
     return add_stack(table, &event, details, progress, error);
 }
 
-static void check_events(struct table *table, const struct document *document,
-                         const char *pattern)
+static void check_events(struct table *table, const struct document *document, const char *pattern)
 {
     struct buffer why = { 0 };
     if (!coverage_of_events(document->recording, pattern, &why))

@@ -245,7 +245,8 @@ static struct cell throw_cell(const struct table *table, const struct exception 
         return (struct cell){ throw->status == EXCEPTION_STATUS_UNKNOWN ? CELL_NULL : CELL_TEXT,
                               meaning_of_no_status(throw), exception_status_name(throw->status),
                               .shown = status_in_words(throw->status),
-                              .tone = throw->status == EXCEPTION_INCOMPLETE ? TONE_BAD : TONE_FAINT };
+                              .tone =
+                                  throw->status == EXCEPTION_INCOMPLETE ? TONE_BAD : TONE_FAINT };
     case HANDLER:
         return cell_or(method_cell(table, throw->handled_frame, arena),
                        meaning_of_no_status(throw));
@@ -385,9 +386,11 @@ static bool drill(const struct table *table, uint64_t row, struct drill *drill)
     struct query_filters *filters = &drill->query->filters;
     struct arena *arena = drill->arena;
     if (drill->kind == DRILL_KEEP && throw->type)
-        filters->types = texts_with(arena, (struct texts){ 0 }, pattern_exactly(arena, throw->type));
+        filters->types =
+            texts_with(arena, (struct texts){ 0 }, pattern_exactly(arena, throw->type));
     else if (drill->kind == DRILL_DROP && throw->thrown_frame)
-        filters->drop = texts_with(arena, filters->drop, pattern_exactly(arena, throw->thrown_frame));
+        filters->drop =
+            texts_with(arena, filters->drop, pattern_exactly(arena, throw->thrown_frame));
     else
         return false;
     return true;
@@ -523,8 +526,8 @@ const struct table_type exceptions_table = {
                 "stackdive exceptions app.nettrace --fail-if 'status == unhandled'\n",
     .words = WORDS_TYPE,
     .first_source = "exceptions",
-    .options = TIMED_OPTIONS | OPTIONS_EXCEPTIONS | OPTIONS_THROW_STACKS | OPTIONS_COUNT |
-               OPTIONS_FOLLOW,
+    .options =
+        TIMED_OPTIONS | OPTIONS_EXCEPTIONS | OPTIONS_THROW_STACKS | OPTIONS_COUNT | OPTIONS_FOLLOW,
     .columns = throw_columns,
     .column_count = COUNT_OF(throw_columns),
     .state_size = sizeof(struct exceptions),

@@ -15,7 +15,8 @@
 enum { SHOWN_CALL = CALL_CELL_COUNT, SHOWN_METHOD, FIELD_COUNT };
 enum { CALLS_PER_UPDATE = 4096 };
 
-/* The rows are the calls that have MARK_DRAWN. The table is scanned, and a row's key is its call. */
+/* The rows are the calls that have MARK_DRAWN. The table is scanned, and a row's key is its call.
+ */
 struct listing {
     struct call_selection selection;
     struct call_cells maker;
@@ -248,7 +249,8 @@ static bool release_and_print(void *context)
     return print_new_calls(follower);
 }
 
-static bool follow_events(struct follower *follower, const char *path, struct progress *progress, struct error *error)
+static bool follow_events(struct follower *follower, const char *path, struct progress *progress,
+                          struct error *error)
 {
     struct event_stream *events = follow_open(path, release_and_print, progress, error);
     if (!events)

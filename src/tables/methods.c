@@ -118,8 +118,8 @@ static bool build(struct table *table, struct progress *progress, struct error *
         table->stacks = STACKS_AS_ROWS;
     else if (recording && !recording->stats.has_method_rundown)
         warn_file(&table->blind_spots, WARNING_INCOMPLETE, recording->label,
-             "the recording has no rundown, so it lists only the methods that were compiled "
-             "while it ran; record up to a normal end");
+                  "the recording has no rundown, so it lists only the methods that were compiled "
+                  "while it ran; record up to a normal end");
     choose_layout(table, calls, methods->list.call_count);
     rank(table, methods);
     return true;
@@ -173,8 +173,8 @@ static bool drill(const struct table *table, uint64_t index, struct drill *drill
     const struct ranked_method *row = &((const struct methods *)table->state)->rows[index];
     if (drill->kind != DRILL_OPEN || !row->node)
         return false;
-    drill->query->filters.include = texts_with(
-        drill->arena, (struct texts){ 0 }, pattern_of_frame(drill->arena, &row->method->frame));
+    drill->query->filters.include = texts_with(drill->arena, (struct texts){ 0 },
+                                               pattern_of_frame(drill->arena, &row->method->frame));
     drill->view = "tree";
     return true;
 }

@@ -44,14 +44,14 @@ enum {
 };
 
 #define FIGURE_COLUMNS \
-    { "path", NULL, COLUMN_TEXT, PATH, IS_NAME }, \
-    { "count", "Count", COLUMN_COUNT, COUNT, 0 }, \
-    { "sum_ms", "Sum ms", COLUMN_MS, SUM, NEEDS_ROOM }, \
-    { "wall_ms", "Wall ms", COLUMN_MS, WALL, 0 }, \
-    { "max_ms", NULL, COLUMN_MS, MAXIMUM, 0 }, \
-    { "unmatched", "Unmatched", COLUMN_COUNT, UNMATCHED, PRINTED_ONLY }, \
-    { "first_start_ms", "From ms", COLUMN_MS, START, PRINTED_ONLY }, \
-    { "last_stop_ms", NULL, COLUMN_MS, STOP, 0 }
+    { "path", NULL, COLUMN_TEXT, PATH, IS_NAME }, { "count", "Count", COLUMN_COUNT, COUNT, 0 }, \
+        { "sum_ms", "Sum ms", COLUMN_MS, SUM, NEEDS_ROOM }, \
+        { "wall_ms", "Wall ms", COLUMN_MS, WALL, 0 }, { "max_ms", NULL, COLUMN_MS, MAXIMUM, 0 }, \
+        { "unmatched", "Unmatched", COLUMN_COUNT, UNMATCHED, PRINTED_ONLY }, \
+        { "first_start_ms", "From ms", COLUMN_MS, START, PRINTED_ONLY }, \
+    { \
+        "last_stop_ms", NULL, COLUMN_MS, STOP, 0 \
+    }
 
 static const struct column whole_columns[] = {
     FIGURE_COLUMNS,
@@ -186,10 +186,11 @@ static void note_reasons(struct table *table, const struct regions *regions)
     uint32_t count = intern_count(&texts);
     for (uint32_t id = 0; id < MIN(count, REASONS_SHOWN); id++) {
         double more = (double)reasons[id].count - LABELS_PER_REASON;
-        table_note(
-            table, "%s%s: %s.", reasons[id].labels,
-            more > 0 ? arena_format(&table->arena, " and %s more", number_grouped(more, 0).text) : "",
-            intern_text(&texts, id));
+        table_note(table, "%s%s: %s.", reasons[id].labels,
+                   more > 0
+                       ? arena_format(&table->arena, " and %s more", number_grouped(more, 0).text)
+                       : "",
+                   intern_text(&texts, id));
     }
     if (count > REASONS_SHOWN)
         table_note(table, "There are %s more reasons; JSON and CSV give each region's.",
@@ -241,8 +242,9 @@ static void add_view_rows(struct table *table, const struct regions *regions)
 {
     struct region_rows *state = table->state;
     table_set_columns(table, view_columns, COUNT_OF(view_columns));
-    table_set_title(table, VIEWED_NAME,
-                    arena_format(&table->arena, "Region, by %s", table->type->orders[table->order]));
+    table_set_title(
+        table, VIEWED_NAME,
+        arena_format(&table->arena, "Region, by %s", table->type->orders[table->order]));
     add_regions(table, regions);
     if (state->in_chosen)
         return;

@@ -53,9 +53,9 @@ bool result_lacks_data(const struct document *document, const struct query *quer
 
     if (is_recorded && is_default && !is_sampled) {
         warn_file(blind_spots, WARNING_INCOMPLETE, input_name(document->input),
-             " has no samples, so its stacks say nothing about time; record samples, or give "
-             "--source %s to judge that",
-             result->source);
+                  " has no samples, so its stacks say nothing about time; record samples, or give "
+                  "--source %s to judge that",
+                  result->source);
         return false;
     }
     /* A source that may be empty warns by itself if its events were not recorded. */

@@ -206,9 +206,9 @@ void details_add(struct details *details, const char *label, const char *format,
     va_start(arguments, format);
     buffer_vformat(&text, format, arguments);
     va_end(arguments);
-    ARRAY_PUSH(details->lines, (struct detail){ label ? arena_text(&details->arena, label) : NULL,
-                                                arena_text(&details->arena, buffer_text(&text)),
-                                                .call = NONE });
+    ARRAY_PUSH(details->lines,
+               (struct detail){ label ? arena_text(&details->arena, label) : NULL,
+                                arena_text(&details->arena, buffer_text(&text)), .call = NONE });
     buffer_free(&text);
 }
 
@@ -266,5 +266,6 @@ bool table_list_cells(struct table *table, uint64_t row, struct details *details
                       struct progress *progress, struct error *error)
 {
     struct cell_listing listing = { table, details };
-    return table_visit(table, row, (struct row_visitor){ list_cells, .context = &listing }, progress, error);
+    return table_visit(table, row, (struct row_visitor){ list_cells, .context = &listing },
+                       progress, error);
 }

@@ -5,7 +5,8 @@
  * table_build() does the slow work and counts the rows. Cells are made only when they are asked
  * for. Most tables hold their rows, and borrow only text that never moves, so the viewer's key loop
  * may read them while its worker uses the document. A scanned table leaves its rows in the document
- * instead: a row can be read only while table_visit() is at it, on the thread that has the document.
+ * instead: a row can be read only while table_visit() is at it, on the thread that has the
+ * document.
  */
 #ifndef STACKDIVE_TABLES_TABLE_H
 #define STACKDIVE_TABLES_TABLE_H

@@ -193,8 +193,7 @@ static bool drill(const struct table *table, uint64_t row, struct drill *drill)
 }
 
 /* The first tag that the pattern names, or NONE. A tag without weight has no row to be found in. */
-static uint32_t find_tag(struct table *table, const struct tagger *tagger,
-                         struct patterns *pattern)
+static uint32_t find_tag(struct table *table, const struct tagger *tagger, struct patterns *pattern)
 {
     uint32_t count = tagger_tag_count(tagger);
     const char **paths = arena_allocate(&table->arena, count, sizeof *paths);
@@ -209,7 +208,8 @@ static uint32_t find_tag(struct table *table, const struct tagger *tagger,
     return NONE;
 }
 
-static void check_tag(struct table *table, const struct tagger *tagger, const char *text, bool has_rows)
+static void check_tag(struct table *table, const struct tagger *tagger, const char *text,
+                      bool has_rows)
 {
     const struct recording *recording = table->request.document->recording;
     struct patterns pattern = { 0 };

@@ -1,8 +1,8 @@
 #include "tables/wprp_check.h"
 
+#include "events/kernel_keywords.h"
 #include "events/providers.h"
 #include "wpa/profiles/inventory.h"
-#include "wpa/profiles/kernel_keywords.h"
 #include "wpa/profiles/recording_profile.h"
 
 #include <inttypes.h>
@@ -95,7 +95,7 @@ static void add_finding(struct check *check, const char *kind, const char *name,
 
 static bool is_etl(const struct check *check)
 {
-    return check->stream && check->stream->is_etl;
+    return check->stream && check->stream->format->is_of_windows;
 }
 
 /* Outside Windows only the samples have a counterpart: the runtime's own sampler. */

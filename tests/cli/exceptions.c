@@ -20,7 +20,7 @@ START_TEST(each_throw_is_a_row)
     ck_assert_ptr_null(json_text(STACKDIVE_JSON("exceptions", shop()), "rows/2/handled_frame"));
     assert_contains(
         STACKDIVE("exceptions", shop()).out,
-        "   101  50.000  Shop.FatalException  Incomplete  Cart.Save   -           disk full\n");
+        "   101  50.000  Shop.FatalException  unhandled  Cart.Save   -           disk full\n");
 }
 END_TEST
 
@@ -90,10 +90,11 @@ END_TEST
 START_TEST(a_gate_on_the_status_knows_its_values)
 {
     struct run fatal = STACKDIVE("exceptions", shop(), "--fail-if", "status == Incomplete");
-    struct run misspelt = STACKDIVE("exceptions", shop(), "--fail-if", "status == Unhandled");
+    struct run misspelt = STACKDIVE("exceptions", shop(), "--fail-if", "status == Uncaught");
 
     ck_assert_int_eq(fatal.status, 1);
     assert_contains(fatal.err, "type=Shop.FatalException");
+    ck_assert_int_eq(STACKDIVE("exceptions", shop(), "--fail-if", "status == unhandled").status, 1);
     ck_assert_int_eq(misspelt.status, 2);
     assert_contains(misspelt.err, "Incomplete, Caught");
     ck_assert_int_eq(

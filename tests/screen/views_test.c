@@ -135,7 +135,7 @@ START_TEST(exceptions_are_grouped_and_lead_to_their_stacks)
     screen_open("shop.nettrace --view exceptions");
     screen_wait_cursor("3 BadPrice    caught Cart.Price → Program.Main");
     screen_keys("Space j j");
-    screen_wait_cursor("250.000 ms  thread 1      price 250");
+    screen_wait_cursor("250.000 ms  Thread 1      price 250");
     screen_keys("f missing Enter");
     screen_wait_cursor("MissingFile");
     screen_keys("Enter");
@@ -161,7 +161,7 @@ START_TEST(a_region_opens_the_stacks_inside_it)
     screen_keys("j l j");
     screen_wait_cursor("1    100.0    100.0       catalog");
     screen_keys("k >");
-    screen_wait("thread 1");
+    screen_wait("Thread 1");
     screen_keys("d");
     screen_wait("All/Loading");
     screen_keys("Escape Enter");

@@ -31,7 +31,8 @@ static void next_view(struct app *app)
 
 static void previous_view(struct app *app)
 {
-    app_show_view(app, app->view > 0 && app->view < NUMBERED_VIEWS ? app->view - 1 : NUMBERED_VIEWS - 1);
+    app_show_view(app,
+                  app->view > 0 && app->view < NUMBERED_VIEWS ? app->view - 1 : NUMBERED_VIEWS - 1);
 }
 
 static void toggle_mouse(struct app *app)

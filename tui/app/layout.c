@@ -15,9 +15,15 @@ enum {
 static void add_tab(struct buffer *out, const struct app *app, enum view_id tab, bool is_whole)
 {
     bool is_current = MIN(app->view, NUMBERED_VIEWS) == tab;
-    buffer_format(out, "%s%u ", !is_current ? " " : is_whole ? "[" : " [", tab < NUMBERED_VIEWS ? tab + 1 : 0);
+    buffer_format(out, "%s%u ",
+                  !is_current ? " "
+                  : is_whole  ? "["
+                              : " [",
+                  tab < NUMBERED_VIEWS ? tab + 1 : 0);
     size_t start = out->size;
-    view_add_title(out, is_current ? app_view(app)->name : tab < NUMBERED_VIEWS ? app->views[tab].name : "more");
+    view_add_title(out, is_current             ? app_view(app)->name
+                        : tab < NUMBERED_VIEWS ? app->views[tab].name
+                                               : "more");
     if (!is_whole && !is_current && out->size > start + SHORT_TITLE + 1)
         buffer_truncate(out, start + SHORT_TITLE);
     buffer_add_text(out, is_current ? "]" : is_whole ? " " : "");

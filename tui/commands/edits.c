@@ -139,8 +139,7 @@ static void step_order(struct app *app, bool forward)
 {
     const char *const *orders = view_orders(app_view(app));
     size_t count = 0;
-    while (orders[count] &&
-           (app->scene->baseline.total || strcmp(orders[count], "delta") != 0))
+    while (orders[count] && (app->scene->baseline.total || strcmp(orders[count], "delta") != 0))
         count++;
     if (count == 0) {
         app_say(app, STYLE_PLAIN, "This view has one order; Top, view 2, can be sorted.");

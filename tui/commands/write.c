@@ -122,9 +122,11 @@ static const struct prompt_type path_prompt = {
 static const char *report_to_write(const struct app *app)
 {
     const struct view *view = app_view(app);
-    if (app->scene->baseline.total && (app->view == VIEW_TREE || app->view == VIEW_FLAME || app->view == VIEW_TOP))
+    if (app->scene->baseline.total &&
+        (app->view == VIEW_TREE || app->view == VIEW_FLAME || app->view == VIEW_TOP))
         return "diff";
-    return view->table ? table_shown_for(view->table, app->scene)->name : report_of_view(view->name);
+    return view->table ? table_shown_for(view->table, app->scene)->name
+                       : report_of_view(view->name);
 }
 
 /* Returns the view's order, if the report knows it: only the viewer sorts by change. */

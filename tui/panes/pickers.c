@@ -73,7 +73,9 @@ static void add_tables(struct page *page, const struct table_request *request, b
             page->first_choice = (uint32_t)page->entries.count;
         page_add(page, (struct entry){
                            .depth = 1,
-                           .label = arena_format(&page->arena, "%c %s", view < NUMBERED_VIEWS ? '1' + (int)view : ' ', type->name),
+                           .label = arena_format(&page->arena, "%c %s",
+                                                 view < NUMBERED_VIEWS ? '1' + (int)view : ' ',
+                                                 type->name),
                            .text = reason ? reason : type->summary,
                            .style = with_data ? STYLE_PLAIN : STYLE_FAINT,
                            .value = type->name,

@@ -48,7 +48,8 @@ static bool make_family(void *data, const struct work *work)
             continue;
         family->focus = row;
         family->self = callers_table.cell(table, row, CALLERS_SELF, NULL).number;
-        family->name_count = (size_t)callers_table.cell(table, row, CALLERS_NAME_COUNT, NULL).integer;
+        family->name_count =
+            (size_t)callers_table.cell(table, row, CALLERS_NAME_COUNT, NULL).integer;
     }
     table_free(table);
     return ok;
@@ -65,8 +66,8 @@ static void note_move(const struct view_context *context, void *data)
     if (list_is_empty(&state->list))
         return;
     const struct relation *row = &state->family.rows.items[state->list.cursor];
-    if (context->cursor->node &&
-        scene_name_hash(context->scene, context->cursor->node) == context->scene->name_hash[row->frame])
+    if (context->cursor->node && scene_name_hash(context->scene, context->cursor->node) ==
+                                     context->scene->name_hash[row->frame])
         return;
     context->cursor->node = 0;
     cursor_set(context->cursor, row->node);
@@ -106,11 +107,13 @@ static struct worker_job need_family(struct app *app, void *data)
         (known->scene_number == app->scene_number && known->asked == app->resolved.display.frame))
         return (struct worker_job){ 0 };
     struct family *family = allocate(1, sizeof *family);
-    *family = (struct family){ app->scene, app->scene_number, .asked = app->resolved.display.frame };
+    *family =
+        (struct family){ app->scene, app->scene_number, .asked = app->resolved.display.frame };
     return (struct worker_job){ &family_job, family };
 }
 
-static void put_focus(struct line *line, const struct view_context *context, const struct family *family)
+static void put_focus(struct line *line, const struct view_context *context,
+                      const struct family *family)
 {
     const struct scene *scene = context->scene;
     struct frame frame = frames_get(&scene->tree->frames, family->rows.items[family->focus].frame);
@@ -146,7 +149,8 @@ static void draw_row(void *data, struct line *line, uint64_t index)
     }
     line_put(line, STYLE_FAINT, index < family->focus ? "  called by " : "  calls ");
     line_name(line,
-              search_hits_frame(context->search, row->frame) ? STYLE_MATCH : rows_frame_style(&frame),
+              search_hits_frame(context->search, row->frame) ? STYLE_MATCH
+                                                             : rows_frame_style(&frame),
               &frame, context->display->names);
 }
 
@@ -174,7 +178,8 @@ static void draw_callers(const struct view_context *context, void *data, struct 
                 rows_total_title(scene));
     line_field(&line, COLS < NARROW_SCREEN ? BAR_WIDTH / 2 : BAR_WIDTH);
     line_put(&line, STYLE_FAINT, "Name");
-    list_draw(&state->list, context->look, area, draw_row, &(struct drawing){ context, &state->family });
+    list_draw(&state->list, context->look, area, draw_row,
+              &(struct drawing){ context, &state->family });
 }
 
 static void move_focus(struct app *app, const struct family *family, uint64_t row)
@@ -220,7 +225,8 @@ static bool find_in_callers(struct app *app, void *data, int step)
 {
     struct callers_state *state = data;
     struct view_context context = app_view_context(app);
-    bool found = list_find(&state->list, step, row_is_hit, &(struct drawing){ &context, &state->family });
+    bool found =
+        list_find(&state->list, step, row_is_hit, &(struct drawing){ &context, &state->family });
     note_move(&context, state);
     return found;
 }

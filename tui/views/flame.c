@@ -134,7 +134,8 @@ static int growth_of(const struct scene *scene, uint32_t node)
     return growth > 0 ? steps : -steps;
 }
 
-static enum style style_of(const struct view_context *context, uint32_t node, const struct frame *frame)
+static enum style style_of(const struct view_context *context, uint32_t node,
+                           const struct frame *frame)
 {
     if (search_hits_node(context->search, node))
         return STYLE_BOX_MATCH;
@@ -150,7 +151,8 @@ static enum style style_of(const struct view_context *context, uint32_t node, co
     return (enum style)(STYLE_BOX_MODULE + bytes_hash(bytes_of_text(owner)) % MODULE_STYLES);
 }
 
-static void draw_box(const struct view_context *context, const struct flame_state *state, const struct box *box)
+static void draw_box(const struct view_context *context, const struct flame_state *state,
+                     const struct box *box)
 {
     const struct glyphs *glyphs = context->look->glyphs;
     struct line line = line_at(context->look, state->area.top + box->level - state->top_level);
@@ -189,7 +191,8 @@ static void draw_flame(const struct view_context *context, void *data, struct ar
     double total = scene->tree->total[context->cursor->node];
     line_format(&line, STYLE_STRONG, " %s%%", scene_percent(scene, total).text);
     line_format(&line, STYLE_PLAIN, "  %s %s  self %s", scene_weight(scene, total).text,
-                scene->result->unit, scene_weight(scene, scene->tree->self[context->cursor->node]).text);
+                scene->result->unit,
+                scene_weight(scene, scene->tree->self[context->cursor->node]).text);
     if (scene->baseline.total)
         line_format(&line, STYLE_PLAIN, "  change %s",
                     scene_change(scene, total - scene->baseline.total[context->cursor->node]).text);
@@ -201,8 +204,8 @@ static void draw_flame(const struct view_context *context, void *data, struct ar
 }
 
 /* The nearest box beside the cursor's, whoever its parent is; or 0. */
-static uint32_t neighbour_of_cursor(const struct view_context *context, const struct flame_state *state,
-                                    int step)
+static uint32_t neighbour_of_cursor(const struct view_context *context,
+                                    const struct flame_state *state, int step)
 {
     const struct box *boxes = state->shown.list.items;
     size_t count = state->shown.list.count, own = 0;
@@ -226,7 +229,8 @@ static uint32_t sibling_of(const struct tree *tree, uint32_t node, int step)
 }
 
 /* Downwards it takes the way to the widest box, and from there the heaviest callees. */
-static uint32_t climb(const struct view_context *context, const struct flame_state *state, int levels)
+static uint32_t climb(const struct view_context *context, const struct flame_state *state,
+                      int levels)
 {
     const struct tree *tree = context->scene->tree;
     struct foldout *foldout = &context->scene->foldout;
@@ -245,7 +249,8 @@ static uint32_t climb(const struct view_context *context, const struct flame_sta
 }
 
 /* Where the action takes the cursor; 0 if nowhere, and NONE if it is no move. */
-static uint32_t destination(const struct view_context *context, const struct flame_state *state, enum action action)
+static uint32_t destination(const struct view_context *context, const struct flame_state *state,
+                            enum action action)
 {
     const struct tree *tree = context->scene->tree;
     uint32_t node = context->cursor->node;

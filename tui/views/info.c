@@ -67,8 +67,8 @@ static void draw_info(const struct view_context *context, void *data, struct are
 }
 
 /* NULL when the cursor's line leads nowhere. */
-static const struct digest_target *current_target(const struct view_context *context, struct info_state *state,
-                                                  enum view_id *view)
+static const struct digest_target *current_target(const struct view_context *context,
+                                                  struct info_state *state, enum view_id *view)
 {
     const struct entry *entry = page_current(&state->page, context->look);
     const struct digest_target *target =
@@ -132,8 +132,7 @@ static struct list *info_list(const struct view_context *context, void *data)
 
 static bool find_line(struct app *app, void *data, int step)
 {
-    return page_find(&((struct info_state *)data)->page, &app->look, &app->search.patterns,
-                     step);
+    return page_find(&((struct info_state *)data)->page, &app->look, &app->search.patterns, step);
 }
 
 static void release_info(void *data)

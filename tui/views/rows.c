@@ -89,13 +89,13 @@ static void put_values(struct line *line, const struct call_label *label, size_t
     put_label_part(line, STYLE_FAINT, label, start, end);
 }
 
-static void put_call(struct line *line, const struct view_context *context, uint32_t node, enum style style)
+static void put_call(struct line *line, const struct view_context *context, uint32_t node,
+                     enum style style)
 {
     const struct display *display = context->display;
     struct call_label *label = &context->scene->label;
     label->ascii = context->look->ascii;
-    label->without_namespace =
-        display->exclude_namespace || context->display->names == NAME_SHORT;
+    label->without_namespace = display->exclude_namespace || context->display->names == NAME_SHORT;
     label->with_module = display->include_module || context->display->names >= NAME_MODULE;
     label->with_sequence = display->include_sequence || context->display->names == NAME_FULL;
     call_label_set(label, context->scene->tree->call[node]);

@@ -22,8 +22,8 @@ static size_t levels_beside(const struct slide *slide, int name_width, int room)
 }
 
 /* The least slide that gives the row's name its room, or its method alone. */
-static size_t slide_for_row(const struct slide *slide, const struct view_context *context, uint64_t row,
-                            int room, bool method_only)
+static size_t slide_for_row(const struct slide *slide, const struct view_context *context,
+                            uint64_t row, int room, bool method_only)
 {
     struct scene *scene = context->scene;
     struct frame frame = scene_frame(scene, row_node(row));
@@ -37,8 +37,8 @@ static size_t slide_for_row(const struct slide *slide, const struct view_context
 }
 
 /* The same for all rows in sight that are no deeper than the cursor's callees. */
-static size_t slide_for_screen(const struct slide *slide, const struct view_context *context, struct list *list,
-                               int room, int height)
+static size_t slide_for_screen(const struct slide *slide, const struct view_context *context,
+                               struct list *list, int room, int height)
 {
     size_t level = level_of(list->foldout, list->cursor), wanted = 0;
     uint64_t row = list_scroll(list, height);
@@ -48,8 +48,8 @@ static size_t slide_for_screen(const struct slide *slide, const struct view_cont
     return wanted;
 }
 
-void slide_to_cursor(struct slide *slide, const struct view_context *context, struct list *list, int room,
-                     int height)
+void slide_to_cursor(struct slide *slide, const struct view_context *context, struct list *list,
+                     int room, int height)
 {
     slide->wide_levels = (size_t)MAX(room / ROOM_PER_WIDE_LEVEL, 0);
     slide->most_shown = levels_beside(slide, MIN(room * 2 / 5, AMPLE_NAME), room);

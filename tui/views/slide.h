@@ -16,7 +16,7 @@ struct slide {
 };
 
 /* `room` is the columns for indentation and name together, `height` the rows of the list. */
-void slide_to_cursor(struct slide *slide, const struct view_context *context, struct list *list, int room,
-                     int height);
+void slide_to_cursor(struct slide *slide, const struct view_context *context, struct list *list,
+                     int room, int height);
 
 #endif

@@ -239,10 +239,13 @@ static struct worker_job need_rows(struct app *app, void *state)
     if (view->scene_number != app->scene_number || view->order != order) {
         bool has_key = is_on_row(view) && view->rows.table->is_scanned;
         struct build_job *job = allocate(1, sizeof *job);
-        *job = (struct build_job){
-            view, app->scene, app->scene_number, order,
-            .key = has_key ? table_rows_key(&view->rows, view->list.cursor) : 0, .reach = reach
-        };
+        *job =
+            (struct build_job){ view,
+                                app->scene,
+                                app->scene_number,
+                                order,
+                                .key = has_key ? table_rows_key(&view->rows, view->list.cursor) : 0,
+                                .reach = reach };
         return (struct worker_job){ &build_job, job };
     }
     if (covers_screen(view))
@@ -318,9 +321,8 @@ static void go_to_frame(struct app *app, const struct pane *pane, const struct e
 
 static struct pane *pane_of(const struct details *details)
 {
-    struct pane *pane = pane_new(details->title,
-                                 details->source ? "Enter go to frame  y copy" : "y copy",
-                                 ACTION_DETAILS);
+    struct pane *pane = pane_new(
+        details->title, details->source ? "Enter go to frame  y copy" : "y copy", ACTION_DETAILS);
     struct page *page = &pane->page;
     pane->choose = go_to_frame;
     pane->source = details->source;
@@ -329,9 +331,10 @@ static struct pane *pane_of(const struct details *details)
         if (!line->label && !line->is_frame)
             page_add_heading(page, line->text);
         else
-            page_add(page, (struct entry){
-                               1, line->label, line->text, .number = line->call,
-                               .value = line->frame ? arena_text(&page->arena, line->frame) : NULL });
+            page_add(page,
+                     (struct entry){ 1, line->label, line->text, .number = line->call,
+                                     .value = line->frame ? arena_text(&page->arena, line->frame)
+                                                          : NULL });
     }
     return pane;
 }
@@ -397,7 +400,8 @@ static bool drill_down(struct app *app, const struct table_view *view, enum dril
                            .call = NONE };
     struct error error;
     enum view_id target = app->view;
-    if (!table->type->drill || !table->type->drill(table, table_rows_row(&view->rows, place), &drill))
+    if (!table->type->drill ||
+        !table->type->drill(table, table_rows_row(&view->rows, place), &drill))
         return false;
 
     struct goal goal = { GOAL_NONE, drill.frame, drill.call };

@@ -1,7 +1,7 @@
 /* The Tree view: the call tree, folded, and slid sideways so that any depth stays readable. */
 #include "query/cpu_share.h"
-#include "tui/views/hottest.h"
 #include "tui/app/app.h"
+#include "tui/views/hottest.h"
 #include "tui/views/rows.h"
 #include "tui/views/slide.h"
 
@@ -122,9 +122,8 @@ static struct drawing plan_columns(const struct view_context *context)
         .total_width = is_narrow && !scene_is_calls(scene)
                            ? 0
                            : rows_weight_width(scene, rows_total_title(scene)),
-        .self_width = scene_is_calls(scene) || context->shape->invert
-                          ? 0
-                          : rows_weight_width(scene, "Self"),
+        .self_width =
+            scene_is_calls(scene) || context->shape->invert ? 0 : rows_weight_width(scene, "Self"),
         .cpu_width = scene->tree->cpu && !is_narrow ? (int)strlen("CPU%") : 0,
         .elapsed_width = scene->tree->elapsed_ms ? ELAPSED_WIDTH : 0,
     };

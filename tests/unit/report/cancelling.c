@@ -92,8 +92,7 @@ static const char *answer_of(struct trial *trial, struct progress *progress)
     bool done = open_unless_open(trial, progress, &error);
 
     request.document = trial->document;
-    done = done &&
-           report_write(&report, &request, NULL, &outcome, &error);
+    done = done && report_write(&report, &request, NULL, &outcome, &error);
     ck_assert_msg(done || error.kind == ERROR_CANCELLED, "%s", error.message);
     fclose(request.out);
 
