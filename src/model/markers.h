@@ -10,6 +10,9 @@ enum marker {
     /* These are kinds of time. One of them ends each stack of thread time. */
     MARKER_CPU_TIME,
     MARKER_UNMANAGED_TIME, /* working or waiting; the runtime does not say which */
+    /* These two have the names of the two above, so exports and PerfView do not see them. */
+    MARKER_STALLED_TIME, /* last seen running, but the sampler itself was held up since */
+    MARKER_STARTUP_TIME, /* unmanaged, before the program's host had started */
     MARKER_BLOCKED_TIME,
     MARKER_AWAIT_TIME,
     MARKER_UNKNOWN_ASYNC,

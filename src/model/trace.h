@@ -42,6 +42,13 @@ struct method {
     const char *module, *type, *name;
 };
 
+/* Whether a method of this type belongs to a .NET host's wait for its shutdown. */
+static inline bool method_awaits_shutdown(const char *type)
+{
+    return strstr(type, "Extensions+<WaitForShutdownAsync>") ||
+           strstr(type, "Extensions+<WaitForTokenShutdownAsync>");
+}
+
 struct trace {
     const char *format; /* the name in the table of formats */
     double duration_ms; /* 0 when the format has no times */

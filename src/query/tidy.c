@@ -28,12 +28,17 @@ static const struct list {
     { "waits", "signal", SUBJECT_WAIT, TRAIT_SIGNAL, 0 },
     { "idle", "wait", SUBJECT_WAIT, TRAIT_IDLE_WAIT, 0 },
     { "idle", "loop", SUBJECT_WAIT, TRAIT_IDLE_LOOP, 0 },
+    { "idle", "host", SUBJECT_WAIT, TRAIT_HOST, 0 },
+    { "idle", "server", SUBJECT_WAIT, TRAIT_IDLE_WAIT | TRAIT_SERVER, 0 },
+    { "idle", "never", SUBJECT_WAIT, TRAIT_REQUEST, 0 },
 };
 
 /* Every kind of time is noise too. */
 static const uint16_t marker_traits[MARKER_COUNT] = {
     [MARKER_CPU_TIME] = TRAIT_CPU,
     [MARKER_UNMANAGED_TIME] = TRAIT_UNMANAGED,
+    [MARKER_STALLED_TIME] = TRAIT_CPU | TRAIT_STALLED,
+    [MARKER_STARTUP_TIME] = TRAIT_UNMANAGED | TRAIT_STARTUP,
     [MARKER_BLOCKED_TIME] = TRAIT_BLOCKED,
     [MARKER_AWAIT_TIME] = TRAIT_BLOCKED,
     [MARKER_UNKNOWN_ASYNC] = TRAIT_BLOCKED,

@@ -15,13 +15,18 @@ enum trait {
     TRAIT_CPU = 1 << 6,
     TRAIT_UNMANAGED = 1 << 7, /* working or waiting; the runtime does not say which */
     TRAIT_BLOCKED = 1 << 8,
+    TRAIT_STALLED = 1 << 9, /* beside TRAIT_CPU: the thread may have been suspended */
+    TRAIT_STARTUP = 1 << 10,
 
     /* Only tidy_wait_traits() gives these. */
-    TRAIT_LOCK = 1 << 9,
-    TRAIT_SLEEP = 1 << 10,
-    TRAIT_SIGNAL = 1 << 11, /* waits for an event, a task or a thread */
-    TRAIT_IDLE_WAIT = 1 << 12, /* waits for work */
-    TRAIT_IDLE_LOOP = 1 << 13, /* waits for work, and does it */
+    TRAIT_LOCK = 1 << 16,
+    TRAIT_SLEEP = 1 << 17,
+    TRAIT_SIGNAL = 1 << 18, /* waits for an event, a task or a thread */
+    TRAIT_IDLE_WAIT = 1 << 19, /* waits for work */
+    TRAIT_IDLE_LOOP = 1 << 20, /* waits for work, and does it */
+    TRAIT_HOST = 1 << 21, /* waits for the program's host to start, and then to shut down */
+    TRAIT_SERVER = 1 << 22, /* only runs once a host has started */
+    TRAIT_REQUEST = 1 << 23, /* serves a request, so nothing below it waits for work */
 };
 
 struct tidy_rules;

@@ -18,12 +18,14 @@ enum context {
     /* These two go by the last frame that has a name. */
     ENDS_IN_WAIT = 1 << 7,
     ENDS_IN_POLL = 1 << 8,
+    IN_HOST = 1 << 9,
+    IN_REQUEST = 1 << 10,
 
     IS_PARKED = IN_IDLE_WAIT | IN_IDLE_LOOP | IN_LOOPS_STUB,
 };
 
 /* Beside enum trait: what is known of a frame only from the rest of the trace. */
-enum { TRAIT_NEVER_RAN = 1 << 14 };
+enum { TRAIT_NEVER_RAN = 1 << 24 };
 
 unsigned time_kinds_in(struct catalog *catalog)
 {
@@ -36,24 +38,44 @@ unsigned time_kinds_in(struct catalog *catalog)
     return traits;
 }
 
-/*
- * The compiler's <Main> only waits for an async Main, and no frame shows what that awaits. In a
- * program whose host waits for its shutdown, it is that.
- */
-static bool awaits_shutdown(const struct trace *trace, const struct frame *frame)
+/* Whether the program has a host that got as far as to wait for its shutdown. */
+static bool has_started_host(const struct trace *trace, const uint32_t *traits, uint32_t count)
 {
-    if (strcmp(frame->method, "<Main>") != 0)
-        return false;
     for (size_t i = 0; i < trace->methods.count; i++)
-        if (strstr(trace->methods.items[i].type, "Extensions+<WaitForShutdownAsync>"))
+        if (method_awaits_shutdown(trace->methods.items[i].type))
+            return true;
+    /* Saved stacks list no methods. */
+    for (uint32_t id = 0; trace->methods.count == 0 && id < count; id++)
+        if (traits[id] & TRAIT_SERVER)
             return true;
     return false;
 }
 
-/* By frame in use: its enum trait, with those of waiting. */
-static uint16_t *traits_by_frame(struct catalog *catalog, const struct trace *trace)
+/*
+ * Main's wait is for the shutdown only if a host has started. The compiler's <Main> waits for an
+ * async Main, and no frame shows what that awaits; in a program with such a host, it is the same.
+ */
+static void settle_hosts(const struct catalog *catalog, const struct trace *trace, uint32_t *traits)
 {
-    uint16_t *all = allocate(catalog->count, sizeof *all);
+    int has_host = -1; /* not known until it matters */
+
+    for (uint32_t id = 0; id < catalog->count; id++) {
+        bool is_entry = catalog_is_used(catalog, id) &&
+                        frames_kind(catalog->frames, id) == FRAME_CODE &&
+                        strcmp(frames_get(catalog->frames, id).method, "<Main>") == 0;
+        if (!is_entry && !(traits[id] & TRAIT_HOST))
+            continue;
+        if (has_host < 0)
+            has_host = has_started_host(trace, traits, catalog->count);
+        if (has_host || (!is_entry && trace->methods.count == 0))
+            traits[id] |= TRAIT_FRAMEWORK | TRAIT_HOST | TRAIT_IDLE_LOOP;
+    }
+}
+
+/* By frame in use: its enum trait, with those of waiting. */
+static uint32_t *traits_by_frame(struct catalog *catalog, const struct trace *trace)
+{
+    uint32_t *all = allocate(catalog->count, sizeof *all);
 
     for (uint32_t id = 0; id < catalog->count; id++) {
         uint32_t twin = catalog->entries[id].twin;
@@ -65,10 +87,9 @@ static uint16_t *traits_by_frame(struct catalog *catalog, const struct trace *tr
         unsigned traits = catalog_traits(catalog, id);
         if (frame.kind == FRAME_CODE && (traits & TRAIT_FRAMEWORK))
             traits |= tidy_wait_traits(catalog->rules, &frame);
-        else if (frame.kind == FRAME_CODE && awaits_shutdown(trace, &frame))
-            traits |= TRAIT_FRAMEWORK | TRAIT_IDLE_LOOP;
-        all[id] = (uint16_t)traits;
+        all[id] = traits;
     }
+    settle_hosts(catalog, trace, all);
     return all;
 }
 
@@ -109,7 +130,7 @@ static void find_running_threads(const struct source *source, const struct frame
 
 /* The kernel reports on every thread of the machine, and most of them sleep throughout. */
 static void mark_threads_that_never_ran(struct catalog *catalog, const struct trace *trace,
-                                        const struct source *source, uint16_t *traits)
+                                        const struct source *source, uint32_t *traits)
 {
     struct map ran = { 0 };
 
@@ -125,7 +146,7 @@ static void mark_threads_that_never_ran(struct catalog *catalog, const struct tr
 /* Which of the IS_PARKED bits hold below a frame of the framework that has a name. */
 static unsigned parking_after(unsigned context, unsigned traits)
 {
-    if (traits & TRAIT_LOCK)
+    if ((traits & TRAIT_LOCK) || (context & IN_REQUEST))
         return 0;
     if (traits & TRAIT_IDLE_WAIT || context & IN_IDLE_WAIT)
         return IN_IDLE_WAIT;
@@ -151,6 +172,8 @@ static unsigned context_after(unsigned context, unsigned traits, enum frame_kind
 {
     if (context & IN_WAKER)
         return context;
+    if ((traits & TRAIT_STARTUP) && (context & IN_HOST) && !(context & IN_IDLE_WAIT))
+        return context & ~(unsigned)IS_PARKED;
     if (kind != FRAME_CODE && kind != FRAME_NATIVE)
         return context | (traits & TRAIT_WAKER ? IN_WAKER : 0) |
                (traits & TRAIT_NEVER_RAN ? IN_NEVER_RAN : 0);
@@ -160,7 +183,8 @@ static unsigned context_after(unsigned context, unsigned traits, enum frame_kind
     unsigned kept = context & ~(unsigned)(IS_PARKED | ENDS_IN_WAIT | ENDS_IN_POLL);
     if (!(traits & TRAIT_FRAMEWORK))
         return kept | IN_OWN_CODE;
-    return kept | parking_after(context, traits) |
+    return kept | parking_after(context, traits) | (traits & TRAIT_HOST ? IN_HOST : 0) |
+           (traits & TRAIT_REQUEST ? IN_REQUEST : 0) |
            (traits & (TRAIT_LOCK | TRAIT_SLEEP) ? IS_HELD_UP | ENDS_IN_WAIT : 0) |
            (traits & TRAIT_SIGNAL ? ENDS_IN_WAIT : 0) | (traits & TRAIT_NOISE ? ENDS_IN_POLL : 0);
 }
@@ -175,6 +199,8 @@ static enum frame_kind kind_of(const struct catalog *catalog, uint32_t frame, un
 
 static unsigned time_mark(unsigned context, unsigned traits, enum frame_kind kind)
 {
+    if (traits & TRAIT_STALLED)
+        return MARK_UNKNOWN;
     /* Until an ETL's first context switch, its profile samples have no kind. */
     if ((traits & TRAIT_CPU) || kind == FRAME_CODE || kind == FRAME_NATIVE)
         return MARK_CPU;
@@ -195,19 +221,20 @@ static bool is_wait_for_work(unsigned context)
 
 /*
  * The .NET sampler takes a parked thread for running while it spins before it blocks, and while it
- * wakes up only to be stopped for the sample.
+ * wakes up only to be stopped for the sample. The user's own code that polls a queue does run.
  */
 static bool is_spin_for_work(unsigned context)
 {
     return (context & (IN_IDLE_LOOP | IN_LOOPS_STUB)) ||
-           ((context & IN_IDLE_WAIT) && (context & (ENDS_IN_WAIT | ENDS_IN_POLL)));
+           ((context & (IN_IDLE_WAIT | IN_OWN_CODE)) == IN_IDLE_WAIT &&
+            (context & (ENDS_IN_WAIT | ENDS_IN_POLL)));
 }
 
 /* Marks each kind of time. Returns, by slot, whether a stack is a wait for work. */
 static bool *classify_time(struct weighed *weighed, struct catalog *catalog,
                            const struct trace *trace, const struct source *source)
 {
-    uint16_t *traits = traits_by_frame(catalog, trace);
+    uint32_t *traits = traits_by_frame(catalog, trace);
     uint16_t *contexts = allocate(weighed->slots, sizeof *contexts);
     bool *is_idle = allocate(weighed->slots, sizeof *is_idle);
     bool is_kernel = is_kernel_time(time_kinds_in(catalog));

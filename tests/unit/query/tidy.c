@@ -77,6 +77,9 @@ static const struct {
     { HOST "System.Security.Cryptography!Interop+Crypto.Load();System.IO!System.IO.File.Read()",
       false },
     { "app!P.<Main>();" TASK_WAIT, false },
+    { "Microsoft.AspNetCore.Routing!Microsoft.AspNetCore.Routing.EndpointMiddleware.Invoke();" QUEUE
+      "Take();" CORE "SemaphoreSlim.Wait()",
+      false },
     { LOGGER CORE "Monitor.Wait()", true },
     { LOGGER CORE "Monitor.Enter()", false },
     { LOGGER "System.Console!System.ConsolePal.Write()", false },
@@ -111,6 +114,28 @@ START_TEST(a_trace_that_is_all_idle_says_so_and_shows_nothing)
     ck_assert_uint_eq(result->tree.count, 1);
     ck_assert(result->is_idle);
     result_free(result);
+}
+END_TEST
+
+START_TEST(an_async_main_is_idle_beside_a_running_server)
+{
+    const char *stacks = "Thread (1);app!P.<Main>();" TASK_WAIT UNMANAGED "9\n"
+                         "Thread (2);Microsoft.AspNetCore.Server.Kestrel.Core!Microsoft.AspNetCore."
+                         "Server.Kestrel.Core.Heartbeat.TimerLoop()" UNMANAGED "9\n";
+
+    ck_assert_str_eq(folded_of_query(stacks, ""), "");
+}
+END_TEST
+
+START_TEST(the_pool_spins_idly_but_a_poll_of_a_queue_runs)
+{
+    const char *left =
+        folded_of_query("Thread (1);" QUEUE "TryTake();" CORE "SemaphoreSlim.Wait();CPU_TIME 5\n"
+                        "Thread (2);" WORKER CORE "LowLevelLifoSemaphore.Wait();CPU_TIME 7\n",
+                        "");
+
+    assert_contains(left, "SemaphoreSlim.Wait() 5\n");
+    assert_lacks(left, "Thread (2)");
 }
 END_TEST
 
@@ -333,6 +358,8 @@ Suite *tidy_suite(void)
     tcase_add_loop_test(tests, a_stack_is_idle_by_its_frames_whatever_its_length, 0,
                         COUNT_OF(waits));
     tcase_add_test(tests, a_trace_that_is_all_idle_says_so_and_shows_nothing);
+    tcase_add_test(tests, an_async_main_is_idle_beside_a_running_server);
+    tcase_add_test(tests, the_pool_spins_idly_but_a_poll_of_a_queue_runs);
     tcase_add_test(tests, the_idle_task_of_linux_and_of_v8_is_idle);
     tcase_add_test(tests, an_event_that_finds_the_idle_task_running_is_not_idle);
     tcase_add_test(tests, unnamed_leaves_of_thread_time_go_to_their_named_caller);
