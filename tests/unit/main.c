@@ -22,6 +22,7 @@ Suite *event_sources_suite(void);
 Suite *folded_suite(void);
 Suite *follow_stream_suite(void);
 Suite *foreign_suite(void);
+Suite *frame_filter_suite(void);
 Suite *frames_suite(void);
 Suite *heapprofile_suite(void);
 Suite *ini_suite(void);
@@ -30,6 +31,7 @@ Suite *itanium_suite(void);
 Suite *joining_suite(void);
 Suite *json_suite(void);
 Suite *linux_recordings_suite(void);
+Suite *markers_suite(void);
 Suite *names_suite(void);
 Suite *naming_suite(void);
 Suite *nettrace_suite(void);
@@ -60,6 +62,7 @@ Suite *threads_suite(void);
 Suite *tidy_suite(void);
 Suite *unique_suite(void);
 Suite *value_suite(void);
+Suite *warnings_suite(void);
 Suite *wpa_files_suite(void);
 Suite *wpa_profile_suite(void);
 Suite *xca_suite(void);
@@ -88,6 +91,7 @@ static suite_maker *const suites[] = {
     folded_suite,
     follow_stream_suite,
     foreign_suite,
+    frame_filter_suite,
     frames_suite,
     heapprofile_suite,
     ini_suite,
@@ -96,6 +100,7 @@ static suite_maker *const suites[] = {
     joining_suite,
     json_suite,
     linux_recordings_suite,
+    markers_suite,
     names_suite,
     naming_suite,
     nettrace_suite,
@@ -126,6 +131,7 @@ static suite_maker *const suites[] = {
     tidy_suite,
     unique_suite,
     value_suite,
+    warnings_suite,
     wpa_files_suite,
     wpa_profile_suite,
     xca_suite,
