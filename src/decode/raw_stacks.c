@@ -37,7 +37,8 @@ uint32_t raw_stacks_add(struct raw_stacks *raw_stacks, struct bytes addresses, u
     if (width == 0 || addresses.size < width)
         return NONE;
 
-    /* Among ten million distinct stacks, two share 64 bits in one trace of 300,000. */
+    /* The hash stands for the stack: with ten million stacks, 1 trace in 300,000 has a collision.
+     */
     uint32_t fresh = (uint32_t)raw_stacks->list.count;
     uint32_t raw_stack = map_get_or_put(&raw_stacks->by_hash, bytes_hash(addresses) + width, fresh);
     if (raw_stack != fresh)

@@ -31,14 +31,14 @@ struct raw_stacks {
 uint32_t raw_stacks_add(struct raw_stacks *raw_stacks, struct bytes addresses, unsigned width);
 /* Adds the stack that the event itself carries. */
 uint32_t raw_stacks_add_event(struct raw_stacks *raw_stacks, const struct event *event);
-/* A stack that is not known yet, and stays empty unless raw_stacks_fulfil() says what it is. */
+/* Adds a stack that is not known yet. It stays empty unless raw_stacks_fulfil() sets it. */
 uint32_t raw_stacks_promise(struct raw_stacks *raw_stacks);
 void raw_stacks_fulfil(struct raw_stacks *raw_stacks, uint32_t promise, uint32_t raw_stack);
-/* The kernel's frames below the user's. Neither half is itself joined; either may be NONE. */
+/* Puts the kernel's frames below the user's. Neither half may be joined; either may be NONE. */
 uint32_t raw_stacks_join(struct raw_stacks *raw_stacks, uint32_t kernel, uint32_t user);
 /* Whether some part of it is still only promised. */
 bool raw_stacks_is_promised(const struct raw_stacks *raw_stacks, uint32_t raw_stack);
-/* The same stack without promises: equal stacks get equal ids, and an empty one NONE. */
+/* Returns the same stack without promises: equal stacks get equal ids, and an empty one NONE. */
 uint32_t raw_stacks_settle(struct raw_stacks *raw_stacks, uint32_t raw_stack);
 /* Gives the inner half of a settled stack, and then the outer one. */
 void raw_stacks_halves(const struct raw_stacks *raw_stacks, uint32_t raw_stack,

@@ -57,7 +57,7 @@ static struct family *event_family(struct event_catalog *catalog, const struct e
     return family_with_key(catalog, bytes_of(&key, sizeof key));
 }
 
-/* The newest version that is not newer than the type's, since versions only append fields. */
+/* Versions only append fields, so this picks the newest one that is not newer than `version`. */
 static struct description described(const struct family *family, uint8_t version)
 {
     const struct described_version *best = NULL;
@@ -130,7 +130,7 @@ static void settle(struct event_catalog *catalog, struct type_record *record)
 
 static void settle_family(struct event_catalog *catalog, const struct family *family)
 {
-    /* A copy, because looking a family up may move them all. */
+    /* The loop needs a copy, because looking a family up may move them all. */
     struct family copy = *family;
     for (size_t index = 0; index < copy.types.count; index++)
         settle(catalog, copy.types.items[index]);

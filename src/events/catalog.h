@@ -34,7 +34,7 @@ struct event_catalog {
 struct event_catalog *event_catalog_new(struct event_stream *stream);
 void event_catalog_free(struct event_catalog *catalog);
 
-/* `key` is whatever tells the reader's types apart. NULL when it is new. */
+/* Returns NULL for a new key. A key is whatever tells the reader's types apart. */
 const struct event_type *catalog_find(const struct event_catalog *catalog, struct bytes key);
 /*
  * Adds a type. `identity` has its GUID, id, opcode, version, level and keywords, and `own` is what
@@ -47,19 +47,19 @@ const struct event_type *catalog_add(struct event_catalog *catalog, struct bytes
 void catalog_begin_pass(struct event_catalog *catalog);
 void catalog_observe(struct event_catalog *catalog, struct event *event);
 
-/* For the decoders of metadata. The first description of an event stands. */
+/* The readers of metadata call the next five. The first description of an event stands. */
 void catalog_describe(struct event_catalog *catalog, const struct event_type *identity,
                       struct description description);
 void catalog_name_provider(struct event_catalog *catalog, const struct guid *guid,
                            const char *name);
-/* Empty until someone fills it in, so a schema may come before its maps. */
+/* Returns the named map, which is empty until it is filled in: a schema may precede its maps. */
 struct value_map *catalog_map(struct event_catalog *catalog, const struct guid *provider,
                               const char *name);
-/* Copies as valid UTF-8. */
+/* These copy text into the catalog's arena, as valid UTF-8. */
 const char *catalog_text8(struct event_catalog *catalog, struct bytes text);
 const char *catalog_text16(struct event_catalog *catalog, struct bytes text);
 
-/* "Request/Start", or "Request/24" for an opcode of the provider's own; with 0, the name alone. */
+/* Returns "Request/Start", "Request/24" for a provider's own opcode, or "Request" for opcode 0. */
 const char *catalog_name_with_opcode(struct event_catalog *catalog, struct bytes name,
                                      uint8_t opcode);
 

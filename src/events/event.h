@@ -1,4 +1,4 @@
-/* One record of an ETL or nettrace file, and the stream that delivers them in time order. */
+/* One event of a recording, and the stream that delivers them in time order. */
 #ifndef STACKDIVE_EVENTS_EVENT_H
 #define STACKDIVE_EVENTS_EVENT_H
 
@@ -7,7 +7,7 @@
 #include "base/progress.h"
 #include "events/event_format.h"
 
-/* Providers whose layouts are built in, so that an analysis can switch on a number. */
+/* These providers have built-in layouts or decoders, so they are known by a number. */
 enum provider {
     PROVIDER_OTHER,
     PROVIDER_KERNEL, /* `id` is the hook id, group << 8 | opcode, whatever the header kind */
@@ -36,10 +36,10 @@ struct event_type {
     uint8_t opcode, version, level;
     uint64_t keywords;
     const struct schema *schema; /* NULL while the fields are unknown */
-    /* For a type that its payload picks out: the type of all events with its id. Else NULL. */
+    /* If a payload picked this type out, this is the type of all events with its id; else NULL. */
     const struct event_type *general;
 
-    /* The catalog's own. */
+    /* Only the catalog uses these. */
     struct event_catalog *catalog;
     uint64_t count;
     uint8_t role;
@@ -47,7 +47,7 @@ struct event_type {
 
 enum { NO_ID = -1 };
 
-/* Valid only during the callback that delivers it. */
+/* An event is valid only during the callback that delivers it. */
 struct event {
     const struct event_type *type;
     uint64_t number; /* its place in time order, from 0; the same on every pass */
@@ -62,11 +62,11 @@ struct event {
     /* A stack carried by the record itself: addresses of `stack_width` bytes, leaf first. */
     struct bytes stack;
     uint8_t stack_width;
-    /* Nettrace: equal keys mean equal `stack` bytes for the whole pass. 0 when there is no key. */
+    /* Unless it is 0, this key stands for the same `stack` bytes throughout the pass. */
     uint64_t stack_key;
-    /* ETL: in place of `stack`, a key that a later StackWalk record defines. Else 0. */
+    /* Unless it is 0, this key replaces `stack`, and a later record defines it. */
     uint64_t cached_stack;
-    /* Nettrace 6: the name in the table of threads. Else NULL. */
+    /* A format with a table of threads gives the thread's name here; others leave it NULL. */
     const char *thread_name;
 };
 
@@ -133,9 +133,9 @@ struct event_stream {
     bool is_cut; /* the file ends early, so a closing rundown may be missing */
 };
 
-/* The types met so far, by `index`. NULL past the last. */
+/* Returns one of the types met so far, by its `index`; or NULL past the last. */
 const struct event_type *event_type_at(const struct event_stream *stream, uint32_t index);
-/* How many events of this type the first whole pass delivered. */
+/* Returns how many events of this type the first whole pass delivered. */
 uint64_t event_type_count(const struct event_type *type);
 
 #endif

@@ -25,7 +25,7 @@ static uint32_t u32_at(struct bytes bytes, size_t offset)
     return cursor_u32(&c);
 }
 
-/* NULL for offset 0. These texts end in a space, which goes. */
+/* Returns the text without the spaces that Windows puts at its end. Offset 0 gives NULL. */
 static const char *text_at(struct event_catalog *catalog, struct bytes bytes, uint32_t offset)
 {
     if (offset == 0)

@@ -123,7 +123,7 @@ static struct bytes take_members(struct field_reader *reader, const struct schem
     return taken_since(&reader->cursor, start);
 }
 
-/* One value, whatever the layout's count. */
+/* Takes one value, whatever the layout's count. */
 static struct bytes take_value(struct field_reader *reader, const struct schema_field *layout)
 {
     struct cursor *c = &reader->cursor;
@@ -160,7 +160,7 @@ static struct bytes take_value(struct field_reader *reader, const struct schema_
     }
 }
 
-/* With NONE, as many as there are. Returns how many there were. */
+/* Takes `count` elements, or all that are left if it is NONE. Returns how many it took. */
 static uint32_t take_elements(struct field_reader *reader, const struct schema_field *layout,
                               uint32_t count)
 {

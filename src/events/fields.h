@@ -21,7 +21,7 @@ enum field_kind {
     FIELD_STRUCT,
 };
 
-/* What earlier fields tell later ones. */
+/* A field's length or file name may depend on earlier fields, whose values are kept here. */
 struct field_context {
     uint32_t sizes[SCHEMA_SLOT_LIMIT];
     uint64_t file_keys[2]; /* the latest first */
@@ -31,7 +31,7 @@ struct field {
     const char *name;
     enum field_kind kind;
 
-    /* For the functions below. */
+    /* Only the functions below use these. */
     const struct event *event;
     const struct schema_field *layout;
     struct bytes value;
@@ -57,11 +57,11 @@ struct field_reader {
 };
 
 struct field_reader field_reader_of(const struct event *event);
-/* For a list or a struct. */
+/* The field must be a list or a struct. */
 struct field_reader field_reader_inside(const struct field *field);
 bool field_next(struct field_reader *reader, struct field *field);
 
-/* By name, in any letter case. */
+/* Finds a field by its name, in any letter case. */
 bool event_field(const struct event *event, const char *name, struct field *field);
 /* Whether events of this type can have such a field. */
 bool event_type_has_field(const struct event_type *type, const char *name);
@@ -70,23 +70,23 @@ bool event_is_decodable(const struct event *event);
 
 /* Appends valid UTF-8, which may hold control characters. */
 void field_add_text(const struct field *field, enum spelling spelling, struct buffer *out);
-/* Integers, named values, booleans and finite reals. */
+/* Gives the value of an integer, a named value, a boolean or a finite real; else it is false. */
 bool field_number(const struct field *field, double *number);
-/* Exact, for ids and addresses; a negative number is sign-extended. Not for reals. */
+/* Gives an integer exactly, as ids need, and sign-extends a negative one. It refuses reals. */
 bool field_integer(const struct field *field, uint64_t *integer);
 bool field_is_signed(const struct field *field);
-/* For a FIELD_REAL; it may be infinite or NAN. */
+/* The field must be a FIELD_REAL. Its value may be infinite or NAN. */
 double field_real(const struct field *field);
 
-/* Text and numbers by name. False, and nothing is written, when there is no such field. */
+/* These read a field by its name. Without such a field they are false, and write nothing. */
 bool event_field_text(const struct event *event, const char *name, enum spelling spelling,
                       struct buffer *out);
 bool event_field_number(const struct event *event, const char *name, double *number);
 bool event_field_integer(const struct event *event, const char *name, uint64_t *integer);
 
 /*
- * All fields, as `Depth=2 Reason=Induced Name="a b"` and as a JSON object. An event that is not
- * decodable ends with its whole payload in hex, under the name "Undecoded".
+ * These append all fields, as `Depth=2 Reason=Induced Name="a b"` or as a JSON object. An event
+ * that is not decodable ends with its whole payload in hex, under the name "Undecoded".
  */
 void event_add_fields_text(const struct event *event, struct buffer *out);
 void event_add_fields_json(const struct event *event, struct buffer *out);

@@ -1,6 +1,6 @@
 #include "events/history.h"
 
-/* Most keys have one entry, so the room is kept to the next power of two. */
+/* Most keys have one entry, so a timeline has room only up to the next power of two. */
 struct timeline {
     struct history_entry *entries;
     uint32_t count;

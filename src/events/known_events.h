@@ -7,7 +7,7 @@
  *     .SHIFT.BITS     part of the integer, which the next field reads again
  *     [4] [Count] []  an array: of that many, of as many as an earlier field says, or to the end
  *     (4) (Size)      the length of text or bytes, likewise
- *     =Map            named values, from value_maps.c
+ *     =Map            named values, from the maps in layout.c
  */
 #ifndef STACKDIVE_EVENTS_KNOWN_EVENTS_H
 #define STACKDIVE_EVENTS_KNOWN_EVENTS_H
@@ -33,14 +33,12 @@ extern const struct known_events clr_events, clr_rundown_events, clr_private_eve
 extern const struct known_events sample_profiler_events, tpl_events, framework_events,
     universal_system_events, universal_events, debugtools_events, powershell_events;
 
-/* NULL when the event is not built in. */
+/* Returns NULL when the event is not built in. */
 const struct known_event *known_event_of(const struct event_type *type);
-/* "Thread", for the name of a kernel event that is not built in; NULL for an unknown group. */
+/* Returns a word such as "Thread", to name a kernel event that is not built in; or NULL. */
 const char *kernel_group_name(uint8_t group);
 
-/* NULL for a mistake in the layout. */
+/* Returns NULL if the layout has a mistake. */
 const struct schema *schema_of_layout(struct arena *arena, const char *layout);
-/* NULL when there is no such map. */
-const struct value_map *value_map_named(struct arena *arena, struct bytes name);
 
 #endif

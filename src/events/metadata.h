@@ -21,7 +21,7 @@ void map_info_learn(struct event_catalog *catalog, struct bytes payload);
 struct description tracelogging_describe(struct event_catalog *catalog, struct bytes schema,
                                          struct bytes traits, uint8_t opcode);
 
-/* "Task/Opcode", or whichever of the two says something; NULL when neither does. */
+/* Returns "Task/Opcode", or whichever of the two says something; or NULL when neither does. */
 const char *name_of_task(struct arena *arena, const char *task, const char *opcode);
 
 #endif

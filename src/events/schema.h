@@ -116,11 +116,11 @@ struct schema_builder {
 uint32_t schema_add(struct schema_builder *builder, struct schema_field field);
 /* Makes all fields added since the struct at `index` its members. */
 void schema_close_struct(struct schema_builder *builder, uint32_t index);
-/* The latest field of this name, or NONE. */
+/* Returns the latest field of this name, or NONE. */
 uint32_t schema_find(const struct schema_builder *builder, struct bytes name);
-/* The value of the field at `index` as an extent. With NONE, the builder has failed. */
+/* Returns an extent that the field at `index` gives. If `index` is NONE, the builder fails. */
 struct extent schema_extent_of(struct schema_builder *builder, uint32_t index);
-/* In the builder's arena; NULL if it has failed. */
+/* Returns the schema, which lies in the builder's arena; or NULL if the builder has failed. */
 const struct schema *schema_finish(struct schema_builder *builder);
 
 #endif

@@ -46,6 +46,7 @@ Suite *perfview_suite(void);
 Suite *pprof_suite(void);
 Suite *profiler_suite(void);
 Suite *recognition_suite(void);
+Suite *records_suite(void);
 Suite *region_search_suite(void);
 Suite *sampled_suite(void);
 Suite *speedscope_suite(void);
@@ -115,6 +116,7 @@ static suite_maker *const suites[] = {
     pprof_suite,
     profiler_suite,
     recognition_suite,
+    records_suite,
     region_search_suite,
     sampled_suite,
     speedscope_suite,

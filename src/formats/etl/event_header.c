@@ -29,15 +29,15 @@ enum item_type {
 };
 
 static const struct {
-    enum record_kind kind;
+    enum header_kind kind;
     uint8_t pointer_size, size;
 } header_types[] = {
-    [1] = { RECORD_SYSTEM, 4, 32 },    [2] = { RECORD_SYSTEM, 8, 32 },
-    [3] = { RECORD_COMPACT, 4, 24 },   [4] = { RECORD_COMPACT, 8, 24 },
-    [10] = { RECORD_CLASSIC, 4, 48 },  [20] = { RECORD_CLASSIC, 8, 48 },
-    [11] = { RECORD_INSTANCE, 4, 72 }, [21] = { RECORD_INSTANCE, 8, 72 },
-    [16] = { RECORD_PERFINFO, 4, 16 }, [17] = { RECORD_PERFINFO, 8, 16 },
-    [18] = { RECORD_EVENT, 4, 80 },    [19] = { RECORD_EVENT, 8, 80 },
+    [1] = { HEADER_SYSTEM, 4, 32 },    [2] = { HEADER_SYSTEM, 8, 32 },
+    [3] = { HEADER_COMPACT, 4, 24 },   [4] = { HEADER_COMPACT, 8, 24 },
+    [10] = { HEADER_CLASSIC, 4, 48 },  [20] = { HEADER_CLASSIC, 8, 48 },
+    [11] = { HEADER_INSTANCE, 4, 72 }, [21] = { HEADER_INSTANCE, 8, 72 },
+    [16] = { HEADER_PERFINFO, 4, 16 }, [17] = { HEADER_PERFINFO, 8, 16 },
+    [18] = { HEADER_EVENT, 4, 80 },    [19] = { HEADER_EVENT, 8, 80 },
 };
 
 /* What tells types apart; a TraceLogging schema follows it. It has no padding. */
@@ -61,10 +61,11 @@ static void skip_message_identity(struct cursor *c, unsigned options)
     cursor_skip(c, options & MESSAGE_COMPONENT ? 4 : options & MESSAGE_GUID ? 16 : 0);
 }
 
-static bool read_message_header(struct bytes bytes, struct record *record)
+static bool read_message_header(struct bytes bytes, struct event_header *record)
 {
     struct cursor c = cursor_over(bytes);
-    *record = (struct record){ .kind = RECORD_MESSAGE, .hook = NOT_A_HOOK, .size = cursor_u16(&c) };
+    *record =
+        (struct event_header){ .kind = HEADER_MESSAGE, .hook = NOT_A_HOOK, .size = cursor_u16(&c) };
     cursor_seek(&c, 6);
     unsigned options = cursor_u16(&c);
     skip_message_identity(&c, options);
@@ -76,7 +77,7 @@ static bool read_message_header(struct bytes bytes, struct record *record)
     return cursor_ok(&c) && record->size >= record->header_size;
 }
 
-bool record_read_header(struct bytes bytes, struct record *record)
+bool event_header_read(struct bytes bytes, struct event_header *record)
 {
     struct cursor c = cursor_over(bytes);
     unsigned first = cursor_u16(&c), type = cursor_u8(&c), mark = cursor_u8(&c);
@@ -90,16 +91,16 @@ bool record_read_header(struct bytes bytes, struct record *record)
     record->header_size = header_types[type].size;
     record->size = first;
     record->hook = NOT_A_HOOK;
-    if (record->kind <= RECORD_PERFINFO) {
+    if (record->kind <= HEADER_PERFINFO) {
         record->size = cursor_u16(&c);
         record->hook = cursor_u16(&c);
         /* Above the version are flags for a PEBS index and CPU counters, which end the header. */
         record->header_size += 8 * ((first >> 15) + (first >> 8 & 7));
     }
-    cursor_seek(&c, record->kind == RECORD_PERFINFO ? 8 : 16);
+    cursor_seek(&c, record->kind == HEADER_PERFINFO ? 8 : 16);
     record->ticks = (int64_t)cursor_u64(&c);
     record->has_time = true;
-    return cursor_ok(&c) && record->kind != RECORD_INVALID && record->size >= record->header_size;
+    return cursor_ok(&c) && record->kind != HEADER_INVALID && record->size >= record->header_size;
 }
 
 static const struct event_type *add_type(struct record_decoder *decoder, const struct type_key *key,
@@ -260,8 +261,8 @@ static bool decode_event(struct record_decoder *decoder, struct bytes bytes, str
     return true;
 }
 
-bool record_decode(struct record_decoder *decoder, const struct record *record, struct bytes bytes,
-                   struct event *event)
+bool record_decode(struct record_decoder *decoder, const struct event_header *record,
+                   struct bytes bytes, struct event *event)
 {
     struct cursor c = cursor_over(bytes);
     uint8_t version = cursor_u8(&c);
@@ -274,19 +275,19 @@ bool record_decode(struct record_decoder *decoder, const struct record *record, 
     event->cached_stack = 0;
 
     switch (record->kind) {
-    case RECORD_EVENT:
+    case HEADER_EVENT:
         return decode_event(decoder, bytes, event);
-    case RECORD_CLASSIC:
-    case RECORD_INSTANCE:
+    case HEADER_CLASSIC:
+    case HEADER_INSTANCE:
         decode_classic(decoder, bytes, event);
         return true;
-    case RECORD_MESSAGE:
+    case HEADER_MESSAGE:
         decode_message(decoder, bytes, event);
         return true;
     default:
         c = cursor_over(bytes);
         cursor_seek(&c, 8);
-        if (record->kind != RECORD_PERFINFO)
+        if (record->kind != HEADER_PERFINFO)
             read_thread(&c, event);
         event->type = record_kernel_type(decoder, record->hook, version);
         return true;

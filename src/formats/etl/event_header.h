@@ -5,15 +5,15 @@
 #include "base/buffer.h"
 #include "events/catalog.h"
 
-enum record_kind {
-    RECORD_INVALID,
-    RECORD_SYSTEM,
-    RECORD_COMPACT,
-    RECORD_PERFINFO,
-    RECORD_CLASSIC,
-    RECORD_INSTANCE,
-    RECORD_EVENT,
-    RECORD_MESSAGE, /* WPP */
+enum header_kind {
+    HEADER_INVALID,
+    HEADER_SYSTEM,
+    HEADER_COMPACT,
+    HEADER_PERFINFO,
+    HEADER_CLASSIC,
+    HEADER_INSTANCE,
+    HEADER_EVENT,
+    HEADER_MESSAGE, /* WPP */
 };
 
 enum { HOOK_HEADER = 0x0000, HOOK_CONTEXT_SWITCH = 0x0524, HOOK_SWITCH_BATCH = 0x0525 };
@@ -22,8 +22,8 @@ enum { NOT_A_HOOK = 0x10000 };
 /* Enough for the longest header. */
 enum { RECORD_HEAD_SIZE = 80 };
 
-struct record {
-    enum record_kind kind;
+struct event_header {
+    enum header_kind kind;
     uint8_t pointer_size;
     bool has_time;
     int64_t ticks;
@@ -32,7 +32,7 @@ struct record {
 };
 
 /* Reads the header at the start of `bytes`; the rest of the record need not be there. */
-bool record_read_header(struct bytes bytes, struct record *record);
+bool event_header_read(struct bytes bytes, struct event_header *record);
 
 /* Finds the types of records. Start with only `catalog` set. */
 struct record_decoder {
@@ -47,7 +47,7 @@ struct record_decoder {
 const struct event_type *record_kernel_type(struct record_decoder *decoder, uint32_t hook,
                                             uint8_t version);
 /* Sets all of `event` but its number, time and CPU. False when the extended data is malformed. */
-bool record_decode(struct record_decoder *decoder, const struct record *record, struct bytes bytes,
-                   struct event *event);
+bool record_decode(struct record_decoder *decoder, const struct event_header *record,
+                   struct bytes bytes, struct event *event);
 
 #endif

@@ -62,12 +62,12 @@ static struct cursor record_payload(const struct lane_reader *reader)
 static inline bool read_record(struct lane_reader *reader)
 {
     struct bytes rest = rest_of_buffer(reader);
-    struct record *record = &reader->record;
-    if (!record_read_header(rest, record) || record->size > rest.size)
+    struct event_header *record = &reader->record;
+    if (!event_header_read(rest, record) || record->size > rest.size)
         return false;
     if (record->has_time && is_plausible_time(reader->lane->log, record->ticks))
         reader->at.ticks = record->ticks;
-    else if (record->kind != RECORD_MESSAGE)
+    else if (record->kind != HEADER_MESSAGE)
         return false;
     return true;
 }

@@ -37,7 +37,7 @@ struct lane_reader {
     struct lane_place place; /* of the current event */
 
     struct lane_place at; /* of `record`, which in a lane of switches is the next batch */
-    struct record record;
+    struct event_header record;
     struct log_memory memory;
     struct bytes records;
 

@@ -42,9 +42,9 @@ static struct bytes after(struct bytes bytes, size_t offset)
 
 bool log_file_is_etl(struct bytes head)
 {
-    struct record record;
-    return record_read_header(after(head, BUFFER_HEADER_SIZE), &record) &&
-           record.kind == RECORD_SYSTEM && record.hook == HOOK_HEADER;
+    struct event_header record;
+    return event_header_read(after(head, BUFFER_HEADER_SIZE), &record) &&
+           record.kind == HEADER_SYSTEM && record.hook == HOOK_HEADER;
 }
 
 /* In a compressed file, the state of the first buffer names the algorithm of all the others. */
@@ -60,8 +60,8 @@ static bool read_header(const struct log_file *log, struct log_header *header, s
 {
     uint8_t room[LOG_HEADER_SIZE];
     struct bytes head = read_at(log, 0, room, sizeof room);
-    struct record record;
-    if (!log_file_is_etl(head) || !record_read_header(after(head, BUFFER_HEADER_SIZE), &record))
+    struct event_header record;
+    if (!log_file_is_etl(head) || !event_header_read(after(head, BUFFER_HEADER_SIZE), &record))
         return FAIL(error, ERROR_INPUT, "%s: not an ETL file", log->label);
 
     /* Two pointers lie before the later fields. */
@@ -149,20 +149,20 @@ static bool read_buffer_header(struct bytes head, uint64_t offset, struct log_bu
 }
 
 static bool read_first_record(const struct log_file *log, struct bytes head,
-                              const struct log_buffer *buffer, struct record *record)
+                              const struct log_buffer *buffer, struct event_header *record)
 {
     uint8_t room[RECORD_HEAD_SIZE + XCA_SLACK];
     struct bytes records = after(head, BUFFER_HEADER_SIZE);
     if (buffer->is_compressed)
         records = bytes_of(room, log->header.expand(records, room, RECORD_HEAD_SIZE));
-    return record_read_header(records, record) && record->size <= buffer->size;
+    return event_header_read(records, record) && record->size <= buffer->size;
 }
 
 /* Stricter than for a buffer that is where it should be, since any byte could start this one. */
 static bool is_sure_buffer(const struct log_file *log, struct bytes head)
 {
     struct log_buffer buffer;
-    struct record record;
+    struct event_header record;
     uint64_t nominal = log->header.buffer_size, stored = number_at(head, 0, 4);
     if (stored <= BUFFER_HEADER_SIZE || stored > BUFFER_LIMIT ||
         !read_buffer_header(head, 0, &buffer) || !read_first_record(log, head, &buffer, &record))
@@ -263,7 +263,7 @@ static bool skip_damage(struct log_file *log, struct warnings *warnings, struct 
 
 static void add_buffer(struct log_file *log, struct bytes head, struct log_buffer buffer)
 {
-    struct record first;
+    struct event_header first;
     if (read_first_record(log, head, &buffer, &first) && first.has_time)
         buffer.first_ticks = first.ticks;
     else if (log->buffers.count)

@@ -43,9 +43,7 @@ struct endpoint {
     enum filter_span filter_span;
 };
 
-/*
- * A field that two events must share. Side 0 is the start or the child; 1 the stop or the parent.
- */
+/* Two events must share this field. Side 0 is the start or child, and 1 the stop or parent. */
 struct shared_field {
     const char *name[2];
     struct regex *reducer[2]; /* or NULL */
@@ -93,7 +91,7 @@ static inline bool definition_is_container(const struct definition *definition)
     return !definition->has_start && !definition->has_stop;
 }
 
-/* No files mean the built-in definitions. Free `definitions` either way. */
+/* Without files it loads the built-in definitions. Free `definitions` even if it fails. */
 bool definitions_load(struct definitions *definitions, struct texts files,
                       struct warnings *warnings, struct error *error);
 void definitions_free(struct definitions *definitions);

@@ -29,7 +29,7 @@ struct spans spans_unite(struct span *items, size_t count)
     return (struct spans){ items, kept };
 }
 
-/* `items` is used up: it becomes the union. */
+/* Overwrites `items` with their union, which the result then points at. */
 static struct region_figures figures_of_spans(struct span *items, size_t count)
 {
     struct region_figures figures = { .count = count };

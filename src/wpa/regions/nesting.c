@@ -40,7 +40,7 @@ static void collect_candidates(struct region_search *search, uint32_t child, uin
             list[i].reach_ms = MAX(list[i].reach_ms, list[i - 1].reach_ms);
 }
 
-/* The earliest starter that encloses the span, counted from 1; or 0. */
+/* Returns the number, from 1, of the earliest instance that encloses the span; or 0. */
 static uint32_t find_parent(const struct candidates *candidates, uint32_t key, struct span span)
 {
     const struct candidate *list = candidates->list.items;

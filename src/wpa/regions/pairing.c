@@ -167,7 +167,7 @@ static void open_instance(struct region_search *search, const struct endpoint *e
         map_put(&search->compiling, (uint64_t)mark->tid, entry);
 }
 
-/* The link to the newest start of the thread, else to the newest that is not discarded; or NULL. */
+/* Returns the link to the thread's newest start, or else to the newest not discarded; or NULL. */
 static uint32_t *preferred_link(struct region_search *search, uint32_t *link, int64_t tid)
 {
     uint32_t *fallback = NULL;

@@ -29,11 +29,11 @@ struct payload_conditions {
 bool payload_conditions_read(const struct xml_node *node, struct arena *arena,
                              struct patterns *pool, struct payload_conditions *conditions,
                              struct error *error);
-/* Whether all hold. A field that the event lacks holds nothing, and is left in `missing`. */
+/* Tells whether all conditions hold. One on an absent field fails, and names it in `missing`. */
 bool payload_conditions_hold(struct payload_conditions conditions, const struct event *event,
                              struct buffer *scratch, const char **missing);
 
-/* By its exact name, or else in any letter case. */
+/* Finds a field by its exact name, or else in any letter case. */
 bool payload_field_named(const struct event *event, const char *name, struct field *field);
 /* Appends one spelling for all fields of equal value: decimal, for whatever is an integer. */
 void field_add_canonical(const struct field *field, struct buffer *out);

@@ -153,7 +153,7 @@ static void explain_unmatched(struct explanation *why)
         add_clause(why, "what never stopped lasts to the end of the trace");
 }
 
-/* The definition's own words for being empty, which presume that its provider was recorded. */
+/* A definition may say in its own words why it is empty, which presumes a recorded provider. */
 static const char *own_reason(const struct explanation *why)
 {
     const struct definition *definition = why->definition;
@@ -246,8 +246,7 @@ static enum region_coverage coverage_of_start(const struct region_search *search
     return is_recorded ? REGION_RECORDED : REGION_NOT_RECORDED;
 }
 
-/* A container is as well covered as the best of its children, and a region as that of its starts.
- */
+/* A container is covered as well as its best child, and a region as well as its best start. */
 enum region_coverage region_search_coverage(const struct region_search *search, uint32_t definition)
 {
     const struct definition *list = search->definitions->list.items, *own = &list[definition];

@@ -93,7 +93,7 @@ struct region_scope {
     void *context;
 };
 
-/* A copy with only what is in scope. It borrows text from `all`. */
+/* Returns a copy with only what is in scope. It borrows text from `all`. */
 struct regions *regions_narrow(const struct regions *all, const struct region_scope *scope);
 void regions_free(struct regions *regions);
 
@@ -105,7 +105,7 @@ struct region_part {
     struct region_figures figures;
 };
 
-/* Heaviest first, but instances in order of start; none for a container. All is in `arena`. */
+/* Lists the parts in `arena`: heaviest first, or instances by start. A container has none. */
 size_t region_split(const struct region *region, enum region_split by, struct arena *arena,
                     struct region_part **parts);
 

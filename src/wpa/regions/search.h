@@ -1,11 +1,11 @@
 /*
  * One evaluation of region definitions, in these steps:
  *
- *   pair    each event that satisfies an endpoint opens or closes an instance (region_pairing.c)
- *   settle  in order of dependency: borrowed ends, durations, open ends, filters
- * (region_settling.c) link    instances find their parents (region_nesting.c) name    instances get
- * their names (region_naming.c) explain empty regions and unmatched starts get a reason
- * (region_reasons.c)
+ *   pair     each event that satisfies an endpoint opens or closes an instance (pairing.c)
+ *   settle   definitions get borrowed ends, durations, open ends and filters (settling.c)
+ *   name     instances get their names (regions.c)
+ *   link     instances find their parents (nesting.c)
+ *   explain  empty regions and unmatched starts get a reason (reasons.c)
  */
 #ifndef STACKDIVE_WPA_REGIONS_SEARCH_H
 #define STACKDIVE_WPA_REGIONS_SEARCH_H
@@ -14,7 +14,7 @@
 #include "wpa/regions/endpoint_index.h"
 #include "wpa/regions/regions.h"
 
-/* What is remembered of an event. */
+/* A mark keeps as much of an event as a start or a stop needs. */
 struct mark {
     const struct event_type *type;
     double time_ms;
@@ -85,7 +85,7 @@ void region_search_begin(struct region_search *search, struct recording *recordi
                          const struct definitions *definitions);
 void region_search_free(struct region_search *search);
 
-/* Enough of the event to read its fields. */
+/* Returns enough of the event to read its fields. */
 struct event mark_as_event(const struct mark *mark);
 /*
  * Leaves in `search->key` the values that `match` wants shared, on that side, for that definition.
@@ -100,18 +100,16 @@ void region_search_pair(struct region_search *search, struct hit hit);
 /* Moves the starts that are still open to the definition's `unmatched`, or to its `pairs`. */
 void region_search_abandon_open(struct region_search *search, uint32_t definition);
 
-/* After the pass, for each definition in the order of their dependencies. */
+/* Call this after the pass, for each definition in the order of their dependencies. */
 void region_search_settle(struct region_search *search, uint32_t index);
 
 /* The rest need all definitions settled. `instances` has one entry for each pair. */
 void region_search_link(struct region_search *search, uint32_t definition,
                         struct region_instance *instances);
-/* Valid until the search is next used. */
-const char *region_search_name(struct region_search *search, uint32_t definition, struct pair pair);
-/* For a definition that is settled, as are those that it depends on. */
+/* The definition must be settled, and so must those that it depends on. */
 enum region_coverage region_search_coverage(const struct region_search *search,
                                             uint32_t definition);
-/* NULL when there is nothing to explain. */
+/* Returns NULL when there is nothing to explain. */
 const char *region_search_explain(struct region_search *search, uint32_t definition,
                                   struct arena *arena);
 

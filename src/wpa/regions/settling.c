@@ -45,14 +45,14 @@ static void borrow(struct region_search *search, uint32_t id)
     }
 }
 
-/* An event that says how long something took. */
+/* A carrier is an event that says how long something took. */
 struct carrier {
     uint32_t key;
     const struct mark *mark;
     double duration_ms;
 };
 
-/* Those that stand in for one end of a definition, by key and then time. */
+/* These carriers stand in for one end of a definition. They are sorted by key and then time. */
 struct carriers {
     uint32_t definition;
     enum role role;
@@ -104,7 +104,7 @@ static void collect_carriers(struct region_search *search, struct carriers *carr
     ARRAY_SORT(carriers->list, compare_carriers);
 }
 
-/* The event itself if it is a carrier, else the nearest in time that shares its key; or NULL. */
+/* Returns the carrier with the same key that is nearest in time, perhaps the event itself. */
 static const struct carrier *nearest_carrier(struct region_search *search,
                                              const struct carriers *carriers,
                                              const struct mark *mark)

@@ -34,7 +34,7 @@ uint32_t tag_rules_tag(struct tag_rules *rules, uint32_t parent, struct bytes na
 
 /* Appends a method's name with "::" as ".", since WPA spells one method both ways. */
 void tag_add_dotted(struct buffer *out, const char *method);
-/* Whole text, any case; only * and ? are special. */
+/* The pattern must match the whole text, in any letter case. Only * and ? are special. */
 bool tag_pattern_matches(const char *pattern, struct bytes text);
 
 #endif

@@ -39,8 +39,7 @@ struct tag_state tagger_step(struct tagger *tagger, struct tag_state state, uint
 uint32_t tagger_conclude(struct tagger *tagger, struct tag_state state);
 
 uint32_t tagger_tag_count(const struct tagger *tagger);
-/* Whether the tag has rules, itself or below it, and all ask for the native code of Windows or
- * .NET. */
+/* Tells whether the tag or its descendants have rules, all of which need native system code. */
 bool tagger_needs_native_frames(const struct tagger *tagger, uint32_t id);
 struct tag tagger_tag(const struct tagger *tagger, uint32_t id);
 
