@@ -3,6 +3,16 @@
 #include "base/text.h"
 #include "model/trace.h"
 
+#include <ctype.h>
+#include <inttypes.h>
+
+int64_t source_position(double line, double column)
+{
+    if (!(line >= 1 && line <= INT32_MAX))
+        return 0;
+    return (int64_t)line << 32 | (column >= 1 && column <= INT32_MAX ? (int64_t)column : 0);
+}
+
 static bool is_separator(char c)
 {
     return c == '/' || c == '\\';
@@ -25,15 +35,27 @@ bool frame_has_source_file(const struct frame *frame)
     return frame->kind == FRAME_CODE && frame->path && *frame->path && !*frame->module;
 }
 
+/* Returns where a ":12" starts that ends at `end`, or else `end`. */
+static size_t before_number(const char *name, size_t end)
+{
+    size_t start = end;
+    while (start > 0 && isdigit((unsigned char)name[start - 1]))
+        start--;
+    return start > 0 && start < end && name[start - 1] == ':' ? start - 1 : end;
+}
+
 const char *frame_file_suffix(const struct frame *frame)
 {
     size_t size = strlen(frame->name);
-    bool may_have_one = frame_has_source_file(frame) && text_ends_with(frame->name, ")");
-    for (unsigned parts = 1; may_have_one && parts <= LONGEST_TAIL; parts++) {
+    if (!frame_has_source_file(frame) || !text_ends_with(frame->name, ")"))
+        return frame->name + size;
+    size_t end =
+        frame->id ? before_number(frame->name, before_number(frame->name, size - 1)) : size - 1;
+    for (unsigned parts = 1; parts <= LONGEST_TAIL; parts++) {
         struct bytes tail = path_tail(frame->path, parts);
-        if (size <= tail.size + strlen(" ()"))
+        if (end <= tail.size + strlen(" ("))
             break;
-        const char *suffix = frame->name + size - tail.size - strlen(" ()");
+        const char *suffix = frame->name + end - tail.size - strlen(" (");
         if (text_starts_with(suffix, " (") && bytes_equal(bytes_of(suffix + 2, tail.size), tail))
             return suffix;
     }
@@ -127,6 +149,53 @@ static void settle(struct frames *frames, struct frame_list *unsettled, unsigned
     intern_free(&names);
 }
 
+static void set_name_with_position(struct buffer *name, const struct frame *frame, bool with_column)
+{
+    set_name(name, frame, *frame_file_suffix(frame) ? 0 : 1);
+    buffer_truncate(name, name->size - strlen(")"));
+    buffer_format(name, ":%" PRId64, frame->id >> 32);
+    if (with_column)
+        buffer_format(name, ":%" PRId64, frame->id & INT32_MAX);
+    buffer_add_char(name, ')');
+}
+
+/* The positions of the functions that have one name. */
+struct positions {
+    int64_t first;
+    bool differ;
+};
+
+/* Adds the line to the names that several functions of one file still share, or the column too. */
+static void settle_by_position(struct frames *frames, const struct frame_list *used,
+                               uint32_t *renamed)
+{
+    struct intern names = { 0 };
+    struct positions *positions = allocate(2 * used->ids.count, sizeof *positions);
+    struct buffer name = { 0 };
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < used->ids.count; i++) {
+            struct frame frame = frames_get(frames, renamed[used->ids.items[i]]);
+            if (!frame.id || !frame_has_source_file(&frame))
+                continue;
+            set_name_with_position(&name, &frame, false);
+            struct positions *of[] = { &positions[intern_add(&names, bytes_of_text(frame.name))],
+                                       &positions[intern_add(&names, buffer_bytes(&name))] };
+            for (size_t k = 0; k < COUNT_OF(of); k++) {
+                of[k]->first = of[k]->first ? of[k]->first : frame.id;
+                of[k]->differ |= of[k]->first != frame.id;
+            }
+            if (pass == 0 || !of[0]->differ)
+                continue;
+            set_name_with_position(&name, &frame, of[1]->differ);
+            frame.name = buffer_text(&name);
+            renamed[used->ids.items[i]] = frames_add(frames, &frame);
+        }
+    }
+    buffer_free(&name);
+    free(positions);
+    intern_free(&names);
+}
+
 static bool has_source_files(const struct frames *frames)
 {
     for (uint32_t id = 0; id < frames_count(frames); id++) {
@@ -141,12 +210,13 @@ void namesakes_tell_apart(struct trace *trace)
 {
     if (!has_source_files(&trace->frames))
         return;
-    struct frame_list unsettled = frames_in_use(trace);
+    struct frame_list unsettled = frames_in_use(trace), used = frames_in_use(trace);
     uint32_t *renamed = allocate(frames_count(&trace->frames), sizeof *renamed);
     for (uint32_t id = 0; id < frames_count(&trace->frames); id++)
         renamed[id] = id;
     for (unsigned parts = 0; parts <= LONGEST_TAIL && unsettled.ids.count > 0; parts++)
         settle(&trace->frames, &unsettled, parts, renamed);
+    settle_by_position(&trace->frames, &used, renamed);
     for (size_t i = 0; i < trace->sources.count; i++) {
         struct stacks *stacks = &trace->sources.items[i]->stacks;
         stacks_seal(stacks);
@@ -155,4 +225,5 @@ void namesakes_tell_apart(struct trace *trace)
     }
     free(renamed);
     ARRAY_FREE(unsettled.ids);
+    ARRAY_FREE(used.ids);
 }

@@ -1,7 +1,8 @@
 /*
  * Functions that share a name and lie in different source files. A reader gives such frames their
  * file as `path`. Only where that is needed, the end of the path then joins the name, as in
- * "next (map.js)" or "render (cart/index.js)".
+ * "next (map.js)" or "render (cart/index.js)". A reader that knows where each function starts gives
+ * that as `id`, and namesakes in one file are then "run (app.js:12)" or "run (app.js:1:80)".
  */
 #ifndef STACKDIVE_MODEL_NAMESAKES_H
 #define STACKDIVE_MODEL_NAMESAKES_H
@@ -22,6 +23,8 @@ uint32_t frames_add_in_file(struct frames *frames, uint32_t id, const char *path
 /* Gives the namesakes in the stacks of the trace's sources their longer names. */
 void namesakes_tell_apart(struct trace *trace);
 
+/* Returns the `id` for a function that starts there. Both count from 1, and 0 is unknown. */
+int64_t source_position(double line, double column);
 bool frame_has_source_file(const struct frame *frame);
 /* Returns the " (map.js)" at the end of the frame's name; else the empty text at that end. */
 const char *frame_file_suffix(const struct frame *frame);

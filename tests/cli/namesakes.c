@@ -70,6 +70,44 @@ START_TEST(a_diff_pairs_a_function_however_each_trace_names_it)
 }
 END_TEST
 
+/* A heap profile of two functions called `run`. V8 counts their lines from 0. */
+static const char *two_runs(const char *path, int line, int second_line)
+{
+    static const char node[] =
+        "{'callFrame':{'functionName':'run','url':'/app/a.js','lineNumber':%d,"
+        "'columnNumber':%d},'selfSize':%d,'children':[]}";
+    return scratch_text(
+        path,
+        with_double_quotes(test_format(
+            "{'head':{'callFrame':{'functionName':'(root)'},'selfSize':0,'children':[%s,%s]}}",
+            test_format(node, line, 4, 1), test_format(node, second_line, 40, 2))));
+}
+
+START_TEST(namesakes_in_one_file_are_told_apart_by_their_place)
+{
+    const char *lines = two_runs("lines.json", 2, 7), *columns = two_runs("columns.json", 0, 0);
+    ck_assert_str_eq(STACKDIVE("export", lines, "--to", "folded").out,
+                     "run (a.js:3) 1\nrun (a.js:8) 2\n");
+    ck_assert_str_eq(STACKDIVE("export", columns, "--to", "folded").out,
+                     "run (a.js:1:41) 2\nrun (a.js:1:5) 1\n");
+    ck_assert_uint_eq(json_length(STACKDIVE_JSON("top", lines, "--rows", "run"), "rows"), 2);
+    ck_assert_int_eq(STACKDIVE("diff", lines, columns, "--fail-if", "delta != 0").status, 0);
+}
+END_TEST
+
+START_TEST(the_chromium_export_of_dotnet_trace_keeps_its_modules)
+{
+    const char *path = scratch_text(
+        "a.chromium.json",
+        with_double_quotes(
+            "{'otherData':{'exporter':'Microsoft.Diagnostics.Tracing.TraceEvent@3'},'traceEvents':["
+            "{'name':'?','ph':'B','ts':0,'tid':1,'sf':0},{'name':'?','ph':'B','ts':0,'tid':1,'sf':1},"
+            "{'name':'?','ph':'E','ts':1000,'tid':1,'sf':1},{'name':'?','ph':'E','ts':1000,'tid':1,'sf':0}],"
+            "'stackFrames':{'0':{'name':'?','category':'app'},'1':{'name':'?','category':'lib'}}}"));
+    assert_contains(STACKDIVE("export", path, "--to", "folded").out, "app!?;lib!? ");
+}
+END_TEST
+
 Suite *namesakes_suite(void)
 {
     TCase *tests;
@@ -79,5 +117,7 @@ Suite *namesakes_suite(void)
     tcase_add_test(tests, short_names_keep_the_file_and_patterns_need_none);
     tcase_add_loop_test(tests, a_diff_pairs_a_function_however_each_trace_names_it, 0,
                         (int)COUNT_OF(pairings));
+    tcase_add_test(tests, namesakes_in_one_file_are_told_apart_by_their_place);
+    tcase_add_test(tests, the_chromium_export_of_dotnet_trace_keeps_its_modules);
     return suite;
 }

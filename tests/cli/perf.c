@@ -156,6 +156,83 @@ START_TEST(a_real_recording_has_the_samples_that_perf_prints)
 }
 END_TEST
 
+START_TEST(a_cut_recording_is_refused)
+{
+    const uint8_t header[64] = {
+        'P', 'E', 'R', 'F', 'I', 'L', 'E', '2', 104, [40] = 104, [48] = 96
+    };
+    struct run run = STACKDIVE("top", scratch_file("cut.data", bytes_of(header, sizeof header)));
+    ck_assert_int_eq(run.status, 3);
+    assert_contains(run.err, "cut or damaged: it ends at byte 64 and its records at byte 200");
+}
+END_TEST
+
+START_TEST(a_zeroed_record_is_no_sample)
+{
+    install_perf("echo 'swapper 0/0 0.000000000: 0 cpu-clock:'");
+    struct run run = run_with_perf("$STACKDIVE top perf.data");
+    ck_assert_int_eq(run.status, 3);
+    assert_contains(run.err, "cut or damaged");
+}
+END_TEST
+
+#define WORK "\t    4010 work (/shop)\n\t    4020 main (/shop)\n\n"
+
+static const char *const bare_texts[][2] = {
+    { "shop    77 \n" WORK "shop    77 \n" WORK,
+      "Process shop (77);Thread (77);shop!main;shop!work 2\n" },
+    { "io 12    77 \n" WORK, "Process io 12 (77);Thread (77);shop!main;shop!work 1\n" },
+    { "#io 76/77 [001] \n" WORK, "Process #io (76);Thread (77);shop!main;shop!work 1\n" },
+    { "shop    77        500 \n" WORK, "Process shop (77);Thread (77);shop!main;shop!work 500\n" },
+    { "  io 1 7700      7f4010 work (/shop)\n  io 1 7700  ffff4010 work (/shop)\n",
+      "Process io 1 (7700);Thread (7700);shop!work 2\n" },
+};
+
+START_TEST(text_needs_neither_times_nor_events)
+{
+    const char *path = scratch_text("perf.txt", bare_texts[_i][0]);
+    struct run run = STACKDIVE("export", path, "--to", "folded");
+    ck_assert_str_eq(run.err, "");
+    ck_assert_str_eq(run.out, bare_texts[_i][1]);
+    ck_assert_int_ne(STACKDIVE("top", scratch_text("a.folded", "f 1\n"), "-o", path).status, 0);
+    ck_assert_str_eq(scratch_content("perf.txt"), bare_texts[_i][0]);
+}
+END_TEST
+
+START_TEST(text_without_ids_is_refused_for_that)
+{
+    struct run run = STACKDIVE("top", scratch_text("perf.txt", "\n" WORK WORK));
+    ck_assert_int_eq(run.status, 3);
+    assert_contains(run.err, "-F must include tid");
+}
+END_TEST
+
+START_TEST(a_template_is_found_without_its_arguments)
+{
+    static const char *const patterns[] = { "Cart.total", "Cart::total", "shop::Cart::total" };
+    const char *path =
+        scratch_text("perf.txt", "a 1 1.0: e:\n\t1 shop::Cart<std::pair<int, int> >::total (/a)\n");
+    ck_assert_uint_eq(json_length(STACKDIVE_JSON("top", path, "--rows", patterns[_i]), "rows"), 1);
+    ck_assert_int_eq(
+        STACKDIVE("top", path, "--fail-if", test_format("name == %s", patterns[_i])).status, 1);
+}
+END_TEST
+
+START_TEST(a_javascript_function_is_one_row_at_every_tier)
+{
+    const char *path = scratch_text(
+        "perf.txt", "node 1 1.0: e:\n\t1 JS:*fib /my app/f.js:1:13 (/tmp/perf-1.map)\n"
+                    "\t2 JS:^get size /my app/f.js:2:5 (/tmp/perf-1.map)\n"
+                    "\t3 Eval:~ node:internal/main:1:1 (/tmp/perf-1.map)\n"
+                    "node 1 2.0: e:\n\t4 LazyCompile:~fib /my app/f.js:1:13 (/tmp/perf-1.map)\n");
+    yajl_val top = STACKDIVE_JSON("top", path, "--rows", "fib");
+    ck_assert_uint_eq(json_length(top, "rows"), 1);
+    ck_assert_double_eq(json_number(top, "rows/0/self"), 2);
+    assert_contains(STACKDIVE("export", path, "--to", "folded").out,
+                    ";(anonymous main:1);get size;fib 1");
+}
+END_TEST
+
 static const char *file_of_event(const char *name, const char *event)
 {
     return scratch_text(name, test_format("a 1 1.0: 1000 %s:\n\t4010 f (/a)\n", event));
@@ -255,5 +332,11 @@ Suite *perf_suite(void)
     tcase_add_test(tests, jitted_code_is_the_same_in_another_run);
     tcase_add_test(tests, counted_stacks_can_be_compared_with_perf_when_asked);
     tcase_add_loop_test(tests, a_managed_method_is_found_as_its_language_writes_it, 0, 4);
+    tcase_add_test(tests, a_cut_recording_is_refused);
+    tcase_add_test(tests, a_zeroed_record_is_no_sample);
+    tcase_add_loop_test(tests, text_needs_neither_times_nor_events, 0, (int)COUNT_OF(bare_texts));
+    tcase_add_test(tests, text_without_ids_is_refused_for_that);
+    tcase_add_loop_test(tests, a_template_is_found_without_its_arguments, 0, 3);
+    tcase_add_test(tests, a_javascript_function_is_one_row_at_every_tier);
     return suite;
 }

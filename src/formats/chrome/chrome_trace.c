@@ -49,6 +49,8 @@ enum place {
     STACK_FRAME,
     METADATA,
     DEVTOOLS_MARK,
+    OTHER_DATA,
+    EXPORTER,
 };
 
 static const struct json_rule rules[] = {
@@ -92,11 +94,14 @@ static const struct json_rule rules[] = {
     { SAMPLE, "weight", WEIGHT },
     { STACK, NULL, STACK_ENTRY },
     { STACK_FRAME, "name", NAME },
+    { STACK_FRAME, "category", CATEGORY },
     { STACK_FRAME, "parent", PARENT_ID },
     { JSON_ROOT, "traceEvents", EVENTS },
     { JSON_ROOT, "samples", SAMPLES },
     { JSON_ROOT, "stackFrames", STACK_FRAMES },
     { JSON_ROOT, "metadata", METADATA },
+    { JSON_ROOT, "otherData", OTHER_DATA },
+    { OTHER_DATA, "exporter", EXPORTER },
     { JSON_ROOT, NULL, EVENT },
     { EVENTS, NULL, EVENT },
     { SAMPLES, NULL, SAMPLE },
@@ -117,6 +122,9 @@ struct reader {
     struct map threads; /* by (process, id in `tids`) */
     struct intern async_tracks;
     ARRAY(struct trace_span) open_headers;
+    /* dotnet-trace gives a frame's module only as its category in the table of stack frames. */
+    bool is_from_dotnet;
+    struct map links_of_edges; /* by index in the edges of spans */
 
     /* The record being read. */
     struct buffer fields[FIELD_END];
@@ -266,6 +274,9 @@ static void read_edge(struct reader *reader, bool is_end)
     if (!read_span(reader, is_end, &span))
         return;
     reader->events.has_details |= span.detailed_frame != span.frame;
+    if (reader->is_from_dotnet && has_field(reader, STACK_ID))
+        map_put(&reader->links_of_edges, reader->events.spans.edges.count,
+                chrome_samples_link(&reader->events.samples, field(reader, STACK_ID)));
     ARRAY_PUSH(reader->events.spans.edges, (struct span_edge){ span, is_end });
 }
 
@@ -395,6 +406,28 @@ static void finish_event(struct reader *reader)
         read_sample(reader, bytes_of_text(""));
 }
 
+static void read_stack_frame(struct reader *reader)
+{
+    struct bytes name = field(reader, NAME);
+    if (reader->is_from_dotnet && has_field(reader, CATEGORY)) {
+        buffer_format(&reader->fields[CATEGORY], "!%s", buffer_text(&reader->fields[NAME]));
+        name = field(reader, CATEGORY);
+    }
+    chrome_samples_define(&reader->events.samples, field(reader, ID), field(reader, PARENT_ID),
+                          frame_names_get(&reader->names, reader->trace, name));
+}
+
+static void give_edges_their_modules(struct reader *reader)
+{
+    for (size_t i = 0; reader->is_from_dotnet && i < reader->events.spans.edges.count; i++) {
+        struct trace_span *span = &reader->events.spans.edges.items[i].span;
+        uint32_t link = map_get(&reader->links_of_edges, i);
+        if (link != NONE && reader->events.samples.links.list.items[link].is_defined)
+            span->frame = span->detailed_frame =
+                reader->events.samples.links.list.items[link].frame;
+    }
+}
+
 static void finish_record(struct reader *reader, int place)
 {
     reader->trace->event_count += place != STACK_FRAME;
@@ -403,8 +436,7 @@ static void finish_record(struct reader *reader, int place)
     else if (place == SAMPLE)
         read_sample(reader, field(reader, NAME));
     else
-        chrome_samples_define(&reader->events.samples, field(reader, ID), field(reader, PARENT_ID),
-                              frame_names_get(&reader->names, reader->trace, field(reader, NAME)));
+        read_stack_frame(reader);
     for (size_t i = PHASE; i < FIELD_END; i++)
         if (reader->fields[i].size > 0)
             buffer_truncate(&reader->fields[i], 0);
@@ -445,6 +477,8 @@ static bool visit(void *context, const struct json_item *item, struct error *err
     (void)error;
     if (item->place >= PHASE && item->place < FIELD_END)
         keep_field(reader, item);
+    else if (item->place == EXPORTER)
+        reader->is_from_dotnet = bytes_start_with(item->text, "Microsoft.Diagnostics.Tracing.");
     else if (is_v8_place(item->place))
         v8_nodes_visit(&reader->events.profiles.nodes, item);
     else if (item->kind == JSON_KEY)
@@ -478,6 +512,7 @@ static void reader_free(struct reader *reader)
     chrome_events_free(&reader->events);
     frame_names_free(&reader->names);
     map_free(&reader->roles);
+    map_free(&reader->links_of_edges);
     intern_free(&reader->pids);
     intern_free(&reader->tids);
     map_free(&reader->threads);
@@ -499,6 +534,7 @@ static bool read_trace_events(const struct read_request *request, struct error *
     };
     struct error stopped = { 0 };
     saved_read_json(request, &handler, &reader, &stopped);
+    give_edges_their_modules(&reader);
     for (size_t i = 0; i < reader.open_headers.count; i++)
         ARRAY_PUSH(reader.events.spans.edges,
                    (struct span_edge){ reader.open_headers.items[i], false });

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "formats/stacks/lines.h"
+#include "formats/v8/nodes.h"
 #include "model/jit_names.h"
 #include "model/rust_names.h"
 
@@ -57,9 +58,13 @@ static uint8_t traits_of(struct perf_frame frame)
 
 static uint32_t add_frame(struct perf_frames *frames, struct trace *trace, struct perf_frame frame)
 {
-    buffer_truncate(&frames->scratch, 0);
-    perf_add_frame_name(&frames->scratch, frame);
-    uint32_t id = frames_add_name(&trace->frames, buffer_bytes(&frames->scratch), true);
+    bool may_be_script = frame.file.size == 0 || code_in(frame.file) == PERF_CODE_JITTED;
+    uint32_t id = may_be_script ? v8_frame_of_symbol(&trace->frames, frame.symbol) : NONE;
+    if (id == NONE) {
+        buffer_truncate(&frames->scratch, 0);
+        perf_add_frame_name(&frames->scratch, frame);
+        id = frames_add_name(&trace->frames, buffer_bytes(&frames->scratch), true);
+    }
     ARRAY_EXTEND(frames->traits, (size_t)id + 1);
     frames->traits.items[id] = traits_of(frame);
     frames->has_dotnet |=

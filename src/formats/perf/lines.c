@@ -228,6 +228,40 @@ bool perf_parse_header(struct bytes line, struct perf_header *header)
             find_header(line, false, header));
 }
 
+/* perf pads a period to ten columns, and no id that far. */
+static bool ends_bare_header(struct bytes rest)
+{
+    struct bytes beyond = rest, word = take_word(&beyond);
+    if (is_cpu(word))
+        return true;
+    if (word.size == 0 || perf_is_surely_frame(perf_parse_frame(rest))) {
+        /* In "worker 1 4242 7f10 main", the number after "worker" is not yet the id. */
+        struct perf_frame later = perf_parse_frame(beyond);
+        if (!is_surely_address(later.address) || !perf_is_surely_frame(later))
+            return true;
+    }
+    return isdigit(word.data[0]) && rest.size - beyond.size > PERIOD_COLUMNS;
+}
+
+bool perf_parse_bare_header(struct bytes line, struct perf_header *header)
+{
+    struct bytes rest = line;
+    if (bytes_start_with(line, "# ") || bytes_start_with(line, "\t"))
+        return false;
+    for (int words = 0; words < MOST_COMMAND_WORDS && rest.size > 0; words++) {
+        header->command = bytes_trimmed(bytes_of(line.data, line.size - rest.size));
+        if (parse_ids(take_word(&rest), header) && ends_bare_header(rest)) {
+            parse_fields(rest, header);
+            if (isnan(header->period)) {
+                struct bytes beyond = rest;
+                header->rest = is_cpu(take_word(&beyond)) ? beyond : rest;
+            }
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Takes the final "(FILE)" off `text`. Both the file and the symbol may hold parentheses. */
 static struct bytes take_file(struct bytes *text)
 {

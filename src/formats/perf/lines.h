@@ -29,6 +29,8 @@ struct perf_naming {
 };
 
 bool perf_parse_header(struct bytes line, struct perf_header *header);
+/* The same for text without times and events. It also takes "word 12", so it proves little. */
+bool perf_parse_bare_header(struct bytes line, struct perf_header *header);
 struct perf_frame perf_parse_frame(struct bytes line);
 /* The one frame that a sample recorded without -g has on the same line, if it is surely one. */
 struct perf_frame perf_parse_header_frame(const struct perf_header *header);

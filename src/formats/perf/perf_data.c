@@ -1,5 +1,7 @@
 #include "formats/perf/perf_data.h"
 
+#include "base/cursor.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "io/command.h"
 
@@ -44,6 +46,31 @@ static const char *path_for_perf(struct arena *arena, const struct input *input,
     return strcmp(name, "data") == 0 && is_recording_folder(folder) ? folder : path;
 }
 
+/*
+ * perf reads nothing of a file that ends before its records do, or makes up a sample from the zeros
+ * past the end. A recording that went to a pipe has a shorter header, without their size.
+ */
+static bool has_all_records(const struct read_request *request, const struct file *file,
+                            struct error *error)
+{
+    enum { PIPE_HEADER_SIZE = 16, ATTRIBUTE_FIELDS_SIZE = 24 };
+    struct bytes head = input_member(request->input, request->member)->head;
+    struct cursor c = cursor_over(head);
+    bool is_little_endian = bytes_start_with(head, "PERFILE2");
+    cursor_u64(&c);
+    uint64_t header_size = cursor_u64(&c);
+    cursor_skip(&c, ATTRIBUTE_FIELDS_SIZE);
+    uint64_t start = cursor_u64(&c), size = cursor_u64(&c), end = file_size(file);
+    if (!cursor_ok(&c) || !is_little_endian || header_size <= PIPE_HEADER_SIZE ||
+        (start <= end && size <= end - start))
+        return true;
+    return FAIL(error, ERROR_INPUT,
+                "%s: the file is cut or damaged: it ends at byte %s and its records at byte %s, "
+                "so perf can read none of them; copy or record it again",
+                request->label, number_grouped((double)end, 0).text,
+                number_grouped((double)start + (double)size, 0).text);
+}
+
 struct stream *perf_data_as_text(const struct read_request *request, struct error *error)
 {
     struct warnings *warnings = &request->trace->warnings;
@@ -51,6 +78,10 @@ struct stream *perf_data_as_text(const struct read_request *request, struct erro
         input_file(request->input, request->member, warnings, request->progress, error);
     if (!file)
         return NULL;
+    if (!has_all_records(request, file, error)) {
+        file_close(file);
+        return NULL;
+    }
 
     struct arena arena = { 0 };
     /* A field after "+" is added to the defaults, which perf fits to what was recorded. */

@@ -16,7 +16,8 @@ struct reader {
     struct perf_sources sources;
     struct perf_tasks tasks;
     struct perf_frames frames;
-    bool events_have_names, frames_have_files; /* so far */
+    bool events_have_names, frames_have_files, has_full_headers; /* so far */
+    bool is_recording;
     bool has_origin;
     int64_t origin_ns;
 
@@ -49,6 +50,25 @@ static bool is_telling(const struct perf_header *header)
     return frame.has_address || header->event.size + header->record.size > 0;
 }
 
+/* Text without times and events is known by its frames alone. */
+static bool is_mostly_frames(struct bytes text)
+{
+    enum { LONG_ADDRESS = 12 };
+    size_t lines = 0, frames = 0;
+    struct perf_header header;
+    for (struct bytes line; bytes_take_line(&text, &line);) {
+        if (bytes_trimmed(line).size == 0 || line.data[0] == '#')
+            continue;
+        bool is_bare = perf_parse_bare_header(line, &header);
+        struct perf_frame frame = perf_parse_frame(is_bare ? header.rest : line);
+        frames += perf_is_surely_frame(frame) &&
+                  (is_bare ? frame.file.size > 0 || frame.address.size >= LONG_ADDRESS
+                           : line.data[0] == '\t');
+        lines++;
+    }
+    return frames > 1 && frames * 2 >= lines;
+}
+
 static int probe(const struct member *member)
 {
     if (perf_data_is_recording(member))
@@ -73,7 +93,7 @@ static int probe(const struct member *member)
     /* On a large machine, `perf script --header` fills the head with comments. */
     if (lines == 0)
         return bytes_contain(member->text_head, "# perf version") ? 60 : 0;
-    return events * 2 >= lines ? 60 : 0;
+    return events * 2 >= lines || is_mostly_frames(member->text_head) ? 60 : 0;
 }
 
 static void push_frame(struct reader *reader, struct perf_frame frame)
@@ -168,6 +188,12 @@ static void start_event(struct reader *reader, const struct perf_header *header)
 static void read_sample(struct reader *reader, const struct perf_header *header, uint64_t number,
                         struct skipped *skipped)
 {
+    /* perf makes such a sample out of a record that damage has zeroed. */
+    if (reader->is_recording && header->has_time && header->time_ns == 0 && header->period == 0 &&
+        header->tid == 0) {
+        skipped_add(skipped, "a record is cut or damaged");
+        return;
+    }
     reader->events_have_names |= header->event.size > 0;
     if (header->event.size == 0 && reader->events_have_names) {
         skipped_add(skipped, "line %" PRIu64 " is truncated before the event's name", number);
@@ -199,6 +225,15 @@ static bool continues_stack(const struct reader *reader, struct bytes line, stru
     return perf_is_surely_frame(frame) && (frame.file.size > 0 || !reader->frames_have_files);
 }
 
+/* Once a header has had a time or an event, a line that has neither is damage. */
+static bool is_header(struct reader *reader, struct bytes line, struct perf_header *header)
+{
+    if (!perf_parse_header(line, header))
+        return !reader->has_full_headers && perf_parse_bare_header(line, header);
+    reader->has_full_headers |= header->record.size == 0;
+    return true;
+}
+
 static void read_line(void *context, struct bytes line, uint64_t number, struct skipped *skipped)
 {
     struct reader *reader = context;
@@ -209,7 +244,7 @@ static void read_line(void *context, struct bytes line, uint64_t number, struct 
         return;
     }
     bool is_frame_indent = line.data[0] == '\t' && reader->source;
-    if (!is_frame_indent && perf_parse_header(line, &header)) {
+    if (!is_frame_indent && is_header(reader, line, &header)) {
         finish_event(reader);
         if (header.record.size > 0)
             read_record(reader, &header);
@@ -227,6 +262,11 @@ static void read_line(void *context, struct bytes line, uint64_t number, struct 
             drop_frames(reader);
         reader->is_whole = false;
         add_frame(reader, frame);
+    } else if (!reader->has_full_headers && reader->trace->event_count == 0 && !reader->source) {
+        skipped_add(skipped,
+                    "line %" PRIu64 " is neither an event nor a frame of perf script, whose -F "
+                    "must include tid, or time and event",
+                    number);
     } else {
         finish_event(reader);
         skipped_add(skipped, "line %" PRIu64 " is neither an event nor a frame of perf script",
@@ -251,15 +291,28 @@ static void finish_reading(struct reader *reader, const struct read_request *req
     buffer_free(&reader->inlined_address);
 }
 
+static bool starts_with_full_headers(const struct member *member)
+{
+    struct perf_header header;
+    for (struct bytes rest = member->text_head, line; bytes_take_line(&rest, &line);)
+        if (!bytes_start_with(line, "\t") && perf_parse_header(line, &header) &&
+            header.record.size == 0)
+            return true;
+    return false;
+}
+
 static bool read_script(const struct read_request *request, struct error *error)
 {
-    bool is_recording = perf_data_is_recording(input_member(request->input, request->member));
+    const struct member *member = input_member(request->input, request->member);
+    bool is_recording = perf_data_is_recording(member);
     struct stream *text = is_recording ? perf_data_as_text(request, error)
                                        : input_text(request->input, request->member);
     if (!text)
         return false;
 
-    struct reader reader = { .trace = request->trace };
+    struct reader reader = { .trace = request->trace,
+                             .is_recording = is_recording,
+                             .has_full_headers = is_recording || starts_with_full_headers(member) };
     struct skipped skipped = { 0 };
     struct error stopped = { 0 };
     struct line_reader line_reader = { &reader, read_line, break_off, is_recording };

@@ -1,12 +1,13 @@
 #include "formats/v8/nodes.h"
 
 #include "base/text.h"
+#include "model/namesakes.h"
 
 struct open_v8_node {
     struct v8_node node;
     const char *name; /* NULL until given */
     const char *url;
-    double line;
+    double line, column;
     size_t first_child; /* in `open_children` */
 };
 
@@ -17,21 +18,74 @@ uint64_t v8_id_of(const struct json_item *item)
 }
 
 /* Most functions of a JavaScript program have no name, so their place tells them apart. */
-static uint32_t frame_of(const struct v8_nodes *nodes, const struct open_v8_node *open)
+static uint32_t add_function(struct frames *frames, const char *given, const char *url, double line,
+                             double column)
 {
-    const char *given = open->name ? open->name : "", *file = path_base_name(open->url);
-    if (strcmp(given, "(root)") == 0)
-        return NONE;
+    const char *file = path_base_name(url);
     struct buffer name = { 0 };
     if (*given)
         buffer_add_text(&name, given);
     else if (*file)
-        buffer_format(&name, "(anonymous %s:%.0f)", file, open->line + nodes->counts_lines_from_0);
+        buffer_format(&name, "(anonymous %s:%.0f)", file, line);
     else
         buffer_add_text(&name, "(anonymous)");
-    struct frame frame = { .name = name.data, .method = name.data, .path = open->url };
-    uint32_t id = frames_add(&nodes->trace->frames, &frame);
+    struct frame frame = { .name = name.data, .method = name.data, .path = url };
+    frame.id = *given && *url ? source_position(line, column) : 0;
+    uint32_t id = frames_add(frames, &frame);
     buffer_free(&name);
+    return id;
+}
+
+static uint32_t frame_of(const struct v8_nodes *nodes, const struct open_v8_node *open)
+{
+    const char *given = open->name ? open->name : "";
+    if (strcmp(given, "(root)") == 0)
+        return NONE;
+    return add_function(&nodes->trace->frames, given, open->url,
+                        open->line + nodes->counts_lines_from_0, open->column + 1);
+}
+
+/* Cuts a final ":12" off the text. Returns the number, or 0 if there is none. */
+static double take_last_number(char *text)
+{
+    char *colon = strrchr(text, ':');
+    if (!colon || !colon[1] || colon[1 + strspn(colon + 1, "0123456789")])
+        return 0;
+    *colon = '\0';
+    return strtod(colon + 1, NULL);
+}
+
+/* Both may hold spaces, as in "get size /my app/a.js". Returns the space between them, or NULL. */
+static char *find_end_of_name(char *text)
+{
+    for (char *space = strchr(text, ' '); space; space = strchr(space + 1, ' '))
+        if (space[1 + strcspn(space + 1, " /:")] != ' ')
+            return space;
+    return NULL;
+}
+
+uint32_t v8_frame_of_symbol(struct frames *frames, struct bytes symbol)
+{
+    static const char *const kinds[] = {
+        "JS:", "LazyCompile:", "Function:", "InterpretedFunction:", "Eval:", "Script:"
+    };
+    size_t kind = 0;
+    while (kind < COUNT_OF(kinds) && !bytes_start_with(symbol, kinds[kind]))
+        kind++;
+    if (kind == COUNT_OF(kinds) || bytes_contain(symbol, "::"))
+        return NONE;
+
+    struct buffer text = { 0 };
+    utf8_add_repaired(&text, symbol);
+    char *name = text.data + strlen(kinds[kind]);
+    name += strspn(name, "~^+*'"); /* these mark the tier */
+    double last = take_last_number(name), first = take_last_number(name);
+    char *space = last > 0 ? find_end_of_name(name) : NULL;
+    if (space)
+        *space = '\0';
+    uint32_t id = add_function(frames, name, space ? space + 1 : "", first > 0 ? first : last,
+                               first > 0 ? last : 0);
+    buffer_free(&text);
     return id;
 }
 
@@ -69,6 +123,8 @@ static void visit_open_node(struct v8_nodes *nodes, const struct json_item *item
         open->url = trace_text(nodes->trace, item->text);
     else if (item->place == V8_LINE)
         open->line = number_or_nan(item);
+    else if (item->place == V8_COLUMN)
+        open->column = number_or_nan(item);
 }
 
 void v8_nodes_visit(struct v8_nodes *nodes, const struct json_item *item)

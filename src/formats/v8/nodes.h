@@ -21,6 +21,7 @@ enum v8_place {
     V8_NAME,
     V8_URL,
     V8_LINE,
+    V8_COLUMN,
     V8_PLACE_END,
 };
 
@@ -39,7 +40,8 @@ enum v8_place {
     { V8_NODE, "callFrame", V8_CALL_FRAME }, \
     { V8_CALL_FRAME, "functionName", V8_NAME }, \
     { V8_CALL_FRAME, "url", V8_URL }, \
-    { V8_CALL_FRAME, "lineNumber", V8_LINE }
+    { V8_CALL_FRAME, "lineNumber", V8_LINE }, \
+    { V8_CALL_FRAME, "columnNumber", V8_COLUMN }
 /* clang-format on */
 
 /* The file's ids lie within 2^53 of 0, so this is none of them. */
@@ -68,6 +70,11 @@ static inline bool is_v8_place(int place)
     return place > JSON_ROOT && place < V8_PLACE_END;
 }
 
+/*
+ * Adds the frame that a profile would have for a symbol of V8's perf map, "JS:*fib /app/f.js:1:13",
+ * whatever its tier. Returns NONE for a symbol of any other shape.
+ */
+uint32_t v8_frame_of_symbol(struct frames *frames, struct bytes symbol);
 /* V8_NO_ID unless the item is a whole number. */
 uint64_t v8_id_of(const struct json_item *item);
 /* Takes each item at a V8 place. */

@@ -29,6 +29,8 @@ static const struct {
      */
     { "js", "[.-]([\\da-f]{8,32}|(?=[\\w-]{0,7}[A-Z])(?=(?:[a-z_-]{0,5}[A-Z\\d]){3})[\\w-]{8})"
             "(?:\\.[a-z]{1,8})?\\.[cm]?js[:)]" },
+    /* Any edit above a function moves its line, so a diff adds up the namesakes of one file. */
+    { ":", " \\([^() ]+\\.(?:[cm]?[jt]sx?|html?)((?::\\d+){1,2})\\)$" },
     { "0x", "\\b0x([[:xdigit:]]{6,})\\b" },
 };
 

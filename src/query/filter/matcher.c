@@ -9,7 +9,7 @@
 
 enum answer { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES };
 enum {
-    MAX_CANDIDATES = 9,
+    MAX_CANDIDATES = 10,
     SUGGESTIONS = 3,
     SUGGESTION_COLUMNS = 60,
     FRAMES_SEARCHED_FOR_SUGGESTIONS = 30000,
@@ -75,6 +75,23 @@ static void compose_names(struct buffer *composed, const struct frame *frame)
     }
 }
 
+/* Appends "shop::Cart::total" for "shop::Cart<int>::total<true>". */
+static void compose_without_templates(struct buffer *composed, const struct frame *frame)
+{
+    size_t depth = 0;
+
+    for (const char *at = frame->type; *at; at++) {
+        depth += *at == '<';
+        if (depth == 0)
+            buffer_add_char(composed, *at);
+        depth -= *at == '>' && depth > 0;
+    }
+    buffer_add_text(composed, "::");
+    bool is_operator = text_starts_with(frame->method, "operator");
+    buffer_add(composed, frame->method, strcspn(frame->method, is_operator ? "" : "<"));
+    buffer_add_char(composed, '\0');
+}
+
 static void offer_any_name(struct candidates *candidates, const struct frame *frame,
                            struct buffer *composed)
 {
@@ -84,11 +101,13 @@ static void offer_any_name(struct candidates *candidates, const struct frame *fr
     else
         name_add(composed, frame, NAME_SHORT);
     /* A perf map writes "Type::Method" for what C# calls "Type.Method". */
-    if (frame->kind == FRAME_CODE && frame->has_colons && !strstr(frame->type, "::")) {
+    if (frame->kind == FRAME_CODE && frame->has_colons) {
         struct frame dotted = *frame;
         dotted.name = "";
         dotted.has_colons = false;
         compose_names(composed, &dotted);
+        if (*frame->type != '<' && *frame->method != '<')
+            compose_without_templates(composed, frame);
     }
     offer_composed(candidates, composed, 0);
     offer(candidates, frame->method);

@@ -50,7 +50,7 @@ static const struct {
     { "401100 f\n401200 g", "unknown!g;unknown!f" },
     { "\t1a a::B::f::h0123456789abcdef+0x1c (/bin/a)", "a!a::B::f" },
     { "\t1a void [Shop] Cart::Add()[QuickJitted]+0x4 (/tmp/jitted-1-2.so)", "Shop!Cart::Add()" },
-    { "\t1a JS:*run /app/a.js:3:1 (/tmp/perf-1.map)", "perf-1.map!JS:*run /app/a.js:3:1" },
+    { "\t1a JS:*run /app/a.js:3:1 (/tmp/perf-1.map)", "run" },
     { "\t1a inner (inlined)\n\t1a outer (/bin/a)", "a!outer;a!inner" },
     { "\t1a alone (inlined)\n\t2b caller (/bin/a)", "a!caller;inlined!alone" },
     { "\t1a f (a)\n  main.c:12\n\t2b g (a)\n  a[2b]", "a!g;a!f" },
