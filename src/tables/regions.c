@@ -256,6 +256,8 @@ static void add_view_rows(struct table *table, const struct regions *regions)
 static bool build(struct table *table, struct progress *progress, struct error *error)
 {
     struct region_rows *state = table->state;
+    if (table->request.is_view && !table->request.document->events)
+        return true;
     if (!find_regions(table, progress, error))
         return false;
     const struct regions *regions = state->shown;

@@ -5,6 +5,7 @@ Suite *filter_screen_suite(void);
 Suite *labels_suite(void);
 Suite *share_screen_suite(void);
 Suite *shown_arguments_screen_suite(void);
+Suite *tables_screen_suite(void);
 Suite *terminal_screen_suite(void);
 Suite *tree_screen_suite(void);
 Suite *views_screen_suite(void);
@@ -15,6 +16,7 @@ static suite_maker *const suites[] = {
     labels_suite,
     share_screen_suite,
     shown_arguments_screen_suite,
+    tables_screen_suite,
     terminal_screen_suite,
     tree_screen_suite,
     views_screen_suite,

@@ -49,8 +49,10 @@ static void draw_tabs(const struct app *app, struct line *line)
         if (tab == MIN(app->view, NUMBERED_VIEWS)) {
             line_put(line, STYLE_HEADING, text.data);
         } else if (tab == NUMBERED_VIEWS && (int)strlen(" 0 More") > line_room(line)) {
-            line_put(line, STYLE_PLAIN, line_room(line) > 2 ? " 0" : "0");
-            line_put(line, STYLE_FAINT, line->look->glyphs->more);
+            bool needs_space = line_room(line) > 2 || !has_whole_tabs(app);
+            if (line_room(line) >= 2 + needs_space)
+                line_format(line, STYLE_PLAIN, "%s0%s", needs_space ? " " : "",
+                            line->look->glyphs->more);
         } else {
             line_put_part(line, STYLE_PLAIN, bytes_of(text.data, strlen(" 1 ")));
             line_put(line, STYLE_FAINT, text.data + strlen(" 1 "));

@@ -136,7 +136,7 @@ static int wanted_width(const struct drawing *drawing, const struct column *colu
     }
 }
 
-/* Figures are never cut. The widest text gives way, until what flows has half of what is left. */
+/* Figures are never cut. The widest text gives way, until what flows has nearly half the rest. */
 static void fit_widths(struct drawing *drawing, const struct table_widths *seen)
 {
     int room = COLS - 1, text = 0, *widths = drawing->widths;
@@ -153,7 +153,7 @@ static void fit_widths(struct drawing *drawing, const struct table_widths *seen)
         }
     }
     bool has_flow = drawing->first_flowing < drawing->count;
-    int allowed = MAX(has_flow ? MAX(room / 2, room - seen->of_flow) : room, 0);
+    int allowed = MAX(has_flow ? MAX(room * 11 / 20, room - seen->of_flow) : room, 0);
     if (!has_flow && last_text != SIZE_MAX && text < allowed)
         widths[last_text] += allowed - text;
     for (; text > allowed; text--) {
@@ -333,7 +333,8 @@ static void draw_titles(const struct drawing *drawing, struct line *line)
         const struct column *column = drawing->columns[at];
         enum style style = column->field == table->sorted_field ? STYLE_MATCH : STYLE_FAINT;
         int indent = column->traits & HAS_FOLD_MARK && drawing->list->foldout ? MARK_WIDTH : 0;
-        if (at >= drawing->first_flowing && *column->title) {
+        if (at >= drawing->first_flowing && *column->title &&
+            (is_first || line_room(line) >= ARROW_WIDTH + (int)strlen(column->title))) {
             put_joint(line, column, is_first);
             line_format(line, style, "%*s%s", indent, "", column->title);
             is_first = false;

@@ -44,7 +44,6 @@ struct picking {
     struct matcher matcher;
 };
 
-/* A row that is picked brings the rows above it along, so that it keeps its place in the tree. */
 static bool pick_row(void *context, uint64_t row)
 {
     struct picking *picking = context;
@@ -53,19 +52,8 @@ static bool pick_row(void *context, uint64_t row)
     struct cell cells[MOST_COLUMNS];
     struct arena arena = { 0 };
     table_read_row(table, row, table_columns_with(table, IS_NAME), cells, &arena);
-    if (row_is_picked(&table->layout, cells, &picking->matcher)) {
-        size_t first = rows->picked.count;
-        uint64_t unlisted = first ? ARRAY_LAST(rows->picked) + 1 : 0;
+    if (row_is_picked(&table->layout, cells, &picking->matcher))
         ARRAY_PUSH(rows->picked, row);
-        for (uint32_t up = parent_of(table, row); up != NONE && up >= unlisted;
-             up = parent_of(table, up))
-            ARRAY_PUSH(rows->picked, up);
-        for (size_t last = rows->picked.count - 1; first < last; first++, last--) {
-            uint64_t lower = rows->picked.items[first];
-            rows->picked.items[first] = rows->picked.items[last];
-            rows->picked.items[last] = lower;
-        }
-    }
     arena_free(&arena);
     return true;
 }
@@ -83,12 +71,21 @@ static bool pick_rows(struct table_rows *rows, const struct work *work)
     return ok;
 }
 
+static bool has_place(const struct table_rows *rows, uint64_t row)
+{
+    uint64_t place = place_of_row(rows, row);
+    return place < rows->count && table_rows_row(rows, place) == row;
+}
+
+/* A row hangs from the nearest row above it that --rows has kept. */
 static void nest_rows(struct table_rows *rows)
 {
     uint32_t *parents = allocate(rows->count + 1, sizeof *parents);
     parents[0] = NONE;
     for (uint64_t place = 0; place < rows->count; place++) {
         uint32_t parent = parent_of(rows->table, table_rows_row(rows, place));
+        while (parent != NONE && !has_place(rows, parent))
+            parent = parent_of(rows->table, parent);
         parents[place + 1] = parent == NONE ? 0 : (uint32_t)place_of_row(rows, parent) + 1;
     }
     foldout_of_parents(&rows->foldout, (uint32_t)rows->count + 1, parents);

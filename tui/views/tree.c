@@ -1,14 +1,33 @@
 /* The Tree view: the call tree, folded, and slid sideways so that any depth stays readable. */
 #include "query/cpu_share.h"
 #include "tui/app/app.h"
-#include "tui/views/hottest.h"
 #include "tui/views/rows.h"
-#include "tui/views/slide.h"
 
 #include <math.h>
 
 /* Upright lines further out than this say little, and each adds to what a move sends. */
 enum { MOST_GUIDES = 14 };
+
+enum {
+    ROOM_PER_WIDE_LEVEL = 12,
+    MARKER_WIDTH = 2,
+    VALUES_WIDTH = 12, /* enough to see what a call was given */
+    AMPLE_NAME = 40,
+    FEWEST_LEVELS = 4, /* no name is given the room of these */
+    CONTEXT_LEVELS = 2, /* that stay in sight to the left of the cursor */
+};
+
+/*
+ * This says how the rows are indented. A slide sideways redraws every row, so it is put off: deeper
+ * levels take half the room, and the view slides only when a name would not fit or the cursor has
+ * come to the left edge.
+ */
+struct slide {
+    size_t levels; /* of indentation that are off the left edge */
+    size_t wide_levels; /* so many of the rest take two columns each, and the others one */
+    size_t most_shown; /* a row that is deeper still is not indented further */
+    bool has_stepped; /* the cursor came from the next row, and may well go on that way */
+};
 
 struct tree_state {
     struct list list;
@@ -245,6 +264,145 @@ static void draw_row(void *data, struct line *line, uint64_t row)
     line->column = name.column;
     line_put(line, STYLE_ACCENT, buffer_text(&remarks));
     buffer_free(&remarks);
+}
+
+static size_t level_of(struct foldout *foldout, uint64_t row)
+{
+    foldout_trace(foldout, row_node(row));
+    return foldout->forks.count;
+}
+
+static size_t levels_beside(const struct slide *slide, int name_width, int room)
+{
+    int columns = room - name_width - MARKER_WIDTH;
+    return (size_t)MAX(MAX(columns / 2, columns - (int)slide->wide_levels), FEWEST_LEVELS);
+}
+
+/* The least slide that gives the row's name its room, or its method alone. */
+static size_t slide_for_row(const struct slide *slide, const struct view_context *context,
+                            uint64_t row, int room, bool method_only)
+{
+    struct scene *scene = context->scene;
+    struct frame frame = scene_frame(scene, row_node(row));
+    int width = foldout_pool(&scene->foldout, row)
+                    ? 0
+                    : name_width(context->look, &frame, context->display->names, method_only);
+    if (!method_only && scene_is_calls(scene) && scene->result->calls->values)
+        width += VALUES_WIDTH;
+    size_t level = level_of(&scene->foldout, row);
+    return level - MIN(level, MIN(levels_beside(slide, width, room), slide->most_shown));
+}
+
+/* The same for all rows in sight that are no deeper than the cursor's callees. */
+static size_t slide_for_screen(const struct slide *slide, const struct view_context *context,
+                               struct list *list, int room, int height)
+{
+    size_t level = level_of(list->foldout, list->cursor), wanted = 0;
+    uint64_t row = list_scroll(list, height);
+    for (; row != NO_ROW && height-- > 0; row = foldout_next(list->foldout, row))
+        if (level_of(list->foldout, row) <= level + 1)
+            wanted = MAX(wanted, slide_for_row(slide, context, row, room, false));
+    return wanted;
+}
+
+/* `room` is the columns for indentation and name together, `height` the rows of the list. */
+static void slide_to_cursor(struct slide *slide, const struct view_context *context,
+                            struct list *list, int room, int height)
+{
+    slide->wide_levels = (size_t)MAX(room / ROOM_PER_WIDE_LEVEL, 0);
+    slide->most_shown = levels_beside(slide, MIN(room * 2 / 5, AMPLE_NAME), room);
+    if (height <= 0)
+        return;
+    size_t level = level_of(list->foldout, list->cursor);
+    bool is_off_left = slide->levels > 0 && level <= slide->levels;
+
+    if (!slide->has_stepped) {
+        size_t wanted = slide_for_screen(slide, context, list, room, height);
+        if (wanted > slide->levels || wanted == 0 || level < slide->levels + CONTEXT_LEVELS)
+            slide->levels = wanted;
+    } else if (is_off_left) {
+        slide->levels = slide_for_screen(slide, context, list, room, height);
+    } else if (slide_for_row(slide, context, list->cursor, room, true) > slide->levels) {
+        /* Half of the way, which spares the next steps in both directions. */
+        size_t least = slide_for_row(slide, context, list->cursor, room, false);
+        slide->levels = MAX(least, level - MIN(level, slide->most_shown / 2));
+    }
+}
+
+/* The line above the tree names its heaviest methods. */
+enum { MOST_NAMED = 3, SHORTEST_NAME = 10 };
+
+struct hot_name {
+    struct frame frame;
+    struct number_text percent;
+    int width;
+};
+
+static int find_hottest(const struct scene *scene, const struct look *look, struct hot_name *names)
+{
+    int count = 0;
+    for (size_t i = 0; i < scene->result->top.rows.count && count < MOST_NAMED; i++) {
+        const struct top_row *row = &scene->result->top.rows.items[i];
+        struct frame frame = frames_get(&scene->tree->frames, row->frame);
+        double percent = 100 * scene_share(scene, row->self);
+        if (row->self <= 0)
+            break;
+        if (!top_row_is_hot(scene->tree, row))
+            continue;
+        names[count++] = (struct hot_name){ frame, number_grouped(percent, percent < 1),
+                                            name_width(look, &frame, NAME_SHORT, false) };
+    }
+    return count;
+}
+
+static int width_of_all(const struct hot_name *names, int count)
+{
+    int width = 0;
+    for (int i = 0; i < count; i++)
+        width += names[i].width + (int)strlen(names[i].percent.text) + (int)strlen("  %");
+    return width;
+}
+
+/* The lesser names lose their types, then their ends, and then go; the first is cut last. */
+static int fit(struct hot_name *names, int count, const struct line *line)
+{
+    int room = line_room(line);
+    for (int i = count - 1; i > 0 && width_of_all(names, count) > room; i--)
+        names[i].width = name_width(line->look, &names[i].frame, NAME_SHORT, true);
+    while (count > 1 && width_of_all(names, count) > room) {
+        struct hot_name *longer = &names[names[1].width > names[count - 1].width ? 1 : count - 1];
+        if (longer->width <= SHORTEST_NAME)
+            return count - 1;
+        longer->width--;
+    }
+    names[0].width -= MAX(width_of_all(names, count) - room, 0);
+    return count;
+}
+
+/* The tree `is_thinned` when uniqueness has left out frames, and their weight with them. */
+static void hottest_draw(const struct scene *scene, bool is_thinned, struct line *line)
+{
+    struct hot_name whole[MOST_NAMED] = { 0 }, names[MOST_NAMED] = { 0 };
+    if (scene->result->is_idle) {
+        line_put(line, STYLE_HOT, " The process was idle:");
+        line_put(line, STYLE_PLAIN, " its threads did little but wait for work.");
+        return;
+    }
+    int count = find_hottest(scene, line->look, whole);
+    if (count > 0)
+        line_put(line, STYLE_FAINT, is_thinned ? " hottest kept:" : " hottest:");
+    for (int tried = count + 1; count < tried;) {
+        tried = count;
+        memcpy(names, whole, sizeof names);
+        count = fit(names, count, line);
+    }
+    bool is_roomy = width_of_all(names, count) + count - 1 <= line_room(line);
+    for (int i = 0; i < count; i++) {
+        line_put(line, STYLE_PLAIN, i && is_roomy ? "  " : " ");
+        struct line name = line_field(line, names[i].width);
+        line_method(&name, STYLE_HOT, &names[i].frame, NAME_SHORT);
+        line_format(line, STYLE_PLAIN, "%s%%", names[i].percent.text);
+    }
 }
 
 static void draw_tree(const struct view_context *context, void *data, struct area area)
