@@ -174,10 +174,10 @@ static void add_exception_lines(struct summary *summary, const struct exception_
 }
 
 /* The runtime writes its events out ten times a second, and a crash does not wait for that. */
-static bool may_lack_its_end(const struct trace *trace)
+static bool may_lack_its_end(const struct document *document)
 {
-    return strcmp(trace->format, "nettrace") == 0 &&
-           warnings_count(&trace->warnings, WARNING_DAMAGE);
+    return document->events && !document->events->format->is_system_wide &&
+           warnings_count(&document->trace.warnings, WARNING_DAMAGE);
 }
 
 static void suggest_throwing_stacks(struct summary *summary, const struct exception *exception)
@@ -212,7 +212,7 @@ bool summary_add_exceptions(struct summary *summary, struct error *error)
         summary_suggest(summary, "exceptions", (const char *const[]){ "--count", NULL });
     if (count > 0 && groups[0].unhandled)
         suggest_throwing_stacks(summary, example_of(&groups[0]));
-    else if (may_lack_its_end(&summary->document->trace))
+    else if (may_lack_its_end(summary->document))
         digest_add(digest, "a fatal one may be missing: see what the program printed last");
     exception_list_free(&list);
     return done;

@@ -42,7 +42,7 @@ static const struct clr_keyword {
 
 struct check {
     struct arena *arena;
-    const struct event_stream *stream; /* NULL when the file has no events */
+    const struct recording *recording; /* NULL when the file has no events */
     struct inventory inventory;
     ARRAY(struct wprp_finding) findings;
 };
@@ -93,24 +93,24 @@ static void add_finding(struct check *check, const char *kind, const char *name,
                                                        events ? NULL : cost, events });
 }
 
-static bool is_etl(const struct check *check)
+static bool is_of_windows(const struct check *check)
 {
-    return check->stream && check->stream->format->is_of_windows;
+    return check->recording && check->recording->format->is_of_windows;
 }
 
 /* Outside Windows only the samples have a counterpart: the runtime's own sampler. */
 static void check_without_kernel(struct check *check, const char *kind, const char *name,
                                  const struct kernel_request *request)
 {
-    if (check->stream && strcasecmp(name, "SampledProfile") == 0) {
+    if (check->recording && strcasecmp(name, "SampledProfile") == 0) {
         struct wanted_provider sampler = { .name = "Microsoft-DotNETCore-SampleProfiler" };
         sampler.guid = provider_guid_of_name(sampler.name);
         struct tally tally = tally_provider(check, &sampler, 0);
         add_finding(check, kind, name, strcmp(kind, "stack") ? tally.events : tally.with_stack,
                     "not seen", "the sources cpu and thread-time are empty");
-    } else if (check->stream && request && kernel_request_covers(request, 0x0524)) {
+    } else if (check->recording && request && kernel_request_covers(request, 0x0524)) {
         add_finding(check, kind, name, 0, "impossible", "waits are sampled, not timed exactly");
-    } else if (check->stream && strcasecmp(name, "ProcessThread") == 0) {
+    } else if (check->recording && strcasecmp(name, "ProcessThread") == 0) {
         add_finding(check, kind, name, 0, "impossible", "other processes are not seen");
     } else {
         add_finding(check, kind, name, 0, "impossible",
@@ -123,7 +123,7 @@ static void check_kernel(struct check *check, bool is_stack, const char *name)
     const char *kind = is_stack ? "stack" : "keyword";
     const struct kernel_request *request =
         is_stack ? kernel_stack_named(name) : kernel_keyword_named(name);
-    if (!is_etl(check)) {
+    if (!is_of_windows(check)) {
         check_without_kernel(check, kind, name, request);
         return;
     }
@@ -136,7 +136,7 @@ static void check_kernel(struct check *check, bool is_stack, const char *name)
     const char *cost = request->cost;
     if (!cost)
         cost = is_stack ? "those events have no callers" : no_events_cost;
-    if (check->inventory.kernel_flags & request->flags)
+    if (check->recording->stats.kernel_flags & request->flags)
         cost = "nothing: it was on, and had nothing to record";
     add_finding(check, kind, name, is_stack ? tally.with_stack : tally.events, "not seen", cost);
 }
@@ -170,8 +170,8 @@ static void check_provider(struct check *check, const struct wanted_provider *pr
     const char *status = "not seen";
     const char *cost = is_clr ? "managed frames have no names; no JIT, GC or exceptions"
                               : "regions that use its events are empty";
-    if (!check->stream ||
-        (!is_etl(check) && !provider->is_event_source && known == PROVIDER_OTHER)) {
+    if (!check->recording ||
+        (!is_of_windows(check) && !provider->is_event_source && known == PROVIDER_OTHER)) {
         status = "impossible";
     } else if (!provider->has_guid) {
         status = "unknown";
@@ -196,9 +196,9 @@ bool wprp_check(struct document *document, const char *path, struct arena *arena
                 struct progress *progress, struct error *error)
 {
     struct recording_profile profile;
-    struct check check = { .arena = arena, .stream = document->events };
+    struct check check = { .arena = arena, .recording = document->recording };
     bool ok = recording_profile_read(arena, path, &profile, warnings, error) &&
-              inventory_take(document, &check.inventory, progress, error);
+              inventory_take(document->recording, &check.inventory, progress, error);
     if (ok) {
         for (size_t i = 0; i < profile.kernel_keywords.count; i++)
             check_kernel(&check, false, profile.kernel_keywords.items[i]);

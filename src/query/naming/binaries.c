@@ -77,19 +77,18 @@ bool binaries_search(struct binaries *binaries, struct document *document,
     return true;
 }
 
-static const char *why_no_pdb_is_wanted(const struct trace *trace, const struct binary *binary)
+static const char *why_no_pdb_is_wanted(const struct document *document,
+                                        const struct binary *binary)
 {
+    const struct trace *trace = &document->trace;
+
     if (trace->images.items[binary->first_image].pdb_name)
         return "the name that the trace gives its PDB cannot be a file's";
     for (size_t i = 0; i < trace->images.count; i++)
         if (trace->images.items[i].pdb_name)
             return "the trace names no PDB for it";
-    if (trace->format && strcmp(trace->format, "etl") == 0)
-        return "the trace is unmerged, so it names no PDBs; merge it where it was recorded, with "
-               "\"PerfView merge\" or \"wpr -merge\"";
-    if (trace->format && strcmp(trace->format, "nettrace") == 0)
-        return "the recorder found none; install the debug symbols and record again";
-    return "the trace names no PDBs";
+    return document->events ? document->events->format->advice[ADVICE_NO_SYMBOLS]
+                            : "the trace names no PDBs";
 }
 
 const char *binary_missing_reason(const struct document *document, const struct query *query,
@@ -97,7 +96,7 @@ const char *binary_missing_reason(const struct document *document, const struct 
 {
     const struct binary *binary = symbols_binary(document->symbols, id);
     if (!binary->wanted.pdb_name)
-        return why_no_pdb_is_wanted(&document->trace, binary);
+        return why_no_pdb_is_wanted(document, binary);
     if (query->shape.no_symbols)
         return "not looked for, because of --no-symbols";
     if (binary->finding.file_trouble)

@@ -109,7 +109,7 @@ static void keep_waits(struct weighed *weighed, bool wanted)
 static unsigned tidy_layout(const struct pipeline *p, unsigned kinds)
 {
     const struct event_stream *events = p->document->events;
-    bool has_stubs = (kinds & TRAIT_UNMANAGED) || (events && !events->is_etl);
+    bool has_stubs = (kinds & TRAIT_UNMANAGED) || (events && events->format->has_runtime_sampler);
     unsigned layout = has_stubs && !p->query->shape.addresses ? LAYOUT_WITHOUT_UNNAMED_LEAVES : 0;
 
     if (kinds)

@@ -1,16 +1,6 @@
 #include "wpa/profiles/inventory.h"
 
-#include "base/cursor.h"
-
-enum {
-    HOOK_GROUP_MASKS = 0x0005,
-    HOOK_GROUP_MASKS_END = 0x0020,
-    HOOK_STACK = 0x1820,
-    HOOK_KERNEL_STACK_KEY = 0x1825,
-    HOOK_USER_STACK_KEY = 0x1826,
-    CLR_STACK_WALK = 82,
-    RECENT_SLOTS = 1 << 16,
-};
+enum { RECENT_SLOTS = 1 << 16 };
 
 struct recent_event {
     int64_t ticks;
@@ -21,6 +11,7 @@ struct stocktaking {
     struct inventory *inventory;
     /* A stack record names its event by time, and follows it closely, so a small cache will do. */
     struct recent_event *recent;
+    ARRAY(const struct record_type *) types; /* by event type */
     struct map last_clr_type; /* by thread: the owner of a ClrStackWalk */
 };
 
@@ -29,12 +20,10 @@ static struct recent_event *slot_of(struct stocktaking *taking, int64_t ticks)
     return &taking->recent[hash_number((uint64_t)ticks) % RECENT_SLOTS];
 }
 
-static void take_kernel_stack(struct stocktaking *taking, const struct event *event)
+static void take_kernel_stack(struct stocktaking *taking, int64_t ticks)
 {
-    struct cursor cursor = cursor_over(event->payload);
-    int64_t ticks = (int64_t)cursor_u64(&cursor);
     struct recent_event *owner = slot_of(taking, ticks);
-    if (cursor_ok(&cursor) && owner->ticks == ticks && owner->type_plus_one) {
+    if (owner->ticks == ticks && owner->type_plus_one) {
         taking->inventory->entries.items[owner->type_plus_one - 1].with_stack++;
         owner->type_plus_one = 0;
     }
@@ -54,18 +43,20 @@ static bool take_event(void *context, const struct event *event)
     const struct event_type *type = event->type;
     ARRAY_EXTEND(taking->inventory->entries, (size_t)type->index + 1);
     struct inventory_entry *entry = &taking->inventory->entries.items[type->index];
+    ARRAY_EXTEND(taking->types, (size_t)type->index + 1);
+    if (entry->events++ == 0)
+        taking->types.items[type->index] = record_type_of(type);
     entry->type = type;
-    entry->events++;
 
-    uint32_t hook = type->provider == PROVIDER_KERNEL ? type->id : NONE;
+    const uint64_t kernel_stacks = KIND_RANGE(KIND_STACK, KIND_USER_KEY);
+    struct record record;
+    record_read(&record, event, taking->types.items[type->index], kernel_stacks);
     if (event->stack.size || event->cached_stack) {
         entry->with_stack++;
-    } else if (hook == HOOK_STACK || hook == HOOK_KERNEL_STACK_KEY || hook == HOOK_USER_STACK_KEY) {
-        take_kernel_stack(taking, event);
-    } else if (hook == HOOK_GROUP_MASKS || hook == HOOK_GROUP_MASKS_END) {
-        struct cursor cursor = cursor_over(event->payload);
-        taking->inventory->kernel_flags |= cursor_u64(&cursor);
-    } else if (type->provider == PROVIDER_CLR && type->id == CLR_STACK_WALK) {
+    } else if (KIND_BIT(record.kind) & kernel_stacks) {
+        if (record.is_whole)
+            take_kernel_stack(taking, record.stack.event_ticks);
+    } else if (record.kind == KIND_CLR_STACK) {
         take_clr_stack(taking, event);
     } else {
         *slot_of(taking, event->ticks) = (struct recent_event){ event->ticks, type->index + 1 };
@@ -75,13 +66,18 @@ static bool take_event(void *context, const struct event *event)
     return true;
 }
 
-bool inventory_take(struct document *document, struct inventory *inventory,
+bool inventory_take(struct recording *recording, struct inventory *inventory,
                     struct progress *progress, struct error *error)
 {
+    if (!recording)
+        return true;
+
     struct stocktaking taking = { .inventory = inventory,
                                   .recent = allocate(RECENT_SLOTS, sizeof *taking.recent) };
-    bool ok = document_scan(document, (struct event_sink){ take_event, &taking }, progress, error);
+    bool ok =
+        recording_scan(recording, (struct event_sink){ take_event, &taking }, progress, error);
     free(taking.recent);
+    ARRAY_FREE(taking.types);
     map_free(&taking.last_clr_type);
     return ok;
 }

@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_WPA_PROFILES_INVENTORY_H
 #define STACKDIVE_WPA_PROFILES_INVENTORY_H
 
-#include "document/document.h"
+#include "analysis/recording.h"
 
 struct inventory_entry {
     const struct event_type *type; /* NULL for a type that the pass did not deliver */
@@ -12,11 +12,11 @@ struct inventory_entry {
 /* A zeroed inventory is empty. */
 struct inventory {
     ARRAY(struct inventory_entry) entries; /* by event type */
-    uint64_t kernel_flags; /* the first two group masks of the kernel's session, as recorded */
 };
 
-/* One pass. Release with ARRAY_FREE(inventory->entries) either way. */
-bool inventory_take(struct document *document, struct inventory *inventory,
+/* Takes one pass, unless `recording` is NULL. Release with ARRAY_FREE(inventory->entries) either
+ * way. */
+bool inventory_take(struct recording *recording, struct inventory *inventory,
                     struct progress *progress, struct error *error);
 
 #endif

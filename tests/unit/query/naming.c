@@ -1,4 +1,5 @@
 #include "query/naming/naming.h"
+#include "formats/etl/etl.h"
 
 #include "symbols/symbols.h"
 #include "tests/support/symbol_files.h"
@@ -7,6 +8,7 @@ enum { APP = 1, LIB, APP_ELSEWHERE, IMAGE_SPACING = 0x100000 };
 
 struct scene {
     struct document document;
+    struct event_stream events;
     struct query query;
     const char *warnings; /* of the latest naming, a line each */
 };
@@ -27,7 +29,8 @@ static struct scene *scene_new(void)
     struct scene *scene = arena_allocate(test_arena(), 1, sizeof *scene);
     struct error error = { 0 };
     scene->document.input = input_of_bytes("trace", bytes_of_text("trace"), &error);
-    scene->document.trace.format = "etl";
+    scene->events.format = &etl_facts;
+    scene->document.events = &scene->events;
     add_image(scene, "c:\\app.dll", "D:\\build\\app.pdb");
     add_image(scene, "c:\\lib.dll", "lib.pdb");
     add_image(scene, "c:\\copy\\APP.dll", "app.pdb");

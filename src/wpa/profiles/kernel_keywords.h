@@ -1,1 +1,0 @@
-#include "events/kernel_keywords.h"
