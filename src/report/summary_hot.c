@@ -111,6 +111,12 @@ static void add_idle_line(struct summary *summary)
     const char *text = "the process was idle: its threads did little but wait for work";
     digest_section(summary->digest, "Idle");
     digest_add(summary->digest, "%s", text)->is_prose = true;
+    /* Only the .NET runtime's own sampler leaves time of unknown kind. */
+    if (summary->result->tree.unknown)
+        digest_add(summary->digest,
+                   "a request that awaits holds no thread; --source activities shows awaits, if "
+                   "TplEventSource was recorded")
+            ->is_prose = true;
     if (summary->options->display.format == OUTPUT_JSON)
         warn(&summary->digest->warnings, WARNING_NOTE, "%s", text);
 }

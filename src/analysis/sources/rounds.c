@@ -16,8 +16,22 @@ static uint32_t current_round(const struct rounds *rounds)
     return (uint32_t)rounds->starts.count;
 }
 
+/* A recording may ask for fewer rounds, so a stall is judged by the shortest one. */
+static void measure_round(struct rounds *rounds, double start_ms, double end_ms)
+{
+    enum { STALLED_ROUNDS = 10 };
+    double ms = MAX(end_ms - start_ms, INTERVAL_MS);
+
+    if (rounds->shortest_ms > 0 && ms > STALLED_ROUNDS * rounds->shortest_ms)
+        ARRAY_PUSH(rounds->stalls, (struct stall){ start_ms + rounds->shortest_ms, end_ms });
+    if (rounds->shortest_ms == 0 || ms < rounds->shortest_ms)
+        rounds->shortest_ms = ms;
+}
+
 static void begin_round(struct rounds *rounds, double time_ms)
 {
+    if (rounds->starts.count > 0)
+        measure_round(rounds, ARRAY_LAST(rounds->starts), time_ms);
     ARRAY_PUSH(rounds->starts, time_ms);
     rounds->running_now = 0;
     rounds->has_stayer = false;
@@ -105,7 +119,23 @@ double rounds_last_absence(const struct rounds *rounds, const struct presence *t
     return isnan(absent_ms) || !thread->was_sample ? thread->seen_ms : absent_ms;
 }
 
+struct stall rounds_next_stall(const struct rounds *rounds, double time_ms)
+{
+    size_t low = 0, high = rounds->stalls.count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (rounds->stalls.items[middle].end_ms <= time_ms)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < rounds->stalls.count ? rounds->stalls.items[low]
+                                      : (struct stall){ INFINITY, INFINITY };
+}
+
 void rounds_free(struct rounds *rounds)
 {
+    ARRAY_FREE(rounds->stalls);
     ARRAY_FREE(rounds->starts);
 }

@@ -19,11 +19,18 @@ struct presence {
     bool was_sample; /* it was last seen by the sampler, and not in another event */
 };
 
+/* A time in which the sampler took no round, as during a collection or in a stopped process. */
+struct stall {
+    double start_ms, end_ms;
+};
+
 /* It starts zeroed, but for `cores`. */
 struct rounds {
     uint32_t cores; /* 0 when unknown */
     ARRAY(double) starts;
     double last_sample_ms;
+    double shortest_ms; /* from one round to the next; 0 until there have been two */
+    ARRAY(struct stall) stalls; /* in time order */
     bool has_stayer; /* this round holds a thread that the one before it held */
 
     /* The suspensions by one thread that no sample has followed, and the time of the first. */
@@ -49,6 +56,9 @@ void rounds_take_suspension(struct rounds *rounds, uint32_t thread, double time_
 
 /* When the thread's last appearance stopped holding, once all events have been taken. */
 double rounds_last_absence(const struct rounds *rounds, const struct presence *thread);
+
+/* The first stall that ends after this time; one at infinity if there is none. */
+struct stall rounds_next_stall(const struct rounds *rounds, double time_ms);
 
 void rounds_free(struct rounds *rounds);
 

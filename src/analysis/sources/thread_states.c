@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define ROUNDING_MS 1e-7
+#define SHORTEST_NOTED_STALLS_MS 250.0
 
 /* A running thread is sampled at every interval, so a far longer silence is a gap in the trace. */
 enum { MOST_SILENT_INTERVALS = 20 };
@@ -59,6 +60,10 @@ bool thread_states_begin(struct job *job, struct error *error)
     states->rounds.cores = job->recording->events->cpu_count;
     states->cpu_frame = frames_add_marker(frames, MARKER_CPU_TIME);
     states->unmanaged_frame = frames_add_marker(frames, MARKER_UNMANAGED_TIME);
+    states->stalled_frame = frames_add_marker(frames, MARKER_STALLED_TIME);
+    states->startup_frame = frames_add_marker(frames, MARKER_STARTUP_TIME);
+    if (!has_rounds(job))
+        job->kinds &= ~KIND_BIT(KIND_METHOD);
     if (has_rounds(job) && !states->stack_of)
         job->kinds &= ~KIND_BIT(KIND_EVENT_SOURCE);
     return true;
@@ -171,6 +176,25 @@ static void take_switch(struct thread_states *states, const struct record *recor
     job_note(job, record)->id = new_tid;
 }
 
+/* The text lasts until the job's next use of its buffer. */
+static const char *text_of(struct job *job, const struct record *record, struct raw_text text)
+{
+    buffer_truncate(&job->text, 0);
+    record_add_text(record, text, &job->text);
+    return buffer_text(&job->text);
+}
+
+/* A host has started when it first awaits its shutdown, for which the runtime compiles a box. */
+static void take_method(struct thread_states *states, const struct record *record)
+{
+    struct job *job = states->job;
+
+    if (record->type->change == CHANGE_START && record->is_whole && states->host_started_ms == 0 &&
+        strcmp(text_of(job, record, record->code.name), ".ctor") == 0 &&
+        method_awaits_shutdown(text_of(job, record, record->code.type)))
+        states->host_started_ms = record->event->time_ms;
+}
+
 void thread_states_take(struct job *job, const struct record *record)
 {
     struct thread_states *states = job->state;
@@ -184,6 +208,8 @@ void thread_states_take(struct job *job, const struct record *record)
             process_table_thread(&job->recording->process_table, record->subject, event->time_ms);
         if (thread != NONE)
             job_note(job, record)->thread = thread;
+    } else if (kind == KIND_METHOD) {
+        take_method(states, record);
     } else if (record->thread == NONE || record->is_bookkeeping) {
         return;
     } else if (kind == KIND_SWITCH) {
@@ -226,10 +252,41 @@ static uint32_t stack_of(struct thread_states *states, const struct note *note)
 }
 
 /* Samples that follow each other on one stack become one, which any time range clips alike. */
-static void close_observation(struct thread_states *states, uint32_t index, double now_ms)
+static void add_time(struct thread_states *states, uint32_t index, uint32_t kind, double start_ms,
+                     double ms)
 {
     struct thread_time *thread = time_of(states, index);
     struct source *source = states->job->source;
+    uint32_t stack = stacks_push(&source->stacks, thread->stack, kind);
+
+    if (thread->last_sample) {
+        struct sample *last = &source->samples.items[thread->last_sample - 1];
+        if (last->stack == stack && fabs(start_ms - (last->time_ms + last->weight)) < ROUNDING_MS) {
+            last->weight += ms;
+            return;
+        }
+    }
+    ARRAY_PUSH(source->samples, (struct sample){ start_ms, ms, stack, index });
+    thread->last_sample = source->samples.count;
+}
+
+/* Returns the frame for the kind of the thread's time at a moment, and says how long that holds. */
+static uint32_t kind_at(const struct thread_states *states, const struct thread_time *thread,
+                        double time_ms, double *until_ms)
+{
+    if (thread->is_unmanaged) {
+        bool is_starting = time_ms < states->host_started_ms;
+        *until_ms = is_starting ? states->host_started_ms : INFINITY;
+        return is_starting ? states->startup_frame : states->unmanaged_frame;
+    }
+    struct stall stall = rounds_next_stall(&states->rounds, time_ms);
+    *until_ms = time_ms < stall.start_ms ? stall.start_ms : stall.end_ms;
+    return time_ms < stall.start_ms ? states->cpu_frame : states->stalled_frame;
+}
+
+static void close_observation(struct thread_states *states, uint32_t index, double now_ms)
+{
+    struct thread_time *thread = time_of(states, index);
     const struct event_stats *stats = &states->job->recording->stats;
     double ms = now_ms - thread->observed_ms;
     bool has_lasted = thread->is_open && ms > 0;
@@ -243,19 +300,11 @@ static void close_observation(struct thread_states *states, uint32_t index, doub
         ms = stats->sample_interval_ms;
     }
 
-    uint32_t stack =
-        stacks_push(&source->stacks, thread->stack,
-                    thread->is_unmanaged ? states->unmanaged_frame : states->cpu_frame);
-    if (thread->last_sample) {
-        struct sample *last = &source->samples.items[thread->last_sample - 1];
-        double gap_ms = thread->observed_ms - (last->time_ms + last->weight);
-        if (last->stack == stack && fabs(gap_ms) < ROUNDING_MS) {
-            last->weight += ms;
-            return;
-        }
+    for (double at_ms = thread->observed_ms, end_ms = at_ms + ms, until_ms; at_ms < end_ms;
+         at_ms = until_ms) {
+        uint32_t kind = kind_at(states, thread, at_ms, &until_ms);
+        add_time(states, index, kind, at_ms, MIN(until_ms, end_ms) - at_ms);
     }
-    ARRAY_PUSH(source->samples, (struct sample){ thread->observed_ms, ms, stack, index });
-    thread->last_sample = source->samples.count;
 }
 
 static void open_observation(struct thread_time *thread, double time_ms, uint32_t stack)
@@ -412,6 +461,21 @@ static void note_crowding(const struct thread_states *states)
              rounds->most_running, rounds->cores, plural(rounds->cores));
 }
 
+static void note_stalls(const struct thread_states *states)
+{
+    const struct rounds *rounds = &states->rounds;
+    double ms = 0;
+
+    for (size_t i = 0; i < rounds->stalls.count; i++)
+        ms += rounds->stalls.items[i].end_ms - rounds->stalls.items[i].start_ms;
+    if (ms >= SHORTEST_NOTED_STALLS_MS &&
+        ms * 4 >= ARRAY_LAST(rounds->starts) - rounds->starts.items[0])
+        warn(&states->job->source->warnings, WARNING_NOTE,
+             "the runtime took no samples for %s ms, as in GC pauses or while it had no core; that "
+             "time stays where each thread last was, and is of unknown kind",
+             number_short(ms).text);
+}
+
 bool thread_states_finish(struct job *job, struct error *error)
 {
     struct thread_states *states = job->state;
@@ -422,6 +486,7 @@ bool thread_states_finish(struct job *job, struct error *error)
     if (states->has_switched)
         end_last_blocks(states);
     note_crowding(states);
+    note_stalls(states);
     if (job->source->samples.count > 0 && !thread_states_has_data(&job->recording->stats))
         warn_file(warnings, WARNING_INCOMPLETE, label, "waits are missing from the source %s: %s",
                   job->source->name, job->recording->format->advice[ADVICE_NO_THREAD_TIME]);

@@ -14,7 +14,7 @@
     (WAIT_KINDS | KIND_BIT(KIND_SAMPLE) | KIND_BIT(KIND_THREAD_SAMPLE) | KIND_BIT(KIND_SWITCH) | \
      KIND_BIT(KIND_THREAD_START) | KIND_BIT(KIND_THREAD_END) | KIND_BIT(KIND_ALLOCATION) | \
      KIND_BIT(KIND_SAMPLED_ALLOCATION) | KIND_BIT(KIND_EVENT_SOURCE) | KIND_BIT(KIND_WAIT) | \
-     KIND_BIT(KIND_SUSPENSION))
+     KIND_BIT(KIND_SUSPENSION) | KIND_BIT(KIND_METHOD))
 
 /* Kinds of note beside those of events. KIND_SWITCH is the switch in. */
 enum {
@@ -34,7 +34,8 @@ struct thread_states {
 
     struct wait_causes *causes;
     struct rounds rounds;
-    uint32_t cpu_frame, unmanaged_frame;
+    uint32_t cpu_frame, unmanaged_frame, stalled_frame, startup_frame;
+    double host_started_ms; /* 0 unless the recording saw a host start */
     ARRAY(struct thread_time) threads;
     ARRAY(struct cpu_use) cpus;
     uint32_t busy_cpus;

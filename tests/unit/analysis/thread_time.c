@@ -1,4 +1,5 @@
 /* The sources thread-time and ready-thread, on Windows and on Linux. */
+#include "query/result.h"
 #include "tests/support/source_text.h"
 
 #define WAITING "app;11;ntdll!?;app!?;"
@@ -276,6 +277,61 @@ START_TEST(more_running_threads_than_cores_get_a_note)
 }
 END_TEST
 
+static struct result *tidied(struct document *document)
+{
+    struct error error;
+    struct result *result = query_run(document, &(struct query){ 0 }, NULL, NULL, &error);
+
+    ck_assert_msg(result, "%s", error.message);
+    return result;
+}
+
+START_TEST(time_in_which_the_sampler_stalled_does_not_count_as_running)
+{
+    struct nettrace_builder *trace = nettrace_of_app();
+
+    sample_rounds(trace, 1, 10, "1");
+    sample_rounds(trace, 1010, 1020, "1");
+
+    struct document *document = document_of_nettrace(trace);
+    struct result *result = tidied(document);
+    ck_assert_double_eq_tol(result->tree.cpu[0], 20, 1e-6);
+    ck_assert_double_eq_tol(result->tree.unknown[0], 999, 1e-6);
+    assert_contains(warnings_for(document, ""), "took no samples for 999 ms");
+    result_free(result);
+    document_close(document);
+}
+END_TEST
+
+START_TEST(the_wait_of_main_is_idle_only_once_its_host_has_started)
+{
+    enum { IN_ENTRY = 0x5010, IN_WAIT = 0x6010 };
+    struct nettrace_builder *trace = nettrace_of_app();
+
+    nettrace_rundown(trace, 143, 1, CLR_METHOD(5, 7, 0x5000, 0x100, "Shop", "<Main>", "void  ()"));
+    nettrace_rundown(
+        trace, 143, 1,
+        CLR_METHOD(6, 8, 0x6000, 0x100, "System.Threading.Monitor", "Wait", "void  ()"));
+    for (int ms = 1; ms <= 101; ms++) {
+        nettrace_at(trace, ms);
+        nettrace_sample(trace, false, STACK(IN_WAIT, IN_ENTRY));
+        if (ms == 31 && _i)
+            nettrace_clr(trace, 143, 1,
+                         CLR_METHOD(7, 8, 0x7000, 0x100,
+                                    "Box[HostExtensions+<WaitForShutdownAsync>d__5]", ".ctor",
+                                    "void  ()"),
+                         NO_STACK);
+    }
+
+    struct document *document = document_of_nettrace(trace);
+    struct result *result = tidied(document);
+    ck_assert_double_eq_tol(result->source_total, _i ? 30 : 100, 1e-6);
+    ck_assert_double_eq_tol(result->idle_hidden, _i ? 70 : 0, 1e-6);
+    result_free(result);
+    document_close(document);
+}
+END_TEST
+
 static void universal(struct nettrace_builder *trace, uint32_t id, const char *name,
                       struct payload payload, struct addresses stack)
 {
@@ -351,6 +407,8 @@ Suite *thread_time_suite(void)
     tcase_add_test(tests, a_pause_of_the_whole_runtime_counts_but_rounds_without_samples_do_not);
     tcase_add_test(tests, without_the_sampler_distant_events_are_not_joined);
     tcase_add_loop_test(tests, more_running_threads_than_cores_get_a_note, 0, 2);
+    tcase_add_test(tests, time_in_which_the_sampler_stalled_does_not_count_as_running);
+    tcase_add_loop_test(tests, the_wait_of_main_is_idle_only_once_its_host_has_started, 0, 2);
     tcase_add_test(tests, a_machine_wide_linux_recording_has_native_names_and_waits);
     return suite;
 }
