@@ -15,7 +15,7 @@ struct picker_choice {
 };
 
 struct picker_answer {
-    char *name;
+    const char *name; /* as it was last offered */
     double weight;
     uint32_t label;
     bool is_picked;
@@ -95,23 +95,31 @@ static bool decide(struct picker *picker, int64_t id, const char *name)
     return is_picked;
 }
 
+/* Returns the label, after deciding on it if it is new. */
+static uint32_t offer(struct picker *picker, int64_t id, const char *name)
+{
+    const char *text = name ? name : "";
+
+    set_label(picker, id, text);
+    uint32_t label = intern_add(&picker->offered, buffer_bytes(&picker->label));
+    if (label == picker->answers.count) {
+        bool is_picked = decide(picker, id, text);
+        ARRAY_PUSH(picker->answers,
+                   (struct picker_answer){ .label = label, .is_picked = is_picked });
+    }
+    picker->answers.items[label].name = name;
+    map_put(&picker->last_labels, (uint64_t)id, label);
+    return label;
+}
+
+/* A filter on events asks about each event, so a repeated question must not look at the text. */
 bool picker_picks(struct picker *picker, int64_t id, const char *name)
 {
     if (!picker_given(picker))
         return true;
-    name = name ? name : "";
-    /* A filter on events asks about each one, so a repeated question must be cheap. */
     uint32_t label = map_get(&picker->last_labels, (uint64_t)id);
-    if (label != NONE && strcmp(picker->answers.items[label].name, name) == 0)
-        return picker->answers.items[label].is_picked;
-
-    set_label(picker, id, name);
-    label = intern_add(&picker->offered, buffer_bytes(&picker->label));
-    if (label == picker->answers.count) {
-        bool is_picked = decide(picker, id, name);
-        ARRAY_PUSH(picker->answers, (struct picker_answer){ copy_text(name), 0, label, is_picked });
-    }
-    map_put(&picker->last_labels, (uint64_t)id, label);
+    if (label == NONE || picker->answers.items[label].name != name)
+        label = offer(picker, id, name);
     return picker->answers.items[label].is_picked;
 }
 
@@ -201,8 +209,6 @@ void picker_free(struct picker *picker)
     patterns_free(&picker->patterns);
     ARRAY_FREE(picker->choices);
     intern_free(&picker->offered);
-    for (size_t i = 0; i < picker->answers.count; i++)
-        free(picker->answers.items[i].name);
     ARRAY_FREE(picker->answers);
     map_free(&picker->last_labels);
     buffer_free(&picker->label);

@@ -22,7 +22,10 @@ struct picker {
 /* Free the picker either way. */
 bool picker_init(struct picker *picker, enum picker_kind kind, struct texts choices,
                  struct error *error);
-/* Returns true for all when nothing was chosen. `id` is -1 and `name` NULL or "" when unknown. */
+/*
+ * Returns true for all when nothing was chosen. `id` is -1 and `name` NULL or "" when unknown. The
+ * name must not change or move while the picker is in use, which holds for a trace's text.
+ */
 bool picker_picks(struct picker *picker, int64_t id, const char *name);
 /* Returns whether some choice has picked nothing so far. */
 bool picker_has_miss(const struct picker *picker);
