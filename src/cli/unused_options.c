@@ -14,7 +14,7 @@ static bool is_weight_of_samples(const char *weight, const struct document *docu
                                  const struct source_choice *choice)
 {
     bool counts = strcmp(weight, "samples") == 0;
-    if (strcmp(document->trace.format, "perf-script") == 0)
+    if (document->trace.has_periods)
         return counts || strcmp(weight, "period") == 0;
     const struct source *source =
         trace_find_source(&document->trace, document_source_name(document, choice));
@@ -44,9 +44,8 @@ static bool check_event_options(const struct event_source *typed, const struct o
                     "%s is for the events of an ETL or a nettrace, and this file is %s; "
                     "--source picks among its stacks%s",
                     option, document->trace.format,
-                    strcmp(document->trace.format, "perf-script") == 0
-                        ? ", and their weights are 'samples' and 'period'"
-                        : "");
+                    document->trace.has_periods ? ", and their weights are 'samples' and 'period'"
+                                                : "");
     return FAIL(error, ERROR_USAGE,
                 "%s has no meaning for the source %s; choose events with --event PATTERN%s", option,
                 document_source_name(document, &resolved->query.selection.source),

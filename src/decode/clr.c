@@ -180,10 +180,10 @@ static void read_framework_task(struct record *record, struct cursor *c)
 }
 
 /* PerfView logs the keywords with which it enabled the runtime's provider. */
-static bool is_perfview_setting(const struct event_type *type)
+static bool is_perfview(const struct event_type *type)
 {
-    return type->id == 13 && is_of_provider(type, (struct guid)GUID(0xa8a71ac1, 0x040f, 0x54a2,
-                                                                    0x07ca, 0x00a89b5ab761));
+    return is_of_provider(type,
+                          (struct guid)GUID(0xa8a71ac1, 0x040f, 0x54a2, 0x07ca, 0x00a89b5ab761));
 }
 
 static bool is_asp_net_request(const struct event_type *type)
@@ -255,7 +255,7 @@ static const struct decoding_rule rules[] = {
     EVENT(FRAMEWORK, 150, KIND_TASK, read_framework_task),
     EVENT(FRAMEWORK, 151, KIND_TASK, read_framework_task, POOL_WORKER),
 
-    EVENTS_IF(OTHER, is_perfview_setting, KIND_SETTINGS, read_keywords),
+    EVENT_IF(OTHER, 13, is_perfview, KIND_SETTINGS, read_keywords),
     EVENTS_IF(OTHER, is_asp_net_request, KIND_OTHER, .role = "Incoming Request Thread"),
     EVENTS_IF(OTHER, is_of_event_source, KIND_EVENT_SOURCE),
 };

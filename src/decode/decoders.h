@@ -21,16 +21,15 @@ struct decoder {
 
 extern const struct decoder kernel_decoder, clr_decoder, universal_decoder, debugtools_decoder;
 
-/* These shorten the rows. */
-#define EVENT(provider, id, ...) EVENTS(provider, id, id, __VA_ARGS__)
-#define EVENTS(provider, first, last, ...) \
+/* These shorten the rows. After the ids come a kind and the other members of a record_type. */
+#define RULE(provider, first, last, test, ...) \
     { \
-        PROVIDER_##provider, first, last, { .kind = __VA_ARGS__ }, NULL \
+        PROVIDER_##provider, first, last, { .kind = __VA_ARGS__ }, test \
     }
-#define EVENTS_IF(provider, test, ...) \
-    { \
-        PROVIDER_##provider, 0, UINT32_MAX, { .kind = __VA_ARGS__ }, test \
-    }
+#define EVENT(provider, id, ...) RULE(provider, id, id, NULL, __VA_ARGS__)
+#define EVENTS(provider, first, last, ...) RULE(provider, first, last, NULL, __VA_ARGS__)
+#define EVENT_IF(provider, id, test, ...) RULE(provider, id, id, test, __VA_ARGS__)
+#define EVENTS_IF(provider, test, ...) RULE(provider, 0, UINT32_MAX, test, __VA_ARGS__)
 #define STACKLESS .takes_no_stack = true
 #define BOOKKEEPING .is_bookkeeping = true, STACKLESS
 

@@ -213,10 +213,10 @@ static void read_fault(struct record *record, struct cursor *c)
     record->fault_address = read_pointer(record, c);
 }
 
-static bool is_user_half(const struct event_type *type)
+static bool is_event_tracing(const struct event_type *type)
 {
-    return type->id == 18 && is_of_provider(type, (struct guid)GUID(0xb675ec37, 0xbdb6, 0x4648,
-                                                                    0xbc92, 0xf3fdc74d3ca2));
+    return is_of_provider(type,
+                          (struct guid)GUID(0xb675ec37, 0xbdb6, 0x4648, 0xbc92, 0xf3fdc74d3ca2));
 }
 
 static bool is_metadata(const struct event_type *type)
@@ -263,7 +263,7 @@ static const struct decoding_rule rules[] = {
     EVENT(IMAGE_ID, 0, KIND_IMAGE_ID, read_link_time, BOOKKEEPING),
     EVENT(IMAGE_ID, 36, KIND_IMAGE_ID, read_pdb, BOOKKEEPING),
     EVENTS(IMAGE_ID, 0, UINT32_MAX, KIND_OTHER, BOOKKEEPING),
-    EVENTS_IF(OTHER, is_user_half, KIND_USER_HALF, BOOKKEEPING),
+    EVENT_IF(OTHER, 18, is_event_tracing, KIND_USER_HALF, BOOKKEEPING),
     EVENTS_IF(OTHER, is_metadata, KIND_OTHER, BOOKKEEPING),
 };
 

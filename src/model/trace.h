@@ -50,9 +50,14 @@ static inline bool method_awaits_shutdown(const char *type)
 }
 
 struct trace {
-    const char *format; /* the name in the table of formats */
+    const char *format; /* the name in the table of formats, which is only for showing */
     double duration_ms; /* 0 when the format has no times */
     uint64_t event_count, events_lost;
+
+    /* A reader of saved stacks states these facts about its format. */
+    bool has_periods; /* it is perf's, whose samples can be weighed by their periods or counted */
+    bool has_loose_names; /* a source may be named after a thread or a unit, and not an event */
+    bool has_spans; /* a source in ms is made of spans, so it holds waiting time too */
 
     struct intern strings; /* owns the text of the lists below */
     struct frames frames;

@@ -533,6 +533,7 @@ static bool read_trace_events(const struct read_request *request, struct error *
                     .profiles.nodes.trace = request->trace },
     };
     struct error stopped = { 0 };
+    request->trace->has_spans = true;
     saved_read_json(request, &handler, &reader, &stopped);
     give_edges_their_modules(&reader);
     for (size_t i = 0; i < reader.open_headers.count; i++)

@@ -309,6 +309,7 @@ static bool read_script(const struct read_request *request, struct error *error)
                                        : input_text(request->input, request->member);
     if (!text)
         return false;
+    request->trace->has_periods = true;
 
     struct reader reader = { .trace = request->trace,
                              .is_recording = is_recording,

@@ -360,6 +360,7 @@ static bool read_speedscope(const struct read_request *request, struct error *er
 {
     struct reader reader = { .request = request, .trace = request->trace };
     struct error stopped = { 0 };
+    request->trace->has_loose_names = true;
     saved_read_json(request, &handler, &reader, &stopped);
     if (reader.is_in_profile)
         finish_profile(&reader, false);

@@ -460,11 +460,6 @@ static bool check_units(const struct result *before, const struct result *after,
                     : "choose a --source that both have in one unit");
 }
 
-static bool is_of_perf(const struct document *document)
-{
-    return strcmp(document->trace.format, "perf-script") == 0;
-}
-
 struct result *diff_run_baseline(struct document *baseline, const struct document *document,
                                  const struct query *query, const struct result *after,
                                  struct progress *progress, struct error *error)
@@ -480,7 +475,8 @@ struct result *diff_run_baseline(struct document *baseline, const struct documen
     bool ok = before &&
               check_measures(&arena, before, measure_of(&baseline->trace, before->source), after,
                              now, error) &&
-              check_units(before, after, is_of_perf(baseline) || is_of_perf(document), error);
+              check_units(before, after, baseline->trace.has_periods || document->trace.has_periods,
+                          error);
     arena_free(&arena);
     if (ok)
         return before;

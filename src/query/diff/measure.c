@@ -61,12 +61,11 @@ struct measure measure_of(const struct trace *trace, const char *name)
 {
     const struct source *source = trace_find_source(trace, name);
     struct measure measure = measure_named(source && source->saved_as ? source->saved_as : name);
-    /* In speedscope's format, a name is as likely to be a thread's or a unit's. */
-    if (measure.kind == MEASURE_EVENT && strcmp(trace->format, "speedscope") == 0)
+    if (measure.kind == MEASURE_EVENT && trace->has_loose_names)
         measure = (struct measure){ 0 };
     if (measure.kind == MEASURE_UNKNOWN && source &&
         (has_time_off_the_cpu(&trace->frames) ||
-         (strcmp(trace->format, "chrome-trace") == 0 && strcmp(source->unit, "ms") == 0)))
+         (trace->has_spans && strcmp(source->unit, "ms") == 0)))
         return (struct measure){ .kind = MEASURE_THREAD_TIME, .is_inferred = true };
     return measure;
 }
