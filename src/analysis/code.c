@@ -160,6 +160,7 @@ void code_publish(struct code *code)
     struct map listed = { 0 };
 
     images_publish(&code->images);
+    trace->methods.count = 0;
     for (uint32_t i = 0; i < code->bodies.count; i++) {
         const struct body *body = &code->bodies.items[i];
         const char *module = code->modules.items[body->module].name;

@@ -92,15 +92,16 @@ static void forget_released(struct pass *pass)
     pass->released = 0;
 }
 
-struct pass *pass_new(struct recording *recording)
+struct pass *pass_new(struct recording *recording, bool is_learning)
 {
     struct pass *pass = allocate(1, sizeof *pass);
 
     pass->recording = recording;
+    pass->is_learning = is_learning;
     if (recording->format->has_late_stacks)
-        pass->joiner = joiner_new((struct joiner_links){
-            recording->trace, &pass->raw_stacks, pass,
-            recording->process_table.is_sealed ? NULL : count_stack, release_notes });
+        pass->joiner =
+            joiner_new((struct joiner_links){ recording->trace, &pass->raw_stacks, pass,
+                                              is_learning ? count_stack : NULL, release_notes });
     return pass;
 }
 
@@ -176,12 +177,13 @@ bool pass_take(void *context, const struct event *event)
     const uint64_t learnt = PROCESS_TABLE_KINDS | CODE_KINDS | STATS_KINDS | PROFILER_KINDS;
     struct pass *pass = context;
     struct process_table *process_table = &pass->recording->process_table;
-    bool is_learning = !process_table->is_sealed;
+    bool is_learning = pass->is_learning;
     struct record record;
 
     record_read(&record, event, type_of(pass, event->type),
                 pass->kinds | STACK_KINDS | (is_learning ? learnt : 0));
-    record.thread = process_table_thread_of(process_table, &record);
+    record.thread = is_learning ? process_table_thread_of(process_table, &record)
+                                : process_table_thread(process_table, record.actor, event->time_ms);
     /* The stack that comes with a method's own record is not shown, as in PerfView. */
     bool has_own_stack = !pass->joiner && event->stack.size > 0 && !record.type->takes_no_stack &&
                          record.kind != KIND_METHOD;
@@ -248,7 +250,6 @@ bool pass_replay(struct pass *pass, struct progress *progress, struct error *err
 
     /* Taken from the end, the notes give their memory back as fast as samples need it. */
     size_t total = notes->list.count;
-    pass->replayed += total;
     reverse(notes->list.items, total);
     progress_begin(progress, "building stacks", total);
     while (notes->list.count > 0) {
@@ -257,7 +258,7 @@ bool pass_replay(struct pass *pass, struct progress *progress, struct error *err
         size_t left = notes->list.count;
         if (job)
             job->analysis->replay(job, note);
-        if (job && !has_room(job, pass->replayed, error))
+        if (job && !has_room(job, total, error))
             return false;
         if (left % NOTES_PER_UPDATE == 0 && !progress_update(progress, total - left, error))
             return false;

@@ -1,6 +1,6 @@
 /*
- * One pass over the events, which feeds any set of jobs. The first pass over a recording also
- * learns its processes, threads and code.
+ * One pass over the events, which feeds any set of jobs. The first pass to see an event also learns
+ * from it of processes, threads and code.
  */
 #ifndef STACKDIVE_ANALYSIS_PASS_H
 #define STACKDIVE_ANALYSIS_PASS_H
@@ -14,12 +14,12 @@ struct pass {
     struct job *jobs[MOST_JOBS]; /* NULL once dropped */
     size_t job_count;
     uint64_t kinds; /* that any job takes */
+    bool is_learning;
     struct profiler *profiler; /* the caller's, or NULL */
 
     ARRAY(const struct record_type *) types; /* by event type; NULL until it is met */
     struct raw_stacks raw_stacks;
     struct notes notes;
-    uint64_t replayed; /* notes, in all replays so far */
 
     /* Where stacks come late, notes are held until the joiner releases their events. */
     struct joiner *joiner;
@@ -27,7 +27,7 @@ struct pass {
     size_t released; /* how many at the start of `held` have moved on to `notes` */
 };
 
-struct pass *pass_new(struct recording *recording);
+struct pass *pass_new(struct recording *recording, bool is_learning);
 /* `choice` is NULL but for a source of chosen events, and is borrowed. NULL after a usage error. */
 struct job *pass_add_job(struct pass *pass, const struct analysis *analysis,
                          const struct event_source *choice, struct error *error);
@@ -39,7 +39,7 @@ bool pass_take(void *pass, const struct event *event);
 void pass_release(struct pass *pass);
 /* Delivers all events to pass_take(), and releases them. */
 bool pass_scan(struct pass *pass, struct progress *progress, struct error *error);
-/* Hands the released notes to their jobs, and forgets them. After a failure, replay no more. */
+/* Hands the released notes to their jobs, and forgets them. A pass replays once. */
 bool pass_replay(struct pass *pass, struct progress *progress, struct error *error);
 /* The job's finished source, which the caller then owns. NULL after an error. */
 struct source *pass_finish_job(struct job *job, struct error *error);

@@ -83,8 +83,7 @@ uint32_t process_table_process(struct process_table *process_table, int64_t pid,
     if (!is_id(pid))
         return NONE;
     uint32_t process = holder_of(&process_table->pids, pid, time_ms);
-    return process != NONE || process_table->is_sealed ? process
-                                                       : add_process(process_table, pid, -INFINITY);
+    return process != NONE ? process : add_process(process_table, pid, -INFINITY);
 }
 
 uint32_t process_table_thread(struct process_table *process_table, struct subject subject,
@@ -93,8 +92,6 @@ uint32_t process_table_thread(struct process_table *process_table, struct subjec
     if (!is_id(subject.tid))
         return NONE;
     uint32_t thread = holder_of(&process_table->tids, subject.tid, time_ms);
-    if (process_table->is_sealed)
-        return thread;
     if (thread == NONE)
         thread = add_thread(process_table, subject.tid, -INFINITY);
     if (process_of_thread(process_table->trace, thread) == NONE) {
@@ -135,8 +132,7 @@ uint32_t process_table_thread_of(struct process_table *process_table, const stru
     const struct event *event = record->event;
     struct subject subject = record->actor;
 
-    if (process_table->is_sealed || event->type->provider == PROVIDER_KERNEL ||
-        subject.tid == NO_ID)
+    if (event->type->provider == PROVIDER_KERNEL || subject.tid == NO_ID)
         return process_table_thread(process_table, subject, event->time_ms);
 
     struct recent_thread *recent = recent_with(process_table, subject.tid);
@@ -342,10 +338,12 @@ void process_table_learn_image(struct process_table *process_table, uint32_t pro
         name_process(process_table, process, path);
 }
 
-void process_table_seal(struct process_table *process_table, double sample_interval_ms)
+void process_table_publish(struct process_table *process_table, double sample_interval_ms)
 {
     struct trace *trace = process_table->trace;
 
+    for (size_t i = 0; i < trace->processes.count; i++)
+        trace->processes.items[i].samples = 0;
     for (size_t i = 0; i < trace->threads.count; i++) {
         struct thread *thread = &trace->threads.items[i];
         thread->cpu_ms = (double)process_table->threads.items[i].cpu_samples * sample_interval_ms;
@@ -353,7 +351,6 @@ void process_table_seal(struct process_table *process_table, double sample_inter
             trace->processes.items[thread->process].samples +=
                 process_table->threads.items[i].samples;
     }
-    process_table->is_sealed = true;
 }
 
 void process_table_free(struct process_table *process_table)

@@ -1,6 +1,6 @@
 /*
- * The processes and threads of a recording through time. It fills the trace's two lists during the
- * first pass, in which a reused id opens a new entry, and answers questions on every pass.
+ * The processes and threads of a recording through time. It fills the trace's two lists, in which a
+ * reused id opens a new entry. The lists can grow at any time, and an index into them stays valid.
  */
 #ifndef STACKDIVE_ANALYSIS_PROCESS_TABLE_H
 #define STACKDIVE_ANALYSIS_PROCESS_TABLE_H
@@ -29,9 +29,9 @@ enum { RECENT_THREADS = 509 };
 
 struct process_table {
     struct trace *trace;
-    bool is_64_bit, is_sealed;
+    bool is_64_bit;
     struct history pids, tids;
-    /* During the first pass: the latest answers of process_table_thread_of(), by thread id. */
+    /* The latest answers of process_table_thread_of(), by thread id. */
     struct recent_thread {
         struct subject subject;
         uint32_t thread; /* 1 + its index, or 0 */
@@ -41,14 +41,14 @@ struct process_table {
     struct buffer text;
 };
 
-/* These two add what is unknown, until the process table is sealed. */
+/* These two add what is unknown. */
 uint32_t process_table_process(struct process_table *process_table, int64_t pid, double time_ms);
 uint32_t process_table_thread(struct process_table *process_table, struct subject subject,
                               double time_ms);
 struct owner process_table_find(struct process_table *process_table, struct subject subject,
                                 double time_ms);
 
-/* Returns the thread of the record's actor, or NONE. */
+/* Returns the thread of a new record's actor, or NONE. It notices that an id is reused. */
 uint32_t process_table_thread_of(struct process_table *process_table, const struct record *record);
 
 /* The table needs the records of these kinds to be decoded. */
@@ -60,8 +60,8 @@ uint32_t process_table_thread_of(struct process_table *process_table, const stru
 void process_table_learn(struct process_table *process_table, const struct record *record);
 void process_table_learn_image(struct process_table *process_table, uint32_t process, uint64_t base,
                                const char *path);
-/* Ends the first pass. */
-void process_table_seal(struct process_table *process_table, double sample_interval_ms);
+/* Puts the samples counted so far in the trace's lists. */
+void process_table_publish(struct process_table *process_table, double sample_interval_ms);
 void process_table_free(struct process_table *process_table);
 
 /* PerfView's frames, by index in the trace's lists. A process's may be NONE. */

@@ -5,6 +5,24 @@
 #include "analysis/pass.h"
 #include "analysis/source_plan.h"
 #include "analysis/sources/table.h"
+#include "os/clock.h"
+
+#include <math.h>
+
+/*
+ * Each CPU's buffer is written when it fills, or else after a second. So a call can arrive before
+ * its predecessor or its method's name, and it waits this long for them.
+ */
+enum { PATIENCE_MS = 2500 };
+
+struct growth {
+    struct pass *pass; /* sees each event once, and keeps the notes of exceptions */
+    struct warnings warnings; /* of that pass */
+
+    /* These two are times in the trace. No call waits if it is as early as the first. */
+    double complete_ms, awaited_ms;
+    double deadline_ms; /* by the clock, for the calls up to `awaited_ms`; NAN if none waits */
+};
 
 struct recording *recording_new(struct trace *trace, struct event_stream *events, const char *label)
 {
@@ -22,15 +40,29 @@ struct recording *recording_new(struct trace *trace, struct event_stream *events
     return recording;
 }
 
+void recording_forget_sources(struct recording *recording)
+{
+    struct trace *trace = recording->trace;
+
+    while (trace->sources.count > 0)
+        source_free(trace->sources.items[--trace->sources.count]);
+    while (recording->computed.count > 0)
+        free(recording->computed.items[--recording->computed.count].key);
+}
+
 void recording_free(struct recording *recording)
 {
     if (!recording)
         return;
+    if (recording->growth) {
+        pass_free(recording->growth->pass);
+        warnings_free(&recording->growth->warnings);
+        free(recording->growth);
+    }
+    recording_forget_sources(recording);
     process_table_free(&recording->process_table);
     code_free(&recording->code);
     event_stats_free(&recording->stats);
-    for (size_t i = 0; i < recording->computed.count; i++)
-        free(recording->computed.items[i].key);
     ARRAY_FREE(recording->computed);
     free(recording);
 }
@@ -91,7 +123,8 @@ static void explain(const struct job *job, struct source *source)
         explain_emptiness(job, &source->warnings);
     /* The warning of a cut already says that names are missing. */
     if (job->resolver.met_unknown_code && recording_is_of_runtime(recording) &&
-        !recording->events->is_cut && !recording->stats.has_method_rundown)
+        recording->events->has_ended && !recording->events->is_cut &&
+        !recording->stats.has_method_rundown)
         warn_file(
             &source->warnings, WARNING_PLAIN, recording->label,
             "the recording has no rundown, so only methods compiled while it ran have names "
@@ -148,7 +181,7 @@ static int compare_exceptions(const void *left, const void *right)
                                     : COMPARE(a->sequence, b->sequence);
 }
 
-static void conclude_first_scan(struct recording *recording, struct profiler *profiler)
+static void publish_lists(struct recording *recording)
 {
     struct trace *trace = recording->trace;
     const struct event_stream *events = recording->events;
@@ -156,33 +189,22 @@ static void conclude_first_scan(struct recording *recording, struct profiler *pr
     trace->duration_ms = events->duration_ms;
     trace->event_count = events->event_count;
     trace->events_lost = events->events_lost;
-    process_table_seal(&recording->process_table, recording->stats.sample_interval_ms);
+    process_table_publish(&recording->process_table, recording->stats.sample_interval_ms);
     code_publish(&recording->code);
-    profiler_finish(profiler, recording->label);
 }
 
-static bool run_first_pass(struct pass *pass, const struct source_plan *plan,
-                           struct progress *progress, struct error *error)
+/* Keeps the sources of the pass's jobs, the first of which adds to the profiler's exceptions. */
+static bool replay_jobs(struct pass *pass, const char *choice_key, struct progress *progress,
+                        struct error *error)
 {
     struct trace *trace = pass->recording->trace;
-
-    pass_add_job(pass, &exceptions_analysis, NULL, error);
-    if (!plan->analysis)
-        add_likely_jobs(pass, error);
-    else if (plan->analysis != &exceptions_analysis && !add_planned_job(pass, plan, error))
-        return false;
-    if (!pass_scan(pass, progress, error))
-        return false;
-    conclude_first_scan(pass->recording, pass->profiler);
-    drop_unfit_jobs(pass, !plan->analysis);
-
     size_t profiled_exceptions = trace->exceptions.count;
+
     if (!pass_replay(pass, progress, error))
         return false;
     for (size_t i = 0; i < pass->job_count; i++) {
         struct job *job = pass->jobs[i];
-        if (job &&
-            !keep_source(job, job->choice ? buffer_text(&plan->key) : job->analysis->name, error))
+        if (job && !keep_source(job, job->choice ? choice_key : job->analysis->name, error))
             return false;
     }
     if (profiled_exceptions > 0 && trace->exceptions.count > profiled_exceptions)
@@ -190,12 +212,28 @@ static bool run_first_pass(struct pass *pass, const struct source_plan *plan,
     return true;
 }
 
+static bool run_first_pass(struct pass *pass, const struct source_plan *plan,
+                           struct progress *progress, struct error *error)
+{
+    pass_add_job(pass, &exceptions_analysis, NULL, error);
+    if (!plan->analysis)
+        add_likely_jobs(pass, error);
+    else if (plan->analysis != &exceptions_analysis && !add_planned_job(pass, plan, error))
+        return false;
+    if (!pass_scan(pass, progress, error))
+        return false;
+    publish_lists(pass->recording);
+    profiler_finish(pass->profiler, pass->recording->label);
+    drop_unfit_jobs(pass, !plan->analysis);
+    return replay_jobs(pass, buffer_text(&plan->key), progress, error);
+}
+
 bool recording_read(struct recording *recording, const struct source_choice *wanted,
                     struct progress *progress, struct error *error)
 {
     const char *name = source_choice_name(wanted);
     struct source_plan plan = { 0 };
-    struct pass *pass = pass_new(recording);
+    struct pass *pass = pass_new(recording, true);
 
     pass->profiler = profiler_new(recording->trace);
     bool ok = (!name || strcmp(name, "calls") == 0 ||
@@ -205,6 +243,132 @@ bool recording_read(struct recording *recording, const struct source_choice *wan
     pass_free(pass);
     source_plan_free(&plan);
     return ok;
+}
+
+/* The notes before `first_new` are in time order, and so are the rest. */
+static void merge_notes(struct notes *notes, size_t first_new)
+{
+    size_t old = first_new, fresh = notes->list.count - first_new;
+    struct note *all = notes->list.items, *added = allocate(fresh, sizeof *added);
+
+    for (size_t i = 0; i < fresh; i++)
+        added[i] = all[first_new + i];
+    while (fresh > 0) {
+        size_t to = old + fresh - 1;
+        all[to] = old > 0 && all[old - 1].time_ms > added[fresh - 1].time_ms ? all[--old]
+                                                                             : added[--fresh];
+    }
+    free(added);
+}
+
+bool recording_learn(struct recording *recording, bool only_events, struct progress *progress,
+                     struct error *error)
+{
+    if (!recording->growth) {
+        recording->growth = allocate(1, sizeof *recording->growth);
+        *recording->growth = (struct growth){ .pass = pass_new(recording, true),
+                                              .complete_ms = -INFINITY,
+                                              .deadline_ms = NAN };
+        if (!only_events)
+            pass_add_job(recording->growth->pass, &exceptions_analysis, NULL, error);
+    }
+    struct growth *growth = recording->growth;
+    size_t known = growth->pass->notes.list.count;
+
+    if (!recording->events->ops->scan_new(recording->events,
+                                          (struct event_sink){ pass_take, growth->pass },
+                                          &growth->warnings, progress, error))
+        return false;
+    pass_release(growth->pass);
+    merge_notes(&growth->pass->notes, known);
+    publish_lists(recording);
+    warnings_add_all(&recording->trace->warnings, &growth->warnings);
+    return true;
+}
+
+bool recording_is_overdue(const struct recording *recording)
+{
+    return steady_clock_ms() >= recording->growth->deadline_ms;
+}
+
+void recording_stop_waiting(struct recording *recording)
+{
+    struct growth *growth = recording->growth;
+
+    if (!growth)
+        return;
+    growth->complete_ms = INFINITY;
+    if (!isnan(growth->deadline_ms))
+        growth->deadline_ms = -INFINITY;
+}
+
+struct profiling {
+    struct profiler *profiler;
+    double complete_ms;
+    double stopped_ms; /* the time of the record that must wait, or INFINITY */
+};
+
+static bool take_call(void *context, const struct event *event)
+{
+    struct profiling *profiling = context;
+    struct record record = record_of(event, PROFILER_KINDS);
+
+    if (event->time_ms > profiling->complete_ms &&
+        !profiler_is_ready_for(profiling->profiler, &record)) {
+        profiling->stopped_ms = event->time_ms;
+        return false;
+    }
+    profiler_take(profiling->profiler, &record);
+    return true;
+}
+
+/* The calls end before the first record that has overtaken another and may still wait for it. */
+static bool publish_calls(struct recording *recording, struct progress *progress,
+                          struct error *error)
+{
+    struct growth *growth = recording->growth;
+
+    if (recording_is_overdue(recording))
+        growth->complete_ms = MAX(growth->complete_ms, growth->awaited_ms);
+    struct profiling profiling = { profiler_new(recording->trace), growth->complete_ms, INFINITY };
+    bool ok =
+        recording_scan(recording, (struct event_sink){ take_call, &profiling }, progress, error);
+
+    profiler_finish(profiling.profiler, recording->label);
+    profiler_free(profiling.profiler);
+    if (isinf(profiling.stopped_ms)) {
+        growth->deadline_ms = NAN;
+    } else if (isnan(growth->deadline_ms) || profiling.stopped_ms > growth->awaited_ms) {
+        growth->awaited_ms = recording->events->last_event_ms;
+        growth->deadline_ms = steady_clock_ms() + PATIENCE_MS;
+    }
+    return ok;
+}
+
+/* A replay uses its notes up, so a second pass replays a copy, with the stacks of the first. */
+static bool publish_exceptions(struct recording *recording, struct progress *progress,
+                               struct error *error)
+{
+    struct pass *kept = recording->growth->pass, *pass = pass_new(recording, false);
+    struct job *job = pass_add_job(pass, &exceptions_analysis, NULL, error);
+
+    job->resolver.raw_stacks = &kept->raw_stacks;
+    job->labels = kept->jobs[0]->labels;
+    for (size_t i = 0; i < kept->notes.list.count; i++)
+        ARRAY_PUSH(pass->notes.list, kept->notes.list.items[i]);
+    bool ok = replay_jobs(pass, NULL, progress, error);
+
+    kept->jobs[0]->labels = job->labels;
+    job->labels = (struct stacks){ 0 };
+    pass_free(pass);
+    return ok;
+}
+
+bool recording_publish(struct recording *recording, struct progress *progress, struct error *error)
+{
+    return (!(recording->stats.kinds & PROFILER_KINDS) ||
+            publish_calls(recording, progress, error)) &&
+           publish_exceptions(recording, progress, error);
 }
 
 static const struct source *find_computed(const struct recording *recording, const char *key)
@@ -218,7 +382,7 @@ static const struct source *find_computed(const struct recording *recording, con
 static void run_later_pass(struct recording *recording, const struct source_plan *plan,
                            struct progress *progress, struct error *error)
 {
-    struct pass *pass = pass_new(recording);
+    struct pass *pass = pass_new(recording, false);
     struct job *job = add_planned_job(pass, plan, error);
     /* Without any event of its kinds, a source is known to be empty. */
     bool needs_scan = job && (job->kinds & recording->stats.kinds);

@@ -16,10 +16,11 @@ struct recording {
     struct event_stream *events;
     const struct event_format *format; /* that of `events` */
     const char *label; /* the file, for messages */
-    struct process_table process_table; /* sealed once the first pass has ended */
+    struct process_table process_table;
     struct code code;
     struct event_stats stats;
     ARRAY(struct computed_source) computed;
+    struct growth *growth; /* NULL unless it is read as its file grows */
 };
 
 /* It borrows all three. */
@@ -27,12 +28,30 @@ struct recording *recording_new(struct trace *trace, struct event_stream *events
                                 const char *label);
 void recording_free(struct recording *recording);
 
-/* The first pass, which also computes the exceptions and the wanted or else the default source. */
+/*
+ * Reads a stream that has ended. That one pass also computes the calls, the exceptions, and the
+ * wanted or else the default source.
+ */
 bool recording_read(struct recording *recording, const struct source_choice *wanted,
                     struct progress *progress, struct error *error);
 const struct source *recording_source(struct recording *recording,
                                       const struct source_choice *choice, struct progress *progress,
                                       struct error *error);
+
+/*
+ * A stream that is still growing is read in steps instead. Each step forgets the sources, learns
+ * from the new events alone, and then publishes the calls and exceptions of all events under the
+ * names known by now. With `only_events`, nothing is kept for publishing.
+ */
+void recording_forget_sources(struct recording *recording);
+bool recording_learn(struct recording *recording, bool only_events, struct progress *progress,
+                     struct error *error);
+bool recording_publish(struct recording *recording, struct progress *progress, struct error *error);
+/* Whether calls that were held back have waited long enough, so a step is due without new events.
+ */
+bool recording_is_overdue(const struct recording *recording);
+/* Makes the next step hold no calls back. */
+void recording_stop_waiting(struct recording *recording);
 
 /* Returns the process and thread that an event is about. */
 struct owner recording_owner(struct recording *recording, const struct event *event);

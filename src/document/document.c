@@ -2,93 +2,31 @@
 
 #include "analysis/source_plan.h"
 #include "formats/perf/perf_data.h"
+#include "os/clock.h"
+#include "os/tail.h"
 #include "symbols/symbols.h"
 #include "wpa/regions/regions.h"
 
 /* So many members of an archive are tried before it is given up. */
 enum { MOST_ATTEMPTS = 8 };
 
-static enum read_weight weight_of(const struct source_choice *wanted)
-{
-    const char *weight = wanted && wanted->custom.weight ? wanted->custom.weight : "";
-    return strcmp(weight, "samples") == 0  ? READ_WEIGHT_SAMPLES
-           : strcmp(weight, "period") == 0 ? READ_WEIGHT_PERIOD
-                                           : READ_WEIGHT_DEFAULT;
-}
+/* A header that is still cut short at this size is damaged. */
+enum { HEADER_LIMIT = 64 * 1024 };
 
-static bool read_member(struct document *document, const struct source_choice *wanted,
-                        size_t failures, struct progress *progress, struct error *error)
-{
-    struct read_request request = { .input = document->input,
-                                    .failures = failures,
-                                    .weight = document->weight,
-                                    .trace = &document->trace,
-                                    .progress = progress };
+/* A follower rests so many times as long as it has worked on a generation. */
+enum { REST_PER_WORK = 4 };
 
-    document->format = format_recognise(&request, error);
-    if (!document->format)
-        return false;
-    document->trace.format = document->format->name;
-    if (input_damage(document->input))
-        warn_file(&document->trace.warnings, WARNING_DAMAGE, input_name(document->input), "%s",
-                  input_damage(document->input));
-    if (!document->format->open_events)
-        return document->format->read(&request, error);
+struct following {
+    char *path;
+    struct tail *tail;
+    bool only_events;
+    uint64_t size; /* of the file, at the last advance */
+    double rework_began_ms; /* by the clock: when the last advance had read what was new */
 
-    document->events = document->format->open_events(&request, error);
-    if (!document->events)
-        return false;
-    document->recording =
-        recording_new(&document->trace, document->events, input_name(document->input));
-    return recording_read(document->recording, wanted, progress, error);
-}
-
-/* In an archive, a member that can be read wins over one that cannot. */
-static bool read_content(struct document *document, const struct source_choice *wanted,
-                         struct progress *progress, struct error *error)
-{
-    if (read_member(document, wanted, 0, progress, error))
-        return true;
-    struct error later = *error;
-    size_t attempts = MIN(input_member_count(document->input), MOST_ATTEMPTS);
-    for (size_t failures = 1;
-         failures < attempts && (later.kind == ERROR_INPUT || later.kind == ERROR_TRUNCATED) &&
-         document->format && !document->events;
-         failures++) {
-        trace_free(&document->trace);
-        if (read_member(document, wanted, failures, progress, &later)) {
-            warn(&document->trace.warnings, WARNING_INCOMPLETE, "%s", error->message);
-            return true;
-        }
-    }
-    if (later.kind == ERROR_CANCELLED)
-        *error = later;
-    return false;
-}
-
-struct document *document_of_input(struct input *input, const struct source_choice *wanted,
-                                   struct progress *progress, struct error *error)
-{
-    struct document *document = allocate(1, sizeof *document);
-
-    document->input = input;
-    document->weight = weight_of(wanted);
-    if (!read_content(document, wanted, progress, error)) {
-        document_close(document);
-        return NULL;
-    }
-    return document;
-}
-
-struct document *document_open(const char *path, const struct source_choice *wanted,
-                               struct progress *progress, struct error *error)
-{
-    struct arena arena = { 0 };
-    struct input *input = input_open(perf_data_file_of(&arena, path), progress, error);
-
-    arena_free(&arena);
-    return input ? document_of_input(input, wanted, progress, error) : NULL;
-}
+    /* The viewer draws from these until it has made its screen of the new generation. */
+    struct calls *earlier_calls;
+    struct document *earlier; /* as it was before the file ended, with little left but its text */
+};
 
 /* The results that a document keeps, one for each list of definition files. */
 struct region_cache {
@@ -108,10 +46,278 @@ static void region_cache_free(struct region_cache *cache)
     }
 }
 
-void document_close(struct document *document)
+static enum read_weight weight_of(const struct source_choice *wanted)
 {
-    if (!document)
-        return;
+    const char *weight = wanted && wanted->custom.weight ? wanted->custom.weight : "";
+    return strcmp(weight, "samples") == 0  ? READ_WEIGHT_SAMPLES
+           : strcmp(weight, "period") == 0 ? READ_WEIGHT_PERIOD
+                                           : READ_WEIGHT_DEFAULT;
+}
+
+/* Learning costs in proportion to what is new. All that follows it is rework. */
+static bool take_new_events(struct document *document, struct progress *progress,
+                            struct error *error)
+{
+    struct following *following = document->following;
+
+    if (!recording_learn(document->recording, following->only_events, progress, error))
+        return false;
+    following->rework_began_ms = steady_clock_ms();
+    document->has_ended = document->events->has_ended;
+    return following->only_events || recording_publish(document->recording, progress, error);
+}
+
+static bool read_member(struct document *document, const struct source_choice *wanted,
+                        bool may_grow, size_t failures, struct progress *progress,
+                        struct error *error)
+{
+    struct read_request request = { .input = document->input,
+                                    .failures = failures,
+                                    .weight = document->weight,
+                                    .may_grow = may_grow,
+                                    .trace = &document->trace,
+                                    .progress = progress };
+
+    document->format = format_recognise(&request, error);
+    if (!document->format)
+        return false;
+    document->trace.format = document->format->name;
+    /* A file that is followed was opened when it was short. Its reader tells of real damage. */
+    if (input_damage(document->input) && !document->following)
+        warn_file(&document->trace.warnings, WARNING_DAMAGE, input_name(document->input), "%s",
+                  input_damage(document->input));
+    if (!document->format->open_events) {
+        document->has_ended = document->format->read(&request, error);
+        if (!document->has_ended && may_grow && error->kind == ERROR_TRUNCATED)
+            *error = (struct error){ 0 };
+        return document->has_ended || error->kind == ERROR_NONE;
+    }
+
+    document->events = document->format->open_events(&request, error);
+    if (!document->events)
+        return false;
+    document->recording =
+        recording_new(&document->trace, document->events, input_name(document->input));
+    document->has_ended = document->events->has_ended;
+    return document->has_ended ? recording_read(document->recording, wanted, progress, error)
+                               : take_new_events(document, progress, error);
+}
+
+/* In an archive, a member that can be read wins over one that cannot. */
+static bool read_content(struct document *document, const struct source_choice *wanted,
+                         bool may_grow, struct progress *progress, struct error *error)
+{
+    if (read_member(document, wanted, may_grow, 0, progress, error))
+        return true;
+    struct error later = *error;
+    size_t attempts = MIN(input_member_count(document->input), MOST_ATTEMPTS);
+    for (size_t failures = 1;
+         failures < attempts && (later.kind == ERROR_INPUT || later.kind == ERROR_TRUNCATED) &&
+         document->format && !document->events;
+         failures++) {
+        trace_free(&document->trace);
+        if (read_member(document, wanted, may_grow, failures, progress, &later)) {
+            warn(&document->trace.warnings, WARNING_INCOMPLETE, "%s", error->message);
+            return true;
+        }
+    }
+    if (later.kind == ERROR_CANCELLED)
+        *error = later;
+    return false;
+}
+
+static void free_earlier_calls(struct following *following)
+{
+    if (following->earlier_calls)
+        calls_free(following->earlier_calls);
+    free(following->earlier_calls);
+}
+
+/* Drops all that was computed from the file as it was. */
+static void begin_generation(struct document *document)
+{
+    struct trace *trace = &document->trace;
+
+    document->generation++;
+    free_earlier_calls(document->following);
+    document->following->earlier_calls = trace->calls;
+    trace->calls = NULL;
+    trace->exceptions.count = 0;
+    warnings_free(&trace->warnings);
+    region_cache_free(document->regions);
+    document->regions = NULL;
+    if (document->recording)
+        recording_forget_sources(document->recording);
+    else
+        trace->threads.count = 0;
+}
+
+/*
+ * Blocks arrive out of time order, and most names come last. So a recording that has ended is read
+ * once more from its start, and then gives exactly what the finished file gives.
+ */
+static bool read_afresh(struct document *document, const struct source_choice *wanted,
+                        struct progress *progress, struct error *error)
+{
+    struct document *earlier = document->following->earlier = allocate(1, sizeof *earlier);
+
+    recording_free(document->recording);
+    *earlier = (struct document){ .trace = document->trace,
+                                  .events = document->events,
+                                  .symbols = document->symbols };
+    *document = (struct document){ .input = document->input,
+                                   .weight = document->weight,
+                                   .generation = document->generation,
+                                   .following = document->following };
+    return read_content(document, wanted, false, progress, error);
+}
+
+static bool advance_events(struct document *document, const struct source_choice *wanted,
+                           bool may_grow, struct progress *progress, struct error *error)
+{
+    struct event_stream *events = document->events;
+
+    if (!events->ops->grow(events, !may_grow, progress, error))
+        return false;
+    if (!events->has_grown && !events->has_ended && !recording_is_overdue(document->recording))
+        return true;
+    begin_generation(document);
+    return events->has_ended && !document->following->only_events
+               ? read_afresh(document, wanted, progress, error)
+               : take_new_events(document, progress, error);
+}
+
+/* It is no failure if it is too soon to tell what the file is. The generation then stays 0. */
+static bool read_start(struct document *document, const struct source_choice *wanted, bool may_grow,
+                       struct progress *progress, struct error *error)
+{
+    struct following *following = document->following;
+
+    if (following)
+        document->input =
+            input_of_file(file_share(tail_file(following->tail)), following->path, progress, error);
+    document->weight = weight_of(wanted);
+    if (document->input && (!following || format_check_growing(document->input, error)) &&
+        read_content(document, wanted, may_grow, progress, error)) {
+        document->generation = 1;
+        return true;
+    }
+    if (!following || !may_grow || following->size >= HEADER_LIMIT ||
+        error->kind != (document->input ? ERROR_TRUNCATED : ERROR_INPUT))
+        return false;
+    *error = (struct error){ 0 };
+    trace_free(&document->trace);
+    input_close(document->input);
+    document->input = NULL;
+    return true;
+}
+
+bool document_advance(struct document *document, const struct source_choice *wanted,
+                      struct progress *progress, struct error *error)
+{
+    struct following *following = document->following;
+
+    if (document->has_ended)
+        return true;
+    if (!following)
+        return read_start(document, wanted, false, progress, error);
+
+    uint64_t known_size = following->size;
+    enum tail_state state = tail_refresh(following->tail, error);
+    following->size = file_size(tail_file(following->tail));
+    following->rework_began_ms = steady_clock_ms();
+    if (state == TAIL_FAILED)
+        return false;
+    if (document->generation == 0)
+        return read_start(document, wanted, state != TAIL_ENDED, progress, error);
+    if (state == TAIL_SHRUNK) {
+        warn_file(&document->trace.warnings, WARNING_DAMAGE, input_name(document->input),
+                  "shrank while it was followed, so a new recording has replaced it");
+        document->has_ended = true;
+        return true;
+    }
+    if (document->events)
+        return advance_events(document, wanted, state == TAIL_OPEN, progress, error);
+    if (state == TAIL_OPEN && following->size == known_size)
+        return true;
+    /* A file without events has no blocks at which to go on, so it is read from its start. */
+    begin_generation(document);
+    return read_content(document, wanted, state == TAIL_OPEN, progress, error);
+}
+
+bool document_await_start(struct document *document, const struct source_choice *wanted,
+                          struct progress *progress, struct error *error)
+{
+    while (document_advance(document, wanted, progress, error)) {
+        if (document->generation > 0)
+            return true;
+        progress_begin(progress, "waiting for the recording", 0);
+        if (!tail_wait(document->following->tail, TAIL_POLL_MS, progress, error))
+            break;
+    }
+    return false;
+}
+
+bool document_advance_last(struct document *document, const struct source_choice *wanted,
+                           struct error *error)
+{
+    if (document->recording)
+        recording_stop_waiting(document->recording);
+    return document_advance(document, wanted, NULL, error);
+}
+
+double document_pause_ms(const struct document *document)
+{
+    const struct following *following = document->following;
+    double rework_ms = following->only_events ? 0 : steady_clock_ms() - following->rework_began_ms;
+
+    return MAX(TAIL_POLL_MS, REST_PER_WORK * rework_ms);
+}
+
+bool document_wait(const struct document *document, struct progress *progress, struct error *error)
+{
+    return tail_wait(document->following->tail, document_pause_ms(document), progress, error);
+}
+
+struct document *document_of_input(struct input *input, const struct source_choice *wanted,
+                                   struct progress *progress, struct error *error)
+{
+    struct document *document = allocate(1, sizeof *document);
+
+    document->input = input;
+    if (document_advance(document, wanted, progress, error))
+        return document;
+    document_close(document);
+    return NULL;
+}
+
+struct document *document_open(const char *path, const struct source_choice *wanted,
+                               struct progress *progress, struct error *error)
+{
+    struct arena arena = { 0 };
+    struct input *input = input_open(perf_data_file_of(&arena, path), progress, error);
+
+    arena_free(&arena);
+    return input ? document_of_input(input, wanted, progress, error) : NULL;
+}
+
+struct document *document_follow(const char *path, bool only_events, struct progress *progress,
+                                 struct error *error)
+{
+    progress_begin(progress, "waiting for the file", 0);
+    struct tail *tail = tail_open(path, progress, error);
+    if (!tail)
+        return NULL;
+
+    struct document *document = allocate(1, sizeof *document);
+    document->following = allocate(1, sizeof *document->following);
+    *document->following =
+        (struct following){ .path = copy_text(path), .tail = tail, .only_events = only_events };
+    return document;
+}
+
+static void free_content(struct document *document)
+{
     region_cache_free(document->regions);
     symbols_free(document->symbols);
     recording_free(document->recording);
@@ -120,6 +326,22 @@ void document_close(struct document *document)
     trace_free(&document->trace);
     input_close(document->input);
     free(document);
+}
+
+void document_close(struct document *document)
+{
+    if (!document)
+        return;
+    struct following *following = document->following;
+    if (following) {
+        if (following->earlier)
+            free_content(following->earlier);
+        tail_close(following->tail);
+        free_earlier_calls(following);
+        free(following->path);
+        free(following);
+    }
+    free_content(document);
 }
 
 const char *document_source_name(const struct document *document,

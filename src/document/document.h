@@ -1,6 +1,13 @@
 /*
  * An open input with its trace, its symbols and the sources computed so far. One thread at a time
- * may use a document. A cancelled call leaves it usable.
+ * may use a document.
+ *
+ * A document may follow a file that is still being written. document_advance() then reads what has
+ * arrived and raises the generation, on which anything computed from the document must be keyed.
+ * Opening a file is one advance to its end.
+ *
+ * Of an earlier generation, the text of the trace and its event types stay valid until the document
+ * is closed, and its calls stay valid through one more generation. All else goes with the advance.
  */
 #ifndef STACKDIVE_DOCUMENT_DOCUMENT_H
 #define STACKDIVE_DOCUMENT_DOCUMENT_H
@@ -17,6 +24,10 @@ struct document {
     struct recording *recording; /* what the passes over `events` have learnt */
     struct symbols *symbols; /* NULL until a query first needs a name */
     struct region_cache *regions; /* NULL until regions are first asked for */
+
+    uint64_t generation; /* 0 until anything has been read */
+    bool has_ended; /* no advance can change it any more */
+    struct following *following; /* NULL unless it was opened by document_follow() */
 };
 
 /* Reads the file once. That also computes `wanted`, or the default source if it is NULL. */
@@ -26,6 +37,33 @@ struct document *document_open(const char *path, const struct source_choice *wan
 struct document *document_of_input(struct input *input, const struct source_choice *wanted,
                                    struct progress *progress, struct error *error);
 void document_close(struct document *document);
+
+/*
+ * Waits until there is a file at `path`, and reads none of it. With `only_events`, the caller will
+ * ask for nothing but events and their processes, which makes an advance cheaper.
+ */
+struct document *document_follow(const char *path, bool only_events, struct progress *progress,
+                                 struct error *error);
+/* Advances until the file has its header. Before that, a document can only be advanced or closed.
+ */
+bool document_await_start(struct document *document, const struct source_choice *wanted,
+                          struct progress *progress, struct error *error);
+/*
+ * Reads what has arrived, without waiting. The generation rises if that changed anything. After a
+ * failure, which includes being cancelled, the document can only be closed.
+ */
+bool document_advance(struct document *document, const struct source_choice *wanted,
+                      struct progress *progress, struct error *error);
+/* Advances for a caller who will not do so again, and so holds nothing back. */
+bool document_advance_last(struct document *document, const struct source_choice *wanted,
+                           struct error *error);
+/*
+ * Returns how long to wait before the next advance. Ask once the generation has been used: the wait
+ * is a multiple of the time since it began, so following takes a bounded share of a core.
+ */
+double document_pause_ms(const struct document *document);
+/* Sleeps for that long, or until a pipe is closed. Returns false when it is cancelled. */
+bool document_wait(const struct document *document, struct progress *progress, struct error *error);
 
 /*
  * The name that `choice` comes to. "calls" means trace.calls; any other is for document_source().
@@ -45,7 +83,7 @@ size_t document_list_sources(const struct document *document, struct event_sourc
 bool document_exceptions(struct document *document, struct progress *progress, struct error *error);
 /*
  * Finds the regions of the definition files, as regions_find() does. The document keeps the result
- * until it is closed, so asking again costs nothing.
+ * until it advances, so asking again costs nothing.
  */
 const struct regions *document_regions(struct document *document, struct texts files,
                                        bool shows_arguments, struct progress *progress,

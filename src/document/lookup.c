@@ -79,7 +79,7 @@ bool lookup_event_stack(struct document *document, uint64_t number, struct event
 
     if (!events)
         return true;
-    struct pass *pass = pass_new(document->recording);
+    struct pass *pass = pass_new(document->recording, false);
     struct job *job = pass_add_job(pass, &one_stack, NULL, error);
     struct search search = { .pass = pass, .progress = progress, .error = error };
 

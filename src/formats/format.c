@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/foreign.h"
+#include "io/xml.h"
 
 struct bid {
     const struct format *format; /* NULL when none bids */
@@ -131,4 +132,31 @@ const struct format *format_recognise(struct read_request *request, struct error
         refuse(request->input, bids, error);
     free(bids);
     return format;
+}
+
+/* An ETL file starts with the size of a buffer, and an export has no mark before its first list. */
+static bool may_become_growing(const struct member *member)
+{
+    enum { ETL_HEAD_SIZE = 128, MAGIC_SIZE = 4 };
+    struct bytes head = member->head, text = member->text_head, root = xml_root_name(text);
+
+    if (head.size < ETL_HEAD_SIZE &&
+        (head.size < MAGIC_SIZE || (head.data[0] % 8 == 0 && head.data[3] <= 1) ||
+         memcmp(head.data, "Nettrace", MIN(head.size, strlen("Nettrace"))) == 0))
+        return true;
+    return head.size < INPUT_HEAD_SIZE && bytes_start_with(text, "<") &&
+           root.size <= strlen("Root") && memcmp(root.data, "Root", root.size) == 0;
+}
+
+bool format_check_growing(const struct input *input, struct error *error)
+{
+    const struct member *member = input_member(input, 0);
+    const struct format *format = best_bid_for(member).format;
+
+    if (format && format->can_grow && !(format->open_events && input_is_packed(input)))
+        return true;
+    return FAIL(error, may_become_growing(member) ? ERROR_TRUNCATED : ERROR_INPUT,
+                "%s: --follow needs a DebugTools export, or a nettrace or an ETL file that is not "
+                "compressed",
+                input_name(input));
 }

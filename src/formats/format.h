@@ -78,5 +78,10 @@ const struct format *format_named(const char *name);
  * and warns of other traces in the same archive.
  */
 const struct format *format_recognise(struct read_request *request, struct error *error);
+/*
+ * Checks that the input can be followed as it grows. Fails with ERROR_TRUNCATED if more bytes could
+ * make it such a file.
+ */
+bool format_check_growing(const struct input *input, struct error *error);
 
 #endif

@@ -164,6 +164,16 @@ const struct call_thread *calls_thread_of(const struct calls *calls, uint32_t ca
     return &calls->threads.items[low];
 }
 
+uint64_t calls_identity(const struct calls *calls, uint32_t call)
+{
+    /* An export has no times, and is written in pre-order. */
+    if (!calls->span)
+        return call;
+    const double facts[] = { (double)calls_thread_of(calls, call)->tid, calls->kind[call],
+                             (double)calls->sequence[call], calls->span[call].start_ms };
+    return bytes_hash(bytes_of(facts, sizeof facts));
+}
+
 double calls_duration_ms(const struct calls *calls, uint32_t call)
 {
     return calls->span ? calls->span[call].end_ms - calls->span[call].start_ms : NAN;

@@ -78,6 +78,8 @@ uint32_t calls_method_frame(struct frames *frames, uint64_t function_id, const c
 
 /* Returns the thread that a call ran on, in O(log threads). The calls must be in pre-order. */
 const struct call_thread *calls_thread_of(const struct calls *calls, uint32_t call);
+/* Returns a number that tells the same call after its file has grown, when its index may not. */
+uint64_t calls_identity(const struct calls *calls, uint32_t call);
 /* Returns how long it ran; NAN when unknown. */
 double calls_duration_ms(const struct calls *calls, uint32_t call);
 /* Returns "thread", "managed", "M2U" or "U2M". */

@@ -14,6 +14,11 @@ struct printer {
     struct matcher picker; /* --rows */
     uint64_t limit;
     uint64_t offered, picked, past_limit;
+
+    /* These serve the rows of a table. */
+    uint32_t wanted;
+    struct cell cells[MOST_COLUMNS];
+    bool is_closed;
 };
 
 struct printer *printer_new(const struct report_request *request)
@@ -56,6 +61,22 @@ static struct table_layout copy_layout(struct arena *arena, const struct table_l
     return copy;
 }
 
+/* Returns a bit for each column that something will look at. Only those cells are read. */
+static uint32_t wanted_columns(const struct printer *printer)
+{
+    const struct table_layout *layout = &printer->output.layout;
+    bool is_for_people = display_is_for_people(&printer->output.request->options->display);
+    uint32_t wanted = 0;
+    for (size_t i = 0; i < layout->column_count; i++) {
+        const struct column *column = &layout->columns[i];
+        if ((is_for_people ? column->title : column->key) ||
+            (column->key && printer->gates.count) ||
+            (column->traits & IS_NAME && matcher_given(&printer->picker)))
+            wanted |= UINT32_C(1) << i;
+    }
+    return wanted;
+}
+
 bool printer_begin(struct printer *printer, const struct table_layout *layout, struct error *error)
 {
     static const struct printer_style *const styles[] = {
@@ -75,6 +96,7 @@ bool printer_begin(struct printer *printer, const struct table_layout *layout, s
     }
 
     printer->output.layout = copy_layout(&printer->arena, layout);
+    printer->wanted = wanted_columns(printer);
     printer->limit = row_limit(options, layout);
     printer->style = styles[options->display.format];
     printer->style->begin(&printer->output);
@@ -143,78 +165,46 @@ void printer_skip(struct printer *printer, uint64_t rows)
     printer->past_limit += rows;
 }
 
-/* Feeds a table's rows to the printer, reading only the cells that something will look at. */
+bool printer_add_row(struct printer *printer, const struct table *table, uint64_t row)
+{
+    struct arena arena = { 0 };
+    if (printer_is_full(printer))
+        return false;
+    table_read_row(table, row, printer->wanted, printer->cells, &arena);
+    if (table_row_traits(table, row) & ROW_IS_HIDDEN)
+        printer_add_hidden(printer, printer->cells);
+    else
+        printer->is_closed = !printer_add(printer, printer->cells);
+    arena_free(&arena);
+    return !printer->is_closed && !printer_is_full(printer);
+}
+
 struct feed {
     struct printer *printer;
-    struct table *table;
-    uint32_t wanted;
+    const struct table *table;
     uint64_t next; /* the first row that has not been fed */
-    bool is_closed;
-    struct cell cells[MOST_COLUMNS];
 };
-
-static uint32_t wanted_columns(const struct printer *printer)
-{
-    const struct table_layout *layout = &printer->output.layout;
-    bool is_for_people = display_is_for_people(&printer->output.request->options->display);
-    uint32_t wanted = 0;
-    for (size_t i = 0; i < layout->column_count; i++) {
-        const struct column *column = &layout->columns[i];
-        if ((is_for_people ? column->title : column->key) ||
-            (column->key && printer->gates.count) ||
-            (column->traits & IS_NAME && matcher_given(&printer->picker)))
-            wanted |= UINT32_C(1) << i;
-    }
-    return wanted;
-}
 
 static bool feed_row(void *context, uint64_t row)
 {
     struct feed *feed = context;
-    struct arena arena = { 0 };
-    if (printer_is_full(feed->printer))
-        return false;
-    table_read_row(feed->table, row, feed->wanted, feed->cells, &arena);
-    if (table_row_traits(feed->table, row) & ROW_IS_HIDDEN)
-        printer_add_hidden(feed->printer, feed->cells);
-    else
-        feed->is_closed = !printer_add(feed->printer, feed->cells);
-    arena_free(&arena);
-    feed->next = row + 1;
-    return !feed->is_closed && !printer_is_full(feed->printer);
+    if (!printer_is_full(feed->printer))
+        feed->next = row + 1;
+    return printer_add_row(feed->printer, feed->table, row);
 }
 
-bool printer_add_rows(struct printer *printer, struct table *table, uint64_t first,
-                      struct error *error)
+bool printer_add_rows(struct printer *printer, struct table *table, struct error *error)
 {
-    struct feed feed = { printer, table, wanted_columns(printer), .next = first };
-    if (!table_visit(table, first, (struct row_visitor){ feed_row, .context = &feed },
+    struct feed feed = { printer, table, 0 };
+    if (!table_visit(table, 0, (struct row_visitor){ feed_row, &feed },
                      printer->output.request->progress, error))
         return false;
-    if (feed.is_closed)
+    if (printer->is_closed)
         return true;
     printer_skip(printer, table->row_count - MIN(feed.next, table->row_count));
     for (uint64_t row = feed.next; table->type->traits && row < table->row_count; row++)
         printer->past_limit -= (table_row_traits(table, row) & ROW_IS_HIDDEN) != 0;
     return true;
-}
-
-static bool begin_feed(void *context, struct error *error)
-{
-    struct feed *feed = context;
-    if (!printer_begin(feed->printer, &feed->table->layout, error))
-        return false;
-    feed->wanted = wanted_columns(feed->printer);
-    feed->table->followed_gates = printer_gates(feed->printer);
-    return true;
-}
-
-bool printer_follow(struct printer *printer, struct table *table, const char *path,
-                    struct error *error)
-{
-    struct feed feed = { .printer = printer, .table = table };
-    return table->type->follow(table, path, (struct row_visitor){ feed_row, &feed, begin_feed },
-                               printer->output.request->progress, error);
 }
 
 void printer_note(struct printer *printer, const char *format, ...)

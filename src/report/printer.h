@@ -15,12 +15,10 @@ struct report_outcome;
 struct printer *printer_new(const struct report_request *request);
 /* Fails on a gate that names no column of the layout. */
 bool printer_begin(struct printer *printer, const struct table_layout *layout, struct error *error);
-/* Prints a table's rows from `first` on. */
-bool printer_add_rows(struct printer *printer, struct table *table, uint64_t first,
-                      struct error *error);
-/* Begins, and prints the rows of a growing file until it ends or the work is cancelled. */
-bool printer_follow(struct printer *printer, struct table *table, const char *path,
-                    struct error *error);
+bool printer_add_rows(struct printer *printer, struct table *table, struct error *error);
+/* Prints the row that a visit is at. Returns false once the printer is full, or its output closed.
+ */
+bool printer_add_row(struct printer *printer, const struct table *table, uint64_t row);
 
 /*
  * Takes one cell for each column, copied as needed. Returns false once the output is closed or the

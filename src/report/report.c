@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "query/calls/call_query.h"
+#include "report/follow.h"
 #include "report/hidden_names.h"
 #include "tables/stack_rows.h"
 
@@ -102,9 +103,9 @@ static bool print_table(const struct table_type *type, struct report_run *run,
     struct table *table;
     request.display.ascii = run->request->ascii;
     bool is_built = table_build(type, &request, &table, run->progress, error);
-    bool done = is_built && (follow_path ? printer_follow(run->printer, table, follow_path, error)
+    bool done = is_built && (follow_path ? follow_table(run, follow_path, &table, error)
                                          : printer_begin(run->printer, &table->layout, error) &&
-                                               printer_add_rows(run->printer, table, 0, error));
+                                               printer_add_rows(run->printer, table, error));
     if (type->conclude && (done || (is_built && follow_path && error->kind == ERROR_CANCELLED)))
         type->conclude(table, printer_gates(run->printer));
 
@@ -157,6 +158,8 @@ bool report_write(const struct report *report, const struct report_request *requ
     outcome->is_blind = done && gates_pass && !run.options->settings.allow_incomplete &&
                         warnings_count(&outcome->warnings, WARNING_INCOMPLETE);
 
+    if (follow_path)
+        document_close(run.document);
     warnings_free(&run.blind_spots);
     printer_free(run.printer);
     arena_free(&run.arena);

@@ -4,7 +4,6 @@
 #include "events/fields.h"
 #include "model/command_line.h"
 #include "query/events/list.h"
-#include "query/events/watch.h"
 #include "query/naming/naming.h"
 #include "tables/table.h"
 
@@ -66,6 +65,7 @@ static const struct column kind_columns[] = {
 /* Without --count the table is scanned, and a row's key is the number of its event. */
 struct events {
     struct event_list *list;
+    struct event_filter *filter; /* in place of the list, when the file is followed */
     struct event_tallies own_kinds;
     const struct event_tally *kinds;
     uint64_t undecoded;
@@ -136,13 +136,27 @@ static bool list_events(struct table *table, uint64_t *chosen, struct progress *
 static bool check_grouping(const struct table_request *request, struct error *error)
 {
     const char *by = request->display.by;
-    if (request->is_followed && (request->display.count || by))
+    if (request->is_followed &&
+        (request->display.count || by || request->query.selection.regions.count))
         return FAIL(error, ERROR_USAGE,
-                    "--count and --by need the whole trace, so they do not go with --follow");
+                    "--count, --by and --region need the whole trace, so they do not go with "
+                    "--follow");
     if (by && (!request->display.count || (strcmp(by, "name") != 0 && strcmp(by, "id") != 0)))
         return FAIL(error, ERROR_USAGE,
                     "for events, --by goes with --count, and is `id` or `name`");
     return true;
+}
+
+static bool begin_following(struct table *table, struct progress *progress, struct error *error)
+{
+    struct document *document = table->request.document;
+    struct events *events = table->state;
+    if (document && !document->events)
+        return FAIL(error, ERROR_INPUT, "%s: holds no events; only an ETL or a nettrace does",
+                    input_name(document->input));
+    events->filter =
+        event_filter_new(document, &table->request.query, &table->warnings, progress, error);
+    return events->filter != NULL;
 }
 
 static bool build(struct table *table, struct progress *progress, struct error *error)
@@ -158,7 +172,7 @@ static bool build(struct table *table, struct progress *progress, struct error *
     if (request->is_view)
         table_set_title(table, TIME, "Time ms");
     if (request->is_followed)
-        return true;
+        return begin_following(table, progress, error);
 
     const struct event_stream *stream = request->document->events;
     uint64_t chosen = 0, all = stream ? stream->event_count : 0;
@@ -181,14 +195,13 @@ struct event_visit {
     uint64_t row, first;
 };
 
-static bool visit_event_of(void *context, const struct document *document,
-                           const struct event *event)
+static bool visit_event(void *context, const struct event *event)
 {
     struct event_visit *visit = context;
     struct events *events = visit->table->state;
     if (visit->row++ < visit->first)
         return true;
-    struct event_party party = event_party_of(document, event);
+    struct event_party party = event_party_of(visit->table->request.document, event);
     events->event = event;
     events->row = (struct event_row){ event->number,      event->time_ms, party.pid,   party.tid,
                                       party.process_name, event->cpu,     event->type, NULL };
@@ -196,9 +209,27 @@ static bool visit_event_of(void *context, const struct document *document,
     return visit->visitor.visit(visit->visitor.context, visit->row - 1);
 }
 
-static bool visit_event(void *context, const struct event *event)
+static bool visit_if_kept(void *context, const struct event *event)
 {
-    return visit_event_of(context, ((struct event_visit *)context)->table->request.document, event);
+    const struct events *events = ((struct event_visit *)context)->table->state;
+    return !event_filter_keeps(events->filter, event) || visit_event(context, event);
+}
+
+static bool scan_new_events(struct event_visit *visit, struct progress *progress,
+                            struct error *error)
+{
+    struct table *table = visit->table;
+    struct document *document = table->request.document;
+    struct event_filter *filter = ((struct events *)table->state)->filter;
+    if (!document->events->ops->scan_new(document->events,
+                                         (struct event_sink){ visit_if_kept, visit },
+                                         &document->trace.warnings, progress, error))
+        return false;
+    table->has_no_data = document->trace.event_count == 0;
+    if (!document->has_ended)
+        return true;
+    event_filter_review(filter, &table->warnings);
+    return event_filter_finish(filter, &table->warnings, error);
 }
 
 static bool scan(struct table *table, uint64_t first, struct row_visitor visitor,
@@ -206,6 +237,8 @@ static bool scan(struct table *table, uint64_t first, struct row_visitor visitor
 {
     struct events *events = table->state;
     struct event_visit visit = { table, visitor, 0, first };
+    if (events->filter)
+        return scan_new_events(&visit, progress, error);
     if (!table->request.is_view)
         return event_list_scan(events->list, (struct event_sink){ visit_event, &visit }, progress,
                                error);
@@ -460,23 +493,6 @@ static void conclude(struct table *table, struct gates gates)
     find_unrecorded_events(table, table->request.document, gates);
 }
 
-static void end_following(void *context, const struct document *document)
-{
-    struct table *table = ((struct event_visit *)context)->table;
-    table->has_no_data = !event_type_at(document->events, 0);
-    find_unrecorded_events(table, document, table->followed_gates);
-}
-
-static bool follow(struct table *table, const char *path, struct row_visitor visitor,
-                   struct progress *progress, struct error *error)
-{
-    struct event_visit visit = { .table = table, .visitor = visitor };
-    return visitor.begin(visitor.context, error) &&
-           event_watch(path, &table->request.query,
-                       (struct watch_sink){ visit_event_of, &visit, end_following },
-                       &table->warnings, progress, error);
-}
-
 static const char *missing_reason(const struct table_request *request)
 {
     return request->document->events ? NULL : "Only ETL and nettrace files have events.";
@@ -492,6 +508,7 @@ static void release(void *state)
 {
     struct events *events = state;
     event_list_free(events->list);
+    event_filter_free(events->filter);
     event_tallies_free(&events->own_kinds);
     buffer_free(&events->process);
     buffer_free(&events->name);
@@ -522,7 +539,6 @@ const struct table_type events_table = {
     .details = details,
     .scan = scan,
     .row_of_key = row_of_key,
-    .follow = follow,
     .conclude = conclude,
     .view.hints =
         "Enter details  c count by kind  e list  o only this kind  f filter  / search  t time",

@@ -4,7 +4,6 @@
  */
 #include "query/exceptions/exceptions.h"
 #include "base/number.h"
-#include "document/follow_exceptions.h"
 #include "model/value.h"
 #include "tables/stack_rows.h"
 
@@ -78,7 +77,6 @@ struct exception_row {
 struct exceptions {
     struct exception_list list;
     ARRAY(struct exception_row) rows; /* empty while the rows are just those of `list` */
-    const struct exception *followed; /* the one that is being visited */
     struct map method_of_name; /* by the address of the name */
     ARRAY(struct cell) methods;
 };
@@ -167,14 +165,26 @@ static void list_statuses(struct table *table)
             *choices = texts_with(&table->arena, *choices, status_in_words(status));
 }
 
+/* A row that is printed cannot be taken back when its frames get their names. */
+static bool can_follow(const struct table_request *request, struct error *error)
+{
+    const struct query *query = &request->query;
+    if (request->display.count || query->selection.regions.count || query->filters.exclude.count ||
+        query->filters.drop.count)
+        return FAIL(error, ERROR_USAGE,
+                    "--count, --region, --exclude and --drop need the whole trace, so they do not "
+                    "go with --follow");
+    return true;
+}
+
 static bool build(struct table *table, struct progress *progress, struct error *error)
 {
     const struct table_request *request = &table->request;
     struct exceptions *exceptions = table->state;
     struct exception_list *list = &exceptions->list;
     list_statuses(table);
-    if (request->is_followed)
-        return true;
+    if (!request->document)
+        return can_follow(request, error);
     bool ok = exceptions_select(request->document, &request->query, list, progress, error);
     warnings_add_all(&table->warnings, &list->warnings);
     if (!ok)
@@ -201,9 +211,7 @@ static struct exception_row row_at(const struct table *table, uint64_t row)
     const struct exceptions *exceptions = table->state;
     if (exceptions->rows.count)
         return exceptions->rows.items[row];
-    return (struct exception_row){
-        NULL, exceptions->followed ? exceptions->followed : &exceptions->list.rows.items[row], NONE
-    };
+    return (struct exception_row){ NULL, &exceptions->list.rows.items[row], NONE };
 }
 
 /* Returns the row's throw, or the first of its group. */
@@ -353,6 +361,8 @@ static uint32_t parent(const struct table *table, uint64_t row)
 
 static unsigned traits(const struct table *table, uint64_t row)
 {
+    if (table->request.is_followed)
+        return row_at(table, row).throw->handled_frame ? 0 : ROW_IS_UNSETTLED;
     return parent(table, row) == NONE ? 0 : ROW_IS_MEMBER;
 }
 
@@ -367,6 +377,15 @@ static uint64_t key(const struct table *table, uint64_t index)
     if (row.throw)
         return hash_number((uint64_t)row.throw->tid) + (uint64_t)row.throw->sequence;
     return hash_number(hash_of(row.group->common.type)) ^ hash_of(row.group->common.thrown_frame);
+}
+
+/* A throw that arrives late shifts the numbers of its thread's others, but not their times. */
+static uint64_t identity(const struct table *table, uint64_t index)
+{
+    const struct exception *throw = row_at(table, index).throw;
+    const double facts[] = { (double) throw->pid, (double) throw->tid,
+                             isnan(throw->time_ms) ? (double) throw->sequence : throw->time_ms };
+    return bytes_hash(bytes_of(facts, sizeof facts));
 }
 
 static struct spans spans(const struct table *table, uint64_t index, struct arena *arena)
@@ -443,59 +462,6 @@ static bool details(struct table *table, uint64_t index, struct details *details
     return true;
 }
 
-struct follower {
-    struct table *table;
-    struct row_visitor visitor;
-    struct exception_filter filter;
-};
-
-/* The latest holder of an id is the one that is running now. */
-static bool on_followed(void *context, const struct trace *trace, const struct exception *exception)
-{
-    struct follower *follower = context;
-    const char *process = NULL, *thread = NULL;
-    for (size_t i = trace->processes.count;
-         picker_given(&follower->filter.owners.processes) && !process && i-- > 0;)
-        process =
-            trace->processes.items[i].pid == exception->pid ? trace->processes.items[i].name : NULL;
-    for (size_t i = trace->threads.count;
-         picker_given(&follower->filter.owners.threads) && !thread && i-- > 0;)
-        thread =
-            trace->threads.items[i].tid == exception->tid ? trace->threads.items[i].name : NULL;
-    ((struct exceptions *)follower->table->state)->followed = exception;
-    return !exception_filter_keeps(&follower->filter, exception, process, thread) ||
-           follower->visitor.visit(follower->visitor.context, follower->table->row_count++);
-}
-
-static void on_end(void *context, const struct trace *trace)
-{
-    struct follower *follower = context;
-    picker_review(&follower->filter.owners.processes, trace, &follower->table->warnings);
-    picker_review(&follower->filter.owners.threads, trace, &follower->table->warnings);
-}
-
-static bool follow(struct table *table, const char *path, struct row_visitor visitor,
-                   struct progress *progress, struct error *error)
-{
-    const struct query *query = &table->request.query;
-    if (table->request.display.count || query->selection.regions.count ||
-        query->filters.include.count || query->filters.exclude.count ||
-        query->filters.through.count || query->filters.drop.count)
-        return FAIL(error, ERROR_USAGE,
-                    "--count, --region and filters on the stack need the whole trace, so they do "
-                    "not go with --follow");
-
-    struct follower follower = { .table = table, .visitor = visitor };
-    table->layout.total = table->layout.gate_total = NAN;
-    bool done = exception_filter_init(&follower.filter, query, error) &&
-                visitor.begin(visitor.context, error) &&
-                follow_exceptions(path, (struct exception_sink){ on_followed, &follower, on_end },
-                                  &table->warnings, progress, error) &&
-                exception_filter_finish(&follower.filter, &table->warnings, error);
-    exception_filter_free(&follower.filter);
-    return done;
-}
-
 static const char *missing_reason(const struct table_request *request)
 {
     return request->document->trace.exceptions.count
@@ -541,7 +507,7 @@ const struct table_type exceptions_table = {
     .spans = spans,
     .drill = drill,
     .details = details,
-    .follow = follow,
+    .identity = identity,
     .view.hints = "Enter stack  Space each throw  f filter  o only this type  p thread  / search",
     .view.print_alike = print_alike,
 };

@@ -1,11 +1,6 @@
 /* `frames`: the matching calls of a call trace, as a list. */
-#include "analysis/calls/profiler_queue.h"
-#include "formats/debugtools/debugtools.h"
-#include "formats/follow.h"
-#include "os/clock.h"
 #include "query/calls/call_query.h"
 #include "query/calls/select.h"
-#include "query/calls/watch.h"
 #include "query/samples/merged_calls.h"
 #include "tables/call_cells.h"
 #include "tables/stack_rows.h"
@@ -86,15 +81,40 @@ static bool mark_rows_of_tree(struct table *table, struct call_selection *select
     return true;
 }
 
+static bool can_follow(const struct query *query, struct error *error)
+{
+    if (query->filters.roots ||
+        (query->shape.unique != UNIQUE_OFF && query->shape.unique != UNIQUE_FIRST))
+        return FAIL(error, ERROR_USAGE,
+                    "%s needs the whole tree, and --follow prints each call as it comes; "
+                    "--called-from and plain --unique do work",
+                    query->filters.roots ? "--roots" : "this mode of --unique");
+    return true;
+}
+
+/* A recording that is followed has no calls until the profiler has logged one. */
+static bool list_no_calls(struct table *table, struct error *error)
+{
+    struct document *document = table->request.document;
+    bool ok = call_options_apply(&table->request.query, true, error) &&
+              begin_listing(table, &document->trace, true, error);
+    warn_file(&table->warnings, WARNING_INCOMPLETE, input_name(document->input),
+              "there were no calls from DebugTools' profiler");
+    table->is_scanned = false;
+    table->has_no_data = true;
+    table->stacks = STACKS_NONE;
+    return ok;
+}
+
 static bool build(struct table *table, struct progress *progress, struct error *error)
 {
     const struct query *query = &table->request.query;
     struct document *document = table->request.document;
     struct call_selection *selection = &((struct listing *)table->state)->selection;
-    if (table->request.is_followed) {
-        table->layout.total = NAN;
-        return has_list_options(query, error);
-    }
+    if (!document)
+        return has_list_options(query, error) && can_follow(query, error);
+    if (table->request.is_followed && !document->trace.calls)
+        return list_no_calls(table, error);
     if (!call_query_applies(document, query))
         return FAIL(error, ERROR_USAGE,
                     "`frames` lists the single calls of a DebugTools trace, and these stacks are "
@@ -173,6 +193,19 @@ static uint64_t key(const struct table *table, uint64_t row)
     return ((const struct listing *)table->state)->call;
 }
 
+/* Under --unique, the first call of a method to arrive stands for all. */
+static uint64_t identity(const struct table *table, uint64_t row)
+{
+    (void)row;
+    const struct listing *listing = table->state;
+    const struct calls *calls = listing->selection.calls;
+    if (table->request.query.shape.unique == UNIQUE_OFF || table->request.query.filters.descendants)
+        return calls_identity(calls, listing->call);
+    struct frame method =
+        frames_get(&table->request.document->trace.frames, calls->frame[listing->call]);
+    return bytes_hash(bytes_of_text(method.name)) + (uint64_t)method.id;
+}
+
 static struct spans spans(const struct table *table, uint64_t row, struct arena *arena)
 {
     struct cell start = cell(table, row, CALL_CELL_TIME, arena);
@@ -212,93 +245,6 @@ static void release(void *state)
     call_selection_free(&listing->selection);
 }
 
-struct follower {
-    struct table *table;
-    struct row_visitor visitor;
-    struct trace trace;
-    struct call_watch watch;
-    struct profiler_queue queue; /* unused when the file is an export */
-};
-
-/* Visits what has arrived. Returns false when there is no point in waiting for more. */
-static bool print_new_calls(void *context)
-{
-    struct follower *follower = context;
-    if (!follower->trace.calls)
-        return true;
-    call_watch_update(&follower->watch);
-    for (size_t i = 0; i < follower->watch.found.count; i++) {
-        uint32_t call = follower->watch.found.items[i];
-        if (!visit_call(follower->table->state, call, call_watch_thread(&follower->watch, call),
-                        follower->visitor, follower->table->row_count++))
-            return false;
-    }
-    return true;
-}
-
-static bool take_event(void *context, const struct event *event)
-{
-    profiler_queue_add(&((struct follower *)context)->queue, event);
-    return true;
-}
-
-static bool release_and_print(void *context)
-{
-    struct follower *follower = context;
-    profiler_queue_release(&follower->queue, steady_clock_ms());
-    return print_new_calls(follower);
-}
-
-static bool follow_events(struct follower *follower, const char *path, struct progress *progress,
-                          struct error *error)
-{
-    struct event_stream *events = follow_open(path, release_and_print, progress, error);
-    if (!events)
-        return false;
-    struct profiler *profiler = follower->queue.profiler = profiler_new(&follower->trace);
-    follower->trace.calls = profiler_calls(profiler);
-    bool ok = events->ops->scan(events, (struct event_sink){ take_event, follower },
-                                &follower->trace.warnings, progress, error);
-    profiler_queue_flush(&follower->queue);
-    events->ops->close(events);
-    print_new_calls(follower);
-
-    follower->trace.calls = NULL;
-    profiler_finish(profiler, path);
-    profiler_free(profiler);
-    if (!follower->trace.calls)
-        warn_file(&follower->table->warnings, WARNING_INCOMPLETE, path,
-                  "there were no calls from DebugTools' profiler");
-    return ok;
-}
-
-static bool follow(struct table *table, const char *path, struct row_visitor visitor,
-                   struct progress *progress, struct error *error)
-{
-    const struct query *query = &table->request.query;
-    struct follower follower = { .table = table, .visitor = visitor };
-    bool is_export = false;
-    bool ok = call_watch_init(&follower.watch, &follower.trace, query, error) &&
-              debugtools_await(path, &is_export, progress, error) &&
-              call_options_apply(query, !is_export, error) &&
-              begin_listing(table, &follower.trace, !is_export, error) &&
-              visitor.begin(visitor.context, error);
-    if (ok && is_export) {
-        struct growing growing = { path, print_new_calls, &follower, progress };
-        ok = debugtools_follow(&growing, &follower.trace, error);
-    } else if (ok) {
-        ok = follow_events(&follower, path, progress, error);
-    }
-    if (ok || error->kind == ERROR_CANCELLED)
-        ok = call_filter_finish(&follower.watch.filter, &table->warnings, error) && ok;
-
-    table->has_no_data = !follower.trace.calls || follower.trace.calls->count == 0;
-    warnings_add_all(&table->warnings, &follower.trace.warnings);
-    call_watch_free(&follower.watch);
-    trace_free(&follower.trace);
-    return ok;
-}
-
 const struct table_type frames_table = {
     .name = "frames",
     .summary = "the matching calls of a call trace",
@@ -317,7 +263,7 @@ const struct table_type frames_table = {
     .drill = drill,
     .scan = scan,
     .row_of_key = row_of_key,
-    .follow = follow,
+    .identity = identity,
     .view.things = "calls",
     .view.hints = "Enter in the tree  d details  f filter  o only this method  / search",
 };

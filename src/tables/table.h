@@ -26,7 +26,7 @@ struct viewed_stacks {
 };
 
 struct table_request {
-    struct document *document; /* NULL when following */
+    struct document *document; /* NULL when --follow has its options checked, before any file */
     struct query query;
     struct display display;
     const char *wprp;
@@ -62,7 +62,6 @@ struct table {
     struct warnings blind_spots;
     bool has_no_data;
     enum stack_use stacks;
-    struct gates followed_gates; /* for `follow`, whose document is gone before `conclude` */
 
     /* These serve the view. */
     unsigned sorted_field; /* its titles stand out; NONE for no field */
@@ -75,14 +74,13 @@ struct table {
 struct row_visitor {
     bool (*visit)(void *context, uint64_t row);
     void *context;
-    /* `follow` calls this before its first row, once the table has its columns. */
-    bool (*begin)(void *context, struct error *error);
 };
 
 enum row_trait {
     ROW_IS_HIDDEN = 1, /* The printer leaves it out by default, but gates see it. */
     ROW_STARTS_OPEN = 2,
     ROW_IS_MEMBER = 4, /* It is one of its parent's group, and shows only the cells that flow. */
+    ROW_IS_UNSETTLED = 8, /* The next events may change it, so --follow waits for a moment. */
 };
 
 enum drill_kind { DRILL_OPEN, DRILL_KEEP, DRILL_DROP }; /* the keys Enter, o and x */
@@ -159,9 +157,11 @@ struct table_type {
     bool (*scan)(struct table *table, uint64_t first, struct row_visitor visitor,
                  struct progress *progress, struct error *error);
     uint64_t (*row_of_key)(const struct table *table, uint64_t key); /* or of the next key */
-    /* Visits the rows of a growing file. `build` has run without a document. */
-    bool (*follow)(struct table *table, const char *path, struct row_visitor visitor,
-                   struct progress *progress, struct error *error);
+    /*
+     * --follow builds a table anew as its file grows, and tells by this which rows it has printed.
+     * Without it the table is built once, and each `scan` visits the rows of the new events.
+     */
+    uint64_t (*identity)(const struct table *table, uint64_t row);
     /* Adds the notes and blind spots that are known only once the gates have seen every row. */
     void (*conclude)(struct table *table, struct gates gates);
 

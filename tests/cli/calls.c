@@ -243,7 +243,7 @@ START_TEST(what_has_no_meaning_is_a_usage_error)
         { STACKDIVE("export", stacks, "--to", "debugtools", "--raw"), "sampled or merged" },
         { STACKDIVE("frames", demo(), "--invert"), "use `tree` or `top`" },
         { STACKDIVE("tree", demo(), "--end", "5"), "has no times" },
-        { STACKDIVE("frames", demo(), "--follow", "--through", "x"), "needs the whole tree" },
+        { STACKDIVE("frames", demo(), "--follow", "--roots"), "needs the whole tree" },
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         ck_assert_int_eq(cases[i].run.status, 2);

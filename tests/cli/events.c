@@ -163,6 +163,29 @@ START_TEST(follow_prints_rows_before_the_recording_ends)
 }
 END_TEST
 
+/* The process gets its name only in a second block, which is written once a row is printed. */
+START_TEST(follow_tells_when_a_process_was_named_too_late)
+{
+    FILE *out = fopen(scratch_path("whole"), "wb");
+    struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ 6, .out = out });
+    nettrace_as(trace, 7, 70);
+    nettrace_clr(trace, 80, 1, CLR_EXCEPTION("Seen", "", 0), NO_STACK);
+    nettrace_as(trace, 100, 1);
+    nettrace_clr(trace, 80, 1, CLR_EXCEPTION("Missed", "", 0), NO_STACK);
+    nettrace_flush(trace);
+    long first = ftell(out);
+    nettrace_process_info(trace, "/opt/shop");
+    nettrace_finish(trace);
+    fclose(out);
+
+    struct run run = run_shell(
+        "head -c %ld whole >live; $STACKDIVE events live --follow --process shop --process 7 >out & "
+        "until grep -qs Seen out; do sleep 0.02; done; tail -c +%ld whole >>live; wait $!",
+        first, first + 1);
+    assert_contains(run.err, "named only after");
+}
+END_TEST
+
 Suite *events_suite(void)
 {
     TCase *tests;
@@ -176,5 +199,6 @@ Suite *events_suite(void)
     tcase_add_test(tests, a_gate_sees_every_event_and_needs_a_file_that_has_some);
     tcase_add_test(tests, follow_reads_a_pipe_with_every_filter);
     tcase_add_test(tests, follow_prints_rows_before_the_recording_ends);
+    tcase_add_test(tests, follow_tells_when_a_process_was_named_too_late);
     return suite;
 }

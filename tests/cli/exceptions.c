@@ -51,9 +51,9 @@ static const struct {
     { "--process 100 --start 20 --end 20", "20", true },
     { "--process 7", "", true },
     { "--unique", "10 50", true },
-    { "--include Cart.Save", "50", false },
+    { "--include Cart.Save", "50", true },
     { "--exclude Save", "10 20", false },
-    { "--through Main --through Total", "10 20", false },
+    { "--through Main --through Total", "10 20", true },
     { "--drop Main", "", false },
 };
 
@@ -84,6 +84,29 @@ START_TEST(following_a_pipe_gives_the_rows_of_the_whole_file)
 
     ck_assert_str_eq(run_shell("cat shop | $STACKDIVE exceptions - --follow --format csv").out,
                      whole);
+}
+END_TEST
+
+START_TEST(following_prints_each_throw_once_though_a_block_comes_late)
+{
+    FILE *out = fopen(scratch_path("whole"), "wb");
+    struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ .out = out });
+    nettrace_at(trace, 5);
+    nettrace_clr(trace, 80, 1, CLR_EXCEPTION("A", "", 0), NO_STACK);
+    nettrace_clr(trace, 80, 1, CLR_EXCEPTION("B", "", 0), NO_STACK);
+    nettrace_flush(trace);
+    long first = ftell(out);
+    nettrace_at(trace, 2);
+    nettrace_clr(trace, 80, 1, CLR_EXCEPTION("C", "", 0), NO_STACK);
+    nettrace_finish(trace);
+    fclose(out);
+
+    struct run run = run_shell(
+        "head -c %ld whole >live; $STACKDIVE exceptions live --follow --format csv >out & "
+        "until grep -qs ,B, out; do sleep 0.02; done; tail -c +%ld whole >>live; wait $!; "
+        "cut -d, -f3,5 out",
+        first, first + 1);
+    ck_assert_str_eq(run.out, "time_ms,type\n5,A\n5,B\n2,C\n");
 }
 END_TEST
 
@@ -193,6 +216,7 @@ Suite *exceptions_suite(void)
     tcase_add_test(tests, groups_put_the_unhandled_first_and_hold_only_what_is_common);
     tcase_add_loop_test(tests, a_filter_picks_the_same_throws_when_following, 0, COUNT_OF(filters));
     tcase_add_test(tests, following_a_pipe_gives_the_rows_of_the_whole_file);
+    tcase_add_test(tests, following_prints_each_throw_once_though_a_block_comes_late);
     tcase_add_test(tests, a_gate_on_the_status_knows_its_values);
     tcase_add_test(tests, a_gate_says_when_the_status_is_unknown);
     tcase_add_test(tests, text_names_an_async_method_as_it_was_written);

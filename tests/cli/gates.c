@@ -178,8 +178,7 @@ static const struct {
     { CLEAN | LOSES_EVENTS, 3, NO_THROWS " --follow", "lost" },
     { CLEAN, 3, NO_THROWS " --follow --process nope", "matches no process" },
     { JIT_EVENTS, 3, "events t GC/Start --follow --fail-if 'rows > 0'", "GC keyword" },
-    { CLEAN, 3, "events t Thread/Sample --follow --process shop --fail-if 'rows > 0'",
-      "named only after" },
+    { CLEAN, 1, "events t Thread/Sample --follow --process shop --fail-if 'rows > 0'", "10 rows" },
 
     /* Text matches as the screen shows it, and a group fails where a member does. */
     { THROWS, 1, "exceptions t --fail-if 'type == BadPrice'", "" },

@@ -114,8 +114,8 @@ struct trace trace_of_calls(const char *calls)
     struct stream *text = stream_of_bytes(buffer_bytes(&xml));
     struct trace trace = { 0 };
     struct error error;
-    bool has_ended;
-    if (!debugtools_parse(text, "calls.xml", &trace, &has_ended, NULL, &error))
+    if (!debugtools_parse(text, &(struct read_request){ .label = "calls.xml", .trace = &trace },
+                          &error))
         abort();
     stream_close(text);
     buffer_free(&xml);

@@ -20,10 +20,10 @@ Suite *etl_suite(void);
 Suite *event_list_suite(void);
 Suite *event_sources_suite(void);
 Suite *folded_suite(void);
-Suite *follow_stream_suite(void);
 Suite *foreign_suite(void);
 Suite *frame_filter_suite(void);
 Suite *frames_suite(void);
+Suite *growing_suite(void);
 Suite *heapprofile_suite(void);
 Suite *ini_suite(void);
 Suite *input_suite(void);
@@ -90,10 +90,10 @@ static suite_maker *const suites[] = {
     event_list_suite,
     event_sources_suite,
     folded_suite,
-    follow_stream_suite,
     foreign_suite,
     frame_filter_suite,
     frames_suite,
+    growing_suite,
     heapprofile_suite,
     ini_suite,
     input_suite,

@@ -194,7 +194,6 @@ struct profiler {
     ARRAY(struct profiled_thread) threads;
     struct map thread_of_id; /* (pid, tid), while the thread lives */
     ARRAY(struct exception) exceptions;
-    size_t exceptions_taken;
     struct map open_exceptions; /* (thread, number) */
     uint64_t gaps, strays, failed_captures, hidden_transitions, unread;
     int64_t first_gap_tid;
@@ -208,11 +207,6 @@ struct profiler *profiler_new(struct trace *trace)
     profiler->names.calls = &profiler->calls;
     calls_keep_times(&profiler->calls);
     return profiler;
-}
-
-struct calls *profiler_calls(struct profiler *profiler)
-{
-    return &profiler->calls;
 }
 
 static struct profiled_thread *thread_of(struct profiler *profiler, int64_t pid, int64_t tid)
@@ -355,8 +349,6 @@ static void take_thread_change(struct profiler *profiler, const struct record *r
 bool profiler_is_ready_for(struct profiler *profiler, const struct record *record)
 {
     struct subject subject = record->subject;
-    if (record->kind == KIND_TRACED_THREAD) /* nothing tells whether its last calls have come */
-        return record->type->change != CHANGE_END;
     if ((record->kind != KIND_CALL && record->kind != KIND_RETURN) || !record->is_whole)
         return true;
 
@@ -421,44 +413,16 @@ static void warn_of_losses(const struct profiler *profiler, uint64_t nameless, c
     }
 }
 
-/*
- * Moves an exception's call to its sorted place, unless that is NULL, and returns its name. A
- * thread is no frame.
- */
+/* Moves an exception's call to its sorted place, and returns its name. A thread is no frame. */
 static const char *settle_call(const struct profiler *profiler, const uint32_t *place,
                                uint32_t *call)
 {
-    if (*call != NONE && place)
+    if (*call != NONE)
         *call = place[*call];
     if (*call != NONE && profiler->calls.kind[*call] == CALL_THREAD)
         *call = NONE;
     return *call == NONE ? NULL
                          : frames_name(&profiler->trace->frames, profiler->calls.frame[*call]);
-}
-
-static struct exception next_exception(struct profiler *profiler, const uint32_t *place)
-{
-    struct exception exception = profiler->exceptions.items[profiler->exceptions_taken++];
-    exception.thrown_frame = settle_call(profiler, place, &exception.thrown_call);
-    exception.handled_frame = settle_call(profiler, place, &exception.handled_call);
-    return exception;
-}
-
-bool profiler_has_open_exception(const struct profiler *profiler)
-{
-    for (size_t i = profiler->exceptions_taken; i < profiler->exceptions.count; i++)
-        if (profiler->exceptions.items[i].status == EXCEPTION_INCOMPLETE)
-            return true;
-    return false;
-}
-
-bool profiler_take_exception(struct profiler *profiler, struct exception *exception)
-{
-    if (profiler->exceptions_taken == profiler->exceptions.count)
-        return false;
-    *exception = next_exception(profiler, NULL);
-    exception->thrown_call = exception->handled_call = NONE;
-    return true;
 }
 
 void profiler_finish(struct profiler *profiler, const char *label)
@@ -472,8 +436,12 @@ void profiler_finish(struct profiler *profiler, const char *label)
     warn_of_losses(profiler, profiler_names_settle(&profiler->names), label);
 
     uint32_t *place = calls_sort(calls);
-    while (profiler->exceptions_taken < profiler->exceptions.count)
-        ARRAY_PUSH(trace->exceptions, next_exception(profiler, place));
+    for (size_t i = 0; i < profiler->exceptions.count; i++) {
+        struct exception exception = profiler->exceptions.items[i];
+        exception.thrown_frame = settle_call(profiler, place, &exception.thrown_call);
+        exception.handled_frame = settle_call(profiler, place, &exception.handled_call);
+        ARRAY_PUSH(trace->exceptions, exception);
+    }
     free(place);
     if (calls->count > 0) {
         trace->calls = memcpy(allocate(1, sizeof *calls), calls, sizeof *calls);

@@ -14,11 +14,6 @@ struct profiler *profiler_new(struct trace *trace);
 void profiler_take(struct profiler *profiler, const struct record *record);
 /* False if there are signs that the record has overtaken one that it depends on. */
 bool profiler_is_ready_for(struct profiler *profiler, const struct record *record);
-/* The calls so far, in time order. The profiler owns them. */
-struct calls *profiler_calls(struct profiler *profiler);
-/* For following a file: whether an exception not yet taken awaits its outcome, and the next one. */
-bool profiler_has_open_exception(const struct profiler *profiler);
-bool profiler_take_exception(struct profiler *profiler, struct exception *exception);
 /*
  * Sets trace->calls if there was any call, and appends to the trace's exceptions and warnings.
  * `label` names the file. Only profiler_free() may follow.

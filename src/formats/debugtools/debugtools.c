@@ -14,9 +14,7 @@ static int probe(const struct member *member)
 static bool read_member(const struct read_request *request, struct error *error)
 {
     struct stream *text = stream_read_ahead(input_text(request->input, request->member));
-    bool has_ended;
-    bool ok = debugtools_parse(text, request->label, request->trace, &has_ended, request->progress,
-                               error);
+    bool ok = debugtools_parse(text, request, error);
     stream_close(text);
     return ok;
 }
@@ -26,6 +24,7 @@ const struct format debugtools_format = {
     .description = "DebugTools call trace",
     .probe = probe,
     .read = read_member,
+    .can_grow = true,
     .write = debugtools_write,
     .extension = ".gz",
     .writes_binary = true,

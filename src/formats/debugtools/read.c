@@ -24,7 +24,6 @@ struct reader {
     size_t skipped_depth; /* of the element whose content is being ignored, or 0 */
     uint32_t current;
     uint32_t rootless; /* the latest thread, if it is one for frames without any; else NONE */
-    bool *has_ended;
     struct {
         const char *plain_call, *id, *sequence;
     } names; /* where the parser keeps the three that nearly every element has */
@@ -246,7 +245,6 @@ static bool on_close(void *context, const char *name, size_t depth, struct error
             reader->skipped_depth = 0;
     } else if (depth <= 1) {
         reader->section = SECTION_NONE;
-        *reader->has_ended = depth == 0;
     } else if (reader->section == SECTION_FRAMES) {
         reader->current = reader->calls->parent[reader->current];
     }
@@ -288,27 +286,27 @@ static void warn_of_flaws(const struct reader *reader, const char *label)
     }
 }
 
-bool debugtools_parse(struct stream *text, const char *label, struct trace *trace, bool *has_ended,
-                      struct progress *progress, struct error *error)
+bool debugtools_parse(struct stream *text, const struct read_request *request, struct error *error)
 {
     static const struct xml_handler handler = { .open = on_open,
                                                 .close = on_close,
                                                 .instruction = on_instruction };
+    struct trace *trace = request->trace;
+    const char *label = request->label;
     trace->calls = allocate(1, sizeof *trace->calls);
-    struct reader reader = { .trace = trace,
-                             .calls = trace->calls,
-                             .current = NONE,
-                             .rootless = NONE,
-                             .has_ended = has_ended };
+    struct reader reader = {
+        .trace = trace, .calls = trace->calls, .current = NONE, .rootless = NONE
+    };
     struct error cause = { 0 };
-    enum xml_result result = xml_parse(text, &handler, &reader, progress, &cause);
+    enum xml_result result = xml_parse(text, &handler, &reader, request->progress, &cause);
     call_references_resolve(&reader.references, trace);
     map_free(&reader.frame_of_id);
     buffer_free(&reader.blob);
 
     trace->event_count = trace->calls->count - trace->calls->threads.count;
     bool is_empty = trace->event_count == 0 && trace->calls->methods.count == 0;
-    if (result == XML_REFUSED || (result == XML_DAMAGED && is_empty)) {
+    bool is_unfinished = request->may_grow && cause.kind == ERROR_TRUNCATED;
+    if (result == XML_REFUSED || (result == XML_DAMAGED && (is_empty || is_unfinished))) {
         *error = cause;
         if (error->kind != ERROR_CANCELLED)
             error_prefix(error, label);

@@ -147,6 +147,8 @@ static bool etl_grow(struct event_stream *stream, bool is_last, struct progress 
         return false;
     for (size_t index = 0; stream->has_ended && index < etl->logs.count; index++)
         note_losses(etl, &etl->logs.items[index]);
+    if (!stream->has_grown && !stream->has_ended && stream->ticks_per_ms > 0)
+        return true;
     describe_stream(etl);
     etl_plan_lanes(etl, true);
     find_pointer_size(etl);

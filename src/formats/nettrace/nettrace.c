@@ -29,11 +29,12 @@ static bool nettrace_grow(struct event_stream *stream, bool is_last, struct prog
     struct nettrace *trace = stream->reader;
     trace->first_new_block = trace->blocks.count;
     trace->old_event_count = stream->event_count;
-    trace->planned.count = 0;
     progress_begin(progress, "listing blocks", file_size(trace->file));
     if (!nettrace_index(trace, is_last, &trace->warnings, progress, error))
         return false;
     stream->has_grown = trace->blocks.count > trace->first_new_block;
+    if (stream->has_grown)
+        trace->planned.count = 0;
     if (stream->has_ended)
         warn_of_lost_events(trace, &trace->warnings);
     return true;

@@ -98,12 +98,12 @@ static uint8_t mask_of(struct call_filter *filter, uint32_t id)
 void call_filter_learn(struct call_filter *filter, const struct calls *calls)
 {
     ARRAY_EXTEND(filter->masks, frames_count(&filter->trace->frames));
-    for (; filter->methods_learnt < calls->methods.count; filter->methods_learnt++) {
-        uint32_t frame = calls->methods.items[filter->methods_learnt].frame;
+    for (size_t i = 0; i < calls->methods.count; i++) {
+        uint32_t frame = calls->methods.items[i].frame;
         filter->masks.items[frame] = mask_of(filter, frame);
     }
-    for (; filter->threads_learnt < calls->threads.count; filter->threads_learnt++) {
-        uint32_t frame = calls->frame[calls->threads.items[filter->threads_learnt].call];
+    for (size_t i = 0; i < calls->threads.count; i++) {
+        uint32_t frame = calls->frame[calls->threads.items[i].call];
         filter->masks.items[frame] = mask_of(filter, frame);
     }
 }
@@ -125,8 +125,7 @@ static bool is_out_of_time(const struct query *query, struct call_span span)
            (query->selection.end_ms.is_set && span.start_ms > query->selection.end_ms.value);
 }
 
-void call_filter_mark_scope(struct call_filter *filter, const struct calls *calls, uint8_t *marks,
-                            uint32_t first)
+void call_filter_mark_scope(struct call_filter *filter, const struct calls *calls, uint8_t *marks)
 {
     const struct query *query = filter->query;
     const uint8_t *masks = filter->masks.items;
@@ -135,15 +134,15 @@ void call_filter_mark_scope(struct call_filter *filter, const struct calls *call
         calls->span && (query->selection.start_ms.is_set || query->selection.end_ms.is_set);
     bool has_callers = query->filters.called_from.count > 0;
     uint8_t at_top = !has_callers || filter->has_any_caller ? MARK_UNDER_CALLER : 0;
-    if (!has_times && !has_callers && calls->count > first &&
+    if (!has_times && !has_callers &&
         query->selection.processes.count + query->selection.threads.count +
                 query->filters.drop.count ==
             0) {
-        memset(marks + first, MARK_IN_SCOPE | MARK_UNDER_CALLER, calls->count - first);
+        memset(marks, MARK_IN_SCOPE | MARK_UNDER_CALLER, calls->count);
         return;
     }
 
-    for (uint32_t call = first, count = calls->count; call < count; call++) {
+    for (uint32_t call = 0, count = calls->count; call < count; call++) {
         uint32_t parent = parents[call];
         uint8_t mark;
         if (parent == NONE)
@@ -159,20 +158,18 @@ void call_filter_mark_scope(struct call_filter *filter, const struct calls *call
     }
 }
 
-bool call_filter_accepts(struct call_filter *filter, const struct calls *calls,
-                         const uint8_t *marks, uint32_t call)
+/* Makes the tests that go beyond the marks and the mask of the call itself. */
+static bool passes_more_tests(struct call_filter *filter, const struct calls *calls, uint32_t call)
 {
     const uint8_t *masks = filter->masks.items;
-    return masks[calls->frame[call]] & MASK_INCLUDED && marks[call] & MARK_IN_SCOPE &&
-           marks[call] & MARK_UNDER_CALLER &&
-           (!filter->query->filters.unmanaged || call_is_transition(calls->kind[call])) &&
+    return (!filter->query->filters.unmanaged || call_is_transition(calls->kind[call])) &&
            (!(filter->frames.given & MASK_PARENT) ||
             masks[calls->frame[calls->parent[call]]] & MASK_PARENT) &&
            (!filter->tests_values || value_filters_match(filter->values, calls, call));
 }
 
 bool call_filter_mark_matches(struct call_filter *filter, const struct calls *calls, uint8_t *marks,
-                              uint32_t first, struct progress *progress, struct error *error)
+                              struct progress *progress, struct error *error)
 {
     const uint8_t *masks = filter->masks.items;
     const uint32_t *frames = calls->frame;
@@ -180,11 +177,11 @@ bool call_filter_mark_matches(struct call_filter *filter, const struct calls *ca
                           filter->tests_values;
     const uint8_t wanted = MARK_IN_SCOPE | MARK_UNDER_CALLER;
 
-    for (uint32_t call = first, count = calls->count; call < count; call++) {
+    for (uint32_t call = 0, count = calls->count; call < count; call++) {
         if (call % CALLS_PER_UPDATE == 0 && !progress_update(progress, call, error))
             return false;
         if (masks[frames[call]] & MASK_INCLUDED && (marks[call] & wanted) == wanted &&
-            (!has_more_tests || call_filter_accepts(filter, calls, marks, call)))
+            (!has_more_tests || passes_more_tests(filter, calls, call)))
             marks[call] |= MARK_MATCH;
     }
     return true;

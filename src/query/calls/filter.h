@@ -1,6 +1,6 @@
 /*
  * A query's filters, compiled for a call trace: what can be told of a call from itself and its
- * callers. Patterns run once for each method. It serves a trace that is still growing as well.
+ * callers. Patterns run once for each method.
  */
 #ifndef STACKDIVE_QUERY_CALLS_FILTER_H
 #define STACKDIVE_QUERY_CALLS_FILTER_H
@@ -31,23 +31,17 @@ struct call_filter {
     bool tests_values, has_any_caller;
     ARRAY(int64_t) sequences; /* sorted */
     ARRAY(uint8_t) masks; /* by frame; what is not the user's own has MASK_FOLDED too */
-    size_t methods_learnt, threads_learnt;
 };
 
 /* Free the filter either way. */
 bool call_filter_init(struct call_filter *filter, const struct trace *trace,
                       const struct query *query, struct error *error);
-/* Fills in the masks of the methods and threads that `calls` has gained. */
+/* Fills in the masks of the methods and threads of `calls`. */
 void call_filter_learn(struct call_filter *filter, const struct calls *calls);
 
-/* These two visit the calls from `first` on; earlier ones have their marks already. */
-void call_filter_mark_scope(struct call_filter *filter, const struct calls *calls, uint8_t *marks,
-                            uint32_t first);
+void call_filter_mark_scope(struct call_filter *filter, const struct calls *calls, uint8_t *marks);
 bool call_filter_mark_matches(struct call_filter *filter, const struct calls *calls, uint8_t *marks,
-                              uint32_t first, struct progress *progress, struct error *error);
-/* Returns whether a call that has its other marks is a match. */
-bool call_filter_accepts(struct call_filter *filter, const struct calls *calls,
-                         const uint8_t *marks, uint32_t call);
+                              struct progress *progress, struct error *error);
 /* Returns whether --sequence names this number, or is not given. */
 bool call_filter_has_sequence(const struct call_filter *filter, int64_t sequence);
 

@@ -128,7 +128,7 @@ static uint32_t count_chosen(struct call_selection *selection)
 
     /* No frame has its mask yet, so none is dropped. */
     ARRAY_EXTEND(selection->filter.masks, frames_count(&selection->filter.trace->frames));
-    call_filter_mark_scope(&selection->filter, calls, selection->marks, 0);
+    call_filter_mark_scope(&selection->filter, calls, selection->marks);
     uint32_t chosen = 0;
     for (uint32_t call = 0; call < calls->count; call++)
         chosen += selection->marks[call] & MARK_IN_SCOPE && calls->kind[call] != CALL_THREAD;
@@ -149,9 +149,9 @@ bool call_select(struct call_selection *selection, const struct trace *trace,
     progress_begin(progress, "filtering", calls->count);
     selection->chosen_count = count_chosen(selection);
     call_filter_learn(filter, calls);
-    call_filter_mark_scope(filter, calls, selection->marks, 0);
+    call_filter_mark_scope(filter, calls, selection->marks);
     if (!narrow_scope(selection, progress, error) ||
-        !call_filter_mark_matches(filter, calls, selection->marks, 0, progress, error))
+        !call_filter_mark_matches(filter, calls, selection->marks, progress, error))
         return false;
     mark_targets(selection);
     return call_filter_finish(filter, warnings, error);

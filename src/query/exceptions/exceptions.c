@@ -2,74 +2,57 @@
 
 #include "document/lookup.h"
 #include "query/filter/frame_filter.h"
+#include "query/filter/picker.h"
 #include "query/filter/region_filter.h"
 #include "query/naming/naming.h"
 #include "query/query.h"
 
 #include <math.h>
 
+struct selection {
+    struct document *document;
+    const struct query *query;
+    struct patterns types, messages;
+    struct owner_picker owners;
+    struct intern seen; /* for --unique: types with their throwers */
+    struct stack_rules *stack_rules;
+    struct region_filter *regions; /* NULL without --region */
+};
+
 /* The next functions choose an exception by its own fields. */
 
-bool exception_filter_init(struct exception_filter *filter, const struct query *query,
-                           struct error *error)
+static bool has_wanted_type(struct selection *selection, const char *type)
 {
-    filter->query = query;
-    return patterns_add_all(&filter->types, query->filters.types, error) &&
-           patterns_add_all(&filter->messages, query->filters.messages, error) &&
-           owner_picker_init(&filter->owners, query->selection.processes, query->selection.threads,
-                             error);
-}
-
-static bool has_wanted_type(struct exception_filter *filter, const char *type)
-{
-    if (!patterns_given(&filter->types) || patterns_match(&filter->types, type))
+    if (!patterns_given(&selection->types) || patterns_match(&selection->types, type))
         return true;
     const char *dot = type ? strrchr(type, '.') : NULL;
-    return dot && patterns_match(&filter->types, dot + 1);
+    return dot && patterns_match(&selection->types, dot + 1);
 }
 
-static bool is_first_of_its_kind(struct exception_filter *filter, const struct exception *exception)
+static bool is_first_of_its_kind(struct selection *selection, const struct exception *exception)
 {
     struct buffer key = { 0 };
     buffer_format(&key, "%s\n%s", exception->type ? exception->type : "",
                   exception->thrown_frame ? exception->thrown_frame : "");
-    uint32_t known = intern_count(&filter->seen);
-    bool is_new = intern_add(&filter->seen, buffer_bytes(&key)) == known;
+    uint32_t known = intern_count(&selection->seen);
+    bool is_new = intern_add(&selection->seen, buffer_bytes(&key)) == known;
     buffer_free(&key);
     return is_new;
 }
 
-bool exception_filter_keeps(struct exception_filter *filter, const struct exception *exception,
-                            const char *process_name, const char *thread_name)
+static bool fields_pass(struct selection *selection, const struct exception *exception)
 {
-    const struct query *query = filter->query;
-    if (!owner_picker_picks(&filter->owners, exception->pid, process_name, exception->tid,
-                            thread_name))
-        return false;
+    const struct query *query = selection->query;
     if ((query->selection.start_ms.is_set &&
          exception->time_ms < query->selection.start_ms.value) ||
         (query->selection.end_ms.is_set && exception->time_ms > query->selection.end_ms.value))
         return false;
-    if (!has_wanted_type(filter, exception->type))
+    if (!has_wanted_type(selection, exception->type))
         return false;
-    if (patterns_given(&filter->messages) && !patterns_match(&filter->messages, exception->message))
+    if (patterns_given(&selection->messages) &&
+        !patterns_match(&selection->messages, exception->message))
         return false;
-    return query->shape.unique == UNIQUE_OFF || is_first_of_its_kind(filter, exception);
-}
-
-bool exception_filter_finish(const struct exception_filter *filter, struct warnings *warnings,
-                             struct error *error)
-{
-    return patterns_ok(&filter->types, error) && patterns_ok(&filter->messages, error) &&
-           owner_picker_finish(&filter->owners, warnings, error);
-}
-
-void exception_filter_free(struct exception_filter *filter)
-{
-    patterns_free(&filter->types);
-    patterns_free(&filter->messages);
-    owner_picker_free(&filter->owners);
-    intern_free(&filter->seen);
+    return query->shape.unique == UNIQUE_OFF || is_first_of_its_kind(selection, exception);
 }
 
 /* The next functions choose an exception by the stack that threw it. */
@@ -275,13 +258,6 @@ static bool stack_rules_finish(const struct stack_rules *rules, struct warnings 
     return frame_filter_finish(&rules->filter, &rules->named, warnings, error);
 }
 
-struct selection {
-    struct document *document;
-    struct exception_filter filter;
-    struct stack_rules *stack_rules;
-    struct region_filter *regions; /* NULL without --region */
-};
-
 /* The names are NULL when unknown. */
 struct thrower {
     const char *process_name, *thread_name;
@@ -311,24 +287,26 @@ static bool selects(struct selection *selection, const struct exception *excepti
      * The picker and the stack rules see every exception. Otherwise they would warn that a pattern
      * matches nothing when another option had only left its matches out.
      */
-    bool is_picked = owner_picker_picks(&selection->filter.owners, exception->pid,
-                                        thrower.process_name, exception->tid, thrower.thread_name);
+    bool is_picked = owner_picker_picks(&selection->owners, exception->pid, thrower.process_name,
+                                        exception->tid, thrower.thread_name);
     bool passes = stack_rules_pass(selection->stack_rules, exception);
     return is_picked && passes &&
            (!selection->regions ||
             region_filter_holds(selection->regions, exception->tid, exception->time_ms)) &&
-           exception_filter_keeps(&selection->filter, exception, thrower.process_name,
-                                  thrower.thread_name);
+           fields_pass(selection, exception);
 }
 
 static bool prepare(struct selection *selection, const struct query *query,
                     struct warnings *warnings, struct progress *progress, struct error *error)
 {
     struct document *document = selection->document;
-    if (!exception_filter_init(&selection->filter, query, error) ||
+    if (!patterns_add_all(&selection->types, query->filters.types, error) ||
+        !patterns_add_all(&selection->messages, query->filters.messages, error) ||
+        !owner_picker_init(&selection->owners, query->selection.processes, query->selection.threads,
+                           error) ||
         !document_exceptions(document, progress, error))
         return false;
-    owner_picker_offer_all(&selection->filter.owners, &document->trace);
+    owner_picker_offer_all(&selection->owners, &document->trace);
     selection->stack_rules = stack_rules_new(document, query, warnings, progress, error);
     if (!selection->stack_rules)
         return false;
@@ -355,7 +333,8 @@ static bool finish(struct selection *selection, struct exception_list *list, str
     struct warnings unused = { 0 };
     bool ok = stack_rules_finish(selection->stack_rules,
                                  list->unfiltered_count ? &list->warnings : &unused, error) &&
-              exception_filter_finish(&selection->filter, &list->warnings, error);
+              patterns_ok(&selection->types, error) && patterns_ok(&selection->messages, error) &&
+              owner_picker_finish(&selection->owners, &list->warnings, error);
     warnings_free(&unused);
     return ok;
 }
@@ -363,7 +342,7 @@ static bool finish(struct selection *selection, struct exception_list *list, str
 bool exceptions_select(struct document *document, const struct query *query,
                        struct exception_list *list, struct progress *progress, struct error *error)
 {
-    struct selection selection = { .document = document };
+    struct selection selection = { .document = document, .query = query };
     bool done = prepare(&selection, query, &list->warnings, progress, error);
 
     list->unfiltered_count = document->trace.exceptions.count;
@@ -376,7 +355,10 @@ bool exceptions_select(struct document *document, const struct query *query,
 
     stack_rules_free(selection.stack_rules);
     region_filter_free(selection.regions);
-    exception_filter_free(&selection.filter);
+    patterns_free(&selection.types);
+    patterns_free(&selection.messages);
+    owner_picker_free(&selection.owners);
+    intern_free(&selection.seen);
     return done;
 }
 

@@ -2,7 +2,6 @@
 #ifndef STACKDIVE_QUERY_EXCEPTIONS_EXCEPTIONS_H
 #define STACKDIVE_QUERY_EXCEPTIONS_EXCEPTIONS_H
 
-#include "query/filter/picker.h"
 #include "query/query.h"
 
 /* It borrows only the trace's text, so any thread may read it. */
@@ -41,24 +40,6 @@ size_t exceptions_group(const struct exception_list *list, bool by_thrower, stru
 bool exception_stack(struct document *document, const struct query *query,
                      const struct exception *exception, struct arena *arena, struct frame **frames,
                      size_t *count, struct progress *progress, struct error *error);
-
-/* The part of the selection that needs no stacks, for exceptions that come one at a time. */
-struct exception_filter {
-    const struct query *query;
-    struct patterns types, messages;
-    struct owner_picker owners;
-    struct intern seen; /* for --unique: types with their throwers */
-};
-
-/* Free the zeroed filter either way. */
-bool exception_filter_init(struct exception_filter *filter, const struct query *query,
-                           struct error *error);
-/* The names are NULL when unknown. */
-bool exception_filter_keeps(struct exception_filter *filter, const struct exception *exception,
-                            const char *process_name, const char *thread_name);
-bool exception_filter_finish(const struct exception_filter *filter, struct warnings *warnings,
-                             struct error *error);
-void exception_filter_free(struct exception_filter *filter);
 
 /* Returns "Type.Method" out of "Namespace.Type.Method"; NULL for NULL. */
 const char *without_namespace(const char *frame);

@@ -1,5 +1,4 @@
 /* How each exception of a recording ended, and where it was thrown and handled. */
-#include "document/follow_exceptions.h"
 #include "tests/support/source_text.h"
 
 enum { NESTED = 2, AGAIN = 4 };
@@ -22,23 +21,17 @@ static void step(struct nettrace_builder *trace, uint32_t id)
     nettrace_clr(trace, id, 0, NO_PAYLOAD, NO_STACK);
 }
 
-static bool describe(void *context, const struct trace *trace, const struct exception *exception)
-{
-    const char **text = context, *status = exception_status_name(exception->status);
-
-    (void)trace;
-    *text = test_format("%s%s %s %s\n", *text, exception->type, status ? status : "?",
-                        exception->handled_frame ? exception->handled_frame : "-");
-    return true;
-}
-
 static const char *outcomes_of(struct nettrace_builder *trace)
 {
     struct document *document = document_of_nettrace(trace);
     const char *text = "";
 
-    for (size_t i = 0; i < document->trace.exceptions.count; i++)
-        describe(&text, &document->trace, &document->trace.exceptions.items[i]);
+    for (size_t i = 0; i < document->trace.exceptions.count; i++) {
+        const struct exception *exception = &document->trace.exceptions.items[i];
+        const char *status = exception_status_name(exception->status);
+        text = test_format("%s%s %s %s\n", text, exception->type, status ? status : "?",
+                           exception->handled_frame ? exception->handled_frame : "-");
+    }
     document_close(document);
     return text;
 }
@@ -187,29 +180,6 @@ START_TEST(the_thrower_is_found_past_the_runtimes_dispatch)
 }
 END_TEST
 
-START_TEST(following_delivers_each_exception_once_with_its_outcome)
-{
-    struct nettrace_builder *trace = nettrace_of_app();
-    struct warnings warnings = { 0 };
-    struct error error;
-    const char *text = "";
-
-    throw(trace, "A", 0);
-    nettrace_flush(trace);
-    catch_in(trace, "Load");
-    step(trace, CATCH_END);
-    throw(trace, "B", 0);
-
-    struct buffer file = nettrace_finish(trace);
-    ck_assert(follow_exceptions(scratch_file("live", buffer_bytes(&file)),
-                                (struct exception_sink){ describe, &text, NULL }, &warnings, NULL,
-                                &error));
-    ck_assert_str_eq(text, "A Caught Shop.Load\nB Incomplete -\n");
-    warnings_free(&warnings);
-    buffer_free(&file);
-}
-END_TEST
-
 enum { UNNAMED = 0x9010 };
 
 /* Shop.Main is its outermost frame. */
@@ -253,54 +223,6 @@ START_TEST(a_search_that_gives_up_on_a_deep_stack_says_so)
 }
 END_TEST
 
-struct recorder {
-    struct nettrace_builder *trace; /* NULL once it is finished */
-    size_t delivered;
-};
-
-static bool end_with_four_throws(void *context, const struct trace *trace,
-                                 const struct exception *exception)
-{
-    struct recorder *recorder = context;
-
-    (void)trace, (void)exception;
-    recorder->delivered++;
-    if (recorder->trace) {
-        for (int i = 0; i < 4; i++)
-            throw(recorder->trace, "B", 0);
-        nettrace_finish(recorder->trace);
-        recorder->trace = NULL;
-    }
-    return true;
-}
-
-/* The first throws make more paths than the last four alone would be allowed. */
-START_TEST(following_keeps_the_room_for_paths_that_earlier_events_gave)
-{
-    enum { THROWS = 1000, THREADS = 205 };
-    FILE *out = fopen(scratch_path("live"), "w");
-    struct recorder recorder = { .trace = nettrace_begin((struct nettrace_options){ .out = out }) };
-    struct addresses stack = deep_stack(20000, UNNAMED);
-    struct warnings warnings = { 0 };
-    struct error error;
-
-    for (uint64_t i = 0; i < THROWS; i++) {
-        nettrace_as(recorder.trace, 100, 1 + i % THREADS);
-        nettrace_clr(recorder.trace, 80, 1, CLR_EXCEPTION("A", "", 0),
-                     i < THREADS ? stack : NO_STACK);
-    }
-    nettrace_flush(recorder.trace);
-    ck_assert(follow_exceptions(scratch_path("live"),
-                                (struct exception_sink){ end_with_four_throws, &recorder, NULL },
-                                &warnings, NULL, &error));
-    ck_assert_uint_eq(recorder.delivered, THROWS + 4);
-    ck_assert_uint_eq(warnings.list.count, 1);
-    assert_contains(warnings.list.items[0].message, "the limit of 1,024 frames");
-    warnings_free(&warnings);
-    fclose(out);
-}
-END_TEST
-
 Suite *catching_suite(void)
 {
     TCase *tests;
@@ -315,8 +237,6 @@ Suite *catching_suite(void)
                         2);
     tcase_add_test(tests, without_events_of_handling_the_status_is_unknown);
     tcase_add_test(tests, the_thrower_is_found_past_the_runtimes_dispatch);
-    tcase_add_test(tests, following_delivers_each_exception_once_with_its_outcome);
     tcase_add_loop_test(tests, a_search_that_gives_up_on_a_deep_stack_says_so, 0, 4);
-    tcase_add_test(tests, following_keeps_the_room_for_paths_that_earlier_events_gave);
     return suite;
 }

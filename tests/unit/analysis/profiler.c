@@ -1,6 +1,5 @@
-#include "analysis/calls/profiler_queue.h"
+#include "analysis/calls/profiler.h"
 #include "query/calls/label.h"
-#include "query/calls/watch.h"
 #include "tests/support/payload.h"
 #include "tests/support/support.h"
 
@@ -193,59 +192,6 @@ START_TEST(a_short_event_of_any_kind_is_reported_as_damage)
 }
 END_TEST
 
-START_TEST(a_watch_finds_a_call_by_its_result_once_it_returns)
-{
-    static const char *const wanted = "8";
-    struct session s;
-    begin(&s);
-    s.trace.calls = profiler_calls(s.profiler);
-    struct query query = { .filters.values[FILTER_BYTE] = { &wanted, 1 } };
-    struct call_watch watch;
-    struct error error;
-    ck_assert(call_watch_init(&watch, &s.trace, &query, &error));
-
-    step_with(&s, ENTER_DETAILED, 'a', 1);
-    step_with(&s, ENTER_DETAILED, 'b', 8);
-    call_watch_update(&watch);
-    ck_assert(watch.found.count == 1 && watch.found.items[0] == 2);
-    step_with(&s, LEAVE_DETAILED, 'b', 8);
-    step_with(&s, LEAVE_DETAILED, 'a', 8);
-    call_watch_update(&watch);
-    ck_assert(watch.found.count == 1 && watch.found.items[0] == 1);
-    call_watch_update(&watch);
-    ck_assert_uint_eq(watch.found.count, 0);
-
-    call_watch_free(&watch);
-    s.trace.calls = NULL;
-    finish(&s);
-}
-END_TEST
-
-START_TEST(a_followed_event_waits_for_those_that_it_overtook_but_not_for_ever)
-{
-    static const struct event_type enter = { .provider = PROVIDER_DEBUGTOOLS, .id = ENTER };
-    static const uint8_t arrivals[][2] = { { 'b', 2 }, { 'a', 1 }, { 'c', 5 } };
-    struct session s;
-    begin(&s);
-    struct profiler_queue queue = { .profiler = s.profiler };
-    for (size_t i = 0; i < COUNT_OF(arrivals); i++) {
-        uint8_t payload[20] = { [0] = arrivals[i][0], [8] = arrivals[i][1] };
-        struct event event = { .type = &enter,
-                               .time_ms = arrivals[i][1],
-                               .pid = s.pid,
-                               .tid = s.tid,
-                               .payload = bytes_of(payload, sizeof payload) };
-        profiler_queue_add(&queue, &event);
-        profiler_queue_release(&queue, 0);
-    }
-    ck_assert_uint_eq(profiler_calls(s.profiler)->count, 3);
-    profiler_queue_release(&queue, 60000);
-    ck_assert_uint_eq(profiler_calls(s.profiler)->count, 4);
-    profiler_queue_flush(&queue);
-    assert_contains(finish(&s), "1\n T.a\n  T.b\n   T.c\nt.etl: 1 gap");
-}
-END_TEST
-
 START_TEST(a_late_name_serves_only_its_own_process)
 {
     struct session s;
@@ -268,8 +214,6 @@ Suite *profiler_suite(void)
     tcase_add_test(tests, nameless_methods_show_by_id_and_their_transitions_not_at_all);
     tcase_add_test(tests, processes_and_reused_thread_ids_are_kept_apart);
     tcase_add_test(tests, a_short_event_of_any_kind_is_reported_as_damage);
-    tcase_add_test(tests, a_watch_finds_a_call_by_its_result_once_it_returns);
-    tcase_add_test(tests, a_followed_event_waits_for_those_that_it_overtook_but_not_for_ever);
     tcase_add_test(tests, a_late_name_serves_only_its_own_process);
     return suite;
 }

@@ -12,9 +12,9 @@
 static bool parse(struct bytes xml, struct trace *trace, struct error *error)
 {
     struct stream *text = stream_of_bytes(xml);
-    bool has_ended;
     *trace = (struct trace){ 0 };
-    bool ok = debugtools_parse(text, "t.xml", trace, &has_ended, NULL, error);
+    bool ok =
+        debugtools_parse(text, &(struct read_request){ .label = "t.xml", .trace = trace }, error);
     stream_close(text);
     return ok;
 }
