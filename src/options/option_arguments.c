@@ -1,4 +1,4 @@
-/* From a query back to the options that it sets. */
+/* Turns options back into the arguments that set them. */
 #include "options/options.h"
 
 #include "base/decimal.h"

@@ -61,35 +61,41 @@ struct option {
     const char *help;
 };
 
-/* NULL past the end of the table. */
+/* Returns NULL past the end of the table. */
 const struct option *option_at(size_t index);
 const struct option *option_named(const char *name);
-/* The title of the group of options that begins at this row; else NULL. */
+/* Returns the title of the group of options that begins at this row; else NULL. */
 const char *option_section_at(size_t index);
 bool option_serves(const struct option *option, unsigned groups);
-/* A choice's bit in a query's `stated_defaults`. */
+/* Returns a choice's bit in `stated_defaults`. */
 unsigned option_default_bit(const struct option *option);
-/* Steps through a list split at "|": the item at `*list`, which moves on. Empty at the end. */
+/*
+ * Returns the next item of a list that is split at "|", and moves `*list` on. It is empty at the
+ * end.
+ */
 struct bytes choices_next(const char **list);
-/* Such a list in words: "a, b or c". */
+/* Returns such a list in words: "a, b or c". */
 const char *choices_listed(struct arena *arena, const char *choices);
 
-/* Sets `query` from the options among `arguments`, and adds the other words to `words`. */
+/* Sets `options` from the options among `arguments`, and adds the other words to `words`. */
 bool options_parse(struct arena *arena, struct texts arguments, struct options *options,
                    struct texts *words, struct error *error);
-/* The index of `value` among the option's choices, in any letter case; else -1. */
+/* Returns the index of `value` among the option's choices, in any letter case; else -1. */
 int option_choice(const struct option *option, const char *value);
 /* Sets one option; `value` is NULL for a flag. */
 bool option_apply(struct arena *arena, const struct option *option, const char *value,
                   struct options *options, struct error *error);
 
-/* The arguments that options_parse() turns into `query`, less those with a trait in `leave_out`. */
+/*
+ * Returns the arguments that options_parse() turns into `options`, less those with a trait in
+ * `leave_out`.
+ */
 struct texts options_as_arguments(struct arena *arena, const struct options *options,
                                   unsigned leave_out);
 
 /*
- * The same for a command line that is shown, and may be passed on: only those of these groups,
- * without --force or the secrets in a symbol server's URL.
+ * Returns the arguments for a command line that is shown and may be passed on. They are only those
+ * that `command` takes, without --force or the secrets in a symbol server's URL.
  */
 struct texts options_for_command(struct arena *arena, const struct options *options,
                                  unsigned leave_out, unsigned groups);
@@ -97,7 +103,7 @@ struct texts options_for_command(struct arena *arena, const struct options *opti
 /* Returns the first option that is set and is in none of these groups, or NULL. */
 const struct option *options_find_outside(const struct options *options, unsigned groups);
 
-/* A bare word as a pattern: one with no wildcard means *word*. */
+/* Turns a bare word into a pattern. A word without a wildcard means *word*. */
 const char *pattern_of_word(struct arena *arena, const char *word);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "document/overview.h"
 #include "query/naming/naming.h"
-#include "query/samples/selected.h"
+#include "query/samples/sample_query.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #include "model/command_line.h"
 #include "query/naming/naming.h"
 #include "query/samples/label_filter.h"
-#include "query/samples/selected.h"
+#include "query/samples/sample_query.h"
 #include "report/facts.h"
 #include "tables/wprp_check.h"
 

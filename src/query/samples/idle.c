@@ -24,7 +24,7 @@ enum context {
     IS_PARKED = IN_IDLE_WAIT | IN_IDLE_LOOP | IN_LOOPS_STUB,
 };
 
-/* Beside enum trait: what is known of a frame only from the rest of the trace. */
+/* This trait joins those of enum trait. It is known of a frame only from the rest of the trace. */
 enum { TRAIT_NEVER_RAN = 1 << 24 };
 
 unsigned time_kinds_in(struct catalog *catalog)
@@ -38,7 +38,7 @@ unsigned time_kinds_in(struct catalog *catalog)
     return traits;
 }
 
-/* Whether the program has a host that got as far as to wait for its shutdown. */
+/* Returns whether the program has a host that got as far as to wait for its shutdown. */
 static bool has_started_host(const struct trace *trace, const uint32_t *traits, uint32_t count)
 {
     for (size_t i = 0; i < trace->methods.count; i++)
@@ -72,7 +72,7 @@ static void settle_hosts(const struct catalog *catalog, const struct trace *trac
     }
 }
 
-/* By frame in use: its enum trait, with those of waiting. */
+/* Returns the traits of each frame in use, including those that say how it waits. */
 static uint32_t *traits_by_frame(struct catalog *catalog, const struct trace *trace)
 {
     uint32_t *all = allocate(catalog->count, sizeof *all);
@@ -107,7 +107,7 @@ static bool find_sampled_threads(const struct trace *trace, struct map *ran)
     return has_any;
 }
 
-/* The same by their time on the CPU in the whole source, whatever the query selects. */
+/* Finds the threads that ran by their time on the CPU in the whole source, whatever is selected. */
 static void find_running_threads(const struct source *source, const struct frames *frames,
                                  struct catalog *catalog, struct map *ran)
 {
@@ -143,7 +143,7 @@ static void mark_threads_that_never_ran(struct catalog *catalog, const struct tr
     map_free(&ran);
 }
 
-/* Which of the IS_PARKED bits hold below a frame of the framework that has a name. */
+/* Returns which of the IS_PARKED bits hold below a frame of the framework that has a name. */
 static unsigned parking_after(unsigned context, unsigned traits)
 {
     if ((traits & TRAIT_LOCK) || (context & IN_REQUEST))

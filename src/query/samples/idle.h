@@ -8,10 +8,13 @@
 #include "query/query.h"
 #include "query/samples/frame_catalog.h"
 
-/* The traits of all kinds of time that are in use: 0 unless the stacks are thread time. */
+/* Returns the traits of all kinds of time that are in use: 0 unless the stacks are thread time. */
 unsigned time_kinds_in(struct catalog *catalog);
 
-/* Whether those kinds come from the kernel's context switches, which tell running from waiting. */
+/*
+ * Returns whether those kinds come from the kernel's context switches, which tell running from
+ * waiting.
+ */
 static inline bool is_kernel_time(unsigned kinds)
 {
     return (kinds & TRAIT_BLOCKED) && !(kinds & TRAIT_UNMANAGED);

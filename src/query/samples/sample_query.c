@@ -1,6 +1,11 @@
 #include "query/samples/sample_query.h"
 
+#include "base/buffer.h"
+#include "base/error.h"
 #include "base/number.h"
+#include "base/texts.h"
+#include "model/frames.h"
+#include "model/stacks.h"
 #include "os/thread.h"
 #include "query/hot_path.h"
 #include "query/samples/arrange.h"
@@ -9,11 +14,114 @@
 #include "query/samples/sample_filter.h"
 #include "query/samples/selection.h"
 #include "query/samples/shape.h"
-#include "query/tagging.h"
 #include "query/unique/unique.h"
+#include "wpa/tags/tags.h"
 
 #include <float.h>
 #include <math.h>
+
+/* Under --by-tags, each stack moves under one frame for each level of its tag. */
+
+struct tagging {
+    struct tagger *tagger;
+    struct frames *frames;
+    struct stacks *stacks;
+    ARRAY(struct tag_state) states; /* by stack, as far as they were needed */
+    ARRAY(uint32_t) tag_stacks; /* by tag: the stack of its levels */
+    uint32_t untagged_stack;
+    struct map moved; /* by the stack of a tag and an original stack */
+    ARRAY(uint32_t) pending;
+    struct buffer name;
+};
+
+static uint32_t push_level(struct tagging *tagging, uint32_t caller, const char *name)
+{
+    buffer_truncate(&tagging->name, 0);
+    buffer_format(&tagging->name, "[%s]", name);
+    uint32_t frame = frames_add_group(tagging->frames, buffer_text(&tagging->name));
+    return stacks_push(tagging->stacks, caller, frame);
+}
+
+/*
+ * Reads the tag files, or the built-in tags when there are none. `stacks` holds ids of `frames`,
+ * already named and not yet grouped or folded. Both must outlive the tagging, which adds to them.
+ */
+static struct tagging *tagging_new(struct texts files, struct frames *frames, struct stacks *stacks,
+                                   struct warnings *warnings, struct error *error)
+{
+    struct tagger *tagger = tagger_new(files, frames, warnings, error);
+    if (!tagger)
+        return NULL;
+    struct tagging *tagging = allocate(1, sizeof *tagging);
+    *tagging = (struct tagging){ .tagger = tagger, .frames = frames, .stacks = stacks };
+    tagging->untagged_stack = push_level(tagging, NONE, "untagged");
+    return tagging;
+}
+
+static struct tag_state state_of(struct tagging *tagging, uint32_t stack)
+{
+    if (stack == NONE)
+        return TAG_STATE_EMPTY;
+    while (tagging->states.count <= stack) {
+        struct stack next = stacks_get(tagging->stacks, (uint32_t)tagging->states.count);
+        struct tag_state state =
+            next.caller == NONE ? TAG_STATE_EMPTY : tagging->states.items[next.caller];
+        ARRAY_PUSH(tagging->states, tagger_step(tagging->tagger, state, next.frame));
+    }
+    return tagging->states.items[stack];
+}
+
+static uint32_t stack_of_tag(struct tagging *tagging, uint32_t id)
+{
+    if (id == NONE)
+        return tagging->untagged_stack;
+    while (tagging->tag_stacks.count <= id) {
+        struct tag tag = tagger_tag(tagging->tagger, (uint32_t)tagging->tag_stacks.count);
+        uint32_t caller = tag.parent == NONE ? NONE : tagging->tag_stacks.items[tag.parent];
+        ARRAY_PUSH(tagging->tag_stacks, push_level(tagging, caller, tag.name));
+    }
+    return tagging->tag_stacks.items[id];
+}
+
+/*
+ * Returns the stack below one FRAME_GROUP frame for each level of its tag, such as "[JIT]", or
+ * below "[untagged]". It accepts NONE. Only the first call for a stack does any work.
+ */
+static uint32_t tagging_regroup(struct tagging *tagging, uint32_t stack)
+{
+    uint32_t root =
+        stack_of_tag(tagging, tagger_conclude(tagging->tagger, state_of(tagging, stack)));
+
+    /* Climbs to the first caller that is already below this tag, then copies the rest. */
+    uint32_t moved = root;
+    for (; stack != NONE; stack = stacks_get(tagging->stacks, stack).caller) {
+        uint32_t known = map_get(&tagging->moved, key_of_pair(root, stack));
+        if (known != NONE) {
+            moved = known;
+            break;
+        }
+        ARRAY_PUSH(tagging->pending, stack);
+    }
+    while (tagging->pending.count) {
+        stack = tagging->pending.items[--tagging->pending.count];
+        moved = stacks_push(tagging->stacks, moved, stacks_get(tagging->stacks, stack).frame);
+        map_put(&tagging->moved, key_of_pair(root, stack), moved);
+    }
+    return moved;
+}
+
+static void tagging_free(struct tagging *tagging)
+{
+    if (!tagging)
+        return;
+    tagger_free(tagging->tagger);
+    ARRAY_FREE(tagging->states);
+    ARRAY_FREE(tagging->tag_stacks);
+    map_free(&tagging->moved);
+    ARRAY_FREE(tagging->pending);
+    buffer_free(&tagging->name);
+    free(tagging);
+}
 
 struct pipeline {
     struct document *document;
@@ -36,7 +144,9 @@ struct pipeline {
     uint32_t *tagged_slot; /* by slot of the source; NONE where no sample counts */
 };
 
-/* How much passes through each frame, so that symbols are read for the heaviest modules first. */
+/*
+ * Sums the weight that passes through each frame, so that the heaviest modules get symbols first.
+ */
 static double *weigh_frames(const struct weighed *weighed, uint32_t frame_count)
 {
     double *by_frame = allocate(frame_count, sizeof *by_frame);
@@ -239,7 +349,10 @@ static bool build_tree(struct pipeline *p)
     return ok;
 }
 
-/* The time that the selected samples could have filled; 0 when they are a few threads' only. */
+/*
+ * Returns the time that the selected samples could have filled; 0 when they are a few threads'
+ * only.
+ */
 static double selected_span(const struct pipeline *p)
 {
     if (p->query->selection.threads.count > 0 || p->query->selection.regions.count > 0)
@@ -276,4 +389,38 @@ bool sampled_query_run(struct document *document, const struct source *source,
     stacks_free(&p.tagged_stacks);
     free(p.tagged_slot);
     return ok;
+}
+
+bool source_select(struct document *document, const struct source *source,
+                   const struct query *query, struct source *selected, struct progress *progress,
+                   struct error *error)
+{
+    struct weighed weighed = weighed_new(&source->stacks);
+    struct selection selection;
+    struct catalog catalog = { 0 };
+    struct result span = { 0 };
+
+    *selected =
+        (struct source){ .name = source->name, .unit = source->unit, .stacks = source->stacks };
+    bool ok =
+        selection_init(&selection, document, source, query, &selected->warnings, progress, error) &&
+        selection_weigh(&selection, false, &weighed, &span, progress, error);
+    weighed_mark_live(&weighed);
+    ok = ok && catalog_init(&catalog, &document->trace.frames, NULL, &weighed, progress, error);
+    if (ok)
+        set_idle_aside(&weighed, &catalog, document, source, query);
+    for (uint32_t slot = 0; ok && slot < weighed.slots; slot++)
+        if (has_mark(&weighed, slot, MARK_SAMPLED))
+            ARRAY_PUSH(selected->samples,
+                       (struct sample){ 0, weighed.weight[slot], slot ? slot - 1 : NONE, NONE });
+    catalog_free(&catalog);
+    selection_free(&selection);
+    weighed_free(&weighed);
+    return ok;
+}
+
+void selected_free(struct source *selected)
+{
+    ARRAY_FREE(selected->samples);
+    warnings_free(&selected->warnings);
 }

@@ -117,7 +117,7 @@ static bool choose_owners(struct selection *selection, const struct document *do
     if (ok && (picker_given(&pickers.processes) || picker_given(&pickers.threads))) {
         judge_slots(selection, &pickers, &trace->frames);
         judge_threads(selection, &pickers, trace);
-        /* A process that threw nothing is still there. */
+        /* A process or thread that has no samples in this source is still a valid choice. */
         if (document->recording && source_may_be_empty(selection->source->name))
             owner_picker_offer_all(&pickers, trace);
         if (picker_has_miss(&pickers.processes) || picker_has_miss(&pickers.threads))
@@ -210,7 +210,7 @@ static double length_of(const struct source *source, double weight)
     return source->is_time_metric && weight > 0 ? weight : 0;
 }
 
-/* The part of a sample that is selected, if any is. */
+/* Cuts a sample down to the part that is selected, if there is one. */
 static inline bool select_part(const struct selection *selection, const struct sample *sample,
                                struct timed_weight *part)
 {
@@ -234,7 +234,7 @@ static inline bool select_part(const struct selection *selection, const struct s
     return share > 0;
 }
 
-/* The slot of a sample, or 0 past the last one. */
+/* Returns the slot of a sample, or 0 past the last one. */
 static inline uint32_t slot_at(const struct source *source, size_t index)
 {
     return index < source->samples.count ? slot_of(source->samples.items[index].stack) : 0;
@@ -304,7 +304,10 @@ static void weigh_range(void *context)
     range->extent = extent;
 }
 
-/* Where the samples can be parted so that no stack has some on both sides; else their count. */
+/*
+ * Returns where the samples can be parted so that no stack has some on both sides; else their
+ * count.
+ */
 static size_t middle_of(const struct selection *selection)
 {
     const struct source *source = selection->source;
@@ -343,7 +346,10 @@ bool selection_list_times(const struct selection *selection, const uint32_t *nod
                           struct tree *tree, struct progress *progress, struct error *error)
 {
     const struct source *source = selection->source;
-    /* Counted two places on, so that after filling each entry is its node's start. */
+    /*
+     * Each node is counted two entries further on, so that after filling its own entry is its
+     * start.
+     */
     uint32_t *first = tree->first_time = allocate((size_t)tree->count + 2, sizeof *first);
 
     for (uint32_t slot = 0; slot <= stacks_count(&source->stacks); slot++)
