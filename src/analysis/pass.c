@@ -150,14 +150,6 @@ void pass_drop_job(struct pass *pass, struct job *job)
     free(job);
 }
 
-static const struct record_type *type_of(struct pass *pass, const struct event_type *type)
-{
-    ARRAY_EXTEND(pass->types, (size_t)type->index + 1);
-    if (!pass->types.items[type->index])
-        pass->types.items[type->index] = record_type_of(type);
-    return pass->types.items[type->index];
-}
-
 static void learn(struct pass *pass, const struct record *record, bool has_own_stack)
 {
     struct recording *recording = pass->recording;
@@ -180,8 +172,8 @@ bool pass_take(void *context, const struct event *event)
     bool is_learning = pass->is_learning;
     struct record record;
 
-    record_read(&record, event, type_of(pass, event->type),
-                pass->kinds | STACK_KINDS | (is_learning ? learnt : 0));
+    recording_decode(pass->recording, event, &record,
+                     pass->kinds | STACK_KINDS | (is_learning ? learnt : 0));
     record.thread = is_learning ? process_table_thread_of(process_table, &record)
                                 : process_table_thread(process_table, record.actor, event->time_ms);
     /* The stack that comes with a method's own record is not shown, as in PerfView. */
@@ -286,7 +278,6 @@ void pass_free(struct pass *pass)
     for (size_t i = 0; i < pass->job_count; i++)
         pass_drop_job(pass, pass->jobs[i]);
     joiner_free(pass->joiner);
-    ARRAY_FREE(pass->types);
     raw_stacks_free(&pass->raw_stacks);
     ARRAY_FREE(pass->held.list);
     ARRAY_FREE(pass->notes.list);

@@ -17,7 +17,6 @@ struct pass {
     bool is_learning;
     struct profiler *profiler; /* the caller's, or NULL */
 
-    ARRAY(const struct record_type *) types; /* by event type; NULL until it is met */
     struct raw_stacks raw_stacks;
     struct notes notes;
 

@@ -64,16 +64,16 @@ void recording_free(struct recording *recording)
     code_free(&recording->code);
     event_stats_free(&recording->stats);
     ARRAY_FREE(recording->computed);
+    ARRAY_FREE(recording->types);
     free(recording);
 }
 
 struct owner recording_owner(struct recording *recording, const struct event *event)
 {
-    struct subject subject = { event->pid, event->tid };
+    struct record record;
 
-    if (event->type->provider == PROVIDER_KERNEL)
-        subject = record_of(event, 0).subject;
-    return process_table_find(&recording->process_table, subject, event->time_ms);
+    recording_decode(recording, event, &record, 0);
+    return process_table_find(&recording->process_table, record.subject, event->time_ms);
 }
 
 bool recording_scan(struct recording *recording, struct event_sink sink, struct progress *progress,
@@ -303,6 +303,7 @@ void recording_stop_waiting(struct recording *recording)
 }
 
 struct profiling {
+    struct recording *recording;
     struct profiler *profiler;
     double complete_ms;
     double stopped_ms; /* the time of the record that must wait, or INFINITY */
@@ -311,8 +312,9 @@ struct profiling {
 static bool take_call(void *context, const struct event *event)
 {
     struct profiling *profiling = context;
-    struct record record = record_of(event, PROFILER_KINDS);
+    struct record record;
 
+    recording_decode(profiling->recording, event, &record, PROFILER_KINDS);
     if (event->time_ms > profiling->complete_ms &&
         !profiler_is_ready_for(profiling->profiler, &record)) {
         profiling->stopped_ms = event->time_ms;
@@ -330,7 +332,8 @@ static bool publish_calls(struct recording *recording, struct progress *progress
 
     if (recording_is_overdue(recording))
         growth->complete_ms = MAX(growth->complete_ms, growth->awaited_ms);
-    struct profiling profiling = { profiler_new(recording->trace), growth->complete_ms, INFINITY };
+    struct profiling profiling = { recording, profiler_new(recording->trace), growth->complete_ms,
+                                   INFINITY };
     bool ok =
         recording_scan(recording, (struct event_sink){ take_call, &profiling }, progress, error);
 

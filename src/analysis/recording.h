@@ -16,6 +16,7 @@ struct recording {
     struct event_stream *events;
     const struct event_format *format; /* that of `events` */
     const char *label; /* the file, for messages */
+    ARRAY(const struct record_type *) types; /* by event type; NULL until it is met */
     struct process_table process_table;
     struct code code;
     struct event_stats stats;
@@ -60,6 +61,18 @@ bool recording_scan(struct recording *recording, struct event_sink sink, struct 
                     struct error *error);
 /* Whether only the .NET runtime wrote it, so that its stacks hold nothing but managed code. */
 bool recording_is_of_runtime(const struct recording *recording);
+
+/* Works like record_read(), and finds what each type of event means only once. */
+static inline void recording_decode(struct recording *recording, const struct event *event,
+                                    struct record *record, uint64_t wanted)
+{
+    uint32_t index = event->type->index;
+
+    ARRAY_EXTEND(recording->types, (size_t)index + 1);
+    if (!recording->types.items[index])
+        recording->types.items[index] = record_type_of(event->type);
+    record_read(record, event, recording->types.items[index], wanted);
+}
 
 /* Whether the thread belongs to the idle process, which most sources leave out. */
 static inline bool recording_is_idle(const struct recording *recording, uint32_t thread)

@@ -45,14 +45,6 @@ void record_read(struct record *record, const struct event *event, const struct 
     }
 }
 
-struct record record_of(const struct event *event, uint64_t wanted)
-{
-    struct record record = { 0 };
-
-    record_read(&record, event, record_type_of(event->type), wanted);
-    return record;
-}
-
 void record_add_text(const struct record *record, struct raw_text text, struct buffer *out)
 {
     if (text.encoding == RAW_KERNEL_PATH)

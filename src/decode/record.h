@@ -272,8 +272,6 @@ const struct record_type *record_type_of(const struct event_type *type);
 /* Decodes an event of that type. The union is filled only if its kind is among the `wanted`. */
 void record_read(struct record *record, const struct event *event, const struct record_type *type,
                  uint64_t wanted);
-/* Does both, for a caller that has few events. */
-struct record record_of(const struct event *event, uint64_t wanted);
 
 /* Appends the text as UTF-8. */
 void record_add_text(const struct record *record, struct raw_text text, struct buffer *out);

@@ -109,7 +109,6 @@ struct event_stream {
     const struct event_stream_ops *ops;
     void *reader;
     const struct event_format *format;
-    bool is_etl; /* goes: ask `format` */
     uint8_t pointer_size; /* of the recording machine */
     uint32_t cpu_count;
     int64_t start_ticks;

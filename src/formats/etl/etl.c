@@ -180,8 +180,7 @@ static struct etl *etl_new(void)
         .close = etl_close,
     };
     struct etl *etl = allocate(1, sizeof *etl);
-    etl->stream =
-        (struct event_stream){ .ops = &ops, .reader = etl, .is_etl = true, .format = &etl_facts };
+    etl->stream = (struct event_stream){ .ops = &ops, .reader = etl, .format = &etl_facts };
     etl->decoder.catalog = etl->stream.catalog = event_catalog_new(&etl->stream);
     return etl;
 }

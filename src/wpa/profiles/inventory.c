@@ -8,10 +8,10 @@ struct recent_event {
 };
 
 struct stocktaking {
+    struct recording *recording;
     struct inventory *inventory;
     /* A stack record names its event by time, and follows it closely, so a small cache will do. */
     struct recent_event *recent;
-    ARRAY(const struct record_type *) types; /* by event type */
     struct map last_clr_type; /* by thread: the owner of a ClrStackWalk */
 };
 
@@ -43,14 +43,12 @@ static bool take_event(void *context, const struct event *event)
     const struct event_type *type = event->type;
     ARRAY_EXTEND(taking->inventory->entries, (size_t)type->index + 1);
     struct inventory_entry *entry = &taking->inventory->entries.items[type->index];
-    ARRAY_EXTEND(taking->types, (size_t)type->index + 1);
-    if (entry->events++ == 0)
-        taking->types.items[type->index] = record_type_of(type);
+    entry->events++;
     entry->type = type;
 
     const uint64_t kernel_stacks = KIND_RANGE(KIND_STACK, KIND_USER_KEY);
     struct record record;
-    record_read(&record, event, taking->types.items[type->index], kernel_stacks);
+    recording_decode(taking->recording, event, &record, kernel_stacks);
     if (event->stack.size || event->cached_stack) {
         entry->with_stack++;
     } else if (KIND_BIT(record.kind) & kernel_stacks) {
@@ -72,12 +70,12 @@ bool inventory_take(struct recording *recording, struct inventory *inventory,
     if (!recording)
         return true;
 
-    struct stocktaking taking = { .inventory = inventory,
+    struct stocktaking taking = { .recording = recording,
+                                  .inventory = inventory,
                                   .recent = allocate(RECENT_SLOTS, sizeof *taking.recent) };
     bool ok =
         recording_scan(recording, (struct event_sink){ take_event, &taking }, progress, error);
     free(taking.recent);
-    ARRAY_FREE(taking.types);
     map_free(&taking.last_clr_type);
     return ok;
 }

@@ -16,18 +16,19 @@ struct evaluation {
     ARRAY(const char *) name_copies; /* by name: in the result's arena */
 };
 
-static bool is_closing_rundown(const struct event_type *type)
+static bool is_closing_rundown(struct recording *recording, const struct event *event)
 {
-    const struct record_type *meaning = record_type_of(type);
-    return type->provider == PROVIDER_CLR_RUNDOWN ||
-           (meaning->change == CHANGE_CLOSING_RUNDOWN && meaning->kind != KIND_IMAGE);
+    struct record record;
+    recording_decode(recording, event, &record, 0);
+    return event->type->provider == PROVIDER_CLR_RUNDOWN ||
+           (record.type->change == CHANGE_CLOSING_RUNDOWN && record.kind != KIND_IMAGE);
 }
 
 static bool take_event(void *context, const struct event *event)
 {
     struct evaluation *run = context;
     if (event->time_ms >= run->shutdown_ms && isnan(run->rundown_ms) &&
-        is_closing_rundown(event->type))
+        is_closing_rundown(run->search.recording, event))
         run->rundown_ms = event->time_ms;
     region_search_take_event(&run->search, event);
     return true;

@@ -25,7 +25,8 @@ static void send(struct session *session, uint32_t id, struct payload payload)
                            .pid = session->pid,
                            .tid = session->tid,
                            .payload = buffer_bytes(&bytes) };
-    struct record record = record_of(&event, ALL_KINDS);
+    struct record record;
+    record_read(&record, &event, record_type_of(&type), ALL_KINDS);
     profiler_take(session->profiler, &record);
     buffer_free(&bytes);
 }

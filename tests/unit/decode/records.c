@@ -65,6 +65,14 @@ static void fill_at_random(uint8_t *payload, uint64_t *seed)
         payload[i] = i % 23 >= 20 ? 0 : (uint8_t)(1 + random_below(seed, 127));
 }
 
+static struct record record_of(const struct event *event, uint64_t wanted)
+{
+    struct record record = { 0 };
+
+    record_read(&record, event, record_type_of(event->type), wanted);
+    return record;
+}
+
 static struct event_type type_of(struct arena *arena, const struct pairing *pairing)
 {
     struct event_type type = { .provider_guid = provider_guid_of_name(pairing->provider),
