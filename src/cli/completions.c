@@ -21,6 +21,20 @@ static void add_sources(struct buffer *words, const struct config *config)
 }
 
 /* The words that an option's value is chosen from, split at spaces; "" when it is free. */
+static void add_orders(struct buffer *words, struct arena *arena)
+{
+    struct texts known = { 0 };
+    const struct table_type *type;
+    for (size_t i = 0; (type = table_type_at(i)); i++) {
+        for (const char *const *order = type->orders; *order; order++) {
+            if (!texts_contain(known, *order))
+                add_word(words, *order);
+            known = texts_with(arena, known, *order);
+        }
+    }
+    add_word(words, "id regions exceptions"); /* These are for `events --count` and `diff`. */
+}
+
 static const char *values_of(struct config *config, const struct option *option)
 {
     struct buffer words = { 0 };
@@ -40,7 +54,7 @@ static const char *values_of(struct config *config, const struct option *option)
             if (format_at(i)->write)
                 add_word(&words, format_at(i)->name);
     } else if (strcmp(option->name, "by") == 0) {
-        add_word(&words, "self total name delta id thread instance regions exceptions");
+        add_orders(&words, &config->arena);
     } else if (strcmp(option->name, "completions") == 0) {
         add_word(&words, "bash zsh fish");
     }

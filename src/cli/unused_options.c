@@ -96,6 +96,6 @@ bool check_unused_options(const struct invocation *invocation, const struct docu
     note_unless(!typed->settings.force || resolved->settings.output, warnings, "--force", "-o");
     if (strcmp(command, "export") == 0 && typed->display.names != NAME_SHORT)
         warn(warnings, WARNING_NOTE, "--names has no effect on an export, which has whole names");
-    return strcmp(command, "events") == 0 ||
+    return invocation->report.options & OPTIONS_EVENTS ||
            check_event_options(&typed->query.selection.source.custom, resolved, document, error);
 }

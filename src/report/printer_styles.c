@@ -8,12 +8,13 @@
 /* The line of keys when `cells` is NULL. */
 static void add_csv_row(struct printer_output *output, const struct cell *cells)
 {
-    const char *joint = "";
+    bool is_first = true;
     for (size_t i = 0; i < output->layout.column_count; i++) {
         if (!output->layout.columns[i].key)
             continue;
-        buffer_add_text(&output->line, joint);
-        joint = ",";
+        if (!is_first)
+            buffer_add_char(&output->line, ',');
+        is_first = false;
         if (!cells)
             buffer_add_text(&output->line, output->layout.columns[i].key);
         else if (cells[i].kind == CELL_TEXT)

@@ -32,6 +32,8 @@ enum {
     FIELDS_TEXT,
 };
 
+enum { WINDOW_ROWS = 1024 };
+
 static const struct column event_columns[] = {
     { "time_ms", "ms", COLUMN_MS, TIME, 0 },
     { "process", NULL, COLUMN_ID, PROCESS, 0 },
@@ -70,9 +72,9 @@ struct events {
     const struct event_tally *kinds;
     uint64_t undecoded;
 
-    /* These describe the row that is being visited. A view reads rows that are already decoded. */
+    /* These describe the row that is being visited. A view's may be decoded already. */
     struct event_row row;
-    const struct event *event; /* NULL in a view */
+    const struct event *event; /* NULL for such a row */
     struct buffer process, name, text, json;
     char provider[GUID_TEXT_SIZE], activity[GUID_TEXT_SIZE];
 };
@@ -192,21 +194,19 @@ static bool build(struct table *table, struct progress *progress, struct error *
 struct event_visit {
     struct table *table;
     struct row_visitor visitor;
-    uint64_t row, first;
+    uint64_t row;
 };
 
 static bool visit_event(void *context, const struct event *event)
 {
     struct event_visit *visit = context;
     struct events *events = visit->table->state;
-    if (visit->row++ < visit->first)
-        return true;
     struct event_party party = event_party_of(visit->table->request.document, event);
     events->event = event;
     events->row = (struct event_row){ event->number,      event->time_ms, party.pid,   party.tid,
                                       party.process_name, event->cpu,     event->type, NULL };
     events->undecoded += !event_is_decodable(event);
-    return visit->visitor.visit(visit->visitor.context, visit->row - 1);
+    return visit->visitor.visit(visit->visitor.context, visit->row++);
 }
 
 static bool visit_if_kept(void *context, const struct event *event)
@@ -236,23 +236,25 @@ static bool scan(struct table *table, uint64_t first, struct row_visitor visitor
                  struct progress *progress, struct error *error)
 {
     struct events *events = table->state;
-    struct event_visit visit = { table, visitor, 0, first };
+    struct event_visit visit = { table, visitor, first };
     if (events->filter)
         return scan_new_events(&visit, progress, error);
-    if (!table->request.is_view)
-        return event_list_scan(events->list, (struct event_sink){ visit_event, &visit }, progress,
-                               error);
-    for (uint64_t at = first; at < table->row_count; at++) {
-        if (!progress_update(progress, at, error))
+    /* The list keeps decoded rows for a view's window. A longer visit, such as a search, streams.
+     */
+    events->event = NULL;
+    for (; table->request.is_view && visit.row < MIN(first + WINDOW_ROWS, table->row_count);
+         visit.row++) {
+        if (!progress_update(progress, visit.row, error))
             return false;
-        const struct event_row *row = event_list_row(events->list, at);
+        const struct event_row *row = event_list_row(events->list, visit.row);
         if (!row)
             return FAIL(error, ERROR_INPUT, "the file no longer has the events it had");
         events->row = *row;
-        if (!visitor.visit(visitor.context, at))
-            break;
+        if (!visitor.visit(visitor.context, visit.row))
+            return true;
     }
-    return true;
+    return event_list_scan(events->list, visit.row, (struct event_sink){ visit_event, &visit },
+                           progress, error);
 }
 
 static struct cell process_cell(struct events *events)

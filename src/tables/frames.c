@@ -27,7 +27,7 @@ static bool begin_listing(struct table *table, const struct trace *trace, bool h
     const struct table_request *request = &table->request;
     struct call_cells *maker = &((struct listing *)table->state)->maker;
     struct column columns[FIELD_COUNT] = {
-        [SHOWN_CALL] = { NULL, "Call", COLUMN_TEXT, SHOWN_CALL, 0 },
+        [SHOWN_CALL] = { NULL, request->is_view ? " Call" : "Call", COLUMN_TEXT, SHOWN_CALL, 0 },
         [SHOWN_METHOD] = { NULL, request->display.exclude_namespace ? NULL : "Method", COLUMN_TEXT,
                            CALL_CELL_NAME, PRINTED_ONLY },
     };
@@ -184,6 +184,7 @@ static struct cell cell(const struct table *table, uint64_t row, unsigned field,
         return listing->cells[field];
     struct cell label = call_cells_label(&listing->maker);
     label.other_name = listing->maker.frame.name;
+    label.guide = table->request.is_view ? " " : NULL; /* A result is no part of the sequence. */
     return label;
 }
 

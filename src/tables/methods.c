@@ -13,7 +13,8 @@ enum { CALLS, TOTAL, NAME, CHANGE, DURATION, FUNCTION_ID, MODULE, TYPE, METHOD, 
 
 static const struct column columns[] = {
     { "calls", "Calls", COLUMN_WEIGHT, CALLS, 0 },
-    { "total", NULL, COLUMN_WEIGHT, TOTAL, 0 },
+    { "total", NULL, COLUMN_WEIGHT, TOTAL, PRINTED_ONLY },
+    { "total", "Total", COLUMN_WEIGHT, TOTAL, VIEW_ONLY | NEEDS_ROOM },
     { NULL, "Change", COLUMN_DELTA, CHANGE, VIEW_ONLY },
     { "duration_ms", "ms", COLUMN_MS, DURATION, NEEDS_ROOM },
     { "function_id", "FunctionID", COLUMN_TEXT, FUNCTION_ID, NEEDS_ROOM },
@@ -94,8 +95,8 @@ static void choose_layout(struct table *table, const struct calls *calls, double
     table->layout.unit = "calls";
     table->layout.total = viewed->result ? viewed->result->tree.total[0] : call_count;
     table->layout.gate_total = calls ? (double)(calls->count - calls->threads.count) : 0;
-    if (!calls)
-        table_set_title(table, CALLS, NULL);
+    for (unsigned field = CALLS; !calls && field <= TOTAL; field++)
+        table_set_title(table, field, NULL);
     if (!calls || !calls->span)
         table_set_title(table, DURATION, NULL);
     if (!calls || !viewed->baseline || !viewed->baseline->total)

@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 
+#include <assert.h>
+
 extern const struct table_type top_table, callers_table, frames_table, methods_table,
     exceptions_table, events_table, regions_table, tags_table, wprp_table;
 
@@ -148,6 +150,7 @@ void table_set_columns(struct table *table, const struct column *columns, size_t
     struct column *kept = arena_allocate(&table->arena, count, sizeof *kept);
     table->layout.columns = kept;
     table->layout.column_count = 0;
+    assert(count <= MOST_COLUMNS);
     for (size_t i = 0; i < count; i++)
         if (!(columns[i].traits & (table->request.is_view ? PRINTED_ONLY : VIEW_ONLY)))
             kept[table->layout.column_count++] = columns[i];

@@ -123,7 +123,8 @@ struct table_type {
     const char *examples; /* lines for COMMAND --help, each ending in \n */
     enum word_use words;
     unsigned options; /* enum option_group */
-    const struct column *columns; /* `build` may choose others, with table_set_columns() */
+    /* One at least IS_NAME. `build` may choose others, with table_set_columns(). */
+    const struct column *columns;
     size_t column_count;
     size_t state_size;
     bool (*build)(struct table *table, struct progress *progress, struct error *error);

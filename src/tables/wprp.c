@@ -8,7 +8,7 @@ static const struct column columns[] = {
     { "status", "Status", COLUMN_TEXT, STATUS, 0 },
     { "kind", "Kind", COLUMN_TEXT, KIND, NEEDS_ROOM },
     { "events", "Events", COLUMN_COUNT, EVENTS, 0 },
-    { "name", "Name", COLUMN_TEXT, NAME, IS_NAME | FLOWS },
+    { "name", "Name", COLUMN_TEXT, NAME, IS_NAME },
     { "cost", "Cost", COLUMN_TEXT, COST, 0 },
 };
 

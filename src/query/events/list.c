@@ -305,21 +305,36 @@ bool event_list_detail(struct event_list *list, uint64_t row, struct arena *aren
 struct relay {
     const struct event_list *list;
     struct event_sink sink;
-    uint64_t rows_left;
+    uint64_t row;
+    struct progress *progress; /* NULL where the scan itself looks at it */
+    bool is_done;
 };
 
 static bool relay_chosen(void *context, const struct event *event)
 {
     struct relay *relay = context;
-    return !is_chosen(relay->list, event->number) ||
-           (relay->sink.event(relay->sink.context, event) && --relay->rows_left > 0);
+    struct error cancelled;
+    if (relay->progress && event->number % NEAR_EVENTS == 0 &&
+        !progress_update(relay->progress, relay->row, &cancelled))
+        return false;
+    relay->is_done =
+        is_chosen(relay->list, event->number) &&
+        (!relay->sink.event(relay->sink.context, event) || ++relay->row == relay->list->count);
+    return !relay->is_done;
 }
 
-bool event_list_scan(struct event_list *list, struct event_sink sink, struct progress *progress,
-                     struct error *error)
+bool event_list_scan(struct event_list *list, uint64_t first, struct event_sink sink,
+                     struct progress *progress, struct error *error)
 {
-    struct relay relay = { list, sink, list->count };
-    return list->count == 0 ||
-           document_scan(list->document, (struct event_sink){ relay_chosen, &relay }, progress,
-                         error);
+    struct relay relay = { list, sink, first, first ? progress : NULL, false };
+    struct event_stream *events = list->document->events;
+    if (first >= list->count)
+        return true;
+    if (first == 0)
+        return document_scan(list->document, (struct event_sink){ relay_chosen, &relay }, progress,
+                             error);
+    events->ops->scan_from(events, number_of_row(list, first),
+                           (struct event_sink){ relay_chosen, &relay });
+    return progress_update(progress, relay.row, error) &&
+           (relay.is_done || FAIL(error, ERROR_INPUT, "the file no longer has the events it had"));
 }

@@ -50,8 +50,8 @@ const struct event_row *event_list_row(struct event_list *list, uint64_t row);
 /* Returns a row with its fields and its stack, in `arena`. The first call may cost a pass. */
 bool event_list_detail(struct event_list *list, uint64_t row, struct arena *arena,
                        struct event_detail *detail, struct progress *progress, struct error *error);
-/* Makes one pass over the chosen events. */
-bool event_list_scan(struct event_list *list, struct event_sink sink, struct progress *progress,
-                     struct error *error);
+/* Makes one pass over the chosen events, from the row `first` on. */
+bool event_list_scan(struct event_list *list, uint64_t first, struct event_sink sink,
+                     struct progress *progress, struct error *error);
 
 #endif
