@@ -6,58 +6,56 @@
 
 static const struct spelling {
     const char *words; /* the name, or its start */
-    const char *prefix; /* by which a saved name is known; NULL if it must equal `words` */
+    bool has_details; /* more text follows the words */
+    const char *prefix; /* by which a saved name is known, if not by the words */
     const char *stem; /* NULL unless all the details differ from run to run */
 } spellings[MARKER_COUNT] = {
-#define WHOLE(words) \
-    { \
-        words, NULL, NULL \
-    }
-#define START(words, stem) \
-    { \
-        words, words, stem \
-    }
-    [MARKER_CPU_TIME] = WHOLE("CPU_TIME"),
-    [MARKER_UNMANAGED_TIME] = WHOLE("UNMANAGED_CODE_TIME"),
-    [MARKER_STALLED_TIME] = WHOLE("CPU_TIME"),
-    [MARKER_STARTUP_TIME] = WHOLE("UNMANAGED_CODE_TIME"),
-    [MARKER_BLOCKED_TIME] = WHOLE("BLOCKED_TIME"),
-    [MARKER_AWAIT_TIME] = WHOLE("AWAIT_TIME"),
-    [MARKER_UNKNOWN_ASYNC] = WHOLE("UNKNOWN_ASYNC"),
-    [MARKER_DISK_TIME] = WHOLE("DISK_TIME"),
-    [MARKER_NETWORK_TIME] = { "NETWORK_TIME (probably)", "NETWORK_TIME", NULL },
-    [MARKER_HARD_FAULT] = WHOLE("HARD_FAULT"),
-    [MARKER_READIED_TIME] = { "READIED_TIME (waiting for cpu)", "READIED_TIME", NULL },
-    [MARKER_BROKEN] = WHOLE("BROKEN"),
-    [MARKER_UNRECORDED] = WHOLE("BROKEN"),
-    [MARKER_NO_STACK] = WHOLE("NO_STACK"),
-    [MARKER_LAST_BLOCK] = { "LAST_BLOCK (Last blocking operation in trace)", "LAST_BLOCK ", NULL },
-    [MARKER_BROKEN_EVENT] = START("BROKEN_EVENT ", NULL),
-    [MARKER_ACTIVITIES] = WHOLE("(Activities)"),
-    [MARKER_NON_ACTIVITIES] = WHOLE("(Non-Activities)"),
-    [MARKER_ACTIVITY] = START("Activity ", NULL),
-    [MARKER_THREADS] = WHOLE("Threads"),
-    [MARKER_STARTING_TASK] = START("STARTING TASK", NULL),
-    [MARKER_WAKER] = START("READIED BY ", NULL),
-    [MARKER_BLOCKED_ON_CPU] = START("BLOCKED on CPU ", "BLOCKED on CPU"),
-    [MARKER_DISK_FILE] = START("DiskFile: ", NULL),
-    [MARKER_NETWORK] = { "NETWORK (probably) ", "NETWORK (", NULL },
-    [MARKER_TYPE] = START("Type ", NULL),
-    [MARKER_LARGE_OBJECT] = WHOLE("LargeObject"),
-    [MARKER_GC_GENERATION] = START("GC Gen ", NULL),
-    [MARKER_GC_TRIGGER] = START("GC Triggered ", NULL),
-    [MARKER_ACCESS_VIOLATION] = { "AccessViolation", "AccessViolation(ADDR", "AccessViolation" },
-    [MARKER_LOCK_FLAGS] = START("EventData ContentionFlags ", NULL),
-    [MARKER_LOCK_ID] = START("EventData LockID ", "EventData LockID"),
-    [MARKER_LOCK_OBJECT] = START("EventData AssociatedObjectID ", "EventData AssociatedObjectID"),
-    [MARKER_LOCK_OWNER] = START("EventData LockOwnerThreadID ", "EventData LockOwnerThreadID"),
-    [MARKER_LOCK_DURATION] = START("EventData DurationNs ", "EventData DurationNs"),
-    [MARKER_EVENT] = START("Event ", NULL),
-    [MARKER_EVENT_DATA] = START("EventData ", NULL),
-    [MARKER_EVENT_NAME] = START("EventName: ", NULL),
-    [MARKER_EVENT_FIELD] = START("EventData: ", NULL),
-    [MARKER_ROOT] = WHOLE("ROOT"),
-    [MARKER_LABEL] = WHOLE(""),
+    [MARKER_CPU_TIME] = { .words = "CPU_TIME" },
+    [MARKER_UNMANAGED_TIME] = { .words = "UNMANAGED_CODE_TIME" },
+    [MARKER_STALLED_TIME] = { .words = "CPU_TIME" },
+    [MARKER_STARTUP_TIME] = { .words = "UNMANAGED_CODE_TIME" },
+    [MARKER_BLOCKED_TIME] = { .words = "BLOCKED_TIME" },
+    [MARKER_AWAIT_TIME] = { .words = "AWAIT_TIME" },
+    [MARKER_UNKNOWN_ASYNC] = { .words = "UNKNOWN_ASYNC" },
+    [MARKER_DISK_TIME] = { .words = "DISK_TIME" },
+    [MARKER_NETWORK_TIME] = { "NETWORK_TIME (probably)", .prefix = "NETWORK_TIME" },
+    [MARKER_HARD_FAULT] = { .words = "HARD_FAULT" },
+    [MARKER_READIED_TIME] = { "READIED_TIME (waiting for cpu)", .prefix = "READIED_TIME" },
+    [MARKER_BROKEN] = { .words = "BROKEN" },
+    [MARKER_UNRECORDED] = { .words = "BROKEN" },
+    [MARKER_NO_STACK] = { .words = "NO_STACK" },
+    [MARKER_LAST_BLOCK] = { "LAST_BLOCK (Last blocking operation in trace)",
+                            .prefix = "LAST_BLOCK " },
+    [MARKER_BROKEN_EVENT] = { "BROKEN_EVENT ", .has_details = true },
+    [MARKER_ACTIVITIES] = { .words = "(Activities)" },
+    [MARKER_NON_ACTIVITIES] = { .words = "(Non-Activities)" },
+    [MARKER_ACTIVITY] = { "Activity ", .has_details = true },
+    [MARKER_THREADS] = { .words = "Threads" },
+    [MARKER_STARTING_TASK] = { "STARTING TASK", .has_details = true },
+    [MARKER_WAKER] = { "READIED BY ", .has_details = true },
+    [MARKER_BLOCKED_ON_CPU] = { "BLOCKED on CPU ", .has_details = true, .stem = "BLOCKED on CPU" },
+    [MARKER_DISK_FILE] = { "DiskFile: ", .has_details = true },
+    [MARKER_NETWORK] = { "NETWORK (probably) ", .prefix = "NETWORK (" },
+    [MARKER_TYPE] = { "Type ", .has_details = true },
+    [MARKER_LARGE_OBJECT] = { .words = "LargeObject" },
+    [MARKER_GC_GENERATION] = { "GC Gen ", .has_details = true },
+    [MARKER_GC_TRIGGER] = { "GC Triggered ", .has_details = true },
+    [MARKER_ACCESS_VIOLATION] = { "AccessViolation", .prefix = "AccessViolation(ADDR",
+                                  .stem = "AccessViolation" },
+    [MARKER_LOCK_FLAGS] = { "EventData ContentionFlags ", .has_details = true },
+    [MARKER_LOCK_ID] = { "EventData LockID ", .has_details = true, .stem = "EventData LockID" },
+    [MARKER_LOCK_OBJECT] = { "EventData AssociatedObjectID ", .has_details = true,
+                             .stem = "EventData AssociatedObjectID" },
+    [MARKER_LOCK_OWNER] = { "EventData LockOwnerThreadID ", .has_details = true,
+                            .stem = "EventData LockOwnerThreadID" },
+    [MARKER_LOCK_DURATION] = { "EventData DurationNs ", .has_details = true,
+                               .stem = "EventData DurationNs" },
+    [MARKER_EVENT] = { "Event ", .has_details = true },
+    [MARKER_EVENT_DATA] = { "EventData ", .has_details = true },
+    [MARKER_EVENT_NAME] = { "EventName: ", .has_details = true },
+    [MARKER_EVENT_FIELD] = { "EventData: ", .has_details = true },
+    [MARKER_ROOT] = { .words = "ROOT" },
+    [MARKER_LABEL] = { .words = "" },
 };
 
 struct frame marker_frame(enum marker marker)
@@ -116,9 +114,9 @@ bool marker_parse(struct arena *arena, struct frame *frame, enum marker first)
     /* A saved stack has no root, so a frame called ROOT there is a function. */
     for (enum marker marker = first; marker < MARKER_ROOT; marker++) {
         const struct spelling *spelling = &spellings[marker];
+        const char *prefix = spelling->has_details ? spelling->words : spelling->prefix;
         if (*name != *spelling->words ||
-            (spelling->prefix ? !text_starts_with(name, spelling->prefix)
-                              : strcmp(name, spelling->words) != 0))
+            (prefix ? !text_starts_with(name, prefix) : strcmp(name, spelling->words) != 0))
             continue;
         *frame = marker_frame(marker);
         frame->name = name;

@@ -14,8 +14,11 @@ START_TEST(a_saved_marker_reads_back_as_the_same_frame)
 
     buffer_format(&name, "%s%s", made.name, _i == MARKER_ACCESS_VIOLATION ? "(ADDR=10)" : "");
     struct frame read = parsed(&frames, buffer_text(&name));
-    /* PerfView's format cannot tell an unrecorded stack from a broken one. */
-    ck_assert_int_eq(read.marker, _i == MARKER_UNRECORDED ? MARKER_BROKEN : _i);
+    /* PerfView's format has one name for each of these and the marker that it refines. */
+    ck_assert_int_eq(read.marker, _i == MARKER_UNRECORDED     ? MARKER_BROKEN
+                                  : _i == MARKER_STALLED_TIME ? MARKER_CPU_TIME
+                                  : _i == MARKER_STARTUP_TIME ? MARKER_UNMANAGED_TIME
+                                                              : _i);
     ck_assert_int_eq(read.kind, made.kind);
     ck_assert_str_eq(read.stem, made.stem);
     buffer_free(&name);
