@@ -38,8 +38,7 @@ test_unit_SOURCES = $(unit_files)
 test_cli_SOURCES = $(cli_test_files)
 test_screen_SOURCES = $(screen_files)
 test_corpus_SOURCES = $(corpus_files)
-# The library calls back into the support code, for out_of_memory().
-LDADD = libsupport.a $(LIBRARY_LIBS) libsupport.a $(CHECK_LIBS)
+LDADD = libsupport.a $(LIBRARY_LIBS) $(CHECK_LIBS)
 
 TESTS = $(check_PROGRAMS)
 AM_TESTS_ENVIRONMENT = STACKDIVE='$(abs_builddir)/stackdive' STACKDIVE_SOURCE='$(abs_srcdir)'; \

@@ -43,7 +43,7 @@ AC_CHECK_DECLS([MADV_HUGEPAGE], [], [], [[#include <sys/mman.h>]])
 AC_CHECK_DECLS([M_ARENA_MAX], [], [], [[#include <malloc.h>]])
 
 AC_SEARCH_LIBS([floor], [m])
-PKG_CHECK_MODULES([DEPS], [libxml-2.0 libpcre2-8 zlib libarchive yajl libxxhash libmd])
+PKG_CHECK_MODULES([DEPS], [libxml-2.0 libpcre2-8 zlib libarchive yajl libxxhash libmd libutf8proc])
 
 dnl Upstream's yajl.pc names the folder yajl/ itself, but its headers include <yajl/...>.
 yajl_includedir=`$PKG_CONFIG --variable=includedir yajl`

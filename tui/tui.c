@@ -5,68 +5,17 @@
 #include "tui/app/schedule.h"
 #include "tui/app/typeahead.h"
 #include "tui/terminal/rescue.h"
-#include "tui/terminal/signals.h"
-
-#include <poll.h>
-#include <termios.h>
-#include <unistd.h>
 
 enum {
     QUICK_JOB_MS = 8, /* not worth a screen of its own */
     WAITING_KEY_TICK_MS = 20,
     PROGRESS_TICK_MS = 100,
-    SIGNAL_DELAY_MS = 250, /* for a signal that is pending to reach the pipe */
 };
 
 struct loop {
     struct app *app;
-    struct signals signals;
     struct typeahead keys;
 };
-
-static void stop_for(struct app *app, int number, const char *cause)
-{
-    app->ending_signal = number;
-    error_set(&app->outcome, ERROR_CANCELLED, "%s", cause);
-    app->is_done = true;
-}
-
-static void take_signal(struct app *app, int number)
-{
-    switch (number) {
-    case SIGWINCH:
-        terminal_resize();
-        break;
-    case SIGHUP:
-        stop_for(app, number, "the terminal was closed");
-        break;
-    case SIGTERM:
-        stop_for(app, number, "terminated");
-        break;
-    case SIGINT:
-    case SIGQUIT:
-        stop_for(app, number, "interrupted");
-        break;
-    case 0:
-    case SIGTSTP:
-    case SIGPIPE:
-        break;
-    default:
-        stop_for(app, number, strsignal(number));
-        break;
-    }
-}
-
-/* A shell kills a stopped job by signalling it and continuing it in the background. */
-static void suspend(struct loop *loop)
-{
-    struct app *app = loop->app;
-    struct pollfd signals = { .fd = loop->signals.pipe[0], .events = POLLIN };
-    while (!app->is_done && !terminal_suspend())
-        while (!app->is_done && poll(&signals, 1, SIGNAL_DELAY_MS) > 0)
-            take_signal(app, signals_take(&loop->signals));
-    terminal_resize();
-}
 
 static void read_keys(struct loop *loop)
 {
@@ -95,27 +44,18 @@ static void advance(struct loop *loop)
 
 static void await_news(struct loop *loop)
 {
-    enum { KEYBOARD, SIGNALS, WORKER };
     struct app *app = loop->app;
-    struct pollfd sources[] = {
-        [KEYBOARD] = { .fd = fileno(app->terminal.keyboard), .events = POLLIN },
-        [SIGNALS] = { .fd = loop->signals.pipe[0], .events = POLLIN },
-        [WORKER] = { .fd = app->worker->done[0], .events = POLLIN },
-    };
     int tick_ms = typeahead_is_empty(&loop->keys) ? PROGRESS_TICK_MS : WAITING_KEY_TICK_MS;
-    if (poll(sources, COUNT_OF(sources), schedule_is_awaited(app) ? tick_ms : -1) <= 0)
-        return;
-    int number = sources[SIGNALS].revents ? signals_take(&loop->signals) : 0;
-    if (number == SIGTSTP) {
-        suspend(loop);
-        return;
+    struct terminal_news news =
+        terminal_wait(&app->terminal, app->worker->done, schedule_is_awaited(app) ? tick_ms : -1);
+    if (news.ending_signal) {
+        app->ending_signal = news.ending_signal;
+        error_set(&app->outcome, ERROR_CANCELLED, "%s", news.ending_cause);
+        app->is_done = true;
     }
-    take_signal(app, number);
-    if (sources[KEYBOARD].revents & (POLLHUP | POLLERR | POLLNVAL))
-        take_signal(app, SIGHUP);
-    else if (sources[KEYBOARD].revents)
+    if (news.has_keys)
         read_keys(loop);
-    if (sources[WORKER].revents)
+    if (news.is_woken)
         schedule_collect(app);
 }
 
@@ -132,10 +72,6 @@ static void run_loop(struct loop *loop)
 static bool run_on_terminal(struct app *app, struct error *error)
 {
     struct loop loop = { .app = app };
-    /* Started in the background, we stop here, where a signal can still end us. */
-    tcdrain(STDOUT_FILENO);
-    if (!signals_start(&loop.signals, error))
-        return false;
     bool ok = terminal_open(&app->terminal, !app->resolved.settings.no_mouse, error);
     if (ok) {
         app->look = look_for(&app->resolved);
@@ -144,7 +80,6 @@ static bool run_on_terminal(struct app *app, struct error *error)
         *error = app->outcome;
         ok = error->kind == ERROR_NONE;
     }
-    signals_stop(&loop.signals);
     return ok;
 }
 

@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #include <math.h>
-#include <strings.h>
 
 /* The last answer for an address; most addresses occur in one process and one role. */
 struct known_address {
@@ -121,7 +120,7 @@ enum { FRAMES_TO_THE_LIBRARY = 3 };
 
 static bool starts_in_own_program(const struct process *process, const struct frame *root)
 {
-    return process && root->module[0] && strcasecmp(root->module, process->name) == 0;
+    return process && root->module[0] && compare_any_case(root->module, process->name) == 0;
 }
 
 static bool reaches_on_windows(const struct process *process, const struct frame *root,
@@ -129,10 +128,10 @@ static bool reaches_on_windows(const struct process *process, const struct frame
 {
     bool is_kernel = process && (process->pid == 0 || process->pid == 4);
 
-    if (strcasecmp(root->module, "ntdll") == 0)
+    if (compare_any_case(root->module, "ntdll") == 0)
         return true;
     return !strictly && (starts_in_own_program(process, root) ||
-                         (is_kernel && strcasecmp(root->module, "ntoskrnl") == 0));
+                         (is_kernel && compare_any_case(root->module, "ntoskrnl") == 0));
 }
 
 /* These are the first functions of programs, of goroutines and of the kernel's own threads. */
@@ -147,7 +146,7 @@ static bool is_linux_entry(const struct frame *root)
     for (size_t i = 0; mark && i < COUNT_OF(names); i++)
         if (text_starts_with(mark + 1, names[i]))
             return true;
-    return strcasecmp(root->method, "main") == 0;
+    return compare_any_case(root->method, "main") == 0;
 }
 
 /* Such as __libc_start_main, start_thread, __clone3 and the loader's _dl_start. */
@@ -178,7 +177,7 @@ static bool reaches_entry_point(const struct recording *recording, uint32_t proc
     const struct process *owner = process == NONE ? NULL : &trace->processes.items[process];
     struct frame root = frames_get(&trace->frames, path.steps[0].frame);
 
-    if (recording->format->is_of_windows || strcasecmp(root.module, "ntdll") == 0)
+    if (recording->format->is_of_windows || compare_any_case(root.module, "ntdll") == 0)
         return reaches_on_windows(owner, &root, strictly);
     if (reaches_on_linux(&trace->frames, path))
         return true;

@@ -1,25 +1,26 @@
 #include "base/memory.h"
 
+#include "os/pages.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-#if HAVE_DECL_M_ARENA_MAX
-#include <malloc.h>
-#endif
 
 enum { LARGE_BLOCK = 2 << 20 };
 
-/* A query on a large trace would spend a third of its time on the faults of ordinary pages. */
-static void ask_for_huge_pages(char *block, size_t bytes)
+/* NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): set once, at the start */
+static void (*exhaustion_handler)(void);
+
+void memory_on_exhaustion(void (*handler)(void))
 {
-#if HAVE_DECL_MADV_HUGEPAGE
-    size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
-    madvise(block - into_page, bytes + into_page, MADV_HUGEPAGE);
-#else
-    (void)block, (void)bytes;
-#endif
+    exhaustion_handler = handler;
+}
+
+_Noreturn void out_of_memory(void)
+{
+    if (exhaustion_handler)
+        exhaustion_handler();
+    abort();
 }
 
 void *allocate(size_t count, size_t size)
@@ -43,7 +44,7 @@ void *reallocate(void *block, size_t count, size_t size)
     if (!block)
         out_of_memory();
     if (bytes >= LARGE_BLOCK)
-        ask_for_huge_pages(block, bytes);
+        pages_prefer_huge(block, bytes);
     return block;
 }
 
@@ -51,14 +52,4 @@ char *copy_text(const char *text)
 {
     size_t size = strlen(text) + 1;
     return memcpy(reallocate(NULL, size, 1), text, size);
-}
-
-void memory_keep_freed(void)
-{
-#if HAVE_DECL_M_ARENA_MAX
-    mallopt(M_ARENA_MAX, 1); /* the arenas of other threads give memory back regardless */
-    if (!mallopt(M_MMAP_THRESHOLD, 64 << 20))
-        mallopt(M_MMAP_THRESHOLD, 32 << 20); /* the most that mallopt(3) promises to take */
-    mallopt(M_TRIM_THRESHOLD, 512 << 20);
-#endif
 }

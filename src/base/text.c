@@ -1,49 +1,26 @@
 #include "base/text.h"
 
-#include <strings.h>
-#include <wchar.h>
-
-static bool is_surrogate(uint32_t character)
-{
-    return character >= 0xD800 && character <= 0xDFFF;
-}
+#include <utf8proc.h>
 
 size_t utf8_decode(struct bytes text, uint32_t *character)
 {
-    static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
-    uint8_t lead = text.data[0];
-    *character = lead < 0x80 ? lead : REPLACEMENT_CHARACTER;
-    size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    if (lead < 0xC2 || lead > 0xF4 || length > text.size)
-        return 1;
-
-    uint32_t value = lead & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text.data[i] & 0xC0) != 0x80)
-            return 1;
-        value = value << 6 | (text.data[i] & 0x3F);
-    }
-    if (value < smallest[length] || value > 0x10FFFF || is_surrogate(value))
-        return 1;
-    *character = value;
-    return length;
+    int32_t value = text.data[0];
+    utf8proc_ssize_t length =
+        value < 0x80 ? 1 : utf8proc_iterate(text.data, (utf8proc_ssize_t)text.size, &value);
+    *character = length > 0 ? (uint32_t)value : REPLACEMENT_CHARACTER;
+    return length > 0 ? (size_t)length : 1;
 }
 
 void utf8_add(struct buffer *out, uint32_t character)
 {
-    if (character == 0 || character > 0x10FFFF || is_surrogate(character))
-        character = REPLACEMENT_CHARACTER;
-    if (character < 0x80) {
+    if (character > 0 && character < 0x80) {
         buffer_add_char(out, (char)character);
         return;
     }
-
+    if (character == 0 || !utf8proc_codepoint_valid((int32_t)character))
+        character = REPLACEMENT_CHARACTER;
     uint8_t bytes[4];
-    size_t length = character < 0x800 ? 2 : character < 0x10000 ? 3 : 4;
-    for (size_t i = length - 1; i > 0; i--, character >>= 6)
-        bytes[i] = (uint8_t)(0x80 | (character & 0x3F));
-    bytes[0] = (uint8_t)(0xF00U >> length | character);
-    buffer_add(out, bytes, length);
+    buffer_add(out, bytes, (size_t)utf8proc_encode_char((int32_t)character, bytes));
 }
 
 /* Bytes up to the first NUL or bad sequence. */
@@ -148,9 +125,13 @@ static size_t measure(const char *text, size_t *columns)
 
     uint32_t character;
     size_t length = utf8_decode(bytes_of(text, strnlen(text, 4)), &character);
-    int width = wcwidth((wchar_t)character);
-    if (width >= 0)
-        *columns = (size_t)width;
+    /* Terminals and curses give a spacing mark a column, and the tail of a Hangul syllable none. */
+    const utf8proc_property_t *property = utf8proc_get_property((int32_t)character);
+    if (property->boundclass == UTF8PROC_BOUNDCLASS_V ||
+        property->boundclass == UTF8PROC_BOUNDCLASS_T)
+        *columns = 0;
+    else if (property->category != UTF8PROC_CATEGORY_MC)
+        *columns = property->charwidth;
     return length;
 }
 
@@ -195,9 +176,29 @@ bool text_ends_with(const char *text, const char *suffix)
     return strcmp(tail_of(text, strlen(suffix)), suffix) == 0;
 }
 
+static int ascii_lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : (unsigned char)c;
+}
+
+int compare_any_case_n(const char *a, const char *b, size_t most)
+{
+    for (size_t i = 0; i < most; i++) {
+        int order = ascii_lower(a[i]) - ascii_lower(b[i]);
+        if (order != 0 || !a[i])
+            return order;
+    }
+    return 0;
+}
+
+int compare_any_case(const char *a, const char *b)
+{
+    return compare_any_case_n(a, b, SIZE_MAX);
+}
+
 bool text_ends_with_any_case(const char *text, const char *suffix)
 {
-    return strcasecmp(tail_of(text, strlen(suffix)), suffix) == 0;
+    return compare_any_case(tail_of(text, strlen(suffix)), suffix) == 0;
 }
 
 const char *path_base_name(const char *path)

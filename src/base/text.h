@@ -26,7 +26,9 @@ size_t text_fit(const char *text, size_t columns);
 
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
-/* Ignores the case of ASCII letters. */
+/* These ignore the case of ASCII letters, alike in every locale. Two are like str[n]cmp(). */
+int compare_any_case(const char *a, const char *b);
+int compare_any_case_n(const char *a, const char *b, size_t most);
 bool text_ends_with_any_case(const char *text, const char *suffix);
 /* What follows the last / or \. */
 const char *path_base_name(const char *path);

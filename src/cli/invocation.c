@@ -4,9 +4,8 @@
 #include "options/nearest.h"
 #include "options/options.h"
 #include "options/profile.h"
-
-#include <sys/stat.h>
-#include <unistd.h>
+#include "os/path.h"
+#include "os/process.h"
 
 static const char *take_word(struct texts *words)
 {
@@ -20,7 +19,7 @@ static const char *take_word(struct texts *words)
 static bool check_for_mistyped_command(struct texts words, struct error *error)
 {
     const char *word = words.items[0];
-    if (strcmp(word, "-") == 0 || access(word, F_OK) == 0 || strpbrk(word, "./"))
+    if (strcmp(word, "-") == 0 || path_exists(word) || strpbrk(word, "./"))
         return true;
 
     struct nearest nearest = { .word = word };
@@ -30,7 +29,7 @@ static bool check_for_mistyped_command(struct texts words, struct error *error)
     if (nearest.best)
         return FAIL(error, ERROR_USAGE, "'%s' is no command or file; did you mean '%s'?", word,
                     nearest.best);
-    if (words.count > 1 && access(words.items[1], F_OK) == 0)
+    if (words.count > 1 && path_exists(words.items[1]))
         return FAIL(error, ERROR_USAGE,
                     "'%s' is no command or file; 'stackdive --help' lists the commands", word);
     return true;
@@ -71,12 +70,6 @@ static bool take_files(struct invocation *invocation, struct texts *words, struc
     return true;
 }
 
-static bool is_file(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 static bool apply_patterns(struct invocation *invocation, struct texts words, struct error *error)
 {
     struct options *options = &invocation->options;
@@ -95,7 +88,7 @@ static bool apply_patterns(struct invocation *invocation, struct texts words, st
         *list = texts_with(&invocation->arena, *list,
                            pattern_of_word(&invocation->arena, words.items[i]));
     /* A shell's wildcard may have given thousands, so only the first is told of. */
-    if (words.count && strchr(words.items[0], '.') && is_file(words.items[0]))
+    if (words.count && strchr(words.items[0], '.') && path_is_file(words.items[0]))
         warn(
             &invocation->warnings, WARNING_NOTE,
             "'%s' is a file, but is taken as a pattern: traces are read one at a time, or compared by `diff`",
@@ -106,7 +99,7 @@ static bool apply_patterns(struct invocation *invocation, struct texts words, st
 static bool leave_viewer_if_needed(struct invocation *invocation, struct error *error)
 {
     struct options *options = &invocation->resolved;
-    if (isatty(STDOUT_FILENO) && options->display.format == OUTPUT_TEXT)
+    if (goes_to_terminal(stdout) && options->display.format == OUTPUT_TEXT)
         return true;
     size_t view = 0;
     if (options->display.view && !view_find(options->display.view, &view, error))

@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "cli/cli.h"
+#include "os/thread.h"
 
 #include <signal.h>
-#include <unistd.h>
 
 void say(const char *format, ...)
 {
@@ -52,23 +52,54 @@ int say_error(const struct error *error)
                                             : STATUS_UNREADABLE;
 }
 
-/* Temporary and half-written files have no names, so there is nothing to clean up. */
-static void on_interruption(int number)
+enum { FIRST_DRAW_MS = 300, REDRAW_MS = 100, LINE_WIDTH = 48 };
+
+struct meter {
+    const struct progress *progress;
+    struct thread *thread;
+    struct wakeup *stop;
+};
+
+static void draw(const struct progress *progress)
 {
-    static const char message[] = "\nstackdive: interrupted\n";
-    ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
-    (void)written;
-    raise(number);
+    const char *stage = progress->stage;
+    uint64_t done = progress->done, total = progress->total;
+    char line[LINE_WIDTH + 1];
+    if (total)
+        snprintf(line, sizeof line, "stackdive: %s %.0f%%", stage ? stage : "working",
+                 100 * (double)MIN(done, total) / (double)total);
+    else
+        snprintf(line, sizeof line, "stackdive: %s...", stage ? stage : "working");
+    fprintf(stderr, "\r%-*s", LINE_WIDTH, line);
 }
 
-void announce_interruptions(void)
+static void keep_drawing(void *state)
 {
-    static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
-    struct sigaction action = { .sa_handler = on_interruption, .sa_flags = (int)SA_RESETHAND },
-                     before;
-    for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        /* Under nohup, what is ignored stays ignored. */
-        if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(signals[i], &action, NULL);
-    }
+    const struct meter *meter = state;
+    bool drawn = false;
+    for (; !wakeup_wait(meter->stop, drawn ? REDRAW_MS : FIRST_DRAW_MS); drawn = true)
+        draw(meter->progress);
+    if (drawn)
+        fprintf(stderr, "\r%*s\r", LINE_WIDTH, "");
+}
+
+struct meter *meter_start(const struct progress *progress)
+{
+    struct wakeup *stop = wakeup_new();
+    if (!stop)
+        return NULL;
+    struct meter *meter = allocate(1, sizeof *meter);
+    *meter = (struct meter){ .progress = progress, .stop = stop };
+    meter->thread = thread_start(keep_drawing, meter);
+    return meter;
+}
+
+void meter_stop(struct meter *meter)
+{
+    if (!meter)
+        return;
+    wakeup_set(meter->stop);
+    thread_join(meter->thread);
+    wakeup_free(meter->stop);
+    free(meter);
 }

@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_CLI_MESSAGES_H
 #define STACKDIVE_CLI_MESSAGES_H
 
-#include "base/error.h"
+#include "base/progress.h"
 
 /* One printable line, after the program's name. */
 PRINTF_LIKE(1, 2) void say(const char *format, ...);
@@ -12,7 +12,9 @@ void say_why_blind(const struct warnings *warnings);
 /* Returns the exit status that goes with the error. */
 int say_error(const struct error *error);
 
-/* From now on SIGINT, SIGTERM and SIGHUP say that the run was interrupted before they end it. */
-void announce_interruptions(void);
+/* Draws progress on standard error once work has lasted a moment. It may return NULL. */
+struct meter *meter_start(const struct progress *progress);
+/* Erases the progress line. Accepts NULL. */
+void meter_stop(struct meter *meter);
 
 #endif

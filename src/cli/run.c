@@ -5,20 +5,14 @@
 #include "cli/completions.h"
 #include "cli/help.h"
 #include "cli/messages.h"
-#include "cli/record.h"
 #include "cli/unused_options.h"
-#include "cli/watcher.h"
-#include "io/output.h"
 #include "options/inputs.h"
+#include "os/output.h"
+#include "os/path.h"
+#include "os/process.h"
+#include "record/record.h"
 #include "report/destination.h"
 #include "report/export.h"
-
-#include <langinfo.h>
-#include <locale.h>
-#include <signal.h>
-#include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* One run of a report. */
 struct execution {
@@ -27,7 +21,7 @@ struct execution {
     struct report_request request;
     struct report_outcome outcome;
     struct progress progress;
-    struct watcher *meter;
+    struct meter *meter;
     const char *output_path;
     const struct format *format; /* of an export */
     struct destination destination;
@@ -36,7 +30,7 @@ struct execution {
 static void stop_meter(void *state)
 {
     struct execution *execution = state;
-    watcher_stop(execution->meter);
+    meter_stop(execution->meter);
     execution->meter = NULL;
 }
 
@@ -51,17 +45,10 @@ static bool wants_color(const struct options *options, bool is_terminal)
 /* A file or pipe gets the same UTF-8 in every locale; only a terminal may need ASCII. */
 static void describe_destination(struct report_request *request)
 {
-    int descriptor = fileno(request->out);
-    bool is_terminal = isatty(descriptor);
-    bool is_utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    bool is_terminal = goes_to_terminal(request->out);
     request->color = wants_color(request->options, is_terminal);
-    request->ascii = request->options->display.ascii || (is_terminal && !is_utf8);
-    if (!is_utf8)
-        setlocale(LC_CTYPE, "C.UTF-8"); /* for the widths of characters */
-
-    struct winsize size;
-    if (is_terminal && ioctl(descriptor, TIOCGWINSZ, &size) == 0)
-        request->width = size.ws_col;
+    request->ascii = request->options->display.ascii || (is_terminal && !locale_is_utf8());
+    request->width = terminal_columns(request->out);
 }
 
 static bool is_export(const struct execution *execution)
@@ -103,10 +90,9 @@ static bool choose_output_path(struct execution *execution, struct error *error)
     struct invocation *invocation = execution->invocation;
     const char *path = execution->output_path = execution->options->settings.output;
     if (is_export(execution)) {
-        struct stat status;
         if (!(execution->format = export_format(execution->options, error)))
             return false;
-        if (path && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        if (path && path_is_folder(path))
             make_up_name(execution);
     }
     bool is_standard = !path || strcmp(path, "-") == 0;
@@ -134,15 +120,15 @@ static bool write_report(struct execution *execution, struct error *error)
 {
     const struct invocation *invocation = execution->invocation;
     if (execution->options->settings.follow && invocation->report.options & OPTIONS_FOLLOW) {
-        struct watcher *watcher = watcher_cancel_on_signal(&execution->progress);
+        struct interruption *interruption = interruption_watch(&execution->progress);
         bool done = report_write(&invocation->report, &execution->request, invocation->path,
                                  &execution->outcome, error);
-        watcher_stop(watcher);
+        interruption_unwatch(interruption);
         return done;
     }
 
-    if (isatty(STDERR_FILENO) && !execution->options->settings.disable_progress)
-        execution->meter = watcher_show_progress(&execution->progress);
+    if (goes_to_terminal(stderr) && !execution->options->settings.disable_progress)
+        execution->meter = meter_start(&execution->progress);
     bool done =
         open_documents(execution, error) &&
         check_unused_options(invocation, execution->request.document, &execution->outcome.warnings,
@@ -176,7 +162,7 @@ static bool execute(struct execution *execution, struct error *error)
      * A report may be cut short by `head`; a file's content is wanted whole, so its loss is told.
      */
     if (execution->output_path || is_export(execution))
-        signal(SIGPIPE, SIG_IGN);
+        process_survive_broken_pipes();
     struct output *output = open_output(execution, error);
     if (!output)
         return false;
@@ -200,7 +186,7 @@ static void print_made_up_path(const char *path)
 {
     struct buffer printable = { 0 };
     text_add_printable(&printable, path, false);
-    puts(isatty(STDOUT_FILENO) ? buffer_text(&printable) : path);
+    puts(goes_to_terminal(stdout) ? buffer_text(&printable) : path);
     buffer_free(&printable);
 }
 
@@ -229,18 +215,11 @@ static int conclude(const struct execution *execution)
     return STATUS_DONE;
 }
 
-static bool errors_go_with_output(void)
-{
-    struct stat out, err;
-    return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
-           out.st_dev == err.st_dev && out.st_ino == err.st_ino;
-}
-
 static int run_report(struct invocation *invocation)
 {
     struct execution execution = { .invocation = invocation, .options = &invocation->resolved };
     struct error error = { 0 };
-    announce_interruptions();
+    process_announce_interruptions();
     warnings_add_all(&execution.outcome.warnings, &invocation->warnings);
     bool done = execute(&execution, &error);
 
@@ -261,12 +240,32 @@ static int run_report(struct invocation *invocation)
     return status;
 }
 
+static int run_record(const struct options *options, struct texts program)
+{
+    struct recording recording = { .options = options, .program = program };
+    struct warnings notes = { 0 };
+    struct error error = { 0 };
+    /* A message that nobody reads must not stop us from putting the traces in place. */
+    process_survive_broken_pipes();
+    bool ran = recording_prepare(&recording, &notes, &error);
+    say_warnings(&notes);
+    ran = ran && recording_run(&recording, &error);
+    for (size_t i = 0; i < recording.messages.count; i++)
+        say("%s", recording.messages.items[i]);
+    warnings_free(&notes);
+    arena_free(&recording.arena);
+    if (!ran)
+        return say_error(&error);
+    /* A failure of the program comes before one of ours. */
+    return recording.status || recording.is_saved ? recording.status : STATUS_UNREADABLE;
+}
+
 int invocation_run(struct invocation *invocation)
 {
     if (invocation->task == TASK_REPORT)
         return run_report(invocation);
     if (invocation->task == TASK_RECORD)
-        return record_run(&invocation->options, invocation->program);
+        return run_record(&invocation->options, invocation->program);
 
     struct error error = { 0 };
     if (invocation->task == TASK_HELP)

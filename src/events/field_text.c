@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "events/catalog.h"
 #include "io/json.h"
+#include "os/network.h"
 
-#include <arpa/inet.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -87,7 +87,7 @@ static void add_sid(struct cursor *c, struct buffer *out)
 static void add_other(const struct field *field, struct buffer *out)
 {
     struct cursor c = cursor_over(field->value);
-    char text[INET6_ADDRSTRLEN] = "";
+    char text[GUID_TEXT_SIZE];
     struct guid guid;
     switch (field->layout->type) {
     case WIRE_GUID:
@@ -106,9 +106,7 @@ static void add_other(const struct field *field, struct buffer *out)
         break;
     case WIRE_IPV4:
     case WIRE_IPV6:
-        inet_ntop(field->value.size == 4 ? AF_INET : AF_INET6, field->value.data, text,
-                  sizeof text);
-        buffer_add_text(out, text);
+        ip_address_add(out, field->value);
         break;
     default:
         add_hex(field->value, out);

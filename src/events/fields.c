@@ -1,10 +1,10 @@
 /* Finds the fields of a payload and gives their numbers. field_text.c spells them. */
 #include "events/fields.h"
 
+#include "base/text.h"
 #include "events/catalog.h"
 
 #include <math.h>
-#include <strings.h>
 
 static const struct {
     uint8_t size; /* 0 when it varies */
@@ -311,7 +311,7 @@ bool event_field(const struct event *event, const char *name, struct field *fiel
 {
     struct field_reader reader = field_reader_of(event);
     while (field_next(&reader, field))
-        if (strcasecmp(field->name, name) == 0)
+        if (compare_any_case(field->name, name) == 0)
             return true;
     return false;
 }
@@ -320,7 +320,7 @@ bool event_type_has_field(const struct event_type *type, const char *name)
 {
     const struct schema *schema = type->schema;
     for (uint32_t at = 0; schema && at < schema->count; at += 1 + schema->fields[at].members)
-        if (schema->fields[at].name && strcasecmp(schema->fields[at].name, name) == 0)
+        if (schema->fields[at].name && compare_any_case(schema->fields[at].name, name) == 0)
             return true;
     return false;
 }

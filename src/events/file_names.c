@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "events/fields.h"
 
-#include <strings.h>
-
 enum {
     HOOK_NAME = 0x0400,
     HOOK_FILE_CREATE = 0x0420,
@@ -83,7 +81,7 @@ static const struct volume *volume_of(const struct file_names *names, const char
     for (size_t index = 0; index < names->volumes.count; index++) {
         const struct volume *volume = &names->volumes.items[index];
         size_t size = strlen(volume->device);
-        if (size > best_size && strncasecmp(path, volume->device, size) == 0) {
+        if (size > best_size && compare_any_case_n(path, volume->device, size) == 0) {
             best = volume;
             best_size = size;
         }

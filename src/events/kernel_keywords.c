@@ -1,8 +1,7 @@
 #include "events/kernel_keywords.h"
 
 #include "base/memory.h"
-
-#include <strings.h>
+#include "base/text.h"
 
 #define SECOND_MASK(bits) ((uint64_t)(bits) << 32)
 
@@ -95,7 +94,7 @@ static const struct kernel_request *find(const struct kernel_request *table, siz
                                          const char *name)
 {
     for (size_t i = 0; i < count; i++)
-        if (strcasecmp(table[i].name, name) == 0)
+        if (compare_any_case(table[i].name, name) == 0)
             return &table[i];
     return NULL;
 }

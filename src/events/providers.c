@@ -4,7 +4,7 @@
 #include "events/known_events.h"
 
 #include <sha1.h>
-#include <strings.h>
+#include <utf8proc.h>
 
 static const struct known_provider {
     const char *name;
@@ -95,12 +95,10 @@ static const struct kernel_group {
     { 0x1B, "SplitIo", GUID(0xd837ca92, 0x12b9, 0x44a5, 0xad6a, 0x3a65b3578aa8) },
 };
 
-/* For ASCII, Latin-1 and the basic Greek and Cyrillic letters, whatever the locale. */
+/* As in .NET's ToUpperInvariant(), the sharp s, the dotless i and the long s stay as they are. */
 static uint32_t upper_case(uint32_t c)
 {
-    bool is_lower = (c >= 'a' && c <= 'z') || (c >= 0xE0 && c <= 0xFE && c != 0xF7) ||
-                    (c >= 0x3B1 && c <= 0x3CB && c != 0x3C2) || (c >= 0x430 && c <= 0x44F);
-    return is_lower ? c - 0x20 : c;
+    return c == 0xDF || c == 0x131 || c == 0x17F ? c : (uint32_t)utf8proc_toupper((int32_t)c);
 }
 
 static void hash_utf16_unit(SHA1_CTX *hash, uint32_t unit)
@@ -137,7 +135,7 @@ struct guid provider_guid_of_event_source(const char *name)
 struct guid provider_guid_of_name(const char *name)
 {
     for (size_t index = 0; index < COUNT_OF(providers); index++)
-        if (strcasecmp(providers[index].name, name) == 0)
+        if (compare_any_case(providers[index].name, name) == 0)
             return providers[index].guid;
     return provider_guid_of_event_source(name);
 }

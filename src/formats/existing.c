@@ -13,8 +13,7 @@
 #include "io/archives/compound.h"
 #include "io/archives/unpacker.h"
 #include "io/filters.h"
-
-#include <sys/stat.h>
+#include "os/path.h"
 
 struct candidate {
     struct file *file;
@@ -173,8 +172,7 @@ static struct existing identify(const char *path, const struct candidate *candid
 
 struct existing existing_file(const char *path, const struct format *writing)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+    if (path_size(path) == 0)
         return (struct existing){ EXISTING_NOTHING, NULL };
     struct error ignored;
     struct candidate candidate = { .file = file_open(path, &ignored) };

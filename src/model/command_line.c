@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 #define DOTNET "dotnet"
 
@@ -21,13 +20,14 @@ static const char *skip_blanks(const char *text)
 
 static bool equal_any_case(struct bytes a, struct bytes b)
 {
-    return a.size == b.size && strncasecmp((const char *)a.data, (const char *)b.data, a.size) == 0;
+    return a.size == b.size &&
+           compare_any_case_n((const char *)a.data, (const char *)b.data, a.size) == 0;
 }
 
 static bool has_extension(struct bytes path, const char *extension)
 {
     return path.size > EXTENSION_SIZE &&
-           strncasecmp(end_of(path) - EXTENSION_SIZE, extension, EXTENSION_SIZE) == 0;
+           compare_any_case_n(end_of(path) - EXTENSION_SIZE, extension, EXTENSION_SIZE) == 0;
 }
 
 static bool is_assembly(struct bytes path)

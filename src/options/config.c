@@ -6,9 +6,7 @@
 #include "io/input.h"
 #include "options/options.h"
 #include "options/words.h"
-
-#include <strings.h>
-#include <unistd.h>
+#include "os/path.h"
 
 struct reader {
     struct config *config;
@@ -56,9 +54,9 @@ static bool enter_section(struct reader *reader, const char *section, struct err
 
     struct texts words;
     if (words_split(&reader->config->arena, section, &words, error) && words.count == 2) {
-        if (strcasecmp(words.items[0], "preset") == 0)
+        if (compare_any_case(words.items[0], "preset") == 0)
             reader->preset = begin_preset(reader->config, words.items[1]);
-        else if (strcasecmp(words.items[0], "source") == 0)
+        else if (compare_any_case(words.items[0], "source") == 0)
             reader->source = begin_source(reader->config, words.items[1]);
     }
     return reader->preset || reader->source ||
@@ -103,9 +101,9 @@ static bool set_preset_key(struct arena *arena, struct preset *preset, const cha
 
     const struct option *option = option_named(key);
     if (value && option && (!option->value || option->traits & OPTION_VALUE_OPTIONAL)) {
-        if (strcasecmp(value, "false") == 0 || strcasecmp(value, "no") == 0)
+        if (compare_any_case(value, "false") == 0 || compare_any_case(value, "no") == 0)
             return true;
-        if (!*value || strcasecmp(value, "true") == 0 || strcasecmp(value, "yes") == 0)
+        if (!*value || compare_any_case(value, "true") == 0 || compare_any_case(value, "yes") == 0)
             value = NULL;
     }
 
@@ -161,7 +159,7 @@ static const char *default_path(struct arena *arena)
     const char *path = base && *base ? arena_format(arena, "%s/stackdive/config", base)
                        : home        ? arena_format(arena, "%s/.config/stackdive/config", home)
                                      : NULL;
-    return path && access(path, F_OK) == 0 ? path : NULL;
+    return path && path_exists(path) ? path : NULL;
 }
 
 bool config_load_builtin(struct config *config, struct error *error)

@@ -1,7 +1,7 @@
 #include "options/inputs.h"
 
 #include "formats/etl/etl.h"
-#include "io/output.h"
+#include "os/path.h"
 
 static bool is_among(struct texts files, const char *path)
 {

@@ -8,7 +8,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <strings.h>
 
 /* The first functions store an option's text in its field. */
 
@@ -20,7 +19,7 @@ int option_choice(const struct option *option, const char *value)
     for (int index = 0; *rest; index++) {
         struct bytes choice = choices_next(&rest);
         if (strlen(value) == choice.size &&
-            strncasecmp(value, (const char *)choice.data, choice.size) == 0)
+            compare_any_case_n(value, (const char *)choice.data, choice.size) == 0)
             return index;
     }
     return -1;
@@ -203,9 +202,9 @@ static bool parse_powershell(struct parser *parser, const char *text)
 
     const char *value = text[size] && text[size + 1] ? text + size + 1 : take_value(parser, option);
     bool is_switch = !option->value || option->traits & OPTION_VALUE_OPTIONAL;
-    if (value && is_switch && strcasecmp(value, "$false") == 0)
+    if (value && is_switch && compare_any_case(value, "$false") == 0)
         return true;
-    if (value && is_switch && strcasecmp(value, "$true") == 0)
+    if (value && is_switch && compare_any_case(value, "$true") == 0)
         value = NULL;
     if (value && option->kind == OPTION_LIST)
         return apply_comma_list(parser, option, value);

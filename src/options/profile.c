@@ -2,12 +2,9 @@
 
 #include "base/text.h"
 #include "options/options.h"
+#include "os/path.h"
 #include "pattern/patterns.h"
 #include "wpa/xml_tree.h"
-
-#include <dirent.h>
-#include <strings.h>
-#include <unistd.h>
 
 /* The row filter of a WPA table is translated as far as options can say the same. */
 
@@ -31,7 +28,7 @@ static const struct comparison {
 static bool take(const char **text, const char *word)
 {
     *text += strspn(*text, " ()");
-    if (strncasecmp(*text, word, strlen(word)) != 0)
+    if (compare_any_case_n(*text, word, strlen(word)) != 0)
         return false;
     *text += strlen(word);
     return true;
@@ -170,20 +167,17 @@ PRINTF_LIKE(2, 3) static void ignore(struct application *application, const char
 }
 
 /* Appends `name` as `folder` spells it, since Windows ignores letter case. */
-static void add_entry(struct buffer *folder, const char *name)
+static void add_entry(struct arena *arena, struct buffer *folder, const char *name)
 {
     size_t size = folder->size;
-    DIR *listing = opendir(size ? buffer_text(folder) : ".");
+    struct texts entries = folder_list(arena, buffer_text(folder), bytes_of_text(name));
     buffer_add_text(folder, name);
-    if (!listing)
-        return;
-    for (struct dirent *entry; access(buffer_text(folder), F_OK) && (entry = readdir(listing));) {
-        if (strcasecmp(entry->d_name, name) == 0) {
+    for (size_t i = 0; i < entries.count && !path_exists(buffer_text(folder)); i++) {
+        if (strlen(entries.items[i]) == strlen(name)) {
             buffer_truncate(folder, size);
-            buffer_add_text(folder, entry->d_name);
+            buffer_add_text(folder, entries.items[i]);
         }
     }
-    closedir(listing);
 }
 
 /*
@@ -198,15 +192,15 @@ static const char *find_beside(struct application *application, const char *name
         buffer_add(&path, application->path, (size_t)(slash + 1 - application->path));
     for (;;) {
         size_t size = strcspn(name, "/\\");
-        add_entry(&path, arena_copy(&application->scratch, bytes_of(name, size)));
+        add_entry(&application->scratch, &path,
+                  arena_copy(&application->scratch, bytes_of(name, size)));
         if (!name[size])
             break;
         buffer_add_char(&path, '/');
         name += size + 1;
     }
-    const char *found = access(buffer_text(&path), F_OK)
-                            ? NULL
-                            : arena_text(application->arena, buffer_text(&path));
+    const char *found =
+        path_exists(buffer_text(&path)) ? arena_text(application->arena, buffer_text(&path)) : NULL;
     buffer_free(&path);
     return found;
 }
@@ -274,7 +268,7 @@ static const struct table_kind *kind_of(const struct xml_node *table)
 {
     const char *guid = xml_node_attribute(table, xml_node_is(table, "Graph") ? "Guid" : "ClsID");
     for (size_t i = 0; i < COUNT_OF(table_kinds); i++)
-        if (guid ? strcasecmp(guid, table_kinds[i].guid) == 0
+        if (guid ? compare_any_case(guid, table_kinds[i].guid) == 0
                  : text_starts_with(table->name, table_kinds[i].element))
             return &table_kinds[i];
     return NULL;
@@ -291,7 +285,7 @@ static const struct xml_node *preset_of(const struct xml_node *table)
 static bool is_true(const struct xml_node *node, const char *attribute)
 {
     const char *value = xml_node_attribute(node, attribute);
-    return value && strcasecmp(value, "true") == 0;
+    return value && compare_any_case(value, "true") == 0;
 }
 
 /* What a table groups its rows by. */

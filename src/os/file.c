@@ -1,7 +1,7 @@
 #include "os/file.h"
 
 #include "base/buffer.h"
-#include "os/thread.h"
+#include "os/posix.h"
 
 #include <errno.h>
 #include <fcntl.h>

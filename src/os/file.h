@@ -9,16 +9,12 @@ struct file;
 
 /* NULL for a missing file, a folder, or anything else that is not a regular file. */
 struct file *file_open(const char *path, struct error *error);
-/* Takes over an open regular file. */
-struct file *file_of_descriptor(int descriptor);
 /* An empty file in $TMPDIR (default /var/tmp) that has no name, so nothing can be left behind. */
 struct file *file_temporary(struct error *error);
 bool file_append(struct file *file, struct bytes bytes, struct error *error);
 /* A second handle on the same content, closed on its own. */
 struct file *file_share(struct file *file);
 
-/* For another program to read; it stays the file's own. */
-int file_descriptor(const struct file *file);
 /* Whether opening `path` would give this very file. */
 bool file_is_at(const struct file *file, const char *path);
 
@@ -29,9 +25,5 @@ uint64_t file_refresh(struct file *file);
 /* Returns the bytes read: fewer than `size` at the end, after an error, or if the file shrank. */
 size_t file_read_at(const struct file *file, uint64_t offset, void *into, size_t size);
 void file_close(struct file *file);
-
-/* On descriptors. Both leave the cause of a failure in errno. */
-int open_unlinked(const char *folder);
-bool write_all(int descriptor, struct bytes bytes);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "os/thread.h"
 
+#include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -10,8 +11,7 @@ struct relay {
     relay_filler *fill;
     void *context;
     uint64_t taken;
-    bool has_thread;
-    pthread_t thread;
+    struct thread *thread;
 
     pthread_mutex_t lock; /* guards all below, once there is a thread */
     pthread_cond_t changed;
@@ -29,7 +29,7 @@ struct relay *relay_new(relay_filler *fill, void *context)
     return relay;
 }
 
-static void *fill_slots(void *state)
+static void fill_slots(void *state)
 {
     struct relay *relay = state;
     pthread_mutex_lock(&relay->lock);
@@ -47,7 +47,6 @@ static void *fill_slots(void *state)
         pthread_cond_signal(&relay->changed);
     }
     pthread_mutex_unlock(&relay->lock);
-    return NULL;
 }
 
 static bool fill_here(struct relay *relay)
@@ -56,7 +55,7 @@ static bool fill_here(struct relay *relay)
         return false;
     relay->has_ended = !relay->fill(relay->context, relay->filled++ % RELAY_SLOTS);
     if (relay->filled == 1 && !relay->has_ended)
-        relay->has_thread = thread_start(&relay->thread, fill_slots, relay);
+        relay->thread = thread_start(fill_slots, relay);
     return true;
 }
 
@@ -74,7 +73,7 @@ static bool wait_for_thread(struct relay *relay)
 
 bool relay_take(struct relay *relay, unsigned *slot)
 {
-    if (!(relay->has_thread ? wait_for_thread(relay) : fill_here(relay)))
+    if (!(relay->thread ? wait_for_thread(relay) : fill_here(relay)))
         return false;
     *slot = relay->taken++ % RELAY_SLOTS;
     return true;
@@ -82,12 +81,12 @@ bool relay_take(struct relay *relay, unsigned *slot)
 
 void relay_free(struct relay *relay)
 {
-    if (relay->has_thread) {
+    if (relay->thread) {
         pthread_mutex_lock(&relay->lock);
         relay->is_closing = true;
         pthread_cond_signal(&relay->changed);
         pthread_mutex_unlock(&relay->lock);
-        pthread_join(relay->thread, NULL);
+        thread_join(relay->thread);
     }
     pthread_cond_destroy(&relay->changed);
     pthread_mutex_destroy(&relay->lock);

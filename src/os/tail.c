@@ -1,7 +1,7 @@
 #include "os/tail.h"
 
 #include "os/clock.h"
-#include "os/thread.h"
+#include "os/posix.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,8 +19,7 @@ struct tail {
     /* Unless `source` is -1, a thread copies it to `file` through a handle of its own. */
     int source;
     struct file *copy;
-    pthread_t copier;
-    bool has_copier;
+    struct thread *copier;
     struct progress copying;
     struct error failure;
 };
@@ -45,12 +44,11 @@ static bool copy_source(struct tail *tail, struct file *file, struct progress *p
     return false;
 }
 
-static void *run_copier(void *context)
+static void run_copier(void *context)
 {
     struct tail *tail = context;
     copy_source(tail, tail->copy, &tail->copying, &tail->failure);
     tail->has_ended = true;
-    return NULL;
 }
 
 static int duplicate(int descriptor)
@@ -106,8 +104,8 @@ static struct tail *tail_new(const char *path)
 static bool start_copier(struct tail *tail, struct error *error)
 {
     tail->copy = file_of_descriptor(duplicate(file_descriptor(tail->file)));
-    tail->has_copier = thread_start(&tail->copier, run_copier, tail);
-    return tail->has_copier ||
+    tail->copier = thread_start(run_copier, tail);
+    return tail->copier ||
            FAIL(error, ERROR_INPUT, "%s: cannot start a thread to read it", tail->label);
 }
 
@@ -156,8 +154,7 @@ void tail_close(struct tail *tail)
     if (!tail)
         return;
     tail->copying.cancelled = true;
-    if (tail->has_copier)
-        pthread_join(tail->copier, NULL);
+    thread_join(tail->copier);
     if (tail->source >= 0)
         close(tail->source);
     file_close(tail->copy);

@@ -1,6 +1,12 @@
 #include "os/thread.h"
 
 #include "base/memory.h"
+#include "os/posix.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <unistd.h>
 
 int fault_signal_at(size_t index)
 {
@@ -30,34 +36,105 @@ void signals_resume(const sigset_t *before)
     pthread_sigmask(SIG_SETMASK, before, NULL);
 }
 
-bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
+struct thread {
+    pthread_t id;
+    void (*run)(void *);
+    void *argument;
+};
+
+static void *run_thread(void *context)
 {
-    sigset_t before = signals_hold();
-    bool started = pthread_create(thread, NULL, run, argument) == 0;
-    signals_resume(&before);
-    return started;
+    const struct thread *thread = context;
+    thread->run(thread->argument);
+    return NULL;
 }
 
-static void *run_side_task(void *context)
+struct thread *thread_start(void (*run)(void *), void *argument)
 {
-    const struct side_task *task = context;
-    task->run(task->context);
+    enum { STACK_SIZE = 8 << 20 }; /* musl would give 128 KB */
+    struct thread *thread = allocate(1, sizeof *thread);
+    *thread = (struct thread){ .run = run, .argument = argument };
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    sigset_t before = signals_hold();
+    int failure = pthread_create(&thread->id, &attributes, run_thread, thread);
+    signals_resume(&before);
+    pthread_attr_destroy(&attributes);
+    if (!failure)
+        return thread;
+    free(thread);
     return NULL;
+}
+
+void thread_join(struct thread *thread)
+{
+    if (thread)
+        pthread_join(thread->id, NULL);
+    free(thread);
+}
+
+void thread_abandon(struct thread *thread)
+{
+    pthread_detach(thread->id);
+}
+
+void thread_signal(struct thread *thread, int number)
+{
+    pthread_kill(thread->id, number);
+}
+
+struct wakeup {
+    int pipe[2];
+};
+
+struct wakeup *wakeup_new(void)
+{
+    struct wakeup wakeup;
+    if (pipe(wakeup.pipe) != 0)
+        return NULL;
+    return memcpy(allocate(1, sizeof wakeup), &wakeup, sizeof wakeup);
+}
+
+void wakeup_set(struct wakeup *wakeup)
+{
+    write_all(wakeup->pipe[1], bytes_of("", 1));
+}
+
+bool wakeup_wait(const struct wakeup *wakeup, int milliseconds)
+{
+    return poll(&(struct pollfd){ .fd = wakeup->pipe[0], .events = POLLIN }, 1, milliseconds) > 0;
+}
+
+void wakeup_take(struct wakeup *wakeup)
+{
+    char byte;
+    while (read(wakeup->pipe[0], &byte, 1) < 0 && errno == EINTR)
+        continue;
+}
+
+int wakeup_descriptor(const struct wakeup *wakeup)
+{
+    return wakeup->pipe[0];
+}
+
+void wakeup_free(struct wakeup *wakeup)
+{
+    close(wakeup->pipe[0]);
+    close(wakeup->pipe[1]);
+    free(wakeup);
 }
 
 void side_task_start(struct side_task *task, void (*run)(void *), void *context, size_t steps)
 {
     enum { STEPS_WORTH_A_THREAD = 50000 };
-    *task = (struct side_task){ .run = run, .context = context };
-    task->has_thread =
-        steps >= STEPS_WORTH_A_THREAD && thread_start(&task->thread, run_side_task, task);
-    if (!task->has_thread)
+    task->thread = steps >= STEPS_WORTH_A_THREAD ? thread_start(run, context) : NULL;
+    if (!task->thread)
         run(context);
 }
 
 void side_task_wait(struct side_task *task)
 {
-    if (task->has_thread)
-        pthread_join(task->thread, NULL);
-    task->has_thread = false;
+    thread_join(task->thread);
+    task->thread = NULL;
 }

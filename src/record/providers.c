@@ -2,11 +2,11 @@
 
 #include "base/buffer.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "events/providers.h"
 #include "wpa/profiles/recording_profile.h"
 
 #include <inttypes.h>
-#include <strings.h>
 
 #define SAMPLER "Microsoft-DotNETCore-SampleProfiler"
 #define RUNTIME "Microsoft-Windows-DotNETRuntime"
@@ -93,7 +93,7 @@ static bool add_profile(struct requests *requests, struct arena *arena, const ch
     struct buffer keywords = { 0 }, providers = { 0 };
     bool has_sampler = false;
     for (size_t i = 0; i < profile.kernel_keywords.count; i++) {
-        if (strcasecmp(profile.kernel_keywords.items[i], "SampledProfile") == 0)
+        if (compare_any_case(profile.kernel_keywords.items[i], "SampledProfile") == 0)
             has_sampler = true;
         else
             add_to_list(&keywords, profile.kernel_keywords.items[i]);
@@ -133,7 +133,7 @@ static bool parse_level(const char *text, uint64_t *level)
     static const char *const names[] = { "LogAlways", "Critical",      "Error",
                                          "Warning",   "Informational", "Verbose" };
     for (*level = 0; *level < COUNT_OF(names); ++*level)
-        if (strcasecmp(text, names[*level]) == 0)
+        if (compare_any_case(text, names[*level]) == 0)
             return true;
     return parse_unsigned(text, level) && *level <= LEVEL_VERBOSE;
 }

@@ -3,8 +3,6 @@
 #include "formats/existing.h"
 #include "options/inputs.h"
 
-#include <sys/stat.h>
-
 static struct existing at_stake(const struct destination *destination)
 {
     return destination->force ? (struct existing){ EXISTING_NOTHING, NULL }
@@ -14,15 +12,6 @@ static struct existing at_stake(const struct destination *destination)
 const char *destination_obstacle(const struct destination *destination)
 {
     return at_stake(destination).description;
-}
-
-/* The permissions of those who cannot read the trace. A pipe says nothing about that. */
-static mode_t denied_by(const char *trace)
-{
-    struct stat status;
-    if (!trace || !regular_file_status(trace, &status))
-        return 0;
-    return (status.st_mode & S_IRGRP ? 0 : S_IRWXG) | (status.st_mode & S_IROTH ? 0 : S_IRWXO);
 }
 
 struct output *destination_open(const struct destination *destination, struct error *error)
@@ -49,6 +38,7 @@ bool destination_commit(struct destination *destination, struct output *output,
     }
     if (existing.kind == EXISTING_LIKE_EXPORT)
         output_keep_original(output);
-    output_deny(output, denied_by(destination->trace) | denied_by(destination->baseline));
+    output_protect_like(output, destination->trace);
+    output_protect_like(output, destination->baseline);
     return output_commit_watched(output, progress, &destination->kept_original, error);
 }

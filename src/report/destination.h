@@ -3,7 +3,7 @@
 #define STACKDIVE_REPORT_DESTINATION_H
 
 #include "formats/format.h"
-#include "io/output.h"
+#include "os/output.h"
 
 struct destination {
     const char *path; /* as for output_open() */

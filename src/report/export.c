@@ -1,10 +1,9 @@
 /* `export`: the filtered stacks, in another tool's format. */
 #include "report/export.h"
 #include "base/text.h"
+#include "os/path.h"
+#include "os/process.h"
 #include "report/report.h"
-
-#include <sys/stat.h>
-#include <unistd.h>
 
 static const struct format *guess_from_name(const char *path)
 {
@@ -52,8 +51,7 @@ const char *export_path_in(struct arena *arena, const char *folder, const char *
     const char *start =
         arena_format(arena, "%s%s%.*s", folder, text_ends_with(folder, "/") ? "" : "/", stem, name);
     const char *path = arena_format(arena, "%s%s", start, extension);
-    struct stat status;
-    for (unsigned number = 2; lstat(path, &status) == 0; number++)
+    for (unsigned number = 2; path_is_taken(path); number++)
         path = arena_format(arena, "%s-%u%s", start, number, extension);
     return path;
 }
@@ -106,7 +104,7 @@ static bool run_export(struct report_run *run, struct error *error)
     const struct format *format = export_format(run->options, error);
     if (!format)
         return false;
-    bool is_terminal = isatty(fileno(run->request->out));
+    bool is_terminal = goes_to_terminal(run->request->out);
     if (is_terminal && format->writes_binary && !run->options->settings.raw)
         return refuse_binary(format, error);
 

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <strings.h>
-
 void csv_add_text(struct buffer *out, const char *text)
 {
     struct buffer printable = { 0 };
@@ -36,7 +34,7 @@ static const char *block_marker(const char *text)
 static bool needs_backslash(const char *text, const char *at)
 {
     if (*at == '.')
-        return at - text >= 3 && strncasecmp(at - 3, "www", 3) == 0;
+        return at - text >= 3 && compare_any_case_n(at - 3, "www", 3) == 0;
     if (*at == ':')
         return at[1] && at[1] != ' ' && at[1] != ':' && (at == text || at[-1] != ':');
     return strchr("\\`*_[]|~$@#", *at) != NULL;

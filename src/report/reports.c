@@ -1,7 +1,6 @@
 /* The names that a user can ask for: commands, and the views that stand for them in a pipe. */
+#include "base/text.h"
 #include "report/report.h"
-
-#include <strings.h>
 
 extern const struct report summary_report, info_report, tree_report, diff_report, export_report;
 
@@ -85,7 +84,7 @@ const char *view_name_at(size_t index)
 bool view_find(const char *name, size_t *index, struct error *error)
 {
     for (*index = 0; view_name_at(*index); ++*index)
-        if (strcasecmp(view_name_at(*index), name) == 0)
+        if (compare_any_case(view_name_at(*index), name) == 0)
             return true;
 
     struct buffer names = { 0 };

@@ -3,10 +3,10 @@
 #if defined(HAVE_LIBCURL) && HAVE_LIBCURL
 
 #include "base/number.h"
+#include "base/text.h"
 #include "os/clock.h"
 
 #include <curl/curl.h>
-#include <strings.h>
 
 enum { REDIRECT_LIMIT = 10, POLL_MS = 40, SLOWEST_BYTES_PER_S = 1024, ERROR_PAGE_LIMIT = 65536 };
 
@@ -88,7 +88,7 @@ static size_t receive(char *data, size_t unit, size_t count, void *state)
 static void prepare(struct transfer *transfer, const char *url)
 {
     CURL *request = transfer->request;
-    bool is_secure = strncasecmp(url, "https:", 6) == 0;
+    bool is_secure = compare_any_case_n(url, "https:", 6) == 0;
     curl_easy_setopt(request, CURLOPT_URL, url);
 #if LIBCURL_VERSION_NUM >= 0x075700
     curl_easy_setopt(request, CURLOPT_PROTOCOLS_STR, is_secure ? "https" : "http,https");

@@ -3,14 +3,12 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "os/path.h"
 #include "symbols/cabinet.h"
 #include "symbols/server.h"
 #include "symbols/symbol_path.h"
 
 #include <inttypes.h>
-#include <libgen.h>
-#include <strings.h>
-#include <sys/stat.h>
 
 enum { DEFAULT_PATIENCE_S = 15, DEFAULT_SIZE_LIMIT_MIB = 2048 };
 
@@ -134,9 +132,9 @@ static bool read_names(struct walk *walk, const struct file *file)
 /* Its PDBs may have needed a password, and their names tell what was traced. */
 static void make_private(struct arena *arena, const char *cache)
 {
-    mkdir(dirname(arena_text(arena, cache)), 0700);
-    mkdir(cache, 0700);
-    chmod(cache, 0700);
+    folder_make(arena_copy(arena, bytes_of(cache, (size_t)(path_base_name(cache) - cache))), true);
+    folder_make(cache, true);
+    path_make_private(cache);
 }
 
 static void fill_caches(struct walk *walk, const struct file *file)
@@ -201,8 +199,8 @@ static bool is_filed_under_other_key(struct walk *walk, const char *member_name)
             break;
         path[parts[i] - path - 1] = '\0';
     }
-    return strcasecmp(parts[2], walk->entry.name) == 0 &&
-           strncasecmp(parts[1], walk->entry.key, walk->entry.key_stem) != 0;
+    return compare_any_case(parts[2], walk->entry.name) == 0 &&
+           compare_any_case_n(parts[1], walk->entry.key, walk->entry.key_stem) != 0;
 }
 
 /* Recorders differ in the folder that they use, so any member of the right name is tried. */

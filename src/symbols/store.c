@@ -2,12 +2,10 @@
 
 #include "base/text.h"
 #include "io/input.h"
-#include "io/output.h"
+#include "os/output.h"
+#include "os/path.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <strings.h>
-#include <sys/stat.h>
 
 enum { NAME_LIMIT = 255, COPY_CHUNK = 256 * 1024, TARGET_LIMIT = 4096 };
 
@@ -30,35 +28,20 @@ bool store_name_matches(const char *file_name, const char *name)
     size_t length = strlen(name);
     if (strlen(file_name) != length)
         return false;
-    return strncasecmp(file_name, name, file_name[length - 1] == '_' ? length - 1 : length) == 0;
-}
-
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+    return compare_any_case_n(file_name, name,
+                              file_name[length - 1] == '_' ? length - 1 : length) == 0;
 }
 
 /* The paths in `folder` whose names start with `length` bytes of `name`, in a fixed order. */
 static struct texts list_starting_with(struct arena *arena, const char *folder, const char *name,
                                        size_t length)
 {
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return (struct texts){ 0 };
-    ARRAY(const char *) found = { 0 };
+    struct texts names = folder_list(arena, folder, bytes_of(name, length));
+    const char **paths = arena_allocate(arena, names.count, sizeof *paths);
     const char *slash = text_ends_with(folder, "/") ? "" : "/";
-    for (const struct dirent *item; (item = readdir(listing));)
-        if (strncasecmp(item->d_name, name, length) == 0)
-            ARRAY_PUSH(found, arena_format(arena, "%s%s%s", folder, slash, item->d_name));
-    closedir(listing);
-    ARRAY_SORT(found, compare_paths);
-
-    const char **items = arena_allocate(arena, found.count, sizeof *items);
-    struct texts paths = { items, found.count };
-    for (size_t i = 0; i < found.count; i++)
-        items[i] = found.items[i];
-    ARRAY_FREE(found);
-    return paths;
+    for (size_t i = 0; i < names.count; i++)
+        paths[i] = arena_format(arena, "%s%s%s", folder, slash, names.items[i]);
+    return (struct texts){ paths, names.count };
 }
 
 struct texts store_list_named(struct arena *arena, const char *folder, const char *name)
@@ -71,15 +54,9 @@ static struct texts list_alike(struct arena *arena, const char *folder, const ch
     return list_starting_with(arena, folder, name, strlen(name) - 1);
 }
 
-static bool is_file(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 static bool is_entry_file(const char *path, const struct store_entry *entry)
 {
-    return store_name_matches(path_base_name(path), entry->name) && is_file(path);
+    return store_name_matches(path_base_name(path), entry->name) && path_is_file(path);
 }
 
 static void find_under_keys(struct arena *arena, const char *folder,
@@ -94,7 +71,7 @@ static void find_under_keys(struct arena *arena, const char *folder,
             if (is_entry_file(files.items[i], entry))
                 *found = texts_with(arena, *found, files.items[i]);
         struct texts pointers = store_list_named(arena, keys.items[key], STORE_POINTER_NAME);
-        if (pointers.count && is_file(pointers.items[0]))
+        if (pointers.count && path_is_file(pointers.items[0]))
             *found = texts_with(arena, *found, pointers.items[0]);
     }
 }
@@ -106,7 +83,7 @@ static void find_in_tier(struct arena *arena, const char *tier, const struct sto
     for (size_t i = 0; i < paths.count; i++) {
         if (is_entry_file(paths.items[i], entry))
             *found = texts_with(arena, *found, paths.items[i]);
-        else if (strcasecmp(path_base_name(paths.items[i]), entry->name) == 0)
+        else if (compare_any_case(path_base_name(paths.items[i]), entry->name) == 0)
             find_under_keys(arena, paths.items[i], entry, found);
     }
 }
@@ -144,7 +121,7 @@ static const char *follow(struct arena *arena, const char *pointer, const char *
                   "%s points to the Windows path %s; copy or mount its folder, and name that with "
                   "--symbols",
                   pointer, target);
-    else if (!is_file(path))
+    else if (!path_is_file(path))
         error_set(error, ERROR_INPUT, "%s points to %s, where there is no file", pointer, target);
     else
         return path;
@@ -153,7 +130,7 @@ static const char *follow(struct arena *arena, const char *pointer, const char *
 
 const char *store_resolve(struct arena *arena, const char *path, struct error *error)
 {
-    if (strcasecmp(path_base_name(path), STORE_POINTER_NAME) != 0)
+    if (compare_any_case(path_base_name(path), STORE_POINTER_NAME) != 0)
         return path;
     struct buffer text = { 0 }, line = { 0 };
     const char *target = NULL;
@@ -173,7 +150,7 @@ static bool make_folders_above(char *path, struct error *error)
 {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+        if (!folder_make(path, false))
             return FAIL(error, ERROR_INPUT, "%s: %s", path, strerror(errno));
         *slash = '/';
     }

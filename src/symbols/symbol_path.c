@@ -1,10 +1,10 @@
 #include "symbols/symbol_path.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
+#include "os/path.h"
 
 #include <ctype.h>
-#include <strings.h>
-#include <unistd.h>
 
 /* Cuts `*rest` at the next `separator`, and returns what came before without spaces or quotes. */
 static char *next_part(char **rest, char separator)
@@ -122,7 +122,7 @@ static void add_folder(struct symbol_path *path, const char *folder, struct symb
              "symbol path: skipped the Windows folder %s; copy or mount it, and name it as it is "
              "called here",
              shown);
-    else if (access(place.location, F_OK) != 0)
+    else if (!path_exists(place.location))
         warn(&path->warnings, WARNING_PLAIN, "symbol path: skipped %s, which does not exist",
              shown);
     else
@@ -138,7 +138,8 @@ static bool keeps_for_chain(const struct symbol_path *path, size_t keeper, size_
 static void add_server(struct symbol_path *path, const char *url, struct symbol_place place)
 {
     const char *authority = strstr(url, "://") + 3;
-    bool is_http = strncasecmp(url, "http:", 5) == 0 || strncasecmp(url, "https:", 6) == 0;
+    bool is_http =
+        compare_any_case_n(url, "http:", 5) == 0 || compare_any_case_n(url, "https:", 6) == 0;
     /* Without a host of its own, a URL would take the name of a PDB for one. */
     if (!is_http || strcspn(authority, "/\\?#") == 0) {
         warn(&path->warnings, WARNING_PLAIN,
@@ -159,12 +160,12 @@ static void add_server(struct symbol_path *path, const char *url, struct symbol_
 static void add_element(struct symbol_path *path, char *rest)
 {
     struct symbol_place place = { .chain_start = path->places.count };
-    if (strncasecmp(rest, "symsrv*", 7) == 0) {
+    if (compare_any_case_n(rest, "symsrv*", 7) == 0) {
         rest += 7;
         next_part(&rest, '*'); /* the DLL that Windows would load */
-    } else if (strncasecmp(rest, "srv*", 4) == 0) {
+    } else if (compare_any_case_n(rest, "srv*", 4) == 0) {
         rest += 4;
-    } else if (strncasecmp(rest, "cache*", 6) == 0) {
+    } else if (compare_any_case_n(rest, "cache*", 6) == 0) {
         rest += 6;
         place.keeps_everything = true;
     }

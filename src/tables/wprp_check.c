@@ -1,12 +1,12 @@
 #include "tables/wprp_check.h"
 
+#include "base/text.h"
 #include "events/kernel_keywords.h"
 #include "events/providers.h"
 #include "wpa/profiles/inventory.h"
 #include "wpa/profiles/recording_profile.h"
 
 #include <inttypes.h>
-#include <strings.h>
 
 #define CLR_STACK_KEYWORD UINT64_C(0x40000000)
 
@@ -80,7 +80,7 @@ static struct tally tally_provider(const struct check *check,
         if (!type || (keyword && (!(type->keywords & keyword) || type->id == MANIFEST_EVENT)))
             continue;
         if (guid_equal(&type->provider_guid, &provider->guid) ||
-            strcasecmp(type->provider_name, provider->name) == 0)
+            compare_any_case(type->provider_name, provider->name) == 0)
             count_in(&tally, &check->inventory.entries.items[i]);
     }
     return tally;
@@ -102,7 +102,7 @@ static bool is_of_windows(const struct check *check)
 static void check_without_kernel(struct check *check, const char *kind, const char *name,
                                  const struct kernel_request *request)
 {
-    if (check->recording && strcasecmp(name, "SampledProfile") == 0) {
+    if (check->recording && compare_any_case(name, "SampledProfile") == 0) {
         struct wanted_provider sampler = { .name = "Microsoft-DotNETCore-SampleProfiler" };
         sampler.guid = provider_guid_of_name(sampler.name);
         struct tally tally = tally_provider(check, &sampler, 0);
@@ -110,7 +110,7 @@ static void check_without_kernel(struct check *check, const char *kind, const ch
                     "not seen", "the sources cpu and thread-time are empty");
     } else if (check->recording && request && kernel_request_covers(request, 0x0524)) {
         add_finding(check, kind, name, 0, "impossible", "waits are sampled, not timed exactly");
-    } else if (check->recording && strcasecmp(name, "ProcessThread") == 0) {
+    } else if (check->recording && compare_any_case(name, "ProcessThread") == 0) {
         add_finding(check, kind, name, 0, "impossible", "other processes are not seen");
     } else {
         add_finding(check, kind, name, 0, "impossible",

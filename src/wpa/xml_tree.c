@@ -7,7 +7,6 @@
 #include "io/xml.h"
 
 #include <stdio.h>
-#include <strings.h>
 
 /* The index of `word` in a list split at spaces, or -1. */
 static int position_in(const char *list, const char *word,
@@ -270,7 +269,7 @@ bool xml_node_choice(const struct xml_node *node, const char *name, const char *
     const char *text = xml_node_attribute(node, name);
     if (!text)
         return true;
-    int position = position_in(choices, text, strncasecmp);
+    int position = position_in(choices, text, compare_any_case_n);
     if (position < 0)
         return xml_node_fail(node, error, "has %s=\"%s\", which is not one of: %s", name, text,
                              choices);

@@ -35,12 +35,6 @@ struct workload {
     uint64_t self_samples[METHOD_COUNT], kernel_samples, samples;
 };
 
-_Noreturn void out_of_memory(void)
-{
-    fputs("make_etl: out of memory\n", stderr);
-    exit(1);
-}
-
 static size_t below(struct workload *work, size_t bound)
 {
     return (size_t)(hash_number(++work->seed) % bound);

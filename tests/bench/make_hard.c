@@ -15,12 +15,6 @@ enum { MODULE_RUNDOWN = 154, INSTANCES_PER_REGION = 20 };
 
 static const uint64_t KERNEL = UINT64_C(0xFFFFF80000001000), CODE = UINT64_C(0x7FF800000000);
 
-_Noreturn void out_of_memory(void)
-{
-    fputs("make_hard: out of memory\n", stderr);
-    exit(1);
-}
-
 static void folded_children(FILE *out, unsigned count)
 {
     for (unsigned child = 0; child < count; child++)

@@ -1,5 +1,6 @@
 /* A file that an output is about to replace, looked at on behalf of each format. */
 #include "formats/existing.h"
+#include "os/posix.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

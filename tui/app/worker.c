@@ -4,15 +4,13 @@
 #include "os/thread.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <unistd.h>
 
 enum { PATIENCE_MS = 2000 };
 
 struct worker *worker_new(const char *path, struct error *error)
 {
     struct worker *worker = allocate(1, sizeof *worker);
-    if (pipe(worker->done) != 0) {
+    if (!(worker->done = wakeup_new())) {
         error_set(error, ERROR_INPUT, "cannot start the viewer: %s", strerror(errno));
         free(worker);
         return NULL;
@@ -27,7 +25,7 @@ bool worker_stop(struct worker *worker)
         return true;
     worker_cancel(worker);
     if (!worker_wait(worker, PATIENCE_MS)) {
-        pthread_detach(worker->thread);
+        thread_abandon(worker->thread);
         return false;
     }
     struct error ignored;
@@ -46,12 +44,11 @@ void worker_free(struct worker *worker)
         document_close(session->baseline);
     if (session->document)
         document_close(session->document);
-    close(worker->done[0]);
-    close(worker->done[1]);
+    wakeup_free(worker->done);
     free(worker);
 }
 
-static void *run_job(void *context)
+static void run_job(void *context)
 {
     struct worker *worker = context;
     struct work work = {
@@ -63,9 +60,7 @@ static void *run_job(void *context)
         .is_final = &worker->is_final,
     };
     worker->succeeded = worker->job.type->run(worker->job.data, &work);
-    while (write(worker->done[1], "", 1) < 0 && errno == EINTR)
-        continue;
-    return NULL;
+    wakeup_set(worker->done);
 }
 
 void worker_start(struct worker *worker, struct worker_job job, const struct options *options)
@@ -77,8 +72,8 @@ void worker_start(struct worker *worker, struct worker_job job, const struct opt
     worker->progress.cancelled = false;
     worker->is_final = false;
     progress_begin(&worker->progress, job.type->doing, 0);
-    worker->has_thread = thread_start(&worker->thread, run_job, worker);
-    if (!worker->has_thread)
+    worker->thread = thread_start(run_job, worker);
+    if (!worker->thread)
         run_job(worker);
 }
 
@@ -89,16 +84,13 @@ void worker_cancel(struct worker *worker)
 
 bool worker_wait(struct worker *worker, int milliseconds)
 {
-    return poll(&(struct pollfd){ .fd = worker->done[0], .events = POLLIN }, 1, milliseconds) > 0;
+    return wakeup_wait(worker->done, milliseconds);
 }
 
 struct worker_job worker_collect(struct worker *worker, struct error *error)
 {
-    char byte;
-    while (read(worker->done[0], &byte, 1) < 0 && errno == EINTR)
-        continue;
-    if (worker->has_thread)
-        pthread_join(worker->thread, NULL);
+    wakeup_take(worker->done);
+    thread_join(worker->thread);
 
     *error = worker->succeeded ? (struct error){ 0 } : worker->error;
     if (progress_cancelled(&worker->progress) && !worker->is_final)

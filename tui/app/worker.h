@@ -7,8 +7,6 @@
 
 #include "options/options.h"
 
-#include <pthread.h>
-
 struct app;
 
 /* The open files. */
@@ -47,11 +45,11 @@ struct worker_job {
 
 struct worker {
     struct session session;
-    int done[2]; /* done[0] is readable once the job has run */
+    struct wakeup *done; /* is set once the job has run */
 
     struct worker_job job;
-    pthread_t thread;
-    bool has_thread, succeeded, is_final;
+    struct thread *thread; /* NULL when the job ran on the spot */
+    bool succeeded, is_final;
     struct options options;
     struct progress progress;
     struct error error;

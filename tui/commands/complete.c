@@ -3,11 +3,9 @@
 #include "base/text.h"
 #include "model/value.h"
 #include "options/options.h"
+#include "os/path.h"
 
 #include <ctype.h>
-#include <dirent.h>
-#include <strings.h>
-#include <sys/stat.h>
 
 enum { MOST_LISTED = 24 };
 
@@ -21,7 +19,7 @@ struct completion {
 
 static bool could_become(const struct completion *completion, const char *choice)
 {
-    return strncasecmp(choice, completion->word, completion->length) == 0;
+    return compare_any_case_n(choice, completion->word, completion->length) == 0;
 }
 
 static void offer(struct completion *completion, const char *choice)
@@ -71,20 +69,19 @@ static void offer_paths(struct completion *completion)
     size_t folder_length = slash ? (size_t)(slash - completion->word) + 1 : 0;
     struct buffer path = { 0 };
     buffer_add(&path, completion->word, folder_length);
-    DIR *folder = opendir(slash ? path.data : ".");
-    for (const struct dirent *file; folder && (file = readdir(folder));) {
-        const char *typed = completion->word + folder_length;
-        struct stat status;
-        if (!text_starts_with(file->d_name, typed) || (file->d_name[0] == '.' && !*typed))
+    struct arena arena = { 0 };
+    const char *typed = completion->word + folder_length;
+    struct texts names = folder_list(&arena, buffer_text(&path), bytes_of_text(typed));
+    for (size_t i = 0; i < names.count; i++) {
+        if (!text_starts_with(names.items[i], typed) || (names.items[i][0] == '.' && !*typed))
             continue;
         buffer_truncate(&path, folder_length);
-        buffer_add_text(&path, file->d_name);
-        if (stat(path.data, &status) == 0 && S_ISDIR(status.st_mode))
+        buffer_add_text(&path, names.items[i]);
+        if (path_is_folder(path.data))
             buffer_add_char(&path, '/');
         offer(completion, path.data);
     }
-    if (folder)
-        closedir(folder);
+    arena_free(&arena);
     buffer_free(&path);
 }
 
@@ -105,7 +102,8 @@ static void offer_frames(struct completion *completion, const struct frames *fra
         const char *type = type_without_namespace(frame.type);
         if (*frame.method && could_become(completion, frame.method))
             buffer_add_text(&name, frame.method);
-        else if (*type && *frame.method && strncasecmp(type, completion->word, typed_type) == 0)
+        else if (*type && *frame.method &&
+                 compare_any_case_n(type, completion->word, typed_type) == 0)
             buffer_format(&name, "%s.%s", type, frame.method);
         else if (could_become(completion, frame.name) && frame.marker != MARKER_ROOT)
             buffer_add(&name, frame.name, strcspn(frame.name, "("));

@@ -2,12 +2,11 @@
 
 #include "base/text.h"
 #include "options/inputs.h"
+#include "os/path.h"
 #include "report/destination.h"
 #include "report/report.h"
 #include "tui/commands/complete.h"
 #include "tui/views/table_view.h"
-
-#include <sys/stat.h>
 
 static const struct {
     const char *name, *extension, *description;
@@ -78,14 +77,13 @@ static const char *expand_home(struct arena *arena, const char *path)
 static const char *objection_to(struct app *app, struct order *order)
 {
     const char *path = order->destination.path;
-    struct stat status;
     if (!*path || strcmp(path, "-") == 0)
         return "Give the name of a file.";
-    if (stat(path, &status) != 0)
+    if (!path_exists(path))
         return NULL;
     if (is_part_of_trace(app->path, path) || is_named_input(&app->resolved, app->config, path))
         return "That is an input, which is never overwritten.";
-    if (!S_ISREG(status.st_mode))
+    if (!path_is_file(path))
         return "That is not a regular file.";
     const char *obstacle = destination_obstacle(&order->destination);
     if (obstacle)

@@ -1,8 +1,7 @@
 #include "tui/terminal/look.h"
 
+#include "os/process.h"
 #include "tui/terminal/terminal.h"
-
-#include <langinfo.h>
 
 static const struct glyphs unicode_glyphs = {
     .open = "▾",
@@ -109,7 +108,7 @@ static attr_t make_style(short style, bool has_color)
 struct look look_for(const struct options *options)
 {
     struct look look = {
-        .ascii = options->display.ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0,
+        .ascii = options->display.ascii || !locale_is_utf8(),
         .has_color = start_colors(options->display.color),
     };
     look.glyphs = look.ascii || terminal_is_plain() ? &ascii_glyphs : &unicode_glyphs;

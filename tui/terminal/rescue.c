@@ -1,14 +1,14 @@
 #include "tui/terminal/rescue.h"
 
-#include "os/file.h"
-#include "os/thread.h"
+#include "os/posix.h"
 
 #include <curses.h>
 #include <stdatomic.h>
 #include <term.h>
+#include <termios.h>
 #include <unistd.h>
 
-/* A signal handler takes no argument of ours, so this is the program's one mutable global. */
+/* A signal handler takes no argument of ours, so this must be a global. */
 static struct {
     struct termios modes;
     char farewell[256];
@@ -36,9 +36,13 @@ static void on_fault(int number)
     raise(number);
 }
 
-void rescue_prepare(const struct termios *modes)
+void rescue_save_modes(void)
 {
-    saved.modes = *modes;
+    tcgetattr(STDOUT_FILENO, &saved.modes);
+}
+
+void rescue_prepare(void)
+{
     saved.size = 0;
     if (tigetstr("kmous"))
         add_sequence("\033[?1000l\033[?1006l");

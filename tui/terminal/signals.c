@@ -1,12 +1,18 @@
 #include "tui/terminal/signals.h"
 
-#include "os/thread.h"
+#include "os/posix.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-static void *forward_signals(void *context)
+struct signals {
+    sigset_t watched, mask_before;
+    int pipe[2];
+    struct thread *waiter;
+};
+
+static void forward_signals(void *context)
 {
     struct signals *signals = context;
     int number;
@@ -15,7 +21,6 @@ static void *forward_signals(void *context)
         if (write(signals->pipe[1], &byte, 1) != 1)
             break;
     }
-    return NULL;
 }
 
 /* Systems differ in the signals that end a program, but agree on those that do not. */
@@ -37,21 +42,27 @@ static sigset_t signals_to_watch(void)
     return set;
 }
 
-bool signals_start(struct signals *signals, struct error *error)
+struct signals *signals_start(struct error *error)
 {
-    if (pipe(signals->pipe) != 0)
-        return FAIL(error, ERROR_INPUT, "cannot start the viewer: %s", strerror(errno));
+    struct signals *signals = allocate(1, sizeof *signals);
     signals->watched = signals_to_watch();
-    pthread_sigmask(SIG_BLOCK, &signals->watched, &signals->mask_before);
-
-    int failure = pthread_create(&signals->waiter, NULL, forward_signals, signals);
-    if (failure) {
-        pthread_sigmask(SIG_SETMASK, &signals->mask_before, NULL);
+    if (pipe(signals->pipe) != 0) {
+        error_set(error, ERROR_INPUT, "cannot start the viewer: %s", strerror(errno));
+    } else if ((signals->waiter = thread_start(forward_signals, signals))) {
+        pthread_sigmask(SIG_BLOCK, &signals->watched, &signals->mask_before);
+        return signals;
+    } else {
+        error_set(error, ERROR_INPUT, "cannot start the viewer: %s", strerror(EAGAIN));
         close(signals->pipe[0]);
         close(signals->pipe[1]);
-        return FAIL(error, ERROR_INPUT, "cannot start the viewer: %s", strerror(failure));
     }
-    return true;
+    free(signals);
+    return NULL;
+}
+
+int signals_descriptor(const struct signals *signals)
+{
+    return signals->pipe[0];
 }
 
 int signals_take(struct signals *signals)
@@ -79,8 +90,9 @@ void signals_stop(struct signals *signals)
 {
     /* The waiter ends when its next write fails. */
     close(signals->pipe[0]);
-    pthread_kill(signals->waiter, SIGWINCH);
-    pthread_join(signals->waiter, NULL);
+    thread_signal(signals->waiter, SIGWINCH);
+    thread_join(signals->waiter);
     close(signals->pipe[1]);
     pthread_sigmask(SIG_SETMASK, &signals->mask_before, NULL);
+    free(signals);
 }

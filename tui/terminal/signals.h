@@ -7,17 +7,10 @@
 
 #include "base/error.h"
 
-#include <pthread.h>
-#include <signal.h>
-
-struct signals {
-    sigset_t watched, mask_before;
-    int pipe[2]; /* poll pipe[0] */
-    pthread_t waiter;
-};
-
 /* Call it before any other thread starts, since threads inherit which signals are blocked. */
-bool signals_start(struct signals *signals, struct error *error);
+struct signals *signals_start(struct error *error);
+/* The descriptor is readable while a signal waits to be taken. */
+int signals_descriptor(const struct signals *signals);
 /* The next signal; only when the pipe is readable. */
 int signals_take(struct signals *signals);
 /* Stops the process as Ctrl-Z does, and returns when it is continued. */

@@ -1,15 +1,21 @@
 #include "tui/terminal/terminal.h"
 
 #include "base/text.h"
+#include "os/posix.h"
 #include "tui/terminal/rescue.h"
 #include "tui/terminal/signals.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <term.h>
+#include <termios.h>
 #include <unistd.h>
 
-enum { ESCAPE_DELAY_MS = 25 };
+enum {
+    ESCAPE_DELAY_MS = 25,
+    SIGNAL_DELAY_MS = 250, /* for a signal that is pending to reach the pipe */
+};
 
 /* What emulators send whatever TERM claims, as when it says vt100. */
 static const struct {
@@ -59,7 +65,7 @@ static bool start_curses(struct terminal *terminal, struct error *error)
                 name);
 }
 
-bool terminal_open(struct terminal *terminal, bool wants_mouse, struct error *error)
+static bool take_terminal(struct terminal *terminal, bool wants_mouse, struct error *error)
 {
     terminal->keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "r+");
     if (!terminal->keyboard)
@@ -67,13 +73,12 @@ bool terminal_open(struct terminal *terminal, bool wants_mouse, struct error *er
             error, ERROR_USAGE,
             "the viewer cannot read keys from /dev/tty: %s; use a command such as `summary`",
             strerror(errno));
-    struct termios modes = { 0 };
-    tcgetattr(STDOUT_FILENO, &modes);
+    rescue_save_modes();
     if (!start_curses(terminal, error)) {
         close_keyboard(terminal);
         return false;
     }
-    rescue_prepare(&modes);
+    rescue_prepare();
     rescue_enable(true);
     cbreak();
     noecho();
@@ -91,6 +96,18 @@ bool terminal_open(struct terminal *terminal, bool wants_mouse, struct error *er
     return true;
 }
 
+bool terminal_open(struct terminal *terminal, bool wants_mouse, struct error *error)
+{
+    /* Started in the background, we stop here, where a signal can still end us. */
+    tcdrain(STDOUT_FILENO);
+    if (!(terminal->signals = signals_start(error)))
+        return false;
+    if (take_terminal(terminal, wants_mouse, error))
+        return true;
+    signals_stop(terminal->signals);
+    return false;
+}
+
 void terminal_close(struct terminal *terminal)
 {
     if (!isendwin())
@@ -98,9 +115,11 @@ void terminal_close(struct terminal *terminal)
     rescue_enable(false);
     delscreen(terminal->screen);
     close_keyboard(terminal);
+    signals_stop(terminal->signals);
 }
 
-bool terminal_suspend(void)
+/* Returns when the process is continued: false if in the background, where it must not draw. */
+static bool hand_to_shell(void)
 {
     if (!isendwin())
         endwin();
@@ -118,6 +137,55 @@ void terminal_resize(void)
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
         resize_term(size.ws_row, size.ws_col);
     clearok(curscr, TRUE);
+}
+
+static void take_signal(int number, struct terminal_news *news)
+{
+    if (number == SIGWINCH)
+        terminal_resize();
+    if (number == 0 || number == SIGWINCH || number == SIGTSTP || number == SIGPIPE)
+        return;
+    news->ending_signal = number;
+    news->ending_cause = number == SIGHUP                        ? "the terminal was closed"
+                         : number == SIGTERM                     ? "terminated"
+                         : number == SIGINT || number == SIGQUIT ? "interrupted"
+                                                                 : strsignal(number);
+}
+
+/* A shell kills a stopped job by signalling it and continuing it in the background. */
+static void suspend(struct terminal *terminal, struct terminal_news *news)
+{
+    struct pollfd signals = { .fd = signals_descriptor(terminal->signals), .events = POLLIN };
+    while (!news->ending_signal && !hand_to_shell())
+        while (!news->ending_signal && poll(&signals, 1, SIGNAL_DELAY_MS) > 0)
+            take_signal(signals_take(terminal->signals), news);
+    terminal_resize();
+}
+
+struct terminal_news terminal_wait(struct terminal *terminal, const struct wakeup *wakeup,
+                                   int milliseconds)
+{
+    enum { KEYBOARD, SIGNALS, WAKEUP };
+    struct terminal_news news = { 0 };
+    struct pollfd sources[] = {
+        [KEYBOARD] = { .fd = fileno(terminal->keyboard), .events = POLLIN },
+        [SIGNALS] = { .fd = signals_descriptor(terminal->signals), .events = POLLIN },
+        [WAKEUP] = { .fd = wakeup_descriptor(wakeup), .events = POLLIN },
+    };
+    if (poll(sources, COUNT_OF(sources), milliseconds) <= 0)
+        return news;
+    int number = sources[SIGNALS].revents ? signals_take(terminal->signals) : 0;
+    if (number == SIGTSTP) {
+        suspend(terminal, &news);
+        return news;
+    }
+    take_signal(number, &news);
+    if (sources[KEYBOARD].revents & (POLLHUP | POLLERR | POLLNVAL))
+        take_signal(SIGHUP, &news);
+    else
+        news.has_keys = sources[KEYBOARD].revents != 0;
+    news.is_woken = sources[WAKEUP].revents != 0;
+    return news;
 }
 
 void terminal_use_mouse(struct terminal *terminal, bool use)

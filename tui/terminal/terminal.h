@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "os/thread.h"
 
 #include <curses.h>
 
@@ -19,14 +20,23 @@ struct press {
 struct terminal {
     SCREEN *screen;
     FILE *keyboard; /* standard input, or /dev/tty when that is no terminal */
+    struct signals *signals;
     bool has_mouse;
 };
 
+/* What ended a wait. All is zero after a timeout, a resize or Ctrl-Z, which only need a redraw. */
+struct terminal_news {
+    bool has_keys, is_woken;
+    int ending_signal; /* unless 0, the viewer must end */
+    const char *ending_cause;
+};
+
+/* Call it before any other thread starts, since it takes over the signals. */
 bool terminal_open(struct terminal *terminal, bool wants_mouse, struct error *error);
 void terminal_close(struct terminal *terminal);
-/* Hands the terminal to the shell until the process is continued. False if that is in the
- * background, where drawing would stop it again. */
-bool terminal_suspend(void);
+/* Waits for a key, a signal or the wakeup; without end if `milliseconds` is negative. */
+struct terminal_news terminal_wait(struct terminal *terminal, const struct wakeup *wakeup,
+                                   int milliseconds);
 /* Takes up the window's present size. */
 void terminal_resize(void);
 /* While the mouse is off, the terminal's own selection works. */

@@ -4,9 +4,8 @@
 #include "analysis/sources/table.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "events/fields.h"
-
-#include <strings.h>
 
 /* A condition on an event's stack, which the matcher cannot know. */
 #define ONLY_WITH_STACK "HasStack=true"
@@ -35,7 +34,7 @@ struct chosen {
 static bool contains_any_case(const char *text, const char *part)
 {
     for (; *text; text++)
-        if (strncasecmp(text, part, strlen(part)) == 0)
+        if (compare_any_case_n(text, part, strlen(part)) == 0)
             return true;
     return false;
 }
@@ -52,7 +51,7 @@ const char *event_source_unit(const struct event_source *choice)
 
 static bool is_stack_condition(const char *where)
 {
-    return strcasecmp(where, ONLY_WITH_STACK) == 0;
+    return compare_any_case(where, ONLY_WITH_STACK) == 0;
 }
 
 bool event_source_has_data(const struct recording *recording, const struct event_source *choice)

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <strings.h>
-
 /* A loop that awaits in two places adds frames on every turn, without end. */
 enum { DEEPEST_ORIGIN = 500, DEEPEST_PARKED = 30 };
 
@@ -92,8 +90,9 @@ static enum role role_of_frame(const struct frame *frame)
 
     if (frame->kind != FRAME_CODE)
         return ROLE_UNNAMED;
-    if (strncasecmp(frame->module, "mscorlib", strlen("mscorlib")) != 0 &&
-        strncasecmp(frame->module, "System.Private.CoreLib", strlen("System.Private.CoreLib")) != 0)
+    if (compare_any_case_n(frame->module, "mscorlib", strlen("mscorlib")) != 0 &&
+        compare_any_case_n(frame->module, "System.Private.CoreLib",
+                           strlen("System.Private.CoreLib")) != 0)
         return ROLE_PLAIN;
 
     const char *name = frame->name + strlen(frame->module) + 1;

@@ -3,10 +3,10 @@
 #include "base/cursor.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "io/command.h"
+#include "os/command.h"
+#include "os/path.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 bool perf_data_is_recording(const struct member *member)
 {
@@ -21,7 +21,7 @@ static bool is_recording_folder(const char *path)
     for (size_t i = 0; i < COUNT_OF(signs); i++) {
         buffer_truncate(&sign, 0);
         buffer_format(&sign, "%s/%s", path, signs[i]);
-        found |= access(sign.data, F_OK) == 0;
+        found |= path_exists(sign.data);
     }
     buffer_free(&sign);
     return found;
@@ -99,7 +99,9 @@ struct stream *perf_data_as_text(const struct read_request *request, struct erro
         NULL,
     };
     struct command command = { "perf script", arguments, file, warnings, request->progress };
-    struct stream *text = command_output(&command, error);
+    static const struct stream_source source = { command_read, command_bytes_read, command_close };
+    struct running_command *perf = command_start(&command, error);
+    struct stream *text = perf ? stream_new(&source, perf, 0) : NULL;
     if (!text && errno == ENOENT)
         error_set(error, ERROR_INPUT,
                   "this is perf's own binary format, and perf is not on the PATH; install it, or "

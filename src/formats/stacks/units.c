@@ -1,10 +1,10 @@
 #include "formats/stacks/units.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <stdbool.h>
 #include <string.h>
-#include <strings.h>
 
 /* These are the spellings that pprof knows. */
 static const struct {
@@ -27,8 +27,8 @@ static const struct {
 static bool is_spelling_of(const char *name, const char *singular)
 {
     size_t size = strlen(singular);
-    return strncasecmp(name, singular, size) == 0 &&
-           (name[size] == '\0' || (size > 1 && strcasecmp(name + size, "s") == 0));
+    return compare_any_case_n(name, singular, size) == 0 &&
+           (name[size] == '\0' || (size > 1 && compare_any_case(name + size, "s") == 0));
 }
 
 struct unit unit_named(const char *name)

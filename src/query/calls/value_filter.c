@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
-#include <strings.h>
 
 static bool fail_at(struct error *error, const char *text, const char *place, const char *wanted)
 {
@@ -19,8 +18,8 @@ static bool fail_at(struct error *error, const char *text, const char *place, co
 static bool parse_bool(const char *text, struct value *value, struct error *error)
 {
     const char *word = text + (*text == '$'); /* PowerShell's $true */
-    value->bits = strcasecmp(word, "true") == 0 || strcmp(text, "1") == 0;
-    return value->bits || strcasecmp(word, "false") == 0 || strcmp(text, "0") == 0 ||
+    value->bits = compare_any_case(word, "true") == 0 || strcmp(text, "1") == 0;
+    return value->bits || compare_any_case(word, "false") == 0 || strcmp(text, "0") == 0 ||
            FAIL(error, ERROR_USAGE, "'%s' is neither true nor false", text);
 }
 
@@ -60,7 +59,7 @@ static bool parse_integer(const char *text, struct value *value, struct error *e
 {
     bool is_negative = *text == '-';
     const char *digits = text + (is_negative || *text == '+');
-    bool is_hex = strncasecmp(digits, "0x", 2) == 0;
+    bool is_hex = compare_any_case_n(digits, "0x", 2) == 0;
     digits += is_hex ? 2 : 0;
     size_t length = strspn(digits, is_hex ? "0123456789abcdefABCDEF" : "0123456789");
     if (length == 0 || digits[length])

@@ -2,9 +2,8 @@
 #include "query/naming/naming.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "query/naming/binaries.h"
-
-#include <strings.h>
 
 /* A stack, as a node of the tree of all stacks. */
 struct node {
@@ -146,7 +145,7 @@ static void count_module(struct document *document, const char *module, struct b
     for (uint32_t id = 0; id < frames_count(frames); id++) {
         struct frame frame = frames_get(frames, id);
         uint32_t binary = binary_of_frame(document, &frame);
-        if (binary != NONE && strcasecmp(frame.module, module) == 0)
+        if (binary != NONE && compare_any_case(frame.module, module) == 0)
             binaries_count(binaries, binary, frame.module)->total++;
     }
 }

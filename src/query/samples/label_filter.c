@@ -7,7 +7,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <strings.h>
 
 enum { MOST_EXAMPLES = 8, EXAMPLE_COLUMNS = 40 };
 
@@ -33,7 +32,7 @@ void labels_add_examples(struct buffer *out, const struct labels *labels, const 
         const struct label *label = &labels->list.items[i];
         const char *text = key ? label->text : label->key;
         uint64_t identity = text ? (uintptr_t)text : (uint64_t)label->number;
-        if ((key && strcasecmp(label->key, key) != 0) || map_get(&seen, identity) != NONE)
+        if ((key && compare_any_case(label->key, key) != 0) || map_get(&seen, identity) != NONE)
             continue;
         struct number_text digits = digits_of(label->number);
         text = seen.count == MOST_EXAMPLES ? "..." : text ? text : digits.text;
@@ -47,7 +46,7 @@ void labels_add_examples(struct buffer *out, const struct labels *labels, const 
 
 static bool meets(struct condition *condition, const struct label *label)
 {
-    if (strcasecmp(label->key, condition->key) != 0)
+    if (compare_any_case(label->key, condition->key) != 0)
         return false;
     if (!label->text)
         return (condition->is_number && label->number == condition->number) ||

@@ -2,12 +2,12 @@
 
 #include "base/buffer.h"
 #include "base/intern.h"
+#include "base/text.h"
 #include "events/providers.h"
+#include "os/path.h"
 #include "wpa/xml_tree.h"
 
 #include <errno.h>
-#include <strings.h>
-#include <unistd.h>
 
 static const struct xml_word words[] = {
     { "", "WindowsPerformanceRecorder", "*", false },
@@ -196,7 +196,7 @@ struct reader {
 
 bool provider_keywords_parse(const char *text, uint64_t *keywords)
 {
-    if (strncasecmp(text, "0x", 2) == 0)
+    if (compare_any_case_n(text, "0x", 2) == 0)
         text += 2;
     errno = 0;
     *keywords = strtoull(text, NULL, 16);
@@ -241,7 +241,7 @@ static bool read_keywords(struct reader *reader, const struct ancestry *ancestry
 static void identify(struct reader *reader, struct wanted_provider *provider, const char *name,
                      const char *id)
 {
-    if (strcasecmp(name, "DotNetProvider") == 0)
+    if (compare_any_case(name, "DotNetProvider") == 0)
         name = "Microsoft-Windows-DotNETRuntime";
     provider->is_event_source = name[0] == '*';
     provider->name = name + provider->is_event_source;
@@ -417,14 +417,14 @@ static bool read_profile(struct reader *reader, const struct xml_node *node,
 static bool has_value(const struct xml_node *node, const char *attribute, const char *value)
 {
     const char *text = xml_node_attribute(node, attribute);
-    return text && strcasecmp(text, value) == 0;
+    return text && compare_any_case(text, value) == 0;
 }
 
 /* An Id is Name.DetailLevel.LoggingMode, and may be cut at either dot. */
 static bool is_called(const char *id, const char *wanted)
 {
     size_t size = strlen(wanted);
-    return strncasecmp(id, wanted, size) == 0 && (id[size] == '\0' || id[size] == '.');
+    return compare_any_case_n(id, wanted, size) == 0 && (id[size] == '\0' || id[size] == '.');
 }
 
 /* As WPR does, prefers a verbose profile; then one that logs to a file; then the first. */
@@ -459,7 +459,7 @@ bool recording_profile_read(struct arena *arena, const char *path,
                             struct recording_profile *profile, struct warnings *warnings,
                             struct error *error)
 {
-    const char *mark = access(path, F_OK) == 0 ? NULL : strrchr(path, '!');
+    const char *mark = path_exists(path) ? NULL : strrchr(path, '!');
     if (mark)
         path = arena_copy(arena, bytes_of(path, (size_t)(mark - path)));
     *profile = (struct recording_profile){ 0 };

@@ -2,7 +2,7 @@
 
 #include "base/intern.h"
 #include "base/number.h"
-#include "io/output.h"
+#include "os/path.h"
 
 #define EVENT_ATTRIBUTES "Provider Id Version Name Opcode"
 

@@ -1,9 +1,9 @@
 #include "wpa/regions/payload_conditions.h"
 
 #include "base/number.h"
+#include "base/text.h"
 
 #include <inttypes.h>
-#include <strings.h>
 
 bool compile_attribute(struct patterns *pool, const struct xml_node *node, const char *attribute,
                        unsigned flags, struct regex **regex, struct error *error)
@@ -35,9 +35,9 @@ static const char *canonical_value(struct arena *arena, const char *value)
         return arena_format(arena, "%" PRIu64, without_sign_extension(integer));
     if (parse_signed(value, &negative))
         return arena_format(arena, "%" PRIu64, without_sign_extension((uint64_t)negative));
-    if (strcasecmp(value, "true") == 0)
+    if (compare_any_case(value, "true") == 0)
         return "1";
-    if (strcasecmp(value, "false") == 0)
+    if (compare_any_case(value, "false") == 0)
         return "0";
     return guid_parse(value, &guid) ? arena_text(arena, guid_format(&guid, text)) : value;
 }

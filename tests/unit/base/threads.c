@@ -2,6 +2,9 @@
 #include "os/thread.h"
 #include "tests/support/support.h"
 
+#include <pthread.h>
+#include <signal.h>
+
 struct counter {
     unsigned next, last;
     unsigned slots[RELAY_SLOTS];
@@ -59,18 +62,17 @@ START_TEST(only_a_large_side_task_gets_a_thread)
 }
 END_TEST
 
-static void *read_mask(void *mask)
+static void read_mask(void *mask)
 {
     pthread_sigmask(SIG_BLOCK, NULL, mask);
-    return NULL;
 }
 
 START_TEST(a_thread_takes_no_signal_but_its_own_faults)
 {
-    pthread_t thread;
     sigset_t mask;
-    ck_assert(thread_start(&thread, read_mask, &mask));
-    pthread_join(thread, NULL);
+    struct thread *thread = thread_start(read_mask, &mask);
+    ck_assert(thread);
+    thread_join(thread);
     ck_assert(sigismember(&mask, SIGTERM) && sigismember(&mask, SIGUSR1));
     ck_assert(!sigismember(&mask, SIGSEGV) && !sigismember(&mask, SIGBUS));
 }

@@ -1,5 +1,8 @@
-#include "io/output.h"
+#include "os/output.h"
+#include "os/path.h"
 #include "tests/support/support.h"
+
+#include <sys/stat.h>
 
 START_TEST(a_cancelled_commit_leaves_the_earlier_file_and_nothing_else)
 {

@@ -111,22 +111,21 @@ struct canceller {
     double delay_ms;
 };
 
-static void *cancel_later(void *context)
+static void cancel_later(void *context)
 {
     struct canceller *canceller = context;
     long long nanoseconds = (long long)(canceller->delay_ms * 1e6), second = 1000000000;
     nanosleep(&(struct timespec){ nanoseconds / second, nanoseconds % second }, NULL);
     canceller->progress.cancelled = true;
-    return NULL;
 }
 
 static void assert_survives_cancel(struct trial *trial, double delay_ms, const char *wanted)
 {
     struct canceller canceller = { .delay_ms = delay_ms };
-    pthread_t thread;
-    ck_assert(thread_start(&thread, cancel_later, &canceller));
+    struct thread *thread = thread_start(cancel_later, &canceller);
+    ck_assert(thread);
     const char *answer = answer_of(trial, &canceller.progress);
-    pthread_join(thread, NULL);
+    thread_join(thread);
 
     if (answer)
         ck_assert_str_eq(answer, wanted);

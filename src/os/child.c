@@ -1,9 +1,11 @@
-#include "record/child.h"
+#include "os/child.h"
+
+#include "os/path.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,12 +24,17 @@ static sigset_t watched_signals(void)
     return set;
 }
 
-sigset_t child_hold_signals(void)
+struct signal_mask {
+    sigset_t set;
+};
+
+const struct signal_mask *child_hold_signals(struct arena *arena)
 {
-    sigset_t watched = watched_signals(), before;
+    struct signal_mask *before = arena_allocate(arena, 1, sizeof *before);
+    sigset_t watched = watched_signals();
     /* An inherited SIG_IGN would discard the child's exit status. */
     signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &watched, &before);
+    sigprocmask(SIG_BLOCK, &watched, &before->set);
     return before;
 }
 
@@ -39,8 +46,7 @@ const char *child_find_program(struct arena *arena, const char *name)
     for (const char *at = folders ? folders : "/bin:/usr/bin";; at++) {
         int size = (int)strcspn(at, ":");
         const char *path = arena_format(arena, "%.*s%s%s", size, at, size ? "/" : "", name);
-        struct stat status;
-        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
+        if (path_is_file(path) && access(path, X_OK) == 0)
             return path;
         at += size;
         if (!*at)
@@ -118,16 +124,24 @@ static int wait_for(pid_t child)
     return status;
 }
 
-struct child child_run(struct texts program, struct texts settings, const sigset_t *mask)
+struct child child_run(struct texts program, struct texts settings, const struct signal_mask *mask)
 {
     struct child child = { 0 };
-    child.start_error = start(program, settings, mask, &child.pid);
+    pid_t pid = 0;
+    child.start_error = start(program, settings, &mask->set, &pid);
     if (child.start_error) {
         child.status = child.start_error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
         return child;
     }
-    int status = wait_for(child.pid);
+    int status = wait_for(pid);
+    child.pid = pid;
     child.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    child.signal_name = child.signal ? strsignal(child.signal) : NULL;
     child.status = child.signal ? STATUS_OF_SIGNAL_0 + child.signal : WEXITSTATUS(status);
     return child;
+}
+
+bool process_is_running(int64_t pid)
+{
+    return pid > 0 && kill((pid_t)pid, 0) == 0;
 }

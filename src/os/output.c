@@ -2,17 +2,18 @@
  * The content goes to a file without a name, which no crash can leave behind. Committing copies
  * it to a named one and renames that, with signals held back.
  */
-#include "io/output.h"
+#include "os/output.h"
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "os/file.h"
-#include "os/thread.h"
+#include "os/path.h"
+#include "os/posix.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_LINKS = 40, CHUNK_SIZE = 64 * 1024 };
@@ -130,9 +131,12 @@ bool output_is_direct(const struct output *output)
     return !output->target;
 }
 
-void output_deny(struct output *output, mode_t permissions)
+void output_protect_like(struct output *output, const char *path)
 {
-    output->denied = permissions;
+    struct stat status;
+    if (path && regular_file_status(path, &status))
+        output->denied |=
+            (status.st_mode & S_IRGRP ? 0 : S_IRWXG) | (status.st_mode & S_IROTH ? 0 : S_IRWXO);
 }
 
 void output_keep_original(struct output *output)
@@ -175,12 +179,10 @@ static bool changes_nothing(const struct output *output)
 
 static bool move_original_aside(struct output *output)
 {
-    struct buffer old = { 0 };
-    struct stat status;
-    buffer_format(&old, "%s" OLD_SUFFIX, output->target);
-    bool is_wanted = lstat(old.data, &status) != 0 && !changes_nothing(output);
-    output->kept_original = is_wanted && rename(output->target, old.data) == 0;
-    buffer_free(&old);
+    char old[PATH_MAX + sizeof OLD_SUFFIX];
+    snprintf(old, sizeof old, "%s" OLD_SUFFIX, output->target);
+    bool is_wanted = !path_is_taken(old) && !changes_nothing(output);
+    output->kept_original = is_wanted && rename(output->target, old) == 0;
     return output->kept_original || !is_wanted;
 }
 
@@ -275,17 +277,4 @@ void output_discard(struct output *output)
 {
     if (output)
         release(output);
-}
-
-bool regular_file_status(const char *path, struct stat *status)
-{
-    return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, status) : stat(path, status)) == 0 &&
-           S_ISREG(status->st_mode);
-}
-
-bool same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return regular_file_status(a, &first) && regular_file_status(b, &second) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }

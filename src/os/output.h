@@ -1,11 +1,10 @@
 /* An output file that appears whole or not at all, however the program ends. */
-#ifndef STACKDIVE_IO_OUTPUT_H
-#define STACKDIVE_IO_OUTPUT_H
+#ifndef STACKDIVE_OS_OUTPUT_H
+#define STACKDIVE_OS_OUTPUT_H
 
 #include "base/progress.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 #define OLD_SUFFIX ".old"
 
@@ -19,8 +18,11 @@ struct output *output_open(const char *path, struct error *error);
 FILE *output_stream(struct output *output);
 bool output_is_direct(const struct output *output);
 
-/* A new file lacks these permissions. A replaced one keeps its own, and its owner. */
-void output_deny(struct output *output, mode_t permissions);
+/*
+ * A new file is closed to those who cannot read the file at `path`, which may be NULL or "-". A
+ * replaced file keeps its own permissions and its owner.
+ */
+void output_protect_like(struct output *output, const char *path);
 /* A replaced file stays as NAME.old, unless that name is taken or the content is the same. */
 void output_keep_original(struct output *output);
 /* No file is replaced. When the name is taken by then, `next` gives another in the same folder. */
@@ -32,10 +34,5 @@ bool output_commit(struct output *output, struct error *error);
 bool output_commit_watched(struct output *output, struct progress *progress, bool *kept_original,
                            struct error *error);
 void output_discard(struct output *output);
-
-/* For these two, "-" stands for standard input. */
-bool regular_file_status(const char *path, struct stat *status);
-/* Whether both paths lead to one existing file. */
-bool same_file(const char *a, const char *b);
 
 #endif

@@ -1,6 +1,7 @@
-#include "io/command.h"
+#include "os/command.h"
 
 #include "base/text.h"
+#include "os/posix.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +16,7 @@ extern char **environ; /* NOLINT(cppcoreguidelines-avoid-non-const-global-variab
 enum { CANCEL_CHECK_MS = 30, EXIT_CHECK_MS = 2, MOST_COMPLAINT = 400 };
 enum { READ_END, WRITE_END };
 
-struct child {
+struct running_command {
     struct command command;
     pid_t pid; /* also its process group; 0 until it is started */
     int output[2], errors[2], lifeline[2]; /* pipes; a closed end is -1 */
@@ -36,9 +37,9 @@ static bool open_pipe(int ends[2])
            fcntl(ends[WRITE_END], F_SETFD, FD_CLOEXEC) == 0;
 }
 
-static void close_child(void *state)
+void command_close(void *state)
 {
-    struct child *child = state;
+    struct running_command *child = state;
     if (child->pid > 0) {
         kill(-child->pid, SIGKILL);
         while (waitpid(child->pid, NULL, 0) < 0 && errno == EINTR)
@@ -55,7 +56,7 @@ static void close_child(void *state)
 
 /* Returns an errno. Unlike execvp, posix_spawnp never hands a file that it cannot run to a shell.
  */
-static int spawn(struct child *child)
+static int spawn(struct running_command *child)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -85,7 +86,7 @@ static int spawn(struct child *child)
  * The child inherits the reading end of the lifeline, on which nothing is ever written. However
  * this process ends, the writing end closes, and the kernel sends the child's group a fatal SIGIO.
  */
-static int start(struct child *child)
+static int start(struct running_command *child)
 {
     if (!open_pipe(child->output) || !open_pipe(child->errors) || !open_pipe(child->lifeline))
         return errno;
@@ -112,7 +113,7 @@ static size_t read_pipe(int *end, void *into, size_t size)
 }
 
 /* Keeps the last words, which say why it stopped, as one line. */
-static void read_complaint(struct child *child)
+static void read_complaint(struct running_command *child)
 {
     struct buffer *kept = &child->complaint;
     char text[4096];
@@ -131,14 +132,15 @@ static void read_complaint(struct child *child)
 }
 
 /* It is left a zombie, so that no other process can get the number of its group. */
-static bool has_exited(const struct child *child, siginfo_t *status)
+static bool has_exited(const struct running_command *child, siginfo_t *status)
 {
     *status = (siginfo_t){ 0 };
     return waitid(P_PID, (id_t)child->pid, status, WEXITED | WNOHANG | WNOWAIT) != 0 ||
            status->si_pid != 0;
 }
 
-static void report_exit(const struct child *child, const siginfo_t *status, struct error *damage)
+static void report_exit(const struct running_command *child, const siginfo_t *status,
+                        struct error *damage)
 {
     struct bytes words = buffer_bytes(&child->complaint);
     struct buffer said = { 0 };
@@ -157,9 +159,9 @@ static void report_exit(const struct child *child, const siginfo_t *status, stru
 }
 
 /* A process that the child started may keep the pipes open, so their end is not waited for. */
-static size_t read_child(void *state, uint8_t *into, size_t size, struct error *damage)
+size_t command_read(void *state, uint8_t *into, size_t size, struct error *damage)
 {
-    struct child *child = state;
+    struct running_command *child = state;
     while (!progress_cancelled(child->command.progress)) {
         siginfo_t status;
         bool is_over = has_exited(child, &status);
@@ -181,23 +183,22 @@ static size_t read_child(void *state, uint8_t *into, size_t size, struct error *
     return 0;
 }
 
-static uint64_t child_consumed(const void *state)
+uint64_t command_bytes_read(const void *state)
 {
-    return ((const struct child *)state)->bytes_read;
+    return ((const struct running_command *)state)->bytes_read;
 }
 
-struct stream *command_output(const struct command *command, struct error *error)
+struct running_command *command_start(const struct command *command, struct error *error)
 {
-    static const struct stream_source source = { read_child, child_consumed, close_child };
-    struct child *child = allocate(1, sizeof *child);
-    *child = (struct child){
+    struct running_command *child = allocate(1, sizeof *child);
+    *child = (struct running_command){
         .command = *command, .output = { -1, -1 }, .errors = { -1, -1 }, .lifeline = { -1, -1 }
     };
     int failure = start(child);
     if (!failure)
-        return stream_new(&source, child, 0);
+        return child;
     error_set(error, ERROR_INPUT, "cannot run %s: %s", command->title, strerror(failure));
-    close_child(child);
+    command_close(child);
     errno = failure;
     return NULL;
 }

@@ -1,0 +1,10 @@
+/* Internet addresses. */
+#ifndef STACKDIVE_OS_NETWORK_H
+#define STACKDIVE_OS_NETWORK_H
+
+#include "base/buffer.h"
+
+/* Appends an address of 4 bytes (IPv4) or of 16 (IPv6) as people write it. */
+void ip_address_add(struct buffer *out, struct bytes address);
+
+#endif

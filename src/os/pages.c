@@ -1,0 +1,28 @@
+#include "os/pages.h"
+
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#if HAVE_DECL_M_ARENA_MAX
+#include <malloc.h>
+#endif
+
+void pages_prefer_huge(char *block, size_t bytes)
+{
+#if HAVE_DECL_MADV_HUGEPAGE
+    size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    madvise(block - into_page, bytes + into_page, MADV_HUGEPAGE);
+#else
+    (void)block, (void)bytes;
+#endif
+}
+
+void pages_keep_freed(void)
+{
+#if HAVE_DECL_M_ARENA_MAX
+    mallopt(M_ARENA_MAX, 1); /* the arenas of other threads give memory back regardless */
+    if (!mallopt(M_MMAP_THRESHOLD, 64 << 20))
+        mallopt(M_MMAP_THRESHOLD, 32 << 20); /* the most that mallopt(3) promises to take */
+    mallopt(M_TRIM_THRESHOLD, 512 << 20);
+#endif
+}
