@@ -1,8 +1,8 @@
 #include "analysis/source_plan.h"
 
 #include "analysis/sources/table.h"
+#include "base/number.h"
 #include "base/text.h"
-#include "model/other_sources.h"
 
 #define GC_CAUSES "gc-triggered"
 
@@ -13,13 +13,15 @@ static const struct topic {
     const struct analysis *analysis;
     uint64_t kinds;
     bool is_time;
+    const char *noun; /* for its events */
 } topics[] = {
-    { &cpu_analysis, KIND_BIT(KIND_SAMPLE), true },
+    { &cpu_analysis, KIND_BIT(KIND_SAMPLE), true, "CPU sample" },
     { &thread_time_analysis, KIND_BIT(KIND_SAMPLE) | SWITCH_KINDS | KIND_BIT(KIND_THREAD_SAMPLE),
-      true },
-    { &exceptions_analysis, KIND_BIT(KIND_THROW) | KIND_BIT(KIND_ACCESS_VIOLATION), false },
-    { &alloc_analysis, KIND_BIT(KIND_ALLOCATION), false },
-    { &contention_analysis, KIND_BIT(KIND_CONTENTION), false },
+      true, "scheduling" },
+    { &exceptions_analysis, KIND_BIT(KIND_THROW) | KIND_BIT(KIND_ACCESS_VIOLATION), false,
+      "exception" },
+    { &alloc_analysis, KIND_BIT(KIND_ALLOCATION), false, "allocation" },
+    { &contention_analysis, KIND_BIT(KIND_CONTENTION), false, "lock" },
 };
 
 static double count_events(const struct recording *recording, uint64_t kinds)
@@ -106,26 +108,35 @@ static const char *default_source_name(const struct recording *recording,
     return has_data(recording, &any_analysis) ? any_analysis.name : all_events_analysis.name;
 }
 
+/* An ordinary profile has some allocations and exceptions too, which need no mention. */
 void default_source_note_others(const struct recording *recording, struct source *source)
 {
-    struct source_size sizes[COUNT_OF(topics)];
-    uint64_t all_kinds = 0;
-    size_t count = 0;
-    double time_events = 0;
+    uint64_t own_kinds = 0, other_kinds = 0;
+    struct buffer counts = { 0 }, names = { 0 };
 
     for (size_t i = 0; i < COUNT_OF(topics); i++) {
-        if (!has_data(recording, topics[i].analysis))
-            continue;
-        sizes[count++] = (struct source_size){ topics[i].analysis->name,
-                                               count_events(recording, topics[i].kinds) };
-        all_kinds |= topics[i].kinds;
-        if (topics[i].is_time && strcmp(topics[i].analysis->name, source->name) == 0)
-            time_events = sizes[count - 1].records;
+        if (strcmp(topics[i].analysis->name, source->name) == 0)
+            own_kinds = topics[i].kinds;
+        else if (has_data(recording, topics[i].analysis))
+            other_kinds |= topics[i].kinds;
     }
-    /* An ordinary profile has some allocations and exceptions too, which need no mention. */
-    double all_events = count_events(recording, all_kinds);
-    if (time_events < all_events / 2)
-        source_note_others(source, sizes, count, all_events, "samples and other weighed events");
+    double others = count_events(recording, other_kinds & ~own_kinds);
+    if (others <= count_events(recording, own_kinds))
+        return;
+    for (size_t i = 0; i < COUNT_OF(topics); i++) {
+        /* There are at most four others, so one has a fifth of their events. */
+        double count = count_events(recording, topics[i].kinds & other_kinds & ~own_kinds);
+        if (count < others / 5 || !has_data(recording, topics[i].analysis))
+            continue;
+        buffer_format(&counts, "%s%s %s event%s", counts.size ? " and " : "",
+                      number_grouped(count, 0).text, topics[i].noun, plural(count));
+        buffer_format(&names, "%s%s", names.size ? " or " : "", topics[i].analysis->name);
+    }
+    warn_about(&source->warnings, WARNING_NOTE, TOPIC_OTHER_EVENTS, "",
+               "the file also holds %s; --source %s shows them", buffer_text(&counts),
+               buffer_text(&names));
+    buffer_free(&counts);
+    buffer_free(&names);
 }
 
 const char *source_choice_name(const struct source_choice *choice)

@@ -51,7 +51,7 @@ void warn_about(struct warnings *warnings, enum warning_kind kind, enum warning_
     struct buffer message = { 0 };
     va_list arguments;
 
-    buffer_format(&message, "%s%s", subject, topic != TOPIC_NONE && *format != ' ' ? ": " : "");
+    buffer_format(&message, "%s%s", subject, *subject && *format != ' ' ? ": " : "");
     warning.text_start = message.size;
     va_start(arguments, format);
     buffer_vformat(&message, format, arguments);

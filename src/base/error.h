@@ -40,6 +40,7 @@ enum warning_topic {
     TOPIC_NONE,
     TOPIC_FILE, /* the subject is the name of a file */
     TOPIC_UNMATCHED_PATTERN, /* the subject is an option with a pattern that matches no frame */
+    TOPIC_OTHER_EVENTS, /* the note has no subject, and tells what else a recording holds */
 };
 
 struct warning {

@@ -1,7 +1,7 @@
 #include "document/overview.h"
 
 #include "analysis/recording.h"
-#include "base/text.h"
+#include "model/perf_walk.h"
 
 #include <math.h>
 
@@ -58,6 +58,26 @@ static struct content *contents_of(const struct frames *frames, const struct sta
     return contents;
 }
 
+/* perf marks no stack. Where none has a second frame, it was not asked for them. */
+static void judge_perf_walks(const struct frames *frames, const struct stacks *stacks,
+                             struct content *contents)
+{
+    struct perf_walk *walks = allocate(stacks_count(stacks), sizeof *walks);
+    bool has_callers = false;
+
+    for (uint32_t id = 0; id < stacks_count(stacks); id++) {
+        struct stack stack = stacks_get(stacks, id);
+        struct frame frame = frames_get(frames, stack.frame);
+        walks[id] = perf_walk_step(walks[stack.caller == NONE ? id : stack.caller], &frame);
+        has_callers |= walks[id].frames > 1;
+    }
+    for (uint32_t id = 0; id < stacks_count(stacks); id++) {
+        contents[id].is_unrecorded = !has_callers;
+        contents[id].is_broken = has_callers && perf_walk_is_broken(walks[id]);
+    }
+    free(walks);
+}
+
 static void add_weight(struct weights *weights, const struct content *content, double weight)
 {
     /* A wait that outlasts the trace cannot have a stack, and tidying hides it. */
@@ -74,13 +94,15 @@ static void add_weight(struct weights *weights, const struct content *content, d
     weights->homeless += weight * content->homeless;
 }
 
-static struct weights weights_of(const struct frames *frames, const struct source *source,
+static struct weights weights_of(const struct trace *trace, const struct source *source,
                                  const uint8_t *symbols)
 {
     const struct content empty = { 0 };
-    struct content *contents = contents_of(frames, &source->stacks, symbols);
+    struct content *contents = contents_of(&trace->frames, &source->stacks, symbols);
     struct weights weights = { 0 };
 
+    if (trace_is_from_perf(trace))
+        judge_perf_walks(&trace->frames, &source->stacks, contents);
     for (size_t i = 0; i < source->samples.count; i++) {
         const struct sample *sample = &source->samples.items[i];
         add_weight(&weights, sample->stack == NONE ? &empty : &contents[sample->stack],
@@ -96,11 +118,6 @@ static void diagnose(struct flaw *flaw, const char *cause, const char *cure)
         flaw->cause = cause;
         flaw->cure = cure;
     }
-}
-
-static bool is_perf(const struct document *document)
-{
-    return document->trace.format && text_starts_with(document->trace.format, "perf-");
 }
 
 static void diagnose_lost(struct flaw *flaw, const struct document *document)
@@ -124,7 +141,10 @@ static void diagnose_missing(struct flaw *flaw, const struct document *document)
 {
     static const char unrecorded[] = "none was recorded";
 
-    if (!document->recording)
+    if (trace_is_from_perf(&document->trace))
+        diagnose(flaw, "none was recorded or printed",
+                 "record with perf record -g, and leave ip and sym among perf script's fields");
+    else if (!document->recording)
         diagnose(flaw, unrecorded, "ask the recorder for call stacks");
     else if (!recording_is_of_runtime(document->recording))
         diagnose(flaw, unrecorded, document->events->format->advice[ADVICE_MISSING_STACKS]);
@@ -146,7 +166,7 @@ static void diagnose_unnamed(struct flaw *flaw, const struct document *document,
 {
     const struct recording *recording = document->recording;
 
-    if (is_perf(document))
+    if (trace_is_from_perf(&document->trace))
         diagnose(flaw, "perf had no names for them",
                  "give it debug symbols, or a perf map of jitted code");
     else if (!recording)
@@ -200,7 +220,7 @@ struct flaws overview_flaws(const struct document *document, const struct source
                             const uint8_t *symbols)
 {
     const struct trace *trace = &document->trace;
-    struct weights weights = weights_of(&trace->frames, source, symbols);
+    struct weights weights = weights_of(trace, source, symbols);
     struct flaws flaws = { {
         [FLAW_LOST_EVENTS] = flaw_of("lost_events", "lost events", lost_share(trace), NAN),
         [FLAW_MISSING_STACKS] = flaw_of("missing_stacks", "without a stack",
@@ -217,10 +237,13 @@ struct flaws overview_flaws(const struct document *document, const struct source
 
     diagnose_lost(&flaws.items[FLAW_LOST_EVENTS], document);
     diagnose_missing(&flaws.items[FLAW_MISSING_STACKS], document);
-    diagnose(&flaws.items[FLAW_BROKEN_STACKS],
-             "the walk ended before the thread's start: the stack was too deep for the recorder, "
-             "or held code without unwind data",
-             "use top and callers, which need no root; build native code with frame pointers");
+    diagnose(
+        &flaws.items[FLAW_BROKEN_STACKS],
+        "the walk ended before the thread's start: the stack was too deep for the recorder, "
+        "or held code without unwind data",
+        trace_is_from_perf(trace)
+            ? PERF_WALK_CURE
+            : "use top and callers, which need no root; build native code with frame pointers");
     diagnose_unnamed(&flaws.items[FLAW_UNNAMED_FRAMES], document, weights);
     diagnose(&flaws.items[FLAW_GUESSED_NAMES], "they are the nearest entries of an export table",
              "give --symbols a folder or a symbol server that has the PDBs");

@@ -25,7 +25,7 @@ static void add_share(struct buffer *out, double part, double whole)
 }
 
 void source_note_others(struct source *shown, struct source_size *sizes, size_t count,
-                        double all_records, const char *noun)
+                        double all_records)
 {
     struct buffer others = { 0 }, share = { 0 };
     double own = 0;
@@ -43,9 +43,9 @@ void source_note_others(struct source *shown, struct source_size *sizes, size_t 
     }
     if (named > 0 && all_records - own >= NOTED_SHARE * all_records) {
         add_share(&share, own, all_records);
-        warn(&shown->warnings, WARNING_NOTE, "'%s' has %s of the file's %s; --source picks %s%s",
-             shown->name, buffer_text(&share), noun, buffer_text(&others),
-             named > MOST_NAMED ? ", ..." : "");
+        warn(&shown->warnings, WARNING_NOTE,
+             "'%s' has %s of the file's samples; --source picks %s%s", shown->name,
+             buffer_text(&share), buffer_text(&others), named > MOST_NAMED ? ", ..." : "");
     }
     buffer_free(&others);
     buffer_free(&share);

@@ -11,10 +11,10 @@ struct source_size {
 };
 
 /*
- * Adds a note to `shown` if it lacks a fifth or more of `all_records`, which a note calls `noun`.
+ * Adds a note to `shown` if it lacks a fifth or more of `all_records`.
  * `sizes` has an entry for `shown` too, and is sorted in place. A record may be in several sources.
  */
 void source_note_others(struct source *shown, struct source_size *sizes, size_t count,
-                        double all_records, const char *noun);
+                        double all_records);
 
 #endif

@@ -151,6 +151,8 @@ bool changes_write(struct report_run *run, const struct comparison *comparison,
 /* A frame that only one side has is what a diff is for, so that is no more than a note. */
 static void add_one_sided(struct report_run *run, const char *side, const struct warning *warning)
 {
+    if (warning->topic == TOPIC_OTHER_EVENTS)
+        return;
     warn(&run->warnings, warning->topic == TOPIC_UNMATCHED_PATTERN ? WARNING_NOTE : warning->kind,
          "%s: %s", side, warning->message);
 }

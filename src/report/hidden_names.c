@@ -3,6 +3,7 @@
 #include "analysis/recording.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "model/perf_walk.h"
 #include "query/filter/frame_filter.h"
 #include "tables/stack_rows.h"
 
@@ -22,11 +23,12 @@ struct search {
     const struct tree *tree;
     bool is_baseline;
     bool *is_explained; /* by node: unnamed, but known from its place to be of no interest */
+    double cut_short, frameless; /* perf's stacks that lack their callers, and all their frames */
 };
 
 /* One pattern that a gate depends on. */
 struct question {
-    const struct gate *gate;
+    const struct gate *gate; /* NULL when a report only looks for idle matches */
     const char *pattern;
     enum frame_part part;
     bool is_filter; /* it chooses stacks, where others choose the row of one function */
@@ -44,17 +46,18 @@ static bool lacks_name(const struct frame *frame)
     return frame->kind == FRAME_NATIVE || (frame->kind == FRAME_CODE && frame->is_unnamed);
 }
 
-/* Windows and the runtime itself: code that has no managed methods, and none of the user's. */
+/* The system and the runtime itself: code that has no managed methods, and none of the user's. */
 static bool is_system_code(const struct frame *frame)
 {
     static const char *const modules[] = {
-        "clr",      "clrjit",     "coreclr",       "mscorwks",     "mscoree",
-        "mscoreei", "hostfxr",    "hostpolicy",    "ntdll",        "ntoskrnl",
-        "kernel32", "kernelbase", "libcoreclr.so", "libclrjit.so", "libc.so.6",
+        "clr",           "clrjit",           "coreclr",       "mscorwks",     "mscoree",
+        "mscoreei",      "hostfxr",          "hostpolicy",    "ntdll",        "ntoskrnl",
+        "kernel32",      "kernelbase",       "libcoreclr.so", "libclrjit.so", "dotnet",
+        "libhostfxr.so", "libhostpolicy.so",
     };
     return texts_contain((struct texts){ modules, COUNT_OF(modules) }, frame->module) ||
-           strstr(frame->path, "\\windows\\sys") || strstr(frame->path, "\\windows\\winsxs\\") ||
-           strstr(frame->path, "\\systemroot\\");
+           frame_is_in_c_runtime(frame) || strstr(frame->path, "\\windows\\sys") ||
+           strstr(frame->path, "\\windows\\winsxs\\") || strstr(frame->path, "\\systemroot\\");
 }
 
 /*
@@ -74,8 +77,8 @@ static void find_known_places(struct search *search)
     for (uint32_t node = 1; node < tree->count; node++) {
         uint32_t parent = tree->parent[node];
         struct frame frame = frames_get(&tree->frames, tree->frame[node]);
-        is_base[node] =
-            is_base[parent] && (frame_kind_is_owner(frame.kind) || is_system_code(&frame));
+        is_base[node] = (is_base[parent] || frame_starts_program(&frame)) &&
+                        (frame_kind_is_owner(frame.kind) || is_system_code(&frame));
         bool is_stub =
             has_rundown && !frame_has_module(&frame) &&
             (is_all_managed || frames_kind(&tree->frames, tree->frame[parent]) == FRAME_CODE);
@@ -92,6 +95,26 @@ static double own_weight(const struct tree *tree, uint32_t node)
         if (frames_kind(&tree->frames, tree->frame[child]) == FRAME_TIME_KIND)
             weight += tree->total[child];
     return weight;
+}
+
+/* What calls the start of a program is a launcher or a stray address, and none of its functions. */
+static double weight_of_starts(const struct tree *tree, uint32_t node)
+{
+    double weight = 0;
+    for (uint32_t child = node + 1; child < tree->end[node]; child = tree->end[child]) {
+        struct frame frame = frames_get(&tree->frames, tree->frame[child]);
+        if (frame_starts_program(&frame) && !*frame.type)
+            weight += tree->total[child];
+    }
+    return weight;
+}
+
+/* The C and C++ libraries have no namespaces but std and reserved ones. */
+static bool names_own_namespace(const char *pattern)
+{
+    size_t length = strcspn(pattern, ":*?!");
+    return text_starts_with(pattern + length, "::") && !text_starts_with(pattern, "std::") &&
+           !text_starts_with(pattern, "__");
 }
 
 /* The text before a "!" is about the module, which even a frame without a name has. */
@@ -153,7 +176,8 @@ static bool *find_suspects(const struct search *search, const struct question *q
         bool is_elsewhere = is_found && frame_has_module(&frame) &&
                             intern_find(&homes, bytes_of_text(frame.module)) == NONE;
         is_suspect[id] = is_suspect[id] && !is_answered && !is_elsewhere &&
-                         !(question->wants_method && is_system_code(&frame));
+                         !(question->wants_method && is_system_code(&frame)) &&
+                         !(names_own_namespace(question->pattern) && frame_is_in_c_runtime(&frame));
     }
     intern_free(&homes);
     return is_suspect;
@@ -179,7 +203,10 @@ static struct suspicion weigh_suspects(const struct search *search, const struct
         if (is_known && !frame_has_module(&named))
             continue;
         double weight = by_self || is_known ? own_weight(tree, node) : tree->total[node];
-        if (!by_self && !is_known)
+        double launched =
+            by_self || is_known || !lacks_name(&named) ? 0 : weight_of_starts(tree, node);
+        weight -= launched;
+        if (!by_self && !is_known && launched == 0)
             *until = tree->end[node];
         all.weight += weight;
         weights[frame] += weight;
@@ -193,11 +220,26 @@ static struct suspicion weigh_suspects(const struct search *search, const struct
     return question->is_filter ? all : heaviest;
 }
 
+static void weigh_perf_walks(struct search *search)
+{
+    const struct tree *tree = search->tree;
+    struct perf_walk *walks = allocate(tree->count, sizeof *walks);
+    for (uint32_t node = 1; node < tree->count; node++) {
+        struct frame frame = frames_get(&tree->frames, tree->frame[node]);
+        walks[node] = perf_walk_step(walks[tree->parent[node]], &frame);
+        if (walks[node].frames == 0)
+            search->frameless += tree->self[node];
+        else if (perf_walk_is_broken(walks[node]))
+            search->cut_short += tree->self[node];
+    }
+    free(walks);
+}
+
 /* The weight of the stacks that lack their outer frames, or for exceptions all their frames. */
 static double weigh_broken_stacks(const struct search *search)
 {
     const struct tree *tree = search->tree;
-    double weight = 0;
+    double weight = search->cut_short + search->frameless;
     for (uint32_t node = 1; node < tree->count; node++) {
         struct frame frame = frames_get(&tree->frames, tree->frame[node]);
         bool is_bare = search->run->stacks == STACKS_OF_EXCEPTIONS && frame.kind == FRAME_THROW &&
@@ -286,11 +328,36 @@ static void check_broken(const struct search *search, const struct question *que
     double broken = weigh_broken_stacks(search);
     if (broken >= TRIFLING_SHARE * search->tree->total[0] &&
         would_fail(search, question->gate, broken, true))
-        warn_file(&search->run->blind_spots, WARNING_INCOMPLETE,
-                  input_name(search->document->input),
-                  "'%s' may be among the frames that broken or unrecorded stacks lack, and those "
-                  "hold %s; record whole stacks, or judge by self weight",
-                  question->pattern, amount_of(search, broken));
+        warn_file(
+            &search->run->blind_spots, WARNING_INCOMPLETE, input_name(search->document->input),
+            "'%s' may be among the frames that broken or unrecorded stacks lack, and those "
+            "hold %s; %s, or judge by self weight",
+            question->pattern, amount_of(search, broken),
+            trace_is_from_perf(&search->document->trace) ? PERF_WALK_CURE : "record whole stacks");
+}
+
+/*
+ * Where most of perf's stacks lack their callers, any row may be missing or too light, whatever the
+ * patterns. Returns whether that stops the gate.
+ */
+static bool check_perf_walks(const struct search *search, const struct gate *gate)
+{
+    const char *label = input_name(search->document->input);
+    double half = search->tree->total[0] / 2;
+    bool needs_callers = search->run->stacks == STACKS_FILTERED || !judges_self(search, gate);
+    if (search->frameless > half && would_fail(search, gate, search->frameless, true))
+        warn_file(&search->run->blind_spots, WARNING_INCOMPLETE, label,
+                  "samples without any frame hold %s; leave ip and sym among perf script's fields",
+                  amount_of(search, search->frameless));
+    else if (needs_callers && search->cut_short > half &&
+             would_fail(search, gate, search->cut_short, true))
+        warn_file(&search->run->blind_spots, WARNING_INCOMPLETE, label,
+                  "samples without their callers hold %s; " PERF_WALK_CURE
+                  ", or judge by self weight",
+                  amount_of(search, search->cut_short));
+    else
+        return false;
+    return true;
 }
 
 static bool folds_frames(const struct options *options)
@@ -370,12 +437,12 @@ static void list_questions(const struct report_run *run, const struct gate *gate
                            struct questions *questions)
 {
     const struct options *options = run->options;
-    const char *pattern = gate->if_equal ? gate_pattern(gate) : NULL;
+    const char *pattern = gate && gate->if_equal ? gate_pattern(gate) : NULL;
     struct question row = { .gate = gate }, filter = { .gate = gate, .is_filter = true };
 
     if (run->stacks == STACKS_AS_ROWS)
         add_questions(questions, options->display.rows, row);
-    row.wants_method = gate_is_on(gate, "thrown_frame");
+    row.wants_method = gate && gate_is_on(gate, "thrown_frame");
     if (pattern &&
         (row.wants_method || (run->stacks == STACKS_AS_ROWS && gate_is_on(gate, "name"))))
         add_questions(questions, (struct texts){ &pattern, 1 }, row);
@@ -409,33 +476,105 @@ static struct options whole_stacks(const struct report_run *run, const struct do
     return whole;
 }
 
+/* Runs the query. The search is to be ended either way. */
+static bool search_begin(struct search *search, struct report_run *run, struct document *document,
+                         const struct query *query, struct error *error)
+{
+    *search = (struct search){ .run = run,
+                               .document = document,
+                               .result = query_run(document, query, NULL, run->progress, error),
+                               .is_baseline = document == run->request->baseline };
+    if (!search->result)
+        return false;
+    search->tree = &search->result->tree;
+    find_known_places(search);
+    return true;
+}
+
+static void search_end(struct search *search)
+{
+    free(search->is_explained);
+    result_free(search->result);
+}
+
+static double weigh_matches(const struct search *search, struct question question, bool by_self)
+{
+    question.is_filter = true;
+    return weigh_suspects(search, &question, find_matches(search, &question), by_self).weight;
+}
+
+/* A function that only waits still has a sample or two outside the wait, as when it is compiled. */
+static void check_idle(const struct search *shown, const struct search *all,
+                       const struct question *question)
+{
+    const struct gate *gate = question->gate;
+    struct report_run *run = shown->run;
+    bool by_self = gate && !question->is_filter && judges_self(shown, gate);
+    double whole = weigh_matches(all, *question, by_self);
+    double idle = whole - weigh_matches(shown, *question, by_self);
+    if (idle <= (1 - TRIFLING_SHARE) * whole || (gate && !would_fail(shown, gate, idle, true)))
+        return;
+    warn_file(gate ? &run->blind_spots : &run->warnings, gate ? WARNING_INCOMPLETE : WARNING_NOTE,
+              input_name(shown->document->input),
+              "'%s' matches %s%s of stacks that are hidden as idle; --idle shows them",
+              question->pattern, number_short(idle).text,
+              unit_after(&run->arena, idle, shown->result->unit));
+}
+
+static bool find_idle_matches(struct report_run *run, struct document *document,
+                              const struct questions *questions, struct error *error)
+{
+    struct query query = whole_stacks(run, document).query;
+    struct search shown, all = { 0 };
+    query.shape.verbatim = run->options->query.shape.verbatim;
+    if (questions->list.count == 0 || query.filters.idle || query.shape.verbatim ||
+        run->stacks == STACKS_OF_EXCEPTIONS)
+        return true;
+
+    bool ok = search_begin(&shown, run, document, &query, error);
+    query.filters.idle = true;
+    if (ok && shown.result->idle_hidden > 0)
+        ok = search_begin(&all, run, document, &query, error);
+    for (size_t i = 0; all.result && i < questions->list.count; i++)
+        check_idle(&shown, &all, &questions->list.items[i]);
+    search_end(&all);
+    search_end(&shown);
+    return ok;
+}
+
+bool explain_idle_matches(struct report_run *run, struct error *error)
+{
+    struct questions questions = { 0 };
+    list_questions(run, NULL, &questions);
+    bool ok = find_idle_matches(run, run->document, &questions, error);
+    ARRAY_FREE(questions.list);
+    return ok;
+}
+
 bool find_hidden_names(struct report_run *run, struct document *document, struct error *error)
 {
     struct questions questions = { 0 };
     struct gates gates = printer_gates(run->printer);
     for (size_t i = 0; i < gates.count; i++)
         list_questions(run, &gates.items[i], &questions);
-    if (questions.list.count == 0 ||
+    bool is_perf = trace_is_from_perf(&document->trace);
+    if ((questions.list.count == 0 && !is_perf) ||
         (run->stacks == STACKS_OF_EXCEPTIONS && !document->trace.exceptions.count)) {
         ARRAY_FREE(questions.list);
         return true;
     }
 
     struct options whole = whole_stacks(run, document);
-    struct search search = { .run = run,
-                             .document = document,
-                             .result =
-                                 query_run(document, &whole.query, NULL, run->progress, error),
-                             .is_baseline = document == run->request->baseline };
-    bool ok = search.result != NULL;
-    if (ok) {
-        search.tree = &search.result->tree;
-        find_known_places(&search);
-        for (size_t i = 0; i < questions.list.count; i++)
-            ask(&search, questions.list.items[i]);
-    }
-    free(search.is_explained);
-    result_free(search.result);
+    struct search search;
+    bool ok = search_begin(&search, run, document, &whole.query, error), is_stopped = false;
+    if (ok && is_perf)
+        weigh_perf_walks(&search);
+    for (size_t i = 0; ok && is_perf && i < gates.count; i++)
+        is_stopped |= check_perf_walks(&search, &gates.items[i]);
+    for (size_t i = 0; ok && !is_stopped && i < questions.list.count; i++)
+        ask(&search, questions.list.items[i]);
+    search_end(&search);
+    ok = ok && find_idle_matches(run, document, &questions, error);
     ARRAY_FREE(questions.list);
     return ok;
 }

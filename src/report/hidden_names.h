@@ -1,7 +1,7 @@
 /*
- * A pattern finds nothing in a frame that has no name, or that a broken stack has lost. This weighs
- * the frames that could be what a gate's patterns ask for, and asks whether the gate would then
- * fail.
+ * A pattern finds nothing in a frame that has no name, that a broken stack has lost, or that is
+ * hidden as idle. This weighs the frames that could be what a gate's patterns ask for, and asks
+ * whether the gate would then fail.
  */
 #ifndef STACKDIVE_REPORT_HIDDEN_NAMES_H
 #define STACKDIVE_REPORT_HIDDEN_NAMES_H
@@ -10,5 +10,7 @@
 
 /* Adds to the run's `blind_spots`. `document` is the run's, or its baseline. */
 bool find_hidden_names(struct report_run *run, struct document *document, struct error *error);
+/* For a report without rows: warns of each pattern whose matches are hidden as idle. */
+bool explain_idle_matches(struct report_run *run, struct error *error);
 
 #endif

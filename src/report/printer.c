@@ -207,6 +207,11 @@ bool printer_add_rows(struct printer *printer, struct table *table, struct error
     return true;
 }
 
+bool printer_is_empty(const struct printer *printer)
+{
+    return printer->style && printer->picked == 0;
+}
+
 void printer_note(struct printer *printer, const char *format, ...)
 {
     struct buffer note = { 0 };

@@ -37,6 +37,8 @@ PRINTF_LIKE(2, 3) void printer_note(struct printer *printer, const char *format,
 struct gates printer_gates(const struct printer *printer);
 /* Returns whether there are gates, and none has failed on the rows so far. */
 bool printer_gates_pass(const struct printer *printer);
+/* Returns whether a table was begun, and has no row to print. */
+bool printer_is_empty(const struct printer *printer);
 
 /* Ends the output, if it was begun, and judges the gates. `outcome` has the warnings. */
 bool printer_end(struct printer *printer, struct report_outcome *outcome, struct error *error);

@@ -40,7 +40,12 @@ static void gather_warnings(struct report_run *run)
         warnings_add_all(&all, &run->request->baseline->trace.warnings);
     if (run->document)
         warnings_add_all(&all, &run->document->trace.warnings);
-    warnings_add_all(&all, &run->warnings);
+    /* Tags, diffs and gates answer one question, to which the file's other events add nothing. */
+    bool is_narrow = run->stacks == STACKS_FILTERED || run->request->baseline ||
+                     run->options->settings.fail_if.count > 0;
+    for (size_t i = 0; i < run->warnings.list.count; i++)
+        if (!is_narrow || run->warnings.list.items[i].topic != TOPIC_OTHER_EVENTS)
+            warnings_add(&all, &run->warnings.list.items[i]);
     warnings_free(&run->warnings);
     run->warnings = all;
 }
@@ -147,6 +152,9 @@ bool report_write(const struct report *report, const struct report_request *requ
     bool was_interrupted = follow_path && !done && error->kind == ERROR_CANCELLED;
     bool gates_pass = (done || was_interrupted) && printer_gates_pass(run.printer);
     done = was_interrupted || (done && (!gates_pass || find_blind_spots(&run, error)));
+    if (done && !follow_path && run.stacks != STACKS_NONE && printer_is_empty(run.printer) &&
+        !warnings_count(&run.blind_spots, WARNING_INCOMPLETE))
+        done = explain_idle_matches(&run, error);
 
     gather_warnings(&run);
     if (done && gates_pass)

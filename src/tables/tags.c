@@ -208,8 +208,7 @@ static uint32_t find_tag(struct table *table, const struct tagger *tagger, struc
     return NONE;
 }
 
-static void check_tag(struct table *table, const struct tagger *tagger, const char *text,
-                      bool has_rows)
+static void check_tag(struct table *table, const struct tagger *tagger, const char *text)
 {
     const struct recording *recording = table->request.document->recording;
     struct patterns pattern = { 0 };
@@ -221,8 +220,7 @@ static void check_tag(struct table *table, const struct tagger *tagger, const ch
     if (tag == NONE && !strchr(text, '/') && !patterns_match(&pattern, UNTAGGED))
         warn(&table->blind_spots, WARNING_INCOMPLETE,
              "no tag is called '%s'; --tags FILE defines others", text);
-    else if (tag != NONE && !has_rows && recording &&
-             event_stats_has(&recording->stats, KIND_THREAD_SAMPLE) &&
+    else if (tag != NONE && recording && event_stats_has(&recording->stats, KIND_THREAD_SAMPLE) &&
              tagger_needs_native_frames(tagger, tag))
         warn_file(&table->blind_spots, WARNING_INCOMPLETE, recording->label,
                   "the tag %s needs native frames, which the runtime's sampler does not record; "
@@ -240,10 +238,10 @@ static void conclude(struct table *table, struct gates gates)
     if (gates.count == 0)
         return;
     for (size_t i = 0; i < rows.count; i++)
-        check_tag(table, tallies->tagger, rows.items[i], gates.items[0].rows > 0);
+        check_tag(table, tallies->tagger, rows.items[i]);
     for (const struct gate *gate = gates.items; gate < gates.items + gates.count; gate++) {
         if (gate_pattern(gate))
-            check_tag(table, tallies->tagger, gate_pattern(gate), gate->rows > 0);
+            check_tag(table, tallies->tagger, gate_pattern(gate));
         could_fail |= gate->type != COLUMN_WEIGHT ||
                       (gate->if_greater && gate_holds_for(gate, gate->largest + tallies->unsure));
     }

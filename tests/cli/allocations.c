@@ -59,8 +59,27 @@ START_TEST(a_recording_of_allocations_opens_on_their_types)
     ck_assert_str_eq(json_text(json_of(run), "unit"), "bytes");
     ck_assert_str_eq(json_text(json_of(run), "rows/0/name"), "Type System.Byte[]");
     assert_lacks(run.out, "LargeObject");
-    assert_contains(run.err, "--source picks exceptions (33%)");
+    assert_lacks(run.err, "--source");
     assert_contains(STACKDIVE("top", path, "--verbatim").out, "LargeObject");
+}
+END_TEST
+
+START_TEST(a_profile_that_is_mostly_allocations_says_so)
+{
+    struct nettrace_builder *trace = nettrace_of_app();
+
+    for (int ms = 1; ms <= 3; ms++) {
+        nettrace_at(trace, ms);
+        nettrace_sample(trace, true, STACK(IN_MAIN));
+        tick(trace, SMALL, "Session", 100000);
+        tick(trace, SMALL, "Session", 100000);
+    }
+    const char *path = file_of(trace);
+    assert_contains(STACKDIVE("top", path).err,
+                    "the file also holds 6 allocation events; --source alloc shows them");
+    assert_lacks(STACKDIVE("tags", path).err, "also holds");
+    assert_lacks(STACKDIVE("diff", path, path).err, "also holds");
+    assert_lacks(STACKDIVE("top", path, "--fail-if", "self > 99").err, "also holds");
 }
 END_TEST
 
@@ -82,5 +101,6 @@ Suite *allocations_suite(void)
     tcase_add_test(tests, a_sampled_object_weighs_its_size_over_its_chance_and_ticks_add_nothing);
     tcase_add_test(tests, a_recording_of_allocations_opens_on_their_types);
     tcase_add_test(tests, samples_that_weigh_nothing_are_not_the_default);
+    tcase_add_test(tests, a_profile_that_is_mostly_allocations_says_so);
     return suite;
 }

@@ -233,6 +233,60 @@ START_TEST(a_javascript_function_is_one_row_at_every_tier)
 }
 END_TEST
 
+#define HEADER "shop 7/7 1.0: 1000000 cpu-clock:"
+#define LEAF "\t4010 leaf (/shop)\n"
+#define STRAY "\t1 [unknown] ([unknown])\n"
+
+static const struct {
+    const char *text, *trust;
+    int on_total, on_self;
+} walks[] = {
+    { HEADER " 4010 leaf (/shop)\n", "100.0% without a stack", 3, 0 },
+    { HEADER "\n" HEADER "\n", "100.0% without a stack", 3, 3 },
+    { HEADER "\n\tffff4010 read ([kernel.kallsyms])\n" LEAF, "100.0% broken stacks", 3, 0 },
+    { HEADER "\n" LEAF "\t4020 step (/shop)\n" STRAY, "100.0% broken stacks", 3, 0 },
+    { HEADER "\n" LEAF "\t4020 __libc_start_main (/libc.so.6)\n" STRAY, "no broken stacks", 0, 0 },
+    { HEADER "\n" LEAF "\t4020 [unknown] (/libstdc++.so.6)\n", "no broken stacks", 0, 0 },
+    { HEADER "\n" LEAF "\t4020 [unknown] (/libhostfxr.so)\n\t4030 hostfxr_main (/libhostfxr.so)\n"
+             "\t4040 [unknown] (/apphost)\n\t4050 __libc_start_call_main (/libc.so.6)\n",
+      "no broken stacks", 0, 0 },
+    { HEADER "\n" LEAF "\t4020 [unknown] (/shop)\n\t4030 main (/shop)\n", "no broken stacks", 3,
+      0 },
+};
+
+START_TEST(a_gate_passes_only_on_stacks_that_could_show_the_caller)
+{
+    const char *path = scratch_text("perf.txt", walks[_i].text);
+    assert_contains(STACKDIVE("info", path).out, walks[_i].trust);
+    ck_assert_int_eq(STACKDIVE("top", path, "--rows", "parse", "--fail-if", "total > 5%").status,
+                     walks[_i].on_total);
+    ck_assert_int_eq(STACKDIVE("top", path, "--rows", "parse", "--fail-if", "self > 5%").status,
+                     walks[_i].on_self);
+    assert_lacks(STACKDIVE("export", path, "--to", "folded").out, "BROKEN");
+}
+END_TEST
+
+START_TEST(a_gate_does_not_pass_on_matches_that_are_hidden_as_idle)
+{
+    const char *path =
+        scratch_text("perf.txt", HEADER
+                     "\n" LEAF "\t4020 main (/shop)\n\n"
+                     "swapper 0/0 2.0: 9000000 cpu-clock:\n\tffff4010 halt ([kernel.kallsyms])\n"
+                     "\tffff4020 do_idle ([kernel.kallsyms])\n");
+    struct run run = STACKDIVE("top", path, "--rows", "do_idle", "--fail-if", "total > 5");
+    ck_assert_int_eq(run.status, 3);
+    assert_contains(run.err, "'do_idle' matches 9 ms of stacks that are hidden as idle; --idle");
+    ck_assert_int_eq(STACKDIVE("top", path, "do_idle", "--fail-if", "total > 5").status, 3);
+    ck_assert_int_eq(STACKDIVE("top", path, "--rows", "do_idle", "--fail-if", "total > 10").status,
+                     0);
+    ck_assert_int_eq(STACKDIVE("top", path, "--rows", "do_idle", "--fail-if", "self > 5").status,
+                     0);
+    assert_contains(STACKDIVE("top", path, "--rows", "do_idle").err, "hidden as idle");
+    assert_contains(STACKDIVE("tree", path, "do_idle").err, "hidden as idle");
+    assert_contains(STACKDIVE("callers", path, "do_idle").err, "hidden as idle");
+}
+END_TEST
+
 static const char *file_of_event(const char *name, const char *event)
 {
     return scratch_text(name, test_format("a 1 1.0: 1000 %s:\n\t4010 f (/a)\n", event));
@@ -338,5 +392,8 @@ Suite *perf_suite(void)
     tcase_add_test(tests, text_without_ids_is_refused_for_that);
     tcase_add_loop_test(tests, a_template_is_found_without_its_arguments, 0, 3);
     tcase_add_test(tests, a_javascript_function_is_one_row_at_every_tier);
+    tcase_add_loop_test(tests, a_gate_passes_only_on_stacks_that_could_show_the_caller, 0,
+                        (int)COUNT_OF(walks));
+    tcase_add_test(tests, a_gate_does_not_pass_on_matches_that_are_hidden_as_idle);
     return suite;
 }

@@ -65,6 +65,25 @@ START_TEST(built_in_tags_need_no_file)
 }
 END_TEST
 
+START_TEST(a_semaphore_is_a_lock)
+{
+    ck_assert_str_eq(tags_of("main;System.Private.CoreLib!System.Threading.SemaphoreSlim.Wait();"
+                             "System.Private.CoreLib!System.Threading.Monitor.Wait() 2\n",
+                             ""),
+                     "Locks 2/2");
+}
+END_TEST
+
+START_TEST(the_sampler_of_a_nettrace_cannot_pass_a_gate_on_the_collector)
+{
+    const char *demo = project_path("data/demo.nettrace");
+    struct run run = STACKDIVE("tags", demo, "GC", "--fail-if", "total > 99%");
+    ck_assert_int_eq(run.status, 3);
+    assert_contains(run.err, "gate on `regions` instead");
+    ck_assert_int_eq(STACKDIVE("tags", demo, "Locks", "--fail-if", "total > 99%").status, 0);
+}
+END_TEST
+
 START_TEST(weight_that_could_not_be_judged_is_reported)
 {
     struct run run = STACKDIVE("tags", scratch_text("stacks", "main;app!? 1\nmain;other!? 3\n"),
@@ -106,5 +125,7 @@ Suite *tags_suite(void)
     tcase_add_test(tests, weight_that_could_not_be_judged_is_reported);
     tcase_add_test(tests, tags_group_the_tree);
     tcase_add_test(tests, a_bad_file_gets_its_name_line_and_cause);
+    tcase_add_test(tests, a_semaphore_is_a_lock);
+    tcase_add_test(tests, the_sampler_of_a_nettrace_cannot_pass_a_gate_on_the_collector);
     return suite;
 }

@@ -150,7 +150,7 @@ static void choose_default(struct trace *trace, size_t shared_samples)
              "the file's default source, '%s', is empty", sizes.items[0].name);
     }
     source_note_others(trace->sources.items[0], sizes.items, sizes.count,
-                       (double)(shared_samples ? shared_samples : sum), "samples");
+                       (double)(shared_samples ? shared_samples : sum));
     ARRAY_FREE(sizes);
 }
 

@@ -206,15 +206,19 @@ static bool names_native_module(const char *pattern)
 
 bool tagger_needs_native_frames(const struct tagger *tagger, uint32_t id)
 {
-    bool has_rule = false;
+    bool has_rule = false, has_managed_rule = false;
     for (size_t i = 0; i < tagger->rules.list.count; i++) {
         const struct tag_rule *rule = &tagger->rules.list.items[i];
         uint32_t tag = rule->tag;
         while (tag != NONE && tag != id)
             tag = tagger->rules.tags.items[tag].parent;
-        if (tag == id && !names_native_module(rule->module))
-            return false;
-        has_rule |= tag == id;
+        if (tag != id)
+            continue;
+        /* Managed code shows only the collections that it asks for, which are few of them. */
+        if (rule->method && strstr(rule->method, "gc_heap"))
+            return true;
+        has_rule = true;
+        has_managed_rule |= !names_native_module(rule->module);
     }
-    return has_rule;
+    return has_rule && !has_managed_rule;
 }

@@ -39,7 +39,8 @@ struct tag_state tagger_step(struct tagger *tagger, struct tag_state state, uint
 uint32_t tagger_conclude(struct tagger *tagger, struct tag_state state);
 
 uint32_t tagger_tag_count(const struct tagger *tagger);
-/* Tells whether the tag or its descendants have rules, all of which need native system code. */
+/* Whether the rules of the tag, and of those below it, all ask for the native code of Windows or
+ * .NET, or any asks for the collector's. */
 bool tagger_needs_native_frames(const struct tagger *tagger, uint32_t id);
 struct tag tagger_tag(const struct tagger *tagger, uint32_t id);
 
