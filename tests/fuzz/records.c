@@ -1,0 +1,32 @@
+/* Decodes a payload as the event that the first bytes choose, and converts the record's text. */
+#include "base/cursor.h"
+#include "decode/record.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct cursor c = cursor_over(bytes_of(data, size));
+    struct event_type type = { .provider = cursor_u8(&c) % (PROVIDER_DEBUGTOOLS + 1) };
+    struct event event = { .type = &type };
+    struct buffer text = { 0 };
+    struct record record;
+
+    type.id = cursor_u16(&c);
+    type.version = cursor_u8(&c);
+    type.name = cursor_u8(&c) % 2 ? "cpu" : "cswitch";
+    event.pointer_size = cursor_u8(&c) % 2 ? 4 : 8;
+    event.payload = cursor_take(&c, cursor_left(&c));
+    record_read(&record, &event, record_type_of(&type), ALL_KINDS);
+
+    if (record.kind == KIND_PROCESS)
+        record_add_text(&record, record.process.command_line, &text);
+    else if (record.kind == KIND_METHOD || record.kind == KIND_SYMBOL)
+        record_add_text(&record, record.code.name, &text);
+    else if (record.kind == KIND_THROW)
+        record_add_text(&record, record.thrown.message, &text);
+    else if (record.kind == KIND_ALLOCATION)
+        record_add_text(&record, record.allocation.type, &text);
+    buffer_free(&text);
+    return 0;
+}
