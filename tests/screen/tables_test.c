@@ -3,6 +3,7 @@
 #include "options/options.h"
 #include "tables/table.h"
 #include "tests/screen/traces.h"
+#include "tests/support/etl_builder.h"
 #include "tests/support/screen.h"
 #include "tests/support/wpa_samples.h"
 
@@ -286,6 +287,28 @@ START_TEST(the_header_leaves_out_events_that_do_not_choose_the_stacks)
 }
 END_TEST
 
+START_TEST(an_access_violation_is_shown_and_does_not_blind_a_gate_on_the_status)
+{
+    enum { ACCESS_VIOLATION = 0x020F };
+    struct etl_builder *etl = etl_begin((struct etl_options){ 0 });
+    etl_process(etl, ETL_RUNDOWN_START, 10, "host.exe", "host");
+    etl_thread(etl, ETL_RUNDOWN_START, 10, 11);
+    etl_at(etl, 1);
+    etl_as(etl, 10, 11);
+    etl_kernel(etl, ETL_SYSTEM, ACCESS_VIOLATION, 2, PAYLOAD(PTR(0x2a), PTR(0x401000)));
+    struct buffer file = etl_finish(etl);
+    scratch_file("fault.etl", buffer_bytes(&file));
+    buffer_free(&file);
+
+    screen_open("fault.etl --view exceptions");
+    assert_contains(screen_wait_cursor("1 AccessViolation"), "ADDR=2a");
+    screen_quit();
+    struct run gate = run_shell("$STACKDIVE exceptions fault.etl --fail-if 'status == unhandled'");
+    assert_contains(gate.out, "AccessViolation");
+    assert_lacks(gate.err, "could not judge");
+}
+END_TEST
+
 Suite *tables_screen_suite(void)
 {
     TCase *tests;
@@ -298,5 +321,6 @@ Suite *tables_screen_suite(void)
     tcase_add_test(tests, a_tag_leads_to_its_stacks_and_is_written_as_its_report);
     tcase_add_test(tests, a_search_of_the_events_goes_backwards_and_wraps);
     tcase_add_test(tests, the_header_leaves_out_events_that_do_not_choose_the_stacks);
+    tcase_add_test(tests, an_access_violation_is_shown_and_does_not_blind_a_gate_on_the_status);
     return suite;
 }
