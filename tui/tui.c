@@ -1,6 +1,7 @@
 #include "tui/tui.h"
 
 #include "tui/app/dispatch.h"
+#include "tui/app/header.h"
 #include "tui/app/layout.h"
 #include "tui/app/schedule.h"
 #include "tui/app/typeahead.h"
@@ -47,7 +48,8 @@ static void await_news(struct loop *loop)
     struct app *app = loop->app;
     int tick_ms = typeahead_is_empty(&loop->keys) ? PROGRESS_TICK_MS : WAITING_KEY_TICK_MS;
     struct terminal_news news =
-        terminal_wait(&app->terminal, app->worker->done, schedule_is_awaited(app) ? tick_ms : -1);
+        terminal_wait(&app->terminal, schedule_is_held(app) ? NULL : app->worker->done,
+                      schedule_is_awaited(app) ? tick_ms : schedule_rest_ms(app));
     if (news.ending_signal) {
         app->ending_signal = news.ending_signal;
         error_set(&app->outcome, ERROR_CANCELLED, "%s", news.ending_cause);
@@ -62,7 +64,9 @@ static void await_news(struct loop *loop)
 static void run_loop(struct loop *loop)
 {
     for (advance(loop); !loop->app->is_done; advance(loop)) {
-        layout_draw(loop->app);
+        /* The last screen stays up while a view catches up with a grown scene, so none flickers. */
+        if (!loop->app->live.is_updating || header_shows_progress(loop->app))
+            layout_draw(loop->app);
         schedule_ahead(loop->app);
         await_news(loop);
     }

@@ -108,6 +108,10 @@ static bool leave_viewer_if_needed(struct invocation *invocation, struct error *
     if (report_named(name).words == WORDS_FRAME && !options->display.frame)
         name = "summary";
     invocation->report = report_named(options->settings.baseline ? "diff" : name);
+    if (options->settings.follow && !(invocation->report.options & OPTIONS_FOLLOW))
+        return FAIL(error, ERROR_USAGE,
+                    "the viewer follows a file only on a terminal; to print rows as they come, use "
+                    "`events`, `exceptions` or `frames` with --follow");
     invocation->task = TASK_REPORT;
     invocation->baseline_path = options->settings.baseline;
     /* Of the Top view's orders, a diff has only "total" besides its own. */

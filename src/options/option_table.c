@@ -142,7 +142,7 @@ static const struct option table[] = {
     LIST("fail-if", "'FIELD OP VALUE'", settings.fail_if, SHOW, IN(ROWS), "exit with 1 if a row satisfies this"),
     FLAG("allow-incomplete", settings.allow_incomplete, SHOW, IN(ROWS), "let a gate pass on a trace that lacks data"),
     FLAG("strict", settings.strict, SHOW, 0, "exit with 3 on any warning"),
-    FLAG("follow", settings.follow, SHOW, IN(FOLLOW), "keep printing as the trace grows"),
+    FLAG("follow", settings.follow, SHOW, IN(FOLLOW), "keep up with a trace that is still growing"),
     TEXT("to", "FORMAT", settings.to, SHOW, IN(EXPORT), "the format to export to"),
     FLAG("raw", settings.raw, SHOW, IN(EXPORT), "do not compress the export"),
 

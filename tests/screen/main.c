@@ -2,6 +2,7 @@
 #include "tests/support/runner.h"
 
 Suite *filter_screen_suite(void);
+Suite *follow_suite(void);
 Suite *labels_suite(void);
 Suite *share_screen_suite(void);
 Suite *shown_arguments_screen_suite(void);
@@ -13,6 +14,7 @@ Suite *views_screen_suite(void);
 static suite_maker *const suites[] = {
     /* clang-format off */
     filter_screen_suite,
+    follow_suite,
     labels_suite,
     share_screen_suite,
     shown_arguments_screen_suite,

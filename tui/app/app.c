@@ -2,8 +2,10 @@
 
 #include "options/options.h"
 #include "options/words.h"
+
 #include "report/report.h"
 #include "tui/commands/filter.h"
+#include <math.h>
 
 bool app_init(struct app *app, const struct options *options, struct error *error)
 {
@@ -18,7 +20,11 @@ bool app_init(struct app *app, const struct options *options, struct error *erro
         return false;
     app->cursor.goal =
         (struct goal){ first.display.frame ? GOAL_NAME : GOAL_HOT_PATH, first.display.frame, 0 };
-    return app_set_query(app, options, error);
+    app->live = (struct live){ first.settings.follow ? LIVE_FOLLOWING : LIVE_OFF, .due_ms = NAN };
+    /* What is copied or written from here is of the file as it stands. */
+    struct options still = *options;
+    still.settings.follow = false;
+    return app_set_query(app, &still, error);
 }
 
 void app_free(struct app *app)
@@ -74,6 +80,7 @@ bool app_set_query(struct app *app, const struct options *options, struct error 
     app->resolved = resolved;
     app->is_filtered = filter_any(&asked);
     app->stalled_key = NULL;
+    app->live.is_updating = false;
     if (app_view(app)->is_never_inverted)
         asked.query.shape.invert = app->resolved.query.shape.invert = false;
 
@@ -191,6 +198,7 @@ struct view_context app_view_context(struct app *app)
         .scene = app->scene,
         .scene_number = app->scene_number,
         .shape = &app->scene_query.query.shape,
+        .is_update = app->live.is_updating,
         .has_opened_calls = app->opened_calls.count > 0,
         .display = &app->resolved.display,
         .cursor = &app->cursor,

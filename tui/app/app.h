@@ -22,8 +22,16 @@ struct undo_step {
     bool left_view; /* the change went to another view, so undo comes back */
 };
 
-/* FOR_LATER is for a view that is not in sight; nobody waits for it. */
-enum job_purpose { FOR_SCENE, FOR_VIEW, FOR_SEARCH, FOR_KEY, FOR_LATER };
+/* Nobody waits for the last two: a view that is not in sight, and keeping up with the file. */
+enum job_purpose { FOR_SCENE, FOR_VIEW, FOR_SEARCH, FOR_KEY, FOR_LATER, FOR_GROWTH };
+
+/* How the viewer keeps up with its file under --follow. */
+struct live {
+    enum { LIVE_OFF, LIVE_FOLLOWING, LIVE_PAUSED, LIVE_ENDED } state;
+    uint64_t generation; /* of the document; a scene of an older one is still drawn meanwhile */
+    double due_ms; /* by the clock, for the next advance; NAN until the last one is on the screen */
+    bool is_updating; /* a grown scene has come, and the view is catching up with it */
+};
 
 struct app {
     const char *path;
@@ -46,6 +54,7 @@ struct app {
     enum job_purpose purpose; /* of the running job */
     struct worker_job key_job; /* asked for by a key, and waiting for the worker */
     bool is_open; /* the file has been read */
+    struct live live;
     /* Work for this key failed or was cancelled, so it is not tried again unasked. */
     const char *stalled_key;
     struct buffer stall_cause;
@@ -55,7 +64,7 @@ struct app {
     struct options scene_query;
     unsigned scene_number; /* tells one scene from the next */
     unsigned ranked_scene; /* the last for which the Top view was prepared unasked */
-    ARRAY(uint32_t) opened_calls; /* since the query last changed */
+    ARRAY(uint64_t) opened_calls; /* their identities, since the query last changed */
     struct tree_cursor cursor;
     struct frames vocabulary; /* of the earlier scene that had most, for completing names */
 

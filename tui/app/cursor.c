@@ -100,6 +100,18 @@ void cursor_settle(struct tree_cursor *cursor, struct scene *scene, bool has_new
     places_listen(places, true);
 }
 
+/* Names that come late give a frame new callers, so the cursor follows its name if it must. */
+void cursor_keep(struct tree_cursor *cursor, struct scene *scene)
+{
+    places_attach(&cursor->places, scene);
+    uint32_t node = places_node(&cursor->places, cursor->anchor.place);
+    cursor->stays_in_pool &= node != 0;
+    if (cursor->stays_in_pool)
+        cursor->node = node;
+    else
+        cursor_settle(cursor, scene, true);
+}
+
 static uint32_t node_of_name(const struct tree *tree, const char *name)
 {
     struct callers callers;

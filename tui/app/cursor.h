@@ -22,6 +22,7 @@ struct tree_cursor {
     uint32_t node; /* 0 in an empty tree */
     struct anchor anchor;
     struct goal goal;
+    bool stays_in_pool; /* while a grown scene is taken over: it is on a pool, which stays shut */
 };
 
 /* Where a scene opens when the user has no place in it. */
@@ -33,6 +34,8 @@ void cursor_set(struct tree_cursor *cursor, uint32_t node);
  * that the same frames now hang from other roots.
  */
 void cursor_settle(struct tree_cursor *cursor, struct scene *scene, bool has_new_paths);
+/* Does the same for a scene of the same query, after the file has grown. */
+void cursor_keep(struct tree_cursor *cursor, struct scene *scene);
 /* Goes to the goal, if there is one. False when the scene does not have it. */
 bool cursor_reach_goal(struct tree_cursor *cursor);
 

@@ -98,6 +98,7 @@ static const struct command {
     [ACTION_PREVIOUS_ORDER] = { .run = edit_previous_order },
     [ACTION_SYMBOLS] = { .run = look_up_symbols, .needs_frame = true },
     [ACTION_WARNINGS] = { .run = warnings_show },
+    [ACTION_PAUSE] = { .run = schedule_toggle_pause, .keeps_pane = true },
     [ACTION_COPY_STACK] = { .run = share_stack, .needs_frame = true },
     [ACTION_COPY_COMMAND] = { .run = share_command },
     [ACTION_WRITE] = { .run = write_begin },

@@ -51,6 +51,18 @@ void header_draw_loading(const struct app *app, struct area area)
     line_bar(&line, STYLE_ACCENT, width, progress_share(app));
 }
 
+static void put_following(const struct app *app, struct line *line)
+{
+    const struct live *live = &app->live;
+    bool is_behind = live->generation != app->scene->generation;
+    if (live->state == LIVE_PAUSED)
+        line_put_last(line, STYLE_HOT, " paused ");
+    else if (live->state == LIVE_ENDED && !is_behind)
+        line_put_last(line, STYLE_FAINT, " ended ");
+    else if (live->state != LIVE_OFF)
+        line_put_last(line, STYLE_ACCENT, " following ");
+}
+
 static void put_state(const struct app *app, struct line *line)
 {
     const struct hits *hits = &app->search.hits;
@@ -119,6 +131,7 @@ void header_draw(const struct app *app, struct line *line)
     struct buffer source = { 0 }, filters = { 0 }, idle = { 0 };
     add_source(&source, scene);
     filter_add_applied(&filters, app);
+    put_following(app, line);
     put_state(app, line);
     int taken = shown_width(line->look, buffer_text(&source)) +
                 shown_width(line->look, buffer_text(&filters));

@@ -68,6 +68,7 @@ static const struct binding looking[] = {
     { { '<' }, ACTION_PREVIOUS_ORDER, "sort by the previous column" },
     { { 'S' }, ACTION_SYMBOLS, "look up this module's symbols" },
     { { '!' }, ACTION_WARNINGS, "warnings and notes" },
+    { { 'P' }, ACTION_PAUSE, "pause or resume --follow" },
 };
 
 static const struct binding others[] = {

@@ -160,6 +160,10 @@ static void draw_footer(struct app *app)
     else if (app->search.pattern &&
              (view == app->search.view || (view->shows_frames && app->search.hits.count)))
         draw_hints(&line, "n next match  N previous  Esc end search  d details", "? help  q quit");
+    else if (app->live.state == LIVE_FOLLOWING)
+        draw_hints(&line, view->hints, "P pause  ? help  q quit");
+    else if (app->live.state == LIVE_PAUSED)
+        draw_hints(&line, view->hints, "P resume  ? help  q quit");
     else
         draw_hints(&line, view->hints, "? help  q quit");
 }

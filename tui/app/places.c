@@ -14,14 +14,9 @@ struct place {
     uint32_t overruled_until; /* the time of the last fold of a subtree that holds it */
 };
 
-static uint64_t identity_of(const struct scene *scene, uint32_t node)
-{
-    return scene_is_calls(scene) ? scene->tree->call[node] : scene_name_hash(scene, node);
-}
-
 static uint64_t key_of(const struct scene *scene, uint32_t parent_place, uint32_t node)
 {
-    uint64_t identity = identity_of(scene, node);
+    uint64_t identity = scene_identity(scene, node);
     return scene_is_calls(scene) ? identity : hash_number(identity + parent_place);
 }
 
@@ -40,7 +35,7 @@ uint32_t places_of_node(struct places *places, uint32_t node)
                                         (uint32_t)places->list.count);
         if (place == places->list.count)
             ARRAY_PUSH(places->list,
-                       (struct place){ .parent = parent, .identity = identity_of(scene, step) });
+                       (struct place){ .parent = parent, .identity = scene_identity(scene, step) });
         places->list.items[place].node = step;
         places->of_node[step] = place;
     }
@@ -139,7 +134,7 @@ void places_graft(struct places *places, uint32_t node, uint32_t place)
     /* The callers that both paths share come along. */
     for (uint32_t above = places->list.items[place].parent;
          above != 0 && parents[node] != 0 &&
-         places->list.items[above].identity == identity_of(scene, parents[node]);
+         places->list.items[above].identity == scene_identity(scene, parents[node]);
          above = places->list.items[above].parent) {
         node = parents[node];
         place = above;

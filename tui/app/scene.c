@@ -89,21 +89,18 @@ static int decimals_for(const struct scene *scene)
     return total >= 10 ? 1 : 3;
 }
 
-static const struct trace *trace_to_draw(struct session *session)
+static const struct trace *trace_to_draw(struct scene *scene, const struct document *document)
 {
-    const struct trace *trace = &session->document->trace;
-    /* Only the sources of an event trace ever add frames. */
-    if (!session->document->events)
+    const struct trace *trace = &document->trace;
+    /* Only the sources of an event trace and the growth of a file ever add frames. */
+    if (!document->events && document->has_ended)
         return trace;
-    if (!session->drawn_calls) {
-        session->drawn_calls = allocate(1, sizeof *session->drawn_calls);
-        session->drawn_calls->calls = trace->calls;
-        for (uint32_t id = 0; id < frames_count(&trace->frames); id++) {
-            struct frame frame = frames_get(&trace->frames, id);
-            frames_add(&session->drawn_calls->frames, &frame);
-        }
+    scene->drawn_calls.calls = trace->calls;
+    for (uint32_t id = 0; id < frames_count(&trace->frames); id++) {
+        struct frame frame = frames_get(&trace->frames, id);
+        frames_add(&scene->drawn_calls.frames, &frame);
     }
-    return session->drawn_calls;
+    return &scene->drawn_calls;
 }
 
 static bool prepare_calls(struct scene *scene, const struct work *work)
@@ -111,8 +108,8 @@ static bool prepare_calls(struct scene *scene, const struct work *work)
     scene->value_filters = value_filters_new(&work->options->query, work->error);
     if (!scene->value_filters)
         return false;
-    scene->label =
-        call_label_for(trace_to_draw(work->session), &work->options->display, scene->value_filters);
+    scene->label = call_label_for(trace_to_draw(scene, work->document), &work->options->display,
+                                  scene->value_filters);
     scene->has_matches = call_matches_stand_out(&work->options->query, scene->tree);
     unfold_calls(scene, call_query_picks(&work->options->query));
     return true;
@@ -141,27 +138,17 @@ static void scale_baseline(struct scene *scene, double scale)
 
 static bool compare_with_baseline(struct scene *scene, const struct work *work)
 {
-    struct session *session = work->session;
-    const char *path = work->options->settings.baseline;
-    if (!session->baseline || strcmp(path, session->baseline_path) != 0) {
-        struct document *opened = document_open(path, &work->options->query.selection.source,
-                                                work->progress, work->error);
-        if (!opened)
-            return false;
-        if (session->baseline)
-            document_close(session->baseline);
-        session->baseline = opened;
-        session->baseline_path = path;
-    }
-    struct result *before =
-        diff_run_baseline(session->baseline, session->document, &work->options->query,
-                          scene->result, work->progress, work->error);
+    struct document *baseline = work_open(work, work->options->settings.baseline);
+    if (!baseline)
+        return false;
+    struct result *before = diff_run_baseline(baseline, work->document, &work->options->query,
+                                              scene->result, work->progress, work->error);
     if (!before)
         return false;
     scene->baseline = baseline_of(&before->tree, scene->tree);
     if (work->options->display.normalize && before->source_total > 0)
         scale_baseline(scene, scene->result->source_total / before->source_total);
-    warnings_add_all(&scene->warnings, &session->baseline->trace.warnings);
+    warnings_add_all(&scene->warnings, &baseline->trace.warnings);
     result_free(before);
     return true;
 }
@@ -171,6 +158,8 @@ static void describe_document(struct scene *scene, const struct work *work)
     const struct options *options = work->options;
     warnings_add_all(&scene->warnings, &work->document->trace.warnings);
     warnings_add_all(&scene->warnings, &scene->result->warnings);
+    scene->generation = work->document->generation;
+    scene->is_followed = work->document->following != NULL;
     scene->has_events = work->document->events != NULL;
     scene->source_count = document_list_sources(
         work->document, options->query.selection.source.declared, &scene->arena, &scene->sources);
@@ -241,14 +230,50 @@ static bool prepare(struct scene *scene, const struct work *work, int columns)
     return ok && (!work->options->settings.baseline || compare_with_baseline(scene, work));
 }
 
-struct scene *scene_make(const struct work *work, const uint32_t *opened_calls, size_t count,
+uint64_t scene_identity(const struct scene *scene, uint32_t node)
+{
+    if (scene_is_calls(scene))
+        return scene->is_followed ? calls_identity(scene->result->calls, scene->tree->call[node])
+                                  : scene->tree->call[node];
+    if (!scene->is_followed || !tree_is_owner(scene->tree, node))
+        return scene_name_hash(scene, node);
+    /* As a file grows, a process gets its name, and a thread's name gets its role and CPU time. */
+    struct frame owner = scene_frame(scene, node);
+    return hash_number((uint64_t)owner.id) + owner.kind;
+}
+
+/* Returns the calls that have these identities now, for the caller to free. */
+static uint32_t *find_calls(const struct document *document, const uint64_t *identities,
+                            size_t *count)
+{
+    const struct calls *calls = document->trace.calls;
+    uint32_t *found = allocate(*count, sizeof *found);
+    struct map wanted = { 0 };
+    for (size_t i = 0; i < *count; i++) {
+        found[i] = (uint32_t)identities[i];
+        map_put(&wanted, identities[i], 1);
+    }
+    if (document->following && *count > 0) {
+        size_t room = *count;
+        *count = 0;
+        for (uint32_t call = 0; calls && call < calls->count && *count < room; call++)
+            if (map_get(&wanted, calls_identity(calls, call)) != NONE)
+                found[(*count)++] = call;
+    }
+    map_free(&wanted);
+    return found;
+}
+
+struct scene *scene_make(const struct work *work, const uint64_t *opened_calls, size_t count,
                          int columns)
 {
+    uint32_t *calls = find_calls(work->document, opened_calls, &count);
     struct result_extras extras = {
-        .times = true, .top = true, .opened_calls = opened_calls, .opened_call_count = count
+        .times = true, .top = true, .opened_calls = calls, .opened_call_count = count
     };
     struct result *result =
         query_run(work->document, &work->options->query, &extras, work->progress, work->error);
+    free(calls);
     if (!result)
         return NULL;
     struct scene *scene = allocate(1, sizeof *scene);
@@ -265,6 +290,7 @@ void scene_free(struct scene *scene)
     if (!scene)
         return;
     call_label_free(&scene->label);
+    frames_free(&scene->drawn_calls.frames);
     if (scene->value_filters)
         value_filters_free(scene->value_filters);
     foldout_free(&scene->foldout);

@@ -13,6 +13,8 @@
 struct scene {
     struct result *result;
     const struct tree *tree;
+    uint64_t generation; /* of the document */
+    bool is_followed;
     uint64_t *name_hash; /* by frame: what stays the same from one scene to the next */
     struct map node_of_name; /* by that hash: its heaviest node; in a tree of calls, its first */
     struct baseline baseline; /* its arrays are NULL without --baseline */
@@ -25,6 +27,7 @@ struct scene {
 
     struct value_filters *value_filters;
     struct call_label label; /* for the rows of a tree of calls */
+    struct trace drawn_calls; /* borrows the calls, and has a copy of frames that jobs may add to */
 
     struct warnings warnings; /* the trace's too */
     bool has_events;
@@ -36,12 +39,16 @@ struct scene {
 };
 
 /*
- * NULL on failure. The callees of `opened_calls` are shown whatever the filters say. The timeline
- * is made ready for a screen of so many columns.
+ * NULL on failure. `opened_calls` has identities, whose callees are shown whatever the filters say.
+ * The timeline is made ready for a screen of so many columns.
  */
-struct scene *scene_make(const struct work *work, const uint32_t *opened_calls, size_t count,
+struct scene *scene_make(const struct work *work, const uint64_t *opened_calls, size_t count,
                          int columns);
 void scene_free(struct scene *scene);
+
+/* Returns what tells the node from its siblings in any scene. A call's is its own in all the tree.
+ */
+uint64_t scene_identity(const struct scene *scene, uint32_t node);
 
 /* Whether a node is one invocation, and not a path that many samples share. */
 static inline bool scene_is_calls(const struct scene *scene)

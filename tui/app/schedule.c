@@ -1,29 +1,78 @@
 #include "tui/app/schedule.h"
 
+#include "os/clock.h"
 #include "query/hot_path.h"
 #include "tui/panes/warnings.h"
 
+#include <math.h>
+
+/* Figures that change more often than this cannot be read. */
+enum { SHORTEST_REST_MS = 300 };
+
+struct opening {
+    bool follows;
+};
+
 static bool open_file(void *data, const struct work *work)
 {
-    (void)data;
-    struct session *session = work->session;
-    session->document = document_open(session->path, &work->options->query.selection.source,
-                                      work->progress, work->error);
-    return session->document != NULL;
+    const struct source_choice *wanted = &work->options->query.selection.source;
+    struct open_file *file = &work->session->files.items[0];
+    if (!((struct opening *)data)->follows)
+        return (file->document = document_open(file->path, wanted, work->progress, work->error));
+    file->document = document_follow(file->path, false, work->progress, work->error);
+    return file->document &&
+           document_await_start(file->document, wanted, work->progress, work->error);
+}
+
+static void note_generation(struct app *app)
+{
+    const struct document *document = worker_document(app->worker);
+    app->live.generation = document->generation;
+    if (document->has_ended && app->live.state != LIVE_OFF)
+        app->live.state = LIVE_ENDED;
 }
 
 static void note_open(void *data, struct app *app)
 {
     (void)data;
     app->is_open = true;
+    note_generation(app);
 }
 
 static const struct job_type open_job = { "opening", open_file, note_open, NULL };
 
+static struct worker_job order_opening(const struct app *app)
+{
+    struct opening *opening = allocate(1, sizeof *opening);
+    opening->follows = app->live.state != LIVE_OFF;
+    return (struct worker_job){ &open_job, opening };
+}
+
+/* An advance cannot be given up halfway. Its failure, which `data` takes, ends the viewer. */
+static bool advance_file(void *data, const struct work *work)
+{
+    *work->is_final = true;
+    if (document_advance(work->document, &work->options->query.selection.source, NULL, data))
+        *(struct error *)data = (struct error){ 0 };
+    return true;
+}
+
+static void note_advance(void *data, struct app *app)
+{
+    const struct error *failure = data;
+    if (failure->kind != ERROR_NONE) {
+        app->outcome = *failure;
+        app->is_done = true;
+    }
+    note_generation(app);
+}
+
+static const struct job_type advance_job = { "reading", advance_file, note_advance, NULL };
+
 struct scene_order {
     const char *key;
     int columns;
-    ARRAY(uint32_t) opened_calls;
+    ARRAY(uint64_t) opened_calls;
     struct scene *scene;
 };
 
@@ -59,7 +108,16 @@ static void adopt_scene(void *data, struct app *app)
         before->query.shape.merge_threads != app->resolved.query.shape.merge_threads;
     bool is_new_source =
         !app->scene || strcmp(app->scene->result->source, order->scene->result->source) != 0;
-    if (order->scene->best_match && order->opened_calls.count == 0)
+    bool is_update =
+        app->scene && app->scene_key == order->key && !is_new_source && app->scene->tree->count > 1;
+    /* The first stacks of a growing file open on their hot path. */
+    if (app->scene && app->scene_key == order->key && !is_update)
+        app->cursor.goal = (struct goal){ .kind = GOAL_HOT_PATH };
+    app->live.is_updating = is_update;
+    app->cursor.stays_in_pool =
+        is_update && app->view == VIEW_TREE && app->cursor.node != 0 &&
+        foldout_row_showing(&app->scene->foldout, app->cursor.node) != app->cursor.node;
+    if (order->scene->best_match && order->opened_calls.count == 0 && !is_update)
         places_forget_closings(&app->cursor.places);
 
     retire_scene(app);
@@ -71,8 +129,12 @@ static void adopt_scene(void *data, struct app *app)
     if (app->notes)
         warnings_add_all(&app->scene->warnings, app->notes);
     search_forget_hits(&app->search);
-    cursor_settle(&app->cursor, app->scene, has_new_paths);
+    if (is_update)
+        cursor_keep(&app->cursor, app->scene);
+    else
+        cursor_settle(&app->cursor, app->scene, has_new_paths);
     app_update_view(app);
+    app->cursor.stays_in_pool = false;
     warnings_announce(app, &app->scene->warnings, is_new_source ? WARNING_NOTE : WARNING_PLAIN);
 }
 
@@ -134,9 +196,11 @@ static void reach_goal(struct app *app)
 static bool start_for_screen(struct app *app)
 {
     if (!app->is_open)
-        return start(app, FOR_SCENE, (struct worker_job){ &open_job, NULL });
+        return start(app, FOR_SCENE, order_opening(app));
     if (app->scene_key != app->key)
         return start(app, FOR_SCENE, order_scene(app));
+    if (app->scene->generation != app->live.generation)
+        return start(app, FOR_GROWTH, order_scene(app));
     reach_goal(app);
     if (app_view(app)->need && start(app, FOR_VIEW, app_view(app)->need(app, app_view_state(app))))
         return true;
@@ -144,26 +208,98 @@ static bool start_for_screen(struct app *app)
     return false;
 }
 
-/* Work for later becomes work for now, or else gives way to any. */
+/* Returns whether the user has asked for something that needs the worker, apart from the view. */
+static bool has_other_wishes(struct app *app)
+{
+    struct worker_job search = search_need(app);
+    bool searches = search.type != NULL;
+    job_free(&search);
+    return searches || app->scene_key != app->key || app->cursor.goal.kind != GOAL_NONE ||
+           app->key_job.type;
+}
+
+static bool view_lacks_rows(struct app *app)
+{
+    if (!app_view(app)->need)
+        return false;
+    struct worker_job job = app_view(app)->need(app, app_view_state(app));
+    bool lacks = job.type != NULL;
+    job_free(&job);
+    return lacks;
+}
+
+/* Work for later becomes work for now, or else gives way to any. Growth cannot give way. */
 static void review_work_ahead(struct app *app)
 {
-    struct worker_job wanted = search_need(app);
-    if (app->view != VIEW_TOP && !wanted.type && app_view(app)->need)
-        wanted = app_view(app)->need(app, app_view_state(app));
-    bool gives_way = app->scene_key != app->key || app->cursor.goal.kind != GOAL_NONE ||
-                     app->key_job.type || (wanted.type && app->view != VIEW_TOP);
-    job_free(&wanted);
+    if (!worker_is_busy(app->worker))
+        return;
+    if (app->purpose == FOR_GROWTH && (has_other_wishes(app) || view_lacks_rows(app)))
+        app->purpose = FOR_SCENE;
+    if (app->purpose != FOR_LATER)
+        return;
+    bool gives_way = has_other_wishes(app) || (app->view != VIEW_TOP && view_lacks_rows(app));
     if (gives_way)
         worker_cancel(app->worker);
     if (gives_way || app->view == VIEW_TOP)
         app->purpose = FOR_VIEW;
 }
 
+/* A new scene would close such a pane, and move the times of a range that is being picked. */
+static bool needs_present_scene(const struct app *app)
+{
+    return (app->pane && app->pane->is_of_scene) || app->timeline.is_picking;
+}
+
+bool schedule_is_held(const struct app *app)
+{
+    return worker_is_busy(app->worker) && app->purpose == FOR_GROWTH && needs_present_scene(app);
+}
+
+static bool can_advance(const struct app *app)
+{
+    return app->live.state == LIVE_FOLLOWING && !worker_is_busy(app->worker) && app->scene &&
+           app->stalled_key != app->key && !needs_present_scene(app);
+}
+
+int schedule_rest_ms(const struct app *app)
+{
+    return can_advance(app) ? (int)fmax(ceil(app->live.due_ms - steady_clock_ms()), 0) : -1;
+}
+
+static void advance_if_due(struct app *app)
+{
+    struct live *live = &app->live;
+    /* The time for which the user has held the screen still is no work to rest from. */
+    if (live->state != LIVE_FOLLOWING || needs_present_scene(app) || app->stalled_key == app->key)
+        live->due_ms = 0;
+    if (!can_advance(app))
+        return;
+    if (isnan(live->due_ms))
+        live->due_ms = steady_clock_ms() +
+                       fmax(SHORTEST_REST_MS, document_pause_ms(worker_document(app->worker)));
+    if (steady_clock_ms() < live->due_ms)
+        return;
+    live->due_ms = NAN;
+    start(app, FOR_GROWTH, (struct worker_job){ &advance_job, allocate(1, sizeof(struct error)) });
+}
+
+void schedule_toggle_pause(struct app *app)
+{
+    if (app->live.state == LIVE_OFF)
+        app_say(app, STYLE_HOT,
+                "There is nothing to pause; --follow keeps up with a growing file.");
+    else if (app->live.state == LIVE_ENDED)
+        app_say(app, STYLE_HOT, "There is nothing to pause, since the recording has ended.");
+    else
+        app->live.state = app->live.state == LIVE_PAUSED ? LIVE_FOLLOWING : LIVE_PAUSED;
+}
+
 void schedule_ahead(struct app *app)
 {
+    advance_if_due(app);
     if (worker_is_busy(app->worker) || app->scene_key != app->key ||
-        app->resolved.query.shape.invert || app->ranked_scene == app->scene_number ||
-        prompt_is_open(&app->prompt))
+        app->live.state == LIVE_FOLLOWING || app->resolved.query.shape.invert ||
+        app->ranked_scene == app->scene_number || prompt_is_open(&app->prompt))
         return;
     app->ranked_scene = app->scene_number;
     start(app, FOR_LATER, app->views[VIEW_TOP].need(app, app->views[VIEW_TOP].state));
@@ -171,21 +307,27 @@ void schedule_ahead(struct app *app)
 
 bool schedule_is_awaited(const struct app *app)
 {
-    return worker_is_busy(app->worker) && app->purpose != FOR_LATER;
+    return worker_is_busy(app->worker) && app->purpose != FOR_LATER && app->purpose != FOR_GROWTH;
+}
+
+static void start_next(struct app *app)
+{
+    bool is_stalled = app->stalled_key == app->key;
+    if ((!is_stalled && start_for_screen(app)) || start(app, FOR_SEARCH, search_need(app)))
+        return;
+    app->live.is_updating = false;
+    /* A stalled view may hold rows of an earlier generation, which a job must not look up. */
+    if (is_stalled && app->live.generation > 1)
+        job_free(&app->key_job);
+    start(app, FOR_KEY, app->key_job);
+    app->key_job = (struct worker_job){ 0 };
 }
 
 void schedule_next(struct app *app)
 {
-    if (worker_is_busy(app->worker) && app->purpose == FOR_LATER)
-        review_work_ahead(app);
-    if (worker_is_busy(app->worker) || app->is_done)
-        return;
-    if (app->stalled_key != app->key && start_for_screen(app))
-        return;
-    if (start(app, FOR_SEARCH, search_need(app)))
-        return;
-    start(app, FOR_KEY, app->key_job);
-    app->key_job = (struct worker_job){ 0 };
+    if (!worker_is_busy(app->worker) && !app->is_done)
+        start_next(app);
+    review_work_ahead(app);
 }
 
 /* The screen cannot have what the query asks for. */
@@ -212,7 +354,7 @@ static void give_up(struct app *app, const struct error *error)
 
 static void take_failure(struct app *app, const struct error *error)
 {
-    if (app->purpose == FOR_SCENE || app->purpose == FOR_VIEW) {
+    if (app->purpose == FOR_SCENE || app->purpose == FOR_VIEW || app->purpose == FOR_GROWTH) {
         give_up(app, error);
         return;
     }
@@ -224,7 +366,7 @@ static void take_failure(struct app *app, const struct error *error)
 /* Any pass over a file may meet damage, as when the file has shrunk since it was opened. */
 static void adopt_warnings(struct app *app)
 {
-    const struct warnings *warnings = &app->worker->session.document->trace.warnings;
+    const struct warnings *warnings = &worker_document(app->worker)->trace.warnings;
     warnings_add_all(&app->scene->warnings, warnings);
     warnings_announce(app, warnings, WARNING_PLAIN);
 }

@@ -62,7 +62,7 @@ void typeahead_add(struct typeahead *keys, const struct app *app, struct press p
 static bool needs_no_rows(enum action action)
 {
     return action == ACTION_FILTER || action == ACTION_REDRAW || action == ACTION_MOUSE ||
-           action == ACTION_UNDO;
+           action == ACTION_UNDO || action == ACTION_PAUSE;
 }
 
 static bool leaves_view(enum action action)

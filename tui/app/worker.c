@@ -7,6 +7,19 @@
 
 enum { PATIENCE_MS = 2000 };
 
+struct document *work_open(const struct work *work, const char *path)
+{
+    struct session *session = work->session;
+    for (size_t i = 1; i < session->files.count; i++)
+        if (strcmp(session->files.items[i].path, path) == 0)
+            return session->files.items[i].document;
+    struct document *document =
+        document_open(path, &work->options->query.selection.source, work->progress, work->error);
+    if (document)
+        ARRAY_PUSH(session->files, (struct open_file){ path, document });
+    return document;
+}
+
 struct worker *worker_new(const char *path, struct error *error)
 {
     struct worker *worker = allocate(1, sizeof *worker);
@@ -15,7 +28,7 @@ struct worker *worker_new(const char *path, struct error *error)
         free(worker);
         return NULL;
     }
-    worker->session.path = path;
+    ARRAY_PUSH(worker->session.files, (struct open_file){ path, NULL });
     return worker;
 }
 
@@ -36,14 +49,9 @@ bool worker_stop(struct worker *worker)
 
 void worker_free(struct worker *worker)
 {
-    struct session *session = &worker->session;
-    if (session->drawn_calls)
-        frames_free(&session->drawn_calls->frames);
-    free(session->drawn_calls);
-    if (session->baseline)
-        document_close(session->baseline);
-    if (session->document)
-        document_close(session->document);
+    for (size_t i = 0; i < worker->session.files.count; i++)
+        document_close(worker->session.files.items[i].document);
+    ARRAY_FREE(worker->session.files);
     wakeup_free(worker->done);
     free(worker);
 }
@@ -53,7 +61,7 @@ static void run_job(void *context)
     struct worker *worker = context;
     struct work work = {
         .session = &worker->session,
-        .document = worker->session.document,
+        .document = worker_document(worker),
         .options = &worker->options,
         .progress = &worker->progress,
         .error = &worker->error,

@@ -9,19 +9,19 @@
 
 struct app;
 
-/* The open files. */
-struct session {
+struct open_file {
     const char *path;
     struct document *document;
-    const char *baseline_path;
-    struct document *baseline;
-    /* The calls with a copy of their frames, which no later job adds to while they are drawn. */
-    struct trace *drawn_calls;
+};
+
+/* The open files. The first is the one that is viewed, and any other has been a baseline. */
+struct session {
+    ARRAY(struct open_file) files;
 };
 
 struct work {
     struct session *session;
-    struct document *document;
+    struct document *document; /* the first of the session */
     const struct options *options; /* with its presets resolved */
     struct progress *progress;
     struct error *error;
@@ -56,6 +56,9 @@ struct worker {
     double started_ms;
 };
 
+/* Returns the document of a file besides the first, and opens it if need be. NULL on failure. */
+struct document *work_open(const struct work *work, const char *path);
+
 struct worker *worker_new(const char *path, struct error *error);
 /* Cancels the job and waits for it. False if it is stuck, as on a pipe that never ends. */
 bool worker_stop(struct worker *worker);
@@ -65,6 +68,12 @@ void worker_free(struct worker *worker);
 static inline bool worker_is_busy(const struct worker *worker)
 {
     return worker->job.type != NULL;
+}
+
+/* Returns the viewed document, or NULL until it is open. It is not for use while a job runs. */
+static inline struct document *worker_document(const struct worker *worker)
+{
+    return worker->session.files.items[0].document;
 }
 
 void worker_start(struct worker *worker, struct worker_job job, const struct options *options);

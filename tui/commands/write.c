@@ -34,13 +34,14 @@ static bool write_file(void *data, const struct work *work)
     struct report_outcome outcome = { 0 };
     struct report_request request = {
         .document = work->document,
-        .baseline = report.compares ? work->session->baseline : NULL,
+        .baseline = report.compares ? work_open(work, order->options.settings.baseline) : NULL,
         .options = &order->options,
         .progress = work->progress,
         .out = output_stream(output),
         .ascii = order->options.display.ascii,
     };
-    bool ok = report_write(&report, &request, NULL, &outcome, work->error) &&
+    bool ok = (request.baseline || !report.compares) &&
+              report_write(&report, &request, NULL, &outcome, work->error) &&
               progress_update(work->progress, 0, work->error);
     report_outcome_free(&outcome);
     if (ok)

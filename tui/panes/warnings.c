@@ -52,6 +52,11 @@ void warnings_announce(struct app *app, const struct warnings *warnings, enum wa
     /* Half a word matches nothing, which is no news. */
     if (prompt_is_open(&app->prompt))
         return;
+    /* Those of a growing file come and go. Unless a new query caused them, the header has them. */
+    if ((app->live.state == LIVE_FOLLOWING || app->live.state == LIVE_PAUSED) &&
+        (app->undo.count == 0 || app->live.is_updating ||
+         app->live.generation != app->scene->generation))
+        return;
     for (size_t i = 0; i < warnings->list.count; i++) {
         const struct warning *warning = &warnings->list.items[i];
         if ((!gravest || warning->kind > gravest->kind) &&

@@ -170,7 +170,7 @@ struct terminal_news terminal_wait(struct terminal *terminal, const struct wakeu
     struct pollfd sources[] = {
         [KEYBOARD] = { .fd = fileno(terminal->keyboard), .events = POLLIN },
         [SIGNALS] = { .fd = signals_descriptor(terminal->signals), .events = POLLIN },
-        [WAKEUP] = { .fd = wakeup_descriptor(wakeup), .events = POLLIN },
+        [WAKEUP] = { .fd = wakeup ? wakeup_descriptor(wakeup) : -1, .events = POLLIN },
     };
     if (poll(sources, COUNT_OF(sources), milliseconds) <= 0)
         return news;

@@ -34,7 +34,7 @@ struct terminal_news {
 /* Call it before any other thread starts, since it takes over the signals. */
 bool terminal_open(struct terminal *terminal, bool wants_mouse, struct error *error);
 void terminal_close(struct terminal *terminal);
-/* Waits for a key, a signal or the wakeup; without end if `milliseconds` is negative. */
+/* Waits for a key, a signal or the wakeup, if any; without end if `milliseconds` is negative. */
 struct terminal_news terminal_wait(struct terminal *terminal, const struct wakeup *wakeup,
                                    int milliseconds);
 /* Takes up the window's present size. */

@@ -24,6 +24,7 @@ struct family {
 struct callers_state {
     struct family family;
     struct list list;
+    int side; /* of the cursor: -1 among the callers, 1 among the callees, or 0 */
 };
 
 struct drawing {
@@ -62,15 +63,28 @@ static void release_family(void *data)
 
 static void note_move(const struct view_context *context, void *data)
 {
-    const struct callers_state *state = data;
+    struct callers_state *state = data;
     if (list_is_empty(&state->list))
         return;
+    state->side = COMPARE(state->list.cursor, state->family.focus);
     const struct relation *row = &state->family.rows.items[state->list.cursor];
     if (context->cursor->node && scene_name_hash(context->scene, context->cursor->node) ==
                                      context->scene->name_hash[row->frame])
         return;
     context->cursor->node = 0;
     cursor_set(context->cursor, row->node);
+}
+
+/* Returns the row that has the name of the shared cursor, on the side where the cursor was. */
+static size_t kept_row(const struct view_context *context, const struct callers_state *state)
+{
+    const struct family *family = &state->family;
+    const struct tree *tree = context->scene->tree;
+    for (size_t i = 0; context->cursor->node && i < family->rows.count; i++)
+        if (COMPARE(i, family->focus) == state->side &&
+            family->rows.items[i].frame == tree->frame[context->cursor->node])
+            return i;
+    return family->focus;
 }
 
 static void update_callers(const struct view_context *context, void *data)
@@ -81,7 +95,8 @@ static void update_callers(const struct view_context *context, void *data)
         family->scene_number == context->scene_number && family->asked == context->display->frame;
     list_set_count(&state->list, is_current ? family->rows.count : 0);
     if (!list_is_empty(&state->list))
-        list_place(&state->list, family->focus, false);
+        list_place(&state->list, context->is_update ? kept_row(context, state) : family->focus,
+                   context->is_update);
     note_move(context, state);
 }
 

@@ -6,12 +6,14 @@
 
 struct info_state {
     const char *key;
+    uint64_t generation;
     struct digest digest;
     struct page page;
 };
 
 struct info_order {
     const char *key;
+    uint64_t generation;
     bool ascii;
     struct digest digest;
 };
@@ -31,7 +33,12 @@ static void adopt_summary(void *data, struct app *app)
     state->digest = order->digest;
     order->digest = old;
     state->key = order->key;
+    state->generation = order->generation;
 
+    const struct entry *current =
+        app->live.is_updating ? page_current(&state->page, &app->look) : NULL;
+    uint32_t line_number = current ? current->number : 0;
+    int offset = state->page.list.offset;
     page_free(&state->page);
     for (uint32_t i = 0; i < state->digest.lines.count; i++) {
         const struct digest_line *line = &state->digest.lines.items[i];
@@ -40,6 +47,10 @@ static void adopt_summary(void *data, struct app *app)
                                  .text = line->text,
                                  .style = line->is_command ? STYLE_FAINT : STYLE_PLAIN,
                                  .number = i });
+    }
+    if (line_number > 0 && line_number < state->digest.lines.count) {
+        state->page.first_choice = line_number;
+        page_list(&state->page, &app->look)->offset = offset;
     }
 }
 
@@ -53,10 +64,12 @@ static const struct job_type summary_job = { "summing up", make_summary, adopt_s
 
 static struct worker_job need_summary(struct app *app, void *data)
 {
-    if (((struct info_state *)data)->key == app->key)
+    const struct info_state *state = data;
+    if (state->key == app->key && state->generation == app->scene->generation)
         return (struct worker_job){ 0 };
     struct info_order *order = allocate(1, sizeof *order);
     order->key = app->key;
+    order->generation = app->scene->generation;
     order->ascii = app->look.ascii || terminal_is_plain();
     return (struct worker_job){ &summary_job, order };
 }

@@ -59,7 +59,7 @@ static void follow_tree_cursor(const struct view_context *context, void *state)
     for (uint64_t place = 0; is_code && place < view->list.count; place++) {
         if (!is_same_name(context->scene, table_rows_node(&view->rows, place), node))
             continue;
-        if (place != view->list.cursor)
+        if (place != view->list.cursor && !context->is_update)
             view->list.offset = (int)MIN(place, (uint64_t)LINES);
         view->list.cursor = place;
         return;

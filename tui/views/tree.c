@@ -51,7 +51,9 @@ static void update_tree(const struct view_context *context, void *data)
     /* A cursor that was high only for want of rows above it need not stay so. */
     bool was_cramped = state->list.shows_first && !context->has_opened_calls;
     list_set_foldout(&state->list, &context->scene->foldout);
-    if (node != 0)
+    if (context->cursor->stays_in_pool)
+        list_place(&state->list, foldout_row_showing(&context->scene->foldout, node), true);
+    else if (node != 0)
         list_place(&state->list, node,
                    place == state->place && (!was_cramped || state->list.offset > LINES / 2));
     state->place = place;
@@ -96,11 +98,11 @@ static bool load_callees(struct app *app, enum action action)
         !(action == ACTION_RIGHT && is_open_match))
         return false;
     for (size_t i = 0; i < app->opened_calls.count; i++)
-        if (app->opened_calls.items[i] == scene->tree->call[node])
+        if (app->opened_calls.items[i] == scene_identity(scene, node))
             return false;
     cursor_set(&app->cursor, node);
     foldout_fold(&scene->foldout, node, action == ACTION_EXPAND ? FOLD_OPEN_ALL : FOLD_OPEN);
-    ARRAY_PUSH(app->opened_calls, scene->tree->call[node]);
+    ARRAY_PUSH(app->opened_calls, scene_identity(scene, node));
     app->scene_key = NULL;
     return true;
 }

@@ -367,8 +367,9 @@ bool sampled_query_run(struct document *document, const struct source *source,
 {
     struct pipeline p = { document, source, query, extras, result, progress, .error = error };
 
-    result->source = source->name;
-    result->unit = source->unit;
+    /* The source goes when its file grows, and a result may outlast that. */
+    result->source = intern_copy(&document->trace.strings, source->name);
+    result->unit = intern_copy(&document->trace.strings, source->unit);
     result->is_time_metric = source->is_time_metric;
     result->is_filtered = sample_filter_is_needed(query) || query->filters.no_waits ||
                           query->shape.unique != UNIQUE_OFF;

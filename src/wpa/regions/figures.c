@@ -156,6 +156,8 @@ struct regions *regions_narrow(const struct regions *all, const struct region_sc
 {
     struct regions *regions = allocate(1, sizeof *regions);
     regions->items = arena_allocate(&regions->arena, all->count, sizeof *regions->items);
+    regions->origin = (struct regions *)all;
+    regions->origin->copies++;
     regions->count = all->count;
     regions->duration_ms = all->duration_ms;
     regions->range = clipped(all->range, scope->range);
@@ -178,11 +180,14 @@ struct regions *regions_narrow(const struct regions *all, const struct region_sc
 
 void regions_free(struct regions *regions)
 {
-    if (!regions)
-        return;
-    warnings_free(&regions->warnings);
-    arena_free(&regions->arena);
-    free(regions);
+    /* Whichever goes last, of an original and its copies, frees the original. */
+    while (regions && atomic_fetch_sub(&regions->copies, 1) == 0) {
+        struct regions *origin = regions->origin;
+        warnings_free(&regions->warnings);
+        arena_free(&regions->arena);
+        free(regions);
+        regions = origin;
+    }
 }
 
 static int compare_parts(const void *left, const void *right)

@@ -74,6 +74,8 @@ struct regions {
     struct region_figures shutdown, rundown; /* each has a count of 0 or 1 */
     struct warnings warnings; /* about the files and the findings */
     struct arena arena;
+    struct regions *origin; /* of a narrowed copy, which shares its text; else NULL */
+    atomic_uint copies; /* how many keep it from being freed */
 };
 
 struct recording;
@@ -93,7 +95,7 @@ struct region_scope {
     void *context;
 };
 
-/* Returns a copy with only what is in scope. It borrows text from `all`. */
+/* Returns a copy with only what is in scope. It stays valid after `all` has been freed. */
 struct regions *regions_narrow(const struct regions *all, const struct region_scope *scope);
 void regions_free(struct regions *regions);
 
