@@ -5,6 +5,7 @@
 #include "formats/pprof/protobuf.h"
 #include "io/archives/compound.h"
 #include "io/archives/unpacker.h"
+#include "io/filters.h"
 
 #define MAGIC(text) .magic = { (const uint8_t *)(text), sizeof(text) - 1 }
 #define FAST_SERIALIZATION MAGIC("\x14\0\0\0!FastSerialization.1")
@@ -136,6 +137,11 @@ static bool is_html(const struct member *member)
            bytes_start_with(member->text_head, "<!doctype html");
 }
 
+static bool is_wide_text(const struct member *member)
+{
+    return is_unmarked_utf16(member->head);
+}
+
 #define CONVERT_WITH_PPROF "; 'pprof -proto PROGRAM FILE' makes a profile that can be read"
 #define HOLDS_ONE_MOMENT ", which holds one moment and no trace; open it with "
 
@@ -225,6 +231,7 @@ static const struct foreign_kind kinds[] = {
       .test = is_html },
     { "an SVG picture, not a trace; if it is a flame graph, open the stacks that it was made from",
       MAGIC("<"), .text = "xmlns=\"http://www.w3.org/2000/svg\"" },
+    { UNMARKED_UTF16, .test = is_wide_text },
 };
 
 static bool fits(const struct foreign_kind *kind, const struct member *member)

@@ -29,6 +29,11 @@ struct decoder {
     size_t in_size, out_start, out_end;
 };
 
+static bool has_converter(const struct decoder *decoder)
+{
+    return (intptr_t)decoder->converter != -1;
+}
+
 /* Converts up to a batch; a unit that is no character becomes U+FFFD. False at the end. */
 static bool convert_batch(struct decoder *decoder)
 {
@@ -51,6 +56,11 @@ static bool convert_batch(struct decoder *decoder)
 static size_t read_decoded(void *state, uint8_t *into, size_t size, struct error *damage)
 {
     struct decoder *decoder = state;
+    if (!has_converter(decoder)) {
+        error_set(damage, ERROR_INPUT, "this system's iconv cannot read %s; save it as UTF-8",
+                  decoder->encoding->name);
+        return 0;
+    }
     if (decoder->out_start == decoder->out_end && !convert_batch(decoder)) {
         if (decoder->in_size)
             error_set(damage, ERROR_INPUT, "the %s text is truncated inside a character at byte %s",
@@ -72,7 +82,8 @@ static uint64_t decoder_consumed(const void *state)
 static void close_decoder(void *state)
 {
     struct decoder *decoder = state;
-    iconv_close(decoder->converter);
+    if (has_converter(decoder))
+        iconv_close(decoder->converter);
     stream_close(decoder->inner);
     free(decoder);
 }
@@ -80,30 +91,28 @@ static void close_decoder(void *state)
 static struct stream *decode(struct stream *inner, const struct encoding *encoding)
 {
     static const struct stream_source source = { read_decoded, decoder_consumed, close_decoder };
-    iconv_t converter = iconv_open("UTF-8", encoding->name);
-    if ((intptr_t)converter == -1)
-        return inner; /* no reader will then recognise it */
-
     struct decoder *decoder = allocate(1, sizeof *decoder);
     decoder->inner = inner;
     decoder->encoding = encoding;
-    decoder->converter = converter;
+    decoder->converter = iconv_open("UTF-8", encoding->name);
     return stream_new(&source, decoder, stream_total(inner));
 }
 
-/* UTF-16 without a mark: every other byte of the first characters is zero. */
-static bool alternates(struct bytes head, size_t zero_at)
+bool is_unmarked_utf16(struct bytes head)
 {
-    for (size_t i = 0; i < head.size; i++) {
-        if ((head.data[i] == 0) != (i % 2 == zero_at))
+    enum { FEWEST_BYTES = 6, BYTES_LOOKED_AT = 12 };
+    if (head.size < FEWEST_BYTES)
+        return false;
+    size_t zero_at = head.data[0] != 0;
+    for (size_t i = 0; i < MIN(head.size, BYTES_LOOKED_AT); i++)
+        if (i % 2 == zero_at ? head.data[i] != 0 : head.data[i] < '\t')
             return false;
-    }
-    return head.size >= 6;
+    return true;
 }
 
 struct stream *stream_as_text(struct stream *inner)
 {
-    struct bytes head = stream_peek(inner, 12);
+    struct bytes head = stream_peek(inner, 4);
     for (size_t i = 0; i < COUNT_OF(encodings); i++) {
         const struct encoding *encoding = &encodings[i];
         if (head.size >= encoding->mark_size &&
@@ -112,10 +121,6 @@ struct stream *stream_as_text(struct stream *inner)
             stream_read(inner, mark, encoding->mark_size);
             return encoding->unit_size == 1 ? inner : decode(inner, encoding);
         }
-    }
-    for (size_t i = 0; i < COUNT_OF(encodings); i++) {
-        if (encodings[i].unit_size == 2 && alternates(head, encodings[i].mark[0] == '\xFF'))
-            return decode(inner, &encodings[i]);
     }
     return inner;
 }

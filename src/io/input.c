@@ -306,6 +306,8 @@ bool read_text_file(const char *path, struct buffer *text, struct error *error)
                   path, TEXT_FILE_LIMIT >> 20);
     else if (stream_damage(stream))
         whole = FAIL(error, ERROR_INPUT, "%s: %s", path, stream_damage(stream));
+    else if (is_unmarked_utf16(buffer_bytes(text)))
+        whole = FAIL(error, ERROR_INPUT, "%s: is " UNMARKED_UTF16, path);
     stream_close(stream);
     return whole;
 }

@@ -4,12 +4,12 @@
  */
 #include "query/exceptions/exceptions.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "model/value.h"
 #include "tables/stack_rows.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <strings.h>
 
 enum {
     /* The members of a group may differ in these. */
@@ -161,7 +161,7 @@ static void list_statuses(struct table *table)
     for (enum exception_status status = 0; status < EXCEPTION_STATUS_UNKNOWN; status++)
         *choices = texts_with(&table->arena, *choices, exception_status_name(status));
     for (enum exception_status status = 0; status < EXCEPTION_STATUS_UNKNOWN; status++)
-        if (strcasecmp(status_in_words(status), exception_status_name(status)) != 0)
+        if (compare_any_case(status_in_words(status), exception_status_name(status)) != 0)
             *choices = texts_with(&table->arena, *choices, status_in_words(status));
 }
 

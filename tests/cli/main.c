@@ -7,11 +7,13 @@ Suite *calls_suite(void);
 Suite *config_suite(void);
 Suite *default_source_suite(void);
 Suite *diff_suite(void);
+Suite *encodings_suite(void);
 Suite *events_suite(void);
 Suite *exceptions_suite(void);
 Suite *formats_suite(void);
 Suite *gates_suite(void);
 Suite *labels_suite(void);
+Suite *layers_suite(void);
 Suite *limits_suite(void);
 Suite *manual_suite(void);
 Suite *namesakes_suite(void);
@@ -38,11 +40,13 @@ static suite_maker *const suites[] = {
     config_suite,
     default_source_suite,
     diff_suite,
+    encodings_suite,
     events_suite,
     exceptions_suite,
     formats_suite,
     gates_suite,
     labels_suite,
+    layers_suite,
     limits_suite,
     manual_suite,
     namesakes_suite,

@@ -1,7 +1,7 @@
 #include "tests/support/call_builder.h"
 
+#include "base/base64.h"
 #include "base/intern.h"
-#include "formats/debugtools/base64.h"
 #include "formats/debugtools/debugtools.h"
 
 #include <stdlib.h>

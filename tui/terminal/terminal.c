@@ -1,5 +1,6 @@
 #include "tui/terminal/terminal.h"
 
+#include "base/base64.h"
 #include "base/text.h"
 #include "os/posix.h"
 #include "tui/terminal/rescue.h"
@@ -251,20 +252,12 @@ bool terminal_read(struct press *press)
 
 bool terminal_copy(struct bytes text)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
     if (terminal_is_plain())
         return false;
-    fputs("\033]52;c;", stdout);
-    for (size_t at = 0; at < text.size; at += 3) {
-        size_t taken = MIN(text.size - at, 3);
-        uint32_t bits = 0;
-        for (size_t i = 0; i < taken; i++)
-            bits |= (uint32_t)text.data[at + i] << (16 - 8 * i);
-        for (size_t i = 0; i < 4; i++)
-            putchar(i <= taken ? digits[bits >> (18 - 6 * i) & 63] : '=');
-    }
-    putchar('\a');
+    struct buffer encoded = { 0 };
+    base64_encode(&encoded, text);
+    printf("\033]52;c;%s\a", buffer_text(&encoded));
+    buffer_free(&encoded);
     return fflush(stdout) == 0;
 }
 

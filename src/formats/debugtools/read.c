@@ -4,8 +4,8 @@
  */
 #include "formats/debugtools/debugtools.h"
 
+#include "base/base64.h"
 #include "base/number.h"
-#include "formats/debugtools/base64.h"
 #include "formats/debugtools/instructions.h"
 #include "io/xml.h"
 

@@ -1,7 +1,7 @@
 /* Writes the calls of a tree byte for byte as DebugTools would: with a BOM, and CRLF line ends. */
 #include "formats/debugtools/debugtools.h"
 
-#include "formats/debugtools/base64.h"
+#include "base/base64.h"
 #include "formats/debugtools/instructions.h"
 #include "io/compression/gzip_writer.h"
 #include "io/xml.h"

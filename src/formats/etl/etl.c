@@ -4,10 +4,9 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/format.h"
+#include "os/path.h"
 
-#include <dirent.h>
 #include <math.h>
-#include <strings.h>
 
 static const double FILETIME_PER_MS = 10000;
 
@@ -231,10 +230,10 @@ static bool is_companion_name(const char *name, struct bytes stem)
 {
     static const char *const kinds[] = { ".kernel", ".user", ".clr" };
     if (!text_ends_with_any_case(name, ".etl") ||
-        strncasecmp(name, (const char *)stem.data, stem.size) != 0)
+        compare_any_case_n(name, (const char *)stem.data, stem.size) != 0)
         return false;
     for (size_t index = 0; index < COUNT_OF(kinds); index++)
-        if (strncasecmp(name + stem.size, kinds[index], strlen(kinds[index])) == 0)
+        if (compare_any_case_n(name + stem.size, kinds[index], strlen(kinds[index])) == 0)
             return true;
     return false;
 }
@@ -272,15 +271,11 @@ struct texts etl_companion_paths(struct arena *arena, const char *path)
     struct bytes stem = bytes_of(name, strlen(name) - strlen(".etl"));
     const char *folder = arena_copy(arena, bytes_of(path, (size_t)(name - path)));
 
-    struct dirent **entries = NULL;
-    int count = scandir(*folder ? folder : ".", &entries, NULL, alphasort);
-    for (int index = 0; index < count; index++) {
-        const char *entry = entries[index]->d_name;
-        if (is_companion_name(entry, stem))
-            paths = texts_with(arena, paths, arena_format(arena, "%s%s", folder, entry));
-        free(entries[index]);
-    }
-    free(entries);
+    struct texts names = folder_list(arena, folder, stem);
+    for (size_t index = 0; index < names.count; index++)
+        if (is_companion_name(names.items[index], stem))
+            paths =
+                texts_with(arena, paths, arena_format(arena, "%s%s", folder, names.items[index]));
     return paths;
 }
 

@@ -1,5 +1,5 @@
 #include "formats/debugtools/debugtools.h"
-#include "formats/debugtools/base64.h"
+#include "base/base64.h"
 #include "query/calls/call_query.h"
 #include "tests/support/call_builder.h"
 #include "tests/support/support.h"

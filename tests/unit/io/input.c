@@ -125,7 +125,6 @@ START_TEST(text_in_any_unicode_encoding_becomes_utf8)
         { (const uint8_t *)"\xEF\xBB\xBFxyé", 7 },
         { (const uint8_t *)"\xFF\xFEx\0y\0\xE9\0", 8 },
         { (const uint8_t *)"\xFE\xFF\0x\0y\0\xE9", 8 },
-        { (const uint8_t *)"x\0y\0\xE9\0", 6 },
         { (const uint8_t *)"\xFF\xFE\0\0x\0\0\0y\0\0\0\xE9\0\0\0", 16 },
     };
     bool damaged;

@@ -1,4 +1,4 @@
-#include "formats/debugtools/base64.h"
+#include "base/base64.h"
 
 void base64_encode(struct buffer *out, struct bytes bytes)
 {

@@ -1,6 +1,6 @@
-/* Base64, in which an export holds its value blobs. */
-#ifndef STACKDIVE_FORMATS_DEBUGTOOLS_BASE64_H
-#define STACKDIVE_FORMATS_DEBUGTOOLS_BASE64_H
+/* Base64, in which DebugTools holds values and a terminal takes text for its clipboard. */
+#ifndef STACKDIVE_BASE_BASE64_H
+#define STACKDIVE_BASE_BASE64_H
 
 #include "base/buffer.h"
 
