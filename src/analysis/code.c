@@ -71,7 +71,7 @@ static void name_body(struct code *code, const struct record *record, struct bod
 static void learn_method(struct code *code, const struct record *record, uint32_t process)
 {
     const struct event *event = record->event;
-    enum change change = record->type->change;
+    enum lifetime_change change = record->type->change;
     struct body body = { .method_id = record->code.id, .closed_ms = INFINITY, .frame = NONE };
     struct code_range range = { process,
                                 false,

@@ -34,7 +34,7 @@ void images_add(struct images *images, uint32_t process, struct image image, dou
 
 /* Whether an event that is no load tells of the mapping that we have at this base. */
 static bool is_reported_again(const struct images *images, uint32_t index,
-                              const struct image *image, enum change change)
+                              const struct image *image, enum lifetime_change change)
 {
     return index != NONE && images->mappings.items[index].image.size == image->size &&
            (change != CHANGE_START || (isinf(images->map.ranges.items[index].until_ms) &&
@@ -45,7 +45,7 @@ void images_learn(struct images *images, const struct record *record, uint32_t p
                   const char *path)
 {
     const struct event *event = record->event;
-    enum change change = record->type->change;
+    enum lifetime_change change = record->type->change;
     int64_t pid = record->subject.pid;
     struct image image = { .path = path,
                            .base = record->image.base,

@@ -188,7 +188,7 @@ static uint32_t follow_process(struct process_table *process_table, const struct
 {
     struct subject subject = record->subject;
     double time_ms = record->event->time_ms;
-    enum change change = record->type->change;
+    enum lifetime_change change = record->type->change;
 
     if (change == CHANGE_START && !record->process.may_be_running && subject.pid != NO_ID)
         return add_process(process_table, subject.pid, time_ms);

@@ -13,10 +13,17 @@ enum exit_status {
     STATUS_SIGNAL_BASE = 128, /* plus the number of the signal, as a shell has it */
 };
 
-enum task { TASK_VIEW, TASK_REPORT, TASK_RECORD, TASK_HELP, TASK_VERSION, TASK_COMPLETIONS };
+enum invocation_task {
+    TASK_VIEW,
+    TASK_REPORT,
+    TASK_RECORD,
+    TASK_HELP,
+    TASK_VERSION,
+    TASK_COMPLETIONS
+};
 
 struct invocation {
-    enum task task;
+    enum invocation_task task;
     const char *command; /* as typed; NULL when there was none */
     struct report report; /* zeroed unless one is to be printed */
     const char *path, *baseline_path;

@@ -242,22 +242,22 @@ static int run_report(struct invocation *invocation)
 
 static int run_record(const struct options *options, struct texts program)
 {
-    struct recording recording = { .options = options, .program = program };
+    struct record_job job = { .options = options, .program = program };
     struct warnings notes = { 0 };
     struct error error = { 0 };
     /* A message that nobody reads must not stop us from putting the traces in place. */
     process_survive_broken_pipes();
-    bool ran = recording_prepare(&recording, &notes, &error);
+    bool ran = record_job_prepare(&job, &notes, &error);
     say_warnings(&notes);
-    ran = ran && recording_run(&recording, &error);
-    for (size_t i = 0; i < recording.messages.count; i++)
-        say("%s", recording.messages.items[i]);
+    ran = ran && record_job_run(&job, &error);
+    for (size_t i = 0; i < job.messages.count; i++)
+        say("%s", job.messages.items[i]);
     warnings_free(&notes);
-    arena_free(&recording.arena);
+    arena_free(&job.arena);
     if (!ran)
         return say_error(&error);
     /* A failure of the program comes before one of ours. */
-    return recording.status || recording.is_saved ? recording.status : STATUS_UNREADABLE;
+    return job.status || job.is_saved ? job.status : STATUS_UNREADABLE;
 }
 
 int invocation_run(struct invocation *invocation)

@@ -83,7 +83,7 @@ enum record_kind {
 #define ALL_KINDS (KIND_BIT(KIND_COUNT) - 1)
 
 /* What a record reports of a process, a thread, an image or a method. */
-enum change {
+enum lifetime_change {
     CHANGE_NONE,
     CHANGE_START,
     CHANGE_END,
@@ -98,7 +98,7 @@ struct record;
 struct record_type {
     enum record_kind kind;
     void (*read)(struct record *record, struct cursor *payload); /* NULL if it fills nothing */
-    enum change change;
+    enum lifetime_change change;
     bool is_bookkeeping; /* it describes the recording, and appears in no source */
     bool takes_no_stack;
     const char *role; /* what a thread that logs it is for, or NULL */

@@ -29,7 +29,7 @@ struct written_trace {
 };
 
 struct session {
-    struct recording *recording;
+    struct record_job *job;
     struct arena *arena;
     const char *output; /* as the user wrote it */
     const char *target; /* the same, with a symbolic link followed */
@@ -44,8 +44,7 @@ PRINTF_LIKE(2, 3) static void tell(struct session *session, const char *format, 
     va_start(arguments, format);
     buffer_vformat(&text, format, arguments);
     va_end(arguments);
-    session->recording->messages =
-        texts_with(session->arena, session->recording->messages, buffer_text(&text));
+    session->job->messages = texts_with(session->arena, session->job->messages, buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -313,12 +312,12 @@ static void warn_of_gaps(struct session *session, bool was_killed)
     if (contents.is_damaged && !was_killed)
         tell(session, "warning: %s is not whole: the disk is full, or the program ended abruptly",
              session->output);
-    for (size_t i = 0; contents.is_readable && i < session->recording->event_sources.count; i++)
-        if (!texts_contain(contents.providers, session->recording->event_sources.items[i]))
+    for (size_t i = 0; contents.is_readable && i < session->job->event_sources.count; i++)
+        if (!texts_contain(contents.providers, session->job->event_sources.items[i]))
             tell(session,
                  "warning: %s has no event of %s; an EventSource's name must be exact, even in "
                  "letter case",
-                 session->output, session->recording->event_sources.items[i]);
+                 session->output, session->job->event_sources.items[i]);
 }
 
 /* Returns whether the traces were saved. */
@@ -348,28 +347,26 @@ static bool conclude(struct session *session, struct texts program, struct child
     return ok;
 }
 
-bool recording_prepare(struct recording *recording, struct warnings *notes, struct error *error)
+bool record_job_prepare(struct record_job *job, struct warnings *notes, struct error *error)
 {
-    if (recording->program.count == 0)
+    if (job->program.count == 0)
         return FAIL(
             error, ERROR_USAGE,
             "record needs a program: stackdive record [OPTION...] -- PROGRAM [ARGUMENT...]");
-    recording->providers = record_providers(&recording->arena, recording->options,
-                                            &recording->event_sources, notes, error);
-    return recording->providers != NULL;
+    job->providers = record_providers(&job->arena, job->options, &job->event_sources, notes, error);
+    return job->providers != NULL;
 }
 
-bool recording_run(struct recording *recording, struct error *error)
+bool record_job_run(struct record_job *job, struct error *error)
 {
-    struct session session = { .recording = recording, .arena = &recording->arena };
-    struct texts program = recording->program;
+    struct session session = { .job = job, .arena = &job->arena };
+    struct texts program = job->program;
     const struct signal_mask *mask = child_hold_signals(session.arena);
-    if (!choose_target(&session, recording->options, program, error) ||
-        !make_folder(&session, error))
+    if (!choose_target(&session, job->options, program, error) || !make_folder(&session, error))
         return false;
-    struct child child = child_run(program, runtime_settings(&session, recording->providers), mask);
-    recording->status = child.status;
-    recording->is_saved = conclude(&session, program, child);
+    struct child child = child_run(program, runtime_settings(&session, job->providers), mask);
+    job->status = child.status;
+    job->is_saved = conclude(&session, program, child);
     remove(session.folder);
     ARRAY_FREE(session.traces);
     return true;

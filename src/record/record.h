@@ -5,7 +5,7 @@
 #include "options/options.h"
 
 /* The caller sets the first two fields, zeroes the rest, and frees the arena in the end. */
-struct recording {
+struct record_job {
     const struct options *options;
     struct texts program; /* the command and its arguments */
     struct arena arena;
@@ -19,8 +19,8 @@ struct recording {
 };
 
 /* Chooses the providers. The `notes` are worth showing before the program starts. */
-bool recording_prepare(struct recording *recording, struct warnings *notes, struct error *error);
+bool record_job_prepare(struct record_job *job, struct warnings *notes, struct error *error);
 /* Fails only if the trace may not be written where it should. Signals stay blocked afterwards. */
-bool recording_run(struct recording *recording, struct error *error);
+bool record_job_run(struct record_job *job, struct error *error);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "model/stacks.h"
 
-enum mark {
+enum stack_mark {
     MARK_SAMPLED = 1 << 0, /* samples that still count end here */
     MARK_LIVE = 1 << 1, /* they end here or below, as of weighed_mark_live() */
     MARK_CPU = 1 << 2, /* its samples were on the CPU */
@@ -22,7 +22,7 @@ struct weighed {
     const struct stack *stacks; /* borrowed */
     uint32_t slots;
     double *weight;
-    uint8_t *marks; /* enum mark */
+    uint8_t *marks; /* enum stack_mark */
 };
 
 struct weighed weighed_new(const struct stacks *stacks);

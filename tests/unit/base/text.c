@@ -27,6 +27,9 @@ END_TEST
 START_TEST(a_wide_character_is_never_cut_in_half)
 {
     ck_assert_uint_eq(text_width("a値b"), 4);
+    ck_assert_uint_eq(text_width("e\u0301"), 1);
+    ck_assert_uint_eq(text_width("\u0915\u093E"), 2); /* a letter and a spacing vowel */
+    ck_assert_uint_eq(text_width("\u1112\u1161\u11AB"), 2); /* one Hangul syllable */
     ck_assert_uint_eq(text_fit("a値b", 2), 1);
     ck_assert_uint_eq(text_fit("a値b", 3), 4);
 }
