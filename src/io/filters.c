@@ -1,7 +1,8 @@
-/* The one place where text files become UTF-8. */
+/* The streams that convert text to UTF-8, that end at a limit, and that read ahead. */
 #include "io/filters.h"
 
 #include "base/number.h"
+#include "os/relay.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -123,4 +124,106 @@ struct stream *stream_as_text(struct stream *inner)
         }
     }
     return inner;
+}
+
+struct limited {
+    struct stream *inner;
+    uint64_t limit;
+};
+
+static size_t read_limited(void *state, uint8_t *into, size_t size, struct error *damage)
+{
+    struct limited *limited = state;
+    size_t got = stream_read(limited->inner, into, size);
+    stream_pass_damage(limited->inner, damage);
+    if (stream_offset(limited->inner) > limited->limit)
+        error_set(
+            damage, ERROR_INPUT,
+            "it unpacks to more than %s MiB, the limit for a file of its size; if it really is that large, unpack it first",
+            number_grouped((double)(limited->limit >> 20), 0).text);
+    return got;
+}
+
+static uint64_t limited_consumed(const void *state)
+{
+    return stream_consumed(((const struct limited *)state)->inner);
+}
+
+static void close_limited(void *state)
+{
+    stream_close(((struct limited *)state)->inner);
+    free(state);
+}
+
+struct stream *stream_limited(struct stream *inner, uint64_t limit)
+{
+    static const struct stream_source source = { read_limited, limited_consumed, close_limited };
+    struct limited *limited = allocate(1, sizeof *limited);
+    *limited = (struct limited){ inner, limit };
+    return stream_new(&source, limited, stream_total(inner));
+}
+
+struct slot {
+    uint8_t bytes[STREAM_CHUNK];
+    size_t size; /* 0 marks the end */
+    uint64_t consumed;
+};
+
+struct read_ahead {
+    struct stream *inner;
+    struct relay *relay;
+    const struct slot *current; /* NULL before the first read */
+    size_t position; /* in that slot */
+    struct slot slots[RELAY_SLOTS];
+};
+
+static bool fill_slot(void *state, unsigned index)
+{
+    struct read_ahead *ahead = state;
+    struct slot *slot = &ahead->slots[index];
+    slot->size = stream_read(ahead->inner, slot->bytes, sizeof slot->bytes);
+    slot->consumed = stream_consumed(ahead->inner);
+    return slot->size > 0;
+}
+
+static size_t empty_slot(void *state, uint8_t *into, size_t size, struct error *damage)
+{
+    struct read_ahead *ahead = state;
+    if (!ahead->current || ahead->position == ahead->current->size) {
+        unsigned index;
+        if (!relay_take(ahead->relay, &index))
+            return 0;
+        ahead->current = &ahead->slots[index];
+        ahead->position = 0;
+    }
+    if (ahead->current->size == 0)
+        stream_pass_damage(ahead->inner, damage);
+
+    size = MIN(size, ahead->current->size - ahead->position);
+    memcpy(into, ahead->current->bytes + ahead->position, size);
+    ahead->position += size;
+    return size;
+}
+
+static uint64_t ahead_consumed(const void *state)
+{
+    const struct read_ahead *ahead = state;
+    return ahead->current ? ahead->current->consumed : 0;
+}
+
+static void close_ahead(void *state)
+{
+    struct read_ahead *ahead = state;
+    relay_free(ahead->relay);
+    stream_close(ahead->inner);
+    free(ahead);
+}
+
+struct stream *stream_read_ahead(struct stream *inner)
+{
+    static const struct stream_source source = { empty_slot, ahead_consumed, close_ahead };
+    struct read_ahead *ahead = allocate(1, sizeof *ahead);
+    ahead->inner = inner;
+    ahead->relay = relay_new(fill_slot, ahead);
+    return stream_new(&source, ahead, stream_total(inner));
 }
