@@ -5,7 +5,7 @@
 
 bool trace_is_from_perf(const struct trace *trace)
 {
-    return trace->format && text_starts_with(trace->format, "perf-");
+    return trace->has_periods;
 }
 
 static bool starts_with_any(const char *text, const char *const *starts, size_t count)

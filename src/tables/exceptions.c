@@ -5,7 +5,7 @@
 #include "query/exceptions/exceptions.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "model/value.h"
+#include "decode/value.h"
 #include "tables/stack_rows.h"
 
 #include <inttypes.h>

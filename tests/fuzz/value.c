@@ -1,5 +1,5 @@
 /* Decodes the input as a blob of arguments and as a result, and shows what it holds. */
-#include "model/value.h"
+#include "decode/value.h"
 
 enum { VALUES_SHOWN = 64 }; /* showing each of a deep nest would be quadratic */
 

@@ -1,7 +1,7 @@
 #include "tui/commands/complete.h"
 
 #include "base/text.h"
-#include "model/value.h"
+#include "decode/value.h"
 #include "options/options.h"
 #include "os/path.h"
 

@@ -3,7 +3,7 @@
 #define STACKDIVE_QUERY_CALLS_VALUE_FILTER_H
 
 #include "base/error.h"
-#include "model/value.h"
+#include "decode/value.h"
 #include "query/query.h"
 
 /* One thread at a time may use the filters. */

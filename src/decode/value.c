@@ -3,7 +3,7 @@
  * nothing after an unknown tag can be read. Every value takes at least a byte, which bounds the
  * list whatever counts the blob claims.
  */
-#include "model/value.h"
+#include "decode/value.h"
 
 #include "base/cursor.h"
 

@@ -1,4 +1,4 @@
-#include "model/value.h"
+#include "decode/value.h"
 #include "query/calls/value_filter.h"
 #include "tests/support/call_builder.h"
 #include "tests/support/support.h"

@@ -2,8 +2,8 @@
  * The arguments and result of a call. A trace keeps them encoded; they are decoded on demand into
  * a flat list in pre-order, so the members of value v are (v, end), as in a tree.
  */
-#ifndef STACKDIVE_MODEL_VALUE_H
-#define STACKDIVE_MODEL_VALUE_H
+#ifndef STACKDIVE_DECODE_VALUE_H
+#define STACKDIVE_DECODE_VALUE_H
 
 #include "model/calls.h"
 

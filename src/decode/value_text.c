@@ -1,5 +1,5 @@
 /* Values as text, in the forms that DebugTools' users know. */
-#include "model/value.h"
+#include "decode/value.h"
 
 #include "base/cursor.h"
 #include "base/text.h"
