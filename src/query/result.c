@@ -1,8 +1,82 @@
 #include "query/result.h"
 
 #include "query/calls/call_query.h"
-#include "query/samples/merged_calls.h"
+#include "query/samples/reshape.h"
 #include "query/samples/sample_query.h"
+#include "query/unique/unique.h"
+
+/* For the options that merge calls, a call trace becomes stacks in which each call weighs 1. */
+
+bool query_merges_calls(const struct query *query)
+{
+    return query->shape.invert || query->shape.group.count || query->shape.fold.count ||
+           query->filters.inc_pats.count || query->filters.exc_pats.count ||
+           query->shape.fold_percent.is_set;
+}
+
+/* Returns the options that merge calls. The call query has applied all the rest. */
+static struct query merging_part_of(const struct query *query)
+{
+    return (struct query){
+        .shape.group = query->shape.group,
+        .shape.fold = query->shape.fold,
+        .filters.inc_pats = query->filters.inc_pats,
+        .filters.exc_pats = query->filters.exc_pats,
+        .shape.fold_percent = query->shape.fold_percent,
+        .shape.invert = query->shape.invert,
+        .shape.recursion =
+            query->shape.recursion == RECURSION_COLLAPSE ? RECURSION_COLLAPSE : RECURSION_KEEP,
+        .shape.verbatim = true,
+    };
+}
+
+/* Turns a tree of calls into weighed stacks, in which a node's number is its slot. */
+static struct weighed weigh_nodes(const struct tree *tree, struct stacks *stacks)
+{
+    ARRAY_RESERVE(stacks->list, tree->count);
+    for (uint32_t node = 1; node < tree->count; node++) {
+        uint32_t parent = tree->parent[node];
+        ARRAY_PUSH(stacks->list, (struct stack){ parent ? parent - 1 : NONE, tree->frame[node] });
+    }
+
+    struct weighed weighed = weighed_new(stacks);
+    for (uint32_t node = 0; node < tree->count; node++) {
+        weighed.weight[node] = tree->self[node];
+        set_mark(&weighed, node, tree->self[node] != 0 ? MARK_SAMPLED : 0);
+    }
+    weighed_mark_live(&weighed);
+    return weighed;
+}
+
+/* Replaces the tree that a call query gave with what those options and --unique make of it. */
+static bool merge_calls(const struct query *query, struct result *result, struct progress *progress,
+                        struct error *error)
+{
+    struct query merging = merging_part_of(query);
+    struct stacks stacks = { 0 };
+    struct weighed weighed = weigh_nodes(&result->tree, &stacks);
+    struct frames frames = result->tree.frames;
+    struct catalog catalog;
+    uint32_t *node_of = NULL;
+
+    result->tree.frames = (struct frames){ 0 };
+    tree_free(&result->tree);
+    result->tree = (struct tree){ 0 };
+    result->calls = NULL;
+    result->is_filtered |= query->filters.inc_pats.count || query->filters.exc_pats.count ||
+                           query->shape.unique != UNIQUE_OFF;
+    if (catalog_init(&catalog, &frames, NULL, &weighed, progress, error))
+        node_of = reshape(&weighed, &catalog, &merging, 0, result, error);
+
+    bool ok = node_of != NULL;
+    free(node_of);
+    catalog_free(&catalog);
+    weighed_free(&weighed);
+    stacks_free(&stacks);
+    frames_free(&frames);
+    return ok && unique_apply(&result->tree, query->shape.unique, (struct node_list){ 0 }, progress,
+                              error);
+}
 
 static bool run_on_calls(const struct trace *trace, const struct query *query,
                          const struct result_extras *extras, struct result *result,

@@ -38,4 +38,7 @@ struct result *query_run(struct document *document, const struct query *query,
                          struct error *error);
 void result_free(struct result *result);
 
+/* Returns whether the query merges calls, with --invert or one of PerfView's patterns. */
+bool query_merges_calls(const struct query *query);
+
 #endif

@@ -2,8 +2,8 @@
 #include "base/number.h"
 #include "model/command_line.h"
 #include "query/naming/naming.h"
-#include "query/samples/label_filter.h"
 #include "query/samples/sample_query.h"
+#include "query/samples/selection.h"
 #include "report/facts.h"
 #include "tables/wprp_check.h"
 

@@ -1,7 +1,6 @@
 /* `frames`: the matching calls of a call trace, as a list. */
 #include "query/calls/call_query.h"
 #include "query/calls/select.h"
-#include "query/samples/merged_calls.h"
 #include "tables/call_cells.h"
 #include "tables/stack_rows.h"
 

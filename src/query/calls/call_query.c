@@ -2,8 +2,7 @@
 
 #include "os/thread.h"
 #include "query/calls/select.h"
-#include "query/result.h"
-#include "query/unique/plan.h"
+#include "query/unique/unique.h"
 
 #include <math.h>
 
@@ -57,7 +56,7 @@ static bool is_absorbed(const struct sketcher *sketcher, uint32_t call, uint32_t
 {
     const struct calls *calls = sketcher->selection->calls;
     const struct tree *tree = &sketcher->sketch->tree;
-    if (sketcher->selection->filter.masks.items[calls->frame[call]] & MASK_FOLDED)
+    if (sketcher->selection->masks.items[calls->frame[call]] & MASK_FOLDED)
         return true;
     return sketcher->query->shape.recursion == RECURSION_COLLAPSE && holder != 0 &&
            tree->frame[holder] == calls->frame[call] &&
@@ -163,7 +162,7 @@ static void add_times(struct sketch *sketch, const struct calls *calls)
 static void sketch_draw(struct sketch *sketch, const struct call_selection *selection,
                         const struct result_extras *extras)
 {
-    const struct query *query = selection->filter.query;
+    const struct query *query = selection->query;
     size_t room = (size_t)selection->calls->count + 1;
     struct tree *tree = &sketch->tree;
     tree->parent = reallocate(NULL, room, sizeof *tree->parent);
@@ -300,8 +299,8 @@ static double total_threads(const struct call_selection *selection, uint32_t *to
     const struct calls *calls = selection->calls;
     const uint8_t *marks = selection->marks;
     uint32_t thread = 0;
-    for (uint32_t call = 0;
-         selection->filter.query->filters.called_from.count > 0 && call < calls->count; call++) {
+    for (uint32_t call = 0; selection->query->filters.called_from.count > 0 && call < calls->count;
+         call++) {
         uint32_t parent = calls->parent[call];
         if (parent == NONE)
             totals[thread = call] = 0;
@@ -348,7 +347,7 @@ static void weigh_selves(const struct builder *builder)
     const struct sketch *sketch = &builder->sketch;
     struct tree *tree = builder->tree;
     tree->self = allocate(tree->count, sizeof *tree->self);
-    if (builder->selection->filter.query->shape.unique == UNIQUE_SIBLING)
+    if (builder->selection->query->shape.unique == UNIQUE_SIBLING)
         tree->merged = allocate(tree->count, sizeof *tree->merged);
     if (calls->span)
         tree->elapsed_ms = allocate(tree->count, sizeof *tree->elapsed_ms);
@@ -372,20 +371,20 @@ static void finish_rows(void *context)
     const struct builder *builder = context;
     struct tree *tree = builder->tree;
     weigh_totals(builder);
-    copy_frames(tree, &builder->selection->filter.trace->frames);
+    copy_frames(tree, &builder->selection->trace->frames);
     tree->end = reallocate(NULL, tree->count, sizeof *tree->end);
     tree_link(tree);
 }
 
 static bool make_rows(struct builder *builder, struct progress *progress, struct error *error)
 {
-    const struct call_filter *filter = &builder->selection->filter;
-    uint32_t call_count = builder->selection->calls->count;
+    const struct call_selection *selection = builder->selection;
+    uint32_t call_count = selection->calls->count;
     struct side_task aside;
 
     side_task_start(&aside, count_subtrees, builder, call_count);
     builder->row_of =
-        shape_tree(builder->tree, &builder->sketch, filter->trace, filter->query, progress);
+        shape_tree(builder->tree, &builder->sketch, selection->trace, selection->query, progress);
     side_task_wait(&aside);
     if (!progress_update(progress, call_count, error))
         return false;

@@ -31,7 +31,7 @@ static void count_calls(const struct call_selection *selection, struct method_ro
 {
     const struct calls *calls = selection->calls;
     uint32_t *totals = call_selection_totals(selection);
-    uint32_t *open = allocate(frames_count(&selection->filter.trace->frames), sizeof *open);
+    uint32_t *open = allocate(frames_count(&selection->trace->frames), sizeof *open);
     uint32_t innermost = NONE;
     for (uint32_t call = 0; call < calls->count; call++) {
         for (; innermost != NONE && innermost != calls->parent[call];
@@ -67,7 +67,7 @@ static bool list_called(struct method_list *list, const struct trace *trace,
     for (size_t i = 0; ok && i < calls->methods.count; i++) {
         uint32_t frame = calls->methods.items[i].frame;
         struct method_row row = counted[frame];
-        if (!(selection.filter.masks.items[frame] & MASK_INCLUDED) || (only_used && row.calls == 0))
+        if (!(selection.masks.items[frame] & MASK_INCLUDED) || (only_used && row.calls == 0))
             continue;
         row.frame = frames_get(&trace->frames, frame);
         row.trace_frame = frame;

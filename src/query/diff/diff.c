@@ -2,12 +2,10 @@
 
 #include "base/text.h"
 #include "model/command_line.h"
-#include "model/frames.h"
 #include "model/namesakes.h"
 #include "pattern/regex.h"
 #include "query/diff/measure.h"
 #include "query/paths.h"
-#include "query/top.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -91,13 +89,12 @@ static void note_processes(struct intern *processes, const struct frames *frames
 }
 
 /* Prepares to name the frames of `before` and `after`. The stable frames go into `frames`. */
-static struct stable_names *stable_names_new(struct frames *frames, const struct frames *before,
-                                             const struct frames *after)
+static void stable_names_init(struct stable_names *names, struct frames *frames,
+                              const struct frames *before, const struct frames *after)
 {
-    struct stable_names *names = allocate(1, sizeof *names);
     struct error error;
 
-    names->frames = frames;
+    *names = (struct stable_names){ .frames = frames };
     for (size_t i = 0; i < COUNT_OF(changing_parts); i++) {
         names->expressions[i] = regex_compile(changing_parts[i].expression, 0, &error);
         assert(names->expressions[i]);
@@ -106,7 +103,6 @@ static struct stable_names *stable_names_new(struct frames *frames, const struct
     note_processes(&names->processes_after, after);
     note_names_with_files(names, before);
     note_names_with_files(names, after);
-    return names;
 }
 
 /* A function takes as much of its file as either trace needs to tell it from its namesakes. */
@@ -201,7 +197,6 @@ static void stable_names_free(struct stable_names *names)
     ARRAY_FREE(names->frame_of_key);
     buffer_free(&names->name);
     buffer_free(&names->rest);
-    free(names);
 }
 
 /* One tree's part in a join. */
@@ -250,11 +245,12 @@ static struct join join_of(const struct tree *before, double before_scale, const
                            double after_scale)
 {
     struct join join = { .before.tree = before, .after.tree = after };
-    struct stable_names *names = stable_names_new(&join.frames, &before->frames, &after->frames);
+    struct stable_names names;
 
-    join.after.stable = stable_names_translate(names, &after->frames);
-    join.before.stable = stable_names_translate(names, &before->frames);
-    stable_names_free(names);
+    stable_names_init(&names, &join.frames, &before->frames, &after->frames);
+    join.after.stable = stable_names_translate(&names, &after->frames);
+    join.before.stable = stable_names_translate(&names, &before->frames);
+    stable_names_free(&names);
     join.paths = paths_new(join.after.stable[after->frame[0]]);
     add_paths(&join, &join.after);
     add_paths(&join, &join.before);

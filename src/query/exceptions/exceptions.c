@@ -5,9 +5,31 @@
 #include "query/filter/picker.h"
 #include "query/filter/region_filter.h"
 #include "query/naming/naming.h"
-#include "query/query.h"
 
 #include <math.h>
+
+/* Walks a throwing stack from its innermost frame, in either kind of trace. */
+struct walk {
+    const struct trace *trace;
+    const struct source *source; /* NULL for calls */
+    uint32_t at;
+};
+
+/* What one step of the filter, or all of its other rules together, found so far. */
+struct findings {
+    struct map by_frame; /* masks, by the id of a named frame */
+    struct map by_place; /* by a walk's place: the masks of its frame and its callers, joined */
+};
+
+struct stack_rules {
+    const struct trace *trace;
+    struct frame_filter filter;
+    ARRAY(struct findings) findings; /* for each step, and last for the other rules */
+    struct naming *naming;
+    struct frames named;
+    struct map named_ids; /* from the trace's frames */
+    ARRAY(struct walk) climbed;
+};
 
 struct selection {
     struct document *document;
@@ -15,7 +37,8 @@ struct selection {
     struct patterns types, messages;
     struct owner_picker owners;
     struct intern seen; /* for --unique: types with their throwers */
-    struct stack_rules *stack_rules;
+    struct buffer key;
+    struct stack_rules stack_rules;
     struct region_filter *regions; /* NULL without --region */
 };
 
@@ -29,15 +52,14 @@ static bool has_wanted_type(struct selection *selection, const char *type)
     return dot && patterns_match(&selection->types, dot + 1);
 }
 
-static bool is_first_of_its_kind(struct selection *selection, const struct exception *exception)
+/* Numbers the kinds of exception in order of appearance, by type and perhaps by thrower. */
+static uint32_t kind_of(struct intern *kinds, struct buffer *key, const struct exception *exception,
+                        bool by_thrower)
 {
-    struct buffer key = { 0 };
-    buffer_format(&key, "%s\n%s", exception->type ? exception->type : "",
-                  exception->thrown_frame ? exception->thrown_frame : "");
-    uint32_t known = intern_count(&selection->seen);
-    bool is_new = intern_add(&selection->seen, buffer_bytes(&key)) == known;
-    buffer_free(&key);
-    return is_new;
+    buffer_truncate(key, 0);
+    buffer_format(key, "%s\n%s", exception->type ? exception->type : "",
+                  by_thrower && exception->thrown_frame ? exception->thrown_frame : "");
+    return intern_add(kinds, buffer_bytes(key));
 }
 
 static bool fields_pass(struct selection *selection, const struct exception *exception)
@@ -52,17 +74,12 @@ static bool fields_pass(struct selection *selection, const struct exception *exc
     if (patterns_given(&selection->messages) &&
         !patterns_match(&selection->messages, exception->message))
         return false;
-    return query->shape.unique == UNIQUE_OFF || is_first_of_its_kind(selection, exception);
+    uint32_t known = intern_count(&selection->seen);
+    return query->shape.unique == UNIQUE_OFF ||
+           kind_of(&selection->seen, &selection->key, exception, true) == known;
 }
 
 /* The next functions choose an exception by the stack that threw it. */
-
-/* Walks a throwing stack from its innermost frame, in either kind of trace. */
-struct walk {
-    const struct trace *trace;
-    const struct source *source; /* NULL for calls */
-    uint32_t at;
-};
 
 static struct walk walk_of(const struct trace *trace, const struct exception *exception)
 {
@@ -127,27 +144,8 @@ bool exception_stack(struct document *document, const struct query *query,
     return true;
 }
 
-/* What one step of the filter, or all of its other rules together, found so far. */
-struct findings {
-    struct map by_frame; /* masks, by the id of a named frame */
-    struct map
-        by_place; /* by the place of a walk: the masks of its frame and its callers, joined */
-};
-
-struct stack_rules {
-    const struct trace *trace;
-    struct frame_filter filter;
-    ARRAY(struct findings) findings; /* for each step, and last for the other rules */
-    struct naming *naming;
-    struct frames named;
-    struct map named_ids; /* from the trace's frames */
-    ARRAY(struct walk) climbed;
-};
-
 static void stack_rules_free(struct stack_rules *rules)
 {
-    if (!rules)
-        return;
     for (size_t i = 0; i < rules->findings.count; i++) {
         map_free(&rules->findings.items[i].by_frame);
         map_free(&rules->findings.items[i].by_place);
@@ -158,15 +156,13 @@ static void stack_rules_free(struct stack_rules *rules)
     frames_free(&rules->named);
     map_free(&rules->named_ids);
     ARRAY_FREE(rules->climbed);
-    free(rules);
 }
 
-/* Compiles the query's --include, --exclude, --through and --drop. Returns NULL after an error. */
-static struct stack_rules *stack_rules_new(struct document *document, const struct query *query,
-                                           struct warnings *warnings, struct progress *progress,
-                                           struct error *error)
+/* Compiles the query's --include, --exclude, --through and --drop. Free the rules either way. */
+static bool stack_rules_init(struct stack_rules *rules, struct document *document,
+                             const struct query *query, struct warnings *warnings,
+                             struct progress *progress, struct error *error)
 {
-    struct stack_rules *rules = allocate(1, sizeof *rules);
     const struct trace *trace = rules->trace = &document->trace;
     struct query on_stacks = { .filters = { .include = query->filters.include,
                                             .exclude = query->filters.exclude,
@@ -179,10 +175,7 @@ static struct stack_rules *stack_rules_new(struct document *document, const stru
                                     trace->exceptions.count, warnings, progress, error);
         ok = rules->naming;
     }
-    if (ok)
-        return rules;
-    stack_rules_free(rules);
-    return NULL;
+    return ok;
 }
 
 static uint32_t named_frame(struct stack_rules *rules, uint32_t frame)
@@ -251,13 +244,6 @@ static bool stack_rules_pass(struct stack_rules *rules, const struct exception *
     return passes;
 }
 
-/* Fails if a pattern hit a limit. Warns of each that matched no frame of the stacks asked about. */
-static bool stack_rules_finish(const struct stack_rules *rules, struct warnings *warnings,
-                               struct error *error)
-{
-    return frame_filter_finish(&rules->filter, &rules->named, warnings, error);
-}
-
 /* The names are NULL when unknown. */
 struct thrower {
     const char *process_name, *thread_name;
@@ -289,7 +275,7 @@ static bool selects(struct selection *selection, const struct exception *excepti
      */
     bool is_picked = owner_picker_picks(&selection->owners, exception->pid, thrower.process_name,
                                         exception->tid, thrower.thread_name);
-    bool passes = stack_rules_pass(selection->stack_rules, exception);
+    bool passes = stack_rules_pass(&selection->stack_rules, exception);
     return is_picked && passes &&
            (!selection->regions ||
             region_filter_holds(selection->regions, exception->tid, exception->time_ms)) &&
@@ -307,8 +293,7 @@ static bool prepare(struct selection *selection, const struct query *query,
         !document_exceptions(document, progress, error))
         return false;
     owner_picker_offer_all(&selection->owners, &document->trace);
-    selection->stack_rules = stack_rules_new(document, query, warnings, progress, error);
-    if (!selection->stack_rules)
+    if (!stack_rules_init(&selection->stack_rules, document, query, warnings, progress, error))
         return false;
     if ((query->selection.start_ms.is_set || query->selection.end_ms.is_set) &&
         document->trace.exceptions.count && isnan(document->trace.exceptions.items[0].time_ms))
@@ -331,8 +316,8 @@ static bool prepare(struct selection *selection, const struct query *query,
 static bool finish(struct selection *selection, struct exception_list *list, struct error *error)
 {
     struct warnings unused = { 0 };
-    bool ok = stack_rules_finish(selection->stack_rules,
-                                 list->unfiltered_count ? &list->warnings : &unused, error) &&
+    bool ok = frame_filter_finish(&selection->stack_rules.filter, &selection->stack_rules.named,
+                                  list->unfiltered_count ? &list->warnings : &unused, error) &&
               patterns_ok(&selection->types, error) && patterns_ok(&selection->messages, error) &&
               owner_picker_finish(&selection->owners, &list->warnings, error);
     warnings_free(&unused);
@@ -353,12 +338,13 @@ bool exceptions_select(struct document *document, const struct query *query,
     }
     done = done && finish(&selection, list, error);
 
-    stack_rules_free(selection.stack_rules);
+    stack_rules_free(&selection.stack_rules);
     region_filter_free(selection.regions);
     patterns_free(&selection.types);
     patterns_free(&selection.messages);
     owner_picker_free(&selection.owners);
     intern_free(&selection.seen);
+    buffer_free(&selection.key);
     return done;
 }
 
@@ -366,4 +352,105 @@ void exception_list_free(struct exception_list *list)
 {
     ARRAY_FREE(list->rows);
     warnings_free(&list->warnings);
+}
+
+/* The next functions count exceptions by type and thrower. */
+
+static bool same_text(const char *a, const char *b)
+{
+    return a == b || (a && b && strcmp(a, b) == 0);
+}
+
+static void keep_what_is_common(struct exception *common, const struct exception *member)
+{
+    if (common->pid != member->pid)
+        common->pid = -1;
+    if (common->tid != member->tid)
+        common->tid = -1;
+    if (common->status != member->status)
+        common->status = EXCEPTION_STATUS_UNKNOWN;
+    if (!same_text(common->message, member->message))
+        common->message = NULL;
+    if (!same_text(common->thrown_frame, member->thrown_frame))
+        common->thrown_frame = NULL;
+    if (!same_text(common->handled_frame, member->handled_frame))
+        common->handled_frame = NULL;
+}
+
+static void describe(struct exception_group *group)
+{
+    group->common = *group->members[0];
+    group->first_ms = group->last_ms = group->common.time_ms;
+    for (size_t i = 0; i < group->count; i++) {
+        const struct exception *member = group->members[i];
+        keep_what_is_common(&group->common, member);
+        group->unhandled += member->status == EXCEPTION_INCOMPLETE;
+        group->first_ms = fmin(group->first_ms, member->time_ms);
+        group->last_ms = fmax(group->last_ms, member->time_ms);
+    }
+}
+
+static int by_urgency(const void *left, const void *right)
+{
+    const struct exception_group *a = left, *b = right;
+    if ((a->unhandled > 0) != (b->unhandled > 0))
+        return a->unhandled ? -1 : 1;
+    return a->count != b->count ? COMPARE(b->count, a->count)
+                                : COMPARE(a->members[0], b->members[0]);
+}
+
+/* Numbers the groups in order of appearance, and returns how many there are. */
+static size_t assign_groups(const struct exception_list *list, bool by_thrower, uint32_t *group_of)
+{
+    struct intern keys = { 0 };
+    struct buffer key = { 0 };
+    for (size_t i = 0; i < list->rows.count; i++)
+        group_of[i] = kind_of(&keys, &key, &list->rows.items[i], by_thrower);
+    size_t count = intern_count(&keys);
+    buffer_free(&key);
+    intern_free(&keys);
+    return count;
+}
+
+size_t exceptions_group(const struct exception_list *list, bool by_thrower, struct arena *arena,
+                        struct exception_group **groups)
+{
+    uint32_t *group_of = allocate(list->rows.count, sizeof *group_of);
+    size_t count = assign_groups(list, by_thrower, group_of);
+    struct exception_group *all = *groups = arena_allocate(arena, count, sizeof *all);
+    for (size_t i = 0; i < list->rows.count; i++)
+        all[group_of[i]].count++;
+
+    /* Each group's members are a run of one array. */
+    const struct exception **members = arena_allocate(arena, list->rows.count, sizeof *members);
+    size_t *next = allocate(count, sizeof *next);
+    for (size_t i = 0; i < count; i++) {
+        next[i] = i ? next[i - 1] + all[i - 1].count : 0;
+        all[i].members = members + next[i];
+    }
+    for (size_t i = 0; i < list->rows.count; i++)
+        members[next[group_of[i]]++] = &list->rows.items[i];
+    for (size_t i = 0; i < count; i++)
+        describe(&all[i]);
+
+    sort_items(all, count, sizeof *all, by_urgency);
+    free(next);
+    free(group_of);
+    return count;
+}
+
+const char *without_namespace(const char *frame)
+{
+    /* Dots in brackets belong to generic arguments, and the second of ".." to ".ctor". */
+    const char *type = frame, *method = frame;
+    size_t depth = 0;
+    for (const char *at = frame; at && *at; at++) {
+        depth += *at == '[' || *at == '<';
+        depth -= depth > 0 && (*at == ']' || *at == '>');
+        if (*at == '.' && depth == 0 && at > method) {
+            type = method;
+            method = at + 1;
+        }
+    }
+    return type;
 }

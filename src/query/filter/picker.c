@@ -21,8 +21,8 @@ struct picker_answer {
     bool is_picked;
 };
 
-bool picker_init(struct picker *picker, enum picker_kind kind, struct texts choices,
-                 struct error *error)
+static bool picker_init(struct picker *picker, enum picker_kind kind, struct texts choices,
+                        struct error *error)
 {
     *picker = (struct picker){ .kind = kind };
     for (size_t i = 0; i < choices.count; i++) {
@@ -165,7 +165,8 @@ static void add_offered(struct buffer *out, const struct picker *picker)
     ARRAY_FREE(known);
 }
 
-bool picker_finish(const struct picker *picker, struct warnings *warnings, struct error *error)
+static bool picker_finish(const struct picker *picker, struct warnings *warnings,
+                          struct error *error)
 {
     const char *noun = picker->kind == PICK_PROCESS ? "process" : "thread";
     struct buffer offered = { 0 };
@@ -204,7 +205,7 @@ void picker_review(struct picker *picker, const struct trace *trace, struct warn
     }
 }
 
-void picker_free(struct picker *picker)
+static void picker_free(struct picker *picker)
 {
     patterns_free(&picker->patterns);
     ARRAY_FREE(picker->choices);

@@ -19,9 +19,6 @@ struct picker {
     struct buffer label;
 };
 
-/* Free the picker either way. */
-bool picker_init(struct picker *picker, enum picker_kind kind, struct texts choices,
-                 struct error *error);
 /*
  * Returns true for all when nothing was chosen. `id` is -1 and `name` NULL or "" when unknown. The
  * name must not change or move while the picker is in use, which holds for a trace's text.
@@ -33,29 +30,28 @@ bool picker_has_miss(const struct picker *picker);
  * Adds to the weight of a process or thread that was offered. A warning lists the heaviest first.
  */
 void picker_weigh(struct picker *picker, int64_t id, const char *name, double weight);
-/* Fails if a pattern hit a limit. Warns of each choice that picked nothing, with what there is. */
-bool picker_finish(const struct picker *picker, struct warnings *warnings, struct error *error);
 /*
  * For the end of --follow: offers it all that the trace has, and warns of those that it would have
  * picked, had their names come sooner.
  */
 void picker_review(struct picker *picker, const struct trace *trace, struct warnings *warnings);
-void picker_free(struct picker *picker);
 
 static inline bool picker_given(const struct picker *picker)
 {
     return patterns_given(&picker->patterns);
 }
 
-/* This picks by --process and --thread together. Its functions do what those above do, for both. */
+/* This picks by --process and --thread together. */
 struct owner_picker {
     struct picker processes, threads;
 };
 
+/* Free the picker either way. */
 bool owner_picker_init(struct owner_picker *picker, struct texts processes, struct texts threads,
                        struct error *error);
 bool owner_picker_picks(struct owner_picker *picker, int64_t pid, const char *process_name,
                         int64_t tid, const char *thread_name);
+/* Fails if a pattern hit a limit. Warns of each choice that picked nothing, with what there is. */
 bool owner_picker_finish(const struct owner_picker *picker, struct warnings *warnings,
                          struct error *error);
 void owner_picker_free(struct owner_picker *picker);

@@ -1,17 +1,14 @@
 #include "query/samples/sample_query.h"
 
-#include "base/buffer.h"
-#include "base/error.h"
 #include "base/number.h"
-#include "base/texts.h"
-#include "model/frames.h"
-#include "model/stacks.h"
+#include "base/progress.h"
+#include "model/preorder.h"
+#include "model/trace.h"
 #include "os/thread.h"
+#include "query/calls/value_filter.h"
 #include "query/hot_path.h"
-#include "query/samples/arrange.h"
 #include "query/samples/idle.h"
 #include "query/samples/reshape.h"
-#include "query/samples/sample_filter.h"
 #include "query/samples/selection.h"
 #include "query/samples/shape.h"
 #include "query/unique/unique.h"
@@ -20,8 +17,120 @@
 #include <float.h>
 #include <math.h>
 
+/*
+ * A source is reordered for the queries that list the times of its samples, as the viewer's do one
+ * after another. In the order of recording, stacks and samples make each pass wait for memory.
+ */
+
+enum { SAMPLES_PER_UPDATE = 1 << 15 };
+
+/* Returns each stack's new id. */
+static uint32_t *places_of(const struct stacks *stacks)
+{
+    uint32_t *callers = allocate(stacks_count(stacks), sizeof *callers);
+
+    for (uint32_t id = 0; id < stacks_count(stacks); id++)
+        callers[id] = stacks_get(stacks, id).caller;
+    uint32_t *place = preorder_places(callers, stacks_count(stacks), NULL);
+    free(callers);
+    return place;
+}
+
+static uint32_t new_id(uint32_t stack, const uint32_t *place)
+{
+    return stack == NONE ? NONE : place[stack];
+}
+
+/*
+ * Returns where each stack's samples will start once they are sorted, by its old id, with NONE
+ * last.
+ */
+static size_t *starts_of(const struct source *source, const uint32_t *place)
+{
+    uint32_t last = stacks_count(&source->stacks);
+    size_t *start = allocate((size_t)last + 1, sizeof *start);
+    size_t *before = allocate((size_t)last + 1, sizeof *before);
+
+    for (size_t i = 0; i < source->samples.count; i++)
+        start[MIN(source->samples.items[i].stack, last)]++;
+    for (uint32_t id = 0; id < last; id++)
+        before[place[id] + 1] = start[id];
+    for (uint32_t id = 0; id < last; id++)
+        before[id + 1] += before[id];
+    for (uint32_t id = 0; id <= last; id++)
+        start[id] = before[id < last ? place[id] : last];
+    free(before);
+    return start;
+}
+
+/* The sort is stable, so the weights of a stack still add up in the same order. */
+static bool sort_samples(struct source *source, const uint32_t *place, struct progress *progress,
+                         struct error *error)
+{
+    size_t count = source->samples.count, *next = starts_of(source, place);
+    struct sample *sorted = reallocate(NULL, count, sizeof *sorted);
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < count; i++) {
+        struct sample sample = source->samples.items[i];
+        size_t at = next[MIN(sample.stack, stacks_count(&source->stacks))]++;
+
+        sample.stack = new_id(sample.stack, place);
+        sorted[at] = sample;
+        ok = i % SAMPLES_PER_UPDATE != 0 || progress_update(progress, i, error);
+    }
+    free(next);
+    free(ok ? source->samples.items : sorted);
+    if (ok) {
+        source->samples.items = sorted;
+        source->samples.capacity = count;
+    }
+    return ok;
+}
+
+static void move_stacks(struct stacks *stacks, const uint32_t *place)
+{
+    uint32_t count = stacks_count(stacks);
+
+    stacks_seal(stacks);
+    for (uint32_t id = 0; id < count; id++)
+        stacks->list.items[id].caller = new_id(stacks->list.items[id].caller, place);
+    stacks->list.items = preorder_move(stacks->list.items, sizeof(struct stack), place, count);
+    stacks->list.capacity = count;
+}
+
+static bool arrange(struct source *source, struct progress *progress, struct error *error)
+{
+    progress_begin(progress, "building the timeline", source->samples.count);
+    uint32_t *place = places_of(&source->stacks);
+
+    source->is_arranged =
+        progress_update(progress, 0, error) && sort_samples(source, place, progress, error);
+    if (source->is_arranged)
+        move_stacks(&source->stacks, place);
+    free(place);
+    return source->is_arranged;
+}
+
+/*
+ * Numbers the stacks of one of the trace's sources in pre-order, and sorts its samples by stack,
+ * unless that is done. False when cancelled, and then the source is as it was.
+ */
+static bool arrange_source(struct trace *trace, const struct source *source,
+                           struct progress *progress, struct error *error)
+{
+    /* The trace's exceptions hold the ids of that source's stacks. */
+    if (source->is_arranged || strcmp(source->name, "exceptions") == 0)
+        return true;
+    for (size_t i = 0; i < trace->sources.count; i++)
+        if (trace->sources.items[i] == source)
+            return arrange(trace->sources.items[i], progress, error);
+    return true;
+}
+
 /* Under --by-tags, each stack moves under one frame for each level of its tag. */
 
+/* `stacks` holds ids of `frames`, named but not yet grouped or folded. Tagging adds to both. */
 struct tagging {
     struct tagger *tagger;
     struct frames *frames;
@@ -40,22 +149,6 @@ static uint32_t push_level(struct tagging *tagging, uint32_t caller, const char 
     buffer_format(&tagging->name, "[%s]", name);
     uint32_t frame = frames_add_group(tagging->frames, buffer_text(&tagging->name));
     return stacks_push(tagging->stacks, caller, frame);
-}
-
-/*
- * Reads the tag files, or the built-in tags when there are none. `stacks` holds ids of `frames`,
- * already named and not yet grouped or folded. Both must outlive the tagging, which adds to them.
- */
-static struct tagging *tagging_new(struct texts files, struct frames *frames, struct stacks *stacks,
-                                   struct warnings *warnings, struct error *error)
-{
-    struct tagger *tagger = tagger_new(files, frames, warnings, error);
-    if (!tagger)
-        return NULL;
-    struct tagging *tagging = allocate(1, sizeof *tagging);
-    *tagging = (struct tagging){ .tagger = tagger, .frames = frames, .stacks = stacks };
-    tagging->untagged_stack = push_level(tagging, NONE, "untagged");
-    return tagging;
 }
 
 static struct tag_state state_of(struct tagging *tagging, uint32_t stack)
@@ -112,15 +205,12 @@ static uint32_t tagging_regroup(struct tagging *tagging, uint32_t stack)
 
 static void tagging_free(struct tagging *tagging)
 {
-    if (!tagging)
-        return;
     tagger_free(tagging->tagger);
     ARRAY_FREE(tagging->states);
     ARRAY_FREE(tagging->tag_stacks);
     map_free(&tagging->moved);
     ARRAY_FREE(tagging->pending);
     buffer_free(&tagging->name);
-    free(tagging);
 }
 
 struct pipeline {
@@ -285,21 +375,24 @@ static void move_weights_to_tagged(struct pipeline *p)
 static bool regroup_by_tags(struct pipeline *p)
 {
     p->tagged_slot = copy_named_stacks(p);
-    struct tagging *tagging = tagging_new(p->query->shape.tag_files, &p->tagged_frames,
-                                          &p->tagged_stacks, &p->result->warnings, p->error);
-    bool ok = tagging != NULL;
+    struct tagging tagging = { .frames = &p->tagged_frames, .stacks = &p->tagged_stacks };
+    bool ok = true;
 
+    tagging.tagger =
+        tagger_new(p->query->shape.tag_files, tagging.frames, &p->result->warnings, p->error);
+    if (!tagging.tagger)
+        return false;
+    tagging.untagged_stack = push_level(&tagging, NONE, "untagged");
     progress_begin(p->progress, "tagging", p->weighed.slots);
     for (uint32_t slot = 0; ok && slot < p->weighed.slots; slot++) {
         if (has_mark(&p->weighed, slot, MARK_SAMPLED)) {
-            p->tagged_slot[slot] = slot_of(tagging_regroup(tagging, p->tagged_slot[slot]));
+            p->tagged_slot[slot] = slot_of(tagging_regroup(&tagging, p->tagged_slot[slot]));
             ok = progress_update(p->progress, slot, p->error);
         } else {
             p->tagged_slot[slot] = NONE;
         }
     }
-    if (tagging)
-        tagging_free(tagging);
+    tagging_free(&tagging);
     if (!ok)
         return false;
     stacks_seal(&p->tagged_stacks);
@@ -361,6 +454,34 @@ static double selected_span(const struct pipeline *p)
            MAX(p->result->first_ms, p->selection.start_ms);
 }
 
+/* Fails on an option that has a meaning only in a call trace. */
+static bool check_options(const struct query *query, struct error *error)
+{
+    const char *option = value_option_given(query);
+    const char *lacking = "arguments or results";
+
+    if (!option && query->filters.all_values)
+        option = "--all-values";
+    if (!option && query->filters.unmanaged) {
+        option = "--unmanaged";
+        lacking = "transitions to unmanaged code (try --include '*!`?')";
+    }
+    if (!option && query->filters.sequences.count > 0) {
+        option = "--sequence";
+        lacking = "numbered calls";
+    }
+    return !option || FAIL(error, ERROR_USAGE, "%s needs a call trace: sampled stacks hold no %s",
+                           option, lacking);
+}
+
+/* Returns whether the query has a filter that can drop a sample for its frames. */
+static bool filters_frames(const struct query *query)
+{
+    return query_picks_frames(query) || query->filters.exclude.count || query->filters.drop.count ||
+           query->filters.through.count || query->shape.focus.count ||
+           query->filters.inc_pats.count || query->filters.exc_pats.count;
+}
+
 bool sampled_query_run(struct document *document, const struct source *source,
                        const struct query *query, const struct result_extras *extras,
                        struct result *result, struct progress *progress, struct error *error)
@@ -371,11 +492,11 @@ bool sampled_query_run(struct document *document, const struct source *source,
     result->source = intern_copy(&document->trace.strings, source->name);
     result->unit = intern_copy(&document->trace.strings, source->unit);
     result->is_time_metric = source->is_time_metric;
-    result->is_filtered = sample_filter_is_needed(query) || query->filters.no_waits ||
-                          query->shape.unique != UNIQUE_OFF;
+    result->is_filtered =
+        filters_frames(query) || query->filters.no_waits || query->shape.unique != UNIQUE_OFF;
     warnings_add_all(&result->warnings, &source->warnings);
 
-    bool ok = sample_filter_accepts(query, error) && select_samples(&p) && name_frames(&p);
+    bool ok = check_options(query, error) && select_samples(&p) && name_frames(&p);
     if (ok)
         sort_out_time(&p);
     ok = ok && (!query->shape.by_tags || regroup_by_tags(&p)) && build_tree(&p);
@@ -384,8 +505,7 @@ bool sampled_query_run(struct document *document, const struct source *source,
     selection_free(&p.selection);
     weighed_free(&p.weighed);
     catalog_free(&p.catalog);
-    if (p.naming)
-        naming_free(p.naming);
+    naming_free(p.naming);
     frames_free(&p.tagged_frames);
     stacks_free(&p.tagged_stacks);
     free(p.tagged_slot);

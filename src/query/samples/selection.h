@@ -28,4 +28,7 @@ bool selection_weigh(struct selection *selection, bool will_list_times, struct w
 bool selection_list_times(const struct selection *selection, const uint32_t *node_of,
                           struct tree *tree, struct progress *progress, struct error *error);
 
+/* Appends the first few keys, or with `key` the first few of its values, separated by commas. */
+void labels_add_examples(struct buffer *out, const struct labels *labels, const char *key);
+
 #endif

@@ -174,7 +174,7 @@ static void place_slots_in_tree(struct shape *shape, const struct weighed *weigh
     for (uint32_t slot = 0; slot < weighed->slots; slot++) {
         uint32_t node = node_of[shape->place[slot]];
 
-        if (has_mark(weighed, slot, MARK_MATCH) && !has_mark(weighed, slot, MARK_ABSORBED) &&
+        if (has_mark(weighed, slot, MARK_PICKED) && !has_mark(weighed, slot, MARK_ABSORBED) &&
             node != NONE && node != 0)
             tree->flags[node] |= NODE_MATCH;
         shape->place[slot] = has_mark(weighed, slot, MARK_SAMPLED) ? node : NONE;

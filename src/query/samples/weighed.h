@@ -12,7 +12,7 @@ enum stack_mark {
     MARK_LIVE = 1 << 1, /* they end here or below, as of weighed_mark_live() */
     MARK_CPU = 1 << 2, /* its samples were on the CPU */
     MARK_WAIT = 1 << 3, /* its samples were waiting */
-    MARK_MATCH = 1 << 4, /* its last frame is one that the filters picked out */
+    MARK_PICKED = 1 << 4, /* its last frame is one that the filters picked out */
     MARK_ABOVE_FOCUS = 1 << 5,
     MARK_ABSORBED = 1 << 6, /* its last frame was folded or merged into the caller */
     MARK_UNKNOWN = 1 << 7, /* its samples were in native code, which may have run or waited */
