@@ -8,9 +8,200 @@
 #define UNKNOWN_MODULE "ManagedModule"
 #define JITTED_MAPPING "/memfd:doublemapper"
 
+/* One image in one process. */
+struct mapping {
+    struct image image;
+    int64_t reported_ticks; /* of its latest event, which its identity records share */
+    double closed_ms; /* of its first unload or closing rundown; infinite without one */
+    uint32_t published; /* its index in the trace's images, or NONE */
+    uint32_t frame; /* "module!?", or NONE until it is needed */
+};
+
+struct identity {
+    int64_t ticks;
+    struct image image; /* only the link time and the PDB */
+};
+
+/* One stretch of compiled code. A method has one for each time it was compiled. */
+struct body {
+    uint64_t method_id;
+    const char *type, *name, *parameters; /* a symbol of a Linux recording has only `name` */
+    double closed_ms; /* of its first unload or closing rundown; infinite without one */
+    uint32_t module;
+    uint32_t frame; /* NONE until it is needed */
+};
+
+struct module {
+    const char *path; /* NULL until its event arrives */
+    const char *name;
+};
+
 static struct trace *trace_of(const struct code *code)
 {
-    return code->images.process_table->trace;
+    return code->process_table->trace;
+}
+
+/* A rundown holds hundreds of thousands of names, so they all pass through one buffer. */
+static const char *text_of(struct code *code, const struct record *record, struct raw_text text)
+{
+    return record_text(record, text, trace_of(code), &code->text);
+}
+
+static uint64_t identity_key(int64_t pid, uint64_t base)
+{
+    return base ^ hash_number((uint64_t)pid);
+}
+
+static void identify(struct image *image, const struct image *identity)
+{
+    if (identity->link_time)
+        image->link_time = identity->link_time;
+    if (identity->pdb_name) {
+        image->pdb_name = identity->pdb_name;
+        image->pdb_guid = identity->pdb_guid;
+        image->pdb_age = identity->pdb_age;
+    }
+}
+
+static uint32_t add_mapping(struct code *code, uint32_t process, struct image image, double from_ms,
+                            double now_ms)
+{
+    struct code_range range = { process, false, image.base, image.size, from_ms, INFINITY };
+
+    ARRAY_PUSH(code->mappings, (struct mapping){ image, 0, INFINITY, NONE, NONE });
+    return code_map_add(&code->image_map, range, now_ms);
+}
+
+/* Whether an event that is no load tells of the mapping that we have at this base. */
+static bool is_reported_again(const struct code *code, uint32_t index, const struct image *image,
+                              enum lifetime_change change)
+{
+    return index != NONE && code->mappings.items[index].image.size == image->size &&
+           (change != CHANGE_START || (isinf(code->image_map.ranges.items[index].until_ms) &&
+                                       code->mappings.items[index].image.path == image->path));
+}
+
+static void learn_image(struct code *code, const struct record *record, uint32_t process)
+{
+    const struct event *event = record->event;
+    enum lifetime_change change = record->type->change;
+    int64_t pid = record->subject.pid;
+    struct image image = { .path = text_of(code, record, record->image.path),
+                           .base = record->image.base,
+                           .size = record->image.size,
+                           .link_time = record->image.link_time };
+
+    process_table_learn_image(code->process_table, process, image.base, image.path);
+
+    uint32_t index = code_map_latest(&code->image_map, process, image.base);
+    if (!is_reported_again(code, index, &image, change))
+        index = add_mapping(code, process, image,
+                            change == CHANGE_START ? event->time_ms : -INFINITY, event->time_ms);
+    struct mapping *mapping = &code->mappings.items[index];
+    if (change == CHANGE_END)
+        code->image_map.ranges.items[index].until_ms = event->time_ms;
+    if (change == CHANGE_END || change == CHANGE_CLOSING_RUNDOWN)
+        mapping->closed_ms = MIN(mapping->closed_ms, event->time_ms);
+
+    mapping->reported_ticks = event->ticks;
+    uint32_t identity = map_get(&code->identity_index, identity_key(pid, image.base));
+    if (identity != NONE && code->identities.items[identity].ticks == event->ticks)
+        identify(&mapping->image, &code->identities.items[identity].image);
+}
+
+/* An identity record has the time of its image's event, and may come before it or after it. */
+static void learn_identity(struct code *code, const struct record *record)
+{
+    const char *pdb_name = text_of(code, record, record->image.pdb_name);
+    const struct event *event = record->event;
+    int64_t pid = record->subject.pid;
+    struct image image = { .base = record->image.base,
+                           .link_time = record->image.link_time,
+                           .pdb_name = record->image.has_pdb ? pdb_name : NULL,
+                           .pdb_guid = record->image.pdb_guid,
+                           .pdb_age = record->image.pdb_age };
+
+    if (!record->is_whole)
+        return;
+    uint32_t index = map_get_or_put(&code->identity_index, identity_key(pid, image.base),
+                                    (uint32_t)code->identities.count);
+    ARRAY_EXTEND(code->identities, index + 1);
+    struct identity *identity = &code->identities.items[index];
+    if (identity->ticks != event->ticks)
+        *identity = (struct identity){ .ticks = event->ticks };
+    identify(&identity->image, &image);
+
+    struct owner owner =
+        process_table_find(code->process_table, (struct subject){ pid, NO_ID }, event->time_ms);
+    index = code_map_latest(&code->image_map, owner.process, image.base);
+    if (index != NONE && code->mappings.items[index].reported_ticks == event->ticks)
+        identify(&code->mappings.items[index].image, &image);
+}
+
+/* Adds what has been learnt to the trace's images, each file and base once. */
+static void publish_images(struct code *code)
+{
+    struct trace *trace = trace_of(code);
+    struct buffer key = { 0 };
+
+    for (size_t i = 0; i < code->mappings.count; i++) {
+        struct mapping *mapping = &code->mappings.items[i];
+        const struct image *image = &mapping->image;
+        if (mapping->published != NONE)
+            continue;
+        buffer_truncate(&key, 0);
+        buffer_add(&key, &image->base, sizeof image->base);
+        buffer_add(&key, &image->size, sizeof image->size);
+        buffer_add(&key, &image->pdb_guid, sizeof image->pdb_guid);
+        buffer_add_text(&key, image->path);
+        mapping->published = intern_add(&code->published, buffer_bytes(&key));
+        if (mapping->published == trace->images.count)
+            ARRAY_PUSH(trace->images, *image);
+    }
+    buffer_free(&key);
+}
+
+/* See code_map_find(). NULL when no image holds the address. */
+static struct mapping *find_image(struct code *code, uint32_t process, uint64_t address,
+                                  double time_ms, double *valid_until_ms)
+{
+    uint32_t index = code_map_find(&code->image_map, process, address, time_ms, valid_until_ms);
+
+    return index == NONE ? NULL : &code->mappings.items[index];
+}
+
+/* Adds a frame named "module!`rest`" after `frame.path`, which Windows does not tell by case. */
+static uint32_t add_frame_in_module(struct trace *trace, struct frame frame, const char *rest,
+                                    bool ignores_case)
+{
+    struct buffer path = { 0 }, name = { 0 };
+
+    buffer_add_text(&path, frame.path);
+    for (size_t i = 0; ignores_case && i < path.size; i++)
+        if (path.data[i] >= 'A' && path.data[i] <= 'Z')
+            path.data[i] += 'a' - 'A';
+    frame.path = buffer_text(&path);
+    frame.module = trace_text(trace, program_name(frame.path));
+    buffer_format(&name, "%s!%s", frame.module, rest);
+    frame.name = buffer_text(&name);
+
+    uint32_t id = frames_add(&trace->frames, &frame);
+    buffer_free(&path);
+    buffer_free(&name);
+    return id;
+}
+
+/* The published mapping's "module!?", without an address. */
+static uint32_t image_frame(struct code *code, struct mapping *mapping)
+{
+    struct frame frame = { .kind = FRAME_NATIVE,
+                           .path = mapping->image.path,
+                           .image = mapping->published + 1 };
+
+    if (mapping->frame == NONE)
+        mapping->frame =
+            add_frame_in_module(trace_of(code), frame, "?", code->format->is_of_windows);
+    return mapping->frame;
 }
 
 static uint64_t module_key(uint32_t process, uint64_t id)
@@ -37,12 +228,6 @@ static void name_module(struct code *code, uint32_t process, uint64_t id, const 
     }
     code->modules.items[module] =
         (struct module){ path, trace_text(trace_of(code), program_name(path)) };
-}
-
-/* A rundown holds hundreds of thousands of names, so they all pass through one buffer. */
-static const char *text_of(struct code *code, const struct record *record, struct raw_text text)
-{
-    return record_text(record, text, trace_of(code), &code->text);
 }
 
 static void learn_module(struct code *code, const struct record *record, uint32_t process)
@@ -114,9 +299,9 @@ static void learn_mapping(struct code *code, const struct record *record, uint32
         return;
     name_module(code, process, record->image.module_id, image.path);
     if (is_c_library(path_base_name(image.path)))
-        code->images.process_table->processes.items[process].has_c_library = true;
+        code->process_table->processes.items[process].has_c_library = true;
     if (!text_starts_with(image.path, JITTED_MAPPING))
-        images_add(&code->images, process, image, record->event->time_ms);
+        add_mapping(code, process, image, record->event->time_ms, record->event->time_ms);
 }
 
 static void learn_symbol(struct code *code, const struct record *record, uint32_t process)
@@ -135,11 +320,11 @@ static void learn_symbol(struct code *code, const struct record *record, uint32_
 void code_learn(struct code *code, const struct record *record)
 {
     if (record->kind == KIND_IMAGE_ID) {
-        images_learn_identity(&code->images, record, text_of(code, record, record->image.pdb_name));
+        learn_identity(code, record);
         return;
     }
-    uint32_t process = process_table_process(code->images.process_table, record->subject.pid,
-                                             record->event->time_ms);
+    uint32_t process =
+        process_table_process(code->process_table, record->subject.pid, record->event->time_ms);
     if (process == NONE)
         return;
     if (record->kind == KIND_METHOD)
@@ -147,7 +332,7 @@ void code_learn(struct code *code, const struct record *record)
     else if (record->kind == KIND_MODULE)
         learn_module(code, record, process);
     else if (record->kind == KIND_IMAGE && record->is_whole)
-        images_learn(&code->images, record, process, text_of(code, record, record->image.path));
+        learn_image(code, record, process);
     else if (record->kind == KIND_MAPPING && record->is_whole)
         learn_mapping(code, record, process);
     else if (record->kind == KIND_SYMBOL && record->is_whole)
@@ -159,7 +344,7 @@ void code_publish(struct code *code)
     struct trace *trace = trace_of(code);
     struct map listed = { 0 };
 
-    images_publish(&code->images);
+    publish_images(code);
     trace->methods.count = 0;
     for (uint32_t i = 0; i < code->bodies.count; i++) {
         const struct body *body = &code->bodies.items[i];
@@ -203,18 +388,18 @@ static uint32_t method_frame(struct code *code, const struct body *body,
     buffer_truncate(&code->text, 0);
     buffer_format(&code->text, "%s.%s%s", body->type, body->name, body->parameters);
     return add_frame_in_module(trace_of(code), frame, buffer_text(&code->text),
-                               code->images.format->is_of_windows && path);
+                               code->format->is_of_windows && path);
 }
 
 /* Windows lists the kernel under process 0. On Linux each process lists the parts that it ran. */
 static uint32_t address_space(struct code *code, struct place place, double *valid_until_ms)
 {
-    struct process_table *process_table = code->images.process_table;
+    struct process_table *process_table = code->process_table;
 
     if (!is_kernel_address(place.address, process_table->is_64_bit ? 8 : 4))
         return place.process;
-    if (!code->images.format->has_idle_process &&
-        images_find(&code->images, place.process, place.address, place.time_ms, valid_until_ms))
+    if (!code->format->has_idle_process &&
+        find_image(code, place.process, place.address, place.time_ms, valid_until_ms))
         return place.process;
     uint32_t kernel =
         process_table_find(process_table, (struct subject){ 0, NO_ID }, place.time_ms).process;
@@ -225,8 +410,7 @@ uint32_t code_frame(struct code *code, struct place place, double *valid_until_m
 {
     struct frames *frames = &trace_of(code)->frames;
     uint32_t space = address_space(code, place, valid_until_ms);
-    struct mapping *image =
-        images_find(&code->images, space, place.address, place.time_ms, valid_until_ms);
+    struct mapping *image = find_image(code, space, place.address, place.time_ms, valid_until_ms);
     uint32_t index = code_map_find(&code->map, space, place.address, place.time_ms, valid_until_ms);
 
     if (index != NONE) {
@@ -235,14 +419,18 @@ uint32_t code_frame(struct code *code, struct place place, double *valid_until_m
             body->frame = body->type ? method_frame(code, body, image) : symbol_frame(code, body);
         return body->frame;
     }
-    uint32_t like = image ? images_frame(&code->images, image)
-                          : frames_add_name(frames, bytes_of_text("?!?"), false);
+    uint32_t like =
+        image ? image_frame(code, image) : frames_add_name(frames, bytes_of_text("?!?"), false);
     return frames_add_address(frames, like, place.address, place.is_return_address);
 }
 
 void code_free(struct code *code)
 {
-    images_free(&code->images);
+    code_map_free(&code->image_map);
+    ARRAY_FREE(code->mappings);
+    map_free(&code->identity_index);
+    ARRAY_FREE(code->identities);
+    intern_free(&code->published);
     code_map_free(&code->map);
     ARRAY_FREE(code->bodies);
     map_free(&code->module_index);

@@ -1,31 +1,27 @@
 /*
- * From an address to a frame: the managed methods and native symbols that a recording names, over
- * its images. Names mostly arrive last, so nothing is resolved until a pass has ended.
+ * Finds the frame of an address, from the images that each process had mapped and the managed
+ * methods and native symbols that a recording names. Names mostly arrive last, so nothing is
+ * resolved until a pass has ended.
  */
 #ifndef STACKDIVE_ANALYSIS_CODE_H
 #define STACKDIVE_ANALYSIS_CODE_H
 
-#include "analysis/images.h"
+#include "analysis/process_table.h"
 #include "base/buffer.h"
-
-/* One stretch of compiled code. A method has one for each time it was compiled. */
-struct body {
-    uint64_t method_id;
-    const char *type, *name, *parameters; /* a symbol of a Linux recording has only `name` */
-    double closed_ms; /* of its first unload or closing rundown; infinite without one */
-    uint32_t module;
-    uint32_t frame; /* NONE until it is needed */
-};
-
-struct module {
-    const char *path; /* NULL until its event arrives */
-    const char *name;
-};
+#include "symbols/code_map.h"
 
 struct code {
-    struct images images;
+    struct process_table *process_table;
+    const struct event_format *format;
+
+    struct code_map image_map;
+    ARRAY(struct mapping) mappings; /* by range of `image_map` */
+    struct map identity_index; /* by pid and base */
+    ARRAY(struct identity) identities;
+    struct intern published; /* the keys of the trace's images */
+
     struct code_map map;
-    ARRAY(struct body) bodies; /* by range */
+    ARRAY(struct body) bodies; /* by range of `map` */
     struct map module_index; /* by process and module id */
     ARRAY(struct module) modules;
     struct buffer text;

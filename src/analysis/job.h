@@ -8,7 +8,8 @@ struct job;
 
 /*
  * It needs a name, a description, a unit, kinds, `take` and `replay`; without `has_data` it is not
- * listed. notes.h tells how the two phases fit together, and sources/alloc.c is a short example.
+ * listed. `struct note` tells how the two phases fit together, and sources/alloc.c is a short
+ * example.
  */
 struct analysis {
     const char *name, *description;
@@ -54,6 +55,9 @@ struct job {
 
 /* A new note of the event, valid until the next. At most 255 of one event. */
 struct note *job_note(struct job *job, const struct record *record);
+
+/* Returns a text of the record as UTF-8, which it leaves in `job->text`. */
+const char *job_text(struct job *job, const struct record *record, struct raw_text text);
 
 /* Labels are chains of frames that are not code, for below a stack. NONE is the empty one. */
 /* The format gives the details that follow the marker's fixed words. */

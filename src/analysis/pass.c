@@ -4,6 +4,11 @@
 #include "base/number.h"
 #include "decode/stack_joiner.h"
 
+#include <math.h>
+
+/* count_event() needs the records of these kinds to be decoded. */
+#define STATS_KINDS (KIND_RANGE(KIND_SETTINGS, KIND_INTERVAL) | KIND_BIT(KIND_THREAD_SAMPLE))
+
 enum { NOTES_PER_UPDATE = 256, NOTES_PER_SHRINK = 65536 };
 
 /*
@@ -22,6 +27,13 @@ struct note *job_note(struct job *job, const struct record *record)
                                                 .kind = (uint8_t)record->kind,
                                                 .detail = NONE });
     return &ARRAY_LAST(job->notes->list);
+}
+
+const char *job_text(struct job *job, const struct record *record, struct raw_text text)
+{
+    buffer_truncate(&job->text, 0);
+    record_add_text(record, text, &job->text);
+    return buffer_text(&job->text);
 }
 
 uint32_t job_label_frame(struct job *job, uint32_t label, const struct frame *frame)
@@ -64,7 +76,11 @@ void job_add_sample(struct job *job, const struct note *note, double weight)
 
 static void count_stack(void *context, uint32_t type, bool is_visible)
 {
-    event_stats_count_stack(&((struct pass *)context)->recording->stats, type, is_visible);
+    struct event_stats *stats = &((struct pass *)context)->recording->stats;
+
+    ARRAY_EXTEND(stats->has_stacks, (size_t)type + 1);
+    stats->has_stacks.items[type] = true;
+    stats->has_visible_stacks |= is_visible;
 }
 
 static void release_notes(void *context, size_t count, uint32_t thread, uint32_t raw_stack)
@@ -150,6 +166,31 @@ void pass_drop_job(struct pass *pass, struct job *job)
     free(job);
 }
 
+static void count_event(struct event_stats *stats, const struct record *record, bool is_idle)
+{
+    double time_ms = record->event->time_ms;
+    enum record_kind kind = record->kind;
+
+    stats->kinds |= KIND_BIT(kind);
+    stats->has_visible_events |= !record->is_bookkeeping && !is_idle;
+    if (kind == KIND_SAMPLE || kind == KIND_THREAD_SAMPLE) {
+        stats->last_sample_ms = time_ms;
+        stats->has_busy_samples |= kind == KIND_SAMPLE ? !is_idle : record->sample.is_managed;
+    } else if (kind == KIND_INTERVAL && record->interval.ms > 0 &&
+               (record->interval.is_stated || !stats->has_stated_interval)) {
+        stats->sample_interval_ms = record->interval.ms;
+        stats->has_stated_interval = record->interval.is_stated;
+    } else if (kind == KIND_METHOD) {
+        stats->has_method_rundown |= record->type->change >= CHANGE_OPENING_RUNDOWN;
+    } else if (kind == KIND_SETTINGS) {
+        stats->kernel_flags |= record->settings.kernel_flags;
+        stats->stated_keywords |= record->settings.runtime_keywords;
+        stats->runtime_version = MAX(stats->runtime_version, record->settings.runtime_version);
+    }
+    if (record->type->change == CHANGE_CLOSING_RUNDOWN && isnan(stats->rundown_ms))
+        stats->rundown_ms = time_ms;
+}
+
 static void learn(struct pass *pass, const struct record *record, bool has_own_stack)
 {
     struct recording *recording = pass->recording;
@@ -157,7 +198,7 @@ static void learn(struct pass *pass, const struct record *record, bool has_own_s
     process_table_learn(&recording->process_table, record);
     if (KIND_BIT(record->kind) & CODE_KINDS)
         code_learn(&recording->code, record);
-    event_stats_count(&recording->stats, record, recording_is_idle(recording, record->thread));
+    count_event(&recording->stats, record, recording_is_idle(recording, record->thread));
     if (has_own_stack)
         count_stack(pass, record->event->type->index, !record->is_bookkeeping);
     if (pass->profiler && (KIND_BIT(record->kind) & PROFILER_KINDS))

@@ -34,8 +34,8 @@ struct recording *recording_new(struct trace *trace, struct event_stream *events
         .format = events->format,
         .label = label,
         .process_table = { .trace = trace, .is_64_bit = events->pointer_size == 8 },
-        .code.images = { .process_table = &recording->process_table, .format = events->format },
-        .stats = event_stats_empty(),
+        .code = { .process_table = &recording->process_table, .format = events->format },
+        .stats = { .sample_interval_ms = 1, .last_sample_ms = NAN, .rundown_ms = NAN },
     };
     return recording;
 }
@@ -62,7 +62,7 @@ void recording_free(struct recording *recording)
     recording_forget_sources(recording);
     process_table_free(&recording->process_table);
     code_free(&recording->code);
-    event_stats_free(&recording->stats);
+    ARRAY_FREE(recording->stats.has_stacks);
     ARRAY_FREE(recording->computed);
     ARRAY_FREE(recording->types);
     free(recording);
@@ -89,6 +89,14 @@ bool recording_is_of_runtime(const struct recording *recording)
     return !recording->format->has_native_stacks &&
            !event_stats_has(&recording->stats, KIND_PROCESS) &&
            !event_stats_has(&recording->stats, KIND_MAPPING);
+}
+
+/* The runtime stops its sampler as the first step of ending a recording. */
+double event_stats_shutdown_ms(const struct event_stats *stats)
+{
+    return event_stats_has(stats, KIND_THREAD_SAMPLE) && stats->last_sample_ms < stats->rundown_ms
+               ? stats->last_sample_ms
+               : stats->rundown_ms;
 }
 
 static struct job *add_planned_job(struct pass *pass, const struct source_plan *plan,

@@ -3,8 +3,32 @@
 #define STACKDIVE_ANALYSIS_RECORDING_H
 
 #include "analysis/code.h"
-#include "analysis/event_stats.h"
 #include "analysis/source_choice.h"
+
+/* What the first pass saw, which tells what each source would hold without computing it. */
+struct event_stats {
+    uint64_t kinds; /* the set of those that occur */
+    ARRAY(bool) has_stacks; /* by event type */
+    bool has_busy_samples; /* of a thread that was not idle or, in a nettrace, ran managed code */
+    bool has_visible_events, has_visible_stacks; /* outside process 0, and not bookkeeping */
+    bool has_method_rundown;
+    double sample_interval_ms;
+    bool has_stated_interval;
+    double last_sample_ms, rundown_ms; /* NAN until seen */
+
+    /* What the trace says about how it was recorded. Each is 0 when it does not say. */
+    uint64_t stated_keywords; /* of the .NET runtime's provider */
+    uint64_t kernel_flags; /* the first two group masks of the kernel's session */
+    unsigned runtime_version; /* the major version of CoreCLR */
+};
+
+/* From this time on the recording holds only shutdown and rundown. It may be NAN. */
+double event_stats_shutdown_ms(const struct event_stats *stats);
+
+static inline bool event_stats_has(const struct event_stats *stats, enum record_kind kind)
+{
+    return stats->kinds & KIND_BIT(kind);
+}
 
 struct computed_source {
     char *key; /* its name, and for a source of chosen events their whole description */

@@ -1,5 +1,6 @@
 #include "decode/stack_joiner.h"
 
+#include "base/bisect.h"
 #include "base/cursor.h"
 
 /* A record finds its event among at least this many recent ones, and that many of the same time. */
@@ -196,13 +197,7 @@ static size_t count_up_to(const struct joiner *joiner, int64_t ticks)
         high = low - 1;
         low -= MIN(stride, low);
     }
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (recent[middle].ticks <= ticks)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    BISECT(low, high, middle, recent[middle].ticks <= ticks);
     return low;
 }
 

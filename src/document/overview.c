@@ -5,16 +5,6 @@
 
 #include <math.h>
 
-struct milestones overview_milestones(const struct document *document)
-{
-    if (!document->recording)
-        return (struct milestones){ NAN, NAN, NAN };
-
-    const struct event_stats *stats = &document->recording->stats;
-    return (struct milestones){ stats->first_sample_ms, stats->last_sample_ms,
-                                event_stats_shutdown_ms(stats) };
-}
-
 /* What a stack holds, its callers included. */
 struct content {
     uint32_t code, unnamed, guessed; /* counts of frames */

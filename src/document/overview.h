@@ -7,14 +7,6 @@
 
 #include "document/document.h"
 
-/* Each is NAN when the trace does not say. */
-struct milestones {
-    double first_sample_ms, last_sample_ms;
-    double shutdown_ms; /* from here on the recording holds only shutdown and rundown */
-};
-
-struct milestones overview_milestones(const struct document *document);
-
 enum flaw_kind {
     FLAW_LOST_EVENTS,
     FLAW_MISSING_STACKS,

@@ -1,5 +1,7 @@
 #include "symbols/code_map.h"
 
+#include "base/bisect.h"
+
 #include <math.h>
 
 /* Bounds a search below one huge range, which only a damaged trace has. */
@@ -71,16 +73,12 @@ static void sort_map(struct code_map *map)
 
 static size_t count_starts_up_to(const struct code_map *map, uint32_t space, uint64_t address)
 {
-    size_t low = 0, high = map->sorted.count;
+    const struct code_entry *sorted = map->sorted.items;
+    size_t low = 0;
 
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const struct code_entry *entry = &map->sorted.items[middle];
-        if (entry->space < space || (entry->space == space && entry->start <= address))
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    BISECT(low, map->sorted.count, middle,
+           sorted[middle].space < space ||
+               (sorted[middle].space == space && sorted[middle].start <= address));
     return low;
 }
 
@@ -92,13 +90,7 @@ static const struct code_range *range_at(const struct code_map *map, size_t posi
 /* Ranges with one start follow each other in time. */
 static size_t first_unended(const struct code_map *map, size_t low, size_t high, double time_ms)
 {
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (range_at(map, middle)->until_ms < time_ms)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    BISECT(low, high, middle, range_at(map, middle)->until_ms < time_ms);
     return low;
 }
 

@@ -1,5 +1,7 @@
 #include "symbols/functions.h"
 
+#include "base/bisect.h"
+
 static struct function make_function(struct functions *functions, uint64_t start, uint64_t end,
                                      struct bytes name, enum decoration decoration)
 {
@@ -73,14 +75,8 @@ void functions_seal(struct functions *functions)
 static const struct function *last_starting_by(const struct function *items, size_t count,
                                                uint64_t address)
 {
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = 0;
+    BISECT(low, count, middle, items[middle].start <= address);
     return low ? &items[low - 1] : NULL;
 }
 
@@ -89,14 +85,8 @@ static uint64_t address_as_linked(const struct functions *functions, uint32_t ad
 {
     if (functions->moves.count == 0)
         return address;
-    size_t low = 0, high = functions->moves.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (functions->moves.items[middle].from <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = 0;
+    BISECT(low, functions->moves.count, middle, functions->moves.items[middle].from <= address);
     if (low == 0 || functions->moves.items[low - 1].to == 0)
         return UINT64_MAX;
     struct moved_code move = functions->moves.items[low - 1];

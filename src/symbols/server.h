@@ -1,9 +1,13 @@
-/* A symbol store that is reached over HTTP. */
+/* A symbol store that is reached over HTTP, through libcurl and the environment's proxies. */
 #ifndef STACKDIVE_SYMBOLS_SERVER_H
 #define STACKDIVE_SYMBOLS_SERVER_H
 
-#include "symbols/http.h"
 #include "symbols/store.h"
+
+struct download_limits {
+    double patience_s; /* for an answer, and then for each further kilobyte a second */
+    uint64_t size; /* once any Content-Encoding is undone */
+};
 
 struct server;
 

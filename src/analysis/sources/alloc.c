@@ -43,12 +43,11 @@ static double estimated_bytes(double size)
 static void take(struct job *job, const struct record *record)
 {
     struct alloc *alloc = job->state;
+    const char *type = job_text(job, record, record->allocation.type);
     uint32_t label = NONE;
 
-    buffer_truncate(&job->text, 0);
-    record_add_text(record, record->allocation.type, &job->text);
-    if (job->text.size > 0)
-        label = job_label(job, label, MARKER_TYPE, "%s", buffer_text(&job->text));
+    if (*type)
+        label = job_label(job, label, MARKER_TYPE, "%s", type);
     if (record->allocation.heap == HEAP_LARGE)
         label = job_label(job, label, MARKER_LARGE_OBJECT, "%s", "");
 

@@ -217,12 +217,6 @@ static void exception_tracker_conclude(struct exception_tracker *tracker, size_t
     }
 }
 
-static void exception_tracker_free(struct exception_tracker *tracker)
-{
-    ARRAY_FREE(tracker->list);
-    ARRAY_FREE(tracker->tops);
-}
-
 /* Such a violation is in the source, but the list has only the exception that it became. */
 enum { NOTE_MANAGED_VIOLATION = KIND_COUNT };
 
@@ -241,9 +235,7 @@ static bool has_data(const struct event_stats *stats)
 
 static uint32_t string_id(struct job *job, const struct record *record, struct raw_text raw)
 {
-    buffer_truncate(&job->text, 0);
-    record_add_text(record, raw, &job->text);
-    return intern_add(&job->trace->strings, buffer_bytes(&job->text));
+    return intern_add(&job->trace->strings, bytes_of_text(job_text(job, record, raw)));
 }
 
 /* From "instance void [Assembly] Namespace.Type::Method(int32)" to "Namespace.Type.Method". */
@@ -418,23 +410,6 @@ static void replay(struct job *job, const struct note *note)
     }
 }
 
-void exceptions_conclude(struct job *job, size_t first)
-{
-    struct exceptions *exceptions = job->state;
-
-    exception_tracker_conclude(&exceptions->tracker, first);
-    for (size_t i = first; i < job->trace->exceptions.count; i++) {
-        struct exception *exception = &job->trace->exceptions.items[i];
-        if (map_get(&exceptions->logs_handlers, (uint64_t)exception->pid) == NONE)
-            exception->status = EXCEPTION_STATUS_UNKNOWN;
-    }
-    if (exceptions->met_deep_stack || exceptions->tracker.met_deep_stack)
-        warn_file(&job->source->warnings, WARNING_INCOMPLETE, job->recording->label,
-                  "some throwing stacks are deeper than the limit of %s frames that are searched, "
-                  "so a thrower may be missing, or the status of a nested exception wrong",
-                  number_grouped(MOST_FRAMES_SEARCHED, 0).text);
-}
-
 /* A nettrace is cut when its process dies, and an ETL file logs the end of a process. */
 static bool process_has_died(const struct job *job, uint32_t thread)
 {
@@ -453,7 +428,17 @@ static bool finish(struct job *job, struct error *error)
     for (uint32_t thread = 0; thread < exceptions->thrown.count; thread++)
         if (process_has_died(job, thread))
             exception_tracker_end_thread(&exceptions->tracker, thread);
-    exceptions_conclude(job, exceptions->first);
+    exception_tracker_conclude(&exceptions->tracker, exceptions->first);
+    for (size_t i = exceptions->first; i < job->trace->exceptions.count; i++) {
+        struct exception *exception = &job->trace->exceptions.items[i];
+        if (map_get(&exceptions->logs_handlers, (uint64_t)exception->pid) == NONE)
+            exception->status = EXCEPTION_STATUS_UNKNOWN;
+    }
+    if (exceptions->met_deep_stack || exceptions->tracker.met_deep_stack)
+        warn_file(&job->source->warnings, WARNING_INCOMPLETE, job->recording->label,
+                  "some throwing stacks are deeper than the limit of %s frames that are searched, "
+                  "so a thrower may be missing, or the status of a nested exception wrong",
+                  number_grouped(MOST_FRAMES_SEARCHED, 0).text);
     return true;
 }
 
@@ -461,7 +446,8 @@ static void free_exceptions(struct job *job)
 {
     struct exceptions *exceptions = job->state;
 
-    exception_tracker_free(&exceptions->tracker);
+    ARRAY_FREE(exceptions->tracker.list);
+    ARRAY_FREE(exceptions->tracker.tops);
     ARRAY_FREE(exceptions->thrown);
     map_free(&exceptions->logs_handlers);
 }

@@ -1,5 +1,7 @@
 #include "analysis/sources/rounds.h"
 
+#include "base/bisect.h"
+
 #include <math.h>
 
 /* The sampler sleeps this long between rounds, and the samples of one are microseconds apart. */
@@ -121,15 +123,9 @@ double rounds_last_absence(const struct rounds *rounds, const struct presence *t
 
 struct stall rounds_next_stall(const struct rounds *rounds, double time_ms)
 {
-    size_t low = 0, high = rounds->stalls.count;
+    size_t low = 0;
 
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (rounds->stalls.items[middle].end_ms <= time_ms)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    BISECT(low, rounds->stalls.count, middle, rounds->stalls.items[middle].end_ms <= time_ms);
     return low < rounds->stalls.count ? rounds->stalls.items[low]
                                       : (struct stall){ INFINITY, INFINITY };
 }

@@ -20,7 +20,5 @@ bool event_source_has_data(const struct recording *recording, const struct event
 
 /* The label "Event PROVIDER/NAME". */
 uint32_t event_label(struct job *job, const struct event_type *type);
-/* Settles the status of the trace's exceptions from `first` on, by what has been replayed. */
-void exceptions_conclude(struct job *job, size_t first);
 
 #endif

@@ -4,9 +4,27 @@
 
 #include "base/map.h"
 #include "base/texts.h"
-#include "wpa/regions/payload_conditions.h"
+#include "events/fields.h"
+#include "pattern/patterns.h"
+#include "wpa/xml_tree.h"
 
 enum { ANY_NUMBER = -1 };
+
+enum relation { IS_EQUAL, CONTAINS, DOES_NOT_CONTAIN, MATCHES_REGEX };
+
+/* A PayloadIdentifier, which tests the text of an event's field. */
+struct payload_condition {
+    const char *field, *value;
+    /* Windows prints numbers, truths and GUIDs in several ways; this is field_add_canonical()'s. */
+    const char *canonical;
+    enum relation relation;
+    struct regex *regex;
+};
+
+struct payload_conditions {
+    const struct payload_condition *items;
+    size_t count;
+};
 
 struct event_choice {
     struct guid provider;
@@ -95,5 +113,14 @@ static inline bool definition_is_container(const struct definition *definition)
 bool definitions_load(struct definitions *definitions, struct texts files,
                       struct warnings *warnings, struct error *error);
 void definitions_free(struct definitions *definitions);
+
+/* Tells whether all conditions hold. One on an absent field fails, and names it in `missing`. */
+bool payload_conditions_hold(struct payload_conditions conditions, const struct event *event,
+                             struct buffer *scratch, const char **missing);
+
+/* Finds a field by its exact name, or else in any letter case. */
+bool payload_field_named(const struct event *event, const char *name, struct field *field);
+/* Appends one spelling for all fields of equal value: decimal, for whatever is an integer. */
+void field_add_canonical(const struct field *field, struct buffer *out);
 
 #endif

@@ -253,6 +253,5 @@ static struct region_figures figures_named(const struct regions *regions, const 
 struct runtime_totals regions_runtime_totals(const struct regions *built_in)
 {
     return (struct runtime_totals){ figures_named(built_in, "JIT"),
-                                    figures_named(built_in, "GC pauses"),
-                                    figures_named(built_in, "Assembly loading") };
+                                    figures_named(built_in, "GC pauses") };
 }

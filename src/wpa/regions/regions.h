@@ -113,7 +113,7 @@ size_t region_split(const struct region *region, enum region_split by, struct ar
 
 /* The totals of the built-in definitions, out of a result that was made with no files. */
 struct runtime_totals {
-    struct region_figures jit, gc_pauses, assembly_loads;
+    struct region_figures jit, gc_pauses;
 };
 
 struct runtime_totals regions_runtime_totals(const struct regions *built_in);

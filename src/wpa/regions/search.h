@@ -4,7 +4,7 @@
  *   pair     each event that satisfies an endpoint opens or closes an instance (pairing.c)
  *   settle   definitions get borrowed ends, durations, open ends and filters (settling.c)
  *   name     instances get their names (regions.c)
- *   link     instances find their parents (nesting.c)
+ *   link     instances find their parents (regions.c)
  *   explain  empty regions and unmatched starts get a reason (reasons.c)
  */
 #ifndef STACKDIVE_WPA_REGIONS_SEARCH_H
@@ -103,13 +103,10 @@ void region_search_abandon_open(struct region_search *search, uint32_t definitio
 /* Call this after the pass, for each definition in the order of their dependencies. */
 void region_search_settle(struct region_search *search, uint32_t index);
 
-/* The rest need all definitions settled. `instances` has one entry for each pair. */
-void region_search_link(struct region_search *search, uint32_t definition,
-                        struct region_instance *instances);
 /* The definition must be settled, and so must those that it depends on. */
 enum region_coverage region_search_coverage(const struct region_search *search,
                                             uint32_t definition);
-/* Returns NULL when there is nothing to explain. */
+/* All definitions must be settled. Returns NULL when there is nothing to explain. */
 const char *region_search_explain(struct region_search *search, uint32_t definition,
                                   struct arena *arena);
 

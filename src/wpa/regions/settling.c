@@ -1,6 +1,7 @@
 /* What can be decided about a definition only once the pass is over. */
 #include "wpa/regions/search.h"
 
+#include "base/bisect.h"
 #include "base/number.h"
 
 #include <math.h>
@@ -115,14 +116,8 @@ static const struct carrier *nearest_carrier(struct region_search *search,
         return NULL;
     struct carrier wanted = { intern_find(&carriers->keys, buffer_bytes(&search->key)), mark, 0 };
     const struct carrier *list = carriers->list.items;
-    size_t low = 0, high = carriers->list.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_carriers(&list[middle], &wanted) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = 0;
+    BISECT(low, carriers->list.count, middle, compare_carriers(&list[middle], &wanted) < 0);
 
     const struct carrier *before =
         low > 0 && list[low - 1].key == wanted.key ? &list[low - 1] : NULL;

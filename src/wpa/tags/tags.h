@@ -44,4 +44,7 @@ uint32_t tagger_tag_count(const struct tagger *tagger);
 bool tagger_needs_native_frames(const struct tagger *tagger, uint32_t id);
 struct tag tagger_tag(const struct tagger *tagger, uint32_t id);
 
+/* The pattern must match the whole text, in any letter case. Only * and ? are special. */
+bool tag_pattern_matches(const char *pattern, struct bytes text);
+
 #endif

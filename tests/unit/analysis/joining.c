@@ -1,4 +1,5 @@
 /* Which stack an ETL event gets, and what its addresses and ids meant at the time. */
+#include "analysis/recording.h"
 #include "document/lookup.h"
 #include "document/overview.h"
 #include "tests/support/source_text.h"
@@ -286,13 +287,13 @@ START_TEST(the_overview_weighs_broken_stacks_and_unnamed_frames)
 
     struct document *document = document_of_etl(etl);
     struct flaws flaws = overview_flaws(document, source_for(document, ""), NULL);
-    struct milestones milestones = overview_milestones(document);
+    const struct event_stats *stats = &document->recording->stats;
     ck_assert_double_eq(flaws.items[FLAW_BROKEN_STACKS].share, 1.0 / 4);
     ck_assert_double_eq(flaws.items[FLAW_UNNAMED_FRAMES].share, 3.0 / 8);
     assert_contains(flaws.items[FLAW_UNNAMED_FRAMES].cure, "--symbols");
     ck_assert_ptr_null(flaws.items[FLAW_LOST_EVENTS].cause);
-    ck_assert_double_eq_tol(milestones.last_sample_ms, 4, 1e-6);
-    ck_assert_double_eq_tol(milestones.shutdown_ms, 9, 1e-6);
+    ck_assert_double_eq_tol(stats->last_sample_ms, 4, 1e-6);
+    ck_assert_double_eq_tol(event_stats_shutdown_ms(stats), 9, 1e-6);
     document_close(document);
 }
 END_TEST

@@ -3,7 +3,7 @@
 #include "tests/support/wpa_samples.h"
 #include "wpa/profiles/recording_profile.h"
 #include "wpa/regions/definitions.h"
-#include "wpa/tags/rules.h"
+#include "wpa/tags/tags.h"
 
 #include <fnmatch.h>
 
@@ -13,21 +13,21 @@ static bool loads(enum wpa_sample kind, struct bytes content, struct error *erro
     struct texts files = { &path, 1 };
     struct warnings warnings = { 0 };
     struct definitions definitions = { 0 };
-    struct tag_rules rules = { 0 };
+    struct tagger *tagger = NULL;
     struct recording_profile profile;
     bool ok;
 
     if (kind == SAMPLE_REGIONS)
         ok = definitions_load(&definitions, files, &warnings, error);
     else if (kind == SAMPLE_STACKTAGS)
-        ok = tag_rules_load(&rules, files, &warnings, error);
+        ok = (tagger = tagger_new(files, NULL, &warnings, error)) != NULL;
     else if (kind == SAMPLE_WPRP)
         ok = recording_profile_read(test_arena(), path, &profile, &warnings, error);
     else
         ok = profile_apply(test_arena(), &(struct options){ .settings.profile = path }, NULL,
                            &warnings, error);
     definitions_free(&definitions);
-    tag_rules_free(&rules);
+    tagger_free(tagger);
     warnings_free(&warnings);
     return ok;
 }
