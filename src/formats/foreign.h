@@ -1,5 +1,4 @@
-/* Files that people try to open and that cannot be read, so that a refusal can say what they are.
- */
+/* Unreadable files that people try to open, so that a refusal can say what they are. */
 #ifndef STACKDIVE_FORMATS_FOREIGN_H
 #define STACKDIVE_FORMATS_FOREIGN_H
 

@@ -5,6 +5,45 @@
 #include "formats/foreign.h"
 #include "io/xml.h"
 
+/* Each row of the table is defined in its format's folder. */
+extern const struct format chrome_trace_format;
+extern const struct format cpuprofile_format;
+extern const struct format debugtools_format;
+extern const struct format etl_format;
+extern const struct format folded_format;
+extern const struct format heapprofile_format;
+extern const struct format nettrace_format;
+extern const struct format perf_script_format;
+extern const struct format perfview_format;
+extern const struct format perfview_json_format;
+extern const struct format pprof_format;
+extern const struct format speedscope_format;
+extern const struct format svg_format;
+
+static const struct format *const formats[] = {
+    /* clang-format off */
+    &chrome_trace_format,
+    &cpuprofile_format,
+    &debugtools_format,
+    &etl_format,
+    &folded_format,
+    &heapprofile_format,
+    &nettrace_format,
+    &perf_script_format,
+    &perfview_format,
+    &perfview_json_format,
+    &pprof_format,
+    &speedscope_format,
+    &svg_format,
+    NULL,
+    /* clang-format on */
+};
+
+const struct format *format_at(size_t index)
+{
+    return index < COUNT_OF(formats) ? formats[index] : NULL;
+}
+
 struct bid {
     const struct format *format; /* NULL when none bids */
     int value;
@@ -94,8 +133,7 @@ static bool ranks_before(const struct bid *bids, size_t a, size_t b)
     return bids[a].value != bids[b].value ? bids[a].value > bids[b].value : a < b;
 }
 
-/* The member to try when `failed` cannot be read; `count` if there is none. A weak guess is none.
- */
+/* Returns the member to try after `failed`, or `count` if at most a weak guess is left. */
 static size_t next_best(const struct bid *bids, size_t count, size_t failed)
 {
     size_t next = count;

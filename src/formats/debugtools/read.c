@@ -2,11 +2,11 @@
  * <Root> holds <Methods>, then <Frames>. The nesting of the frames is the call tree, so the open
  * element is always `current`, and closing one steps to its caller.
  */
-#include "formats/debugtools/debugtools.h"
-
 #include "base/base64.h"
 #include "base/number.h"
+#include "formats/debugtools/debugtools.h"
 #include "formats/debugtools/instructions.h"
+#include "io/filters.h"
 #include "io/xml.h"
 
 enum section { SECTION_NONE, SECTION_METHODS, SECTION_FRAMES };
@@ -320,3 +320,30 @@ bool debugtools_parse(struct stream *text, const struct read_request *request, s
     warn_of_flaws(&reader, label);
     return true;
 }
+
+static int probe(const struct member *member)
+{
+    struct bytes head = member->text_head;
+    if (!bytes_are(xml_root_name(head), "Root"))
+        return 0;
+    return bytes_contain(head, "Methods") || bytes_contain(head, "Frames") ? 90 : 0;
+}
+
+static bool read_member(const struct read_request *request, struct error *error)
+{
+    struct stream *text = stream_read_ahead(input_text(request->input, request->member));
+    bool ok = debugtools_parse(text, request, error);
+    stream_close(text);
+    return ok;
+}
+
+const struct format debugtools_format = {
+    .name = "debugtools",
+    .description = "DebugTools call trace",
+    .probe = probe,
+    .read = read_member,
+    .can_grow = true,
+    .write = debugtools_write,
+    .extension = ".gz",
+    .writes_binary = true,
+};

@@ -32,8 +32,6 @@ struct texts etl_companion_paths(struct arena *arena, const char *path);
 
 /* Sorts the buffers of the logs, or only their new ones, into lanes. */
 void etl_plan_lanes(struct etl *etl, bool only_new);
-/* Closes the logs whose events another holds. Plan the lanes after it. False when cancelled. */
-bool etl_drop_copies(struct etl *etl, struct progress *progress, struct error *error);
 bool etl_scan(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,
               struct progress *progress, struct error *error);
 bool etl_scan_new(struct event_stream *stream, struct event_sink sink, struct warnings *warnings,

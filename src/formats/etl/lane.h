@@ -8,7 +8,23 @@
 
 #include "formats/etl/event_header.h"
 #include "formats/etl/log_file.h"
-#include "formats/etl/switch_batch.h"
+
+/*
+ * Compact context switches: many switches of one CPU in one record. Each names only the thread
+ * that left, so the thread that came in is the one that leaves next.
+ */
+
+struct compact_switch {
+    int64_t ticks;
+    uint32_t old_tid, new_wait;
+    uint8_t old_priority, old_state, old_wait_reason;
+};
+
+struct switch_batch {
+    ARRAY(struct compact_switch) switches;
+};
+
+enum { SWITCH_PAYLOAD_SIZE = 24, SWITCH_VERSION = 2 };
 
 struct lane {
     const struct log_file *log;

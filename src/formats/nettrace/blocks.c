@@ -1,9 +1,62 @@
 /* What opening takes from each block: time spans, lost events, and the meanings of ids. */
 #include "formats/nettrace/nettrace.h"
 
-#include "base/text.h"
-
 #include <math.h>
+
+enum { LEAST_HEADER_SIZE = 20, ROWS_ARE_COMPRESSED = 1 };
+
+struct row_reader row_reader_of(struct bytes block, bool is_version_6)
+{
+    struct row_reader reader = { .cursor = cursor_over(block), .is_version_6 = is_version_6 };
+    size_t header_size = cursor_u16(&reader.cursor);
+    reader.is_compressed = cursor_u16(&reader.cursor) & ROWS_ARE_COMPRESSED;
+    cursor_seek(&reader.cursor, header_size < LEAST_HEADER_SIZE ? SIZE_MAX : header_size);
+    return reader;
+}
+
+bool row_read_plain(struct row_reader *reader)
+{
+    struct cursor *outer = &reader->cursor;
+    struct cursor c = cursor_over(cursor_take(outer, cursor_u32(outer)));
+    struct row *row = &reader->row;
+    row->metadata_id = cursor_u32(&c) & INT32_MAX;
+    row->sequence = cursor_u32(&c);
+    row->thread = cursor_u64(&c);
+    row->capturing_thread = cursor_u64(&c);
+    row->cpu = cursor_u32(&c);
+    row->stack_id = cursor_u32(&c);
+    row->ticks = cursor_u64(&c);
+    if (reader->is_version_6) {
+        row->label_id = cursor_u32(&c);
+    } else {
+        row->activity = cursor_guid(&c);
+        row->related_activity = cursor_guid(&c);
+        cursor_skip(outer, MIN(-outer->position & 3, cursor_left(outer)));
+    }
+    row->payload = cursor_take(&c, cursor_u32(&c));
+    if (!cursor_ok(&c))
+        cursor_fail(outer);
+    return cursor_ok(outer);
+}
+
+static void stack_table_define(struct stack_table *table, uint64_t offset, uint32_t id,
+                               struct bytes stack)
+{
+    struct stack_scope *scope = &table->scope;
+    if (id != scope->first_id + scope->count) {
+        for (uint32_t index = 0; index < scope->count; index++)
+            history_add(&table->earlier_series, scope->first_id + index, offset,
+                        table->slots.items[scope->first_slot + index]);
+        *scope = (struct stack_scope){ table->slots.count, id, 0, scope->horizon };
+    }
+    ARRAY_PUSH(table->slots, stack.size ? intern_add(&table->stacks, stack) : NONE);
+    scope->count++;
+}
+
+void stack_table_forget(struct stack_table *table, uint64_t offset)
+{
+    table->scope = (struct stack_scope){ .first_slot = table->slots.count, .horizon = offset };
+}
 
 enum { FORGETS_THREADS = 1, FORGETS_METADATA = 2, LAST_LABEL = 0x80 };
 enum { THREAD_NAME = 1, THREAD_PID = 2, THREAD_TID = 3, THREAD_KEY_VALUE = 4 };
@@ -149,15 +202,6 @@ static void take_stacks(struct nettrace *trace, uint64_t offset, struct cursor *
     }
 }
 
-static const char *thread_name(struct nettrace *trace, struct bytes name)
-{
-    struct buffer text = { 0 };
-    utf8_add_repaired(&text, name);
-    const char *copy = intern_copy(&trace->thread_names, buffer_text(&text));
-    buffer_free(&text);
-    return copy;
-}
-
 static void take_thread(struct nettrace *trace, uint64_t offset, struct cursor *outer)
 {
     struct cursor c = take_sized_part(outer);
@@ -166,7 +210,8 @@ static void take_thread(struct nettrace *trace, uint64_t offset, struct cursor *
     for (bool is_known = true; is_known && cursor_left(&c);) {
         unsigned item = cursor_u8(&c);
         if (item == THREAD_NAME) {
-            thread.name = thread_name(trace, take_sized_text(&c));
+            uint32_t name = intern_add_repaired(&trace->thread_names, take_sized_text(&c));
+            thread.name = intern_text(&trace->thread_names, name);
         } else if (item == THREAD_PID) {
             thread.pid = (int64_t)(cursor_varint(&c) & INT64_MAX);
         } else if (item == THREAD_TID) {

@@ -9,11 +9,43 @@
 #ifndef STACKDIVE_FORMATS_NETTRACE_NETTRACE_H
 #define STACKDIVE_FORMATS_NETTRACE_NETTRACE_H
 
+#include "base/intern.h"
 #include "events/catalog.h"
+#include "events/history.h"
 #include "events/merge_heap.h"
 #include "formats/nettrace/rows.h"
-#include "formats/nettrace/stack_table.h"
 #include "os/file.h"
+
+/*
+ * The stacks that ids stand for at each place in a nettrace file. Equal stacks are kept once.
+ * Writers number their stacks 1, 2, 3 after each sequence point, so such a series is a plain array,
+ * and only ids that break the pattern need a history. A zeroed table is empty.
+ */
+
+/* The table as it stood at one place in the file. */
+struct stack_scope {
+    size_t first_slot;
+    uint32_t first_id, count; /* of the latest series */
+    uint64_t horizon; /* definitions before this offset are forgotten */
+};
+
+struct stack_table {
+    struct intern stacks;
+    ARRAY(uint32_t) slots; /* every definition: an id in `stacks`, or NONE for an empty stack */
+    struct history earlier_series; /* by file offset */
+    struct stack_scope scope;
+};
+
+void stack_table_forget(struct stack_table *table, uint64_t offset);
+
+/* An id in `stacks`, or NONE. `scope` is the table's when the block at `offset` was met. */
+static inline uint32_t stack_table_find(struct stack_table *table, const struct stack_scope *scope,
+                                        uint64_t offset, uint32_t id)
+{
+    if (id - scope->first_id < scope->count)
+        return table->slots.items[scope->first_slot + (id - scope->first_id)];
+    return history_value(&table->earlier_series, id, scope->horizon, offset);
+}
 
 /* The numbers are those of version 6. */
 enum block_kind {
@@ -107,18 +139,8 @@ struct nettrace {
     ARRAY(struct merge_key) checkpoints;
 };
 
-bool nettrace_has_magic(struct bytes head);
 /* Takes over the file. It lists no blocks until it is told to grow. */
 struct event_stream *nettrace_open_file(struct file *file, const char *label, struct error *error);
-
-/* container.c */
-bool nettrace_read_header(struct nettrace *trace, struct error *error);
-/*
- * Lists the blocks after those met so far, skipping damage. Unless `is_last`, it stops before one
- * that may yet be completed. False only when cancelled.
- */
-bool nettrace_index(struct nettrace *trace, bool is_last, struct warnings *warnings,
-                    struct progress *progress, struct error *error);
 
 /* blocks.c and metadata.c. False when the block is malformed; what came before the fault counts. */
 bool nettrace_take_block(struct nettrace *trace, enum block_kind kind, uint64_t offset,

@@ -42,6 +42,16 @@ static const struct event_type *type_without_metadata(struct pass *pass,
     return type;
 }
 
+/* Whether the id had a meaning, even if only the empty stack. */
+static bool stack_table_has(struct stack_table *table, const struct stack_scope *scope,
+                            uint64_t offset, uint32_t id)
+{
+    if (id - scope->first_id < scope->count)
+        return true;
+    const struct history_entry *entry = history_before(&table->earlier_series, id, offset);
+    return entry && entry->when >= scope->horizon;
+}
+
 /* After damage that was seen, its own warning has said that stacks are missing. */
 static void check_stack_id(struct pass *pass, const struct event_block *block, uint32_t id)
 {

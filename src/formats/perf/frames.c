@@ -87,8 +87,7 @@ uint32_t perf_frames_get(struct perf_frames *frames, struct trace *trace, struct
 void perf_frames_count_sample(struct perf_frames *frames, const uint32_t *leaf_first, size_t count)
 {
     unsigned traits = 0;
-    /* Nearly every stack starts in some stripped library, so of native code only the leaf counts.
-     */
+    /* Most stacks start in some stripped library, so of native code only the leaf counts. */
     for (size_t i = 0; i < count; i++)
         traits |= frames->traits.items[leaf_first[i]] & (i == 0 ? ~0U : ~(unsigned)UNNAMED_NATIVE);
     if (traits & NAMED_JITTED)

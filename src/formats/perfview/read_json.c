@@ -1,5 +1,5 @@
 /* PerfView's JSON: {"StackSource": {"Samples": [...]}}, each with its frames leaf first. */
-#include "formats/stacks/saved_json.h"
+#include "formats/stacks/saved.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
  * PerfView's saved stacks: numbered frames, stacks that link them, and samples. A sample may
  * instead hold its frames as text, one a line, leaf first.
  *
- * perfview_write.c adds two attributes that PerfView ignores: Unit on StackSource, and Verbatim on
+ * The writer adds two attributes that PerfView ignores: Unit on StackSource, and Verbatim on
  * a Frame whose name only seems to start with a directory.
  */
 #include "base/decimal.h"

@@ -1,13 +1,12 @@
 /*
  * speedscope's own format: a table of frames, and profiles that are sampled or evented. Keys come
  * in any order, the table often last, so stacks hold the file's frame numbers until the end.
- * Profiles of one unit add up to one source. speedscope_write.c adds the key "unitName", since the
+ * Profiles of one unit add up to one source. The writer adds the key "unitName", since the
  * format knows few units.
  */
 #include "formats/stacks/links.h"
 #include "formats/stacks/open_frames.h"
-#include "formats/stacks/saved_json.h"
-#include "formats/stacks/units.h"
+#include "formats/stacks/saved.h"
 #include "formats/stacks/writers.h"
 #include "model/namesakes.h"
 

@@ -1,12 +1,13 @@
 /*
  * What the readers of files that are already stacks have in common. Such a reader adds a source to
  * the request's trace, pushes stacks and samples onto it, and returns saved_finish().
- * perfview_json.c is the shortest example.
+ * perfview/read_json.c is the shortest example.
  */
 #ifndef STACKDIVE_FORMATS_STACKS_SAVED_H
 #define STACKDIVE_FORMATS_STACKS_SAVED_H
 
 #include "formats/format.h"
+#include "io/json.h"
 
 /* Frames by the name that a file gives them, so that each name is taken apart once. */
 struct frame_names {
@@ -44,8 +45,7 @@ struct line_reader {
     bool is_converted; /* the user has no such text, so why it ended early has no line number */
 };
 
-/* Gives each line to the reader, counts them and closes `text`. Sets `stopped` if they end early.
- */
+/* Reads and counts the lines, and closes `text`. Sets `stopped` if they end early. */
 uint64_t saved_read_lines(const struct read_request *request, struct stream *text,
                           struct line_reader reader, struct skipped *skipped,
                           struct error *stopped);
@@ -71,5 +71,39 @@ bool saved_finish(const struct read_request *request, const struct skipped *skip
 bool saved_finish_shared(const struct read_request *request, size_t sample_count,
                          const struct skipped *skipped, const struct error *stopped,
                          struct error *error);
+
+/* The units that files name, as ours. Every time is kept in ms, and every size in bytes. */
+struct unit {
+    const char *name;
+    double multiplier, divisor; /* apart, since a thousandth is not exact */
+};
+
+/* For a file's name of a unit, which the result may borrow. */
+struct unit unit_named(const char *name);
+
+static inline double unit_convert(struct unit unit, double value)
+{
+    return value * unit.multiplier / unit.divisor;
+}
+
+/* The rest serves the formats that are JSON. */
+
+#define PLACE_BIT(place) (UINT64_C(1) << (place))
+
+/* For a probe: the PLACE_BIT of each place at which the member's head has a value. */
+uint64_t saved_json_places(const struct member *member, const struct json_handler *handler);
+
+/* Reads the member's text. Sets `stopped` if it ends early. */
+void saved_read_json(const struct read_request *request, const struct json_handler *handler,
+                     void *context, struct error *stopped);
+
+/* True once for each value: false for the end of an object or array. */
+bool starts_value(const struct json_item *item);
+/* Whether a value starts that is not of the kind that belongs at its place. */
+bool starts_other_than(const struct json_item *item, enum json_kind wanted);
+/* The item's number; NAN when it has none. */
+double number_or_nan(const struct json_item *item);
+/* Replaces the content of `text` with the item's. */
+void keep_text(struct buffer *text, const struct json_item *item);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "formats/format.h"
 
-bool folded_write(const struct write_request *request, struct error *error);
 bool perfview_write(const struct write_request *request, struct error *error);
 bool speedscope_write(const struct write_request *request, struct error *error);
 bool pprof_write(const struct write_request *request, struct error *error);

@@ -170,11 +170,6 @@ void v8_nodes_link(const struct v8_nodes *nodes, struct links *links)
     }
 }
 
-void v8_nodes_clear(struct v8_nodes *nodes)
-{
-    nodes->list.count = nodes->children.count = 0;
-}
-
 void v8_nodes_free(struct v8_nodes *nodes)
 {
     ARRAY_FREE(nodes->list);

@@ -6,7 +6,7 @@
 #define STACKDIVE_FORMATS_V8_NODES_H
 
 #include "formats/stacks/links.h"
-#include "formats/stacks/saved_json.h"
+#include "formats/stacks/saved.h"
 
 /* A reader numbers its own places from V8_PLACE_END, and has a rule that leads to one of these. */
 enum v8_place {
@@ -83,8 +83,6 @@ void v8_nodes_visit(struct v8_nodes *nodes, const struct json_item *item);
 bool v8_nodes_close(struct v8_nodes *nodes);
 /* Defines a link for each node in `list`, under the node's id. */
 void v8_nodes_link(const struct v8_nodes *nodes, struct links *links);
-/* Empties `list`, for the next part of a profile. */
-void v8_nodes_clear(struct v8_nodes *nodes);
 void v8_nodes_free(struct v8_nodes *nodes);
 
 #endif

@@ -20,7 +20,4 @@ void diagsession_add_member_name(const struct diagsession *session, size_t index
 /* The member's bytes, unpacked. Close it before the session. */
 struct stream *diagsession_stream(const struct diagsession *session, size_t index);
 
-/* Takes over `stored`, and unpacks it if it is in chunks. */
-struct stream *stream_of_chunks(struct stream *stored);
-
 #endif
