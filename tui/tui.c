@@ -1,39 +1,150 @@
+/* The key loop, which reads keys, acts on those that are due, and redraws. */
 #include "tui/tui.h"
 
+#include "tui/app/app.h"
 #include "tui/app/dispatch.h"
-#include "tui/app/header.h"
 #include "tui/app/layout.h"
 #include "tui/app/schedule.h"
-#include "tui/app/typeahead.h"
 #include "tui/terminal/rescue.h"
 
+/*
+ * Keys that have been read and not yet acted on. A key that is typed ahead means the screen that
+ * the keys before it lead to, so it waits until the worker has made that screen.
+ */
+struct typeahead {
+    ARRAY(struct press) presses;
+    size_t taken;
+    double watched_ms; /* how long the work in hand had run when the first was pressed */
+};
+
+static bool typeahead_is_empty(const struct typeahead *keys)
+{
+    return keys->taken == keys->presses.count;
+}
+
 enum {
+    NOTICED_AFTER_MS = 500, /* by then the user has seen that work is going on */
+    BEFORE_ESCAPE_MS = 30, /* work that is as quick as this is not what Esc is meant for */
     QUICK_JOB_MS = 8, /* not worth a screen of its own */
     WAITING_KEY_TICK_MS = 20,
     PROGRESS_TICK_MS = 100,
 };
 
-struct loop {
-    struct app *app;
-    struct typeahead keys;
-};
+static enum action action_at(const struct typeahead *keys, size_t index)
+{
+    return action_of_key(KEYS_BROWSING, keys->presses.items[index].key);
+}
 
-static void read_keys(struct loop *loop)
+static bool is_way_out(enum action action)
+{
+    return action == ACTION_CANCEL || action == ACTION_QUIT;
+}
+
+static bool may_open_something(enum action action)
+{
+    static const bool opens[ACTION_COUNT] = {
+        [ACTION_SEARCH] = true,       [ACTION_SEARCH_FRAME] = true, [ACTION_FILTER] = true,
+        [ACTION_ENTER] = true,        [ACTION_DETAILS] = true,      [ACTION_PICK_SOURCE] = true,
+        [ACTION_PICK_PROCESS] = true, [ACTION_PICK_TIME] = true,    [ACTION_PICK_PRESET] = true,
+        [ACTION_WARNINGS] = true,     [ACTION_WRITE] = true,        [ACTION_HELP] = true,
+        [ACTION_COPY_STACK] = true,   [ACTION_COPY_COMMAND] = true,
+    };
+    return opens[action];
+}
+
+/*
+ * Returns whether the last key is an Esc or a q that gives up on the work, and so on the keys that
+ * wait for it. After a key that opens a prompt or a pane, it belongs there instead.
+ */
+static bool ends_in_giving_up(const struct typeahead *keys)
+{
+    size_t last = keys->presses.count - 1;
+    bool is_inside = false;
+    for (size_t i = keys->taken; i < last; i++)
+        is_inside = action_at(keys, i) != ACTION_CANCEL &&
+                    (is_inside || may_open_something(action_at(keys, i)));
+    return !is_inside && is_way_out(action_at(keys, last));
+}
+
+static double work_age_ms(const struct app *app)
+{
+    return layout_shows_progress(app) ? worker_elapsed_ms(app->worker) : 0;
+}
+
+static void typeahead_add(struct typeahead *keys, const struct app *app, struct press press)
+{
+    if (typeahead_is_empty(keys)) {
+        keys->taken = keys->presses.count = 0;
+        keys->watched_ms = work_age_ms(app);
+    }
+    ARRAY_PUSH(keys->presses, press);
+}
+
+/* These mean the same whatever the work in hand comes to. */
+static bool needs_no_rows(enum action action)
+{
+    return action == ACTION_FILTER || action == ACTION_REDRAW || action == ACTION_MOUSE ||
+           action == ACTION_UNDO || action == ACTION_PAUSE;
+}
+
+static bool leaves_view(enum action action)
+{
+    return action == ACTION_VIEW || action == ACTION_NEXT_VIEW || action == ACTION_PREVIOUS_VIEW ||
+           action == ACTION_HELP;
+}
+
+static bool next_key_waits(struct typeahead *keys, const struct app *app)
+{
+    enum action action = action_at(keys, keys->taken);
+    if (!schedule_is_awaited(app) || prompt_is_open(&app->prompt))
+        return false;
+    if (action == ACTION_CANCEL)
+        return worker_elapsed_ms(app->worker) < BEFORE_ESCAPE_MS;
+    if (action == ACTION_QUIT && app->purpose != FOR_KEY)
+        return false;
+    if (!app->scene)
+        return true;
+    if (needs_no_rows(action))
+        return false;
+    /* Whoever sees the progress may go on with the rows that are there meanwhile. */
+    keys->watched_ms = MIN(keys->watched_ms, work_age_ms(app));
+    bool is_move = action >= ACTION_DOWN && action <= ACTION_HOT_PATH;
+    return keys->watched_ms <= (is_move ? 0 : NOTICED_AFTER_MS) ||
+           (app->purpose == FOR_VIEW && !app->pane && !leaves_view(action));
+}
+
+/* Returns false while no key is due. */
+static bool typeahead_take(struct typeahead *keys, const struct app *app, struct press *press)
+{
+    if (typeahead_is_empty(keys))
+        return false;
+    if (next_key_waits(keys, app)) {
+        /* A q that follows `w` at once must let the file be written. */
+        bool spares_key_job =
+            app->purpose == FOR_KEY && ARRAY_LAST(keys->presses).key != KEY_ESCAPE;
+        if (!layout_shows_progress(app) || spares_key_job || !ends_in_giving_up(keys))
+            return false;
+        keys->taken = keys->presses.count - 1;
+    }
+    *press = keys->presses.items[keys->taken++];
+    return true;
+}
+
+static void read_keys(struct app *app, struct typeahead *keys)
 {
     struct press press;
     while (terminal_read(&press))
         if (press.key != KEY_RESIZE && press.key != KEY_UNKNOWN)
-            typeahead_add(&loop->keys, loop->app, press);
+            typeahead_add(keys, app, press);
 }
 
 /* Takes the keys that are due, and the results of quick jobs, so that one redraw shows them all. */
-static void advance(struct loop *loop)
+static void advance(struct app *app, struct typeahead *keys)
 {
-    struct app *app = loop->app;
     struct press press;
     while (!app->is_done) {
         schedule_next(app);
-        if (typeahead_take(&loop->keys, app, &press))
+        if (typeahead_take(keys, app, &press))
             dispatch(app, press);
         else if (schedule_is_awaited(app) && worker_elapsed_ms(app->worker) < QUICK_JOB_MS &&
                  worker_wait(app->worker, QUICK_JOB_MS))
@@ -43,10 +154,9 @@ static void advance(struct loop *loop)
     }
 }
 
-static void await_news(struct loop *loop)
+static void await_news(struct app *app, struct typeahead *keys)
 {
-    struct app *app = loop->app;
-    int tick_ms = typeahead_is_empty(&loop->keys) ? PROGRESS_TICK_MS : WAITING_KEY_TICK_MS;
+    int tick_ms = typeahead_is_empty(keys) ? PROGRESS_TICK_MS : WAITING_KEY_TICK_MS;
     struct terminal_news news =
         terminal_wait(&app->terminal, schedule_is_held(app) ? NULL : app->worker->done,
                       schedule_is_awaited(app) ? tick_ms : schedule_rest_ms(app));
@@ -56,30 +166,30 @@ static void await_news(struct loop *loop)
         app->is_done = true;
     }
     if (news.has_keys)
-        read_keys(loop);
+        read_keys(app, keys);
     if (news.is_woken)
         schedule_collect(app);
 }
 
-static void run_loop(struct loop *loop)
+static void run_loop(struct app *app)
 {
-    for (advance(loop); !loop->app->is_done; advance(loop)) {
+    struct typeahead keys = { 0 };
+    for (advance(app, &keys); !app->is_done; advance(app, &keys)) {
         /* The last screen stays up while a view catches up with a grown scene, so none flickers. */
-        if (!loop->app->live.is_updating || header_shows_progress(loop->app))
-            layout_draw(loop->app);
-        schedule_ahead(loop->app);
-        await_news(loop);
+        if (!app->live.is_updating || layout_shows_progress(app))
+            layout_draw(app);
+        schedule_ahead(app);
+        await_news(app, &keys);
     }
-    typeahead_free(&loop->keys);
+    ARRAY_FREE(keys.presses);
 }
 
 static bool run_on_terminal(struct app *app, struct error *error)
 {
-    struct loop loop = { .app = app };
     bool ok = terminal_open(&app->terminal, !app->resolved.settings.no_mouse, error);
     if (ok) {
         app->look = look_for(&app->resolved);
-        run_loop(&loop);
+        run_loop(app);
         terminal_close(&app->terminal);
         *error = app->outcome;
         ok = error->kind == ERROR_NONE;

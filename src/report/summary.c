@@ -1,16 +1,41 @@
+/* Each section of a summary adds its lines and its JSON field, or only an empty field. */
 #include "report/summary.h"
 
+#include "base/number.h"
+#include "base/text.h"
 #include "options/options.h"
 #include "options/words.h"
+#include "query/exceptions/exceptions.h"
+#include "query/filter/region_filter.h"
+#include "query/hot_path.h"
+#include "query/top.h"
+#include "query/waits.h"
+#include "report/digest.h"
 #include "report/facts.h"
-#include "report/summary_sections.h"
 #include "tables/stack_rows.h"
+
+#include <math.h>
+
+struct summary {
+    struct digest *digest;
+    struct document *document;
+    const struct options *options;
+    struct progress *progress;
+    bool ascii;
+    const struct result *result; /* of the query itself */
+    struct texts next; /* commands worth running, as each section finds them */
+};
+
+/* A summary that overflows its screen drops these lines, the highest value first. */
+enum { SPARE_THIRD_COMMAND = 1, SPARE_THIRD_ROW, SPARE_FOURTH_ROW, SPARE_LATER_COMMAND };
 
 enum { DAMAGE_TO_NAME = 2 };
 
 enum { LONGEST_NAME = 52 }; /* what fits on a line of 80 beside two numbers */
 
-struct options summary_scope(const struct summary *summary)
+/* Returns the query's choice of process, thread and time, without what concerns one source's
+ * frames. */
+static struct options summary_scope(const struct summary *summary)
 {
     const struct options *options = summary->options;
     return (struct options){
@@ -59,13 +84,19 @@ static const char *command_line(struct summary *summary, const char *command,
     return words_join(arena, line);
 }
 
-void summary_suggest(struct summary *summary, const char *command, const char *const *words)
+/*
+ * Suggests `stackdive COMMAND FILE WORD...`, with the query's own filters, or only its scope if
+ * the words begin with --source. `words` ends in NULL.
+ */
+static void summary_suggest(struct summary *summary, const char *command, const char *const *words)
 {
     summary->next =
         texts_with(&summary->digest->arena, summary->next, command_line(summary, command, words));
 }
 
-void summary_suggest_first(struct summary *summary, const char *command, const char *const *words)
+/* Puts a suggestion ahead of all the others. */
+static void summary_suggest_first(struct summary *summary, const char *command,
+                                  const char *const *words)
 {
     struct texts others = summary->next;
     summary->next = (struct texts){ 0 };
@@ -74,7 +105,8 @@ void summary_suggest_first(struct summary *summary, const char *command, const c
         summary->next = texts_with(&summary->digest->arena, summary->next, others.items[i]);
 }
 
-const char *summary_name(struct summary *summary, const struct frame *frame)
+/* Returns the frame's name in the query's style. For text, a very long one is shortened. */
+static const char *summary_name(struct summary *summary, const struct frame *frame)
 {
     struct buffer name = { 0 };
     const struct options *options = summary->options;
@@ -89,8 +121,9 @@ const char *summary_name(struct summary *summary, const struct frame *frame)
     return text;
 }
 
-struct digest_target summary_target(struct summary *summary, const char *view, const char *frame,
-                                    const char *option, const char *value)
+/* Returns a target for the viewer, with one option on top of the query, unless `option` is NULL. */
+static struct digest_target summary_target(struct summary *summary, const char *view,
+                                           const char *frame, const char *option, const char *value)
 {
     struct arena *arena = &summary->digest->arena;
     struct digest_target target = { .view = view,
@@ -98,6 +131,474 @@ struct digest_target summary_target(struct summary *summary, const char *view, c
     if (option)
         target.arguments = texts_with(arena, texts_with(arena, target.arguments, option), value);
     return target;
+}
+
+/* These sections say what is hot in the result's tree. */
+
+enum { PROCESSES_TO_NAME = 3, FRAMES_OF_THE_PATH = 4, METHODS_TO_NAME = 4 };
+enum { ROOM_FOR_THE_PATH = 110 }; /* two lines, as they wrap */
+
+static double percent_of(const struct tree *tree, double weight)
+{
+    return tree->total[0] != 0 ? 100 * weight / tree->total[0] : 0;
+}
+
+static void add_processes(struct summary *summary)
+{
+    const struct tree *tree = &summary->result->tree;
+    struct digest *digest = summary->digest;
+    const char *text = NULL;
+    size_t count = 0;
+    json_out_open(&digest->json, "processes", '[');
+    for (uint32_t node = 1; node < tree->count; node = tree->end[node]) {
+        struct frame frame = frames_get(&tree->frames, tree->frame[node]);
+        if (frame.kind != FRAME_PROCESS || count++ >= PROCESSES_TO_NAME)
+            continue;
+        json_out_open(&digest->json, NULL, '{');
+        json_out_number(&digest->json, "pid", (double)frame.id);
+        json_out_text(&digest->json, "name", frame.method);
+        json_out_number(&digest->json, "total", tree->total[node]);
+        json_out_close(&digest->json, '}');
+        text = arena_format(&digest->arena, "%s%s%s %.0f%%", text ? text : "", text ? ", " : "",
+                            summary_name(summary, &frame), percent_of(tree, tree->total[node]));
+    }
+    json_out_close(&digest->json, ']');
+
+    if (count > PROCESSES_TO_NAME)
+        text = arena_format(&digest->arena, "%s, %zu more", text, count - PROCESSES_TO_NAME);
+    digest_section(digest, "Processes");
+    if (text) {
+        struct digest_line *line = digest_add(digest, "%s", text);
+        line->is_prose = true;
+        line->target.view = "tree";
+    }
+}
+
+static const char *step_name(struct summary *summary, const struct hot_path *path, size_t index)
+{
+    const struct tree *tree = &summary->result->tree;
+    struct frame frame = frames_get(&tree->frames, tree->frame[path->steps.items[index].node]);
+    return summary_name(summary, &frame);
+}
+
+/* Returns the first of the innermost steps that there is room for, beside `taken` other frames. */
+static size_t first_to_name(struct summary *summary, const struct hot_path *path, size_t taken)
+{
+    size_t count = path->steps.count, named = 0;
+    size_t size = taken * ROOM_FOR_THE_PATH / FRAMES_OF_THE_PATH;
+    for (; named < MIN(count, FRAMES_OF_THE_PATH - taken); named++) {
+        size += strlen(step_name(summary, path, count - 1 - named)) + strlen(" > ");
+        if (size > ROOM_FOR_THE_PATH && named + taken >= 2)
+            break;
+    }
+    return count - named;
+}
+
+/* Dots stand for frames that are left out between the node `*last` and this step. */
+static void add_step(struct summary *summary, struct buffer *text, const struct hot_path *path,
+                     size_t index, uint32_t *last)
+{
+    const struct tree *tree = &summary->result->tree;
+    uint32_t node = path->steps.items[index].node, caller = tree->parent[node];
+    if (caller != *last && !(tree_is_owner(tree, caller) && tree->parent[caller] == *last))
+        buffer_format(text, "%s%s", text->size ? " > " : "", summary->ascii ? "..." : "…");
+    buffer_format(text, "%s%s", text->size ? " > " : "", step_name(summary, path, index));
+    *last = node;
+}
+
+static void add_hot_path_line(struct summary *summary, const struct hot_path *path)
+{
+    const struct tree *tree = &summary->result->tree;
+    struct hot_step end = ARRAY_LAST(path->steps);
+    struct buffer text = { 0 };
+    size_t first = first_to_name(summary, path, 0);
+    uint32_t last = 0;
+    /* The user's own code is named, however much framework lies below it. */
+    if (path->own_end > 0 && path->own_end <= first) {
+        add_step(summary, &text, path, path->own_end - 1, &last);
+        first = first_to_name(summary, path, 1);
+    }
+    for (size_t i = first; i < path->steps.count; i++)
+        add_step(summary, &text, path, i, &last);
+    /* Beside the waits of a whole machine, any path is 0%. */
+    if (tree->cpu && percent_of(tree, end.total) < 1)
+        buffer_format(&text, " (%s %s", number_short(end.total).text, summary->result->unit);
+    else
+        buffer_format(&text, " (%.0f%%", percent_of(tree, end.total));
+    if (path->thread_count > 1)
+        buffer_format(&text, ", in %zu threads", path->thread_count);
+
+    struct digest_line *line = digest_add(summary->digest, "%s)", buffer_text(&text));
+    line->is_prose = true;
+    line->target = summary_target(summary, "tree", tree_name(tree, end.node), NULL, NULL);
+    buffer_free(&text);
+}
+
+static void add_idle_line(struct summary *summary)
+{
+    const char *text = "the process was idle: its threads did little but wait for work";
+    digest_section(summary->digest, "Idle");
+    digest_add(summary->digest, "%s", text)->is_prose = true;
+    /* Only the .NET runtime's own sampler leaves time of unknown kind. */
+    if (summary->result->tree.unknown)
+        digest_add(summary->digest,
+                   "a request that awaits holds no thread; --source activities shows awaits, if "
+                   "TplEventSource was recorded")
+            ->is_prose = true;
+    if (summary->options->display.format == OUTPUT_JSON)
+        warn(&summary->digest->warnings, WARNING_NOTE, "%s", text);
+}
+
+static void add_hot_path(struct summary *summary)
+{
+    const struct tree *tree = &summary->result->tree;
+    struct digest *digest = summary->digest;
+    struct hot_path path = summary->result->is_idle ? (struct hot_path){ 0 } : hot_path_of(tree, 0);
+
+    json_out_open(&digest->json, "hot_path", '[');
+    for (size_t i = 0; i < path.steps.count; i++) {
+        json_out_open(&digest->json, NULL, '{');
+        json_out_text(&digest->json, "name", tree_name(tree, path.steps.items[i].node));
+        json_out_number(&digest->json, "total", path.steps.items[i].total);
+        json_out_close(&digest->json, '}');
+    }
+    json_out_close(&digest->json, ']');
+
+    if (summary->result->is_idle)
+        add_idle_line(summary);
+    digest_section(digest, "Hot path");
+    /* A path that reaches no frame says nothing about what is hot. */
+    if (path.steps.count && !tree_is_owner(tree, ARRAY_LAST(path.steps).node))
+        add_hot_path_line(summary, &path);
+    hot_path_free(&path);
+}
+
+static void add_method(struct summary *summary, const struct top_row *row, unsigned spare,
+                       int width)
+{
+    const struct tree *tree = &summary->result->tree;
+    struct digest *digest = summary->digest;
+    struct frame frame = frames_get(&tree->frames, row->frame);
+    json_out_open(&digest->json, NULL, '{');
+    json_out_text(&digest->json, "name", row->name);
+    json_out_number(&digest->json, "self", row->self);
+    json_out_number(&digest->json, "total", row->total);
+    json_out_close(&digest->json, '}');
+
+    /* Markdown keeps no columns. */
+    double percent = percent_of(tree, row->self);
+    struct number_text self = number_short(row->self);
+    const char *name = summary_name(summary, &frame);
+    struct digest_line *line =
+        summary->options->display.format == OUTPUT_MARKDOWN
+            ? digest_add(digest, "%.1f%% (%s%s) %s", percent, self.text,
+                         unit_after(&digest->arena, row->self, summary->result->unit), name)
+            : digest_add(digest, "%4.1f%%  %*s  %s", percent, width, self.text, name);
+    line->is_prose = true;
+    line->spare = spare;
+    line->target = summary_target(summary, "top", row->name, NULL, NULL);
+}
+
+/* The callers of "module!?" are those of a whole module, so a named frame says more. */
+static void suggest_callers(struct summary *summary, const struct top_row *const *rows,
+                            size_t count)
+{
+    const struct frames *frames = &summary->result->tree.frames;
+    for (size_t i = 0; i < count; i++) {
+        struct frame frame = frames_get(frames, rows[i]->frame);
+        if (frame.kind == FRAME_MARKER || (frame.kind == FRAME_NATIVE && frame.id == 0))
+            continue;
+
+        struct buffer name = { 0 };
+        name_add(&name, &frame, summary->options->display.names);
+        if (buffer_text(&name)[0] == '-')
+            summary_suggest(summary, "callers",
+                            (const char *const[]){ "--", buffer_text(&name), NULL });
+        else
+            summary_suggest(summary, "callers", (const char *const[]){ buffer_text(&name), NULL });
+        buffer_free(&name);
+        return;
+    }
+}
+
+static void add_hottest(struct summary *summary)
+{
+    const struct tree *tree = &summary->result->tree;
+    struct top top = top_of(tree);
+    const struct top_row *chosen[METHODS_TO_NAME];
+    size_t count = 0, width = 0, wanted = summary->result->is_idle ? 0 : METHODS_TO_NAME;
+    for (size_t i = 0; i < top.rows.count && count < wanted; i++) {
+        const struct top_row *row = &top.rows.items[i];
+        if (top_row_is_hot(tree, row)) {
+            chosen[count++] = row;
+            width = MAX(width, strlen(number_short(row->self).text));
+        }
+    }
+
+    static const unsigned spare[METHODS_TO_NAME] = { 0, 0, SPARE_THIRD_ROW, SPARE_FOURTH_ROW };
+    bool counts = strcmp(summary->result->unit, "count") == 0;
+    digest_section(summary->digest, summary->result->calls ? "Most called"
+                                    : counts               ? "Most often"
+                                                           : "Hottest");
+    json_out_open(&summary->digest->json, "hottest", '[');
+    for (size_t i = 0; i < count; i++)
+        add_method(summary, chosen[i], spare[i], (int)width);
+    json_out_close(&summary->digest->json, ']');
+
+    suggest_callers(summary, chosen, count);
+    top_free(&top);
+}
+
+/* These sections say what held the program up. Each may cost a pass over the events. */
+
+enum { WAITS_TO_NAME = 3, TYPES_TO_NAME = 3, LONGEST_MESSAGE = 160 };
+
+static bool has_source(struct summary *summary, const char *name)
+{
+    struct source_listing *sources;
+    size_t count = document_list_sources(summary->document, (struct event_sources){ 0 },
+                                         &summary->digest->arena, &sources);
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(sources[i].name, name) == 0)
+            return sources[i].has_data;
+    }
+    return false;
+}
+
+/* A thread's number alone tells nobody anything. */
+static const char *process_of(struct summary *summary, const struct tree *tree, uint32_t thread)
+{
+    struct frame parent = frames_get(&tree->frames, tree->frame[tree->parent[thread]]);
+    return parent.kind == FRAME_PROCESS
+               ? arena_format(&summary->digest->arena, " of %s", summary_name(summary, &parent))
+               : "";
+}
+
+static void add_wait(struct summary *summary, const struct tree *tree, const struct wait_row *wait,
+                     unsigned spare, int width)
+{
+    struct digest *digest = summary->digest;
+    struct frame caller = frames_get(&tree->frames, wait->caller);
+    const char *how = "";
+    json_out_open(&digest->json, NULL, '{');
+    json_out_text(&digest->json, "name", caller.name);
+    json_out_text(&digest->json, "waits_in",
+                  wait->callee == NONE ? NULL : frames_name(&tree->frames, wait->callee));
+    json_out_number(&digest->json, "total_ms", wait->total);
+    json_out_close(&digest->json, '}');
+    if (wait->callee != NONE) {
+        struct frame callee = frames_get(&tree->frames, wait->callee);
+        how = arena_format(&digest->arena, " in %s", summary_name(summary, &callee));
+    }
+    struct digest_line *line =
+        digest_add(digest, "%*s ms  %s%s%s", width, number_short(wait->total).text,
+                   summary_name(summary, &caller),
+                   caller.kind == FRAME_THREAD ? process_of(summary, tree, wait->node) : "", how);
+    line->is_prose = true;
+    line->spare = spare;
+    line->target = summary_target(summary, "tree", caller.name, "--source", "thread-time");
+}
+
+/* Returns whether the wait has no stack, and its thread did far less than the first wait's. */
+static bool is_of_a_bystander(const struct wait_row *wait, const struct wait_row *first)
+{
+    return wait->rank < wait->total && wait->rank < first->rank / 2;
+}
+
+static void add_waits(struct summary *summary, const struct tree *tree)
+{
+    struct waits waits = waits_of(tree, &summary->document->trace);
+    size_t count = MIN(waits.rows.count, WAITS_TO_NAME), width = 0;
+    while (count > 1 && is_of_a_bystander(&waits.rows.items[count - 1], &waits.rows.items[0]))
+        count--;
+    for (size_t i = 0; i < count; i++)
+        width = MAX(width, strlen(number_short(waits.rows.items[i].total).text));
+    for (size_t i = 0; i < count; i++)
+        add_wait(summary, tree, &waits.rows.items[i], i < 2 ? 0 : SPARE_THIRD_ROW, (int)width);
+    if (count > 0 && strcmp(summary->result->source, "thread-time") != 0)
+        summary_suggest(summary, "tree", (const char *const[]){ "--source", "thread-time", NULL });
+    else if (count > 0 && !summary->options->query.filters.no_waits &&
+             waits.rows.items[0].total > summary->result->tree.total[0] / 4)
+        summary_suggest(summary, "top", (const char *const[]){ "--no-waits", NULL });
+    waits_free(&waits);
+}
+
+static bool add_waits_section(struct summary *summary, struct error *error)
+{
+    digest_section(summary->digest, "Waits");
+    json_out_open(&summary->digest->json, "waits", '[');
+    if (has_source(summary, "thread-time")) {
+        struct options options = summary_scope(summary);
+        options.query.selection.source.name = "thread-time";
+        struct result *result =
+            query_run(summary->document, &options.query,
+                      &(struct result_extras){ .only_waits = true }, summary->progress, error);
+        if (!result)
+            return false;
+        add_waits(summary, &result->tree);
+        result_free(result);
+    }
+    json_out_close(&summary->digest->json, ']');
+    return true;
+}
+
+/* Returns the first exception that was not handled, or else the first. */
+static const struct exception *example_of(const struct exception_group *group)
+{
+    const struct exception *example = group->members[0];
+    for (size_t i = 0; group->unhandled && example->status != EXCEPTION_INCOMPLETE; i++)
+        example = group->members[i];
+    return example;
+}
+
+static const char *short_type(const struct exception *exception)
+{
+    const char *type = exception->type ? exception->type : "(unknown type)";
+    return strrchr(type, '.') && !strchr(type, '[') ? strrchr(type, '.') + 1 : type;
+}
+
+static void add_exception_json(struct json_out *json, const struct exception_group *group)
+{
+    const struct exception *example = example_of(group);
+    json_out_open(json, NULL, '{');
+    json_out_text(json, "type", example->type);
+    json_out_number(json, "count", (double)group->count);
+    json_out_number(json, "unhandled",
+                    example->status == EXCEPTION_STATUS_UNKNOWN ? NAN : (double)group->unhandled);
+    json_out_text(json, "message", example->message);
+    json_out_text(json, "thrown_frame", example->thrown_frame);
+    json_out_close(json, '}');
+}
+
+static void add_exception_line(struct summary *summary, const struct exception_group *group,
+                               int width)
+{
+    struct digest *digest = summary->digest;
+    const struct exception *example = example_of(group), *first = group->members[0];
+    struct buffer text = { 0 };
+    buffer_format(&text, "%*s %s", width, number_grouped((double)group->count, 0).text,
+                  short_type(example));
+    if (group->unhandled == group->count)
+        buffer_add_text(&text, ", unhandled,");
+    else if (group->unhandled)
+        buffer_format(&text, ", %zu unhandled,", group->unhandled);
+    if (example->thrown_frame)
+        buffer_format(&text, " %s %s",
+                      group->common.thrown_frame || group->unhandled ? "from" : "first from",
+                      short_method_name(&digest->arena, example->thrown_frame));
+    /* Each await throws the exception anew, and only the first throw is at its cause. */
+    if (first != example && first->thrown_frame && !group->common.thrown_frame)
+        buffer_format(&text, " (first from %s)",
+                      short_method_name(&digest->arena, first->thrown_frame));
+    if (example->message && *example->message)
+        buffer_format(&text, ": %.*s", (int)text_fit(example->message, LONGEST_MESSAGE),
+                      example->message);
+
+    struct digest_line *line = digest_add(digest, "%s", buffer_text(&text));
+    line->is_prose = group->unhandled > 0;
+    line->target = summary_target(summary, "exceptions", example->type, NULL, NULL);
+    buffer_free(&text);
+}
+
+static void add_exception_lines(struct summary *summary, const struct exception_group *groups,
+                                size_t count, size_t throws)
+{
+    size_t named = MIN(count, TYPES_TO_NAME), width = 0;
+    for (size_t i = 0; i < named; i++)
+        width = MAX(width, strlen(number_grouped((double)groups[i].count, 0).text));
+    for (size_t i = 0; i < named; i++)
+        add_exception_line(summary, &groups[i], (int)width);
+    if (count > named)
+        digest_add(summary->digest, "and %zu more type%s; %s in all", count - named,
+                   plural((double)(count - named)), number_grouped((double)throws, 0).text)
+            ->target.view = "exceptions";
+}
+
+/* The runtime writes its events out ten times a second, and a crash does not wait for that. */
+static bool may_lack_its_end(const struct document *document)
+{
+    return document->events && !document->events->format->is_system_wide &&
+           warnings_count(&document->trace.warnings, WARNING_DAMAGE);
+}
+
+static void suggest_throwing_stacks(struct summary *summary, const struct exception *exception)
+{
+    if (!exception->type || exception->stack == NONE || !has_source(summary, "exceptions"))
+        return;
+    struct arena *arena = &summary->digest->arena;
+    const char *name = short_type(exception);
+    const char *pattern = arena_format(arena, "*%.*s*", (int)strcspn(name, "`["), name);
+    summary_suggest_first(summary, "tree",
+                          (const char *const[]){ "--source", "exceptions", pattern, NULL });
+}
+
+static bool add_exceptions(struct summary *summary, struct error *error)
+{
+    struct digest *digest = summary->digest;
+    struct options options = summary_scope(summary);
+    struct exception_list list = { 0 };
+    bool done =
+        exceptions_select(summary->document, &options.query, &list, summary->progress, error);
+
+    struct exception_group *groups;
+    size_t count = exceptions_group(&list, false, &digest->arena, &groups);
+    json_out_open(&digest->json, "exceptions", '[');
+    for (size_t i = 0; i < count; i++)
+        add_exception_json(&digest->json, &groups[i]);
+    json_out_close(&digest->json, ']');
+
+    digest_section(digest, "Exceptions");
+    add_exception_lines(summary, groups, count, list.rows.count);
+    if (count > 0)
+        summary_suggest(summary, "exceptions", (const char *const[]){ "--count", NULL });
+    if (count > 0 && groups[0].unhandled)
+        suggest_throwing_stacks(summary, example_of(&groups[0]));
+    else if (may_lack_its_end(summary->document))
+        digest_add(digest, "a fatal one may be missing: see what the program printed last");
+    exception_list_free(&list);
+    return done;
+}
+
+/* Adds the figures to the JSON. Returns them as text, or NULL if their count is 0. */
+static const char *add_figures(struct digest *digest, const char *key, const char *label,
+                               const char *what, struct region_figures figures)
+{
+    json_out_open(&digest->json, key, '{');
+    json_out_number(&digest->json, "count", (double)figures.count);
+    json_out_number(&digest->json, "sum_ms", figures.sum_ms);
+    json_out_number(&digest->json, "wall_ms", figures.wall_ms);
+    json_out_close(&digest->json, '}');
+    if (figures.count == 0)
+        return NULL;
+    return arena_format(
+        &digest->arena, "%s %s ms in %s %s%s", label, number_short(figures.sum_ms).text,
+        number_grouped((double)figures.count, 0).text, what, plural((double)figures.count));
+}
+
+static bool add_runtime(struct summary *summary, struct error *error)
+{
+    struct digest *digest = summary->digest;
+    if (!summary->document->events) {
+        json_out_text(&digest->json, "jit", NULL);
+        json_out_text(&digest->json, "gc", NULL);
+        return true;
+    }
+
+    struct options options = summary_scope(summary);
+    options.query.selection.region_files.count = options.query.selection.regions.count = 0;
+    struct regions *regions =
+        query_regions(summary->document, &options.query, summary->progress, error);
+    if (!regions)
+        return false;
+    struct runtime_totals totals = regions_runtime_totals(regions);
+    const char *jit = add_figures(digest, "jit", "JIT", "compilation", totals.jit);
+    const char *gc = add_figures(digest, "gc", "GC", "pause", totals.gc_pauses);
+    digest_section(digest, "Runtime");
+    if (jit || gc)
+        digest_add(digest, "%s; %s", jit ? jit : "no JIT seen", gc ? gc : "no GC pause seen")
+            ->target.view = "regions";
+    regions_free(regions);
+    return true;
 }
 
 static void add_source(struct summary *summary)
@@ -150,11 +651,11 @@ static bool make(struct summary *summary, bool for_viewer, struct error *error)
     summary->result = result;
     facts_add_file(digest, document);
     add_source(summary);
-    summary_add_processes(summary);
-    summary_add_hot_path(summary);
-    summary_add_hottest(summary);
-    bool done = summary_add_waits(summary, error) && summary_add_exceptions(summary, error) &&
-                summary_add_runtime(summary, error);
+    add_processes(summary);
+    add_hot_path(summary);
+    add_hottest(summary);
+    bool done = add_waits_section(summary, error) && add_exceptions(summary, error) &&
+                add_runtime(summary, error);
     done = done && facts_add_trust(digest, document, summary->options,
                                    trace_find_source(&document->trace, result->source), for_viewer,
                                    summary->progress, error);

@@ -2,9 +2,9 @@
 
 #include "options/options.h"
 #include "options/words.h"
-
 #include "report/report.h"
-#include "tui/commands/filter.h"
+#include "tui/commands/commands.h"
+
 #include <math.h>
 
 bool app_init(struct app *app, const struct options *options, struct error *error)

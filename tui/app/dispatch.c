@@ -1,18 +1,226 @@
 #include "tui/app/dispatch.h"
 
+#include "options/options.h"
+#include "query/filter/matcher.h"
+#include "query/hot_path.h"
+#include "query/naming/naming.h"
+#include "tui/app/app.h"
 #include "tui/app/layout.h"
 #include "tui/app/schedule.h"
-#include "tui/commands/edits.h"
-#include "tui/commands/filter.h"
-#include "tui/commands/look_up.h"
-#include "tui/commands/share.h"
-#include "tui/commands/write.h"
-#include "tui/panes/details.h"
-#include "tui/panes/help.h"
-#include "tui/panes/pickers.h"
-#include "tui/panes/warnings.h"
+#include "tui/commands/commands.h"
+#include "tui/panes/panes.h"
 
 enum { WHEEL_ROWS = 3 };
+
+/* These keys change the query in one stroke. Those that name a frame take the cursor's. */
+
+static void add_cursor_frame(struct app *app, struct texts *patterns)
+{
+    struct frame frame = scene_frame(app->scene, app->cursor.node);
+    const char *pattern = pattern_of_frame(&app->arena, &frame);
+    if (patterns->count == 0 || strcmp(patterns->items[patterns->count - 1], pattern) != 0)
+        *patterns = texts_with(&app->arena, *patterns, pattern);
+}
+
+static void edit_through(struct app *app)
+{
+    struct options options = app->options;
+    add_cursor_frame(app, &options.query.filters.through);
+    app_edit(app, &options);
+}
+
+static void edit_drop(struct app *app)
+{
+    struct options options = app->options;
+    add_cursor_frame(app, &options.query.filters.drop);
+    app_edit(app, &options);
+}
+
+static void edit_fold(struct app *app)
+{
+    struct options options = app->options;
+    add_cursor_frame(app, &options.query.shape.fold_frames);
+    app_edit(app, &options);
+}
+
+static void edit_zoom(struct app *app)
+{
+    struct options options = app->options;
+    add_cursor_frame(app, &options.query.shape.focus);
+    foldout_fold(&app->scene->foldout, app->cursor.node, FOLD_OPEN);
+    if (app->resolved.query.shape.invert)
+        app_say(app, STYLE_PLAIN, "This is what the frame calls, bottom-up; 3 shows its callers.");
+    app_edit(app, &options);
+}
+
+/* A flag has no value that says "off", so nothing can override a preset's. */
+static bool is_held_by_preset(struct app *app, bool given, bool resolved)
+{
+    if (resolved && !given)
+        app_say(app, STYLE_HOT, "A preset asks for this; m picks another.");
+    return resolved && !given;
+}
+
+static void edit_invert(struct app *app)
+{
+    struct options options = app->options;
+    bool is_upright = app_view(app)->is_never_inverted;
+    if (is_held_by_preset(app, options.query.shape.invert, app->resolved.query.shape.invert))
+        return;
+    options.query.shape.invert = is_upright || !options.query.shape.invert;
+    app_go(app, &options, is_upright ? VIEW_TREE : app->view, (struct goal){ 0 });
+}
+
+static void edit_uniqueness(struct app *app)
+{
+    static const char *const meanings[] = {
+        [UNIQUE_OFF] = "Every frame is shown.",
+        [UNIQUE_FIRST] = "first: only the first frame of each method.",
+        [UNIQUE_SUBTREE] = "subtree: a frame goes if an earlier one had the same subtree.",
+        [UNIQUE_SIBLING] = "sibling: frames of one method under one parent are merged.",
+        [UNIQUE_ADOPT] = "adopt: every method once, moved under its caller's first frame.",
+    };
+    struct options options = app->options;
+    options.query.shape.unique =
+        (enum uniqueness)((app->resolved.query.shape.unique + 1) % COUNT_OF(meanings));
+    if (options.query.shape.unique == UNIQUE_OFF && options.settings.presets.count > 0)
+        options.settings.stated_defaults |= option_default_bit(option_named("unique"));
+    app_say(app, STYLE_PLAIN, "%s", meanings[options.query.shape.unique]);
+    app_edit(app, &options);
+}
+
+static void edit_recursion(struct app *app)
+{
+    struct options options = app->options;
+    enum recursion usual = app->scene->result->calls ? RECURSION_KEEP : RECURSION_COLLAPSE;
+    enum recursion other = usual == RECURSION_KEEP ? RECURSION_COLLAPSE : RECURSION_KEEP;
+    enum recursion back = options.settings.presets.count > 0 ? usual : RECURSION_DEFAULT;
+    options.query.shape.recursion = app->resolved.query.shape.recursion == other ? back : other;
+    app_say(app, STYLE_PLAIN, "A frame that calls itself is %s.",
+            (options.query.shape.recursion ? other : usual) == RECURSION_KEEP
+                ? "shown at each level"
+                : "shown once");
+    app_edit(app, &options);
+}
+
+static void edit_merge_threads(struct app *app)
+{
+    struct options options = app->options;
+    options.query.shape.merge_threads = !options.query.shape.merge_threads;
+    if (!is_held_by_preset(app, app->options.query.shape.merge_threads,
+                           app->resolved.query.shape.merge_threads))
+        app_edit(app, &options);
+}
+
+static void edit_idle(struct app *app)
+{
+    struct options options = app->options;
+    options.query.filters.idle = !options.query.filters.idle;
+    if (!is_held_by_preset(app, app->options.query.filters.idle, app->resolved.query.filters.idle))
+        app_edit(app, &options);
+}
+
+static void edit_undo(struct app *app)
+{
+    if (!app_undo(app))
+        app_say(app, STYLE_PLAIN, "There is nothing to undo.");
+}
+
+static void edit_redo(struct app *app)
+{
+    if (!app_redo(app))
+        app_say(app, STYLE_PLAIN, "There is nothing to redo.");
+}
+
+/* The style of names and the order of rows are no steps for undo. */
+static void edit_name_style(struct app *app)
+{
+    static const char *const forms[NAME_STYLE_COUNT] = {
+        [NAME_SHORT] = "short",
+        [NAME_QUALIFIED] = "with their namespaces",
+        [NAME_MODULE] = "with their modules",
+        [NAME_FULL] = "in full",
+    };
+    app->options.display.names = app->resolved.display.names =
+        (app->resolved.display.names + 1) % NAME_STYLE_COUNT;
+    app_say(app, STYLE_PLAIN, "Names are shown %s.", forms[app->options.display.names]);
+}
+
+static void step_order(struct app *app, bool forward)
+{
+    const char *const *orders = view_orders(app_view(app));
+    size_t count = 0;
+    while (orders[count] && (app->scene->baseline.total || strcmp(orders[count], "delta") != 0))
+        count++;
+    if (count == 0) {
+        app_say(app, STYLE_PLAIN, "This view has one order; Top, view 2, can be sorted.");
+        return;
+    }
+    size_t order = (view_order(orders, &app->options) + (forward ? 1 : count - 1)) % count;
+    app->options.display.by = app->resolved.display.by = order ? orders[order] : NULL;
+}
+
+static void edit_next_order(struct app *app)
+{
+    step_order(app, true);
+}
+
+static void edit_previous_order(struct app *app)
+{
+    step_order(app, false);
+}
+
+/* At the end of a hot path it takes the heaviest callee, and at a leaf it starts over. */
+static void edit_follow_hot_path(struct app *app)
+{
+    const struct tree *tree = app->scene->tree;
+    bool shows_paths = app->view == VIEW_TREE || app->view == VIEW_FLAME;
+    uint32_t from = shows_paths && tree_has_children(tree, app->cursor.node) ? app->cursor.node : 0;
+    uint32_t end = hot_path_end(tree, from);
+    cursor_set(&app->cursor, end == from ? scene_heaviest_child(tree, from) : end);
+    app_show_view(app, shows_paths ? app->view : VIEW_TREE);
+}
+
+struct look_up {
+    const char *module;
+    struct buffer outcome;
+};
+
+static bool find_symbols(void *data, const struct work *work)
+{
+    struct look_up *look_up = data;
+    return naming_look_up_module(work->document, &work->options->query, look_up->module,
+                                 &look_up->outcome, work->progress, work->error);
+}
+
+static void show_new_names(void *data, struct app *app)
+{
+    const struct look_up *look_up = data;
+    app_say(app, STYLE_PLAIN, "%s", buffer_text(&look_up->outcome));
+    app->scene_key = NULL;
+    app->cursor.goal = (struct goal){ .kind = GOAL_RENAMED, .name = look_up->module };
+}
+
+static void release_look_up(void *data)
+{
+    buffer_free(&((struct look_up *)data)->outcome);
+}
+
+static const struct job_type look_up_job = { "looking for symbols", find_symbols, show_new_names,
+                                             release_look_up };
+
+/* Looks for the symbols of the cursor's module, and shows the tree with the names it found. */
+static void look_up_symbols(struct app *app)
+{
+    struct frame frame = scene_frame(app->scene, app->cursor.node);
+    if (!*frame.module) {
+        app_say(app, STYLE_HOT, "This frame is in no module, so there are no symbols to look for.");
+        return;
+    }
+    struct look_up *look_up = allocate(1, sizeof *look_up);
+    look_up->module = arena_text(&app->arena, frame.module);
+    app_run_key_job(app, &look_up_job, look_up);
+}
 
 static void next_match(struct app *app)
 {
@@ -52,6 +260,13 @@ static void redraw(struct app *app)
 static void end_search(struct app *app)
 {
     search_end(&app->search);
+}
+
+static void help_show(struct app *app)
+{
+    struct pane *pane = pane_new("Keys", "j/k scroll  PgDn more", ACTION_HELP);
+    keys_add_help(&pane->page);
+    pane_show(app, pane);
 }
 
 static void quit(struct app *app)

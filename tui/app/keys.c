@@ -2,6 +2,20 @@
 
 #include "tui/terminal/terminal.h"
 #include "tui/views/view.h"
+#include "tui/widgets/page.h"
+
+struct binding {
+    int keys[9]; /* ends at the first 0 */
+    enum action action;
+    const char *help;
+};
+
+struct key_section {
+    const char *title;
+    enum key_context context;
+    const struct binding *bindings;
+    size_t count;
+};
 
 static const struct binding moving[] = {
     { { 'j', KEY_DOWN }, ACTION_DOWN, "down" },
@@ -134,11 +148,6 @@ static const struct {
     { KEY_BTAB, "Shift-Tab" },      { '\t', "Tab" },       { ' ', "Space" },
 };
 
-const struct key_section *key_section_at(size_t index)
-{
-    return index < COUNT_OF(sections) ? &sections[index] : NULL;
-}
-
 static bool binding_has_key(const struct binding *binding, int key)
 {
     for (size_t i = 0; i < COUNT_OF(binding->keys) && binding->keys[i]; i++)
@@ -169,11 +178,26 @@ static void add_key_name(struct buffer *out, int key)
         buffer_add_char(out, (char)key);
 }
 
-void binding_add_keys(struct buffer *out, const struct binding *binding)
+/* Appends the names of its keys, such as "j Down". */
+static void binding_add_keys(struct buffer *out, const struct binding *binding)
 {
     for (size_t i = 0; i < COUNT_OF(binding->keys) && binding->keys[i]; i++) {
         if (i > 0)
             buffer_add_char(out, ' ');
         add_key_name(out, binding->keys[i]);
     }
+}
+
+void keys_add_help(struct page *page)
+{
+    struct buffer keys = { 0 };
+    for (size_t s = 0; s < COUNT_OF(sections); s++) {
+        page_add_heading(page, sections[s].title);
+        for (size_t b = 0; b < sections[s].count; b++) {
+            buffer_truncate(&keys, 0);
+            binding_add_keys(&keys, &sections[s].bindings[b]);
+            page_add_field(page, buffer_text(&keys), "%s", sections[s].bindings[b].help);
+        }
+    }
+    buffer_free(&keys);
 }

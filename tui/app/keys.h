@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_TUI_APP_KEYS_H
 #define STACKDIVE_TUI_APP_KEYS_H
 
-#include "base/buffer.h"
+struct page;
 
 enum action {
     ACTION_NONE,
@@ -88,23 +88,8 @@ enum action {
 
 enum key_context { KEYS_BROWSING, KEYS_PROMPT, KEYS_RANGE };
 
-struct binding {
-    int keys[9]; /* ends at the first 0 */
-    enum action action;
-    const char *help;
-};
-
-struct key_section {
-    const char *title;
-    enum key_context context;
-    const struct binding *bindings;
-    size_t count;
-};
-
-/* NULL past the end of the table. */
-const struct key_section *key_section_at(size_t index);
 enum action action_of_key(enum key_context context, int key);
-/* Appends the names of its keys, such as "j Down". */
-void binding_add_keys(struct buffer *out, const struct binding *binding);
+/* Lists every key with what it does. */
+void keys_add_help(struct page *page);
 
 #endif

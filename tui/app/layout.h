@@ -6,7 +6,9 @@
 
 /* Curses sends only what has changed. */
 void layout_draw(struct app *app);
-/* Whether a view's tab is at that place on the screen. */
+/* Returns whether a job has been running for long enough to be worth showing. */
+bool layout_shows_progress(const struct app *app);
+/* Returns whether a view's tab is at that place on the screen. */
 bool layout_tab_at(const struct app *app, int row, int column, enum view_id *view);
 
 #endif

@@ -1,6 +1,6 @@
 #include "tui/app/pane.h"
 
-#include "tui/commands/share.h"
+#include "tui/commands/commands.h"
 
 struct pane *pane_new(const char *title, const char *hints, enum action closer)
 {

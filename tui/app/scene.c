@@ -296,7 +296,7 @@ void scene_free(struct scene *scene)
     foldout_free(&scene->foldout);
     free(scene->first_folds);
     baseline_free(&scene->baseline);
-    times_free(&scene->times);
+    ARRAY_FREE(scene->times.running);
     free(scene->name_hash);
     map_free(&scene->node_of_name);
     warnings_free(&scene->warnings);

@@ -2,7 +2,7 @@
 
 #include "os/clock.h"
 #include "query/hot_path.h"
-#include "tui/panes/warnings.h"
+#include "tui/panes/panes.h"
 
 #include <math.h>
 

@@ -41,8 +41,3 @@ void times_add_subtree(const struct times *times, uint32_t node, struct strip *s
                               times->running.items[first_block].cells[cell];
     add_samples(times->result, end_block * BLOCK, to, strip);
 }
-
-void times_free(struct times *times)
-{
-    ARRAY_FREE(times->running);
-}

@@ -16,10 +16,9 @@ struct times {
     ARRAY(struct strip) running; /* item N has the first N blocks of samples */
 };
 
-/* O(samples). `empty` gives the cells. */
+/* Takes one pass over the samples. `empty` gives the cells. */
 void times_gather(struct times *times, const struct result *result, struct strip empty);
 /* Adds a subtree's samples to a strip that has the same cells. */
 void times_add_subtree(const struct times *times, uint32_t node, struct strip *strip);
-void times_free(struct times *times);
 
 #endif

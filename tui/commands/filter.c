@@ -1,4 +1,5 @@
-#include "tui/commands/filter.h"
+/* The filter prompt: the query's filters as a line of options, applied as they are typed. */
+#include "tui/commands/commands.h"
 
 #include "base/text.h"
 #include "options/options.h"

@@ -1,4 +1,5 @@
-#include "tui/commands/share.h"
+/* Copying to the clipboard. */
+#include "tui/commands/commands.h"
 
 #include "base/text.h"
 #include "options/options.h"

@@ -1,4 +1,5 @@
-#include "tui/commands/write.h"
+/* Writing the view to a file: asks for a format, then for a name. */
+#include "tui/commands/commands.h"
 
 #include "base/text.h"
 #include "options/inputs.h"

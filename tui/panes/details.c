@@ -1,4 +1,5 @@
-#include "tui/panes/details.h"
+/* All that is known of the frame under the cursor: its names, weights, values and stack. */
+#include "tui/panes/panes.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -119,16 +120,6 @@ static void add_values(struct page *page, const struct app *app, uint32_t call)
     values_free(&values);
 }
 
-void details_add_frame(struct page *page, const struct frame *frame, enum name_style names,
-                       const char *value, uint32_t number)
-{
-    struct buffer name = { 0 };
-    name_add(&name, frame, names);
-    page_add(page, (struct entry){
-                       .depth = 1, .text = buffer_text(&name), .value = value, .number = number });
-    buffer_free(&name);
-}
-
 static void go_to_frame(struct app *app, const struct pane *pane, const struct entry *entry)
 {
     (void)pane;
@@ -156,7 +147,11 @@ void details_show(struct app *app)
                                                             : "Stack, innermost first");
     for (; node != 0; node = scene->tree->parent[node]) {
         frame = scene_frame(scene, node);
-        details_add_frame(page, &frame, app->resolved.display.names, "", node);
+        struct buffer name = { 0 };
+        name_add(&name, &frame, app->resolved.display.names);
+        page_add(page, (struct entry){
+                           .depth = 1, .text = buffer_text(&name), .value = "", .number = node });
+        buffer_free(&name);
     }
     pane->is_of_scene = true;
     pane->choose = go_to_frame;

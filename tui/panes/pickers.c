@@ -1,4 +1,5 @@
-#include "tui/panes/pickers.h"
+/* Lists to pick the source, the processes and threads, and the presets from. */
+#include "tui/panes/panes.h"
 
 #include "report/report.h"
 #include "tui/views/table_rows.h"

@@ -1,4 +1,5 @@
-#include "tui/panes/warnings.h"
+/* The warnings and notes about the trace: their pane, and the line that announces a new one. */
+#include "tui/panes/panes.h"
 
 #include "base/text.h"
 

@@ -2,7 +2,7 @@
 #include "options/options.h"
 #include "report/report.h"
 #include "report/summary.h"
-#include "tui/commands/share.h"
+#include "tui/commands/commands.h"
 
 struct info_state {
     const char *key;

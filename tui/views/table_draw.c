@@ -1,4 +1,5 @@
-#include "tui/views/table_draw.h"
+/* Draws the rows of any table in columns that fit the screen. */
+#include "tui/views/table_view.h"
 
 #include "tui/views/rows.h"
 

@@ -27,8 +27,7 @@ struct table_rows {
     const char *missing_reason; /* why the trace has nothing for it; then there are no rows */
     uint64_t count;
     ARRAY(uint64_t) picked; /* the row at each place; empty when every row has a place */
-    ARRAY(uint64_t)
-        keys; /* by place; empty if it is scanned, or has nothing but the tree's frames */
+    ARRAY(uint64_t) keys; /* by place; empty if the rows are scanned, or are the tree's frames */
     struct foldout foldout; /* for rows that nest; a node is a place plus 1 */
     struct table_window window;
 };

@@ -2,9 +2,8 @@
 #include "tui/views/table_view.h"
 
 #include "tui/app/app.h"
-#include "tui/panes/warnings.h"
+#include "tui/panes/panes.h"
 #include "tui/views/rows.h"
-#include "tui/views/table_draw.h"
 
 enum { SCREENS_AROUND = 3 };
 
@@ -308,7 +307,7 @@ struct details_job {
     uint64_t place, key;
 };
 
-/* The pane's subject is the source that has the stack, and an entry's number is its call. */
+/* The pane names the source that has the stack, and an entry's number is its call. */
 static void go_to_frame(struct app *app, const struct pane *pane, const struct entry *entry)
 {
     struct options options = app->options;

@@ -32,8 +32,7 @@ struct view_context {
     unsigned scene_number; /* tells one scene from the next */
     const struct query_shape *shape; /* that the scene was made with */
     bool has_opened_calls;
-    bool
-        is_update; /* only the file has grown since the last scene, so the screen should not move */
+    bool is_update; /* only the file has grown, so the screen should not move */
     const struct display *display;
     struct tree_cursor *cursor;
     struct search *search;

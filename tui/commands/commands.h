@@ -1,0 +1,22 @@
+/* The keys that edit the filters, copy to the clipboard, and write the view to a file. */
+#ifndef STACKDIVE_TUI_COMMANDS_COMMANDS_H
+#define STACKDIVE_TUI_COMMANDS_COMMANDS_H
+
+#include "tui/app/app.h"
+
+void filter_open_prompt(struct app *app);
+void filter_clear(struct app *app);
+bool filter_any(const struct options *options);
+/* Appends, in short, the filters that the view in sight applies. */
+void filter_add_applied(struct buffer *out, const struct app *app);
+
+/* Copies the cursor's stack, innermost frame first. */
+void share_stack(struct app *app);
+/* Copies the command line that gives this screen. */
+void share_command(struct app *app);
+void share_page(struct app *app, const struct page *page);
+
+void write_begin(struct app *app);
+bool write_is_under_way(const struct app *app);
+
+#endif
