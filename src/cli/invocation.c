@@ -1,9 +1,9 @@
 /* From arguments to what is to be done. */
 #include "cli/cli.h"
 
-#include "options/nearest.h"
 #include "options/options.h"
 #include "options/profile.h"
+#include "options/words.h"
 #include "os/path.h"
 #include "os/process.h"
 

@@ -135,8 +135,7 @@ struct command_line command_line_split(const char *line, const char *image)
     return split;
 }
 
-/* The assembly follows "exec", if that is there, and the host's options, which take a value each.
- */
+/* The assembly follows any "exec" and the host's options, which take a value each. */
 static struct bytes entry_assembly(const char *arguments)
 {
     if (bytes_are(first_word(arguments).program, "exec"))

@@ -6,8 +6,7 @@
 
 /* Drops the final "::h0123456789abcdef", which differs in each build. Other symbols stay whole. */
 struct bytes rust_name_without_hash(struct bytes symbol);
-/* Appends a Rust symbol without its hash and with "$LT$" and the like undone; any other as it is.
- */
+/* Appends a Rust symbol without its hash or escapes such as "$LT$"; any other as it is. */
 void rust_name_add(struct buffer *out, struct bytes symbol);
 
 /* Takes the last function off a path, with the closures in it: the "::run" of "img::Blur::run". */

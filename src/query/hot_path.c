@@ -228,8 +228,7 @@ static size_t count_threads(const struct search *search)
     return count;
 }
 
-/* The steps are among the ancestors of `end`. Of the others, only those that all nodes share count.
- */
+/* Lists the ancestors of `end` that are steps, or that all of the path's last nodes share. */
 static struct hot_path path_to(struct search *search, uint32_t from, uint32_t end)
 {
     const struct tree *tree = search->tree;

@@ -90,32 +90,28 @@ static bool run_on_calls(const struct trace *trace, const struct query *query,
     if (!call_query_run(trace, &every_call, NULL, result, progress, error) ||
         !merge_calls(query, result, progress, error))
         return false;
-    if (extras && extras->top)
+    if (extras->top)
         result->top = top_of(&result->tree);
     return true;
-}
-
-static bool run_on_samples(struct document *document, const struct query *query,
-                           const struct result_extras *extras, struct result *result,
-                           struct progress *progress, struct error *error)
-{
-    const struct result_extras none = { 0 };
-    const struct source *source =
-        document_source(document, &query->selection.source, progress, error);
-
-    return source && sampled_query_run(document, source, query, extras ? extras : &none, result,
-                                       progress, error);
 }
 
 struct result *query_run(struct document *document, const struct query *query,
                          const struct result_extras *extras, struct progress *progress,
                          struct error *error)
 {
+    const struct result_extras none = { 0 };
     struct result *result = allocate(1, sizeof *result);
+    bool ok;
 
-    if (call_query_applies(document, query)
-            ? run_on_calls(&document->trace, query, extras, result, progress, error)
-            : run_on_samples(document, query, extras, result, progress, error))
+    extras = extras ? extras : &none;
+    if (call_query_applies(document, query)) {
+        ok = run_on_calls(&document->trace, query, extras, result, progress, error);
+    } else {
+        const struct source *source =
+            document_source(document, &query->selection.source, progress, error);
+        ok = source && sampled_query_run(document, source, query, extras, result, progress, error);
+    }
+    if (ok)
         return result;
     result_free(result);
     return NULL;

@@ -6,7 +6,7 @@ struct wait_site {
     uint32_t caller, callee; /* nodes; 0 for none */
 };
 
-/* Which frames can name a wait, by frame id. */
+/* Returns, by frame, whether it can name a wait. */
 static bool *find_explaining_frames(const struct frames *frames)
 {
     struct tidy_rules *rules = tidy_rules_new();
@@ -62,21 +62,17 @@ static int longest_first(const void *first, const void *second)
 static void rank_waits(struct waits *waits, const struct tree *tree, const struct trace *trace)
 {
     struct map sampled = { 0 };
-    bool has_samples = false;
 
-    for (uint32_t i = 0; i < trace->threads.count; i++) {
-        if (trace->threads.items[i].cpu_ms > 0) {
+    for (uint32_t i = 0; i < trace->threads.count; i++)
+        if (trace->threads.items[i].cpu_ms > 0)
             map_put(&sampled, (uint64_t)trace->threads.items[i].tid, i);
-            has_samples = true;
-        }
-    }
     for (size_t i = 0; i < waits->rows.count; i++) {
         struct wait_row *row = &waits->rows.items[i];
         struct frame caller = frames_get(&tree->frames, row->caller);
         uint32_t thread = map_get(&sampled, (uint64_t)caller.id);
 
         row->rank = row->total;
-        if (has_samples && caller.kind == FRAME_THREAD)
+        if (sampled.count > 0 && caller.kind == FRAME_THREAD)
             row->rank = MIN(row->total, thread == NONE ? 0 : trace->threads.items[thread].cpu_ms);
     }
     map_free(&sampled);

@@ -23,8 +23,7 @@ static const struct {
     { ".map!", "^perf(-\\d+)\\.map!" },
     { "jitted-", "^jitted(-\\d+-\\d+)\\.so!" },
     { "pMT: ", "pMT(: [[:xdigit:]]+)" },
-    /* Bundlers put a hash of its content in a script's name, in hex or in eight digits of base 64.
-     */
+    /* A bundled script's name holds a hash of it, in hex or in eight digits of base 64. */
     { "js", "[.-]([\\da-f]{8,32}|(?=[\\w-]{0,7}[A-Z])(?=(?:[a-z_-]{0,5}[A-Z\\d]){3})[\\w-]{8})"
             "(?:\\.[a-z]{1,8})?\\.[cm]?js[:)]" },
     /* Any edit above a function moves its line, so a diff adds up the namesakes of one file. */

@@ -7,7 +7,6 @@
 
 #include <ctype.h>
 
-enum answer { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES };
 enum {
     MAX_CANDIDATES = 10,
     SUGGESTIONS = 3,
@@ -207,15 +206,8 @@ bool matcher_matches_frame(struct matcher *matcher, const struct frame *frame)
 
 bool matcher_matches(struct matcher *matcher, const struct frames *frames, uint32_t id)
 {
-    if (!matcher_given(matcher))
-        return false;
-    ARRAY_EXTEND(matcher->answers, (size_t)id + 1);
-    if (matcher->answers.items[id] == ANSWER_UNKNOWN) {
-        struct frame frame = frames_get(frames, id);
-        matcher->answers.items[id] =
-            matcher_matches_frame(matcher, &frame) ? ANSWER_YES : ANSWER_NO;
-    }
-    return matcher->answers.items[id] == ANSWER_YES;
+    struct frame frame = frames_get(frames, id);
+    return matcher_matches_frame(matcher, &frame);
 }
 
 bool matcher_ok(const struct matcher *matcher, struct error *error)
@@ -335,7 +327,6 @@ void matcher_free(struct matcher *matcher)
 {
     patterns_free(&matcher->patterns);
     buffer_free(&matcher->scratch);
-    ARRAY_FREE(matcher->answers);
     ARRAY_FREE(matcher->has_matched);
 }
 

@@ -1,6 +1,4 @@
-/*
- * Tries patterns on frames, once for each distinct frame. One thread at a time may use a matcher.
- */
+/* Tries patterns on frames. One thread at a time may use a matcher. */
 #ifndef STACKDIVE_QUERY_FILTER_MATCHER_H
 #define STACKDIVE_QUERY_FILTER_MATCHER_H
 
@@ -21,18 +19,14 @@ struct matcher {
     enum frame_part part;
     bool needs_exact_threads; /* a thread matches only the pattern that pattern_of_frame() gives */
     struct buffer scratch;
-    ARRAY(uint8_t) answers; /* by frame id */
     ARRAY(bool) has_matched; /* by pattern */
 };
 
 /* Free the matcher either way. */
 bool matcher_init(struct matcher *matcher, struct texts patterns, enum frame_part part,
                   struct error *error);
-/*
- * Returns whether frame `id` matches. It remembers the answer, so always give it the same `frames`.
- */
+/* These return whether any of the patterns matches the frame. */
 bool matcher_matches(struct matcher *matcher, const struct frames *frames, uint32_t id);
-/* Returns whether a frame of any table, or of none, matches. It does not remember the answer. */
 bool matcher_matches_frame(struct matcher *matcher, const struct frame *frame);
 /* Fails with a usage error once a match has hit a limit. Call it before trusting the answers. */
 bool matcher_ok(const struct matcher *matcher, struct error *error);

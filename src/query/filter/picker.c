@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "model/command_line.h"
+#include "model/names.h"
 
 #include <inttypes.h>
 
@@ -36,17 +37,13 @@ static bool picker_init(struct picker *picker, enum picker_kind kind, struct tex
 /* Sets the picker's label to the name that a tree shows for this process or thread. */
 static void set_label(struct picker *picker, int64_t id, const char *name)
 {
-    struct buffer *label = &picker->label;
+    struct frame owner =
+        frame_named(picker->kind == PICK_PROCESS ? FRAME_PROCESS : FRAME_THREAD, name);
 
-    buffer_truncate(label, 0);
-    if (id < 0)
-        buffer_add_text(label, name);
-    else if (picker->kind == PICK_PROCESS)
-        buffer_format(label, "%s (%" PRId64 ")", *name ? name : "Process", id);
-    else if (*name)
-        buffer_format(label, "Thread %" PRId64 " (%s)", id, name);
-    else
-        buffer_format(label, "Thread %" PRId64, id);
+    owner.method = name;
+    owner.id = id < 0 ? ANY_OWNER_ID : id;
+    buffer_truncate(&picker->label, 0);
+    name_add(&picker->label, &owner, NAME_SHORT);
 }
 
 /* A process goes by its program too, with or without ".exe", and by its entry assembly. */

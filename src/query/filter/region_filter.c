@@ -149,12 +149,6 @@ static bool selector_admits(struct selector *selector, const struct region_insta
             patterns_match(&selector->instance_name, instance->name));
 }
 
-/* Fails once a pattern has hit a limit. */
-static bool selector_ok(const struct selector *selector, struct error *error)
-{
-    return patterns_ok(&selector->region, error) && patterns_ok(&selector->instance_name, error);
-}
-
 static void add_exact_pattern(struct buffer *out, struct arena *arena, const char *text)
 {
     for (const char *c = pattern_exactly(arena, text); *c; c++) {
@@ -330,7 +324,8 @@ struct region_filter *region_filter_new(struct document *document, const struct 
         bool ok = selector_parse(&selector, query->selection.regions.items[i], error);
         if (ok)
             add_selection(filter, regions, &selector, query->selection.regions.items[i], warnings);
-        ok = ok && selector_ok(&selector, error);
+        ok = ok && patterns_ok(&selector.region, error) &&
+             patterns_ok(&selector.instance_name, error);
         selector_free(&selector);
         if (!ok) {
             region_filter_free(filter);

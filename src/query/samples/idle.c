@@ -93,20 +93,6 @@ static uint32_t *traits_by_frame(struct catalog *catalog, const struct trace *tr
     return all;
 }
 
-/* Puts the id of each thread that a profile sample found running into `ran`. */
-static bool find_sampled_threads(const struct trace *trace, struct map *ran)
-{
-    bool has_any = false;
-
-    for (size_t i = 0; i < trace->threads.count; i++) {
-        if (trace->threads.items[i].cpu_ms > 0) {
-            map_put(ran, (uint64_t)trace->threads.items[i].tid, 1);
-            has_any = true;
-        }
-    }
-    return has_any;
-}
-
 /* Finds the threads that ran by their time on the CPU in the whole source, whatever is selected. */
 static void find_running_threads(const struct source *source, const struct frames *frames,
                                  struct catalog *catalog, struct map *ran)
@@ -134,7 +120,11 @@ static void mark_threads_that_never_ran(struct catalog *catalog, const struct tr
 {
     struct map ran = { 0 };
 
-    if (!find_sampled_threads(trace, &ran))
+    /* Profile samples tell which threads ran, if the trace has any. */
+    for (size_t i = 0; i < trace->threads.count; i++)
+        if (trace->threads.items[i].cpu_ms > 0)
+            map_put(&ran, (uint64_t)trace->threads.items[i].tid, 1);
+    if (ran.count == 0)
         find_running_threads(source, catalog->frames, catalog, &ran);
     for (uint32_t id = 0; id < catalog->count; id++)
         if (frames_kind(catalog->frames, id) == FRAME_THREAD &&
@@ -323,8 +313,7 @@ static double hide_idle(struct weighed *weighed, const bool *is_idle)
     return hidden;
 }
 
-/* An event such as a disk's completion finds the idle task running, and is no less real for that.
- */
+/* An event such as a disk's completion may find the idle task running, and still counts. */
 static bool counts_time(const struct trace *trace, const struct source *source)
 {
     struct measure measure = measure_of(trace, source->name);
