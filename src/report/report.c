@@ -126,19 +126,29 @@ static bool print_row(void *context, uint64_t row)
     return !follower->is_full;
 }
 
+/* Two throws can be alike, and then their order tells them apart. Scanned rows never are. */
+static uint64_t identity_of(struct follower *follower, uint64_t row)
+{
+    uint64_t identity = follower->table->type->identity(follower->table, row);
+    if (follower->table->is_scanned)
+        return identity;
+    uint32_t repeats = map_get_or_put(&follower->repeats, identity, 0);
+    map_put(&follower->repeats, identity, repeats + 1);
+    return hash_number(identity) + repeats;
+}
+
 /* A row that is held back holds back all that follow it, so that they stay in order. */
 static bool print_row_once(void *context, uint64_t row)
 {
     struct follower *follower = context;
-    uint64_t identity = follower->table->type->identity(follower->table, row);
-    uint32_t repeats = map_get_or_put(&follower->repeats, identity, 0);
-    map_put(&follower->repeats, identity, repeats + 1);
-    identity = hash_number(identity) + repeats;
+    uint64_t identity = identity_of(follower, row);
+    if (follower->is_last)
+        return map_get(&follower->rows, identity) == PRINTED || print_row(follower, row);
 
     uint32_t since_ms = map_get_or_put(&follower->rows, identity, follower->now_ms);
     if (since_ms == PRINTED)
         return true;
-    follower->is_holding |= !follower->is_last && follower->now_ms - since_ms < PATIENCE_MS &&
+    follower->is_holding |= follower->now_ms - since_ms < PATIENCE_MS &&
                             table_row_traits(follower->table, row) & ROW_IS_UNSETTLED;
     if (follower->is_holding)
         return true;

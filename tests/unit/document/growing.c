@@ -215,6 +215,29 @@ START_TEST(new_events_come_by_themselves_and_all_events_in_time_order)
 }
 END_TEST
 
+START_TEST(the_companion_of_an_etl_grows_with_it)
+{
+    struct live files[2];
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        files[i] = (struct live){ .out = fopen(scratch_path(i ? "a.kernel.etl" : "a.etl"), "wb") };
+        files[i].etl = etl_begin((struct etl_options){ .buffer_size = 1024, .out = files[i].out });
+        sample_at(&files[i], 1 + (unsigned)i);
+        etl_flush(files[i].etl);
+    }
+    struct document *document = files[0].document = files[1].document =
+        follow(scratch_path("a.etl"));
+    ck_assert(advance(document));
+    sample_at(&files[1], 3);
+    flush(&files[1]);
+    ck_assert_str_eq(times_of(document, true), "3 ");
+    etl_finish(files[1].etl);
+    fclose(files[1].out);
+    finish(&files[0]);
+    ck_assert_str_eq(times_of(document, false), "1 2 3 ");
+    document_close(document);
+}
+END_TEST
+
 START_TEST(later_events_name_earlier_stacks_and_settle_earlier_exceptions)
 {
     struct live live = begin_live(false);
@@ -344,6 +367,7 @@ Suite *growing_suite(void)
     tcase_add_loop_test(tests, a_file_fed_in_random_pieces_ends_as_if_opened_whole, 0,
                         4 * COUNT_OF(growing_samples));
     tcase_add_loop_test(tests, new_events_come_by_themselves_and_all_events_in_time_order, 0, 2);
+    tcase_add_test(tests, the_companion_of_an_etl_grows_with_it);
     tcase_add_test(tests, later_events_name_earlier_stacks_and_settle_earlier_exceptions);
     tcase_add_loop_test(tests, a_call_waits_for_those_that_it_overtook_but_not_for_ever, 0, 2);
     tcase_add_loop_test(tests, a_file_that_is_replaced_ends_with_a_warning, 0, 2);
