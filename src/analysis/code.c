@@ -1,7 +1,7 @@
 #include "analysis/code.h"
 
 #include "base/text.h"
-#include "model/jit_names.h"
+#include "model/symbol_names.h"
 
 #include <math.h>
 

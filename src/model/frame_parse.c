@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "model/command_line.h"
-#include "model/rust_names.h"
+#include "model/symbol_names.h"
 
 #include <ctype.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "model/namesakes.h"
-#include "model/rust_names.h"
+#include "model/symbol_names.h"
 
 #include <ctype.h>
 #include <inttypes.h>

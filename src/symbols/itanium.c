@@ -1,7 +1,7 @@
 #include "symbols/itanium.h"
 
 #include "base/text.h"
-#include "model/rust_names.h"
+#include "model/symbol_names.h"
 
 #include <ctype.h>
 #include <setjmp.h>

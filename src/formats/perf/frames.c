@@ -3,8 +3,7 @@
 #include "base/number.h"
 #include "formats/stacks/lines.h"
 #include "formats/v8/nodes.h"
-#include "model/jit_names.h"
-#include "model/rust_names.h"
+#include "model/symbol_names.h"
 
 enum trait {
     UNNAMED_NATIVE = 1 << PERF_CODE_NATIVE,

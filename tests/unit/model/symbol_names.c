@@ -1,5 +1,4 @@
-#include "model/jit_names.h"
-#include "model/rust_names.h"
+#include "model/symbol_names.h"
 #include "tests/support/support.h"
 
 static const char *const jit_symbols[][2] = {
