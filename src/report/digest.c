@@ -57,7 +57,7 @@ void digest_free(struct digest *digest)
     arena_free(&digest->arena);
 }
 
-/* A message or a cure reads best in one piece. 0 when no colon before `end` allows that. */
+/* Returns a break after a colon that keeps the message behind it on one line, or else 0. */
 static size_t break_after_colon(const char *text, size_t end, size_t room)
 {
     for (size_t at = end; at > end / 2; at--) {

@@ -46,14 +46,13 @@ static const char *share_text(struct arena *arena, double share)
                             : arena_format(arena, "%.1f%%", 100 * share);
 }
 
-/* Such a source has no stacks to speak well of. */
+/* This source counts events whether or not they have stacks, so missing ones are no flaw. */
 static bool counts_bare_events(const struct source *source)
 {
     return source && strcmp(source->name, "all-events") == 0;
 }
 
-/* An enum symbol_origin for each of the trace's frames, once the source's symbols are read. To
- * free. */
+/* Reads the source's symbols. Returns an enum symbol_origin by frame, for the caller to free. */
 static uint8_t *find_symbols(struct document *document, const struct options *options,
                              const struct source *source, struct progress *progress,
                              struct error *error)

@@ -87,7 +87,7 @@ static void find_known_places(struct search *search)
     free(is_base);
 }
 
-/* What a frame that may be wanted has for itself. A last frame that is no code belongs to it. */
+/* Returns a frame's self weight, with that of the children which only name a kind of time. */
 static double own_weight(const struct tree *tree, uint32_t node)
 {
     double weight = tree->self[node];
@@ -97,7 +97,7 @@ static double own_weight(const struct tree *tree, uint32_t node)
     return weight;
 }
 
-/* What calls the start of a program is a launcher or a stray address, and none of its functions. */
+/* A frame that calls a program's start is a launcher or a stray address, and hides no name. */
 static double weight_of_starts(const struct tree *tree, uint32_t node)
 {
     double weight = 0;
@@ -183,8 +183,10 @@ static bool *find_suspects(const struct search *search, const struct question *q
     return is_suspect;
 }
 
-/* A function lies in one module, so a row can hide in one frame only; a filter can in them all. It
- * frees `is_suspect`. */
+/*
+ * A function lies in one module, so a row can hide in only one unnamed frame, while the matches of
+ * a filter can hide in all of them. This frees `is_suspect`.
+ */
 static struct suspicion weigh_suspects(const struct search *search, const struct question *question,
                                        bool *is_suspect, bool by_self)
 {
@@ -235,7 +237,7 @@ static void weigh_perf_walks(struct search *search)
     free(walks);
 }
 
-/* The weight of the stacks that lack their outer frames, or for exceptions all their frames. */
+/* Returns the weight of stacks that lack their outer frames, or for exceptions all frames. */
 static double weigh_broken_stacks(const struct search *search)
 {
     const struct tree *tree = search->tree;
@@ -266,7 +268,7 @@ static bool judges_self(const struct search *search, const struct gate *gate)
                                 : !options->display.as_tree);
 }
 
-/* Whether the gate would fail if `weight` were a row of its own, or with `joins` part of one. */
+/* Returns whether the gate would fail if `weight` were a row, or with `joins` part of one. */
 static bool would_fail(const struct search *search, const struct gate *gate, double weight,
                        bool joins)
 {
@@ -457,13 +459,7 @@ static struct options whole_stacks(const struct report_run *run, const struct do
 {
     const struct options *options = run->options;
     struct options whole = {
-        .query.selection.source = options->query.selection.source,
-        .query.selection.processes = options->query.selection.processes,
-        .query.selection.threads = options->query.selection.threads,
-        .query.selection.regions = options->query.selection.regions,
-        .query.selection.region_files = options->query.selection.region_files,
-        .query.selection.start_ms = options->query.selection.start_ms,
-        .query.selection.end_ms = options->query.selection.end_ms,
+        .query.selection = options->query.selection,
         .query.shape.symbol_paths = options->query.shape.symbol_paths,
         .query.shape.no_symbols = options->query.shape.no_symbols,
         .query.filters.idle = options->query.filters.idle,

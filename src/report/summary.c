@@ -38,20 +38,17 @@ enum { LONGEST_NAME = 52 }; /* what fits on a line of 80 beside two numbers */
 static struct options summary_scope(const struct summary *summary)
 {
     const struct options *options = summary->options;
-    return (struct options){
-        .query.selection.source.declared = options->query.selection.source.declared,
-        .query.selection.processes = options->query.selection.processes,
-        .query.selection.threads = options->query.selection.threads,
-        .query.selection.start_ms = options->query.selection.start_ms,
-        .query.selection.end_ms = options->query.selection.end_ms,
-        .query.selection.regions = options->query.selection.regions,
-        .query.selection.region_files = options->query.selection.region_files,
+    struct options scope = {
+        .query.selection = options->query.selection,
         .query.shape.symbol_paths = options->query.shape.symbol_paths,
         .query.shape.no_symbols = options->query.shape.no_symbols,
         .query.filters.idle = options->query.filters.idle,
         .query.filters.types = options->query.filters.types,
         .query.filters.messages = options->query.filters.messages,
     };
+    scope.query.selection.source =
+        (struct source_choice){ .declared = options->query.selection.source.declared };
+    return scope;
 }
 
 static const char *command_line(struct summary *summary, const char *command,

@@ -83,7 +83,8 @@ static bool tree_walk_next(struct tree_walk *walk)
     return true;
 }
 
-static const char *draw(struct tree_walk *walk, bool ends_in_branch)
+/* Returns the lines that go before the current node's name. They last until the next call. */
+static const char *draw_guide(struct tree_walk *walk, bool ends_in_branch)
 {
     /* By character set, then by being the branch to this row, then by going on below. */
     static const char *const lines[2][2][2] = {
@@ -104,19 +105,13 @@ static const char *draw(struct tree_walk *walk, bool ends_in_branch)
     return buffer_text(&walk->guide);
 }
 
-/* Returns what goes before a shown node's name. It is valid until the next call. */
-static const char *tree_walk_guide(struct tree_walk *walk)
-{
-    return draw(walk, walk->is_indented);
-}
-
 /* Returns the guide of a line that stands for children which the depth limit cuts off, or NULL. */
 static const char *tree_walk_cut_guide(struct tree_walk *walk)
 {
     if (walk->depth != walk->max_depth || !tree_has_children(walk->tree, walk->node))
         return NULL;
     ARRAY_PUSH(walk->columns, false);
-    const char *guide = draw(walk, true);
+    const char *guide = draw_guide(walk, true);
     walk->columns.count--;
     return guide;
 }
@@ -302,7 +297,7 @@ static void fill_row(struct tree_printer *printer, struct cell *cells)
 
     bool is_drawn =
         printer->walk.is_shown && display_is_for_people(&printer->run->options->display);
-    const char *guide = is_drawn ? tree_walk_guide(&printer->walk) : NULL;
+    const char *guide = is_drawn ? draw_guide(&printer->walk, printer->walk.is_indented) : NULL;
     struct cell *name = &cells[AT_SHOWN_NAME];
     *name = printer->result->calls ? call_name(printer, cells) : sampled_name(printer, guide);
     name->guide = guide;

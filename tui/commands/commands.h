@@ -19,4 +19,11 @@ void share_page(struct app *app, const struct page *page);
 void write_begin(struct app *app);
 bool write_is_under_way(const struct app *app);
 
+/* Tab completes an option, a value of the option before it, or the name of a frame. */
+size_t complete_filter(struct app *app, struct editor *editor, size_t turn);
+/* Tab completes the whole line as a path. */
+size_t complete_path(struct app *app, struct editor *editor, size_t turn);
+/* If the line ends in an option that is not whole yet, appends what could follow. */
+void complete_add_hint(struct buffer *out, const char *line);
+
 #endif

@@ -1,4 +1,5 @@
-#include "tui/commands/complete.h"
+/* Tab at a prompt: extends the word before the point where that is certain, and lists choices. */
+#include "tui/commands/commands.h"
 
 #include "base/text.h"
 #include "decode/value.h"

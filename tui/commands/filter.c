@@ -6,7 +6,6 @@
 #include "options/profile.h"
 #include "options/words.h"
 #include "report/report.h"
-#include "tui/commands/complete.h"
 #include "tui/views/table_view.h"
 
 /* What a line at the prompt adds to, as against what it replaces. */

@@ -6,7 +6,6 @@
 #include "os/path.h"
 #include "report/destination.h"
 #include "report/report.h"
-#include "tui/commands/complete.h"
 #include "tui/views/table_view.h"
 
 static const struct {
