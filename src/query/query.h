@@ -51,6 +51,16 @@ struct query_selection {
     struct optional start_ms, end_ms;
 };
 
+/* Times are shown to a thousandth, so a bound copied from the screen must still hold its row. */
+#define TIME_SLACK_MS 0.0006
+
+/* Whether --start and --end leave this moment. They leave one that is not known. */
+static inline bool query_holds_time(const struct query_selection *selection, double time_ms)
+{
+    return !(selection->start_ms.is_set && time_ms < selection->start_ms.value - TIME_SLACK_MS) &&
+           !(selection->end_ms.is_set && time_ms > selection->end_ms.value + TIME_SLACK_MS);
+}
+
 /* Which of those stacks, calls or exceptions to keep. */
 struct query_filters {
     struct texts include, exclude, called_from, through, drop;

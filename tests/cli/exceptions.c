@@ -49,6 +49,7 @@ static const struct {
     { "--message 'no i*'", "10", true },
     { "--thread-id 102", "10 20", true },
     { "--process 100 --start 20 --end 20", "20", true },
+    { "--process 100 --start 20.0004 --end 20.0004", "20", true },
     { "--process 7", "", true },
     { "--unique", "10 50", true },
     { "--include Cart.Save", "50", true },

@@ -98,18 +98,12 @@ static bool is_first_of_its_kind(struct event_filter *filter, const struct event
 
 bool event_filter_keeps(struct event_filter *filter, const struct event *event)
 {
-    /* A time that is copied from a report is rounded, and must still include its own event. */
-    const double rounding_ms = 0.0006;
     const struct query *query = filter->query;
 
     /*
      * The scope is tested first, or --process would be said to match nothing that the others left.
      */
-    return is_in_scope(filter, event) &&
-           !(query->selection.start_ms.is_set &&
-             event->time_ms < query->selection.start_ms.value - rounding_ms) &&
-           !(query->selection.end_ms.is_set &&
-             event->time_ms > query->selection.end_ms.value + rounding_ms) &&
+    return is_in_scope(filter, event) && query_holds_time(&query->selection, event->time_ms) &&
            event_matcher_accepts(filter->matcher, event) &&
            (query->shape.unique == UNIQUE_OFF || is_first_of_its_kind(filter, event));
 }

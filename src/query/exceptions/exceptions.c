@@ -65,9 +65,7 @@ static uint32_t kind_of(struct intern *kinds, struct buffer *key, const struct e
 static bool fields_pass(struct selection *selection, const struct exception *exception)
 {
     const struct query *query = selection->query;
-    if ((query->selection.start_ms.is_set &&
-         exception->time_ms < query->selection.start_ms.value) ||
-        (query->selection.end_ms.is_set && exception->time_ms > query->selection.end_ms.value))
+    if (!query_holds_time(&query->selection, exception->time_ms))
         return false;
     if (!has_wanted_type(selection, exception->type))
         return false;

@@ -12,9 +12,6 @@
 #include <math.h>
 #include <stdio.h>
 
-/* Times are shown to a thousandth, so a bound copied from the screen must still hold its sample. */
-#define TIME_SLACK_MS 0.0006
-
 enum {
     SAMPLES_PER_UPDATE = 1 << 16,
     /* Samples hit their stacks at random, and waiting for memory would take most of the time. */
