@@ -76,6 +76,7 @@ include src/cli/files.am
 include src/decode/files.am
 include src/document/files.am
 include src/events/files.am
+include src/findings/files.am
 include src/formats/files.am
 include src/io/files.am
 include src/model/files.am

@@ -15,6 +15,8 @@ struct analysis {
     const char *name, *description;
     const char *unit; /* NULL for the format's unit of a sample */
     uint64_t kinds; /* of the records that it takes; only these are decoded for it */
+    /* It also takes the events of the types that this accepts, of any kind. It may be NULL. */
+    bool (*takes_type)(const struct event_type *type);
     bool reads_fields; /* by name, so it needs manifests and file names that may come late */
     size_t state_size;
 
@@ -38,6 +40,7 @@ struct analysis {
 struct job {
     const struct analysis *analysis;
     const struct event_source *choice; /* for a source of chosen events */
+    const struct collector *collector; /* NULL for a source */
     uint64_t kinds;
     uint8_t number;
     void *state; /* zeroed at first */

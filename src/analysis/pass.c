@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "decode/stack_joiner.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* count_event() needs the records of these kinds to be decoded. */
@@ -121,6 +122,18 @@ struct pass *pass_new(struct recording *recording, bool is_learning)
     return pass;
 }
 
+static void choose_types(struct pass *pass, const struct job *job)
+{
+    const struct event_type *type;
+
+    for (uint32_t i = 0; (type = event_type_at(pass->recording->events, i)); i++) {
+        if (event_type_count(type) == 0 || !job->analysis->takes_type(type))
+            continue;
+        ARRAY_EXTEND(pass->takers, (size_t)i + 1);
+        pass->takers.items[i] |= 1U << job->number;
+    }
+}
+
 struct job *pass_add_job(struct pass *pass, const struct analysis *analysis,
                          const struct event_source *choice, struct error *error)
 {
@@ -129,6 +142,7 @@ struct job *pass_add_job(struct pass *pass, const struct analysis *analysis,
         source_new(choice ? choice->name : analysis->name, analysis_unit(analysis, recording));
     struct job *job = allocate(1, sizeof *job);
 
+    assert(pass->job_count < MOST_JOBS);
     source->has_times = true;
     *job = (struct job){ .analysis = analysis,
                          .choice = choice,
@@ -146,7 +160,14 @@ struct job *pass_add_job(struct pass *pass, const struct analysis *analysis,
     if (analysis->begin && !analysis->begin(job, error))
         return NULL;
     pass->kinds |= job->kinds;
+    if (analysis->takes_type)
+        choose_types(pass, job);
     return job;
+}
+
+bool pass_has_work(const struct pass *pass)
+{
+    return (pass->kinds & pass->recording->stats.kinds) || pass->takers.count > 0;
 }
 
 void pass_drop_job(struct pass *pass, struct job *job)
@@ -156,13 +177,16 @@ void pass_drop_job(struct pass *pass, struct job *job)
     pass->jobs[job->number] = NULL;
     if (job->analysis->free)
         job->analysis->free(job);
+    if (job->collector && job->source && job->collector->release)
+        job->collector->release(job->state);
     if (job->source)
         source_free(job->source);
     resolver_free(&job->resolver);
     stacks_free(&job->labels);
     ARRAY_FREE(job->label_frames);
     buffer_free(&job->text);
-    free(job->state);
+    if (!job->collector || job->source)
+        free(job->state);
     free(job);
 }
 
@@ -221,14 +245,16 @@ bool pass_take(void *context, const struct event *event)
     bool has_own_stack = !pass->joiner && event->stack.size > 0 && !record.type->takes_no_stack &&
                          record.kind != KIND_METHOD;
     size_t held = pass->held.list.count;
+    uint32_t type = event->type->index;
+    uint32_t takers = type < pass->takers.count ? pass->takers.items[type] : 0;
 
     if (is_learning)
         learn(pass, &record, has_own_stack);
-    if (pass->kinds & KIND_BIT(record.kind)) {
+    if (takers || (pass->kinds & KIND_BIT(record.kind))) {
         if (has_own_stack)
             record.raw_stack = raw_stacks_add_event(&pass->raw_stacks, event);
         for (size_t i = 0; i < pass->job_count; i++)
-            if (pass->jobs[i]->kinds & KIND_BIT(record.kind))
+            if ((takers >> i & 1) || (pass->jobs[i]->kinds & KIND_BIT(record.kind)))
                 pass->jobs[i]->analysis->take(pass->jobs[i], &record);
     }
     if (pass->joiner) {
@@ -320,6 +346,7 @@ void pass_free(struct pass *pass)
         pass_drop_job(pass, pass->jobs[i]);
     joiner_free(pass->joiner);
     raw_stacks_free(&pass->raw_stacks);
+    ARRAY_FREE(pass->takers);
     ARRAY_FREE(pass->held.list);
     ARRAY_FREE(pass->notes.list);
     free(pass);

@@ -5,15 +5,16 @@
 #ifndef STACKDIVE_ANALYSIS_PASS_H
 #define STACKDIVE_ANALYSIS_PASS_H
 
-#include "analysis/job.h"
+#include "analysis/collector.h"
 
-enum { MOST_JOBS = 3 };
+enum { MOST_JOBS = 24 };
 
 struct pass {
     struct recording *recording;
     struct job *jobs[MOST_JOBS]; /* NULL once dropped */
     size_t job_count;
     uint64_t kinds; /* that any job takes */
+    ARRAY(uint32_t) takers; /* by event type: a bit for each job whose `takes_type` accepts it */
     bool is_learning;
     struct profiler *profiler; /* the caller's, or NULL */
 
@@ -31,6 +32,8 @@ struct pass *pass_new(struct recording *recording, bool is_learning);
 struct job *pass_add_job(struct pass *pass, const struct analysis *analysis,
                          const struct event_source *choice, struct error *error);
 void pass_drop_job(struct pass *pass, struct job *job);
+/* Whether the recording, which has been read before, has an event that some job takes. */
+bool pass_has_work(const struct pass *pass);
 
 /* The pass as an event sink. */
 bool pass_take(void *pass, const struct event *event);
@@ -40,7 +43,10 @@ void pass_release(struct pass *pass);
 bool pass_scan(struct pass *pass, struct progress *progress, struct error *error);
 /* Hands the released notes to their jobs, and forgets them. A pass replays once. */
 bool pass_replay(struct pass *pass, struct progress *progress, struct error *error);
-/* The job's finished source, which the caller then owns. NULL after an error. */
+/*
+ * The job's finished source, which the caller then owns, as it does a collector's state once the
+ * pass is freed. NULL after an error.
+ */
 struct source *pass_finish_job(struct job *job, struct error *error);
 void pass_free(struct pass *pass);
 

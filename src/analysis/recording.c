@@ -48,6 +48,14 @@ void recording_forget_sources(struct recording *recording)
         source_free(trace->sources.items[--trace->sources.count]);
     while (recording->computed.count > 0)
         free(recording->computed.items[--recording->computed.count].key);
+    while (recording->collected.count > 0) {
+        struct collected *collected = recording->collected.items[--recording->collected.count];
+        if (collected->collector->release)
+            collected->collector->release(collected->state);
+        source_free(collected->source);
+        free(collected->state);
+        free(collected);
+    }
 }
 
 void recording_free(struct recording *recording)
@@ -64,6 +72,7 @@ void recording_free(struct recording *recording)
     code_free(&recording->code);
     ARRAY_FREE(recording->stats.has_stacks);
     ARRAY_FREE(recording->computed);
+    ARRAY_FREE(recording->collected);
     ARRAY_FREE(recording->types);
     free(recording);
 }
@@ -147,6 +156,12 @@ static bool keep_source(struct job *job, const char *key, struct error *error)
 
     if (!source)
         return false;
+    if (job->collector) {
+        struct collected *collected = allocate(1, sizeof *collected);
+        *collected = (struct collected){ job->collector, job->state, source };
+        ARRAY_PUSH(recording->collected, collected);
+        return true;
+    }
     explain(job, source);
     ARRAY_PUSH(recording->trace->sources, source);
     ARRAY_PUSH(recording->computed, (struct computed_source){ copy_text(key), source });
@@ -396,7 +411,7 @@ static void run_later_pass(struct recording *recording, const struct source_plan
     struct pass *pass = pass_new(recording, false);
     struct job *job = add_planned_job(pass, plan, error);
     /* Without any event of its kinds, a source is known to be empty. */
-    bool needs_scan = job && (job->kinds & recording->stats.kinds);
+    bool needs_scan = job && pass_has_work(pass);
 
     if (job && (!needs_scan || pass_scan(pass, progress, error)) &&
         pass_replay(pass, progress, error))
@@ -433,4 +448,47 @@ const struct source *recording_source(struct recording *recording,
         source = source_named(recording, choice, name, progress, error);
     } while (source && strcmp(name, recording_source_name(recording, choice)) != 0);
     return source;
+}
+
+const struct collected *recording_collected(const struct recording *recording,
+                                            const struct collector *collector)
+{
+    for (size_t i = 0; i < recording->collected.count; i++)
+        if (recording->collected.items[i]->collector == collector)
+            return recording->collected.items[i];
+    return NULL;
+}
+
+static bool add_missing_jobs(struct pass *pass, const struct needs *needs, struct error *error)
+{
+    const struct recording *recording = pass->recording;
+
+    for (size_t i = 0; i < MOST_NEEDS && needs->sources[i]; i++) {
+        const struct analysis *analysis = analysis_named(needs->sources[i]);
+        if (!find_computed(recording, analysis->name) && analysis->has_data(&recording->stats) &&
+            !pass_add_job(pass, analysis, NULL, error))
+            return false;
+    }
+    for (size_t i = 0; i < MOST_NEEDS && needs->collectors[i]; i++) {
+        const struct collector *collector = needs->collectors[i];
+        if (recording_collected(recording, collector))
+            continue;
+        bool has_begun = pass_add_job(pass, &collector->analysis, NULL, error);
+        pass->jobs[pass->job_count - 1]->collector = collector;
+        if (!has_begun)
+            return false;
+    }
+    return true;
+}
+
+bool recording_gather(struct recording *recording, const struct needs *needs,
+                      struct progress *progress, struct error *error)
+{
+    struct pass *pass = pass_new(recording, false);
+    bool ok = add_missing_jobs(pass, needs, error) &&
+              (!pass_has_work(pass) || pass_scan(pass, progress, error)) &&
+              replay_jobs(pass, NULL, progress, error);
+
+    pass_free(pass);
+    return ok;
 }

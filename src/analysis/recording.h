@@ -35,6 +35,16 @@ struct computed_source {
     const struct source *source;
 };
 
+struct collector;
+
+/* What one pass is to compute. Either list ends at its first NULL. */
+enum { MOST_NEEDS = 12 };
+
+struct needs {
+    const char *sources[MOST_NEEDS]; /* the names of those in sources/table.c */
+    const struct collector *collectors[MOST_NEEDS];
+};
+
 struct recording {
     struct trace *trace;
     struct event_stream *events;
@@ -45,6 +55,7 @@ struct recording {
     struct code code;
     struct event_stats stats;
     ARRAY(struct computed_source) computed;
+    ARRAY(struct collected *) collected;
     struct growth *growth; /* NULL unless it is read as its file grows */
 };
 
@@ -62,6 +73,12 @@ bool recording_read(struct recording *recording, const struct source_choice *wan
 const struct source *recording_source(struct recording *recording,
                                       const struct source_choice *choice, struct progress *progress,
                                       struct error *error);
+/* Computes in one pass those that are missing, but no source that is known to be empty. */
+bool recording_gather(struct recording *recording, const struct needs *needs,
+                      struct progress *progress, struct error *error);
+/* Returns NULL until the collector has been gathered. */
+const struct collected *recording_collected(const struct recording *recording,
+                                            const struct collector *collector);
 
 /*
  * A stream that is still growing is read in steps instead. Each step forgets the sources, learns

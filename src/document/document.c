@@ -421,6 +421,23 @@ const struct source *document_source(struct document *document, const struct sou
     return source;
 }
 
+bool document_gather(struct document *document, const struct needs *needs,
+                     struct progress *progress, struct error *error)
+{
+    return !document->recording || recording_gather(document->recording, needs, progress, error);
+}
+
+bool document_collect(struct document *document, const struct collector *collector,
+                      const struct collected **collected, struct progress *progress,
+                      struct error *error)
+{
+    bool ok =
+        document_gather(document, &(struct needs){ .collectors = { collector } }, progress, error);
+
+    *collected = document->recording ? recording_collected(document->recording, collector) : NULL;
+    return ok;
+}
+
 bool document_exceptions(struct document *document, struct progress *progress, struct error *error)
 {
     const struct source_choice exceptions = { .name = "exceptions" };

@@ -15,6 +15,10 @@
 #include "analysis/source_choice.h"
 #include "formats/format.h"
 
+struct collected;
+struct collector;
+struct needs;
+
 struct document {
     struct input *input;
     const struct format *format;
@@ -76,6 +80,19 @@ const char *document_source_name(const struct document *document,
  */
 const struct source *document_source(struct document *document, const struct source_choice *choice,
                                      struct progress *progress, struct error *error);
+/*
+ * Computes in one pass those of the sources and collectors that are missing, so that asking for
+ * each afterwards costs nothing. It does nothing in a file without events.
+ */
+bool document_gather(struct document *document, const struct needs *needs,
+                     struct progress *progress, struct error *error);
+/*
+ * Gathers it on first use. The result, of analysis/collector.h, is valid until the document
+ * advances. `*collected` is NULL for a file without events.
+ */
+bool document_collect(struct document *document, const struct collector *collector,
+                      const struct collected **collected, struct progress *progress,
+                      struct error *error);
 /* Every source that this kind of file can have, without a pass. The list is in `arena`. */
 size_t document_list_sources(const struct document *document, struct event_sources declared,
                              struct arena *arena, struct source_listing **listing);

@@ -1,0 +1,11 @@
+#include "findings/kinds.h"
+
+/* They are asked in this order, so a kind may look at what those above it have found. */
+static const struct finding_kind *const kinds[] = {
+    NULL,
+};
+
+const struct finding_kind *finding_kind_at(size_t index)
+{
+    return index < COUNT_OF(kinds) ? kinds[index] : NULL;
+}

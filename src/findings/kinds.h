@@ -1,0 +1,10 @@
+/* The list of the kinds of finding. */
+#ifndef STACKDIVE_FINDINGS_KINDS_H
+#define STACKDIVE_FINDINGS_KINDS_H
+
+#include "findings/finding.h"
+
+/* Returns NULL past the end of the list. */
+const struct finding_kind *finding_kind_at(size_t index);
+
+#endif
