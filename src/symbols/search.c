@@ -24,10 +24,10 @@ struct search {
 struct walk {
     struct search *search;
     const struct wanted_symbols *wanted;
-    enum finding_kind seeks;
+    enum found_kind seeks;
     struct store_entry entry;
     size_t place; /* NONE among the files that came with the trace */
-    struct finding *finding;
+    struct found_symbols *finding;
     struct arena scratch;
     struct progress *progress;
     struct error error;
@@ -249,8 +249,8 @@ static void walk_all_places(struct walk *walk)
     }
 }
 
-bool search_run(struct search *search, const struct wanted_symbols *wanted, struct finding *finding,
-                struct progress *progress, struct error *error)
+bool search_run(struct search *search, const struct wanted_symbols *wanted,
+                struct found_symbols *finding, struct progress *progress, struct error *error)
 {
     struct walk walk = { search, wanted, .finding = finding, .progress = progress };
     char key[PDB_KEY_SIZE];
@@ -272,13 +272,13 @@ bool search_run(struct search *search, const struct wanted_symbols *wanted, stru
     arena_free(&walk.scratch);
     if (progress_update(progress, 0, error))
         return true;
-    finding_free(finding);
+    found_symbols_free(finding);
     return false;
 }
 
-void finding_free(struct finding *finding)
+void found_symbols_free(struct found_symbols *finding)
 {
     functions_free(&finding->functions);
     arena_free(&finding->text);
-    *finding = (struct finding){ 0 };
+    *finding = (struct found_symbols){ 0 };
 }

@@ -16,11 +16,11 @@ struct wanted_symbols {
     struct image_identity image;
 };
 
-enum finding_kind { FOUND_NOTHING, FOUND_EXPORTS, FOUND_PDB };
+enum found_kind { FOUND_NOTHING, FOUND_EXPORTS, FOUND_PDB };
 
 /* A zeroed finding is empty. Text that does not apply is NULL. */
-struct finding {
-    enum finding_kind kind;
+struct found_symbols {
+    enum found_kind kind;
     struct functions functions;
     const char *origin; /* the file or server that gave them */
     const char *file_trouble; /* why the first file of the right name did not serve */
@@ -41,8 +41,8 @@ const struct warnings *search_warnings(const struct search *search);
 void search_forgive_servers(struct search *search);
 
 /* Fills an empty `finding`. False, with it still empty, only when cancelled. */
-bool search_run(struct search *search, const struct wanted_symbols *wanted, struct finding *finding,
-                struct progress *progress, struct error *error);
-void finding_free(struct finding *finding);
+bool search_run(struct search *search, const struct wanted_symbols *wanted,
+                struct found_symbols *finding, struct progress *progress, struct error *error);
+void found_symbols_free(struct found_symbols *finding);
 
 #endif

@@ -29,7 +29,7 @@ struct symbols *symbols_new(struct input *input, const struct trace *trace)
 
 static void forget(struct binary *binary)
 {
-    finding_free(&binary->finding);
+    found_symbols_free(&binary->finding);
     binary->is_searched = false;
 }
 

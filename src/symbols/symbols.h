@@ -10,7 +10,7 @@ struct binary {
     struct wanted_symbols wanted;
     uint32_t first_image; /* index in the trace's images */
     bool is_searched;
-    struct finding finding;
+    struct found_symbols finding;
 };
 
 /*

@@ -48,7 +48,7 @@ static uint32_t number_in(const struct row *row, size_t column)
 }
 
 /* Finds a PDB in the store by its line in identities.tsv. */
-static struct finding find_pdb(const char *name)
+static struct found_symbols find_pdb(const char *name)
 {
     struct wanted_symbols wanted = { .pdb_name = test_format("%s.pdb", name) };
     struct rows identities = read_table("identities.tsv");
@@ -64,7 +64,7 @@ static struct finding find_pdb(const char *name)
     struct error error = { 0 };
     struct input *input = input_of_bytes("trace", bytes_of_text("trace"), &error);
     struct search *search = search_new(input, corpus_path("symbols/store"));
-    struct finding finding = { 0 };
+    struct found_symbols finding = { 0 };
     ck_assert(search_run(search, &wanted, &finding, NULL, &error));
     search_free(search);
     input_close(input);
@@ -89,7 +89,7 @@ static bool is_listed_at(struct rows rows, size_t index, const char *name)
 
 START_TEST(every_listed_function_is_found_at_its_first_and_last_byte)
 {
-    struct finding finding = find_pdb(pdbs[_i].name);
+    struct found_symbols finding = find_pdb(pdbs[_i].name);
     ck_assert_msg(finding.kind == FOUND_PDB, "%s", finding.file_trouble);
     finding.functions.moves.count = 0; /* the tables have the addresses from before any move */
     struct rows rows = read_table(pdbs[_i].table);
@@ -103,7 +103,7 @@ START_TEST(every_listed_function_is_found_at_its_first_and_last_byte)
                       "%s: %s is named %s", pdbs[_i].name, rows.items[i].cells[NAME],
                       first ? first->name : "?");
     }
-    finding_free(&finding);
+    found_symbols_free(&finding);
 }
 END_TEST
 
@@ -132,19 +132,19 @@ END_TEST
 START_TEST(rearranged_images_agree_with_breakpad)
 {
     const char *name = _i ? "omap_reorder_bbs" : "omap_reorder_funcs";
-    struct finding finding = find_pdb(name);
+    struct found_symbols finding = find_pdb(name);
     struct rows rows = read_table(test_format("%s.lookups.tsv", name));
     for (const struct row *row = rows.items; row < rows.items + rows.count; row++)
         ck_assert_str_eq(function_name_at(&finding.functions, number_in(row, 0)), row->cells[2]);
-    finding_free(&finding);
+    found_symbols_free(&finding);
 }
 END_TEST
 
 START_TEST(the_pdbs_of_managed_code_are_declined_by_kind)
 {
-    struct finding finding = find_pdb(_i ? "CsPortablePdb1" : "CsDesktopProj");
+    struct found_symbols finding = find_pdb(_i ? "CsPortablePdb1" : "CsDesktopProj");
     assert_contains(finding.file_trouble, _i ? "portable" : "without names of native functions");
-    finding_free(&finding);
+    found_symbols_free(&finding);
 }
 END_TEST
 

@@ -90,7 +90,7 @@ struct search_report search_for(struct search *search, const char *pdb_name)
     struct wanted_symbols wanted = {
         pdb_name, "app.dll", { APP_GUID, APP_AGE }, { APP_LINK_TIME, PE_SIZE }
     };
-    struct finding finding = { 0 };
+    struct found_symbols finding = { 0 };
     struct error error = { 0 };
     ck_assert_msg(search_run(search, &wanted, &finding, NULL, &error), "%s", error.message);
     struct search_report report = {
@@ -101,7 +101,7 @@ struct search_report search_for(struct search *search, const char *pdb_name)
         kept(finding.server_trouble),
         kept(finding.cache_trouble),
     };
-    finding_free(&finding);
+    found_symbols_free(&finding);
     return report;
 }
 

@@ -36,7 +36,7 @@ const char *function_name_at(const struct functions *functions, uint32_t address
 
 /* What a search for app.pdb or app.dll came to. Text that does not apply is "". */
 struct search_report {
-    enum finding_kind kind;
+    enum found_kind kind;
     const char *name; /* at 0x1000 */
     const char *origin, *file_trouble, *server_trouble, *cache_trouble;
 };

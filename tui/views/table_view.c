@@ -514,14 +514,14 @@ static void go_to_match(void *data, struct app *app)
 
 static const struct job_type search_job = { "searching", scan_for_match, go_to_match, NULL };
 
-struct finding {
+struct row_search {
     const struct view_context *context;
     const struct table_view *view;
 };
 
 static bool row_is_found(void *data, uint64_t row)
 {
-    const struct finding *finding = data;
+    const struct row_search *finding = data;
     const struct view_context *context = finding->context;
     const struct table_rows *rows = &finding->view->rows;
     uint64_t place = place_in_list(&finding->view->list, row);
@@ -543,7 +543,7 @@ static bool find_row(struct app *app, void *state, int step)
     /* Of names that are ranked, the best match is the first. */
     if (step == 0 && view->type->node)
         list_act(&view->list, ACTION_FIRST);
-    bool found = list_find(&view->list, step, row_is_found, &(struct finding){ &context, view });
+    bool found = list_find(&view->list, step, row_is_found, &(struct row_search){ &context, view });
     note_move(&context, view);
     return found;
 }

@@ -195,7 +195,7 @@ static void note_absent(const struct binaries *binaries, const struct document *
     for (size_t i = 0; i < binaries->list.count; i++) {
         const struct weighed_binary *item = &binaries->list.items[i];
         const struct binary *binary = symbols_binary(document->symbols, item->id);
-        const struct finding *finding = &binary->finding;
+        const struct found_symbols *finding = &binary->finding;
         if (finding->kind != FOUND_NOTHING || finding->file_trouble || finding->server_trouble)
             continue;
         group_add(&absent, item->module);
@@ -225,7 +225,7 @@ static void binaries_warn(const struct binaries *binaries, const struct document
     for (size_t i = 0; i < binaries->list.count; i++) {
         const struct weighed_binary *item = &binaries->list.items[i];
         const struct binary *binary = symbols_binary(document->symbols, item->id);
-        const struct finding *finding = &binary->finding;
+        const struct found_symbols *finding = &binary->finding;
         if (finding->file_trouble)
             groups_add(&files, finding->file_trouble, item->module);
         if (finding->server_trouble)
@@ -531,7 +531,7 @@ static void tell_outcome(const struct document *document, const struct query *qu
                          struct buffer *outcome)
 {
     const struct binary *binary = symbols_binary(document->symbols, id);
-    const struct finding *finding = &binary->finding;
+    const struct found_symbols *finding = &binary->finding;
     if (finding->kind == FOUND_PDB) {
         buffer_format(outcome, "names read from %s", finding->origin);
         return;

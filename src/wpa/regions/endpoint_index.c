@@ -28,7 +28,7 @@ struct plan {
 
 struct endpoint_index {
     const struct endpoint *endpoints;
-    struct evidence *evidence; /* by endpoint */
+    struct endpoint_evidence *evidence; /* by endpoint */
     struct intern providers;
     const struct event_type **provider_types; /* by provider */
     struct chains by_event; /* provider, and event id or NONE */
@@ -210,7 +210,7 @@ static void keep_satisfied(struct endpoint_index *index, const struct event *eve
     ARRAY_SORT(index->found, compare_ids);
     for (size_t i = 0; i < index->found.count; i++) {
         uint32_t id = index->found.items[i];
-        struct evidence *evidence = &index->evidence[id];
+        struct endpoint_evidence *evidence = &index->evidence[id];
         if (id != previous && payload_conditions_hold(index->endpoints[id].conditions, event,
                                                       &index->scratch, &evidence->missing_field)) {
             if (evidence->hits++ == 0)
@@ -251,9 +251,10 @@ size_t endpoint_index_other_versions(const struct endpoint_index *index, const s
     return plan->other_versions.count;
 }
 
-struct evidence endpoint_index_evidence(const struct endpoint_index *index, uint32_t endpoint)
+struct endpoint_evidence endpoint_index_evidence(const struct endpoint_index *index,
+                                                 uint32_t endpoint)
 {
-    struct evidence evidence = index->evidence[endpoint];
+    struct endpoint_evidence evidence = index->evidence[endpoint];
     uint32_t provider =
         intern_find(&index->providers, bytes_of_guid(&index->endpoints[endpoint].event.provider));
     evidence.provider_type = provider == NONE ? NULL : index->provider_types[provider];

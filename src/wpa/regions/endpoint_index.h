@@ -9,7 +9,7 @@
 #include "wpa/regions/definitions.h"
 
 /* What the events so far say about one endpoint. */
-struct evidence {
+struct endpoint_evidence {
     const struct event_type *provider_type; /* any type of its provider that was met */
     const struct event_type *type; /* one that it accepts */
     const struct event_type *other_version; /* one that it would accept but for the version */
@@ -29,6 +29,7 @@ size_t endpoint_index_match(struct endpoint_index *index, const struct event *ev
 /* After that call: the endpoints that would accept the event's type, but for its version. */
 size_t endpoint_index_other_versions(const struct endpoint_index *index, const struct event *event,
                                      const uint32_t **endpoints);
-struct evidence endpoint_index_evidence(const struct endpoint_index *index, uint32_t endpoint);
+struct endpoint_evidence endpoint_index_evidence(const struct endpoint_index *index,
+                                                 uint32_t endpoint);
 
 #endif

@@ -27,7 +27,7 @@ PRINTF_LIKE(2, 3) static void add_clause(struct explanation *why, const char *fo
 }
 
 static void add_event(struct explanation *why, const struct event_choice *choice,
-                      const struct evidence *evidence)
+                      const struct endpoint_evidence *evidence)
 {
     if (choice->name)
         buffer_format(&why->text, "event %s", choice->name);
@@ -46,7 +46,7 @@ static const char *role_name(enum role role)
 }
 
 static void explain_silent_event(struct explanation *why, const struct endpoint *endpoint,
-                                 const struct evidence *evidence)
+                                 const struct endpoint_evidence *evidence)
 {
     if (!evidence->provider_type) {
         char guid[GUID_TEXT_SIZE];
@@ -69,7 +69,7 @@ static void explain_silent_event(struct explanation *why, const struct endpoint 
         buffer_add_text(&why->text, ", was never seen");
 }
 
-static int closeness(const struct evidence *evidence)
+static int closeness(const struct endpoint_evidence *evidence)
 {
     return evidence->type ? 3 : evidence->other_version ? 2 : evidence->provider_type != NULL;
 }
@@ -79,12 +79,12 @@ static bool explain_silent_end(struct explanation *why, enum role role)
 {
     const struct region_search *search = why->search;
     const struct endpoint *closest = NULL;
-    struct evidence best = { 0 };
+    struct endpoint_evidence best = { 0 };
     for (uint32_t id = why->definition->first_endpoint; id < why->definition->end_endpoint; id++) {
         const struct endpoint *endpoint = &search->definitions->endpoints.items[id];
         if (endpoint->role != role || endpoint->is_discarded)
             continue;
-        struct evidence evidence = endpoint_index_evidence(search->index, id);
+        struct endpoint_evidence evidence = endpoint_index_evidence(search->index, id);
         uint32_t lender = endpoint->region.definition;
         if (evidence.hits || (lender != NONE && search->findings[lender].pairs.count))
             return false;
@@ -119,7 +119,7 @@ static bool explain_other_stop_version(struct explanation *why)
 {
     for (uint32_t id = why->definition->first_endpoint; id < why->definition->end_endpoint; id++) {
         const struct endpoint *endpoint = &why->search->definitions->endpoints.items[id];
-        struct evidence evidence = endpoint_index_evidence(why->search->index, id);
+        struct endpoint_evidence evidence = endpoint_index_evidence(why->search->index, id);
         if (endpoint->role != ROLE_STOP || !evidence.other_version ||
             accepts_version(why, evidence.other_version))
             continue;
@@ -232,7 +232,7 @@ static enum region_coverage coverage_of_start(const struct region_search *search
                    ? REGION_NOT_RECORDED
                    : search->findings[endpoint->region.definition].coverage;
 
-    struct evidence evidence = endpoint_index_evidence(search->index, id);
+    struct endpoint_evidence evidence = endpoint_index_evidence(search->index, id);
     bool misses_events = evidence.missing_field || (evidence.other_version && !evidence.type);
     if (!evidence.provider_type || (misses_events && !evidence.hits))
         return REGION_NOT_RECORDED;

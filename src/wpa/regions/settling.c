@@ -200,7 +200,7 @@ static struct trigger trigger_of(const struct region_search *search, uint32_t id
 {
     uint32_t region = search->definitions->endpoints.items[id].region.definition;
     if (region == NONE) {
-        struct evidence evidence = endpoint_index_evidence(search->index, id);
+        struct endpoint_evidence evidence = endpoint_index_evidence(search->index, id);
         return (struct trigger){ evidence.hits > 0, evidence.first_ms, evidence.last_ms };
     }
     const struct region_finding *other = &search->findings[region];

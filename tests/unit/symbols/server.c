@@ -277,7 +277,7 @@ START_TEST(a_stalled_download_can_be_cancelled)
     struct http_server server = HTTP_SERVER({ "/", .manner = SERVE_SILENCE });
     struct session session = session_open(server.url);
     struct wanted_symbols wanted = { .pdb_name = "app.pdb" };
-    struct finding finding = { 0 };
+    struct found_symbols finding = { 0 };
     struct progress progress = { 0 };
     struct error error = { 0 };
     pthread_t thread;
