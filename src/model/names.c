@@ -307,6 +307,23 @@ void name_add(struct buffer *out, const struct frame *frame, enum name_style sty
     (void)add_name(out, frame, style);
 }
 
+void name_add_as_written(struct buffer *out, const struct frame *frame)
+{
+    struct frame plain = *frame;
+
+    plain.is_waker = false;
+    if (strcmp(frame->method, "<Main>") == 0 || strcmp(frame->method, "<Main>$") == 0)
+        plain.method = "Main";
+    if (frame->kind != FRAME_CODE || shows_whole_name(&plain, NAME_SHORT)) {
+        name_add(out, &plain, NAME_SHORT);
+        return;
+    }
+    struct origin origin = origin_of(&plain);
+    buffer_truncate(out, add_short_method(out, &plain).end);
+    if (origin.method.size > 0 && strstr(origin.remark, "lambda"))
+        buffer_add_text(out, " (lambda)");
+}
+
 static char *printable_part(const struct buffer *name, size_t start, size_t end, bool ascii)
 {
     struct buffer part = { 0 }, printable = { 0 };

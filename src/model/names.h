@@ -19,6 +19,12 @@ enum name_style {
 void name_add(struct buffer *out, const struct frame *frame, enum name_style style);
 
 /*
+ * Appends the short name as the method's author would say it in a sentence: "Cart.Load" for its
+ * state machine too, "Program.Main" for top-level statements, and "Cart.Load (lambda)".
+ */
+void name_add_as_written(struct buffer *out, const struct frame *frame);
+
+/*
  * Appends printable text of at most `columns`, giving up everything else before any of the method.
  */
 void name_add_fitted(struct buffer *out, const struct frame *frame, enum name_style style,

@@ -18,6 +18,7 @@ static const struct list {
 } lists[] = {
     { "framework", "module", SUBJECT_MODULE, TRAIT_FRAMEWORK, 0 },
     { "framework", "except", SUBJECT_MODULE, 0, TRAIT_FRAMEWORK },
+    { "libraries", "module", SUBJECT_MODULE, TRAIT_LIBRARY, 0 },
     { "core", "module", SUBJECT_MODULE, TRAIT_FRAMEWORK | TRAIT_CORE, 0 },
     { "system", "module", SUBJECT_MODULE, SYSTEM_TRAITS, 0 },
     { "system", "path", SUBJECT_PATH, SYSTEM_TRAITS, 0 },

@@ -18,6 +18,8 @@ enum trait {
     TRAIT_STALLED = 1 << 9, /* beside TRAIT_CPU: the thread may have been suspended */
     TRAIT_STARTUP = 1 << 10,
 
+    TRAIT_LIBRARY = 1 << 11, /* a well-known package, which is no part of the framework */
+
     /* Only tidy_wait_traits() gives these. */
     TRAIT_LOCK = 1 << 16,
     TRAIT_SLEEP = 1 << 17,

@@ -37,6 +37,7 @@ Suite *naming_suite(void);
 Suite *nettrace_suite(void);
 Suite *options_suite(void);
 Suite *output_suite(void);
+Suite *own_code_suite(void);
 Suite *patterns_suite(void);
 Suite *payloads_suite(void);
 Suite *pdb_suite(void);
@@ -107,6 +108,7 @@ static suite_maker *const suites[] = {
     nettrace_suite,
     options_suite,
     output_suite,
+    own_code_suite,
     patterns_suite,
     payloads_suite,
     pdb_suite,
