@@ -11,7 +11,7 @@ complete -c stackdive -n __fish_use_subcommand -a events -d 'the raw events with
 complete -c stackdive -n __fish_use_subcommand -a regions -d 'time in WPA regions of interest, or in JIT, GC pauses and assembly loading'
 complete -c stackdive -n __fish_use_subcommand -a tags -d 'weight by WPA stack tag, or by JIT, GC, loader, exceptions, locks and I/O'
 complete -c stackdive -n __fish_use_subcommand -a wprp -d 'what a WPR recording profile asks for, and whether the trace has it'
-complete -c stackdive -n __fish_use_subcommand -a diff -d 'what changed between two traces, largest first'
+complete -c stackdive -n __fish_use_subcommand -a diff -d 'what changed between two traces or two folders of runs'
 complete -c stackdive -n __fish_use_subcommand -a export -d 'the filtered stacks, for another tool'
 complete -c stackdive -l source -x -a 'calls stacks cpu thread-time ready-thread activities exceptions alloc contention any all-events event gc-start gc-triggered disk-reads' -d 'which stacks to look at; info lists them'
 complete -c stackdive -l process -x -d 'only this process'

@@ -60,7 +60,7 @@ static bool take_files(struct invocation *invocation, struct texts *words, struc
     invocation->path = take_word(words);
     if (!invocation->path)
         return FAIL(error, ERROR_USAGE, "%s; 'stackdive --help' shows the usage",
-                    compares ? "diff needs two files"
+                    compares ? "diff needs two files, or two folders of runs"
                              : "name a trace to open, or - for standard input");
 
     const char *other =

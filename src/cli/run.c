@@ -6,6 +6,7 @@
 #include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/unused_options.h"
+#include "document/folder.h"
 #include "options/inputs.h"
 #include "os/output.h"
 #include "os/path.h"
@@ -25,6 +26,9 @@ struct execution {
     const char *output_path;
     const struct format *format; /* of an export */
     struct destination destination;
+    ARRAY(const char *) inputs; /* the paths of the traces; in a diff, one for each run */
+    struct sides sides;
+    ARRAY(struct document *) documents; /* those of them that are open */
 };
 
 static void stop_meter(void *state)
@@ -63,11 +67,43 @@ static int flush_standard_output(void)
     return output_commit(output_open(NULL, &error), &error) ? STATUS_DONE : say_error(&error);
 }
 
-static bool is_input(const struct invocation *invocation, const char *path)
+/* Adds the runs of one side of a diff, which is a trace or a folder of them. */
+static bool add_runs(struct execution *execution, const char *path, size_t *count,
+                     struct error *error)
 {
-    return is_part_of_trace(invocation->path, path) ||
-           is_part_of_trace(invocation->baseline_path, path) ||
-           is_named_input(&invocation->resolved, &invocation->config, path);
+    struct folder_traces found = { .paths = { &path, 1 } };
+    if (path_is_folder(path))
+        found = folder_traces(&execution->invocation->arena, path);
+    if (found.paths.count == 0)
+        return FAIL(error, ERROR_INPUT, "%s: this folder holds no trace", path);
+    if (found.paths.count > MOST_RUNS)
+        return FAIL(error, ERROR_INPUT, "%s: holds %zu traces, and the limit is %d runs a side",
+                    path, found.paths.count, MOST_RUNS);
+    if (found.others.count > 0)
+        warn_file(&execution->outcome.warnings, WARNING_NOTE, path,
+                  "files that are no traces are left out: %s%s", found.others.items[0],
+                  found.others.count > 1 ? " and others" : "");
+    for (*count = 0; *count < found.paths.count; ++*count)
+        ARRAY_PUSH(execution->inputs, found.paths.items[*count]);
+    return true;
+}
+
+static bool list_inputs(struct execution *execution, struct error *error)
+{
+    const struct invocation *invocation = execution->invocation;
+    if (invocation->baseline_path)
+        return add_runs(execution, invocation->baseline_path, &execution->sides.before, error) &&
+               add_runs(execution, invocation->path, &execution->sides.after, error);
+    ARRAY_PUSH(execution->inputs, invocation->path);
+    return true;
+}
+
+static bool is_input(const struct execution *execution, const char *path)
+{
+    for (size_t i = 0; i < execution->inputs.count; i++)
+        if (is_part_of_trace(execution->inputs.items[i], path))
+            return true;
+    return is_named_input(execution->options, &execution->invocation->config, path);
 }
 
 static const char *make_up_name(void *state)
@@ -87,7 +123,6 @@ static bool has_made_up_name(const struct execution *execution)
 
 static bool choose_output_path(struct execution *execution, struct error *error)
 {
-    struct invocation *invocation = execution->invocation;
     const char *path = execution->output_path = execution->options->settings.output;
     if (is_export(execution)) {
         if (!(execution->format = export_format(execution->options, error)))
@@ -96,7 +131,7 @@ static bool choose_output_path(struct execution *execution, struct error *error)
             make_up_name(execution);
     }
     bool is_standard = !path || strcmp(path, "-") == 0;
-    if (is_input(invocation, is_standard ? "/dev/stdout" : path))
+    if (is_input(execution, is_standard ? "/dev/stdout" : path))
         return refuse_overwriting(is_standard ? "standard output" : path, error);
     return true;
 }
@@ -107,13 +142,16 @@ static bool open_documents(struct execution *execution, struct error *error)
     struct source_choice wanted = execution->options->query.selection.source;
     if (invocation->report.first_source && !wanted.name)
         wanted.name = invocation->report.first_source;
-    if (invocation->baseline_path &&
-        !(execution->request.baseline =
-              document_open(invocation->baseline_path, &wanted, &execution->progress, error)))
-        return false;
-    execution->request.document =
-        document_open(invocation->path, &wanted, &execution->progress, error);
-    return execution->request.document != NULL;
+    for (size_t i = 0; i < execution->inputs.count; i++) {
+        execution->request.document =
+            document_open(execution->inputs.items[i], &wanted, &execution->progress, error);
+        if (!execution->request.document)
+            return false;
+        ARRAY_PUSH(execution->documents, execution->request.document);
+    }
+    execution->request.runs = invocation->baseline_path ? execution->documents.items : NULL;
+    execution->request.sides = execution->sides;
+    return true;
 }
 
 static bool write_report(struct execution *execution, struct error *error)
@@ -144,11 +182,12 @@ static struct output *open_output(struct execution *execution, struct error *err
         .path = execution->output_path,
         .format = execution->format,
         .trace = execution->invocation->path,
-        .baseline = execution->invocation->baseline_path,
         /* A made-up name replaces nothing, so what has come there since does not matter. */
         .force = execution->options->settings.force || has_made_up_name(execution),
     };
     struct output *output = destination_open(&execution->destination, error);
+    for (size_t i = 0; output && i < execution->inputs.count; i++)
+        output_protect_like(output, execution->inputs.items[i]);
     if (output && has_made_up_name(execution))
         output_take_free_name(output, make_up_name, execution);
     return output;
@@ -156,7 +195,7 @@ static struct output *open_output(struct execution *execution, struct error *err
 
 static bool execute(struct execution *execution, struct error *error)
 {
-    if (!choose_output_path(execution, error))
+    if (!list_inputs(execution, error) || !choose_output_path(execution, error))
         return false;
     /*
      * A report may be cut short by `head`; a file's content is wanted whole, so its loss is told.
@@ -233,10 +272,10 @@ static int run_report(struct invocation *invocation)
     int status = done ? conclude(&execution) : say_error(&error);
 
     report_outcome_free(&execution.outcome);
-    if (execution.request.document)
-        document_close(execution.request.document);
-    if (execution.request.baseline)
-        document_close(execution.request.baseline);
+    for (size_t i = 0; i < execution.documents.count; i++)
+        document_close(execution.documents.items[i]);
+    ARRAY_FREE(execution.documents);
+    ARRAY_FREE(execution.inputs);
     return status;
 }
 

@@ -156,7 +156,7 @@ static struct existing identify(const char *path, const struct candidate *candid
     const struct member *member = &candidate->member;
     const char *program = describe_program(path, member);
     if (program)
-        return (struct existing){ EXISTING_OTHER, program };
+        return (struct existing){ EXISTING_PROGRAM, program };
     if (is_archive(member->head) || is_compound(member->head))
         return (struct existing){ EXISTING_OTHER, "an archive, which may hold a trace" };
 

@@ -10,12 +10,13 @@ enum existing_kind {
     EXISTING_EXPORT, /* stackdive wrote it, in the format that is to be written again */
     EXISTING_LIKE_EXPORT, /* it could have, but other tools write the very same bytes */
     EXISTING_TRACE,
-    EXISTING_OTHER, /* a program, a PDB, or whatever else cannot have been a report */
+    EXISTING_PROGRAM, /* or a PDB */
+    EXISTING_OTHER, /* whatever else cannot have been a report, and so may be a trace */
 };
 
 struct existing {
     enum existing_kind kind;
-    const char *description; /* of the last two kinds, such as "a PDB" */
+    const char *description; /* of the last three kinds, such as "a PDB" */
 };
 
 /* `writing` is the format of the export that is to go to `path`; NULL for any other output. */

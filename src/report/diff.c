@@ -1,388 +1,110 @@
-/* `diff`: what changed between two traces, by name, as a tree, by region or by exception. */
-#include "query/diff/diff.h"
+/*
+ * `diff`: what changed between two traces, or two folders of runs, by name, as a tree, by region or
+ * by exception.
+ */
 #include "base/number.h"
 #include "query/exceptions/exceptions.h"
-#include "query/filter/matcher.h"
 #include "query/filter/region_filter.h"
 #include "query/top.h"
-#include "report/report.h"
+#include "report/changes.h"
 #include "tables/regions.h"
-#include "tables/stack_rows.h"
 
-#include <math.h>
-
-/* The two sides' totals before frame filters, and how weights become the table's numbers. */
-struct comparison {
-    const char *subject; /* for the heading: "cpu by self weight" */
-    const char *unit;
-    double whole_before, whole_after;
-    double shown_before, shown_after; /* the totals that are left after filters */
-};
-
-struct change {
-    const char *name;
-    const char *other_name; /* as in struct cell */
-    uint32_t frame; /* in `changes.frames`, if there are any */
-    double before, after; /* already scaled */
-    double count_before, count_after;
-};
-
-struct changes {
-    ARRAY(struct change) rows;
-    const struct frames *frames; /* NULL when the names are not frames */
-    bool has_counts;
-};
-
-/* Sums of the same weights in another order differ by less than this share. */
-#define ROUNDING 1e-11
-
-/* Multiplies a weight of the side with this `whole`: by 1, or under --normalize to a percentage. */
-static double comparison_scale(const struct options *options, double whole)
+static size_t count_runs(const struct report_run *run)
 {
-    return !options->display.normalize ? 1 : whole != 0 ? 100 / whole : 0;
+    return run_count(run->request->sides);
 }
 
-/* Returns `after` less `before`, which is 0 where only rounding sets them apart. */
-static double change_between(double before, double after)
+/* Returns the side of a run, or its file where the side has several. */
+static const char *name_of_run(const struct report_run *run, size_t index)
 {
-    return fabs(after - before) > ROUNDING * MAX(fabs(before), fabs(after)) ? after - before : 0;
+    struct sides sides = run->request->sides;
+
+    if ((index < sides.before ? sides.before : sides.after) > 1)
+        return input_name(run->request->runs[index]->input);
+    return index < sides.before ? "before" : "after";
 }
 
-static const char *heading_of(struct report_run *run, const struct comparison *comparison)
+static bool all_have(const struct warnings *const *lists, size_t count,
+                     const struct warning *warning)
 {
-    double before = comparison->shown_before, after = comparison->shown_after;
-    const char *heading = arena_format(
-        &run->arena, "%s: %s%s before, %s after", comparison->subject, number_short(before).text,
-        unit_after(&run->arena, before, comparison->unit), number_short(after).text);
-
-    if (before > 0)
-        heading = arena_format(&run->arena, "%s (%+.1f%%)", heading,
-                               100 * change_between(before, after) / before);
-    return run->options->display.normalize
-               ? arena_format(&run->arena, "%s; rows are in percent", heading)
-               : heading;
-}
-
-static struct table_layout comparison_layout(struct report_run *run,
-                                             const struct comparison *comparison,
-                                             const struct column *columns, size_t column_count)
-{
-    const struct options *options = run->options;
-
-    return (struct table_layout){
-        .columns = columns,
-        .column_count = column_count,
-        .heading = heading_of(run, comparison),
-        .unit = options->display.normalize ? "percent" : comparison->unit,
-        .total = comparison->shown_after * comparison_scale(options, comparison->whole_after),
-        .gate_total = options->display.normalize ? 100 : comparison->whole_before,
-    };
-}
-
-static int largest_first(const void *first, const void *second)
-{
-    const struct change *a = first, *b = second;
-    double a_delta = change_between(a->before, a->after);
-    double b_delta = change_between(b->before, b->after);
-
-    if (fabs(a_delta) != fabs(b_delta))
-        return COMPARE(fabs(b_delta), fabs(a_delta));
-    if (a_delta != b_delta)
-        return COMPARE(b_delta, a_delta);
-    /* Of equal changes, that of the lighter row is nearer to the cause. */
-    return a->after != b->after ? COMPARE(a->after, b->after) : strcmp(a->name, b->name);
-}
-
-static const char *relative_change(const struct change *row, char text[static 32])
-{
-    if (change_between(row->before, row->after) == 0)
-        return "";
-    if (row->before == 0 || row->after == 0)
-        return row->before == 0 ? "new" : "gone";
-    snprintf(text, 32, "%+.0f%%", 100 * (row->after - row->before) / fabs(row->before));
-    return text;
-}
-
-/* Returns false once the output is closed. */
-static bool add_change(struct report_run *run, const struct changes *changes,
-                       const struct change *row, bool is_shown)
-{
-    struct arena arena = { 0 };
-    struct cell name = cell_text(row->name);
-    char relative[32];
-
-    name.other_name = row->other_name;
-    if (changes->frames)
-        name = cell_frame(&run->options->display, frames_get(changes->frames, row->frame), &arena);
-    struct cell cells[] = {
-        name,
-        cell_number(row->before),
-        cell_number(row->after),
-        cell_number(change_between(row->before, row->after)),
-        cell_text(relative_change(row, relative)),
-        cell_number(row->count_before),
-        cell_number(row->count_after),
-        name,
-    };
-    bool is_open = !is_shown || printer_add(run->printer, cells);
-    if (!is_shown)
-        printer_add_hidden(run->printer, cells);
-    arena_free(&arena);
-    return is_open;
-}
-
-static void add_changes(struct report_run *run, const struct changes *changes)
-{
-    bool shows_all = run->options->display.unlimited || run->options->display.rows.count > 0;
-    size_t unchanged = 0;
-
-    for (size_t i = 0; i < changes->rows.count; i++) {
-        const struct change *row = &changes->rows.items[i];
-        bool is_shown = shows_all || change_between(row->before, row->after) != 0 ||
-                        row->count_before != row->count_after;
-
-        unchanged += !is_shown;
-        if (is_shown && printer_is_full(run->printer))
-            printer_skip(run->printer, 1);
-        else if ((is_shown || printer_gates(run->printer).count) &&
-                 !add_change(run, changes, row, is_shown))
-            break;
-    }
-    if (unchanged > 0)
-        printer_note(run->printer, "%s row%s did not change; --unlimited shows %s",
-                     number_grouped((double)unchanged, 0).text, plural((double)unchanged),
-                     unchanged == 1 ? "it" : "them");
-}
-
-/* Sorts the rows and writes them. Those that did not change are shown only when asked for. */
-static bool changes_write(struct report_run *run, const struct comparison *comparison,
-                          struct changes *changes, struct error *error)
-{
-    bool counts = changes->has_counts;
-    const struct column columns[] = {
-        { "name", NULL, COLUMN_TEXT, 0, IS_NAME },
-        { "before", "Before", COLUMN_WEIGHT, 0, 0 },
-        { "after", "After", COLUMN_WEIGHT, 0, 0 },
-        { "delta", "Delta", COLUMN_DELTA, 0, 0 },
-        { NULL, "Change", COLUMN_TEXT, 0, 0 },
-        { counts ? "count_before" : NULL, counts ? "Count before" : NULL, COLUMN_COUNT, 0, 0 },
-        { counts ? "count_after" : NULL, counts ? "Count after" : NULL, COLUMN_COUNT, 0, 0 },
-        { NULL, "Name", COLUMN_TEXT, 0, 0 },
-    };
-    struct table_layout layout = comparison_layout(run, comparison, columns, COUNT_OF(columns));
-
-    layout.default_limit = DEFAULT_ROW_LIMIT;
-    if (!printer_begin(run->printer, &layout, error))
-        return false;
-    ARRAY_SORT(changes->rows, largest_first);
-    add_changes(run, changes);
+    for (size_t i = 0; i < count; i++)
+        if (!warnings_have(lists[i], warning))
+            return false;
     return true;
 }
 
-/* A frame that only one side has is what a diff is for, so that is no more than a note. */
-static void add_one_sided(struct report_run *run, const char *side, const struct warning *warning)
+/*
+ * Notes the warnings of every run, and says which run each is about unless all have it. A frame
+ * that only some runs have is what a diff is for, so that is no more than a note.
+ */
+static void add_warnings_of_runs(struct report_run *run, const struct warnings *const *lists)
 {
-    if (warning->topic == TOPIC_OTHER_EVENTS)
-        return;
-    warn(&run->warnings, warning->topic == TOPIC_UNMATCHED_PATTERN ? WARNING_NOTE : warning->kind,
-         "%s: %s", side, warning->message);
-}
-
-/* Notes both sides' warnings, saying which side each is about unless both have it. */
-static void add_warnings_of_both(struct report_run *run, const struct warnings *before,
-                                 const struct warnings *after)
-{
-    for (size_t i = 0; i < before->list.count; i++)
-        if (!warnings_have(after, &before->list.items[i]))
-            add_one_sided(run, "before", &before->list.items[i]);
-    for (size_t i = 0; i < after->list.count; i++) {
-        const struct warning *warning = &after->list.items[i];
-        if (warnings_have(before, warning))
-            warnings_add(&run->warnings, warning);
-        else
-            add_one_sided(run, "after", warning);
+    for (size_t index = 0; index < count_runs(run); index++) {
+        for (size_t i = 0; i < lists[index]->list.count; i++) {
+            const struct warning *warning = &lists[index]->list.items[i];
+            if (all_have(lists, count_runs(run), warning)) {
+                if (index + 1 == count_runs(run))
+                    warnings_add(&run->warnings, warning);
+            } else if (warning->topic == TOPIC_FILE && count_runs(run) > 2) {
+                warnings_add(&run->warnings, warning);
+            } else if (warning->topic != TOPIC_OTHER_EVENTS) {
+                warn(&run->warnings,
+                     warning->topic == TOPIC_UNMATCHED_PATTERN ? WARNING_NOTE : warning->kind,
+                     "%s: %s", name_of_run(run, index), warning->message);
+            }
+        }
     }
-}
-
-/* --tree shows the paths that lead to what changed. */
-
-#define DEFAULT_MIN_PERCENT 1.0
-
-enum { MAX_INDENT = 24 };
-
-struct tree_view {
-    const struct diff *diff;
-    const double *before, *after;
-    uint32_t *depths;
-    bool *is_shown;
-    uint32_t *indents;
-};
-
-/* A row is shown when it, or one below it, changed by enough. */
-static void choose_rows(struct tree_view *view, const struct options *options, double whole)
-{
-    const struct tree *tree = &view->diff->tree;
-    double percent = options->display.min_percent.is_set ? options->display.min_percent.value
-                     : options->display.unlimited        ? 0
-                                                         : DEFAULT_MIN_PERCENT;
-    bool shows_all = percent == 0 || options->display.rows.count > 0;
-
-    for (uint32_t node = tree->count; node-- > 1;) {
-        double change = fabs(change_between(view->before[node], view->after[node]));
-
-        view->is_shown[node] |= shows_all || (change > 0 && change >= whole * percent / 100);
-        view->is_shown[tree->parent[node]] |= view->is_shown[node];
-        if (options->display.depth.is_set && view->depths[node] > options->display.depth.value)
-            view->is_shown[node] = false;
-    }
-}
-
-/* Real stacks are a hundred frames deep, so a chain without other branches does not indent. */
-static void choose_indents(struct tree_view *view)
-{
-    const struct tree *tree = &view->diff->tree;
-    uint32_t *children = allocate(tree->count, sizeof *children);
-
-    for (uint32_t node = 1; node < tree->count; node++)
-        children[tree->parent[node]] += view->is_shown[node];
-    for (uint32_t node = 1; node < tree->count; node++) {
-        uint32_t parent = tree->parent[node];
-        if (parent != 0)
-            view->indents[node] = view->indents[parent] +
-                                  (children[parent] > 1 || children[tree->parent[parent]] > 1);
-    }
-    free(children);
-}
-
-static void add_tree_rows(struct report_run *run, const struct tree_view *view)
-{
-    const struct tree *tree = &view->diff->tree;
-    struct buffer guide = { 0 };
-    struct arena arena = { 0 };
-    uint32_t hidden = 0;
-
-    for (uint32_t node = 1; node < tree->count; node++) {
-        hidden += !view->is_shown[node];
-        if (!view->is_shown[node] && !printer_gates(run->printer).count)
-            continue;
-        arena_free(&arena);
-        struct cell name = cell_frame(&run->options->display,
-                                      frames_get(&tree->frames, tree->frame[node]), &arena);
-
-        buffer_truncate(&guide, 0);
-        buffer_repeat(&guide, "  ", MIN(view->indents[node], MAX_INDENT));
-        name.guide = buffer_text(&guide);
-        struct cell cells[] = {
-            cell_integer(view->depths[node]),
-            name,
-            cell_number(view->before[node]),
-            cell_number(view->after[node]),
-            cell_number(change_between(view->before[node], view->after[node])),
-            name,
-        };
-        if (!view->is_shown[node])
-            printer_add_hidden(run->printer, cells);
-        else if (!printer_add(run->printer, cells))
-            break;
-    }
-    if (hidden > 0)
-        printer_note(run->printer, "%s row%s left out; %s shows more",
-                     number_grouped(hidden, 0).text, plural(hidden),
-                     run->options->display.depth.is_set         ? "--depth N or --min-percent N"
-                     : run->options->display.min_percent.is_set ? "--min-percent N"
-                                                                : "--min-percent N or --unlimited");
-    arena_free(&arena);
-    buffer_free(&guide);
-}
-
-static bool diff_tree_write(struct report_run *run, const struct comparison *comparison,
-                            const struct diff *diff, bool by_total, struct error *error)
-{
-    static const struct column columns[] = {
-        { "depth", "Depth", COLUMN_ID, 0, 0 },       { "name", NULL, COLUMN_TEXT, 0, IS_NAME },
-        { "before", "Before", COLUMN_WEIGHT, 0, 0 }, { "after", "After", COLUMN_WEIGHT, 0, 0 },
-        { "delta", "Delta", COLUMN_DELTA, 0, 0 },    { NULL, "Name", COLUMN_TEXT, 0, 0 },
-    };
-    struct table_layout layout = comparison_layout(run, comparison, columns, COUNT_OF(columns));
-
-    if (!printer_begin(run->printer, &layout, error))
-        return false;
-    struct tree_view view = {
-        .diff = diff,
-        .before = by_total ? diff->before_total : diff->before_self,
-        .after = by_total ? diff->tree.total : diff->tree.self,
-        .depths = tree_depths(&diff->tree),
-        .is_shown = allocate(diff->tree.count, sizeof(bool)),
-        .indents = allocate(diff->tree.count, sizeof(uint32_t)),
-    };
-    choose_rows(&view, run->options, MAX(diff->before_total[0], diff->tree.total[0]));
-    choose_indents(&view);
-    add_tree_rows(run, &view);
-    free(view.depths);
-    free(view.is_shown);
-    free(view.indents);
-    return true;
 }
 
 /* --by regions and --by exceptions compare events rather than stacks. */
 
-enum side { BEFORE, AFTER, SIDES };
-
-/* Rows that are found again by name. */
-struct named_changes {
-    struct changes changes;
-    struct intern names;
-};
-
-static struct change *change_for(struct named_changes *named, const char *name)
+/* All runs have the same definitions, and a path need not be unique, so rows join by place. */
+static struct changes changes_by_region(struct regions *const *regions,
+                                        const struct comparison *comparison,
+                                        const struct display *display)
 {
-    uint32_t row = intern_add(&named->names, bytes_of_text(name));
+    struct changes changes = { .has_counts = true };
+    size_t runs = run_count(comparison->sides), count = SIZE_MAX;
+    double scales[2 * MOST_RUNS], totals[2 * MOST_RUNS], sums[2 * MOST_RUNS], counts[2 * MOST_RUNS];
 
-    if (row == named->changes.rows.count)
-        ARRAY_PUSH(named->changes.rows,
-                   (struct change){ .name = name, .other_name = cell_type(name).other_name });
-    return &named->changes.rows.items[row];
+    comparison_totals(comparison, display, totals);
+    comparison_scales(comparison, display, scales);
+    for (size_t i = 0; i < runs; i++)
+        count = MIN(count, regions[i]->count);
+    for (size_t row = 0; row < count; row++) {
+        for (size_t i = 0; i < runs; i++) {
+            sums[i] = regions[i]->items[row].figures.sum_ms * scales[i];
+            counts[i] = (double)regions[i]->items[row].figures.count;
+        }
+        struct estimate instances = estimate_of(counts, comparison->sides);
+        ARRAY_PUSH(changes.rows, (struct change){
+                                     .name = regions[runs - 1]->items[row].path,
+                                     .other_name = regions[runs - 1]->items[row].label,
+                                     .weight = estimate_tested(sums, totals, comparison->sides),
+                                     .count_before = instances.before,
+                                     .count_after = instances.after,
+                                 });
+    }
+    return changes;
 }
 
-static void named_changes_free(struct named_changes *named)
-{
-    ARRAY_FREE(named->changes.rows);
-    intern_free(&named->names);
-}
-
-static struct document *document_of(const struct report_run *run, enum side side)
-{
-    return side == BEFORE ? run->request->baseline : run->document;
-}
-
-/* Both sides have the same definitions, and a path need not be unique, so rows join by place. */
-static bool write_regions(struct report_run *run, struct regions *const sides[SIDES],
+static bool write_regions(struct report_run *run, struct regions *const *regions,
                           struct error *error)
 {
-    double before_ms = sides[BEFORE]->duration_ms, after_ms = sides[AFTER]->duration_ms;
-    struct comparison comparison = {
-        "regions, by summed duration; whole trace", "ms", before_ms, after_ms, before_ms, after_ms,
-    };
-    struct changes changes = { .has_counts = true };
+    struct comparison comparison = { .subject = "regions, by summed duration; whole trace",
+                                     .unit = "ms",
+                                     .sides = run->request->sides };
+    const struct warnings *warnings[2 * MOST_RUNS];
 
-    for (size_t i = 0; i < MIN(sides[BEFORE]->count, sides[AFTER]->count); i++) {
-        const struct region_figures *before = &sides[BEFORE]->items[i].figures;
-        const struct region_figures *after = &sides[AFTER]->items[i].figures;
-
-        ARRAY_PUSH(changes.rows,
-                   (struct change){
-                       .name = sides[AFTER]->items[i].path,
-                       .other_name = sides[AFTER]->items[i].label,
-                       .before = before->sum_ms * comparison_scale(run->options, before_ms),
-                       .after = after->sum_ms * comparison_scale(run->options, after_ms),
-                       .count_before = (double)before->count,
-                       .count_after = (double)after->count,
-                   });
+    for (size_t i = 0; i < count_runs(run); i++) {
+        comparison.whole[i] = comparison.shown[i] = regions[i]->duration_ms;
+        warnings[i] = &regions[i]->warnings;
     }
-    add_warnings_of_both(run, &sides[BEFORE]->warnings, &sides[AFTER]->warnings);
+    add_warnings_of_runs(run, warnings);
+    struct changes changes = changes_by_region(regions, &comparison, &run->options->display);
     bool ok = changes_write(run, &comparison, &changes, error);
-    for (enum side side = BEFORE; ok && side < SIDES; side++) {
-        struct region_check check = { document_of(run, side), sides[side],
+    for (size_t i = 0; ok && i < count_runs(run); i++) {
+        struct region_check check = { run->request->runs[i], regions[i],
                                       printer_gates(run->printer), &run->blind_spots };
         run->has_no_data |= !find_missing_regions(&check, run->options->display.rows, false);
     }
@@ -392,141 +114,203 @@ static bool write_regions(struct report_run *run, struct regions *const sides[SI
 
 static bool diff_regions(struct report_run *run, struct error *error)
 {
-    struct regions *sides[SIDES] = { 0 };
-    bool ok = true;
+    struct regions *regions[2 * MOST_RUNS];
+    size_t found = 0;
 
-    for (enum side side = BEFORE; ok && side < SIDES; side++)
-        ok = (sides[side] = query_regions(document_of(run, side), &run->options->query,
-                                          run->progress, error)) != NULL;
-    ok = ok && write_regions(run, sides, error);
-    for (enum side side = BEFORE; side < SIDES && sides[side]; side++)
-        regions_free(sides[side]);
+    while (found < count_runs(run) &&
+           (regions[found] = query_regions(run->request->runs[found], &run->options->query,
+                                           run->progress, error)))
+        found++;
+    bool ok = found == count_runs(run) && write_regions(run, regions, error);
+    while (found > 0)
+        regions_free(regions[--found]);
     return ok;
 }
 
-static bool write_exceptions(struct report_run *run, const struct exception_list sides[SIDES],
+/* Returns the row of a type, which it adds if it is new. */
+static size_t row_of_type(struct changes *changes, struct intern *types, const char *type)
+{
+    const char *name = type ? type : "(unknown type)";
+    size_t row = intern_add(types, bytes_of_text(name));
+
+    if (row == changes->rows.count)
+        ARRAY_PUSH(changes->rows,
+                   (struct change){ .name = name, .other_name = cell_type(name).other_name });
+    return row;
+}
+
+static struct changes changes_by_type(const struct exception_list *lists,
+                                      const struct comparison *comparison,
+                                      const struct display *display)
+{
+    struct changes changes = { 0 };
+    struct intern types = { 0 };
+    size_t runs = run_count(comparison->sides);
+    double scales[2 * MOST_RUNS], totals[2 * MOST_RUNS];
+
+    comparison_scales(comparison, display, scales);
+    comparison_totals(comparison, display, totals);
+    for (size_t index = 0; index < runs; index++)
+        for (size_t i = 0; i < lists[index].rows.count; i++)
+            row_of_type(&changes, &types, lists[index].rows.items[i].type);
+    double *counts = allocate(changes.rows.count * runs, sizeof *counts); /* by type, then by run */
+    for (size_t index = 0; index < runs; index++)
+        for (size_t i = 0; i < lists[index].rows.count; i++)
+            counts[row_of_type(&changes, &types, lists[index].rows.items[i].type) * runs + index] +=
+                scales[index];
+    for (size_t row = 0; row < changes.rows.count; row++)
+        changes.rows.items[row].weight =
+            estimate_tested(&counts[row * runs], totals, comparison->sides);
+    free(counts);
+    intern_free(&types);
+    return changes;
+}
+
+static bool write_exceptions(struct report_run *run, const struct exception_list *lists,
                              struct error *error)
 {
-    struct comparison comparison = {
-        .subject = "exceptions, by type",
-        .unit = "count",
-        .whole_before = (double)sides[BEFORE].unfiltered_count,
-        .whole_after = (double)sides[AFTER].unfiltered_count,
-        .shown_before = (double)sides[BEFORE].rows.count,
-        .shown_after = (double)sides[AFTER].rows.count,
-    };
-    struct named_changes named = { 0 };
+    struct comparison comparison = { .subject = "exceptions, by type",
+                                     .unit = "count",
+                                     .sides = run->request->sides };
+    const struct warnings *warnings[2 * MOST_RUNS];
 
+    for (size_t i = 0; i < count_runs(run); i++) {
+        comparison.whole[i] = (double)lists[i].unfiltered_count;
+        comparison.shown[i] = (double)lists[i].rows.count;
+        warnings[i] = &lists[i].warnings;
+    }
     run->stacks = STACKS_OF_EXCEPTIONS;
-    for (enum side side = BEFORE; side < SIDES; side++) {
-        for (size_t i = 0; i < sides[side].rows.count; i++) {
-            const char *type = sides[side].rows.items[i].type;
-            struct change *change = change_for(&named, type ? type : "(unknown type)");
-            *(side == BEFORE ? &change->before : &change->after) += 1;
-        }
-    }
-    for (size_t i = 0; i < named.changes.rows.count; i++) {
-        named.changes.rows.items[i].before *=
-            comparison_scale(run->options, comparison.whole_before);
-        named.changes.rows.items[i].after *= comparison_scale(run->options, comparison.whole_after);
-    }
-    add_warnings_of_both(run, &sides[BEFORE].warnings, &sides[AFTER].warnings);
-    bool ok = changes_write(run, &comparison, &named.changes, error);
-    named_changes_free(&named);
+    add_warnings_of_runs(run, warnings);
+    struct changes changes = changes_by_type(lists, &comparison, &run->options->display);
+    bool ok = changes_write(run, &comparison, &changes, error);
+    ARRAY_FREE(changes.rows);
     return ok;
 }
 
 static bool diff_exceptions(struct report_run *run, struct error *error)
 {
-    struct exception_list sides[SIDES] = { 0 };
+    struct exception_list *lists = allocate(count_runs(run), sizeof *lists);
     bool ok = true;
 
-    for (enum side side = BEFORE; ok && side < SIDES; side++)
-        ok = exceptions_select(document_of(run, side), &run->options->query, &sides[side],
+    for (size_t i = 0; ok && i < count_runs(run); i++)
+        ok = exceptions_select(run->request->runs[i], &run->options->query, &lists[i],
                                run->progress, error);
-    ok = ok && write_exceptions(run, sides, error);
-    exception_list_free(&sides[BEFORE]);
-    exception_list_free(&sides[AFTER]);
+    ok = ok && write_exceptions(run, lists, error);
+    for (size_t i = 0; i < count_runs(run); i++)
+        exception_list_free(&lists[i]);
+    free(lists);
     return ok;
 }
 
-static struct changes changes_by_name(const struct diff *diff, bool by_total, bool wants_empty)
+/* Stacks are compared by the names of their frames, or path by path. */
+
+static struct changes changes_by_name(const struct diff *diff, bool by_total, bool wants_empty,
+                                      const double *totals)
 {
     struct changes changes = { .frames = &diff->tree.frames };
-    struct tree earlier = diff->tree;
+    size_t runs = run_count(diff->sides), count = frames_count(changes.frames);
+    double *weights = allocate(count * runs, sizeof *weights); /* by frame, then by run */
+    const char **names = allocate(count, sizeof *names);
 
-    earlier.self = diff->before_self;
-    earlier.total = diff->before_total;
-    struct top sides[] = { top_of(&earlier), top_of(&diff->tree) };
-    struct change *by_frame = allocate(frames_count(changes.frames), sizeof *by_frame);
-
-    for (size_t side = 0; side < COUNT_OF(sides); side++) {
-        for (size_t i = 0; i < sides[side].rows.count; i++) {
-            const struct top_row *row = &sides[side].rows.items[i];
-            struct change *change = &by_frame[row->frame];
-
-            change->name = row->name;
-            change->frame = row->frame;
-            *(side == 0 ? &change->before : &change->after) = by_total ? row->total : row->self;
+    for (size_t index = 0; index < runs; index++) {
+        struct tree tree = diff->tree;
+        tree.self = diff->self[index];
+        tree.total = diff->total[index];
+        struct top top = top_of(&tree);
+        for (size_t i = 0; i < top.rows.count; i++) {
+            const struct top_row *row = &top.rows.items[i];
+            weights[row->frame * runs + index] = by_total ? row->total : row->self;
+            if (wants_empty || weights[row->frame * runs + index] != 0)
+                names[row->frame] = row->name;
         }
-        top_free(&sides[side]);
+        top_free(&top);
     }
-    for (uint32_t frame = 0; frame < frames_count(changes.frames); frame++) {
-        const struct change *change = &by_frame[frame];
-        if (change->name && (wants_empty || change->before != 0 || change->after != 0))
-            ARRAY_PUSH(changes.rows, *change);
-    }
-    free(by_frame);
+    for (uint32_t frame = 0; frame < count; frame++)
+        if (names[frame])
+            ARRAY_PUSH(changes.rows,
+                       (struct change){ .name = names[frame],
+                                        .frame = frame,
+                                        .weight = estimate_tested(&weights[frame * runs], totals,
+                                                                  diff->sides) });
+    free(weights);
+    free(names);
     return changes;
 }
 
-static bool write_results(struct report_run *run, const struct result *before,
-                          const struct result *after, struct error *error)
+static bool write_trees(struct report_run *run, const struct comparison *comparison,
+                        const struct tree *const *trees, bool by_total, struct error *error)
 {
-    const struct options *options = run->options;
-    bool by_total =
-        options->display.by ? strcmp(options->display.by, "total") == 0 : options->display.as_tree;
-    struct comparison comparison = {
-        .subject =
-            arena_format(&run->arena, "%s, by %s", after->source, by_total ? "total" : "self"),
-        .unit = after->unit,
-        .whole_before = before->source_total,
-        .whole_after = after->source_total,
-        .shown_before = before->tree.total[0],
-        .shown_after = after->tree.total[0],
-    };
-    struct diff diff = diff_of(&before->tree, comparison_scale(options, before->source_total),
-                               &after->tree, comparison_scale(options, after->source_total));
+    const struct display *display = &run->options->display;
     struct changes changes = { 0 };
+    double scales[2 * MOST_RUNS], totals[2 * MOST_RUNS];
 
-    add_warnings_of_both(run, &before->warnings, &after->warnings);
-    report_judge_stacks(run, run->request->baseline, before);
-    report_judge_stacks(run, run->document, after);
-    if (!options->display.as_tree)
-        changes = changes_by_name(&diff, by_total, options->display.rows.count > 0);
-    bool ok = options->display.as_tree ? diff_tree_write(run, &comparison, &diff, by_total, error)
-                                       : changes_write(run, &comparison, &changes, error);
-    if (ok && (before->idle_hidden > 0 || after->idle_hidden > 0))
-        printer_note(run->printer, "idle time is left out: %s %s before, %s after; --idle shows it",
-                     number_short(before->idle_hidden).text, after->unit,
-                     number_short(after->idle_hidden).text);
+    comparison_scales(comparison, display, scales);
+    comparison_totals(comparison, display, totals);
+    struct diff diff = diff_of(trees, scales, comparison->sides);
+    if (!display->as_tree)
+        changes = changes_by_name(&diff, by_total, display->rows.count > 0, totals);
+    bool ok = display->as_tree ? changes_write_tree(run, comparison, &diff,
+                                                    by_total ? diff.total : diff.self, error)
+                               : changes_write(run, comparison, &changes, error);
     ARRAY_FREE(changes.rows);
     diff_free(&diff);
     return ok;
 }
 
+static bool write_results(struct report_run *run, struct result *const *results,
+                          struct error *error)
+{
+    const struct display *display = &run->options->display;
+    const struct result *last = results[count_runs(run) - 1];
+    bool by_total = display->by ? strcmp(display->by, "total") == 0 : display->as_tree;
+    struct comparison comparison = {
+        .subject =
+            arena_format(&run->arena, "%s, by %s", last->source, by_total ? "total" : "self"),
+        .unit = last->unit,
+        .sides = run->request->sides,
+    };
+    const struct tree *trees[2 * MOST_RUNS];
+    const struct warnings *warnings[2 * MOST_RUNS];
+    double idle_by_run[2 * MOST_RUNS];
+
+    for (size_t i = 0; i < count_runs(run); i++) {
+        comparison.whole[i] = results[i]->source_total;
+        comparison.shown[i] = results[i]->tree.total[0];
+        trees[i] = &results[i]->tree;
+        warnings[i] = &results[i]->warnings;
+        idle_by_run[i] = results[i]->idle_hidden;
+        report_judge_stacks(run, run->request->runs[i], results[i]);
+    }
+    add_warnings_of_runs(run, warnings);
+    if (!write_trees(run, &comparison, trees, by_total, error))
+        return false;
+    struct estimate idle = estimate_of(idle_by_run, comparison.sides);
+    if (idle.before > 0 || idle.after > 0)
+        printer_note(run->printer, "idle time is left out: %s %s before, %s after; --idle shows it",
+                     number_short(idle.before).text, last->unit, number_short(idle.after).text);
+    return true;
+}
+
+/* The last run chooses the source, and each other must have one that measures the same. */
 static bool diff_stacks(struct report_run *run, struct error *error)
 {
-    struct result *after =
-        query_run(run->document, &run->options->query, NULL, run->progress, error);
-    struct result *before =
-        after ? diff_run_baseline(run->request->baseline, run->document, &run->options->query,
-                                  after, run->progress, error)
-              : NULL;
-    bool ok = before && write_results(run, before, after, error);
+    struct result *results[2 * MOST_RUNS] = { 0 };
+    size_t last = count_runs(run) - 1;
+    bool ok = (results[last] = query_run(run->document, &run->options->query, NULL, run->progress,
+                                         error)) != NULL;
 
-    result_free(before);
-    result_free(after);
+    for (size_t i = 0; ok && i < last; i++) {
+        ok = (results[i] =
+                  diff_run_baseline(run->request->runs[i], run->document, &run->options->query,
+                                    results[last], run->progress, error)) != NULL;
+        if (!ok && last > 1 && error->kind == ERROR_USAGE)
+            error_prefix(error, arena_format(&run->arena, "%s against %s",
+                                             input_name(run->request->runs[i]->input),
+                                             input_name(run->document->input)));
+    }
+    ok = ok && write_results(run, results, error);
+    for (size_t i = 0; i <= last; i++)
+        result_free(results[i]);
     return ok;
 }
 
@@ -548,10 +332,10 @@ static bool run_diff(struct report_run *run, struct error *error)
 
 const struct report diff_report = {
     .name = "diff",
-    .summary = "what changed between two traces, largest first",
+    .summary = "what changed between two traces or two folders of runs",
     .examples = "stackdive diff before.nettrace after.nettrace --preset my-code\n"
                 "stackdive diff before.etl after.etl --tree --normalize\n"
-                "stackdive diff before.nettrace after.nettrace --by total --fail-if 'delta > 10%'\n"
+                "stackdive diff runs-before/ runs-after/ --by total --fail-if 'delta > 10%'\n"
                 "stackdive diff before.nettrace after.nettrace --by regions\n"
                 "stackdive diff before.nettrace after.nettrace --by exceptions\n",
     .words = WORDS_INCLUDE,

@@ -261,7 +261,7 @@ static bool judges_weight(const struct search *search, const struct gate *gate)
 static bool judges_self(const struct search *search, const struct gate *gate)
 {
     const struct options *options = search->run->options;
-    if (!search->run->request->baseline)
+    if (!search->run->request->runs)
         return gate_is_on(gate, "self");
     return judges_weight(search, gate) && search->run->stacks == STACKS_AS_ROWS &&
            (options->display.by ? strcmp(options->display.by, "self") == 0
@@ -478,8 +478,9 @@ static bool search_begin(struct search *search, struct report_run *run, struct d
 {
     *search = (struct search){ .run = run,
                                .document = document,
-                               .result = query_run(document, query, NULL, run->progress, error),
-                               .is_baseline = document == run->request->baseline };
+                               .result = query_run(document, query, NULL, run->progress, error) };
+    for (size_t i = 0; i < run->request->sides.before; i++)
+        search->is_baseline |= document == run->request->runs[i];
     if (!search->result)
         return false;
     search->tree = &search->result->tree;

@@ -8,7 +8,7 @@
 
 #include "report/report.h"
 
-/* Adds to the run's `blind_spots`. `document` is the run's, or its baseline. */
+/* Adds to the run's `blind_spots`. `document` is any that the report reads. */
 bool find_hidden_names(struct report_run *run, struct document *document, struct error *error);
 /* For a report without rows: warns of each pattern whose matches are hidden as idle. */
 bool explain_idle_matches(struct report_run *run, struct error *error);

@@ -34,16 +34,23 @@ FILE *report_out(const struct report_request *request)
     return request->out;
 }
 
+/* Returns each document that the report reads, and then NULL. */
+static struct document *document_at(const struct report_run *run, size_t index)
+{
+    if (run->request->runs)
+        return index < run_count(run->request->sides) ? run->request->runs[index] : NULL;
+    return index == 0 ? run->document : NULL;
+}
+
 /* Puts the traces' warnings, as they stand now, in front of the run's. */
 static void gather_warnings(struct report_run *run)
 {
     struct warnings all = { 0 };
-    if (run->request->baseline)
-        warnings_add_all(&all, &run->request->baseline->trace.warnings);
-    if (run->document)
-        warnings_add_all(&all, &run->document->trace.warnings);
+    struct document *document;
+    for (size_t i = 0; (document = document_at(run, i)); i++)
+        warnings_add_all(&all, &document->trace.warnings);
     /* Tags, diffs and gates answer one question, to which the file's other events add nothing. */
-    bool is_narrow = run->stacks == STACKS_FILTERED || run->request->baseline ||
+    bool is_narrow = run->stacks == STACKS_FILTERED || run->request->runs ||
                      run->options->settings.fail_if.count > 0;
     for (size_t i = 0; i < run->warnings.list.count; i++)
         if (!is_narrow || run->warnings.list.items[i].topic != TOPIC_OTHER_EVENTS)
@@ -70,12 +77,10 @@ static void check_time_range(struct report_run *run, const struct document *docu
 /* Readers, sources and tables warn by themselves of what they lack. Any report can lack these. */
 static bool find_blind_spots(struct report_run *run, struct error *error)
 {
-    struct document *documents[] = { run->request->baseline, run->document };
-    for (size_t i = 0; i < COUNT_OF(documents); i++) {
-        if (!documents[i])
-            continue;
-        check_time_range(run, documents[i]);
-        if (run->stacks != STACKS_NONE && !find_hidden_names(run, documents[i], error))
+    struct document *document;
+    for (size_t i = 0; (document = document_at(run, i)); i++) {
+        check_time_range(run, document);
+        if (run->stacks != STACKS_NONE && !find_hidden_names(run, document, error))
             return false;
     }
     return true;

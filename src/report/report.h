@@ -11,7 +11,9 @@
 
 struct report_request {
     struct document *document;
-    struct document *baseline; /* the A of `diff A B`; else NULL */
+    /* A diff has a document for each run, and the last of them is `document` too. */
+    struct document *const *runs;
+    struct sides sides;
     const struct options *options; /* with its presets resolved */
     struct progress *progress;
     FILE *out;

@@ -24,6 +24,7 @@ Suite *progress_suite(void);
 Suite *record_suite(void);
 Suite *regions_suite(void);
 Suite *replacing_suite(void);
+Suite *runs_suite(void);
 Suite *sources_suite(void);
 Suite *summary_suite(void);
 Suite *symbols_suite(void);
@@ -57,6 +58,7 @@ static suite_maker *const suites[] = {
     record_suite,
     regions_suite,
     replacing_suite,
+    runs_suite,
     sources_suite,
     summary_suite,
     symbols_suite,

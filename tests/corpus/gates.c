@@ -66,10 +66,33 @@ START_TEST(a_gate_gives_the_right_status)
 }
 END_TEST
 
+/* The five runs did the same work. Each side leaves one out, and `b` may have a method grow. */
+static int gate_on_runs(int left_out_before, int left_out_after, const char *growth)
+{
+    return run_shell("rm -rf a b; mkdir a b; cp *.folded a; rm a/%d.folded; for f in *.folded; do "
+                     "awk '/Pricing.Compute/ { $NF *= %s } 1' $f >b/$f; done; rm b/%d.folded; "
+                     "\"$STACKDIVE\" diff a b --fail-if 'delta > 10%%'",
+                     left_out_before, growth, left_out_after)
+        .status;
+}
+
+START_TEST(four_runs_a_side_tell_growth_by_half_from_noise)
+{
+    for (int i = 1; i <= 5; i++)
+        STACKDIVE("export", corpus_path(test_format("incidents/ci%d.nettrace.gz", i)), "--tidy",
+                  "--to", "folded", "-o", scratch_path(test_format("%d.folded", i)));
+    for (int i = 0; i < 25; i += 2) {
+        ck_assert_int_eq(gate_on_runs(1 + i / 5, 1 + i % 5, "1"), 0);
+        ck_assert_int_eq(gate_on_runs(1 + i / 5, 1 + i % 5, "1.5"), 1);
+    }
+}
+END_TEST
+
 Suite *corpus_gates_suite(void)
 {
     TCase *tests;
     Suite *suite = suite_of("corpus_gates", &tests);
     tcase_add_loop_test(tests, a_gate_gives_the_right_status, 0, COUNT_OF(cases));
+    tcase_add_test(tests, four_runs_a_side_tell_growth_by_half_from_noise);
     return suite;
 }

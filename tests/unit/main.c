@@ -35,6 +35,7 @@ Suite *markers_suite(void);
 Suite *names_suite(void);
 Suite *naming_suite(void);
 Suite *nettrace_suite(void);
+Suite *noise_suite(void);
 Suite *options_suite(void);
 Suite *output_suite(void);
 Suite *own_code_suite(void);
@@ -106,6 +107,7 @@ static suite_maker *const suites[] = {
     names_suite,
     naming_suite,
     nettrace_suite,
+    noise_suite,
     options_suite,
     output_suite,
     own_code_suite,

@@ -32,15 +32,19 @@ static bool write_file(void *data, const struct work *work)
         return false;
     struct report report = report_named(order->report);
     struct report_outcome outcome = { 0 };
+    struct document *runs[] = { report.compares ? work_open(work, order->options.settings.baseline)
+                                                : NULL,
+                                work->document };
     struct report_request request = {
         .document = work->document,
-        .baseline = report.compares ? work_open(work, order->options.settings.baseline) : NULL,
+        .runs = report.compares ? runs : NULL,
+        .sides = { report.compares, report.compares },
         .options = &order->options,
         .progress = work->progress,
         .out = output_stream(output),
         .ascii = order->options.display.ascii,
     };
-    bool ok = (request.baseline || !report.compares) &&
+    bool ok = (runs[0] || !report.compares) &&
               report_write(&report, &request, NULL, &outcome, work->error) &&
               progress_update(work->progress, 0, work->error);
     report_outcome_free(&outcome);

@@ -87,9 +87,9 @@ static void note_processes(struct intern *processes, const struct frames *frames
             intern_add(processes, bytes_of_text(frames_get(frames, id).method));
 }
 
-/* Prepares to name the frames of `before` and `after`. The stable frames go into `frames`. */
+/* Prepares to name the frames of a tree for each run. The stable frames go into `frames`. */
 static void stable_names_init(struct stable_names *names, struct frames *frames,
-                              const struct frames *before, const struct frames *after)
+                              const struct tree *const *trees, struct sides sides)
 {
     struct error error;
 
@@ -98,10 +98,11 @@ static void stable_names_init(struct stable_names *names, struct frames *frames,
         names->expressions[i] = regex_compile(changing_parts[i].expression, 0, &error);
         assert(names->expressions[i]);
     }
-    note_processes(&names->processes_before, before);
-    note_processes(&names->processes_after, after);
-    note_names_with_files(names, before);
-    note_names_with_files(names, after);
+    for (size_t run = 0; run < run_count(sides); run++) {
+        note_processes(run < sides.before ? &names->processes_before : &names->processes_after,
+                       &trees[run]->frames);
+        note_names_with_files(names, &trees[run]->frames);
+    }
 }
 
 /* A function takes as much of its file as either trace needs to tell it from its namesakes. */
@@ -199,7 +200,7 @@ static void stable_names_free(struct stable_names *names)
 }
 
 /* One tree's part in a join. */
-struct side {
+struct part {
     const struct tree *tree;
     uint32_t *stable; /* by frame */
     uint32_t *path; /* by node */
@@ -209,94 +210,119 @@ struct side {
 struct join {
     struct frames frames;
     struct paths paths;
-    struct side before, after;
+    struct part *parts; /* by run */
+    size_t count;
 };
 
 /* Unnamed frames of one module merge, since how many there are depends on what was resolved. */
-static void add_paths(struct join *join, struct side *side)
+static void add_paths(struct join *join, struct part *part)
 {
-    const struct tree *tree = side->tree;
+    const struct tree *tree = part->tree;
 
-    side->path = allocate(tree->count, sizeof *side->path);
+    part->path = allocate(tree->count, sizeof *part->path);
     for (uint32_t node = 1; node < tree->count; node++) {
-        uint32_t parent = side->path[tree->parent[node]], frame = side->stable[tree->frame[node]];
+        uint32_t parent = part->path[tree->parent[node]], frame = part->stable[tree->frame[node]];
         bool merges = join->paths.list.items[parent].frame == frame &&
                       frames_kind(&join->frames, frame) == FRAME_NATIVE;
 
-        side->path[node] = merges ? parent : paths_child(&join->paths, parent, frame);
+        part->path[node] = merges ? parent : paths_child(&join->paths, parent, frame);
     }
 }
 
-static void weigh_paths(const struct join *join, struct side *side, double scale)
+static void weigh_paths(const struct join *join, struct part *part, double scale)
 {
-    const struct tree *tree = side->tree;
+    const struct tree *tree = part->tree;
 
-    side->self = allocate(paths_count(&join->paths), sizeof *side->self);
-    side->total = allocate(paths_count(&join->paths), sizeof *side->total);
+    part->self = allocate(paths_count(&join->paths), sizeof *part->self);
+    part->total = allocate(paths_count(&join->paths), sizeof *part->total);
     for (uint32_t node = 0; node < tree->count; node++) {
-        side->self[side->path[node]] += tree->self[node] * scale;
-        if (node == 0 || side->path[node] != side->path[tree->parent[node]])
-            side->total[side->path[node]] += tree->total[node] * scale;
+        part->self[part->path[node]] += tree->self[node] * scale;
+        if (node == 0 || part->path[node] != part->path[tree->parent[node]])
+            part->total[part->path[node]] += tree->total[node] * scale;
     }
 }
 
-static struct join join_of(const struct tree *before, double before_scale, const struct tree *after,
-                           double after_scale)
+/* Where the runs spell a frame differently, the last has its way. */
+static struct join join_of(const struct tree *const *trees, const double *scales,
+                           struct sides sides)
 {
-    struct join join = { .before.tree = before, .after.tree = after };
+    struct join join = { .parts = allocate(run_count(sides), sizeof *join.parts),
+                         .count = run_count(sides) };
     struct stable_names names;
 
-    stable_names_init(&names, &join.frames, &before->frames, &after->frames);
-    join.after.stable = stable_names_translate(&names, &after->frames);
-    join.before.stable = stable_names_translate(&names, &before->frames);
+    stable_names_init(&names, &join.frames, trees, sides);
+    for (size_t run = join.count; run-- > 0;) {
+        join.parts[run].tree = trees[run];
+        join.parts[run].stable = stable_names_translate(&names, &trees[run]->frames);
+    }
     stable_names_free(&names);
-    join.paths = paths_new(join.after.stable[after->frame[0]]);
-    add_paths(&join, &join.after);
-    add_paths(&join, &join.before);
-    weigh_paths(&join, &join.after, after_scale);
-    weigh_paths(&join, &join.before, before_scale);
+    join.paths = paths_new(join.parts[0].stable[trees[0]->frame[0]]);
+    for (size_t run = join.count; run-- > 0;)
+        add_paths(&join, &join.parts[run]);
+    for (size_t run = 0; run < join.count; run++)
+        weigh_paths(&join, &join.parts[run], scales[run]);
     return join;
 }
 
-static void side_free(struct side *side)
+static void part_free(struct part *part)
 {
-    free(side->stable);
-    free(side->path);
-    free(side->self);
-    free(side->total);
+    free(part->stable);
+    free(part->path);
+    free(part->self);
+    free(part->total);
 }
 
 static void join_free(struct join *join)
 {
     frames_free(&join->frames);
     paths_free(&join->paths);
-    side_free(&join->before);
-    side_free(&join->after);
+    for (size_t run = 0; run < join->count; run++)
+        part_free(&join->parts[run]);
+    free(join->parts);
 }
 
-struct diff diff_of(const struct tree *before, double before_scale, const struct tree *after,
-                    double after_scale)
+void diff_read_node(double *const *weights, struct sides sides, uint32_t node, double *values)
 {
-    struct join join = join_of(before, before_scale, after, after_scale);
+    for (size_t run = 0; run < run_count(sides); run++)
+        values[run] = weights[run][node];
+}
+
+/* Moves weights by path to the places of their nodes, with `scratch` as long as they are. */
+static void order_by_node(double *weights, const uint32_t *node_of, uint32_t count, double *scratch)
+{
+    memcpy(scratch, weights, count * sizeof *scratch);
+    for (uint32_t path = 0; path < count; path++)
+        weights[node_of[path]] = scratch[path];
+}
+
+struct diff diff_of(const struct tree *const *trees, const double *scales, struct sides sides)
+{
+    struct join join = join_of(trees, scales, sides);
     uint32_t count = paths_count(&join.paths);
-    double *change = allocate(count, sizeof *change);
-    struct diff diff = {
-        .tree.frames = join.frames,
-        .before_self = allocate(count, sizeof(double)),
-        .before_total = allocate(count, sizeof(double)),
-    };
+    double *change = allocate(count, sizeof *change), values[2 * MOST_RUNS];
+    struct diff diff = { .tree.frames = join.frames,
+                         .sides = sides,
+                         .self = allocate(join.count, sizeof *diff.self),
+                         .total = allocate(join.count, sizeof *diff.total) };
 
     join.frames = (struct frames){ 0 };
-    for (uint32_t path = 0; path < count; path++)
-        change[path] = fabs(join.after.total[path] - join.before.total[path]);
+    for (size_t run = 0; run < join.count; run++) {
+        diff.self[run] = join.parts[run].self;
+        diff.total[run] = join.parts[run].total;
+        join.parts[run].self = join.parts[run].total = NULL;
+    }
+    for (uint32_t path = 0; path < count; path++) {
+        diff_read_node(diff.total, sides, path, values);
+        change[path] = fabs(estimate_of(values, sides).delta);
+    }
     uint32_t *node_of = paths_number(&join.paths, &diff.tree.frames, change, NULL, NULL);
     paths_to_tree(&join.paths, node_of, &diff.tree);
-    for (uint32_t path = 0; path < count; path++) {
-        diff.tree.self[node_of[path]] = join.after.self[path];
-        diff.tree.total[node_of[path]] = join.after.total[path];
-        diff.before_self[node_of[path]] = join.before.self[path];
-        diff.before_total[node_of[path]] = join.before.total[path];
+    for (size_t run = 0; run < join.count; run++) {
+        order_by_node(diff.self[run], node_of, count, change);
+        order_by_node(diff.total[run], node_of, count, change);
     }
+    memcpy(diff.tree.self, diff.self[join.count - 1], count * sizeof(double));
+    memcpy(diff.tree.total, diff.total[join.count - 1], count * sizeof(double));
     free(node_of);
     free(change);
     join_free(&join);
@@ -305,10 +331,17 @@ struct diff diff_of(const struct tree *before, double before_scale, const struct
 
 void diff_free(struct diff *diff)
 {
+    for (size_t run = 0; run < run_count(diff->sides); run++) {
+        free(diff->self[run]);
+        free(diff->total[run]);
+    }
+    free(diff->self);
+    free(diff->total);
     tree_free(&diff->tree);
-    free(diff->before_self);
-    free(diff->before_total);
 }
+
+/* A baseline joins one run before with one after. */
+enum { BEFORE, AFTER };
 
 struct name_weights {
     double self, total;
@@ -343,17 +376,18 @@ static double share_of(double part, double whole)
 
 static void add_names(struct baseline *baseline, const struct join *join)
 {
-    const struct tree *after = join->after.tree;
+    const struct tree *after = join->parts[AFTER].tree;
     uint32_t count = frames_count(&after->frames), stable_count = frames_count(&join->frames);
     uint32_t *first = first_frames_by_name(&after->frames);
     struct name_weights *own = weigh_names(after, first, count);
-    struct name_weights *now = weigh_names(after, join->after.stable, stable_count);
-    struct name_weights *then = weigh_names(join->before.tree, join->before.stable, stable_count);
+    struct name_weights *now = weigh_names(after, join->parts[AFTER].stable, stable_count);
+    struct name_weights *then =
+        weigh_names(join->parts[BEFORE].tree, join->parts[BEFORE].stable, stable_count);
 
     baseline->name_self = allocate(count, sizeof(double));
     baseline->name_total = allocate(count, sizeof(double));
     for (uint32_t frame = 0; frame < count; frame++) {
-        uint32_t stable = join->after.stable[frame];
+        uint32_t stable = join->parts[AFTER].stable[frame];
         struct name_weights name = own[first[frame]];
         double share = share_of(name.total, now[stable].total);
 
@@ -369,20 +403,21 @@ static void add_names(struct baseline *baseline, const struct join *join)
 
 struct baseline baseline_of(const struct tree *before, const struct tree *after)
 {
-    struct join join = join_of(before, 1, after, 1);
+    struct join join = join_of((const struct tree *[]){ before, after }, (double[]){ 1, 1 },
+                               (struct sides){ 1, 1 });
     struct baseline baseline = {
         .self = allocate(after->count, sizeof(double)),
         .total = allocate(after->count, sizeof(double)),
     };
 
     for (uint32_t node = 0; node < after->count; node++) {
-        uint32_t path = join.after.path[node];
-        double share = share_of(after->total[node], join.after.total[path]);
-        double self = join.after.self[path];
+        uint32_t path = join.parts[AFTER].path[node];
+        double share = share_of(after->total[node], join.parts[AFTER].total[path]);
+        double self = join.parts[AFTER].self[path];
 
-        baseline.total[node] = join.before.total[path] * share;
+        baseline.total[node] = join.parts[BEFORE].total[path] * share;
         baseline.self[node] =
-            join.before.self[path] * (self != 0 ? after->self[node] / self : share);
+            join.parts[BEFORE].self[path] * (self != 0 ? after->self[node] / self : share);
     }
     add_names(&baseline, &join);
     join_free(&join);

@@ -1,21 +1,24 @@
 /*
- * Compares two results. Frames are joined by what stays the same from run to run, so process and
+ * Compares results. Frames are joined by what stays the same from run to run, so process and
  * thread ids, CPU= figures, arguments, activity ids and addresses make no difference.
  */
 #ifndef STACKDIVE_QUERY_DIFF_DIFF_H
 #define STACKDIVE_QUERY_DIFF_DIFF_H
 
+#include "query/diff/noise.h"
 #include "query/result.h"
 
-/* One tree with every path of either side; the children that changed most come first. */
+/* One tree with every path of any run; the children that changed most come first. */
 struct diff {
-    struct tree tree; /* its weights are those after */
-    double *before_self, *before_total;
+    struct tree tree; /* its weights are those of the last run */
+    struct sides sides;
+    double **self, **total; /* by run, then by node */
 };
 
-/* Weights before are multiplied by `before_scale`, and those after by `after_scale`. */
-struct diff diff_of(const struct tree *before, double before_scale, const struct tree *after,
-                    double after_scale);
+/* Takes a tree for each run, and what its weights are multiplied by. */
+struct diff diff_of(const struct tree *const *trees, const double *scales, struct sides sides);
+/* Copies a node's weight in each run. `weights` is a diff's `self` or `total`. */
+void diff_read_node(double *const *weights, struct sides sides, uint32_t node, double *values);
 void diff_free(struct diff *diff);
 
 /*

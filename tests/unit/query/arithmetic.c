@@ -192,14 +192,15 @@ START_TEST(a_diff_keeps_both_sides_whole)
     for (int round = 0; round < ROUNDS; round++) {
         struct result *before = result_of_text(random_folded(&seed), "", NULL);
         struct result *after = result_of_text(random_folded(&seed), "", NULL);
-        struct diff diff = diff_of(&before->tree, 2, &after->tree, 1);
+        struct diff diff = diff_of((const struct tree *[]){ &before->tree, &after->tree },
+                                   (double[]){ 2, 1 }, (struct sides){ 1, 1 });
         double before_sum = 0, after_sum = 0;
 
         for (uint32_t node = 0; node < diff.tree.count; node++) {
-            before_sum += diff.before_self[node];
+            before_sum += diff.self[0][node];
             after_sum += diff.tree.self[node];
         }
-        ck_assert(before_sum == 2 * before->tree.total[0] && before_sum == diff.before_total[0]);
+        ck_assert(before_sum == 2 * before->tree.total[0] && before_sum == diff.total[0][0]);
         ck_assert(after_sum == after->tree.total[0] && after_sum == diff.tree.total[0]);
         diff_free(&diff);
         result_free(before);
