@@ -119,24 +119,6 @@ static void read_contention_end(struct record *record, struct cursor *c)
     record->contention.duration_ns = isfinite(ns) && ns > 0 ? ns : 0;
 }
 
-static void read_gc_mark(struct record *record, struct cursor *c)
-{
-    enum { HANDLES = 2 };
-
-    record->gc_mark.heap = cursor_u32(c);
-    cursor_skip(c, 2);
-    /* The private provider has an event of its own for handles. */
-    record->gc_mark.marks_handles =
-        record->event->type->provider == PROVIDER_CLR_PRIVATE || cursor_u32(c) == HANDLES;
-}
-
-static void read_suspension(struct record *record, struct cursor *c)
-{
-    enum { REASON_OTHER = 0 };
-
-    record->may_be_for_sampler = cursor_u32(c) == REASON_OTHER && cursor_ok(c);
-}
-
 static void read_tpl_task(struct record *record, struct cursor *c)
 {
     enum { FIRST_ID = 7, SYNCHRONOUS = 1 };
@@ -201,11 +183,8 @@ static bool is_of_event_source(const struct event_type *type)
 }
 
 #define POOL_WORKER .role = ".NET ThreadPool Worker"
-#define BACKGROUND_GC .role = ".NET Background GC Thread"
 
 static const struct decoding_rule rules[] = {
-    EVENT(CLR, 1, KIND_COLLECTION),
-    EVENT(CLR, 9, KIND_SUSPENSION, read_suspension),
     EVENT(CLR, 10, KIND_ALLOCATION, read_allocation_tick),
     EVENTS(CLR, 13, 14, KIND_OTHER, .role = ".NET Finalizer Thread"),
     EVENT(CLR, 20, KIND_SAMPLED_ALLOCATION),
@@ -222,7 +201,6 @@ static const struct decoding_rule rules[] = {
     EVENT(CLR, 144, KIND_METHOD, read_method, CHANGE_END),
     EVENTS(CLR, 152, 153, KIND_MODULE, read_module),
     EVENT(CLR, 190, KIND_OTHER, BOOKKEEPING),
-    EVENT(CLR, 202, KIND_GC_MARK, read_gc_mark),
     EVENT(CLR, 250, KIND_CATCH, read_catch),
     EVENT(CLR, 251, KIND_CATCH_END),
     EVENT(CLR, 252, KIND_FINALLY),
@@ -240,11 +218,6 @@ static const struct decoding_rule rules[] = {
     EVENT(CLR_RUNDOWN, 154, KIND_MODULE, read_module, CHANGE_CLOSING_RUNDOWN, STACKLESS),
     EVENT(CLR_RUNDOWN, 187, KIND_SETTINGS, read_runtime_version, STACKLESS),
     EVENTS(CLR_RUNDOWN, 0, UINT32_MAX, KIND_OTHER, STACKLESS),
-
-    EVENT(CLR_PRIVATE, 9, KIND_GC_MARK, read_gc_mark),
-    EVENT(CLR_PRIVATE, 11, KIND_OTHER, BACKGROUND_GC),
-    EVENT(CLR_PRIVATE, 13, KIND_OTHER, BACKGROUND_GC),
-    EVENTS(CLR_PRIVATE, 20, 21, KIND_OTHER, BACKGROUND_GC),
 
     EVENT(SAMPLE_PROFILER, 0, KIND_THREAD_SAMPLE, read_thread_sample),
     EVENT(EVENTPIPE, 1, KIND_PROCESS_INFO, read_process_info),

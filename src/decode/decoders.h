@@ -19,7 +19,8 @@ struct decoder {
     size_t count;
 };
 
-extern const struct decoder kernel_decoder, clr_decoder, universal_decoder, debugtools_decoder;
+extern const struct decoder kernel_decoder, clr_decoder, gc_decoder, universal_decoder,
+    debugtools_decoder;
 
 /* These shorten the rows. After the ids come a kind and the other members of a record_type. */
 #define RULE(provider, first, last, test, ...) \

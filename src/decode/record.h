@@ -59,9 +59,10 @@ enum record_kind {
     KIND_SAMPLED_ALLOCATION,
     KIND_CONTENTION, /* contention */
     KIND_CONTENTION_END, /* contention */
-    KIND_COLLECTION,
+    KIND_COLLECTION, /* gc; a collection starts */
+    KIND_GC_STEP, /* gc; also the end of a suspension, whatever that was for */
     KIND_GC_MARK, /* gc_mark */
-    KIND_SUSPENSION, /* may_be_for_sampler */
+    KIND_SUSPENSION, /* may_be_for_sampler, and the two after it */
     KIND_TASK, /* task */
     KIND_EVENT_SOURCE,
 
@@ -177,6 +178,27 @@ struct task_record {
     uint64_t id;
 };
 
+/* The comments name the members of a gc_record that each step fills. */
+enum gc_step {
+    GC_TRIGGERED, /* its stack asked for the collection, or made the allocation that needs it */
+    GC_SUSPENDED,
+    GC_STARTED, /* number, generation, cause, kind */
+    GC_SIZE_BEFORE, /* bytes, of one of the collector's heaps */
+    GC_FINISHED, /* number */
+    GC_SIZE_AFTER, /* bytes, promoted_bytes */
+    GC_RESUMED,
+};
+enum gc_cause { GC_FOR_SMALL_OBJECTS, GC_FOR_LARGE_OBJECTS, GC_INDUCED, GC_FOR_OTHER_CAUSE };
+enum gc_kind { GC_BLOCKING, GC_BACKGROUND, GC_FOREGROUND };
+
+struct gc_record {
+    enum gc_step step;
+    uint32_t number, generation; /* the generation is NONE if the runtime does not say */
+    enum gc_cause cause; /* the field Reason says more */
+    enum gc_kind kind;
+    double bytes, promoted_bytes;
+};
+
 /* It borrows from its event, and is valid for as long. */
 struct record {
     const struct event *event;
@@ -245,7 +267,12 @@ struct record {
             uint32_t heap;
             bool marks_handles;
         } gc_mark;
-        bool may_be_for_sampler;
+        struct gc_record gc;
+        struct {
+            bool may_be_for_sampler;
+            bool is_for_collection;
+            bool is_later_pause; /* of a background collection that is under way */
+        };
         struct task_record task;
 
         struct call_record call;

@@ -28,7 +28,8 @@ static const struct {
 } maps[] = {
     { "GCReason", false,
       "AllocSmall Induced LowMemory Empty AllocLarge OutOfSpaceSOH OutOfSpaceLOH InducedNotForced "
-      "Internal InducedLowMemory InducedCompacting LowMemoryHost PMFullGC LowMemoryHostBlocking" },
+      "Internal InducedLowMemory InducedCompacting LowMemoryHost PMFullGC LowMemoryHostBlocking "
+      "BgcTuningSOH BgcTuningLOH BgcStepping InducedAggressive" },
     { "GCType", false, "NonConcurrentGC BackgroundGC ForegroundGC" },
     { "SegmentType", false, "SmallObjectHeap LargeObjectHeap ReadOnlyHeap PinnedObjectHeap" },
     { "AllocationKind", false, "Small Large Pinned" },

@@ -20,12 +20,12 @@ static bool has_data(const struct event_stats *stats)
 }
 
 /* Old runtimes report garbage, which gives itself away once it is negative. */
-static double believable(struct alloc *alloc, int64_t amount, enum heap heap)
+static double believable(bool *distrusts_amounts, int64_t amount, enum heap heap)
 {
     enum { LEAST = 90000, MOST_SMALL = 110000, MOST_LARGE = 2000000 };
 
-    alloc->distrusts_amounts |= amount < 0;
-    if (alloc->distrusts_amounts)
+    *distrusts_amounts |= amount < 0;
+    if (*distrusts_amounts)
         amount = MIN(MAX(amount, LEAST), heap == HEAP_SMALL ? MOST_SMALL : MOST_LARGE);
     return (double)amount;
 }
@@ -38,6 +38,14 @@ static double believable(struct alloc *alloc, int64_t amount, enum heap heap)
 static double estimated_bytes(double size)
 {
     return round(size / -expm1(size * log1p(-1.0 / BYTES_PER_SAMPLE)));
+}
+
+double allocation_bytes(const struct record *record, bool *distrusts_amounts)
+{
+    /* A random sample that was cut short still stands for one picked byte. */
+    return record->allocation.is_random
+               ? estimated_bytes(fmax((double)record->allocation.bytes, 1))
+               : believable(distrusts_amounts, record->allocation.bytes, record->allocation.heap);
 }
 
 static void take(struct job *job, const struct record *record)
@@ -53,13 +61,10 @@ static void take(struct job *job, const struct record *record)
 
     struct note *note = job_note(job, record);
     note->detail = label;
-    if (!record->allocation.is_random) {
-        note->number = believable(alloc, record->allocation.bytes, record->allocation.heap);
+    note->number = allocation_bytes(record, &alloc->distrusts_amounts);
+    if (!record->allocation.is_random)
         return;
-    }
     note->kind = NOTE_SAMPLED;
-    /* An event that was cut short still stands for one picked byte. */
-    note->number = estimated_bytes(fmax((double)record->allocation.bytes, 1));
     map_put(&alloc->sampled_processes, process_of_thread(job->trace, record->thread), 0);
 }
 

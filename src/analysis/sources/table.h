@@ -18,6 +18,9 @@ const struct analysis *analysis_named(const char *name);
 const char *event_source_unit(const struct event_source *choice);
 bool event_source_has_data(const struct recording *recording, const struct event_source *choice);
 
+/* Returns what a record of an allocation stands for. The flag starts false, and lasts a pass. */
+double allocation_bytes(const struct record *record, bool *distrusts_amounts);
+
 /* The label "Event PROVIDER/NAME". */
 uint32_t event_label(struct job *job, const struct event_type *type);
 
