@@ -14,18 +14,22 @@ enum { DEFAULT_PATIENCE_S = 15, DEFAULT_SIZE_LIMIT_MIB = 2048 };
 
 struct search {
     struct input *input;
+    const char *trace_folder; /* NULL when the trace has no place on disk */
     struct texts recorder_folders;
     struct symbol_path path;
     struct server **servers; /* by place; NULL for a folder */
     struct download_limits limits;
 };
 
+enum sought { SEEK_PDB, SEEK_EXPORTS, SEEK_MANAGED_PDB, SEEK_EMBEDDED_PDB };
+
 /* One walk through all places, for the PDB or for the image. */
 struct walk {
     struct search *search;
     const struct wanted_symbols *wanted;
-    enum found_kind seeks;
+    enum sought seeks;
     struct store_entry entry;
+    struct texts home_folders; /* where an assembly and its PDB usually are */
     size_t place; /* NONE among the files that came with the trace */
     struct found_symbols *finding;
     struct arena scratch;
@@ -46,13 +50,17 @@ static double limit_from_environment(struct search *search, const char *name, do
     return usual;
 }
 
+static const char *folder_of(struct arena *arena, const char *path)
+{
+    size_t length = (size_t)(path_base_name(path) - path);
+    return length ? arena_copy(arena, bytes_of(path, length)) : ".";
+}
+
 /* WPR leaves the PDBs of precompiled code in TRACE.etl.NGENPDB; the trace may be packed later. */
 static struct texts find_recorder_folders(struct arena *arena, const char *trace_path)
 {
-    const char *slash = strrchr(trace_path, '/');
-    const char *folder =
-        slash ? arena_copy(arena, bytes_of(trace_path, (size_t)(slash - trace_path) + 1)) : ".";
-    const char *name = slash ? slash + 1 : trace_path, *dot = strrchr(name, '.');
+    const char *folder = folder_of(arena, trace_path);
+    const char *name = path_base_name(trace_path), *dot = strrchr(name, '.');
     struct texts found = store_list_named(arena, folder, arena_format(arena, "%s.NGENPDB", name));
     if (found.count > 0 || !dot)
         return found;
@@ -65,8 +73,10 @@ struct search *search_new(struct input *input, const char *symbol_path)
     struct search *search = allocate(1, sizeof *search);
     search->input = input;
     search->path = symbol_path_parse(symbol_path);
-    if (input_path(input))
+    if (input_path(input)) {
+        search->trace_folder = folder_of(&search->path.arena, input_path(input));
         search->recorder_folders = find_recorder_folders(&search->path.arena, input_path(input));
+    }
 
     double mib = limit_from_environment(search, "STACKDIVE_SYMBOL_LIMIT", DEFAULT_SIZE_LIMIT_MIB);
     search->limits.size = (uint64_t)(mib * 1024 * 1024);
@@ -118,21 +128,35 @@ static void note_trouble(struct walk *walk, const char **trouble, const char *co
 static bool read_names(struct walk *walk, const struct file *file)
 {
     struct functions *functions = &walk->finding->functions;
-    bool ok = walk->seeks == FOUND_PDB
+    bool ok = walk->seeks != SEEK_EXPORTS
                   ? pdb_read(file, &walk->wanted->pdb, functions, walk->progress, &walk->error)
                   : exports_read(file, &walk->wanted->image, functions, &walk->error);
     if (!ok || functions->labels.count > 0 ||
-        (walk->seeks == FOUND_PDB && functions->procedures.count > 0))
+        (walk->seeks == SEEK_PDB && functions->procedures.count > 0))
         return ok;
     functions_free(functions);
     return FAIL(&walk->error, ERROR_INPUT, "without %s",
-                walk->seeks == FOUND_PDB ? "names of native functions" : "exported functions");
+                walk->seeks == SEEK_PDB ? "names of native functions" : "exported functions");
+}
+
+static bool read_file(struct walk *walk, const struct file *file)
+{
+    const struct guid *guid = &walk->wanted->pdb.guid;
+    struct found_symbols *finding = walk->finding;
+
+    if (walk->seeks == SEEK_EMBEDDED_PDB)
+        finding->portable_pdb = portable_pdb_read_embedded(file, guid, &walk->error);
+    else if (walk->seeks == SEEK_MANAGED_PDB && is_portable_pdb(file))
+        finding->portable_pdb = portable_pdb_read(file, guid, &walk->error);
+    else
+        return read_names(walk, file);
+    return finding->portable_pdb != NULL;
 }
 
 /* Its PDBs may have needed a password, and their names tell what was traced. */
 static void make_private(struct arena *arena, const char *cache)
 {
-    folder_make(arena_copy(arena, bytes_of(cache, (size_t)(path_base_name(cache) - cache))), true);
+    folder_make(folder_of(arena, cache), true);
     folder_make(cache, true);
     path_make_private(cache);
 }
@@ -159,11 +183,12 @@ static bool try_file(struct walk *walk, struct file *stored, const char *origin)
     file_close(stored);
     if (!file)
         return false;
-    bool ok = read_names(walk, file);
+    bool ok = read_file(walk, file);
     if (ok) {
-        walk->finding->kind = walk->seeks;
+        walk->finding->kind = walk->seeks == SEEK_EXPORTS ? FOUND_EXPORTS : FOUND_PDB;
         walk->finding->origin = arena_text(&walk->finding->text, origin);
-        fill_caches(walk, file);
+        if (walk->seeks != SEEK_EMBEDDED_PDB) /* the key of an assembly is not known */
+            fill_caches(walk, file);
     }
     file_close(file);
     return ok;
@@ -175,7 +200,7 @@ static void try_local_file(struct walk *walk, struct file *file, const char *lab
     const char **trouble = &walk->finding->file_trouble;
     if (!file)
         note_trouble(walk, trouble, "");
-    else if (!try_file(walk, file, label))
+    else if (!try_file(walk, file, label) && walk->error.kind != ERROR_NONE)
         note_trouble(walk, trouble, arena_format(&walk->scratch, "%s is ", label));
 }
 
@@ -234,18 +259,71 @@ static void search_server(struct walk *walk, struct server *server)
         note_trouble(walk, trouble, arena_format(&walk->scratch, "%s: its answer is ", label));
 }
 
-static void walk_all_places(struct walk *walk)
+/* Servers are asked only for PDBs: guesses are not worth a download. */
+static void walk_all_places(struct walk *walk, enum sought seeks, struct store_entry entry)
 {
     struct search *search = walk->search;
+    walk->seeks = seeks;
+    walk->entry = entry;
     walk->place = NONE;
     search_archive(walk);
+    for (size_t i = 0; i < walk->home_folders.count && goes_on(walk); i++)
+        search_folder(walk, walk->home_folders.items[i]);
     for (size_t i = 0; i < search->recorder_folders.count && goes_on(walk); i++)
         search_folder(walk, search->recorder_folders.items[i]);
     for (walk->place = 0; walk->place < search->path.places.count && goes_on(walk); walk->place++) {
         if (!search->servers[walk->place])
             search_folder(walk, search->path.places.items[walk->place].location);
-        else if (walk->seeks == FOUND_PDB) /* guesses are not worth a download */
+        else if (walk->seeks == SEEK_PDB || walk->seeks == SEEK_MANAGED_PDB)
             search_server(walk, search->servers[walk->place]);
+    }
+}
+
+static void seek_native(struct walk *walk)
+{
+    const struct wanted_symbols *wanted = walk->wanted;
+    char key[PDB_KEY_SIZE];
+    if (wanted->pdb_name)
+        walk_all_places(
+            walk, SEEK_PDB,
+            (struct store_entry){ wanted->pdb_name, pdb_key(&wanted->pdb, key), PDB_GUID_DIGITS });
+    if (goes_on(walk) && wanted->image_name) {
+        const char *image_key = arena_format(&walk->scratch, "%08" PRIX32 "%" PRIx64,
+                                             wanted->image.link_time, wanted->image.size);
+        walk_all_places(
+            walk, SEEK_EXPORTS,
+            (struct store_entry){ wanted->image_name, image_key, strlen(image_key) + 1 });
+    }
+}
+
+/* A path from a trace is followed only from a local root: a share would be sent a password. */
+static void add_home_folder(struct walk *walk, const char *path)
+{
+    if (!path || !*path)
+        return;
+    if (path[0] == '/' ? path[1] != '/' && path[1] != '\\' : path[0] != '\\' && path[1] == ':')
+        walk->home_folders =
+            texts_with(&walk->scratch, walk->home_folders, folder_of(&walk->scratch, path));
+}
+
+/* A trace does not say which kind of PDB an assembly has, and stores file the two differently. */
+static void seek_managed(struct walk *walk)
+{
+    const struct wanted_symbols *wanted = walk->wanted;
+    struct pdb_identity portable = { wanted->pdb.guid, UINT32_MAX };
+    char key[PDB_KEY_SIZE];
+
+    add_home_folder(walk, wanted->image_path);
+    if (walk->search->trace_folder)
+        walk->home_folders =
+            texts_with(&walk->scratch, walk->home_folders, walk->search->trace_folder);
+    add_home_folder(walk, wanted->pdb_path);
+    if (wanted->image_name)
+        walk_all_places(walk, SEEK_EMBEDDED_PDB, (struct store_entry){ wanted->image_name, "", 0 });
+    for (int is_windows = 0; is_windows <= 1 && wanted->pdb_name && goes_on(walk); is_windows++) {
+        pdb_key(is_windows ? &wanted->pdb : &portable, key);
+        walk_all_places(walk, SEEK_MANAGED_PDB,
+                        (struct store_entry){ wanted->pdb_name, key, PDB_GUID_DIGITS });
     }
 }
 
@@ -253,22 +331,12 @@ bool search_run(struct search *search, const struct wanted_symbols *wanted,
                 struct found_symbols *finding, struct progress *progress, struct error *error)
 {
     struct walk walk = { search, wanted, .finding = finding, .progress = progress };
-    char key[PDB_KEY_SIZE];
-    if (wanted->pdb_name) {
-        walk.seeks = FOUND_PDB;
-        walk.entry =
-            (struct store_entry){ wanted->pdb_name, pdb_key(&wanted->pdb, key), PDB_GUID_DIGITS };
-        walk_all_places(&walk);
-    }
-    if (finding->kind == FOUND_PDB) {
+    if (wanted->is_managed)
+        seek_managed(&walk);
+    else
+        seek_native(&walk);
+    if (finding->kind == FOUND_PDB)
         finding->file_trouble = NULL;
-    } else if (wanted->image_name) {
-        walk.seeks = FOUND_EXPORTS;
-        const char *image_key = arena_format(&walk.scratch, "%08" PRIX32 "%" PRIx64,
-                                             wanted->image.link_time, wanted->image.size);
-        walk.entry = (struct store_entry){ wanted->image_name, image_key, strlen(image_key) + 1 };
-        walk_all_places(&walk);
-    }
     arena_free(&walk.scratch);
     if (progress_update(progress, 0, error))
         return true;
@@ -279,6 +347,7 @@ bool search_run(struct search *search, const struct wanted_symbols *wanted,
 void found_symbols_free(struct found_symbols *finding)
 {
     functions_free(&finding->functions);
+    portable_pdb_free(finding->portable_pdb);
     arena_free(&finding->text);
     *finding = (struct found_symbols){ 0 };
 }

@@ -1,6 +1,8 @@
 /*
  * The search for one module's symbols: among the files that came with the trace, then along the
  * symbol path. The first PDB that matches wins. Failing that, a copy of the image gives guesses.
+ * The PDB of an assembly's IL is also sought beside the assembly and the trace, and in the
+ * assembly.
  */
 #ifndef STACKDIVE_SYMBOLS_SEARCH_H
 #define STACKDIVE_SYMBOLS_SEARCH_H
@@ -8,12 +10,15 @@
 #include "io/input.h"
 #include "symbols/pdb/pdb.h"
 #include "symbols/pe/exports.h"
+#include "symbols/portable_pdb/portable_pdb.h"
 
 /* Names are safe ones (see store.h), or NULL when the trace gives none. */
 struct wanted_symbols {
     const char *pdb_name, *image_name;
     struct pdb_identity pdb;
     struct image_identity image;
+    bool is_managed; /* the lines of IL are wanted, and no native code */
+    const char *image_path, *pdb_path; /* as recorded, if managed; they may be NULL */
 };
 
 enum found_kind { FOUND_NOTHING, FOUND_EXPORTS, FOUND_PDB };
@@ -22,6 +27,7 @@ enum found_kind { FOUND_NOTHING, FOUND_EXPORTS, FOUND_PDB };
 struct found_symbols {
     enum found_kind kind;
     struct functions functions;
+    struct portable_pdb *portable_pdb; /* NULL unless one was found */
     const char *origin; /* the file or server that gave them */
     const char *file_trouble; /* why the first file of the right name did not serve */
     const char *server_trouble; /* the same for servers; it names no PDB */

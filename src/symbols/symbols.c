@@ -17,6 +17,10 @@ struct symbols {
     struct intern identities; /* a binary's id is that of its identity */
     ARRAY(struct binary *) binaries;
     struct map binary_by_image;
+    struct arena text; /* of assemblies */
+
+    struct intern file_paths;
+    ARRAY(const struct source_file *) files; /* by the id of their path */
 };
 
 struct symbols *symbols_new(struct input *input, const struct trace *trace)
@@ -31,6 +35,7 @@ static void forget(struct binary *binary)
 {
     found_symbols_free(&binary->finding);
     binary->is_searched = false;
+    binary->line_trouble = NULL;
 }
 
 static void forget_path(struct symbols *symbols)
@@ -40,6 +45,8 @@ static void forget_path(struct symbols *symbols)
     if (symbols->search)
         search_free(symbols->search);
     free(symbols->path);
+    intern_free(&symbols->file_paths);
+    ARRAY_FREE(symbols->files);
 }
 
 void symbols_free(struct symbols *symbols)
@@ -51,6 +58,7 @@ void symbols_free(struct symbols *symbols)
         free(symbols->binaries.items[i]);
     ARRAY_FREE(symbols->binaries);
     map_free(&symbols->binary_by_image);
+    arena_free(&symbols->text);
     intern_free(&symbols->identities);
     frames_free(&symbols->frames);
     free(symbols);
@@ -81,12 +89,12 @@ static struct wanted_symbols wanted_by(const struct image *image)
     };
 }
 
-static uint32_t identify(struct symbols *symbols, const struct image *image)
+static uint32_t identify(struct symbols *symbols, const struct image *image, const char *kind)
 {
     struct wanted_symbols wanted = wanted_by(image);
     struct buffer identity = { 0 };
     char key[PDB_KEY_SIZE];
-    buffer_format(&identity, "%s/%" PRIx32 "/%" PRIx64 "/%s/%s",
+    buffer_format(&identity, "%s/%s/%" PRIx32 "/%" PRIx64 "/%s/%s", kind,
                   image->path ? path_base_name(image->path) : "", image->link_time, image->size,
                   wanted.pdb_name ? wanted.pdb_name : "", pdb_key(&wanted.pdb, key));
     for (size_t i = 0; i < identity.size; i++)
@@ -101,7 +109,7 @@ uint32_t symbols_binary_of_image(struct symbols *symbols, uint32_t image)
     uint32_t id = map_get(&symbols->binary_by_image, image);
     if (id != NONE)
         return id;
-    id = identify(symbols, &symbols->trace->images.items[image]);
+    id = identify(symbols, &symbols->trace->images.items[image], "native");
     map_put(&symbols->binary_by_image, image, id);
     if (id == symbols->binaries.count) {
         struct binary *binary = allocate(1, sizeof *binary);
@@ -109,6 +117,32 @@ uint32_t symbols_binary_of_image(struct symbols *symbols, uint32_t image)
         binary->first_image = image;
         ARRAY_PUSH(symbols->binaries, binary);
     }
+    return id;
+}
+
+static const char *keep_text(struct symbols *symbols, const char *text)
+{
+    return text && *text ? arena_text(&symbols->text, text) : NULL;
+}
+
+uint32_t symbols_binary_of_assembly(struct symbols *symbols, const struct image *assembly)
+{
+    uint32_t id = identify(symbols, assembly, "managed");
+    if (id < symbols->binaries.count)
+        return id;
+    struct binary *binary = allocate(1, sizeof *binary);
+    struct wanted_symbols *wanted = &binary->wanted;
+    binary->first_image = NONE;
+    wanted->is_managed = true;
+    wanted->pdb = (struct pdb_identity){ assembly->pdb_guid, assembly->pdb_age };
+    /* Without a GUID, a PDB of the same name could be for any build. */
+    if (!guid_is_zero(&assembly->pdb_guid)) {
+        wanted->image_path = keep_text(symbols, assembly->path);
+        wanted->pdb_path = keep_text(symbols, assembly->pdb_name);
+        wanted->image_name = wanted->image_path ? store_safe_name(wanted->image_path) : NULL;
+        wanted->pdb_name = wanted->pdb_path ? store_safe_name(wanted->pdb_path) : NULL;
+    }
+    ARRAY_PUSH(symbols->binaries, binary);
     return id;
 }
 
@@ -135,6 +169,22 @@ void symbols_retry(struct symbols *symbols, uint32_t id)
     }
 }
 
+static void note_damage(struct binary *binary, const struct error *error)
+{
+    if (!binary->line_trouble)
+        binary->line_trouble =
+            arena_format(&binary->finding.text, "%s is %s", binary->finding.origin, error->message);
+}
+
+static void note_files(struct symbols *symbols, const struct location *location)
+{
+    for (; location; location = location->inlined_into)
+        if (location->file &&
+            intern_add(&symbols->file_paths, bytes_of_text(location->file->path)) ==
+                symbols->files.count)
+            ARRAY_PUSH(symbols->files, location->file);
+}
+
 bool symbols_locate(struct symbols *symbols, uint32_t image, uint64_t address,
                     struct location *location)
 {
@@ -145,6 +195,32 @@ bool symbols_locate(struct symbols *symbols, uint32_t image, uint64_t address,
     if (offset <= UINT32_MAX)
         location->function = functions_find(&binary->finding.functions, (uint32_t)offset);
     return location->function != NULL;
+}
+
+bool symbols_locate_il(struct symbols *symbols, uint32_t id, uint32_t token, uint32_t il_offset,
+                       struct location *location)
+{
+    struct binary *binary = symbols->binaries.items[id];
+    struct found_symbols *finding = &binary->finding;
+    struct error error;
+
+    *location = (struct location){ 0 };
+    if (finding->portable_pdb &&
+        !portable_pdb_locate(finding->portable_pdb, token, il_offset, location, &error))
+        note_damage(binary, &error);
+    note_files(symbols, location);
+    return location->file != NULL;
+}
+
+const char *symbols_line_trouble(const struct symbols *symbols, uint32_t id)
+{
+    return symbols->binaries.items[id]->line_trouble;
+}
+
+const struct source_file *symbols_source_file(const struct symbols *symbols, const char *path)
+{
+    uint32_t id = intern_find(&symbols->file_paths, bytes_of_text(path));
+    return id == NONE ? NULL : symbols->files.items[id];
 }
 
 struct frames *symbols_frames(struct symbols *symbols)

@@ -1,4 +1,4 @@
-/* The names of a trace's native code, found on demand and kept while its document is open. */
+/* The names and source lines of a trace's code, found on demand and kept with its document. */
 #ifndef STACKDIVE_SYMBOLS_SYMBOLS_H
 #define STACKDIVE_SYMBOLS_SYMBOLS_H
 
@@ -8,22 +8,10 @@
 /* One build of an executable file, however many processes loaded it, and wherever. */
 struct binary {
     struct wanted_symbols wanted;
-    uint32_t first_image; /* index in the trace's images */
+    uint32_t first_image; /* index in the trace's images; NONE for an assembly */
     bool is_searched;
     struct found_symbols finding;
-};
-
-/*
- * A place in the code. An address names a chain of them, innermost first, since a compiler may have
- * put one function into another. Line tables and inline sites are not read yet, so today a chain
- * has one link, without a file or a line.
- */
-struct location {
-    const struct function *function;
-    const char *file; /* NULL when unknown */
-    uint32_t line; /* 0 when unknown */
-    bool is_guess; /* the function is only the nearest entry of an export table */
-    const struct location *inlined_into; /* NULL in the function that was really called */
+    const char *line_trouble; /* the first damage met while locating; else NULL */
 };
 
 struct symbols;
@@ -39,6 +27,8 @@ const struct warnings *symbols_path_warnings(const struct symbols *symbols);
 
 /* Binaries have dense ids, and never move. */
 uint32_t symbols_binary_of_image(struct symbols *symbols, uint32_t image);
+/* The IL of an assembly, of which only the path and the PDB's name, GUID and age are read. */
+uint32_t symbols_binary_of_assembly(struct symbols *symbols, const struct image *assembly);
 const struct binary *symbols_binary(const struct symbols *symbols, uint32_t id);
 
 /* Does nothing the second time. False only when cancelled. */
@@ -49,10 +39,18 @@ void symbols_retry(struct symbols *symbols, uint32_t id);
 
 /*
  * Finds the innermost location of an address in one of the trace's images, among the symbols that
- * have been searched for. False if none covers it. It lasts until the path changes.
+ * have been searched for. False if none covers it. The outer links last until the next call, and
+ * functions and files until the path changes.
  */
 bool symbols_locate(struct symbols *symbols, uint32_t image, uint64_t address,
                     struct location *location);
+/* The same for an offset in the IL of an assembly's method. False if it has no line. */
+bool symbols_locate_il(struct symbols *symbols, uint32_t id, uint32_t token, uint32_t il_offset,
+                       struct location *location);
+/* Says what was found damaged in a binary's PDB while locating, as "PATH is ..."; else NULL. */
+const char *symbols_line_trouble(const struct symbols *symbols, uint32_t id);
+/* The file that was first located under this path; else NULL. */
+const struct source_file *symbols_source_file(const struct symbols *symbols, const char *path);
 
 /* A table for the frames made from symbols, whose text must outlast any change of path. */
 struct frames *symbols_frames(struct symbols *symbols);

@@ -1,5 +1,6 @@
 /* make_seeds FOLDER: writes the first inputs of each fuzz target to FOLDER/TARGET/. */
 #include "tests/support/pdb_builder.h"
+#include "tests/support/portable_pdb_builder.h"
 #include "tests/support/samples.h"
 #include "tests/support/wpa_samples.h"
 #include "tests/support/xca_compress.h"
@@ -85,5 +86,9 @@ int main(int argc, char **argv)
     write_built("pdb", cabinet_build("a.pdb", buffer_bytes(&pdb)));
     write_built("pdb", pdb);
     write_built("pdb", pe_sample());
+
+    struct buffer portable = portable_pdb_sample();
+    write_built("portable_pdb", assembly_build(buffer_bytes(&portable)));
+    write_built("portable_pdb", portable);
     return EXIT_SUCCESS;
 }

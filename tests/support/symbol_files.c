@@ -88,7 +88,7 @@ static const char *kept(const char *text)
 struct search_report search_for(struct search *search, const char *pdb_name)
 {
     struct wanted_symbols wanted = {
-        pdb_name, "app.dll", { APP_GUID, APP_AGE }, { APP_LINK_TIME, PE_SIZE }
+        pdb_name, "app.dll", { APP_GUID, APP_AGE }, .image = { APP_LINK_TIME, PE_SIZE }
     };
     struct found_symbols finding = { 0 };
     struct error error = { 0 };

@@ -45,6 +45,7 @@ Suite *pdb_suite(void);
 Suite *pe_exports_suite(void);
 Suite *perf_script_suite(void);
 Suite *perfview_suite(void);
+Suite *portable_pdb_suite(void);
 Suite *pprof_suite(void);
 Suite *profiler_suite(void);
 Suite *recognition_suite(void);
@@ -117,6 +118,7 @@ static suite_maker *const suites[] = {
     pe_exports_suite,
     perf_script_suite,
     perfview_suite,
+    portable_pdb_suite,
     pprof_suite,
     profiler_suite,
     recognition_suite,

@@ -6,14 +6,8 @@
 #ifndef STACKDIVE_SYMBOLS_PE_EXPORTS_H
 #define STACKDIVE_SYMBOLS_PE_EXPORTS_H
 
-#include "os/file.h"
 #include "symbols/functions.h"
-
-/* What ties an image file to the one that was traced. */
-struct image_identity {
-    uint32_t link_time;
-    uint64_t size; /* in memory */
-};
+#include "symbols/pe/image.h"
 
 /* Fills and seals `functions`, or leaves it empty. An error completes "the file is ...". */
 bool exports_read(const struct file *file, const struct image_identity *wanted,
