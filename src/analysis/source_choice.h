@@ -24,6 +24,7 @@ struct source_choice {
     /* What "event" means; it also narrows a declared source. `weight` serves perf too. */
     struct event_source custom;
     struct event_sources declared; /* built in, and from the config file */
+    bool with_lines; /* frames are to have their lines; see document_with_lines() */
 };
 
 struct source_listing {

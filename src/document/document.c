@@ -82,6 +82,7 @@ static bool read_member(struct document *document, const struct source_choice *w
     if (!document->format)
         return false;
     document->trace.format = document->format->name;
+    document->trace.keeps_lines = document->keeps_lines;
     /* A file that is followed was opened when it was short. Its reader tells of real damage. */
     if (input_damage(document->input) && !document->following)
         warn_file(&document->trace.warnings, WARNING_DAMAGE, input_name(document->input), "%s",
@@ -133,6 +134,18 @@ static void free_earlier_calls(struct following *following)
     free(following->earlier_calls);
 }
 
+/* Frees a document's twin with lines, which borrows its input and its events. Accepts NULL. */
+static void free_twin(struct document *twin)
+{
+    if (!twin)
+        return;
+    region_cache_free(twin->regions);
+    symbols_free(twin->symbols);
+    recording_free(twin->recording);
+    trace_free(&twin->trace);
+    free(twin);
+}
+
 /* Drops all that was computed from the file as it was. */
 static void begin_generation(struct document *document)
 {
@@ -146,6 +159,8 @@ static void begin_generation(struct document *document)
     warnings_free(&trace->warnings);
     region_cache_free(document->regions);
     document->regions = NULL;
+    free_twin(document->with_lines);
+    document->with_lines = NULL;
     if (document->recording)
         recording_forget_sources(document->recording);
     else
@@ -167,6 +182,7 @@ static bool read_afresh(struct document *document, const struct source_choice *w
                                   .symbols = document->symbols };
     *document = (struct document){ .input = document->input,
                                    .weight = document->weight,
+                                   .keeps_lines = document->keeps_lines,
                                    .generation = document->generation,
                                    .following = document->following };
     return read_content(document, wanted, false, progress, error);
@@ -197,6 +213,7 @@ static bool read_start(struct document *document, const struct source_choice *wa
         document->input =
             input_of_file(file_share(tail_file(following->tail)), following->path, progress, error);
     document->weight = weight_of(wanted);
+    document->keeps_lines = wanted && wanted->with_lines;
     if (document->input && (!following || format_check_growing(document->input, error)) &&
         read_content(document, wanted, may_grow, progress, error)) {
         document->generation = 1;
@@ -318,6 +335,7 @@ struct document *document_follow(const char *path, bool only_events, struct prog
 
 static void free_content(struct document *document)
 {
+    free_twin(document->with_lines);
     region_cache_free(document->regions);
     symbols_free(document->symbols);
     recording_free(document->recording);
@@ -436,6 +454,30 @@ bool document_collect(struct document *document, const struct collector *collect
 
     *collected = document->recording ? recording_collected(document->recording, collector) : NULL;
     return ok;
+}
+
+struct document *document_with_lines(struct document *document, const struct source_choice *wanted,
+                                     struct progress *progress, struct error *error)
+{
+    if (document->keeps_lines || document->with_lines)
+        return document->keeps_lines ? document : document->with_lines;
+
+    struct document *twin = allocate(1, sizeof *twin);
+    *twin = (struct document){ .input = document->input,
+                               .format = document->format,
+                               .weight = document->weight,
+                               .keeps_lines = true,
+                               .trace = { .format = document->trace.format, .keeps_lines = true },
+                               .events = document->events,
+                               .generation = document->generation,
+                               .has_ended = true };
+    if (twin->events)
+        twin->recording = recording_new(&twin->trace, twin->events, input_name(twin->input));
+    if (twin->events ? recording_read(twin->recording, wanted, progress, error)
+                     : read_content(twin, wanted, !document->has_ended, progress, error))
+        return document->with_lines = twin;
+    free_twin(twin);
+    return NULL;
 }
 
 bool document_exceptions(struct document *document, struct progress *progress, struct error *error)

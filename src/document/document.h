@@ -23,11 +23,13 @@ struct document {
     struct input *input;
     const struct format *format;
     enum read_weight weight; /* with which the file was read */
+    bool keeps_lines; /* as its trace does */
     struct trace trace;
     struct event_stream *events; /* NULL unless the file is an ETL or a nettrace */
     struct recording *recording; /* what the passes over `events` have learnt */
     struct symbols *symbols; /* NULL until a query first needs a name */
     struct region_cache *regions; /* NULL until regions are first asked for */
+    struct document *with_lines; /* NULL until lines are first asked for */
 
     uint64_t generation; /* 0 until anything has been read */
     bool has_ended; /* no advance can change it any more */
@@ -96,6 +98,13 @@ bool document_collect(struct document *document, const struct collector *collect
 /* Every source that this kind of file can have, without a pass. The list is in `arena`. */
 size_t document_list_sources(const struct document *document, struct event_sources declared,
                              struct arena *arena, struct source_listing **listing);
+/*
+ * Returns a document of the same content whose trace keeps lines. That is `document` itself if it
+ * was opened for a source `with_lines`. Otherwise the first call reads the input once more, and
+ * computes `wanted` meanwhile. The result and all its text last until `document` advances.
+ */
+struct document *document_with_lines(struct document *document, const struct source_choice *wanted,
+                                     struct progress *progress, struct error *error);
 /* Completes trace.exceptions. */
 bool document_exceptions(struct document *document, struct progress *progress, struct error *error);
 /*

@@ -11,18 +11,25 @@ enum flag {
     IS_WAKER = 1 << 3,
     HAS_COLONS = 1 << 4,
     HAS_IMAGE = 1 << 5,
+    IS_INLINED = 1 << 6,
+    HAS_LINE = 1 << 7,
 };
 
 /* It is hashed and compared as bytes, so it has no padding. */
 struct stored_frame {
     int64_t id;
-    uint32_t name, module, path, type, method, with_arguments; /* string ids */
+    uint32_t name, module, path, type, method; /* string ids */
+    uint32_t line_or_arguments; /* code has no arguments, and nothing else has a line */
     uint32_t image_or_stem;
     uint8_t kind, marker;
     uint16_t flags;
 };
 
 _Static_assert(sizeof(struct stored_frame) == 40, "a stored frame has no padding");
+
+struct stored_line {
+    uint32_t file, line;
+};
 
 /* Slots hold a frame's id + 1, or 0. */
 static uint32_t *find(const struct frames *frames, const struct stored_frame *wanted)
@@ -67,6 +74,13 @@ static const char *stored_text(const struct frames *frames, uint32_t id)
     return id == NONE ? "" : intern_text(&frames->strings, id);
 }
 
+static uint32_t store_line(struct frames *frames, const struct frame *frame)
+{
+    struct stored_line line = { store_text(frames, frame->file), frame->line };
+
+    return intern_add(&frames->lines, bytes_of(&line, sizeof line));
+}
+
 uint32_t frames_add(struct frames *frames, const struct frame *frame)
 {
     struct stored_frame stored = {
@@ -76,14 +90,16 @@ uint32_t frames_add(struct frames *frames, const struct frame *frame)
         .path = store_text(frames, frame->path),
         .type = store_text(frames, frame->type),
         .method = store_text(frames, frame->method),
-        .with_arguments = store_text(frames, frame->with_arguments),
+        .line_or_arguments =
+            frame->line ? store_line(frames, frame) : store_text(frames, frame->with_arguments),
         .image_or_stem = frame->image ? frame->image : store_text(frames, frame->stem),
         .kind = (uint8_t)frame->kind,
         .marker = (uint8_t)frame->marker,
         .flags = (frame->is_return_address ? IS_RETURN_ADDRESS : 0) |
                  (frame->is_guess ? IS_GUESS : 0) | (frame->is_unnamed ? IS_UNNAMED : 0) |
                  (frame->is_waker ? IS_WAKER : 0) | (frame->has_colons ? HAS_COLONS : 0) |
-                 (frame->image ? HAS_IMAGE : 0),
+                 (frame->image ? HAS_IMAGE : 0) | (frame->is_inlined ? IS_INLINED : 0) |
+                 (frame->line ? HAS_LINE : 0),
     };
     return store(frames, &stored);
 }
@@ -122,9 +138,22 @@ uint32_t frames_add_address(struct frames *frames, uint32_t like, uint64_t addre
     return store(frames, &stored);
 }
 
+uint32_t frames_add_il(struct frames *frames, uint32_t like, uint32_t assembly, int64_t position)
+{
+    struct stored_frame stored = frames->stored.items[like];
+    stored.id = position;
+    stored.image_or_stem = assembly + 1;
+    stored.flags |= HAS_IMAGE;
+    return store(frames, &stored);
+}
+
 struct frame frames_get(const struct frames *frames, uint32_t id)
 {
     const struct stored_frame *stored = &frames->stored.items[id];
+    struct stored_line line = { NONE, 0 };
+
+    if (stored->flags & HAS_LINE)
+        memcpy(&line, intern_text(&frames->lines, stored->line_or_arguments), sizeof line);
     return (struct frame){
         .kind = (enum frame_kind)stored->kind,
         .name = stored_text(frames, stored->name),
@@ -134,6 +163,9 @@ struct frame frames_get(const struct frames *frames, uint32_t id)
         .method = stored_text(frames, stored->method),
         .id = stored->id,
         .image = stored->flags & HAS_IMAGE ? stored->image_or_stem : 0,
+        .line = line.line,
+        .file = stored_text(frames, line.file),
+        .is_inlined = stored->flags & IS_INLINED,
         .is_return_address = stored->flags & IS_RETURN_ADDRESS,
         .is_guess = stored->flags & IS_GUESS,
         .is_unnamed = stored->flags & IS_UNNAMED,
@@ -141,7 +173,7 @@ struct frame frames_get(const struct frames *frames, uint32_t id)
         .has_colons = stored->flags & HAS_COLONS,
         .marker = (enum marker)stored->marker,
         .stem = stored->flags & HAS_IMAGE ? "" : stored_text(frames, stored->image_or_stem),
-        .with_arguments = stored_text(frames, stored->with_arguments),
+        .with_arguments = line.line ? "" : stored_text(frames, stored->line_or_arguments),
     };
 }
 
@@ -169,6 +201,7 @@ const char *frames_name(const struct frames *frames, uint32_t id)
 void frames_free(struct frames *frames)
 {
     intern_free(&frames->strings);
+    intern_free(&frames->lines);
     ARRAY_FREE(frames->stored);
     free(frames->slots);
     *frames = (struct frames){ 0 };

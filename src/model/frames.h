@@ -35,9 +35,16 @@ struct frame {
     const char *type; /* with its namespace */
     const char *method; /* without parameters */
     int64_t id;
-    uint32_t image; /* FRAME_NATIVE: 1 + its index in the trace's images, or 0 */
+    /*
+     * FRAME_NATIVE: 1 + its index in the trace's images, or 0. FRAME_CODE, in a trace that keeps
+     * lines: the same among its assemblies, and `id` is then an il_position().
+     */
+    uint32_t image;
+    uint32_t line; /* in `file`; 0 unless lines were asked for and are known */
+    const char *file; /* as recorded, so untrusted; "" without a line */
     bool is_return_address; /* FRAME_NATIVE: not a leaf, so the call lies just before `id` */
     bool is_guess; /* named from an export table */
+    bool is_inlined; /* the compiler put its code into its caller's */
     bool is_unnamed; /* code or a process that goes by a stand-in: "[unknown]", "Process(12)" */
     bool is_waker; /* it ran on the thread that ended a wait, so its name ends in WAKER_SUFFIX */
     bool has_colons; /* its name joins `type` and `method` with "::" */
@@ -61,7 +68,18 @@ enum { ANY_OWNER_ID = -2 };
 /* Returns a frame that has nothing but a kind and a name. None of its text is NULL. */
 static inline struct frame frame_named(enum frame_kind kind, const char *name)
 {
-    return (struct frame){ kind, name, "", "", "", "", .with_arguments = "", .stem = "" };
+    return (
+        struct frame){ kind, name, "", "", "", "", .file = "", .with_arguments = "", .stem = "" };
+}
+
+/* These stand for an IL offset where the trace has no map of the code, or the map has no offset. */
+#define IL_UNMAPPED UINT32_MAX
+#define IL_UNKNOWN (UINT32_MAX - 1)
+
+/* Returns the `id` of a place in managed code, from which a PDB gives its line. */
+static inline int64_t il_position(uint32_t method_token, uint32_t il_offset)
+{
+    return (int64_t)key_of_pair(method_token, il_offset);
 }
 
 /* Code that lies in no known file has the module "?", or none. */
@@ -79,6 +97,7 @@ static inline bool frame_is_broken(const struct frame *frame)
 /* A zeroed table is empty. Its strings never move, and are valid UTF-8. */
 struct frames {
     struct intern strings;
+    struct intern lines; /* each is a file's id among the strings, and a line */
     ARRAY(struct stored_frame) stored;
     uint32_t *slots;
     size_t slot_count;
@@ -94,6 +113,8 @@ uint32_t frames_add_waker(struct frames *frames, struct frame frame);
 /* Adds frame `like` at another address. This is cheap, since it hashes no text. */
 uint32_t frames_add_address(struct frames *frames, uint32_t like, uint64_t address,
                             bool is_return_address);
+/* Adds frame `like` at a place in one of the trace's assemblies. This is as cheap. */
+uint32_t frames_add_il(struct frames *frames, uint32_t like, uint32_t assembly, int64_t position);
 /*
  * Adds a frame from its name alone, as saved stacks have it. Recognises PerfView's process, thread
  * and marker frames, and splits "dir\module!Type.Method(args)". The name is kept exactly, but for

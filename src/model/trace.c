@@ -10,6 +10,18 @@ const char *trace_text(struct trace *trace, struct bytes text)
     return intern_text(&trace->strings, intern_add_repaired(&trace->strings, text));
 }
 
+uint32_t trace_frame_at(struct trace *trace, uint32_t id, const char *file, int64_t line)
+{
+    if (!trace->keeps_lines || !*file || line < 1 || line > UINT32_MAX)
+        return id;
+    struct frame frame = frames_get(&trace->frames, id);
+    frame.file = file;
+    frame.line = (uint32_t)line;
+    return frame.kind == FRAME_CODE || frame.kind == FRAME_NATIVE
+               ? frames_add(&trace->frames, &frame)
+               : id;
+}
+
 struct source *trace_add_source(struct trace *trace, const char *name, const char *unit)
 {
     struct source *source = source_new(name, unit);
@@ -49,6 +61,7 @@ void trace_free(struct trace *trace)
     ARRAY_FREE(trace->processes);
     ARRAY_FREE(trace->threads);
     ARRAY_FREE(trace->images);
+    ARRAY_FREE(trace->assemblies);
     ARRAY_FREE(trace->methods);
     ARRAY_FREE(trace->exceptions);
     ARRAY_FREE(trace->sources);

@@ -59,11 +59,18 @@ struct trace {
     bool has_loose_names; /* a source may be named after a thread or a unit, and not an event */
     bool has_spans; /* a source in ms is made of spans, so it holds waiting time too */
 
+    /*
+     * Set before it is read. Its frames then tell the lines of one function apart, so it has more
+     * of them and more stacks. See document_with_lines().
+     */
+    bool keeps_lines;
+
     struct intern strings; /* owns the text of the lists below */
     struct frames frames;
     ARRAY(struct process) processes;
     ARRAY(struct thread) threads;
     ARRAY(struct image) images;
+    ARRAY(struct image) assemblies; /* only with `keeps_lines`; they have a path and a PDB */
     ARRAY(struct method) methods;
     ARRAY(struct exception) exceptions; /* in time order */
     ARRAY(struct source *) sources; /* those read or computed so far */
@@ -74,6 +81,11 @@ struct trace {
 
 /* The trace's own copy of `text`, repaired to valid UTF-8. */
 const char *trace_text(struct trace *trace, struct bytes text);
+/*
+ * A reader of saved stacks states a line with this. Returns the frame at that line of that file,
+ * or `frame` itself if the trace keeps no lines, the frame is no code or the line is not one.
+ */
+uint32_t trace_frame_at(struct trace *trace, uint32_t frame, const char *file, int64_t line);
 /* A new, empty source that the trace owns. */
 struct source *trace_add_source(struct trace *trace, const char *name, const char *unit);
 /* The same for a name from a file, which gets a number if it is taken. */

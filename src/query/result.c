@@ -95,23 +95,34 @@ static bool run_on_calls(const struct trace *trace, const struct query *query,
     return true;
 }
 
+static bool run_on_samples(struct document *document, const struct query *query,
+                           const struct result_extras *extras, struct result *result,
+                           struct progress *progress, struct error *error)
+{
+    const struct source_choice *choice = &query->selection.source;
+    struct document *read =
+        choice->with_lines ? document_with_lines(document, choice, progress, error) : document;
+    const struct source *source = read ? document_source(read, choice, progress, error) : NULL;
+
+    if (!source || !sampled_query_run(read, source, query, extras, result, progress, error))
+        return false;
+    /* The result may outlast the document with lines. */
+    result->source = intern_copy(&document->trace.strings, result->source);
+    result->unit = intern_copy(&document->trace.strings, result->unit);
+    return true;
+}
+
 struct result *query_run(struct document *document, const struct query *query,
                          const struct result_extras *extras, struct progress *progress,
                          struct error *error)
 {
     const struct result_extras none = { 0 };
     struct result *result = allocate(1, sizeof *result);
-    bool ok;
 
     extras = extras ? extras : &none;
-    if (call_query_applies(document, query)) {
-        ok = run_on_calls(&document->trace, query, extras, result, progress, error);
-    } else {
-        const struct source *source =
-            document_source(document, &query->selection.source, progress, error);
-        ok = source && sampled_query_run(document, source, query, extras, result, progress, error);
-    }
-    if (ok)
+    if (call_query_applies(document, query)
+            ? run_on_calls(&document->trace, query, extras, result, progress, error)
+            : run_on_samples(document, query, extras, result, progress, error))
         return result;
     result_free(result);
     return NULL;

@@ -32,7 +32,10 @@ struct result_extras {
     size_t opened_call_count;
 };
 
-/* `extras` may be NULL. A query that matches nothing gives a tree of ROOT alone. */
+/*
+ * `extras` may be NULL. A query that matches nothing gives a tree of ROOT alone. If its source is
+ * `with_lines`, the tree has a frame for each line of a function, and one for its code without any.
+ */
 struct result *query_run(struct document *document, const struct query *query,
                          const struct result_extras *extras, struct progress *progress,
                          struct error *error);

@@ -248,7 +248,7 @@ static void binaries_warn(const struct binaries *binaries, const struct document
 
 struct naming {
     struct document *document;
-    bool uses_symbols, shows_addresses, shows_arguments, is_tidy;
+    bool uses_symbols, shows_addresses, shows_arguments, shows_lines, is_tidy;
     struct frames *made;
     struct map made_by_function; /* (image, the function's start) to an id in `made` */
     struct buffer text;
@@ -278,6 +278,7 @@ struct naming *naming_new(struct document *document, const struct query *query,
         naming->uses_symbols = !query->shape.no_symbols;
         naming->shows_addresses = query->shape.addresses;
         naming->shows_arguments = query->shape.arguments;
+        naming->shows_lines = query->selection.source.with_lines;
         naming->is_tidy = !query->shape.verbatim;
         naming->made = symbols_frames(symbols);
     }
@@ -402,6 +403,10 @@ struct frame naming_frame(struct naming *naming, uint32_t id)
 {
     struct frame frame = frames_get(&naming->document->trace.frames, id);
 
+    if (!naming->shows_lines) {
+        frame.file = "";
+        frame.line = 0;
+    }
     if (frame.kind == FRAME_NATIVE)
         return name_native(naming, frame);
     if (naming->shows_arguments && *frame.with_arguments)

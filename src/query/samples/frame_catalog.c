@@ -16,12 +16,16 @@ static bool may_go_on(const struct catalog *catalog, uint32_t frame, struct erro
 }
 
 /*
- * Returns the first frame that has the same name and file. Text is interned, so pointers tell that.
+ * Returns the first frame that has the same name, module and line. Text is interned, so pointers
+ * tell that.
  */
 static uint32_t find_twin(const struct catalog *catalog, struct map *by_text, uint32_t id)
 {
     struct frame frame = catalog_named(catalog, id);
     uint64_t key = hash_number((uintptr_t)frame.name) ^ (uintptr_t)frame.path;
+
+    if (frame.line)
+        key = hash_number(hash_number(key) ^ (uintptr_t)frame.file) ^ frame.line;
     uint32_t twin = map_get_or_put(by_text, key, id);
 
     return twin == id || catalog_named(catalog, twin).name == frame.name ? twin : id;

@@ -12,13 +12,23 @@ struct builder {
     struct frames *frames;
     uint32_t *shown; /* by frame of the stacks: its frame in the tree, or 0 until it has one */
     ARRAY(uint32_t) by_name; /* the same, by the id of the name among the tree's strings */
+    struct intern lines; /* each is a name, a file and a line */
+    ARRAY(uint32_t) by_line; /* the same as `by_name`, for frames that have a line */
     ARRAY(uint32_t) groups; /* by frame of the tree */
 };
 
-static uint32_t *id_of_name(struct builder *builder, const char *name)
+/* Each line of a function counts as a name of its own. */
+static uint32_t *id_of_name(struct builder *builder, const struct frame *frame)
 {
-    uint32_t id = intern_add(&builder->frames->strings, bytes_of_text(name));
+    struct intern *strings = &builder->frames->strings;
+    uint32_t id = intern_add(strings, bytes_of_text(frame->name));
 
+    if (frame->line) {
+        uint32_t key[] = { id, intern_add(strings, bytes_of_text(frame->file)), frame->line };
+        id = intern_add(&builder->lines, bytes_of(key, sizeof key));
+        ARRAY_EXTEND(builder->by_line, (size_t)id + 1);
+        return &builder->by_line.items[id];
+    }
     ARRAY_EXTEND(builder->by_name, (size_t)id + 1);
     return &builder->by_name.items[id];
 }
@@ -29,7 +39,7 @@ static uint32_t shown_frame(struct builder *builder, uint32_t frame)
 
     if (builder->shown[entry->twin] == 0) {
         struct frame shown = catalog_shown(builder->catalog, frame);
-        uint32_t *named = id_of_name(builder, shown.name);
+        uint32_t *named = id_of_name(builder, &shown);
         if (*named == 0) {
             *named = frames_add(builder->frames, &shown);
             ARRAY_EXTEND(builder->groups, (size_t)*named + 1);
@@ -91,6 +101,8 @@ bool shape_build(struct shape *shape, struct frames *frames, struct weighed *wei
     }
     free(builder.shown);
     ARRAY_FREE(builder.by_name);
+    intern_free(&builder.lines);
+    ARRAY_FREE(builder.by_line);
     ARRAY_FREE(builder.groups);
     return ok;
 }
