@@ -12,6 +12,8 @@
 struct file *file_of_descriptor(int descriptor);
 /* The descriptor stays the file's own. */
 int file_descriptor(const struct file *file);
+/* Takes over a socket that does not block. Returns NULL for -1. */
+struct socket *socket_of_descriptor(int descriptor);
 /* The descriptor is readable while the wakeup is set. */
 int wakeup_descriptor(const struct wakeup *wakeup);
 

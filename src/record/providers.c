@@ -6,30 +6,42 @@
 #include "events/providers.h"
 #include "wpa/profiles/recording_profile.h"
 
-#include <inttypes.h>
-
 #define SAMPLER "Microsoft-DotNETCore-SampleProfiler"
 #define RUNTIME "Microsoft-Windows-DotNETRuntime"
 #define TASKS "System.Threading.Tasks.TplEventSource"
+#define COUNTERS "EventCounterIntervalSec=1"
 
-/* GC, binder, loader, JIT, contention, exceptions and stacks. */
-#define RUNTIME_KEYWORDS UINT64_C(0x4000C01D)
-/* Only what makes activity ids flow across awaits; the task events themselves are costly. */
-#define TASK_KEYWORDS UINT64_C(0x80)
+enum { LEVEL_INFORMATIONAL = 4 };
 
-struct request {
-    const char *name;
-    uint64_t keywords;
-    uint64_t level;
-    const char *arguments; /* or NULL */
+/* GC, binder, loader, JIT, contention, exceptions, the pool, IL maps, stacks and wait handles. */
+#define RUNTIME_KEYWORDS UINT64_C(0x4004003C01D)
+
+static const struct provider_request defaults[] = {
+    { SAMPLER, 0, LEVEL_VERBOSE, NULL },
+    { RUNTIME, RUNTIME_KEYWORDS, LEVEL_VERBOSE, NULL },
+    /* Tasks, their waits and continuations, and activity ids that flow across awaits. */
+    { TASKS, 0x1C3, LEVEL_VERBOSE, NULL },
+    { "Microsoft.AspNetCore.Hosting", UINT32_MAX, LEVEL_INFORMATIONAL, COUNTERS },
+    { "System.Net.Http", UINT32_MAX, LEVEL_INFORMATIONAL, NULL },
+    { "System.Runtime", 0, LEVEL_INFORMATIONAL, COUNTERS },
 };
 
+struct provider_list default_providers(bool with_sampler)
+{
+    return (struct provider_list){ defaults + !with_sampler, COUNT_OF(defaults) - !with_sampler };
+}
+
+struct provider_list sampler_providers(void)
+{
+    return (struct provider_list){ defaults, 1 };
+}
+
 struct requests {
-    ARRAY(struct request) list;
+    ARRAY(struct provider_request) list;
 };
 
 /* A later request for the same provider replaces the earlier one. */
-static void add_request(struct requests *requests, struct request request)
+static void add_request(struct requests *requests, struct provider_request request)
 {
     for (size_t i = 0; i < requests->list.count; i++) {
         if (strcmp(requests->list.items[i].name, request.name) == 0) {
@@ -40,16 +52,10 @@ static void add_request(struct requests *requests, struct request request)
     ARRAY_PUSH(requests->list, request);
 }
 
-static void add_sampler(struct requests *requests)
+static void add_all(struct requests *requests, struct provider_list providers)
 {
-    add_request(requests, (struct request){ SAMPLER, 0, LEVEL_VERBOSE, NULL });
-}
-
-static void add_defaults(struct requests *requests)
-{
-    add_sampler(requests);
-    add_request(requests, (struct request){ RUNTIME, RUNTIME_KEYWORDS, LEVEL_VERBOSE, NULL });
-    add_request(requests, (struct request){ TASKS, TASK_KEYWORDS, LEVEL_VERBOSE, NULL });
+    for (size_t i = 0; i < providers.count; i++)
+        add_request(requests, providers.items[i]);
 }
 
 /* The runtime takes only names, in their exact letter case. NULL unless it is one of its own. */
@@ -76,9 +82,9 @@ static void add_wanted_provider(struct requests *requests, const struct wanted_p
     if (!name && provider->is_event_source && !strpbrk(provider->name, ",:"))
         name = provider->name;
     if (name)
-        add_request(requests,
-                    (struct request){ name, provider->keywords ? provider->keywords : UINT64_MAX,
-                                      provider->level, NULL });
+        add_request(requests, (struct provider_request){
+                                  name, provider->keywords ? provider->keywords : UINT64_MAX,
+                                  provider->level, NULL });
     else
         add_to_list(unavailable, provider->name);
 }
@@ -99,7 +105,7 @@ static bool add_profile(struct requests *requests, struct arena *arena, const ch
             add_to_list(&keywords, profile.kernel_keywords.items[i]);
     }
     if (has_sampler)
-        add_sampler(requests);
+        add_all(requests, sampler_providers());
     for (size_t i = 0; i < profile.provider_count; i++)
         add_wanted_provider(requests, &profile.providers[i], &providers);
 
@@ -157,7 +163,7 @@ static bool add_named(struct requests *requests, char *text, struct error *error
                     "--provider %s: the runtime does not take a GUID; give the EventSource's name",
                     name);
 
-    struct request request = { known ? known : name, UINT64_MAX, LEVEL_VERBOSE, text };
+    struct provider_request request = { known ? known : name, UINT64_MAX, LEVEL_VERBOSE, text };
     if (provider_of_guid(&guid) == PROVIDER_CLR)
         request.keywords = RUNTIME_KEYWORDS;
     if (keywords && *keywords && !provider_keywords_parse(keywords, &request.keywords))
@@ -177,7 +183,7 @@ static bool add_all_named(struct requests *requests, struct arena *arena, struct
         char *rest = arena_text(arena, lists.items[i]);
         for (char *item; (item = next_part(&rest, ','));) {
             if (strcmp(item, "default") == 0)
-                add_defaults(requests);
+                add_all(requests, default_providers(true));
             else if (!add_named(requests, item, error))
                 return false;
         }
@@ -185,45 +191,32 @@ static bool add_all_named(struct requests *requests, struct arena *arena, struct
     return true;
 }
 
-static const char *format_requests(struct arena *arena, const struct requests *requests,
-                                   struct warnings *notes)
+static bool has_provider(struct provider_list providers, const char *name)
 {
-    struct buffer text = { 0 };
-    bool has_sampler = false;
-    for (size_t i = 0; i < requests->list.count; i++) {
-        const struct request *request = &requests->list.items[i];
-        buffer_format(&text, "%s%s:0x%" PRIX64 ":%" PRIu64, i ? "," : "", request->name,
-                      request->keywords, request->level);
-        if (request->arguments)
-            buffer_format(&text, ":%s", request->arguments);
-        has_sampler |= strcmp(request->name, SAMPLER) == 0;
-    }
-    if (!has_sampler)
-        warn(notes, WARNING_NOTE, "the trace will have no samples; --provider default adds them");
-    const char *config = arena_text(arena, buffer_text(&text));
-    buffer_free(&text);
-    return config;
+    for (size_t i = 0; i < providers.count; i++)
+        if (strcmp(providers.items[i].name, name) == 0)
+            return true;
+    return false;
 }
 
-static struct texts event_sources_among(struct arena *arena, const struct requests *requests)
+struct texts event_sources_among(struct arena *arena, struct provider_list providers)
 {
     struct texts names = { 0 };
-    for (size_t i = 0; i < requests->list.count; i++) {
-        const char *name = requests->list.items[i].name;
+    for (size_t i = 0; i < providers.count; i++) {
+        const char *name = providers.items[i].name;
         struct guid guid = provider_guid_of_name(name);
-        if (!runtime_name(&guid) && strcmp(name, SAMPLER) != 0 && strcmp(name, TASKS) != 0)
+        if (!runtime_name(&guid) && !has_provider(default_providers(true), name))
             names = texts_with(arena, names, name);
     }
     return names;
 }
 
-const char *record_providers(struct arena *arena, const struct options *options,
-                             struct texts *event_sources, struct warnings *notes,
-                             struct error *error)
+bool record_providers(struct arena *arena, const struct options *options,
+                      struct provider_list *providers, struct warnings *notes, struct error *error)
 {
     struct requests requests = { 0 };
     if (!options->settings.wprp && options->settings.providers.count == 0)
-        add_defaults(&requests);
+        add_all(&requests, default_providers(true));
     bool ok = (!options->settings.wprp ||
                add_profile(&requests, arena, options->settings.wprp, notes, error)) &&
               add_all_named(&requests, arena, options->settings.providers, error);
@@ -231,8 +224,12 @@ const char *record_providers(struct arena *arena, const struct options *options,
         ok = FAIL(error, ERROR_INPUT,
                   "%s asks for nothing that the .NET runtime can record; add --provider default",
                   options->settings.wprp);
-    const char *config = ok ? format_requests(arena, &requests, notes) : NULL;
-    *event_sources = event_sources_among(arena, &requests);
+    struct provider_request *items = arena_allocate(arena, requests.list.count, sizeof *items);
+    for (size_t i = 0; i < requests.list.count; i++)
+        items[i] = requests.list.items[i];
+    *providers = (struct provider_list){ items, requests.list.count };
+    if (ok && !has_provider(*providers, SAMPLER))
+        warn(notes, WARNING_NOTE, "the trace will have no samples; --provider default adds them");
     ARRAY_FREE(requests.list);
-    return config;
+    return ok;
 }

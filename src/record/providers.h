@@ -2,15 +2,22 @@
 #ifndef STACKDIVE_RECORD_PROVIDERS_H
 #define STACKDIVE_RECORD_PROVIDERS_H
 
+#include "formats/diagnostics/messages.h"
 #include "options/options.h"
 
+/* Returns what the findings and source lines need. */
+struct provider_list default_providers(bool with_sampler);
+/* Returns the sampler alone. */
+struct provider_list sampler_providers(void);
+
 /*
- * The value of DOTNET_EventPipeConfig for the query's `wprp` and `providers`, or for the default
- * set when it has neither. `event_sources` receives the names that the runtime cannot vouch for,
- * and `notes` what cannot be recorded. NULL on an error.
+ * Chooses the providers of --wprp and --provider, or the default set when there is neither. `notes`
+ * receives what cannot be recorded.
  */
-const char *record_providers(struct arena *arena, const struct options *options,
-                             struct texts *event_sources, struct warnings *notes,
-                             struct error *error);
+bool record_providers(struct arena *arena, const struct options *options,
+                      struct provider_list *providers, struct warnings *notes, struct error *error);
+/* Returns the names that may be mistyped, since neither the runtime nor the default set has them.
+ */
+struct texts event_sources_among(struct arena *arena, struct provider_list providers);
 
 #endif

@@ -18,6 +18,7 @@
 #include "record/providers.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 
 #define EXTENSION ".nettrace"
@@ -68,7 +69,7 @@ static bool check_replaceable(struct arena *arena, const struct options *options
         is_named_input(options, &(struct config){ 0 }, path))
         return refuse_overwriting(path, error);
     struct existing existing = existing_file(path, NULL);
-    return options->settings.force || existing.kind != EXISTING_OTHER ||
+    return options->settings.force || existing.kind < EXISTING_PROGRAM ||
            refuse_replacing(path, existing.description, error);
 }
 
@@ -353,8 +354,19 @@ bool record_job_prepare(struct record_job *job, struct warnings *notes, struct e
         return FAIL(
             error, ERROR_USAGE,
             "record needs a program: stackdive record [OPTION...] -- PROGRAM [ARGUMENT...]");
-    job->providers = record_providers(&job->arena, job->options, &job->event_sources, notes, error);
-    return job->providers != NULL;
+    struct provider_list providers;
+    if (!record_providers(&job->arena, job->options, &providers, notes, error))
+        return false;
+    job->event_sources = event_sources_among(&job->arena, providers);
+    job->providers = "";
+    for (size_t i = 0; i < providers.count; i++) {
+        const struct provider_request *item = &providers.items[i];
+        job->providers =
+            arena_format(&job->arena, "%s%s%s:0x%" PRIX64 ":%" PRIu64 "%s%s", job->providers,
+                         i ? "," : "", item->name, item->keywords, item->level,
+                         item->arguments ? ":" : "", item->arguments ? item->arguments : "");
+    }
+    return true;
 }
 
 bool record_job_run(struct record_job *job, struct error *error)

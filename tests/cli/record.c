@@ -43,7 +43,7 @@ START_TEST(by_default_it_records_samples_and_the_runtime)
     struct run run = record_providers_of("");
     ck_assert_int_eq(run.status, 0);
     assert_contains(content_of("app.nettrace"), "Microsoft-DotNETCore-SampleProfiler:0x0:5,"
-                                                "Microsoft-Windows-DotNETRuntime:0x4000C01D:5");
+                                                "Microsoft-Windows-DotNETRuntime:0x4004003C01D:5");
     assert_contains(run.err, "wrote app.nettrace");
     ck_assert_str_eq(listing(), "app.nettrace ");
 }

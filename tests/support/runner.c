@@ -1,5 +1,6 @@
 #include "tests/support/runner.h"
 
+#include "tests/support/fake_runtime.h"
 #include "tests/support/support.h"
 
 #include <locale.h>
@@ -11,6 +12,7 @@ enum { STATUS_SKIPPED = 77 };
 
 int run_suites(suite_maker *const *suites)
 {
+    fake_runtime_run_if_asked();
     setlocale(LC_CTYPE, "C.UTF-8");
     SRunner *runner = srunner_create(NULL);
     for (; *suites; suites++)

@@ -7,16 +7,8 @@
 #include "base/number.h"
 #include "formats/format.h"
 
-enum { TAG_END_OF_STREAM = 1, TAG_BEGIN = 5, TAG_END = 6 };
-enum { OBJECTS_AT = 32, BLOCKS_AT = 20, TRACE_BODY_SIZE = 48, NAME_LIMIT = 32 };
+enum { BLOCKS_AT = 20, TRACE_BODY_SIZE = 48, NAME_LIMIT = 32 };
 enum { HEAD_SIZE = 64, BLOCK_LIMIT = 64 * 1024 * 1024, SEARCH_CHUNK = 64 * 1024 };
-
-struct block {
-    enum block_kind kind;
-    uint64_t body, size, end; /* `end` is where the next one starts */
-};
-
-enum head_state { HEAD_GOOD, HEAD_SHORT, HEAD_BAD };
 
 struct room {
     ARRAY(uint8_t) bytes;
@@ -35,7 +27,7 @@ static bool may_be(struct cursor *c, unsigned expected)
     return cursor_u8(c) == expected || !cursor_ok(c);
 }
 
-static enum head_state read_object_head(struct bytes head, uint64_t offset, struct block *block)
+const char *nettrace_block_name(enum block_kind kind)
 {
     static const char *const names[] = {
         [BLOCK_END] = "",
@@ -45,6 +37,11 @@ static enum head_state read_object_head(struct bytes head, uint64_t offset, stru
         [BLOCK_SEQUENCE_POINT] = "SPBlock",
         [BLOCK_STACKS] = "StackBlock",
     };
+    return names[kind];
+}
+
+static enum head_state read_object_head(struct bytes head, uint64_t offset, struct block *block)
+{
     struct cursor c = cursor_over(head);
     unsigned tag = cursor_u8(&c);
     if (tag == TAG_END_OF_STREAM) {
@@ -60,8 +57,8 @@ static enum head_state read_object_head(struct bytes head, uint64_t offset, stru
         return HEAD_BAD;
 
     block->kind = BLOCK_UNKNOWN;
-    for (unsigned kind = BLOCK_TRACE; kind < COUNT_OF(names); kind++)
-        if (bytes_are(name, names[kind]))
+    for (unsigned kind = BLOCK_TRACE; kind <= BLOCK_STACKS; kind++)
+        if (bytes_are(name, nettrace_block_name(kind)))
             block->kind = kind;
     block->size = block->kind == BLOCK_TRACE ? TRACE_BODY_SIZE : cursor_u32(&c);
     block->body = offset + c.position;
@@ -69,6 +66,21 @@ static enum head_state read_object_head(struct bytes head, uint64_t offset, stru
         block->body += -block->body & 3;
     block->end = block->body + block->size + 1;
     return !cursor_ok(&c) ? HEAD_SHORT : block->size > BLOCK_LIMIT ? HEAD_BAD : HEAD_GOOD;
+}
+
+enum head_state nettrace_next_block(struct bytes stream, uint64_t offset, uint64_t at,
+                                    struct block *block, struct bytes *body)
+{
+    if (at - offset >= stream.size)
+        return HEAD_SHORT;
+    struct bytes head = bytes_of(stream.data + (at - offset), stream.size - (at - offset));
+    enum head_state state = read_object_head(head, at, block);
+    if (state != HEAD_GOOD)
+        return state;
+    if (block->end - offset > stream.size)
+        return HEAD_SHORT;
+    *body = bytes_of(stream.data + (block->body - offset), block->size);
+    return HEAD_GOOD;
 }
 
 static enum head_state read_head(const struct nettrace *trace, struct bytes head, uint64_t offset,

@@ -61,6 +61,21 @@ enum block_kind {
     BLOCK_UNKNOWN,
 };
 
+struct block {
+    enum block_kind kind;
+    uint64_t body, size, end; /* `end` is where the next one starts */
+};
+
+enum head_state { HEAD_GOOD, HEAD_SHORT, HEAD_BAD };
+
+/* Up to version 5, blocks are tagged objects, and only the kinds up to BLOCK_STACKS exist. */
+enum { TAG_END_OF_STREAM = 1, TAG_BEGIN = 5, TAG_END = 6, OBJECTS_AT = 32 };
+
+const char *nettrace_block_name(enum block_kind kind);
+/* Finds the whole block at `at` of a file, of which `stream` holds the part from `offset` on. */
+enum head_state nettrace_next_block(struct bytes stream, uint64_t offset, uint64_t at,
+                                    struct block *block, struct bytes *body);
+
 /* The file offsets before which definitions have been forgotten. */
 struct horizons {
     uint64_t labels, threads, kinds;

@@ -1,0 +1,17 @@
+/* The events that stackdive adds to a recording of its own. */
+#ifndef STACKDIVE_EVENTS_OWN_EVENTS_H
+#define STACKDIVE_EVENTS_OWN_EVENTS_H
+
+#define OWN_PROVIDER "Stackdive"
+
+enum own_event {
+    /*
+     * u64 nanoseconds on a CPU, u64 nanoseconds up to the event in which they were spent, and the
+     * thread's name. A thread gets one whenever it has run, and about once a second if it has not.
+     */
+    OWN_THREAD_CPU = 1,
+    /* The runtime's stream broke off here. The text says why. */
+    OWN_CUT,
+};
+
+#endif

@@ -1,0 +1,68 @@
+#include "os/helper.h"
+
+#include "base/number.h"
+#include "os/path.h"
+#include "os/posix.h"
+#include "os/processes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A pipe or another helper's channel would not close while the helper held a copy of it. */
+static void close_all_but(int channel, int file)
+{
+    struct arena arena = { 0 };
+    struct texts names = folder_list(&arena, "/proc/self/fd", bytes_of_text(""));
+    int64_t number;
+    for (size_t i = 0; i < names.count; i++)
+        if (parse_signed(names.items[i], &number) && number != channel && number != file)
+            close((int)number);
+    arena_free(&arena);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        open("/dev/null", O_RDWR | O_CLOEXEC);
+}
+
+bool helper_start(struct helper *helper, void (*run)(void *context, struct socket *channel),
+                  void *context, const struct file *file)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0)
+        return false;
+    sigset_t before = signals_hold();
+    pid_t pid = fork();
+    if (pid == 0) {
+        setsid();
+        /* Under another name, it is spared by a signal to every process that is called stackdive.
+         */
+        prctl(PR_SET_NAME, "trace-keeper");
+        close_all_but(ends[1], file ? file_descriptor(file) : -1);
+        run(context, socket_of_descriptor(ends[1]));
+        _exit(0);
+    }
+    int cause = errno;
+    signals_resume(&before);
+    close(ends[1]);
+    if (pid < 0)
+        close(ends[0]);
+    else
+        *helper = (struct helper){ pid, socket_of_descriptor(ends[0]) };
+    errno = cause;
+    return pid > 0;
+}
+
+void helper_join(struct helper *helper)
+{
+    socket_close(helper->channel);
+    while (waitpid((pid_t)helper->pid, NULL, 0) < 0 && errno == EINTR)
+        continue;
+}
+
+bool helper_parent_is_suspended(void)
+{
+    struct process_status status;
+    return process_status_of(getppid(), &status) && status.is_suspended;
+}

@@ -1,0 +1,75 @@
+/*
+ * Tracing a .NET process that is already running, through the socket that its runtime listens on.
+ *
+ * A runtime cannot exit while nobody reads its stream, and keeps a stream that nobody stopped. So a
+ * helper process runs each session. It stops the stream when this process ends or is suspended, and
+ * the caller only ever sees a file that grows.
+ */
+#ifndef STACKDIVE_RECORD_DIAGNOSTICS_H
+#define STACKDIVE_RECORD_DIAGNOSTICS_H
+
+#include "base/progress.h"
+#include "base/texts.h"
+#include "formats/diagnostics/messages.h"
+#include "os/file.h"
+
+struct target {
+    int64_t pid;
+    uint64_t start_time;
+    const char *name; /* of its assembly or executable, with none of its arguments */
+    const char *label; /* for messages: "process 1234 (Shop)" */
+    const char *runtime; /* such as "10.0.1"; NULL when the program brings its own */
+    const char *user;
+    const char *socket_path;
+};
+
+struct target_list {
+    const struct target *items;
+    size_t count;
+};
+
+/* Neither of these connects to anything. The texts are in `arena`. */
+bool target_find(struct arena *arena, int64_t pid, struct target *target, struct error *error);
+/* Returns all that this user may attach to, by rising id. */
+struct target_list targets_list(struct arena *arena);
+
+struct session_request {
+    struct provider_list providers; /* none, with a rundown, gives only the names of methods */
+    bool wants_rundown;
+    bool survives_death; /* rundowns are taken on the way, for a target that ends without one */
+    bool reads_threads; /* the trace gets each thread's name and CPU time, as events of our own */
+    double duration_ms; /* 0 is until session_stop() */
+    double patience_ms; /* for a target that does not answer; 0 is ten seconds */
+};
+
+enum session_end {
+    SESSION_STOPPED, /* as was asked */
+    SESSION_EXITED, /* the target did, in good order */
+    SESSION_SUSPENDED, /* this process was */
+    /* After these, the trace lacks its end. */
+    SESSION_DIED,
+    SESSION_FAILED, /* the target stopped answering, or the file cannot be written */
+};
+
+struct session;
+
+/*
+ * Returns once the runtime has agreed. From then on `file`, which must be empty, grows by whole
+ * blocks of a nettrace; file_refresh() shows them. Sessions may overlap.
+ */
+struct session *session_start(const struct target *target, const struct session_request *request,
+                              struct file *file, struct progress *progress, struct error *error);
+/* The same without the wait; a refusal shows as SESSION_FAILED. */
+struct session *session_begin(const struct target *target, const struct session_request *request,
+                              struct file *file, struct error *error);
+/* Asks for the end, and does not wait for it. */
+void session_stop(struct session *session);
+/* Waits for at most so long, and tells whether the session has ended and its file is complete. */
+bool session_wait(struct session *session, int milliseconds);
+/*
+ * Stops the session, waits for its end, and releases it. For any end but SESSION_STOPPED, `why`
+ * gets a line for the user.
+ */
+enum session_end session_finish(struct session *session, struct error *why);
+
+#endif
