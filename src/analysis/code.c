@@ -31,9 +31,16 @@ struct body {
     uint32_t frame; /* NONE until it is needed */
 };
 
+/* What only lines need of a managed body. */
+struct method_body {
+    uint32_t token;
+    bool is_jitted;
+};
+
 struct module {
     const char *path; /* NULL until its event arrives */
     const char *name;
+    uint32_t assembly; /* 1 + its index in the trace's assemblies, or 0 */
 };
 
 static struct trace *trace_of(const struct code *code)
@@ -218,7 +225,8 @@ static uint32_t module_of(struct code *code, uint32_t process, uint64_t id)
     return module;
 }
 
-static void name_module(struct code *code, uint32_t process, uint64_t id, const char *path)
+static struct module *name_module(struct code *code, uint32_t process, uint64_t id,
+                                  const char *path)
 {
     uint32_t module = module_of(code, process, id);
 
@@ -226,8 +234,24 @@ static void name_module(struct code *code, uint32_t process, uint64_t id, const 
         map_remove(&code->module_index, module_key(process, id));
         module = module_of(code, process, id);
     }
-    code->modules.items[module] =
-        (struct module){ path, trace_text(trace_of(code), program_name(path)) };
+    code->modules.items[module].path = path;
+    code->modules.items[module].name = trace_text(trace_of(code), program_name(path));
+    return &code->modules.items[module];
+}
+
+static void learn_assembly(struct code *code, const struct record *record, struct module *module)
+{
+    struct trace *trace = trace_of(code);
+
+    if (!module->assembly) {
+        ARRAY_PUSH(trace->assemblies, (struct image){ .path = module->path });
+        module->assembly = (uint32_t)trace->assemblies.count;
+    }
+    if (record->image.has_pdb)
+        identify(&trace->assemblies.items[module->assembly - 1],
+                 &(struct image){ .pdb_name = text_of(code, record, record->image.pdb_name),
+                                  .pdb_guid = record->image.pdb_guid,
+                                  .pdb_age = record->image.pdb_age });
 }
 
 static void learn_module(struct code *code, const struct record *record, uint32_t process)
@@ -239,8 +263,11 @@ static void learn_module(struct code *code, const struct record *record, uint32_
         buffer_add_text(&code->text, ".dll");
         path = trace_text(trace_of(code), buffer_bytes(&code->text));
     }
-    if (*path)
-        name_module(code, process, record->image.module_id, path);
+    if (!*path)
+        return;
+    struct module *module = name_module(code, process, record->image.module_id, path);
+    if (trace_of(code)->keeps_lines)
+        learn_assembly(code, record, module);
 }
 
 static void name_body(struct code *code, const struct record *record, struct body *body)
@@ -280,6 +307,12 @@ static void learn_method(struct code *code, const struct record *record, uint32_
         index = code_map_add(&code->map, range, event->time_ms);
     }
 
+    if (trace_of(code)->keeps_lines) {
+        ARRAY_EXTEND(code->method_bodies, (size_t)index + 1);
+        code->method_bodies.items[index] =
+            (struct method_body){ record->code.token, record->code.is_jitted };
+        il_maps_learn_body(&code->il_maps, record, index);
+    }
     double *closed_ms = &code->bodies.items[index].closed_ms;
     if (change == CHANGE_END)
         code->map.ranges.items[index].until_ms = event->time_ms;
@@ -321,6 +354,11 @@ void code_learn(struct code *code, const struct record *record)
 {
     if (record->kind == KIND_IMAGE_ID) {
         learn_identity(code, record);
+        return;
+    }
+    if (record->kind == KIND_IL_MAP) {
+        if (trace_of(code)->keeps_lines)
+            il_maps_learn_map(&code->il_maps, record);
         return;
     }
     uint32_t process =
@@ -391,6 +429,27 @@ static uint32_t method_frame(struct code *code, const struct body *body,
                                code->format->is_of_windows && path);
 }
 
+/*
+ * Returns the body's frame at the IL offset of an address. The byte before the address counts,
+ * since a caller returns to the end of its call, and the runtime stops a thread after an
+ * instruction.
+ */
+static uint32_t frame_at_il(struct code *code, uint32_t index, uint64_t address)
+{
+    const struct body *body = &code->bodies.items[index];
+    struct method_body method = code->method_bodies.items[index];
+    uint32_t assembly = code->modules.items[body->module].assembly;
+    uint64_t offset = address - code->map.ranges.items[index].start;
+    uint32_t il_offset = il_maps_find(&code->il_maps, index, offset ? offset - 1 : 0);
+
+    if (!assembly || !method.token)
+        return body->frame;
+    if (il_offset == IL_UNMAPPED && !method.is_jitted)
+        il_offset = IL_PRECOMPILED;
+    return frames_add_il(&trace_of(code)->frames, body->frame, assembly - 1,
+                         il_position(method.token, il_offset));
+}
+
 /* Windows lists the kernel under process 0. On Linux each process lists the parts that it ran. */
 static uint32_t address_space(struct code *code, struct place place, double *valid_until_ms)
 {
@@ -417,7 +476,8 @@ uint32_t code_frame(struct code *code, struct place place, double *valid_until_m
         struct body *body = &code->bodies.items[index];
         if (body->frame == NONE)
             body->frame = body->type ? method_frame(code, body, image) : symbol_frame(code, body);
-        return body->frame;
+        return index < code->method_bodies.count ? frame_at_il(code, index, place.address)
+                                                 : body->frame;
     }
     uint32_t like =
         image ? image_frame(code, image) : frames_add_name(frames, bytes_of_text("?!?"), false);
@@ -436,4 +496,6 @@ void code_free(struct code *code)
     map_free(&code->module_index);
     ARRAY_FREE(code->modules);
     buffer_free(&code->text);
+    il_maps_free(&code->il_maps);
+    ARRAY_FREE(code->method_bodies);
 }

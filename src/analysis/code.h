@@ -6,6 +6,7 @@
 #ifndef STACKDIVE_ANALYSIS_CODE_H
 #define STACKDIVE_ANALYSIS_CODE_H
 
+#include "analysis/il_maps.h"
 #include "analysis/process_table.h"
 #include "base/buffer.h"
 #include "symbols/code_map.h"
@@ -25,6 +26,10 @@ struct code {
     struct map module_index; /* by process and module id */
     ARRAY(struct module) modules;
     struct buffer text;
+
+    /* These stay empty unless the trace keeps lines. */
+    struct il_maps il_maps; /* its bodies are those above */
+    ARRAY(struct method_body) method_bodies; /* by body */
 };
 
 #define CODE_KINDS KIND_RANGE(KIND_IMAGE, KIND_SYMBOL)

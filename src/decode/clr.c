@@ -37,6 +37,14 @@ static void read_module(struct record *record, struct cursor *c)
     cursor_skip(c, 16);
     record->image.path = read_utf16(c);
     record->image.is_precompiled = bytes_equal(record->image.path.bytes, cursor_text16(c));
+    /* Only from version 2 on does the event name the PDB, after the id of the runtime. */
+    if (cursor_left(c) <= 2)
+        return;
+    cursor_skip(c, 2);
+    record->image.pdb_guid = cursor_guid(c);
+    record->image.pdb_age = cursor_u32(c);
+    record->image.pdb_name = read_utf16(c);
+    record->image.has_pdb = record->image.pdb_name.bytes.size > 0;
 }
 
 static void read_method(struct record *record, struct cursor *c)
@@ -47,7 +55,7 @@ static void read_method(struct record *record, struct cursor *c)
     record->code.module_id = cursor_u64(c);
     record->code.start = cursor_u64(c);
     record->code.size = cursor_u32(c);
-    cursor_skip(c, 4);
+    record->code.token = cursor_u32(c);
     uint32_t flags = cursor_u32(c);
     record->code.is_jitted = flags & JITTED;
     record->code.is_stub = flags & STUB;
@@ -56,6 +64,31 @@ static void read_method(struct record *record, struct cursor *c)
     record->code.signature = read_utf16(c);
     if (record->event->type->provider == PROVIDER_CLR)
         record->is_bookkeeping = !record->code.is_jitted;
+}
+
+static void read_il_map(struct record *record, struct cursor *c)
+{
+    enum { CLOSING_RUNDOWN_ID = 150 };
+    struct il_map_record *map = &record->il_map;
+
+    map->comes_first = record->event->type->id == CLOSING_RUNDOWN_ID;
+    map->method_id = cursor_u64(c);
+    cursor_skip(c, 8);
+    map->is_of_cold_code = cursor_u8(c) != 0;
+    map->count = cursor_u16(c);
+    map->il_offsets = cursor_take(c, map->count * sizeof(int32_t));
+    map->native_offsets = cursor_take(c, map->count * sizeof(uint32_t));
+}
+
+void il_map_record_read(const struct il_map_record *map, uint32_t index, int32_t *il_offset,
+                        uint32_t *native_offset)
+{
+    struct cursor il = cursor_over(map->il_offsets), native = cursor_over(map->native_offsets);
+
+    cursor_skip(&il, index * sizeof *il_offset);
+    cursor_skip(&native, index * sizeof *native_offset);
+    *il_offset = (int32_t)cursor_u32(&il);
+    *native_offset = cursor_u32(&native);
 }
 
 static void read_thread_sample(struct record *record, struct cursor *c)
@@ -200,7 +233,7 @@ static const struct decoding_rule rules[] = {
     EVENT(CLR, 143, KIND_METHOD, read_method, CHANGE_START),
     EVENT(CLR, 144, KIND_METHOD, read_method, CHANGE_END),
     EVENTS(CLR, 152, 153, KIND_MODULE, read_module),
-    EVENT(CLR, 190, KIND_OTHER, BOOKKEEPING),
+    EVENT(CLR, 190, KIND_IL_MAP, read_il_map, BOOKKEEPING),
     EVENT(CLR, 250, KIND_CATCH, read_catch),
     EVENT(CLR, 251, KIND_CATCH_END),
     EVENT(CLR, 252, KIND_FINALLY),
@@ -213,7 +246,7 @@ static const struct decoding_rule rules[] = {
     EVENT(CLR_RUNDOWN, 143, KIND_METHOD, read_method, CHANGE_OPENING_RUNDOWN, STACKLESS),
     EVENT(CLR_RUNDOWN, 144, KIND_METHOD, read_method, CHANGE_CLOSING_RUNDOWN, BOOKKEEPING),
     EVENT(CLR_RUNDOWN, 148, KIND_OTHER, NULL, CHANGE_CLOSING_RUNDOWN, STACKLESS),
-    EVENTS(CLR_RUNDOWN, 149, 150, KIND_OTHER, BOOKKEEPING),
+    EVENTS(CLR_RUNDOWN, 149, 150, KIND_IL_MAP, read_il_map, BOOKKEEPING),
     EVENT(CLR_RUNDOWN, 153, KIND_MODULE, read_module, CHANGE_OPENING_RUNDOWN, STACKLESS),
     EVENT(CLR_RUNDOWN, 154, KIND_MODULE, read_module, CHANGE_CLOSING_RUNDOWN, STACKLESS),
     EVENT(CLR_RUNDOWN, 187, KIND_SETTINGS, read_runtime_version, STACKLESS),

@@ -33,8 +33,9 @@ enum record_kind {
     KIND_IMAGE, /* image; a whole executable file is loaded, unloaded or listed */
     KIND_IMAGE_ID, /* image; only its link time or its PDB */
     KIND_MAPPING, /* image; a part of a file is mapped, and never reported again */
-    KIND_MODULE, /* image; only its module id and path */
+    KIND_MODULE, /* image; only its module id, path and PDB */
     KIND_METHOD, /* code */
+    KIND_IL_MAP, /* il_map */
     KIND_SYMBOL, /* code; a native function, which has only a name */
 
     KIND_SAMPLE, /* sample; a timer interrupted a CPU */
@@ -155,6 +156,18 @@ struct image_record {
     bool is_precompiled; /* the path is a native image's, such as mscorlib.ni.dll */
 };
 
+/* The IL offsets of one version of a method's code. */
+struct il_map_record {
+    uint64_t method_id;
+    bool comes_first; /* the record of that code follows it; otherwise it went before */
+    bool is_of_cold_code;
+    uint32_t count;
+    struct bytes il_offsets, native_offsets;
+};
+
+void il_map_record_read(const struct il_map_record *map, uint32_t index, int32_t *il_offset,
+                        uint32_t *native_offset);
+
 struct sample_record {
     bool is_managed; /* a thread sample found its thread running managed code */
     bool has_count; /* a profile sample has either a count or an address */
@@ -230,8 +243,10 @@ struct record {
         struct {
             uint64_t id, module_id, start, size;
             struct raw_text type, name, signature;
+            uint32_t token; /* 0 for a method that is in no assembly's metadata */
             bool is_stub, is_jitted;
         } code;
+        struct il_map_record il_map;
 
         struct sample_record sample;
         struct {

@@ -72,9 +72,10 @@ static inline struct frame frame_named(enum frame_kind kind, const char *name)
         struct frame){ kind, name, "", "", "", "", .file = "", .with_arguments = "", .stem = "" };
 }
 
-/* These stand for an IL offset where the trace has no map of the code, or the map has no offset. */
-#define IL_UNMAPPED UINT32_MAX
-#define IL_UNKNOWN (UINT32_MAX - 1)
+/* These stand for an IL offset, which is at most INT32_MAX, and say why there is none. */
+#define IL_PRECOMPILED UINT32_MAX /* such code never has a map */
+#define IL_UNMAPPED (UINT32_MAX - 1) /* the trace lacks the map */
+#define IL_UNKNOWN (UINT32_MAX - 2) /* the map has no offset for the address */
 
 /* Returns the `id` of a place in managed code, from which a PDB gives its line. */
 static inline int64_t il_position(uint32_t method_token, uint32_t il_offset)

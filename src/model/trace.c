@@ -10,16 +10,15 @@ const char *trace_text(struct trace *trace, struct bytes text)
     return intern_text(&trace->strings, intern_add_repaired(&trace->strings, text));
 }
 
-uint32_t trace_frame_at(struct trace *trace, uint32_t id, const char *file, int64_t line)
+uint32_t trace_frame_at(struct trace *trace, uint32_t frame, const char *file, int64_t line)
 {
     if (!trace->keeps_lines || !*file || line < 1 || line > UINT32_MAX)
-        return id;
-    struct frame frame = frames_get(&trace->frames, id);
-    frame.file = file;
-    frame.line = (uint32_t)line;
-    return frame.kind == FRAME_CODE || frame.kind == FRAME_NATIVE
-               ? frames_add(&trace->frames, &frame)
-               : id;
+        return frame;
+    struct frame at = frames_get(&trace->frames, frame);
+    at.file = file;
+    at.line = (uint32_t)line;
+    return at.kind == FRAME_CODE || at.kind == FRAME_NATIVE ? frames_add(&trace->frames, &at)
+                                                            : frame;
 }
 
 struct source *trace_add_source(struct trace *trace, const char *name, const char *unit)

@@ -16,6 +16,7 @@ struct display {
 
     enum name_style names;
     bool exclude_namespace, include_sequence, include_module;
+    struct texts source_folders; /* --sources */
 
     enum output_format format;
     enum color_use color;

@@ -134,6 +134,7 @@ struct table_type {
 
     void (*release)(void *state);
     const char *first_source; /* what the opening pass feeds without --source */
+    bool needs_lines; /* so the command opens its file with them, which spares a second pass */
     /* The values of --by, the default first. Only a view with a baseline has "delta". */
     const char *orders[MOST_ORDERS];
     /* Returns, as a sentence, why this trace has nothing for the table; or NULL. It is quick. */
