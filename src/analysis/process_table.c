@@ -322,6 +322,10 @@ void process_table_learn(struct process_table *process_table, const struct recor
     } else if (record->thread != NONE) {
         learn_of_own_thread(process_table, record);
     }
+    if (record->kind == KIND_METHOD &&
+        process_of_thread(process_table->trace, record->thread) != NONE)
+        process_table->processes.items[process_of_thread(process_table->trace, record->thread)]
+            .is_managed = true;
 }
 
 void process_table_learn_image(struct process_table *process_table, uint32_t process, uint64_t base,

@@ -16,6 +16,7 @@ struct owner {
 
 struct process_facts {
     bool has_images, has_high_image, has_started_thread;
+    bool is_managed;
     bool has_c_library; /* as a file of its own, on Linux */
     uint32_t gc_marker, gc_marker_heap; /* the first thread to mark handles in this collection */
 };

@@ -93,6 +93,16 @@ bool recording_scan(struct recording *recording, struct event_sink sink, struct 
     return events->ops->scan(events, sink, &recording->trace->warnings, progress, error);
 }
 
+bool recording_has_provider(const struct recording *recording, const char *name)
+{
+    const struct event_type *type;
+
+    for (uint32_t i = 0; (type = event_type_at(recording->events, i)); i++)
+        if (strcmp(type->provider_name, name) == 0)
+            return true;
+    return false;
+}
+
 bool recording_is_of_runtime(const struct recording *recording)
 {
     return !recording->format->has_native_stacks &&

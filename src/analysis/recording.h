@@ -100,6 +100,7 @@ struct owner recording_owner(struct recording *recording, const struct event *ev
 /* One more pass over the events. */
 bool recording_scan(struct recording *recording, struct event_sink sink, struct progress *progress,
                     struct error *error);
+bool recording_has_provider(const struct recording *recording, const char *name);
 /* Whether only the .NET runtime wrote it, so that its stacks hold nothing but managed code. */
 bool recording_is_of_runtime(const struct recording *recording);
 

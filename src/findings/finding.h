@@ -26,6 +26,10 @@ struct finding {
      */
     double cost_ms;
     struct evidence evidence;
+
+    /* Most kinds leave these two NULL. */
+    const char *subject; /* the type of exception that it is about */
+    const char *remedy; /* a command to show in place of the evidence's */
 };
 
 /* What a kind is asked. */
@@ -38,6 +42,7 @@ struct inquiry {
     struct query query;
     struct progress *progress;
     struct arena *arena; /* for the texts of findings, which may borrow nothing else */
+    double span_ms; /* how long the selection lasts, without shutdown; 0 in a file without times */
 
     const struct finding_kind *kind; /* the one that is being asked */
     ARRAY(struct finding) found; /* so far, by the kinds that are listed earlier */

@@ -2,7 +2,9 @@
 
 /* They are asked in this order, so a kind may look at what those above it have found. */
 static const struct finding_kind *const kinds[] = {
-    NULL,
+    &exceptions_kind,
+    &jit_kind,
+    &blind_spot_kind,
 };
 
 const struct finding_kind *finding_kind_at(size_t index)

@@ -131,9 +131,14 @@ static void set_text(struct buffer *out, const struct digest *digest, unsigned s
                      enum overflow overflow, const struct report_request *request)
 {
     buffer_truncate(out, 0);
+    const char *title = NULL;
     for (size_t i = 0; i < digest->lines.count; i++) {
-        if (digest->lines.items[i].spare < spare_from)
-            add_text_line(out, &digest->lines.items[i], overflow, request);
+        struct digest_line line = digest->lines.items[i];
+        title = line.title = line.title ? line.title : title;
+        if (line.spare >= spare_from)
+            continue;
+        add_text_line(out, &line, overflow, request);
+        title = NULL;
     }
 }
 

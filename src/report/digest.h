@@ -9,6 +9,7 @@
 struct digest_target {
     const char *view; /* as for --view */
     struct texts arguments; /* to parse on top of the query that the digest was made with */
+    bool is_of_finding; /* so the arguments go on top of options_for_findings() instead */
     const char *frame; /* the whole name of the cursor's frame, or an exception's type */
 };
 

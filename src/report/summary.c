@@ -3,11 +3,12 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "findings/findings.h"
 #include "options/options.h"
 #include "options/words.h"
 #include "query/exceptions/exceptions.h"
-#include "query/filter/region_filter.h"
 #include "query/hot_path.h"
+#include "query/jit.h"
 #include "query/top.h"
 #include "query/waits.h"
 #include "report/digest.h"
@@ -23,36 +24,49 @@ struct summary {
     struct progress *progress;
     bool ascii;
     const struct result *result; /* of the query itself */
+    const struct options *asked; /* the user's own, of which `options` may select less */
+    struct findings findings;
     struct texts next; /* commands worth running, as each section finds them */
 };
 
 /* A summary that overflows its screen drops these lines, the highest value first. */
-enum { SPARE_THIRD_COMMAND = 1, SPARE_THIRD_ROW, SPARE_FOURTH_ROW, SPARE_LATER_COMMAND };
+enum {
+    SPARE_SECOND_COMMAND = 1,
+    SPARE_LATER_DESCRIPTION,
+    SPARE_BESIDE_FINDINGS, /* a section that findings have made less needed */
+    SPARE_THIRD_COMMAND,
+    SPARE_THIRD_ROW,
+    SPARE_FOURTH_ROW,
+    SPARE_BESIDE_ALARM,
+    SPARE_LATER_COMMAND
+};
 
 enum { DAMAGE_TO_NAME = 2 };
 
 enum { LONGEST_NAME = 52 }; /* what fits on a line of 80 beside two numbers */
 
+struct options options_for_findings(const struct options *options)
+{
+    return (struct options){ .query = query_for_findings(&options->query),
+                             .display = { .names = options->display.names,
+                                          .color = options->display.color,
+                                          .ascii = options->display.ascii },
+                             .settings = { .config = options->settings.config,
+                                           .force = options->settings.force } };
+}
+
 /* Returns the query's choice of process, thread and time, without what concerns one source's
  * frames. */
 static struct options summary_scope(const struct summary *summary)
 {
-    const struct options *options = summary->options;
-    struct options scope = {
-        .query.selection = options->query.selection,
-        .query.shape.symbol_paths = options->query.shape.symbol_paths,
-        .query.shape.no_symbols = options->query.shape.no_symbols,
-        .query.filters.idle = options->query.filters.idle,
-        .query.filters.types = options->query.filters.types,
-        .query.filters.messages = options->query.filters.messages,
-    };
-    scope.query.selection.source =
-        (struct source_choice){ .declared = options->query.selection.source.declared };
+    struct options scope = { .query = query_for_findings(&summary->options->query) };
+
+    scope.query.filters.idle = summary->options->query.filters.idle;
     return scope;
 }
 
-static const char *command_line(struct summary *summary, const char *command,
-                                const char *const *words)
+static const char *command_with(struct summary *summary, const char *command,
+                                const struct options *options, struct texts words)
 {
     struct arena *arena = &summary->digest->arena;
     const char *path = input_path(summary->document->input);
@@ -64,6 +78,22 @@ static const char *command_line(struct summary *summary, const char *command,
                       : path[0] == '-' ? arena_format(arena, "./%s", path)
                                        : path);
 
+    struct texts arguments = options_for_command(arena, options, OPTION_PRESENTS,
+                                                 command_options(command ? command : "viewer"));
+    for (size_t i = 0; i < arguments.count; i++)
+        line = texts_with(arena, line, arguments.items[i]);
+    for (size_t i = 0; i < words.count; i++)
+        line = texts_with(arena, line, words.items[i]);
+    return words_join(arena, line);
+}
+
+static const char *command_line(struct summary *summary, const char *command,
+                                const char *const *words)
+{
+    struct texts list = { words, 0 };
+    while (words[list.count])
+        list.count++;
+
     /* A preset's options are in the query already. */
     bool changes_source = *words && strcmp(*words, "--source") == 0;
     struct options options = changes_source ? summary_scope(summary) : *summary->options;
@@ -72,13 +102,13 @@ static const char *command_line(struct summary *summary, const char *command,
         options.query.selection.source.custom.events.count)
         options.query.selection.source =
             (struct source_choice){ 0 }; /* it takes a weight, but no events */
-    struct texts arguments = options_for_command(arena, &options, OPTION_PRESENTS,
-                                                 command_options(command ? command : "viewer"));
-    for (size_t i = 0; i < arguments.count; i++)
-        line = texts_with(arena, line, arguments.items[i]);
-    for (; *words; words++)
-        line = texts_with(arena, line, *words);
-    return words_join(arena, line);
+    return command_with(summary, command, &options, list);
+}
+
+static void add_command(struct summary *summary, const char *line)
+{
+    if (!texts_contain(summary->next, line))
+        summary->next = texts_with(&summary->digest->arena, summary->next, line);
 }
 
 /*
@@ -87,19 +117,7 @@ static const char *command_line(struct summary *summary, const char *command,
  */
 static void summary_suggest(struct summary *summary, const char *command, const char *const *words)
 {
-    summary->next =
-        texts_with(&summary->digest->arena, summary->next, command_line(summary, command, words));
-}
-
-/* Puts a suggestion ahead of all the others. */
-static void summary_suggest_first(struct summary *summary, const char *command,
-                                  const char *const *words)
-{
-    struct texts others = summary->next;
-    summary->next = (struct texts){ 0 };
-    summary_suggest(summary, command, words);
-    for (size_t i = 0; i < others.count; i++)
-        summary->next = texts_with(&summary->digest->arena, summary->next, others.items[i]);
+    add_command(summary, command_line(summary, command, words));
 }
 
 /* Returns the frame's name in the query's style. For text, a very long one is shortened. */
@@ -128,6 +146,112 @@ static struct digest_target summary_target(struct summary *summary, const char *
     if (option)
         target.arguments = texts_with(arena, texts_with(arena, target.arguments, option), value);
     return target;
+}
+
+/* The findings come first, and later sections leave out of their text what those have said. */
+
+enum { WHOLE_FINDINGS = 4 };
+
+static bool is_alarmed(const struct summary *summary)
+{
+    return summary->findings.list.count > 0 && summary->findings.list.items[0].kind->is_alarm;
+}
+
+/* `name` is a kind of finding, or the subject of one. */
+static bool is_said(const struct summary *summary, const char *name)
+{
+    for (size_t i = 0; name && i < summary->findings.list.count; i++) {
+        const struct finding *finding = &summary->findings.list.items[i];
+        if (strcmp(finding->kind->name, name) == 0 ||
+            (finding->subject && strcmp(finding->subject, name) == 0))
+            return true;
+    }
+    return false;
+}
+
+/* Whether a finding tells of threads that wait in this frame. */
+static bool wait_is_said(const struct summary *summary, const struct frame *frame)
+{
+    static const char *const of_waits[] = { "stuck", "starvation", "lock", "slow-request", "wait" };
+    struct buffer name = { 0 };
+    bool is_told = false;
+
+    name_add_as_written(&name, frame);
+    for (size_t i = 0; i < summary->findings.list.count; i++) {
+        const struct finding *finding = &summary->findings.list.items[i];
+        is_told |=
+            texts_contain((struct texts){ of_waits, COUNT_OF(of_waits) }, finding->kind->name) &&
+            strstr(finding->text, buffer_text(&name));
+    }
+    buffer_free(&name);
+    return is_told;
+}
+
+/* Returns the `spare` of a line that the summary kept in any case before it had findings. */
+static unsigned spare_beside_findings(const struct summary *summary)
+{
+    return summary->findings.list.count > 0 ? SPARE_BESIDE_FINDINGS : 0;
+}
+
+static void add_finding(struct summary *summary, const struct finding *finding, size_t rank)
+{
+    struct digest *digest = summary->digest;
+    struct options scope = options_for_findings(summary->asked);
+    struct digest_target target = { .view = finding->evidence.view, .is_of_finding = true };
+    for (size_t i = 0; i < finding->evidence.arguments.count; i++)
+        target.arguments =
+            texts_with(&digest->arena, target.arguments, finding->evidence.arguments.items[i]);
+    const char *command = finding->remedy ? finding->remedy
+                                          : command_with(summary, report_of_view(target.view),
+                                                         &scope, target.arguments);
+
+    json_out_open(&digest->json, NULL, '{');
+    json_out_text(&digest->json, "kind", finding->kind->name);
+    json_out_text(&digest->json, "text", finding->text);
+    json_out_text(&digest->json, "frame", finding->frame);
+    json_out_text(&digest->json, "command", command);
+    json_out_close(&digest->json, '}');
+
+    struct digest_line *line = digest_add(digest, "%s: %s", finding->kind->name, finding->text);
+    line->is_prose = rank < WHOLE_FINDINGS;
+    line->spare = finding->kind->is_alarm || finding->remedy || rank == 0 ? 0
+                  : is_alarmed(summary)                                   ? SPARE_BESIDE_FINDINGS
+                                                                          : SPARE_LATER_DESCRIPTION;
+    line->target = target;
+    add_command(summary, command);
+}
+
+static void add_scope(struct summary *summary)
+{
+    const struct finding_scope *scope = &summary->findings.scope;
+    struct digest *digest = summary->digest;
+    const char *text = NULL;
+
+    if (scope->iterations)
+        text = arena_format(&digest->arena,
+                            "only the benchmark's %zu measured iteration%s (--start 0 shows all)",
+                            scope->iterations, plural((double)scope->iterations));
+    else if (scope->process)
+        text = arena_format(&digest->arena, "findings are about %s; --process picks another",
+                            scope->process);
+    json_out_text(&digest->json, "scope", text);
+    digest_section(digest, "Scope");
+    if (text)
+        digest_add(digest, "%s", text)->is_prose = true;
+}
+
+static void add_findings(struct summary *summary)
+{
+    const struct findings *findings = &summary->findings;
+    struct digest *digest = summary->digest;
+
+    digest_section(digest, "Findings");
+    if (findings_are_calm(findings))
+        digest_add(digest, NO_ALARM)->is_prose = true;
+    json_out_open(&digest->json, "findings", '[');
+    for (size_t i = 0; i < findings->list.count; i++)
+        add_finding(summary, &findings->list.items[i], i);
+    json_out_close(&digest->json, ']');
 }
 
 /* These sections say what is hot in the result's tree. */
@@ -167,6 +291,8 @@ static void add_processes(struct summary *summary)
     if (text) {
         struct digest_line *line = digest_add(digest, "%s", text);
         line->is_prose = true;
+        line->spare =
+            count > 1 || !is_alarmed(summary) ? spare_beside_findings(summary) : SPARE_BESIDE_ALARM;
         line->target.view = "tree";
     }
 }
@@ -227,6 +353,7 @@ static void add_hot_path_line(struct summary *summary, const struct hot_path *pa
 
     struct digest_line *line = digest_add(summary->digest, "%s)", buffer_text(&text));
     line->is_prose = true;
+    line->spare = is_alarmed(summary) ? SPARE_BESIDE_ALARM : spare_beside_findings(summary);
     line->target = summary_target(summary, "tree", tree_name(tree, end.node), NULL, NULL);
     buffer_free(&text);
 }
@@ -235,15 +362,21 @@ static void add_idle_line(struct summary *summary)
 {
     const char *text = "the process was idle: its threads did little but wait for work";
     digest_section(summary->digest, "Idle");
-    digest_add(summary->digest, "%s", text)->is_prose = true;
-    /* Only the .NET runtime's own sampler leaves time of unknown kind. */
-    if (summary->result->tree.unknown)
-        digest_add(summary->digest,
-                   "a request that awaits holds no thread; --source activities shows awaits, if "
-                   "TplEventSource was recorded")
-            ->is_prose = true;
+    if (!is_alarmed(summary))
+        digest_add(summary->digest, "%s", text)->is_prose = true;
     if (summary->options->display.format == OUTPUT_JSON)
         warn(&summary->digest->warnings, WARNING_NOTE, "%s", text);
+}
+
+static bool path_is_said(const struct summary *summary, const struct hot_path *path)
+{
+    const struct tree *tree = &summary->result->tree;
+
+    if (!is_alarmed(summary) || path->own_end == 0)
+        return false;
+    struct frame own =
+        frames_get(&tree->frames, tree->frame[path->steps.items[path->own_end - 1].node]);
+    return wait_is_said(summary, &own);
 }
 
 static void add_hot_path(struct summary *summary)
@@ -265,7 +398,8 @@ static void add_hot_path(struct summary *summary)
         add_idle_line(summary);
     digest_section(digest, "Hot path");
     /* A path that reaches no frame says nothing about what is hot. */
-    if (path.steps.count && !tree_is_owner(tree, ARRAY_LAST(path.steps).node))
+    if (path.steps.count && !tree_is_owner(tree, ARRAY_LAST(path.steps).node) &&
+        !path_is_said(summary, &path))
         add_hot_path_line(summary, &path);
     hot_path_free(&path);
 }
@@ -292,7 +426,8 @@ static void add_method(struct summary *summary, const struct top_row *row, unsig
                          unit_after(&digest->arena, row->self, summary->result->unit), name)
             : digest_add(digest, "%4.1f%%  %*s  %s", percent, width, self.text, name);
     line->is_prose = true;
-    line->spare = spare;
+    line->spare =
+        is_alarmed(summary) ? SPARE_BESIDE_ALARM : MAX(spare, spare_beside_findings(summary));
     line->target = summary_target(summary, "top", row->name, NULL, NULL);
 }
 
@@ -383,6 +518,8 @@ static void add_wait(struct summary *summary, const struct tree *tree, const str
                   wait->callee == NONE ? NULL : frames_name(&tree->frames, wait->callee));
     json_out_number(&digest->json, "total_ms", wait->total);
     json_out_close(&digest->json, '}');
+    if (wait_is_said(summary, &caller))
+        return;
     if (wait->callee != NONE) {
         struct frame callee = frames_get(&tree->frames, wait->callee);
         how = arena_format(&digest->arena, " in %s", summary_name(summary, &callee));
@@ -392,7 +529,7 @@ static void add_wait(struct summary *summary, const struct tree *tree, const str
                    summary_name(summary, &caller),
                    caller.kind == FRAME_THREAD ? process_of(summary, tree, wait->node) : "", how);
     line->is_prose = true;
-    line->spare = spare;
+    line->spare = MAX(spare, spare_beside_findings(summary));
     line->target = summary_target(summary, "tree", caller.name, "--source", "thread-time");
 }
 
@@ -448,12 +585,6 @@ static const struct exception *example_of(const struct exception_group *group)
     return example;
 }
 
-static const char *short_type(const struct exception *exception)
-{
-    const char *type = exception->type ? exception->type : "(unknown type)";
-    return strrchr(type, '.') && !strchr(type, '[') ? strrchr(type, '.') + 1 : type;
-}
-
 static void add_exception_json(struct json_out *json, const struct exception_group *group)
 {
     const struct exception *example = example_of(group);
@@ -474,7 +605,7 @@ static void add_exception_line(struct summary *summary, const struct exception_g
     const struct exception *example = example_of(group), *first = group->members[0];
     struct buffer text = { 0 };
     buffer_format(&text, "%*s %s", width, number_grouped((double)group->count, 0).text,
-                  short_type(example));
+                  short_type_name(example->type));
     if (group->unhandled == group->count)
         buffer_add_text(&text, ", unhandled,");
     else if (group->unhandled)
@@ -493,6 +624,7 @@ static void add_exception_line(struct summary *summary, const struct exception_g
 
     struct digest_line *line = digest_add(digest, "%s", buffer_text(&text));
     line->is_prose = group->unhandled > 0;
+    line->spare = group->unhandled ? 0 : spare_beside_findings(summary);
     line->target = summary_target(summary, "exceptions", example->type, NULL, NULL);
     buffer_free(&text);
 }
@@ -504,11 +636,15 @@ static void add_exception_lines(struct summary *summary, const struct exception_
     for (size_t i = 0; i < named; i++)
         width = MAX(width, strlen(number_grouped((double)groups[i].count, 0).text));
     for (size_t i = 0; i < named; i++)
-        add_exception_line(summary, &groups[i], (int)width);
-    if (count > named)
+        if (!is_said(summary, groups[i].common.type))
+            add_exception_line(summary, &groups[i], (int)width);
+    if (count <= named)
+        return;
+    struct digest_line *line =
         digest_add(summary->digest, "and %zu more type%s; %s in all", count - named,
-                   plural((double)(count - named)), number_grouped((double)throws, 0).text)
-            ->target.view = "exceptions";
+                   plural((double)(count - named)), number_grouped((double)throws, 0).text);
+    line->spare = spare_beside_findings(summary);
+    line->target.view = "exceptions";
 }
 
 /* The runtime writes its events out ten times a second, and a crash does not wait for that. */
@@ -516,17 +652,6 @@ static bool may_lack_its_end(const struct document *document)
 {
     return document->events && !document->events->format->is_system_wide &&
            warnings_count(&document->trace.warnings, WARNING_DAMAGE);
-}
-
-static void suggest_throwing_stacks(struct summary *summary, const struct exception *exception)
-{
-    if (!exception->type || exception->stack == NONE || !has_source(summary, "exceptions"))
-        return;
-    struct arena *arena = &summary->digest->arena;
-    const char *name = short_type(exception);
-    const char *pattern = arena_format(arena, "*%.*s*", (int)strcspn(name, "`["), name);
-    summary_suggest_first(summary, "tree",
-                          (const char *const[]){ "--source", "exceptions", pattern, NULL });
 }
 
 static bool add_exceptions(struct summary *summary, struct error *error)
@@ -546,11 +671,9 @@ static bool add_exceptions(struct summary *summary, struct error *error)
 
     digest_section(digest, "Exceptions");
     add_exception_lines(summary, groups, count, list.rows.count);
-    if (count > 0)
+    if (count > (size_t)is_said(summary, "exceptions"))
         summary_suggest(summary, "exceptions", (const char *const[]){ "--count", NULL });
-    if (count > 0 && groups[0].unhandled)
-        suggest_throwing_stacks(summary, example_of(&groups[0]));
-    else if (may_lack_its_end(summary->document))
+    if (!(count > 0 && groups[0].unhandled) && may_lack_its_end(summary->document))
         digest_add(digest, "a fatal one may be missing: see what the program printed last");
     exception_list_free(&list);
     return done;
@@ -572,6 +695,28 @@ static const char *add_figures(struct digest *digest, const char *key, const cha
         number_grouped((double)figures.count, 0).text, what, plural((double)figures.count));
 }
 
+static void add_runtime_line(struct summary *summary, struct runtime_totals totals,
+                             struct jit_cost cost)
+{
+    struct digest *digest = summary->digest;
+    const char *jit = add_figures(digest, "jit", "JIT", "compilation", totals.jit);
+    const char *gc = add_figures(digest, "gc", "GC", "pause", totals.gc_pauses);
+
+    if (!jit && !gc)
+        return;
+    if (cost.other_ms > cost.waited_ms)
+        jit = arena_format(&digest->arena, "JIT %s ms, and %s in tiering and tracing",
+                           number_short(cost.waited_ms).text, number_short(cost.other_ms).text);
+    jit = is_said(summary, "jit") ? "" : jit ? jit : "no JIT seen";
+    gc = is_said(summary, "gc") ? "" : gc ? gc : "no GC pause seen";
+    if (!*jit && !*gc)
+        return;
+    digest_section(digest, "Runtime");
+    struct digest_line *line = digest_add(digest, "%s%s%s", jit, *jit && *gc ? "; " : "", gc);
+    line->spare = spare_beside_findings(summary);
+    line->target.view = "regions";
+}
+
 static bool add_runtime(struct summary *summary, struct error *error)
 {
     struct digest *digest = summary->digest;
@@ -581,21 +726,17 @@ static bool add_runtime(struct summary *summary, struct error *error)
         return true;
     }
 
-    struct options options = summary_scope(summary);
-    options.query.selection.region_files.count = options.query.selection.regions.count = 0;
+    struct query query = summary->options->query;
+    query.selection.start_ms = summary->findings.scope.start_ms;
+    query.selection.end_ms = summary->findings.scope.end_ms;
     struct regions *regions =
-        query_regions(summary->document, &options.query, summary->progress, error);
-    if (!regions)
-        return false;
-    struct runtime_totals totals = regions_runtime_totals(regions);
-    const char *jit = add_figures(digest, "jit", "JIT", "compilation", totals.jit);
-    const char *gc = add_figures(digest, "gc", "GC", "pause", totals.gc_pauses);
-    digest_section(digest, "Runtime");
-    if (jit || gc)
-        digest_add(digest, "%s; %s", jit ? jit : "no JIT seen", gc ? gc : "no GC pause seen")
-            ->target.view = "regions";
+        query_runtime_regions(summary->document, &query, summary->progress, error);
+    struct jit_cost cost;
+    bool ok = regions && jit_cost_of(summary->document, regions, &cost, summary->progress, error);
+    if (ok)
+        add_runtime_line(summary, regions_runtime_totals(regions), cost);
     regions_free(regions);
-    return true;
+    return ok;
 }
 
 static void add_source(struct summary *summary)
@@ -631,12 +772,15 @@ static void add_next(struct summary *summary, bool for_viewer)
         json_out_text(&digest->json, NULL, summary->next.items[i]);
         struct digest_line *line = digest_add(digest, "%s", summary->next.items[i]);
         line->is_command = true;
-        line->spare = i < 2 ? 0 : i == 2 ? SPARE_THIRD_COMMAND : SPARE_LATER_COMMAND;
+        line->spare = i == 0   ? 0
+                      : i == 1 ? (summary->findings.list.count ? SPARE_SECOND_COMMAND : 0)
+                      : i == 2 || i < summary->findings.list.count ? SPARE_THIRD_COMMAND
+                                                                   : SPARE_LATER_COMMAND;
     }
     json_out_close(&digest->json, ']');
 }
 
-static bool make(struct summary *summary, bool for_viewer, struct error *error)
+static bool add_sections(struct summary *summary, bool for_viewer, struct error *error)
 {
     struct digest *digest = summary->digest;
     struct document *document = summary->document;
@@ -647,6 +791,8 @@ static bool make(struct summary *summary, bool for_viewer, struct error *error)
 
     summary->result = result;
     facts_add_file(digest, document);
+    add_scope(summary);
+    add_findings(summary);
     add_source(summary);
     add_processes(summary);
     add_hot_path(summary);
@@ -667,20 +813,44 @@ static bool make(struct summary *summary, bool for_viewer, struct error *error)
     return done;
 }
 
+/* The whole summary of a benchmark is of its measured iterations, and so is where its lines lead.
+ */
+static bool make(struct summary summary, bool for_viewer, struct error *error)
+{
+    struct digest *digest = summary.digest;
+    struct arena *arena = &digest->arena;
+    struct options narrowed = *summary.options;
+    bool ok = findings_find(summary.document, &narrowed.query, &summary.findings, summary.progress,
+                            error);
+
+    if (summary.findings.scope.iterations)
+        narrowed.query.selection.regions = texts_with(arena, (struct texts){ 0 }, BENCHMARK_REGION);
+    summary.asked = summary.options;
+    summary.options = &narrowed;
+    ok = ok && add_sections(&summary, for_viewer, error);
+    for (size_t i = 0; summary.findings.scope.iterations && i < digest->lines.count; i++) {
+        struct digest_target *target = &digest->lines.items[i].target;
+        if (!target->is_of_finding)
+            target->arguments = texts_with(arena, texts_with(arena, target->arguments, "--region"),
+                                           BENCHMARK_REGION);
+    }
+    findings_free(&summary.findings);
+    return ok;
+}
+
 bool summary_make(struct document *document, const struct options *options, bool ascii,
                   struct digest *digest, struct progress *progress, struct error *error)
 {
-    return make(&(struct summary){ digest, document, options, progress, ascii, NULL, { 0 } }, true,
+    return make((struct summary){ digest, document, options, progress, .ascii = ascii }, true,
                 error);
 }
 
 static bool run_summary(struct report_run *run, struct error *error)
 {
     struct digest digest = { .is_one_screen = true };
-    struct summary summary = { &digest,       run->document,       run->options,
-                               run->progress, run->request->ascii, NULL,
-                               { 0 } };
-    bool done = make(&summary, false, error) && digest_write(&digest, run, error);
+    struct summary summary = { &digest, run->document, run->options, run->progress,
+                               .ascii = run->request->ascii };
+    bool done = make(summary, false, error) && digest_write(&digest, run, error);
     digest_free(&digest);
     return done;
 }

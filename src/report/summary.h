@@ -9,4 +9,7 @@
 bool summary_make(struct document *document, const struct options *options, bool ascii,
                   struct digest *digest, struct progress *progress, struct error *error);
 
+/* Returns the options that a finding's evidence adds to: the selection, without other filters. */
+struct options options_for_findings(const struct options *options);
+
 #endif

@@ -121,3 +121,10 @@ const char *short_method_name(struct arena *arena, const char *method)
     frames_free(&frames);
     return name;
 }
+
+const char *short_type_name(const char *type)
+{
+    if (!type)
+        return "(unknown type)";
+    return strrchr(type, '.') && !strchr(type, '[') ? strrchr(type, '.') + 1 : type;
+}

@@ -31,5 +31,7 @@ double table_change(const struct table *table, uint32_t frame, double weight, bo
 
 /* Returns "Namespace.Type.Method" as a short frame name would show it, or NULL for NULL. */
 const char *short_method_name(struct arena *arena, const char *method);
+/* Returns an exception's type, which may be NULL, without its namespace. */
+const char *short_type_name(const char *type);
 
 #endif

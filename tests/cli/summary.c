@@ -7,22 +7,23 @@
 START_TEST(a_summary_leads_from_the_trace_to_its_fatal_exception)
 {
     shop_trace("shop", false);
-    ck_assert_str_eq(run_shell("$STACKDIVE summary shop").out,
-                     "Trace       shop: nettrace, 50 ms, 65 events\n"
-                     "Source      thread-time: 50 ms\n"
-                     "Processes   shop (100) 100%\n"
-                     "Hot path    shop (100) > Thread 101 > Cart.Main > Cart.Total (60%)\n"
-                     "Hottest     60.0%  30  Cart.Total\n"
-                     "            40.0%  20  Thread.Sleep\n"
-                     "Waits       20 ms  Cart.Save in Thread.Sleep\n"
-                     "Exceptions  1 FatalException, unhandled, from Cart.Save: disk full\n"
-                     "            2 EmptyException from Cart.Total: no items\n"
-                     "Trust       no lost events, no broken stacks, no unnamed frames\n"
-                     "Next        stackdive tree shop --source exceptions '*FatalException*'\n"
-                     "            stackdive callers shop Cart.Total\n"
-                     "            stackdive top shop --no-waits\n"
-                     "            stackdive exceptions shop --count\n"
-                     "            stackdive shop\n");
+    ck_assert_str_eq(
+        run_shell("$STACKDIVE summary shop").out,
+        "Trace       shop: nettrace, 50 ms, 65 events\n"
+        "Findings    exceptions: Unhandled FatalException, thrown in Cart.Save:\n"
+        "              disk full.\n"
+        "Source      thread-time: 50 ms\n"
+        "Processes   shop (100) 100%\n"
+        "Hot path    shop (100) > Thread 101 > Cart.Main > Cart.Total (60%)\n"
+        "Hottest     60.0%  30  Cart.Total\n"
+        "            40.0%  20  Thread.Sleep\n"
+        "Exceptions  2 EmptyException from Cart.Total: no items\n"
+        "Trust       no lost events, no broken stacks, no unnamed frames\n"
+        "Next        stackdive tree shop --source exceptions --include '*FatalException*'\n"
+        "            stackdive callers shop Cart.Total\n"
+        "            stackdive top shop --no-waits\n"
+        "            stackdive exceptions shop --count\n"
+        "            stackdive shop\n");
 }
 END_TEST
 
@@ -50,7 +51,9 @@ START_TEST(a_summary_in_markdown_is_one_list_in_which_a_message_stays_text)
 
     assert_contains(text, "### shop: nettrace, 50 ms");
     assert_contains(text, "\n- **Processes:** shop (100) 100%\n");
-    assert_contains(text, "\n- **Exceptions:**\n  - 1 FatalException");
+    assert_contains(text,
+                    "exceptions: Unhandled FatalException, thrown in Cart.Save: disk full.\n");
+    assert_contains(text, "\n- **Hottest:**\n  - 57.1%");
     assert_contains(text, "no &lt;b&gt;cart&lt;/b&gt;\n");
     assert_contains(text, "\n- **Next:**\n\n      stackdive tree ");
 }

@@ -32,7 +32,8 @@ START_TEST(the_summary_of_a_crash_leads_to_the_fatal_exception)
     const char *next = json_text(STACKDIVE_JSON("summary", path), "next/0");
 
     assert_contains(summary_of(path),
-                    "Exceptions  1 InvalidOperationException, unhandled, from Billing.Charge");
+                    "Findings    exceptions: Unhandled InvalidOperationException, "
+                    "thrown in\n              Billing.Charge: ledger is closed.");
     assert_contains(run_shell("stackdive() { $STACKDIVE \"$@\"; }; %s", next).out,
                     "Billing.Checkout");
 }
@@ -48,7 +49,8 @@ START_TEST(every_recording_has_an_info_and_a_summary_of_one_screen)
     ck_assert_int_eq(glob(corpus_path(recordings[_i]), 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         ck_assert_double_gt(json_number(STACKDIVE_JSON("info", found.gl_pathv[i]), "events"), 0);
-        assert_contains(summary_of(found.gl_pathv[i]), "\nNext        stackdive ");
+        const char *next = strstr(summary_of(found.gl_pathv[i]), "\nNext        ");
+        assert_contains(next ? next : "", "   stackdive ");
     }
     globfree(&found);
 }

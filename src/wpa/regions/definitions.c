@@ -153,7 +153,7 @@ static const struct xml_word words[] = {
       false },
     { "Filter", "Event", EVENT_ATTRIBUTES " Type", false },
     { "Filter", "Region", "RegionGuid Type", false },
-    { "Match", "Event", "TID PID AID PreferTID", false },
+    { "Match", "Event", "TID PID AID PreferTID AllThreads", false },
     { "Match", "Parent SelfNest", "TID PID AID", false },
     { "Event Parent SelfNest", "Payload",
       "FieldName TargetFieldName FieldValueRegEx TargetFieldValueRegEx", false },
@@ -289,6 +289,7 @@ static bool read_match(struct loader *loader, const struct xml_node *node, struc
     if (!xml_node_flag(node, "PID", &match->pid, error) ||
         !xml_node_flag(node, "TID", &match->tid, error) ||
         !xml_node_flag(node, "AID", &match->activity, error) ||
+        !xml_node_flag(node, "AllThreads", &match->holds_all_threads, error) ||
         !xml_node_flag(node, "PreferTID", &match->prefers_tid, error))
         return false;
 
@@ -378,11 +379,11 @@ static bool read_region(struct loader *loader, const struct xml_node *node, uint
     return true;
 }
 
-static bool read_file(struct loader *loader, const char *path)
+static bool read_file(struct loader *loader, const char *path, const struct xml_dialect *language)
 {
     struct definitions *definitions = loader->definitions;
     const struct xml_node *top =
-        xml_tree_read(&definitions->arena, path, &dialect, loader->warnings, loader->error);
+        xml_tree_read(&definitions->arena, path, language, loader->warnings, loader->error);
     if (!top)
         return false;
 
@@ -532,10 +533,15 @@ bool definitions_load(struct definitions *definitions, struct texts files,
                       struct warnings *warnings, struct error *error)
 {
     struct loader loader = { definitions, warnings, error };
-    if (files.count == 0 && !read_file(&loader, BUILTIN_PATH))
+    struct xml_dialect benchmark = dialect;
+
+    benchmark.builtin = "benchmark.regions.xml";
+    if (files.count == 0 &&
+        (!read_file(&loader, BUILTIN_PATH, &dialect) ||
+         (definitions->is_for_benchmark && !read_file(&loader, BUILTIN_PATH, &benchmark))))
         return false;
     for (size_t i = 0; i < files.count; i++)
-        if (!is_repeat(files, i) && !read_file(&loader, files.items[i]))
+        if (!is_repeat(files, i) && !read_file(&loader, files.items[i], &dialect))
             return false;
     return definitions_link(definitions, warnings, error);
 }

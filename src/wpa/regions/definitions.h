@@ -68,7 +68,7 @@ struct shared_field {
 };
 
 struct match {
-    bool is_given, pid, tid, activity, prefers_tid;
+    bool is_given, pid, tid, activity, prefers_tid, holds_all_threads;
     ARRAY(struct shared_field) fields;
 };
 
@@ -97,6 +97,7 @@ struct definition {
 
 /* A zeroed set is empty. */
 struct definitions {
+    bool is_for_benchmark; /* the caller sets it to add BenchmarkDotNet's to the built-in ones */
     ARRAY(struct definition) list; /* in file order */
     ARRAY(struct endpoint) endpoints;
     ARRAY(uint32_t) order; /* each definition comes after those that it depends on */

@@ -242,16 +242,16 @@ size_t region_split(const struct region *region, enum region_split by, struct ar
     return part_count;
 }
 
-static struct region_figures figures_named(const struct regions *regions, const char *name)
+const struct region *regions_named(const struct regions *regions, const char *name)
 {
     for (size_t i = 0; i < regions->count; i++)
         if (strcmp(regions->items[i].name, name) == 0)
-            return regions->items[i].figures;
-    return (struct region_figures){ 0 };
+            return &regions->items[i];
+    return NULL;
 }
 
 struct runtime_totals regions_runtime_totals(const struct regions *built_in)
 {
-    return (struct runtime_totals){ figures_named(built_in, "JIT"),
-                                    figures_named(built_in, "GC pauses") };
+    return (struct runtime_totals){ regions_named(built_in, "JIT")->figures,
+                                    regions_named(built_in, "GC pauses")->figures };
 }

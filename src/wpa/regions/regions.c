@@ -242,11 +242,12 @@ static struct region_instance instance_of(struct evaluation *run, uint32_t defin
     if (id == run->name_copies.count)
         ARRAY_PUSH(run->name_copies, arena_text(&run->regions->arena, name));
 
+    bool is_everywhere = run->search.definitions->list.items[definition].pairing.holds_all_threads;
     return (struct region_instance){
         .span = { pair.start->time_ms, MAX(pair.stop->time_ms, pair.start->time_ms) },
         .pid = pair.start->pid,
-        .tid = pair.start->tid,
-        .stop_tid = pair.stop->tid,
+        .tid = is_everywhere ? NO_ID : pair.start->tid,
+        .stop_tid = is_everywhere ? NO_ID : pair.stop->tid,
         .name = run->name_copies.items[id],
         .number = (uint32_t)index + 1,
         .is_unmatched = pair.is_unmatched,
@@ -367,7 +368,9 @@ struct regions *regions_find(const struct trace *trace, struct recording *record
                              struct error *error)
 {
     struct regions *regions = allocate(1, sizeof *regions);
-    struct definitions definitions = { 0 };
+    struct definitions definitions = {
+        .is_for_benchmark = recording && recording_has_provider(recording, BENCHMARK_PROVIDER)
+    };
     regions->duration_ms = trace->duration_ms;
     bool ok = definitions_load(&definitions, files, &regions->warnings, error) &&
               search_recording(recording, &definitions, shows_arguments, regions, progress, error);

@@ -111,6 +111,13 @@ struct region_part {
 size_t region_split(const struct region *region, enum region_split by, struct arena *arena,
                     struct region_part **parts);
 
+/* A trace with this provider has one more built-in region, of the iterations that were measured. */
+#define BENCHMARK_PROVIDER "BenchmarkDotNet.EngineEventSource"
+#define BENCHMARK_REGION "Measured"
+
+/* Returns the first region of that name, or NULL. */
+const struct region *regions_named(const struct regions *regions, const char *name);
+
 /* The totals of the built-in definitions, out of a result that was made with no files. */
 struct runtime_totals {
     struct region_figures jit, gc_pauses;
