@@ -12,6 +12,9 @@ enum own_event {
     OWN_THREAD_CPU = 1,
     /* The runtime's stream broke off here. The text says why. */
     OWN_CUT,
+    /* The sampler ran for u64 nanoseconds from here. A trace with these has no samples elsewhere.
+     */
+    OWN_BURST,
 };
 
 #endif

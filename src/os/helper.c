@@ -61,6 +61,15 @@ void helper_join(struct helper *helper)
         continue;
 }
 
+void helper_leave(struct helper *helper, int milliseconds)
+{
+    enum { NAP_MS = 5 };
+    socket_close(helper->channel);
+    for (; milliseconds > 0 && waitpid((pid_t)helper->pid, NULL, WNOHANG) == 0;
+         milliseconds -= NAP_MS)
+        sockets_wait(NULL, 0, NAP_MS);
+}
+
 bool helper_parent_is_suspended(void)
 {
     struct process_status status;

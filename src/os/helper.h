@@ -18,6 +18,8 @@ bool helper_start(struct helper *helper, void (*run)(void *context, struct socke
                   void *context, const struct file *file);
 /* Closes the channel, and waits for the helper's end. */
 void helper_join(struct helper *helper);
+/* The same, but a helper that takes longer than this is left to end by itself. */
+void helper_leave(struct helper *helper, int milliseconds);
 /* In a helper, tells whether the process that started it is suspended. */
 bool helper_parent_is_suspended(void);
 

@@ -77,6 +77,16 @@ struct socket *socket_accept(struct socket *listener)
         accept4(listener->descriptor, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK));
 }
 
+struct socket *socket_pipe(struct file **writer)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return NULL;
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    *writer = file_of_descriptor(ends[1]);
+    return socket_of_descriptor(ends[0]);
+}
+
 int64_t socket_peer(const struct socket *socket)
 {
     struct ucred peer;

@@ -10,6 +10,7 @@
 /* The bytes that the path of a socket may have. */
 enum { SOCKET_PATH_LIMIT = 107 };
 
+struct file;
 struct socket;
 
 /* Whether there is a socket at `path`, and no link to one. */
@@ -19,6 +20,8 @@ struct socket *socket_connect(const char *path);
 struct socket *socket_listen(const char *path);
 /* Returns NULL if nobody is waiting. */
 struct socket *socket_accept(struct socket *listener);
+/* Returns the end that receives what is appended to `*writer`, which waits while it is not read. */
+struct socket *socket_pipe(struct file **writer);
 /* Returns the process at the other end as the system knows it, or 0. */
 int64_t socket_peer(const struct socket *socket);
 

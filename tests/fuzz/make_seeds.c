@@ -71,6 +71,8 @@ int main(int argc, char **argv)
         const struct sample_file *sample = sample_file_at(i);
         if (!sample->is_gzipped)
             write_built(target_of(sample), sample_file_content(sample));
+        if (!sample->is_gzipped && strcmp(sample->format, "nettrace") == 0)
+            write_built("splice", sample_file_content(sample));
     }
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         write_seed(texts[i][0], bytes_of_text(texts[i][1]));

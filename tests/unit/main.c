@@ -53,6 +53,7 @@ Suite *records_suite(void);
 Suite *region_search_suite(void);
 Suite *sampled_suite(void);
 Suite *speedscope_suite(void);
+Suite *splice_suite(void);
 Suite *stack_writers_suite(void);
 Suite *stoppable_sort_suite(void);
 Suite *symbol_names_suite(void);
@@ -126,6 +127,7 @@ static suite_maker *const suites[] = {
     region_search_suite,
     sampled_suite,
     speedscope_suite,
+    splice_suite,
     stack_writers_suite,
     stoppable_sort_suite,
     symbol_names_suite,

@@ -3,7 +3,7 @@
 #include "formats/put.h"
 
 /* A runtime counts its metadata from 1, and has no thread with this id. */
-enum { OWN_METADATA = 1 << 20, RUNDOWN_METADATA = 1 << 21, OWN_THREAD = INT32_MAX };
+enum { OWN_METADATA = 1 << 20, RUNDOWN_METADATA = 1 << 21 };
 enum { FULL_BLOCK = 64 * 1024 };
 
 static void declare(struct copier *copier, enum own_event id, const char *name,

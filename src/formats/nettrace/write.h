@@ -25,6 +25,9 @@ void row_add(struct row_writer *writer, const struct row *row);
 /* Adds the block if it has a row, and leaves the writer zeroed. */
 void rows_flush(struct row_writer *writer, enum block_kind kind, struct nettrace_output *out);
 
+/* This captures the events of our own. No thread of a runtime has such an id. */
+enum { OWN_THREAD = INT32_MAX };
+
 struct own_field {
     enum { OWN_U64 = 12, OWN_STRING = 18 } type;
     const char *name;
