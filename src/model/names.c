@@ -289,6 +289,8 @@ static struct span add_name(struct buffer *out, const struct frame *frame, enum 
         struct span method = add_code(out, frame, style);
         if (!text_ends_with(buffer_text(out), frame_file_suffix(frame)))
             buffer_add_text(out, frame_file_suffix(frame));
+        if (frame->is_inlined && !shows_whole_name(frame, style))
+            buffer_add_text(out, INLINED_SUFFIX);
         if (frame->is_waker && !shows_whole_name(frame, style))
             buffer_add_text(out, WAKER_SUFFIX);
         if (frame->is_guess && style != NAME_FULL)
@@ -302,6 +304,16 @@ static struct span add_name(struct buffer *out, const struct frame *frame, enum 
     return add_whole(out, frame->name);
 }
 
+struct frame frame_as_called(struct frame frame)
+{
+    if (frame.kind == FRAME_CODE && frame.is_inlined) {
+        frame.name = frame.stem;
+        frame.stem = "";
+        frame.is_inlined = false;
+    }
+    return frame;
+}
+
 void name_add(struct buffer *out, const struct frame *frame, enum name_style style)
 {
     (void)add_name(out, frame, style);
@@ -309,7 +321,7 @@ void name_add(struct buffer *out, const struct frame *frame, enum name_style sty
 
 void name_add_as_written(struct buffer *out, const struct frame *frame)
 {
-    struct frame plain = *frame;
+    struct frame plain = frame_as_called(*frame);
 
     plain.is_waker = false;
     if (strcmp(frame->method, "<Main>") == 0 || strcmp(frame->method, "<Main>$") == 0)

@@ -5,6 +5,12 @@
 #include "base/buffer.h"
 #include "model/frames.h"
 
+/* The name of a frame that `is_inlined` has this mark, and its stem is the name without it. */
+#define INLINED_SUFFIX " (inlined)"
+
+/* Returns the frame that the function has where it is not inlined. */
+struct frame frame_as_called(struct frame frame);
+
 enum name_style {
     NAME_SHORT, /* Type.Method; X.Foo (async); module!?; name (pid) */
     NAME_QUALIFIED, /* Namespace.Type.Method */

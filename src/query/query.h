@@ -89,6 +89,7 @@ struct query_shape {
     enum uniqueness unique;
 
     bool verbatim, tidy, my_code;
+    bool no_inlined; /* no option sets it: exports and comparisons hold only real calls */
     struct texts mine;
 
     struct texts symbol_paths;

@@ -296,9 +296,11 @@ static bool diff_stacks(struct report_run *run, struct error *error)
 {
     struct result *results[2 * MOST_RUNS] = { 0 };
     size_t last = count_runs(run) - 1;
-    bool ok = (results[last] = query_run(run->document, &run->options->query, NULL, run->progress,
-                                         error)) != NULL;
+    struct query query = run->options->query;
 
+    query.shape.no_inlined = true;
+    results[last] = query_run(run->document, &query, NULL, run->progress, error);
+    bool ok = results[last] != NULL;
     for (size_t i = 0; ok && i < last; i++) {
         ok = (results[i] =
                   diff_run_baseline(run->request->runs[i], run->document, &run->options->query,

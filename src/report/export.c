@@ -110,6 +110,7 @@ static bool run_export(struct report_run *run, struct error *error)
 
     struct options options = *run->options;
     options.query.shape.verbatim |= !options.query.shape.tidy;
+    options.query.shape.no_inlined = true;
     if (options.query.shape.recursion == RECURSION_DEFAULT)
         options.query.shape.recursion = RECURSION_KEEP;
     struct result *result = report_query(

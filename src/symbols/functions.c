@@ -54,8 +54,13 @@ static size_t sort_functions(struct function *items, size_t count)
     sort_items(items, count, sizeof *items, compare_functions);
     uint32_t kept = 0, furthest = 0;
     for (size_t i = 0; i < count; i++) {
-        if (kept > 0 && items[kept - 1].start == items[i].start)
+        if (kept > 0 && items[kept - 1].start == items[i].start) {
+            struct function *stays = &items[kept - 1];
+            if (items[i].stream == stays->stream && items[i].record < stays->record &&
+                stays->twin < UINT8_MAX)
+                stays->twin++;
             continue;
+        }
         items[kept] = items[i];
         if (items[kept].end > items[furthest].end)
             furthest = kept;
@@ -112,6 +117,12 @@ const struct function *functions_find(const struct functions *functions, uint32_
     if (procedure && label->start < (is_inside ? procedure->start : procedure->end))
         return NULL;
     return label;
+}
+
+uint32_t functions_offset(const struct functions *functions, const struct function *function,
+                          uint32_t address)
+{
+    return (uint32_t)address_as_linked(functions, address) - function->start;
 }
 
 void functions_free(struct functions *functions)

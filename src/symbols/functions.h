@@ -12,6 +12,11 @@ struct function {
     uint32_t start, end;
     uint32_t furthest; /* of this procedure and those before it, the one that ends last */
     enum decoration decoration;
+
+    uint32_t record; /* where in `stream` a PDB describes it; 0 if nowhere */
+    uint16_t stream;
+    uint8_t twin; /* how many before it in that stream the linker folded into the same code */
+    bool has_inlined_code;
 };
 
 /* From `from` on, the image holds code that the linker had put at `to`; 0 means no such code. */
@@ -37,6 +42,9 @@ void functions_seal(struct functions *functions);
 
 /* NULL unless the function at `address` is known and has a name. O(log n). */
 const struct function *functions_find(const struct functions *functions, uint32_t address);
+/* How far into the function that was found for it an address lies, in the code as it was linked. */
+uint32_t functions_offset(const struct functions *functions, const struct function *function,
+                          uint32_t address);
 void functions_free(struct functions *functions);
 
 #endif

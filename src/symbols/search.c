@@ -125,21 +125,34 @@ static void note_trouble(struct walk *walk, const char **trouble, const char *co
                                 symbol_path_without_secrets(&walk->scratch, walk->error.message));
 }
 
-static bool read_names(struct walk *walk, const struct file *file)
+static bool read_exports(struct walk *walk, const struct file *file)
 {
     struct functions *functions = &walk->finding->functions;
-    bool ok = walk->seeks != SEEK_EXPORTS
-                  ? pdb_read(file, &walk->wanted->pdb, functions, walk->progress, &walk->error)
-                  : exports_read(file, &walk->wanted->image, functions, &walk->error);
-    if (!ok || functions->labels.count > 0 ||
-        (walk->seeks == SEEK_PDB && functions->procedures.count > 0))
+    bool ok = exports_read(file, &walk->wanted->image, functions, &walk->error);
+    if (!ok || functions->labels.count > 0)
         return ok;
     functions_free(functions);
-    return FAIL(&walk->error, ERROR_INPUT, "without %s",
-                walk->seeks == SEEK_PDB ? "names of native functions" : "exported functions");
+    return FAIL(&walk->error, ERROR_INPUT, "without exported functions");
 }
 
-static bool read_file(struct walk *walk, const struct file *file)
+static bool read_windows_pdb(struct walk *walk, struct file *file)
+{
+    struct found_symbols *found = walk->finding;
+    bool is_managed = walk->wanted->is_managed;
+    if (!pdb_read(file, &walk->wanted->pdb, is_managed ? PDB_MANAGED : PDB_NATIVE,
+                  &found->functions, &found->lines, walk->progress, &walk->error))
+        return false;
+    if (found->functions.labels.count + found->functions.procedures.count > 0 &&
+        (found->lines || !is_managed))
+        return true;
+    functions_free(&found->functions);
+    pdb_lines_free(found->lines);
+    found->lines = NULL;
+    return FAIL(&walk->error, ERROR_INPUT, "without %s",
+                is_managed ? "lines of managed methods" : "names of native functions");
+}
+
+static bool read_file(struct walk *walk, struct file *file)
 {
     const struct guid *guid = &walk->wanted->pdb.guid;
     struct found_symbols *finding = walk->finding;
@@ -149,7 +162,8 @@ static bool read_file(struct walk *walk, const struct file *file)
     else if (walk->seeks == SEEK_MANAGED_PDB && is_portable_pdb(file))
         finding->portable_pdb = portable_pdb_read(file, guid, &walk->error);
     else
-        return read_names(walk, file);
+        return walk->seeks == SEEK_EXPORTS ? read_exports(walk, file)
+                                           : read_windows_pdb(walk, file);
     return finding->portable_pdb != NULL;
 }
 
@@ -347,6 +361,7 @@ bool search_run(struct search *search, const struct wanted_symbols *wanted,
 void found_symbols_free(struct found_symbols *finding)
 {
     functions_free(&finding->functions);
+    pdb_lines_free(finding->lines);
     portable_pdb_free(finding->portable_pdb);
     arena_free(&finding->text);
     *finding = (struct found_symbols){ 0 };

@@ -27,6 +27,7 @@ enum found_kind { FOUND_NOTHING, FOUND_EXPORTS, FOUND_PDB };
 struct found_symbols {
     enum found_kind kind;
     struct functions functions;
+    struct pdb_lines *lines; /* NULL unless a Windows PDB that has some was found */
     struct portable_pdb *portable_pdb; /* NULL unless one was found */
     const char *origin; /* the file or server that gave them */
     const char *file_trouble; /* why the first file of the right name did not serve */

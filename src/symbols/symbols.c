@@ -185,16 +185,32 @@ static void note_files(struct symbols *symbols, const struct location *location)
             ARRAY_PUSH(symbols->files, location->file);
 }
 
-bool symbols_locate(struct symbols *symbols, uint32_t image, uint64_t address,
-                    struct location *location)
+static void locate_within(struct binary *binary, uint32_t offset, enum location_detail detail,
+                          struct location *location)
 {
-    const struct binary *binary = symbols_binary(symbols, symbols_binary_of_image(symbols, image));
+    struct error error;
+    if (binary->finding.lines && location->function &&
+        !pdb_lines_locate(binary->finding.lines, offset, detail, location, &error))
+        note_damage(binary, &error);
+}
+
+bool symbols_locate(struct symbols *symbols, uint32_t image, uint64_t address,
+                    enum location_detail detail, struct location *location)
+{
+    uint32_t id = symbols_binary_of_image(symbols, image);
+    struct binary *binary = symbols->binaries.items[id];
+    const struct functions *functions = &binary->finding.functions;
     uint64_t offset = address - symbols->trace->images.items[image].base;
 
     *location = (struct location){ .is_guess = binary->finding.kind == FOUND_EXPORTS };
     if (offset <= UINT32_MAX)
-        location->function = functions_find(&binary->finding.functions, (uint32_t)offset);
-    return location->function != NULL;
+        location->function = functions_find(functions, (uint32_t)offset);
+    if (!location->function)
+        return false;
+    locate_within(binary, functions_offset(functions, location->function, (uint32_t)offset), detail,
+                  location);
+    note_files(symbols, location);
+    return true;
 }
 
 bool symbols_locate_il(struct symbols *symbols, uint32_t id, uint32_t token, uint32_t il_offset,
@@ -204,12 +220,22 @@ bool symbols_locate_il(struct symbols *symbols, uint32_t id, uint32_t token, uin
     struct found_symbols *finding = &binary->finding;
     struct error error;
 
-    *location = (struct location){ 0 };
+    *location = (struct location){ .function = functions_find(&finding->functions, token) };
+    locate_within(binary, il_offset, LOCATE_LINES, location);
+    location->function = NULL;
     if (finding->portable_pdb &&
         !portable_pdb_locate(finding->portable_pdb, token, il_offset, location, &error))
         note_damage(binary, &error);
     note_files(symbols, location);
     return location->file != NULL;
+}
+
+bool symbols_have_lines(const struct symbols *symbols)
+{
+    for (size_t i = 0; i < symbols->binaries.count; i++)
+        if (symbols->binaries.items[i]->finding.lines)
+            return true;
+    return false;
 }
 
 const char *symbols_line_trouble(const struct symbols *symbols, uint32_t id)

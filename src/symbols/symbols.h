@@ -43,10 +43,12 @@ void symbols_retry(struct symbols *symbols, uint32_t id);
  * functions and files until the path changes.
  */
 bool symbols_locate(struct symbols *symbols, uint32_t image, uint64_t address,
-                    struct location *location);
+                    enum location_detail detail, struct location *location);
 /* The same for an offset in the IL of an assembly's method. False if it has no line. */
 bool symbols_locate_il(struct symbols *symbols, uint32_t id, uint32_t token, uint32_t il_offset,
                        struct location *location);
+/* Whether any Windows PDB that was found has lines or inlined functions. */
+bool symbols_have_lines(const struct symbols *symbols);
 /* Says what was found damaged in a binary's PDB while locating, as "PATH is ..."; else NULL. */
 const char *symbols_line_trouble(const struct symbols *symbols, uint32_t id);
 /* The file that was first located under this path; else NULL. */

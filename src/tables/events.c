@@ -417,8 +417,12 @@ static bool add_stack(struct table *table, const struct event_detail *event,
         return false;
     details_begin_stack(details, event->frame_count);
     for (size_t i = 0; i < event->frame_count; i++) {
-        struct frame frame = naming_frame(naming, event->frames[i]);
-        details_add_stack_frame(details, &frame, NONE);
+        size_t inlined = naming_find_inlined(naming, event->frames[i]);
+        for (size_t link = 0; link <= inlined; link++) {
+            struct frame frame = link < inlined ? naming_inlined(naming, link)
+                                                : naming_frame(naming, event->frames[i]);
+            details_add_stack_frame(details, &frame, NONE);
+        }
     }
     naming_free(naming);
     return true;

@@ -52,11 +52,78 @@ START_TEST(every_sequence_point_of_a_portable_pdb)
 }
 END_TEST
 
+static struct found_symbols read_windows_pdb(const char *path, struct pdb_identity identity,
+                                             enum pdb_code code)
+{
+    struct found_symbols found = { 0 };
+    struct error error = { 0 };
+    struct file *file = file_open(corpus_path(path), &error);
+    ck_assert_msg(file &&
+                      pdb_read(file, &identity, code, &found.functions, &found.lines, NULL, &error),
+                  "%s", error.message);
+    file_close(file);
+    return found;
+}
+
+static struct location locate(struct found_symbols *found, uint32_t address, uint32_t il_offset)
+{
+    struct location location = { .function = functions_find(&found->functions, address) };
+    struct error error = { 0 };
+    ck_assert_ptr_nonnull(location.function);
+    uint32_t offset = functions_offset(&found->functions, location.function, address) + il_offset;
+    ck_assert_msg(pdb_lines_locate(found->lines, offset, LOCATE_LINES, &location, &error), "%s",
+                  error.message);
+    return location;
+}
+
+START_TEST(every_instruction_of_a_program_built_by_clang)
+{
+    struct found_symbols found =
+        read_windows_pdb("lines/native/hash.pdb", identity_in("lines/native/hash.dll"), PDB_NATIVE);
+    yajl_val rows = json_in("lines/native/hash.lines.json");
+
+    ck_assert_uint_eq(json_length(rows, ""), 37);
+    for (size_t i = 0; i < json_length(rows, ""); i++) {
+        yajl_val row = json_at(rows, test_format("%zu", i));
+        struct location innermost = locate(&found, (uint32_t)json_number(row, "rva"), 0);
+        size_t depth = 0;
+        for (const struct location *link = &innermost; link; link = link->inlined_into) {
+            yajl_val frame = json_at(row, test_format("frames/%zu", depth++));
+            ck_assert_str_eq(link->function->name, json_text(frame, "function"));
+            ck_assert_uint_eq(link->line, (uint32_t)json_number(frame, "line"));
+            ck_assert_str_eq(link->file->path, json_text(frame, "file"));
+            const char *source = test_format("lines/native%s", strrchr(link->file->path, '/'));
+            ck_assert_int_eq(source_file_compare(link->file, read_whole_file(corpus_path(source))),
+                             SOURCE_SAME);
+        }
+        ck_assert_uint_eq(depth, json_length(row, "frames"));
+    }
+    found_symbols_free(&found);
+}
+END_TEST
+
+START_TEST(a_managed_method_in_a_windows_pdb)
+{
+    struct found_symbols found = read_windows_pdb(
+        "symbols/store/CsDesktopProj.pdb/CB95DFEE56C94BC5B548EFA50F7902CC1/CsDesktopProj.pdb",
+        (struct pdb_identity){ GUID(0xcb95dfee, 0x56c9, 0x4bc5, 0xb548, 0xefa50f7902cc), 1 },
+        PDB_MANAGED);
+
+    ck_assert_uint_eq(locate(&found, 0x06000001, 9).line, 9);
+    ck_assert_uint_eq(locate(&found, 0x06000001, 10).line, 10);
+    ck_assert_str_eq(locate(&found, 0x06000001, 0).file->path,
+                     "C:\\PerfViewTestData\\CsDesktopProj\\Program.cs");
+    found_symbols_free(&found);
+}
+END_TEST
+
 Suite *pdb_lines_suite(void)
 {
     TCase *tests;
     Suite *suite = suite_of("pdb_lines", &tests);
 
     tcase_add_test(tests, every_sequence_point_of_a_portable_pdb);
+    tcase_add_test(tests, every_instruction_of_a_program_built_by_clang);
+    tcase_add_test(tests, a_managed_method_in_a_windows_pdb);
     return suite;
 }

@@ -5,16 +5,29 @@
 #include "symbols/pe/exports.h"
 #include "tests/support/pdb_builder.h"
 
-static void search_and_free(struct functions *functions)
+static void locate(struct pdb_lines *lines, const struct function *function, uint32_t offset)
 {
+    struct location location = { .function = function };
+    struct error error;
+    if (lines && function)
+        pdb_lines_locate(lines, offset, LOCATE_LINES, &location, &error);
+    if (location.file)
+        source_file_compare(location.file, bytes_of_text(location.file->path));
+}
+
+static void search_and_free(struct functions *functions, struct pdb_lines *lines)
+{
+    locate(lines, functions_find(functions, 0x06000001), 4);
     for (uint32_t address = 0xFF0; address < 0x1100; address += 8) {
         const struct function *function = functions_find(functions, address);
         struct buffer name = { 0 };
         if (function)
             demangle(&name, function->name, function->decoration);
         buffer_free(&name);
+        locate(lines, function, function ? functions_offset(functions, function, address) : 0);
     }
     functions_free(functions);
+    pdb_lines_free(lines);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -29,9 +42,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
 
     struct functions functions = { 0 };
-    if (pdb_read(file, &(struct pdb_identity){ 0 }, &functions, NULL, &error) ||
-        exports_read(file, &(struct image_identity){ .size = PE_SIZE }, &functions, &error))
-        search_and_free(&functions);
+    struct pdb_lines *lines;
+    for (enum pdb_code code = PDB_NATIVE; code <= PDB_MANAGED; code++)
+        if (pdb_read(file, &(struct pdb_identity){ 0 }, code, &functions, &lines, NULL, &error))
+            search_and_free(&functions, lines);
+    if (exports_read(file, &(struct image_identity){ .size = PE_SIZE }, &functions, &error))
+        search_and_free(&functions, NULL);
     file_close(file);
     return 0;
 }

@@ -3,9 +3,11 @@
 #include "symbols/pe/section.h"
 #include "tests/support/payload.h"
 
+#include <md5.h>
 #include <zlib.h>
 
-enum { INFO = 1, DBI = 3, PUBLICS, MODULE, SECTIONS, MOVES, STREAM_COUNT, NO_STREAM = 0xFFFF };
+enum { INFO = 1, TYPES, DBI, IDS, PUBLICS, MODULE, SECTIONS, MOVES, NAMES_STREAM, STREAM_COUNT };
+enum { FIRST_ID = 0x1000, HEADER_ENTRY = 0, SOURCE_ENTRY = 8 };
 enum { CODE_FLAGS = 0x60000020, DATA_FLAGS = 0x40000040 };
 
 #define PUT(out, ...) put_payload(out, PAYLOAD(__VA_ARGS__), 8)
@@ -26,7 +28,82 @@ static uint32_t offset_of(uint32_t address)
     return address - (address < PDB_SECOND_SECTION ? PDB_FIRST_SECTION : PDB_SECOND_SECTION);
 }
 
-static void put_symbol(struct buffer *out, const struct pdb_symbol *symbol)
+static void end_record(struct buffer *out, size_t start)
+{
+    put_padding(out, 4);
+    patch_number(out, start, out->size - start - 2, 2);
+}
+
+#define PUT_RECORD(out, ...) \
+    do { \
+        size_t record_start = (out)->size; \
+        PUT(out, U16(0), __VA_ARGS__); \
+        end_record(out, record_start); \
+    } while (0)
+
+/* Each symbol has one type, for its class, and two ids: for its namespace and for itself. */
+static uint32_t id_of(size_t index)
+{
+    return FIRST_ID + 2 * (uint32_t)index + 1;
+}
+
+static void put_types(struct buffer *streams, const struct pdb_plan *plan)
+{
+    for (int stream = TYPES; stream <= IDS; stream += IDS - TYPES)
+        PUT(&streams[stream], U32(20040203), U32(56), U32(FIRST_ID), U32(id_of(plan->symbol_count)),
+            U32(0), U16(NO_STREAM), ZEROS(34));
+    for (size_t i = 0; i < plan->symbol_count; i++) {
+        const struct pdb_symbol *symbol = &plan->symbols[i];
+        if (symbol->kind != PDB_SITE) {
+            PUT(&streams[TYPES], U16(2), U16(0));
+            PUT(&streams[IDS], U16(2), U16(0), U16(2), U16(0));
+            continue;
+        }
+        const char *class = symbol->class_name, *space = symbol->namespace_name;
+        PUT_RECORD(&streams[TYPES], U16(0x1504), ZEROS(16), U16(0x8004), U32(70000),
+                   ASTR(class ? class : ""));
+        PUT_RECORD(&streams[IDS], U16(0x1605), U32(0), ASTR(space ? space : ""));
+        PUT_RECORD(&streams[IDS], U16(class ? 0x1602 : 0x1601),
+                   U32(class   ? FIRST_ID + i
+                       : space ? id_of(i) - 1
+                               : 0),
+                   U32(0), ASTR(symbol->name));
+    }
+}
+
+static void put_lines(struct buffer *out, const struct pdb_symbol *symbol, size_t index)
+{
+    size_t count = 0;
+    while (count < COUNT_OF(symbol->lines) && symbol->lines[count].line)
+        count++;
+    if (count > 0 && symbol->kind == PDB_SITE) {
+        PUT(out, U32(0xF6), U32(24), U32(1), U32(id_of(index)), U32(HEADER_ENTRY),
+            U32(symbol->lines[0].line), U32(1), U32(SOURCE_ENTRY));
+    } else if (count > 0) {
+        PUT(out, U32(0xF2), U32(12 + 20 * count), U32(offset_of(symbol->address)),
+            U16(section_of(symbol->address)), U16(0), U32(symbol->size));
+        for (const struct pdb_line *line = symbol->lines; line < symbol->lines + count; line++)
+            PUT(out, U32(line->is_in_header ? HEADER_ENTRY : SOURCE_ENTRY), U32(1), U32(20),
+                U32(line->offset), U32(line->line | 0x80000000));
+    }
+}
+
+static void put_files(struct buffer *streams)
+{
+    uint8_t digest[MD5_DIGEST_LENGTH];
+    MD5_CTX hash;
+    MD5Init(&hash);
+    MD5Update(&hash, (const uint8_t *)PDB_SOURCE_TEXT, strlen(PDB_SOURCE_TEXT));
+    MD5Final(digest, &hash);
+    PUT(&streams[MODULE], U32(0xF4), U32(30), U32(0), U32(0), U32(sizeof PDB_HEADER), U8(16), U8(1),
+        RAW(digest, sizeof digest), ZEROS(2));
+    PUT(&streams[NAMES_STREAM], U32(0xEFFEEFFE), U32(1), U32(0), ASTR(PDB_HEADER),
+        ASTR(PDB_SOURCE));
+    PUT(&streams[INFO], U32(17), ASTR("/LinkInfo"), ASTR("/names"), U32(2), U32(4), U32(1), U32(3),
+        U32(0), U32(0), U32(MOVES), U32(10), U32(NAMES_STREAM));
+}
+
+static void put_symbol(struct buffer *out, const struct pdb_symbol *symbol, size_t index)
 {
     size_t start = out->size;
     uint32_t offset = offset_of(symbol->address), section = section_of(symbol->address);
@@ -34,6 +111,13 @@ static void put_symbol(struct buffer *out, const struct pdb_symbol *symbol)
     if (symbol->kind == PDB_PROCEDURE)
         PUT(out, U16(0x1110), ZEROS(12), U32(symbol->size), ZEROS(12), U32(offset), U16(section),
             U8(0), ASTR(symbol->name));
+    else if (symbol->kind == PDB_METHOD)
+        PUT(out, U16(0x112A), ZEROS(12), U32(symbol->size), ZEROS(8), U32(symbol->parent),
+            U32(offset), U16(section), ZEROS(3), ASTR(symbol->name));
+    else if (symbol->kind == PDB_SITE)
+        PUT(out, U16(0x114D), ZEROS(8), U32(id_of(index)), ASTR(symbol->annotations));
+    else if (symbol->kind == PDB_SITE_END)
+        PUT(out, U16(0x114E));
     else if (symbol->kind == PDB_THUNK)
         PUT(out, U16(0x1102), ZEROS(12), U32(offset), U16(section), U16(symbol->size), U8(0),
             ASTR(symbol->name));
@@ -43,18 +127,19 @@ static void put_symbol(struct buffer *out, const struct pdb_symbol *symbol)
     else
         PUT(out, U16(0x110E), U32(symbol->kind == PDB_PUBLIC ? 2 : 0), U32(offset), U16(section),
             ASTR(symbol->name));
-    put_padding(out, 4);
-    patch_number(out, start, out->size - start - 2, 2);
+    end_record(out, start);
     if (symbol->kind == PDB_PROCEDURE)
-        PUT(out, U16(2), U16(0x0006)); /* the end of its scope */
+        PUT(out, U16(2), U16(0x1012)); /* a record that is not read */
 }
 
-static void put_dbi(struct buffer *out, const struct pdb_plan *plan, size_t module_size)
+static void put_dbi(struct buffer *out, const struct pdb_plan *plan, size_t module_size,
+                    size_t lines_size)
 {
     struct buffer modules = { 0 };
     PUT(&modules, ZEROS(34), U16(NO_STREAM), ZEROS(28), ASTR("import.obj"), ASTR("a.lib"));
     put_padding(&modules, 4);
-    PUT(&modules, ZEROS(34), U16(MODULE), U32(module_size), ZEROS(24), ASTR("a.obj"), ASTR(""));
+    PUT(&modules, ZEROS(34), U16(MODULE), U32(module_size), U32(0), U32(lines_size), ZEROS(16),
+        ASTR("a.obj"), ASTR(""));
     put_padding(&modules, 4);
 
     enum { SECTION_MAP_SIZE = 44, SKIPPED_PART_SIZE = 4, DEBUG_SLOTS = 11 };
@@ -116,10 +201,17 @@ struct buffer pdb_build(const struct pdb_plan *plan)
     for (size_t i = 0; i < plan->symbol_count; i++) {
         const struct pdb_symbol *symbol = &plan->symbols[i];
         bool is_public = symbol->kind == PDB_PUBLIC || symbol->kind == PDB_PUBLIC_DATA;
-        put_symbol(&streams[is_public ? PUBLICS : MODULE], symbol);
+        put_symbol(&streams[is_public ? PUBLICS : MODULE], symbol, i);
     }
-    put_dbi(&streams[DBI], plan, streams[MODULE].size);
-    buffer_add_text(&streams[MODULE], "line numbers, which are no records");
+    size_t symbols_size = streams[MODULE].size;
+    for (size_t i = 0; i < plan->symbol_count; i++)
+        put_lines(&streams[MODULE], &plan->symbols[i], i);
+    if (streams[MODULE].size > symbols_size) {
+        put_files(streams);
+        put_types(streams, plan);
+    }
+    put_dbi(&streams[DBI], plan, symbols_size, streams[MODULE].size - symbols_size);
+    buffer_add_text(&streams[MODULE], "references, which are no records");
     put_section(&streams[SECTIONS], PDB_FIRST_SECTION, PDB_FIRST_SECTION_END, CODE_FLAGS);
     put_section(&streams[SECTIONS], PDB_SECOND_SECTION, PDB_SECOND_SECTION_END, CODE_FLAGS);
     for (size_t i = 0; i < plan->move_count; i++)
@@ -205,7 +297,14 @@ struct buffer pdb_sample(void)
 {
     static const struct moved_code moves[] = { { 0x1000, 0x1000 }, { 0x90000, 0 } };
     return pdb_build(&(struct pdb_plan){
-        PDB_SYMBOLS({ PDB_PROCEDURE, 0x1000, 0x20, .name = "shop::total" },
+        PDB_SYMBOLS({ PDB_PROCEDURE, 0x1000, 0x20, .name = "shop::total",
+                      .lines = { { 0, 10 }, { 8, 3, true } } },
+                    { PDB_SITE, .name = "{ctor}", .class_name = "Cart",
+                      .annotations = "\x0B\x24\x05\x08\x03\x04\x04\x10", .lines = { { 0, 20 } } },
+                    { PDB_SITE, .name = "min", .namespace_name = "std",
+                      .annotations = "\x0C\x08\x08", .lines = { { 0, 30 } } },
+                    { .kind = PDB_SITE_END }, { .kind = PDB_SITE_END },
+                    { PDB_METHOD, 0x1100, 0x20, "Main", 0x06000001, .lines = { { 0, 7 } } },
                     { PDB_PUBLIC, 0x1040, .name = "??$twice@J@shop@@YAJJ@Z" },
                     { PDB_PUBLIC_DATA, 0x1050, .name = "counter" },
                     { PDB_THUNK, 0x1060, 6, .name = "Sleep" },

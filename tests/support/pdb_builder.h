@@ -13,11 +13,35 @@ enum {
     PDB_SECOND_SECTION_END = 0x90000,
 };
 
+/* Its lines lie in two files. The first has the MD5 of PDB_SOURCE_TEXT. */
+#define PDB_SOURCE "C:\\src\\cart.cpp"
+#define PDB_HEADER "C:\\src\\cart.h"
+#define PDB_SOURCE_TEXT "int total;\n"
+
+struct pdb_line {
+    uint32_t offset, line;
+    bool is_in_header;
+};
+
 struct pdb_symbol {
-    enum { PDB_PROCEDURE, PDB_PUBLIC, PDB_PUBLIC_DATA, PDB_THUNK, PDB_COLD_PART } kind;
+    enum {
+        PDB_PROCEDURE,
+        PDB_PUBLIC,
+        PDB_PUBLIC_DATA,
+        PDB_THUNK,
+        PDB_COLD_PART,
+        PDB_METHOD,
+        PDB_SITE,
+        PDB_SITE_END
+    } kind;
     uint32_t address, size;
     const char *name;
-    uint32_t parent; /* of a cold part */
+    uint32_t parent; /* of a cold part; a method's token */
+    struct pdb_line lines[6]; /* up to the first at line 0; a site's function starts at the first */
+
+    /* An inline site lies in the procedure or site before it, and the header holds its function. */
+    const char *annotations; /* in these, PDB_SOURCE is the file 8 */
+    const char *class_name, *namespace_name;
 };
 
 /* Zero means the default. */

@@ -68,6 +68,7 @@ Suite *tidy_suite(void);
 Suite *unique_suite(void);
 Suite *value_suite(void);
 Suite *warnings_suite(void);
+Suite *windows_lines_suite(void);
 Suite *wpa_files_suite(void);
 Suite *wpa_profile_suite(void);
 Suite *xca_suite(void);
@@ -142,6 +143,7 @@ static suite_maker *const suites[] = {
     unique_suite,
     value_suite,
     warnings_suite,
+    windows_lines_suite,
     wpa_files_suite,
     wpa_profile_suite,
     xca_suite,

@@ -271,8 +271,9 @@ struct scene *scene_make(const struct work *work, const uint64_t *opened_calls, 
     struct result_extras extras = {
         .times = true, .top = true, .opened_calls = calls, .opened_call_count = count
     };
-    struct result *result =
-        query_run(work->document, &work->options->query, &extras, work->progress, work->error);
+    struct query query = work->options->query;
+    query.shape.no_inlined = work->options->settings.baseline != NULL;
+    struct result *result = query_run(work->document, &query, &extras, work->progress, work->error);
     free(calls);
     if (!result)
         return NULL;

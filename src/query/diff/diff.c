@@ -498,6 +498,7 @@ struct result *diff_run_baseline(struct document *baseline, const struct documen
     struct query same = *query;
     struct measure now = measure_of(&document->trace, after->source);
 
+    same.shape.no_inlined = true;
     /* A file of another kind, such as an export of an earlier run, has only its own source. */
     if (!same.selection.source.name)
         same.selection.source.name = counterpart(&arena, baseline, query, after, now);

@@ -35,7 +35,8 @@ void baseline_free(struct baseline *baseline);
 
 /*
  * Runs `query` on the baseline, with the source of `document` that gave `after`. Sources that
- * measure different things, or in different units, are refused.
+ * measure different things, or in different units, are refused. Both sides are to be run with
+ * `no_inlined`: what is inlined changes from build to build, and an export holds none of it.
  */
 struct result *diff_run_baseline(struct document *baseline, const struct document *document,
                                  const struct query *query, const struct result *after,

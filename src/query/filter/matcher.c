@@ -192,6 +192,10 @@ bool matcher_matches_frame(struct matcher *matcher, const struct frame *frame)
         return false;
     bool matches = matches_names(matcher, frame);
 
+    if (frame->is_inlined) {
+        struct frame called = frame_as_called(*frame);
+        matches |= matches_names(matcher, &called);
+    }
     /* Whether a function's name ends in its file depends on the trace, so a pattern may omit it. */
     if (!matcher_given(matcher) || !frame_has_source_file(frame) || !*frame_file_suffix(frame))
         return matches;

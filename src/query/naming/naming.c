@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "symbols/symbols.h"
+#include "query/naming/native_frames.h"
 
 #include <inttypes.h>
 
@@ -250,9 +250,39 @@ struct naming {
     struct document *document;
     bool uses_symbols, shows_addresses, shows_arguments, shows_lines, is_tidy;
     struct frames *made;
-    struct map made_by_function; /* (image, the function's start) to an id in `made` */
+    struct native_frames native;
+    bool has_inlined, is_in_waker; /* the second is said of the chain that was found last */
     struct buffer text;
 };
+
+/* Reads now what the frames will need of their PDBs, so that any damage can be told. */
+static void read_details(struct naming *naming, const struct query *query, const double *weights)
+{
+    const struct frames *frames = &naming->document->trace.frames;
+    bool shows_inlined = naming->is_tidy && !query->shape.no_inlined;
+
+    if (!naming->uses_symbols || !(shows_inlined || naming->shows_lines) ||
+        !symbols_have_lines(naming->native.symbols))
+        return;
+    for (uint32_t id = 0; id < frames_count(frames); id++) {
+        if (frames_kind(frames, id) != FRAME_NATIVE || (weights && weights[id] == 0))
+            continue;
+        struct frame frame = frames_get(frames, id);
+        native_frames_inlined(&naming->native, &frame);
+        naming->has_inlined |= shows_inlined && naming->native.chain.count > 0;
+    }
+}
+
+static void warn_of_damaged_lines(const struct binaries *binaries, const struct symbols *symbols,
+                                  struct warnings *warnings)
+{
+    for (size_t i = 0; i < binaries->list.count; i++) {
+        const char *trouble = symbols_line_trouble(symbols, binaries->list.items[i].id);
+        if (trouble)
+            warn(warnings, WARNING_PLAIN, "some lines or inlined functions of %s are missing: %s",
+                 binaries->list.items[i].module, trouble);
+    }
+}
 
 struct naming *naming_new(struct document *document, const struct query *query,
                           const double *weights, struct warnings *warnings,
@@ -281,6 +311,10 @@ struct naming *naming_new(struct document *document, const struct query *query,
         naming->shows_lines = query->selection.source.with_lines;
         naming->is_tidy = !query->shape.verbatim;
         naming->made = symbols_frames(symbols);
+        naming->native =
+            (struct native_frames){ .symbols = symbols, .has_lines = naming->shows_lines };
+        read_details(naming, query, weights);
+        warn_of_damaged_lines(&needed, symbols, warnings);
     }
     ARRAY_FREE(needed.list);
     return naming;
@@ -290,68 +324,9 @@ void naming_free(struct naming *naming)
 {
     if (!naming)
         return;
-    map_free(&naming->made_by_function);
+    native_frames_free(&naming->native);
     buffer_free(&naming->text);
     free(naming);
-}
-
-/* NGEN adds "$#Assembly#Token" to some names. */
-static void add_function_name(struct buffer *out, const struct function *function)
-{
-    demangle(out, function->name, function->decoration);
-    const char *suffix = strstr(buffer_text(out), "$#");
-    if (suffix)
-        buffer_truncate(out, (size_t)(suffix - buffer_text(out)));
-}
-
-static uint32_t make_function_frame(struct naming *naming, const struct frame *native,
-                                    const struct location *location)
-{
-    static const char cold_mark[] = "[COLD] ";
-    struct buffer symbol = { 0 }, *text = &naming->text;
-    add_function_name(&symbol, location->function);
-
-    /* The seldom-run part of a precompiled method has the same type and method as the rest. */
-    size_t skipped = text_starts_with(buffer_text(&symbol), cold_mark) ? strlen(cold_mark) : 0;
-    buffer_truncate(text, 0);
-    buffer_format(text, "module!%s", buffer_text(&symbol) + skipped);
-    struct frame parts =
-        frames_get(naming->made, frames_add_name(naming->made, buffer_bytes(text), false));
-
-    buffer_truncate(text, 0);
-    buffer_format(text, "%s!", native->module);
-    utf8_add_repaired(text, buffer_bytes(&symbol));
-    buffer_free(&symbol);
-    return frames_add(naming->made, &(struct frame){ .kind = FRAME_CODE,
-                                                     .name = buffer_text(text),
-                                                     .module = native->module,
-                                                     .path = native->path,
-                                                     .type = parts.type,
-                                                     .method = parts.method,
-                                                     .has_colons = parts.has_colons,
-                                                     .is_guess = location->is_guess });
-}
-
-/* Returns the id in `made` of the function that was called; NONE if no symbol covers the frame. */
-static uint32_t function_frame(struct naming *naming, const struct frame *frame)
-{
-    /* A call that ends a function returns to the first byte of the next one. */
-    uint64_t address = (uint64_t)frame->id - (frame->is_return_address ? 1 : 0);
-    struct location innermost;
-    if (!frame->image ||
-        !symbols_locate(naming->document->symbols, frame->image - 1, address, &innermost))
-        return NONE;
-    const struct location *location = &innermost;
-    while (location->inlined_into)
-        location = location->inlined_into;
-
-    uint64_t key = key_of_pair(frame->image, location->function->start);
-    uint32_t made = map_get(&naming->made_by_function, key);
-    if (made == NONE) {
-        made = make_function_frame(naming, frame, location);
-        map_put(&naming->made_by_function, key, made);
-    }
-    return made;
 }
 
 /* Returns the id in `made` of the frame "module!0xADDRESS". */
@@ -367,9 +342,16 @@ static uint32_t address_frame(struct naming *naming, struct frame frame)
     return id;
 }
 
+static struct frame made_frame(struct naming *naming, uint32_t id, bool is_waker)
+{
+    if (is_waker)
+        id = frames_add_waker(naming->made, frames_get(naming->made, id));
+    return frames_get(naming->made, id);
+}
+
 static struct frame name_native(struct naming *naming, struct frame frame)
 {
-    uint32_t named = naming->uses_symbols ? function_frame(naming, &frame) : NONE;
+    uint32_t named = naming->uses_symbols ? native_frames_called(&naming->native, &frame) : NONE;
 
     frame.is_return_address = false;
     frame.image = 0;
@@ -379,9 +361,29 @@ static struct frame name_native(struct naming *naming, struct frame frame)
         frame.id = 0;
         return frame;
     }
-    if (frame.is_waker)
-        named = frames_add_waker(naming->made, frames_get(naming->made, named));
-    return frames_get(naming->made, named);
+    return made_frame(naming, named, frame.is_waker);
+}
+
+bool naming_has_inlined(const struct naming *naming)
+{
+    return naming->has_inlined;
+}
+
+size_t naming_find_inlined(struct naming *naming, uint32_t id)
+{
+    const struct frames *frames = &naming->document->trace.frames;
+
+    if (!naming->has_inlined || frames_kind(frames, id) != FRAME_NATIVE)
+        return 0;
+    struct frame frame = frames_get(frames, id);
+    naming->is_in_waker = frame.is_waker;
+    native_frames_inlined(&naming->native, &frame);
+    return naming->native.chain.count;
+}
+
+struct frame naming_inlined(struct naming *naming, size_t index)
+{
+    return made_frame(naming, naming->native.chain.items[index], naming->is_in_waker);
 }
 
 static struct frame show_arguments(struct naming *naming, struct frame frame)

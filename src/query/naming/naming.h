@@ -21,6 +21,14 @@ struct naming *naming_new(struct document *document, const struct query *query,
  * keeps its address only under --addresses. The text lasts as long as the document.
  */
 struct frame naming_frame(struct naming *naming, uint32_t id);
+/* Whether any frame in use lies in inlined code that the query shows. */
+bool naming_has_inlined(const struct naming *naming);
+/*
+ * Returns how many functions were inlined at a frame, below the one that naming_frame() gives.
+ * Until the next call, naming_inlined() gives each of them; 0 is the innermost.
+ */
+size_t naming_find_inlined(struct naming *naming, uint32_t id);
+struct frame naming_inlined(struct naming *naming, size_t index);
 void naming_free(struct naming *naming);
 
 /* A module whose PDB was not read, so that its frames have no names or guessed ones. */

@@ -1,226 +1,36 @@
 #include "symbols/pdb/pdb.h"
 
-#include "base/cursor.h"
 #include "base/map.h"
-#include "base/number.h"
+#include "symbols/pdb/records.h"
 #include "symbols/pe/section.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { SMALLEST_BLOCK = 512, LARGEST_BLOCK = 64 * 1024, MSF_READ_LIMIT = 64 * 1024 };
-
-static const char magic[32] = "Microsoft C/C++ MSF 7.00\r\n\x1a"
-                              "DS\0\0";
-
-struct msf_stream {
-    uint32_t size;
-    struct bytes blocks; /* their 32-bit numbers */
-};
-
-/* MSF is the container of a PDB: numbered streams, each scattered over the file's blocks. */
-struct msf {
-    const struct file *file;
-    uint32_t block_size, block_count;
-    uint8_t *directory;
-    ARRAY(struct msf_stream) streams;
-
-    /* The part of a stream that was read last. */
-    uint32_t window_stream;
-    uint64_t window_offset;
-    size_t window_size;
-    uint8_t window[MSF_READ_LIMIT];
-};
-
-static const char *kind_of_other_file(struct bytes head)
-{
-    if (bytes_start_with(head, "BSJB"))
-        return "a portable PDB, which holds no native addresses";
-    if (bytes_start_with(head, "Microsoft MSFZ"))
-        return "a compressed (MSFZ) PDB, which is not supported";
-    if (bytes_start_with(head, "Microsoft C/C++ program database"))
-        return "a PDB of the obsolete version 2, which is not supported";
-    return head.size ? "not a PDB" : "empty";
-}
-
-static size_t blocks_for(const struct msf *msf, uint64_t size)
-{
-    return (size_t)((size + msf->block_size - 1) / msf->block_size);
-}
-
-static bool copy_from_stream(const struct msf *msf, struct msf_stream stream, uint64_t offset,
-                             uint8_t *into, size_t size)
-{
-    struct cursor blocks = cursor_over(stream.blocks);
-    cursor_skip(&blocks, (size_t)(offset / msf->block_size) * 4);
-    size_t skipped = (size_t)(offset % msf->block_size);
-    while (size > 0) {
-        uint64_t block = cursor_u32(&blocks);
-        size_t piece = MIN(size, msf->block_size - skipped);
-        if (!cursor_ok(&blocks) ||
-            file_read_at(msf->file, block * msf->block_size + skipped, into, piece) != piece)
-            return false;
-        into += piece;
-        size -= piece;
-        skipped = 0;
-    }
-    return true;
-}
-
-static bool list_streams(struct msf *msf, struct bytes directory)
-{
-    struct cursor c = cursor_over(directory);
-    uint32_t count = cursor_u32(&c);
-    if (count > cursor_left(&c) / 4)
-        return false;
-    struct cursor sizes = cursor_over(cursor_take(&c, (size_t)count * 4));
-    uint64_t blocks_used = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t size = cursor_u32(&sizes);
-        if (size == UINT32_MAX) /* a deleted stream */
-            size = 0;
-        blocks_used += blocks_for(msf, size);
-        struct bytes blocks = cursor_take(&c, blocks_for(msf, size) * 4);
-        /* Streams are referred to by 16-bit numbers, of which the last means "none". */
-        if (i < UINT16_MAX)
-            ARRAY_PUSH(msf->streams, (struct msf_stream){ size, blocks });
-    }
-    return cursor_ok(&c) && blocks_used <= msf->block_count;
-}
-
-/* The header lists the blocks of a list, which in turn lists the blocks of the directory. */
-static bool read_directory(struct msf *msf, struct cursor *header, uint32_t size)
-{
-    if (size == 0 || blocks_for(msf, size) > msf->block_count)
-        return false;
-    uint32_t list_size = (uint32_t)blocks_for(msf, size) * 4;
-    struct msf_stream list = { list_size, cursor_take(header, blocks_for(msf, list_size) * 4) };
-    if (!cursor_ok(header))
-        return false;
-
-    uint8_t *blocks = allocate(list_size, 1);
-    struct msf_stream directory = { size, bytes_of(blocks, list_size) };
-    msf->directory = allocate(size, 1);
-    bool ok = copy_from_stream(msf, list, 0, blocks, list_size) &&
-              copy_from_stream(msf, directory, 0, msf->directory, size);
-    free(blocks);
-    return ok && list_streams(msf, bytes_of(msf->directory, size));
-}
-
-static bool read_container(struct msf *msf, struct error *error)
-{
-    uint8_t head[SMALLEST_BLOCK];
-    struct bytes bytes = bytes_of(head, file_read_at(msf->file, 0, head, sizeof head));
-    struct cursor c = cursor_over(bytes);
-    if (!bytes_equal(cursor_take(&c, sizeof magic), bytes_of(magic, sizeof magic)))
-        return FAIL(error, ERROR_INPUT, "%s", kind_of_other_file(bytes));
-    msf->block_size = cursor_u32(&c);
-    cursor_skip(&c, 4);
-    msf->block_count = cursor_u32(&c);
-    uint32_t directory_size = cursor_u32(&c);
-    cursor_skip(&c, 4);
-
-    uint32_t block = msf->block_size;
-    if (!cursor_ok(&c) || block < SMALLEST_BLOCK || block > LARGEST_BLOCK || (block & (block - 1)))
-        return FAIL(error, ERROR_INPUT, "damaged in its header");
-    uint64_t whole_size = (uint64_t)block * msf->block_count;
-    if (file_size(msf->file) < whole_size)
-        return FAIL(error, ERROR_INPUT, "damaged: truncated at byte %s of %s",
-                    number_grouped((double)file_size(msf->file), 0).text,
-                    number_grouped((double)whole_size, 0).text);
-    if (!read_directory(msf, &c, directory_size))
-        return FAIL(error, ERROR_INPUT, "damaged in its directory of streams");
-    return true;
-}
-
-static void msf_close(struct msf *msf)
-{
-    ARRAY_FREE(msf->streams);
-    free(msf->directory);
-    free(msf);
-}
-
-/*
- * Reads the directory; `file` is borrowed. The streams together are never larger than the file. An
- * error completes "the file is ...", and names the kind of a file that is something else.
- */
-static struct msf *msf_open(const struct file *file, struct error *error)
-{
-    struct msf *msf = allocate(1, sizeof *msf);
-    msf->file = file;
-    msf->window_stream = NONE;
-    if (read_container(msf, error))
-        return msf;
-    msf_close(msf);
-    return NULL;
-}
-
-/* 0 for a stream that does not exist. */
-static uint32_t msf_size(const struct msf *msf, uint32_t stream)
-{
-    return stream < msf->streams.count ? msf->streams.items[stream].size : 0;
-}
-
-/*
- * Up to `size` bytes (at most MSF_READ_LIMIT), fewer at the stream's end, valid until the next
- * call. Reading forward in small pieces is cheap.
- */
-static struct cursor msf_read(struct msf *msf, uint32_t stream, uint64_t offset, size_t size)
-{
-    struct cursor nothing = { 0 };
-    if (offset >= msf_size(msf, stream))
-        return nothing;
-    size_t available = (size_t)MIN(msf_size(msf, stream) - offset, MSF_READ_LIMIT);
-    size = MIN(size, available);
-
-    if (stream != msf->window_stream || offset < msf->window_offset ||
-        offset + size > msf->window_offset + msf->window_size) {
-        msf->window_stream = NONE;
-        if (!copy_from_stream(msf, msf->streams.items[stream], offset, msf->window, available))
-            return nothing;
-        msf->window_stream = stream;
-        msf->window_offset = offset;
-        msf->window_size = available;
-    }
-    return cursor_over(bytes_of(msf->window + (offset - msf->window_offset), size));
-}
-
-enum { STREAM_INFO = 1, STREAM_DBI = 3, NO_STREAM = 0xFFFF };
 enum { DBI_HEADER_SIZE = 64, MODULE_ENTRY_LIMIT = 16 * 1024, PAGE = 0x1000 };
 enum { SLOT_OMAP_TO_SOURCE = 3, SLOT_SECTIONS = 5, SLOT_ORIGINAL_SECTIONS = 10 };
 enum { PUBLIC_IS_CODE = 1, PUBLIC_IS_FUNCTION = 2 };
 
-enum record_kind {
-    RECORD_THUNK = 0x1102,
-    RECORD_PUBLIC = 0x110E,
-    RECORD_STATIC_PROCEDURE = 0x110F,
-    RECORD_GLOBAL_PROCEDURE = 0x1110,
-    RECORD_SEPARATED_CODE = 0x1132,
-    RECORD_STATIC_PROCEDURE_ID = 0x1146,
-    RECORD_GLOBAL_PROCEDURE_ID = 0x1147,
-};
-
-/* A part of a stream. */
-struct span {
-    uint32_t stream;
-    uint64_t start, end;
-};
-
 /* A piece of a function that the compiler moved away from the rest because it seldom runs. */
 struct cold_part {
     uint64_t start, end, parent;
+    struct msf_span record;
 };
 
 struct pdb {
     struct msf *msf;
     uint32_t age, public_stream;
     enum decoration decoration;
-    struct span module_list, section_map, debug_header;
+    struct msf_span module_list, section_map, debug_header;
     ARRAY(struct section) sections;
     ARRAY(struct cold_part) cold_parts;
 
+    bool is_managed; /* methods are wanted, and no native code */
     struct functions *functions;
+    struct pdb_lines *lines; /* it owns `msf` */
+    bool has_lines;
+    size_t open_procedure; /* 1 + the index of the one that inline sites belong to, or 0 */
     uint64_t bytes_read;
     struct progress *progress;
     struct error *error;
@@ -242,26 +52,15 @@ static bool damaged(struct pdb *pdb, const char *part)
     return FAIL(pdb->error, ERROR_INPUT, "damaged in its %s", part);
 }
 
-static struct cursor read_from(struct pdb *pdb, struct span span, size_t size)
+static struct msf_span span_after(struct msf_span before, uint64_t gap, uint32_t size)
 {
-    uint64_t left = span.start < span.end ? span.end - span.start : 0;
-    return msf_read(pdb->msf, span.stream, span.start, (size_t)MIN(size, left));
-}
-
-static struct span whole_stream(const struct pdb *pdb, uint32_t stream)
-{
-    return (struct span){ stream, 0, msf_size(pdb->msf, stream) };
-}
-
-static struct span span_after(struct span before, uint64_t gap, uint32_t size)
-{
-    return (struct span){ before.stream, before.end + gap, before.end + gap + size };
+    return (struct msf_span){ before.stream, before.end + gap, before.end + gap + size };
 }
 
 static bool read_dbi_header(struct pdb *pdb)
 {
-    struct span header = { STREAM_DBI, 0, DBI_HEADER_SIZE };
-    struct cursor c = read_from(pdb, header, DBI_HEADER_SIZE);
+    struct msf_span header = { STREAM_DBI, 0, DBI_HEADER_SIZE };
+    struct cursor c = msf_read(pdb->msf, header, DBI_HEADER_SIZE);
     uint32_t signature = cursor_u32(&c);
     cursor_seek(&c, 8);
     pdb->age = cursor_u32(&c);
@@ -280,13 +79,13 @@ static bool read_dbi_header(struct pdb *pdb)
     cursor_skip(&c, 2);
     pdb->decoration = cursor_u16(&c) == MACHINE_X86 ? DECORATION_LINKER_X86 : DECORATION_LINKER;
 
-    bool fits = pdb->debug_header.end <= msf_size(pdb->msf, STREAM_DBI);
+    bool fits = pdb->debug_header.end <= msf_whole(pdb->msf, STREAM_DBI).end;
     return (cursor_ok(&c) && signature == UINT32_MAX && fits) || damaged(pdb, "DBI stream");
 }
 
 static bool check_identity(struct pdb *pdb, const struct pdb_identity *wanted)
 {
-    struct cursor c = msf_read(pdb->msf, STREAM_INFO, 8, 20);
+    struct cursor c = msf_read(pdb->msf, msf_after(msf_whole(pdb->msf, STREAM_INFO), 8), 20);
     struct pdb_identity found = { .age = cursor_u32(&c) };
     found.guid = cursor_guid(&c);
     if (!cursor_ok(&c))
@@ -302,19 +101,19 @@ static bool check_identity(struct pdb *pdb, const struct pdb_identity *wanted)
                 pdb_key(&found, found_key), pdb_key(wanted, wanted_key));
 }
 
-static struct span debug_stream(struct pdb *pdb, unsigned slot)
+static struct msf_span debug_stream(struct pdb *pdb, unsigned slot)
 {
-    struct span entry = pdb->debug_header;
+    struct msf_span entry = pdb->debug_header;
     entry.start += slot * 2U;
-    struct cursor c = read_from(pdb, entry, 2);
+    struct cursor c = msf_read(pdb->msf, entry, 2);
     uint16_t stream = cursor_u16(&c);
-    return whole_stream(pdb, cursor_ok(&c) ? stream : NO_STREAM);
+    return msf_whole(pdb->msf, cursor_ok(&c) ? stream : NO_STREAM);
 }
 
 /* NGEN writes no section headers. Its sections follow one another, each on a new page. */
 static bool place_sections_by_size(struct pdb *pdb)
 {
-    struct cursor c = read_from(pdb, pdb->section_map, MSF_READ_LIMIT);
+    struct cursor c = msf_read(pdb->msf, pdb->section_map, MSF_READ_LIMIT);
     if (cursor_left(&c) == 0)
         return true;
     unsigned count = cursor_u16(&c);
@@ -330,13 +129,13 @@ static bool place_sections_by_size(struct pdb *pdb)
 
 static bool read_sections(struct pdb *pdb)
 {
-    struct span headers = debug_stream(pdb, SLOT_ORIGINAL_SECTIONS);
+    struct msf_span headers = debug_stream(pdb, SLOT_ORIGINAL_SECTIONS);
     if (headers.end == 0)
         headers = debug_stream(pdb, SLOT_SECTIONS);
     if (headers.end == 0)
         return place_sections_by_size(pdb);
     for (; headers.start < headers.end; headers.start += SECTION_HEADER_SIZE) {
-        struct cursor c = read_from(pdb, headers, SECTION_HEADER_SIZE);
+        struct cursor c = msf_read(pdb->msf, headers, SECTION_HEADER_SIZE);
         ARRAY_PUSH(pdb->sections, section_read(&c));
         if (!cursor_ok(&c))
             return damaged(pdb, "section headers");
@@ -346,9 +145,9 @@ static bool read_sections(struct pdb *pdb)
 
 static bool read_moves(struct pdb *pdb)
 {
-    struct span omap = debug_stream(pdb, SLOT_OMAP_TO_SOURCE);
+    struct msf_span omap = debug_stream(pdb, SLOT_OMAP_TO_SOURCE);
     for (; omap.start < omap.end; omap.start += 8) {
-        struct cursor c = read_from(pdb, omap, 8);
+        struct cursor c = msf_read(pdb->msf, omap, 8);
         uint32_t from = cursor_u32(&c), to = cursor_u32(&c);
         if (!cursor_ok(&c))
             return damaged(pdb, "table of moved code");
@@ -375,7 +174,29 @@ static void read_public(struct pdb *pdb, struct cursor *c)
                             pdb->decoration);
 }
 
-static void read_procedure(struct pdb *pdb, struct cursor *c)
+static void add_procedure(struct pdb *pdb, struct msf_span record, uint64_t start, uint32_t size,
+                          struct bytes name)
+{
+    struct functions *functions = pdb->functions;
+    size_t before = functions->procedures.count;
+    /* Assembly code and some of the compiler's own helpers have only a linker's name. */
+    enum decoration decoration = bytes_start_with(name, "?") ? DECORATION_LINKER : DECORATION_NONE;
+
+    functions_add_procedure(functions, start, start + size, name, decoration);
+    pdb->open_procedure = functions->procedures.count > before ? before + 1 : 0;
+    if (pdb->open_procedure) {
+        ARRAY_LAST(functions->procedures).stream = (uint16_t)record.stream;
+        ARRAY_LAST(functions->procedures).record = (uint32_t)record.start;
+    }
+}
+
+static void read_method(struct pdb *pdb, struct msf_span record, struct cursor *c)
+{
+    cursor_skip(c, 24);
+    add_procedure(pdb, record, cursor_u32(c), 1, bytes_of_text("method"));
+}
+
+static void read_procedure(struct pdb *pdb, struct msf_span record, struct cursor *c)
 {
     cursor_skip(c, 12);
     uint32_t size = cursor_u32(c);
@@ -383,10 +204,7 @@ static void read_procedure(struct pdb *pdb, struct cursor *c)
     uint64_t start = cursor_u32(c);
     start += section_numbered(pdb, cursor_u16(c)).start;
     cursor_skip(c, 1);
-    struct bytes name = cursor_text8(c);
-    /* Assembly code and some of the compiler's own helpers have only a linker's name. */
-    enum decoration decoration = bytes_start_with(name, "?") ? DECORATION_LINKER : DECORATION_NONE;
-    functions_add_procedure(pdb->functions, start, start + size, name, decoration);
+    add_procedure(pdb, record, start, size, cursor_text8(c));
 }
 
 static void read_thunk(struct pdb *pdb, struct cursor *c)
@@ -400,7 +218,7 @@ static void read_thunk(struct pdb *pdb, struct cursor *c)
                             DECORATION_LINKER);
 }
 
-static void read_separated_code(struct pdb *pdb, struct cursor *c)
+static void read_separated_code(struct pdb *pdb, struct msf_span record, struct cursor *c)
 {
     cursor_skip(c, 8);
     uint32_t size = cursor_u32(c);
@@ -408,46 +226,39 @@ static void read_separated_code(struct pdb *pdb, struct cursor *c)
     uint64_t start = cursor_u32(c), parent = cursor_u32(c);
     start += section_numbered(pdb, cursor_u16(c)).start;
     parent += section_numbered(pdb, cursor_u16(c)).start;
-    ARRAY_PUSH(pdb->cold_parts, (struct cold_part){ start, start + size, parent });
+    ARRAY_PUSH(pdb->cold_parts, (struct cold_part){ start, start + size, parent, record });
 }
 
-static void read_record(struct pdb *pdb, struct cursor *c)
+static void read_record(struct pdb *pdb, struct msf_span record, struct cursor *c)
 {
-    switch (cursor_u16(c)) {
-    case RECORD_PUBLIC:
+    unsigned kind = cursor_u16(c);
+
+    if (pdb->is_managed) {
+        if (kind == SYMBOL_GLOBAL_METHOD || kind == SYMBOL_STATIC_METHOD)
+            read_method(pdb, record, c);
+    } else if (kind == SYMBOL_PUBLIC) {
         read_public(pdb, c);
-        break;
-    case RECORD_STATIC_PROCEDURE:
-    case RECORD_GLOBAL_PROCEDURE:
-    case RECORD_STATIC_PROCEDURE_ID:
-    case RECORD_GLOBAL_PROCEDURE_ID:
-        read_procedure(pdb, c);
-        break;
-    case RECORD_THUNK:
+    } else if (symbol_is_procedure(kind)) {
+        read_procedure(pdb, record, c);
+    } else if (kind == SYMBOL_THUNK) {
         read_thunk(pdb, c);
-        break;
-    case RECORD_SEPARATED_CODE:
-        read_separated_code(pdb, c);
-        break;
-    default:
-        break;
+    } else if (kind == SYMBOL_SEPARATED_CODE) {
+        read_separated_code(pdb, record, c);
+    } else if (symbol_is_inline_site(kind) && pdb->open_procedure) {
+        pdb->functions->procedures.items[pdb->open_procedure - 1].has_inlined_code = true;
+        pdb->has_lines = true;
     }
 }
 
-static bool read_records(struct pdb *pdb, struct span records)
+static bool read_records(struct pdb *pdb, struct msf_span records)
 {
     while (records.start < records.end) {
-        struct cursor c = read_from(pdb, records, 2);
-        uint16_t size = cursor_u16(&c);
-        records.start += 2;
-        c = read_from(pdb, records, size);
-        bool is_whole = cursor_left(&c) == size;
-        read_record(pdb, &c);
-        if (!is_whole || !cursor_ok(&c))
-            return FAIL(pdb->error, ERROR_INPUT, "damaged at byte %" PRIu64 " of stream %" PRIu32,
-                        records.start - 2, records.stream);
-        records.start += size;
-        pdb->bytes_read += size + 2U;
+        struct msf_span record = records;
+        struct cursor c = msf_next_record(pdb->msf, &records);
+        read_record(pdb, record, &c);
+        if (!cursor_ok(&c))
+            return msf_damaged_at(record, pdb->error);
+        pdb->bytes_read += records.start - record.start;
         if (!progress_update(pdb->progress, pdb->bytes_read, pdb->error))
             return false;
     }
@@ -458,19 +269,24 @@ static bool read_modules(struct pdb *pdb)
 {
     struct map streams_read = { 0 };
     bool ok = true;
-    for (struct span list = pdb->module_list; ok && list.start < list.end;) {
-        struct cursor c = read_from(pdb, list, MODULE_ENTRY_LIMIT);
+    for (struct msf_span list = pdb->module_list; ok && list.start < list.end;) {
+        struct cursor c = msf_read(pdb->msf, list, MODULE_ENTRY_LIMIT);
         cursor_seek(&c, 34);
         uint16_t stream = cursor_u16(&c);
-        struct span records = { stream, 4, cursor_u32(&c) };
+        struct msf_span records = { stream, 4, cursor_u32(&c) };
+        uint32_t old_lines = cursor_u32(&c);
+        struct msf_span lines = span_after(records, old_lines, cursor_u32(&c));
         cursor_seek(&c, 64);
         cursor_text8(&c); /* the object file */
         cursor_text8(&c); /* its library */
         list.start += (c.position + 3) / 4 * 4;
-        if (!cursor_ok(&c))
+        if (!cursor_ok(&c)) {
             ok = damaged(pdb, "list of modules");
-        else if (stream != NO_STREAM && map_get(&streams_read, stream) == NONE)
+        } else if (stream != NO_STREAM && map_get(&streams_read, stream) == NONE) {
+            pdb_lines_add_module(pdb->lines, records, lines);
+            pdb->has_lines |= lines.start < lines.end;
             ok = read_records(pdb, records);
+        }
         map_put(&streams_read, stream, 0);
     }
     map_free(&streams_read);
@@ -490,10 +306,14 @@ static void name_cold_parts(struct pdb *pdb)
         if (part.parent > UINT32_MAX || part.end > UINT32_MAX)
             continue;
         const struct function *parent = functions_find(functions, (uint32_t)part.parent);
-        struct function function = parent ? *parent : (struct function){ 0 };
-        function.start = (uint32_t)part.start;
-        function.end = (uint32_t)part.end;
-        ARRAY_PUSH(named, function);
+        ARRAY_PUSH(named, (struct function){
+                              .name = parent ? parent->name : NULL,
+                              .decoration = parent ? parent->decoration : DECORATION_NONE,
+                              .start = (uint32_t)part.start,
+                              .end = (uint32_t)part.end,
+                              .record = (uint32_t)part.record.start,
+                              .stream = (uint16_t)part.record.stream,
+                          });
     }
     for (size_t i = 0; i < named.count; i++)
         ARRAY_PUSH(functions->procedures, named.items[i]);
@@ -502,20 +322,26 @@ static void name_cold_parts(struct pdb *pdb)
 
 static bool read_functions(struct pdb *pdb)
 {
+    if (pdb->is_managed)
+        return read_modules(pdb);
     if (!read_sections(pdb) || !read_modules(pdb) ||
-        !read_records(pdb, whole_stream(pdb, pdb->public_stream)))
+        !read_records(pdb, msf_whole(pdb->msf, pdb->public_stream)))
         return false;
     name_cold_parts(pdb);
     return read_moves(pdb);
 }
 
-bool pdb_read(const struct file *file, const struct pdb_identity *wanted,
-              struct functions *functions, struct progress *progress, struct error *error)
+bool pdb_read(struct file *file, const struct pdb_identity *wanted, enum pdb_code code,
+              struct functions *functions, struct pdb_lines **lines, struct progress *progress,
+              struct error *error)
 {
     struct pdb pdb = { .functions = functions, .progress = progress, .error = error };
+    *lines = NULL;
+    pdb.is_managed = code == PDB_MANAGED;
     pdb.msf = msf_open(file, error);
     if (!pdb.msf)
         return false;
+    pdb.lines = pdb_lines_new(pdb.msf);
     progress_begin(progress, "reading symbols", file_size(file));
     bool ok = read_dbi_header(&pdb) && check_identity(&pdb, wanted) && read_functions(&pdb);
     if (ok)
@@ -524,6 +350,9 @@ bool pdb_read(const struct file *file, const struct pdb_identity *wanted,
         functions_free(functions);
     ARRAY_FREE(pdb.sections);
     ARRAY_FREE(pdb.cold_parts);
-    msf_close(pdb.msf);
+    if (ok && pdb.has_lines)
+        *lines = pdb.lines;
+    else
+        pdb_lines_free(pdb.lines);
     return ok;
 }

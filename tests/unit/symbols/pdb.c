@@ -5,7 +5,10 @@ static struct functions read_plan(const struct pdb_plan *plan)
     struct functions functions = { 0 };
     struct error error = { 0 };
     struct file *file = file_of_bytes(built(pdb_build(plan)));
-    ck_assert_msg(pdb_read(file, &plan->identity, &functions, NULL, &error), "%s", error.message);
+    struct pdb_lines *lines;
+    ck_assert_msg(pdb_read(file, &plan->identity, PDB_NATIVE, &functions, &lines, NULL, &error),
+                  "%s", error.message);
+    ck_assert_ptr_null(lines);
     file_close(file);
     return functions;
 }
@@ -16,7 +19,9 @@ static const char *refusal_of(struct bytes content, struct pdb_identity wanted)
     struct functions functions = { 0 };
     struct error error = { 0 };
     struct file *file = file_of_bytes(content);
-    bool ok = pdb_read(file, &wanted, &functions, NULL, &error);
+    struct pdb_lines *lines;
+    bool ok = pdb_read(file, &wanted, PDB_NATIVE, &functions, &lines, NULL, &error);
+    pdb_lines_free(lines);
     ck_assert(ok || (functions.procedures.count + functions.labels.count == 0 && *error.message));
     for (uint32_t address = 0xFF0; address < 0x1080; address += 8)
         function_name_at(&functions, address);
