@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "query/naming/managed_lines.h"
 #include "query/naming/native_frames.h"
 
 #include <inttypes.h>
@@ -301,7 +302,10 @@ struct naming *naming_new(struct document *document, const struct query *query,
     }
 
     struct naming *naming = NULL;
-    if (binaries_search(&needed, document, query, progress, error)) {
+    bool has_managed_lines = query->selection.source.with_lines && !query->shape.no_symbols;
+    if (binaries_search(&needed, document, query, progress, error) &&
+        (!has_managed_lines ||
+         managed_lines_search(document, weights, warnings, progress, error))) {
         binaries_warn(&needed, document, query, warnings);
         naming = allocate(1, sizeof *naming);
         naming->document = document;
@@ -409,6 +413,8 @@ struct frame naming_frame(struct naming *naming, uint32_t id)
         frame.file = "";
         frame.line = 0;
     }
+    if (naming->shows_lines && frame_is_in_assembly(&frame))
+        return naming->uses_symbols ? managed_lines_locate(naming->document, frame) : frame;
     if (frame.kind == FRAME_NATIVE)
         return name_native(naming, frame);
     if (naming->shows_arguments && *frame.with_arguments)
