@@ -152,6 +152,15 @@ static void read_contention_end(struct record *record, struct cursor *c)
     record->contention.duration_ns = isfinite(ns) && ns > 0 ? ns : 0;
 }
 
+static void read_pool_size(struct record *record, struct cursor *c)
+{
+    enum { STARVATION = 6, COOPERATIVE_BLOCKING = 8 };
+
+    cursor_skip(c, 12);
+    uint32_t reason = cursor_u32(c);
+    record->is_for_starvation = reason == STARVATION || reason == COOPERATIVE_BLOCKING;
+}
+
 static void read_tpl_task(struct record *record, struct cursor *c)
 {
     enum { FIRST_ID = 7, SYNCHRONOUS = 1 };
@@ -223,6 +232,7 @@ static const struct decoding_rule rules[] = {
     EVENT(CLR, 20, KIND_SAMPLED_ALLOCATION),
     EVENT(CLR, 32, KIND_SAMPLED_ALLOCATION),
     EVENT(CLR, 54, KIND_OTHER, .role = ".NET ThreadPool"),
+    EVENT(CLR, 55, KIND_POOL_SIZE, read_pool_size),
     EVENT(CLR, 57, KIND_TASK, read_pool_task),
     EVENT(CLR, 64, KIND_TASK, read_pool_task, .role = IO_WORKER_ROLE),
     EVENTS(CLR, 61, 65, KIND_TASK, read_pool_task),
@@ -240,6 +250,8 @@ static const struct decoding_rule rules[] = {
     EVENT(CLR, 253, KIND_FINALLY_END),
     EVENT(CLR, 254, KIND_FILTER),
     EVENT(CLR, 255, KIND_FILTER_END),
+    EVENT(CLR, 301, KIND_HANDLE_WAIT, .change = CHANGE_START),
+    EVENT(CLR, 302, KIND_HANDLE_WAIT, .change = CHANGE_END),
     EVENT(CLR, 303, KIND_ALLOCATION, read_allocation_sampled),
 
     EVENT(CLR_RUNDOWN, 0, KIND_OTHER, BOOKKEEPING),

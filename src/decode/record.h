@@ -60,6 +60,8 @@ enum record_kind {
     KIND_SAMPLED_ALLOCATION,
     KIND_CONTENTION, /* contention */
     KIND_CONTENTION_END, /* contention */
+    KIND_HANDLE_WAIT, /* a thread starts or ends a wait on a handle */
+    KIND_POOL_SIZE, /* is_for_starvation */
     KIND_COLLECTION, /* gc; a collection starts */
     KIND_GC_STEP, /* gc; also the end of a suspension, whatever that was for */
     KIND_GC_MARK, /* gc_mark */
@@ -285,6 +287,7 @@ struct record {
         struct gc_record gc;
         struct {
             bool may_be_for_sampler;
+            bool is_for_starvation;
             bool is_for_collection;
             bool is_later_pause; /* of a background collection that is under way */
         };

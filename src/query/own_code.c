@@ -51,7 +51,9 @@ static enum rank judge(struct own_code *own, uint32_t id)
 {
     struct frame frame = own->naming ? naming_frame(own->naming, id) : frames_get(own->frames, id);
 
-    if (frame.kind != FRAME_CODE || frame.is_waker || frame.is_unnamed)
+    /* The runtime puts its stubs and compiled expressions in the type "dynamicClass". */
+    if (frame.kind != FRAME_CODE || frame.is_waker || frame.is_unnamed ||
+        strcmp(frame.type, "dynamicClass") == 0)
         return RANK_OTHER;
     if (own->filter.given)
         return frame_filter_mask(&own->filter, MASK_MINE, &frame, NULL) ? RANK_OWN : RANK_OTHER;

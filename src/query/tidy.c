@@ -6,8 +6,8 @@
 
 #include <assert.h>
 
-/* The text of a frame that a list is tried on. The method has two sets of lists. */
-enum subject { SUBJECT_MODULE, SUBJECT_PATH, SUBJECT_METHOD, SUBJECT_WAIT };
+/* The text of a frame that a list is tried on. The method has three sets of lists. */
+enum subject { SUBJECT_MODULE, SUBJECT_PATH, SUBJECT_METHOD, SUBJECT_WAIT, SUBJECT_REASON };
 
 enum { SYSTEM_TRAITS = TRAIT_FRAMEWORK | TRAIT_CORE | TRAIT_SYSTEM };
 
@@ -32,6 +32,12 @@ static const struct list {
     { "idle", "host", SUBJECT_WAIT, TRAIT_HOST, 0 },
     { "idle", "server", SUBJECT_WAIT, TRAIT_IDLE_WAIT | TRAIT_SERVER, 0 },
     { "idle", "never", SUBJECT_WAIT, TRAIT_REQUEST, 0 },
+    { "reasons", "semaphore", SUBJECT_REASON, TRAIT_SEMAPHORE, 0 },
+    { "reasons", "task", SUBJECT_REASON, TRAIT_TASK, 0 },
+    { "reasons", "join", SUBJECT_REASON, TRAIT_JOIN, 0 },
+    { "reasons", "io", SUBJECT_REASON, TRAIT_IO, 0 },
+    { "reasons", "spin", SUBJECT_REASON, TRAIT_SPIN, 0 },
+    { "reasons", "pool", SUBJECT_REASON, TRAIT_POOL, 0 },
 };
 
 /* Every kind of time is noise too. */
@@ -58,7 +64,7 @@ static const uint16_t marker_traits[MARKER_COUNT] = {
 
 struct tidy_rules {
     struct patterns patterns[COUNT_OF(lists)];
-    bool wants_waits; /* the lists of SUBJECT_WAIT are the ones being read, or have been */
+    unsigned reading, read; /* a bit for each subject whose lists are being read, or have been */
     struct map modules, paths; /* traits, by the address of the text */
     struct buffer method;
 };
@@ -69,14 +75,19 @@ static bool add_entry(void *context, const struct ini_entry *entry, struct error
 
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         if (strcmp(lists[i].section, entry->section) == 0 && strcmp(lists[i].key, entry->key) == 0)
-            return (lists[i].subject == SUBJECT_WAIT) != rules->wants_waits ||
+            return !(rules->reading >> lists[i].subject & 1) ||
                    patterns_add_glob(&rules->patterns[i], entry->value, error);
     return FAIL(error, ERROR_USAGE, "unknown key '%s'", entry->key);
 }
 
-static void read_lists(struct tidy_rules *rules)
+static void read_lists(struct tidy_rules *rules, unsigned subjects)
 {
     struct error error;
+
+    if (rules->read & subjects)
+        return;
+    rules->reading = subjects;
+    rules->read |= subjects;
     bool is_read = ini_read(builtin_file("tidy.ini"), add_entry, rules, &error);
 
     assert(is_read);
@@ -87,7 +98,7 @@ struct tidy_rules *tidy_rules_new(void)
 {
     struct tidy_rules *rules = allocate(1, sizeof *rules);
 
-    read_lists(rules);
+    read_lists(rules, (1U << SUBJECT_WAIT) - 1);
     return rules;
 }
 
@@ -141,11 +152,14 @@ static unsigned code_traits(struct tidy_rules *rules, const struct frame *frame)
 
 unsigned tidy_wait_traits(struct tidy_rules *rules, const struct frame *frame)
 {
-    if (!rules->wants_waits) {
-        rules->wants_waits = true;
-        read_lists(rules);
-    }
+    read_lists(rules, 1U << SUBJECT_WAIT);
     return traits_of(rules, SUBJECT_WAIT, method_of(rules, frame));
+}
+
+unsigned tidy_reason_traits(struct tidy_rules *rules, const struct frame *frame)
+{
+    read_lists(rules, 1U << SUBJECT_REASON);
+    return traits_of(rules, SUBJECT_REASON, method_of(rules, frame));
 }
 
 unsigned tidy_traits(struct tidy_rules *rules, const struct frame *frame)

@@ -29,6 +29,14 @@ enum trait {
     TRAIT_HOST = 1 << 21, /* waits for the program's host to start, and then to shut down */
     TRAIT_SERVER = 1 << 22, /* only runs once a host has started */
     TRAIT_REQUEST = 1 << 23, /* serves a request, so nothing below it waits for work */
+
+    /* Only tidy_reason_traits() gives these. */
+    TRAIT_SEMAPHORE = 1 << 24,
+    TRAIT_TASK = 1 << 25,
+    TRAIT_JOIN = 1 << 26,
+    TRAIT_IO = 1 << 27, /* blocks on a file, a socket or a process */
+    TRAIT_SPIN = 1 << 28, /* waits on the CPU */
+    TRAIT_POOL = 1 << 29, /* runs the thread pool's work */
 };
 
 struct tidy_rules;
@@ -38,6 +46,8 @@ struct tidy_rules *tidy_rules_new(void);
 unsigned tidy_traits(struct tidy_rules *rules, const struct frame *frame);
 /* How a frame of the framework waits. Only thread time asks, so these long lists load on demand. */
 unsigned tidy_wait_traits(struct tidy_rules *rules, const struct frame *frame);
+/* What a frame of the framework waits for, which fewer still ask. */
+unsigned tidy_reason_traits(struct tidy_rules *rules, const struct frame *frame);
 void tidy_rules_free(struct tidy_rules *rules);
 
 #endif

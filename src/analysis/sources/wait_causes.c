@@ -179,10 +179,10 @@ static uint32_t add_waker(struct wait_causes *causes, struct blocked_span span,
     buffer_format(&job->text, "%s%s", marker.name, name);
     buffer_add_char(&job->text, '\0');
     size_t name_start = job->text.size;
+    marker.id = waker->thread == NONE ? NO_ID : trace->threads.items[waker->thread].tid;
     buffer_format(&job->text, "%sTID(%" PRId64 ") %s (%" PRId64 ") CPU Wait %s IdleCPUs %" PRIu32,
-                  marker.name,
-                  waker->thread == NONE ? NO_ID : trace->threads.items[waker->thread].tid, name,
-                  pid_of_thread(trace, waker->thread), delay, span.idle_cpus);
+                  marker.name, marker.id, name, pid_of_thread(trace, waker->thread), delay,
+                  span.idle_cpus);
     marker.stem = buffer_text(&job->text);
     marker.name = marker.stem + name_start;
     uint32_t stack =

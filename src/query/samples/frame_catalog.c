@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 
+#include <float.h>
+#include <math.h>
+
 enum { FRAMES_PER_UPDATE = 256 };
 
 struct frame catalog_named(const struct catalog *catalog, uint32_t frame)
@@ -56,6 +59,38 @@ bool catalog_init(struct catalog *catalog, const struct frames *frames, struct n
     map_free(&by_text);
     free(is_used);
     return ok;
+}
+
+/*
+ * Sums the weight that passes through each frame, so that the heaviest modules get symbols first.
+ */
+static double *weigh_frames(const struct weighed *weighed, uint32_t frame_count)
+{
+    double *by_frame = allocate(frame_count, sizeof *by_frame);
+    double *below = allocate(weighed->slots, sizeof *below);
+
+    for (uint32_t slot = weighed->slots; slot-- > 1;) {
+        if (!has_mark(weighed, slot, MARK_LIVE))
+            continue;
+        double total = below[slot] + fabs(weighed->weight[slot]);
+        below[caller_slot(weighed, slot)] += total;
+        by_frame[slot_frame(weighed, slot)] += MAX(total, DBL_MIN);
+    }
+    free(below);
+    return by_frame;
+}
+
+bool catalog_init_named(struct catalog *catalog, struct naming **naming, struct document *document,
+                        const struct query *query, const struct weighed *weighed,
+                        struct warnings *warnings, struct progress *progress, struct error *error)
+{
+    const struct trace *trace = &document->trace;
+    double *weights =
+        trace->images.count > 0 ? weigh_frames(weighed, frames_count(&trace->frames)) : NULL;
+
+    *naming = naming_new(document, query, weights, warnings, progress, error);
+    free(weights);
+    return *naming && catalog_init(catalog, &trace->frames, *naming, weighed, progress, error);
 }
 
 void catalog_free(struct catalog *catalog)

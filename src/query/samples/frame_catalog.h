@@ -32,6 +32,10 @@ struct catalog {
 /* The frames in use are those of the live stacks. False when cancelled. Free it either way. */
 bool catalog_init(struct catalog *catalog, const struct frames *frames, struct naming *naming,
                   const struct weighed *weighed, struct progress *progress, struct error *error);
+/* The same for the trace's frames, once it has read their symbols. Free `*naming` after it. */
+bool catalog_init_named(struct catalog *catalog, struct naming **naming, struct document *document,
+                        const struct query *query, const struct weighed *weighed,
+                        struct warnings *warnings, struct progress *progress, struct error *error);
 void catalog_free(struct catalog *catalog);
 
 /* Gives frames their groups; when `is_tidy`, throws that are in none lose their messages. */

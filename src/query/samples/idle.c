@@ -25,7 +25,7 @@ enum context {
 };
 
 /* This trait joins those of enum trait. It is known of a frame only from the rest of the trace. */
-enum { TRAIT_NEVER_RAN = 1 << 24 };
+enum { TRAIT_NEVER_RAN = 1 << 30 };
 
 unsigned time_kinds_in(struct catalog *catalog)
 {
@@ -222,9 +222,8 @@ static bool is_spin_for_work(unsigned context)
 
 /* Marks each kind of time. Returns, by slot, whether a stack is a wait for work. */
 static bool *classify_time(struct weighed *weighed, struct catalog *catalog,
-                           const struct trace *trace, const struct source *source)
+                           const struct trace *trace, const struct source *source, uint32_t *traits)
 {
-    uint32_t *traits = traits_by_frame(catalog, trace);
     uint16_t *contexts = allocate(weighed->slots, sizeof *contexts);
     bool *is_idle = allocate(weighed->slots, sizeof *is_idle);
     bool is_kernel = is_kernel_time(time_kinds_in(catalog));
@@ -247,7 +246,6 @@ static bool *classify_time(struct weighed *weighed, struct catalog *catalog,
                                   is_spin_for_work(context);
     }
     free(contexts);
-    free(traits);
     return is_idle;
 }
 
@@ -321,23 +319,53 @@ static bool counts_time(const struct trace *trace, const struct source *source)
     return measure.kind != MEASURE_EVENT || bytes_contain(measure.event, "cycles");
 }
 
+static struct time_classes classify(struct weighed *weighed, struct catalog *catalog,
+                                    const struct document *document, const struct source *source,
+                                    bool seeks_idle_processor)
+{
+    const struct trace *trace = &document->trace;
+    bool is_thread_time = time_kinds_in(catalog) != 0;
+    struct time_classes classes = { 0 };
+
+    if (is_thread_time) {
+        classes.traits = traits_by_frame(catalog, trace);
+        classes.is_idle = classify_time(weighed, catalog, trace, source, classes.traits);
+    }
+    /*
+     * In a recording of events, process 0 is the kernel's idle task; saved stacks, such as a Chrome
+     * trace, may give that id to any process.
+     */
+    if (seeks_idle_processor && counts_time(trace, source))
+        find_idle_processor(weighed, catalog, is_thread_time || document->events, &classes.is_idle);
+    return classes;
+}
+
 double set_idle_aside(struct weighed *weighed, struct catalog *catalog,
                       const struct document *document, const struct source *source,
                       const struct query *query)
 {
-    const struct trace *trace = &document->trace;
-    bool is_thread_time = time_kinds_in(catalog) != 0,
-         hides = !query->shape.verbatim && !query->filters.idle;
-    bool *is_idle = is_thread_time ? classify_time(weighed, catalog, trace, source) : NULL;
+    bool hides = !query->shape.verbatim && !query->filters.idle;
+    /* An idle process that was asked for is of interest. */
+    struct time_classes classes = classify(weighed, catalog, document, source,
+                                           hides && query->selection.processes.count == 0);
+    double hidden = hides && classes.is_idle ? hide_idle(weighed, classes.is_idle) : 0;
 
-    /*
-     * In a recording of events, process 0 is the kernel's idle task; saved stacks, such as a Chrome
-     * trace, may give that id to any process. An idle process that was asked for is of interest.
-     */
-    if (hides && query->selection.processes.count == 0 && counts_time(trace, source))
-        find_idle_processor(weighed, catalog, is_thread_time || document->events, &is_idle);
-
-    double hidden = hides && is_idle ? hide_idle(weighed, is_idle) : 0;
-    free(is_idle);
+    time_classes_free(&classes);
     return hidden;
+}
+
+struct time_classes time_classes_of(struct weighed *weighed, struct catalog *catalog,
+                                    const struct document *document, const struct source *source)
+{
+    struct time_classes classes = classify(weighed, catalog, document, source, true);
+
+    if (!classes.traits)
+        classes.traits = traits_by_frame(catalog, &document->trace);
+    return classes;
+}
+
+void time_classes_free(struct time_classes *classes)
+{
+    free(classes->traits);
+    free(classes->is_idle);
 }

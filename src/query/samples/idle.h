@@ -28,4 +28,14 @@ double set_idle_aside(struct weighed *weighed, struct catalog *catalog,
                       const struct document *document, const struct source *source,
                       const struct query *query);
 
+struct time_classes {
+    uint32_t *traits; /* by frame in use: enum trait, with those of tidy_wait_traits() */
+    bool *is_idle; /* by slot; NULL if no stack is */
+};
+
+/* Sets the same marks, and tells the idle stacks instead of hiding them. */
+struct time_classes time_classes_of(struct weighed *weighed, struct catalog *catalog,
+                                    const struct document *document, const struct source *source);
+void time_classes_free(struct time_classes *classes);
+
 #endif

@@ -103,6 +103,23 @@ static bool sample_filter_by_kept_frames(struct weighed *weighed, const struct c
     return ok;
 }
 
+bool reshape_filter(struct weighed *weighed, const struct catalog *catalog,
+                    const struct query *query, struct warnings *warnings, struct error *error)
+{
+    struct warnings *unmatched = has_mark(weighed, 0, MARK_LIVE) ? warnings : NULL;
+    uint8_t *masks = allocate(catalog->count, sizeof *masks);
+    struct frame_filter filter;
+    bool ok = frame_filter_init(&filter, query, DIALECT_STACKS, error) &&
+              catalog_mask(catalog, &filter, MASK_ALL & ~MASK_MINE, masks, error) &&
+              sample_filter_apply(weighed, catalog, query, &filter, masks, error) &&
+              frame_filter_finish(&filter, catalog->frames, unmatched, error) &&
+              sample_filter_by_kept_frames(weighed, catalog, query, unmatched, error);
+
+    frame_filter_free(&filter);
+    free(masks);
+    return ok;
+}
+
 /* The next functions move samples whose last frame in the tree would say nothing. */
 
 static bool is_homeless(const struct catalog *catalog, uint32_t frame)

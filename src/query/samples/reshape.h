@@ -13,4 +13,8 @@
 uint32_t *reshape(struct weighed *weighed, struct catalog *catalog, const struct query *query,
                   unsigned layout, struct result *result, struct error *error);
 
+/* Only takes MARK_SAMPLED from the stacks that the filters on frames drop. */
+bool reshape_filter(struct weighed *weighed, const struct catalog *catalog,
+                    const struct query *query, struct warnings *warnings, struct error *error);
+
 #endif

@@ -14,7 +14,6 @@
 #include "query/unique/unique.h"
 #include "wpa/tags/tags.h"
 
-#include <float.h>
 #include <math.h>
 
 /*
@@ -233,38 +232,6 @@ struct pipeline {
     struct stacks tagged_stacks;
     uint32_t *tagged_slot; /* by slot of the source; NONE where no sample counts */
 };
-
-/*
- * Sums the weight that passes through each frame, so that the heaviest modules get symbols first.
- */
-static double *weigh_frames(const struct weighed *weighed, uint32_t frame_count)
-{
-    double *by_frame = allocate(frame_count, sizeof *by_frame);
-    double *below = allocate(weighed->slots, sizeof *below);
-
-    for (uint32_t slot = weighed->slots; slot-- > 1;) {
-        if (!has_mark(weighed, slot, MARK_LIVE))
-            continue;
-        double total = below[slot] + fabs(weighed->weight[slot]);
-        below[caller_slot(weighed, slot)] += total;
-        by_frame[slot_frame(weighed, slot)] += MAX(total, DBL_MIN);
-    }
-    free(below);
-    return by_frame;
-}
-
-static bool name_frames(struct pipeline *p)
-{
-    const struct trace *trace = &p->document->trace;
-    double *weights =
-        trace->images.count > 0 ? weigh_frames(&p->weighed, frames_count(&trace->frames)) : NULL;
-
-    p->naming =
-        naming_new(p->document, p->query, weights, &p->result->warnings, p->progress, p->error);
-    free(weights);
-    return p->naming &&
-           catalog_init(&p->catalog, &trace->frames, p->naming, &p->weighed, p->progress, p->error);
-}
 
 static void warn_of_empty_range(struct pipeline *p)
 {
@@ -496,7 +463,9 @@ bool sampled_query_run(struct document *document, const struct source *source,
         filters_frames(query) || query->filters.no_waits || query->shape.unique != UNIQUE_OFF;
     warnings_add_all(&result->warnings, &source->warnings);
 
-    bool ok = check_options(query, error) && select_samples(&p) && name_frames(&p);
+    bool ok = check_options(query, error) && select_samples(&p) &&
+              catalog_init_named(&p.catalog, &p.naming, document, query, &p.weighed,
+                                 &result->warnings, progress, error);
     if (ok)
         sort_out_time(&p);
     ok = ok && (!query->shape.by_tags || regroup_by_tags(&p)) && build_tree(&p);

@@ -355,6 +355,12 @@ static inline bool select_part(const struct selection *selection, const struct s
     return share > 0;
 }
 
+bool selection_part(const struct selection *selection, const struct sample *sample,
+                    struct timed_weight *part)
+{
+    return select_part(selection, sample, part);
+}
+
 /* Returns the slot of a sample, or 0 past the last one. */
 static inline uint32_t slot_at(const struct source *source, size_t index)
 {

@@ -24,6 +24,9 @@ void selection_free(struct selection *selection);
 /* Adds the selected samples to `weighed`, and notes the source's span in `result`. */
 bool selection_weigh(struct selection *selection, bool will_list_times, struct weighed *weighed,
                      struct result *result, struct progress *progress, struct error *error);
+/* Cuts one of the source's samples down to the part that is selected, if there is one. */
+bool selection_part(const struct selection *selection, const struct sample *sample,
+                    struct timed_weight *part);
 /* Fills tree.times, given each slot's node, which is NONE where its samples were filtered out. */
 bool selection_list_times(const struct selection *selection, const uint32_t *node_of,
                           struct tree *tree, struct progress *progress, struct error *error);

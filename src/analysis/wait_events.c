@@ -1,0 +1,122 @@
+#include "analysis/wait_events.h"
+
+#include "analysis/sources/thread_states.h"
+
+enum { NOTE_HANDLE_WAIT_END = KIND_COUNT };
+
+struct open_wait {
+    bool is_open, is_for_lock;
+    struct logged_wait wait;
+    uint32_t stack;
+};
+
+bool wait_events_has_waits(const struct event_stats *stats)
+{
+    return event_stats_has(stats, KIND_CONTENTION) || event_stats_has(stats, KIND_HANDLE_WAIT);
+}
+
+static void take(struct job *job, const struct record *record)
+{
+    struct wait_events *events = job->state;
+
+    if (record->thread == NONE)
+        return;
+    if (record->kind == KIND_POOL_SIZE) {
+        if (record->is_for_starvation)
+            ARRAY_PUSH(events->growths,
+                       (struct pool_growth){ record->event->time_ms,
+                                             process_of_thread(job->trace, record->thread) });
+        return;
+    }
+    struct note *note = job_note(job, record);
+    if (record->kind == KIND_CONTENTION)
+        note->id = record->contention.owner_tid;
+    else if (record->kind == KIND_HANDLE_WAIT && record->type->change == CHANGE_END)
+        note->kind = NOTE_HANDLE_WAIT_END;
+}
+
+static void close_wait(struct job *job, struct open_wait *open, double time_ms)
+{
+    struct wait_events *events = job->state;
+    struct logged_wait wait = open->wait;
+
+    wait.end_ms = MAX(time_ms, wait.start_ms);
+    ARRAY_PUSH(events->waits, wait);
+    if (open->stack != NONE)
+        ARRAY_PUSH(job->source->samples,
+                   (struct sample){ wait.start_ms, wait.end_ms - wait.start_ms, open->stack,
+                                    wait.thread });
+    open->is_open = false;
+}
+
+static void open_wait(struct job *job, struct open_wait *open, const struct note *note)
+{
+    bool is_for_lock = note->kind == KIND_CONTENTION;
+    int64_t owner = is_for_lock ? (int64_t)MIN(note->id, INT64_MAX) : 0;
+
+    *open =
+        (struct open_wait){ true, is_for_lock, { note->time_ms, 0, note->thread, owner }, NONE };
+    if (!thread_states_has_data(&job->recording->stats))
+        open->stack = resolver_marker(&job->resolver, resolver_stack(&job->resolver, note),
+                                      MARKER_BLOCKED_TIME);
+}
+
+/* A wait for a lock may wait on a handle, which is no wait of its own. */
+static void replay(struct job *job, const struct note *note)
+{
+    struct wait_events *events = job->state;
+
+    ARRAY_EXTEND(events->open, (size_t)note->thread + 1);
+    struct open_wait *open = &events->open.items[note->thread];
+    bool is_in_lock = open->is_open && open->is_for_lock;
+
+    if (note->kind == KIND_CONTENTION || (note->kind == KIND_HANDLE_WAIT && !is_in_lock))
+        open_wait(job, open, note);
+    else if (open->is_open &&
+             note->kind == (is_in_lock ? KIND_CONTENTION_END : NOTE_HANDLE_WAIT_END))
+        close_wait(job, open, note->time_ms);
+}
+
+static int by_thread_and_time(const void *first, const void *second)
+{
+    const struct logged_wait *a = first, *b = second;
+
+    return a->thread != b->thread ? COMPARE(a->thread, b->thread)
+                                  : COMPARE(a->start_ms, b->start_ms);
+}
+
+static bool finish(struct job *job, struct error *error)
+{
+    struct wait_events *events = job->state;
+
+    (void)error;
+    job->source->is_time_metric = true;
+    for (size_t i = 0; i < events->open.count; i++)
+        if (events->open.items[i].is_open)
+            close_wait(job, &events->open.items[i], job->trace->duration_ms);
+    ARRAY_SORT(events->waits, by_thread_and_time);
+    return true;
+}
+
+static void release(void *state)
+{
+    struct wait_events *events = state;
+
+    ARRAY_FREE(events->waits);
+    ARRAY_FREE(events->growths);
+    ARRAY_FREE(events->open);
+}
+
+const struct collector wait_events_collector = {
+    .analysis = {
+        .name = "waits",
+        .unit = "ms",
+        .kinds = KIND_BIT(KIND_CONTENTION) | KIND_BIT(KIND_CONTENTION_END) |
+                 KIND_BIT(KIND_HANDLE_WAIT) | KIND_BIT(KIND_POOL_SIZE),
+        .state_size = sizeof(struct wait_events),
+        .take = take,
+        .replay = replay,
+        .finish = finish,
+    },
+    .release = release,
+};

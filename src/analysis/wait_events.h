@@ -1,0 +1,33 @@
+/* What the .NET runtime logs about blocking: waits for locks and handles, and the pool's growth. */
+#ifndef STACKDIVE_ANALYSIS_WAIT_EVENTS_H
+#define STACKDIVE_ANALYSIS_WAIT_EVENTS_H
+
+#include "analysis/collector.h"
+
+struct logged_wait {
+    double start_ms, end_ms;
+    uint32_t thread; /* in the trace's threads */
+    int64_t owner_tid; /* of the thread that held the lock when the wait began; 0 if not known */
+};
+
+/* The pool raised its number of threads because those that it had were blocked or too slow. */
+struct pool_growth {
+    double time_ms;
+    uint32_t process;
+};
+
+struct wait_events {
+    ARRAY(struct logged_wait) waits; /* by thread, and then in time order */
+    ARRAY(struct pool_growth) growths; /* in time order */
+    ARRAY(struct open_wait) open; /* by thread, during the job */
+};
+
+/*
+ * Its state is a struct wait_events. In a recording without thread time, its source also has each
+ * wait as a sample that ends in BLOCKED_TIME.
+ */
+extern const struct collector wait_events_collector;
+
+bool wait_events_has_waits(const struct event_stats *stats);
+
+#endif
