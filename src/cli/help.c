@@ -7,7 +7,8 @@ enum { HELP_COLUMN = 30 };
 
 static const char record_examples[] =
     "stackdive record -o app.nettrace -- dotnet app.dll\n"
-    "stackdive record --wprp PowerShell.wprp -o start.nettrace -- pwsh -c 'echo 1'\n";
+    "stackdive record --wprp PowerShell.wprp -o start.nettrace -- pwsh -c 'echo 1'\n"
+    "stackdive record --pid 1234 --duration 30s\n";
 
 static const char viewer_examples[] = "stackdive trace.etl.zip\n"
                                       "stackdive calls.gz '*childitem*'\n"
@@ -56,6 +57,7 @@ static void print_overview(void)
     printf("Usage: stackdive [OPTION...] FILE [PATTERN...]           open the viewer\n"
            "       stackdive COMMAND [OPTION...] FILE [PATTERN...]   print a report\n"
            "\nFILE is recognised by its content, may be packed, and is - for standard input.\n"
+           "--pid N in its place is a running .NET process; `stackdive ps` lists them.\n"
            "A PATTERN is a wildcard such as '*Regex*', or re: and a regular expression.\n"
            "\nCommands (each has its own --help):\n");
     for (size_t i = 0; report_at(i).name; i++)
@@ -76,16 +78,20 @@ static void print_command(const char *command)
 {
     struct report report = report_named(command);
     if (!report.name) {
-        printf("Usage: stackdive record [OPTION...] -- PROGRAM [ARGUMENT...]\n\n%s: %s\n", command,
-               RECORD_SUMMARY);
+        printf("Usage: stackdive record [OPTION...] -- PROGRAM [ARGUMENT...]\n"
+               "       stackdive record [OPTION...] --pid N\n\n%s: %s\n",
+               command, RECORD_SUMMARY);
         print_examples(record_examples);
         return;
     }
     const char *words = report.words == WORDS_NONE    ? ""
                         : report.words == WORDS_FRAME ? " PATTERN"
                                                       : " [PATTERN...]";
-    printf("Usage: stackdive %s [OPTION...] %s%s\n\n%s: %s\n", command,
-           report.compares ? "BEFORE AFTER" : "FILE", words, command, report.summary);
+    printf("Usage: stackdive %s [OPTION...]%s%s\n\n%s: %s\n", command,
+           report.compares                      ? " BEFORE AFTER"
+           : report.options & OPTIONS_PROCESSES ? ""
+                                                : " FILE",
+           words, command, report.summary);
     print_examples(report.examples);
 }
 

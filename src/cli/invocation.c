@@ -57,6 +57,13 @@ static bool take_files(struct invocation *invocation, struct texts *words, struc
     bool compares = invocation->report.compares;
     if (compares)
         invocation->baseline_path = take_word(words);
+    if (invocation->report.options & OPTIONS_PROCESSES)
+        return true;
+    if (invocation->options.settings.pid.is_set && (!compares || invocation->baseline_path))
+        return words->count == 0 || !path_is_file(words->items[0]) ||
+               !strchr(words->items[0], '.') ||
+               FAIL(error, ERROR_USAGE, "--pid takes the place of a file; give it or %s, not both",
+                    words->items[0]);
     invocation->path = take_word(words);
     if (!invocation->path)
         return FAIL(error, ERROR_USAGE, "%s; 'stackdive --help' shows the usage",
@@ -67,6 +74,20 @@ static bool take_files(struct invocation *invocation, struct texts *words, struc
         compares ? invocation->baseline_path : invocation->options.settings.baseline;
     if (other && strcmp(other, "-") == 0 && strcmp(invocation->path, "-") == 0)
         return FAIL(error, ERROR_USAGE, "only one of the two files can be standard input");
+    return true;
+}
+
+static bool check_attaching(const struct invocation *invocation, struct error *error)
+{
+    const struct settings *settings = &invocation->options.settings;
+    if (settings->duration_ms.is_set && settings->duration_ms.value == 0)
+        return FAIL(error, ERROR_USAGE, "--duration must be more than 0");
+    if (settings->duration_ms.is_set && !settings->pid.is_set && invocation->task != TASK_RECORD)
+        return FAIL(error, ERROR_USAGE,
+                    "--duration is for --pid; --start and --end choose a part of a file");
+    if (settings->pid.is_set && settings->follow)
+        return FAIL(error, ERROR_USAGE,
+                    "--follow is for files; `stackdive --pid N` shows a process live");
     return true;
 }
 
@@ -175,6 +196,8 @@ bool invocation_parse(struct invocation *invocation, struct texts arguments, str
     if (!command_check_options(invocation->command ? invocation->command : "viewer", options,
                                error))
         return fail_on_option(all_words, error);
+    if (!check_attaching(invocation, error))
+        return false;
     if (invocation->task == TASK_RECORD) {
         invocation->program = words;
         return true;

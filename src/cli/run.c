@@ -1,6 +1,7 @@
 /* Runs a command: opens its files and its output, and turns the outcome into an exit status. */
 #include "cli/cli.h"
 
+#include "base/number.h"
 #include "base/text.h"
 #include "cli/completions.h"
 #include "cli/help.h"
@@ -12,6 +13,7 @@
 #include "os/path.h"
 #include "os/process.h"
 #include "record/record.h"
+#include "record/watch.h"
 #include "report/destination.h"
 #include "report/export.h"
 
@@ -91,10 +93,13 @@ static bool add_runs(struct execution *execution, const char *path, size_t *coun
 static bool list_inputs(struct execution *execution, struct error *error)
 {
     const struct invocation *invocation = execution->invocation;
+    execution->sides.after = 1;
     if (invocation->baseline_path)
         return add_runs(execution, invocation->baseline_path, &execution->sides.before, error) &&
-               add_runs(execution, invocation->path, &execution->sides.after, error);
-    ARRAY_PUSH(execution->inputs, invocation->path);
+               (!invocation->path ||
+                add_runs(execution, invocation->path, &execution->sides.after, error));
+    if (invocation->path)
+        ARRAY_PUSH(execution->inputs, invocation->path);
     return true;
 }
 
@@ -110,9 +115,9 @@ static const char *make_up_name(void *state)
 {
     struct execution *execution = state;
     struct invocation *invocation = execution->invocation;
-    execution->output_path =
-        export_path_in(&invocation->arena, execution->options->settings.output, invocation->path,
-                       execution->format, execution->options->settings.raw);
+    execution->output_path = export_path_in(&invocation->arena, execution->options->settings.output,
+                                            invocation->path ? invocation->path : "-",
+                                            execution->format, execution->options->settings.raw);
     return execution->output_path;
 }
 
@@ -136,15 +141,42 @@ static bool choose_output_path(struct execution *execution, struct error *error)
     return true;
 }
 
+static void announce_watching(const struct watch *watch)
+{
+    if (watch->duration_ms > 0)
+        say("tracing %s for %s s; Ctrl-C ends that sooner", watch->target.label,
+            number_plain(watch->duration_ms / 1000, 3).text);
+    else
+        say("tracing %s until Ctrl-C", watch->target.label);
+}
+
+static struct document *watch_process(struct execution *execution,
+                                      const struct source_choice *wanted, struct error *error)
+{
+    struct invocation *invocation = execution->invocation;
+    const struct settings *settings = &execution->options->settings;
+    struct watch watch = { .duration_ms = settings->duration_ms.value,
+                           .on_start = execution->meter ? announce_watching : NULL };
+    stop_meter(execution);
+    if (!target_find(&invocation->arena, (int64_t)settings->pid.value, &watch.target, error))
+        return NULL;
+    struct input *input =
+        watch_for_report(watch, invocation->report.name, &execution->outcome.warnings, error);
+    process_announce_interruptions();
+    return input ? document_of_input(input, wanted, &execution->progress, error) : NULL;
+}
+
 static bool open_documents(struct execution *execution, struct error *error)
 {
     const struct invocation *invocation = execution->invocation;
     struct source_choice wanted = execution->options->query.selection.source;
     if (invocation->report.first_source && !wanted.name)
         wanted.name = invocation->report.first_source;
-    for (size_t i = 0; i < execution->inputs.count; i++) {
+    for (size_t i = 0; i < execution->inputs.count + execution->options->settings.pid.is_set; i++) {
         execution->request.document =
-            document_open(execution->inputs.items[i], &wanted, &execution->progress, error);
+            i == execution->inputs.count
+                ? watch_process(execution, &wanted, error)
+                : document_open(execution->inputs.items[i], &wanted, &execution->progress, error);
         if (!execution->request.document)
             return false;
         ARRAY_PUSH(execution->documents, execution->request.document);
@@ -169,8 +201,9 @@ static bool write_report(struct execution *execution, struct error *error)
         execution->meter = meter_start(&execution->progress);
     bool done =
         open_documents(execution, error) &&
-        check_unused_options(invocation, execution->request.document, &execution->outcome.warnings,
-                             error) &&
+        (!execution->request.document ||
+         check_unused_options(invocation, execution->request.document, &execution->outcome.warnings,
+                              error)) &&
         report_write(&invocation->report, &execution->request, NULL, &execution->outcome, error);
     stop_meter(execution);
     return done;
@@ -281,7 +314,9 @@ static int run_report(struct invocation *invocation)
 
 static int run_record(const struct options *options, struct texts program)
 {
-    struct record_job job = { .options = options, .program = program };
+    struct record_job job = { .options = options,
+                              .program = program,
+                              .on_start = announce_watching };
     struct warnings notes = { 0 };
     struct error error = { 0 };
     /* A message that nobody reads must not stop us from putting the traces in place. */

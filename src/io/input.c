@@ -203,12 +203,17 @@ struct input *input_open(const char *path, struct progress *progress, struct err
     return input_of_file(tail_read_whole(path, progress, error), path, progress, error);
 }
 
+struct input *input_of_unnamed_file(struct file *file, const char *name, struct error *error)
+{
+    return input_named(file, name, false, NULL, error);
+}
+
 struct input *input_of_bytes(const char *name, struct bytes bytes, struct error *error)
 {
     struct stream *stream = stream_of_bytes(bytes);
     struct file *file = stream_to_file(stream, NULL, error);
     stream_close(stream);
-    return input_named(file, name, false, NULL, error);
+    return input_of_unnamed_file(file, name, error);
 }
 
 void input_close(struct input *input)

@@ -24,6 +24,8 @@ struct input *input_open(const char *path, struct progress *progress, struct err
 /* Takes over the file that was opened at `path`. As it grows, so does its only member. */
 struct input *input_of_file(struct file *file, const char *path, struct progress *progress,
                             struct error *error);
+/* Takes over a file that has no place on disk. Messages call it `name`. */
+struct input *input_of_unnamed_file(struct file *file, const char *name, struct error *error);
 struct input *input_of_bytes(const char *name, struct bytes bytes, struct error *error);
 void input_close(struct input *input);
 

@@ -55,6 +55,27 @@ static bool apply_number(const struct option *option, const char *value, struct 
     return true;
 }
 
+static bool apply_time(struct arena *arena, const struct option *option, const char *value,
+                       struct optional *field, struct error *error)
+{
+    static const struct {
+        const char *name;
+        double ms;
+    } units[] = { { "ms", 1 }, { "s", 1000 }, { "m", 60 * 1000 }, { "", 1 } };
+    size_t unit = 0;
+    while (!text_ends_with(value, units[unit].name))
+        unit++;
+    struct bytes digits = bytes_of(value, strlen(value) - strlen(units[unit].name));
+    double number;
+    if (!parse_real(arena_copy(arena, digits), &number) || number < 0 ||
+        !isfinite(number * units[unit].ms))
+        return FAIL(error, ERROR_USAGE,
+                    "--%s: '%s' is not a number of 0 or more, alone or with ms, s or m",
+                    option->name, value);
+    *field = (struct optional){ true, number * units[unit].ms };
+    return true;
+}
+
 /*
  * Sets each flag and choice that a shorthand stands for to its first meaning, unless it is set
  * already.
@@ -96,6 +117,8 @@ bool option_apply(struct arena *arena, const struct option *option, const char *
         *(const char **)field = arena_text(arena, value);
     else if (option->kind == OPTION_LIST)
         *(struct texts *)field = texts_with(arena, *(struct texts *)field, value);
+    else if (option->kind == OPTION_TIME)
+        return apply_time(arena, option, value, field, error);
     else
         return apply_number(option, value, field, error);
     return true;
@@ -247,6 +270,7 @@ static bool is_set(const struct option *option, const struct options *options)
         return ((const struct texts *)field)->count > 0;
     case OPTION_NUMBER:
     case OPTION_WHOLE_NUMBER:
+    case OPTION_TIME:
         return ((const struct optional *)field)->is_set;
     case OPTION_CHOICE:
         /* Only against a preset does it matter that the default was asked for. */

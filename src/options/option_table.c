@@ -15,6 +15,7 @@
 #define LIST(...) VALUE(OPTION_LIST, __VA_ARGS__)
 #define NUMBER(...) VALUE(OPTION_NUMBER, __VA_ARGS__)
 #define WHOLE(...) VALUE(OPTION_WHOLE_NUMBER, __VA_ARGS__)
+#define TIME(...) VALUE(OPTION_TIME, __VA_ARGS__)
 #define CHOICE(name, value, field, traits, choices, groups, help) \
     { \
         name, value, OPTION_CHOICE, AT(field), traits, choices, groups, help \
@@ -40,8 +41,8 @@ static const struct option table[] = {
     LIST("process", "NAME|PID", query.selection.processes, 0, IN(SELECTION), "only this process"),
     LIST("thread", "ID|NAME", query.selection.threads, 0, IN(SELECTION), "only this thread"),
     LIST("thread-id", "ID", query.selection.threads, ALIAS, IN(SELECTION), "the same as --thread"),
-    NUMBER("start", "MS", query.selection.start_ms, 0, IN(SELECTION), "only from this time on"),
-    NUMBER("end", "MS", query.selection.end_ms, 0, IN(SELECTION), "only up to this time"),
+    TIME("start", "TIME", query.selection.start_ms, 0, IN(SELECTION), "only from this time on: 1500, 1500ms, 1.5s or 2m"),
+    TIME("end", "TIME", query.selection.end_ms, 0, IN(SELECTION), "only up to this time"),
     LIST("region", "PATTERN", query.selection.regions, 0, IN(SELECTION), "only inside these regions"),
     LIST("event", "PATTERN", query.selection.source.custom.events, 0, IN(STACKS) | IN(EVENTS), "only these events, or their stacks"),
     LIST("where", "FIELD=PATTERN", query.selection.source.custom.where, 0, IN(STACKS) | IN(EVENTS), "only events with such a field, or samples with such a label"),
@@ -112,7 +113,7 @@ static const struct option table[] = {
 
     LIST("symbols", "PATH", query.shape.symbol_paths, PATH, 0, "where PDBs are, as in _NT_SYMBOL_PATH"),
     FLAG("no-symbols", query.shape.no_symbols, 0, 0, "look for no PDB at all"),
-    FLAG("arguments", query.shape.arguments, 0, IN(SELECTION), "show the command lines of processes"),
+    FLAG("arguments", query.shape.arguments, 0, IN(SELECTION) | IN(PROCESSES), "show the command lines of processes"),
     FLAG("addresses", query.shape.addresses, 0, IN(NAMES), "show unnamed frames by address"),
     CHOICE("names", "STYLE", display.names, SHOW, "short|qualified|module|full", IN(NAMES), "short, qualified, module or full names"),
     FLAG("exclude-namespace", display.exclude_namespace, 0, IN(NAMES), "show calls without namespaces"),
@@ -125,6 +126,9 @@ static const struct option table[] = {
     TEXT("profile", "FILE", settings.profile, PATH, IN(SELECTION), "a .wpaProfile: its files and its view"),
     TEXT("wprp", "FILE", settings.wprp, PATH, IN(WPRP) | IN(RECORD), "a WPR recording profile"),
     LIST("provider", "SPEC", settings.providers, 0, IN(RECORD), "record NAME[:KEYWORDS[:LEVEL]]"),
+
+    WHOLE("pid", "N", settings.pid, 0, IN(ATTACH), "in place of FILE: this running .NET process"),
+    TIME("duration", "TIME", settings.duration_ms, 0, IN(DURATION), "how long to record, such as 500ms, 10s or 2m"),
 
     CHOICE("format", "FORMAT", display.format, SHOW, "text|json|csv|markdown", IN(ROWS) | IN(DIGEST) | IN(VIEWER), "text, json, csv or markdown"),
     TEXT("output", "FILE", settings.output, SHOW | PATH, IN(ROWS) | IN(DIGEST) | IN(EXPORT) | IN(RECORD), "write to this file (also -o)"),
@@ -169,6 +173,7 @@ static const struct {
     { "verbatim", "Tidying" },
     { "symbols", "Names" },
     { "regions", "WPA and WPR files" },
+    { "pid", "Running processes" },
     { "format", "Reports" },
     { "view", "The terminal and the program" },
 };

@@ -19,6 +19,7 @@ struct settings {
 
     const char *wprp;
     struct texts providers; /* for `record` */
+    struct optional pid, duration_ms; /* of a running process that stands in for the file */
 
     bool disable_progress, no_mouse, help, version;
     const char *completions;
@@ -37,6 +38,7 @@ enum option_kind {
     OPTION_LIST, /* struct texts; repeatable */
     OPTION_NUMBER, /* struct optional, not negative */
     OPTION_WHOLE_NUMBER, /* the same, without a fraction */
+    OPTION_TIME, /* the same in milliseconds, which may be written with ms, s or m */
     OPTION_CHOICE, /* an enum, named by `choices` */
     OPTION_SHORTHAND, /* stands for the flags in `choices` */
 };

@@ -1,6 +1,8 @@
 #include "os/child.h"
 
 #include "os/path.h"
+#include "os/posix.h"
+#include "os/process.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -84,7 +86,8 @@ static char **environment_with(struct arena *arena, struct texts settings)
 }
 
 /* Unlike execvp, posix_spawnp never hands a file that it cannot run to a shell. */
-static int start(struct texts program, struct texts settings, const sigset_t *mask, pid_t *pid)
+static int start(struct texts program, struct texts settings, const sigset_t *mask,
+                 const struct tap *tap, pid_t *pid)
 {
     struct arena arena = { 0 };
     posix_spawnattr_t attributes;
@@ -97,8 +100,17 @@ static int start(struct texts program, struct texts settings, const sigset_t *ma
     posix_spawnattr_setsigdefault(&attributes, &defaults);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
-    int failure = posix_spawnp(pid, program.items[0], NULL, &attributes,
+    /* Two streams that go to one place keep their order only if they go one way. */
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (tap && errors_go_with_output())
+        posix_spawn_file_actions_adddup2(&actions, tap_descriptor(tap), STDOUT_FILENO);
+    if (tap)
+        posix_spawn_file_actions_adddup2(&actions, tap_descriptor(tap), STDERR_FILENO);
+
+    int failure = posix_spawnp(pid, program.items[0], &actions, &attributes,
                                vector_of(&arena, program, 0), environment_with(&arena, settings));
+    posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     arena_free(&arena);
     return failure;
@@ -124,11 +136,12 @@ static int wait_for(pid_t child)
     return status;
 }
 
-struct child child_run(struct texts program, struct texts settings, const struct signal_mask *mask)
+struct child child_run(struct texts program, struct texts settings, const struct signal_mask *mask,
+                       const struct tap *tap)
 {
     struct child child = { 0 };
     pid_t pid = 0;
-    child.start_error = start(program, settings, &mask->set, &pid);
+    child.start_error = start(program, settings, &mask->set, tap, &pid);
     if (child.start_error) {
         child.status = child.start_error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
         return child;

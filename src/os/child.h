@@ -2,7 +2,7 @@
 #ifndef STACKDIVE_OS_CHILD_H
 #define STACKDIVE_OS_CHILD_H
 
-#include "base/texts.h"
+#include "os/tap.h"
 
 struct child {
     int64_t pid;
@@ -21,8 +21,10 @@ const struct signal_mask *child_hold_signals(struct arena *arena);
 /* Returns the file that child_run() would start for `name`, or `name` itself if there is none. */
 const char *child_find_program(struct arena *arena, const char *name);
 
-/* `settings` are NAME=VALUE, and replace those of the environment. The child gets `mask`. */
-struct child child_run(struct texts program, struct texts settings, const struct signal_mask *mask);
+/* `settings` are NAME=VALUE, and replace those of the environment. The child gets `mask`, and
+ * writes its errors to `tap` unless that is NULL. */
+struct child child_run(struct texts program, struct texts settings, const struct signal_mask *mask,
+                       const struct tap *tap);
 
 bool process_is_running(int64_t pid);
 

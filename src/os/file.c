@@ -43,6 +43,15 @@ struct file *file_open(const char *path, struct error *error)
     return NULL;
 }
 
+struct file *file_create(const char *path, struct error *error)
+{
+    int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (descriptor >= 0)
+        return file_of_descriptor(descriptor);
+    error_set(error, ERROR_INPUT, "%s: cannot write: %s", path, strerror(errno));
+    return NULL;
+}
+
 int open_unlinked(const char *folder)
 {
     struct buffer path = { 0 };
@@ -105,6 +114,12 @@ bool file_append(struct file *file, struct bytes bytes, struct error *error)
         return fail_temporary(error);
     file->size += bytes.size;
     return true;
+}
+
+void file_clear(struct file *file)
+{
+    if (ftruncate(file->descriptor, 0) == 0 && lseek(file->descriptor, 0, SEEK_SET) == 0)
+        file->size = 0;
 }
 
 struct file *file_share(struct file *file)

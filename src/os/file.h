@@ -11,7 +11,11 @@ struct file;
 struct file *file_open(const char *path, struct error *error);
 /* An empty file in $TMPDIR (default /var/tmp) that has no name, so nothing can be left behind. */
 struct file *file_temporary(struct error *error);
+/* An empty file that only its owner may read. Fails if the name is taken. */
+struct file *file_create(const char *path, struct error *error);
 bool file_append(struct file *file, struct bytes bytes, struct error *error);
+/* Empties a file that is open for writing. */
+void file_clear(struct file *file);
 /* A second handle on the same content, closed on its own. */
 struct file *file_share(struct file *file);
 

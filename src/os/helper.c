@@ -13,21 +13,22 @@
 #include <unistd.h>
 
 /* A pipe or another helper's channel would not close while the helper held a copy of it. */
-static void close_all_but(int channel, int file)
+static void close_all_but(int channel, const int kept[2])
 {
     struct arena arena = { 0 };
     struct texts names = folder_list(&arena, "/proc/self/fd", bytes_of_text(""));
     int64_t number;
     for (size_t i = 0; i < names.count; i++)
-        if (parse_signed(names.items[i], &number) && number != channel && number != file)
+        if (parse_signed(names.items[i], &number) && number != channel && number != kept[0] &&
+            number != kept[1])
             close((int)number);
     arena_free(&arena);
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         open("/dev/null", O_RDWR | O_CLOEXEC);
 }
 
-bool helper_start(struct helper *helper, void (*run)(void *context, struct socket *channel),
-                  void *context, const struct file *file)
+bool helper_start_with(struct helper *helper, void (*run)(void *context, struct socket *channel),
+                       void *context, const int kept[2])
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0)
@@ -39,7 +40,7 @@ bool helper_start(struct helper *helper, void (*run)(void *context, struct socke
         /* Under another name, it is spared by a signal to every process that is called stackdive.
          */
         prctl(PR_SET_NAME, "trace-keeper");
-        close_all_but(ends[1], file ? file_descriptor(file) : -1);
+        close_all_but(ends[1], kept);
         run(context, socket_of_descriptor(ends[1]));
         _exit(0);
     }
@@ -54,10 +55,17 @@ bool helper_start(struct helper *helper, void (*run)(void *context, struct socke
     return pid > 0;
 }
 
+bool helper_start(struct helper *helper, void (*run)(void *context, struct socket *channel),
+                  void *context, const struct file *file)
+{
+    return helper_start_with(helper, run, context,
+                             (int[]){ file ? file_descriptor(file) : -1, -1 });
+}
+
 void helper_join(struct helper *helper)
 {
     socket_close(helper->channel);
-    while (waitpid((pid_t)helper->pid, NULL, 0) < 0 && errno == EINTR)
+    while (helper->pid && waitpid((pid_t)helper->pid, NULL, 0) < 0 && errno == EINTR)
         continue;
 }
 

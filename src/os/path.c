@@ -74,6 +74,11 @@ void path_make_private(const char *path)
     chmod(path, path_is_folder(path) ? 0700 : 0600);
 }
 
+void path_make_reachable(const char *path)
+{
+    chmod(path, path_is_folder(path) ? 0711 : 0666);
+}
+
 static int compare_names(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);

@@ -19,6 +19,8 @@ const char *path_resolved(struct arena *arena, const char *path);
 bool same_file(const char *a, const char *b);
 /* Closes a file or folder to all but its owner. */
 void path_make_private(const char *path);
+/* Lets every user pass through a folder, or connect to a socket. */
+void path_make_reachable(const char *path);
 
 /*
  * Returns the names that begin with `start` in any letter case, in the order of strcmp(). "." and

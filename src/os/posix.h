@@ -3,6 +3,8 @@
 #define STACKDIVE_OS_POSIX_H
 
 #include "os/file.h"
+#include "os/helper.h"
+#include "os/tap.h"
 #include "os/thread.h"
 
 #include <signal.h>
@@ -14,6 +16,12 @@ struct file *file_of_descriptor(int descriptor);
 int file_descriptor(const struct file *file);
 /* Takes over a socket that does not block. Returns NULL for -1. */
 struct socket *socket_of_descriptor(int descriptor);
+int socket_descriptor(const struct socket *socket);
+/* Works like helper_start(), for a helper that keeps these two descriptors. -1 stands for none. */
+bool helper_start_with(struct helper *helper, void (*run)(void *context, struct socket *channel),
+                       void *context, const int kept[2]);
+/* A child writes its standard error here. */
+int tap_descriptor(const struct tap *tap);
 /* The descriptor is readable while the wakeup is set. */
 int wakeup_descriptor(const struct wakeup *wakeup);
 

@@ -35,11 +35,15 @@ void process_announce_interruptions(void)
     static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
     struct sigaction action = { .sa_handler = on_interruption, .sa_flags = (int)SA_RESETHAND },
                      before;
+    sigset_t all;
+    sigemptyset(&all);
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         /* Under nohup, what is ignored stays ignored. */
         if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(signals[i], &action, NULL);
+        sigaddset(&all, signals[i]);
     }
+    pthread_sigmask(SIG_UNBLOCK, &all, NULL);
 }
 
 struct interruption {

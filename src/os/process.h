@@ -14,7 +14,7 @@ void process_survive_broken_pipes(void);
 void process_announce_interruptions(void);
 /* Turns those signals into a cancellation. Returns NULL if there is no thread to wait for them. */
 struct interruption *interruption_watch(struct progress *progress);
-/* Accepts NULL. */
+/* The signals stay held back until process_announce_interruptions(). Accepts NULL. */
 void interruption_unwatch(struct interruption *interruption);
 
 bool goes_to_terminal(FILE *stream);

@@ -26,6 +26,11 @@ struct socket *socket_of_descriptor(int descriptor)
     return made;
 }
 
+int socket_descriptor(const struct socket *socket)
+{
+    return socket->descriptor;
+}
+
 static void close_keeping_errno(int descriptor)
 {
     int cause = errno;
@@ -98,6 +103,19 @@ bool socket_send(struct socket *socket, struct bytes message)
 {
     return send(socket->descriptor, message.data, message.size, MSG_NOSIGNAL) ==
            (ssize_t)message.size;
+}
+
+bool socket_send_all(struct socket *socket, struct bytes message)
+{
+    for (size_t done = 0; done < message.size;) {
+        poll(&(struct pollfd){ .fd = socket->descriptor, .events = POLLOUT }, 1, -1);
+        ssize_t sent =
+            send(socket->descriptor, message.data + done, message.size - done, MSG_NOSIGNAL);
+        if (sent < 0 && errno != EAGAIN)
+            return false;
+        done += (size_t)MAX(sent, 0);
+    }
+    return true;
 }
 
 bool socket_receive(struct socket *socket, struct buffer *into, size_t most)

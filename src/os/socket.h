@@ -27,6 +27,8 @@ int64_t socket_peer(const struct socket *socket);
 
 /* Sends a message that is small enough not to wait for its reader. */
 bool socket_send(struct socket *socket, struct bytes message);
+/* This one waits for as long as the reader takes. */
+bool socket_send_all(struct socket *socket, struct bytes message);
 /* Appends what has arrived, up to `most` bytes. Returns false once the other end has closed. */
 bool socket_receive(struct socket *socket, struct buffer *into, size_t most);
 /* Waits until one of them has something to read or has closed. NULLs are passed over. */

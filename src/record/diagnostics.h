@@ -9,29 +9,9 @@
 #define STACKDIVE_RECORD_DIAGNOSTICS_H
 
 #include "base/progress.h"
-#include "base/texts.h"
 #include "formats/diagnostics/messages.h"
+#include "io/targets.h"
 #include "os/file.h"
-
-struct target {
-    int64_t pid;
-    uint64_t start_time;
-    const char *name; /* of its assembly or executable, with none of its arguments */
-    const char *label; /* for messages: "process 1234 (Shop)" */
-    const char *runtime; /* such as "10.0.1"; NULL when the program brings its own */
-    const char *user;
-    const char *socket_path;
-};
-
-struct target_list {
-    const struct target *items;
-    size_t count;
-};
-
-/* Neither of these connects to anything. The texts are in `arena`. */
-bool target_find(struct arena *arena, int64_t pid, struct target *target, struct error *error);
-/* Returns all that this user may attach to, by rising id. */
-struct target_list targets_list(struct arena *arena);
 
 struct session_request {
     struct provider_list providers; /* none, with a rundown, gives only the names of methods */
@@ -39,6 +19,7 @@ struct session_request {
     bool survives_death; /* rundowns are taken on the way, for a target that ends without one */
     bool reads_threads; /* the trace gets each thread's name and CPU time, as events of our own */
     double duration_ms; /* 0 is until session_stop() */
+    const char *last_words; /* a file that may get what the target prints as it dies; or NULL */
     double patience_ms; /* for a target that does not answer; 0 is ten seconds */
 };
 

@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "formats/nettrace/copier.h"
+#include "io/input.h"
 #include "os/clock.h"
 #include "os/helper.h"
 #include "os/processes.h"
@@ -16,7 +17,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { TICK_MS = 50, PATIENCE_MS = 10 * 1000, MOST_PER_READ = 1 << 20 };
+enum { TICK_MS = 50, PATIENCE_MS = 10 * 1000, MOST_PER_READ = 1 << 20, MOST_QUOTED = 350 };
 /* A runtime that still sends events after so many times the patience is not going to stop. */
 enum { LONGEST_STOP = 12 };
 enum { IDLE_READING_MS = 900 };
@@ -314,6 +315,23 @@ static void follow_stream(struct keeper *keeper)
         sockets_wait(&keeper->stream, 1, TICK_MS);
 }
 
+/* The runtime prints the message, and then the stack. The file is taken, so that it serves once. */
+static void quote_last_words(struct keeper *keeper)
+{
+    const char *path = keeper->request.last_words;
+    struct buffer words = { 0 };
+    struct error ignored;
+    sockets_wait(NULL, 0, 2 * TICK_MS);
+    if (read_text_file(path, &words, &ignored) && remove(path) == 0) {
+        const char *text = buffer_text(&words), *frame = strstr(text, "   at ");
+        frame = frame ? frame + strlen("  ") : "";
+        error_set(&keeper->report.why, ERROR_INPUT, "%s has crashed; the runtime printed: %.*s%.*s",
+                  keeper->target->label, (int)MIN(strcspn(text, "\r\n"), MOST_QUOTED), text,
+                  (int)MIN(strcspn(frame, "\r\n"), MOST_QUOTED), frame);
+    }
+    buffer_free(&words);
+}
+
 static void conclude(struct keeper *keeper)
 {
     struct keeper_report *report = &keeper->report;
@@ -323,6 +341,8 @@ static void conclude(struct keeper *keeper)
         error_set(&report->why, ERROR_INPUT, "%s %s", keeper->target->label,
                   is_whole ? "has exited" : "was killed or has crashed");
     }
+    if (report->end == SESSION_DIED && keeper->request.last_words)
+        quote_last_words(keeper);
     if (keeper->rundown)
         finish_rundown(keeper);
     if (!is_whole && keeper->copier.has_header && keeper->last_rundown) {

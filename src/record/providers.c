@@ -31,6 +31,11 @@ struct provider_list default_providers(bool with_sampler)
     return (struct provider_list){ defaults + !with_sampler, COUNT_OF(defaults) - !with_sampler };
 }
 
+struct provider_list native_providers(void)
+{
+    return (struct provider_list){ defaults, 2 };
+}
+
 struct provider_list sampler_providers(void)
 {
     return (struct provider_list){ defaults, 1 };

@@ -7,6 +7,8 @@
 
 /* Returns what the findings and source lines need. */
 struct provider_list default_providers(bool with_sampler);
+/* Returns those of them that run no managed code in the target. */
+struct provider_list native_providers(void);
 /* Returns the sampler alone. */
 struct provider_list sampler_providers(void);
 

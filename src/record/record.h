@@ -1,20 +1,21 @@
-/* Runs a .NET program under the runtime's own EventPipe, and puts its traces in place. */
+/* Traces a command with all that it starts, or a running process, and puts the traces in place. */
 #ifndef STACKDIVE_RECORD_RECORD_H
 #define STACKDIVE_RECORD_RECORD_H
 
 #include "options/options.h"
+#include "record/watch.h"
 
-/* The caller sets the first two fields, zeroes the rest, and frees the arena in the end. */
+/* The caller sets the first three fields, zeroes the rest, and frees the arena in the end. */
 struct record_job {
     const struct options *options;
-    struct texts program; /* the command and its arguments */
+    struct texts program; /* the command and its arguments; none with --pid */
+    void (*on_start)(const struct watch *watch);
     struct arena arena;
 
-    const char *providers; /* as the runtime takes them */
-    struct texts event_sources; /* that were asked for by name */
+    struct provider_list providers;
 
     int status; /* of the program, as a shell gives it */
-    bool is_saved; /* there was a trace, and each is in its place */
+    bool is_saved; /* there was a trace, each is in its place, and a running process's is whole */
     struct texts messages; /* what the user should be told, in order */
 };
 

@@ -3,6 +3,7 @@
 #include "report/report.h"
 
 extern const struct report summary_report, info_report, tree_report, diff_report, export_report;
+extern const struct table_type ps_table;
 
 static const struct report *const before_tables[] = { &summary_report, &info_report, &tree_report };
 static const struct report *const after_tables[] = { &diff_report, &export_report };
@@ -11,22 +12,35 @@ static const struct report *const after_tables[] = { &diff_report, &export_repor
 static const char *const numbered_views[] = { "tree",       "top",     "callers", "flame",
                                               "exceptions", "regions", "events",  "info" };
 
+static struct report report_of_table(const struct table_type *type)
+{
+    return (struct report){ .name = type->name,
+                            .summary = type->summary,
+                            .examples = type->examples,
+                            .words = type->words,
+                            .options = type->options | OPTIONS_ROWS,
+                            .first_source = type->first_source,
+                            .table = type };
+}
+
+static struct report on_trace(struct report report)
+{
+    report.options |= OPTIONS_ATTACH | OPTIONS_DURATION;
+    return report;
+}
+
 struct report report_at(size_t index)
 {
     if (index < COUNT_OF(before_tables))
-        return *before_tables[index];
+        return on_trace(*before_tables[index]);
     index -= COUNT_OF(before_tables);
     const struct table_type *type;
     for (size_t i = 0; (type = table_type_at(i)); i++)
         if (index-- == 0)
-            return (struct report){ .name = type->name,
-                                    .summary = type->summary,
-                                    .examples = type->examples,
-                                    .words = type->words,
-                                    .options = type->options | OPTIONS_ROWS,
-                                    .first_source = type->first_source,
-                                    .table = type };
-    return index < COUNT_OF(after_tables) ? *after_tables[index] : (struct report){ 0 };
+            return on_trace(report_of_table(type));
+    if (index < COUNT_OF(after_tables))
+        return on_trace(*after_tables[index]);
+    return index == COUNT_OF(after_tables) ? report_of_table(&ps_table) : (struct report){ 0 };
 }
 
 struct report report_named(const char *name)
@@ -41,7 +55,8 @@ unsigned command_options(const char *command)
 {
     if (strcmp(command, "viewer") == 0)
         return VIEWER_OPTIONS;
-    return strcmp(command, "record") == 0 ? OPTIONS_RECORD : report_named(command).options;
+    return strcmp(command, "record") == 0 ? OPTIONS_RECORD | OPTIONS_ATTACH | OPTIONS_DURATION
+                                          : report_named(command).options;
 }
 
 static void add_if_served(struct buffer *list, const struct option *option, const char *command)

@@ -27,13 +27,16 @@ enum option_group {
     OPTIONS_EXPORT = 1 << 20,
     OPTIONS_RECORD = 1 << 21,
     OPTIONS_VIEWER = 1 << 22,
+    OPTIONS_ATTACH = 1 << 23, /* --pid; every report that reads a trace takes it unasked */
+    OPTIONS_DURATION = 1 << 24, /* and so with --duration */
+    OPTIONS_PROCESSES = 1 << 25, /* for `ps`, which reads no trace */
 
     /* These are the usual sets: for rows that have times, and for rows that sum up a tree. */
     TIMED_OPTIONS = OPTIONS_SELECTION | OPTIONS_NAMES,
     TREE_OPTIONS = TIMED_OPTIONS | OPTIONS_STACKS | OPTIONS_SHAPE,
     VIEWER_OPTIONS = TREE_OPTIONS | OPTIONS_EXCEPTIONS | OPTIONS_LAST_TRACE | OPTIONS_WPRP |
                      OPTIONS_DEPTH | OPTIONS_MIN_PERCENT | OPTIONS_COUNT | OPTIONS_BY |
-                     OPTIONS_FOLLOW | OPTIONS_VIEWER,
+                     OPTIONS_FOLLOW | OPTIONS_VIEWER | OPTIONS_ATTACH,
 };
 
 /* What the words after FILE mean. */

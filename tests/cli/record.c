@@ -1,5 +1,5 @@
-/* `record`, with shell scripts in the place of .NET programs. */
-#include "tests/support/nettrace_builder.h"
+/* `record` on a command, with shell scripts and fake runtimes in the place of .NET programs. */
+#include "tests/support/fake_runtime.h"
 #include "tests/support/support.h"
 #include "tests/support/wpa_samples.h"
 
@@ -7,17 +7,23 @@
 #include <sys/stat.h>
 
 /*
- * As the runtime does, a script writes to the path in its environment, with its own id filled in.
+ * In the script, `become TEXT [MANNER]` turns into a runtime whose trace has that text as its
+ * command line, and `trace TEXT` runs one as a child.
  */
 static void make_program(const char *name, const char *body)
 {
-    const char *path = scratch_text(
-        name,
-        test_format("#!/bin/sh\n"
-                    "trace() { printf %%s \"$1\" >\"${DOTNET_EventPipeOutputPath%%'{pid}'}$$\"; }\n"
-                    "%s\n",
-                    body));
+    const char *path =
+        scratch_text(name, test_format("#!/bin/sh\n"
+                                       "become() { FAKE_RUNTIME_COMMAND=$1 exec %s; }\n"
+                                       "trace() { (become \"$@\"); }\n"
+                                       "%s\n",
+                                       fake_runtime_command("${2:-brief}"), body));
     ck_assert_int_eq(chmod(path, 0700), 0);
+}
+
+static void assert_is_trace_of(const char *name, const char *command_line)
+{
+    assert_contains(run_shell("tr -cd ' -~' <%s", name).out, command_line);
 }
 
 static const char *content_of(const char *name)
@@ -30,20 +36,19 @@ static const char *listing(void)
     return run_shell("ls -A | grep -i -e nettrace -e stackdive- | tr '\\n' ' '").out;
 }
 
-/* The trace that it leaves holds the providers that it was asked for. */
 static struct run record_providers_of(const char *options)
 {
-    make_program("app", "[ \"$DOTNET_EnableEventPipe\" = 1 ] && trace \"$DOTNET_EventPipeConfig\"");
+    make_program("app", "become app");
     scratch_text("app.wprp", wpa_sample(SAMPLE_WPRP));
-    return run_shell("DOTNET_EventPipeConfig=stale \"$STACKDIVE\" record %s -- ./app", options);
+    return run_shell("\"$STACKDIVE\" record %s -- ./app", options);
 }
 
 START_TEST(by_default_it_records_samples_and_the_runtime)
 {
     struct run run = record_providers_of("");
     ck_assert_int_eq(run.status, 0);
-    assert_contains(content_of("app.nettrace"), "Microsoft-DotNETCore-SampleProfiler:0x0:5,"
-                                                "Microsoft-Windows-DotNETRuntime:0x4004003C01D:5");
+    assert_contains(fake_runtime_log(), "collect Microsoft-DotNETCore-SampleProfiler:0x0:5,"
+                                        "Microsoft-Windows-DotNETRuntime:0x4004003C01D:5");
     assert_contains(run.err, "wrote app.nettrace");
     ck_assert_str_eq(listing(), "app.nettrace ");
 }
@@ -52,10 +57,10 @@ END_TEST
 START_TEST(a_wprp_gives_the_providers_and_the_rest_is_named)
 {
     struct run run = record_providers_of("--wprp app.wprp");
-    ck_assert_str_eq(
-        content_of("app.nettrace"),
-        "Microsoft-DotNETCore-SampleProfiler:0x0:5,StackDive-Demo:0xFFFFFFFFFFFFFFFF:4,"
-        "Microsoft-Windows-DotNETRuntime:0x40008010:5");
+    assert_contains(
+        fake_runtime_log(),
+        "collect Microsoft-DotNETCore-SampleProfiler:0x0:5,StackDive-Demo:0xFFFFFFFFFFFFFFFF:4,"
+        "Microsoft-Windows-DotNETRuntime:0x40008010:5 rundown");
     assert_contains(run.err, "App.Verbose.File");
     assert_contains(run.err, "kernel events: ProcessThread, CSwitch, WDFDPC\n");
     assert_contains(run.err, "providers: Contoso-Shell");
@@ -66,8 +71,8 @@ START_TEST(a_profile_can_be_chosen_and_added_to)
 {
     struct run run =
         record_providers_of("--wprp 'app.wprp!App.Light' --provider '*Mine:f0:warning:a=b:c'");
-    ck_assert_str_eq(content_of("app.nettrace"),
-                     "StackDive-Demo:0xFFFFFFFFFFFFFFFF:4,Mine:0xF0:3:a=b:c");
+    assert_contains(fake_runtime_log(),
+                    "collect StackDive-Demo:0xFFFFFFFFFFFFFFFF:4,Mine:0xF0:3:a=b:c rundown");
     assert_contains(run.err, "no samples");
 }
 END_TEST
@@ -75,7 +80,7 @@ END_TEST
 START_TEST(a_named_provider_replaces_a_default_one)
 {
     record_providers_of("--provider default,microsoft-windows-dotnetruntime:1:4");
-    assert_contains(content_of("app.nettrace"),
+    assert_contains(fake_runtime_log(),
                     "SampleProfiler:0x0:5,Microsoft-Windows-DotNETRuntime:0x1:4,");
 }
 END_TEST
@@ -116,38 +121,39 @@ END_TEST
 
 START_TEST(arguments_streams_and_status_pass_through_untouched)
 {
-    make_program("app", "cd /; trace t; printf '[%s]' \"$@\"; cat; exit 42");
+    make_program("app", "cd /; trace moved; printf '[%s]' \"$@\"; cat; exit 42");
     struct run run =
         run_shell("echo in | \"$STACKDIVE\" record -o t.nettrace -- ./app '$HOME; *' '' --help");
     ck_assert_int_eq(run.status, 42);
     ck_assert_str_eq(run.out, "[$HOME; *][][--help]in\n");
-    ck_assert_str_eq(content_of("t.nettrace"), "t");
+    assert_is_trace_of("t.nettrace", "moved");
 }
 END_TEST
 
 START_TEST(a_child_process_gets_a_trace_of_its_own)
 {
-    make_program("helper", "trace 'a larger one'; echo $$");
-    make_program("app", "trace parent; ./helper");
+    make_program("helper", "echo $$; become \"larger$(printf %020000d 0)\"");
+    make_program("app", "./helper; become parent");
     struct run run = run_shell("\"$STACKDIVE\" record -o t.nettrace -- ./app");
-    ck_assert_str_eq(content_of("t.nettrace"), "parent");
-    ck_assert_str_eq(content_of(test_format("t.%ld.nettrace", strtol(run.out, NULL, 10))),
-                     "a larger one");
+    assert_is_trace_of("t.nettrace", "parent");
+    const char *child = test_format("t.%ld.nettrace", strtol(run.out, NULL, 10));
+    assert_is_trace_of(child, "larger");
+    assert_contains(run.err, test_format("wrote %s, the trace of shop\n", child));
 }
 END_TEST
 
 START_TEST(behind_a_launcher_the_largest_trace_is_taken)
 {
     make_program("helper", "trace \"$1\"");
-    make_program("app", "./helper s; ./helper largest; ./helper m");
+    make_program("app", "./helper s; ./helper largest$(printf %020000d 0); ./helper m");
     assert_contains(run_shell("\"$STACKDIVE\" record -- ./app").err, "taking the largest");
-    ck_assert_str_eq(content_of("app.nettrace"), "largest");
+    assert_is_trace_of("app.nettrace", "largest");
 }
 END_TEST
 
 START_TEST(no_trace_is_an_error_and_spares_the_old_file)
 {
-    make_program("app", "trace ''");
+    make_program("app", "true");
     scratch_text("app.nettrace", "old");
     struct run run = run_shell("\"$STACKDIVE\" record -- ./app");
     ck_assert_int_eq(run.status, 3);
@@ -176,28 +182,53 @@ START_TEST(a_signal_reaches_the_program_which_may_finish_its_trace)
                                     "for i in $(seq 200); do sleep 0.05; done",
                                     signal_names[_i], signal_names[_i]));
     ck_assert_int_eq(run_shell("env --default-signal \"$STACKDIVE\" record -- ./app").status, 7);
-    ck_assert_str_eq(content_of("app.nettrace"), "finished");
+    assert_is_trace_of("app.nettrace", "finished");
 }
 END_TEST
 
 START_TEST(a_killed_program_keeps_its_partial_trace)
 {
-    make_program("app", "trace part; kill -s KILL $$");
+    make_program(
+        "app",
+        "(until grep -qs closed .runtime-log; do sleep 0.02; done; sleep 0.2; kill -s KILL $$) &\nbecome part good");
     struct run run = run_shell("\"$STACKDIVE\" record -- ./app");
     ck_assert_int_eq(run.status, 128 + 9);
     assert_contains(run.err, "ended by signal 9");
-    ck_assert_str_eq(content_of("app.nettrace"), "part");
+    assert_contains(run.err, "was killed or has crashed");
+    assert_contains(STACKDIVE("top", scratch_path("app.nettrace")).out, "Shop.Work");
 }
 END_TEST
 
-START_TEST(a_trace_that_was_cut_in_silence_gets_a_warning)
+START_TEST(what_a_dying_runtime_printed_is_passed_on_and_told)
 {
-    make_program("app", test_format("head -c $1 '%s' >\"${DOTNET_EventPipeOutputPath%%'{pid}'}$$\"",
-                                    project_path("data/demo.nettrace")));
-    struct run cut = run_shell("$STACKDIVE record ./app 50000");
-    ck_assert_int_eq(cut.status, 0);
-    assert_contains(cut.err, "app.nettrace is not whole");
-    assert_lacks(run_shell("$STACKDIVE record ./app 5000000").err, "warning");
+    make_program("app", "echo before; become app crashing");
+    struct run run = run_shell("$STACKDIVE record ./app 2>&1");
+    const char *quoted =
+        "the runtime printed: Unhandled exception. System.IO.IOException: no stock "
+        "at Shop.Work()";
+    ck_assert_int_eq(run.status, 128 + 6);
+    assert_contains(run.out, "before\nUnhandled exception. System.IO.IOException: no stock\n   at");
+    assert_contains(run.out, quoted);
+    ck_assert_str_eq(listing(), "app.nettrace ");
+}
+END_TEST
+
+START_TEST(what_outlives_the_command_is_let_go_and_can_start_programs)
+{
+    make_program("app", "become server good & echo $! >server\n"
+                        "(read line <go; trace late; echo >done) &\n"
+                        "until grep -qs sampled .runtime-log; do sleep 0.02; done");
+    struct run run =
+        run_shell("mkfifo go done; TMPDIR=$PWD $STACKDIVE record ./app >log 2>&1; cat log");
+    assert_contains(run.out, "has left processes running");
+    assert_contains(STACKDIVE("top", scratch_path("app.nettrace")).out, "Shop.Work");
+    ck_assert_int_eq(fake_runtime_open_streams(), 0);
+
+    int traced = fake_runtime_count("collect");
+    run_shell("echo >go; read line <done; kill $(cat server)");
+    ck_assert_int_eq(fake_runtime_count("resumed"), 2);
+    ck_assert_int_eq(fake_runtime_count("collect"), traced);
+    run_shell("while ls -d stackdive-*; do sleep 0.02; done");
 }
 END_TEST
 
@@ -218,16 +249,16 @@ static unsigned mode_of(const char *name)
 
 START_TEST(earlier_traces_are_kept_and_new_ones_are_private)
 {
-    make_program("helper", "echo earlier >t.$$.nettrace; trace child; echo $$");
-    make_program("app", "trace \"$1\"; ./helper");
+    make_program("helper", "echo earlier >t.$$.nettrace; echo $$; become child");
+    make_program("app", "./helper; become \"$1\"");
     run_shell("umask 022; $STACKDIVE record -o t.nettrace ./app first");
     struct run run = run_shell("umask 022; $STACKDIVE record -o t.nettrace ./app second");
     const char *child = test_format("t.%ld.nettrace", strtol(run.out, NULL, 10));
 
     assert_contains(run.err, "kept the earlier t.nettrace as t.nettrace.old");
-    ck_assert_str_eq(content_of("t.nettrace"), "second");
-    ck_assert_str_eq(content_of("t.nettrace.old"), "first");
-    ck_assert_str_eq(content_of(child), "child");
+    assert_is_trace_of("t.nettrace", "second");
+    assert_is_trace_of("t.nettrace.old", "first");
+    assert_is_trace_of(child, "child");
     ck_assert_str_eq(content_of(test_format("%s.old", child)), "earlier\n");
     ck_assert_uint_eq(mode_of("t.nettrace"), 0600);
     ck_assert_uint_eq(mode_of(child), 0600);
@@ -240,7 +271,8 @@ START_TEST(a_trace_that_cannot_be_kept_is_not_replaced)
     struct run run = run_shell("echo earlier >t; mkdir t.old; $STACKDIVE record -o t ./app");
     ck_assert_int_eq(run.status, 3);
     assert_contains(run.err, "t was not replaced; the trace is in ");
-    ck_assert_str_eq(run_shell("cat t .stackdive-*/*").out, "earlier\nnew");
+    ck_assert_str_eq(content_of("t"), "earlier\n");
+    assert_is_trace_of("$(echo .stackdive-*/*)", "new");
 }
 END_TEST
 
@@ -268,47 +300,31 @@ END_TEST
 START_TEST(force_replaces_what_is_not_the_program)
 {
     make_program("app", "trace new");
-    ck_assert_str_eq(
-        run_shell("echo BSJB >t; $STACKDIVE record --force -o t ./app; cat t.old t").out,
-        "BSJB\nnew");
+    ck_assert_str_eq(run_shell("echo BSJB >t; $STACKDIVE record --force -o t ./app; cat t.old").out,
+                     "BSJB\n");
+    assert_is_trace_of("t", "new");
 }
 END_TEST
-
-/* A program that leaves a real trace with this command line, and one event of Shop. */
-static void make_traced_program(const char *name, const char *command_line, const char *rest)
-{
-    struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ 0 });
-    nettrace_event(trace, (struct nettrace_kind){ "Shop", 1, .name = "Order" }, PAYLOAD(U16(0)),
-                   NO_STACK);
-    nettrace_process_info(trace, command_line);
-    struct buffer file = nettrace_finish(trace);
-    scratch_file(test_format("%s.wrote", name), buffer_bytes(&file));
-    buffer_free(&file);
-    make_program(name, test_format("cp %s.wrote \"${DOTNET_EventPipeOutputPath%%%%'{pid}'}$$\"; %s",
-                                   name, rest));
-}
 
 START_TEST(behind_the_sdk_the_trace_is_that_of_the_users_program)
 {
     static const char *const cases[][2] = {
-        { "./dotnet run", "app" },
-        { "sh -c './dotnet run; true'", "app" },
-        { "./dotnet build", "dotnet" },
+        { "./dotnet run", "app.dll" },
+        { "sh -c './dotnet run; true'", "app.dll" },
+        { "./dotnet build", "dotnet.dll" },
     };
-    make_traced_program("app", "/a/app /a/app.dll", "");
-    make_traced_program("csc", "/d/dotnet /d/sdk/10.0.401/Roslyn/csc.dll /noconfig", "");
-    make_traced_program("dotnet", "/d/dotnet /d/sdk/10.0.401/dotnet.dll run", "./csc; ./app");
-    ck_assert_int_eq(
-        run_shell("$STACKDIVE record -o t -- %s && cmp t %s.wrote", cases[_i][0], cases[_i][1])
-            .status,
-        0);
+    make_program("app", "become '/a/app /a/app.dll'");
+    make_program("csc", "become \"/d/dotnet /d/sdk/10.0.401/Roslyn/csc.dll $(printf %020000d 0)\"");
+    make_program("dotnet", "./csc; ./app; become '/d/dotnet /d/sdk/10.0.401/dotnet.dll run'");
+    ck_assert_int_eq(run_shell("$STACKDIVE record -o t -- %s", cases[_i][0]).status, 0);
+    assert_is_trace_of("t", cases[_i][1]);
     ck_assert_str_eq(run_shell("set -- t.*.nettrace; echo $#").out, "2\n");
 }
 END_TEST
 
 START_TEST(an_event_source_that_wrote_nothing_gets_a_warning)
 {
-    make_traced_program("app", "app", "");
+    make_program("app", "become app");
     assert_lacks(run_shell("$STACKDIVE record --provider default,Shop ./app").err, "warning");
     assert_contains(run_shell("$STACKDIVE record --provider default,shop ./app").err,
                     "app.nettrace has no event of shop;");
@@ -334,7 +350,8 @@ Suite *record_suite(void)
     tcase_add_loop_test(tests, a_signal_reaches_the_program_which_may_finish_its_trace, 0,
                         COUNT_OF(signal_names));
     tcase_add_test(tests, a_killed_program_keeps_its_partial_trace);
-    tcase_add_test(tests, a_trace_that_was_cut_in_silence_gets_a_warning);
+    tcase_add_test(tests, what_a_dying_runtime_printed_is_passed_on_and_told);
+    tcase_add_test(tests, what_outlives_the_command_is_let_go_and_can_start_programs);
     tcase_add_test(tests, a_closed_pipe_leaves_the_trace_in_place_and_no_folder);
     tcase_add_test(tests, earlier_traces_are_kept_and_new_ones_are_private);
     tcase_add_test(tests, a_trace_that_cannot_be_kept_is_not_replaced);

@@ -26,7 +26,7 @@ enum { MAIN = 0x1010, WAIT = 0x2010, WORK = 0x3010 };
 struct fake_stream {
     struct runtime *runtime;
     int descriptor;
-    bool has_sampler, wants_rundown;
+    bool has_sampler, has_shop, wants_rundown;
     atomic_bool is_stopped, is_closed;
 };
 
@@ -121,6 +121,9 @@ static void write_stream(void *context)
     while (is(runtime, "deaf"))
         pause();
     nettrace_at(trace, steady_clock_ms() - start_ms);
+    if (stream->has_shop)
+        nettrace_event(trace, (struct nettrace_kind){ "Shop", 1, .name = "Order" }, PAYLOAD(U16(0)),
+                       NO_STACK);
     if (stream->wants_rundown)
         write_rundown(trace);
     note(runtime, "closed");
@@ -159,6 +162,7 @@ static void start_stream(struct runtime *runtime, int descriptor, struct cursor 
     stream->runtime = runtime;
     stream->descriptor = descriptor;
     stream->has_sampler = strstr(line.data, "SampleProfiler");
+    stream->has_shop = strstr(line.data, "Shop:");
     buffer_free(&line);
     reply(descriptor, true, (uint64_t)runtime->stream_count);
     runtime->stream_count++;

@@ -4,7 +4,8 @@
  *
  * With the sampler on, its main thread is seen in app!Shop.Main() > app!Shop.Wait(), outside
  * managed code, and its thread "Order worker" in app!Shop.Main() > app!Shop.Work(), running. Only a
- * rundown names them. SIGTERM makes it exit in good order, for which its streams must be read. With
+ * rundown names them. It has the EventSource "Shop", and FAKE_RUNTIME_COMMAND may give its command
+ * line. SIGTERM makes it exit in good order, for which its streams must be read. With
  * DOTNET_DiagnosticPorts, it first waits there to be resumed.
  */
 #ifndef STACKDIVE_TESTS_SUPPORT_FAKE_RUNTIME_H

@@ -1,5 +1,5 @@
 /* Finds a runtime's socket from its process. A socket's file alone proves nothing. */
-#include "record/diagnostics.h"
+#include "io/targets.h"
 
 #include "base/text.h"
 #include "os/processes.h"
