@@ -16,6 +16,7 @@ enum column_type {
     COLUMN_PERCENT,
     /* Only the viewer draws the rest. */
     COLUMN_BAR, /* The cell is a number, and the table's `largest` fills the bar. */
+    COLUMN_SERIES, /* It is a sparkline of the row's chart. */
     COLUMN_SPANS, /* It is the row's spans on the table's time axis, and comes last. */
 };
 

@@ -17,6 +17,7 @@ enum {
     THREAD,
     MESSAGE,
     STATUS,
+    USER_FRAME,
     HANDLER,
     /* They share these two. */
     TYPE,
@@ -44,8 +45,10 @@ static const struct column throw_columns[] = {
     { "type", "Type", COLUMN_TEXT, TYPE, IS_NAME },
     { "message", NULL, COLUMN_TEXT, MESSAGE, 0 },
     { "status", "Status", COLUMN_TEXT, STATUS, 0 },
+    { NULL, "Your code", COLUMN_TEXT, USER_FRAME, 0 },
     { "thrown_frame", "Thrown in", COLUMN_TEXT, THROWER, 0 },
     { "handled_frame", "Handled in", COLUMN_TEXT, HANDLER, 0 },
+    { "user_frame", NULL, COLUMN_TEXT, USER_FRAME, 0 },
     { NULL, "Message", COLUMN_TEXT, MESSAGE, 0 },
 };
 
@@ -53,6 +56,7 @@ static const struct column group_columns[] = {
     { "count", "Count", COLUMN_COUNT, COUNT, HAS_FOLD_MARK },
     { "type", "Type", COLUMN_TEXT, TYPE, IS_NAME },
     { "status", "Status", COLUMN_TEXT, STATUS, 0 },
+    { NULL, "Your code", COLUMN_TEXT, USER_FRAME, 0 },
     { NULL, "", COLUMN_TEXT, MEMBER_TIME, VIEW_ONLY | FLOWS },
     { NULL, "", COLUMN_TEXT, MEMBER_THREAD, VIEW_ONLY | FLOWS },
     { NULL, "", COLUMN_TEXT, MEMBER_STATUS, VIEW_ONLY | FLOWS },
@@ -64,6 +68,7 @@ static const struct column group_columns[] = {
     { "last_ms", NULL, COLUMN_MS, LAST_TIME, PRINTED_ONLY },
     { "process", NULL, COLUMN_ID, PROCESS, PRINTED_ONLY },
     { "thread", NULL, COLUMN_ID, THREAD, PRINTED_ONLY },
+    { "user_frame", NULL, COLUMN_TEXT, USER_FRAME, PRINTED_ONLY },
     { NULL, NULL, COLUMN_TEXT, DESCRIPTION, VIEW_ONLY | DESCRIBES },
 };
 
@@ -177,6 +182,13 @@ static bool can_follow(const struct table_request *request, struct error *error)
     return true;
 }
 
+/* Returns whether the throw was made by code that the user's own had called. */
+static bool is_by_helper(const struct exception *throw)
+{
+    return throw->user_frame && throw->thrown_frame &&
+           strcmp(throw->user_frame, throw->thrown_frame) != 0;
+}
+
 static bool build(struct table *table, struct progress *progress, struct error *error)
 {
     const struct table_request *request = &table->request;
@@ -193,16 +205,22 @@ static bool build(struct table *table, struct progress *progress, struct error *
     table->stacks = STACKS_OF_EXCEPTIONS;
     table->row_count = list->rows.count;
     table_set_counts(table, (double)list->rows.count, (double)list->unfiltered_count, "exception");
-    bool has_handlers = false;
+    bool has_handlers = false, has_helpers = false;
     for (size_t i = 0; i < list->rows.count; i++) {
-        remember_method(table, list->rows.items[i].thrown_frame);
-        remember_method(table, list->rows.items[i].handled_frame);
-        has_handlers |= list->rows.items[i].handled_frame != NULL;
+        const struct exception *throw = &list->rows.items[i];
+        remember_method(table, throw->thrown_frame);
+        remember_method(table, throw->handled_frame);
+        remember_method(table, throw->user_frame);
+        has_handlers |= throw->handled_frame != NULL;
+        has_helpers |= is_by_helper(throw);
     }
     if (request->display.count || request->is_view)
         add_groups(table, exceptions);
     if (request->is_view && !has_handlers)
         table_drop_field(table, HANDLER);
+    /* People need the user's method only where it is not the thrower itself. */
+    if (!has_helpers && !request->is_followed)
+        table_set_title(table, USER_FRAME, NULL);
     return true;
 }
 
@@ -258,6 +276,10 @@ static struct cell throw_cell(const struct table *table, const struct exception 
     case HANDLER:
         return cell_or(method_cell(table, throw->handled_frame, arena),
                        meaning_of_no_status(throw));
+    case USER_FRAME:
+        return cell_or(method_cell(table, throw->user_frame, arena),
+                       throw->thrown_frame || is_access_violation(throw) ? NULL_NONE
+                                                                         : NULL_UNKNOWN);
     case TYPE:
         return cell_shown_as(cell_in(cell_or(cell_type(throw->type), NULL_UNKNOWN), TONE_STRONG),
                              table->request.is_view ? short_type(throw) : NULL);
@@ -284,6 +306,9 @@ static struct cell varying_cell(const struct table *table, const struct exceptio
     if (throw_cell(table, group->members[0], field, arena).kind == CELL_TEXT ||
         throw_cell(table, group->members[group->count - 1], field, arena).kind == CELL_TEXT)
         cell.shown = "(several)";
+    const char *example = throw_cell(table, group->members[0], field, arena).shown;
+    if (field == USER_FRAME && example)
+        cell.shown = arena_format(arena, "%s and others", example);
     if (field == STATUS && group->unhandled)
         cell = cell_in(cell_shown_as(cell, "some unhandled"), TONE_BAD);
     if (table->request.has_gates) {
@@ -426,6 +451,8 @@ static void add_facts(struct details *details, const struct exception *throw)
     details_add(details, NULL, "%s", throw->type ? throw->type : "An exception of unknown type");
     add_known(details, "message", throw->message);
     add_known(details, "thrown in", throw->thrown_frame);
+    if (is_by_helper(throw))
+        add_known(details, "your code", throw->user_frame);
     add_known(details, "handled in", throw->handled_frame);
     add_known(details, "status", status_in_words(throw->status));
     if (isnan(throw->time_ms))

@@ -3,6 +3,8 @@
 #include "base/number.h"
 
 #include <assert.h>
+#include <inttypes.h>
+#include <math.h>
 
 extern const struct table_type top_table, callers_table, frames_table, methods_table,
     exceptions_table, events_table, regions_table, tags_table, wprp_table;
@@ -200,6 +202,19 @@ struct cell table_indent(const struct table *table, struct cell cell, uint32_t d
     if (!table->request.is_view)
         cell.guide = arena_format(arena, "%*s", 2 * (int)depth, "");
     return cell;
+}
+
+/* The bounds are rounded outward to what the screen shows, and never equal. */
+void drill_to_time(struct drill *drill, int64_t pid, struct span span)
+{
+    struct query_selection *selection = &drill->query->selection;
+    drill->view = "tree";
+    selection->start_ms = (struct optional){ true, floor(span.start_ms * 1000) / 1000 };
+    selection->end_ms = (struct optional){ true, floor(span.stop_ms * 1000 + 1) / 1000 };
+    selection->threads.count = selection->processes.count = 0;
+    if (pid != NO_ID)
+        selection->processes = texts_with(drill->arena, selection->processes,
+                                          arena_format(drill->arena, "%" PRId64, pid));
 }
 
 void details_add(struct details *details, const char *label, const char *format, ...)

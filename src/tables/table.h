@@ -11,6 +11,7 @@
 #ifndef STACKDIVE_TABLES_TABLE_H
 #define STACKDIVE_TABLES_TABLE_H
 
+#include "model/series.h"
 #include "query/diff/diff.h"
 #include "tables/gate.h"
 #include "tables/usage.h"
@@ -67,7 +68,7 @@ struct table {
     unsigned sorted_field; /* its titles stand out; NONE for no field */
     const char *counted; /* a word such as "events", to show the number of rows; or NULL */
     double largest; /* for COLUMN_BAR */
-    struct span axis; /* for COLUMN_SPANS */
+    struct span axis; /* for COLUMN_SPANS and the chart */
 };
 
 /* Returning false ends the visit. */
@@ -81,6 +82,15 @@ enum row_trait {
     ROW_STARTS_OPEN = 2,
     ROW_IS_MEMBER = 4, /* It is one of its parent's group, and shows only the cells that flow. */
     ROW_IS_UNSETTLED = 8, /* The next events may change it, so --follow waits for a moment. */
+};
+
+/* What the view draws above the rows, for the cursor's row. It borrows from the table. */
+struct chart {
+    const char *title, *unit;
+    struct series series;
+    const char *behind_title; /* NULL if there is no second series, which is drawn behind */
+    struct series behind;
+    double cursor_ms; /* is marked, unless it is NAN */
 };
 
 enum drill_kind { DRILL_OPEN, DRILL_KEEP, DRILL_DROP }; /* the keys Enter, o and x */
@@ -147,6 +157,7 @@ struct table_type {
     uint64_t (*key)(const struct table *table, uint64_t row);
     /* Returns when the row happened. */
     struct spans (*spans)(const struct table *table, uint64_t row, struct arena *arena);
+    struct chart (*chart)(const struct table *table, uint64_t row);
     /* For rows that are frames: returns the row's node in the viewer's tree, or 0. */
     uint32_t (*node)(const struct table *table, uint64_t row);
     /* Returns false if that kind of drill means nothing here. Enter then shows the details. */
@@ -220,6 +231,9 @@ PRINTF_LIKE(2, 3) void table_note(struct table *table, const char *format, ...);
 /* Returns the cell with the indent that a printed row of this depth has. */
 struct cell table_indent(const struct table *table, struct cell cell, uint32_t depth,
                          struct arena *arena);
+
+/* Leads to the tree of all threads of a process, within a time. */
+void drill_to_time(struct drill *drill, int64_t pid, struct span span);
 
 /* A NULL label makes a heading. */
 PRINTF_LIKE(3, 4)

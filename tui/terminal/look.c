@@ -18,6 +18,7 @@ static const struct glyphs unicode_glyphs = {
     .off_right = "»",
     .speck = "·",
     .edge = "▏",
+    .shade = "░",
     .heights = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
     .widths = { "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" },
 };
@@ -37,6 +38,8 @@ static const struct glyphs ascii_glyphs = {
     .off_right = ">",
     .speck = ".",
     .edge = "|",
+    .shade = "'",
+    .are_ascii = true,
     .heights = { "_", ".", ":", "-", "=", "+", "*", "#" },
     .widths = { ".", ".", ":", ":", ":", "#", "#", "#" },
 };

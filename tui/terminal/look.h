@@ -12,8 +12,9 @@ enum { GLYPH_STEPS = 8, MODULE_STYLES = 12, CHANGE_STYLES = 3 };
 struct glyphs {
     const char *open, *closed, *lone_leaf;
     const char *tee, *corner, *upright, *level;
-    const char *more, *times, *arrow, *off_left, *off_right, *speck, *edge;
+    const char *more, *times, *arrow, *off_left, *off_right, *speck, *edge, *shade;
     const char *heights[GLYPH_STEPS], *widths[GLYPH_STEPS];
+    bool are_ascii;
 };
 
 enum style {

@@ -2,6 +2,7 @@
 #include "tui/views/table_view.h"
 
 #include "tui/views/rows.h"
+#include "tui/widgets/chart.h"
 
 #include <math.h>
 
@@ -113,6 +114,11 @@ static void measure(struct drawing *drawing, struct table_widths *seen, int heig
     }
 }
 
+static struct chart chart_at(const struct table_rows *rows, uint64_t place)
+{
+    return rows->table->type->chart(rows->table, table_rows_row(rows, place));
+}
+
 static int wanted_width(const struct drawing *drawing, const struct column *column, int seen)
 {
     const struct scene *scene = drawing->context->scene;
@@ -130,6 +136,8 @@ static int wanted_width(const struct drawing *drawing, const struct column *colu
         return MAX(width, NARROWEST_TIME);
     case COLUMN_BAR:
         return COLS >= NARROW_SCREEN ? BAR_WIDTH : BAR_WIDTH / 2;
+    case COLUMN_SERIES:
+        return MAX(width, (int)MIN(chart_at(drawing->rows, 0).series.count, (size_t)COLS / 7));
     case COLUMN_SPANS:
         return MIN(MAX((COLS - 21) * 2 / 5, NARROWEST_AXIS), STRIP_MOST_CELLS);
     default:
@@ -233,6 +241,16 @@ static void put_spans(const struct drawing *drawing, struct line *line, const st
                  strip_glyph(&strip, line->look, i, 1));
 }
 
+static void put_sparkline(struct drawing *drawing, struct line *line, int width, uint64_t place)
+{
+    struct line field = line_field(line, width);
+    buffer_truncate(&drawing->text, 0);
+    series_add_sparkline(&drawing->text, chart_at(drawing->rows, place).series, (size_t)width,
+                         line->look->glyphs->are_ascii);
+    field.is_selected = false;
+    line_put(&field, STYLE_ACCENT, buffer_text(&drawing->text));
+}
+
 static void put_aligned(struct drawing *drawing, struct line *line, size_t at, uint64_t row,
                         struct arena *arena)
 {
@@ -248,6 +266,8 @@ static void put_aligned(struct drawing *drawing, struct line *line, size_t at, u
         put_cell(drawing, &field, &cell, at, place);
     else if (column->type == COLUMN_BAR)
         line_bar(line, STYLE_HOT, width, cell.number / drawing->rows->table->largest);
+    else if (column->type == COLUMN_SERIES)
+        put_sparkline(drawing, line, width, place);
     else if (column->type == COLUMN_SPANS)
         put_spans(drawing, line, &cell, width, table_rows_spans(drawing->rows, place, arena));
     else
@@ -343,7 +363,7 @@ static void draw_titles(const struct drawing *drawing, struct line *line)
             continue;
         } else if (column->type == COLUMN_SPANS) {
             put_axis_title(line, table->axis);
-        } else if (column_is_numeric(column->type)) {
+        } else if (column_is_numeric(column->type) && column->type != COLUMN_SERIES) {
             line_figure(line, style, indent + drawing->widths[at], column->title);
         } else {
             struct line field = line_field(line, drawing->widths[at]);
@@ -356,6 +376,10 @@ void table_draw(const struct view_context *context, const struct table_rows *row
                 struct list *list, struct table_widths *widths, struct area area)
 {
     struct drawing drawing = { context, rows, .list = list };
+    if (rows->table->type->chart) {
+        struct chart chart = chart_at(rows, place_in_list(list, list->cursor));
+        chart_draw(context->look, &area, &chart, rows->table->axis);
+    }
     struct line titles = line_from(context->look, &area);
     choose_columns(&drawing);
     measure(&drawing, widths, area.height);

@@ -4,7 +4,7 @@
 #include "query/filter/frame_filter.h"
 #include "query/filter/picker.h"
 #include "query/filter/region_filter.h"
-#include "query/naming/naming.h"
+#include "query/own_code.h"
 
 #include <math.h>
 
@@ -40,6 +40,9 @@ struct selection {
     struct buffer key;
     struct stack_rules stack_rules;
     struct region_filter *regions; /* NULL without --region */
+    struct own_code *own;
+    struct stacks call_stacks; /* those of the calls that threw */
+    struct map stack_of_call, user_name_of_frame;
 };
 
 /* The next functions choose an exception by its own fields. */
@@ -280,6 +283,47 @@ static bool selects(struct selection *selection, const struct exception *excepti
            fields_pass(selection, exception);
 }
 
+/* Calls are no stacks, so those that threw are copied to some. */
+static uint32_t stack_of_call(struct selection *selection, uint32_t call)
+{
+    const struct calls *calls = selection->document->trace.calls;
+    ARRAY(uint32_t) climbed = { 0 };
+
+    for (; call != NONE && map_get(&selection->stack_of_call, call) == NONE;
+         call = calls->parent[call])
+        ARRAY_PUSH(climbed, call);
+
+    uint32_t stack = call == NONE ? NONE : map_get(&selection->stack_of_call, call);
+    while (climbed.count > 0) {
+        call = climbed.items[--climbed.count];
+        stack = stacks_push(&selection->call_stacks, stack, calls->frame[call]);
+        map_put(&selection->stack_of_call, call, stack);
+    }
+    ARRAY_FREE(climbed);
+    return stack;
+}
+
+static const char *user_frame_of(struct selection *selection, const struct exception *exception)
+{
+    struct trace *trace = &selection->document->trace;
+    struct walk walk = walk_of(trace, exception);
+    uint32_t id = walk.source ? own_code_frame(selection->own, &walk.source->stacks, walk.at)
+                              : own_code_frame(selection->own, &selection->call_stacks,
+                                               stack_of_call(selection, walk.at));
+    if (id == NONE)
+        return NULL;
+
+    uint32_t name = map_get(&selection->user_name_of_frame, id);
+    if (name == NONE) {
+        struct frame frame = frames_get(&trace->frames, id);
+        buffer_truncate(&selection->key, 0);
+        buffer_format(&selection->key, "%s%s%s", frame.type, *frame.type ? "." : "", frame.method);
+        name = intern_add(&trace->strings, buffer_bytes(&selection->key));
+        map_put(&selection->user_name_of_frame, id, name);
+    }
+    return intern_text(&trace->strings, name);
+}
+
 static bool prepare(struct selection *selection, const struct query *query,
                     struct warnings *warnings, struct progress *progress, struct error *error)
 {
@@ -288,6 +332,7 @@ static bool prepare(struct selection *selection, const struct query *query,
         !patterns_add_all(&selection->messages, query->filters.messages, error) ||
         !owner_picker_init(&selection->owners, query->selection.processes, query->selection.threads,
                            error) ||
+        !(selection->own = own_code_new(&document->trace.frames, NULL, query, error)) ||
         !document_exceptions(document, progress, error))
         return false;
     owner_picker_offer_all(&selection->owners, &document->trace);
@@ -330,12 +375,19 @@ bool exceptions_select(struct document *document, const struct query *query,
 
     list->unfiltered_count = document->trace.exceptions.count;
     for (size_t i = 0; done && i < list->unfiltered_count; i++) {
-        if (selects(&selection, &document->trace.exceptions.items[i]))
-            ARRAY_PUSH(list->rows, document->trace.exceptions.items[i]);
+        struct exception exception = document->trace.exceptions.items[i];
+        if (selects(&selection, &exception)) {
+            exception.user_frame = user_frame_of(&selection, &exception);
+            ARRAY_PUSH(list->rows, exception);
+        }
         done = progress_update(progress, i, error);
     }
     done = done && finish(&selection, list, error);
 
+    own_code_free(selection.own);
+    stacks_free(&selection.call_stacks);
+    map_free(&selection.stack_of_call);
+    map_free(&selection.user_name_of_frame);
     stack_rules_free(&selection.stack_rules);
     region_filter_free(selection.regions);
     patterns_free(&selection.types);
@@ -371,6 +423,8 @@ static void keep_what_is_common(struct exception *common, const struct exception
         common->message = NULL;
     if (!same_text(common->thrown_frame, member->thrown_frame))
         common->thrown_frame = NULL;
+    if (common->user_frame != member->user_frame)
+        common->user_frame = NULL;
     if (!same_text(common->handled_frame, member->handled_frame))
         common->handled_frame = NULL;
 }

@@ -1,0 +1,12 @@
+/* Draws a table's chart: columns of blocks over a time axis. */
+#ifndef STACKDIVE_TUI_WIDGETS_CHART_H
+#define STACKDIVE_TUI_WIDGETS_CHART_H
+
+#include "tables/table.h"
+#include "tui/terminal/line.h"
+
+/* Takes its rows off the top of the area, unless that is small or there is nothing to draw. */
+void chart_draw(const struct look *look, struct area *area, const struct chart *chart,
+                struct span axis);
+
+#endif
