@@ -14,7 +14,7 @@ struct findings {
 };
 
 /* What is said in place of an alarm. */
-#define NO_ALARM "No alarm: nothing in this recording points to a fault."
+#define NO_FAULT "Nothing in this recording points to a fault."
 
 /*
  * Fills the zeroed `findings`; free it either way. The arguments of each one's evidence are
@@ -22,7 +22,7 @@ struct findings {
  */
 bool findings_find(struct document *document, const struct query *query, struct findings *findings,
                    struct progress *progress, struct error *error);
-/* Whether NO_ALARM is to be said. */
+/* Whether NO_FAULT is to be said. */
 bool findings_are_calm(const struct findings *findings);
 void findings_free(struct findings *findings);
 

@@ -52,7 +52,8 @@ struct options options_for_findings(const struct options *options)
                                           .color = options->display.color,
                                           .ascii = options->display.ascii },
                              .settings = { .config = options->settings.config,
-                                           .force = options->settings.force } };
+                                           .force = options->settings.force,
+                                           .no_mouse = options->settings.no_mouse } };
 }
 
 /* Returns the query's choice of process, thread and time, without what concerns one source's
@@ -73,12 +74,15 @@ static const char *command_with(struct summary *summary, const char *command,
     struct texts line = texts_with(arena, (struct texts){ 0 }, "stackdive");
     if (command)
         line = texts_with(arena, line, command);
-    line = texts_with(arena, line,
-                      !path            ? "FILE"
-                      : path[0] == '-' ? arena_format(arena, "./%s", path)
-                                       : path);
+    if (!summary->options->settings.pid.is_set)
+        line = texts_with(arena, line,
+                          !path            ? "FILE"
+                          : path[0] == '-' ? arena_format(arena, "./%s", path)
+                                           : path);
 
-    struct texts arguments = options_for_command(arena, options, OPTION_PRESENTS,
+    struct options shown = *options;
+    shown.settings.pid = summary->options->settings.pid;
+    struct texts arguments = options_for_command(arena, &shown, OPTION_PRESENTS,
                                                  command_options(command ? command : "viewer"));
     for (size_t i = 0; i < arguments.count; i++)
         line = texts_with(arena, line, arguments.items[i]);
@@ -247,7 +251,7 @@ static void add_findings(struct summary *summary)
 
     digest_section(digest, "Findings");
     if (findings_are_calm(findings))
-        digest_add(digest, NO_ALARM)->is_prose = true;
+        digest_add(digest, "No alarm. " NO_FAULT)->is_prose = true;
     json_out_open(&digest->json, "findings", '[');
     for (size_t i = 0; i < findings->list.count; i++)
         add_finding(summary, &findings->list.items[i], i);

@@ -17,6 +17,7 @@ START_TEST(a_summary_leads_from_the_trace_to_its_fatal_exception)
         "Hot path    shop (100) > Thread 101 > Cart.Main > Cart.Total (60%)\n"
         "Hottest     60.0%  30  Cart.Total\n"
         "            40.0%  20  Thread.Sleep\n"
+        "Waits       20 ms  Cart.Save in Thread.Sleep\n"
         "Exceptions  2 EmptyException from Cart.Total: no items\n"
         "Trust       no lost events, no broken stacks, no unnamed frames\n"
         "Next        stackdive tree shop --source exceptions --include '*FatalException*'\n"

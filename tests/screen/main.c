@@ -2,6 +2,7 @@
 #include "tests/support/runner.h"
 
 Suite *filter_screen_suite(void);
+Suite *findings_suite(void);
 Suite *follow_suite(void);
 Suite *labels_suite(void);
 Suite *share_screen_suite(void);
@@ -14,6 +15,7 @@ Suite *views_screen_suite(void);
 static suite_maker *const suites[] = {
     /* clang-format off */
     filter_screen_suite,
+    findings_suite,
     follow_suite,
     labels_suite,
     share_screen_suite,

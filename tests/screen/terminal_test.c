@@ -47,7 +47,8 @@ START_TEST(moving_one_row_sends_under_600_bytes_and_rest_sends_none)
     };
     write_shop_events(0);
     screen_start(setups[_i], "shop.nettrace");
-    size_t sent = strlen(screen_wait_in(SCREEN_SENT, "quit"));
+    screen_wait("No alarm");
+    size_t sent = strlen(screen_wait_in(SCREEN_SENT, "alarm"));
     for (size_t i = 0; i < COUNT_OF(moves); i++) {
         screen_keys(moves[i][0]);
         screen_wait_cursor(moves[i][1]);

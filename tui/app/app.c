@@ -2,7 +2,7 @@
 
 #include "options/options.h"
 #include "options/words.h"
-#include "report/report.h"
+#include "report/summary.h"
 #include "tui/commands/commands.h"
 
 #include <math.h>
@@ -24,7 +24,11 @@ bool app_init(struct app *app, const struct options *options, struct error *erro
     /* What is copied or written from here is of the file as it stands. */
     struct options still = *options;
     still.settings.follow = false;
-    return app_set_query(app, &still, error);
+    bool ok = app_set_query(app, &still, error);
+    /* Whoever names a view or a frame knows what to look for. */
+    if (!first.display.view && !first.display.frame)
+        banner_place(app);
+    return ok;
 }
 
 void app_free(struct app *app)
@@ -33,6 +37,7 @@ void app_free(struct app *app)
         view_close(&app->views[view]);
     free(app->views);
     pane_close(app);
+    findings_free(&app->banner.findings);
     prompt_free(&app->prompt);
     search_end(&app->search);
     job_free(&app->key_job);
@@ -135,6 +140,35 @@ void app_go(struct app *app, const struct options *options, enum view_id view, s
     if (view != app->view)
         set_view(app, view);
     app_push_step(app, before);
+}
+
+void app_follow(struct app *app, const struct options *options, const struct digest_target *target)
+{
+    struct options next = *options;
+    struct texts arguments = { 0 }, words = { 0 };
+    struct goal goal = { 0 };
+    struct error error;
+    enum view_id view;
+    bool ok = view_named(target->view, &view, &error) &&
+              (!target->is_of_finding ||
+               config_resolve(app->config, &app->arena, options, &next, &error));
+
+    if (target->is_of_finding)
+        next = options_for_findings(&next);
+    for (size_t i = 0; i < target->arguments.count; i++)
+        arguments = texts_with(&app->arena, arguments, target->arguments.items[i]);
+    if (!ok || !options_parse(&app->arena, arguments, &next, &words, &error)) {
+        app_say(app, STYLE_BAD, "%s", error.message);
+        return;
+    }
+    if (target->frame && view == VIEW_EXCEPTIONS)
+        next.query.filters.types = texts_with(&app->arena, (struct texts){ 0 },
+                                              pattern_exactly(&app->arena, target->frame));
+    else if (target->frame)
+        goal = (struct goal){ .kind = GOAL_NAME, .name = arena_text(&app->arena, target->frame) };
+    else if (arguments.count > 0)
+        goal.kind = GOAL_HOT_PATH;
+    app_go(app, &next, view, goal);
 }
 
 void app_edit(struct app *app, const struct options *options)

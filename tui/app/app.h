@@ -6,6 +6,8 @@
 #define STACKDIVE_TUI_APP_APP_H
 
 #include "options/config.h"
+#include "report/digest.h"
+#include "tui/app/banner.h"
 #include "tui/app/cursor.h"
 #include "tui/app/pane.h"
 #include "tui/app/prompt.h"
@@ -22,8 +24,9 @@ struct undo_step {
     bool left_view; /* the change went to another view, so undo comes back */
 };
 
-/* Nobody waits for the last two: a view that is not in sight, and keeping up with the file. */
-enum job_purpose { FOR_SCENE, FOR_VIEW, FOR_SEARCH, FOR_KEY, FOR_LATER, FOR_GROWTH };
+/* Nobody waits for the last three: findings, a view that is not in sight, and keeping up with the
+ * file. */
+enum job_purpose { FOR_SCENE, FOR_VIEW, FOR_SEARCH, FOR_KEY, FOR_BANNER, FOR_LATER, FOR_GROWTH };
 
 /* How the viewer keeps up with its file under --follow. */
 struct live {
@@ -75,6 +78,7 @@ struct app {
     struct prompt prompt;
     struct search search;
     struct timeline timeline;
+    struct banner banner;
 
     struct buffer message; /* shown until the next key */
     enum style message_style;
@@ -100,6 +104,8 @@ void app_push_step(struct app *app, struct undo_step step);
 /* Changes the query so that undo can take it back; app_go() changes the view as well. */
 void app_edit(struct app *app, const struct options *options);
 void app_go(struct app *app, const struct options *options, enum view_id view, struct goal goal);
+/* Goes where a line of the summary leads, which was made with `options`. */
+void app_follow(struct app *app, const struct options *options, const struct digest_target *target);
 /* False when there is nothing to undo or redo. */
 bool app_undo(struct app *app);
 bool app_redo(struct app *app);

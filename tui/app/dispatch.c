@@ -257,8 +257,11 @@ static void redraw(struct app *app)
     terminal_resize();
 }
 
+/* Without a search to end, it puts the banner away. */
 static void end_search(struct app *app)
 {
+    if (!app->search.pattern)
+        app->banner.key = NULL;
     search_end(&app->search);
 }
 
@@ -312,6 +315,7 @@ static const struct command {
     [ACTION_NEXT_ORDER] = { .run = edit_next_order },
     [ACTION_PREVIOUS_ORDER] = { .run = edit_previous_order },
     [ACTION_SYMBOLS] = { .run = look_up_symbols, .needs_frame = true },
+    [ACTION_EVIDENCE] = { .run = banner_show_evidence },
     [ACTION_WARNINGS] = { .run = warnings_show },
     [ACTION_PAUSE] = { .run = schedule_toggle_pause, .keeps_pane = true },
     [ACTION_COPY_STACK] = { .run = share_stack, .needs_frame = true },

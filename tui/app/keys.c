@@ -81,6 +81,7 @@ static const struct binding looking[] = {
     { { '>' }, ACTION_NEXT_ORDER, "sort by the next column; split regions" },
     { { '<' }, ACTION_PREVIOUS_ORDER, "sort by the previous column" },
     { { 'S' }, ACTION_SYMBOLS, "look up this module's symbols" },
+    { { 'X' }, ACTION_EVIDENCE, "the evidence of the first finding, then of the next" },
     { { '!' }, ACTION_WARNINGS, "warnings and notes" },
     { { 'P' }, ACTION_PAUSE, "pause or resume --follow" },
 };

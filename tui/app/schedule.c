@@ -235,9 +235,16 @@ static void review_work_ahead(struct app *app)
         return;
     if (app->purpose == FOR_GROWTH && (has_other_wishes(app) || view_lacks_rows(app)))
         app->purpose = FOR_SCENE;
+    if (app->purpose == FOR_BANNER && app->banner.goes_to_evidence) {
+        app->purpose = FOR_KEY;
+    } else if (app->purpose == FOR_BANNER && (has_other_wishes(app) || view_lacks_rows(app))) {
+        worker_cancel(app->worker);
+        app->purpose = FOR_VIEW;
+    }
     if (app->purpose != FOR_LATER)
         return;
-    bool gives_way = has_other_wishes(app) || (app->view != VIEW_TOP && view_lacks_rows(app));
+    bool gives_way = has_other_wishes(app) || app->banner.goes_to_evidence ||
+                     (app->view != VIEW_TOP && view_lacks_rows(app));
     if (gives_way)
         worker_cancel(app->worker);
     if (gives_way || app->view == VIEW_TOP)
@@ -298,8 +305,9 @@ void schedule_ahead(struct app *app)
 {
     advance_if_due(app);
     if (worker_is_busy(app->worker) || app->scene_key != app->key ||
-        app->live.state == LIVE_FOLLOWING || app->resolved.query.shape.invert ||
-        app->ranked_scene == app->scene_number || prompt_is_open(&app->prompt))
+        start(app, FOR_BANNER, banner_need(app)) || app->live.state == LIVE_FOLLOWING ||
+        app->resolved.query.shape.invert || app->ranked_scene == app->scene_number ||
+        prompt_is_open(&app->prompt))
         return;
     app->ranked_scene = app->scene_number;
     start(app, FOR_LATER, app->views[VIEW_TOP].need(app, app->views[VIEW_TOP].state));
@@ -307,7 +315,7 @@ void schedule_ahead(struct app *app)
 
 bool schedule_is_awaited(const struct app *app)
 {
-    return worker_is_busy(app->worker) && app->purpose != FOR_LATER && app->purpose != FOR_GROWTH;
+    return worker_is_busy(app->worker) && app->purpose < FOR_BANNER;
 }
 
 static void start_next(struct app *app)
@@ -319,7 +327,8 @@ static void start_next(struct app *app)
     /* A stalled view may hold rows of an earlier generation, which a job must not look up. */
     if (is_stalled && app->live.generation > 1)
         job_free(&app->key_job);
-    start(app, FOR_KEY, app->key_job);
+    if (!start(app, FOR_KEY, app->key_job) && app->banner.goes_to_evidence)
+        start(app, FOR_KEY, banner_need(app));
     app->key_job = (struct worker_job){ 0 };
 }
 
@@ -360,6 +369,9 @@ static void take_failure(struct app *app, const struct error *error)
     }
     if (app->purpose == FOR_SEARCH)
         search_end(&app->search);
+    /* The search for findings is not tried again unasked. */
+    if (app->purpose == FOR_BANNER || app->banner.goes_to_evidence)
+        app->banner.key = NULL;
     app_say(app, STYLE_BAD, "%s", error->message);
 }
 

@@ -101,28 +101,6 @@ static void describe_line(const struct view_context *context, void *data, struct
     buffer_free(&title);
 }
 
-static void follow(struct app *app, const struct digest_target *target, enum view_id view)
-{
-    struct options options = app->options;
-    struct texts arguments = { 0 }, words = { 0 };
-    struct goal goal = { 0 };
-    struct error error;
-    for (size_t i = 0; i < target->arguments.count; i++)
-        arguments = texts_with(&app->arena, arguments, target->arguments.items[i]);
-    if (!options_parse(&app->arena, arguments, &options, &words, &error)) {
-        app_say(app, STYLE_BAD, "%s", error.message);
-        return;
-    }
-    if (target->frame && view == VIEW_EXCEPTIONS)
-        options.query.filters.types = texts_with(&app->arena, (struct texts){ 0 },
-                                                 pattern_exactly(&app->arena, target->frame));
-    else if (target->frame)
-        goal = (struct goal){ .kind = GOAL_NAME, .name = arena_text(&app->arena, target->frame) };
-    else if (arguments.count > 0)
-        goal.kind = GOAL_HOT_PATH;
-    app_go(app, &options, view, goal);
-}
-
 static bool act_on_line(struct app *app, void *data, enum action action)
 {
     struct info_state *state = data;
@@ -132,7 +110,7 @@ static bool act_on_line(struct app *app, void *data, enum action action)
     if (action == ACTION_COPY_STACK)
         share_page(app, &state->page);
     else if (target && (action == ACTION_ENTER || action == ACTION_RIGHT))
-        follow(app, target, view);
+        app_follow(app, &app->options, target);
     else
         return false;
     return true;
