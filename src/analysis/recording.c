@@ -245,13 +245,16 @@ static bool replay_jobs(struct pass *pass, const char *choice_key, struct progre
     return true;
 }
 
+/* Tidy activities need the types of all events, so either form of that source waits for a later
+ * pass. */
 static bool run_first_pass(struct pass *pass, const struct source_plan *plan,
                            struct progress *progress, struct error *error)
 {
     pass_add_job(pass, &exceptions_analysis, NULL, error);
     if (!plan->analysis)
         add_likely_jobs(pass, error);
-    else if (plan->analysis != &exceptions_analysis && !add_planned_job(pass, plan, error))
+    else if (plan->analysis != &exceptions_analysis && plan->analysis != &activities_analysis &&
+             !add_planned_job(pass, plan, error))
         return false;
     if (!pass_scan(pass, progress, error))
         return false;

@@ -2,9 +2,7 @@
 
 /* They are asked in this order, so a kind may look at what those above it have found. */
 static const struct finding_kind *const kinds[] = {
-    &exceptions_kind,
-    &jit_kind,
-    &blind_spot_kind,
+    &exceptions_kind, &slow_request_kind, &slow_call_kind, &jit_kind, &blind_spot_kind,
 };
 
 const struct finding_kind *finding_kind_at(size_t index)

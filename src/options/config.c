@@ -228,6 +228,10 @@ bool config_resolve(const struct config *config, struct arena *arena, const stru
         options.query.selection.start_ms.value > options.query.selection.end_ms.value)
         return FAIL(error, ERROR_USAGE, "--start is later than --end");
 
+    /* Only that source has an operation's awaits. */
+    if (options.query.selection.operations.count > 0 && !options.query.selection.source.name &&
+        options.query.selection.source.custom.events.count == 0)
+        options.query.selection.source.name = "activities";
     options.query.selection.source.declared =
         (struct event_sources){ config->sources.items, config->sources.count };
     options.settings.applied_profiles = asked->settings.applied_profiles;

@@ -44,6 +44,7 @@ static const struct option table[] = {
     TIME("start", "TIME", query.selection.start_ms, 0, IN(SELECTION), "only from this time on: 1500, 1500ms, 1.5s or 2m"),
     TIME("end", "TIME", query.selection.end_ms, 0, IN(SELECTION), "only up to this time"),
     LIST("region", "PATTERN", query.selection.regions, 0, IN(SELECTION), "only inside these regions"),
+    LIST("operation", "PATTERN", query.selection.operations, 0, IN(SELECTION), "only what these requests or other operations did"),
     LIST("event", "PATTERN", query.selection.source.custom.events, 0, IN(STACKS) | IN(EVENTS), "only these events, or their stacks"),
     LIST("where", "FIELD=PATTERN", query.selection.source.custom.where, 0, IN(STACKS) | IN(EVENTS), "only events with such a field, or samples with such a label"),
     TEXT("leaf", "TEXT", query.selection.source.custom.leaf, 0, IN(STACKS), "a last frame for an event, such as 'Gen {Depth}'"),

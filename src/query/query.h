@@ -46,10 +46,16 @@ struct optional {
 /* Which stacks to look at. What this leaves is the total that percentages refer to. */
 struct query_selection {
     struct source_choice source;
-    struct texts processes, threads, regions;
+    struct texts processes, threads, regions, operations;
     struct texts region_files; /* they define the regions */
     struct optional start_ms, end_ms;
 };
+
+/* Whether it has --region or --operation, which filter/region_filter.h applies. */
+static inline bool query_has_spans(const struct query_selection *selection)
+{
+    return selection->regions.count > 0 || selection->operations.count > 0;
+}
 
 /* Times are shown to a thousandth, so a bound copied from the screen must still hold its row. */
 #define TIME_SLACK_MS 0.0006

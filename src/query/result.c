@@ -1,6 +1,7 @@
 #include "query/result.h"
 
 #include "query/calls/call_query.h"
+#include "query/filter/operation_filter.h"
 #include "query/samples/reshape.h"
 #include "query/samples/sample_query.h"
 #include "query/unique/unique.h"
@@ -95,6 +96,44 @@ static bool run_on_calls(const struct trace *trace, const struct query *query,
     return true;
 }
 
+const struct source *query_source(struct document *document, const struct query *query,
+                                  struct progress *progress, struct error *error)
+{
+    const struct collected *collected;
+
+    if (!query_wants_operation_time(document, query))
+        return document_source(document, &query->selection.source, progress, error);
+    return document_collect(document, &operation_time_collector, &collected, progress, error)
+               ? collected->source
+               : NULL;
+}
+
+/* An await belongs to no thread's time, so in this source --operation goes by each sample's owner.
+ */
+static bool run_on_operations(struct document *document, const struct source *all,
+                              const struct query *query, const struct result_extras *extras,
+                              struct result *result, struct progress *progress, struct error *error)
+{
+    const struct operation_time *time;
+    uint8_t *choices =
+        choose_timed_operations(document, query, &time, &result->warnings, progress, error);
+    struct source chosen = *all;
+    struct query rest = *query;
+
+    if (!choices)
+        return false;
+    memset(&chosen.samples, 0, sizeof chosen.samples);
+    for (size_t i = 0; i < all->samples.count; i++)
+        if (time->owners.items[i] != NONE && choices[time->owners.items[i]])
+            ARRAY_PUSH(chosen.samples, all->samples.items[i]);
+    free(choices);
+    rest.selection.operations.count = 0;
+    bool ok = sampled_query_run(document, &chosen, &rest, extras, result, progress, error);
+    ARRAY_FREE(chosen.samples);
+    result->is_idle = false;
+    return ok;
+}
+
 static bool run_on_samples(struct document *document, const struct query *query,
                            const struct result_extras *extras, struct result *result,
                            struct progress *progress, struct error *error)
@@ -102,9 +141,12 @@ static bool run_on_samples(struct document *document, const struct query *query,
     const struct source_choice *choice = &query->selection.source;
     struct document *read =
         choice->with_lines ? document_with_lines(document, choice, progress, error) : document;
-    const struct source *source = read ? document_source(read, choice, progress, error) : NULL;
+    const struct source *source = read ? query_source(read, query, progress, error) : NULL;
+    bool has_owners =
+        query->selection.operations.count > 0 && query_wants_operation_time(document, query);
 
-    if (!source || !sampled_query_run(read, source, query, extras, result, progress, error))
+    if (!source || !(has_owners ? run_on_operations : sampled_query_run)(
+                       read, source, query, extras, result, progress, error))
         return false;
     /* The result may outlast the document with lines. */
     result->source = intern_copy(&document->trace.strings, result->source);

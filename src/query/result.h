@@ -32,6 +32,9 @@ struct result_extras {
     size_t opened_call_count;
 };
 
+/* Returns the source that the query weighs, as document_source() does, tidied or not. */
+const struct source *query_source(struct document *document, const struct query *query,
+                                  struct progress *progress, struct error *error);
 /*
  * `extras` may be NULL. A query that matches nothing gives a tree of ROOT alone. If its source is
  * `with_lines`, the tree has a frame for each line of a function, and one for its code without any.

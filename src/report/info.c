@@ -206,8 +206,7 @@ static bool make_info(struct digest *digest, struct report_run *run, struct erro
     const struct source *source = NULL;
     if (strcmp(document_source_name(document, &run->options->query.selection.source), "calls") !=
             0 &&
-        !(source = document_source(document, &run->options->query.selection.source, run->progress,
-                                   error)))
+        !(source = query_source(document, &run->options->query, run->progress, error)))
         return false;
 
     facts_add_file(digest, document);

@@ -139,7 +139,7 @@ static bool check_grouping(const struct table_request *request, struct error *er
 {
     const char *by = request->display.by;
     if (request->is_followed &&
-        (request->display.count || by || request->query.selection.regions.count))
+        (request->display.count || by || query_has_spans(&request->query.selection)))
         return FAIL(error, ERROR_USAGE,
                     "--count, --by and --region need the whole trace, so they do not go with "
                     "--follow");

@@ -225,7 +225,7 @@ static bool find_regions(struct table *table, struct progress *progress, struct 
     if (!state->in_scope)
         return false;
     warnings_add_all(&table->warnings, &state->in_scope->warnings);
-    if (query->selection.regions.count == 0)
+    if (!query_has_spans(&query->selection))
         return true;
 
     struct region_filter *filter =

@@ -18,10 +18,11 @@ START_TEST(the_demo_shows_what_its_readme_says)
     assert_contains(json_text(STACKDIVE_JSON("top", demo()), "rows/0/name"), "Search.EditDistance");
     assert_contains(heaviest("contention", "Bookshop.Stock.*"), "Stock.Reserve");
     assert_contains(heaviest("alloc", "Bookshop.Catalog.*"), "Catalog.RenderListing");
-    ck_assert_uint_eq(json_length(STACKDIVE_JSON("top", demo(), "--source", "activities", "--rows",
-                                                 "Activity Order*"),
+    ck_assert_uint_eq(json_length(STACKDIVE_JSON("top", demo(), "--source", "activities",
+                                                 "--verbatim", "--rows", "Activity Order*"),
                                   "rows"),
                       8);
+    ck_assert_str_eq(heaviest("activities", "Order"), "Order");
 
     yajl_val timeouts = STACKDIVE_JSON("exceptions", demo(), "Timeout");
     ck_assert_str_eq(json_text(timeouts, "rows/0/status"), "Superseded");

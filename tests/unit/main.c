@@ -51,6 +51,7 @@ Suite *profiler_suite(void);
 Suite *recognition_suite(void);
 Suite *records_suite(void);
 Suite *region_search_suite(void);
+Suite *routes_suite(void);
 Suite *sampled_suite(void);
 Suite *speedscope_suite(void);
 Suite *splice_suite(void);
@@ -126,6 +127,7 @@ static suite_maker *const suites[] = {
     recognition_suite,
     records_suite,
     region_search_suite,
+    routes_suite,
     sampled_suite,
     speedscope_suite,
     splice_suite,

@@ -1,4 +1,8 @@
-/* The source "activities": thread time by start-stop activity, with tasks under their creators. */
+/*
+ * The source "activities" under --verbatim, as PerfView computes it: each activity has a tree of
+ * its own, with tasks under their creators. The tidy one is in operations/operation_time.c.
+ */
+#include "analysis/operations/kinds.h"
 #include "analysis/sources/table.h"
 #include "analysis/sources/tasks.h"
 #include "analysis/sources/thread_states.h"
@@ -6,8 +10,6 @@
 
 #include "events/fields.h"
 #include "model/command_line.h"
-
-enum { OPCODE_START = 1, OPCODE_STOP = 2 };
 
 /* `id` is the pair of the activity's id and its parent's. */
 enum { NOTE_START = NOTE_TRACE_END + 1, NOTE_STOP, NOTE_FRAMELESS_OBSERVATION };
@@ -33,7 +35,7 @@ static bool begin(struct job *job, struct error *error)
     struct activities *activities = job->state;
 
     activities->states.stack_of = stack_of;
-    activities->tasks = (struct tasks){ job, lineages_new(job), .scopes.job = job };
+    activities->tasks = (struct tasks){ job, lineages_new(job, false), .scopes.job = job };
     return thread_states_begin(job, error);
 }
 
@@ -132,24 +134,6 @@ static void take(struct job *job, const struct record *record)
         thread_states_observe(job, record,
                               record->task.action == TASK_RESUME ? NOTE_FRAMELESS_OBSERVATION
                                                                  : NOTE_OBSERVATION);
-}
-
-/*
- * Where a thread waits shows only as it wakes, so each switch out gets the next switch in's stack.
- */
-static void prepare(struct job *job, struct notes *notes)
-{
-    uint32_t *waking = allocate(job->trace->threads.count, sizeof *waking); /* 1 + the raw stack */
-
-    for (size_t i = notes->list.count; i-- > 0;) {
-        struct note *note = &notes->list.items[i];
-        if (note->job == job->number && note->kind == KIND_SWITCH)
-            waking[note->thread] = note->raw_stack + 1;
-        else if (note->job == job->number && note->kind == NOTE_SWITCH_OUT)
-            note->raw_stack = waking[note->thread] - 1;
-    }
-    free(waking);
-    thread_states_prepare(job, notes);
 }
 
 static uint32_t *live_with_id(struct activities *activities, uint32_t id)
@@ -299,7 +283,7 @@ const struct analysis activities_analysis = {
     .empty_advice = ADVICE_NO_THREAD_TIME,
     .begin = begin,
     .take = take,
-    .prepare = prepare,
+    .prepare = thread_states_prepare_waking,
     .replay = replay,
     .finish = finish,
     .free = free_activities,

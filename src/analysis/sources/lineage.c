@@ -4,15 +4,29 @@
 
 /* A loop that awaits in two places adds frames on every turn, without end. */
 enum { DEEPEST_ORIGIN = 500, DEEPEST_PARKED = 30 };
+/* The runtime keeps this many frames of a stack, and cuts off the outer ones. */
+enum { DEEPEST_RECORDED = 100 };
 
 enum role {
     ROLE_UNKNOWN, /* not looked at yet */
     ROLE_UNNAMED,
     ROLE_PLAIN,
+    ROLE_WRAPS_EVENT, /* it may be the method of an EventSource that logs one of its events */
+    /* The rest are in the core library. */
+    ROLE_CORE,
+    ROLE_DISPATCHES,
+    /* Tidy lineages leave the rest out. */
+    ROLE_DRIVES_METHOD,
+    ROLE_WRITES_EVENT,
     ROLE_RUNS_TASK,
     ROLE_INVOKES_TASK,
     ROLE_LOGS_TASK,
     ROLE_SCHEDULES_TASK,
+};
+
+struct known_work {
+    bool is_made;
+    struct work_item item;
 };
 
 struct lineages {
@@ -29,20 +43,16 @@ struct lineages {
     ARRAY(uint32_t) threads; /* 1 + the lineage of the bare thread, or 0 */
     ARRAY(uint8_t) roles; /* by frame */
     bool were_cut;
+
+    bool is_tidy;
+    uint32_t root; /* NONE unless they are tidy */
+    ARRAY(struct resolved_frame) tidied;
+    ARRAY(struct known_work) work_items; /* by raw stack */
 };
 
 static struct resolved_frame marker_step(struct job *job, enum marker marker)
 {
     return (struct resolved_frame){ NONE, frames_add_marker(&job->trace->frames, marker) };
-}
-
-struct lineages *lineages_new(struct job *job)
-{
-    struct lineages *lineages = allocate(1, sizeof *lineages);
-
-    lineages->job = job;
-    lineages->starting_task = marker_step(job, MARKER_STARTING_TASK);
-    return lineages;
 }
 
 static uint32_t push(struct lineages *lineages, uint32_t caller, struct resolved_frame step)
@@ -56,13 +66,29 @@ static uint32_t push(struct lineages *lineages, uint32_t caller, struct resolved
     if (stack == lineages->depths.count) {
         uint32_t depth = caller == NONE ? 1 : lineages->depths.items[caller] + 1;
         uint32_t first_origin = caller == NONE ? NONE : lineages->first_origins.items[caller];
-        if (first_origin == NONE && step.frame == lineages->starting_task.frame)
+        if (first_origin == NONE && caller != NONE && step.frame == lineages->starting_task.frame)
             first_origin = caller;
         ARRAY_PUSH(lineages->depths, depth);
         ARRAY_PUSH(lineages->first_origins, first_origin);
         lineages->job->draft_paths++;
     }
     return stack;
+}
+
+struct lineages *lineages_new(struct job *job, bool is_tidy)
+{
+    struct lineages *lineages = allocate(1, sizeof *lineages);
+
+    lineages->job = job;
+    lineages->starting_task = marker_step(job, MARKER_STARTING_TASK);
+    lineages->is_tidy = is_tidy;
+    lineages->root = is_tidy ? push(lineages, NONE, lineages->starting_task) : NONE;
+    return lineages;
+}
+
+uint32_t lineage_root(const struct lineages *lineages)
+{
+    return lineages->root;
 }
 
 static struct resolved_frame last_step(const struct lineages *lineages, uint32_t stack)
@@ -76,6 +102,24 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
         if (text_starts_with(text, *prefixes))
             return true;
     return false;
+}
+
+static enum role role_in_core(const char *name)
+{
+    static const char *const writers[] = { "System.Diagnostics.Tracing.EventSource.Write",
+                                           "System.Diagnostics.Tracing.ActivityTracker",
+                                           "System.Diagnostics.Tracing.NativeRuntimeEventSource",
+                                           "System.Threading.Tasks.TplEventSource.T",
+                                           "System.Threading.Tasks.TplEventSource.Await",
+                                           NULL };
+
+    if (starts_with_any(name, writers))
+        return ROLE_WRITES_EVENT;
+    if (text_starts_with(name, "System.Runtime.CompilerServices.Async") ||
+        strstr(name, "<OutputWaitEtwEvents>"))
+        return ROLE_DRIVES_METHOD;
+    return text_starts_with(name, "System.Threading.ThreadPoolWorkQueue.Dispatch") ? ROLE_DISPATCHES
+                                                                                   : ROLE_CORE;
 }
 
 static enum role role_of_frame(const struct frame *frame)
@@ -93,7 +137,10 @@ static enum role role_of_frame(const struct frame *frame)
     if (compare_any_case_n(frame->module, "mscorlib", strlen("mscorlib")) != 0 &&
         compare_any_case_n(frame->module, "System.Private.CoreLib",
                            strlen("System.Private.CoreLib")) != 0)
-        return ROLE_PLAIN;
+        return text_ends_with(frame->type, "EventSource") ||
+                       text_ends_with(frame->type, "Telemetry")
+                   ? ROLE_WRAPS_EVENT
+                   : ROLE_PLAIN;
 
     const char *name = frame->name + strlen(frame->module) + 1;
     if (starts_with_any(name, runners))
@@ -106,7 +153,7 @@ static enum role role_of_frame(const struct frame *frame)
         (text_starts_with(name, "System.Runtime.CompilerServices.") &&
          (strstr(frame->method, "OnCompleted") || strstr(frame->method, "OutputWaitEtwEvents"))))
         return ROLE_SCHEDULES_TASK;
-    return ROLE_PLAIN;
+    return role_in_core(name);
 }
 
 static enum role role_of(struct lineages *lineages, struct resolved_frame step)
@@ -171,6 +218,36 @@ static uint32_t push_path(struct lineages *lineages, uint32_t stack, struct reso
     return stack;
 }
 
+/* Returns the frames from `first` on that a tidy lineage keeps. The time of logging is its
+ * caller's. */
+static struct resolved_path tidied(struct lineages *lineages, struct resolved_path path,
+                                   size_t first)
+{
+    lineages->tidied.count = 0;
+    for (size_t i = first; i < path.count; i++) {
+        enum role role = role_of(lineages, path.steps[i]);
+        if (role < ROLE_DRIVES_METHOD)
+            ARRAY_PUSH(lineages->tidied, (struct resolved_frame){ 0, path.steps[i].frame });
+        if (role != ROLE_WRITES_EVENT && role != ROLE_LOGS_TASK)
+            continue;
+        while (lineages->tidied.count > 0 &&
+               role_of(lineages, ARRAY_LAST(lineages->tidied)) == ROLE_WRAPS_EVENT)
+            lineages->tidied.count--;
+        break;
+    }
+    return (struct resolved_path){ lineages->tidied.items, lineages->tidied.count, 0 };
+}
+
+static uint32_t resumed(struct lineages *lineages, uint32_t origin, struct resolved_path path)
+{
+    if (path.count == 0 || origin == lineages->root)
+        return push_path(lineages, origin, path, 0);
+    for (uint32_t at = origin; at != NONE; at = stacks_get(&lineages->stacks, at).caller)
+        if (last_step(lineages, at).frame == path.steps[0].frame)
+            return push_path(lineages, at, path, 1);
+    return push_path(lineages, push(lineages, origin, lineages->starting_task), path, 0);
+}
+
 /* NONE when the stack shows that the thread has left the task. */
 static uint32_t continued(struct lineages *lineages, uint32_t origin, struct resolved_path path)
 {
@@ -178,6 +255,8 @@ static uint32_t continued(struct lineages *lineages, uint32_t origin, struct res
 
     if (path.count > 0 && first == 0)
         return NONE;
+    if (lineages->is_tidy)
+        return resumed(lineages, origin, tidied(lineages, path, first));
     if (path.count > 0 && ends_in_same_task(lineages, origin, path, first))
         return origin;
     return push_path(lineages, push(lineages, origin, lineages->starting_task), path, first);
@@ -207,7 +286,7 @@ static uint32_t build(struct lineages *lineages, const struct note *note, uint32
     if (entry->valid_until_ms >= note->time_ms)
         return entry->stack;
     struct resolved_path path = resolver_path(resolver, note);
-    if (is_creation)
+    if (is_creation && !lineages->is_tidy)
         path.count = count_without_logging(lineages, path);
     entry->valid_until_ms = path.valid_until_ms;
     if (origin != NONE) {
@@ -215,10 +294,11 @@ static uint32_t build(struct lineages *lineages, const struct note *note, uint32
         return entry->stack;
     }
 
-    uint32_t stack = bare_thread(lineages, note->thread);
+    uint32_t stack = lineages->is_tidy ? lineages->root : bare_thread(lineages, note->thread);
     if (resolver_is_broken(resolver, note->thread, path, true))
         stack = push(lineages, stack, marker_step(lineages->job, MARKER_BROKEN));
-    entry->stack = push_path(lineages, stack, path, 0);
+    entry->stack =
+        push_path(lineages, stack, lineages->is_tidy ? tidied(lineages, path, 0) : path, 0);
     return entry->stack;
 }
 
@@ -239,7 +319,7 @@ uint32_t lineage_graft(struct lineages *lineages, uint32_t lineage, uint32_t bas
 {
     uint32_t stack = NONE;
 
-    for (uint32_t at = lineage; at != NONE && stack == NONE;) {
+    for (uint32_t at = lineage; at != lineages->root && stack == NONE;) {
         if (at == lineage || last_step(lineages, at).address == NONE)
             stack = map_get(&lineages->grafts, key_of_pair(base, at));
         if (stack == NONE)
@@ -287,6 +367,38 @@ bool lineage_is_parked(struct lineages *lineages, const struct note *note)
     return has_pool_code;
 }
 
+static struct work_item find_work_item(struct lineages *lineages, const struct note *note)
+{
+    struct resolver *resolver = &lineages->job->resolver;
+    struct resolved_path path = resolver_path(resolver, note);
+    bool is_cut =
+        lineages->job->recording->format->has_runtime_sampler && path.count >= DEEPEST_RECORDED;
+    struct work_item item = { .frame = NONE };
+
+    item.is_known =
+        path.count > 0 && !is_cut && !resolver_is_broken(resolver, note->thread, path, true);
+    for (size_t i = 0; i < path.count && item.frame == NONE; i++) {
+        enum role role = role_of(lineages, path.steps[i]);
+        item.is_pooled |= role == ROLE_DISPATCHES;
+        if (role == ROLE_PLAIN)
+            item.frame = path.steps[i].frame;
+    }
+    return item;
+}
+
+struct work_item lineage_work_item(struct lineages *lineages, const struct note *note)
+{
+    uint32_t raw_stack = raw_stacks_settle(lineages->job->resolver.raw_stacks, note->raw_stack);
+
+    if (raw_stack == NONE)
+        return (struct work_item){ .frame = NONE };
+    ARRAY_EXTEND(lineages->work_items, (size_t)raw_stack + 1);
+    if (!lineages->work_items.items[raw_stack].is_made)
+        lineages->work_items.items[raw_stack] =
+            (struct known_work){ true, find_work_item(lineages, note) };
+    return lineages->work_items.items[raw_stack].item;
+}
+
 bool lineages_were_cut(const struct lineages *lineages)
 {
     return lineages->were_cut;
@@ -307,5 +419,7 @@ void lineages_free(struct lineages *lineages)
     ARRAY_FREE(lineages->climbed);
     ARRAY_FREE(lineages->threads);
     ARRAY_FREE(lineages->roles);
+    ARRAY_FREE(lineages->tidied);
+    ARRAY_FREE(lineages->work_items);
     free(lineages);
 }

@@ -238,6 +238,21 @@ void thread_states_prepare(struct job *job, struct notes *notes)
     }
 }
 
+void thread_states_prepare_waking(struct job *job, struct notes *notes)
+{
+    uint32_t *waking = allocate(job->trace->threads.count, sizeof *waking); /* 1 + the raw stack */
+
+    for (size_t i = notes->list.count; i-- > 0;) {
+        struct note *note = &notes->list.items[i];
+        if (note->job == job->number && note->kind == KIND_SWITCH)
+            waking[note->thread] = note->raw_stack + 1;
+        else if (note->job == job->number && note->kind == NOTE_SWITCH_OUT)
+            note->raw_stack = waking[note->thread] - 1;
+    }
+    free(waking);
+    thread_states_prepare(job, notes);
+}
+
 static uint32_t stack_of(struct thread_states *states, const struct note *note)
 {
     struct job *job = states->job;
@@ -299,6 +314,12 @@ static void close_observation(struct thread_states *states, uint32_t index, doub
         uint32_t kind = kind_at(states, thread, at_ms, &until_ms);
         add_time(states, index, kind, at_ms, MIN(until_ms, end_ms) - at_ms);
     }
+}
+
+void thread_states_break(struct thread_states *states, uint32_t thread, double time_ms)
+{
+    close_observation(states, thread, time_ms);
+    time_of(states, thread)->last_sample = 0;
 }
 
 static void open_observation(struct thread_time *thread, double time_ms, uint32_t stack)

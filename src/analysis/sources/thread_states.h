@@ -49,11 +49,15 @@ bool thread_states_has_data(const struct event_stats *stats);
 bool thread_states_begin(struct job *job, struct error *error);
 void thread_states_take(struct job *job, const struct record *record);
 void thread_states_prepare(struct job *job, struct notes *notes);
+/* Where a thread waits shows only as it wakes, so this gives each switch out that stack too. */
+void thread_states_prepare_waking(struct job *job, struct notes *notes);
 void thread_states_replay(struct job *job, const struct note *note);
 bool thread_states_finish(struct job *job, struct error *error);
 void thread_states_free(struct job *job);
 
 /* Notes that an event shows where its thread is. `kind` says how to replay that. */
 struct note *thread_states_observe(struct job *job, const struct record *record, uint8_t kind);
+/* During the replay: ends the thread's observation, and lets no later one join its sample. */
+void thread_states_break(struct thread_states *states, uint32_t thread, double time_ms);
 
 #endif

@@ -20,8 +20,9 @@ static bool wants_only_used(const struct query *query)
 {
     struct query rest = without_names(query);
     size_t scopes = query->selection.processes.count + query->selection.threads.count +
-                    query->selection.regions.count + query->filters.through.count +
-                    query->filters.drop.count + query->shape.focus.count;
+                    query->selection.regions.count + query->selection.operations.count +
+                    query->filters.through.count + query->filters.drop.count +
+                    query->shape.focus.count;
     return query->filters.last_trace || call_query_picks(&rest) || scopes > 0 ||
            query->selection.start_ms.is_set || query->selection.end_ms.is_set;
 }

@@ -28,6 +28,8 @@ bool call_options_apply(const struct query *query, bool is_from_events, struct e
           "a DebugTools export is of one process, which it does not name; try --thread" },
         { query->selection.regions.count > 0, "--region",
           "regions choose samples, and a call trace has none; try --called-from" },
+        { query->selection.operations.count > 0, "--operation",
+          "operations choose samples, and a call trace has none; try --called-from" },
         { query->shape.by_tags, "--by-tags",
           "tags sort samples, and a call trace has none; try --group" },
         { query->filters.idle, "--idle", no_waits },

@@ -41,7 +41,7 @@ bool event_filter_is_needed(const struct query *query)
 {
     return query->selection.source.custom.events.count ||
            query->selection.source.custom.where.count || query->selection.processes.count ||
-           query->selection.threads.count || query->selection.regions.count ||
+           query->selection.threads.count || query_has_spans(&query->selection) ||
            query->selection.start_ms.is_set || query->selection.end_ms.is_set ||
            query->shape.unique != UNIQUE_OFF;
 }
@@ -58,7 +58,7 @@ struct event_filter *event_filter_new(struct document *document, const struct qu
     bool is_ready =
         filter->matcher && owner_picker_init(&filter->owners, query->selection.processes,
                                              query->selection.threads, error);
-    if (is_ready && query->selection.regions.count) {
+    if (is_ready && query_has_spans(&query->selection)) {
         filter->regions = region_filter_new(document, query, warnings, progress, error);
         is_ready = filter->regions;
     }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "document/lookup.h"
 #include "pattern/patterns.h"
+#include "query/filter/operation_filter.h"
 #include "query/filter/picker.h"
 #include "wpa/regions/figures.h"
 #include "wpa/regions/regions.h"
@@ -215,6 +216,7 @@ struct region_filter {
     struct map lane_of_tid;
     ARRAY(struct lane) lanes;
     struct lane everywhere; /* instances whose events name no thread */
+    struct region_filter *within; /* what must hold as well, or NULL */
 };
 
 static void add_span(struct region_filter *filter, int64_t tid, struct span span)
@@ -307,9 +309,9 @@ static void unite_lanes(struct region_filter *filter)
     }
 }
 
-struct region_filter *region_filter_new(struct document *document, const struct query *query,
-                                        struct warnings *warnings, struct progress *progress,
-                                        struct error *error)
+static struct region_filter *filter_of_regions(struct document *document, const struct query *query,
+                                               struct warnings *warnings, struct progress *progress,
+                                               struct error *error)
 {
     const struct regions *regions = document_regions(document, query->selection.region_files,
                                                      query->shape.arguments, progress, error);
@@ -336,6 +338,44 @@ struct region_filter *region_filter_new(struct document *document, const struct 
     return filter;
 }
 
+static struct region_filter *filter_of_operations(struct document *document,
+                                                  const struct query *query,
+                                                  struct warnings *warnings,
+                                                  struct progress *progress, struct error *error)
+{
+    const struct operation_time *time;
+    uint8_t *choices = choose_timed_operations(document, query, &time, warnings, progress, error);
+    if (!choices)
+        return NULL;
+
+    struct region_filter *filter = allocate(1, sizeof *filter);
+    filter->trace = &document->trace;
+    for (size_t i = 0; i < time->stints.count; i++) {
+        const struct stint *stint = &time->stints.items[i];
+        if (choices[stint->operation])
+            add_span(filter, filter->trace->threads.items[stint->thread].tid,
+                     (struct span){ stint->start_ms, stint->stop_ms });
+    }
+    free(choices);
+    unite_lanes(filter);
+    return filter;
+}
+
+struct region_filter *region_filter_new(struct document *document, const struct query *query,
+                                        struct warnings *warnings, struct progress *progress,
+                                        struct error *error)
+{
+    if (query->selection.operations.count == 0)
+        return filter_of_regions(document, query, warnings, progress, error);
+
+    struct region_filter *filter = filter_of_operations(document, query, warnings, progress, error);
+    if (!filter || query->selection.regions.count == 0 ||
+        (filter->within = filter_of_regions(document, query, warnings, progress, error)))
+        return filter;
+    region_filter_free(filter);
+    return NULL;
+}
+
 /* Returns the thread's spans, from the first one that is not over by `time_ms`. */
 static struct spans spans_from(const struct region_filter *filter, int64_t tid, double time_ms)
 {
@@ -357,7 +397,8 @@ static struct spans spans_from(const struct region_filter *filter, int64_t tid, 
 bool region_filter_holds(const struct region_filter *filter, int64_t tid, double time_ms)
 {
     struct spans spans = spans_from(filter, tid, time_ms);
-    return spans.count > 0 && spans.items[0].start_ms <= time_ms;
+    return spans.count > 0 && spans.items[0].start_ms <= time_ms &&
+           (!filter->within || region_filter_holds(filter->within, tid, time_ms));
 }
 
 double region_filter_share(const struct region_filter *filter, uint32_t thread, double time_ms,
@@ -372,9 +413,12 @@ double region_filter_share(const struct region_filter *filter, uint32_t thread, 
     struct spans spans = spans_from(filter, tid, time_ms);
     for (size_t i = 0; i < spans.count && spans.items[i].start_ms < end_ms; i++) {
         double from_ms = MAX(spans.items[i].start_ms, time_ms);
+        double ms = MIN(spans.items[i].stop_ms, end_ms) - from_ms;
+        if (filter->within)
+            ms *= region_filter_share(filter->within, thread, from_ms, ms, &from_ms);
         if (inside_ms == 0)
             *first_ms = from_ms;
-        inside_ms += MIN(spans.items[i].stop_ms, end_ms) - from_ms;
+        inside_ms += ms;
     }
     return MIN(inside_ms / (end_ms - time_ms), 1);
 }
@@ -388,5 +432,6 @@ void region_filter_free(struct region_filter *filter)
     ARRAY_FREE(filter->lanes);
     ARRAY_FREE(filter->everywhere.spans);
     map_free(&filter->lane_of_tid);
+    region_filter_free(filter->within);
     free(filter);
 }

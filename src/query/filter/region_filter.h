@@ -26,8 +26,8 @@ const char *region_selector(struct arena *arena, const struct regions *regions, 
 struct region_filter;
 
 /*
- * Compiles --region, which the query must have. One that matches nothing keeps nothing, and says
- * why.
+ * Compiles --region and --operation, of which the query must have one. An operation is the times at
+ * which threads worked for it. What matches nothing keeps nothing, and says why.
  */
 struct region_filter *region_filter_new(struct document *document, const struct query *query,
                                         struct warnings *warnings, struct progress *progress,

@@ -293,7 +293,7 @@ bool selection_init(struct selection *selection, struct document *document,
         !choose_labels(selection, document, query, warnings, error) ||
         !choose_owners(selection, document, query, warnings, error))
         return false;
-    if (query->selection.regions.count == 0)
+    if (!query_has_spans(&query->selection))
         return true;
     selection->regions = region_filter_new(document, query, warnings, progress, error);
     return selection->regions != NULL;

@@ -1,13 +1,8 @@
-/*
- * WPA does not document which start a stop takes. Here each key has a stack of open starts and a
- * stop takes the newest, because instrumented code nests: a command lookup starts another.
- */
+/* Pairs the starts and stops of regions. WPA does not document which start a stop takes. */
 #include "wpa/regions/search.h"
 
 #include "analysis/coverage.h"
 
-/* How many open starts a stop looks through for one of its own thread, under PreferTID. */
-enum { PREFERENCE_REACH = 64 };
 enum { CLR_JITTING_STARTED = 145 };
 
 void region_search_begin(struct region_search *search, struct recording *recording,
@@ -18,7 +13,6 @@ void region_search_begin(struct region_search *search, struct recording *recordi
         .definitions = definitions,
         .index = endpoint_index_new(definitions),
         .findings = allocate(definitions->list.count, sizeof *search->findings),
-        .first_spare = NONE,
     };
 }
 
@@ -35,7 +29,7 @@ void region_search_free(struct region_search *search)
     free(search->findings);
     endpoint_index_free(search->index);
     intern_free(&search->keys);
-    ARRAY_FREE(search->newest_open);
+    open_starts_free(&search->starts);
     ARRAY_FREE(search->open);
     map_free(&search->compiling);
     arena_free(&search->arena);
@@ -144,62 +138,37 @@ static void open_instance(struct region_search *search, const struct endpoint *e
                           struct mark *mark)
 {
     struct region_finding *finding = &search->findings[endpoint->definition];
+    uint32_t fresh = intern_count(&search->keys);
     uint32_t key = intern_add(&search->keys, buffer_bytes(&search->key));
-    if (key == search->newest_open.count) {
-        ARRAY_PUSH(search->newest_open, NONE);
+    if (key == fresh)
         ARRAY_PUSH(finding->keys, key);
-    }
-    uint32_t below = search->newest_open.items[key];
-    if (below != NONE && repeats(&search->open.items[below], mark))
+    uint32_t older = open_starts_newest(&search->starts, key);
+    if (older != NONE && repeats(&search->open.items[older], mark))
         return;
 
-    uint32_t entry = search->first_spare;
-    if (entry == NONE) {
-        entry = (uint32_t)search->open.count;
-        ARRAY_EXTEND(search->open, (size_t)entry + 1);
-    } else {
-        search->first_spare = search->open.items[entry].below;
-    }
+    uint32_t entry = open_starts_push(&search->starts, key, mark->tid, endpoint->is_discarded);
     struct mark *kept = endpoint->is_discarded ? NULL : keep(search, mark);
-    search->open.items[entry] = (struct open_start){ kept, mark->type, NULL, mark->tid, below };
-    search->newest_open.items[key] = entry;
+    ARRAY_EXTEND(search->open, (size_t)entry + 1);
+    search->open.items[entry] = (struct open_start){ kept, mark->type, NULL, mark->tid };
     if (is_runtime_event(mark->type, CLR_JITTING_STARTED))
         map_put(&search->compiling, (uint64_t)mark->tid, entry);
-}
-
-/* Returns the link to the thread's newest start, or else to the newest not discarded; or NULL. */
-static uint32_t *preferred_link(struct region_search *search, uint32_t *link, int64_t tid)
-{
-    uint32_t *fallback = NULL;
-    for (int i = 0; i < PREFERENCE_REACH && *link != NONE; i++) {
-        struct open_start *open = &search->open.items[*link];
-        if (open->tid == tid)
-            return link;
-        if (!fallback && open->mark)
-            fallback = link;
-        link = &open->below;
-    }
-    return fallback;
 }
 
 static bool close_instance(struct region_search *search, uint32_t definition, struct mark *mark)
 {
     uint32_t key = intern_find(&search->keys, buffer_bytes(&search->key));
-    uint32_t *link = key == NONE ? NULL : &search->newest_open.items[key];
-    if (link && search->definitions->list.items[definition].pairing.prefers_tid)
-        link = preferred_link(search, link, mark->tid);
-    if (!link || *link == NONE)
+    uint32_t entry = search->definitions->list.items[definition].pairing.prefers_tid
+                         ? open_starts_preferred(&search->starts, key, mark->tid)
+                         : open_starts_newest(&search->starts, key);
+    if (entry == NONE)
         return false;
 
-    uint32_t entry = *link;
     struct open_start *open = &search->open.items[entry];
     if (open->mark)
         ARRAY_PUSH(search->findings[definition].pairs,
                    (struct pair){ .start = open->mark, .stop = keep(search, mark) });
     open->mark = NULL;
-    *link = open->below;
-    open->below = search->first_spare;
-    search->first_spare = entry;
+    open_starts_remove(&search->starts, entry);
     return true;
 }
 
@@ -227,8 +196,8 @@ void region_search_abandon_open(struct region_search *search, uint32_t definitio
 {
     struct region_finding *finding = &search->findings[definition];
     for (size_t i = 0; i < finding->keys.count; i++) {
-        uint32_t entry = search->newest_open.items[finding->keys.items[i]];
-        for (; entry != NONE; entry = search->open.items[entry].below) {
+        uint32_t entry = open_starts_newest(&search->starts, finding->keys.items[i]);
+        for (; entry != NONE; entry = open_starts_older(&search->starts, entry)) {
             const struct open_start *open = &search->open.items[entry];
             if (open->mark && open->over_by)
                 ARRAY_PUSH(finding->pairs, (struct pair){ open->mark, open->over_by, true, false });
@@ -268,7 +237,7 @@ static void take_other_versions(struct region_search *search, const struct event
                            ? intern_find(&search->keys, buffer_bytes(&search->key))
                            : NONE;
         if (key != NONE)
-            note_as_over(search, search->newest_open.items[key], &mark);
+            note_as_over(search, open_starts_newest(&search->starts, key), &mark);
     }
 }
 

@@ -10,6 +10,7 @@
 #ifndef STACKDIVE_WPA_REGIONS_SEARCH_H
 #define STACKDIVE_WPA_REGIONS_SEARCH_H
 
+#include "analysis/open_starts.h"
 #include "analysis/recording.h"
 #include "wpa/regions/endpoint_index.h"
 #include "wpa/regions/regions.h"
@@ -54,13 +55,12 @@ struct region_finding {
     const char *missing_name_field;
 };
 
-/* An entry in the stack of open starts under one key. */
+/* What is known of an entry of the open starts. */
 struct open_start {
     struct mark *mark; /* NULL for a discarded start */
     const struct event_type *type;
     struct mark *over_by; /* an event that shows it to be over, but is no stop; or NULL */
     int64_t tid;
-    uint32_t below;
 };
 
 struct region_search {
@@ -71,9 +71,8 @@ struct region_search {
     bool shows_arguments; /* in the names of instances */
 
     struct intern keys;
-    ARRAY(uint32_t) newest_open; /* by key; NONE when nothing is open */
-    ARRAY(struct open_start) open;
-    uint32_t first_spare; /* of the entries of `open` that can be used again */
+    struct open_starts starts; /* by the ids of `keys` */
+    ARRAY(struct open_start) open; /* by entry */
 
     struct map compiling; /* by thread: the entry of `open` for its latest compilation */
 

@@ -1,0 +1,87 @@
+#include "findings/blame.h"
+
+#include "query/own_code.h"
+
+struct frame_time {
+    double ms, await_ms;
+};
+
+const struct operation_time *blame_gather(struct inquiry *inquiry, struct error *error)
+{
+    const struct collected *collected;
+
+    return document_collect(inquiry->document, &operation_time_collector, &collected,
+                            inquiry->progress, error)
+               ? operation_time_of(collected)
+               : NULL;
+}
+
+static void name_heaviest(struct inquiry *inquiry, const struct frame_time *times,
+                          struct blame *blame)
+{
+    const struct frames *frames = &inquiry->document->trace.frames;
+    struct buffer method = { 0 };
+    uint32_t heaviest = NONE;
+
+    for (uint32_t id = 0; id < frames_count(frames); id++)
+        if (times[id].ms > (heaviest == NONE ? 0 : times[heaviest].ms))
+            heaviest = id;
+    if (heaviest == NONE)
+        return;
+    struct frame frame = frames_get(frames, heaviest);
+    name_add_as_written(&method, &frame);
+    blame->frame = frame.name;
+    blame->method = arena_text(inquiry->arena, buffer_text(&method));
+    blame->frame_ms = times[heaviest].ms;
+    blame->is_await = 2 * times[heaviest].await_ms > times[heaviest].ms;
+    buffer_free(&method);
+}
+
+bool blame_operations(struct inquiry *inquiry, bool *is_suspect, struct blame *blame,
+                      struct error *error)
+{
+    const struct operation_time *time = blame_gather(inquiry, error);
+    const struct frames *frames = &inquiry->document->trace.frames;
+    struct own_code *own = time ? own_code_new(frames, NULL, &inquiry->query, error) : NULL;
+
+    if (!own)
+        return false;
+    const struct source *source =
+        recording_collected(inquiry->document->recording, &operation_time_collector)->source;
+    const struct operation *list = time->operations.list.items;
+    struct frame_time *times = allocate(frames_count(frames), sizeof *times);
+
+    *blame = (struct blame){ 0 };
+    for (size_t i = 0; i < time->operations.list.count; i++)
+        is_suspect[i] |= list[i].parent != NONE && is_suspect[list[i].parent];
+    for (size_t i = 0; i < source->samples.count; i++) {
+        const struct sample *sample = &source->samples.items[i];
+        if (time->owners.items[i] == NONE || !is_suspect[time->owners.items[i]])
+            continue;
+        enum marker kind = frames_marker(frames, stacks_get(&source->stacks, sample->stack).frame);
+        uint32_t frame = own_code_frame(own, &source->stacks, sample->stack);
+        blame->total_ms += sample->weight;
+        if (kind == MARKER_STALLED_TIME) {
+            blame->stalled_ms += sample->weight;
+        } else if (frame != NONE) {
+            times[frame].ms += sample->weight;
+            times[frame].await_ms += kind == MARKER_AWAIT_TIME ? sample->weight : 0;
+        }
+    }
+    name_heaviest(inquiry, times, blame);
+    free(times);
+    own_code_free(own);
+    return true;
+}
+
+bool blame_is_taken(const struct inquiry *inquiry, const char *frame, bool is_own_work)
+{
+    for (size_t i = 0; i < inquiry->found.count; i++) {
+        const struct finding *other = &inquiry->found.items[i];
+        if (other->kind != inquiry->kind && other->kind->is_alarm &&
+            ((frame && other->frame && strcmp(other->frame, frame) == 0) ||
+             (!is_own_work && strcmp(other->kind->name, "starvation") == 0)))
+            return true;
+    }
+    return false;
+}
