@@ -161,6 +161,14 @@ static bool copy_draft(int draft, int descriptor, const struct progress *progres
     return got == 0;
 }
 
+bool output_copy_recording(struct output *output, const struct file *recording,
+                           struct progress *progress, struct error *error)
+{
+    output->denied = S_IRWXG | S_IRWXO;
+    return copy_draft(file_descriptor(recording), fileno(output->stream), progress) ||
+           (progress_update(progress, 0, error) && fail_to_write(output, error));
+}
+
 static bool changes_nothing(const struct output *output)
 {
     int original = open(output->target, O_RDONLY | O_CLOEXEC);

@@ -3,6 +3,7 @@
 #define STACKDIVE_OS_OUTPUT_H
 
 #include "base/progress.h"
+#include "os/file.h"
 
 #include <stdio.h>
 
@@ -17,6 +18,9 @@ struct output;
 struct output *output_open(const char *path, struct error *error);
 FILE *output_stream(struct output *output);
 bool output_is_direct(const struct output *output);
+/* Makes a copy of a recording the content. A new file is then for its owner alone. */
+bool output_copy_recording(struct output *output, const struct file *recording,
+                           struct progress *progress, struct error *error);
 
 /*
  * A new file is closed to those who cannot read the file at `path`, which may be NULL or "-". A

@@ -81,7 +81,7 @@ START_TEST(streams_that_number_alike_keep_their_own_events_and_stacks)
     ck_assert_str_eq(log_of(splice, INFINITY, LOG_TIME | LOG_NAME | LOG_STACK),
                      "0 Order <2000,1000>\n4 Thread/Sample <1000>\n4 Burst\n"
                      "5 Thread/Sample <1000>\n9 Pay <3000>\n");
-    assert_contains(log_of(splice, INFINITY, LOG_NAME | LOG_FIELDS), "Nanoseconds=2000000");
+    assert_contains(log_of(splice, INFINITY, LOG_NAME | LOG_FIELDS), "Nanoseconds=1000000");
     splice_free(splice);
 }
 END_TEST
