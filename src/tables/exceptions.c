@@ -174,8 +174,8 @@ static void list_statuses(struct table *table)
 static bool can_follow(const struct table_request *request, struct error *error)
 {
     const struct query *query = &request->query;
-    if (request->display.count || query->selection.regions.count || query->filters.exclude.count ||
-        query->filters.drop.count)
+    if (request->display.count || query_has_spans(&query->selection) ||
+        query->filters.exclude.count || query->filters.drop.count)
         return FAIL(error, ERROR_USAGE,
                     "--count, --region, --exclude and --drop need the whole trace, so they do not "
                     "go with --follow");

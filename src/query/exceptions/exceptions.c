@@ -351,7 +351,7 @@ static bool prepare(struct selection *selection, const struct query *query,
         warn_file(
             warnings, WARNING_INCOMPLETE, input_name(document->input),
             " holds no calls and no events of a .NET runtime, and so no exceptions; record a nettrace or an ETL file");
-    return query->selection.regions.count == 0 ||
+    return !query_has_spans(&query->selection) ||
            (selection->regions = region_filter_new(document, query, warnings, progress, error));
 }
 
