@@ -497,6 +497,8 @@ const struct regions *document_regions(struct document *document, struct texts f
                                        bool shows_arguments, struct progress *progress,
                                        struct error *error)
 {
+    if (files.count == 0 && document->recording && regions_collected(document->recording))
+        return regions_collected(document->recording);
     for (const struct region_cache *known = document->regions; known; known = known->older)
         if (texts_equal(known->files, files) && known->shows_arguments == shows_arguments)
             return known->regions;

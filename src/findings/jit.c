@@ -31,6 +31,6 @@ static bool find_jit(struct inquiry *inquiry, struct error *error)
 
 const struct finding_kind jit_kind = {
     .name = "jit",
-    .needs.collectors = { &tiering_collector },
+    .needs.collectors = { &regions_collector, &tiering_collector },
     .find = find_jit,
 };

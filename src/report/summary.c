@@ -599,6 +599,7 @@ static void add_exception_json(struct json_out *json, const struct exception_gro
                     example->status == EXCEPTION_STATUS_UNKNOWN ? NAN : (double)group->unhandled);
     json_out_text(json, "message", example->message);
     json_out_text(json, "thrown_frame", example->thrown_frame);
+    json_out_text(json, "user_frame", example->user_frame);
     json_out_close(json, '}');
 }
 
@@ -614,14 +615,14 @@ static void add_exception_line(struct summary *summary, const struct exception_g
         buffer_add_text(&text, ", unhandled,");
     else if (group->unhandled)
         buffer_format(&text, ", %zu unhandled,", group->unhandled);
-    if (example->thrown_frame)
-        buffer_format(&text, " %s %s",
-                      group->common.thrown_frame || group->unhandled ? "from" : "first from",
-                      short_method_name(&digest->arena, example->thrown_frame));
     /* Each await throws the exception anew, and only the first throw is at its cause. */
-    if (first != example && first->thrown_frame && !group->common.thrown_frame)
-        buffer_format(&text, " (first from %s)",
-                      short_method_name(&digest->arena, first->thrown_frame));
+    const char *thrower = first->user_frame ? first->user_frame : first->thrown_frame;
+    if (thrower)
+        buffer_format(&text, " %s %s",
+                      (first->user_frame ? group->common.user_frame : group->common.thrown_frame)
+                          ? "from"
+                          : "first from",
+                      short_method_name(&digest->arena, thrower));
     if (example->message && *example->message)
         buffer_format(&text, ": %.*s", (int)text_fit(example->message, LONGEST_MESSAGE),
                       example->message);

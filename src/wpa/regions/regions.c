@@ -1,6 +1,7 @@
 /* Runs the steps of a search over a recording, and makes named, nested instances of its pairs. */
 #include "wpa/regions/regions.h"
 
+#include "analysis/collector.h"
 #include "base/bisect.h"
 #include "base/text.h"
 #include "model/command_line.h"
@@ -144,6 +145,7 @@ static void link_instances(struct region_search *search, uint32_t definition,
 }
 
 struct evaluation {
+    struct definitions definitions;
     struct region_search search;
     double shutdown_ms, rundown_ms;
     struct regions *regions;
@@ -151,19 +153,19 @@ struct evaluation {
     ARRAY(const char *) name_copies; /* by name: in the result's arena */
 };
 
-static bool is_closing_rundown(struct recording *recording, const struct event *event)
+static bool is_closing_rundown(const struct event_type *type)
 {
-    struct record record;
-    recording_decode(recording, event, &record, 0);
-    return event->type->provider == PROVIDER_CLR_RUNDOWN ||
-           (record.type->change == CHANGE_CLOSING_RUNDOWN && record.kind != KIND_IMAGE);
+    if (type->provider == PROVIDER_CLR_RUNDOWN)
+        return true;
+    const struct record_type *meaning = record_type_of(type);
+    return meaning->change == CHANGE_CLOSING_RUNDOWN && meaning->kind != KIND_IMAGE;
 }
 
 static bool take_event(void *context, const struct event *event)
 {
     struct evaluation *run = context;
     if (event->time_ms >= run->shutdown_ms && isnan(run->rundown_ms) &&
-        is_closing_rundown(run->search.recording, event))
+        is_closing_rundown(event->type))
         run->rundown_ms = event->time_ms;
     region_search_take_event(&run->search, event);
     return true;
@@ -344,44 +346,102 @@ static bool conclude(struct evaluation *run, struct progress *progress, struct e
     return expressions_ok(definitions, error);
 }
 
-static bool search_recording(struct recording *recording, const struct definitions *definitions,
-                             bool shows_arguments, struct regions *regions,
-                             struct progress *progress, struct error *error)
+static bool begin_evaluation(struct evaluation *run, const struct trace *trace,
+                             struct recording *recording, struct texts files, struct error *error)
 {
-    struct evaluation run = { .shutdown_ms =
-                                  recording ? event_stats_shutdown_ms(&recording->stats) : NAN,
-                              .rundown_ms = NAN,
-                              .regions = regions };
-    region_search_begin(&run.search, recording, definitions);
-    run.search.shows_arguments = shows_arguments;
-    bool ok = (!recording || recording_scan(recording, (struct event_sink){ take_event, &run },
-                                            progress, error)) &&
-              conclude(&run, progress, error);
-    region_search_free(&run.search);
-    intern_free(&run.names);
-    ARRAY_FREE(run.name_copies);
-    return ok;
+    run->regions = allocate(1, sizeof *run->regions);
+    run->regions->duration_ms = trace->duration_ms;
+    run->shutdown_ms = recording ? event_stats_shutdown_ms(&recording->stats) : NAN;
+    run->rundown_ms = NAN;
+    run->definitions.is_for_benchmark =
+        recording && recording_has_provider(recording, BENCHMARK_PROVIDER);
+    if (!definitions_load(&run->definitions, files, &run->regions->warnings, error))
+        return false;
+    region_search_begin(&run->search, recording, &run->definitions);
+    return true;
+}
+
+/* Leaves only the regions. */
+static void end_evaluation(struct evaluation *run)
+{
+    if (run->search.definitions)
+        region_search_free(&run->search);
+    definitions_free(&run->definitions);
+    intern_free(&run->names);
+    ARRAY_FREE(run->name_copies);
 }
 
 struct regions *regions_find(const struct trace *trace, struct recording *recording,
                              struct texts files, bool shows_arguments, struct progress *progress,
                              struct error *error)
 {
-    struct regions *regions = allocate(1, sizeof *regions);
-    struct definitions definitions = {
-        .is_for_benchmark = recording && recording_has_provider(recording, BENCHMARK_PROVIDER)
-    };
-    regions->duration_ms = trace->duration_ms;
-    bool ok = definitions_load(&definitions, files, &regions->warnings, error) &&
-              search_recording(recording, &definitions, shows_arguments, regions, progress, error);
-    definitions_free(&definitions);
+    struct evaluation run = { 0 };
+    bool ok = begin_evaluation(&run, trace, recording, files, error);
+
+    run.search.shows_arguments = shows_arguments;
+    ok = ok &&
+         (!recording ||
+          recording_scan(recording, (struct event_sink){ take_event, &run }, progress, error)) &&
+         conclude(&run, progress, error);
+    end_evaluation(&run);
     if (!ok) {
-        regions_free(regions);
+        regions_free(run.regions);
         return NULL;
     }
     if (!recording)
-        warn(&regions->warnings, WARNING_INCOMPLETE,
+        warn(&run.regions->warnings, WARNING_INCOMPLETE,
              "regions are found among events, and a %s file has none; use an ETL or a nettrace",
              trace->format);
-    return regions;
+    return run.regions;
+}
+
+/* The rest is the same evaluation as a collector, for the built-in definitions. */
+
+static bool concerns_builtin_regions(const struct event_type *type)
+{
+    return type->provider == PROVIDER_CLR || is_closing_rundown(type) ||
+           strcmp(type->provider_name, BENCHMARK_PROVIDER) == 0;
+}
+
+static bool begin_job(struct job *job, struct error *error)
+{
+    return begin_evaluation(job->state, job->trace, job->recording, (struct texts){ 0 }, error);
+}
+
+static void take_record(struct job *job, const struct record *record)
+{
+    take_event(job->state, record->event);
+}
+
+static bool finish_job(struct job *job, struct error *error)
+{
+    return conclude(job->state, NULL, error);
+}
+
+static void free_job(struct job *job)
+{
+    end_evaluation(job->state);
+}
+
+static void release_regions(void *state)
+{
+    regions_free(((struct evaluation *)state)->regions);
+}
+
+const struct collector regions_collector = {
+    .analysis = { .name = "regions",
+                  .takes_type = concerns_builtin_regions,
+                  .state_size = sizeof(struct evaluation),
+                  .begin = begin_job,
+                  .take = take_record,
+                  .finish = finish_job,
+                  .free = free_job },
+    .release = release_regions,
+};
+
+const struct regions *regions_collected(const struct recording *recording)
+{
+    const struct collected *collected = recording_collected(recording, &regions_collector);
+
+    return collected ? ((const struct evaluation *)collected->state)->regions : NULL;
 }

@@ -89,6 +89,10 @@ struct regions *regions_find(const struct trace *trace, struct recording *record
                              struct texts files, bool shows_arguments, struct progress *progress,
                              struct error *error);
 
+/* The built-in regions can share a pass with others. The function is NULL until they have. */
+extern const struct collector regions_collector;
+const struct regions *regions_collected(const struct recording *recording);
+
 struct region_scope {
     struct span range; /* instances are clipped to it */
     bool (*keeps)(void *context, const struct region_instance *instance); /* NULL keeps all */
