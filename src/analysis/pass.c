@@ -8,7 +8,7 @@
 #include <math.h>
 
 /* count_event() needs the records of these kinds to be decoded. */
-#define STATS_KINDS (KIND_RANGE(KIND_SETTINGS, KIND_INTERVAL) | KIND_BIT(KIND_THREAD_SAMPLE))
+#define STATS_KINDS (KIND_RANGE(KIND_SETTINGS, KIND_CUT) | KIND_BIT(KIND_THREAD_SAMPLE))
 
 enum { NOTES_PER_UPDATE = 256, NOTES_PER_SHRINK = 65536 };
 
@@ -215,6 +215,18 @@ static void count_event(struct event_stats *stats, const struct record *record, 
         stats->rundown_ms = time_ms;
 }
 
+static void learn_of_cut(struct recording *recording, const struct record *record)
+{
+    struct buffer cause = { 0 };
+
+    record_add_text(record, record->cause, &cause);
+    recording->events->is_cut = true;
+    warn_file(&recording->trace->warnings, WARNING_INCOMPLETE, recording->label,
+              "up to its last 100 ms are missing, with any fatal exception in them: %s",
+              buffer_text(&cause));
+    buffer_free(&cause);
+}
+
 static void learn(struct pass *pass, const struct record *record, bool has_own_stack)
 {
     struct recording *recording = pass->recording;
@@ -223,6 +235,8 @@ static void learn(struct pass *pass, const struct record *record, bool has_own_s
     if (KIND_BIT(record->kind) & CODE_KINDS)
         code_learn(&recording->code, record);
     count_event(&recording->stats, record, recording_is_idle(recording, record->thread));
+    if (record->kind == KIND_CUT)
+        learn_of_cut(recording, record);
     if (has_own_stack)
         count_stack(pass, record->event->type->index, !record->is_bookkeeping);
     if (pass->profiler && (KIND_BIT(record->kind) & PROFILER_KINDS))

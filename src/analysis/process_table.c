@@ -149,7 +149,7 @@ static void give_role(struct process_table *process_table, uint32_t thread, cons
 
     if (facts->role && strcmp(role, IO_WORKER_ROLE) != 0)
         return;
-    if (!**name || *name == facts->role)
+    if (!**name || *name == facts->role || facts->system_name)
         *name = role;
     facts->role = role;
 }
@@ -284,6 +284,19 @@ static void learn_gc_mark(struct process_table *process_table, const struct reco
     }
 }
 
+static void learn_thread_cpu(struct process_table *process_table, const struct record *record,
+                             uint32_t process)
+{
+    struct thread_facts *facts = &process_table->threads.items[record->thread];
+
+    if (!record->is_whole || process == NONE)
+        return;
+    facts->measured_cpu_ms += record->thread_cpu.cpu_ms;
+    facts->system_name = text_of(process_table, record, record->thread_cpu.name);
+    if (record->actor.tid == record->actor.pid)
+        process_table->processes.items[process].main_thread_name = facts->system_name;
+}
+
 static void learn_of_own_thread(struct process_table *process_table, const struct record *record)
 {
     const struct event *event = record->event;
@@ -305,6 +318,8 @@ static void learn_of_own_thread(struct process_table *process_table, const struc
         facts->cpu_samples++;
     if (kind == KIND_COLLECTION && process != NONE)
         process_table->processes.items[process].gc_marker = NONE;
+    if (kind == KIND_THREAD_CPU)
+        learn_thread_cpu(process_table, record, process);
     if (kind == KIND_GC_MARK && process != NONE)
         learn_gc_mark(process_table, record, &process_table->processes.items[process]);
 }
@@ -342,6 +357,18 @@ void process_table_learn_image(struct process_table *process_table, uint32_t pro
         name_process(process_table, process, path);
 }
 
+/* A thread that nobody named has the name of its program, which says nothing of it. */
+static void take_system_name(struct process_table *process_table, struct thread *thread,
+                             const struct thread_facts *facts)
+{
+    if (!facts->system_name || facts->role)
+        return;
+    const char *inherited = process_table->processes.items[thread->process].main_thread_name;
+    bool is_main = thread->tid == process_table->trace->processes.items[thread->process].pid;
+    bool is_named = !inherited || strcmp(facts->system_name, inherited) != 0;
+    thread->name = is_main || is_named ? facts->system_name : "";
+}
+
 void process_table_publish(struct process_table *process_table, double sample_interval_ms)
 {
     struct trace *trace = process_table->trace;
@@ -350,7 +377,9 @@ void process_table_publish(struct process_table *process_table, double sample_in
         trace->processes.items[i].samples = 0;
     for (size_t i = 0; i < trace->threads.count; i++) {
         struct thread *thread = &trace->threads.items[i];
-        thread->cpu_ms = (double)process_table->threads.items[i].cpu_samples * sample_interval_ms;
+        thread->cpu_ms = (double)process_table->threads.items[i].cpu_samples * sample_interval_ms +
+                         process_table->threads.items[i].measured_cpu_ms;
+        take_system_name(process_table, thread, &process_table->threads.items[i]);
         if (thread->process != NONE)
             trace->processes.items[thread->process].samples +=
                 process_table->threads.items[i].samples;

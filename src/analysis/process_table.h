@@ -17,6 +17,7 @@ struct owner {
 struct process_facts {
     bool has_images, has_high_image, has_started_thread;
     bool is_managed;
+    const char *main_thread_name; /* as the system has it, or NULL */
     bool has_c_library; /* as a file of its own, on Linux */
     uint32_t gc_marker, gc_marker_heap; /* the first thread to mark handles in this collection */
 };
@@ -24,6 +25,8 @@ struct process_facts {
 struct thread_facts {
     const char *role; /* as its frame shows it, or NULL */
     uint64_t samples, cpu_samples; /* all; the profile samples that found it at work */
+    const char *system_name; /* or NULL */
+    double measured_cpu_ms;
 };
 
 enum { RECENT_THREADS = 509 };
@@ -54,7 +57,7 @@ uint32_t process_table_thread_of(struct process_table *process_table, const stru
 
 /* The table needs the records of these kinds to be decoded. */
 #define PROCESS_TABLE_KINDS \
-    (KIND_RANGE(KIND_PROCESS, KIND_THREAD_NAME) | KIND_BIT(KIND_SAMPLE) | KIND_BIT(KIND_SWITCH) | \
+    (KIND_RANGE(KIND_PROCESS, KIND_THREAD_CPU) | KIND_BIT(KIND_SAMPLE) | KIND_BIT(KIND_SWITCH) | \
      KIND_BIT(KIND_GC_MARK))
 
 /* Learns what a record of any kind says about processes and threads. */

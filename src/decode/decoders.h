@@ -20,7 +20,7 @@ struct decoder {
 };
 
 extern const struct decoder kernel_decoder, clr_decoder, gc_decoder, universal_decoder,
-    debugtools_decoder;
+    debugtools_decoder, own_decoder;
 
 /* These shorten the rows. After the ids come a kind and the other members of a record_type. */
 #define RULE(provider, first, last, test, ...) \

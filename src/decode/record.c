@@ -4,7 +4,8 @@
 #include "events/catalog.h"
 
 static const struct decoder *const decoders[] = {
-    &kernel_decoder, &clr_decoder, &gc_decoder, &universal_decoder, &debugtools_decoder,
+    &own_decoder, &kernel_decoder,    &clr_decoder,
+    &gc_decoder,  &universal_decoder, &debugtools_decoder,
 };
 
 const struct record_type *record_type_of(const struct event_type *type)

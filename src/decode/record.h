@@ -15,6 +15,7 @@ enum record_kind {
     KIND_OTHER,
     KIND_SETTINGS, /* settings */
     KIND_INTERVAL, /* interval */
+    KIND_CUT, /* cause; the recording broke off, and its recorder says why */
 
     /* These stacks arrive as records of their own. All but the last fill `stack`. */
     KIND_STACK,
@@ -30,6 +31,7 @@ enum record_kind {
     KIND_THREAD_END,
     KIND_THREAD_RUNDOWN,
     KIND_THREAD_NAME,
+    KIND_THREAD_CPU, /* thread_cpu; the system was asked about the thread */
     KIND_IMAGE, /* image; a whole executable file is loaded, unloaded or listed */
     KIND_IMAGE_ID, /* image; only its link time or its PDB */
     KIND_MAPPING, /* image; a part of a file is mapped, and never reported again */
@@ -240,7 +242,12 @@ struct record {
             struct bytes addresses;
         } stack;
         struct process_record process;
-        struct raw_text thread_name;
+        struct raw_text thread_name, cause;
+        struct {
+            double cpu_ms, ready_ms; /* on a CPU, and waiting for one */
+            double interval_ms; /* that holds both, and ends with the event */
+            struct raw_text name;
+        } thread_cpu;
         struct image_record image;
         struct {
             uint64_t id, module_id, start, size;

@@ -6,8 +6,9 @@
 
 enum own_event {
     /*
-     * u64 nanoseconds on a CPU, u64 nanoseconds up to the event in which they were spent, and the
-     * thread's name. A thread gets one whenever it has run, and about once a second if it has not.
+     * Three u64 of nanoseconds: on a CPU, waiting for one, and the interval up to the event that
+     * holds both. Then the thread's name. A thread gets one whenever it has run, and about once a
+     * second if it has not.
      */
     OWN_THREAD_CPU = 1,
     /* The runtime's stream broke off here. The text says why. */

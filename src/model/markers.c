@@ -14,6 +14,8 @@ static const struct spelling {
     [MARKER_UNMANAGED_TIME] = { .words = "UNMANAGED_CODE_TIME" },
     [MARKER_STALLED_TIME] = { .words = "CPU_TIME" },
     [MARKER_STARTUP_TIME] = { .words = "UNMANAGED_CODE_TIME" },
+    [MARKER_NATIVE_WORK] = { .words = "UNMANAGED_CODE_TIME" },
+    [MARKER_NATIVE_WAIT] = { .words = "UNMANAGED_CODE_TIME" },
     [MARKER_BLOCKED_TIME] = { .words = "BLOCKED_TIME" },
     [MARKER_AWAIT_TIME] = { .words = "AWAIT_TIME" },
     [MARKER_UNKNOWN_ASYNC] = { .words = "UNKNOWN_ASYNC" },

@@ -10,9 +10,11 @@ enum marker {
     /* These are kinds of time. One of them ends each stack of thread time. */
     MARKER_CPU_TIME,
     MARKER_UNMANAGED_TIME, /* working or waiting; the runtime does not say which */
-    /* These two have the names of the two above, so exports and PerfView do not see them. */
+    /* These four have the names of the two above, so exports and PerfView do not see them. */
     MARKER_STALLED_TIME, /* last seen running, but the sampler itself was held up since */
     MARKER_STARTUP_TIME, /* unmanaged, before the program's host had started */
+    MARKER_NATIVE_WORK, /* unmanaged, and the CPU time of its thread shows that it ran */
+    MARKER_NATIVE_WAIT, /* or that it did not */
     MARKER_BLOCKED_TIME,
     MARKER_AWAIT_TIME,
     MARKER_UNKNOWN_ASYNC,

@@ -177,7 +177,9 @@ bool thread_status_of(int64_t pid, int64_t tid, struct thread_status *status)
     bool is_read = comm.size && times.size;
     if (is_read) {
         snprintf(status->name, sizeof status->name, "%.*s", (int)comm.size - 1, comm.data);
-        status->cpu_ns = strtoull(times.data, NULL, 10);
+        char *rest;
+        status->cpu_ns = strtoull(times.data, &rest, 10);
+        status->ready_ns = strtoull(rest, NULL, 10);
     }
     buffer_free(&comm);
     buffer_free(&times);

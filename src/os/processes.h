@@ -44,7 +44,7 @@ const char *process_path(struct arena *arena, int64_t pid, const char *path);
 
 struct thread_status {
     char name[64];
-    uint64_t cpu_ns; /* since the thread started */
+    uint64_t cpu_ns, ready_ns; /* on a CPU, and waiting for one, since the thread started */
 };
 
 bool thread_status_of(int64_t pid, int64_t tid, struct thread_status *status);

@@ -17,6 +17,8 @@ enum trait {
     TRAIT_BLOCKED = 1 << 8,
     TRAIT_STALLED = 1 << 9, /* beside TRAIT_CPU: the thread may have been suspended */
     TRAIT_STARTUP = 1 << 10,
+    TRAIT_WORKED = 1 << 14, /* beside TRAIT_UNMANAGED, where that was measured */
+    TRAIT_WAITED = 1 << 15,
 
     TRAIT_LIBRARY = 1 << 11, /* a well-known package, which is no part of the framework */
 

@@ -26,7 +26,7 @@ enum { READING_PAUSE_MS = 100, READING_FACTOR = 50, RUNDOWN_PAUSE_MS = 200, RUND
 
 struct known_thread {
     int64_t inner_id;
-    uint64_t cpu_ns;
+    struct thread_status last;
     double written_ms;
 };
 
@@ -161,7 +161,7 @@ static double own_cpu_ms(void)
     return (double)clock() * 1000 / CLOCKS_PER_SEC;
 }
 
-static void read_thread(struct keeper *keeper, int64_t tid, double now_ms)
+static void read_thread(struct keeper *keeper, int64_t tid, double now_ms, bool is_last)
 {
     struct thread_status status;
     if (!thread_status_of(keeper->target->pid, tid, &status))
@@ -170,16 +170,23 @@ static void read_thread(struct keeper *keeper, int64_t tid, double now_ms)
         map_get_or_put(&keeper->thread_slots, (uint64_t)tid, (uint32_t)keeper->threads.count);
     bool is_new = slot == keeper->threads.count, is_first = keeper->reading_ms == 0;
     if (is_new)
-        ARRAY_PUSH(keeper->threads, (struct known_thread){ process_identity_of(tid).inner_id,
-                                                           is_first ? status.cpu_ns : 0, 0 });
+        ARRAY_PUSH(keeper->threads,
+                   (struct known_thread){ .inner_id = process_identity_of(tid).inner_id });
     struct known_thread *thread = &keeper->threads.items[slot];
     /* A time that has fallen is that of a new thread with the same id. */
-    uint64_t cpu_ns = status.cpu_ns - (status.cpu_ns < thread->cpu_ns ? 0 : thread->cpu_ns);
-    struct thread_reading reading = { now_ms, is_first ? 0 : now_ms - keeper->reading_ms,
-                                      thread->inner_id, cpu_ns, "" };
+    if (status.cpu_ns < thread->last.cpu_ns || status.ready_ns < thread->last.ready_ns)
+        thread->last = (struct thread_status){ 0 };
+    if (is_first)
+        thread->last = status;
+    struct thread_reading reading = { now_ms,
+                                      is_first ? 0 : now_ms - keeper->reading_ms,
+                                      thread->inner_id,
+                                      status.cpu_ns - thread->last.cpu_ns,
+                                      status.ready_ns - thread->last.ready_ns,
+                                      "" };
     snprintf(reading.name, sizeof reading.name, "%s", status.name);
-    thread->cpu_ns = status.cpu_ns;
-    if (is_new || cpu_ns > 0 || now_ms - thread->written_ms > IDLE_READING_MS) {
+    thread->last = status;
+    if (is_new || is_last || reading.cpu_ns > 0 || now_ms - thread->written_ms > IDLE_READING_MS) {
         ARRAY_PUSH(keeper->copier.readings, reading);
         thread->written_ms = now_ms;
     }
@@ -192,7 +199,7 @@ static void read_threads(struct keeper *keeper, bool is_last)
         return;
     struct id_list threads = process_thread_ids(keeper->target->pid);
     for (size_t i = 0; i < threads.ids.count; i++)
-        read_thread(keeper, threads.ids.items[i], now_ms);
+        read_thread(keeper, threads.ids.items[i], now_ms, is_last);
     ARRAY_FREE(threads.ids);
     keeper->reading_ms = now_ms;
     keeper->next_reading_ms =
@@ -339,7 +346,7 @@ static void conclude(struct keeper *keeper)
     if (report->end != SESSION_FAILED && (!is_whole || keeper->stop_ms == 0)) {
         report->end = is_whole ? SESSION_EXITED : SESSION_DIED;
         error_set(&report->why, ERROR_INPUT, "%s %s", keeper->target->label,
-                  is_whole ? "has exited" : "was killed or has crashed");
+                  is_whole ? "has exited" : "ended abruptly");
     }
     if (report->end == SESSION_DIED && keeper->request.last_words)
         quote_last_words(keeper);

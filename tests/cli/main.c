@@ -3,6 +3,7 @@
 
 Suite *allocations_suite(void);
 Suite *arguments_suite(void);
+Suite *attach_suite(void);
 Suite *calls_suite(void);
 Suite *config_suite(void);
 Suite *default_source_suite(void);
@@ -37,6 +38,7 @@ static suite_maker *const suites[] = {
     /* clang-format off */
     allocations_suite,
     arguments_suite,
+    attach_suite,
     calls_suite,
     config_suite,
     default_source_suite,

@@ -194,7 +194,7 @@ START_TEST(a_killed_program_keeps_its_partial_trace)
     struct run run = run_shell("\"$STACKDIVE\" record -- ./app");
     ck_assert_int_eq(run.status, 128 + 9);
     assert_contains(run.err, "ended by signal 9");
-    assert_contains(run.err, "was killed or has crashed");
+    assert_contains(run.err, "(shop) ended abruptly");
     assert_contains(STACKDIVE("top", scratch_path("app.nettrace")).out, "Shop.Work");
 }
 END_TEST
@@ -209,6 +209,7 @@ START_TEST(what_a_dying_runtime_printed_is_passed_on_and_told)
     ck_assert_int_eq(run.status, 128 + 6);
     assert_contains(run.out, "before\nUnhandled exception. System.IO.IOException: no stock\n   at");
     assert_contains(run.out, quoted);
+    assert_contains(STACKDIVE("exceptions", scratch_path("app.nettrace")).err, quoted);
     ck_assert_str_eq(listing(), "app.nettrace ");
 }
 END_TEST

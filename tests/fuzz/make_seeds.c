@@ -61,6 +61,17 @@ static const char *target_of(const struct sample_file *sample)
     return strstr(sample->name, ".xml") ? "xml" : "text";
 }
 
+/* Takes over a stream, and returns it as a runtime sends it. */
+static struct buffer after_reply(struct buffer stream)
+{
+    static const char reply[28] = "DOTNET_IPC_V1\0\x1C\0\xFF";
+    struct buffer sent = { 0 };
+    buffer_add(&sent, reply, sizeof reply);
+    buffer_add(&sent, stream.data, stream.size);
+    buffer_free(&stream);
+    return sent;
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 2 || (mkdir(argv[1], 0777), chdir(argv[1]) != 0)) {
@@ -71,8 +82,10 @@ int main(int argc, char **argv)
         const struct sample_file *sample = sample_file_at(i);
         if (!sample->is_gzipped)
             write_built(target_of(sample), sample_file_content(sample));
-        if (!sample->is_gzipped && strcmp(sample->format, "nettrace") == 0)
+        if (!sample->is_gzipped && strcmp(sample->format, "nettrace") == 0) {
             write_built("splice", sample_file_content(sample));
+            write_built("diagnostics", after_reply(sample_file_content(sample)));
+        }
     }
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         write_seed(texts[i][0], bytes_of_text(texts[i][1]));

@@ -204,6 +204,8 @@ void thread_states_take(struct job *job, const struct record *record)
             job_note(job, record)->thread = thread;
     } else if (kind == KIND_METHOD) {
         take_method(states, record);
+    } else if (kind == KIND_THREAD_CPU) {
+        native_time_take(&states->native, record);
     } else if (record->thread == NONE || record->is_bookkeeping) {
         return;
     } else if (kind == KIND_SWITCH) {
@@ -500,6 +502,7 @@ bool thread_states_finish(struct job *job, struct error *error)
     (void)error;
     if (states->has_switched)
         end_last_blocks(states);
+    native_time_settle(&states->native, job->source, &job->trace->frames);
     note_crowding(states);
     note_stalls(states);
     if (job->source->samples.count > 0 && !thread_states_has_data(&job->recording->stats))
@@ -522,6 +525,7 @@ void thread_states_free(struct job *job)
 
     wait_causes_free(states->causes);
     rounds_free(&states->rounds);
+    native_time_free(&states->native);
     ARRAY_FREE(states->threads);
     ARRAY_FREE(states->cpus);
 }

@@ -7,6 +7,7 @@
 #ifndef STACKDIVE_ANALYSIS_SOURCES_THREAD_STATES_H
 #define STACKDIVE_ANALYSIS_SOURCES_THREAD_STATES_H
 
+#include "analysis/sources/native_time.h"
 #include "analysis/sources/rounds.h"
 #include "analysis/sources/wait_causes.h"
 
@@ -14,7 +15,7 @@
     (WAIT_KINDS | KIND_BIT(KIND_SAMPLE) | KIND_BIT(KIND_THREAD_SAMPLE) | KIND_BIT(KIND_SWITCH) | \
      KIND_BIT(KIND_THREAD_START) | KIND_BIT(KIND_THREAD_END) | KIND_BIT(KIND_ALLOCATION) | \
      KIND_BIT(KIND_SAMPLED_ALLOCATION) | KIND_BIT(KIND_EVENT_SOURCE) | KIND_BIT(KIND_WAIT) | \
-     KIND_BIT(KIND_SUSPENSION) | KIND_BIT(KIND_METHOD))
+     KIND_BIT(KIND_SUSPENSION) | KIND_BIT(KIND_METHOD) | KIND_BIT(KIND_THREAD_CPU))
 
 /* Kinds of note beside those of events. KIND_SWITCH is the switch in. */
 enum {
@@ -34,6 +35,7 @@ struct thread_states {
 
     struct wait_causes *causes;
     struct rounds rounds;
+    struct native_time native;
     uint32_t cpu_frame, unmanaged_frame, stalled_frame, startup_frame;
     double host_started_ms; /* 0 unless the recording saw a host start */
     ARRAY(struct thread_time) threads;

@@ -35,6 +35,7 @@ static void add_own_row(struct copier *copier, struct row_writer *writer, struct
 static void add_readings(struct copier *copier, uint64_t until_ticks)
 {
     static const struct own_field fields[] = { { OWN_U64, "CpuNanoseconds" },
+                                               { OWN_U64, "ReadyNanoseconds" },
                                                { OWN_U64, "IntervalNanoseconds" },
                                                { OWN_STRING, "Name" } };
     struct thread_reading *readings = copier->readings.items;
@@ -49,6 +50,7 @@ static void add_readings(struct copier *copier, uint64_t until_ticks)
             declare(copier, OWN_THREAD_CPU, "ThreadCpu", fields, COUNT_OF(fields));
         buffer_truncate(&payload, 0);
         buffer_put_number(&payload, readings[done].cpu_ns, 8);
+        buffer_put_number(&payload, readings[done].ready_ns, 8);
         buffer_put_number(&payload, (uint64_t)(readings[done].interval_ms * 1e6), 8);
         buffer_put_utf16(&payload, readings[done].name);
         add_own_row(copier, &writer,
@@ -66,12 +68,14 @@ static void add_readings(struct copier *copier, uint64_t until_ticks)
 
 /* The runtime's clock is ours, in nanoseconds, unless a container has been given a time of its own.
  */
-static void set_clock(struct copier *copier, struct bytes trace_block, double now_ms)
+static void take_header(struct copier *copier, struct bytes trace_block, double now_ms)
 {
     const int64_t minute = INT64_C(60) * 1000 * 1000 * 1000;
     struct cursor c = cursor_over(trace_block);
     cursor_skip(&c, 16);
     copier->last_ticks = cursor_u64(&c);
+    cursor_skip(&c, 12);
+    copier->pid = cursor_u32(&c);
     int64_t shift = (int64_t)(copier->last_ticks - (uint64_t)(now_ms * 1e6));
     copier->clock_shift = shift > 0 || shift < -minute ? shift : 0;
 }
@@ -99,7 +103,7 @@ bool copier_advance(struct copier *copier, double now_ms)
         if (block.kind == BLOCK_UNKNOWN || (block.kind == BLOCK_TRACE) == copier->has_header)
             return false;
         if (block.kind == BLOCK_TRACE) {
-            set_clock(copier, body, now_ms);
+            take_header(copier, body, now_ms);
             buffer_add(&copier->output.bytes, stream.data, block.end);
             copier->has_header = true;
         } else if (block.kind == BLOCK_END) {
@@ -159,9 +163,10 @@ static void add_cut(struct copier *copier, const char *cause)
     struct buffer payload = { 0 };
     declare(copier, OWN_CUT, "Cut", &(struct own_field){ OWN_STRING, "Cause" }, 1);
     buffer_put_utf16(&payload, cause);
-    add_own_row(
-        copier, &writer,
-        (struct row){ .metadata_id = OWN_METADATA + OWN_CUT, .payload = buffer_bytes(&payload) });
+    add_own_row(copier, &writer,
+                (struct row){ .metadata_id = OWN_METADATA + OWN_CUT,
+                              .thread = copier->pid,
+                              .payload = buffer_bytes(&payload) });
     rows_flush(&writer, BLOCK_EVENTS, &copier->output);
     buffer_free(&payload);
 }

@@ -10,7 +10,7 @@
 struct thread_reading {
     double time_ms, interval_ms; /* by steady_clock_ms() */
     int64_t tid;
-    uint64_t cpu_ns; /* within the interval that ends at that time */
+    uint64_t cpu_ns, ready_ns; /* within the interval that ends at that time */
     char name[64];
 };
 
@@ -25,7 +25,7 @@ struct copier {
     uint64_t arrived_offset;
     uint64_t last_ticks; /* of the latest event that was copied */
     int64_t clock_shift; /* from our clock to that of the stream */
-    uint32_t sequence;
+    uint32_t pid, sequence;
 };
 
 /* Copies the whole blocks that have arrived. Returns false if the stream is no nettrace. */

@@ -200,6 +200,8 @@ static unsigned time_mark(unsigned context, unsigned traits, enum frame_kind kin
         return 0;
     return context & ENDS_IN_POLL                 ? MARK_CPU
            : context & (ENDS_IN_WAIT | IS_PARKED) ? MARK_WAIT
+           : traits & TRAIT_WORKED                ? MARK_CPU
+           : traits & TRAIT_WAITED                ? MARK_WAIT
                                                   : MARK_UNKNOWN;
 }
 

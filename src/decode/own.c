@@ -1,0 +1,29 @@
+/* Decodes the events that stackdive adds to a recording of its own. */
+#include "decode/decoders.h"
+
+#include "events/own_events.h"
+
+static void read_thread_cpu(struct record *record, struct cursor *c)
+{
+    record->thread_cpu.cpu_ms = (double)cursor_u64(c) / 1e6;
+    record->thread_cpu.ready_ms = (double)cursor_u64(c) / 1e6;
+    record->thread_cpu.interval_ms = (double)cursor_u64(c) / 1e6;
+    record->thread_cpu.name = read_utf16(c);
+}
+
+static void read_cut(struct record *record, struct cursor *c)
+{
+    record->cause = read_utf16(c);
+}
+
+static bool is_own(const struct event_type *type)
+{
+    return strcmp(type->provider_name, OWN_PROVIDER) == 0;
+}
+
+static const struct decoding_rule rules[] = {
+    EVENT_IF(OTHER, OWN_THREAD_CPU, is_own, KIND_THREAD_CPU, read_thread_cpu, BOOKKEEPING),
+    EVENT_IF(OTHER, OWN_CUT, is_own, KIND_CUT, read_cut, BOOKKEEPING),
+};
+
+const struct decoder own_decoder = { rules, COUNT_OF(rules) };
