@@ -103,6 +103,17 @@ bool recording_has_provider(const struct recording *recording, const char *name)
     return false;
 }
 
+bool recording_saw_start(const struct recording *recording)
+{
+    enum { CLR_RUNTIME_START = 187 };
+    const struct event_type *type;
+
+    for (uint32_t i = 0; (type = event_type_at(recording->events, i)); i++)
+        if (type->provider == PROVIDER_CLR && type->id == CLR_RUNTIME_START)
+            return true;
+    return false;
+}
+
 bool recording_is_of_runtime(const struct recording *recording)
 {
     return !recording->format->has_native_stacks &&

@@ -101,6 +101,8 @@ struct owner recording_owner(struct recording *recording, const struct event *ev
 bool recording_scan(struct recording *recording, struct event_sink sink, struct progress *progress,
                     struct error *error);
 bool recording_has_provider(const struct recording *recording, const char *name);
+/* Whether a .NET runtime started during it, so that it was not attached to a running one. */
+bool recording_saw_start(const struct recording *recording);
 /* Whether only the .NET runtime wrote it, so that its stacks hold nothing but managed code. */
 bool recording_is_of_runtime(const struct recording *recording);
 

@@ -9,8 +9,6 @@
 
 #include <inttypes.h>
 
-enum { CLR_RUNTIME_START = 187 };
-
 /* Returns what the findings of this kind account for. */
 static double cost_of(const struct inquiry *inquiry, const char *kind)
 {
@@ -60,16 +58,6 @@ static bool lacks_requests(const struct recording *recording)
             has_run(recording->trace, "System.Net."));
 }
 
-static bool saw_start(const struct recording *recording)
-{
-    const struct event_type *type;
-
-    for (uint32_t i = 0; (type = event_type_at(recording->events, i)); i++)
-        if (type->provider == PROVIDER_CLR && type->id == CLR_RUNTIME_START)
-            return true;
-    return false;
-}
-
 /* Returns the command that records the same program again, with all that findings use. */
 static const char *remedy(struct inquiry *inquiry)
 {
@@ -78,7 +66,7 @@ static const char *remedy(struct inquiry *inquiry)
 
     if (recording->format->is_of_windows)
         return "PerfView /threadTime /maxCollectSec:10 collect";
-    if (saw_start(recording) || trace->processes.count != 1)
+    if (recording_saw_start(recording) || trace->processes.count != 1)
         return "stackdive record -- COMMAND";
     return arena_format(inquiry->arena, "stackdive record --pid %" PRId64 " --duration 10s",
                         trace->processes.items[0].pid);
