@@ -54,14 +54,22 @@ static bool is_alike(const char *a, const char *b)
     return a && b && strcmp(a, b) == 0;
 }
 
-/* Returns the first throw of the one that went unhandled. */
+/*
+ * Returns the first throw of the one that went unhandled, or NULL. One whose thread lived to throw
+ * again has only lost the event of its catch.
+ */
 static const struct exception *fatal_member(const struct exception_group *group)
 {
     enum { RETHROWN_WITHIN_MS = 100 };
-    size_t at = 0;
+    struct map survivors = { 0 };
+    size_t at = group->count;
 
-    while (group->members[at]->status != EXCEPTION_INCOMPLETE)
-        at++;
+    while (at-- > 0 && (group->members[at]->status != EXCEPTION_INCOMPLETE ||
+                        map_get(&survivors, (uint64_t)group->members[at]->tid) != NONE))
+        map_put(&survivors, (uint64_t)group->members[at]->tid, 0);
+    map_free(&survivors);
+    if (at == SIZE_MAX)
+        return NULL;
     const struct exception *fatal = group->members[at], *first = fatal;
     while (at-- > 0 && is_alike(group->members[at]->message, fatal->message) &&
            first->time_ms - group->members[at]->time_ms < RETHROWN_WITHIN_MS)
@@ -84,16 +92,31 @@ static void show_throws(struct inquiry *inquiry, struct finding *finding,
                      is_fatal ? NULL : "--count", NULL);
 }
 
+static bool is_storm(const struct inquiry *inquiry, const struct exception_group *group)
+{
+    double count = (double)group->count, span_ms = inquiry->span_ms;
+
+    return count >= finding_threshold(inquiry, "least_count") &&
+           count * 1000 >= finding_threshold(inquiry, "least_per_second") * span_ms;
+}
+
 static void add_group(struct inquiry *inquiry, const struct throwers *throwers,
                       const struct exception_group *group)
 {
-    const struct exception *example =
-        group->unhandled ? fatal_member(group) : typical_member(throwers, group);
+    /* A storm always has some in flight when its recording is stopped, and a crash cuts the file.
+     */
+    const struct event_stream *events = inquiry->document->events;
+    const struct exception *fatal =
+        is_storm(inquiry, group) && !(events && events->is_cut) ? NULL : fatal_member(group);
+    if (!fatal && !is_storm(inquiry, group))
+        return;
+
+    const struct exception *example = fatal ? fatal : typical_member(throwers, group);
     uint32_t thrower = thrower_of(throwers, example);
     const char *frame = example->thrown_frame;
     struct buffer text = { 0 };
 
-    if (group->unhandled)
+    if (fatal)
         buffer_format(&text, "Unhandled %s", short_type_name(example->type));
     else
         buffer_format(&text, "%s %s%s in %s", number_grouped((double)group->count, 0).text,
@@ -108,8 +131,7 @@ static void add_group(struct inquiry *inquiry, const struct throwers *throwers,
     } else if (frame) {
         buffer_format(&text, ", thrown in %s", without_namespace(frame));
     }
-    if (!group->unhandled && example->handled_frame &&
-        !strstr(frame ? frame : "", example->handled_frame))
+    if (!fatal && example->handled_frame && !strstr(frame ? frame : "", example->handled_frame))
         buffer_format(&text, " and caught in %s",
                       short_method_name(inquiry->arena, example->handled_frame));
     if (example->message && *example->message)
@@ -118,19 +140,11 @@ static void add_group(struct inquiry *inquiry, const struct throwers *throwers,
 
     double cost_ms = (double)group->count * finding_threshold(inquiry, "throw_ms");
     struct finding *finding =
-        finding_add(inquiry, group->unhandled ? INFINITY : cost_ms, frame, "%s%s",
-                    buffer_text(&text), text_ends_with(buffer_text(&text), ".") ? "" : ".");
+        finding_add(inquiry, fatal ? INFINITY : cost_ms, frame, "%s%s", buffer_text(&text),
+                    text_ends_with(buffer_text(&text), ".") ? "" : ".");
     finding->subject = example->type ? arena_text(inquiry->arena, example->type) : NULL;
-    show_throws(inquiry, finding, example, group->unhandled);
+    show_throws(inquiry, finding, example, fatal);
     buffer_free(&text);
-}
-
-static bool is_storm(const struct inquiry *inquiry, const struct exception_group *group)
-{
-    double count = (double)group->count, span_ms = inquiry->span_ms;
-
-    return count >= finding_threshold(inquiry, "least_count") &&
-           count * 1000 >= finding_threshold(inquiry, "least_per_second") * span_ms;
 }
 
 static bool find_exceptions(struct inquiry *inquiry, struct error *error)
@@ -144,10 +158,10 @@ static bool find_exceptions(struct inquiry *inquiry, struct error *error)
         (throwers.own = own_code_new(&trace->frames, NULL, &inquiry->query, error));
 
     throwers.source = inquiry->document->recording ? trace_find_source(trace, "exceptions") : NULL;
+    size_t most = inquiry->found.count + MOST_FINDINGS;
     size_t count = ok ? exceptions_group(&list, false, inquiry->arena, &groups) : 0;
-    for (size_t i = 0; i < MIN(count, MOST_FINDINGS); i++)
-        if (groups[i].unhandled || is_storm(inquiry, &groups[i]))
-            add_group(inquiry, &throwers, &groups[i]);
+    for (size_t i = 0; i < count && inquiry->found.count < most; i++)
+        add_group(inquiry, &throwers, &groups[i]);
     own_code_free(throwers.own);
     exception_list_free(&list);
     return ok;

@@ -11,6 +11,7 @@ Suite *diff_suite(void);
 Suite *encodings_suite(void);
 Suite *events_suite(void);
 Suite *exceptions_suite(void);
+Suite *findings_suite(void);
 Suite *formats_suite(void);
 Suite *gates_suite(void);
 Suite *labels_suite(void);
@@ -46,6 +47,7 @@ static suite_maker *const suites[] = {
     encodings_suite,
     events_suite,
     exceptions_suite,
+    findings_suite,
     formats_suite,
     gates_suite,
     labels_suite,
