@@ -67,6 +67,7 @@ struct format {
     const char *extension; /* such as ".svg"; a format that writes must have one */
     bool writes_binary; /* unless raw */
     bool writes_times; /* wants the tree's `times` */
+    bool writes_lines; /* can tell the lines of a function apart */
 };
 
 /* NULL past the end of the table. */

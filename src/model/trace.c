@@ -10,6 +10,13 @@ const char *trace_text(struct trace *trace, struct bytes text)
     return intern_text(&trace->strings, intern_add_repaired(&trace->strings, text));
 }
 
+/* A few bytes of a file can pair a text with one more line, so each pairing must be cheap. */
+static bool is_short(const char *text)
+{
+    enum { LONGEST_TEXT = 16 * 1024 };
+    return strnlen(text, LONGEST_TEXT + 1) <= LONGEST_TEXT;
+}
+
 uint32_t trace_frame_at(struct trace *trace, uint32_t frame, const char *file, int64_t line)
 {
     if (!trace->keeps_lines || !*file || line < 1 || line > UINT32_MAX)
@@ -17,8 +24,10 @@ uint32_t trace_frame_at(struct trace *trace, uint32_t frame, const char *file, i
     struct frame at = frames_get(&trace->frames, frame);
     at.file = file;
     at.line = (uint32_t)line;
-    return at.kind == FRAME_CODE || at.kind == FRAME_NATIVE ? frames_add(&trace->frames, &at)
-                                                            : frame;
+    bool is_code = at.kind == FRAME_CODE || at.kind == FRAME_NATIVE;
+    return is_code && is_short(at.name) && is_short(at.path) && is_short(file)
+               ? frames_add(&trace->frames, &at)
+               : frame;
 }
 
 struct source *trace_add_source(struct trace *trace, const char *name, const char *unit)

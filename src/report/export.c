@@ -37,6 +37,15 @@ const struct format *export_format(const struct options *options, struct error *
     return NULL;
 }
 
+/* Three ways of shaping compare frames, and would take two lines of a function for two functions.
+ */
+bool export_has_lines(const struct options *options, const struct format *format)
+{
+    const struct query_shape *shape = &options->query.shape;
+    return format->writes_lines && !shape->no_symbols && shape->recursion != RECURSION_COLLAPSE &&
+           !shape->fold_percent.is_set && shape->unique == UNIQUE_OFF;
+}
+
 const char *export_path_in(struct arena *arena, const char *folder, const char *input,
                            const struct format *format, bool raw)
 {
@@ -111,6 +120,7 @@ static bool run_export(struct report_run *run, struct error *error)
     struct options options = *run->options;
     options.query.shape.verbatim |= !options.query.shape.tidy;
     options.query.shape.no_inlined = true;
+    options.query.selection.source.with_lines = export_has_lines(&options, format);
     if (options.query.shape.recursion == RECURSION_DEFAULT)
         options.query.shape.recursion = RECURSION_KEEP;
     struct result *result = report_query(

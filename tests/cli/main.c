@@ -14,6 +14,7 @@ Suite *exceptions_suite(void);
 Suite *findings_suite(void);
 Suite *formats_suite(void);
 Suite *gates_suite(void);
+Suite *inlined_suite(void);
 Suite *labels_suite(void);
 Suite *layers_suite(void);
 Suite *limits_suite(void);
@@ -27,6 +28,7 @@ Suite *record_suite(void);
 Suite *regions_suite(void);
 Suite *replacing_suite(void);
 Suite *runs_suite(void);
+Suite *saved_lines_suite(void);
 Suite *sources_suite(void);
 Suite *summary_suite(void);
 Suite *symbols_suite(void);
@@ -50,6 +52,7 @@ static suite_maker *const suites[] = {
     findings_suite,
     formats_suite,
     gates_suite,
+    inlined_suite,
     labels_suite,
     layers_suite,
     limits_suite,
@@ -63,6 +66,7 @@ static suite_maker *const suites[] = {
     regions_suite,
     replacing_suite,
     runs_suite,
+    saved_lines_suite,
     sources_suite,
     summary_suite,
     symbols_suite,

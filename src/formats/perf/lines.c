@@ -351,3 +351,22 @@ uint64_t perf_parse_lost(const struct perf_header *header)
         take_digits(&text, LONGEST_COUNT, &count);
     return (uint64_t)count;
 }
+
+/* It is "FILE:LINE", perhaps with " (inlined)" or " (discriminator 2)" after it. */
+uint32_t perf_parse_source_line(struct bytes line, struct bytes *file)
+{
+    struct bytes text = bytes_trimmed(line);
+    for (size_t start = text.size; start > 1; start--) {
+        if (text.data[start - 1] != ':')
+            continue;
+        uint64_t number = 0;
+        size_t end = start;
+        while (end < text.size && isdigit(text.data[end]) && number <= INT32_MAX)
+            number = number * 10 + (uint64_t)(text.data[end++] - '0');
+        *file = bytes_of(text.data, start - 1);
+        bool ends =
+            end == text.size || bytes_start_with(bytes_of(text.data + end, text.size - end), " (");
+        return ends && number <= INT32_MAX && !bytes_are(*file, "??") ? (uint32_t)number : 0;
+    }
+    return 0;
+}

@@ -34,6 +34,8 @@ bool perf_parse_bare_header(struct bytes line, struct perf_header *header);
 struct perf_frame perf_parse_frame(struct bytes line);
 /* The one frame that a sample recorded without -g has on the same line, if it is surely one. */
 struct perf_frame perf_parse_header_frame(const struct perf_header *header);
+/* Parses what -F +srcline prints under a frame. Returns the line, or 0 if perf did not know it. */
+uint32_t perf_parse_source_line(struct bytes line, struct bytes *file);
 /* Whether the text is a frame even where no indent says so. */
 bool perf_is_surely_frame(struct perf_frame frame);
 /* False when the header's record is of another kind. */

@@ -228,6 +228,12 @@ static void perf_tasks_finish(struct perf_tasks *tasks, struct trace *trace)
 
 /* The rest recognises the text and reads it line by line. */
 
+struct source_line {
+    size_t frame; /* its place in the stack, from the leaf */
+    const char *file;
+    uint32_t line;
+};
+
 struct reader {
     struct trace *trace;
     struct perf_sources sources;
@@ -245,6 +251,8 @@ struct reader {
     ARRAY(uint32_t) leaf_first;
     struct buffer inlined; /* symbols, each with its NUL, that wait for their caller's file */
     struct buffer inlined_address;
+    size_t frames_read; /* with those that wait */
+    ARRAY(struct source_line) source_lines; /* only if the trace keeps lines */
     bool is_idle; /* so that its lack of names hides nothing */
     bool has_frame_in_header;
     bool is_whole; /* its last line was blank, or was a header with its frame */
@@ -330,6 +338,7 @@ static void push_inlined_frames(struct reader *reader, struct bytes file)
 
 static void add_frame(struct reader *reader, struct perf_frame frame)
 {
+    reader->frames_read++;
     reader->is_last_frame_cut = reader->frames_have_files && frame.file.size == 0;
     reader->frames_have_files |= frame.file.size > 0 && !bytes_are(frame.file, "inlined");
     /* An inlined function is in the file of the next frame at its address, if there is one. */
@@ -347,9 +356,19 @@ static void add_frame(struct reader *reader, struct perf_frame frame)
     push_frame(reader, frame);
 }
 
+static void add_source_line(struct reader *reader, struct bytes text)
+{
+    struct bytes file;
+    uint32_t line = perf_parse_source_line(text, &file);
+    if (line > 0 && reader->frames_read > 0)
+        ARRAY_PUSH(
+            reader->source_lines,
+            (struct source_line){ reader->frames_read - 1, trace_text(reader->trace, file), line });
+}
+
 static void drop_frames(struct reader *reader)
 {
-    reader->leaf_first.count = 0;
+    reader->leaf_first.count = reader->frames_read = reader->source_lines.count = 0;
     buffer_truncate(&reader->inlined, 0);
     reader->has_frame_in_header = reader->is_whole = reader->is_last_frame_cut = false;
 }
@@ -359,13 +378,18 @@ static void finish_event(struct reader *reader)
     if (!reader->source)
         return;
     push_inlined_frames(reader, bytes_of_text("inlined"));
+    if (!reader->is_idle)
+        perf_frames_count_sample(&reader->frames, reader->leaf_first.items,
+                                 reader->leaf_first.count);
+    for (size_t i = 0; i < reader->source_lines.count; i++) {
+        struct source_line at = reader->source_lines.items[i];
+        uint32_t *frame = &reader->leaf_first.items[at.frame];
+        *frame = trace_frame_at(reader->trace, *frame, at.file, at.line);
+    }
     struct stacks *stacks = &reader->source->stacks;
     reader->sample.stack = stack_of_leaf_first(stacks, stacks_push(stacks, NONE, reader->task),
                                                reader->leaf_first.items, reader->leaf_first.count);
     ARRAY_PUSH(reader->source->samples, reader->sample);
-    if (!reader->is_idle)
-        perf_frames_count_sample(&reader->frames, reader->leaf_first.items,
-                                 reader->leaf_first.count);
     reader->trace->event_count++;
     drop_frames(reader);
     reader->source = NULL;
@@ -470,9 +494,13 @@ static void read_line(void *context, struct bytes line, uint64_t number, struct 
         return;
     }
     struct perf_frame frame = perf_parse_frame(line);
-    if (line.data[0] == '#' || bytes_start_with(line, "PERF_RECORD_") ||
-        (reader->source && !frame.has_address && is_source_line(line)))
+    if (line.data[0] == '#' || bytes_start_with(line, "PERF_RECORD_"))
         return;
+    if (reader->source && !frame.has_address && is_source_line(line)) {
+        if (reader->trace->keeps_lines)
+            add_source_line(reader, line);
+        return;
+    }
     if (reader->source && continues_stack(reader, line, frame)) {
         /* Above a stack, the header holds the data address that -F +addr prints. */
         if (reader->has_frame_in_header)
@@ -504,6 +532,7 @@ static void finish_reading(struct reader *reader, const struct read_request *req
 
     perf_frames_free(&reader->frames);
     ARRAY_FREE(reader->leaf_first);
+    ARRAY_FREE(reader->source_lines);
     buffer_free(&reader->inlined);
     buffer_free(&reader->inlined_address);
 }
@@ -515,6 +544,18 @@ static bool starts_with_full_headers(const struct member *member)
         if (!bytes_start_with(line, "\t") && perf_parse_header(line, &header) &&
             header.record.size == 0)
             return true;
+    return false;
+}
+
+/* With -F +srcline, the very first frame may be an inlined one, which alone shows no file. */
+static bool starts_with_inlined_frames(const struct member *member)
+{
+    bool is_inlined = false;
+    for (struct bytes rest = member->text_head, line; bytes_take_line(&rest, &line);) {
+        if (bytes_start_with(line, "\t") && perf_parse_frame(line).file.size > 0)
+            return is_inlined;
+        is_inlined |= is_source_line(line) && bytes_end_with(line, " (inlined)");
+    }
     return false;
 }
 
@@ -530,6 +571,8 @@ static bool read_script(const struct read_request *request, struct error *error)
 
     struct reader reader = { .trace = request->trace,
                              .is_recording = is_recording,
+                             .frames_have_files =
+                                 !is_recording && starts_with_inlined_frames(member),
                              .has_full_headers = is_recording || starts_with_full_headers(member) };
     struct skipped skipped = { 0 };
     struct error stopped = { 0 };

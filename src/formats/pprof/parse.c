@@ -157,7 +157,8 @@ static bool parse_location(struct pprof *profile, struct bytes message, struct n
             return false;
         /* A line need not have a function. */
         if (line.at[LINE_FUNCTION] != 0)
-            ARRAY_PUSH(profile->lines, line.at[LINE_FUNCTION]);
+            ARRAY_PUSH(profile->lines, (struct pprof_line){ line.at[LINE_FUNCTION],
+                                                            (int64_t)line.at[LINE_NUMBER] });
     }
     location.line_count = profile->lines.count - location.first_line;
     uint32_t index = location_index(profile, numbers.at[LOCATION_ID]);
@@ -211,6 +212,8 @@ static bool parse_record(struct pprof *profile, const struct protobuf_field *fie
         profile->keep_frames = field->value;
     else if (field->number == PROFILE_DURATION)
         profile->duration_ns = field->value;
+    else if (field->number == PROFILE_COMMENT && field->type == PROTOBUF_VARINT)
+        profile->last_comment = field->value;
     else if (field->number == PROFILE_DEFAULT_TYPE)
         profile->default_type = field->value;
     return true;

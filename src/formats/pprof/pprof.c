@@ -27,7 +27,8 @@ struct namer {
     struct map in_file; /* by that frame, and the string of a file */
     struct map unnamed; /* by the string of a mapping's file */
     struct map first_files; /* strings, by a compiled function's frame and first line */
-    bool has_mangled_names;
+    struct map at_line; /* by an index in the profile's lines */
+    bool has_mangled_names, is_own_export;
 };
 
 static uint32_t add_unnamed_frame(struct frames *frames, const char *path, uint64_t address)
@@ -76,17 +77,12 @@ static bool is_short(const char *text)
     return text && strnlen(text, LONGEST_PAIRED_TEXT + 1) <= LONGEST_PAIRED_TEXT;
 }
 
-/* NONE when the profile lacks the function or its name. `line` counts from the innermost. */
-static uint32_t line_frame(struct namer *namer, const struct pprof_location *location, size_t line)
+static uint32_t function_frame(struct namer *namer, const struct pprof_location *location,
+                               const struct pprof_function *function)
 {
     const struct pprof *profile = namer->profile;
-    uint32_t index =
-        map_get(&profile->function_indexes, profile->lines.items[location->first_line + line]);
-    if (index == NONE)
-        return NONE;
-    const struct pprof_function *function = &profile->functions.items[index];
     uint32_t bare = named_frame(namer, function), file = function->file;
-    if (bare == NONE || file == 0)
+    if (bare == NONE || file == 0 || namer->is_own_export)
         return bare;
     /* Compiled code is listed under the file of each instruction, which may be a header. */
     if (location->address != 0)
@@ -98,6 +94,28 @@ static uint32_t line_frame(struct namer *namer, const struct pprof_location *loc
         frame = pairs ? frames_add_in_file(namer->frames, bare, path) : bare;
         map_put(&namer->in_file, key_of_pair(bare, file), frame);
     }
+    return frame;
+}
+
+/* NONE when the profile lacks the function or its name. `line` counts from the innermost. */
+static uint32_t line_frame(struct namer *namer, const struct pprof_location *location, size_t line)
+{
+    const struct pprof *profile = namer->profile;
+    struct trace *trace = namer->request->trace;
+    size_t place = location->first_line + line;
+    uint32_t index = map_get(&profile->function_indexes, profile->lines.items[place].function_id);
+    uint32_t frame = map_get(&namer->at_line, place);
+    if (index == NONE || frame != NONE)
+        return frame;
+    const struct pprof_function *function = &profile->functions.items[index];
+    frame = function_frame(namer, location, function);
+    if (frame == NONE || !trace->keeps_lines)
+        return frame;
+
+    const char *file = pprof_string(profile, function->file);
+    if (file)
+        frame = trace_frame_at(trace, frame, file, profile->lines.items[place].number);
+    map_put(&namer->at_line, place, frame);
     return frame;
 }
 
@@ -221,6 +239,8 @@ static uint32_t *pprof_link_stacks(const struct pprof *profile, const struct rea
 {
     struct namer namer = { profile, request, .frames = &request->trace->frames };
     uint32_t *link_of_stack = allocate(stacks_count(&profile->stacks), sizeof *link_of_stack);
+    const char *comment = pprof_string(profile, profile->last_comment);
+    namer.is_own_export = comment && strcmp(comment, PPROF_OWN_COMMENT) == 0;
     size_t *dropped = apply_drop_frames(&namer);
     if (!link_stacks(&namer, dropped, links, link_of_stack, error)) {
         free(link_of_stack);
@@ -237,6 +257,7 @@ static uint32_t *pprof_link_stacks(const struct pprof *profile, const struct rea
     map_free(&namer.in_file);
     map_free(&namer.unnamed);
     map_free(&namer.first_files);
+    map_free(&namer.at_line);
     return link_of_stack;
 }
 
@@ -405,5 +426,6 @@ const struct format pprof_format = {
     .read = read_pprof,
     .write = pprof_write,
     .extension = ".pb.gz",
+    .writes_lines = true,
     .writes_binary = true,
 };

@@ -26,7 +26,7 @@ enum profile_field {
 enum { TYPE_NAME = 1, TYPE_UNIT = 2, TYPE_LAST_FIELD = 3 };
 enum { MAPPING_ID = 1, MAPPING_FILE = 5, MAPPING_HAS_FUNCTIONS = 7 };
 enum { LOCATION_ID = 1, LOCATION_MAPPING = 2, LOCATION_ADDRESS = 3, LOCATION_LINE = 4 };
-enum { LINE_FUNCTION = 1 };
+enum { LINE_FUNCTION = 1, LINE_NUMBER = 2 };
 enum {
     FUNCTION_ID = 1,
     FUNCTION_NAME = 2,
@@ -41,6 +41,9 @@ enum { LABEL_KEY = 1, LABEL_TEXT = 2, LABEL_NUMBER = 3 };
  * put the unrounded weight in a field of our own, which other readers pass over.
  */
 enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE = 2, SAMPLE_LABEL = 3, SAMPLE_EXACT_WEIGHT = 1000 };
+
+/* With this comment, names are final, so a function's file only says where its lines lie. */
+#define PPROF_OWN_COMMENT "Written by stackdive"
 
 enum { PPROF_MOST_TYPES = 64 };
 
@@ -65,6 +68,11 @@ struct pprof_function {
     uint32_t name, system_name, file, start_line;
 };
 
+struct pprof_line {
+    uint64_t function_id;
+    int64_t number;
+};
+
 struct pprof_location {
     bool is_defined;
     uint64_t mapping_id, address;
@@ -74,13 +82,13 @@ struct pprof_location {
 /* Ids are resolved afterwards, since the file may define them in any order. Zeroed, it is empty. */
 struct pprof {
     ARRAY(struct pprof_type) types;
-    uint64_t default_type, drop_frames, keep_frames, duration_ns;
+    uint64_t default_type, drop_frames, keep_frames, duration_ns, last_comment;
     ARRAY(struct pprof_sample) samples;
     ARRAY(int64_t) values;
     struct stacks stacks; /* whose frames are indexes in `locations` */
     ARRAY(struct pprof_location) locations;
     struct map location_indexes; /* by id */
-    ARRAY(uint64_t) lines; /* function ids, the inlined before their callers */
+    ARRAY(struct pprof_line) lines; /* the inlined before their callers */
     ARRAY(struct pprof_function) functions;
     struct map function_indexes, mapping_files; /* by id */
     struct intern labels; /* of struct pprof_label */

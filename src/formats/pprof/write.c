@@ -1,4 +1,4 @@
-/* Writes a pprof profile of one sample type, with a function and a location for each name. */
+/* Writes a pprof profile of one sample type, with a location for each name, or each line of one. */
 #include "formats/pprof/pprof.h"
 #include "formats/pprof/protobuf.h"
 #include "formats/stacks/named_stacks.h"
@@ -7,8 +7,8 @@
 
 #include <math.h>
 
-/* The strings that come before the names of frames. */
-enum { STRING_EMPTY, STRING_TYPE, STRING_UNIT, FIRST_NAME_STRING };
+/* The strings that come before the names of frames and files. */
+enum { STRING_EMPTY, STRING_TYPE, STRING_UNIT, FIRST_TEXT_STRING };
 
 enum { ONLY_MAPPING = 1 };
 
@@ -19,6 +19,9 @@ struct writer {
     const struct write_request *request;
     struct gzip_writer *gzip; /* NULL when it does not compress */
     struct buffer record, message, inner;
+    struct intern texts; /* the strings from FIRST_TEXT_STRING on */
+    struct map functions; /* their ids, by the strings of a name and a file */
+    bool has_lines;
 };
 
 /* Writes `message` as a record of the profile. */
@@ -74,23 +77,48 @@ static void put_samples(struct writer *writer, const struct named_stacks *named,
     }
 }
 
-static void put_functions(struct writer *writer, uint32_t count)
+static uint32_t string_of(struct writer *writer, const char *text)
+{
+    return FIRST_TEXT_STRING + intern_add(&writer->texts, bytes_of_text(text));
+}
+
+static void put_location(struct writer *writer, uint32_t id, const struct frame *frame)
+{
+    uint32_t name = string_of(writer, frame->name);
+    uint32_t file = frame->line ? string_of(writer, frame->file) : STRING_EMPTY;
+    uint32_t function = map_get_or_put(&writer->functions, key_of_pair(name, file), id);
+
+    writer->has_lines |= frame->line != 0;
+    protobuf_add_number(&writer->message, LOCATION_ID, id);
+    protobuf_add_number(&writer->message, LOCATION_MAPPING, ONLY_MAPPING);
+    protobuf_add_number(&writer->inner, LINE_FUNCTION, function);
+    if (frame->line)
+        protobuf_add_number(&writer->inner, LINE_NUMBER, frame->line);
+    protobuf_add_message(&writer->message, LOCATION_LINE, &writer->inner);
+    put(writer, PROFILE_LOCATION);
+    if (function != id)
+        return;
+    /* With no system name beside it, pprof leaves the name as it is. */
+    protobuf_add_number(&writer->message, FUNCTION_ID, id);
+    protobuf_add_number(&writer->message, FUNCTION_NAME, name);
+    if (frame->line)
+        protobuf_add_number(&writer->message, FUNCTION_FILE, file);
+    put(writer, PROFILE_FUNCTION);
+}
+
+static void put_functions(struct writer *writer, const struct named_stacks *named)
 {
     /* A mapping that says its names are known keeps pprof from looking for a program. */
     protobuf_add_number(&writer->message, MAPPING_ID, ONLY_MAPPING);
     protobuf_add_number(&writer->message, MAPPING_HAS_FUNCTIONS, true);
     put(writer, PROFILE_MAPPING);
-    for (uint64_t id = 1; id <= count; id++) {
-        protobuf_add_number(&writer->message, LOCATION_ID, id);
-        protobuf_add_number(&writer->message, LOCATION_MAPPING, ONLY_MAPPING);
-        protobuf_add_number(&writer->inner, LINE_FUNCTION, id);
-        protobuf_add_message(&writer->message, LOCATION_LINE, &writer->inner);
-        put(writer, PROFILE_LOCATION);
-        /* With no system name beside it, pprof leaves the name as it is. */
-        protobuf_add_number(&writer->message, FUNCTION_ID, id);
-        protobuf_add_number(&writer->message, FUNCTION_NAME, FIRST_NAME_STRING + id - 1);
-        put(writer, PROFILE_FUNCTION);
+    for (uint32_t i = 0; i < named->frames.count; i++) {
+        struct frame frame = frames_get(&writer->request->tree->frames, named->frames.items[i]);
+        put_location(writer, i + 1, &frame);
     }
+    /* This goes out with the next record. */
+    if (writer->has_lines)
+        protobuf_add_number(&writer->record, PROFILE_COMMENT, string_of(writer, PPROF_OWN_COMMENT));
 }
 
 static void put_type_strings(struct writer *writer, const struct write_request *request,
@@ -120,10 +148,10 @@ static void put_profile(struct writer *writer, const struct write_request *reque
     put(writer, PROFILE_SAMPLE_TYPE);
     /* Samples refer to what follows them, so a cut anywhere shows. */
     put_samples(writer, named, scale);
-    put_functions(writer, intern_count(&named->names));
+    put_functions(writer, named);
     put_type_strings(writer, request, scale);
-    for (uint32_t name = 0; name < intern_count(&named->names); name++)
-        put_string(writer, intern_text(&named->names, name));
+    for (uint32_t text = 0; text < intern_count(&writer->texts); text++)
+        put_string(writer, intern_text(&writer->texts, text));
 }
 
 bool pprof_write(const struct write_request *request, struct error *error)
@@ -141,6 +169,8 @@ bool pprof_write(const struct write_request *request, struct error *error)
     buffer_free(&writer.record);
     buffer_free(&writer.message);
     buffer_free(&writer.inner);
+    intern_free(&writer.texts);
+    map_free(&writer.functions);
     named_stacks_free(&named);
     return true;
 }

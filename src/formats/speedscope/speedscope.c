@@ -15,11 +15,13 @@
 
 enum place {
     SCHEMA = 1,
+    EXPORTER,
     SHARED,
     FRAMES,
     FRAME,
     FRAME_NAME,
     FRAME_FILE,
+    FRAME_LINE,
     PROFILES,
     PROFILE,
     PROFILE_NAME,
@@ -40,18 +42,19 @@ enum place {
 };
 
 static const struct json_rule rules[] = {
-    { EVENT, "type", EVENT_TYPE },    { EVENT, "frame", EVENT_FRAME },
-    { EVENT, "at", EVENT_TIME },      { SAMPLE, NULL, SAMPLE_FRAME },
-    { JSON_ROOT, "$schema", SCHEMA }, { JSON_ROOT, "shared", SHARED },
-    { SHARED, "frames", FRAMES },     { FRAMES, NULL, FRAME },
-    { FRAME, "name", FRAME_NAME },    { JSON_ROOT, "profiles", PROFILES },
-    { PROFILES, NULL, PROFILE },      { PROFILE, "name", PROFILE_NAME },
-    { PROFILE, "unit", UNIT },        { PROFILE, "unitName", UNIT_NAME },
-    { PROFILE, "startValue", START }, { PROFILE, "endValue", END },
-    { PROFILE, "samples", SAMPLES },  { SAMPLES, NULL, SAMPLE },
-    { PROFILE, "weights", WEIGHTS },  { WEIGHTS, NULL, WEIGHT },
-    { PROFILE, "events", EVENTS },    { EVENTS, NULL, EVENT },
-    { FRAME, "file", FRAME_FILE },
+    { EVENT, "type", EVENT_TYPE },       { EVENT, "frame", EVENT_FRAME },
+    { EVENT, "at", EVENT_TIME },         { SAMPLE, NULL, SAMPLE_FRAME },
+    { JSON_ROOT, "$schema", SCHEMA },    { JSON_ROOT, "shared", SHARED },
+    { SHARED, "frames", FRAMES },        { FRAMES, NULL, FRAME },
+    { FRAME, "name", FRAME_NAME },       { JSON_ROOT, "profiles", PROFILES },
+    { PROFILES, NULL, PROFILE },         { PROFILE, "name", PROFILE_NAME },
+    { PROFILE, "unit", UNIT },           { PROFILE, "unitName", UNIT_NAME },
+    { PROFILE, "startValue", START },    { PROFILE, "endValue", END },
+    { PROFILE, "samples", SAMPLES },     { SAMPLES, NULL, SAMPLE },
+    { PROFILE, "weights", WEIGHTS },     { WEIGHTS, NULL, WEIGHT },
+    { PROFILE, "events", EVENTS },       { EVENTS, NULL, EVENT },
+    { FRAME, "file", FRAME_FILE },       { FRAME, "line", FRAME_LINE },
+    { JSON_ROOT, "exporter", EXPORTER },
 };
 
 /* A frame number that no table can hold. */
@@ -79,6 +82,8 @@ struct reader {
     struct stacks stacks; /* of the file's numbers */
     ARRAY(struct sample) samples; /* in each profile's own unit */
     struct buffer frame_name, frame_file;
+    int64_t frame_line;
+    bool is_own_export; /* its names are final, so a file only says where a line lies */
 
     /* The profile being read. */
     bool is_in_profile, has_weights;
@@ -229,6 +234,16 @@ static bool visit_events(struct reader *reader, const struct json_item *item, st
     return true;
 }
 
+static void add_frame(struct reader *reader)
+{
+    struct frames *frames = &reader->trace->frames;
+    const char *file = buffer_text(&reader->frame_file);
+    uint32_t frame = frames_add_name(frames, buffer_bytes(&reader->frame_name), false);
+    if (!reader->is_own_export)
+        frame = frames_add_in_file(frames, frame, file);
+    ARRAY_PUSH(reader->frames, trace_frame_at(reader->trace, frame, file, reader->frame_line));
+}
+
 static bool visit(void *context, const struct json_item *item, struct error *error)
 {
     struct reader *reader = context;
@@ -243,14 +258,16 @@ static bool visit(void *context, const struct json_item *item, struct error *err
     } else if (item->place == FRAME_FILE && item->kind == JSON_STRING) {
         keep_text(&reader->frame_file, item);
     } else if (item->place == FRAME && item->kind == JSON_OBJECT) {
+        reader->frame_line = 0;
         buffer_truncate(&reader->frame_file, 0);
         buffer_truncate(&reader->frame_name, 0);
         buffer_add_text(&reader->frame_name, "(anonymous)");
     } else if (item->place == FRAME && item->kind == JSON_OBJECT_END) {
-        struct frames *frames = &reader->trace->frames;
-        uint32_t frame = frames_add_name(frames, buffer_bytes(&reader->frame_name), false);
-        ARRAY_PUSH(reader->frames,
-                   frames_add_in_file(frames, frame, buffer_text(&reader->frame_file)));
+        add_frame(reader);
+    } else if (item->place == FRAME_LINE) {
+        id_of_number(number_or_nan(item), &reader->frame_line);
+    } else if (item->place == EXPORTER) {
+        reader->is_own_export = bytes_are(item->text, "stackdive");
     } else if (item->place == FRAME && starts_value(item)) {
         ARRAY_PUSH(reader->frames, NONE);
     }
@@ -382,5 +399,6 @@ const struct format speedscope_format = {
     .probe = probe,
     .read = read_speedscope,
     .write = speedscope_write,
+    .writes_lines = true,
     .extension = ".speedscope.json",
 };

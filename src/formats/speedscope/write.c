@@ -16,6 +16,12 @@ static void add_head(struct buffer *out, const struct write_request *request,
     for (uint32_t name = 0; name < intern_count(&named->names); name++) {
         buffer_add_text(out, name > 0 ? ",\n{\"name\":" : "\n{\"name\":");
         json_add_string(out, intern_text(&named->names, name));
+        struct frame frame = frames_get(&request->tree->frames, named->frames.items[name]);
+        if (frame.line) {
+            buffer_add_text(out, ",\"file\":");
+            json_add_string(out, frame.file);
+            buffer_format(out, ",\"line\":%" PRIu32, frame.line);
+        }
         buffer_add_char(out, '}');
     }
     buffer_add_text(out, "]},\n\"profiles\":[{\"type\":\"sampled\",\"name\":");

@@ -1,15 +1,24 @@
 #include "formats/stacks/named_stacks.h"
 
+#include <inttypes.h>
+
 static uint32_t add_name(struct named_stacks *named, const struct tree *tree, uint32_t frame,
                          void (*respell)(char *name))
 {
-    char *name = copy_text(frames_name(&tree->frames, frame));
+    struct frame shown = frames_get(&tree->frames, frame);
+    struct buffer name = { 0 };
+    buffer_add(&name, shown.name, strlen(shown.name) + 1);
     if (respell)
-        respell(name);
-    uint32_t id = intern_add(&named->names, bytes_of_text(name));
+        respell(name.data);
+    buffer_truncate(&name, strlen(name.data));
+    if (shown.line) {
+        buffer_add_char(&name, '\0');
+        buffer_format(&name, "%s:%" PRIu32, shown.file, shown.line);
+    }
+    uint32_t id = intern_add(&named->names, buffer_bytes(&name));
     if (id == named->frames.count)
         ARRAY_PUSH(named->frames, frame);
-    free(name);
+    buffer_free(&name);
     return id;
 }
 

@@ -9,7 +9,7 @@
 #include "formats/format.h"
 
 struct named_stacks {
-    struct intern names;
+    struct intern names; /* each line of a function has its own, which goes on after a NUL */
     ARRAY(uint32_t) frames; /* by name: a frame of the tree that has it */
     struct stacks stacks; /* whose frames are ids in `names` */
     ARRAY(double) weights; /* by stack: its self weight */

@@ -3,11 +3,24 @@
  * sample. The new layout lists `nodes` that refer to each other by id, with `timeDeltas`; the old
  * one nests them under `head`, with `timestamps`, and gives its start and end in seconds.
  */
-#include "formats/v8/nodes.h"
+#include "formats/v8/ticks.h"
 
 #include <math.h>
 
-enum place { SAMPLES = V8_PLACE_END, SAMPLE, DELTAS, DELTA, STAMPS, STAMP, START, END };
+enum place {
+    SAMPLES = V8_PLACE_END,
+    SAMPLE,
+    DELTAS,
+    DELTA,
+    STAMPS,
+    STAMP,
+    START,
+    END,
+    TICKS,
+    TICK,
+    TICK_LINE,
+    TICK_COUNT
+};
 
 static const struct json_rule rules[] = {
     { JSON_ROOT, "nodes", V8_NODES },
@@ -21,6 +34,10 @@ static const struct json_rule rules[] = {
     { STAMPS, NULL, STAMP },
     { JSON_ROOT, "startTime", START },
     { JSON_ROOT, "endTime", END },
+    { V8_NODE, "positionTicks", TICKS },
+    { TICKS, NULL, TICK },
+    { TICK, "line", TICK_LINE },
+    { TICK, "ticks", TICK_COUNT },
 };
 
 struct reader {
@@ -34,7 +51,23 @@ struct reader {
     double start, end; /* NAN until given */
     bool is_new_layout;
     bool has_deltas; /* `times` count from `start` */
+
+    /* These are used only if the trace keeps lines. */
+    double tick_line, tick_count;
+    ARRAY(uint32_t) sampled; /* the link of each of the source's samples */
 };
+
+static void visit_tick(struct reader *reader, const struct json_item *item)
+{
+    if (item->place == TICK && item->kind == JSON_OBJECT)
+        reader->tick_line = reader->tick_count = NAN;
+    else if (item->place == TICK && item->kind == JSON_OBJECT_END)
+        v8_nodes_add_tick(&reader->nodes, reader->tick_line, reader->tick_count);
+    else if (item->place == TICK_LINE)
+        reader->tick_line = number_or_nan(item);
+    else if (item->place == TICK_COUNT)
+        reader->tick_count = number_or_nan(item);
+}
 
 static bool visit(void *context, const struct json_item *item, struct error *error)
 {
@@ -54,6 +87,8 @@ static bool visit(void *context, const struct json_item *item, struct error *err
         reader->start = number_or_nan(item);
     } else if (item->place == END) {
         reader->end = number_or_nan(item);
+    } else if (item->place >= TICK && reader->trace->keeps_lines) {
+        visit_tick(reader, item);
     }
     return true;
 }
@@ -73,10 +108,13 @@ static void add_sample(struct reader *reader, struct source *source, uint32_t li
                        double weight)
 {
     struct sample sample = { time_ms, weight, NONE, NONE };
-    if (links_resolve(&reader->links, link, &source->stacks, &sample.stack))
-        ARRAY_PUSH(source->samples, sample);
-    else
+    if (!links_resolve(&reader->links, link, &source->stacks, &sample.stack)) {
         skipped_add(&reader->skipped, "a sample is of a node that is missing, or its own parent");
+        return;
+    }
+    ARRAY_PUSH(source->samples, sample);
+    if (reader->nodes.ticks.count > 0)
+        ARRAY_PUSH(reader->sampled, link);
 }
 
 /* A sample lasts until the next one, and the last until the end. Time never steps back. */
@@ -140,7 +178,11 @@ static bool read_cpuprofile(const struct read_request *request, struct error *er
         add_timed_samples(&reader, stopped.kind == ERROR_NONE);
     else
         add_counted_samples(&reader, stopped.kind == ERROR_NONE);
+    if (reader.sampled.count > 0)
+        v8_ticks_spread(&reader.nodes, &reader.links, reader.sampled.items,
+                        ARRAY_LAST(reader.trace->sources));
 
+    ARRAY_FREE(reader.sampled);
     links_free(&reader.links);
     v8_nodes_free(&reader.nodes);
     ARRAY_FREE(reader.samples);

@@ -140,6 +140,19 @@ void v8_nodes_visit(struct v8_nodes *nodes, const struct json_item *item)
         visit_open_node(nodes, item);
 }
 
+void v8_nodes_add_tick(struct v8_nodes *nodes, double line, double count)
+{
+    struct v8_tick tick = { .count = count };
+    if (nodes->open.count == 0 || !id_of_number(line, &tick.line) ||
+        !(count >= 1 && count < 0x1p53))
+        return;
+    struct v8_node *node = &ARRAY_LAST(nodes->open).node;
+    if (node->first_tick + node->tick_count != nodes->ticks.count)
+        node->tick_count = 0;
+    node->first_tick = nodes->ticks.count - node->tick_count++;
+    ARRAY_PUSH(nodes->ticks, tick);
+}
+
 bool v8_nodes_close(struct v8_nodes *nodes)
 {
     bool is_named = true;
@@ -174,6 +187,7 @@ void v8_nodes_free(struct v8_nodes *nodes)
 {
     ARRAY_FREE(nodes->list);
     ARRAY_FREE(nodes->children);
+    ARRAY_FREE(nodes->ticks);
     ARRAY_FREE(nodes->open);
     ARRAY_FREE(nodes->open_children);
 }

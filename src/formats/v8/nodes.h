@@ -47,11 +47,17 @@ enum v8_place {
 /* The file's ids lie within 2^53 of 0, so this is none of them. */
 #define V8_NO_ID (UINT64_C(1) << 62)
 
+struct v8_tick {
+    int64_t line; /* from 1 */
+    double count;
+};
+
 struct v8_node {
     uint64_t id, parent;
     uint32_t frame; /* NONE for the root */
     double weight; /* its own samples or bytes */
     size_t child_count; /* its children follow those of the node before it in `children` */
+    size_t first_tick, tick_count;
 };
 
 /* Zeroed but for `trace`, it is empty. */
@@ -59,6 +65,7 @@ struct v8_nodes {
     struct trace *trace;
     ARRAY(struct v8_node) list; /* those read to their end */
     ARRAY(uint64_t) children;
+    ARRAY(struct v8_tick) ticks;
     ARRAY(struct open_v8_node) open;
     ARRAY(uint64_t) open_children;
     uint64_t made_up_ids;
@@ -79,6 +86,8 @@ uint32_t v8_frame_of_symbol(struct frames *frames, struct bytes symbol);
 uint64_t v8_id_of(const struct json_item *item);
 /* Takes each item at a V8 place. */
 void v8_nodes_visit(struct v8_nodes *nodes, const struct json_item *item);
+/* Says that the node being read had `count` samples on a line. */
+void v8_nodes_add_tick(struct v8_nodes *nodes, double line, double count);
 /* Ends the nodes that a cut left open. False when that leaves some node without a named caller. */
 bool v8_nodes_close(struct v8_nodes *nodes);
 /* Defines a link for each node in `list`, under the node's id. */

@@ -8,6 +8,7 @@
 #include "query/calls/value_filter.h"
 #include "query/hot_path.h"
 #include "query/samples/idle.h"
+#include "query/samples/named_copy.h"
 #include "query/samples/reshape.h"
 #include "query/samples/selection.h"
 #include "query/samples/shape.h"
@@ -227,10 +228,7 @@ struct pipeline {
     struct catalog catalog;
     unsigned layout; /* enum layout_flag */
 
-    /* Under --by-tags these stand in for the source's. */
-    struct frames tagged_frames;
-    struct stacks tagged_stacks;
-    uint32_t *tagged_slot; /* by slot of the source; NONE where no sample counts */
+    struct named_copy copy; /* if it has slots, its stacks stand in for the source's */
 };
 
 static void warn_of_empty_range(struct pipeline *p)
@@ -302,47 +300,10 @@ static void sort_out_time(struct pipeline *p)
         keep_waits(&p->weighed, p->extras->only_waits);
 }
 
-/* Copies the live stacks with their frames named. Returns the new id of each slot. */
-static uint32_t *copy_named_stacks(struct pipeline *p)
-{
-    const struct weighed *weighed = &p->weighed;
-    uint32_t *named = allocate(p->catalog.count, sizeof *named);
-    uint32_t *copies = allocate(weighed->slots, sizeof *copies);
-
-    for (uint32_t id = 0; id < p->catalog.count; id++) {
-        if (catalog_is_used(&p->catalog, id)) {
-            struct frame frame = catalog_named(&p->catalog, id);
-            named[id] = frames_add(&p->tagged_frames, &frame);
-        }
-    }
-    copies[0] = NONE;
-    for (uint32_t slot = 1; slot < weighed->slots; slot++)
-        if (has_mark(weighed, slot, MARK_LIVE))
-            copies[slot] = stacks_push(&p->tagged_stacks, copies[caller_slot(weighed, slot)],
-                                       named[slot_frame(weighed, slot)]);
-    free(named);
-    return copies;
-}
-
-static void move_weights_to_tagged(struct pipeline *p)
-{
-    struct weighed tagged = weighed_new(&p->tagged_stacks);
-
-    for (uint32_t slot = 0; slot < p->weighed.slots; slot++) {
-        if (p->tagged_slot[slot] != NONE) {
-            tagged.weight[p->tagged_slot[slot]] += p->weighed.weight[slot];
-            set_mark(&tagged, p->tagged_slot[slot], p->weighed.marks[slot]);
-        }
-    }
-    weighed_free(&p->weighed);
-    p->weighed = tagged;
-    weighed_mark_live(&p->weighed);
-}
-
 static bool regroup_by_tags(struct pipeline *p)
 {
-    p->tagged_slot = copy_named_stacks(p);
-    struct tagging tagging = { .frames = &p->tagged_frames, .stacks = &p->tagged_stacks };
+    struct tagging tagging = { .frames = &p->copy.frames, .stacks = &p->copy.stacks };
+    uint32_t *slots = p->copy.slots;
     bool ok = true;
 
     tagging.tagger =
@@ -352,29 +313,35 @@ static bool regroup_by_tags(struct pipeline *p)
     tagging.untagged_stack = push_level(&tagging, NONE, "untagged");
     progress_begin(p->progress, "tagging", p->weighed.slots);
     for (uint32_t slot = 0; ok && slot < p->weighed.slots; slot++) {
-        if (has_mark(&p->weighed, slot, MARK_SAMPLED)) {
-            p->tagged_slot[slot] = slot_of(tagging_regroup(&tagging, p->tagged_slot[slot]));
+        if (slots[slot] != NONE) {
+            slots[slot] = slot_of(tagging_regroup(&tagging, slots[slot] - 1));
             ok = progress_update(p->progress, slot, p->error);
-        } else {
-            p->tagged_slot[slot] = NONE;
         }
     }
     tagging_free(&tagging);
-    if (!ok)
+    return ok;
+}
+
+/* Tags and inlined functions add frames to stacks, which only a copy of the source's can take. */
+static bool add_frames(struct pipeline *p)
+{
+    if (!p->query->shape.by_tags && !naming_has_inlined(p->naming))
+        return true;
+    if (!named_copy_make(&p->copy, &p->weighed, &p->catalog, p->error) ||
+        (p->query->shape.by_tags && !regroup_by_tags(p)))
         return false;
-    stacks_seal(&p->tagged_stacks);
-    move_weights_to_tagged(p);
+    named_copy_take_weights(&p->copy, &p->weighed);
     catalog_free(&p->catalog);
-    return catalog_init(&p->catalog, &p->tagged_frames, NULL, &p->weighed, p->progress, p->error);
+    return catalog_init(&p->catalog, &p->copy.frames, NULL, &p->weighed, p->progress, p->error);
 }
 
 /* `node_of` goes by the slots that were reshaped. */
 static bool list_times(struct pipeline *p, const uint32_t *node_of)
 {
-    for (uint32_t slot = 0; p->tagged_slot && slot <= stacks_count(&p->source->stacks); slot++)
-        if (p->tagged_slot[slot] != NONE)
-            p->tagged_slot[slot] = node_of[p->tagged_slot[slot]];
-    return selection_list_times(&p->selection, p->tagged_slot ? p->tagged_slot : node_of,
+    for (uint32_t slot = 0; p->copy.slots && slot <= stacks_count(&p->source->stacks); slot++)
+        if (p->copy.slots[slot] != NONE)
+            p->copy.slots[slot] = node_of[p->copy.slots[slot]];
+    return selection_list_times(&p->selection, p->copy.slots ? p->copy.slots : node_of,
                                 &p->result->tree, p->progress, p->error);
 }
 
@@ -468,16 +435,14 @@ bool sampled_query_run(struct document *document, const struct source *source,
                                  &result->warnings, progress, error);
     if (ok)
         sort_out_time(&p);
-    ok = ok && (!query->shape.by_tags || regroup_by_tags(&p)) && build_tree(&p);
+    ok = ok && add_frames(&p) && build_tree(&p);
     result->is_idle = ok && result_looks_idle(result, selected_span(&p));
 
     selection_free(&p.selection);
     weighed_free(&p.weighed);
     catalog_free(&p.catalog);
     naming_free(p.naming);
-    frames_free(&p.tagged_frames);
-    stacks_free(&p.tagged_stacks);
-    free(p.tagged_slot);
+    named_copy_free(&p.copy);
     return ok;
 }
 

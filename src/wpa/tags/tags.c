@@ -258,7 +258,8 @@ static struct verdict judge(struct tagger *tagger, uint32_t id)
 {
     struct frame frame = frames_get(tagger->frames, id);
     struct verdict verdict = { .is_known = true, .rule = NONE };
-    verdict.is_code = frame.kind == FRAME_CODE || frame.kind == FRAME_NATIVE;
+    /* Tags go by real calls, so that a hint names the same neighbour whatever was inlined. */
+    verdict.is_code = (frame.kind == FRAME_CODE || frame.kind == FRAME_NATIVE) && !frame.is_inlined;
     if (!verdict.is_code)
         return verdict;
 
