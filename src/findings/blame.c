@@ -60,10 +60,7 @@ bool blame_operations(struct inquiry *inquiry, bool *is_suspect, struct blame *b
             continue;
         enum marker kind = frames_marker(frames, stacks_get(&source->stacks, sample->stack).frame);
         uint32_t frame = own_code_frame(own, &source->stacks, sample->stack);
-        blame->total_ms += sample->weight;
-        if (kind == MARKER_STALLED_TIME) {
-            blame->stalled_ms += sample->weight;
-        } else if (frame != NONE) {
+        if (frame != NONE) {
             times[frame].ms += sample->weight;
             times[frame].await_ms += kind == MARKER_AWAIT_TIME ? sample->weight : 0;
         }

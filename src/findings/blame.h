@@ -6,9 +6,7 @@
 #include "findings/finding.h"
 
 struct blame {
-    double total_ms;
-    double stalled_ms; /* in which the whole process stood still, as for a GC */
-    /* This is the user's method that is nearest to most of the rest. Both names may be NULL. */
+    /* This is the user's method that is nearest to most of their time. Both names may be NULL. */
     const char *frame, *method; /* its whole name, and as its author would say it */
     double frame_ms;
     bool is_await; /* most of that time is awaits */

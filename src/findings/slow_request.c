@@ -1,6 +1,7 @@
 /* The finding `slow-request`: some requests of a route take far longer than its median. */
 #include "findings/kinds.h"
 
+#include "base/bisect.h"
 #include "base/number.h"
 #include "findings/blame.h"
 #include "query/filter/operation_filter.h"
@@ -9,13 +10,13 @@
 #include <math.h>
 
 /* At most this many routes are looked into, the costliest first, and this many are reported. */
-enum { MOST_SUSPECTS = 12, MOST_FINDINGS = 2 };
+enum { MOST_SUSPECTS = 12, MOST_FINDINGS = 3 };
 
 /* The requests of one route that are far above its median. */
 struct tail {
     const struct operation_row *row;
     const struct operation *slowest;
-    uint32_t count, unfinished;
+    uint32_t count, unfinished, guesses;
     double sum_ms;
 };
 
@@ -36,6 +37,22 @@ static double first_answer_ms(const struct operations *all, const struct operati
     return first_ms;
 }
 
+/* Returns how long the whole process stood still during the request, as for a GC or a busy host. */
+static double stalled_ms(const struct operation_time *time, const struct operation *request,
+                         double least_ms)
+{
+    const struct stall *stalls = time->stalls.items;
+    size_t at = 0;
+    double ms = 0;
+
+    BISECT(at, time->stalls.count, middle, stalls[middle].end_ms < request->start_ms);
+    for (; at < time->stalls.count && stalls[at].start_ms < request->stop_ms; at++)
+        if (stalls[at].end_ms - stalls[at].start_ms >= least_ms)
+            ms += MIN(stalls[at].end_ms, request->stop_ms) -
+                  MAX(stalls[at].start_ms, request->start_ms);
+    return ms;
+}
+
 static struct tail find_tail(struct inquiry *inquiry, const struct operation_time *time,
                              const struct operations *all, const struct operation_row *row,
                              double bar_ms, bool *is_slow)
@@ -43,17 +60,20 @@ static struct tail find_tail(struct inquiry *inquiry, const struct operation_tim
     struct tail tail = { .row = row };
     double warm_ms = first_answer_ms(all, row), jit_ms = finding_threshold(inquiry, "method_ms");
     double cold_ms = finding_threshold(inquiry, "cold_ms");
+    double stall_ms = finding_threshold(inquiry, "least_ms");
 
     for (uint32_t i = 0; i < row->count && row->instances[i].ms >= bar_ms; i++) {
         uint32_t index = row->instances[i].index;
         const struct operation *request = &all->list.items[index];
-        double warm_up_ms =
-            time->compiled.items[index] * jit_ms + (request->start_ms < warm_ms ? cold_ms : 0);
-        if (request->is_guess || row->instances[i].ms - warm_up_ms < bar_ms)
+        double excused_ms = stalled_ms(time, request, stall_ms) +
+                            time->compiled.items[index] * jit_ms +
+                            (request->start_ms < warm_ms ? cold_ms : 0);
+        if ((request->is_guess && request->has_moved) || row->instances[i].ms - excused_ms < bar_ms)
             continue;
         is_slow[index] = true;
         tail.slowest = tail.slowest ? tail.slowest : request;
         tail.count++;
+        tail.guesses += request->is_guess;
         tail.unfinished += request->is_unfinished;
         tail.sum_ms += row->instances[i].ms;
     }
@@ -107,9 +127,11 @@ static bool is_alarming(struct inquiry *inquiry, const struct tail *tail, const 
                         bool has_cause)
 {
     double least = finding_threshold(inquiry, has_cause ? "least_lost_ms" : "least_unexplained_ms");
+    bool is_own_work = blame->frame && !blame->is_await;
 
-    return tail->sum_ms - blame->stalled_ms >= least && blame->stalled_ms < tail->sum_ms / 2 &&
-           !blame_is_taken(inquiry, blame->frame, blame->frame && !blame->is_await);
+    /* A pair that was guessed is believed only if its thread is seen at work in between. */
+    return (is_own_work || tail->guesses == 0) && tail->sum_ms >= least &&
+           !blame_is_taken(inquiry, blame->frame, is_own_work);
 }
 
 static bool look_into(struct inquiry *inquiry, const struct operations *all,

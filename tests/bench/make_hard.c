@@ -163,6 +163,38 @@ static void nettrace_threads(FILE *out, unsigned count)
     nettrace_finish(trace);
 }
 
+/* Each request has an id of its own in its path, and a sample. Eight are open at a time. */
+static void nettrace_requests(FILE *out, unsigned count)
+{
+    enum { THREADS = 8 };
+    const struct nettrace_kind start = { "Microsoft.AspNetCore.Hosting", 3, "RequestStart",
+                                         .fields = "method:string path:string" };
+    const struct nettrace_kind stop = { start.provider, 4, .name = "RequestStop" };
+    struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ .out = out });
+    for (unsigned step = 0; step < count + THREADS; step++) {
+        unsigned ended = step + 1 - THREADS, begun = step + 1;
+        struct guid id = { 0 };
+        char path[32];
+        nettrace_at(trace, 1 + step / (double)THREADS);
+        nettrace_as(trace, PID, TID + step % THREADS);
+        if (step >= THREADS) {
+            memcpy(&id, &ended, sizeof ended);
+            nettrace_activity(trace, id, (struct guid){ 0 });
+            nettrace_event(trace, stop, NO_PAYLOAD, STACK(address_of(0)));
+        }
+        if (step >= count)
+            continue;
+        memcpy(&id, &begun, sizeof begun);
+        snprintf(path, sizeof path, "/item/%u", step);
+        nettrace_activity(trace, id, (struct guid){ 0 });
+        nettrace_event(trace, start, PAYLOAD(WSTR("GET"), WSTR(path)), STACK(address_of(0)));
+        nettrace_sample(trace, true, STACK(address_of(0)));
+    }
+    nettrace_rundown(trace, METHOD_RUNDOWN, 1,
+                     CLR_METHOD(1, MODULE_ID, CODE, METHOD_SIZE, "Program", "Main", "void  ()"));
+    nettrace_finish(trace);
+}
+
 /* Region N runs from event 2N to event 2N + 1 of this provider. */
 #define PROVIDER_TEXT "{00000007-0000-0000-0000-000000000000}"
 
@@ -197,12 +229,19 @@ static const struct shape {
     const char *name;
     void (*write)(FILE *out, unsigned count);
 } shapes[] = {
-    { "folded-children", folded_children }, { "folded-depth", folded_depth },
-    { "folded-letters", folded_letters },   { "calls-children", calls_children },
-    { "calls-depth", calls_depth },         { "calls-threads", calls_threads },
-    { "etl-threads", etl_threads },         { "etl-methods", etl_methods },
-    { "etl-waiting", etl_waiting },         { "nettrace-threads", nettrace_threads },
-    { "etl-regions", etl_regions },         { "region-definitions", region_definitions },
+    { "folded-children", folded_children },
+    { "folded-depth", folded_depth },
+    { "folded-letters", folded_letters },
+    { "calls-children", calls_children },
+    { "calls-depth", calls_depth },
+    { "calls-threads", calls_threads },
+    { "etl-threads", etl_threads },
+    { "etl-methods", etl_methods },
+    { "etl-waiting", etl_waiting },
+    { "nettrace-threads", nettrace_threads },
+    { "etl-regions", etl_regions },
+    { "region-definitions", region_definitions },
+    { "nettrace-requests", nettrace_requests },
 };
 
 int main(int argc, char **argv)

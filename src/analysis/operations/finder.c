@@ -21,6 +21,7 @@ struct kind_state {
     uint64_t token_name; /* of its Starts */
     bool has_matched_token;
     bool has_moved; /* some Stop was on another thread than any Start that it could end */
+    double guessed_ms; /* the time of the last Stop that several Starts fitted */
 };
 
 struct open_operation {
@@ -200,14 +201,19 @@ static uint32_t stop(struct operations *operations, uint32_t kind, const struct 
         operations->lone_stops++;
         return NONE;
     }
+    struct kind_state *state = &finder->kinds.items[kind];
     const struct open_operation *open = &finder->open.items[entry];
     struct operation *operation = &operations->list.items[open->operation];
 
     operation->stop_ms = MAX(event->time_ms, operation->start_ms);
     operation->is_unfinished = false;
     operation->has_moved = finder->starts[BY_THREAD].links.items[entry].tid != event->tid;
-    operation->is_guess = has_rivals;
-    finder->kinds.items[kind].has_moved |= operation->has_moved;
+    /* A wrong guess also leaves the wrong Start for a later Stop. */
+    operation->is_guess =
+        has_rivals || (!operation->has_id && (!open->token || !state->has_matched_token) &&
+                       state->guessed_ms > operation->start_ms);
+    state->guessed_ms = has_rivals ? event->time_ms : state->guessed_ms;
+    state->has_moved |= operation->has_moved;
     if (operation->has_id)
         map_remove(&finder->with_id, open->id);
     for (int i = 0; i < INDEX_COUNT; i++)

@@ -6,6 +6,7 @@
 #define STACKDIVE_ANALYSIS_OPERATIONS_OPERATION_TIME_H
 
 #include "analysis/operations/operations.h"
+#include "analysis/sources/rounds.h"
 
 /* A time in which a thread worked for an operation, and for none inside it. */
 struct stint {
@@ -17,6 +18,7 @@ struct operation_time {
     struct operations operations; /* the same as those of operations_collector */
     ARRAY(uint32_t) owners; /* by sample of the collector's source: its operation, or NONE */
     ARRAY(struct stint) stints;
+    ARRAY(struct stall) stalls; /* of the sampler, in time order */
     ARRAY(uint32_t) compiled; /* by operation: how many methods were compiled for it */
 };
 

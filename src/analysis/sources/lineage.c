@@ -253,6 +253,8 @@ static uint32_t continued(struct lineages *lineages, uint32_t origin, struct res
 {
     size_t first = count_up_to_task(lineages, path);
 
+    for (size_t i = 0; first == 0 && origin == lineages->root && i < path.count; i++)
+        first = role_of(lineages, path.steps[i]) == ROLE_DISPATCHES ? i + 1 : 0;
     if (path.count > 0 && first == 0)
         return NONE;
     if (lineages->is_tidy)
