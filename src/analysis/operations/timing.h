@@ -62,7 +62,7 @@ struct stray_sample {
     uint32_t index, lineage;
 };
 
-struct worker {
+struct thread_work {
     struct context context;
     double since_ms;
     uint32_t work_item; /* a frame; NONE until a stack has shown it */
@@ -84,7 +84,7 @@ struct timing {
     struct lineages *lineages;
     struct operation_state *operations;
     uint32_t *frames; /* by group */
-    ARRAY(struct worker) workers;
+    ARRAY(struct thread_work) workers;
     ARRAY(struct pending_task) tasks;
     struct map tasks_by_key;
 };

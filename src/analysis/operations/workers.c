@@ -1,14 +1,14 @@
 /* Which operation each thread works for, from one note to the next. */
 #include "analysis/operations/timing.h"
 
-static struct worker *worker_of(struct timing *timing, uint32_t thread)
+static struct thread_work *worker_of(struct timing *timing, uint32_t thread)
 {
     while (timing->workers.count <= thread)
-        ARRAY_PUSH(timing->workers, (struct worker){ { NONE, NONE },
-                                                     .work_item = NONE,
-                                                     .last_await = NONE,
-                                                     .outside = NONE,
-                                                     .stray_lineage = NONE });
+        ARRAY_PUSH(timing->workers, (struct thread_work){ { NONE, NONE },
+                                                          .work_item = NONE,
+                                                          .last_await = NONE,
+                                                          .outside = NONE,
+                                                          .stray_lineage = NONE });
     return &timing->workers.items[thread];
 }
 
@@ -22,7 +22,7 @@ static uint32_t under_process(struct job *job, uint32_t thread, enum marker mark
 static uint32_t base_stack(struct timing *timing, uint32_t operation, uint32_t thread)
 {
     struct job *job = timing->states.job;
-    struct worker *worker = worker_of(timing, thread);
+    struct thread_work *worker = worker_of(timing, thread);
 
     if (operation != NONE)
         return timing->operations[operation].stack;
@@ -39,7 +39,7 @@ static void own_new_samples(struct timing *timing)
     const struct source *source = timing->states.job->source;
 
     for (size_t i = timing->result.owners.count; i < source->samples.count; i++) {
-        struct worker *worker = worker_of(timing, source->samples.items[i].thread);
+        struct thread_work *worker = worker_of(timing, source->samples.items[i].thread);
         if (worker->stray_lineage != NONE)
             ARRAY_PUSH(worker->strays, (struct stray_sample){ (uint32_t)i, worker->stray_lineage });
         ARRAY_PUSH(timing->result.owners, worker->context.operation);
@@ -49,7 +49,7 @@ static void own_new_samples(struct timing *timing)
 /* Ends the thread's sample, no later than its operation stopped. */
 static void end_sample(struct timing *timing, uint32_t thread, double time_ms)
 {
-    struct worker *worker = worker_of(timing, thread);
+    struct thread_work *worker = worker_of(timing, thread);
     uint32_t operation = worker->context.operation;
 
     if (operation != NONE && !operation_at(timing, operation)->is_unfinished)
@@ -74,7 +74,7 @@ static void end_sample(struct timing *timing, uint32_t thread, double time_ms)
 
 static void work_for(struct timing *timing, const struct note *note, struct context context)
 {
-    struct worker *worker = worker_of(timing, note->thread);
+    struct thread_work *worker = worker_of(timing, note->thread);
 
     end_sample(timing, note->thread, note->time_ms);
     context.operation = timing_open_around(timing, context.operation);
@@ -91,7 +91,7 @@ static void work_for(struct timing *timing, const struct note *note, struct cont
 /* Notices that the thread's work item has ended, or that its operation has. */
 static struct work_item follow_stack(struct timing *timing, const struct note *note)
 {
-    struct worker *worker = worker_of(timing, note->thread);
+    struct thread_work *worker = worker_of(timing, note->thread);
     struct work_item item = lineage_work_item(timing->lineages, note);
     uint32_t operation = worker->context.operation;
     /* The pool logs the end of a task's wait in frames of its own, before the task goes on. */
@@ -120,7 +120,7 @@ static struct work_item follow_stack(struct timing *timing, const struct note *n
  */
 static void adopt_strays(struct timing *timing, const struct note *note, uint32_t operation)
 {
-    struct worker *worker = worker_of(timing, note->thread);
+    struct thread_work *worker = worker_of(timing, note->thread);
     struct operation_state *state = &timing->operations[operation];
     struct source *source = timing->states.job->source;
 
@@ -240,7 +240,7 @@ static void stop_operation(struct timing *timing, const struct note *note, uint3
 /* Within one turn of a thread the innermost await comes first, and it is the one to blame. */
 static void create_task(struct timing *timing, const struct note *note)
 {
-    struct worker *worker = worker_of(timing, note->thread);
+    struct thread_work *worker = worker_of(timing, note->thread);
     uint32_t index = (uint32_t)timing->tasks.count, operation = worker->context.operation;
     uint32_t last = worker->last_await;
     struct pending_task task = { { operation, lineage_here(timing, note, true) },
@@ -290,7 +290,7 @@ static void end_await(struct timing *timing, const struct note *note, uint32_t i
 
 static void start_task(struct timing *timing, const struct note *note)
 {
-    struct worker *worker = worker_of(timing, note->thread);
+    struct thread_work *worker = worker_of(timing, note->thread);
     uint32_t index = map_get(&timing->tasks_by_key, note->id);
 
     if (note->kind == NOTE_TASK_START)
@@ -306,7 +306,7 @@ static void start_task(struct timing *timing, const struct note *note)
 
 static void end_task(struct timing *timing, const struct note *note)
 {
-    struct worker *worker = worker_of(timing, note->thread);
+    struct thread_work *worker = worker_of(timing, note->thread);
 
     if (note->kind == NOTE_AFRESH)
         worker->interrupted.count = 0;
@@ -387,7 +387,7 @@ void timing_replay(struct job *job, const struct note *given)
     thread_states_replay(job, &note);
     own_new_samples(timing);
 
-    struct worker *worker = is_seen ? worker_of(timing, note.thread) : NULL;
+    struct thread_work *worker = is_seen ? worker_of(timing, note.thread) : NULL;
     if (worker && worker->context.operation == NONE && item.is_pooled && item.frame != NONE &&
         job->recording->format->has_runtime_sampler) {
         if (worker->stray_lineage == NONE)

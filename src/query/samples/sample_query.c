@@ -382,7 +382,7 @@ static bool build_tree(struct pipeline *p)
  */
 static double selected_span(const struct pipeline *p)
 {
-    if (p->query->selection.threads.count > 0 || p->query->selection.regions.count > 0)
+    if (p->query->selection.threads.count > 0 || query_has_spans(&p->query->selection))
         return 0;
     return MIN(p->result->last_ms, p->selection.end_ms) -
            MAX(p->result->first_ms, p->selection.start_ms);
