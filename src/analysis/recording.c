@@ -308,23 +308,37 @@ static void merge_notes(struct notes *notes, size_t first_new)
     free(added);
 }
 
-bool recording_learn(struct recording *recording, bool only_events, struct progress *progress,
-                     struct error *error)
+struct shown_pass {
+    struct pass *pass;
+    struct event_sink onlooker;
+};
+
+static bool take_and_show(void *context, const struct event *event)
+{
+    const struct shown_pass *shown = context;
+
+    return pass_take(shown->pass, event) && shown->onlooker.event(shown->onlooker.context, event);
+}
+
+bool recording_learn(struct recording *recording, const struct event_sink *onlooker,
+                     struct progress *progress, struct error *error)
 {
     if (!recording->growth) {
         recording->growth = allocate(1, sizeof *recording->growth);
         *recording->growth = (struct growth){ .pass = pass_new(recording, true),
                                               .complete_ms = -INFINITY,
                                               .deadline_ms = NAN };
-        if (!only_events)
+        if (!onlooker)
             pass_add_job(recording->growth->pass, &exceptions_analysis, NULL, error);
     }
     struct growth *growth = recording->growth;
     size_t known = growth->pass->notes.list.count;
+    struct shown_pass shown = { growth->pass, onlooker ? *onlooker : (struct event_sink){ 0 } };
+    struct event_sink sink = onlooker ? (struct event_sink){ take_and_show, &shown }
+                                      : (struct event_sink){ pass_take, growth->pass };
 
-    if (!recording->events->ops->scan_new(recording->events,
-                                          (struct event_sink){ pass_take, growth->pass },
-                                          &growth->warnings, progress, error))
+    if (!recording->events->ops->scan_new(recording->events, sink, &growth->warnings, progress,
+                                          error))
         return false;
     pass_release(growth->pass);
     merge_notes(&growth->pass->notes, known);
@@ -335,7 +349,7 @@ bool recording_learn(struct recording *recording, bool only_events, struct progr
 
 bool recording_is_overdue(const struct recording *recording)
 {
-    return steady_clock_ms() >= recording->growth->deadline_ms;
+    return recording->growth && steady_clock_ms() >= recording->growth->deadline_ms;
 }
 
 void recording_stop_waiting(struct recording *recording)

@@ -83,11 +83,12 @@ const struct collected *recording_collected(const struct recording *recording,
 /*
  * A stream that is still growing is read in steps instead. Each step forgets the sources, learns
  * from the new events alone, and then publishes the calls and exceptions of all events under the
- * names known by now. With `only_events`, nothing is kept for publishing.
+ * names known by now. With an `onlooker`, which sees each new event, nothing is kept for
+ * publishing.
  */
 void recording_forget_sources(struct recording *recording);
-bool recording_learn(struct recording *recording, bool only_events, struct progress *progress,
-                     struct error *error);
+bool recording_learn(struct recording *recording, const struct event_sink *onlooker,
+                     struct progress *progress, struct error *error);
 bool recording_publish(struct recording *recording, struct progress *progress, struct error *error);
 /* Whether calls that were held back have waited long enough, so a step is due without new events.
  */

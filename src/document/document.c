@@ -15,11 +15,16 @@ enum { HEADER_LIMIT = 64 * 1024 };
 
 /* A follower rests so many times as long as it has worked on a generation. */
 enum { REST_PER_WORK = 4 };
+/* One that prints rows rests far longer, as long as that does not delay them noticeably. */
+enum { ROWS_REST_PER_WORK = 100, UNNOTICED_REST_MS = 400 };
+
+/* So many bytes of wanted events are set aside while the new ones are learnt from. */
+enum { MOST_SET_ASIDE = 512 * 1024 };
 
 struct following {
     char *path;
     struct tail *tail;
-    bool only_events;
+    enum follow_use use;
     uint64_t size; /* of the file, at the last advance */
     double rework_began_ms; /* by the clock: when the last advance had read what was new */
 
@@ -60,11 +65,15 @@ static bool take_new_events(struct document *document, struct progress *progress
 {
     struct following *following = document->following;
 
-    if (!recording_learn(document->recording, following->only_events, progress, error))
+    document->has_ended = document->events->has_ended;
+    if (following->use == FOLLOW_FOR_EVENTS)
+        return true;
+    if (!recording_learn(document->recording, NULL, progress, error))
         return false;
     following->rework_began_ms = steady_clock_ms();
-    document->has_ended = document->events->has_ended;
-    return following->only_events || recording_publish(document->recording, progress, error);
+    if (document->has_ended)
+        recording_stop_waiting(document->recording);
+    return recording_publish(document->recording, progress, error);
 }
 
 static bool read_member(struct document *document, const struct source_choice *wanted,
@@ -100,8 +109,10 @@ static bool read_member(struct document *document, const struct source_choice *w
     document->recording =
         recording_new(&document->trace, document->events, input_name(document->input));
     document->has_ended = document->events->has_ended;
-    return document->has_ended ? recording_read(document->recording, wanted, progress, error)
-                               : take_new_events(document, progress, error);
+    return !document->has_ended ||
+                   (document->following && document->following->use == FOLLOW_FOR_EVENTS)
+               ? take_new_events(document, progress, error)
+               : recording_read(document->recording, wanted, progress, error);
 }
 
 /* In an archive, a member that can be read wins over one that cannot. */
@@ -132,6 +143,7 @@ static void free_earlier_calls(struct following *following)
     if (following->earlier_calls)
         calls_free(following->earlier_calls);
     free(following->earlier_calls);
+    following->earlier_calls = NULL;
 }
 
 /* Frees a document's twin with lines, which borrows its input and its events. Accepts NULL. */
@@ -154,6 +166,8 @@ static void begin_generation(struct document *document)
     document->generation++;
     free_earlier_calls(document->following);
     document->following->earlier_calls = trace->calls;
+    if (document->following->use != FOLLOW_TO_VIEW)
+        free_earlier_calls(document->following);
     trace->calls = NULL;
     trace->exceptions.count = 0;
     warnings_free(&trace->warnings);
@@ -169,7 +183,8 @@ static void begin_generation(struct document *document)
 
 /*
  * Blocks arrive out of time order, and most names come last. So a recording that has ended is read
- * once more from its start, and then gives exactly what the finished file gives.
+ * once more from its start, and then gives exactly what the finished file gives. Rows that have
+ * been printed would gain nothing from that.
  */
 static bool read_afresh(struct document *document, const struct source_choice *wanted,
                         struct progress *progress, struct error *error)
@@ -198,7 +213,7 @@ static bool advance_events(struct document *document, const struct source_choice
     if (!events->has_grown && !events->has_ended && !recording_is_overdue(document->recording))
         return true;
     begin_generation(document);
-    return events->has_ended && !document->following->only_events
+    return events->has_ended && document->following->use == FOLLOW_TO_VIEW
                ? read_afresh(document, wanted, progress, error)
                : take_new_events(document, progress, error);
 }
@@ -286,9 +301,56 @@ bool document_advance_last(struct document *document, const struct source_choice
 double document_pause_ms(const struct document *document)
 {
     const struct following *following = document->following;
-    double rework_ms = following->only_events ? 0 : steady_clock_ms() - following->rework_began_ms;
+    double rework_ms =
+        following->use == FOLLOW_FOR_EVENTS ? 0 : steady_clock_ms() - following->rework_began_ms;
+    double rest_ms = REST_PER_WORK * rework_ms;
 
-    return MAX(TAIL_POLL_MS, REST_PER_WORK * rework_ms);
+    if (following->use == FOLLOW_FOR_ROWS)
+        rest_ms = MAX(rest_ms, MIN(ROWS_REST_PER_WORK * rework_ms, UNNOTICED_REST_MS));
+    return MAX(TAIL_POLL_MS, rest_ms);
+}
+
+struct aside {
+    bool (*wants)(void *context, const struct event_type *type);
+    void *context;
+    ARRAY(struct event) events;
+    struct arena arena;
+    size_t size;
+};
+
+static bool set_aside(void *context, const struct event *event)
+{
+    struct aside *aside = context;
+    if (aside->size > MOST_SET_ASIDE || !aside->wants(aside->context, event->type))
+        return true;
+    struct event copy = *event;
+    copy.payload.data = (const uint8_t *)arena_copy(&aside->arena, event->payload);
+    copy.stack.data = (const uint8_t *)arena_copy(&aside->arena, event->stack);
+    ARRAY_PUSH(aside->events, copy);
+    aside->size += sizeof copy + copy.payload.size + copy.stack.size;
+    return true;
+}
+
+/* Where more is wanted than can be set aside, printing it costs far more than a second pass does.
+ */
+bool document_scan_new(struct document *document, struct event_sink sink,
+                       bool (*wants)(void *context, const struct event_type *type),
+                       struct progress *progress, struct error *error)
+{
+    struct event_stream *events = document->events;
+    struct aside aside = { wants, .context = sink.context };
+    bool ok = recording_learn(document->recording, &(struct event_sink){ set_aside, &aside },
+                              progress, error);
+
+    if (ok && (aside.size > MOST_SET_ASIDE || events->learnt_schemas_late))
+        ok = events->ops->scan_new(events, sink, &document->trace.warnings, progress, error);
+    else
+        for (size_t i = 0; ok && i < aside.events.count; i++)
+            if (!sink.event(sink.context, &aside.events.items[i]))
+                break;
+    ARRAY_FREE(aside.events);
+    arena_free(&aside.arena);
+    return ok;
 }
 
 bool document_wait(const struct document *document, struct progress *progress, struct error *error)
@@ -318,7 +380,7 @@ struct document *document_open(const char *path, const struct source_choice *wan
     return input ? document_of_input(input, wanted, progress, error) : NULL;
 }
 
-struct document *document_follow(const char *path, bool only_events, struct progress *progress,
+struct document *document_follow(const char *path, enum follow_use use, struct progress *progress,
                                  struct error *error)
 {
     progress_begin(progress, "waiting for the file", 0);
@@ -328,8 +390,7 @@ struct document *document_follow(const char *path, bool only_events, struct prog
 
     struct document *document = allocate(1, sizeof *document);
     document->following = allocate(1, sizeof *document->following);
-    *document->following =
-        (struct following){ .path = copy_text(path), .tail = tail, .only_events = only_events };
+    *document->following = (struct following){ .path = copy_text(path), .tail = tail, .use = use };
     return document;
 }
 

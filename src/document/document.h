@@ -44,11 +44,15 @@ struct document *document_of_input(struct input *input, const struct source_choi
                                    struct progress *progress, struct error *error);
 void document_close(struct document *document);
 
-/*
- * Waits until there is a file at `path`, and reads none of it. With `only_events`, the caller will
- * ask for nothing but events and their processes, which makes an advance cheaper.
- */
-struct document *document_follow(const char *path, bool only_events, struct progress *progress,
+/* The less the caller of a followed document will do with it, the cheaper an advance is. */
+enum follow_use {
+    FOLLOW_TO_VIEW,
+    FOLLOW_FOR_ROWS, /* it prints each row once, and holds nothing of an earlier generation */
+    FOLLOW_FOR_EVENTS, /* it calls document_scan_new() after each advance, and asks for no source */
+};
+
+/* Waits until there is a file at `path`, and reads none of it. */
+struct document *document_follow(const char *path, enum follow_use use, struct progress *progress,
                                  struct error *error);
 /* Advances until the file has its header. Before that, a document can only be advanced or closed.
  */
@@ -63,6 +67,14 @@ bool document_advance(struct document *document, const struct source_choice *wan
 /* Advances for a caller who will not do so again, and so holds nothing back. */
 bool document_advance_last(struct document *document, const struct source_choice *wanted,
                            struct error *error);
+/*
+ * Delivers the events that the last advance found, once their processes and threads have been
+ * learnt from all of them. It may leave out those of a type that `wants`, with the sink's context,
+ * refuses.
+ */
+bool document_scan_new(struct document *document, struct event_sink sink,
+                       bool (*wants)(void *context, const struct event_type *type),
+                       struct progress *progress, struct error *error);
 /*
  * Returns how long to wait before the next advance. Ask once the generation has been used: the wait
  * is a multiple of the time since it began, so following takes a bounded share of a core.

@@ -146,6 +146,8 @@ static uint64_t identity_of(struct follower *follower, uint64_t row)
 static bool print_row_once(void *context, uint64_t row)
 {
     struct follower *follower = context;
+    if (follower->is_last && follower->rows.count == 0)
+        return print_row(follower, row);
     uint64_t identity = identity_of(follower, row);
     if (follower->is_last)
         return map_get(&follower->rows, identity) == PRINTED || print_row(follower, row);
@@ -235,10 +237,12 @@ static bool follow_table(struct report_run *run, const char *path, struct table 
                                  .table = *table,
                                  .wanted = { .name = type->first_source },
                                  .start_ms = steady_clock_ms() };
-    bool ok = begin_printing(&follower, error) &&
-              (run->document = document_follow(path, !type->identity, run->progress, error)) &&
-              document_await_start(run->document, &follower.wanted, run->progress, error) &&
-              print_to_end(&follower, error);
+    bool ok =
+        begin_printing(&follower, error) &&
+        (run->document = document_follow(path, type->identity ? FOLLOW_FOR_ROWS : FOLLOW_FOR_EVENTS,
+                                         run->progress, error)) &&
+        document_await_start(run->document, &follower.wanted, run->progress, error) &&
+        print_to_end(&follower, error);
     *table = follower.table;
     map_free(&follower.rows);
     return ok;

@@ -215,15 +215,20 @@ static bool visit_if_kept(void *context, const struct event *event)
     return !event_filter_keeps(events->filter, event) || visit_event(context, event);
 }
 
+static bool may_be_kept(void *context, const struct event_type *type)
+{
+    const struct events *events = ((struct event_visit *)context)->table->state;
+    return event_filter_needs(events->filter, type);
+}
+
 static bool scan_new_events(struct event_visit *visit, struct progress *progress,
                             struct error *error)
 {
     struct table *table = visit->table;
     struct document *document = table->request.document;
     struct event_filter *filter = ((struct events *)table->state)->filter;
-    if (!document->events->ops->scan_new(document->events,
-                                         (struct event_sink){ visit_if_kept, visit },
-                                         &document->trace.warnings, progress, error))
+    if (!document_scan_new(document, (struct event_sink){ visit_if_kept, visit }, may_be_kept,
+                           progress, error))
         return false;
     table->has_no_data = document->trace.event_count == 0;
     if (!document->has_ended)

@@ -19,7 +19,7 @@ static bool open_file(void *data, const struct work *work)
     struct open_file *file = &work->session->files.items[0];
     if (!((struct opening *)data)->follows)
         return (file->document = document_open(file->path, wanted, work->progress, work->error));
-    file->document = document_follow(file->path, false, work->progress, work->error);
+    file->document = document_follow(file->path, FOLLOW_TO_VIEW, work->progress, work->error);
     return file->document &&
            document_await_start(file->document, wanted, work->progress, work->error);
 }

@@ -108,6 +108,13 @@ bool event_filter_keeps(struct event_filter *filter, const struct event *event)
            (query->shape.unique == UNIQUE_OFF || is_first_of_its_kind(filter, event));
 }
 
+bool event_filter_needs(struct event_filter *filter, const struct event_type *type)
+{
+    const struct query_selection *selection = &filter->query->selection;
+    return selection->processes.count || selection->threads.count ||
+           event_matcher_accepts_type(filter->matcher, type);
+}
+
 void event_filter_review(struct event_filter *filter, struct warnings *warnings)
 {
     picker_review(&filter->owners.processes, &filter->document->trace, warnings);

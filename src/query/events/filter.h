@@ -26,6 +26,8 @@ struct event_filter *event_filter_new(struct document *document, const struct qu
                                       struct warnings *warnings, struct progress *progress,
                                       struct error *error);
 bool event_filter_keeps(struct event_filter *filter, const struct event *event);
+/* Returns false if the filter keeps no event of this type, and need not see them. */
+bool event_filter_needs(struct event_filter *filter, const struct event_type *type);
 /* Fails if a pattern could not be run, and warns of choices that matched nothing. */
 bool event_filter_finish(const struct event_filter *filter, struct warnings *warnings,
                          struct error *error);

@@ -10,7 +10,7 @@ enum { THROW = 80, METHOD_RUNDOWN = 144, CATCH = 250 };
 static struct document *follow(const char *path)
 {
     struct error error = { 0 };
-    struct document *document = document_follow(path, false, NULL, &error);
+    struct document *document = document_follow(path, FOLLOW_TO_VIEW, NULL, &error);
     ck_assert_msg(document, "%s", error.message);
     return document;
 }
@@ -330,7 +330,7 @@ START_TEST(only_what_could_become_a_trace_is_waited_for)
     static const char *const others[] = { "main 1\n", "<html><body>" };
     struct progress progress = { .cancelled = true };
     struct error error = { 0 };
-    ck_assert_ptr_null(document_follow(scratch_path("absent"), false, &progress, &error));
+    ck_assert_ptr_null(document_follow(scratch_path("absent"), FOLLOW_TO_VIEW, &progress, &error));
     ck_assert_int_eq(error.kind, ERROR_CANCELLED);
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
         struct document *document = follow(scratch_text("begun", starts[i]));
