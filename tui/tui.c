@@ -47,7 +47,7 @@ static bool may_open_something(enum action action)
         [ACTION_ENTER] = true,        [ACTION_DETAILS] = true,      [ACTION_PICK_SOURCE] = true,
         [ACTION_PICK_PROCESS] = true, [ACTION_PICK_TIME] = true,    [ACTION_PICK_PRESET] = true,
         [ACTION_WARNINGS] = true,     [ACTION_WRITE] = true,        [ACTION_HELP] = true,
-        [ACTION_COPY_STACK] = true,   [ACTION_COPY_COMMAND] = true,
+        [ACTION_COPY_STACK] = true,   [ACTION_COPY_COMMAND] = true, [ACTION_SOURCE] = true,
     };
     return opens[action];
 }

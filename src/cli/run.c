@@ -172,6 +172,7 @@ static bool open_documents(struct execution *execution, struct error *error)
     struct source_choice wanted = execution->options->query.selection.source;
     if (invocation->report.first_source && !wanted.name)
         wanted.name = invocation->report.first_source;
+    wanted.with_lines = invocation->report.table && invocation->report.table->needs_lines;
     for (size_t i = 0; i < execution->inputs.count + execution->options->settings.pid.is_set; i++) {
         execution->request.document =
             i == execution->inputs.count

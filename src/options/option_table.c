@@ -114,6 +114,7 @@ static const struct option table[] = {
 
     LIST("symbols", "PATH", query.shape.symbol_paths, PATH, 0, "where PDBs are, as in _NT_SYMBOL_PATH"),
     FLAG("no-symbols", query.shape.no_symbols, 0, 0, "look for no PDB at all"),
+    LIST("sources", "PATH", display.source_folders, SHOW | PATH, 0, "a folder that holds the source files"),
     FLAG("arguments", query.shape.arguments, 0, IN(SELECTION) | IN(PROCESSES), "show the command lines of processes"),
     FLAG("addresses", query.shape.addresses, 0, IN(NAMES), "show unnamed frames by address"),
     CHOICE("names", "STYLE", display.names, SHOW, "short|qualified|module|full", IN(NAMES), "short, qualified, module or full names"),

@@ -18,6 +18,7 @@ Suite *inlined_suite(void);
 Suite *labels_suite(void);
 Suite *layers_suite(void);
 Suite *limits_suite(void);
+Suite *lines_suite(void);
 Suite *manual_suite(void);
 Suite *namesakes_suite(void);
 Suite *perf_suite(void);
@@ -56,6 +57,7 @@ static suite_maker *const suites[] = {
     labels_suite,
     layers_suite,
     limits_suite,
+    lines_suite,
     manual_suite,
     namesakes_suite,
     perf_suite,

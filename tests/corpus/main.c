@@ -8,6 +8,7 @@ Suite *debugtools_suite(void);
 Suite *event_counts_suite(void);
 Suite *first_answer_suite(void);
 Suite *incidents_suite(void);
+Suite *managed_lines_suite(void);
 Suite *pdb_lines_suite(void);
 Suite *perf_files_suite(void);
 Suite *perfview_filters_suite(void);
@@ -28,6 +29,7 @@ static suite_maker *const suites[] = {
     event_counts_suite,
     first_answer_suite,
     incidents_suite,
+    managed_lines_suite,
     pdb_lines_suite,
     perf_files_suite,
     perfview_filters_suite,

@@ -7,6 +7,7 @@ Suite *follow_suite(void);
 Suite *labels_suite(void);
 Suite *share_screen_suite(void);
 Suite *shown_arguments_screen_suite(void);
+Suite *source_pane_suite(void);
 Suite *tables_screen_suite(void);
 Suite *terminal_screen_suite(void);
 Suite *tree_screen_suite(void);
@@ -20,6 +21,7 @@ static suite_maker *const suites[] = {
     labels_suite,
     share_screen_suite,
     shown_arguments_screen_suite,
+    source_pane_suite,
     tables_screen_suite,
     terminal_screen_suite,
     tree_screen_suite,

@@ -311,6 +311,10 @@ static const struct command {
     [ACTION_NEXT_VIEW] = { .run = next_view },
     [ACTION_PREVIOUS_VIEW] = { .run = previous_view },
     [ACTION_DETAILS] = { .run = details_show, .needs_frame = true },
+    [ACTION_SOURCE] = { .run = source_show, .needs_frame = true },
+    [ACTION_EDIT] = { .run = source_edit, .needs_frame = true },
+    [ACTION_NEXT_HEAVY_LINE] = { .run = source_show, .needs_frame = true },
+    [ACTION_PREVIOUS_HEAVY_LINE] = { .run = source_show, .needs_frame = true },
     [ACTION_NAME_STYLE] = { .run = edit_name_style },
     [ACTION_NEXT_ORDER] = { .run = edit_next_order },
     [ACTION_PREVIOUS_ORDER] = { .run = edit_previous_order },
@@ -388,7 +392,7 @@ static void click(struct app *app, struct press press)
         else
             show_view(app, tab);
     } else if (app->pane) {
-        was_there = list_click(page_list(&app->pane->page, &app->look), press.row);
+        was_there = list_click(pane_list(app), press.row);
     } else if (view->click) {
         was_there = view->click(&context, app_view_state(app), press.row, press.column);
     } else if (view->list) {

@@ -86,6 +86,13 @@ static const struct binding looking[] = {
     { { 'P' }, ACTION_PAUSE, "pause or resume --follow" },
 };
 
+static const struct binding reading[] = {
+    { { 'a' }, ACTION_SOURCE, "the source of this frame; there, Enter follows a call" },
+    { { ']' }, ACTION_NEXT_HEAVY_LINE, "the next heaviest line" },
+    { { '[' }, ACTION_PREVIOUS_HEAVY_LINE, "the next heavier line" },
+    { { 'v' }, ACTION_EDIT, "open this frame or line in $EDITOR" },
+};
+
 static const struct binding others[] = {
     { { 'y' }, ACTION_COPY_STACK, "copy this stack" },
     { { 'Y' }, ACTION_COPY_COMMAND, "copy the command that gives this screen" },
@@ -133,6 +140,7 @@ static const struct key_section sections[] = {
     { "Searching", KEYS_BROWSING, searching, COUNT_OF(searching) },
     { "Choosing stacks", KEYS_BROWSING, filtering, COUNT_OF(filtering) },
     { "Looking", KEYS_BROWSING, looking, COUNT_OF(looking) },
+    { "Source lines", KEYS_BROWSING, reading, COUNT_OF(reading) },
     { "Sharing and leaving", KEYS_BROWSING, others, COUNT_OF(others) },
     { "At a prompt", KEYS_PROMPT, editing, COUNT_OF(editing) },
     { "Picking a time range", KEYS_RANGE, ranging, COUNT_OF(ranging) },

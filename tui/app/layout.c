@@ -291,6 +291,8 @@ static void draw_footer(struct app *app)
     line_put(&above, STYLE_PLAIN, " ");
     if (app->timeline.is_picking)
         timeline_describe(app, &above);
+    else if (app->pane && app->pane->type)
+        app->pane->type->describe(app, app->pane->state, &above);
     else if (!app->pane && !is_stalled(app) && view->describe)
         view->describe(&context, app_view_state(app), &above);
 
@@ -329,12 +331,7 @@ static void explain_stall(const struct app *app, struct area area)
 static void draw_body(struct app *app, struct area area)
 {
     if (app->pane) {
-        struct line title = line_from(&app->look, &area);
-        const char *rule = app->look.glyphs->level;
-        line_fill(&title, STYLE_FAINT, rule, 2);
-        line_format(&title, STYLE_STRONG, " %s ", app->pane->title);
-        line_fill(&title, STYLE_FAINT, rule, title.end);
-        page_draw(&app->pane->page, &app->look, area, &app->search.patterns);
+        pane_draw(app, area);
         return;
     }
     timeline_draw(app, &area);

@@ -1,6 +1,7 @@
 #include "tui/app/pane.h"
 
 #include "tui/commands/commands.h"
+#include "tui/panes/panes.h"
 
 struct pane *pane_new(const char *title, const char *hints, enum action closer)
 {
@@ -11,8 +12,17 @@ struct pane *pane_new(const char *title, const char *hints, enum action closer)
     return pane;
 }
 
+struct pane *pane_new_of(const struct pane_type *type, const char *hints, enum action closer)
+{
+    struct pane *pane = pane_new("", hints, closer);
+    pane->type = type;
+    return pane;
+}
+
 static void pane_free(struct pane *pane)
 {
+    if (pane && pane->type)
+        pane->type->release(pane->state);
     if (pane)
         page_free(&pane->page);
     free(pane);
@@ -32,7 +42,9 @@ void pane_close(struct app *app)
 bool pane_act(struct app *app, enum action action)
 {
     struct pane *pane = app->pane;
-    struct entry *entry = page_current(&pane->page, &app->look);
+    if (pane->type && pane->type->act(app, pane, action))
+        return true;
+    struct entry *entry = pane->type ? NULL : page_current(&pane->page, &app->look);
     if (action == ACTION_CANCEL || action == ACTION_QUIT || action == ACTION_UNDO ||
         action == pane->closer) {
         pane_close(app);
@@ -43,12 +55,43 @@ bool pane_act(struct app *app, enum action action)
     } else if (action == ACTION_TOGGLE && entry && entry->is_markable) {
         entry->is_marked = !entry->is_marked;
         pane->has_new_marks = true;
-    } else if (action == ACTION_COPY_STACK) {
+    } else if ((action == ACTION_SOURCE || action == ACTION_EDIT) && entry && entry->value &&
+               pane->source) {
+        source_open(app, (struct code_place){ .name = entry->value }, pane->source, action);
+    } else if (action == ACTION_COPY_STACK && !pane->type) {
         share_page(app, &pane->page);
     } else {
-        return list_act(page_list(&pane->page, &app->look), action);
+        return list_act(pane_list(app), action);
     }
     return true;
+}
+
+void pane_draw(struct app *app, struct area area)
+{
+    struct pane *pane = app->pane;
+    if (pane->type) {
+        pane->type->draw(app, pane->state, area);
+        return;
+    }
+    struct line title = line_from(&app->look, &area);
+    const char *rule = app->look.glyphs->level;
+    line_fill(&title, STYLE_FAINT, rule, 2);
+    line_format(&title, STYLE_STRONG, " %s ", pane->title);
+    line_fill(&title, STYLE_FAINT, rule, title.end);
+    page_draw(&pane->page, &app->look, area, &app->search.patterns);
+}
+
+struct list *pane_list(struct app *app)
+{
+    struct pane *pane = app->pane;
+    return pane->type ? pane->type->list(pane->state) : page_list(&pane->page, &app->look);
+}
+
+bool pane_find(struct app *app, int step)
+{
+    struct pane *pane = app->pane;
+    return pane->type ? pane->type->find(pane->state, &app->search.patterns, step)
+                      : page_find(&pane->page, &app->look, &app->search.patterns, step);
 }
 
 void pane_job_finish(void *data, struct app *app)

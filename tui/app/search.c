@@ -152,8 +152,8 @@ void search_step(struct app *app, int step)
     if (search->has_step)
         return;
     const struct view *view = app_view(app);
-    bool found = app->pane ? page_find(&app->pane->page, &app->look, &search->patterns, step)
-                           : view->find && view->find(app, app_view_state(app), step);
+    bool found =
+        app->pane ? pane_find(app, step) : view->find && view->find(app, app_view_state(app), step);
     if (!found)
         app_say(app, STYLE_HOT, "Nothing here matches %s.", search->pattern);
 }
@@ -220,7 +220,7 @@ static struct list *searched_list(struct app *app)
 {
     const struct view *view = app_view(app);
     if (app->pane)
-        return page_list(&app->pane->page, &app->look);
+        return pane_list(app);
     struct view_context context = app_view_context(app);
     return view->list && view->find != search_find_node ? view->list(&context, app_view_state(app))
                                                         : NULL;

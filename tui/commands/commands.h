@@ -1,4 +1,5 @@
-/* The keys that edit the filters, copy to the clipboard, and write the view to a file. */
+/* The keys that edit the filters, copy to the clipboard, write the view to a file, and run an
+ * editor. */
 #ifndef STACKDIVE_TUI_COMMANDS_COMMANDS_H
 #define STACKDIVE_TUI_COMMANDS_COMMANDS_H
 
@@ -18,6 +19,9 @@ void share_page(struct app *app, const struct page *page);
 
 void write_begin(struct app *app);
 bool write_is_under_way(const struct app *app);
+
+/* Hands the terminal to $EDITOR until it ends. Says why, and is false, if that failed. */
+bool edit_file(struct app *app, const char *path, uint32_t line);
 
 /* Tab completes an option, a value of the option before it, or the name of a frame. */
 size_t complete_filter(struct app *app, struct editor *editor, size_t turn);

@@ -2,10 +2,22 @@
 #ifndef STACKDIVE_TUI_PANES_PANES_H
 #define STACKDIVE_TUI_PANES_PANES_H
 
+#include "query/lines/annotation.h"
 #include "tui/app/app.h"
 
 /* Shows all that is known of the frame under the cursor. */
 void details_show(struct app *app);
+
+/* These show the source of the frame under the cursor, or open it in the editor. */
+void source_show(struct app *app);
+void source_edit(struct app *app);
+/*
+ * Does one of these for any place, as `action` is ACTION_SOURCE or ACTION_EDIT. The weights are
+ * those of the stacks named `source`; with NULL, of the query's own.
+ */
+void source_open(struct app *app, struct code_place place, const char *source, enum action action);
+void source_open_frame(struct app *app, const struct frame *frame, const char *source,
+                       enum action action);
 
 void pick_source(struct app *app);
 void pick_processes(struct app *app);

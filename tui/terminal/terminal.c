@@ -3,6 +3,7 @@
 #include "base/base64.h"
 #include "base/text.h"
 #include "os/posix.h"
+#include "tui/terminal/guest.h"
 #include "tui/terminal/rescue.h"
 #include "tui/terminal/signals.h"
 
@@ -187,6 +188,16 @@ struct terminal_news terminal_wait(struct terminal *terminal, const struct wakeu
         news.has_keys = sources[KEYBOARD].revents != 0;
     news.is_woken = sources[WAKEUP].revents != 0;
     return news;
+}
+
+bool terminal_run(struct terminal *terminal, struct texts command, struct error *error)
+{
+    endwin();
+    rescue_enable(false);
+    bool ok = guest_run(command, fileno(terminal->keyboard), terminal->signals, error);
+    rescue_enable(true);
+    terminal_resize();
+    return ok;
 }
 
 void terminal_use_mouse(struct terminal *terminal, bool use)

@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/texts.h"
 #include "os/thread.h"
 
 #include <curses.h>
@@ -37,6 +38,11 @@ void terminal_close(struct terminal *terminal);
 /* Waits for a key, a signal or the wakeup, if any; without end if `milliseconds` is negative. */
 struct terminal_news terminal_wait(struct terminal *terminal, const struct wakeup *wakeup,
                                    int milliseconds);
+/*
+ * Lends the terminal to a program, which is started without a shell, and takes it back when that
+ * has ended. A program that cannot be started is a usage error, and one that fails an input error.
+ */
+bool terminal_run(struct terminal *terminal, struct texts command, struct error *error);
 /* Takes up the window's present size. */
 void terminal_resize(void);
 /* While the mouse is off, the terminal's own selection works. */

@@ -414,10 +414,28 @@ static bool drill_down(struct app *app, const struct table_view *view, enum dril
     return true;
 }
 
+/* Returns false if none of the row's cells is a function. */
+static bool open_source(struct app *app, const struct table_view *view, enum action action)
+{
+    const struct table *table = view->rows.table;
+    struct arena arena = { 0 };
+    const struct frame *frame = NULL;
+    for (size_t i = 0; !frame && i < table->layout.column_count; i++) {
+        frame = table_rows_cell(&view->rows, cursor_place(view), i, &arena).frame;
+        frame = frame && frame->kind == FRAME_CODE ? frame : NULL;
+    }
+    if (frame)
+        source_open_frame(app, frame, table->stacks == STACKS_OF_EXCEPTIONS ? "exceptions" : NULL,
+                          action);
+    arena_free(&arena);
+    return frame != NULL;
+}
+
 static void open_row(struct app *app, const struct table_view *view)
 {
     uint32_t node = table_rows_node(&view->rows, cursor_place(view));
-    if (drill_down(app, view, DRILL_OPEN) || (!node && show_details(app, view)))
+    if ((view->type->needs_lines && open_source(app, view, ACTION_SOURCE)) ||
+        drill_down(app, view, DRILL_OPEN) || (!node && show_details(app, view)))
         return;
     if (node) {
         cursor_set(&app->cursor, node);
@@ -475,6 +493,9 @@ static bool act_on_row(struct app *app, void *state, enum action action)
     case ACTION_DETAILS:
     case ACTION_COPY_STACK:
         return !is_frame && show_details(app, view);
+    case ACTION_SOURCE:
+    case ACTION_EDIT:
+        return !is_frame && open_source(app, view, action);
     case ACTION_SEARCH_FRAME:
         return !is_frame && search_for_row(app, view);
     default:

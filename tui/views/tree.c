@@ -451,7 +451,7 @@ static void add_row_times(const struct view_context *context, void *data, struct
 
 const struct view tree_view = {
     .name = "tree",
-    .hints = "H hot path  f filter  / search  z zoom  d details  u unique  s source  i invert  "
+    .hints = "H hot path  f filter  / search  z zoom  a code  d details  u unique  s source  i invert  "
              "p process  t time  x drop  Backspace undo",
     .shows_frames = true,
     .state_size = sizeof(struct tree_state),

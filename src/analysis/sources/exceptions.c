@@ -2,7 +2,7 @@
 #include "analysis/sources/table.h"
 
 #include "base/number.h"
-#include "base/text.h"
+#include "model/methods.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -94,14 +94,6 @@ static void exception_tracker_throw(struct exception_tracker *tracker, uint32_t 
     *top = link;
 }
 
-static bool is_method(const struct frame *frame, const char *name)
-{
-    size_t length = strlen(frame->type);
-
-    return length > 0 && strncmp(name, frame->type, length) == 0 && name[length] == '.' &&
-           strcmp(name + length + 1, frame->method) == 0;
-}
-
 /* Of the innermost frame of that method; 0 if the stack has none, or is too deep to search. */
 static uint32_t depth_of(struct exception_tracker *tracker, uint32_t stack, const char *method)
 {
@@ -113,7 +105,7 @@ static uint32_t depth_of(struct exception_tracker *tracker, uint32_t stack, cons
             depth++;
         } else if (frames_kind(&tracker->trace->frames, id) == FRAME_CODE) {
             struct frame frame = frames_get(&tracker->trace->frames, id);
-            depth = is_method(&frame, method);
+            depth = frame_is_method(&frame, method);
         }
         stack = stacks_get(tracker->stacks, stack).caller;
     }
@@ -301,15 +293,6 @@ static void prepare(struct job *job, struct notes *notes)
     exceptions->tracker.stacks = &job->source->stacks;
 }
 
-/* The runtime raises an exception, and passes that of a task on, in managed code of its own. */
-static bool is_dispatch(const struct frame *frame)
-{
-    return strcmp(frame->type, "System.Runtime.EH") == 0 ||
-           text_starts_with(frame->type, "System.Runtime.ExceptionServices.") ||
-           (text_starts_with(frame->type, "System.Runtime.CompilerServices.") &&
-            strstr(frame->type, "Await"));
-}
-
 static const char *thrower_of(struct job *job, uint32_t stack)
 {
     struct exceptions *exceptions = job->state;
@@ -318,7 +301,7 @@ static const char *thrower_of(struct job *job, uint32_t stack)
         struct stack inner = stacks_get(&job->source->stacks, stack);
         struct frame frame = frames_get(&job->trace->frames, inner.frame);
         stack = inner.caller;
-        if (frame.kind != FRAME_CODE || !frame.type[0] || is_dispatch(&frame))
+        if (frame.kind != FRAME_CODE || !frame.type[0] || frame_is_dispatch(&frame))
             continue;
         buffer_truncate(&job->text, 0);
         buffer_format(&job->text, "%s.%s", frame.type, frame.method);

@@ -8,6 +8,11 @@ static uint32_t binary_of(struct document *document, const struct frame *frame)
                                       &document->trace.assemblies.items[frame->image - 1]);
 }
 
+static uint32_t token_of(const struct frame *frame)
+{
+    return (uint32_t)((uint64_t)frame->id >> 32);
+}
+
 static uint32_t il_offset_of(const struct frame *frame)
 {
     return (uint32_t)frame->id;
@@ -21,9 +26,8 @@ static bool has_il_offset(const struct frame *frame)
 static bool locate(struct document *document, uint32_t binary, const struct frame *frame,
                    struct location *location)
 {
-    return has_il_offset(frame) &&
-           symbols_locate_il(document->symbols, binary, (uint32_t)((uint64_t)frame->id >> 32),
-                             il_offset_of(frame), location);
+    return has_il_offset(frame) && symbols_locate_il(document->symbols, binary, token_of(frame),
+                                                     il_offset_of(frame), location);
 }
 
 /* Returns what is wrong with the PDB that was found or tried; NULL if nothing is. */
@@ -85,6 +89,12 @@ struct frame managed_lines_locate(struct document *document, struct frame frame)
     return frame;
 }
 
+struct frame managed_lines_locate_start(struct document *document, struct frame frame)
+{
+    frame.id = il_position(token_of(&frame), 0);
+    return managed_lines_locate(document, frame);
+}
+
 static const char *explain_pdb(struct document *document, const struct frame *frame,
                                struct arena *arena)
 {
@@ -94,7 +104,9 @@ static const char *explain_pdb(struct document *document, const struct frame *fr
     if (trouble_of(document->symbols, id))
         return arena_text(arena, trouble_of(document->symbols, id));
     if (binary->finding.kind == FOUND_PDB)
-        return "the compiler wrote this method, so its PDB has no lines for it";
+        return il_offset_of(frame) == IL_UNKNOWN
+                   ? "the JIT's map ties that code to no statement"
+                   : "the compiler wrote this method, so its PDB has no lines for it";
     if (!binary->wanted.pdb_name)
         return "the trace names no PDB for it; build it with DebugType portable or embedded";
     return arena_format(arena,
@@ -113,7 +125,5 @@ const char *managed_lines_explain(struct document *document, const struct query 
     if (il_offset_of(frame) == IL_UNMAPPED)
         return "the trace lacks the runtime's maps of its code; let the recording end with its "
                "rundown, or add the keyword 0x20000 at level 5 to the runtime's provider";
-    if (il_offset_of(frame) == IL_UNKNOWN)
-        return "the JIT ties this code to no statement, as with a failed range check";
     return explain_pdb(document, frame, arena);
 }

@@ -25,6 +25,9 @@ bool managed_lines_search(struct document *document, const double *weights,
  */
 struct frame managed_lines_locate(struct document *document, struct frame frame);
 
+/* Does the same for the first statement of the frame's method, if its PDB has been found. */
+struct frame managed_lines_locate_start(struct document *document, struct frame frame);
+
 /* Returns why a frame that is in an assembly has no line, and what to do about it. */
 const char *managed_lines_explain(struct document *document, const struct query *query,
                                   const struct frame *frame, struct arena *arena);
