@@ -46,6 +46,7 @@ struct inquiry {
 
     const struct finding_kind *kind; /* the one that is being asked */
     ARRAY(struct finding) found; /* so far, by the kinds that are listed earlier */
+    struct blocking *blocking; /* NULL until a kind asks; see blocking.h */
 };
 
 struct finding_kind {

@@ -1,5 +1,6 @@
 #include "findings/findings.h"
 
+#include "findings/blocking.h"
 #include "findings/kinds.h"
 #include "wpa/regions/regions.h"
 
@@ -72,6 +73,7 @@ bool findings_find(struct document *document, const struct query *query, struct 
     /* A recording that has lost its end may have lost its fault too. */
     findings->could_alarm = document->recording && document->recording->stats.has_visible_stacks &&
                             !warnings_count(&document->trace.warnings, WARNING_DAMAGE);
+    blocking_free(inquiry.blocking);
     ARRAY_FREE(inquiry.found);
     return ok;
 }

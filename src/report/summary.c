@@ -9,8 +9,8 @@
 #include "query/exceptions/exceptions.h"
 #include "query/hot_path.h"
 #include "query/jit.h"
+#include "query/threads/waits.h"
 #include "query/top.h"
-#include "query/waits.h"
 #include "report/digest.h"
 #include "report/facts.h"
 #include "tables/stack_rows.h"
@@ -502,61 +502,65 @@ static bool has_source(struct summary *summary, const char *name)
 }
 
 /* A thread's number alone tells nobody anything. */
-static const char *process_of(struct summary *summary, const struct tree *tree, uint32_t thread)
+static const char *process_of(struct summary *summary, const struct tracks *tracks,
+                              const struct site *site)
 {
-    struct frame parent = frames_get(&tree->frames, tree->frame[tree->parent[thread]]);
+    uint32_t slot = caller_slot(&tracks->weighed, tracks->sites.stacks[site->slot].site_slot);
+    struct frame parent = tracks_frame(tracks, slot ? slot_frame(&tracks->weighed, slot) : NONE);
     return parent.kind == FRAME_PROCESS
                ? arena_format(&summary->digest->arena, " of %s", summary_name(summary, &parent))
                : "";
 }
 
-static void add_wait(struct summary *summary, const struct tree *tree, const struct wait_row *wait,
-                     unsigned spare, int width)
+static void add_wait(struct summary *summary, const struct tracks *tracks,
+                     const struct wait_row *wait, unsigned spare, int width)
 {
     struct digest *digest = summary->digest;
-    struct frame caller = frames_get(&tree->frames, wait->caller);
+    const struct site *site = &tracks->sites.list.items[wait->site];
+    struct frame caller = tracks_frame(tracks, site->frame);
+    struct frame callee = tracks_frame(tracks, tracks->sites.stacks[site->slot].call);
     const char *how = "";
     json_out_open(&digest->json, NULL, '{');
     json_out_text(&digest->json, "name", caller.name);
-    json_out_text(&digest->json, "waits_in",
-                  wait->callee == NONE ? NULL : frames_name(&tree->frames, wait->callee));
-    json_out_number(&digest->json, "total_ms", wait->total);
+    json_out_text(&digest->json, "waits_in", callee.name);
+    json_out_number(&digest->json, "total_ms", wait->total_ms);
     json_out_close(&digest->json, '}');
     if (wait_is_said(summary, &caller))
         return;
-    if (wait->callee != NONE) {
-        struct frame callee = frames_get(&tree->frames, wait->callee);
+    if (callee.name)
         how = arena_format(&digest->arena, " in %s", summary_name(summary, &callee));
-    }
     struct digest_line *line =
-        digest_add(digest, "%*s ms  %s%s%s", width, number_short(wait->total).text,
+        digest_add(digest, "%*s ms  %s%s%s", width, number_short(wait->total_ms).text,
                    summary_name(summary, &caller),
-                   caller.kind == FRAME_THREAD ? process_of(summary, tree, wait->node) : "", how);
+                   caller.kind == FRAME_THREAD ? process_of(summary, tracks, site) : "", how);
     line->is_prose = true;
     line->spare = MAX(spare, spare_beside_findings(summary));
     line->target = summary_target(summary, "tree", caller.name, "--source", "thread-time");
 }
 
-/* Returns whether the wait has no stack, and its thread did far less than the first wait's. */
+/* Returns whether the wait has no stack or holds nothing up, and matters far less than the first.
+ */
 static bool is_of_a_bystander(const struct wait_row *wait, const struct wait_row *first)
 {
-    return wait->rank < wait->total && wait->rank < first->rank / 2;
+    return wait->rank < wait->total_ms && wait->rank < first->rank / 2;
 }
 
-static void add_waits(struct summary *summary, const struct tree *tree)
+static void add_waits(struct summary *summary, const struct tracks *tracks)
 {
-    struct waits waits = waits_of(tree, &summary->document->trace);
+    struct waits waits = waits_of(tracks, false);
     size_t count = MIN(waits.rows.count, WAITS_TO_NAME), width = 0;
-    while (count > 1 && is_of_a_bystander(&waits.rows.items[count - 1], &waits.rows.items[0]))
+    while (count > 0 && (waits.rows.items[count - 1].count == 0 ||
+                         wait_is_background(&waits.rows.items[count - 1]) ||
+                         is_of_a_bystander(&waits.rows.items[count - 1], &waits.rows.items[0])))
         count--;
     for (size_t i = 0; i < count; i++)
-        width = MAX(width, strlen(number_short(waits.rows.items[i].total).text));
+        width = MAX(width, strlen(number_short(waits.rows.items[i].total_ms).text));
     for (size_t i = 0; i < count; i++)
-        add_wait(summary, tree, &waits.rows.items[i], i < 2 ? 0 : SPARE_THIRD_ROW, (int)width);
+        add_wait(summary, tracks, &waits.rows.items[i], i < 2 ? 0 : SPARE_THIRD_ROW, (int)width);
     if (count > 0 && strcmp(summary->result->source, "thread-time") != 0)
         summary_suggest(summary, "tree", (const char *const[]){ "--source", "thread-time", NULL });
     else if (count > 0 && !summary->options->query.filters.no_waits &&
-             waits.rows.items[0].total > summary->result->tree.total[0] / 4)
+             waits.rows.items[0].total_ms > summary->result->tree.total[0] / 4)
         summary_suggest(summary, "top", (const char *const[]){ "--no-waits", NULL });
     waits_free(&waits);
 }
@@ -567,14 +571,15 @@ static bool add_waits_section(struct summary *summary, struct error *error)
     json_out_open(&summary->digest->json, "waits", '[');
     if (has_source(summary, "thread-time")) {
         struct options options = summary_scope(summary);
+        struct tracks tracks;
         options.query.selection.source.name = "thread-time";
-        struct result *result =
-            query_run(summary->document, &options.query,
-                      &(struct result_extras){ .only_waits = true }, summary->progress, error);
-        if (!result)
+        bool ok = tracks_init(&tracks, summary->document, &options.query, TRACKS_FOR_WAITS,
+                              summary->progress, error);
+        if (ok)
+            add_waits(summary, &tracks);
+        tracks_free(&tracks);
+        if (!ok)
             return false;
-        add_waits(summary, &result->tree);
-        result_free(result);
     }
     json_out_close(&summary->digest->json, ']');
     return true;

@@ -162,6 +162,8 @@ struct table_type {
     uint32_t (*node)(const struct table *table, uint64_t row);
     /* Returns false if that kind of drill means nothing here. Enter then shows the details. */
     bool (*drill)(const struct table *table, uint64_t row, struct drill *drill);
+    /* The same for the key W, which leads to the thread that ended a wait. */
+    bool (*drill_ender)(const struct table *table, uint64_t row, struct drill *drill);
     /* Replaces table_list_cells(). It may use the document. */
     bool (*details)(struct table *table, uint64_t row, struct details *details,
                     struct progress *progress, struct error *error);

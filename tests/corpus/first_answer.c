@@ -1,6 +1,5 @@
 /* What tidying, presets and diff make of real recordings. */
 #include "query/hot_path.h"
-#include "query/waits.h"
 #include "tests/support/stack_query.h"
 
 struct opened {
@@ -8,13 +7,13 @@ struct opened {
     struct result *result;
 };
 
-static struct opened open_recording(const char *file, const struct result_extras *extras)
+static struct opened open_recording(const char *file)
 {
     struct error error = { 0 };
     struct opened opened = { .document = document_open(corpus_path(file), NULL, NULL, &error) };
 
     ck_assert_msg(opened.document, "%s", error.message);
-    opened.result = query_run(opened.document, &(struct query){ 0 }, extras, NULL, &error);
+    opened.result = query_run(opened.document, &(struct query){ 0 }, NULL, NULL, &error);
     ck_assert_msg(opened.result, "%s", error.message);
     return opened;
 }
@@ -27,7 +26,7 @@ static void close_recording(struct opened opened)
 
 static const char *hot_path_text(const char *file)
 {
-    struct opened opened = open_recording(file, NULL);
+    struct opened opened = open_recording(file);
     const struct tree *tree = &opened.result->tree;
     const char *path = "";
 
@@ -58,16 +57,11 @@ END_TEST
 
 START_TEST(the_sleep_in_a_start_up_is_among_the_longest_waits)
 {
-    struct opened opened = open_recording("recorded/pwsh-startup.nettrace.gz",
-                                          &(struct result_extras){ .only_waits = true });
-    const struct frames *frames = &opened.result->tree.frames;
-    struct waits waits = waits_of(&opened.result->tree, &opened.document->trace);
+    yajl_val waits = STACKDIVE_JSON("summary", corpus_path("recorded/pwsh-startup.nettrace.gz"));
 
-    assert_contains(frames_name(frames, waits.rows.items[1].caller), "AnalysisCacheData.Get");
-    assert_contains(frames_name(frames, waits.rows.items[1].callee), "Thread.Sleep");
-    ck_assert_double_eq_tol(waits.rows.items[1].total, 75, 3);
-    waits_free(&waits);
-    close_recording(opened);
+    assert_contains(json_text(waits, "waits/1/name"), "AnalysisCacheData.Get");
+    assert_contains(json_text(waits, "waits/1/waits_in"), "Thread.Sleep");
+    ck_assert_double_eq_tol(json_number(waits, "waits/1/total_ms"), 75, 3);
 }
 END_TEST
 

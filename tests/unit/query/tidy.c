@@ -1,6 +1,5 @@
 #include "query/cpu_share.h"
 #include "query/hot_path.h"
-#include "query/waits.h"
 #include "tests/support/stack_query.h"
 
 #include <math.h>
@@ -254,23 +253,6 @@ START_TEST(no_waits_keeps_native_work)
 }
 END_TEST
 
-START_TEST(a_wait_is_named_by_its_caller_outside_the_core_library)
-{
-    struct result *result =
-        result_of_text(threads, "", &(struct result_extras){ .only_waits = true });
-    struct waits found = waits_of(&result->tree, &(struct trace){ 0 });
-
-    ck_assert_uint_eq(found.rows.count, 2);
-    ck_assert_str_eq(tree_name(&result->tree, found.rows.items[0].node), "app!P.Nap()");
-    ck_assert_str_eq(frames_name(&result->tree.frames, found.rows.items[0].callee),
-                     CORE "Thread.Sleep(int32)");
-    ck_assert_double_eq(found.rows.items[0].total, 30);
-    ck_assert_str_eq(frames_name(&result->tree.frames, found.rows.items[1].caller), "app!P.Lock()");
-    waits_free(&found);
-    result_free(result);
-}
-END_TEST
-
 static const char machine[] = "Process64 Idle (0) Args: ;Thread (0);CPU_TIME 900\n"
                               "Process64 a (1) Args: ;Thread (10);a!Wait;BLOCKED_TIME 500\n"
                               "Process64 b (2) Args: ;Thread (20);b!?;BLOCKED_TIME 400\n"
@@ -369,7 +351,6 @@ Suite *tidy_suite(void)
     tcase_add_test(tests, the_hot_path_of_samples_adds_up_threads);
     tcase_add_test(tests, a_loop_that_is_always_sampled_at_its_poll_is_not_idle);
     tcase_add_test(tests, no_waits_keeps_native_work);
-    tcase_add_test(tests, a_wait_is_named_by_its_caller_outside_the_core_library);
     tcase_add_test(tests, kernel_thread_time_puts_the_busiest_first);
     tcase_add_test(tests, a_thread_that_never_ran_is_idle_unless_its_frames_say_otherwise);
     tcase_add_test(tests, throws_merge_by_type_and_lock_ids_go);

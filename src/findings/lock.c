@@ -1,0 +1,60 @@
+/* The finding `lock`: threads spend much time waiting for their turn at one lock. */
+#include "base/number.h"
+#include "findings/blocking.h"
+#include "findings/kinds.h"
+
+enum { MOST_LOCKS = 2 };
+
+static bool matters(const struct inquiry *inquiry, const struct tracks *tracks,
+                    const struct wait_row *row)
+{
+    const struct site *site = &tracks->sites.list.items[row->site];
+    double ms = row->total_ms - row->stuck_ms;
+    double least_share =
+        finding_threshold(inquiry, site->is_own ? "least_share" : "framework_share");
+
+    /* A lone thread's brief stays in a lock's slow path need not be waits for anybody. */
+    bool has_rival = row->threads > 1 || row->ender.tid != NO_ID ||
+                     row->max_ms >= finding_threshold(inquiry, "least_ms");
+
+    return has_rival && site_is_blamable(tracks, site) && ms > row->stuck_ms &&
+           ms >= finding_threshold(inquiry, "least_ms") && ms >= least_share * inquiry->span_ms;
+}
+
+static void report(struct inquiry *inquiry, const struct tracks *tracks, const struct wait_row *row)
+{
+    const struct site *site = &tracks->sites.list.items[row->site];
+    const char *times = !tracks->source->has_times || row->count < 2
+                            ? ""
+                            : arena_format(inquiry->arena, " (%s waits, up to %s)",
+                                           number_grouped((double)row->count, 0).text,
+                                           finding_time(inquiry, row->max_ms));
+    struct finding *finding =
+        finding_add(inquiry, row->total_ms - row->stuck_ms, tracks_frame(tracks, site->frame).name,
+                    "Threads waited %s for %s in %s%s.%s", finding_time(inquiry, row->total_ms),
+                    reason_words(row->reason), site_words(inquiry, tracks, site), times,
+                    holder_words(inquiry, tracks, row));
+
+    finding_show(inquiry, finding, "waits", NULL);
+}
+
+static bool find_lock(struct inquiry *inquiry, struct error *error)
+{
+    const struct blocking *blocking = inquiry_blocking(inquiry, error);
+    uint32_t last_holder = NONE;
+
+    /* A second site with the same holder waits for the same lock. */
+    for (size_t i = 0, count = 0; blocking && i < blocking->waits.rows.count && count < MOST_LOCKS;
+         i++) {
+        const struct wait_row *row = &blocking->waits.rows.items[i];
+        if (!row->is_contended || !matters(inquiry, &blocking->tracks, row) ||
+            (last_holder != NONE && row->ender.site == last_holder))
+            continue;
+        report(inquiry, &blocking->tracks, row);
+        last_holder = row->ender.site;
+        count++;
+    }
+    return blocking != NULL;
+}
+
+const struct finding_kind lock_kind = { "lock", true, BLOCKING_NEEDS, find_lock };

@@ -1,0 +1,59 @@
+/* The finding `wait`: where the waiting goes that no alarm accounts for. */
+#include "base/number.h"
+#include "findings/blocking.h"
+#include "findings/kinds.h"
+
+/* Returns whether an alarm names the site, as the one that waits or as the holder of its lock. */
+static bool is_told(const struct inquiry *inquiry, const struct blocking *blocking,
+                    const struct wait_row *row)
+{
+    const struct site *sites = blocking->tracks.sites.list.items;
+
+    for (size_t i = 0; i < blocking->waits.rows.count; i++) {
+        const struct wait_row *other = &blocking->waits.rows.items[i];
+        if ((other == row || other->ender.site == row->site) &&
+            (other->stuck_ms > 0 ||
+             site_is_blamed(inquiry, &blocking->tracks, &sites[other->site])))
+            return true;
+    }
+    return false;
+}
+
+static void report(struct inquiry *inquiry, const struct tracks *tracks, const struct wait_row *row)
+{
+    const struct site *site = &tracks->sites.list.items[row->site];
+    const char *what = row->reason == WAIT_SLEEP || row->reason == WAIT_BLOCKED
+                           ? ""
+                           : arena_format(inquiry->arena, " on %s", reason_words(row->reason));
+    const char *times = !tracks->source->has_times || row->count < 2
+                            ? ""
+                            : arena_format(inquiry->arena, " (%s times, up to %s)",
+                                           number_grouped((double)row->count, 0).text,
+                                           finding_time(inquiry, row->max_ms));
+    struct finding *finding = finding_add(
+        inquiry, row->rank, tracks_frame(tracks, site->frame).name, "Threads %s %s%s in %s%s.",
+        row->reason == WAIT_SLEEP ? "slept for" : "were blocked for",
+        finding_time(inquiry, row->total_ms), what, site_words(inquiry, tracks, site), times);
+
+    finding_show(inquiry, finding, "waits", NULL);
+}
+
+static bool find_wait(struct inquiry *inquiry, struct error *error)
+{
+    const struct blocking *blocking = inquiry_blocking(inquiry, error);
+    double least_ms = MAX(finding_threshold(inquiry, "least_ms"),
+                          finding_threshold(inquiry, "least_share") * inquiry->span_ms);
+
+    for (size_t i = 0; blocking && i < blocking->waits.rows.count; i++) {
+        const struct wait_row *row = &blocking->waits.rows.items[i];
+        if (row->total_ms - row->background_ms >= least_ms && blocking->tracks.is_in_ms &&
+            site_is_blamable(&blocking->tracks, &blocking->tracks.sites.list.items[row->site]) &&
+            !is_told(inquiry, blocking, row)) {
+            report(inquiry, &blocking->tracks, row);
+            break;
+        }
+    }
+    return blocking != NULL;
+}
+
+const struct finding_kind wait_kind = { "wait", false, BLOCKING_NEEDS, find_wait };

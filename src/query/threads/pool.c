@@ -1,0 +1,137 @@
+#include "query/threads/pool.h"
+
+enum level { BLOCKED, IDLE, ALIVE, LEVEL_COUNT };
+
+struct step {
+    double time_ms;
+    enum level level;
+    int change;
+    bool is_added; /* a thread begins that will be blocked */
+};
+
+struct steps {
+    ARRAY(struct step) list;
+};
+
+static void add_steps(struct steps *steps, enum level level, double start_ms, double end_ms,
+                      bool is_added)
+{
+    ARRAY_PUSH(steps->list, (struct step){ start_ms, level, 1, is_added });
+    ARRAY_PUSH(steps->list, (struct step){ end_ms, level, -1, false });
+}
+
+static int earliest_first(const void *first, const void *second)
+{
+    const struct step *a = first, *b = second;
+
+    return a->time_ms != b->time_ms ? COMPARE(a->time_ms, b->time_ms)
+                                    : COMPARE(a->change, b->change);
+}
+
+static bool blocks_pool(const struct tracks *tracks, const struct wait_row *row,
+                        const struct wait *wait)
+{
+    return wait->is_kept && tracks->list.items[wait->track].is_in_pool && !row->is_contended &&
+           row->reason > WAIT_LOCK && row->reason <= WAIT_NETWORK &&
+           tracks->sites.stacks[wait->slot].facts & (FACT_HAS_OWN | FACT_IN_REQUEST) &&
+           !(wait->is_stuck && wait->start_ms < tracks->first_ms + FIRST_ROUNDS_MS);
+}
+
+static void add_blocking(struct steps *steps, const struct tracks *tracks,
+                         const struct waits *waits, bool *was_blocked, struct pool_use *use)
+{
+    double most_ms = 0;
+
+    for (size_t i = 0; i < waits->rows.count; i++) {
+        const struct wait_row *row = &waits->rows.items[i];
+        double ms = 0;
+
+        for (const struct wait *wait = row->waits.items; wait < row->waits.items + row->waits.count;
+             wait++) {
+            if (blocks_pool(tracks, row, wait)) {
+                add_steps(steps, BLOCKED, wait->start_ms, wait->end_ms, false);
+                was_blocked[wait->track] = true;
+                ms += wait->end_ms - wait->start_ms;
+            }
+        }
+        use->blocked_ms += ms;
+        use->blocker = ms > most_ms ? row : use->blocker;
+        most_ms = MAX(most_ms, ms);
+    }
+}
+
+static void add_threads(struct steps *steps, const struct tracks *tracks, const bool *was_blocked)
+{
+    const struct stretch *stretches = tracks->stretches.items;
+
+    for (size_t t = 0; t < tracks->list.count; t++) {
+        const struct track *track = &tracks->list.items[t];
+        if (!track->is_in_pool)
+            continue;
+        double start_ms = stretches[track->first].start_ms;
+        add_steps(steps, ALIVE, start_ms, stretch_end(&stretches[track->end - 1]),
+                  was_blocked[t] && start_ms > tracks->first_ms + FIRST_ROUNDS_MS);
+        for (size_t i = track->first; i < track->end; i++)
+            if (stretch_site(tracks, &stretches[i])->reason == WAIT_IDLE)
+                add_steps(steps, IDLE, stretches[i].start_ms, stretch_end(&stretches[i]), false);
+    }
+}
+
+/* Counts the growths before this time from `*next` on, of the blocker's process. */
+static uint32_t take_growths(const struct tracks *tracks, const struct pool_use *use, size_t *next,
+                             double time_ms)
+{
+    const struct wait_events *events = tracks->events;
+    uint32_t thread = tracks->list.items[use->blocker->heaviest_track].thread, count = 0;
+
+    for (;
+         events && *next < events->growths.count && events->growths.items[*next].time_ms < time_ms;
+         ++*next)
+        count += events->growths.items[*next].process == process_of_thread(tracks->trace, thread);
+    return count;
+}
+
+static void sweep(const struct steps *steps, const struct tracks *tracks, struct pool_use *use)
+{
+    int levels[LEVEL_COUNT] = { 0 }, cores = (int)MIN(tracks->cores, INT16_MAX);
+    size_t next_growth = 0;
+
+    for (size_t i = 0; i < steps->list.count; i++) {
+        const struct step *step = &steps->list.items[i];
+        uint32_t growths = take_growths(tracks, use, &next_growth, step->time_ms);
+
+        if (levels[BLOCKED] >= 2 &&
+            (levels[IDLE] == 0 || (cores > 0 && levels[BLOCKED] >= cores))) {
+            double ms = step->time_ms - step[-1].time_ms;
+            use->first_size = use->first_size ? use->first_size : (uint32_t)levels[ALIVE];
+            use->tight_ms += ms;
+            use->full_ms += levels[IDLE] == 0 ? ms : 0;
+            use->logged_growths += growths;
+            /* The pool makes a thread for each core as soon as there is work. */
+            use->added += step->is_added && levels[ALIVE] >= cores;
+        }
+        levels[step->level] += step->change;
+        use->most_blocked = MAX(use->most_blocked, (uint32_t)MAX(levels[BLOCKED], 0));
+        use->largest_size = MAX(use->largest_size, (uint32_t)MAX(levels[ALIVE], 0));
+    }
+}
+
+struct pool_use pool_use_of(const struct tracks *tracks, const struct waits *waits)
+{
+    struct pool_use use = { 0 };
+    struct steps steps = { 0 };
+    bool *was_blocked = allocate(tracks->list.count, sizeof *was_blocked);
+
+    if (tracks->source->has_times)
+        add_blocking(&steps, tracks, waits, was_blocked, &use);
+    if (use.blocker) {
+        add_threads(&steps, tracks, was_blocked);
+        ARRAY_SORT(steps.list, earliest_first);
+        sweep(&steps, tracks, &use);
+    }
+    /* Logged waits alone do not show which threads were idle. */
+    use.full_ms = tracks->has_running ? use.full_ms : 0;
+    ARRAY_FREE(steps.list);
+    free(was_blocked);
+    return use;
+}

@@ -1,0 +1,43 @@
+/* What the tables `threads` and `waits` share. Their rows copy all that they need of the tracks. */
+#ifndef STACKDIVE_TABLES_TRACK_ROWS_H
+#define STACKDIVE_TABLES_TRACK_ROWS_H
+
+#include "query/threads/waits.h"
+#include "tables/table.h"
+
+/* A frame that a row lacks has no name. */
+struct row_site {
+    struct frame frame, call;
+    struct frame *stack; /* innermost first; only for a view */
+    size_t depth;
+};
+
+/* Where the key W leads. */
+struct row_ender {
+    struct ender ender;
+    struct frame frame;
+    const char *thread; /* "Thread 12 of app", or NULL if it is not known */
+    bool is_in_other_process;
+};
+
+/* Makes the tracks of the table's query, and takes their warnings. Free them either way. */
+bool table_tracks(struct table *table, struct tracks *tracks, enum track_use use,
+                  struct progress *progress, struct error *error);
+/* Returns the source that has the rows' stacks; NULL for the query's own. */
+const char *table_track_source(const struct table *table, const struct tracks *tracks);
+
+struct row_site row_site_of(struct table *table, const struct tracks *tracks, uint32_t slot);
+struct row_ender row_ender_of(struct table *table, const struct tracks *tracks,
+                              const struct wait_row *row);
+
+/* Samples are a millisecond apart, so people get few decimals. NAN stands for unknown. */
+struct cell rough_time_cell(double ms, struct arena *arena);
+/* It is null without a frame. */
+struct cell site_frame_cell(const struct table *table, struct frame frame, struct arena *arena);
+void details_add_site(struct details *details, const struct row_site *site);
+/* Both the source and the name of the cursor's frame may be NULL. */
+void drill_to_tree(struct drill *drill, const char *source, const char *frame);
+/* Goes to the tree of the thread that ended the wait, during that wait; or refuses. */
+bool drill_to_ender(struct drill *drill, const char *source, const struct row_ender *ender);
+
+#endif
