@@ -140,7 +140,7 @@ static uint32_t add_trigger(struct job *job, const struct record *record)
     struct collections *all = job->state;
     uint32_t trigger = (uint32_t)all->triggers.count;
 
-    ARRAY_PUSH(all->triggers, (struct gc_trigger){ record->event->time_ms, NONE,
+    ARRAY_PUSH(all->triggers, (struct gc_trigger){ record->event->time_ms, record->thread, NONE,
                                                    record->kind == KIND_COLLECTION });
     job_note(job, record)->detail = trigger;
     return trigger;

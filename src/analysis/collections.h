@@ -34,6 +34,7 @@ struct gc_pause {
 /* A call of GC.Collect, or the allocation that used up a generation's budget. */
 struct gc_trigger {
     double time_ms;
+    uint32_t thread;
     uint32_t stack; /* in the collected source, or NONE */
     bool is_start; /* old runtimes log no trigger, but a stack with the start of a collection */
 };
