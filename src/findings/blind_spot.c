@@ -20,6 +20,14 @@ static double cost_of(const struct inquiry *inquiry, const char *kind)
     return ms;
 }
 
+static bool blames_allocations(const struct inquiry *inquiry)
+{
+    for (size_t i = 0; i < inquiry->found.count; i++)
+        if (inquiry->found.items[i].is_of_allocations)
+            return true;
+    return false;
+}
+
 static bool has_alarm(const struct inquiry *inquiry)
 {
     for (size_t i = 0; i < inquiry->found.count; i++)
@@ -83,10 +91,9 @@ static const char *missing_of_runtime(const struct inquiry *inquiry)
     const struct recording *recording = inquiry->document->recording;
     const struct event_stats *stats = &recording->stats;
 
-    if (cost_of(inquiry, "gc") + cost_of(inquiry, "heap-growth") > 0 &&
-        !event_stats_has(stats, KIND_ALLOCATION) &&
+    if (blames_allocations(inquiry) && !event_stats_has(stats, KIND_ALLOCATION) &&
         !event_stats_has(stats, KIND_SAMPLED_ALLOCATION))
-        return "Allocations were not recorded, so this trace cannot show who fills the heap.";
+        return "Allocations were not recorded, so this trace cannot show which types fill the heap.";
     if (has_alarm(inquiry) || cost_of(inquiry, "cpu") + cost_of(inquiry, "jit") >= busy_ms(inquiry))
         return NULL;
     if (!event_stats_has(stats, KIND_THREAD_SAMPLE))

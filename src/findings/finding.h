@@ -30,6 +30,8 @@ struct finding {
     /* Most kinds leave these two NULL. */
     const char *subject; /* the type of exception that it is about */
     const char *remedy; /* a command to show in place of the evidence's */
+    bool
+        is_of_allocations; /* it can name types, and all who allocate, only if those are recorded */
 };
 
 /* What a kind is asked. */
