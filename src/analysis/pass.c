@@ -222,7 +222,7 @@ static void learn_of_cut(struct recording *recording, const struct record *recor
     record_add_text(record, record->cause, &cause);
     recording->events->is_cut = true;
     warn_file(&recording->trace->warnings, WARNING_INCOMPLETE, recording->label,
-              "up to its last 100 ms are missing, with any fatal exception in them: %s",
+              "%s, so up to the last 100 ms of the trace are missing",
               buffer_text(&cause));
     buffer_free(&cause);
 }

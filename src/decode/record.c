@@ -36,6 +36,8 @@ void record_read(struct record *record, const struct event *event, const struct 
     record->thread = record->raw_stack = NONE;
     if (event->type->provider == PROVIDER_KERNEL || event->type->provider == PROVIDER_IMAGE_ID)
         kernel_read_ids(record);
+    /* Only the payload of such a record tells its thread. */
+    wanted |= KIND_BIT(KIND_THREAD_CPU);
     if (type->read && (wanted & KIND_BIT(type->kind))) {
         struct cursor payload = cursor_over(event->payload);
         type->read(record, &payload);

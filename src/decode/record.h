@@ -125,6 +125,8 @@ struct raw_text {
 };
 
 enum { THROW_NESTED = 2, THROW_AGAIN = 4 };
+/* Such a throw repeats what a dying runtime printed. It has no stack, and its thread is unknown. */
+enum { THROW_PRINTED = 1 << 16 };
 enum heap { HEAP_SMALL, HEAP_LARGE, HEAP_PINNED };
 
 /* The ids of tasks are unique only within one process and one family. */
@@ -273,6 +275,7 @@ struct record {
 
         struct {
             struct raw_text type, message;
+            struct raw_text method; /* only with THROW_PRINTED */
             unsigned flags;
         } thrown;
         struct raw_text handler; /* the signature of the method that catches */

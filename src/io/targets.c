@@ -68,7 +68,7 @@ static bool explain_missing_socket(struct arena *arena, const struct target *tar
     }
     return FAIL(error, ERROR_INPUT,
                 "%s has no diagnostics socket at %s: the file was deleted, could not be made, or "
-                "is turned off in its runtimeconfig.json",
+                "is turned off in its settings",
                 target->label, target->socket_path);
 }
 

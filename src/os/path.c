@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <time.h>
 #include <unistd.h>
 
 bool path_exists(const char *path)
@@ -46,6 +47,12 @@ uint64_t path_size(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
+}
+
+bool path_is_fresh(const char *path, int seconds)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && time(NULL) - status.st_mtime <= seconds;
 }
 
 const char *path_resolved(struct arena *arena, const char *path)

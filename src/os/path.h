@@ -13,6 +13,8 @@ bool path_is_taken(const char *path);
 bool path_is_writable(const char *path);
 /* Returns 0 for anything but a regular file. */
 uint64_t path_size(const char *path);
+/* Whether the file was written within the last so many seconds. */
+bool path_is_fresh(const char *path, int seconds);
 /* Returns the absolute path without links, or NULL. */
 const char *path_resolved(struct arena *arena, const char *path);
 /* Whether both paths lead to one regular file. "-" stands for standard input. */

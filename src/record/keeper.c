@@ -5,10 +5,12 @@
 #include "record/keeper.h"
 
 #include "base/map.h"
+#include "formats/diagnostics/last_words.h"
 #include "formats/nettrace/copier.h"
 #include "io/input.h"
 #include "os/clock.h"
 #include "os/helper.h"
+#include "os/path.h"
 #include "os/processes.h"
 
 #include <errno.h>
@@ -17,12 +19,16 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { TICK_MS = 50, PATIENCE_MS = 10 * 1000, MOST_PER_READ = 1 << 20, MOST_QUOTED = 350 };
+enum { TICK_MS = 50, PATIENCE_MS = 10 * 1000, MOST_PER_READ = 1 << 20 };
 /* A runtime that still sends events after so many times the patience is not going to stop. */
 enum { LONGEST_STOP = 12 };
+/* Older words are not those of a death: a program may log the same text, and live. */
+enum { LAST_WORDS_S = 3 };
 enum { IDLE_READING_MS = 900 };
 /* Work on the side waits at least so long, and so many times as long as it took. */
-enum { READING_PAUSE_MS = 100, READING_FACTOR = 50, RUNDOWN_PAUSE_MS = 200, RUNDOWN_FACTOR = 5 };
+enum { READING_PAUSE_MS = 100, READING_FACTOR = 50, RUNDOWN_PAUSE_MS = 100, RUNDOWN_FACTOR = 10 };
+/* What a rundown costs the target goes by its size; the time that it takes depends on the load. */
+enum { RUNDOWN_BYTES_PER_MS = 20 * 1000 };
 
 struct known_thread {
     int64_t inner_id;
@@ -47,7 +53,7 @@ struct keeper {
 
     struct session *rundown; /* that is under way */
     struct file *rundown_file, *last_rundown;
-    double rundown_start_ms, next_rundown_ms;
+    double next_rundown_ms;
 };
 
 /* The first failure is the one to tell. */
@@ -88,18 +94,24 @@ static struct socket *send_command(const struct target *target, const struct buf
     return NULL;
 }
 
-/* Fails once the target has been silent for too long, or at once if it cannot answer. */
+static bool can_answer(struct keeper *keeper)
+{
+    const struct target *target = keeper->target;
+    struct process_status status;
+    return !is_running(target, &status) || !status.is_suspended ||
+           FAIL_SESSION(keeper,
+                        "%s is suspended, so it cannot answer; `kill -CONT %" PRId64 "` resumes it",
+                        target->label, target->pid);
+}
+
+/* Fails once the target has been silent for too long, which is sooner if it cannot answer. */
 static bool keep_waiting(struct keeper *keeper, double since_ms)
 {
-    struct process_status status;
     double waited_ms = steady_clock_ms() - since_ms;
-    const char *label = keeper->target->label;
-    if (waited_ms > 10 * TICK_MS && is_running(keeper->target, &status) && status.is_suspended)
-        return FAIL_SESSION(
-            keeper, "%s is suspended, so it cannot answer; `kill -CONT %" PRId64 "` resumes it",
-            label, keeper->target->pid);
+    if (waited_ms > 10 * TICK_MS && !can_answer(keeper))
+        return false;
     return waited_ms < keeper->request.patience_ms ||
-           FAIL_SESSION(keeper, "%s has not answered for %g s", label,
+           FAIL_SESSION(keeper, "%s has not answered for %g s", keeper->target->label,
                         keeper->request.patience_ms / 1000);
 }
 
@@ -148,7 +160,7 @@ static bool start_stream(struct keeper *keeper)
                              keeper->request.wants_rundown))
         error_set(&keeper->report.why, ERROR_USAGE,
                   "the providers do not fit the runtime's 64 KiB");
-    else
+    else if (can_answer(keeper))
         keeper->stream = send_command(keeper->target, &command, &keeper->report.why);
     buffer_free(&command);
     if (!keeper->stream)
@@ -222,8 +234,8 @@ static void tend_rundown(struct keeper *keeper)
     double now_ms = steady_clock_ms();
     if (keeper->rundown && session_wait(keeper->rundown, 0)) {
         finish_rundown(keeper);
-        double pause_ms = MAX((now_ms - keeper->start_ms) / 3,
-                              RUNDOWN_FACTOR * (now_ms - keeper->rundown_start_ms));
+        double cost_ms = (double)file_refresh(keeper->rundown_file) / RUNDOWN_BYTES_PER_MS;
+        double pause_ms = MAX((now_ms - keeper->start_ms) / 4, RUNDOWN_FACTOR * cost_ms);
         keeper->next_rundown_ms = now_ms + MAX(pause_ms, RUNDOWN_PAUSE_MS);
     }
     if (keeper->rundown || !keeper->request.survives_death || now_ms < keeper->next_rundown_ms)
@@ -236,7 +248,6 @@ static void tend_rundown(struct keeper *keeper)
     keeper->rundown_file = file_temporary(&ignored);
     if (keeper->rundown_file)
         keeper->rundown = session_begin(keeper->target, &request, keeper->rundown_file, &ignored);
-    keeper->rundown_start_ms = now_ms;
     keeper->request.survives_death = keeper->rundown != NULL;
 }
 
@@ -322,21 +333,23 @@ static void follow_stream(struct keeper *keeper)
         sockets_wait(&keeper->stream, 1, TICK_MS);
 }
 
-/* The runtime prints the message, and then the stack. The file is taken, so that it serves once. */
-static void quote_last_words(struct keeper *keeper)
+/* The file is taken away, so that it serves one process. Its writer may be a moment behind. */
+static void take_last_words(struct keeper *keeper)
 {
     const char *path = keeper->request.last_words;
-    struct buffer words = { 0 };
+    struct buffer text = { 0 };
+    struct arena arena = { 0 };
     struct error ignored;
     sockets_wait(NULL, 0, 2 * TICK_MS);
-    if (read_text_file(path, &words, &ignored) && remove(path) == 0) {
-        const char *text = buffer_text(&words), *frame = strstr(text, "   at ");
-        frame = frame ? frame + strlen("  ") : "";
-        error_set(&keeper->report.why, ERROR_INPUT, "%s has crashed; the runtime printed: %.*s%.*s",
-                  keeper->target->label, (int)MIN(strcspn(text, "\r\n"), MOST_QUOTED), text,
-                  (int)MIN(strcspn(frame, "\r\n"), MOST_QUOTED), frame);
+    if (path_is_fresh(path, LAST_WORDS_S) && read_text_file(path, &text, &ignored) && remove(path) == 0) {
+        struct last_words words = last_words_read(&arena, buffer_text(&text));
+        error_set(&keeper->report.why, ERROR_INPUT, "%s has crashed, and printed \"%s\"%s%s",
+                  keeper->target->label, words.line, *words.method ? " at " : "", words.method);
+        if (words.type && keeper->copier.has_header)
+            copier_add_fatal(&keeper->copier, words.type, words.message, words.method);
     }
-    buffer_free(&words);
+    buffer_free(&text);
+    arena_free(&arena);
 }
 
 static void conclude(struct keeper *keeper)
@@ -349,7 +362,7 @@ static void conclude(struct keeper *keeper)
                   is_whole ? "has exited" : "ended abruptly");
     }
     if (report->end == SESSION_DIED && keeper->request.last_words)
-        quote_last_words(keeper);
+        take_last_words(keeper);
     if (keeper->rundown)
         finish_rundown(keeper);
     if (!is_whole && keeper->copier.has_header && keeper->last_rundown) {

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "decode/record.h"
+#include "formats/diagnostics/last_words.h"
 #include "formats/existing.h"
 #include "formats/nettrace/nettrace.h"
 #include "options/inputs.h"
@@ -359,16 +360,24 @@ static bool conclude(struct recorder *recorder, struct child child, struct port_
 static struct texts runtime_settings(struct arena *arena, const struct port *port)
 {
     struct texts settings = texts_with(arena, (struct texts){ 0 }, port_setting(port));
+    /* Images often turn diagnostics off. Only what the recording needs is turned on again. */
+    settings = texts_with(arena, settings, "DOTNET_EnableDiagnostics_IPC=1");
+    const char *all = getenv("DOTNET_EnableDiagnostics");
+    all = all ? all : getenv("COMPlus_EnableDiagnostics");
+    if (all && strcmp(all, "0") == 0) {
+        settings = texts_with(arena, settings, "DOTNET_EnableDiagnostics=1");
+        settings = texts_with(arena, settings, "COMPlus_EnableDiagnostics=1");
+        settings = texts_with(arena, settings, "DOTNET_EnableDiagnostics_Debugger=0");
+        settings = texts_with(arena, settings, "DOTNET_EnableDiagnostics_Profiler=0");
+    }
     /* Otherwise `dotnet test` kills its test host 100 ms into the rundown. */
-    return getenv("VSTEST_TESTHOST_SHUTDOWN_TIMEOUT")
-               ? settings
-               : texts_with(arena, settings, "VSTEST_TESTHOST_SHUTDOWN_TIMEOUT=10000");
+    if (!getenv("VSTEST_TESTHOST_SHUTDOWN_TIMEOUT"))
+        settings = texts_with(arena, settings, "VSTEST_TESTHOST_SHUTDOWN_TIMEOUT=10000");
+    return settings;
 }
 
 static bool record_command(struct recorder *recorder, struct error *error)
 {
-    static const char *const fatal[] = { "Unhandled exception. ", "Stack overflow.",
-                                         "Process terminated." };
     struct record_job *job = recorder->job;
     struct texts program = job->program;
     const struct signal_mask *mask = child_hold_signals(recorder->arena);
@@ -384,7 +393,7 @@ static bool record_command(struct recorder *recorder, struct error *error)
     struct port *port = port_open(recorder->arena, recorder->folder, &request, error);
     if (!port)
         return false;
-    struct tap *tap = tap_open(request.last_words, (struct texts){ fatal, COUNT_OF(fatal) });
+    struct tap *tap = tap_open(request.last_words, last_words_markers());
     bool is_tapped = tap != NULL;
     struct child child = child_run(program, runtime_settings(recorder->arena, port), mask, tap);
     tap_close(tap);

@@ -203,13 +203,15 @@ START_TEST(what_a_dying_runtime_printed_is_passed_on_and_told)
 {
     make_program("app", "echo before; become app crashing");
     struct run run = run_shell("$STACKDIVE record ./app 2>&1");
-    const char *quoted =
-        "the runtime printed: Unhandled exception. System.IO.IOException: no stock "
-        "at Shop.Work()";
+    const char *quoted = "printed \"Unhandled exception. System.IO.IOException: no stock\" at Shop.Work";
     ck_assert_int_eq(run.status, 128 + 6);
     assert_contains(run.out, "before\nUnhandled exception. System.IO.IOException: no stock\n   at");
     assert_contains(run.out, quoted);
-    assert_contains(STACKDIVE("exceptions", scratch_path("app.nettrace")).err, quoted);
+    struct run listed = STACKDIVE("exceptions", scratch_path("app.nettrace"), "--format", "json");
+    assert_contains(listed.err, quoted);
+    ck_assert_str_eq(json_text(json_of(listed), "rows/0/type"), "System.IO.IOException");
+    ck_assert_str_eq(json_text(json_of(listed), "rows/0/status"), "Incomplete");
+    assert_contains(STACKDIVE("summary", scratch_path("app.nettrace")).out, "Unhandled IOException, thrown in Shop.Work: no stock");
     ck_assert_str_eq(listing(), "app.nettrace ");
 }
 END_TEST
@@ -230,6 +232,15 @@ START_TEST(what_outlives_the_command_is_let_go_and_can_start_programs)
     ck_assert_int_eq(fake_runtime_count("resumed"), 2);
     ck_assert_int_eq(fake_runtime_count("collect"), traced);
     run_shell("while ls -d stackdive-*; do sleep 0.02; done");
+}
+END_TEST
+
+START_TEST(diagnostics_that_are_off_are_turned_on_but_not_the_debugger)
+{
+    struct run run = run_shell("DOTNET_EnableDiagnostics=0 $STACKDIVE record env");
+    assert_contains(run.out, "DOTNET_EnableDiagnostics=1\n");
+    assert_contains(run.out, "DOTNET_EnableDiagnostics_Debugger=0\n");
+    assert_lacks(run_shell("$STACKDIVE record env").out, "_Debugger");
 }
 END_TEST
 
@@ -353,6 +364,7 @@ Suite *record_suite(void)
     tcase_add_test(tests, a_killed_program_keeps_its_partial_trace);
     tcase_add_test(tests, what_a_dying_runtime_printed_is_passed_on_and_told);
     tcase_add_test(tests, what_outlives_the_command_is_let_go_and_can_start_programs);
+    tcase_add_test(tests, diagnostics_that_are_off_are_turned_on_but_not_the_debugger);
     tcase_add_test(tests, a_closed_pipe_leaves_the_trace_in_place_and_no_folder);
     tcase_add_test(tests, earlier_traces_are_kept_and_new_ones_are_private);
     tcase_add_test(tests, a_trace_that_cannot_be_kept_is_not_replaced);

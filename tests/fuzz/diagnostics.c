@@ -1,7 +1,8 @@
 /*
- * All that a runtime sends: a greeting, a reply, and the stream after it. The stream must give the
+ * All that a runtime sends: its last words, a greeting, a reply, and the stream after it. The stream must give the
  * same copy whether it comes at once or in pieces.
  */
+#include "formats/diagnostics/last_words.h"
 #include "formats/diagnostics/messages.h"
 #include "formats/nettrace/copier.h"
 
@@ -27,6 +28,9 @@ static struct buffer copy_of(struct bytes stream, size_t piece, const struct fil
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    struct arena arena = { 0 };
+    last_words_read(&arena, arena_copy(&arena, bytes_of(data, size)));
+    arena_free(&arena);
     uint64_t runtime;
     greeting_read(bytes_of(data, MIN(size, GREETING_SIZE)), &runtime);
     struct reply reply = reply_read(bytes_of(data, size));

@@ -2,6 +2,7 @@
 #include "analysis/sources/table.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "model/methods.h"
 
 #include <inttypes.h>
@@ -218,6 +219,8 @@ struct exceptions {
     struct map logs_handlers; /* the processes, by pid, that have any event of handling */
     size_t first; /* in the trace's list; earlier ones are a profiler's */
     bool met_deep_stack; /* and so found no thrower in it */
+    const char *printed_thrower; /* of the exception that a dying runtime printed */
+    bool has_printed; /* a process dies once */
 };
 
 static bool has_data(const struct event_stats *stats)
@@ -254,6 +257,9 @@ static void take(struct job *job, const struct record *record)
         uint32_t type = string_id(job, record, record->thrown.type);
         note->id = key_of_pair(type, string_id(job, record, record->thrown.message));
         note->detail = record->thrown.flags;
+        if (record->thrown.flags & THROW_PRINTED)
+            ((struct exceptions *)job->state)->printed_thrower =
+                intern_text(&job->trace->strings, string_id(job, record, record->thrown.method));
     } else if (record->kind == KIND_ACCESS_VIOLATION) {
         note->id = record->fault_address;
     } else if (record->kind == KIND_CATCH) {
@@ -356,6 +362,36 @@ static void replay_throw(struct job *job, struct note note)
     exception_tracker_throw(&exceptions->tracker, note.thread, flags);
 }
 
+/* A printed message has only its first line. */
+static bool is_throw_of(const struct exception *exception, const char *type, const char *message)
+{
+    return exception->status == EXCEPTION_INCOMPLETE && strcmp(exception->type, type) == 0 &&
+           text_starts_with(exception->message, message);
+}
+
+/* What the runtime printed is certain, but is listed only if its throw was lost. */
+static void replay_printed(struct job *job, const struct note *note)
+{
+    struct exceptions *exceptions = job->state;
+    struct trace *trace = job->trace;
+    const char *type = intern_text(&trace->strings, (uint32_t)(note->id >> 32));
+    const char *message = intern_text(&trace->strings, (uint32_t)note->id);
+    size_t at = trace->exceptions.count;
+
+    if (exceptions->has_printed)
+        return;
+    exceptions->has_printed = true;
+    map_put(&exceptions->logs_handlers, (uint64_t)pid_of_thread(trace, note->thread), 1);
+    while (at > exceptions->first && !is_throw_of(&trace->exceptions.items[at - 1], type, message))
+        at--;
+    if (at == exceptions->first) {
+        replay_throw(job, *note);
+        ARRAY_LAST(trace->exceptions).tid = NO_ID;
+        ARRAY_LAST(trace->exceptions).thrown_frame =
+            *exceptions->printed_thrower ? exceptions->printed_thrower : NULL;
+    }
+}
+
 /* The runtime does not count an access violation, so it keeps the sequence number 0. */
 static void replay_violation(struct job *job, struct note note)
 {
@@ -378,7 +414,9 @@ static void replay(struct job *job, const struct note *note)
 
     if (recording_is_idle(job->recording, note->thread))
         return;
-    if (note->kind == KIND_THROW) {
+    if (note->kind == KIND_THROW && (note->detail & THROW_PRINTED)) {
+        replay_printed(job, note);
+    } else if (note->kind == KIND_THROW) {
         replay_throw(job, *note);
     } else if (note->kind == KIND_ACCESS_VIOLATION || note->kind == NOTE_MANAGED_VIOLATION) {
         replay_violation(job, *note);

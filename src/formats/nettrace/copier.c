@@ -4,6 +4,9 @@
 
 /* A runtime counts its metadata from 1, and has no thread with this id. */
 enum { OWN_METADATA = 1 << 20, RUNDOWN_METADATA = 1 << 21 };
+/* TraceEvent would charge a thread's time to any event that is logged on that thread. */
+#define NO_THREAD UINT32_MAX
+
 enum { FULL_BLOCK = 64 * 1024 };
 
 static void declare(struct copier *copier, enum own_event id, const char *name,
@@ -34,7 +37,7 @@ static void add_own_row(struct copier *copier, struct row_writer *writer, struct
  */
 static void add_readings(struct copier *copier, uint64_t until_ticks)
 {
-    static const struct own_field fields[] = { { OWN_U64, "CpuNanoseconds" },
+    static const struct own_field fields[] = { { OWN_U64, "ThreadId" }, { OWN_U64, "CpuNanoseconds" },
                                                { OWN_U64, "ReadyNanoseconds" },
                                                { OWN_U64, "IntervalNanoseconds" },
                                                { OWN_STRING, "Name" } };
@@ -49,13 +52,14 @@ static void add_readings(struct copier *copier, uint64_t until_ticks)
         if (copier->sequence == 0)
             declare(copier, OWN_THREAD_CPU, "ThreadCpu", fields, COUNT_OF(fields));
         buffer_truncate(&payload, 0);
+        buffer_put_number(&payload, (uint64_t)readings[done].tid, 8);
         buffer_put_number(&payload, readings[done].cpu_ns, 8);
         buffer_put_number(&payload, readings[done].ready_ns, 8);
         buffer_put_number(&payload, (uint64_t)(readings[done].interval_ms * 1e6), 8);
         buffer_put_utf16(&payload, readings[done].name);
         add_own_row(copier, &writer,
                     (struct row){ .metadata_id = OWN_METADATA + OWN_THREAD_CPU,
-                                  .thread = (uint64_t)readings[done].tid,
+                                  .thread = NO_THREAD,
                                   .ticks = ticks,
                                   .payload = buffer_bytes(&payload) });
     }
@@ -157,18 +161,32 @@ void copier_add_rundown(struct copier *copier, const struct file *rundown)
     free(data);
 }
 
-static void add_cut(struct copier *copier, const char *cause)
+/* Adds the one event of its kind, whose fields are all text. */
+static void add_texts(struct copier *copier, enum own_event id, const char *name,
+                      const struct own_field *fields, const char *const *texts, size_t count)
 {
     struct row_writer writer = { 0 };
     struct buffer payload = { 0 };
-    declare(copier, OWN_CUT, "Cut", &(struct own_field){ OWN_STRING, "Cause" }, 1);
-    buffer_put_utf16(&payload, cause);
+    add_readings(copier, UINT64_MAX);
+    declare(copier, id, name, fields, count);
+    for (size_t i = 0; i < count; i++)
+        buffer_put_utf16(&payload, texts[i]);
     add_own_row(copier, &writer,
-                (struct row){ .metadata_id = OWN_METADATA + OWN_CUT,
+                (struct row){ .metadata_id = OWN_METADATA + id,
                               .thread = copier->pid,
                               .payload = buffer_bytes(&payload) });
     rows_flush(&writer, BLOCK_EVENTS, &copier->output);
     buffer_free(&payload);
+}
+
+void copier_add_fatal(struct copier *copier, const char *type, const char *message,
+                      const char *method)
+{
+    static const struct own_field fields[] = { { OWN_STRING, "Type" },
+                                               { OWN_STRING, "Message" },
+                                               { OWN_STRING, "Method" } };
+    add_texts(copier, OWN_FATAL_EXCEPTION, "FatalException", fields,
+              (const char *[]){ type, message, method }, COUNT_OF(fields));
 }
 
 void copier_finish(struct copier *copier, const char *cause)
@@ -177,7 +195,7 @@ void copier_finish(struct copier *copier, const char *cause)
         return;
     add_readings(copier, UINT64_MAX);
     if (!copier->has_ended)
-        add_cut(copier, cause);
+        add_texts(copier, OWN_CUT, "Cut", &(struct own_field){ OWN_STRING, "Cause" }, &cause, 1);
     buffer_add_char(&copier->output.bytes, TAG_END_OF_STREAM);
 }
 
