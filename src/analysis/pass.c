@@ -222,8 +222,7 @@ static void learn_of_cut(struct recording *recording, const struct record *recor
     record_add_text(record, record->cause, &cause);
     recording->events->is_cut = true;
     warn_file(&recording->trace->warnings, WARNING_INCOMPLETE, recording->label,
-              "%s, so up to the last 100 ms of the trace are missing",
-              buffer_text(&cause));
+              "%s, so up to the last 100 ms of the trace are missing", buffer_text(&cause));
     buffer_free(&cause);
 }
 

@@ -23,11 +23,6 @@ static int busiest_first(const void *first, const void *second)
                                             : COMPARE(a->site, b->site);
 }
 
-static bool is_mostly_native(const struct runner *runner)
-{
-    return runner->use.native > runner->use.cpu;
-}
-
 static void add_runner(struct buffer *text, struct inquiry *inquiry, const struct tracks *tracks,
                        const struct runner *runner, double all)
 {
@@ -38,7 +33,7 @@ static void add_runner(struct buffer *text, struct inquiry *inquiry, const struc
     if (tracks->is_in_ms)
         buffer_format(text, "%s, ", finding_time(inquiry, runner->use.running));
     buffer_format(text, "%s%%", share.text);
-    if (is_mostly_native(runner))
+    if (time_use_is_mostly_native(runner->use))
         buffer_format(text, ", in native code%s%s", call == NONE ? "" : " under ",
                       call == NONE ? "" : frame_words(inquiry, tracks, call));
     buffer_add_char(text, ')');
@@ -73,7 +68,7 @@ static void report(struct inquiry *inquiry, const struct tracks *tracks,
         buffer_add_text(&text, named++ ? " and " : "");
         add_runner(&text, inquiry, tracks, &runners[i], all);
         first = first ? first : runners[i].site;
-        has_native |= is_mostly_native(&runners[i]);
+        has_native |= runners[i].use.native > runners[i].use.cpu;
         cost += tracks->is_in_ms ? runners[i].use.running : 0;
     }
     if (first)

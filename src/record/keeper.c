@@ -341,7 +341,8 @@ static void take_last_words(struct keeper *keeper)
     struct arena arena = { 0 };
     struct error ignored;
     sockets_wait(NULL, 0, 2 * TICK_MS);
-    if (path_is_fresh(path, LAST_WORDS_S) && read_text_file(path, &text, &ignored) && remove(path) == 0) {
+    if (path_is_fresh(path, LAST_WORDS_S) && read_text_file(path, &text, &ignored) &&
+        remove(path) == 0) {
         struct last_words words = last_words_read(&arena, buffer_text(&text));
         error_set(&keeper->report.why, ERROR_INPUT, "%s has crashed, and printed \"%s\"%s%s",
                   keeper->target->label, words.line, *words.method ? " at " : "", words.method);

@@ -1,6 +1,7 @@
 /* `threads`: what each thread did, or with --count each group of threads that did the same. */
 #include "query/threads/threads.h"
 
+#include "analysis/recording.h"
 #include "base/number.h"
 #include "query/cpu_share.h"
 #include "tables/track_rows.h"
@@ -49,6 +50,7 @@ struct row {
     struct thread_row figures;
     struct track track; /* of a group, with only what its threads share */
     struct texts tids;
+    double measured_cpu_ms; /* NAN unless the system told it, and the row has all of its time */
     enum wait_reason reason;
     struct row_site site;
     struct row_ender ender;
@@ -66,6 +68,56 @@ static const struct row *row_at(const struct table *table, uint64_t row)
     return &((const struct listed_threads *)table->state)->list.items[row];
 }
 
+/* The system's figures are kept for the whole recording, so they serve no part of it. */
+static bool has_measured_cpu(const struct table *table)
+{
+    const struct query_selection *selection = &table->request.query.selection;
+    const struct recording *recording = table->request.document->recording;
+
+    return recording && event_stats_has(&recording->stats, KIND_THREAD_CPU) &&
+           !selection->start_ms.is_set && !selection->end_ms.is_set && !query_has_spans(selection);
+}
+
+static double measured_cpu_ms(const struct table *table, const struct tracks *tracks,
+                              const struct track *track)
+{
+    bool is_whole = has_measured_cpu(table) && track->thread != NONE;
+
+    /* A thread that came and went between two readings has none. */
+    is_whole =
+        is_whole &&
+        table->request.document->recording->process_table.threads.items[track->thread].system_name;
+    for (size_t i = track->first; is_whole && i < track->end; i++)
+        is_whole = tracks->stretches.items[i].share == 1;
+    return is_whole ? tracks->trace->threads.items[track->thread].cpu_ms : NAN;
+}
+
+/* The sampler does not see the threads of the GC, of the JIT or of a native library. */
+static void note_unsampled_threads(struct table *table, const struct tracks *tracks)
+{
+    const struct trace *trace = tracks->trace;
+    bool *is_sampled = allocate(trace->threads.count, sizeof *is_sampled);
+    const struct thread *busiest = NULL;
+    double all_ms = 0;
+
+    for (size_t i = 0; i < tracks->list.count; i++)
+        if (tracks->list.items[i].thread != NONE)
+            is_sampled[tracks->list.items[i].thread] = true;
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        const struct thread *thread = &trace->threads.items[i];
+        all_ms += is_sampled[i] ? 0 : thread->cpu_ms;
+        if (!is_sampled[i] && (!busiest || thread->cpu_ms > busiest->cpu_ms))
+            busiest = thread;
+    }
+    free(is_sampled);
+    if (busiest && all_ms >= 1)
+        table_note(table,
+                   "threads without managed code, the sampler's too, ran for %s ms; %s of it on "
+                   "thread %" PRId64 "%s%s",
+                   number_grouped(all_ms, 0).text, number_grouped(busiest->cpu_ms, 0).text,
+                   busiest->tid, *busiest->name ? ", " : "", busiest->name);
+}
+
 static void add_members(struct table *table, struct row *row, const struct tracks *tracks,
                         const struct thread_rows *threads)
 {
@@ -78,6 +130,7 @@ static void add_members(struct table *table, struct row *row, const struct track
             tids[row->tids.count++] = arena_format(&table->arena, "%" PRId64, track->tid);
         if (track->tid != row->track.tid)
             row->track.tid = NO_ID;
+        row->measured_cpu_ms += measured_cpu_ms(table, tracks, track);
         row->track.is_in_pool &= track->is_in_pool;
         if (strcmp(track->name, row->track.name) != 0)
             row->track.name = "";
@@ -182,6 +235,8 @@ static bool build(struct table *table, struct progress *progress, struct error *
         set_heading(table);
         choose_columns(table);
         table->row_count = rows->list.count;
+        if (has_measured_cpu(table) && !table->request.query.selection.threads.count)
+            note_unsampled_threads(table, &tracks);
         table->layout.choice_key = "state";
         table->layout.choices = (struct texts){ states, COUNT_OF(states) };
         if (!tracks.has_waits && rows->list.count > 0)
@@ -193,7 +248,7 @@ static bool build(struct table *table, struct progress *progress, struct error *
     return ok;
 }
 
-/* The runtime does not record the names of threads, but people still get those of the pool. */
+/* Only our own recordings have the names of threads, but people still get those of the pool. */
 static struct cell name_cell(const struct row *row)
 {
     if (*row->track.name)
@@ -207,7 +262,8 @@ static struct cell doing_cell(const struct table *table, const struct row *row, 
     struct cell frame = site_frame_cell(table, row->site.frame, arena);
 
     if (!frame.shown || !row->site.call.name ||
-        (row->reason == WAIT_NONE && 2 * row->figures.use.native <= row->figures.use.running))
+        (row->reason == WAIT_NONE &&
+         2 * (row->figures.use.native + row->figures.use.native_cpu) <= row->figures.use.running))
         return frame;
     return cell_text(arena_format(arena, "%s > %s", frame.shown,
                                   site_frame_cell(table, row->site.call, arena).shown));
@@ -220,7 +276,9 @@ static struct cell cell(const struct table *table, uint64_t index, unsigned fiel
     const struct listed_threads *rows = table->state;
     const struct row *row = row_at(table, index);
     struct time_use use = row->figures.use;
-    double cpu_ms = cpu_share_time((struct cpu_share){ use.cpu, use.native, use.total });
+    double cpu_ms = !isnan(row->measured_cpu_ms)
+                        ? row->measured_cpu_ms
+                        : cpu_share_time((struct cpu_share){ use.cpu, use.native, use.total });
 
     switch (field) {
     case PROCESS:

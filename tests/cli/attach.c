@@ -307,15 +307,16 @@ static const char *native_trace(bool has_readings)
 {
     struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ 0 });
     struct nettrace_kind reading = { "Stackdive", 1, "ThreadCpu",
-                                     .fields = "Thread:u64 Cpu:u64 Ready:u64 Interval:u64 Name:string" };
+                                     .fields =
+                                         "Thread:u64 Cpu:u64 Ready:u64 Interval:u64 Name:string" };
     nettrace_as(trace, 100, 101);
     for (int ms = 0; ms <= 1000; ms++) {
         int packing = 10 + ms / 100 % 5 * 10, packed = 10 + (ms - 1) / 100 % 5 * 10;
         nettrace_at(trace, ms);
         if (has_readings && ms > 0 && ms % 100 == 0)
             nettrace_event(trace, reading,
-                           PAYLOAD(U64(101), U64(packed * 600000), U64(packed * 400000), U64(100000000),
-                                   WSTR("Archiver")),
+                           PAYLOAD(U64(101), U64(packed * 600000), U64(packed * 400000),
+                                   U64(100000000), WSTR("Archiver")),
                            NO_STACK);
         nettrace_sample(trace, false, STACK(ms % 100 < packing ? 0x1010 : 0x2010));
     }

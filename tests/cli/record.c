@@ -203,7 +203,8 @@ START_TEST(what_a_dying_runtime_printed_is_passed_on_and_told)
 {
     make_program("app", "echo before; become app crashing");
     struct run run = run_shell("$STACKDIVE record ./app 2>&1");
-    const char *quoted = "printed \"Unhandled exception. System.IO.IOException: no stock\" at Shop.Work";
+    const char *quoted =
+        "printed \"Unhandled exception. System.IO.IOException: no stock\" at Shop.Work";
     ck_assert_int_eq(run.status, 128 + 6);
     assert_contains(run.out, "before\nUnhandled exception. System.IO.IOException: no stock\n   at");
     assert_contains(run.out, quoted);
@@ -211,7 +212,8 @@ START_TEST(what_a_dying_runtime_printed_is_passed_on_and_told)
     assert_contains(listed.err, quoted);
     ck_assert_str_eq(json_text(json_of(listed), "rows/0/type"), "System.IO.IOException");
     ck_assert_str_eq(json_text(json_of(listed), "rows/0/status"), "Incomplete");
-    assert_contains(STACKDIVE("summary", scratch_path("app.nettrace")).out, "Unhandled IOException, thrown in Shop.Work: no stock");
+    assert_contains(STACKDIVE("summary", scratch_path("app.nettrace")).out,
+                    "Unhandled IOException, thrown in Shop.Work: no stock");
     ck_assert_str_eq(listing(), "app.nettrace ");
 }
 END_TEST

@@ -1,6 +1,6 @@
 /*
- * All that a runtime sends: its last words, a greeting, a reply, and the stream after it. The stream must give the
- * same copy whether it comes at once or in pieces.
+ * All that a runtime sends: its last words, a greeting, a reply, and the stream after it. The
+ * stream must give the same copy whether it comes at once or in pieces.
  */
 #include "formats/diagnostics/last_words.h"
 #include "formats/diagnostics/messages.h"

@@ -37,7 +37,8 @@ static void add_own_row(struct copier *copier, struct row_writer *writer, struct
  */
 static void add_readings(struct copier *copier, uint64_t until_ticks)
 {
-    static const struct own_field fields[] = { { OWN_U64, "ThreadId" }, { OWN_U64, "CpuNanoseconds" },
+    static const struct own_field fields[] = { { OWN_U64, "ThreadId" },
+                                               { OWN_U64, "CpuNanoseconds" },
                                                { OWN_U64, "ReadyNanoseconds" },
                                                { OWN_U64, "IntervalNanoseconds" },
                                                { OWN_STRING, "Name" } };

@@ -33,7 +33,8 @@ bool copier_advance(struct copier *copier, double now_ms);
 /* Adds the events of another session of the same process, which took nothing but a rundown. */
 void copier_add_rundown(struct copier *copier, const struct file *rundown);
 /* Adds an exception that ended the process. Like a rundown, it needs the header. */
-void copier_add_fatal(struct copier *copier, const char *type, const char *message, const char *method);
+void copier_add_fatal(struct copier *copier, const char *type, const char *message,
+                      const char *method);
 /* Ends the copy. If the stream did not end, an event says so, with the `cause`. */
 void copier_finish(struct copier *copier, const char *cause);
 void copier_free(struct copier *copier);

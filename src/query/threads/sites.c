@@ -193,7 +193,7 @@ static void end_stack(struct judge *judge, uint32_t slot)
         site.frame = judge->catalog->entries[slot_frame(weighed, stack->site_slot)].twin;
     if (has_mark(weighed, slot, MARK_CPU) ||
         (site.reason == WAIT_NONE && !(traits & (TRAIT_UNMANAGED | TRAIT_STALLED))))
-        stack->facts |= FACT_ON_CPU;
+        stack->facts |= traits & TRAIT_WORKED ? FACT_ON_CPU | FACT_IN_NATIVE : FACT_ON_CPU;
     else if (site.reason == WAIT_NONE && !(traits & TRAIT_STALLED))
         stack->facts |= FACT_IN_NATIVE;
 

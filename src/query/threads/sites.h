@@ -52,7 +52,7 @@ enum stack_fact {
     FACT_HAS_WAKER = 1 << 5,
     /* These two hold where samples end. Time in a stall of the sampler has neither. */
     FACT_ON_CPU = 1 << 6,
-    FACT_IN_NATIVE = 1 << 7, /* running or waiting; the trace does not say */
+    FACT_IN_NATIVE = 1 << 7, /* without FACT_ON_CPU, it may have run or waited */
 };
 
 struct stack_facts {

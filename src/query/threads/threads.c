@@ -14,7 +14,7 @@ void time_use_add(struct time_use *use, const struct tracks *tracks, const struc
         return;
     *(reason == WAIT_NONE ? &use->running : &use->waiting) += length;
     use->cpu += facts & FACT_ON_CPU ? length : 0;
-    use->native += facts & FACT_IN_NATIVE ? length : 0;
+    *(facts & FACT_ON_CPU ? &use->native_cpu : &use->native) += facts & FACT_IN_NATIVE ? length : 0;
 }
 
 static enum thread_state state_of_reason(enum wait_reason reason)
@@ -137,11 +137,11 @@ static void group_rows(const struct tracks *tracks, struct thread_rows *rows)
         rows->next_track[group->track] = row.track;
         group->count++;
         group->rank += row.rank;
-        group->use =
-            (struct time_use){ group->use.total + row.use.total,
-                               group->use.running + row.use.running, group->use.cpu + row.use.cpu,
-                               group->use.native + row.use.native,
-                               group->use.waiting + row.use.waiting };
+        group->use = (struct time_use){
+            group->use.total + row.use.total,     group->use.running + row.use.running,
+            group->use.cpu + row.use.cpu,         group->use.native + row.use.native,
+            group->use.waiting + row.use.waiting, group->use.native_cpu + row.use.native_cpu
+        };
     }
     rows->list.count = count;
     map_free(&groups);

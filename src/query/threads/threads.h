@@ -13,7 +13,13 @@ struct time_use {
     double running; /* neither waiting nor idle; it holds the next two, and the sampler's stalls */
     double cpu, native; /* on the CPU for certain; in native code, which may have run or waited */
     double waiting;
+    double native_cpu; /* the part of `cpu` that is known to be native code */
 };
+
+static inline bool time_use_is_mostly_native(struct time_use use)
+{
+    return use.native + use.native_cpu > use.cpu - use.native_cpu;
+}
 
 /* Adds the part of the stretch that the query keeps. */
 void time_use_add(struct time_use *use, const struct tracks *tracks, const struct stretch *stretch);
