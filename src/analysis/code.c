@@ -263,11 +263,8 @@ static void learn_module(struct code *code, const struct record *record, uint32_
         buffer_add_text(&code->text, ".dll");
         path = trace_text(trace_of(code), buffer_bytes(&code->text));
     }
-    if (!*path)
-        return;
-    struct module *module = name_module(code, process, record->image.module_id, path);
-    if (trace_of(code)->keeps_lines)
-        learn_assembly(code, record, module);
+    if (*path)
+        learn_assembly(code, record, name_module(code, process, record->image.module_id, path));
 }
 
 static void name_body(struct code *code, const struct record *record, struct body *body)

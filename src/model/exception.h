@@ -24,6 +24,8 @@ struct exception {
     enum exception_status status;
     const char *thrown_frame, *handled_frame; /* Namespace.Type.Method */
     const char *user_frame; /* the user's method nearest to the throw; only a query fills it in */
+    const char *file; /* of that method; it and `line` are known only to a query with lines */
+    uint32_t line;
     uint32_t stack; /* in the source "exceptions", or NONE */
     uint32_t thrown_call, handled_call; /* in the trace's calls, or NONE */
 };

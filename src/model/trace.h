@@ -70,7 +70,7 @@ struct trace {
     ARRAY(struct process) processes;
     ARRAY(struct thread) threads;
     ARRAY(struct image) images;
-    ARRAY(struct image) assemblies; /* only with `keeps_lines`; they have a path and a PDB */
+    ARRAY(struct image) assemblies; /* they have only a path and a PDB */
     ARRAY(struct method) methods;
     ARRAY(struct exception) exceptions; /* in time order */
     ARRAY(struct source *) sources; /* those read or computed so far */

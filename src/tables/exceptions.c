@@ -6,6 +6,8 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "decode/value.h"
+#include "query/lines/lines.h"
+#include "query/lines/prospect.h"
 #include "tables/stack_rows.h"
 
 #include <inttypes.h>
@@ -18,6 +20,8 @@ enum {
     MESSAGE,
     STATUS,
     USER_FRAME,
+    FILE_NAME,
+    LINE,
     HANDLER,
     /* They share these two. */
     TYPE,
@@ -29,6 +33,7 @@ enum {
     UNHANDLED,
     FIRST_TIME,
     LAST_TIME,
+    PLACE,
     /* Only the view has the rest. */
     MEMBER_TIME,
     MEMBER_THREAD,
@@ -45,10 +50,13 @@ static const struct column throw_columns[] = {
     { "type", "Type", COLUMN_TEXT, TYPE, IS_NAME },
     { "message", NULL, COLUMN_TEXT, MESSAGE, 0 },
     { "status", "Status", COLUMN_TEXT, STATUS, 0 },
+    { NULL, "Line", COLUMN_TEXT, PLACE, 0 },
     { NULL, "Your code", COLUMN_TEXT, USER_FRAME, 0 },
     { "thrown_frame", "Thrown in", COLUMN_TEXT, THROWER, 0 },
     { "handled_frame", "Handled in", COLUMN_TEXT, HANDLER, 0 },
     { "user_frame", NULL, COLUMN_TEXT, USER_FRAME, 0 },
+    { "file", NULL, COLUMN_TEXT, FILE_NAME, 0 },
+    { "line", NULL, COLUMN_ID, LINE, 0 },
     { NULL, "Message", COLUMN_TEXT, MESSAGE, 0 },
 };
 
@@ -56,6 +64,7 @@ static const struct column group_columns[] = {
     { "count", "Count", COLUMN_COUNT, COUNT, HAS_FOLD_MARK },
     { "type", "Type", COLUMN_TEXT, TYPE, IS_NAME },
     { "status", "Status", COLUMN_TEXT, STATUS, 0 },
+    { NULL, "Line", COLUMN_TEXT, PLACE, NEEDS_ROOM },
     { NULL, "Your code", COLUMN_TEXT, USER_FRAME, 0 },
     { NULL, "", COLUMN_TEXT, MEMBER_TIME, VIEW_ONLY | FLOWS },
     { NULL, "", COLUMN_TEXT, MEMBER_THREAD, VIEW_ONLY | FLOWS },
@@ -69,6 +78,8 @@ static const struct column group_columns[] = {
     { "process", NULL, COLUMN_ID, PROCESS, PRINTED_ONLY },
     { "thread", NULL, COLUMN_ID, THREAD, PRINTED_ONLY },
     { "user_frame", NULL, COLUMN_TEXT, USER_FRAME, PRINTED_ONLY },
+    { "file", NULL, COLUMN_TEXT, FILE_NAME, PRINTED_ONLY },
+    { "line", NULL, COLUMN_ID, LINE, PRINTED_ONLY },
     { NULL, NULL, COLUMN_TEXT, DESCRIPTION, VIEW_ONLY | DESCRIBES },
 };
 
@@ -189,15 +200,36 @@ static bool is_by_helper(const struct exception *throw)
            strcmp(throw->user_frame, throw->thrown_frame) != 0;
 }
 
+/* Turns the table's own request to the document with lines, if that is likely to have any. */
+static bool ask_for_lines(struct table_request *request, struct progress *progress,
+                          struct error *error)
+{
+    struct source_choice *choice = &request->query.selection.source;
+    if (request->is_followed || request->document->trace.exceptions.count == 0)
+        return true;
+    if (!lines_are_likely(request->document, &request->query, &choice->with_lines, progress, error))
+        return false;
+    struct document *document =
+        choice->with_lines
+            ? document_with_lines(request->document,
+                                  &(struct source_choice){ .name = "exceptions" }, progress, error)
+            : request->document;
+    request->document = document ? document : request->document;
+    return document != NULL;
+}
+
 static bool build(struct table *table, struct progress *progress, struct error *error)
 {
     const struct table_request *request = &table->request;
     struct exceptions *exceptions = table->state;
     struct exception_list *list = &exceptions->list;
     list_statuses(table);
+    if (!request->document || request->is_followed)
+        table_drop_field(table, PLACE);
     if (!request->document)
         return can_follow(request, error);
-    bool ok = exceptions_select(request->document, &request->query, list, progress, error);
+    bool ok = ask_for_lines(&table->request, progress, error) &&
+              exceptions_select(request->document, &request->query, list, progress, error);
     warnings_add_all(&table->warnings, &list->warnings);
     if (!ok)
         return false;
@@ -205,7 +237,7 @@ static bool build(struct table *table, struct progress *progress, struct error *
     table->stacks = STACKS_OF_EXCEPTIONS;
     table->row_count = list->rows.count;
     table_set_counts(table, (double)list->rows.count, (double)list->unfiltered_count, "exception");
-    bool has_handlers = false, has_helpers = false;
+    bool has_handlers = false, has_helpers = false, has_lines = false;
     for (size_t i = 0; i < list->rows.count; i++) {
         const struct exception *throw = &list->rows.items[i];
         remember_method(table, throw->thrown_frame);
@@ -213,11 +245,14 @@ static bool build(struct table *table, struct progress *progress, struct error *
         remember_method(table, throw->user_frame);
         has_handlers |= throw->handled_frame != NULL;
         has_helpers |= is_by_helper(throw);
+        has_lines |= throw->line != 0;
     }
     if (request->display.count || request->is_view)
         add_groups(table, exceptions);
     if (request->is_view && !has_handlers)
         table_drop_field(table, HANDLER);
+    if (!has_lines)
+        table_drop_field(table, PLACE);
     /* People need the user's method only where it is not the thrower itself. */
     if (!has_helpers && !request->is_followed)
         table_set_title(table, USER_FRAME, NULL);
@@ -257,6 +292,33 @@ static const char *short_type(const struct exception *exception)
     return exception->type ? type_without_namespace(exception->type) : "(unknown type)";
 }
 
+static const char *place_of(const struct exception *throw, struct arena *arena)
+{
+    return throw->line
+               ? line_label(arena, &(struct frame){ .file = throw->file, .line = throw->line })
+               : NULL;
+}
+
+/* The cell's frame leads the viewer to the line. */
+static struct cell place_cell(const struct table *table, struct exception_row row,
+                              struct arena *arena)
+{
+    const struct exception *throw = example_of(row);
+    struct cell cell = cell_text(place_of(throw, arena));
+    if (!throw->line)
+        return cell;
+    if (!row.throw &&!row.group->common.line)
+        cell.shown = arena_format(arena, "%s and others", cell.text);
+    if (table->request.is_view) {
+        struct frame *frame = arena_allocate(arena, 1, sizeof *frame);
+        *frame = *method_cell(table, throw->user_frame, arena).frame;
+        frame->file = throw->file;
+        frame->line = throw->line;
+        cell.frame = frame;
+    }
+    return cell;
+}
+
 static struct cell throw_cell(const struct table *table, const struct exception *throw,
                               unsigned field, struct arena *arena)
 {
@@ -280,6 +342,10 @@ static struct cell throw_cell(const struct table *table, const struct exception 
         return cell_or(method_cell(table, throw->user_frame, arena),
                        throw->thrown_frame || is_access_violation(throw) ? NULL_NONE
                                                                          : NULL_UNKNOWN);
+    case FILE_NAME:
+        return cell_or(cell_text(throw->file), NULL_UNKNOWN);
+    case LINE:
+        return throw->line ? cell_integer(throw->line) : (struct cell){ .meaning = NULL_UNKNOWN };
     case TYPE:
         return cell_shown_as(cell_in(cell_or(cell_type(throw->type), NULL_UNKNOWN), TONE_STRONG),
                              table->request.is_view ? short_type(throw) : NULL);
@@ -362,9 +428,10 @@ static struct cell member_cell(const struct table *table, struct exception_row r
 static struct cell description_cell(const struct exception *throw, struct arena *arena)
 {
     const char *colon = throw->message ? ": " : "", *message = throw->message ? throw->message : "";
+    const char *at = throw->line ? arena_format(arena, " at %s", place_of(throw, arena)) : "";
     return cell_shown_as(
-        cell_text(arena_format(arena, "%s%s%s", short_type(throw), colon, message)),
-        throw->type ? arena_format(arena, "%s%s%s", throw->type, colon, message) : NULL);
+        cell_text(arena_format(arena, "%s%s%s%s", short_type(throw), at, colon, message)),
+        throw->type ? arena_format(arena, "%s%s%s%s", throw->type, at, colon, message) : NULL);
 }
 
 static struct cell cell(const struct table *table, uint64_t index, unsigned field,
@@ -373,6 +440,8 @@ static struct cell cell(const struct table *table, uint64_t index, unsigned fiel
     struct exception_row row = row_at(table, index);
     if (field == DESCRIPTION)
         return description_cell(example_of(row), arena);
+    if (field == PLACE)
+        return place_cell(table, row, arena);
     if (!row.throw)
         return group_cell(table, row.group, field, arena);
     return row.group ? member_cell(table, row, field, arena)
@@ -453,6 +522,8 @@ static void add_facts(struct details *details, const struct exception *throw)
     add_known(details, "thrown in", throw->thrown_frame);
     if (is_by_helper(throw))
         add_known(details, "your code", throw->user_frame);
+    if (throw->line)
+        details_add(details, "line", "%s:%" PRIu32, throw->file, throw->line);
     add_known(details, "handled in", throw->handled_frame);
     add_known(details, "status", status_in_words(throw->status));
     if (isnan(throw->time_ms))
@@ -483,6 +554,10 @@ static bool details(struct table *table, uint64_t index, struct details *details
     details_begin_stack(details, count);
     for (uint32_t call = throw->thrown_call; count-- > 0;) {
         details_add_stack_frame(details, &frames[count], call);
+        struct detail *added = &ARRAY_LAST(details->lines);
+        if (frames[count].line)
+            added->text = arena_format(&details->arena, "%s  %s", added->text,
+                                       line_label(&details->arena, &frames[count]));
         if (call != NONE)
             call = document->trace.calls->parent[call];
     }
@@ -519,6 +594,7 @@ const struct table_type exceptions_table = {
                 "stackdive exceptions app.nettrace --fail-if 'status == unhandled'\n",
     .words = WORDS_TYPE,
     .first_source = "exceptions",
+    .needs_lines = true,
     .options =
         TIMED_OPTIONS | OPTIONS_EXCEPTIONS | OPTIONS_THROW_STACKS | OPTIONS_COUNT | OPTIONS_FOLLOW,
     .columns = throw_columns,

@@ -13,10 +13,10 @@ START_TEST(each_throw_is_a_row)
 {
     ck_assert_str_eq(
         STACKDIVE("exceptions", shop(), "--format", "csv").out,
-        "process,thread,time_ms,sequence,type,message,status,thrown_frame,handled_frame,user_frame\n"
-        "100,102,10,1,Shop.EmptyException,no items,Caught,Shop.Cart.Total,Shop.Cart.Main,Shop.Cart.Total\n"
-        "100,102,20,2,Shop.EmptyException,no <b>cart</b>,Caught,Shop.Cart.Total,Shop.Cart.Main,Shop.Cart.Total\n"
-        "100,101,50,1,Shop.FatalException,disk full,Incomplete,Shop.Cart.Save,,Shop.Cart.Save\n");
+        "process,thread,time_ms,sequence,type,message,status,thrown_frame,handled_frame,user_frame,file,line\n"
+        "100,102,10,1,Shop.EmptyException,no items,Caught,Shop.Cart.Total,Shop.Cart.Main,Shop.Cart.Total,,\n"
+        "100,102,20,2,Shop.EmptyException,no <b>cart</b>,Caught,Shop.Cart.Total,Shop.Cart.Main,Shop.Cart.Total,,\n"
+        "100,101,50,1,Shop.FatalException,disk full,Incomplete,Shop.Cart.Save,,Shop.Cart.Save,,\n");
     ck_assert_ptr_null(json_text(STACKDIVE_JSON("exceptions", shop()), "rows/2/handled_frame"));
     assert_contains(
         STACKDIVE("exceptions", shop()).out,

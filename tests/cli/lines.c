@@ -39,6 +39,15 @@ START_TEST(a_throw_has_the_line_of_its_thrower)
     yajl_val lines = STACKDIVE_JSON("lines", trace, "--source", "exceptions");
     ck_assert_double_eq(json_number(lines, "rows/0/line"), 16);
     ck_assert_double_eq(json_number(lines, "rows/0/self"), 2);
+
+    yajl_val throws = STACKDIVE_JSON("exceptions", trace);
+    ck_assert_str_eq(json_text(throws, "rows/1/file"), "/build/shop/Cart.cs");
+    ck_assert_double_eq(json_number(throws, "rows/1/line"), 16);
+    assert_contains(STACKDIVE("exceptions", trace, "--count").out, "Cart.cs:16  Cart.Save");
+
+    struct run without = run_shell("rm Shop.pdb; $STACKDIVE exceptions cart.nettrace --strict");
+    ck_assert_int_eq(without.status, 0);
+    assert_lacks(without.out, "Line");
 }
 END_TEST
 

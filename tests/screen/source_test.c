@@ -91,6 +91,21 @@ START_TEST(rows_of_tables_lead_to_their_lines)
 }
 END_TEST
 
+START_TEST(details_tell_lines)
+{
+    lined_trace((struct lined_plan){ .embeds_source = true });
+    screen_open(CART "--frame Cart.Total");
+    screen_keys("d");
+    screen_wait("/build/shop/Cart.cs:10; a shows them all");
+    screen_keys("5 Enter");
+    assert_contains(screen_wait("Cart.Main  Cart.cs:6"), "Cart.Save  Cart.cs:16");
+    screen_keys("/ Main Enter a");
+    screen_wait_cursor("Save();");
+    screen_keys("q");
+    screen_quit();
+}
+END_TEST
+
 /* The editor leaves the terminal raw, and the file's name looks like an option. */
 START_TEST(the_editor_gets_its_arguments_and_gives_the_terminal_back)
 {
@@ -130,6 +145,7 @@ Suite *source_pane_suite(void)
     tcase_add_test(tests, enter_follows_a_call_and_backspace_returns);
     tcase_add_loop_test(tests, the_pane_says_what_text_it_has, 0, COUNT_OF(copies));
     tcase_add_test(tests, rows_of_tables_lead_to_their_lines);
+    tcase_add_test(tests, details_tell_lines);
     tcase_add_test(tests, the_editor_gets_its_arguments_and_gives_the_terminal_back);
     return suite;
 }

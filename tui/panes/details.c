@@ -1,6 +1,8 @@
 /* All that is known of the frame under the cursor: its names, weights, values and stack. */
 #include "tui/panes/panes.h"
 
+#include "query/lines/prospect.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -127,7 +129,8 @@ static void go_to_frame(struct app *app, const struct pane *pane, const struct e
     app_show_view(app, app->view == VIEW_FLAME ? VIEW_FLAME : VIEW_TREE);
 }
 
-void details_show(struct app *app)
+/* `line` is the frame's heaviest, or NULL. */
+static void show_page(struct app *app, const char *line)
 {
     const struct scene *scene = app->scene;
     uint32_t node = app->cursor.node;
@@ -138,6 +141,8 @@ void details_show(struct app *app)
 
     page_add_heading(page, "Frame");
     add_names(page, &frame);
+    if (line)
+        page_add_field(page, "heaviest line", "%s; a shows them all", line);
     add_weights(page, scene, node);
     if (scene_is_calls(scene)) {
         add_call(page, scene, node);
@@ -156,4 +161,55 @@ void details_show(struct app *app)
     pane->is_of_scene = true;
     pane->choose = go_to_frame;
     pane_show(app, pane);
+}
+
+struct line_job {
+    const char *name;
+    struct buffer line;
+};
+
+static bool find_line(void *data, const struct work *work)
+{
+    struct line_job *job = data;
+    const struct query *query = &work->options->query;
+    struct line_list list = { 0 };
+    bool are_likely = false;
+    bool ok =
+        !lines_are_quick(work->document) ||
+        (lines_are_likely(work->document, query, &are_likely, work->progress, work->error) &&
+         (!are_likely || lines_select(work->document, query, &list, work->progress, work->error)));
+    const struct line_row *row = ok ? line_list_heaviest(&list, job->name, TOP_BY_TOTAL) : NULL;
+    if (row)
+        buffer_format(&job->line, "%s:%" PRIu32, row->frame.file, row->frame.line);
+    line_list_free(&list);
+    return ok;
+}
+
+static void show_with_line(void *data, struct app *app)
+{
+    const struct line_job *job = data;
+    if (!prompt_is_open(&app->prompt) && app->cursor.node != 0 &&
+        strcmp(tree_name(app->scene->tree, app->cursor.node), job->name) == 0)
+        show_page(app, job->line.data);
+}
+
+static void release_line(void *data)
+{
+    buffer_free(&((struct line_job *)data)->line);
+}
+
+static const struct job_type line_job = { "reading the lines", find_line, show_with_line,
+                                          release_line };
+
+void details_show(struct app *app)
+{
+    struct frame frame = scene_frame(app->scene, app->cursor.node);
+    if (frame.kind != FRAME_CODE || scene_is_calls(app->scene) ||
+        app->live.state == LIVE_FOLLOWING) {
+        show_page(app, NULL);
+        return;
+    }
+    struct line_job *job = allocate(1, sizeof *job);
+    job->name = arena_text(&app->arena, frame.name);
+    app_run_key_job(app, &line_job, job);
 }

@@ -434,7 +434,8 @@ static bool open_source(struct app *app, const struct table_view *view, enum act
 static void open_row(struct app *app, const struct table_view *view)
 {
     uint32_t node = table_rows_node(&view->rows, cursor_place(view));
-    if ((view->type->needs_lines && open_source(app, view, ACTION_SOURCE)) ||
+    if ((view->type->needs_lines && !view->type->details &&
+         open_source(app, view, ACTION_SOURCE)) ||
         drill_down(app, view, DRILL_OPEN) || (!node && show_details(app, view)))
         return;
     if (node) {

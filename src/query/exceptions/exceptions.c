@@ -41,6 +41,7 @@ struct selection {
     struct stack_rules stack_rules;
     struct region_filter *regions; /* NULL without --region */
     struct own_code *own;
+    struct naming *lines; /* NULL unless the query asks for lines */
     struct stacks call_stacks; /* those of the calls that threw */
     struct map stack_of_call, user_name_of_frame;
 };
@@ -303,7 +304,7 @@ static uint32_t stack_of_call(struct selection *selection, uint32_t call)
     return stack;
 }
 
-static const char *user_frame_of(struct selection *selection, const struct exception *exception)
+static void add_user_frame(struct selection *selection, struct exception *exception)
 {
     struct trace *trace = &selection->document->trace;
     struct walk walk = walk_of(trace, exception);
@@ -311,8 +312,13 @@ static const char *user_frame_of(struct selection *selection, const struct excep
                               : own_code_frame(selection->own, &selection->call_stacks,
                                                stack_of_call(selection, walk.at));
     if (id == NONE)
-        return NULL;
+        return;
 
+    if (selection->lines) {
+        struct frame frame = naming_frame(selection->lines, id);
+        exception->file = frame.line ? frame.file : NULL;
+        exception->line = frame.line;
+    }
     uint32_t name = map_get(&selection->user_name_of_frame, id);
     if (name == NONE) {
         struct frame frame = frames_get(&trace->frames, id);
@@ -321,7 +327,7 @@ static const char *user_frame_of(struct selection *selection, const struct excep
         name = intern_add(&trace->strings, buffer_bytes(&selection->key));
         map_put(&selection->user_name_of_frame, id, name);
     }
-    return intern_text(&trace->strings, name);
+    exception->user_frame = intern_text(&trace->strings, name);
 }
 
 static bool prepare(struct selection *selection, const struct query *query,
@@ -355,6 +361,28 @@ static bool prepare(struct selection *selection, const struct query *query,
            (selection->regions = region_filter_new(document, query, warnings, progress, error));
 }
 
+/* Only the PDBs of the user's frames are read, and native ones not at all. */
+static bool prepare_lines(struct selection *selection, struct warnings *warnings,
+                          struct progress *progress, struct error *error)
+{
+    struct document *document = selection->document;
+    const struct trace *trace = &document->trace;
+
+    if (!selection->query->selection.source.with_lines)
+        return true;
+    double *weights = allocate(frames_count(&trace->frames), sizeof *weights);
+    for (size_t i = 0; i < trace->exceptions.count; i++) {
+        struct walk walk = walk_of(trace, &trace->exceptions.items[i]);
+        uint32_t id =
+            walk.source ? own_code_frame(selection->own, &walk.source->stacks, walk.at) : NONE;
+        if (id != NONE)
+            weights[id]++;
+    }
+    selection->lines = naming_new(document, selection->query, weights, warnings, progress, error);
+    free(weights);
+    return selection->lines != NULL;
+}
+
 /* Where nothing was thrown, it is no news that a pattern matches no frame. */
 static bool finish(struct selection *selection, struct exception_list *list, struct error *error)
 {
@@ -371,13 +399,14 @@ bool exceptions_select(struct document *document, const struct query *query,
                        struct exception_list *list, struct progress *progress, struct error *error)
 {
     struct selection selection = { .document = document, .query = query };
-    bool done = prepare(&selection, query, &list->warnings, progress, error);
+    bool done = prepare(&selection, query, &list->warnings, progress, error) &&
+                prepare_lines(&selection, &list->warnings, progress, error);
 
     list->unfiltered_count = document->trace.exceptions.count;
     for (size_t i = 0; done && i < list->unfiltered_count; i++) {
         struct exception exception = document->trace.exceptions.items[i];
         if (selects(&selection, &exception)) {
-            exception.user_frame = user_frame_of(&selection, &exception);
+            add_user_frame(&selection, &exception);
             ARRAY_PUSH(list->rows, exception);
         }
         done = progress_update(progress, i, error);
@@ -385,6 +414,7 @@ bool exceptions_select(struct document *document, const struct query *query,
     done = done && finish(&selection, list, error);
 
     own_code_free(selection.own);
+    naming_free(selection.lines);
     stacks_free(&selection.call_stacks);
     map_free(&selection.stack_of_call);
     map_free(&selection.user_name_of_frame);
@@ -425,6 +455,10 @@ static void keep_what_is_common(struct exception *common, const struct exception
         common->thrown_frame = NULL;
     if (common->user_frame != member->user_frame)
         common->user_frame = NULL;
+    if (common->file != member->file)
+        common->file = NULL;
+    if (!common->file || common->line != member->line)
+        common->line = 0;
     if (!same_text(common->handled_frame, member->handled_frame))
         common->handled_frame = NULL;
 }

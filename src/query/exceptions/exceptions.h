@@ -14,6 +14,7 @@ struct exception_list {
 /*
  * Applies the query's types, messages, processes, threads, times and regions. Its --include,
  * --exclude, --through and --drop look at the throwing stack. Free the zeroed `list` either way.
+ * A query whose source is `with_lines` takes a document that keeps them.
  */
 bool exceptions_select(struct document *document, const struct query *query,
                        struct exception_list *list, struct progress *progress, struct error *error);

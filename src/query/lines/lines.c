@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/methods.h"
+#include "model/perf_walk.h"
 #include "query/calls/call_query.h"
 #include "query/naming/managed_lines.h"
 #include "query/own_code.h"
@@ -151,6 +152,20 @@ void line_list_sort(struct line_list *list, enum top_order order)
                                                    : by_place);
 }
 
+const struct line_row *line_list_heaviest(const struct line_list *list, const char *name,
+                                          enum top_order order)
+{
+    const struct line_row *best = NULL;
+
+    for (size_t i = 0; i < list->rows.count; i++) {
+        const struct line_row *row = &list->rows.items[i];
+        if (row->frame.line && strcmp(row->frame.name, name) == 0 &&
+            (!best || (order == TOP_BY_SELF ? by_self : by_total)(row, best) < 0))
+            best = row;
+    }
+    return best;
+}
+
 void line_list_free(struct line_list *list)
 {
     result_free(list->result);
@@ -166,6 +181,8 @@ const char *lines_explain(struct document *document, const struct query *query,
         return managed_lines_explain(lined_document(document), query, frame, arena);
     if (call_query_applies(document, query))
         return "a call trace does not say where in a method a call was made; a sampled nettrace or ETL does";
+    if (!document->events && trace_is_from_perf(&document->trace))
+        return "perf gave none; for code that was built with -g, open the output of `perf script -F +pid,+srcline --full-source-path`";
     if (!document->events)
         return arena_format(
             arena,

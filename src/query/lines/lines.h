@@ -28,6 +28,10 @@ struct line_list {
 bool lines_select(struct document *document, const struct query *query, struct line_list *list,
                   struct progress *progress, struct error *error);
 void line_list_sort(struct line_list *list, enum top_order order);
+/* Returns the row of the heaviest line of the function with that frame name; NULL if it has none.
+ */
+const struct line_row *line_list_heaviest(const struct line_list *list, const char *name,
+                                          enum top_order order);
 void line_list_free(struct line_list *list);
 
 /*

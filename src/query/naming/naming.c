@@ -47,8 +47,7 @@ static bool has_symbol_path(const struct query *query)
     return query->shape.symbol_paths.count > 0 || *inherited_symbol_path();
 }
 
-/* Returns the document's symbols, made on first use and set to the query's symbol path. */
-static struct symbols *binaries_symbols(struct document *document, const struct query *query)
+struct symbols *naming_symbols(struct document *document, const struct query *query)
 {
     if (!document->symbols)
         document->symbols = symbols_new(document->input, &document->trace);
@@ -289,7 +288,7 @@ struct naming *naming_new(struct document *document, const struct query *query,
                           const double *weights, struct warnings *warnings,
                           struct progress *progress, struct error *error)
 {
-    struct symbols *symbols = binaries_symbols(document, query);
+    struct symbols *symbols = naming_symbols(document, query);
     const struct frames *frames = &document->trace.frames;
     struct binaries needed = { 0 };
     for (uint32_t id = 0; id < frames_count(frames); id++) {
@@ -522,7 +521,7 @@ bool naming_list_unnamed(struct document *document, const struct query *query,
     *list = (struct unnamed_modules){ 0 };
     if (document->trace.images.count == 0)
         return true;
-    const struct symbols *symbols = binaries_symbols(document, query);
+    const struct symbols *symbols = naming_symbols(document, query);
     struct binaries binaries = { 0 };
     struct node *nodes = link_stacks(source);
     sum_stacks(document, source, nodes, &binaries);
@@ -577,7 +576,7 @@ bool naming_look_up_module(struct document *document, const struct query *query,
         buffer_add_text(outcome, "symbols are not looked up under --no-symbols");
         return true;
     }
-    struct symbols *symbols = binaries_symbols(document, query);
+    struct symbols *symbols = naming_symbols(document, query);
     struct binaries binaries = { 0 };
     count_module(document, module, &binaries);
     for (size_t i = 0; i < binaries.list.count; i++)

@@ -6,6 +6,9 @@
 
 struct naming;
 
+/* Returns the document's symbols, made on first use and set to the query's symbol path. */
+struct symbols *naming_symbols(struct document *document, const struct query *query);
+
 /*
  * Reads the symbols that the stacks being looked at need, heaviest image first. `weights` has an
  * entry for each frame of the trace: the weight of those stacks that pass through it, where only
