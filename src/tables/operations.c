@@ -1,6 +1,7 @@
 /* `operations`: a row for the Start and Stop pairs of each name, or with --by instance for each. */
 #include "query/operations.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "query/filter/operation_filter.h"
 #include "tables/table.h"
 
@@ -43,7 +44,7 @@ static const struct column instance_columns[] = {
     { "start_ms", "From ms", COLUMN_MS, START, 0 },
     { "stop_ms", NULL, COLUMN_MS, STOP, 0 },
     { "process", NULL, COLUMN_ID, PROCESS, 0 },
-    { "thread", "Thread", COLUMN_ID, THREAD, NEEDS_ROOM },
+    { "thread", NULL, COLUMN_ID, THREAD, 0 },
     { "instance", "Instance", COLUMN_ID, NUMBER, 0 },
     { "name", "Operation", COLUMN_TEXT, NAME, IS_NAME },
     { "subject", NULL, COLUMN_TEXT, SUBJECT, DESCRIBES },
@@ -60,7 +61,7 @@ static const struct column instance_columns[] = {
 /* Rows are copies, since the document's operations go when it grows. */
 struct name_row {
     const char *name, *provider;
-    bool is_shared; /* another provider has operations of this name */
+    bool shows_provider; /* the name alone would be ambiguous */
     struct operation_row figures; /* without its pointers */
 };
 
@@ -91,7 +92,8 @@ static void add_names(struct table *table, const struct operation_rows *rows)
         figures.instances = NULL;
         ARRAY_PUSH(state->names,
                    (struct name_row){ arena_text(&table->arena, group->name), group->provider,
-                                      uses[group->name_id] > 1, figures });
+                                      uses[group->name_id] > 1 || group->role == OPERATION_BACKDROP,
+                                      figures });
     }
     free(uses);
 }
@@ -140,7 +142,7 @@ static void explain(struct table *table, const struct operation_rows *rows)
     }
     if (unfinished > 0)
         table_note(table,
-                   "An unfinished operation counts with its time up to the recording's end.");
+                   "An unfinished operation counts with the time that it may have lasted so far.");
     else if (table->order == BY_NAME)
         table_set_title(table, UNFINISHED, NULL);
     if (lone_stops > 0)
@@ -239,7 +241,7 @@ static const char *instance_label(const char *name, const struct instance_row *i
         subject = "";
     else if (has_route && strncmp(name, subject, strcspn(name, "{")) == 0)
         name = "";
-    else if (has_route)
+    else if (has_route || (strchr(name, ' ') && text_ends_with(subject, strchr(name, ' ') + 1)))
         name = arena_copy(arena, bytes_of(name, strcspn(name, " ")));
     return arena_format(arena, "%s%s%s%s", instance->is_unfinished ? "(unfinished) " : "", name,
                         *name && *subject ? " " : "", subject);
@@ -288,7 +290,7 @@ static struct cell cell(const struct table *table, uint64_t index, unsigned fiel
     case NAME:
         return cell_shown_as(
             cell_text(row->name),
-            row->is_shared ? arena_format(arena, "%s (%s)", row->name, row->provider) : NULL);
+            row->shows_provider ? arena_format(arena, "%s (%s)", row->name, row->provider) : NULL);
     case COUNT:
         return cell_integer(figures->count);
     case UNFINISHED:

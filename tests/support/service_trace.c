@@ -107,3 +107,30 @@ void service_run(struct nettrace_builder *trace, int from_ms, int to_ms, uint64_
         nettrace_sample(trace, true, stack);
     }
 }
+
+const char *service_with_an_await(bool has_tasks)
+{
+    struct nettrace_builder *trace = service_begin();
+
+    service_at(trace, 10, 1);
+    service_request(trace, 1, "/cart/1");
+    service_run(trace, 10, 15, 1, POOLED(IN_LOAD, IN_SERVER));
+    service_at(trace, 15, 1);
+    if (has_tasks)
+        service_await(trace, 1, 5, POOLED(IN_WRITER, IN_LOAD, IN_SERVER));
+    service_run(trace, 15, 20, 1, PARKED);
+    service_at(trace, 20, 1);
+    service_request(trace, 2, "/cart/2");
+    service_run(trace, 20, 27, 1, POOLED(IN_MAIN, IN_SERVER));
+    service_at(trace, 27, 1);
+    service_answer(trace, 2, POOLED(IN_SERVER));
+    service_run(trace, 27, 45, 1, PARKED);
+    service_at(trace, 45, 1);
+    if (has_tasks)
+        service_resume(trace, 5);
+    service_run(trace, 45, 53, 1, POOLED(IN_PARSE, IN_LOAD));
+    service_at(trace, 53, 1);
+    service_answer(trace, 1, POOLED(IN_SERVER, IN_LOAD));
+    service_run(trace, 53, 60, 1, PARKED);
+    return service_finish(trace);
+}

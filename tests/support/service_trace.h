@@ -30,4 +30,10 @@ void service_resume(struct nettrace_builder *trace, uint32_t task);
 void service_run(struct nettrace_builder *trace, int from_ms, int to_ms, uint64_t tid,
                  struct addresses stack);
 
+/*
+ * Writes service.nettrace and returns its path. A request runs for 5 ms, awaits for 30 and runs for
+ * 8 more, and meanwhile its thread serves a second one for 7.
+ */
+const char *service_with_an_await(bool has_tasks);
+
 #endif

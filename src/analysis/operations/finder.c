@@ -67,9 +67,13 @@ static uint64_t id_key(int64_t pid, const struct guid *id)
     return hash_number(hash_number(hash_number((uint64_t)pid) ^ halves[0]) ^ halves[1]);
 }
 
-static uint64_t activity_key(const struct event *event, uint32_t kind)
+/* A host stops on another thread than it started on, and without its activity id. */
+static uint64_t activity_key(const struct finder *finder, const struct event *event, uint32_t kind)
 {
-    return hash_number(id_key(event->pid, &event->activity) + kind);
+    const struct kind_state *state = &finder->kinds.items[kind];
+    bool is_host = state->kind.role == OPERATION_BACKDROP && !state->token_name;
+
+    return hash_number(id_key(event->pid, is_host ? &(struct guid){ 0 } : &event->activity) + kind);
 }
 
 static uint64_t thread_key(const struct event *event)
@@ -136,8 +140,8 @@ static uint32_t start(struct operations *operations, uint32_t kind, const struct
         .has_id = !guid_is_zero(&event->activity) &&
                   map_get_or_put(&finder->with_id, open.id, index) == index,
     };
-    const uint64_t keys[] = { [BY_ACTIVITY] = activity_key(event, kind),
-                              [BY_TOKEN] = activity_key(event, kind) ^ open.token,
+    const uint64_t keys[] = { [BY_ACTIVITY] = activity_key(finder, event, kind),
+                              [BY_TOKEN] = activity_key(finder, event, kind) ^ open.token,
                               [BY_THREAD] = thread_key(event) };
     for (int i = 0; i < INDEX_COUNT; i++)
         entry = open_starts_push(&finder->starts[i], keys[i], event->tid, false);
@@ -175,7 +179,8 @@ static uint32_t find_start(struct finder *finder, uint32_t kind, const struct ev
 
     token = name == state->token_name ? token : 0;
     const struct open_starts *starts = &finder->starts[token ? BY_TOKEN : BY_ACTIVITY];
-    uint32_t entry = open_starts_preferred(starts, activity_key(event, kind) ^ token, event->tid);
+    uint32_t entry =
+        open_starts_preferred(starts, activity_key(finder, event, kind) ^ token, event->tid);
 
     *has_rivals = entry != NONE && (starts->links.items[entry].older != NONE ||
                                     starts->links.items[entry].newer != NONE);
@@ -188,7 +193,7 @@ static uint32_t find_start(struct finder *finder, uint32_t kind, const struct ev
     entry = find_on_thread(finder, kind, token, event);
     if (entry != NONE || !token || state->has_matched_token || guid_is_zero(&event->activity))
         return entry;
-    return open_starts_newest(&finder->starts[BY_ACTIVITY], activity_key(event, kind));
+    return open_starts_newest(&finder->starts[BY_ACTIVITY], activity_key(finder, event, kind));
 }
 
 static uint32_t stop(struct operations *operations, uint32_t kind, const struct event *event)
@@ -240,12 +245,19 @@ static double end_of(const struct recording *recording, uint32_t thread)
                            : fmin(end_ms, recording->trace->processes.items[process].end_ms);
 }
 
-/* One that only started later on the same thread may have run beside the other. */
-static void settle_parent(struct operation *list, struct operation *operation)
+/*
+ * One that only started later on the same thread may have run beside the other. And a step whose
+ * Stop was skipped, as by an exception, is over once its thread has stopped the operation around
+ * it.
+ */
+static void settle_parent(struct operation *list, struct operation *operation, bool is_step)
 {
     while (operation->parent != NONE) {
         const struct operation *parent = &list[operation->parent];
         bool is_twin = parent->group == operation->group;
+        if (is_step && operation->is_unfinished && !parent->is_unfinished && !parent->has_moved &&
+            !parent->is_guess && parent->thread == operation->thread)
+            operation->stop_ms = fmax(operation->start_ms, parent->stop_ms);
         if (parent->has_id ||
             !(parent->is_guess || (is_twin && (parent->has_moved || parent->is_unfinished)) ||
               parent->stop_ms < operation->stop_ms))
@@ -337,11 +349,12 @@ void operations_settle(struct operations *operations, const struct recording *re
     if (!operations->finder)
         return;
     for (size_t i = 0; i < operations->list.count; i++) {
+        const struct kind_state *state = &operations->finder->kinds.items[list[i].group];
         if (list[i].is_unfinished)
             list[i].stop_ms = fmax(list[i].start_ms, end_of(recording, list[i].thread));
         /* Where each stops on the thread that started it, the thread tells them apart. */
-        list[i].is_guess &= operations->finder->kinds.items[list[i].group].has_moved;
-        settle_parent(list, &list[i]);
+        list[i].is_guess &= state->has_moved;
+        settle_parent(list, &list[i], state->kind.role == OPERATION_STEP);
     }
 
     uint32_t *groups = group_subjects(operations);

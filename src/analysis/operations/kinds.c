@@ -26,6 +26,8 @@ static const struct operation_kind known_kinds[] = {
     { "Microsoft-Build", "Evaluate", OPERATION_STEP, NAMED_WITH_FILE, "projectFile" },
     { "Microsoft-Build", "Target", OPERATION_STEP, NAMED_WITH_SUBJECT, "targetName" },
     { "Microsoft-Build", "ExecuteTask", OPERATION_STEP, NAMED_WITH_SUBJECT, "taskName" },
+    /* Its field lists the properties of the command line. */
+    { "Microsoft-Build", "ProjectGraphConstruction", OPERATION_STEP, NAMED_BY_STEM, NULL },
     { DIAGNOSTIC_SOURCE, NULL, OPERATION_STEP, NAMED_WITH_SUBJECT, "ActivityName" },
     { DIAGNOSTIC_SOURCE, NULL, OPERATION_STEP, NAMED_WITH_SUBJECT, "EventName" },
 };

@@ -31,7 +31,7 @@ struct operation_group {
 };
 
 struct operation {
-    double start_ms, stop_ms; /* an unfinished one stops with its process, or with the recording */
+    double start_ms, stop_ms; /* an unfinished one stops when nothing more can be known of it */
     uint32_t group;
     uint32_t number; /* from 1 among those of its name, in order of start */
     uint32_t subject; /* see operation_subject() */

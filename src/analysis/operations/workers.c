@@ -52,7 +52,7 @@ static void end_sample(struct timing *timing, uint32_t thread, double time_ms)
     struct thread_work *worker = worker_of(timing, thread);
     uint32_t operation = worker->context.operation;
 
-    if (operation != NONE && !operation_at(timing, operation)->is_unfinished)
+    if (operation != NONE)
         time_ms = MIN(time_ms, operation_at(timing, operation)->stop_ms);
     if (timing->has_time) {
         thread_states_break(&timing->states, thread, time_ms);
@@ -99,6 +99,9 @@ static struct work_item follow_stack(struct timing *timing, const struct note *n
                      timing->states.job->recording->format->has_runtime_sampler &&
                      worker->context.origin != NONE;
 
+    if (operation != NONE && timing->operations[operation].is_open &&
+        operation_at(timing, operation)->stop_ms < note->time_ms)
+        timing_close(timing, operation, operation_at(timing, operation)->stop_ms);
     if (item.is_known &&
         (worker->work_item != NONE ? item.frame != worker->work_item : is_parked)) {
         work_for(timing, note, (struct context){ NONE, NONE });
