@@ -173,6 +173,8 @@ static bool open_documents(struct execution *execution, struct error *error)
     if (invocation->report.first_source && !wanted.name)
         wanted.name = invocation->report.first_source;
     wanted.with_lines = invocation->report.table && invocation->report.table->needs_lines;
+    if (is_export(execution))
+        wanted.with_lines = export_has_lines(execution->options, execution->format);
     for (size_t i = 0; i < execution->inputs.count + execution->options->settings.pid.is_set; i++) {
         execution->request.document =
             i == execution->inputs.count

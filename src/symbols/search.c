@@ -175,9 +175,19 @@ static void make_private(struct arena *arena, const char *cache)
     path_make_private(cache);
 }
 
+static const char *managed_key(struct walk *walk, bool is_portable)
+{
+    struct pdb_identity identity = walk->wanted->pdb;
+    char key[PDB_KEY_SIZE];
+    identity.age = is_portable ? UINT32_MAX : identity.age;
+    return arena_text(&walk->scratch, pdb_key(&identity, key));
+}
+
 static void fill_caches(struct walk *walk, const struct file *file)
 {
     const struct symbol_path *path = &walk->search->path;
+    if (walk->seeks == SEEK_MANAGED_PDB) /* it may be of the other kind than was sought */
+        walk->entry.key = managed_key(walk, walk->finding->portable_pdb != NULL);
     for (size_t keeper = 0; walk->place != NONE && keeper < walk->place; keeper++) {
         const struct symbol_place *cache = &path->places.items[keeper];
         if (!symbol_path_keeps(path, keeper, walk->place))
@@ -324,8 +334,6 @@ static void add_home_folder(struct walk *walk, const char *path)
 static void seek_managed(struct walk *walk)
 {
     const struct wanted_symbols *wanted = walk->wanted;
-    struct pdb_identity portable = { wanted->pdb.guid, UINT32_MAX };
-    char key[PDB_KEY_SIZE];
 
     add_home_folder(walk, wanted->image_path);
     if (walk->search->trace_folder)
@@ -335,7 +343,7 @@ static void seek_managed(struct walk *walk)
     if (wanted->image_name)
         walk_all_places(walk, SEEK_EMBEDDED_PDB, (struct store_entry){ wanted->image_name, "", 0 });
     for (int is_windows = 0; is_windows <= 1 && wanted->pdb_name && goes_on(walk); is_windows++) {
-        pdb_key(is_windows ? &wanted->pdb : &portable, key);
+        const char *key = managed_key(walk, !is_windows);
         walk_all_places(walk, SEEK_MANAGED_PDB,
                         (struct store_entry){ wanted->pdb_name, key, PDB_GUID_DIGITS });
     }

@@ -117,6 +117,34 @@ START_TEST(a_managed_method_in_a_windows_pdb)
 }
 END_TEST
 
+static const char *sorted_lines(const char *file, const char *source)
+{
+    return run_shell("$STACKDIVE lines '%s' %s --unlimited --format csv | sort", file, source).out;
+}
+
+static const struct {
+    const char *file, *source, *line;
+} exported[] = {
+    { "lines/ledger.nettrace.gz", "", "/src/Ledger/Ledger.cs,47," },
+    { "lines/ledger.nettrace.gz", "--source alloc", "/src/Ledger/Faults.cs,78," },
+    { "lines/ledger-optimised.nettrace.gz", "--source exceptions", "/src/Ledger/Faults.cs,29," },
+    { "other/go-inline.pprof", "", ".go," },
+    { "readers/same-name.cpuprofile", "", ".js," },
+};
+
+START_TEST(an_export_has_the_same_lines_as_its_trace)
+{
+    const char *file = corpus_path(exported[_i].file), *source = exported[_i].source;
+    const char *lines = sorted_lines(file, source);
+
+    assert_contains(lines, exported[_i].line);
+    run_shell("for to in t.pb.gz t.speedscope.json; do $STACKDIVE export '%s' %s -o $to; done",
+              file, source);
+    ck_assert_str_eq(sorted_lines("t.pb.gz", ""), lines);
+    ck_assert_str_eq(sorted_lines("t.speedscope.json", ""), lines);
+}
+END_TEST
+
 Suite *pdb_lines_suite(void)
 {
     TCase *tests;
@@ -125,5 +153,6 @@ Suite *pdb_lines_suite(void)
     tcase_add_test(tests, every_sequence_point_of_a_portable_pdb);
     tcase_add_test(tests, every_instruction_of_a_program_built_by_clang);
     tcase_add_test(tests, a_managed_method_in_a_windows_pdb);
+    tcase_add_loop_test(tests, an_export_has_the_same_lines_as_its_trace, 0, COUNT_OF(exported));
     return suite;
 }

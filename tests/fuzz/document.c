@@ -17,8 +17,9 @@ static void write_report(const char *name, const struct report_request *request)
 static void look_at(struct document *document, const struct config *config, uint64_t choice,
                     FILE *out)
 {
-    static const char *const reports[] = { "summary", "info", "exceptions", "events",  "methods",
-                                           "frames",  "tree", "top",        "regions", "tags" };
+    static const char *const reports[] = { "summary", "info",   "exceptions", "events",
+                                           "methods", "frames", "tree",       "top",
+                                           "regions", "tags",   "lines" };
     struct options options = {
         .query.selection.source.declared = { config->sources.items, config->sources.count },
         .display.limit = { true, 200 },

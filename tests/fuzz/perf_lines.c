@@ -21,6 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     perf_event_add_source_name(&name, bytes_of(data, size));
     perf_event_unit(perf_event_named(bytes_of(data, size)));
     perf_add_frame_name(&name, perf_parse_frame(bytes_of(data, size)));
+    perf_parse_source_line(bytes_of(data, size), &(struct bytes){ 0 });
     buffer_free(&name);
     return 0;
 }

@@ -6,7 +6,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error error = { 0 };
-    struct trace trace = { 0 };
+    struct trace trace = { .keeps_lines = size % 2 };
     struct read_request request = { .label = "input", .trace = &trace };
     request.input = input_of_bytes(request.label, bytes_of(data, size), &error);
     if (!request.input)

@@ -15,6 +15,7 @@ static const char perf_script[] = "# perf version : 6.1\n"
                                   "shop 30/31 [000] 200.001000: 1000 cpu-clock:\n"
                                   "\t401000 hash (inlined)\n"
                                   "\t401000 lookup+0x8 (/opt/shop)\n"
+                                  "  shop.c:12 (discriminator 1)\n"
                                   "\t7f0040 void [Shop] Cart::Total(int32) (/tmp/perf-30.map)\n\n"
                                   "shop 30/31 [000] 200.001500: PERF_RECORD_LOST lost 2\n"
                                   "io 2 30/32 [001] 200.002000: 1 sched:sched_switch: prev_pid=32\n"
@@ -34,7 +35,8 @@ static const char perfview_json[] =
 
 static const char speedscope[] =
     "{'$schema': 'https://www.speedscope.app/file-format-schema.json',\n"
-    "'shared': {'frames': [{'name': 'main'}, {'name': 'work'}]}, 'profiles': [\n"
+    "'shared': {'frames': [{'name': 'main'}, {'name': 'work', 'file': 'a.py', 'line': 3}]},\n"
+    "'profiles': [\n"
     "{'type': 'sampled', 'name': 'heap', 'unit': 'bytes', 'samples': [[0, 1], [0]], "
     "'weights': [64, 8]},\n"
     "{'type': 'evented', 'name': 'ui', 'unit': 'seconds', 'startValue': 0, 'endValue': 9, 'events': ["
@@ -44,7 +46,8 @@ static const char speedscope[] =
 static const char cpuprofile[] =
     "{'nodes': [{'id': 1, 'callFrame': {'functionName': '(root)'}, 'children': [2]},\n"
     "{'id': 2, 'callFrame': {'functionName': 'main'}, 'hitCount': 1},\n"
-    "{'id': 3, 'parent': 2, 'callFrame': {'functionName': '', 'url': 'a.js', 'lineNumber': 4}}],\n"
+    "{'id': 3, 'parent': 2, 'callFrame': {'functionName': '', 'url': 'a.js', 'lineNumber': 4},\n"
+    "'positionTicks': [{'line': 5, 'ticks': 1}, {'line': 6, 'ticks': 2}]}],\n"
     "'startTime': 100, 'endTime': 4100, 'samples': [2, 3, 3], 'timeDeltas': [1000, 1000, 1000]}";
 
 static const char old_cpuprofile[] =

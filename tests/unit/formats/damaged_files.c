@@ -51,6 +51,11 @@ static void run_every_source(struct trial *trial, struct document *document)
             result_free(result);
         }
     }
+    /* Readers look at the lines in a file only when it is read for them. */
+    if (!document->events) {
+        query.selection.source = (struct source_choice){ .with_lines = true };
+        result_free(query_run(document, &query, NULL, NULL, &error));
+    }
     document_exceptions(document, NULL, &error);
     arena_free(&arena);
 }

@@ -1,4 +1,5 @@
 #include "symbols/symbols.h"
+#include "tests/support/http_server.h"
 #include "tests/support/portable_pdb_builder.h"
 #include "tests/support/symbol_files.h"
 
@@ -161,7 +162,7 @@ static void put_file(const char *name, struct bytes content)
 }
 
 /* Returns the line of the first method of app/App.dll, or else why it has none. */
-static const char *look_up(struct guid guid)
+static const char *look_up_in(const char *store, struct guid guid)
 {
     struct error error = { 0 };
     struct trace trace = { 0 };
@@ -170,8 +171,7 @@ static const char *look_up(struct guid guid)
     put_file("traces/a.nettrace", bytes_of_text("trace"));
     struct input *input = input_open(scratch_path("traces/a.nettrace"), NULL, &error);
     struct symbols *symbols = symbols_new(input, &trace);
-    symbols_use_path(symbols,
-                     test_format("srv*%s*%s", scratch_path("cache"), scratch_path("store")));
+    symbols_use_path(symbols, test_format("srv*%s*%s", scratch_path("cache"), store));
     uint32_t id = symbols_binary_of_assembly(
         symbols, &(struct image){ .path = scratch_path("app/App.dll"),
                                   .pdb_name = scratch_path("obj/App.pdb"),
@@ -180,12 +180,14 @@ static const char *look_up(struct guid guid)
     ck_assert(symbols_search(symbols, id, NULL, &error));
     const char *trouble = symbols_binary(symbols, id)->finding.file_trouble;
     if (symbols_locate_il(symbols, id, 0x06000001, 0, &location))
-        ck_assert_ptr_eq(symbols_source_file(symbols, "/src/App.cs"), location.file);
+        ck_assert_ptr_eq(symbols_source_file(symbols, location.file->path), location.file);
     const char *outcome = trouble ? test_format("%s", trouble) : spelt(location);
     symbols_free(symbols);
     input_close(input);
     return outcome;
 }
+
+#define look_up(guid) look_up_in(scratch_path("store"), guid)
 
 static const char *const places[] = {
     "app/App.pdb", "traces/app.PDB", "obj/App.pdb",   "store/App.pdb",
@@ -227,6 +229,33 @@ START_TEST(what_does_not_serve_hides_no_pdb_that_does)
 }
 END_TEST
 
+START_TEST(a_windows_pdb_serves_too_and_is_cached_under_its_own_key)
+{
+    struct guid guid = APP_GUID;
+
+    put_file(
+        "store/App.pdb",
+        built(pdb_build(&(struct pdb_plan){
+            .identity = { APP_GUID, 1 },
+            PDB_SYMBOLS({ PDB_METHOD, 0x1000, 8, "Main", 0x06000001, .lines = { { 0, 7 } } }) })));
+    ck_assert_str_eq(look_up(guid), PDB_SOURCE ":7");
+    ck_assert_str_eq(scratch_listing("cache"),
+                     "App.pdb/12DC0A4FBD7D4F2AA9BE263BACAEB4671/App.pdb\n");
+}
+END_TEST
+
+#if defined(HAVE_LIBCURL) && HAVE_LIBCURL
+START_TEST(a_server_is_asked_for_the_pdb_but_not_the_assembly)
+{
+    struct guid guid = APP_GUID;
+    struct http_server server = HTTP_SERVER({ "/", .body = app_portable_pdb(true) });
+
+    ck_assert_str_eq(look_up_in(server.url, guid), "/src/App.cs:12");
+    ck_assert_str_eq(http_server_stop(server), "/App.pdb/" PORTABLE_KEY "/App.pdb\n");
+}
+END_TEST
+#endif
+
 START_TEST(a_trace_without_a_guid_gets_no_pdb)
 {
     put_file("app/App.pdb", built(portable_pdb_sample()));
@@ -246,6 +275,10 @@ Suite *portable_pdb_suite(void)
     tcase_add_loop_test(tests, a_pdb_is_found_in_each_place_and_only_if_it_matches, 0,
                         COUNT_OF(places));
     tcase_add_test(tests, what_does_not_serve_hides_no_pdb_that_does);
+    tcase_add_test(tests, a_windows_pdb_serves_too_and_is_cached_under_its_own_key);
+#if defined(HAVE_LIBCURL) && HAVE_LIBCURL
+    tcase_add_test(tests, a_server_is_asked_for_the_pdb_but_not_the_assembly);
+#endif
     tcase_add_test(tests, a_trace_without_a_guid_gets_no_pdb);
     return suite;
 }
