@@ -109,6 +109,7 @@ static enum role role_in_core(const char *name)
     static const char *const writers[] = { "System.Diagnostics.Tracing.EventSource.Write",
                                            "System.Diagnostics.Tracing.ActivityTracker",
                                            "System.Diagnostics.Tracing.NativeRuntimeEventSource",
+                                           "System.Threading.Tasks.Task.FireTaskScheduledIfNeeded",
                                            "System.Threading.Tasks.TplEventSource.T",
                                            "System.Threading.Tasks.TplEventSource.Await",
                                            NULL };
