@@ -5,6 +5,7 @@
 #include "tui/app/dispatch.h"
 #include "tui/app/layout.h"
 #include "tui/app/schedule.h"
+#include "tui/app/start.h"
 #include "tui/terminal/rescue.h"
 
 /*
@@ -84,7 +85,7 @@ static void typeahead_add(struct typeahead *keys, const struct app *app, struct 
 static bool needs_no_rows(enum action action)
 {
     return action == ACTION_FILTER || action == ACTION_REDRAW || action == ACTION_MOUSE ||
-           action == ACTION_UNDO || action == ACTION_PAUSE;
+           action == ACTION_UNDO || action == ACTION_PAUSE || action == ACTION_DUTY;
 }
 
 static bool leaves_view(enum action action)
@@ -197,14 +198,19 @@ static bool run_on_terminal(struct app *app, struct error *error)
     return ok;
 }
 
-bool tui_run(const char *path, const struct options *options, const struct config *config,
-             const struct warnings *notes, int *ending_signal, struct error *error)
+static bool view(const char *path, struct attachment *attachment, const struct options *options,
+                 const struct config *config, const struct warnings *notes, int *ending_signal,
+                 struct error *error)
 {
     struct worker *worker = worker_new(path, error);
-    if (!worker)
+    if (!worker) {
+        attachment_close(attachment);
         return false;
+    }
     struct app *app = allocate(1, sizeof *app);
     app->path = path;
+    app->attachment = attachment;
+    worker->session.is_of_process = attachment != NULL;
     app->config = config;
     app->notes = notes;
     app->worker = worker;
@@ -216,8 +222,30 @@ bool tui_run(const char *path, const struct options *options, const struct confi
         app_free(app);
         free(app);
         worker_free(worker);
+        attachment_close(attachment);
     }
     return ok; // NOLINT(clang-analyzer-unix.Malloc)
+}
+
+bool tui_run(struct arena *arena, const char *path, const struct options *options,
+             const struct config *config, const struct warnings *notes, int *ending_signal,
+             struct error *error)
+{
+    struct options chosen = *options;
+    struct start_choice choice = { path, (int64_t)options->settings.pid.value };
+    if (!choice.path && !options->settings.pid.is_set) {
+        if (!start_choose(arena, options, &choice, ending_signal, error))
+            return false;
+        if (!choice.path && !choice.pid)
+            return true;
+        chosen.settings.pid =
+            (struct optional){ .is_set = choice.pid != 0, .value = (double)choice.pid };
+    }
+    if (!chosen.settings.pid.is_set)
+        return view(choice.path, NULL, &chosen, config, notes, ending_signal, error);
+    struct attachment *attachment = attachment_open(arena, &chosen, error);
+    return attachment &&
+           view(attachment->target.label, attachment, &chosen, config, notes, ending_signal, error);
 }
 
 void tui_abandon(void)

@@ -52,6 +52,11 @@ static bool take_command(struct invocation *invocation, struct texts *words, str
     return true;
 }
 
+static bool shows_viewer(const struct options *options)
+{
+    return goes_to_terminal(stdout) && options->display.format == OUTPUT_TEXT;
+}
+
 static bool take_files(struct invocation *invocation, struct texts *words, struct error *error)
 {
     bool compares = invocation->report.compares;
@@ -65,6 +70,10 @@ static bool take_files(struct invocation *invocation, struct texts *words, struc
                FAIL(error, ERROR_USAGE, "--pid takes the place of a file; give it or %s, not both",
                     words->items[0]);
     invocation->path = take_word(words);
+    /* The viewer then offers what there is. */
+    if (!invocation->path && invocation->task == TASK_VIEW &&
+        !invocation->options.settings.follow && shows_viewer(&invocation->options))
+        return true;
     if (!invocation->path)
         return FAIL(error, ERROR_USAGE, "%s; 'stackdive --help' shows the usage",
                     compares ? "diff needs two files, or two folders of runs"
@@ -85,6 +94,9 @@ static bool check_attaching(const struct invocation *invocation, struct error *e
     if (settings->duration_ms.is_set && !settings->pid.is_set && invocation->task != TASK_RECORD)
         return FAIL(error, ERROR_USAGE,
                     "--duration is for --pid; --start and --end choose a part of a file");
+    if ((settings->window_ms.is_set || settings->duty.is_set) && !settings->pid.is_set)
+        return FAIL(error, ERROR_USAGE, "--%s is for the viewer on a running process, with --pid",
+                    settings->duty.is_set ? "duty" : "window");
     if (settings->pid.is_set && settings->follow)
         return FAIL(error, ERROR_USAGE,
                     "--follow is for files; `stackdive --pid N` shows a process live");
@@ -120,7 +132,7 @@ static bool apply_patterns(struct invocation *invocation, struct texts words, st
 static bool leave_viewer_if_needed(struct invocation *invocation, struct error *error)
 {
     struct options *options = &invocation->resolved;
-    if (goes_to_terminal(stdout) && options->display.format == OUTPUT_TEXT)
+    if (shows_viewer(options))
         return true;
     size_t view = 0;
     if (options->display.view && !view_find(options->display.view, &view, error))

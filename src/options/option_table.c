@@ -131,6 +131,8 @@ static const struct option table[] = {
 
     WHOLE("pid", "N", settings.pid, 0, IN(ATTACH), "in place of FILE: this running .NET process"),
     TIME("duration", "TIME", settings.duration_ms, 0, IN(DURATION), "how long to record, such as 500ms, 10s or 2m"),
+    TIME("window", "TIME", settings.window_ms, SHOW, IN(VIEWER), "how much of the past the live viewer shows; 30s"),
+    NUMBER("duty", "PERCENT", settings.duty, SHOW, IN(VIEWER), "how much of the time the live viewer samples; 5"),
 
     CHOICE("format", "FORMAT", display.format, SHOW, "text|json|csv|markdown", IN(ROWS) | IN(DIGEST) | IN(VIEWER), "text, json, csv or markdown"),
     TEXT("output", "FILE", settings.output, SHOW | PATH, IN(ROWS) | IN(DIGEST) | IN(EXPORT) | IN(RECORD), "write to this file (also -o)"),

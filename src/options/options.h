@@ -20,6 +20,7 @@ struct settings {
     const char *wprp;
     struct texts providers; /* for `record` */
     struct optional pid, duration_ms; /* of a running process that stands in for the file */
+    struct optional window_ms, duty; /* of the viewer on such a process */
 
     bool disable_progress, no_mouse, help, version;
     const char *completions;

@@ -100,9 +100,9 @@ static void write_stream(void *context)
     struct runtime *runtime = stream->runtime;
     uint32_t pid = (uint32_t)getpid();
     FILE *out = fdopen(stream->descriptor, "w");
-    struct nettrace_builder *trace =
-        nettrace_begin((struct nettrace_options){ .pid = pid, .out = out });
     double start_ms = steady_clock_ms();
+    struct nettrace_builder *trace =
+        nettrace_begin((struct nettrace_options){ .pid = pid, .start_ms = start_ms, .out = out });
     for (int round = 0; round == 0 || (!stream->is_stopped && !ferror(out)); round++) {
         nettrace_at(trace, steady_clock_ms() - start_ms);
         if (stream->has_sampler) {

@@ -42,6 +42,11 @@ struct nettrace_builder {
     uint64_t pid, tid;
 };
 
+static uint64_t start_ticks(const struct nettrace_builder *trace)
+{
+    return START_TICKS + (uint64_t)llround(trace->options.start_ms * (double)TICKS_PER_MS);
+}
+
 static bool is_6(const struct nettrace_builder *trace)
 {
     return trace->options.version == 6;
@@ -356,8 +361,8 @@ void nettrace_event(struct nettrace_builder *trace, struct nettrace_kind kind,
 static void write_header(struct nettrace_builder *trace)
 {
 #define CLOCK \
-    U16(2026), U16(1), U16(4), U16(1), ZEROS(8), U64(START_TICKS), U64(TICKS_PER_MS * 1000), \
-        U32(trace->options.pointer_size)
+    U16(2026), U16(1), U16(4), U16(1), ZEROS(8), U64(start_ticks(trace)), \
+        U64(TICKS_PER_MS * 1000), U32(trace->options.pointer_size)
     buffer_add_text(&trace->file, "Nettrace");
     if (is_6(trace)) {
         char pid[16];
@@ -412,7 +417,7 @@ struct buffer nettrace_finish(struct nettrace_builder *trace)
 
 void nettrace_at(struct nettrace_builder *trace, double ms)
 {
-    trace->next.ticks = START_TICKS + (uint64_t)llround(ms * (double)TICKS_PER_MS);
+    trace->next.ticks = start_ticks(trace) + (uint64_t)llround(ms * (double)TICKS_PER_MS);
 }
 
 void nettrace_as(struct nettrace_builder *trace, uint32_t pid, uint64_t tid)

@@ -15,6 +15,7 @@ struct nettrace_options {
     unsigned version; /* 5; or 6 */
     unsigned pointer_size; /* 8 */
     uint32_t pid; /* 100 */
+    double start_ms; /* after that of other traces, for those that share a clock */
     bool uncompressed_rows;
     bool killed; /* no end tag */
     size_t block_size; /* 64 KiB */

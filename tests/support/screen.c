@@ -14,7 +14,7 @@ enum { POLL_MS = 2, PATIENCE_SECONDS = 60 };
 /* With job control, so that Ctrl-Z stops the viewer; Enter then continues it. */
 static const char SCRIPT[] =
     "set -m; trap : HUP; read go; tty >terminal; stty -g >modes\n"
-    "%s%s TERM=%s LC_ALL=%s sh -c 'echo $$ >pid; exec \"$STACKDIVE\" \"$@\"' sh %s 2>errors\n"
+    "%s%s TERM=%s LC_ALL=%s sh -c 'echo $$ >pid; cd %s; exec \"$STACKDIVE\" \"$@\"' sh %s 2>errors\n"
     "status=$?\n"
     "while [ $status -gt 128 ] && kill -0 $(cat pid) 2>/dev/null; do\n"
     "    echo suspended; read go; fg >/dev/null; status=$?\n"
@@ -91,7 +91,8 @@ void screen_start(struct screen_setup setup, const char *arguments)
     scratch_text("start.sh",
                  test_format(SCRIPT, setup.input ? setup.input : "", setup.input ? " |" : "",
                              setup.term ? setup.term : "xterm-256color",
-                             setup.locale ? setup.locale : "C.UTF-8", arguments));
+                             setup.locale ? setup.locale : "C.UTF-8",
+                             setup.folder ? setup.folder : ".", arguments));
     screen_tmux(test_format("%snew-session -d -s viewer -x %d -y %d 'exec sh start.sh' \\; "
                             "pipe-pane -t viewer 'exec cat >\"$STACKDIVE_SCRATCH/sent\"' \\; "
                             "send-keys -t viewer Enter",

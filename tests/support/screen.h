@@ -13,6 +13,7 @@ struct screen_setup {
     const char *term; /* xterm-256color */
     const char *locale; /* C.UTF-8 */
     const char *input; /* a shell command whose output is piped in; else none */
+    const char *folder; /* to run in; else the scratch folder */
 };
 
 /* Starts the viewer with `arguments`, as a shell reads them, in place of any that is running. */

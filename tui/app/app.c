@@ -20,7 +20,8 @@ bool app_init(struct app *app, const struct options *options, struct error *erro
         return false;
     app->cursor.goal =
         (struct goal){ first.display.frame ? GOAL_NAME : GOAL_HOT_PATH, first.display.frame, 0 };
-    app->live = (struct live){ first.settings.follow ? LIVE_FOLLOWING : LIVE_OFF, .due_ms = NAN };
+    app->live = (struct live){ first.settings.follow || app->attachment ? LIVE_FOLLOWING : LIVE_OFF,
+                               .due_ms = NAN };
     /* What is copied or written from here is of the file as it stands. */
     struct options still = *options;
     still.settings.follow = false;

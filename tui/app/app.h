@@ -7,6 +7,7 @@
 
 #include "options/config.h"
 #include "report/digest.h"
+#include "tui/app/attachment.h"
 #include "tui/app/banner.h"
 #include "tui/app/cursor.h"
 #include "tui/app/pane.h"
@@ -28,7 +29,7 @@ struct undo_step {
  * file. */
 enum job_purpose { FOR_SCENE, FOR_VIEW, FOR_SEARCH, FOR_KEY, FOR_BANNER, FOR_LATER, FOR_GROWTH };
 
-/* How the viewer keeps up with its file under --follow. */
+/* How the viewer keeps up with its file under --follow, or with its process. */
 struct live {
     enum { LIVE_OFF, LIVE_FOLLOWING, LIVE_PAUSED, LIVE_ENDED } state;
     uint64_t generation; /* of the document; a scene of an older one is still drawn meanwhile */
@@ -37,7 +38,8 @@ struct live {
 };
 
 struct app {
-    const char *path;
+    const char *path; /* or what messages call the process */
+    struct attachment *attachment; /* NULL unless it shows a running process */
     const struct config *config;
     const struct warnings *notes; /* about the command line; may be NULL */
     struct arena arena; /* the text of every query */
@@ -55,6 +57,7 @@ struct app {
 
     struct worker *worker;
     enum job_purpose purpose; /* of the running job */
+    struct view *served_view; /* that the running job makes rows for, or NULL */
     struct worker_job key_job; /* asked for by a key, and waiting for the worker */
     bool is_open; /* the file has been read */
     struct live live;

@@ -322,6 +322,8 @@ static const struct command {
     [ACTION_EVIDENCE] = { .run = banner_show_evidence },
     [ACTION_WARNINGS] = { .run = warnings_show },
     [ACTION_PAUSE] = { .run = schedule_toggle_pause, .keeps_pane = true },
+    [ACTION_WINDOW] = { .run = attachment_toggle_window },
+    [ACTION_DUTY] = { .run = attachment_next_duty, .keeps_pane = true },
     [ACTION_COPY_STACK] = { .run = share_stack, .needs_frame = true },
     [ACTION_COPY_COMMAND] = { .run = share_command },
     [ACTION_WRITE] = { .run = write_begin },

@@ -83,7 +83,9 @@ static const struct binding looking[] = {
     { { 'S' }, ACTION_SYMBOLS, "look up this module's symbols" },
     { { 'X' }, ACTION_EVIDENCE, "the evidence of the first finding, then of the next" },
     { { '!' }, ACTION_WARNINGS, "warnings and notes" },
-    { { 'P' }, ACTION_PAUSE, "pause or resume --follow" },
+    { { 'P' }, ACTION_PAUSE, "pause or resume --follow or --pid" },
+    { { 'A' }, ACTION_WINDOW, "with --pid: all that is kept, or the last seconds" },
+    { { 'D' }, ACTION_DUTY, "with --pid: sample more of the time, or less" },
 };
 
 static const struct binding reading[] = {

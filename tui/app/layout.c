@@ -66,8 +66,16 @@ static void put_following(const struct app *app, struct line *line)
         line_put_last(line, STYLE_HOT, " paused ");
     else if (live->state == LIVE_ENDED && !is_behind)
         line_put_last(line, STYLE_FAINT, " ended ");
+    else if (app->attachment && app->attachment->shown.trouble.kind != ERROR_NONE)
+        line_put_last(line, STYLE_BAD, " no answer ");
     else if (live->state != LIVE_OFF)
-        line_put_last(line, STYLE_ACCENT, " following ");
+        line_put_last(line, STYLE_ACCENT, app->attachment ? " live " : " following ");
+    if (!app->attachment)
+        return;
+    struct buffer text = { 0 };
+    attachment_describe(app->attachment, &text);
+    line_put_last(line, STYLE_PLAIN, buffer_text(&text));
+    buffer_free(&text);
 }
 
 static void put_state(const struct app *app, struct line *line)
@@ -129,7 +137,9 @@ static void add_idle(struct buffer *out, const struct result *result, int room, 
 /* Draws the top line: the file, the source, the filters, and how the work is getting on. */
 static void header_draw(const struct app *app, struct line *line)
 {
-    const char *file = strcmp(app->path, "-") == 0 ? "standard input" : path_base_name(app->path);
+    const char *file = app->attachment               ? app->attachment->title
+                       : strcmp(app->path, "-") == 0 ? "standard input"
+                                                     : path_base_name(app->path);
     const struct scene *scene = app->scene;
     line_put(line, STYLE_PLAIN, " ");
     if (!scene) {
@@ -223,8 +233,7 @@ bool layout_tab_at(const struct app *app, int row, int column, enum view_id *vie
     return *view <= NUMBERED_VIEWS;
 }
 
-/* Leaves out the last hints, if need be, to end on `always`. */
-static void draw_hints(struct line *line, const char *hints, const char *always)
+void layout_draw_hints(struct line *line, const char *hints, const char *always)
 {
     const char *lists[] = { hints, always };
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
@@ -300,22 +309,26 @@ static void draw_footer(struct app *app)
         draw_note(app, above.row, app->message_style, app->message.data);
 
     if (app->timeline.is_picking)
-        draw_hints(&line, "h/l move  H/L far  Space other edge  Enter use  a all", "Esc cancel");
+        layout_draw_hints(&line, "h/l move  H/L far  Space other edge  Enter use  a all",
+                          "Esc cancel");
     else if (app->pane)
-        draw_hints(&line, app->pane->hints, "/ search  Esc close");
+        layout_draw_hints(&line, app->pane->hints, "/ search  Esc close");
     else if (layout_shows_progress(app))
-        draw_hints(&line, "Esc cancel", "? help  q quit");
+        layout_draw_hints(&line, "Esc cancel", "? help  q quit");
     else if (text_starts_with(buffer_text(&app->message), "! "))
-        draw_hints(&line, view->hints, "! warnings  ? help  q quit");
+        layout_draw_hints(&line, view->hints, "! warnings  ? help  q quit");
     else if (app->search.pattern &&
              (view == app->search.view || (view->shows_frames && app->search.hits.count)))
-        draw_hints(&line, "n next match  N previous  Esc end search  d details", "? help  q quit");
+        layout_draw_hints(&line, "n next match  N previous  Esc end search  d details",
+                          "? help  q quit");
+    else if (app->live.state == LIVE_FOLLOWING && app->attachment)
+        layout_draw_hints(&line, view->hints, "P pause  A all  w save  ? help  q quit");
     else if (app->live.state == LIVE_FOLLOWING)
-        draw_hints(&line, view->hints, "P pause  ? help  q quit");
+        layout_draw_hints(&line, view->hints, "P pause  ? help  q quit");
     else if (app->live.state == LIVE_PAUSED)
-        draw_hints(&line, view->hints, "P resume  ? help  q quit");
+        layout_draw_hints(&line, view->hints, "P resume  ? help  q quit");
     else
-        draw_hints(&line, view->hints, "? help  q quit");
+        layout_draw_hints(&line, view->hints, "? help  q quit");
 }
 
 static void explain_stall(const struct app *app, struct area area)
@@ -353,7 +366,7 @@ void layout_draw(struct app *app)
     if (!app->scene) {
         header_draw_loading(app, area);
         line = line_at(&app->look, LINES - 1);
-        draw_hints(&line, "", "Esc cancel");
+        layout_draw_hints(&line, "", "Esc cancel");
     } else {
         if (LINES >= ROWS_FOR_TABS) {
             line = line_from(&app->look, &area);

@@ -6,6 +6,9 @@
 
 /* Curses sends only what has changed. */
 void layout_draw(struct app *app);
+/* Draws "KEY what it does", parted by two spaces. It leaves out the last, if need be, for `always`.
+ */
+void layout_draw_hints(struct line *line, const char *hints, const char *always);
 /* Returns whether a job has been running for long enough to be worth showing. */
 bool layout_shows_progress(const struct app *app);
 /* Returns whether a view's tab is at that place on the screen. */

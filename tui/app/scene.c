@@ -159,7 +159,7 @@ static void describe_document(struct scene *scene, const struct work *work)
     warnings_add_all(&scene->warnings, &work->document->trace.warnings);
     warnings_add_all(&scene->warnings, &scene->result->warnings);
     scene->generation = work->document->generation;
-    scene->is_followed = work->document->following != NULL;
+    scene->is_followed = work->document->following || work->session->is_of_process;
     scene->has_events = work->document->events != NULL;
     scene->source_count = document_list_sources(
         work->document, options->query.selection.source.declared, &scene->arena, &scene->sources);

@@ -41,8 +41,10 @@ static void note_open(void *data, struct app *app)
 
 static const struct job_type open_job = { "opening", open_file, note_open, NULL };
 
-static struct worker_job order_opening(const struct app *app)
+static struct worker_job order_opening(struct app *app)
 {
+    if (app->attachment)
+        return attachment_order_advance(app);
     struct opening *opening = allocate(1, sizeof *opening);
     opening->follows = app->live.state != LIVE_OFF;
     return (struct worker_job){ &open_job, opening };
@@ -163,7 +165,16 @@ static bool start(struct app *app, enum job_purpose purpose, struct worker_job j
     if (!job.type)
         return false;
     app->purpose = purpose;
+    app->served_view = NULL;
     worker_start(app->worker, job, &app->resolved);
+    return true;
+}
+
+static bool start_for_view(struct app *app, enum job_purpose purpose, struct view *view)
+{
+    if (!view->need || !start(app, purpose, view->need(app, view->state)))
+        return false;
+    app->served_view = view;
     return true;
 }
 
@@ -202,7 +213,7 @@ static bool start_for_screen(struct app *app)
     if (app->scene->generation != app->live.generation)
         return start(app, FOR_GROWTH, order_scene(app));
     reach_goal(app);
-    if (app_view(app)->need && start(app, FOR_VIEW, app_view(app)->need(app, app_view_state(app))))
+    if (start_for_view(app, FOR_VIEW, &app->views[app->view]))
         return true;
     app->proven_steps = app->undo.count;
     return false;
@@ -251,10 +262,14 @@ static void review_work_ahead(struct app *app)
         app->purpose = FOR_VIEW;
 }
 
-/* A new scene would close such a pane, and move the times of a range that is being picked. */
+/*
+ * A new scene would close such a pane, move the times of a range that is being picked, and change
+ * what is about to be written.
+ */
 static bool needs_present_scene(const struct app *app)
 {
-    return (app->pane && app->pane->is_of_scene) || app->timeline.is_picking;
+    return (app->pane && app->pane->is_of_scene) || app->timeline.is_picking ||
+           (prompt_is_open(&app->prompt) && app->prompt.type->kind == PROMPT_FILE);
 }
 
 bool schedule_is_held(const struct app *app)
@@ -264,8 +279,9 @@ bool schedule_is_held(const struct app *app)
 
 static bool can_advance(const struct app *app)
 {
-    return app->live.state == LIVE_FOLLOWING && !worker_is_busy(app->worker) && app->scene &&
-           app->stalled_key != app->key && !needs_present_scene(app);
+    return (app->live.state == LIVE_FOLLOWING || attachment_is_outdated(app->attachment)) &&
+           !worker_is_busy(app->worker) && app->scene && app->stalled_key != app->key &&
+           !needs_present_scene(app);
 }
 
 int schedule_rest_ms(const struct app *app)
@@ -277,17 +293,22 @@ static void advance_if_due(struct app *app)
 {
     struct live *live = &app->live;
     /* The time for which the user has held the screen still is no work to rest from. */
-    if (live->state != LIVE_FOLLOWING || needs_present_scene(app) || app->stalled_key == app->key)
+    if (live->state != LIVE_FOLLOWING || needs_present_scene(app) || app->stalled_key == app->key ||
+        attachment_is_outdated(app->attachment))
         live->due_ms = 0;
     if (!can_advance(app))
         return;
     if (isnan(live->due_ms))
         live->due_ms = steady_clock_ms() +
-                       fmax(SHORTEST_REST_MS, document_pause_ms(worker_document(app->worker)));
+                       fmax(SHORTEST_REST_MS,
+                            app->attachment ? attachment_pause_ms(app->attachment)
+                                            : document_pause_ms(worker_document(app->worker)));
     if (steady_clock_ms() < live->due_ms)
         return;
     live->due_ms = NAN;
-    start(app, FOR_GROWTH, (struct worker_job){ &advance_job, allocate(1, sizeof(struct error)) });
+    start(app, FOR_GROWTH,
+          app->attachment ? attachment_order_advance(app)
+                          : (struct worker_job){ &advance_job, allocate(1, sizeof(struct error)) });
 }
 
 void schedule_toggle_pause(struct app *app)
@@ -310,7 +331,7 @@ void schedule_ahead(struct app *app)
         prompt_is_open(&app->prompt))
         return;
     app->ranked_scene = app->scene_number;
-    start(app, FOR_LATER, app->views[VIEW_TOP].need(app, app->views[VIEW_TOP].state));
+    start_for_view(app, FOR_LATER, &app->views[VIEW_TOP]);
 }
 
 bool schedule_is_awaited(const struct app *app)
@@ -387,6 +408,8 @@ void schedule_collect(struct app *app)
 {
     struct error error;
     struct worker_job job = worker_collect(app->worker, &error);
+    if (error.kind == ERROR_NONE && app->served_view)
+        app->served_view->generation = app->scene->generation;
     if (error.kind == ERROR_NONE)
         job.type->finish(job.data, app);
     else if (error.kind != ERROR_CANCELLED && app->purpose != FOR_LATER)

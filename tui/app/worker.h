@@ -17,6 +17,7 @@ struct open_file {
 /* The open files. The first is the one that is viewed, and any other has been a baseline. */
 struct session {
     ARRAY(struct open_file) files;
+    bool is_of_process; /* then each generation replaces the first document */
 };
 
 struct work {

@@ -21,6 +21,9 @@ static void copy_settings(struct options *to, const struct options *from)
     to->settings.force = from->settings.force;
     to->settings.baseline = from->settings.baseline;
     to->settings.config = from->settings.config;
+    to->settings.pid = from->settings.pid;
+    to->settings.window_ms = from->settings.window_ms;
+    to->settings.duty = from->settings.duty;
     to->display.names = from->display.names;
     to->display.by = from->display.by;
     to->display.frame = from->display.frame;

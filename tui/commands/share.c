@@ -72,6 +72,8 @@ static const char *command_line(struct app *app, struct arena *arena)
         strcmp(app->path, "-") == 0 || (app->path[0] != '-' && strpbrk(app->path, "./"));
     const char *path = is_clear ? app->path : arena_format(arena, "./%s", app->path);
     struct texts arguments = options_for_command(arena, &options, 0, VIEWER_OPTIONS);
+    if (app->attachment)
+        return arena_format(arena, "stackdive %s", words_join(arena, arguments));
     return arena_format(arena, "stackdive %s%s%s", words_join(arena, (struct texts){ &path, 1 }),
                         arguments.count ? " " : "", words_join(arena, arguments));
 }

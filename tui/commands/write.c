@@ -8,6 +8,8 @@
 #include "report/report.h"
 #include "tui/views/table_view.h"
 
+#include <inttypes.h>
+
 static const struct {
     const char *name, *extension, *description;
 } table_formats[] = {
@@ -18,18 +20,15 @@ static const struct {
 };
 
 struct order {
-    const char *report;
+    const char *report; /* NULL for the recording of the attachment */
+    const struct attachment *attachment;
     struct destination destination;
     struct options options;
     const char *replaces; /* the existing file that the user has been asked about */
 };
 
-static bool write_file(void *data, const struct work *work)
+static bool write_report(struct order *order, struct output *output, const struct work *work)
 {
-    struct order *order = data;
-    struct output *output = destination_open(&order->destination, work->error);
-    if (!output)
-        return false;
     struct report report = report_named(order->report);
     struct report_outcome outcome = { 0 };
     struct document *runs[] = { report.compares ? work_open(work, order->options.settings.baseline)
@@ -45,9 +44,21 @@ static bool write_file(void *data, const struct work *work)
         .ascii = order->options.display.ascii,
     };
     bool ok = (runs[0] || !report.compares) &&
-              report_write(&report, &request, NULL, &outcome, work->error) &&
-              progress_update(work->progress, 0, work->error);
+              report_write(&report, &request, NULL, &outcome, work->error);
     report_outcome_free(&outcome);
+    return ok;
+}
+
+static bool write_file(void *data, const struct work *work)
+{
+    struct order *order = data;
+    struct output *output = destination_open(&order->destination, work->error);
+    if (!output)
+        return false;
+    bool ok = (order->report ? write_report(order, output, work)
+                             : output_copy_recording(output, order->attachment->trace,
+                                                     work->progress, work->error)) &&
+              progress_update(work->progress, 0, work->error);
     if (ok)
         *work->is_final =
             destination_commit(&order->destination, output, work->progress, work->error);
@@ -141,6 +152,21 @@ static const char *order_for_report(const struct app *app)
     return strcmp(report_to_write(app), "diff") != 0 || strcmp(by, "total") == 0 ? by : NULL;
 }
 
+/* The entry of the recording has this number. Those of exports have NONE. */
+enum { RECORDING = COUNT_OF(table_formats) };
+
+static const char *suggested_path(struct app *app, bool is_recording, const char *extension)
+{
+    if (is_recording)
+        return arena_format(&app->arena, "%s-%" PRId64 "%s", app->attachment->target.name,
+                            app->attachment->target.pid, extension);
+    const char *file = app->attachment               ? app->attachment->target.name
+                       : strcmp(app->path, "-") == 0 ? "stackdive"
+                                                     : path_base_name(app->path);
+    return arena_format(&app->arena, "%.*s-%s%s", (int)strcspn(file, "."), file,
+                        app_view(app)->name, extension);
+}
+
 static void ask_for_path(struct app *app, const struct pane *pane, const struct entry *entry)
 {
     (void)pane;
@@ -159,6 +185,9 @@ static void ask_for_path(struct app *app, const struct pane *pane, const struct 
         if (app_view(app)->table && app_view(app)->table->view.print_alike)
             app_view(app)->table->view.print_alike(&order->options.display);
         extension = table_formats[entry->number].extension;
+    } else if (entry->number == RECORDING) {
+        order->attachment = app->attachment;
+        extension = ".nettrace";
     } else {
         order->report = "export";
         order->options.settings.to = entry->value;
@@ -166,10 +195,7 @@ static void ask_for_path(struct app *app, const struct pane *pane, const struct 
         order->destination.format = format_named(entry->value);
         extension = order->destination.format->extension;
     }
-    const char *file = strcmp(app->path, "-") == 0 ? "stackdive" : path_base_name(app->path);
-    prompt_open(app, &path_prompt,
-                arena_format(&app->arena, "%.*s-%s%s", (int)strcspn(file, "."), file,
-                             app_view(app)->name, extension),
+    prompt_open(app, &path_prompt, suggested_path(app, entry->number == RECORDING, extension),
                 order);
 }
 
@@ -188,6 +214,11 @@ void write_begin(struct app *app)
 {
     struct pane *pane = pane_new("Write to a file", "Enter choose", ACTION_WRITE);
     struct page *page = &pane->page;
+    if (app->attachment) {
+        page_add_heading(page, "The time that is shown");
+        add_format(page, "nettrace", "every event and stack, whatever the filters", RECORDING);
+        pane->is_of_scene = true;
+    }
     page_add_heading(
         page, arena_format(&page->arena, "This view, as the %s report", report_to_write(app)));
     bool is_table = strcmp(report_to_write(app), "summary") != 0;
