@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "query/result.h"
+#include "wpa/regions/regions.h"
 
 #include <inttypes.h>
 
@@ -63,7 +64,9 @@ static bool lacks_requests(const struct recording *recording)
     return was_serving(recording->trace) ||
            (!recording_has_provider(recording, "System.Runtime") &&
             has_run(recording->trace, "System.Threading.ThreadPoolWorkQueue") &&
-            has_run(recording->trace, "System.Net."));
+            (has_run(recording->trace, "System.Net.Http.") ||
+             has_run(recording->trace, "System.Net.Sockets.NetworkStream") ||
+             has_run(recording->trace, "Microsoft.AspNetCore.")));
 }
 
 /* Returns the command that records the same program again, with all that findings use. */
@@ -127,16 +130,19 @@ static bool find_blind_spot(struct inquiry *inquiry, struct error *error)
     struct error failure = { 0 };
     const char *text = NULL;
 
-    if (recording && recording->format->is_of_windows)
+    /* A benchmark is recorded for one question, with all that it needs. */
+    if (!recording || recording_has_provider(recording, BENCHMARK_PROVIDER))
+        return true;
+    if (recording->format->is_of_windows)
         text = missing_of_machine(inquiry, &failure);
-    else if (recording && recording_is_of_runtime(recording) && recording->events->has_ended)
+    else if (recording_is_of_runtime(recording) && recording->events->has_ended)
         text = missing_of_runtime(inquiry);
     if (failure.kind != ERROR_NONE)
         *error = failure;
     if (!text)
         return failure.kind == ERROR_NONE;
-    struct finding *finding = finding_add(
-        inquiry, finding_threshold(inquiry, "rank_share") * inquiry->span_ms, NULL, "%s", text);
+    double share = has_alarm(inquiry) ? 0 : finding_threshold(inquiry, "rank_share");
+    struct finding *finding = finding_add(inquiry, share * inquiry->span_ms, NULL, "%s", text);
     finding->remedy = remedy(inquiry);
     finding_show(inquiry, finding, "events", "--count", NULL);
     return true;

@@ -70,9 +70,10 @@ bool findings_find(struct document *document, const struct query *query, struct 
         narrow_evidence(findings, &inquiry.found.items[i].evidence);
         insert_by_rank(findings, inquiry.found.items[i]);
     }
-    /* A recording that has lost its end may have lost its fault too. */
+    /* A recording that has lost its end or other events may have lost its fault too. */
     findings->could_alarm = document->recording && document->recording->stats.has_visible_stacks &&
-                            !warnings_count(&document->trace.warnings, WARNING_DAMAGE);
+                            !warnings_count(&document->trace.warnings, WARNING_INCOMPLETE) &&
+                            findings->scope.span_ms > 0 && !findings->scope.has_miss;
     blocking_free(inquiry.blocking);
     ARRAY_FREE(inquiry.found);
     return ok;

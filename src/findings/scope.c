@@ -2,6 +2,7 @@
 
 #include "analysis/recording.h"
 #include "base/text.h"
+#include "document/lookup.h"
 #include "query/filter/picker.h"
 #include "query/filter/region_filter.h"
 
@@ -42,6 +43,23 @@ static bool is_bystander(const struct recording *recording, const struct process
            (recording->format->is_of_windows && process->pid == WINDOWS_SYSTEM_PID);
 }
 
+/* Returns the first process that ended with an exception unhandled, or NULL. */
+static const struct process *crashed_process(const struct document *document)
+{
+    const struct trace *trace = &document->trace;
+
+    for (size_t i = 0; i < trace->exceptions.count; i++) {
+        const struct exception *thrown = &trace->exceptions.items[i];
+        uint32_t index = thrown->status == EXCEPTION_INCOMPLETE
+                             ? lookup_owner(document, thrown->pid, NO_ID, thrown->time_ms).process
+                             : NONE;
+        if (index != NONE && !isnan(trace->processes.items[index].end_ms) &&
+            !is_bystander(document->recording, &trace->processes.items[index]))
+            return &trace->processes.items[index];
+    }
+    return NULL;
+}
+
 static const struct process *likeliest_process(const struct recording *recording)
 {
     const struct trace *trace = recording->trace;
@@ -60,16 +78,19 @@ static const struct process *likeliest_process(const struct recording *recording
     return best;
 }
 
-static void choose_process(const struct recording *recording, struct query_selection *selection,
+static void choose_process(const struct document *document, struct query_selection *selection,
                            struct finding_scope *scope, struct arena *arena)
 {
-    const struct trace *trace = recording->trace;
+    const struct trace *trace = &document->trace;
     size_t sampled = 0;
 
     for (size_t i = 0; i < trace->processes.count; i++)
         sampled += trace->processes.items[i].samples > 0 && trace->processes.items[i].pid != 0;
-    const struct process *process = sampled > 1 ? likeliest_process(recording) : NULL;
-    if (!process || selection->processes.count || selection->threads.count)
+    if (sampled < 2 || selection->processes.count || selection->threads.count)
+        return;
+    const struct process *process = crashed_process(document);
+    process = process ? process : likeliest_process(document->recording);
+    if (!process)
         return;
     scope->pid = arena_format(arena, "%" PRId64, process->pid);
     scope->process =
@@ -84,16 +105,21 @@ static bool measure(const struct document *document, const struct query_selectio
     const struct trace *trace = &document->trace;
     struct span life = { INFINITY, -INFINITY }, range = { 0, trace->duration_ms };
     struct owner_picker picker = { 0 };
-    bool ok = owner_picker_init(&picker, selection->processes, (struct texts){ 0 }, error);
+    bool ok = owner_picker_init(&picker, selection->processes, selection->threads, error);
 
-    if (document->recording && !document->recording->format->is_system_wide)
-        range.stop_ms = fmin(range.stop_ms, event_stats_shutdown_ms(&document->recording->stats));
+    if (document->recording && !document->recording->format->is_system_wide &&
+        event_stats_shutdown_ms(&document->recording->stats) > 0)
+        range.stop_ms = event_stats_shutdown_ms(&document->recording->stats);
     for (size_t i = 0; ok && selection->processes.count && i < trace->processes.count; i++) {
         const struct process *process = &trace->processes.items[i];
         if (picker_picks(&picker.processes, process->pid, process->name))
             life = (struct span){ fmin(life.start_ms, fmax(process->start_ms, 0)),
                                   fmax(life.stop_ms, fmin(process->end_ms, range.stop_ms)) };
     }
+    if (ok && (selection->processes.count || selection->threads.count))
+        owner_picker_offer_all(&picker, trace);
+    scope->has_miss =
+        ok && (picker_has_miss(&picker.processes) || picker_has_miss(&picker.threads));
     owner_picker_free(&picker);
     scope->start_ms = selection->start_ms;
     scope->end_ms = selection->end_ms;
@@ -111,7 +137,7 @@ bool finding_scope_choose(struct document *document, struct query *query,
     struct query_selection *selection = &query->selection;
 
     if (document->recording && recording_has_provider(document->recording, BENCHMARK_PROVIDER) &&
-        !selection->start_ms.is_set && !selection->end_ms.is_set && !selection->regions.count &&
+        !selection->start_ms.is_set && !selection->end_ms.is_set && !query_has_spans(selection) &&
         !selection->region_files.count) {
         struct regions *regions = query_regions(document, query, progress, error);
         if (!regions)
@@ -128,6 +154,6 @@ bool finding_scope_choose(struct document *document, struct query *query,
         regions_free(regions);
     }
     if (document->recording)
-        choose_process(document->recording, selection, scope, arena);
+        choose_process(document, selection, scope, arena);
     return measure(document, selection, scope, error);
 }

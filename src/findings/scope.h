@@ -9,6 +9,7 @@ struct finding_scope {
     const char *pid, *process;
     size_t iterations; /* of a benchmark, if its region of measured iterations was chosen; else 0 */
     struct optional start_ms, end_ms; /* of the selection as it then is */
+    bool has_miss; /* --process or --thread names one that is not there */
     double span_ms; /* as in struct inquiry */
 };
 

@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "report/markup.h"
 
-#include <limits.h>
-
 enum { TITLE_WIDTH = 12, RUN_ON_INDENT = 2, NARROWEST = 40, SCREEN_WIDTH = 80 };
 enum { SCREEN_LINES = 23 }; /* and one for the prompt */
 
@@ -126,20 +124,38 @@ static size_t screen_lines(const struct buffer *text, const struct report_reques
     return count;
 }
 
-/* Sets `out` to the lines whose `spare` is under `spare_from`. */
-static void set_text(struct buffer *out, const struct digest *digest, unsigned spare_from,
+/* Sets `out` to the lines but those that `is_dropped` marks, which may be NULL. */
+static void set_text(struct buffer *out, const struct digest *digest, const bool *is_dropped,
                      enum overflow overflow, const struct report_request *request)
 {
-    buffer_truncate(out, 0);
     const char *title = NULL;
+
+    buffer_truncate(out, 0);
     for (size_t i = 0; i < digest->lines.count; i++) {
         struct digest_line line = digest->lines.items[i];
         title = line.title = line.title ? line.title : title;
-        if (line.spare >= spare_from)
+        if (is_dropped && is_dropped[i])
             continue;
         add_text_line(out, &line, overflow, request);
         title = NULL;
     }
+}
+
+/* Drops the last of the sparest lines that are left. Returns false if none is spare. */
+static bool drop_line(const struct digest *digest, bool *is_dropped)
+{
+    size_t sparest = SIZE_MAX;
+    unsigned most = 1;
+
+    for (size_t i = 0; i < digest->lines.count; i++) {
+        if (!is_dropped[i] && digest->lines.items[i].spare >= most) {
+            most = digest->lines.items[i].spare;
+            sparest = i;
+        }
+    }
+    if (sparest != SIZE_MAX)
+        is_dropped[sparest] = true;
+    return sparest != SIZE_MAX;
 }
 
 /* Gives up spare lines, as few as it can, and only then the ends of long ones. */
@@ -147,20 +163,16 @@ static void set_one_screen(struct buffer *out, const struct digest *digest,
                            const struct report_request *request)
 {
     struct report_request plain = *request;
-    plain.color = false;
-    unsigned sparest = 0;
-    for (size_t i = 0; i < digest->lines.count; i++)
-        sparest = MAX(sparest, digest->lines.items[i].spare);
+    bool *is_dropped = allocate(digest->lines.count, sizeof *is_dropped);
+    bool fits;
 
-    for (enum overflow overflow = OVERFLOW_WRAPS; overflow <= OVERFLOW_IS_CUT; overflow++) {
-        for (unsigned spare_from = sparest + 1; spare_from > 0; spare_from--) {
-            set_text(out, digest, spare_from, overflow, &plain);
-            bool fits = screen_lines(out, request) <= SCREEN_LINES;
-            set_text(out, digest, spare_from, overflow, request);
-            if (fits)
-                return;
-        }
-    }
+    plain.color = false;
+    do {
+        set_text(out, digest, is_dropped, OVERFLOW_WRAPS, &plain);
+        fits = screen_lines(out, request) <= SCREEN_LINES;
+    } while (!fits && drop_line(digest, is_dropped));
+    set_text(out, digest, is_dropped, fits ? OVERFLOW_WRAPS : OVERFLOW_IS_CUT, request);
+    free(is_dropped);
 }
 
 /* The first line is the heading, and each later section an item of one list. */
@@ -208,7 +220,7 @@ bool digest_write(struct digest *digest, struct report_run *run, struct error *e
     } else if (digest->is_one_screen && !run->options->display.unlimited) {
         set_one_screen(&text, digest, run->request);
     } else {
-        set_text(&text, digest, UINT_MAX, run->request->width ? OVERFLOW_WRAPS : OVERFLOW_STAYS,
+        set_text(&text, digest, NULL, run->request->width ? OVERFLOW_WRAPS : OVERFLOW_STAYS,
                  run->request);
     }
     run->shows_warnings =

@@ -124,11 +124,13 @@ START_TEST(findings_and_their_commands_follow_the_selection)
 }
 END_TEST
 
-START_TEST(a_cut_recording_is_not_called_healthy)
+START_TEST(a_cut_recording_or_an_empty_selection_is_not_called_healthy)
 {
     assert_lacks(STACKDIVE("summary", shop_trace("cut", true), "--end", "40").out, "No alarm");
     assert_contains(STACKDIVE("summary", shop_trace("whole", false), "--end", "40").out,
                     "No alarm");
+    assert_lacks(STACKDIVE("summary", scratch_path("whole"), "--process", "none").out, "No alarm");
+    assert_lacks(STACKDIVE("summary", scratch_path("whole"), "--start", "900").out, "No alarm");
 }
 END_TEST
 
@@ -188,7 +190,7 @@ START_TEST(a_quiet_service_without_its_requests_is_a_blind_spot)
                    NO_PAYLOAD, NO_STACK);
     sample(trace, 0, 300, PARKED);
     name_method(trace, 0x60000, CORE, "System.Threading.ThreadPoolWorkQueue", "Dispatch");
-    name_method(trace, 0x70000, CORE, "System.Net.Sockets.Socket", "ReceiveAsync");
+    name_method(trace, 0x70000, CORE, "System.Net.Http.HttpClient", "SendAsync");
     yajl_val spot = finding_of(STACKDIVE_JSON("summary", finish(trace)), "blind-spot");
 
     ck_assert_int_eq(spot != NULL, services[_i].is_blind);
@@ -268,7 +270,7 @@ Suite *findings_suite(void)
     tcase_add_test(tests, a_storm_is_named_by_the_users_method_and_is_no_crash);
     tcase_add_test(tests, a_few_caught_exceptions_raise_no_alarm);
     tcase_add_test(tests, findings_and_their_commands_follow_the_selection);
-    tcase_add_test(tests, a_cut_recording_is_not_called_healthy);
+    tcase_add_test(tests, a_cut_recording_or_an_empty_selection_is_not_called_healthy);
     tcase_add_loop_test(tests, only_compiling_that_the_program_waits_for_is_blamed, 0,
                         COUNT_OF(compilations));
     tcase_add_loop_test(tests, a_quiet_service_without_its_requests_is_a_blind_spot, 0,

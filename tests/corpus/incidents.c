@@ -23,13 +23,18 @@ static yajl_val top_row(const char *path, const char *name)
 
 START_TEST(a_deadlock_is_the_hot_path_and_the_longest_waits)
 {
-    const char *summary = STACKDIVE("summary", incident("hung")).out;
+    yajl_val summary = STACKDIVE_JSON("summary", incident("hung"));
 
-    assert_contains(summary, "Ledger > Monitor.Enter >");
-    assert_contains(summary, "5,034 ms  Background.PostLedger in Monitor.Enter");
-    assert_contains(summary, "5,034 ms  Background.AuditLedger in Monitor.Enter");
-    assert_contains(STACKDIVE("summary", run_of("dead")).out,
-                    "2,979 ms  P.Transfer in Monitor.Enter");
+    assert_contains(STACKDIVE("summary", incident("hung"), "--unlimited").out,
+                    "Ledger > Monitor.Enter >");
+    for (size_t i = 0; i < 3; i++) {
+        assert_contains(json_text(summary, test_format("waits/%zu/name", i)), "Background.");
+        ck_assert_double_eq_tol(json_number(summary, test_format("waits/%zu/total_ms", i)), 5034,
+                                1);
+    }
+    summary = STACKDIVE_JSON("summary", run_of("dead"));
+    assert_contains(json_text(summary, "waits/0/name"), "P.Transfer");
+    ck_assert_double_eq_tol(json_number(summary, "waits/0/total_ms"), 2979, 1);
 }
 END_TEST
 
@@ -50,7 +55,8 @@ START_TEST(the_hot_path_of_a_starved_pool_holds_nearly_all_the_time)
 
     ck_assert_double_gt(json_number(last_of(summary, "hot_path"), "total"),
                         0.96 * json_number(summary, "source/total"));
-    assert_contains(STACKDIVE("summary", incident("starve")).out, "Legacy.GetQuote >");
+    assert_contains(STACKDIVE("summary", incident("starve"), "--unlimited").out,
+                    "Legacy.GetQuote >");
 }
 END_TEST
 
