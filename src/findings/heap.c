@@ -1,6 +1,7 @@
 #include "findings/heap.h"
 
 #include "analysis/operations/operations.h"
+#include "base/text.h"
 #include "query/filter/moment_filter.h"
 #include "query/own_code.h"
 #include "tables/cell.h"
@@ -82,7 +83,8 @@ static void add_blame(struct ledger *ledger, uint32_t frame, uint32_t type, doub
 /* The compiler may inline all of the user's code into a method that a framework generated. */
 static bool is_generated(const struct frame *frame)
 {
-    return strcmp(frame->type, "dynamicClass") == 0;
+    return strcmp(frame->type, "dynamicClass") == 0 &&
+           text_starts_with(frame->method, "lambda_method");
 }
 
 /* Without code of the user's, a generated method stands for it, or else the innermost one does. */
@@ -236,7 +238,7 @@ static struct heap_culprit culprit_of(struct ledger *ledger, const struct blame 
     if (route)
         buffer_format(&name, "the handler of %s", route);
     else if (is_generated(&frame))
-        buffer_format(&name, "code inlined into %s", frame.method);
+        buffer_format(&name, "a handler that the JIT inlined into %s", frame.method);
     else
         name_add_as_written(&name, &frame);
     culprit.name = arena_text(arena, buffer_text(&name));
