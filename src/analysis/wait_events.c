@@ -22,10 +22,10 @@ static void take(struct job *job, const struct record *record)
     if (record->thread == NONE)
         return;
     if (record->kind == KIND_POOL_SIZE) {
-        if (record->is_for_starvation)
-            ARRAY_PUSH(events->growths,
-                       (struct pool_growth){ record->event->time_ms,
-                                             process_of_thread(job->trace, record->thread) });
+        ARRAY_PUSH(events->reviews,
+                   (struct pool_review){ record->event->time_ms,
+                                         process_of_thread(job->trace, record->thread),
+                                         record->is_for_starvation });
         return;
     }
     struct note *note = job_note(job, record);
@@ -103,7 +103,7 @@ static void release(void *state)
     struct wait_events *events = state;
 
     ARRAY_FREE(events->waits);
-    ARRAY_FREE(events->growths);
+    ARRAY_FREE(events->reviews);
     ARRAY_FREE(events->open);
 }
 

@@ -10,15 +10,16 @@ struct logged_wait {
     int64_t owner_tid; /* of the thread that held the lock when the wait began; 0 if not known */
 };
 
-/* The pool raised its number of threads because those that it had were blocked or too slow. */
-struct pool_growth {
+/* The pool reviews its size as work gets done, and when it lacks a thread. */
+struct pool_review {
     double time_ms;
     uint32_t process;
+    bool is_for_starvation;
 };
 
 struct wait_events {
     ARRAY(struct logged_wait) waits; /* by thread, and then in time order */
-    ARRAY(struct pool_growth) growths; /* in time order */
+    ARRAY(struct pool_review) reviews; /* in time order */
     ARRAY(struct open_wait) open; /* by thread, during the job */
 };
 

@@ -152,6 +152,12 @@ static void read_contention_end(struct record *record, struct cursor *c)
     record->contention.duration_ns = isfinite(ns) && ns > 0 ? ns : 0;
 }
 
+static void read_pool_throughput(struct record *record, struct cursor *c)
+{
+    (void)c;
+    record->is_for_starvation = false;
+}
+
 static void read_pool_size(struct record *record, struct cursor *c)
 {
     enum { STARVATION = 6, COOPERATIVE_BLOCKING = 8 };
@@ -231,7 +237,7 @@ static const struct decoding_rule rules[] = {
     EVENTS(CLR, 13, 14, KIND_OTHER, .role = ".NET Finalizer Thread"),
     EVENT(CLR, 20, KIND_SAMPLED_ALLOCATION),
     EVENT(CLR, 32, KIND_SAMPLED_ALLOCATION),
-    EVENT(CLR, 54, KIND_OTHER, .role = ".NET ThreadPool"),
+    EVENT(CLR, 54, KIND_POOL_SIZE, read_pool_throughput, .role = ".NET ThreadPool"),
     EVENT(CLR, 55, KIND_POOL_SIZE, read_pool_size),
     EVENT(CLR, 57, KIND_TASK, read_pool_task),
     EVENT(CLR, 64, KIND_TASK, read_pool_task, .role = IO_WORKER_ROLE),

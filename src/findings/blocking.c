@@ -1,5 +1,8 @@
 #include "findings/blocking.h"
 
+#include "analysis/operations/operations.h"
+#include "pattern/patterns.h"
+
 const struct blocking *inquiry_blocking(struct inquiry *inquiry, struct error *error)
 {
     if (inquiry->blocking)
@@ -51,16 +54,58 @@ const char *frame_words(struct inquiry *inquiry, const struct tracks *tracks, ui
     return words;
 }
 
+/* Returns the request that the thread both began and ended, and was serving at that time; or NULL.
+ */
+static const char *request_at(const struct operations *operations, uint32_t thread, double time_ms)
+{
+    for (size_t i = operations->list.count; i-- > 0;) {
+        const struct operation *operation = &operations->list.items[i];
+        const struct operation_group *group = &operations->groups.items[operation->group];
+
+        if (operation->thread == thread && operation->start_ms <= time_ms &&
+            group->role == OPERATION_REQUEST)
+            return operation->stop_ms >= time_ms && !operation->has_moved ? group->name : NULL;
+    }
+    return NULL;
+}
+
+/* Returns the request of the site's longest stretch, if the trace has requests; or NULL. */
+static const char *request_of(const struct inquiry *inquiry, const struct tracks *tracks,
+                              const struct site *site)
+{
+    const struct recording *recording = inquiry->document->recording;
+    const struct collected *collected =
+        recording ? recording_collected(recording, &operations_collector) : NULL;
+    struct stretch longest = { 0 };
+    uint32_t thread = NONE;
+
+    for (size_t t = 0; collected && t < tracks->list.count; t++) {
+        for (size_t i = tracks->list.items[t].first; i < tracks->list.items[t].end; i++) {
+            const struct stretch *stretch = &tracks->stretches.items[i];
+            if (stretch_site(tracks, stretch) == site && stretch->length > longest.length) {
+                longest = *stretch;
+                thread = tracks->list.items[t].thread;
+            }
+        }
+    }
+    return thread == NONE
+               ? NULL
+               : request_at(collected->state, thread, longest.start_ms + longest.length / 2);
+}
+
 /* ASP.NET calls a handler from a compiled expression, into which the JIT inlines a small one. */
 const char *site_words(struct inquiry *inquiry, const struct tracks *tracks,
                        const struct site *site)
 {
     struct frame frame = tracks_frame(tracks, site->frame);
 
-    if (!site->is_own && tracks->sites.stacks[site->slot].facts & FACT_IN_REQUEST &&
-        (strcmp(frame.type, "dynamicClass") == 0 || strstr(frame.type, "MethodExecutor")))
-        return "a request handler that the JIT inlined";
-    return frame_words(inquiry, tracks, site->frame);
+    if (site->is_own || !(tracks->sites.stacks[site->slot].facts & FACT_IN_REQUEST) ||
+        (strcmp(frame.type, "dynamicClass") != 0 && !strstr(frame.type, "MethodExecutor")))
+        return frame_words(inquiry, tracks, site->frame);
+
+    const char *request = request_of(inquiry, tracks, site);
+    return request ? arena_format(inquiry->arena, "the handler of %s", request)
+                   : "a request handler that the JIT inlined";
 }
 
 const char *call_words(struct inquiry *inquiry, const struct tracks *tracks,
@@ -111,4 +156,16 @@ const char *holder_words(struct inquiry *inquiry, const struct tracks *tracks,
                         has_caller ? " > " : "", site_words(inquiry, tracks, site),
                         *call && site->reason != WAIT_NONE ? "," : "",
                         site->reason != WAIT_NONE ? call : "");
+}
+
+void show_wait(struct inquiry *inquiry, struct finding *finding, const struct tracks *tracks,
+               const struct site *site)
+{
+    struct frame frame = tracks_frame(tracks, site->frame);
+    struct buffer name = { 0 };
+
+    name_add(&name, &frame, NAME_SHORT);
+    finding_show(inquiry, finding, "waits", "--rows",
+                 pattern_exactly(inquiry->arena, buffer_text(&name)), NULL);
+    buffer_free(&name);
 }

@@ -25,6 +25,10 @@ bool site_is_blamable(const struct tracks *tracks, const struct site *site);
 bool site_is_blamed(const struct inquiry *inquiry, const struct tracks *tracks,
                     const struct site *site);
 
+/* Makes the site's rows of `waits` the evidence. */
+void show_wait(struct inquiry *inquiry, struct finding *finding, const struct tracks *tracks,
+               const struct site *site);
+
 /* These return words for a sentence. */
 const char *frame_words(struct inquiry *inquiry, const struct tracks *tracks, uint32_t frame);
 const char *site_words(struct inquiry *inquiry, const struct tracks *tracks,

@@ -80,6 +80,40 @@ static void report(struct inquiry *inquiry, const struct tracks *tracks,
     buffer_free(&text);
 }
 
+/* Without names, the most that can be said is which module outside the system was innermost. */
+static void report_module(struct inquiry *inquiry, const struct tracks *tracks, double all)
+{
+    const struct catalog_entry *entries = tracks->catalog.entries;
+    double *by_frame = allocate(tracks->catalog.count, sizeof *by_frame);
+    struct runner runner = { .site = &(struct site){ .is_own = true } };
+    uint32_t best = NONE;
+
+    for (size_t i = 0; i < tracks->stretches.count; i++) {
+        const struct stretch *stretch = &tracks->stretches.items[i];
+        const struct stack_facts *stack = stretch_facts(tracks, stretch);
+
+        if (stack->facts & FACT_ON_CPU && stack->call != NONE &&
+            stack->site_slot == stack->owner_slot &&
+            stretch_site(tracks, stretch)->reason == WAIT_NONE) {
+            uint32_t frame = entries[stack->call].twin;
+            by_frame[frame] += stretch->length * stretch->share;
+            best = best == NONE || by_frame[frame] > by_frame[best] ? frame : best;
+        }
+    }
+    runner.use.running = best == NONE ? 0 : by_frame[best];
+    free(by_frame);
+
+    struct frame frame = tracks_frame(tracks, best);
+    if (frame.name && frame.kind == FRAME_NATIVE && matters(inquiry, tracks, &runner, all))
+        finding_show(
+            inquiry,
+            finding_add(
+                inquiry, tracks->is_in_ms ? runner.use.running : 0, frame.name,
+                "Running time goes to the module %s and the system code below it (%s%%). Its functions have no names here.",
+                frame.module, number_grouped(100 * runner.use.running / all, 0).text),
+            "top", NULL);
+}
+
 static void rank_sites(struct inquiry *inquiry, const struct tracks *tracks)
 {
     size_t count = tracks->sites.list.count;
@@ -95,7 +129,11 @@ static void rank_sites(struct inquiry *inquiry, const struct tracks *tracks)
         all += runners[i].use.running;
     }
     sort_items(runners, count, sizeof *runners, busiest_first);
+
+    size_t found = inquiry->found.count;
     report(inquiry, tracks, runners, count, all);
+    if (inquiry->found.count == found)
+        report_module(inquiry, tracks, all);
     free(runners);
 }
 

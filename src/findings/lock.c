@@ -35,7 +35,7 @@ static void report(struct inquiry *inquiry, const struct tracks *tracks, const s
                     reason_words(row->reason), site_words(inquiry, tracks, site), times,
                     holder_words(inquiry, tracks, row));
 
-    finding_show(inquiry, finding, "waits", NULL);
+    show_wait(inquiry, finding, tracks, site);
 }
 
 static bool find_lock(struct inquiry *inquiry, struct error *error)

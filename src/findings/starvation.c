@@ -20,7 +20,7 @@ static const char *shortage(struct inquiry *inquiry, const struct pool_use *use)
         return arena_format(inquiry->arena, "The pool ran short %" PRIu32 " times",
                             use->logged_growths);
     if (use->full_ms >= finding_threshold(inquiry, "full_share") * inquiry->span_ms &&
-        2 * use->blocker->request_ms > use->blocker->total_ms)
+        (use->has_backlog || 2 * use->blocker->request_ms > use->blocker->total_ms))
         return arena_format(inquiry->arena, "The pool had no free thread for %s",
                             finding_time(inquiry, use->full_ms));
     return NULL;
@@ -47,7 +47,7 @@ static bool find_starvation(struct inquiry *inquiry, struct error *error)
                     site->reason == WAIT_SLEEP ? "sleeping" : reason_words(site->reason),
                     finding_time(inquiry, use.blocker->total_ms),
                     MIN(use.most_blocked, use.blocker->threads), effect);
-    finding_show(inquiry, finding, "waits", NULL);
+    show_wait(inquiry, finding, tracks, site);
     return true;
 }
 

@@ -31,7 +31,7 @@ static void add_row(struct stuck *stuck, struct inquiry *inquiry, const struct t
         if (wait->is_stuck && wait->is_kept) {
             stuck->threads++;
             stuck->requests += (tracks->sites.stacks[wait->slot].facts & FACT_IN_REQUEST) != 0;
-            stuck->at_locks += row->reason == WAIT_LOCK || row->reason == WAIT_SEMAPHORE;
+            stuck->at_locks += row->is_contended;
             stuck->longest_ms = MAX(stuck->longest_ms, wait->end_ms - wait->start_ms);
         }
     }
@@ -70,16 +70,21 @@ static const char *cause_of(struct inquiry *inquiry, const struct tracks *tracks
     return stuck->at_locks > 1 ? " It may be a deadlock." : "";
 }
 
-/* Where the pool starves, the waits that began meanwhile are long because their tasks queue. */
+/*
+ * Where the pool starves, waits are long because their tasks queue. It is the other way round only
+ * if some hung before the trace began, and none ever ends.
+ */
 static bool is_starved(const struct inquiry *inquiry, const struct tracks *tracks,
                        const struct wait_row *row)
 {
-    bool is_so = site_is_blamed(inquiry, tracks, &tracks->sites.list.items[row->site]);
+    bool has_old = false, has_ended = false;
 
-    for (size_t i = 0; is_so && i < row->waits.count; i++)
-        is_so = !row->waits.items[i].is_stuck ||
-                row->waits.items[i].start_ms > tracks->first_ms + FIRST_ROUNDS_MS;
-    return is_so;
+    for (size_t i = 0; i < row->waits.count; i++) {
+        has_old |= row->waits.items[i].start_ms < tracks->first_ms + FIRST_ROUNDS_MS;
+        has_ended |= !row->waits.items[i].is_open;
+    }
+    return (has_ended || !has_old) &&
+           site_is_blamed(inquiry, tracks, &tracks->sites.list.items[row->site]);
 }
 
 static bool find_stuck(struct inquiry *inquiry, struct error *error)

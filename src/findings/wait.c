@@ -35,7 +35,7 @@ static void report(struct inquiry *inquiry, const struct tracks *tracks, const s
         row->reason == WAIT_SLEEP ? "slept for" : "were blocked for",
         finding_time(inquiry, row->total_ms), what, site_words(inquiry, tracks, site), times);
 
-    finding_show(inquiry, finding, "waits", NULL);
+    show_wait(inquiry, finding, tracks, site);
 }
 
 static bool find_wait(struct inquiry *inquiry, struct error *error)

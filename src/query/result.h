@@ -26,7 +26,6 @@ struct result {
 struct result_extras {
     bool times; /* fill tree.times */
     bool top; /* fill `top`, unless the tree is of single calls */
-    bool only_waits; /* keep just the samples that `no_waits` would drop */
     /* In a call trace: calls whose direct callees are added whatever the filters say. */
     const uint32_t *opened_calls;
     size_t opened_call_count;

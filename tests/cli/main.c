@@ -35,6 +35,7 @@ Suite *summary_suite(void);
 Suite *symbols_suite(void);
 Suite *tables_suite(void);
 Suite *tags_suite(void);
+Suite *threads_suite(void);
 Suite *trust_suite(void);
 Suite *wprp_suite(void);
 
@@ -74,6 +75,7 @@ static suite_maker *const suites[] = {
     symbols_suite,
     tables_suite,
     tags_suite,
+    threads_suite,
     trust_suite,
     wprp_suite,
     NULL,

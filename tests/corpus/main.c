@@ -1,6 +1,7 @@
 /* Runs every suite in this folder. */
 #include "tests/support/runner.h"
 
+Suite *blocking_suite(void);
 Suite *corpus_gates_suite(void);
 Suite *corpus_recordings_suite(void);
 Suite *corpus_sources_suite(void);
@@ -22,6 +23,7 @@ Suite *wpa_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
+    blocking_suite,
     corpus_gates_suite,
     corpus_recordings_suite,
     corpus_sources_suite,

@@ -265,6 +265,11 @@ static void end_search(struct app *app)
     search_end(&app->search);
 }
 
+static void explain_ender(struct app *app)
+{
+    app_say(app, STYLE_PLAIN, "W works on a row of the tables waits and threads; 0 lists them.");
+}
+
 static void help_show(struct app *app)
 {
     struct pane *pane = pane_new("Keys", "j/k scroll  PgDn more", ACTION_HELP);
@@ -315,6 +320,7 @@ static const struct command {
     [ACTION_EDIT] = { .run = source_edit, .needs_frame = true },
     [ACTION_NEXT_HEAVY_LINE] = { .run = source_show, .needs_frame = true },
     [ACTION_PREVIOUS_HEAVY_LINE] = { .run = source_show, .needs_frame = true },
+    [ACTION_ENDER] = { .run = explain_ender },
     [ACTION_NAME_STYLE] = { .run = edit_name_style },
     [ACTION_NEXT_ORDER] = { .run = edit_next_order },
     [ACTION_PREVIOUS_ORDER] = { .run = edit_previous_order },

@@ -77,6 +77,7 @@ static const struct binding looking[] = {
     { { '\t' }, ACTION_NEXT_VIEW, "the next view" },
     { { KEY_BTAB }, ACTION_PREVIOUS_VIEW, "the previous view" },
     { { 'd' }, ACTION_DETAILS, "details: full name, values and stack" },
+    { { 'W' }, ACTION_ENDER, "the holder or waker of this wait" },
     { { '.' }, ACTION_NAME_STYLE, "longer names" },
     { { '>' }, ACTION_NEXT_ORDER, "sort by the next column; split regions" },
     { { '<' }, ACTION_PREVIOUS_ORDER, "sort by the previous column" },

@@ -384,8 +384,9 @@ static const char *name_at_cursor(const struct table_view *view, struct arena *a
     return name ? arena_text(arena, name) : NULL;
 }
 
-/* Returns false if the table has no such query behind the cursor's row. */
-static bool drill_down(struct app *app, const struct table_view *view, enum drill_kind kind)
+/* Returns false if `lead`, which may be NULL, has no such query behind the cursor's row. */
+static bool drill_by(struct app *app, const struct table_view *view, enum drill_kind kind,
+                     bool (*lead)(const struct table *, uint64_t, struct drill *))
 {
     const struct table *table = view->rows.table;
     uint64_t place = cursor_place(view);
@@ -399,8 +400,7 @@ static bool drill_down(struct app *app, const struct table_view *view, enum dril
                            .call = NONE };
     struct error error;
     enum view_id target = app->view;
-    if (!table->type->drill ||
-        !table->type->drill(table, table_rows_row(&view->rows, place), &drill))
+    if (!lead || !lead(table, table_rows_row(&view->rows, place), &drill))
         return false;
 
     struct goal goal = { GOAL_NONE, drill.frame, drill.call };
@@ -429,6 +429,11 @@ static bool open_source(struct app *app, const struct table_view *view, enum act
                           action);
     arena_free(&arena);
     return frame != NULL;
+}
+
+static bool drill_down(struct app *app, const struct table_view *view, enum drill_kind kind)
+{
+    return drill_by(app, view, kind, view->rows.table->type->drill);
 }
 
 static void open_row(struct app *app, const struct table_view *view)
@@ -491,6 +496,8 @@ static bool act_on_row(struct app *app, void *state, enum action action)
         return drill_down(app, view, DRILL_KEEP);
     case ACTION_DROP:
         return drill_down(app, view, DRILL_DROP);
+    case ACTION_ENDER:
+        return drill_by(app, view, DRILL_OPEN, view->rows.table->type->drill_ender);
     case ACTION_DETAILS:
     case ACTION_COPY_STACK:
         return !is_frame && show_details(app, view);

@@ -264,10 +264,10 @@ static bool select_samples(struct pipeline *p)
     return true;
 }
 
-static void keep_waits(struct weighed *weighed, bool wanted)
+static void drop_waits(struct weighed *weighed)
 {
     for (uint32_t slot = 0; slot < weighed->slots; slot++)
-        if (has_mark(weighed, slot, MARK_WAIT) != wanted)
+        if (has_mark(weighed, slot, MARK_WAIT))
             clear_mark(weighed, slot, MARK_SAMPLED);
 }
 
@@ -296,8 +296,8 @@ static void sort_out_time(struct pipeline *p)
     p->result->idle_hidden =
         set_idle_aside(&p->weighed, &p->catalog, p->document, p->source, query);
     p->result->source_total = weighed_total(&p->weighed);
-    if (p->extras->only_waits || query->filters.no_waits)
-        keep_waits(&p->weighed, p->extras->only_waits);
+    if (query->filters.no_waits)
+        drop_waits(&p->weighed);
 }
 
 static bool regroup_by_tags(struct pipeline *p)

@@ -7,7 +7,7 @@
 /* A holder is at work for this share of the time in which anybody waits, at least. */
 #define LEAST_COVER 0.5
 /* Only a lock keeps the number of threads behind it this constant; a queue of jobs does not. */
-#define LOCK_STEADINESS 0.8
+#define LOCK_STEADINESS 0.9
 /* A holder in another method is this much likelier to be at work while threads wait. */
 #define LEAST_LIFT 0.25
 /* If threads wait for all but this share of the time, nothing can be compared. */

@@ -2,11 +2,18 @@
 
 enum level { BLOCKED, IDLE, ALIVE, LEVEL_COUNT };
 
+enum news {
+    NEWS_NONE,
+    NEWS_ADDED, /* a thread begins that will be blocked */
+    NEWS_STARVED,
+    NEWS_WORK_DONE,
+};
+
 struct step {
     double time_ms;
     enum level level;
     int change;
-    bool is_added; /* a thread begins that will be blocked */
+    enum news news;
 };
 
 struct steps {
@@ -16,8 +23,8 @@ struct steps {
 static void add_steps(struct steps *steps, enum level level, double start_ms, double end_ms,
                       bool is_added)
 {
-    ARRAY_PUSH(steps->list, (struct step){ start_ms, level, 1, is_added });
-    ARRAY_PUSH(steps->list, (struct step){ end_ms, level, -1, false });
+    ARRAY_PUSH(steps->list, (struct step){ start_ms, level, 1, is_added ? NEWS_ADDED : NEWS_NONE });
+    ARRAY_PUSH(steps->list, (struct step){ end_ms, level, -1, NEWS_NONE });
 }
 
 static int earliest_first(const void *first, const void *second)
@@ -77,28 +84,27 @@ static void add_threads(struct steps *steps, const struct tracks *tracks, const 
     }
 }
 
-/* Counts the growths before this time from `*next` on, of the blocker's process. */
-static uint32_t take_growths(const struct tracks *tracks, const struct pool_use *use, size_t *next,
-                             double time_ms)
+static void add_reviews(struct steps *steps, const struct tracks *tracks,
+                        const struct pool_use *use)
 {
-    const struct wait_events *events = tracks->events;
-    uint32_t thread = tracks->list.items[use->blocker->heaviest_track].thread, count = 0;
+    uint32_t thread = tracks->list.items[use->blocker->heaviest_track].thread;
 
-    for (;
-         events && *next < events->growths.count && events->growths.items[*next].time_ms < time_ms;
-         ++*next)
-        count += events->growths.items[*next].process == process_of_thread(tracks->trace, thread);
-    return count;
+    for (size_t i = 0; tracks->events && i < tracks->events->reviews.count; i++) {
+        const struct pool_review *review = &tracks->events->reviews.items[i];
+        if (review->process == process_of_thread(tracks->trace, thread))
+            ARRAY_PUSH(steps->list,
+                       (struct step){ review->time_ms, .news = review->is_for_starvation
+                                                                   ? NEWS_STARVED
+                                                                   : NEWS_WORK_DONE });
+    }
 }
 
 static void sweep(const struct steps *steps, const struct tracks *tracks, struct pool_use *use)
 {
     int levels[LEVEL_COUNT] = { 0 }, cores = (int)MIN(tracks->cores, INT16_MAX);
-    size_t next_growth = 0;
 
     for (size_t i = 0; i < steps->list.count; i++) {
         const struct step *step = &steps->list.items[i];
-        uint32_t growths = take_growths(tracks, use, &next_growth, step->time_ms);
 
         if (levels[BLOCKED] >= 2 &&
             (levels[IDLE] == 0 || (cores > 0 && levels[BLOCKED] >= cores))) {
@@ -106,9 +112,10 @@ static void sweep(const struct steps *steps, const struct tracks *tracks, struct
             use->first_size = use->first_size ? use->first_size : (uint32_t)levels[ALIVE];
             use->tight_ms += ms;
             use->full_ms += levels[IDLE] == 0 ? ms : 0;
-            use->logged_growths += growths;
+            use->logged_growths += step->news == NEWS_STARVED;
+            use->has_backlog |= step->news == NEWS_WORK_DONE && levels[IDLE] == 0;
             /* The pool makes a thread for each core as soon as there is work. */
-            use->added += step->is_added && levels[ALIVE] >= cores;
+            use->added += step->news == NEWS_ADDED && levels[ALIVE] >= cores;
         }
         levels[step->level] += step->change;
         use->most_blocked = MAX(use->most_blocked, (uint32_t)MAX(levels[BLOCKED], 0));
@@ -126,6 +133,7 @@ struct pool_use pool_use_of(const struct tracks *tracks, const struct waits *wai
         add_blocking(&steps, tracks, waits, was_blocked, &use);
     if (use.blocker) {
         add_threads(&steps, tracks, was_blocked);
+        add_reviews(&steps, tracks, &use);
         ARRAY_SORT(steps.list, earliest_first);
         sweep(&steps, tracks, &use);
     }

@@ -14,6 +14,7 @@ struct pool_use {
      * idle. */
     double tight_ms;
     double full_ms; /* of that time, none was idle */
+    bool has_backlog; /* work was done in that time, so each thread found more waiting for it */
     uint32_t logged_growths; /* the runtime added a thread for lack of one while it was tight */
     uint32_t added; /* threads that began while it was tight, and were blocked in their turn */
     uint32_t first_size, largest_size; /* when it first got tight, and at most */

@@ -36,6 +36,7 @@ struct judge {
     struct own_code *own;
     const struct stacks *stacks;
     struct time_classes classes;
+    bool is_kernel_time;
     struct frame_facts *frames;
     struct map by_frame_and_reason;
     struct sites sites;
@@ -176,10 +177,16 @@ static enum wait_reason reason_at_end(const struct judge *judge, uint32_t slot)
                                                              : WAIT_NONE;
     if (stack->awaited == WAIT_IO)
         return judge->classes.traits[leaf] & TRAIT_UNMANAGED ? WAIT_IO : WAIT_NONE;
-    /* Taking a lock or a semaphore that is free costs time too, and is no wait. */
-    if (stack->awaited == WAIT_LOCK || stack->awaited == WAIT_SEMAPHORE)
-        return stack->facts & FACT_SPINS ? stack->awaited : WAIT_NONE;
-    return stack->awaited > WAIT_IDLE && stack->awaited != WAIT_SLEEP ? stack->awaited : WAIT_NONE;
+    /* The kernel knows when a thread runs, and each of its waits is whole. */
+    if (judge->is_kernel_time)
+        return WAIT_NONE;
+    /*
+     * The sampler sees a thread as running while it comes out of a wait, which takes long on a busy
+     * machine. But taking a lock that is free costs time too, and is no wait.
+     */
+    if (stack->awaited == WAIT_LOCK)
+        return stack->facts & FACT_SPINS ? WAIT_LOCK : WAIT_NONE;
+    return stack->awaited > WAIT_IDLE ? stack->awaited : WAIT_NONE;
 }
 
 static void end_stack(struct judge *judge, uint32_t slot)
@@ -214,6 +221,7 @@ struct sites sites_find(struct weighed *weighed, struct catalog *catalog, struct
     struct judge judge = { weighed, catalog, own, &source->stacks,
                            .classes = time_classes_of(weighed, catalog, document, source) };
 
+    judge.is_kernel_time = is_kernel_time(time_kinds_in(catalog));
     judge_frames(&judge);
     judge.sites.stacks = allocate(weighed->slots, sizeof *judge.sites.stacks);
     judge.sites.stacks[0].call = NONE;

@@ -163,14 +163,19 @@ static void note_background(struct gathering *gathering, uint32_t index, size_t 
     struct wait_row *row = row_of(gathering, stack->site);
     struct share_of_row share = gathering->shares.items[row - gathering->waits.rows.items];
     double end_ms = stretch_end(&stretches[track->end - 1]);
+    bool is_from_before = stretch_site(tracks, &stretches[track->first]) ==
+                          stretch_site(tracks, &stretches[last_wait]);
+    /* In a program that began during the trace, Main's sleep is part of what it came to do. */
     bool is_resting = row->reason == WAIT_SLEEP
-                          ? !(stack->facts & FACT_IN_MAIN)
+                          ? !(stack->facts & FACT_IN_MAIN) || is_from_before
                           : row->reason >= WAIT_SEMAPHORE && row->reason <= WAIT_JOIN;
+    bool is_consumer = (row->reason == WAIT_SEMAPHORE || row->reason == WAIT_EVENT) &&
+                       !track->is_in_pool && !(stack->facts & FACT_IN_MAIN);
 
     if (is_resting && !(stack->facts & FACT_IN_REQUEST) && tracks->has_running &&
         tracks->source->has_times && share.track == index &&
         end_ms >= tracks->first_ms + WHOLE_SHARE * span_of(tracks) &&
-        share.ms >= BACKGROUND_SHARE * (end_ms - stretches[track->first].start_ms))
+        (is_consumer || share.ms >= BACKGROUND_SHARE * (end_ms - stretches[track->first].start_ms)))
         row->background_ms += share.ms;
 }
 
@@ -228,8 +233,6 @@ static void find_enders(const struct tracks *tracks, struct waits *waits)
         if (may_be_lock && tracks->has_running && tracks->source->has_times &&
             stack->site_slot != stack->owner_slot && inferences++ < MOST_INFERENCES)
             ender_infer_holder(tracks, row);
-        if (row->is_contended && row->reason == WAIT_EVENT)
-            row->reason = WAIT_LOCK;
     }
 }
 
@@ -273,19 +276,38 @@ static bool is_stuck(const struct tracks *tracks, const struct wait_row *row,
     return (site->reason == WAIT_TASK && is_whole(tracks, wait)) || !is_overtaken;
 }
 
-/* Returns whether all the row's threads wait for good on a semaphore of the user's. */
+/* The frames do not tell a mutex from an event, but the methods that have run tell if there is one.
+ */
+static bool has_mutexes(const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->methods.count; i++)
+        if (strcmp(trace->methods.items[i].type, "System.Threading.Mutex") == 0)
+            return true;
+    return false;
+}
+
+static bool may_be_mutex(const struct tracks *tracks, const struct site *site)
+{
+    struct frame call = tracks_frame(tracks, tracks->sites.stacks[site->slot].call);
+
+    return call.name && strcmp(call.type, "System.Threading.WaitHandle") == 0 &&
+           has_mutexes(tracks->trace);
+}
+
+/* Returns whether all the row's threads wait for good on what the user may have made a lock of. */
 static bool is_halted(const struct tracks *tracks, const struct wait_row *row)
 {
     const struct wait *waits = row->waits.items;
-    bool is_so = row->reason == WAIT_SEMAPHORE && tracks->sites.list.items[row->site].is_own;
+    const struct site *site = &tracks->sites.list.items[row->site];
+    bool is_so = site->is_own;
 
     for (size_t i = 0; is_so && i < row->waits.count; i++)
         is_so = waits[i].is_open && waits[i].is_steady &&
                 !(tracks->sites.stacks[waits[i].slot].facts & FACT_IN_MAIN);
-    return is_so;
+    return is_so && (row->reason == WAIT_SEMAPHORE || may_be_mutex(tracks, site));
 }
 
-/* One such method is a consumer. Two of one class have most likely taken two semaphores crosswise.
+/* One such method is a consumer. Two of one class have most likely taken two locks crosswise.
  */
 static bool is_crossed(const struct tracks *tracks, const struct waits *waits,
                        const struct wait_row *row)
@@ -296,7 +318,7 @@ static bool is_crossed(const struct tracks *tracks, const struct waits *waits,
         return false;
     for (const struct wait_row *other = waits->rows.items;
          other < waits->rows.items + waits->rows.count; other++)
-        if (other != row && is_halted(tracks, other) &&
+        if (other != row && other->reason == row->reason && is_halted(tracks, other) &&
             strcmp(tracks_frame(tracks, sites[other->site].frame).type,
                    tracks_frame(tracks, sites[row->site].frame).type) == 0)
             return true;
@@ -316,8 +338,11 @@ static void find_stuck(const struct tracks *tracks, struct waits *waits)
                 is_all_stuck || is_stuck(tracks, row, wait, wait->start_ms < overtaking_ms);
             row->stuck_ms += wait->is_stuck && wait->is_kept ? wait->end_ms - wait->start_ms : 0;
         }
+        row->is_contended |= is_all_stuck;
         row->stuck_ms = MIN(row->stuck_ms, row->total_ms);
-        if (row->stuck_ms > 0 || row->is_contended)
+        /* One loop may live in the pool, but many threads at one site are serving its queue. */
+        if (row->stuck_ms > 0 || row->is_contended ||
+            (row->threads > 1 && tracks->list.items[row->heaviest_track].is_in_pool))
             row->background_ms = 0;
     }
 }
@@ -377,6 +402,9 @@ struct waits waits_of(const struct tracks *tracks, bool with_idle)
     ARRAY_SORT(waits->rows, heaviest_first);
     find_enders(tracks, waits);
     find_stuck(tracks, waits);
+    for (size_t i = 0; i < waits->rows.count; i++)
+        if (waits->rows.items[i].is_contended && waits->rows.items[i].reason == WAIT_EVENT)
+            waits->rows.items[i].reason = WAIT_LOCK;
     keep_holders_in_view(waits);
     rank_rows(tracks, waits);
     return *waits;

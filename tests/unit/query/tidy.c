@@ -253,6 +253,18 @@ START_TEST(no_waits_keeps_native_work)
 }
 END_TEST
 
+START_TEST(a_wait_is_named_by_its_caller_outside_the_core_library)
+{
+    yajl_val found = STACKDIVE_JSON("waits", scratch_text("threads.folded", threads));
+
+    ck_assert_uint_eq(json_length(found, "rows"), 2);
+    ck_assert_str_eq(json_text(found, "rows/0/frame"), "app!P.Nap()");
+    ck_assert_str_eq(json_text(found, "rows/0/call"), CORE "Thread.Sleep(int32)");
+    ck_assert_double_eq(json_number(found, "rows/0/total_ms"), 30);
+    ck_assert_str_eq(json_text(found, "rows/1/frame"), "app!P.Lock()");
+}
+END_TEST
+
 static const char machine[] = "Process64 Idle (0) Args: ;Thread (0);CPU_TIME 900\n"
                               "Process64 a (1) Args: ;Thread (10);a!Wait;BLOCKED_TIME 500\n"
                               "Process64 b (2) Args: ;Thread (20);b!?;BLOCKED_TIME 400\n"
@@ -351,6 +363,7 @@ Suite *tidy_suite(void)
     tcase_add_test(tests, the_hot_path_of_samples_adds_up_threads);
     tcase_add_test(tests, a_loop_that_is_always_sampled_at_its_poll_is_not_idle);
     tcase_add_test(tests, no_waits_keeps_native_work);
+    tcase_add_test(tests, a_wait_is_named_by_its_caller_outside_the_core_library);
     tcase_add_test(tests, kernel_thread_time_puts_the_busiest_first);
     tcase_add_test(tests, a_thread_that_never_ran_is_idle_unless_its_frames_say_otherwise);
     tcase_add_test(tests, throws_merge_by_type_and_lock_ids_go);
