@@ -71,6 +71,7 @@ void recording_free(struct recording *recording)
     process_table_free(&recording->process_table);
     code_free(&recording->code);
     ARRAY_FREE(recording->stats.has_stacks);
+    ARRAY_FREE(recording->stats.bursts.list);
     ARRAY_FREE(recording->computed);
     ARRAY_FREE(recording->collected);
     ARRAY_FREE(recording->types);
@@ -124,7 +125,8 @@ bool recording_is_of_runtime(const struct recording *recording)
 /* The runtime stops its sampler as the first step of ending a recording. */
 double event_stats_shutdown_ms(const struct event_stats *stats)
 {
-    return event_stats_has(stats, KIND_THREAD_SAMPLE) && stats->last_sample_ms < stats->rundown_ms
+    return event_stats_has(stats, KIND_THREAD_SAMPLE) && stats->bursts.list.count == 0 &&
+                   stats->last_sample_ms < stats->rundown_ms
                ? stats->last_sample_ms
                : stats->rundown_ms;
 }

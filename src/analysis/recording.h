@@ -2,6 +2,7 @@
 #ifndef STACKDIVE_ANALYSIS_RECORDING_H
 #define STACKDIVE_ANALYSIS_RECORDING_H
 
+#include "analysis/bursts.h"
 #include "analysis/code.h"
 #include "analysis/source_choice.h"
 
@@ -15,6 +16,7 @@ struct event_stats {
     double sample_interval_ms;
     bool has_stated_interval;
     double last_sample_ms, rundown_ms; /* NAN until seen */
+    struct bursts bursts;
 
     /* What the trace says about how it was recorded. Each is 0 when it does not say. */
     uint64_t stated_keywords; /* of the .NET runtime's provider */

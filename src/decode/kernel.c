@@ -90,6 +90,7 @@ static void read_interval(struct record *record, struct cursor *c)
     enum { COLLECTION_START = 0x0F49, TIMER = 0, UNITS_PER_MS = 10000 };
     uint32_t source = cursor_u32(c), new_interval = cursor_u32(c), old_interval = cursor_u32(c);
 
+    record->interval.is_burst = false;
     record->interval.is_stated = record->event->type->id == COLLECTION_START;
     uint32_t interval = record->interval.is_stated ? new_interval : old_interval;
     record->interval.ms = source == TIMER ? (double)interval / UNITS_PER_MS : 0;

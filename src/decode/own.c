@@ -25,6 +25,12 @@ static void read_fatal(struct record *record, struct cursor *c)
     record->thrown.flags = THROW_PRINTED;
 }
 
+static void read_burst(struct record *record, struct cursor *c)
+{
+    record->interval.is_burst = true;
+    record->interval.ms = (double)cursor_u64(c) / 1e6;
+}
+
 static bool is_own(const struct event_type *type)
 {
     return strcmp(type->provider_name, OWN_PROVIDER) == 0;
@@ -33,6 +39,7 @@ static bool is_own(const struct event_type *type)
 static const struct decoding_rule rules[] = {
     EVENT_IF(OTHER, OWN_THREAD_CPU, is_own, KIND_THREAD_CPU, read_thread_cpu, BOOKKEEPING),
     EVENT_IF(OTHER, OWN_FATAL_EXCEPTION, is_own, KIND_THROW, read_fatal, STACKLESS),
+    EVENT_IF(OTHER, OWN_BURST, is_own, KIND_INTERVAL, read_burst, BOOKKEEPING),
     EVENT_IF(OTHER, OWN_CUT, is_own, KIND_CUT, read_cut, BOOKKEEPING),
 };
 

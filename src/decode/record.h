@@ -237,6 +237,7 @@ struct record {
         struct {
             double ms; /* between profile samples; 0 if the record is about another counter */
             bool is_stated; /* and not only implied by a change of the interval */
+            bool is_burst; /* instead, the sampler runs for `ms` from now, and then perhaps not */
         } interval;
         struct {
             int64_t event_ticks; /* the time of the event that it belongs to */

@@ -481,12 +481,13 @@ static void note_crowding(const struct thread_states *states)
 static void note_stalls(const struct thread_states *states)
 {
     const struct rounds *rounds = &states->rounds;
+    const struct bursts *bursts = &states->job->recording->stats.bursts;
     double ms = 0;
 
     for (size_t i = 0; i < rounds->stalls.count; i++)
-        ms += rounds->stalls.items[i].end_ms - rounds->stalls.items[i].start_ms;
+        ms += bursts_ms(bursts, rounds->stalls.items[i].start_ms, rounds->stalls.items[i].end_ms);
     if (ms >= SHORTEST_NOTED_STALLS_MS &&
-        ms * 4 >= ARRAY_LAST(rounds->starts) - rounds->starts.items[0])
+        ms * 4 >= bursts_ms(bursts, rounds->starts.items[0], ARRAY_LAST(rounds->starts)))
         warn(&states->job->source->warnings, WARNING_NOTE,
              "the runtime took no samples for %s ms, as in GC pauses or while it had no core; that "
              "time stays where each thread last was, and is of unknown kind",
@@ -502,6 +503,7 @@ bool thread_states_finish(struct job *job, struct error *error)
     (void)error;
     if (states->has_switched)
         end_last_blocks(states);
+    bursts_clip(&job->recording->stats.bursts, job->source, job->trace->duration_ms);
     native_time_settle(&states->native, job->source, &job->trace->frames);
     note_crowding(states);
     note_stalls(states);
