@@ -63,9 +63,24 @@ static uint32_t unit_at(struct bytes text, size_t at)
     return at + 1 < text.size ? (uint32_t)(text.data[at] | text.data[at + 1] << 8) : 0;
 }
 
+/* Appends the ASCII that the text starts with, a run at a time. Returns the bytes that it took. */
+static size_t add_ascii_start(struct buffer *out, struct bytes little_endian)
+{
+    char run[64];
+    size_t at = 0, count;
+
+    do {
+        for (count = 0; count < sizeof run && unit_at(little_endian, at) - 1 < 0x7F; at += 2)
+            run[count++] = (char)little_endian.data[at];
+        if (count > 0)
+            buffer_add(out, run, count);
+    } while (count == sizeof run);
+    return at;
+}
+
 void utf8_add_utf16(struct buffer *out, struct bytes little_endian)
 {
-    for (size_t at = 0; at < little_endian.size; at += 2) {
+    for (size_t at = add_ascii_start(out, little_endian); at < little_endian.size; at += 2) {
         uint32_t character = unit_at(little_endian, at);
         if ((character & 0xFC00) == 0xD800 && (unit_at(little_endian, at + 2) & 0xFC00) == 0xDC00) {
             at += 2;

@@ -163,10 +163,24 @@ static bool report(struct inquiry *inquiry, const struct dependences *found, str
     return true;
 }
 
+static bool has_calls(const struct recording *recording)
+{
+    const struct operations *all =
+        recording ? recording_collected(recording, &operations_collector)->state : NULL;
+
+    for (size_t i = 0; all && i < all->groups.count; i++)
+        if (all->groups.items[i].role == OPERATION_CALL)
+            return true;
+    return false;
+}
+
 static bool find_slow_calls(struct inquiry *inquiry, struct error *error)
 {
     struct operation_rows rows;
     struct warnings told_elsewhere = { 0 };
+
+    if (!has_calls(inquiry->document->recording))
+        return true;
     bool ok = query_operations(inquiry->document, &inquiry->query, &rows, &told_elsewhere,
                                inquiry->progress, error);
     struct dependences found = { .all = rows.all };
