@@ -14,6 +14,7 @@ Suite *exceptions_suite(void);
 Suite *findings_suite(void);
 Suite *formats_suite(void);
 Suite *gates_suite(void);
+Suite *gcs_suite(void);
 Suite *inlined_suite(void);
 Suite *labels_suite(void);
 Suite *layers_suite(void);
@@ -54,6 +55,7 @@ static suite_maker *const suites[] = {
     findings_suite,
     formats_suite,
     gates_suite,
+    gcs_suite,
     inlined_suite,
     labels_suite,
     layers_suite,

@@ -8,6 +8,7 @@ Suite *corpus_sources_suite(void);
 Suite *debugtools_suite(void);
 Suite *event_counts_suite(void);
 Suite *first_answer_suite(void);
+Suite *gcs_suite(void);
 Suite *incidents_suite(void);
 Suite *managed_lines_suite(void);
 Suite *pdb_lines_suite(void);
@@ -30,6 +31,7 @@ static suite_maker *const suites[] = {
     debugtools_suite,
     event_counts_suite,
     first_answer_suite,
+    gcs_suite,
     incidents_suite,
     managed_lines_suite,
     pdb_lines_suite,

@@ -4,6 +4,7 @@
 Suite *filter_screen_suite(void);
 Suite *findings_suite(void);
 Suite *follow_suite(void);
+Suite *gcs_suite(void);
 Suite *labels_suite(void);
 Suite *share_screen_suite(void);
 Suite *shown_arguments_screen_suite(void);
@@ -18,6 +19,7 @@ static suite_maker *const suites[] = {
     filter_screen_suite,
     findings_suite,
     follow_suite,
+    gcs_suite,
     labels_suite,
     share_screen_suite,
     shown_arguments_screen_suite,

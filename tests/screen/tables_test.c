@@ -150,7 +150,8 @@ static void assert_same_rows(struct texts printed, const char *screen, bool is_r
 {
     struct texts shown = shown_lines(screen);
     if (printed.count == 1) {
-        ck_assert_msg(strstr(screen, "the filters") || strstr(screen, "not in these stacks"),
+        ck_assert_msg(strstr(screen, "the filters") || strstr(screen, "not in these stacks") ||
+                          strstr(screen, "There are no "),
                       "no row was printed, but the view is\n%s", screen);
         return;
     }
