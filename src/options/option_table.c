@@ -109,7 +109,7 @@ static const struct option table[] = {
     FLAG("idle", query.filters.idle, 0, IN(STACKS), "show idle time"),
     FLAG("no-waits", query.filters.no_waits, 0, IN(STACKS), "leave out time spent waiting"),
     FLAG("my-code", query.shape.my_code, 0, IN(STACKS), "fold the framework into the code that calls it"),
-    LIST("mine", "PATTERN", query.shape.mine, 0, IN(STACKS), "modules that count as your code"),
+    LIST("mine", "PATTERN", query.shape.mine, 0, IN(STACKS) | IN(THROW_STACKS), "modules that count as your code"),
     LIST("preset", "NAME", settings.presets, 0, 0, "a bundle: modules, classes, my-code, no-waits..."),
 
     LIST("symbols", "PATH", query.shape.symbol_paths, PATH, 0, "where PDBs are, as in _NT_SYMBOL_PATH"),

@@ -42,7 +42,10 @@ bool view_named(const char *name, enum view_id *id, struct error *error)
 
 void view_add_title(struct buffer *out, const char *name)
 {
-    buffer_format(out, "%c%s", toupper((unsigned char)name[0]), name + 1);
+    if (strcmp(name, "gcs") == 0)
+        buffer_add_text(out, "GCs");
+    else
+        buffer_format(out, "%c%s", toupper((unsigned char)name[0]), name + 1);
 }
 
 const char *const *view_orders(const struct view *view)
