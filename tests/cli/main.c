@@ -22,6 +22,7 @@ Suite *limits_suite(void);
 Suite *lines_suite(void);
 Suite *manual_suite(void);
 Suite *namesakes_suite(void);
+Suite *operations_suite(void);
 Suite *perf_suite(void);
 Suite *presets_suite(void);
 Suite *program_suite(void);
@@ -63,6 +64,7 @@ static suite_maker *const suites[] = {
     lines_suite,
     manual_suite,
     namesakes_suite,
+    operations_suite,
     perf_suite,
     presets_suite,
     program_suite,

@@ -11,6 +11,7 @@ Suite *first_answer_suite(void);
 Suite *gcs_suite(void);
 Suite *incidents_suite(void);
 Suite *managed_lines_suite(void);
+Suite *operations_suite(void);
 Suite *pdb_lines_suite(void);
 Suite *perf_files_suite(void);
 Suite *perfview_filters_suite(void);
@@ -34,6 +35,7 @@ static suite_maker *const suites[] = {
     gcs_suite,
     incidents_suite,
     managed_lines_suite,
+    operations_suite,
     pdb_lines_suite,
     perf_files_suite,
     perfview_filters_suite,

@@ -6,6 +6,7 @@ Suite *findings_suite(void);
 Suite *follow_suite(void);
 Suite *gcs_suite(void);
 Suite *labels_suite(void);
+Suite *operations_suite(void);
 Suite *share_screen_suite(void);
 Suite *shown_arguments_screen_suite(void);
 Suite *source_pane_suite(void);
@@ -21,6 +22,7 @@ static suite_maker *const suites[] = {
     follow_suite,
     gcs_suite,
     labels_suite,
+    operations_suite,
     share_screen_suite,
     shown_arguments_screen_suite,
     source_pane_suite,

@@ -5,6 +5,7 @@
 #include "tests/screen/traces.h"
 #include "tests/support/etl_builder.h"
 #include "tests/support/screen.h"
+#include "tests/support/service_trace.h"
 #include "tests/support/wpa_samples.h"
 
 #include <math.h>
@@ -34,6 +35,7 @@ static const struct setting {
     { "methods", .for_both = "--by name" },
     { "top", .for_both = "--by total" },
     { "tags", .for_both = "--tags shop.stacktags", .is_unfolded = true },
+    { "operations", .file = "service.nettrace" },
     { "regions", .is_unfolded = true },
     { "wprp", .for_both = "--wprp app.wprp" },
 };
@@ -172,6 +174,7 @@ static void write_inputs(void)
 {
     write_shop_events(3);
     write_calls();
+    service_with_an_await(true);
     scratch_text("app.wprp", wpa_sample(SAMPLE_WPRP));
     scratch_text("shop.stacktags",
                  "<Tag Name=''><Tag Name='Shop'>"
