@@ -85,7 +85,8 @@ void il_maps_learn_map(struct il_maps *maps, const struct record *map)
         return;
     if (record->comes_first)
         *half = (struct half_pair){ record->method_id, 0, add_map(maps, record) };
-    else if (half->body && half->method_id == record->method_id)
+    else if (half->body && half->method_id == record->method_id &&
+             !maps->by_body.items[half->body - 1].is_known)
         maps->by_body.items[half->body - 1] = add_map(maps, record);
 }
 

@@ -32,6 +32,10 @@ struct finding {
     const char *remedy; /* a command to show in place of the evidence's */
     bool
         is_of_allocations; /* it can name types, and all who allocate, only if those are recorded */
+
+    /* findings_add_places() fills these two in, where they are known. */
+    const char *file;
+    uint32_t line;
 };
 
 /* What a kind is asked. */

@@ -2,6 +2,7 @@
 
 #include "findings/blocking.h"
 #include "findings/kinds.h"
+#include "findings/places.h"
 #include "wpa/regions/regions.h"
 
 #include <assert.h>
@@ -66,6 +67,7 @@ bool findings_find(struct document *document, const struct query *query, struct 
     inquiry.span_ms = findings->scope.span_ms;
     for (size_t i = 0; ok && (inquiry.kind = finding_kind_at(i)); i++)
         ok = inquiry.kind->find(&inquiry, error);
+    ok = ok && findings_add_places(&inquiry, error);
     for (size_t i = 0; i < inquiry.found.count; i++) {
         narrow_evidence(findings, &inquiry.found.items[i].evidence);
         insert_by_rank(findings, inquiry.found.items[i]);

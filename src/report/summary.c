@@ -7,6 +7,8 @@
 #include "report/summary_figures.h"
 #include "tables/stack_rows.h"
 
+#include <math.h>
+
 enum { DAMAGE_TO_NAME = 2 };
 
 struct options options_for_findings(const struct options *options)
@@ -145,6 +147,8 @@ static void add_finding(struct summary *summary, const struct finding *finding, 
     json_out_text(&digest->json, "kind", finding->kind->name);
     json_out_text(&digest->json, "text", finding->text);
     json_out_text(&digest->json, "frame", finding->frame);
+    json_out_text(&digest->json, "file", finding->file);
+    json_out_number(&digest->json, "line", finding->line ? (double)finding->line : NAN);
     json_out_text(&digest->json, "command", command);
     json_out_close(&digest->json, '}');
 

@@ -22,6 +22,28 @@ START_TEST(each_version_of_a_method_is_read_by_its_own_map)
 }
 END_TEST
 
+START_TEST(an_etl_has_lines_too)
+{
+    const char *trace = lined_etl();
+    yajl_val lines = STACKDIVE_JSON("lines", trace, "--source", "cpu");
+    ck_assert_double_eq(json_number(lines, "rows/0/line"), 11);
+    ck_assert_double_eq(json_number(lines, "rows/1/line"), 5);
+    ck_assert_double_eq(json_number(STACKDIVE_JSON("exceptions", trace), "rows/0/line"), 10);
+}
+END_TEST
+
+START_TEST(a_finding_names_the_line_that_it_blames)
+{
+    const char *trace = lined_trace((struct lined_plan){ .more_throws = 98 });
+    yajl_val summary = STACKDIVE_JSON("summary", trace);
+    assert_contains(json_text(summary, "findings/0/text"), "thrown in Cart.Save at Cart.cs:16");
+    ck_assert_str_eq(json_text(summary, "findings/0/file"), "/build/shop/Cart.cs");
+    ck_assert_double_eq(json_number(summary, "findings/0/line"), 16);
+    ck_assert_ptr_null(
+        json_text(STACKDIVE_JSON("summary", trace, "--no-symbols"), "findings/0/file"));
+}
+END_TEST
+
 START_TEST(a_pattern_picks_methods_files_or_lines)
 {
     const char *trace = lined_trace((struct lined_plan){ 0 });
@@ -154,6 +176,8 @@ Suite *lines_suite(void)
     TCase *tests;
     Suite *suite = suite_of("lines", &tests);
     tcase_add_test(tests, each_version_of_a_method_is_read_by_its_own_map);
+    tcase_add_test(tests, an_etl_has_lines_too);
+    tcase_add_test(tests, a_finding_names_the_line_that_it_blames);
     tcase_add_test(tests, a_pattern_picks_methods_files_or_lines);
     tcase_add_test(tests, a_throw_has_the_line_of_its_thrower);
     tcase_add_loop_test(tests, missing_lines_are_explained_once_and_pass_no_gate, 0,

@@ -1,8 +1,22 @@
 /* Decodes a payload as the event that the first bytes choose, and converts the record's text. */
+#include "analysis/il_maps.h"
 #include "base/cursor.h"
 #include "decode/record.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void use_il_map(const struct record *map)
+{
+    struct record method = { .thread = NONE, .code.id = map->il_map.method_id };
+    struct il_maps maps = { 0 };
+
+    il_maps_learn_body(&maps, &method, 0);
+    il_maps_learn_map(&maps, map);
+    il_maps_learn_body(&maps, &method, 1);
+    for (uint32_t body = 0; body < 3; body++)
+        il_maps_find(&maps, body, (uint32_t)method.code.id);
+    il_maps_free(&maps);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -27,6 +41,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         record_add_text(&record, record.thrown.message, &text);
     else if (record.kind == KIND_ALLOCATION)
         record_add_text(&record, record.allocation.type, &text);
+    else if (record.kind == KIND_MODULE)
+        record_add_text(&record, record.image.pdb_name, &text);
+    else if (record.kind == KIND_IL_MAP)
+        use_il_map(&record);
     buffer_free(&text);
     return 0;
 }

@@ -9,6 +9,7 @@ extern const char lined_source[];
 /* Zero means the default. */
 struct lined_plan {
     const char *source_path; /* as the PDB has it: /build/shop/Cart.cs */
+    int more_throws;
     bool embeds_source, lacks_checksum, lacks_maps, lacks_pdb, has_other_pdb;
 };
 
@@ -19,5 +20,7 @@ struct lined_plan {
  * the framework's String.Concat from line 15, and throws twice from line 16.
  */
 const char *lined_trace(struct lined_plan plan);
+/* Writes cart.etl and Shop.pdb. Below line 5, it has a sample on line 11 and a throw on line 10. */
+const char *lined_etl(void);
 
 #endif

@@ -14,6 +14,7 @@ enum clr_event {
     CONTENTION_START = 81,
     CONTENTION_STOP = 91,
     METHOD_RUNDOWN = 144,
+    IL_MAP_RUNDOWN = 150,
     MODULE_RUNDOWN = 154,
     CATCH = 250,
 };
@@ -137,6 +138,9 @@ static struct buffer build_nettrace(unsigned version)
     nettrace_clr(trace, CONTENTION_START, 1, PAYLOAD(U8(0), U16(0)), IN_MANAGED_CODE);
     nettrace_at(trace, 5);
     nettrace_clr(trace, CONTENTION_STOP, 1, PAYLOAD(U8(0), U16(0), F64(1e6)), NO_STACK);
+    nettrace_rundown(
+        trace, IL_MAP_RUNDOWN, 0,
+        PAYLOAD(U64(METHOD), U64(0), U8(0), U16(2), U32(-2), U32(6), U32(0), U32(2), U16(0)));
     nettrace_rundown(trace, METHOD_RUNDOWN, 1, TOTAL_METHOD);
     nettrace_rundown(trace, MODULE_RUNDOWN, 1, CLR_MODULE(MODULE, "/opt/shop.dll"));
     return nettrace_finish(trace);

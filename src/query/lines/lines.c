@@ -60,6 +60,11 @@ static void charge_nodes(struct line_list *list)
         is_in_callee[node] =
             !list->is_row[frame] && row_of[node] && (is_in_callee[parent] || is_callee[frame]);
         list->charged[row_of[node]] += tree->self[node];
+        /* A node's time on the CPU includes that of its callees. */
+        if (list->only_waits && tree->cpu) {
+            list->charged[row_of[node]] -= tree->cpu[node];
+            list->charged[row_of[parent]] += parent ? tree->cpu[node] : 0;
+        }
         list->called += is_in_callee[node] ? tree->self[node] : 0;
     }
     list->unplaced = list->charged[0];

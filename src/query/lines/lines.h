@@ -15,6 +15,7 @@ struct line_row {
 
 /* It borrows nothing that changes, so any thread may read it. */
 struct line_list {
+    bool only_waits; /* set beforehand, it leaves the time on the CPU out of what is charged */
     struct result *result; /* whose tree has a frame for each line */
     double *charged; /* by node: the weight that counts as its own */
     bool *is_row; /* by frame */
