@@ -3,7 +3,9 @@
 
 #include "analysis/recording.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "query/cpu_share.h"
+#include "query/diff/measure.h"
 #include "tables/track_rows.h"
 
 #include <inttypes.h>
@@ -59,7 +61,7 @@ struct row {
 struct listed_threads {
     ARRAY(struct row) list;
     const char *source;
-    bool is_in_ms, has_waits, has_running;
+    bool is_in_ms, has_waits, shows_cpu;
     bool shows_stuck; /* the kernel gives no stack for a wait that has not ended */
 };
 
@@ -216,6 +218,14 @@ static void choose_columns(struct table *table)
     }
 }
 
+/* Spans, and samples that do not say what they count, may hold time off the CPU too. */
+static bool shows_cpu(const struct tracks *tracks)
+{
+    return tracks->is_in_ms && tracks->has_running &&
+           (tracks->has_waits ||
+            measure_of(tracks->trace, tracks->source->name).kind == MEASURE_CPU_TIME);
+}
+
 static bool build(struct table *table, struct progress *progress, struct error *error)
 {
     struct listed_threads *rows = table->state;
@@ -228,7 +238,7 @@ static bool build(struct table *table, struct progress *progress, struct error *
             (struct listed_threads){ .source = table_track_source(table, &tracks),
                                      .is_in_ms = tracks.is_in_ms,
                                      .has_waits = tracks.has_waits,
-                                     .has_running = tracks.has_running,
+                                     .shows_cpu = shows_cpu(&tracks),
                                      .shows_stuck = tracks.is_sampled && tracks.source->has_times };
         add_rows(table, &tracks, &waits);
         waits_free(&waits);
@@ -251,10 +261,13 @@ static bool build(struct table *table, struct progress *progress, struct error *
 /* Only our own recordings have the names of threads, but people still get those of the pool. */
 static struct cell name_cell(const struct row *row)
 {
-    if (*row->track.name)
-        return cell_text(row->track.name);
-    return cell_shown_as(cell_or(cell_text(NULL), NULL_NONE),
-                         row->track.is_in_pool ? ".NET ThreadPool" : NULL);
+    const char *name = *row->track.name ? row->track.name : NULL, *prefix = ".NET ";
+
+    if (!name)
+        return cell_shown_as(cell_or(cell_text(NULL), NULL_NONE),
+                             row->track.is_in_pool ? "ThreadPool" : NULL);
+    return cell_shown_as(cell_text(name),
+                         text_starts_with(name, prefix) ? name + strlen(prefix) : NULL);
 }
 
 static struct cell doing_cell(const struct table *table, const struct row *row, struct arena *arena)
@@ -294,7 +307,7 @@ static struct cell cell(const struct table *table, uint64_t index, unsigned fiel
     case TOTAL:
         return rough_time_cell(rows->is_in_ms ? use.total : NAN, arena);
     case CPU:
-        return rough_time_cell(rows->is_in_ms && rows->has_running ? cpu_ms : NAN, arena);
+        return rough_time_cell(rows->shows_cpu ? cpu_ms : NAN, arena);
     case WAITING:
         return rough_time_cell(rows->has_waits ? use.waiting : NAN, arena);
     case WEIGHT:

@@ -13,13 +13,21 @@ bool table_tracks(struct table *table, struct tracks *tracks, enum track_use use
 {
     const struct table_request *request = &table->request;
     const char *named = source_choice_name(&request->query.selection.source);
+
+    *tracks = (struct tracks){ 0 };
+    if (!request->document->recording && request->document->trace.calls)
+        return FAIL(
+            error, ERROR_USAGE,
+            "%s needs samples, and a call trace has no times; `tree --depth 2` lists its threads",
+            table->type->name);
+
     bool ok = tracks_init(tracks, request->document, &request->query, use, progress, error);
 
     warnings_add_all(&table->warnings, &tracks->warnings);
     if (!ok)
         return false;
-    if (named && request->document->recording && !request->is_view &&
-        strcmp(named, tracks->source->name) != 0)
+    if (named && request->query.selection.operations.count == 0 && request->document->recording &&
+        !request->is_view && strcmp(named, tracks->source->name) != 0)
         table_note(table, "%s is made of the source %s, whatever --source says", table->type->name,
                    tracks->source->name);
     table->stacks = STACKS_FILTERED;
@@ -145,8 +153,8 @@ bool drill_to_ender(struct drill *drill, const char *source, const struct row_en
         selection->processes = (struct texts){ 0 };
     selection->threads = texts_with(drill->arena, (struct texts){ 0 },
                                     arena_format(drill->arena, "%" PRId64, ender->ender.tid));
-    selection->start_ms = (struct optional){ true, ender->ender.start_ms };
-    selection->end_ms = (struct optional){ true, ender->ender.end_ms };
+    selection->start_ms = (struct optional){ true, round(ender->ender.start_ms * 1000) / 1000 };
+    selection->end_ms = (struct optional){ true, round(ender->ender.end_ms * 1000) / 1000 };
     drill_to_tree(drill, source, ender->frame.name);
     return true;
 }

@@ -231,8 +231,10 @@ static bool drill(const struct table *table, uint64_t index, struct drill *drill
     struct texts *patterns = drill->kind == DRILL_DROP ? &filters->drop : &filters->through;
     *patterns =
         texts_with(drill->arena, *patterns, pattern_of_frame(drill->arena, &row->site.frame));
-    if (drill->kind == DRILL_OPEN)
+    if (drill->kind == DRILL_OPEN) {
+        drill->query->shape.merge_threads |= row->figures.threads > 1;
         drill_to_tree(drill, source_of(table), row->site.frame.name);
+    }
     return true;
 }
 

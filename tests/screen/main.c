@@ -12,6 +12,7 @@ Suite *shown_arguments_screen_suite(void);
 Suite *source_pane_suite(void);
 Suite *tables_screen_suite(void);
 Suite *terminal_screen_suite(void);
+Suite *threads_suite(void);
 Suite *tree_screen_suite(void);
 Suite *views_screen_suite(void);
 
@@ -28,6 +29,7 @@ static suite_maker *const suites[] = {
     source_pane_suite,
     tables_screen_suite,
     terminal_screen_suite,
+    threads_suite,
     tree_screen_suite,
     views_screen_suite,
     NULL,

@@ -6,6 +6,7 @@
 #include "tests/support/etl_builder.h"
 #include "tests/support/screen.h"
 #include "tests/support/service_trace.h"
+#include "tests/support/thread_script.h"
 #include "tests/support/wpa_samples.h"
 
 #include <math.h>
@@ -36,6 +37,7 @@ static const struct setting {
     { "top", .for_both = "--by total" },
     { "tags", .for_both = "--tags shop.stacktags", .is_unfolded = true },
     { "operations", .file = "service.nettrace" },
+    { "waits", .file = "app.nettrace" },
     { "regions", .is_unfolded = true },
     { "wprp", .for_both = "--wprp app.wprp" },
 };
@@ -175,6 +177,10 @@ static void write_inputs(void)
     write_shop_events(3);
     write_calls();
     service_with_an_await(true);
+    scripted_trace((const struct act[]){ { 1, .stack = "Shop.Prices.Load" ON_LOCK },
+                                         { 2, .stack = "Shop.Prices.Load Shop.Disk.Read" ASLEEP },
+                                         { 0 } },
+                   400, true);
     scratch_text("app.wprp", wpa_sample(SAMPLE_WPRP));
     scratch_text("shop.stacktags",
                  "<Tag Name=''><Tag Name='Shop'>"
