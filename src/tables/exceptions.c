@@ -299,23 +299,25 @@ static const char *place_of(const struct exception *throw, struct arena *arena)
                : NULL;
 }
 
-/* The cell's frame leads the viewer to the line. */
-static struct cell place_cell(const struct table *table, struct exception_row row,
-                              struct arena *arena)
+static struct cell place_cell(struct exception_row row, struct arena *arena)
 {
-    const struct exception *throw = example_of(row);
-    struct cell cell = cell_text(place_of(throw, arena));
-    if (!throw->line)
+    struct cell cell = cell_text(place_of(example_of(row), arena));
+    cell.keeps_end = true;
+    if (cell.text && !row.throw &&!row.group->common.line)
+        cell.shown = arena_format(arena, "%s, ...", cell.text);
+    return cell;
+}
+
+/* The frame of the user's method leads the viewer to the line of the throw. */
+static struct cell with_line(struct cell cell, const struct exception *throw, struct arena *arena)
+{
+    if (!cell.frame || !throw->line)
         return cell;
-    if (!row.throw &&!row.group->common.line)
-        cell.shown = arena_format(arena, "%s and others", cell.text);
-    if (table->request.is_view) {
-        struct frame *frame = arena_allocate(arena, 1, sizeof *frame);
-        *frame = *method_cell(table, throw->user_frame, arena).frame;
-        frame->file = throw->file;
-        frame->line = throw->line;
-        cell.frame = frame;
-    }
+    struct frame *frame = arena_allocate(arena, 1, sizeof *frame);
+    *frame = *cell.frame;
+    frame->file = throw->file;
+    frame->line = throw->line;
+    cell.frame = frame;
     return cell;
 }
 
@@ -441,7 +443,11 @@ static struct cell cell(const struct table *table, uint64_t index, unsigned fiel
     if (field == DESCRIPTION)
         return description_cell(example_of(row), arena);
     if (field == PLACE)
-        return place_cell(table, row, arena);
+        return place_cell(row, arena);
+    if (field == USER_FRAME && table->request.is_view)
+        return with_line(row.throw ? throw_cell(table, row.throw, field, arena)
+                                   : group_cell(table, row.group, field, arena),
+                         example_of(row), arena);
     if (!row.throw)
         return group_cell(table, row.group, field, arena);
     return row.group ? member_cell(table, row, field, arena)

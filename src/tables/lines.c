@@ -121,7 +121,10 @@ static void explain(struct table *table, const struct line_list *list)
     if (is_notable(table, list->unplaced))
         table_note(table, "%s is in stacks that have no line at all; `top` lists their code",
                    percent(table, list->unplaced));
-    if (list->precision)
+    /* A view has no notes. */
+    if (list->precision && request->is_view)
+        warn(&table->warnings, WARNING_NOTE, "%s", list->precision);
+    else if (list->precision)
         table_note(table, "%s", list->precision);
 }
 
@@ -182,8 +185,9 @@ static struct cell cell(const struct table *table, uint64_t index, unsigned fiel
     case LINE:
         return frame->line ? cell_integer(frame->line) : (struct cell){ .meaning = NULL_UNKNOWN };
     case PLACE:
-        return frame->line ? cell_text(line_label(arena, frame))
-                           : cell_in(cell_shown_as(cell_text(NULL), "(no line)"), TONE_FAINT);
+        return frame->line
+                   ? (struct cell){ CELL_TEXT, .text = line_label(arena, frame), .keeps_end = true }
+                   : cell_in(cell_shown_as(cell_text(NULL), "(no line)"), TONE_FAINT);
     case TEXT:
         return text_cell(table, frame, arena);
     default:

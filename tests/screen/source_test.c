@@ -84,7 +84,9 @@ START_TEST(rows_of_tables_lead_to_their_lines)
     screen_wait_cursor("Cart.cs:10");
     screen_keys("j Enter");
     screen_wait_cursor("tax +=");
-    screen_keys("5 a");
+    screen_keys("5");
+    screen_wait_cursor("Cart.cs:16");
+    screen_keys("Space j a");
     screen_wait_cursor("throw new FullException");
     screen_keys("q");
     screen_quit();

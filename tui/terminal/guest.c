@@ -69,8 +69,11 @@ static int await_guest(pid_t pid, struct signals *signals, int *ending_signal)
         has_ended = changed < 0 || (changed > 0 && !WIFSTOPPED(status));
         if (changed > 0 && !has_ended) {
             signals_suspend();
-            kill(pid, SIGCONT);
-            status = 0;
+            /* A shell continues the whole group, but without one we were never stopped. */
+            changed = waitpid(pid, &status, WNOHANG | WCONTINUED);
+            has_ended = changed > 0 && !WIFCONTINUED(status);
+            if (changed == 0)
+                kill(pid, SIGCONT);
         }
     }
 }

@@ -105,7 +105,7 @@ static const char *precision_of(const struct document *document, const struct re
         return NULL;
     if (document->events->format->has_runtime_sampler &&
         (strcmp(result->source, "cpu") == 0 || strcmp(result->source, "thread-time") == 0))
-        return "Samples fall on safe points: trust the loop, not the exact line.";
+        return "Samples fall on safe points, and may be a statement off: trust the loop.";
     return "In optimised code, the line may be a statement off.";
 }
 
