@@ -13,7 +13,8 @@ struct helper {
     struct socket *channel; /* closes when the other side ends, however it does */
 };
 
-/* The helper ends when `run` returns. `file` may be NULL. A failure leaves its errno. */
+/* No other thread may be at work, or the helper could inherit a lock that is held. It ends when
+ * `run` returns. `file` may be NULL. A failure leaves its errno. */
 bool helper_start(struct helper *helper, void (*run)(void *context, struct socket *channel),
                   void *context, const struct file *file);
 /* Closes the channel, and waits for the helper's end. */

@@ -20,7 +20,6 @@ struct session_request {
     bool reads_threads; /* the trace gets each thread's name and CPU time, as events of our own */
     double duration_ms; /* 0 is until session_stop() */
     const char *last_words; /* a file that may get what the target prints as it dies; or NULL */
-    double patience_ms; /* for a target that does not answer; 0 is ten seconds */
 };
 
 enum session_end {
@@ -35,14 +34,14 @@ enum session_end {
 struct session;
 
 /*
- * Returns once the runtime has agreed. From then on `file`, which must be empty, grows by whole
- * blocks of a nettrace; file_refresh() shows them. Sessions may overlap.
+ * Once the runtime has agreed, `file`, which must be empty, grows by whole blocks of a nettrace;
+ * file_refresh() shows them. A refusal shows as SESSION_FAILED. Sessions may overlap.
  */
-struct session *session_start(const struct target *target, const struct session_request *request,
-                              struct file *file, struct progress *progress, struct error *error);
-/* The same without the wait; a refusal shows as SESSION_FAILED. */
 struct session *session_begin(const struct target *target, const struct session_request *request,
                               struct file *file, struct error *error);
+/* Returns the session once the runtime has agreed, or else releases it. Accepts NULL. */
+struct session *session_await_start(struct session *session, struct progress *progress,
+                                    struct error *error);
 /* Asks for the end, and does not wait for it. */
 void session_stop(struct session *session);
 /* Waits for at most so long, and tells whether the session has ended and its file is complete. */

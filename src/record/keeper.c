@@ -21,7 +21,7 @@
 
 enum { TICK_MS = 50, PATIENCE_MS = 10 * 1000, MOST_PER_READ = 1 << 20 };
 /* A runtime that still sends events after so many times the patience is not going to stop. */
-enum { LONGEST_STOP = 12 };
+enum { LONGEST_STOP = 3 };
 /* Older words are not those of a death: a program may log the same text, and live. */
 enum { LAST_WORDS_S = 3 };
 enum { IDLE_READING_MS = 900 };
@@ -110,9 +110,8 @@ static bool keep_waiting(struct keeper *keeper, double since_ms)
     double waited_ms = steady_clock_ms() - since_ms;
     if (waited_ms > 10 * TICK_MS && !can_answer(keeper))
         return false;
-    return waited_ms < keeper->request.patience_ms ||
-           FAIL_SESSION(keeper, "%s has not answered for %g s", keeper->target->label,
-                        keeper->request.patience_ms / 1000);
+    return waited_ms < PATIENCE_MS || FAIL_SESSION(keeper, "%s has not answered for %d s",
+                                                   keeper->target->label, PATIENCE_MS / 1000);
 }
 
 static bool is_told_to_stop(struct keeper *keeper)
@@ -240,9 +239,7 @@ static void tend_rundown(struct keeper *keeper)
     }
     if (keeper->rundown || !keeper->request.survives_death || now_ms < keeper->next_rundown_ms)
         return;
-    struct session_request request = { .wants_rundown = true,
-                                       .duration_ms = 1,
-                                       .patience_ms = keeper->request.patience_ms };
+    struct session_request request = { .wants_rundown = true, .duration_ms = 1 };
     struct error ignored;
     file_close(keeper->rundown_file);
     keeper->rundown_file = file_temporary(&ignored);
@@ -327,7 +324,7 @@ static void follow_stream(struct keeper *keeper)
         sockets_wait((struct socket *[]){ keeper->stream, keeper->channel }, 2,
                      (int)ceil(fmax(0, fmin(time_left_ms(keeper), TICK_MS))));
     }
-    double latest_ms = keeper->stop_ms + LONGEST_STOP * keeper->request.patience_ms;
+    double latest_ms = keeper->stop_ms + LONGEST_STOP * PATIENCE_MS;
     while (keeper->stop_ms > 0 && read_stream(keeper) &&
            keep_waiting(keeper, steady_clock_ms() < latest_ms ? keeper->heard_ms : keeper->stop_ms))
         sockets_wait(&keeper->stream, 1, TICK_MS);
@@ -379,8 +376,6 @@ void keeper_run(void *job, struct socket *channel)
 {
     const struct keeper_job *wanted = job;
     struct keeper keeper = { wanted->target, *wanted->request, wanted->file, .channel = channel };
-    if (keeper.request.patience_ms <= 0)
-        keeper.request.patience_ms = PATIENCE_MS;
     if (start_stream(&keeper)) {
         socket_send(channel, bytes_of(&keeper.report, sizeof keeper.report));
         follow_stream(&keeper);

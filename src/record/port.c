@@ -61,7 +61,8 @@ static void start_trace(struct server *server, int64_t pid)
     if (file) {
         snprintf(trace->name, sizeof trace->name, "%s", target.name);
         snprintf(trace->file_name, sizeof trace->file_name, "%s", name);
-        open.session = session_start(&target, &request, file, NULL, &trace->why);
+        open.session = session_await_start(session_begin(&target, &request, file, &trace->why),
+                                           NULL, &trace->why);
     }
     ARRAY_PUSH(server->traces, open);
     file_close(file);

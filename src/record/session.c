@@ -54,10 +54,9 @@ bool session_wait(struct session *session, int milliseconds)
     return session->report.is_last;
 }
 
-struct session *session_start(const struct target *target, const struct session_request *request,
-                              struct file *file, struct progress *progress, struct error *error)
+struct session *session_await_start(struct session *session, struct progress *progress,
+                                    struct error *error)
 {
-    struct session *session = session_begin(target, request, file, error);
     if (!session)
         return NULL;
     while (!session->has_started && !session->report.is_last && !progress_cancelled(progress))

@@ -13,8 +13,9 @@ bool watch_into(const struct watch *watch, struct provider_list providers, struc
                                        .survives_death = watch->duration_ms != GLANCE_MS,
                                        .duration_ms = watch->duration_ms };
     struct progress progress = { 0 };
+    struct session *session = session_begin(target, &request, file, why);
     struct interruption *interruption = interruption_watch(&progress);
-    struct session *session = session_start(target, &request, file, &progress, why);
+    session = session_await_start(session, &progress, why);
     if (session && watch->on_start && watch->duration_ms != GLANCE_MS)
         watch->on_start(watch);
     while (session && !session_wait(session, CANCEL_CHECK_MS) && !progress_cancelled(&progress))

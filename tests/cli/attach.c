@@ -228,6 +228,22 @@ START_TEST(a_report_takes_a_process_in_place_of_its_file)
 }
 END_TEST
 
+START_TEST(threads_have_the_names_and_cpu_times_that_the_system_gives)
+{
+    struct fake_runtime runtime = fake_runtime_start("spinning");
+    yajl_val worker = STACKDIVE_JSON("threads", "--pid", runtime.id, "--rows", "Order*");
+    ck_assert_str_eq(json_text(worker, "rows/0/name"), "Order worker");
+    assert_contains(json_text(worker, "rows/0/frame"), "Shop.Work");
+    /* The sampler claims that it runs all the time, but it sleeps. */
+    ck_assert_double_gt(json_number(worker, "rows/0/total_ms"), 0);
+    ck_assert_double_eq(json_number(worker, "rows/0/cpu_ms"), 0);
+    assert_lacks(fake_runtime_log(), "System.Runtime");
+
+    yajl_val spinner = STACKDIVE_JSON("threads", "--pid", runtime.id, "--thread", runtime.id);
+    ck_assert_double_gt(json_number(spinner, "rows/0/cpu_ms"), 0);
+}
+END_TEST
+
 static const char *const misuses[][2] = {
     { "top a.txt --pid 1", "--pid takes the place of a file" },
     { "top a.txt --duration 1s", "--duration is for --pid" },
@@ -340,6 +356,9 @@ START_TEST(cpu_times_tell_native_work_from_waiting)
     ck_assert_double_eq(json_number(top, "rows/0/on_cpu"), 0);
     ck_assert_double_eq(json_number(top, "rows/0/unknown"), 0);
     ck_assert_double_eq_tol(json_number(top, "rows/1/on_cpu"), 300, 1);
+    /* Two fifths of that were spent waiting for a core. */
+    ck_assert_double_eq_tol(
+        json_number(STACKDIVE_JSON("threads", native_trace(true)), "rows/0/cpu_ms"), 180, 1);
 }
 END_TEST
 
@@ -362,6 +381,7 @@ Suite *attach_suite(void)
     tcase_add_test(tests, a_planted_socket_is_sent_nothing);
     tcase_add_test(tests, a_report_takes_a_process_in_place_of_its_file);
     tcase_add_loop_test(tests, options_that_do_not_go_together_are_refused, 0, COUNT_OF(misuses));
+    tcase_add_test(tests, threads_have_the_names_and_cpu_times_that_the_system_gives);
     tcase_add_test(tests, a_time_may_have_a_unit);
     tcase_add_test(tests, a_process_in_a_container_is_found_by_its_outer_id);
     tcase_add_test(tests, a_real_runtime_is_launched_and_attached_to);

@@ -118,8 +118,6 @@ static void write_stream(void *context)
         runtime->was_sampled |= round == 10;
         usleep(ROUND_US);
     }
-    while (is(runtime, "deaf"))
-        pause();
     nettrace_at(trace, steady_clock_ms() - start_ms);
     if (stream->has_shop)
         nettrace_event(trace, (struct nettrace_kind){ "Shop", 1, .name = "Order" }, PAYLOAD(U16(0)),

@@ -21,7 +21,6 @@
  *   silent   never answers
  *   refusing answers with an error
  *   babbling answers with something else than a reply
- *   deaf     never ends a stream, and falls silent when it is asked to
  *   stale    has closed its socket
  */
 struct fake_runtime {
