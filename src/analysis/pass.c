@@ -244,14 +244,40 @@ static void learn(struct pass *pass, const struct record *record, bool has_own_s
         profiler_take(pass->profiler, record);
 }
 
+/* Of all kinds only a call can turn out to be another, once it is decoded. */
+static bool is_unwanted(const struct pass *pass, uint32_t type)
+{
+    const struct record_type *meaning =
+        type < pass->recording->types.count ? pass->recording->types.items[type] : NULL;
+
+    return meaning && meaning->kind != KIND_CALL && !(pass->kinds & KIND_BIT(meaning->kind));
+}
+
+/* A job that replays nothing has no use for stacks. */
+static void feed_jobs(struct pass *pass, struct record *record, uint32_t takers, bool has_own_stack)
+{
+    for (size_t i = 0; i < pass->job_count; i++) {
+        struct job *job = pass->jobs[i];
+        if (!(takers >> i & 1) && !(job->kinds & KIND_BIT(record->kind)))
+            continue;
+        if (has_own_stack && job->analysis->replay && record->raw_stack == NONE)
+            record->raw_stack = raw_stacks_add_event(&pass->raw_stacks, record->event);
+        job->analysis->take(job, record);
+    }
+}
+
 bool pass_take(void *context, const struct event *event)
 {
     const uint64_t learnt = PROCESS_TABLE_KINDS | CODE_KINDS | STATS_KINDS | PROFILER_KINDS;
     struct pass *pass = context;
     struct process_table *process_table = &pass->recording->process_table;
     bool is_learning = pass->is_learning;
+    uint32_t type = event->type->index;
+    uint32_t takers = type < pass->takers.count ? pass->takers.items[type] : 0;
     struct record record;
 
+    if (!is_learning && !takers && !pass->joiner && is_unwanted(pass, type))
+        return true;
     recording_decode(pass->recording, event, &record,
                      pass->kinds | STACK_KINDS | (is_learning ? learnt : 0));
     record.thread = is_learning ? process_table_thread_of(process_table, &record)
@@ -260,18 +286,11 @@ bool pass_take(void *context, const struct event *event)
     bool has_own_stack = !pass->joiner && event->stack.size > 0 && !record.type->takes_no_stack &&
                          record.kind != KIND_METHOD;
     size_t held = pass->held.list.count;
-    uint32_t type = event->type->index;
-    uint32_t takers = type < pass->takers.count ? pass->takers.items[type] : 0;
 
     if (is_learning)
         learn(pass, &record, has_own_stack);
-    if (takers || (pass->kinds & KIND_BIT(record.kind))) {
-        if (has_own_stack)
-            record.raw_stack = raw_stacks_add_event(&pass->raw_stacks, event);
-        for (size_t i = 0; i < pass->job_count; i++)
-            if ((takers >> i & 1) || (pass->jobs[i]->kinds & KIND_BIT(record.kind)))
-                pass->jobs[i]->analysis->take(pass->jobs[i], &record);
-    }
+    if (takers || (pass->kinds & KIND_BIT(record.kind)))
+        feed_jobs(pass, &record, takers, has_own_stack);
     if (pass->joiner) {
         joiner_add(pass->joiner, &record, pass->held.list.count - held);
         forget_released(pass);

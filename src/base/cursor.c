@@ -40,7 +40,15 @@ struct bytes cursor_text8(struct cursor *c)
 
 struct bytes cursor_text16(struct cursor *c)
 {
+    const uint64_t ones = UINT64_C(0x0001000100010001);
     size_t end = c->position;
+
+    /* Four units are passed at once while none is 0, which a borrow into its top bit would show. */
+    for (uint64_t units; end + sizeof units <= c->size; end += sizeof units) {
+        memcpy(&units, c->data + end, sizeof units);
+        if ((units - ones) & ~units & ones << 15)
+            break;
+    }
     while (end + 1 < c->size && (c->data[end] | c->data[end + 1]))
         end += 2;
     return take_terminated(c, end - c->position, 2);

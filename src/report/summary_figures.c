@@ -510,7 +510,7 @@ static void add_runtime_line(struct summary *summary, struct runtime_totals tota
     digest_section(digest, "Runtime");
     struct digest_line *line = digest_add(digest, "%s%s%s", jit, *jit && *gc ? "; " : "", gc);
     line->spare = SPARE_FIGURE;
-    line->target.view = "regions";
+    line->target.view = *gc && totals.gc_pauses.count > 0 ? "gcs" : "regions";
 }
 
 static bool add_runtime(struct summary *summary, struct error *error)
