@@ -1,5 +1,6 @@
 #include "analysis/source_plan.h"
 
+#include "analysis/operations/operations.h"
 #include "analysis/sources/table.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -169,10 +170,11 @@ size_t recording_list_sources(const struct recording *recording, struct event_so
     for (size_t i = 0; (analysis = analysis_at(i)); i++) {
 
         if (analysis->has_data && !declared_as(declared, analysis->name))
-            (*listing)[count++] =
-                (struct source_listing){ analysis->name, analysis_unit(analysis, recording),
-                                         analysis->description,
-                                         analysis->has_data(&recording->stats) };
+            (*listing)[count++] = (struct source_listing){
+                analysis->name, analysis_unit(analysis, recording), analysis->description,
+                analysis->has_data(&recording->stats) ||
+                    (analysis == &activities_analysis && operations_occur(recording))
+            };
     }
     for (size_t i = 0; i < declared.count; i++) {
         const struct event_source *source = &declared.items[i];

@@ -137,7 +137,9 @@ static bool add_dependence(struct inquiry *inquiry, const struct dependences *fo
         call->group->name, blame.method ? " in " : "", blame.method ? blame.method : "",
         number_grouped(dependence->count, 0).text, plural(dependence->count),
         finding_time(inquiry, call->p50_ms));
-    finding_show(inquiry, finding, "operations", "--operation",
+    /* A second --operation would only widen the user's own. */
+    finding_show(inquiry, finding, "operations",
+                 inquiry->query.selection.operations.count > 0 ? NULL : "--operation",
                  operation_selector(inquiry->arena, caller ? caller : call->group->name, 0), NULL);
     return true;
 }

@@ -118,9 +118,23 @@ static void add_tail(struct inquiry *inquiry, const struct tail *tail, const str
                     finding_time(inquiry, operation_ms(tail->slowest)),
                     tail->unfinished == tail->count ? " and never finished" : "",
                     buffer_text(&cause), finding_time(inquiry, row->p50_ms));
-    finding_show(inquiry, finding, "tree", "--operation",
-                 operation_selector(inquiry->arena, row->group->name, tail->slowest->number), NULL);
+    /* A second --operation would only widen the user's own. */
+    if (inquiry->query.selection.operations.count > 0)
+        finding_show(inquiry, finding, "operations", "--by", "instance", NULL);
+    else
+        finding_show(inquiry, finding, "tree", "--operation",
+                     operation_selector(inquiry->arena, row->group->name, tail->slowest->number),
+                     NULL);
     buffer_free(&cause);
+}
+
+/* Without a cause of its own, a tail most likely comes of a lock that is already named. */
+static bool has_lock_alarm(const struct inquiry *inquiry)
+{
+    for (size_t i = 0; i < inquiry->found.count; i++)
+        if (inquiry->found.items[i].kind == &lock_kind)
+            return true;
+    return false;
 }
 
 static bool is_alarming(struct inquiry *inquiry, const struct tail *tail, const struct blame *blame,
@@ -131,6 +145,7 @@ static bool is_alarming(struct inquiry *inquiry, const struct tail *tail, const 
 
     /* A pair that was guessed is believed only if its thread is seen at work in between. */
     return (is_own_work || tail->guesses == 0) && tail->sum_ms >= least &&
+           (has_cause || !has_lock_alarm(inquiry)) &&
            !blame_is_taken(inquiry, blame->frame, is_own_work);
 }
 

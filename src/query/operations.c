@@ -1,8 +1,7 @@
 #include "query/operations.h"
 
+#include "query/filter/moment_filter.h"
 #include "query/filter/operation_filter.h"
-#include "query/filter/picker.h"
-#include "query/filter/region_filter.h"
 
 #include <math.h>
 
@@ -16,46 +15,25 @@ static bool is_in_range(const struct query_selection *selection, const struct op
     return query_holds_time(selection, nearest_ms);
 }
 
-static bool picks_thread(struct owner_picker *picker, const struct trace *trace, uint32_t index)
-{
-    uint32_t process = process_of_thread(trace, index);
-
-    return owner_picker_picks(picker, pid_of_thread(trace, index),
-                              process == NONE ? "" : trace->processes.items[process].name,
-                              index == NONE ? NO_ID : trace->threads.items[index].tid,
-                              index == NONE ? "" : trace->threads.items[index].name);
-}
-
 /* Clears the choice of each operation that the rest of the selection leaves out. */
 static bool narrow(struct document *document, const struct query *query,
                    const struct operations *all, uint8_t *choices, struct warnings *warnings,
                    struct progress *progress, struct error *error)
 {
-    const struct query_selection *selection = &query->selection;
-    const struct trace *trace = &document->trace;
-    struct query of_regions = *query;
-    struct region_filter *regions = NULL;
-    struct owner_picker picker = { 0 };
-    bool has_owners = selection->processes.count > 0 || selection->threads.count > 0;
+    struct query of_starts = *query;
+    struct moment_filter filter = { 0 };
 
-    of_regions.selection.operations.count = 0;
-    bool ok = owner_picker_init(&picker, selection->processes, selection->threads, error) &&
-              (selection->regions.count == 0 ||
-               (regions = region_filter_new(document, &of_regions, warnings, progress, error)));
-    if (ok && has_owners)
-        owner_picker_offer_all(&picker, trace);
+    of_starts.selection.operations.count = 0;
+    of_starts.selection.start_ms.is_set = of_starts.selection.end_ms.is_set = false;
+    bool ok = moment_filter_init(&filter, document, &of_starts, warnings, progress, error);
     for (size_t i = 0; ok && i < all->list.count; i++) {
         const struct operation *operation = &all->list.items[i];
-        int64_t tid =
-            operation->thread == NONE ? NO_ID : trace->threads.items[operation->thread].tid;
-        if (!is_in_range(selection, operation) ||
-            (has_owners && !picks_thread(&picker, trace, operation->thread)) ||
-            (regions && !region_filter_holds(regions, tid, operation->start_ms)))
+        if (!is_in_range(&query->selection, operation) ||
+            !moment_filter_holds(&filter, operation->thread, operation->start_ms))
             choices[i] = OPERATION_LEFT_OUT;
     }
-    ok = ok && owner_picker_finish(&picker, warnings, error);
-    owner_picker_free(&picker);
-    region_filter_free(regions);
+    ok = ok && moment_filter_finish(&filter, warnings, error);
+    moment_filter_free(&filter);
     return ok;
 }
 

@@ -10,7 +10,7 @@ bool moment_filter_init(struct moment_filter *filter, struct document *document,
     if (!owner_picker_init(&filter->owners, selection->processes, selection->threads, error))
         return false;
     owner_picker_offer_all(&filter->owners, filter->trace);
-    return selection->regions.count == 0 ||
+    return !query_has_spans(selection) ||
            (filter->regions = region_filter_new(document, query, warnings, progress, error));
 }
 
