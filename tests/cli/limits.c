@@ -56,7 +56,7 @@ static const struct {
       "its exceptions source" },
     /* Work that is queued for the pool has a stack, but is no sample. */
     { { "Microsoft-Windows-DotNETRuntime", .id = 61 },
-      "top in --source activities",
+      "top in --source activities --verbatim",
       "its activities source" },
 };
 
