@@ -6,8 +6,8 @@
 #include "query/own_code.h"
 #include "symbols/symbols.h"
 
-/* Reading so many takes about half a second. */
-enum { QUICK_EVENTS = 3000000, QUICK_STACKS = 500000 };
+/* Reading so many takes about a fifth of a second. */
+enum { QUICK_EVENTS = 1000000, QUICK_STACKS = 500000 };
 
 /* Fills `modules` with the names of those that hold some of the user's managed code. */
 static bool find_own_modules(const struct frames *frames, const struct query *query,
