@@ -6,7 +6,7 @@
 
 #include <ctype.h>
 
-enum { LARGEST_FILE_MIB = 16, MOST_TAILS = 32, TAB_WIDTH = 4 };
+enum { LARGEST_FILE_MIB = 16, MOST_LINES = 1000000, MOST_TAILS = 32, TAB_WIDTH = 4 };
 
 struct hunt {
     const struct source_file *file;
@@ -131,8 +131,13 @@ static void split_lines(struct source_code *code, struct bytes content)
     struct stream *text = stream_as_text(stream_of_bytes(content));
     struct buffer scratch = { 0 };
 
-    for (struct bytes line; stream_line(text, &line);)
+    for (struct bytes line; code->lines.count <= MOST_LINES && stream_line(text, &line);)
         ARRAY_PUSH(code->lines, without_tabs(&code->arena, line, &scratch));
+    if (code->lines.count > MOST_LINES) {
+        code->trouble = "the file has more than the limit of a million lines";
+        code->has_text = false;
+        ARRAY_FREE(code->lines);
+    }
     buffer_free(&scratch);
     stream_close(text);
 }
@@ -146,7 +151,9 @@ struct source_code source_code_find(const struct source_file *file, struct texts
     add_local_path(&path, file->path);
     for (size_t i = 0; i < folders.count; i++)
         try_tails(&hunt, folders.items[i], buffer_text(&path), true);
-    try_copy(&hunt, buffer_text(&path), false);
+    /* A path that names a host must not make us call it. */
+    if (!text_starts_with(buffer_text(&path), "//"))
+        try_copy(&hunt, buffer_text(&path), false);
     try_tails(&hunt, "", buffer_text(&path), false);
 
     code.is_embedded = source_file_unpack(file, &embedded);

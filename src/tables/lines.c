@@ -67,6 +67,8 @@ static bool read_sources(struct table *table, struct lines *lines)
                        "%s differs from the file that was compiled, so its lines may have moved",
                        code.path);
         has_text |= may_be_quoted(&code);
+        if (!may_be_quoted(&code))
+            source_code_free(&code);
         ARRAY_PUSH(lines->codes, code);
     }
     return has_text;
@@ -157,7 +159,7 @@ static struct cell text_cell(const struct table *table, const struct frame *fram
     const struct lines *lines = table->state;
     uint32_t index = map_get(&lines->code_of_file, (uintptr_t)frame->file);
     const struct source_code *code = index == NONE ? NULL : &lines->codes.items[index];
-    const char *text = code && may_be_quoted(code) ? source_code_line(code, frame->line) : NULL;
+    const char *text = code ? source_code_line(code, frame->line) : NULL;
 
     if (!text)
         return cell_text(table->request.is_view && frame->line ? frame->file : "");

@@ -16,7 +16,7 @@ START_TEST(each_version_of_a_method_is_read_by_its_own_map)
                      "Shop!Shop.Cart.Main(),/build/shop/Cart.cs,5,0,10\n"
                      "Shop!Shop.Cart.Main(),/build/shop/Cart.cs,6,0,2\n");
     const char *text = run_shell(LINES).out;
-    assert_contains(text, "no line in Cart.Total: the JIT's map ties that code to no statement");
+    assert_contains(text, "no line in Cart.Total: the JIT gives none");
     assert_contains(text, "16.7% is in code without lines");
     assert_contains(text, "safe points");
 }

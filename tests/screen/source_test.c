@@ -59,6 +59,7 @@ static const struct {
     { "true", "the file is not on this machine", "Cart.cs:10  Cart.Total" },
     { "mkfifo Cart.cs", "Cart.cs is not a regular file", "Cart.cs:10" },
     { "truncate -s 17M Cart.cs", "larger than the limit of 16 MiB", "Cart.cs:10" },
+    { "yes | head -n 1000001 >Cart.cs", "limit of a million lines", "Cart.cs:10" },
     { "(echo; cat plain) >Cart.cs", "differs from the one that was compiled", "{" },
     { "head -n 3 plain >Cart.cs", "differs from the one that was compiled", "Cart.cs:10" },
     { "iconv -f UTF-8 -t UTF-16 plain >Cart.cs", "tax += r\xC3\xA4te;", "sum += price;" },
@@ -72,6 +73,23 @@ START_TEST(the_pane_says_what_text_it_has)
     open_source(CART "--frame Cart.Total");
     screen_wait(copies[_i].notice);
     screen_wait_cursor(copies[_i].cursor);
+    screen_keys("q");
+    screen_quit();
+}
+END_TEST
+
+START_TEST(the_prompt_takes_the_folder_of_the_source)
+{
+    lined_trace((struct lined_plan){ 0 });
+    scratch_text("plain", lined_source);
+    run_shell("mkdir -p work/shop; mv plain work/shop/Cart.cs");
+    open_source(CART "--frame Cart.Total");
+    screen_wait("Press f");
+    screen_keys("f");
+    screen_type("--sources work");
+    screen_keys("Enter a");
+    screen_wait("work/shop/Cart.cs");
+    screen_wait_cursor("sum += price;");
     screen_keys("q");
     screen_quit();
 }
@@ -146,6 +164,7 @@ Suite *source_pane_suite(void)
     tcase_add_test(tests, the_source_opens_on_its_heaviest_line);
     tcase_add_test(tests, enter_follows_a_call_and_backspace_returns);
     tcase_add_loop_test(tests, the_pane_says_what_text_it_has, 0, COUNT_OF(copies));
+    tcase_add_test(tests, the_prompt_takes_the_folder_of_the_source);
     tcase_add_test(tests, rows_of_tables_lead_to_their_lines);
     tcase_add_test(tests, details_tell_lines);
     tcase_add_test(tests, the_editor_gets_its_arguments_and_gives_the_terminal_back);

@@ -105,8 +105,7 @@ static void draw_notices(const struct source_list *source, const struct look *lo
     if (!code->has_text)
         draw_notice(
             look, place, STYLE_HOT,
-            arena_format(&arena,
-                         "No source text: %s. Name its folder with --sources; f takes options too.",
+            arena_format(&arena, "No source text: %s. Press f and type --sources FOLDER.",
                          code->trouble ? code->trouble : "the file is not on this machine"));
     else if (!code->is_embedded && code->match == SOURCE_DIFFERS)
         draw_notice(look, place, STYLE_BAD,

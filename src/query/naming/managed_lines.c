@@ -105,7 +105,7 @@ static const char *explain_pdb(struct document *document, const struct frame *fr
         return arena_text(arena, trouble_of(document->symbols, id));
     if (binary->finding.kind == FOUND_PDB)
         return il_offset_of(frame) == IL_UNKNOWN
-                   ? "the JIT's map ties that code to no statement"
+                   ? "the JIT gives none to range checks and much inlined code; DOTNET_JitNoInline=1 stops inlining"
                    : "the compiler wrote this method, so its PDB has no lines for it";
     if (!binary->wanted.pdb_name)
         return "the trace names no PDB for it; build it with DebugType portable or embedded";
