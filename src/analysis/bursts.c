@@ -10,13 +10,16 @@
 
 void bursts_add(struct bursts *bursts, double start_ms, double ms)
 {
-    struct burst *last = bursts->list.count ? &ARRAY_LAST(bursts->list) : NULL;
+    double ms_before = 0;
 
-    if (last && start_ms <= last->end_ms + ROUNDING_MS) {
-        last->end_ms = MAX(last->end_ms, start_ms + ms);
-        return;
+    if (bursts->list.count > 0) {
+        struct burst *last = &ARRAY_LAST(bursts->list);
+        if (start_ms <= last->end_ms + ROUNDING_MS) {
+            last->end_ms = MAX(last->end_ms, start_ms + ms);
+            return;
+        }
+        ms_before = last->ms_before + last->end_ms - last->start_ms;
     }
-    double ms_before = last ? last->ms_before + last->end_ms - last->start_ms : 0;
     ARRAY_PUSH(bursts->list, (struct burst){ start_ms, start_ms + ms, ms_before });
 }
 
@@ -42,12 +45,28 @@ double bursts_ms(const struct bursts *bursts, double start_ms, double end_ms)
                               : end_ms - start_ms;
 }
 
-void bursts_clip(const struct bursts *bursts, struct source *source, double duration_ms)
+double bursts_skip_gap(const struct bursts *bursts, double time_ms)
+{
+    size_t next = first_ending_after(bursts, time_ms + ROUNDING_MS);
+
+    return next < bursts->list.count ? MAX(time_ms, bursts->list.items[next].start_ms) : time_ms;
+}
+
+double bursts_scale(const struct bursts *bursts, double duration_ms)
+{
+    double sampled_ms = bursts_ms(bursts, 0, duration_ms);
+
+    return sampled_ms > 0 ? duration_ms / sampled_ms : 1;
+}
+
+void bursts_clip(const struct bursts *bursts, struct source *source, struct sample_tags *tags,
+                 double duration_ms)
 {
     if (bursts->list.count == 0)
         return;
     struct sample *whole = source->samples.items;
     size_t count = source->samples.count;
+    struct sample_tags part_tags = { 0 };
 
     memset(&source->samples, 0, sizeof source->samples);
     for (size_t i = 0; i < count; i++) {
@@ -58,9 +77,15 @@ void bursts_clip(const struct bursts *bursts, struct source *source, double dura
             part.time_ms = MAX(start_ms, bursts->list.items[k].start_ms);
             part.weight = MIN(end_ms, bursts->list.items[k].end_ms) - part.time_ms;
             ARRAY_PUSH(source->samples, part);
+            if (tags)
+                ARRAY_PUSH(part_tags.list, tags->list.items[i]);
         }
     }
     free(whole);
+    if (tags) {
+        ARRAY_FREE(tags->list);
+        *tags = part_tags;
+    }
     if (bursts->list.count > 1)
         warn(&source->warnings, WARNING_NOTE,
              "threads were sampled in bursts, for %s of %s ms, and only that time is counted",

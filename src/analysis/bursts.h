@@ -20,8 +20,21 @@ struct bursts {
 void bursts_add(struct bursts *bursts, double start_ms, double ms);
 /* Returns how much of the time from `start_ms` to `end_ms` was sampled. */
 double bursts_ms(const struct bursts *bursts, double start_ms, double end_ms);
-/* Cuts the gaps out of samples that each last as long as they weigh, and notes that in the source.
+/* Returns the time itself, or from a gap or its edge, the start of the next burst if there is one.
  */
-void bursts_clip(const struct bursts *bursts, struct source *source, double duration_ms);
+double bursts_skip_gap(const struct bursts *bursts, double time_ms);
+/* Returns how many times longer a recording is than the part of it that was sampled. */
+double bursts_scale(const struct bursts *bursts, double duration_ms);
+
+struct sample_tags {
+    ARRAY(uint32_t) list; /* one for each sample */
+};
+
+/*
+ * Cuts the gaps out of samples that each last as long as they weigh, and notes that in the source.
+ * Each part gets the tag of its sample; `tags` may be NULL.
+ */
+void bursts_clip(const struct bursts *bursts, struct source *source, struct sample_tags *tags,
+                 double duration_ms);
 
 #endif

@@ -1,6 +1,7 @@
 #include "analysis/wait_events.h"
 
 #include "analysis/sources/thread_states.h"
+#include "base/bisect.h"
 
 enum { NOTE_HANDLE_WAIT_END = KIND_COUNT };
 
@@ -15,12 +16,30 @@ bool wait_events_has_waits(const struct event_stats *stats)
     return event_stats_has(stats, KIND_CONTENTION) || event_stats_has(stats, KIND_HANDLE_WAIT);
 }
 
+bool wait_events_has_run(const struct wait_events *events, uint32_t thread, double start_ms,
+                         double end_ms)
+{
+    const struct thread_run *runs = events->runs.items;
+    size_t next = 0;
+
+    BISECT(next, events->runs.count, at,
+           runs[at].thread < thread || (runs[at].thread == thread && runs[at].end_ms <= start_ms));
+    return next < events->runs.count && runs[next].thread == thread && runs[next].start_ms < end_ms;
+}
+
 static void take(struct job *job, const struct record *record)
 {
     struct wait_events *events = job->state;
 
     if (record->thread == NONE)
         return;
+    if (record->kind == KIND_THREAD_CPU) {
+        double end_ms = record->event->time_ms;
+        if (record->thread_cpu.cpu_ms > 0 && job->recording->stats.bursts.list.count > 1)
+            ARRAY_PUSH(events->runs, (struct thread_run){ end_ms - record->thread_cpu.interval_ms,
+                                                          end_ms, record->thread });
+        return;
+    }
     if (record->kind == KIND_POOL_SIZE) {
         ARRAY_PUSH(events->reviews,
                    (struct pool_review){ record->event->time_ms,
@@ -85,6 +104,13 @@ static int by_thread_and_time(const void *first, const void *second)
                                   : COMPARE(a->start_ms, b->start_ms);
 }
 
+static int runs_by_thread_and_time(const void *first, const void *second)
+{
+    const struct thread_run *a = first, *b = second;
+
+    return a->thread != b->thread ? COMPARE(a->thread, b->thread) : COMPARE(a->end_ms, b->end_ms);
+}
+
 static bool finish(struct job *job, struct error *error)
 {
     struct wait_events *events = job->state;
@@ -95,6 +121,7 @@ static bool finish(struct job *job, struct error *error)
         if (events->open.items[i].is_open)
             close_wait(job, &events->open.items[i], job->trace->duration_ms);
     ARRAY_SORT(events->waits, by_thread_and_time);
+    ARRAY_SORT(events->runs, runs_by_thread_and_time);
     return true;
 }
 
@@ -103,6 +130,7 @@ static void release(void *state)
     struct wait_events *events = state;
 
     ARRAY_FREE(events->waits);
+    ARRAY_FREE(events->runs);
     ARRAY_FREE(events->reviews);
     ARRAY_FREE(events->open);
 }
@@ -112,7 +140,7 @@ const struct collector wait_events_collector = {
         .name = "waits",
         .unit = "ms",
         .kinds = KIND_BIT(KIND_CONTENTION) | KIND_BIT(KIND_CONTENTION_END) |
-                 KIND_BIT(KIND_HANDLE_WAIT) | KIND_BIT(KIND_POOL_SIZE),
+                 KIND_BIT(KIND_HANDLE_WAIT) | KIND_BIT(KIND_POOL_SIZE) | KIND_BIT(KIND_THREAD_CPU),
         .state_size = sizeof(struct wait_events),
         .take = take,
         .replay = replay,

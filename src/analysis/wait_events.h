@@ -17,7 +17,14 @@ struct pool_review {
     bool is_for_starvation;
 };
 
+/* The system says that a thread was on a CPU at some moment of this time. */
+struct thread_run {
+    double start_ms, end_ms;
+    uint32_t thread;
+};
+
 struct wait_events {
+    ARRAY(struct thread_run) runs; /* by thread and time; only if it was sampled in bursts */
     ARRAY(struct logged_wait) waits; /* by thread, and then in time order */
     ARRAY(struct pool_review) reviews; /* in time order */
     ARRAY(struct open_wait) open; /* by thread, during the job */
@@ -30,5 +37,8 @@ struct wait_events {
 extern const struct collector wait_events_collector;
 
 bool wait_events_has_waits(const struct event_stats *stats);
+/* Returns whether one of the thread's `runs` reaches into this time. */
+bool wait_events_has_run(const struct wait_events *events, uint32_t thread, double start_ms,
+                         double end_ms);
 
 #endif

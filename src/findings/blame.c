@@ -32,7 +32,8 @@ static void name_heaviest(struct inquiry *inquiry, const struct frame_time *time
     name_add_as_written(&method, &frame);
     blame->frame = frame.name;
     blame->method = arena_text(inquiry->arena, buffer_text(&method));
-    blame->frame_ms = times[heaviest].ms;
+    blame->frame_ms = times[heaviest].ms * bursts_scale(&inquiry->document->recording->stats.bursts,
+                                                        inquiry->document->trace.duration_ms);
     blame->is_await = 2 * times[heaviest].await_ms > times[heaviest].ms;
     buffer_free(&method);
 }
@@ -56,7 +57,7 @@ bool blame_operations(struct inquiry *inquiry, bool *is_suspect, struct blame *b
         is_suspect[i] |= list[i].parent != NONE && is_suspect[list[i].parent];
     for (size_t i = 0; i < source->samples.count; i++) {
         const struct sample *sample = &source->samples.items[i];
-        if (time->owners.items[i] == NONE || !is_suspect[time->owners.items[i]])
+        if (time->owners.list.items[i] == NONE || !is_suspect[time->owners.list.items[i]])
             continue;
         enum marker kind = frames_marker(frames, stacks_get(&source->stacks, sample->stack).frame);
         uint32_t frame = own_code_frame(own, &source->stacks, sample->stack);

@@ -1,5 +1,7 @@
 #include "findings/blocking.h"
 
+#include "base/number.h"
+
 #include "analysis/operations/operations.h"
 #include "pattern/patterns.h"
 
@@ -116,6 +118,23 @@ const char *call_words(struct inquiry *inquiry, const struct tracks *tracks,
     return call == NONE
                ? ""
                : arena_format(inquiry->arena, " in %s", frame_words(inquiry, tracks, call));
+}
+
+const char *total_words(struct inquiry *inquiry, const struct tracks *tracks, double ms)
+{
+    return tracks->bursts.list.count == 0 ? finding_time(inquiry, ms)
+                                          : arena_format(inquiry->arena, "about %s",
+                                                         finding_time(inquiry, tracks->scale * ms));
+}
+
+const char *count_words(struct inquiry *inquiry, const struct tracks *tracks,
+                        const struct wait_row *row, const char *noun)
+{
+    if (!tracks->source->has_times || row->count < 2 || tracks->bursts.list.count > 0)
+        return "";
+    return arena_format(inquiry->arena, " (%s %s, up to %s)",
+                        number_grouped((double)row->count, 0).text, noun,
+                        finding_time(inquiry, row->max_ms));
 }
 
 const char *reason_words(enum wait_reason reason)

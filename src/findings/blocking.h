@@ -37,6 +37,11 @@ const char *site_words(struct inquiry *inquiry, const struct tracks *tracks,
 const char *call_words(struct inquiry *inquiry, const struct tracks *tracks,
                        const struct site *site);
 /* Returns "a lock", "a task" and so on. */
+/* Spells a sum of stretches. If they lie in bursts, it is an estimate for the whole time. */
+const char *total_words(struct inquiry *inquiry, const struct tracks *tracks, double ms);
+/* Returns " (12 NOUN, up to 3 ms)" for the row's waits, or as much of that as is known. */
+const char *count_words(struct inquiry *inquiry, const struct tracks *tracks,
+                        const struct wait_row *row, const char *noun);
 const char *reason_words(enum wait_reason reason);
 /* Returns the sentence " Its holder is in ...", or "" if the trace does not show that. */
 const char *holder_words(struct inquiry *inquiry, const struct tracks *tracks,

@@ -31,7 +31,7 @@ static void add_runner(struct buffer *text, struct inquiry *inquiry, const struc
 
     buffer_format(text, "%s (", site_words(inquiry, tracks, runner->site));
     if (tracks->is_in_ms)
-        buffer_format(text, "%s, ", finding_time(inquiry, runner->use.running));
+        buffer_format(text, "%s, ", total_words(inquiry, tracks, runner->use.running));
     buffer_format(text, "%s%%", share.text);
     if (time_use_is_mostly_native(runner->use))
         buffer_format(text, ", in native code%s%s", call == NONE ? "" : " under ",
@@ -42,9 +42,9 @@ static void add_runner(struct buffer *text, struct inquiry *inquiry, const struc
 static bool matters(const struct inquiry *inquiry, const struct tracks *tracks,
                     const struct runner *runner, double all)
 {
-    double ms = runner->use.running;
+    double ms = tracks->scale * runner->use.running;
 
-    return ms > 0 && ms >= finding_threshold(inquiry, "least_of_running") * all &&
+    return ms > 0 && runner->use.running >= finding_threshold(inquiry, "least_of_running") * all &&
            (!tracks->is_in_ms ||
             (ms >= finding_threshold(inquiry, "least_ms") &&
              ms >= finding_threshold(inquiry,
@@ -69,7 +69,7 @@ static void report(struct inquiry *inquiry, const struct tracks *tracks,
         add_runner(&text, inquiry, tracks, &runners[i], all);
         first = first ? first : runners[i].site;
         has_native |= runners[i].use.native > runners[i].use.cpu;
-        cost += tracks->is_in_ms ? runners[i].use.running : 0;
+        cost += tracks->is_in_ms ? tracks->scale * runners[i].use.running : 0;
     }
     if (first)
         finding_show(inquiry,

@@ -1,5 +1,4 @@
 /* The finding `lock`: threads spend much time waiting for their turn at one lock. */
-#include "base/number.h"
 #include "findings/blocking.h"
 #include "findings/kinds.h"
 
@@ -9,7 +8,7 @@ static bool matters(const struct inquiry *inquiry, const struct tracks *tracks,
                     const struct wait_row *row)
 {
     const struct site *site = &tracks->sites.list.items[row->site];
-    double ms = row->total_ms - row->stuck_ms;
+    double ms = tracks->scale * (row->total_ms - row->stuck_ms);
     double least_share =
         finding_threshold(inquiry, site->is_own ? "least_share" : "framework_share");
 
@@ -17,23 +16,19 @@ static bool matters(const struct inquiry *inquiry, const struct tracks *tracks,
     bool has_rival = row->threads > 1 || row->ender.tid != NO_ID ||
                      row->max_ms >= finding_threshold(inquiry, "least_ms");
 
-    return has_rival && site_is_blamable(tracks, site) && ms > row->stuck_ms &&
+    return has_rival && site_is_blamable(tracks, site) && ms > tracks->scale * row->stuck_ms &&
            ms >= finding_threshold(inquiry, "least_ms") && ms >= least_share * inquiry->span_ms;
 }
 
 static void report(struct inquiry *inquiry, const struct tracks *tracks, const struct wait_row *row)
 {
     const struct site *site = &tracks->sites.list.items[row->site];
-    const char *times = !tracks->source->has_times || row->count < 2
-                            ? ""
-                            : arena_format(inquiry->arena, " (%s waits, up to %s)",
-                                           number_grouped((double)row->count, 0).text,
-                                           finding_time(inquiry, row->max_ms));
+    const char *times = count_words(inquiry, tracks, row, "waits");
     struct finding *finding =
-        finding_add(inquiry, row->total_ms - row->stuck_ms, tracks_frame(tracks, site->frame).name,
-                    "Threads waited %s for %s in %s%s.%s", finding_time(inquiry, row->total_ms),
-                    reason_words(row->reason), site_words(inquiry, tracks, site), times,
-                    holder_words(inquiry, tracks, row));
+        finding_add(inquiry, tracks->scale * (row->total_ms - row->stuck_ms),
+                    tracks_frame(tracks, site->frame).name, "Threads waited %s for %s in %s%s.%s",
+                    total_words(inquiry, tracks, row->total_ms), reason_words(row->reason),
+                    site_words(inquiry, tracks, site), times, holder_words(inquiry, tracks, row));
 
     show_wait(inquiry, finding, tracks, site);
 }

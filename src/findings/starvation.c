@@ -45,7 +45,7 @@ static bool find_starvation(struct inquiry *inquiry, struct error *error)
                     "Pool threads block in %s, %s%s: %s in all, up to %" PRIu32 " at once. %s.",
                     site_words(inquiry, tracks, site), site->reason == WAIT_SLEEP ? "" : "on ",
                     site->reason == WAIT_SLEEP ? "sleeping" : reason_words(site->reason),
-                    finding_time(inquiry, use.blocker->total_ms),
+                    total_words(inquiry, tracks, use.blocker->total_ms),
                     MIN(use.most_blocked, use.blocker->threads), effect);
     show_wait(inquiry, finding, tracks, site);
     return true;

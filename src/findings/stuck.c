@@ -25,7 +25,7 @@ static void add_row(struct stuck *stuck, struct inquiry *inquiry, const struct t
         stuck->named[stuck->sites - 1] = row;
         stuck->names[stuck->sites - 1] = name;
     }
-    stuck->total_ms += row->stuck_ms;
+    stuck->total_ms += tracks->scale * row->stuck_ms;
     for (size_t i = 0; i < row->waits.count; i++) {
         const struct wait *wait = &row->waits.items[i];
         if (wait->is_stuck && wait->is_kept) {

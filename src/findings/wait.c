@@ -1,5 +1,4 @@
 /* The finding `wait`: where the waiting goes that no alarm accounts for. */
-#include "base/number.h"
 #include "findings/blocking.h"
 #include "findings/kinds.h"
 
@@ -25,15 +24,12 @@ static void report(struct inquiry *inquiry, const struct tracks *tracks, const s
     const char *what = row->reason == WAIT_SLEEP || row->reason == WAIT_BLOCKED
                            ? ""
                            : arena_format(inquiry->arena, " on %s", reason_words(row->reason));
-    const char *times = !tracks->source->has_times || row->count < 2
-                            ? ""
-                            : arena_format(inquiry->arena, " (%s times, up to %s)",
-                                           number_grouped((double)row->count, 0).text,
-                                           finding_time(inquiry, row->max_ms));
+    const char *times = count_words(inquiry, tracks, row, "times");
     struct finding *finding = finding_add(
-        inquiry, row->rank, tracks_frame(tracks, site->frame).name, "Threads %s %s%s in %s%s.",
-        row->reason == WAIT_SLEEP ? "slept for" : "were blocked for",
-        finding_time(inquiry, row->total_ms), what, site_words(inquiry, tracks, site), times);
+        inquiry, tracks->scale * row->rank, tracks_frame(tracks, site->frame).name,
+        "Threads %s %s%s in %s%s.", row->reason == WAIT_SLEEP ? "slept for" : "were blocked for",
+        total_words(inquiry, tracks, row->total_ms), what, site_words(inquiry, tracks, site),
+        times);
 
     show_wait(inquiry, finding, tracks, site);
 }
@@ -46,7 +42,8 @@ static bool find_wait(struct inquiry *inquiry, struct error *error)
 
     for (size_t i = 0; blocking && i < blocking->waits.rows.count; i++) {
         const struct wait_row *row = &blocking->waits.rows.items[i];
-        if (row->total_ms - row->background_ms >= least_ms && blocking->tracks.is_in_ms &&
+        if (blocking->tracks.scale * (row->total_ms - row->background_ms) >= least_ms &&
+            blocking->tracks.is_in_ms &&
             site_is_blamable(&blocking->tracks, &blocking->tracks.sites.list.items[row->site]) &&
             !is_told(inquiry, blocking, row)) {
             report(inquiry, &blocking->tracks, row);

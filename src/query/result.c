@@ -124,7 +124,7 @@ static bool run_on_operations(struct document *document, const struct source *al
         return false;
     memset(&chosen.samples, 0, sizeof chosen.samples);
     for (size_t i = 0; i < all->samples.count; i++)
-        if (time->owners.items[i] != NONE && choices[time->owners.items[i]])
+        if (time->owners.list.items[i] != NONE && choices[time->owners.list.items[i]])
             ARRAY_PUSH(chosen.samples, all->samples.items[i]);
     free(choices);
     rest.selection.operations.count = 0;

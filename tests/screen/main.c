@@ -1,6 +1,7 @@
 /* Runs every suite in this folder. */
 #include "tests/support/runner.h"
 
+Suite *attach_suite(void);
 Suite *filter_screen_suite(void);
 Suite *findings_suite(void);
 Suite *follow_suite(void);
@@ -18,6 +19,7 @@ Suite *views_screen_suite(void);
 
 static suite_maker *const suites[] = {
     /* clang-format off */
+    attach_suite,
     filter_screen_suite,
     findings_suite,
     follow_suite,

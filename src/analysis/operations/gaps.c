@@ -13,7 +13,7 @@ void timing_add_sample(struct timing *timing, struct sample sample, uint32_t ope
     if (sample.weight <= 0)
         return;
     ARRAY_PUSH(timing->states.job->source->samples, sample);
-    ARRAY_PUSH(timing->result.owners, operation);
+    ARRAY_PUSH(timing->result.owners.list, operation);
 }
 
 uint32_t timing_await_stack(struct timing *timing, uint32_t lineage, uint32_t base)

@@ -70,6 +70,7 @@ static bool begin(struct job *job, struct error *error)
     const struct event_stats *stats = &job->recording->stats;
 
     timing->states.stack_of = timing_stack_of;
+    timing->states.clips_later = true;
     timing->lineages = lineages_new(job, true);
     timing->has_time = thread_states_has_data(stats) || event_stats_has(stats, KIND_SAMPLE);
     bool ok = thread_states_begin(job, error);
@@ -108,6 +109,8 @@ static bool finish(struct job *job, struct error *error)
     for (uint32_t i = (uint32_t)operations->list.count; i-- > 0;)
         if (timing->operations[i].is_open)
             timing_close(timing, i, operation_at(timing, i)->stop_ms);
+    bursts_clip(&job->recording->stats.bursts, job->source, &timing->result.owners,
+                job->trace->duration_ms);
     if (operations->list.count == 0)
         warn_file(&job->source->warnings, WARNING_INCOMPLETE, job->recording->label,
                   " has no start-stop activities. " OPERATIONS_ADVICE);
@@ -139,7 +142,7 @@ static void release(void *state)
     struct operation_time *result = &((struct timing *)state)->result;
 
     operations_free(&result->operations);
-    ARRAY_FREE(result->owners);
+    ARRAY_FREE(result->owners.list);
     ARRAY_FREE(result->stints);
     ARRAY_FREE(result->stalls);
     ARRAY_FREE(result->compiled);

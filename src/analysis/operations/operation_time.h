@@ -16,7 +16,7 @@ struct stint {
 
 struct operation_time {
     struct operations operations; /* the same as those of operations_collector */
-    ARRAY(uint32_t) owners; /* by sample of the collector's source: its operation, or NONE */
+    struct sample_tags owners; /* by sample of the collector's source: its operation, or NONE */
     ARRAY(struct stint) stints;
     ARRAY(struct stall) stalls; /* of the sampler, in time order */
     ARRAY(uint32_t) compiled; /* by operation: how many methods were compiled for it */

@@ -38,11 +38,11 @@ static void own_new_samples(struct timing *timing)
 {
     const struct source *source = timing->states.job->source;
 
-    for (size_t i = timing->result.owners.count; i < source->samples.count; i++) {
+    for (size_t i = timing->result.owners.list.count; i < source->samples.count; i++) {
         struct thread_work *worker = worker_of(timing, source->samples.items[i].thread);
         if (worker->stray_lineage != NONE)
             ARRAY_PUSH(worker->strays, (struct stray_sample){ (uint32_t)i, worker->stray_lineage });
-        ARRAY_PUSH(timing->result.owners, worker->context.operation);
+        ARRAY_PUSH(timing->result.owners.list, worker->context.operation);
     }
 }
 
@@ -144,7 +144,7 @@ static void adopt_strays(struct timing *timing, const struct note *note, uint32_
         uint32_t kind = stacks_get(&source->stacks, sample->stack).frame;
         sample->stack = stacks_push(
             &source->stacks, lineage_graft(timing->lineages, stray.lineage, state->stack), kind);
-        timing->result.owners.items[stray.index] = operation;
+        timing->result.owners.list.items[stray.index] = operation;
     }
     ARRAY_PUSH(timing->result.stints,
                (struct stint){ worker->since_ms, note->time_ms, operation, note->thread });

@@ -229,10 +229,24 @@ void thread_states_take(struct job *job, const struct record *record)
     }
 }
 
+/* The runtime was not stalled while its sampler was off. */
+static void drop_gaps(struct rounds *rounds, const struct bursts *bursts)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < rounds->stalls.count; i++) {
+        struct stall stall = rounds->stalls.items[i];
+        if (2 * bursts_ms(bursts, stall.start_ms, stall.end_ms) >= stall.end_ms - stall.start_ms)
+            rounds->stalls.items[kept++] = stall;
+    }
+    rounds->stalls.count = kept;
+}
+
 void thread_states_prepare(struct job *job, struct notes *notes)
 {
     struct thread_states *states = job->state;
 
+    drop_gaps(&states->rounds, &job->recording->stats.bursts);
     states->has_switched = has_rounds(job);
     for (uint32_t i = 0; states->has_switched && i < states->threads.count; i++) {
         double end_ms = rounds_last_absence(&states->rounds, &states->threads.items[i].presence);
@@ -485,7 +499,7 @@ static void note_stalls(const struct thread_states *states)
     double ms = 0;
 
     for (size_t i = 0; i < rounds->stalls.count; i++)
-        ms += bursts_ms(bursts, rounds->stalls.items[i].start_ms, rounds->stalls.items[i].end_ms);
+        ms += rounds->stalls.items[i].end_ms - rounds->stalls.items[i].start_ms;
     if (ms >= SHORTEST_NOTED_STALLS_MS &&
         ms * 4 >= bursts_ms(bursts, rounds->starts.items[0], ARRAY_LAST(rounds->starts)))
         warn(&states->job->source->warnings, WARNING_NOTE,
@@ -503,7 +517,8 @@ bool thread_states_finish(struct job *job, struct error *error)
     (void)error;
     if (states->has_switched)
         end_last_blocks(states);
-    bursts_clip(&job->recording->stats.bursts, job->source, job->trace->duration_ms);
+    if (!states->clips_later)
+        bursts_clip(&job->recording->stats.bursts, job->source, NULL, job->trace->duration_ms);
     native_time_settle(&states->native, job->source, &job->trace->frames);
     note_crowding(states);
     note_stalls(states);

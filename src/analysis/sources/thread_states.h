@@ -41,6 +41,7 @@ struct thread_states {
     ARRAY(struct thread_time) threads;
     ARRAY(struct cpu_use) cpus;
     uint32_t busy_cpus;
+    bool clips_later; /* the job goes on adding samples, and cuts them to the bursts itself */
     bool has_switched; /* an observation lasts until the next; before that, for one interval */
     uint64_t lost_switches; /* those that switch out another thread than was switched in */
     double unaccounted_ms; /* left out, since a switch was probably lost in it */

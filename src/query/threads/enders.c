@@ -237,7 +237,8 @@ static void find_waiting(struct inference *inference)
         if (level != (edge.change > 0))
             continue;
         if (level == 0 && kept > 0)
-            inference->waited_ms += edge.time_ms - edges->list.items[kept - 1].time_ms;
+            inference->waited_ms += tracks_seen_ms(
+                inference->tracks, edges->list.items[kept - 1].time_ms, edge.time_ms);
         edge.waited_ms = inference->waited_ms;
         edges->list.items[kept++] = edge;
     }
@@ -254,7 +255,9 @@ static double waited_before(const struct inference *inference, double time_ms)
     if (next == 0)
         return 0;
     return edges[next - 1].waited_ms +
-           (edges[next - 1].change > 0 ? time_ms - edges[next - 1].time_ms : 0);
+           (edges[next - 1].change > 0
+                ? tracks_seen_ms(inference->tracks, edges[next - 1].time_ms, time_ms)
+                : 0);
 }
 
 static double waited_within(const struct inference *inference, double start_ms, double end_ms)
@@ -412,8 +415,8 @@ static bool find_holder_inside(struct inference *inference, uint32_t frame)
 static bool find_holder_elsewhere(struct inference *inference, uint32_t frame)
 {
     const struct tracks *tracks = inference->tracks;
-    double span_ms = tracks->last_ms - tracks->first_ms, calm_ms = span_ms - inference->waited_ms,
-           ms;
+    double span_ms = tracks_seen_ms(tracks, tracks->first_ms, tracks->last_ms),
+           calm_ms = span_ms - inference->waited_ms, ms;
     uint32_t site;
 
     weigh_sites(inference, NONE);

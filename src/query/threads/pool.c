@@ -18,13 +18,16 @@ struct step {
 
 struct steps {
     ARRAY(struct step) list;
+    const struct bursts *bursts;
 };
 
+/* What holds at the end of a burst is taken to hold until the next. */
 static void add_steps(struct steps *steps, enum level level, double start_ms, double end_ms,
                       bool is_added)
 {
     ARRAY_PUSH(steps->list, (struct step){ start_ms, level, 1, is_added ? NEWS_ADDED : NEWS_NONE });
-    ARRAY_PUSH(steps->list, (struct step){ end_ms, level, -1, NEWS_NONE });
+    ARRAY_PUSH(steps->list,
+               (struct step){ bursts_skip_gap(steps->bursts, end_ms), level, -1, NEWS_NONE });
 }
 
 static int earliest_first(const void *first, const void *second)
@@ -58,7 +61,7 @@ static void add_blocking(struct steps *steps, const struct tracks *tracks,
             if (blocks_pool(tracks, row, wait)) {
                 add_steps(steps, BLOCKED, wait->start_ms, wait->end_ms, false);
                 was_blocked[wait->track] = true;
-                ms += wait->end_ms - wait->start_ms;
+                ms += tracks->scale * tracks_seen_ms(tracks, wait->start_ms, wait->end_ms);
             }
         }
         use->blocked_ms += ms;
@@ -126,7 +129,7 @@ static void sweep(const struct steps *steps, const struct tracks *tracks, struct
 struct pool_use pool_use_of(const struct tracks *tracks, const struct waits *waits)
 {
     struct pool_use use = { 0 };
-    struct steps steps = { 0 };
+    struct steps steps = { .bursts = &tracks->bursts };
     bool *was_blocked = allocate(tracks->list.count, sizeof *was_blocked);
 
     if (tracks->source->has_times)

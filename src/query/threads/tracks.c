@@ -60,6 +60,8 @@ static bool choose_source(struct tracks *tracks, struct document *document,
             return false;
         tracks->events = collected->state;
         tracks->cores = document->events->cpu_count;
+        tracks->bursts = document->recording->stats.bursts;
+        tracks->scale = bursts_scale(&tracks->bursts, document->trace.duration_ms);
     }
     tracks->has_running = !collected || choice.name;
     tracks->source = tracks->has_running ? document_source(document, &choice, progress, error)
@@ -233,7 +235,8 @@ static bool judge_stacks(struct tracks *tracks, struct document *document,
 bool tracks_init(struct tracks *tracks, struct document *document, const struct query *query,
                  enum track_use use, struct progress *progress, struct error *error)
 {
-    *tracks = (struct tracks){ &document->trace, .first_ms = INFINITY, .last_ms = -INFINITY };
+    *tracks =
+        (struct tracks){ &document->trace, .first_ms = INFINITY, .last_ms = -INFINITY, .scale = 1 };
     if (!choose_source(tracks, document, query, use, progress, error))
         return false;
     tracks->is_in_ms = strcmp(tracks->source->unit, "ms") == 0;

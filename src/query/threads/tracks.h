@@ -39,6 +39,10 @@ struct tracks {
     bool has_running; /* or else it has nothing but the waits that the runtime logged */
     bool is_sampled; /* so two waits in a row look like one */
     double first_ms, last_ms; /* of all stretches */
+    /* Stretches lie only in the bursts, if there are any, and so stand for `scale` times as long.
+     */
+    struct bursts bursts;
+    double scale;
 
     struct weighed weighed;
     struct naming *naming;
@@ -64,6 +68,12 @@ void tracks_free(struct tracks *tracks);
 struct frame tracks_frame(const struct tracks *tracks, uint32_t frame);
 /* Returns the user's frame that called the site's frame in its heaviest stack, or NONE. */
 uint32_t tracks_own_caller(const struct tracks *tracks, const struct site *site);
+
+/* Returns how much of this time the stretches can cover. */
+static inline double tracks_seen_ms(const struct tracks *tracks, double start_ms, double end_ms)
+{
+    return bursts_ms(&tracks->bursts, start_ms, end_ms);
+}
 
 static inline double stretch_end(const struct stretch *stretch)
 {

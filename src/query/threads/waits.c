@@ -91,16 +91,31 @@ static void count_wait(const struct tracks *tracks, struct wait_row *row, const 
     bool is_split = parts > 1 && logged_ms >= LOGGED_SHARE * (wait->end_ms - wait->start_ms);
     row->count += is_split ? parts : 1;
     row->max_ms = MAX(row->max_ms, is_split ? MIN(longest_ms, kept_ms) : kept_ms);
+    if (tracks->bursts.list.count < 2 || is_split)
+        return;
+    /* A burst shows only a part of a long wait. */
+    row->max_ms = MAX(row->max_ms, wait->end_ms - wait->start_ms);
+    for (size_t i = 0; i < count; i++)
+        row->max_ms = MAX(row->max_ms, logged[i].end_ms - logged[i].start_ms);
+}
+
+/* Between two bursts of the sampler, only a thread that never ran is known to have stayed. */
+static bool slept_through(const struct tracks *tracks, uint32_t track, double start_ms,
+                          double end_ms)
+{
+    return end_ms > start_ms && tracks_seen_ms(tracks, start_ms, end_ms) <= ROUNDING_MS &&
+           !wait_events_has_run(tracks->events, tracks->list.items[track].thread, start_ms, end_ms);
 }
 
 /* A waiter that wakes up to look at its lock, and waits on, is still in the same wait. */
-static bool continues(const struct tracks *tracks, const struct stretch *stretch,
+static bool continues(const struct tracks *tracks, uint32_t track, const struct stretch *stretch,
                       const struct site *site, double end_ms)
 {
     const struct site *next = stretch_site(tracks, stretch);
 
     if (!tracks->is_sampled || !tracks->source->has_times ||
-        fabs(stretch->start_ms - end_ms) > ROUNDING_MS)
+        (fabs(stretch->start_ms - end_ms) > ROUNDING_MS &&
+         !slept_through(tracks, track, end_ms, stretch->start_ms)))
         return false;
     return next == site || (next->reason == WAIT_NONE && next->frame == site->frame &&
                             stretch_facts(tracks, stretch)->awaited == site->reason);
@@ -128,7 +143,7 @@ static size_t add_wait(struct gathering *gathering, uint32_t track, size_t at)
         wait.is_kept |= stretch->share > 0;
         kept_ms += stretch->length * stretch->share;
     } while (++at < tracks->list.items[track].end &&
-             continues(tracks, &stretches[at], site, wait.end_ms));
+             continues(tracks, track, &stretches[at], site, wait.end_ms));
 
     wait.is_open = tracks->source->has_times && wait.end_ms >= tracks->last_ms - LAST_ROUNDS_MS;
     wait.is_steady = is_long(tracks, wait.end_ms - steady_since_ms);
@@ -175,7 +190,9 @@ static void note_background(struct gathering *gathering, uint32_t index, size_t 
     if (is_resting && !(stack->facts & FACT_IN_REQUEST) && tracks->has_running &&
         tracks->source->has_times && share.track == index &&
         end_ms >= tracks->first_ms + WHOLE_SHARE * span_of(tracks) &&
-        (is_consumer || share.ms >= BACKGROUND_SHARE * (end_ms - stretches[track->first].start_ms)))
+        (is_consumer ||
+         share.ms >=
+             BACKGROUND_SHARE * tracks_seen_ms(tracks, stretches[track->first].start_ms, end_ms)))
         row->background_ms += share.ms;
 }
 
@@ -336,7 +353,9 @@ static void find_stuck(const struct tracks *tracks, struct waits *waits)
             struct wait *wait = &row->waits.items[k];
             wait->is_stuck =
                 is_all_stuck || is_stuck(tracks, row, wait, wait->start_ms < overtaking_ms);
-            row->stuck_ms += wait->is_stuck && wait->is_kept ? wait->end_ms - wait->start_ms : 0;
+            row->stuck_ms += wait->is_stuck && wait->is_kept
+                                 ? tracks_seen_ms(tracks, wait->start_ms, wait->end_ms)
+                                 : 0;
         }
         row->is_contended |= is_all_stuck;
         row->stuck_ms = MIN(row->stuck_ms, row->total_ms);
