@@ -110,8 +110,8 @@ static bool keep_waiting(struct keeper *keeper, double since_ms)
     double waited_ms = steady_clock_ms() - since_ms;
     if (waited_ms > 10 * TICK_MS && !can_answer(keeper))
         return false;
-    return waited_ms < PATIENCE_MS || FAIL_SESSION(keeper, "%s has not answered for %d s",
-                                                   keeper->target->label, PATIENCE_MS / 1000);
+    return waited_ms < PATIENCE_MS || FAIL_SESSION(keeper, "%s has not answered for %.0f s",
+                                                   keeper->target->label, floor(waited_ms / 1000));
 }
 
 static bool is_told_to_stop(struct keeper *keeper)

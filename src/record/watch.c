@@ -9,14 +9,15 @@ bool watch_into(const struct watch *watch, struct provider_list providers, struc
                 enum session_end *end, struct error *why)
 {
     const struct target *target = &watch->target;
+    bool is_brief = watch->duration_ms > 0 && watch->duration_ms <= GLANCE_MS;
     struct session_request request = { providers, .wants_rundown = true, .reads_threads = true,
-                                       .survives_death = watch->duration_ms != GLANCE_MS,
+                                       .survives_death = !is_brief,
                                        .duration_ms = watch->duration_ms };
     struct progress progress = { 0 };
     struct session *session = session_begin(target, &request, file, why);
     struct interruption *interruption = interruption_watch(&progress);
     session = session_await_start(session, &progress, why);
-    if (session && watch->on_start && watch->duration_ms != GLANCE_MS)
+    if (session && watch->on_start && !is_brief)
         watch->on_start(watch);
     while (session && !session_wait(session, CANCEL_CHECK_MS) && !progress_cancelled(&progress))
         continue;
