@@ -152,6 +152,27 @@ START_TEST(follow_reads_a_pipe_with_every_filter)
 }
 END_TEST
 
+/* A few wanted events are set aside while the file is read, and many are read a second time. */
+START_TEST(follow_gives_the_rows_of_the_whole_file_with_names_that_come_last)
+{
+    struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ 0 });
+    for (unsigned index = 0; index < 6000; index++) {
+        nettrace_at(trace, index);
+        nettrace_event(trace, (struct nettrace_kind){ "Shop", 1, "Request", .fields = "N:u32" },
+                       PAYLOAD(U32(index)), NO_STACK);
+        if (index % 1000 == 0)
+            nettrace_clr(trace, 80, 1, CLR_EXCEPTION("Late", "", 0), NO_STACK);
+    }
+    nettrace_process_info(trace, "/bin/shop");
+    const char *path = saved("whole", nettrace_finish(trace)), *name = _i ? "Request" : "Exception";
+
+    const char *rows = STACKDIVE("events", path, name, "--format", "csv", "--unlimited").out;
+    assert_contains(rows, ",shop,");
+    ck_assert(strcmp(STACKDIVE("events", path, name, "--format", "csv", "--follow").out, rows) ==
+              0);
+}
+END_TEST
+
 START_TEST(follow_prints_rows_before_the_recording_ends)
 {
     save_requests(true);
@@ -198,6 +219,8 @@ Suite *events_suite(void)
     tcase_add_test(tests, unique_keeps_the_first_of_a_name_or_of_a_payload);
     tcase_add_test(tests, a_gate_sees_every_event_and_needs_a_file_that_has_some);
     tcase_add_test(tests, follow_reads_a_pipe_with_every_filter);
+    tcase_add_loop_test(tests, follow_gives_the_rows_of_the_whole_file_with_names_that_come_last, 0,
+                        2);
     tcase_add_test(tests, follow_prints_rows_before_the_recording_ends);
     tcase_add_test(tests, follow_tells_when_a_process_was_named_too_late);
     return suite;
