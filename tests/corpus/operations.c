@@ -35,6 +35,9 @@ START_TEST(what_requests_did_is_what_their_methods_measured)
     ck_assert_double_eq_tol(total_in("GET /product/*", "*RefreshCache*"), 804, 10);
     ck_assert_double_eq_tol(total_in("GET /product/*@instance=95", "*RefreshCache*"), 402, 5);
     ck_assert_double_eq_tol(total_in("GET /checkout", "*ChargeAsync*"), 5260, 160);
+    assert_contains(
+        json_text(STACKDIVE_JSON("top", REQ, "--operation=GET /checkout"), "rows/0/name"),
+        "HttpClient.GetStringAsync");
     assert_lacks(STACKDIVE("top", REQ, "--source=activities", "--unlimited").out, "WriteEvent");
 }
 END_TEST

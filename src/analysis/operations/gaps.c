@@ -18,6 +18,7 @@ void timing_add_sample(struct timing *timing, struct sample sample, uint32_t ope
 
 uint32_t timing_await_stack(struct timing *timing, uint32_t lineage, uint32_t base)
 {
+    lineage = lineage_before_network(timing->lineages, lineage);
     return resolver_marker(&timing->states.job->resolver,
                            lineage_graft(timing->lineages, lineage, base), MARKER_AWAIT_TIME);
 }

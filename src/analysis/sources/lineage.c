@@ -341,6 +341,21 @@ uint32_t lineage_graft(struct lineages *lineages, uint32_t lineage, uint32_t bas
     return stack;
 }
 
+uint32_t lineage_before_network(const struct lineages *lineages, uint32_t lineage)
+{
+    const struct frames *frames = &lineages->job->trace->frames;
+    uint32_t entry = lineage;
+
+    for (uint32_t at = lineage; at != NONE; at = stacks_get(&lineages->stacks, at).caller) {
+        uint32_t frame = last_step(lineages, at).frame;
+        if (text_starts_with(frames_get(frames, frame).module, "System.Net."))
+            entry = at;
+        else if (frame != lineages->starting_task.frame)
+            break;
+    }
+    return entry;
+}
+
 static bool is_pool_code(const char *path)
 {
     return text_ends_with(path, "clr.dll") || text_ends_with(path, "mscorwks.dll") ||

@@ -25,6 +25,8 @@ uint32_t lineage_of(struct lineages *lineages, const struct note *note, uint32_t
                     bool is_creation);
 /* The lineage as a stack of the source, from its thread's frame on, under `base`. */
 uint32_t lineage_graft(struct lineages *lineages, uint32_t lineage, uint32_t base);
+/* The lineage up to its last call into the network libraries, whose layers explain no await. */
+uint32_t lineage_before_network(const struct lineages *lineages, uint32_t lineage);
 /* Whether the note's stack is that of a pool thread with nothing to do. */
 bool lineage_is_parked(struct lineages *lineages, const struct note *note);
 
