@@ -91,7 +91,7 @@ static double measured_cpu_ms(const struct table *table, const struct tracks *tr
         table->request.document->recording->process_table.threads.items[track->thread].system_name;
     for (size_t i = track->first; is_whole && i < track->end; i++)
         is_whole = tracks->stretches.items[i].share == 1;
-    return is_whole ? tracks->trace->threads.items[track->thread].cpu_ms : NAN;
+    return is_whole ? tracks->trace->threads.items[track->thread].cpu_ms / tracks->scale : NAN;
 }
 
 /* The sampler does not see the threads of the GC, of the JIT or of a native library. */

@@ -162,6 +162,11 @@ START_TEST(in_a_moment_only_a_lock_that_nobody_is_seen_to_hold_is_stuck)
 
     assert_contains(STACKDIVE("threads", trace).out, "10 threads: 2 stuck, 7 waiting, 1 idle\n");
     assert_lacks(findings_of(trace), "stuck");
+
+    trace = scripted_trace(ACTS({ 1, .stack = "Shop.Rates.Read" ON_LOCK },
+                                { 2, "Shop.Admin.Reload", .is_managed = true }),
+                           300, true);
+    assert_contains(STACKDIVE("threads", trace).out, "2 threads: 1 running, 1 waiting\n");
 }
 END_TEST
 

@@ -62,14 +62,15 @@ START_TEST(a_lock_has_its_time_and_its_holder)
 }
 END_TEST
 
-/* It measured 60 calls and 87,867 ms. */
+/* It measured 60 calls and 87,867 ms. Samples take a few that follow at once for one. */
 START_TEST(a_blocking_call_is_one_row)
 {
     yajl_val waits = STACKDIVE_JSON("waits", recording("incidents/starve"), "--rows", "*GetQuote*");
 
     ck_assert_str_eq(json_text(waits, "rows/0/reason"), "task");
     ck_assert_double_eq_tol(json_number(waits, "rows/0/total_ms"), 87867, 1000);
-    ck_assert_double_eq_tol(json_number(waits, "rows/0/count"), 60, 6);
+    ck_assert_double_le(json_number(waits, "rows/0/count"), 60);
+    ck_assert_double_ge(json_number(waits, "rows/0/count"), 54);
 }
 END_TEST
 

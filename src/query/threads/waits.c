@@ -8,6 +8,8 @@
 #define ROUNDING_MS 0.01
 /* The sampler may miss a thread in its last rounds. */
 #define LAST_ROUNDS_MS 25.0
+/* A thread that stays on one stack of a wait for longer has blocked. */
+#define LONGEST_SPIN_MS 20.0
 
 /*
  * A wait that has not ended is stuck once it has lasted a second and half of the trace, or ten
@@ -107,6 +109,20 @@ static bool slept_through(const struct tracks *tracks, uint32_t track, double st
            !wait_events_has_run(tracks->events, tracks->list.items[track].thread, start_ms, end_ms);
 }
 
+/*
+ * Returns whether the thread left a wait unseen and began another at the same site. It then comes
+ * by another way, or spins again as it does before it blocks on a task.
+ */
+static bool starts_over(const struct tracks *tracks, const struct stretch *stretch)
+{
+    const struct stack_facts *before = stretch_facts(tracks, stretch - 1);
+    const struct stack_facts *now = stretch_facts(tracks, stretch);
+
+    return before->site_slot != now->site_slot ||
+           (now->awaited == WAIT_TASK && stretch[-1].length > LONGEST_SPIN_MS &&
+            (before->call != now->call || now->facts & ~before->facts & FACT_SPINS));
+}
+
 /* A waiter that wakes up to look at its lock, and waits on, is still in the same wait. */
 static bool continues(const struct tracks *tracks, uint32_t track, const struct stretch *stretch,
                       const struct site *site, double end_ms)
@@ -116,6 +132,8 @@ static bool continues(const struct tracks *tracks, uint32_t track, const struct 
     if (!tracks->is_sampled || !tracks->source->has_times ||
         (fabs(stretch->start_ms - end_ms) > ROUNDING_MS &&
          !slept_through(tracks, track, end_ms, stretch->start_ms)))
+        return false;
+    if (starts_over(tracks, stretch))
         return false;
     return next == site || (next->reason == WAIT_NONE && next->frame == site->frame &&
                             stretch_facts(tracks, stretch)->awaited == site->reason);
@@ -275,7 +293,7 @@ static double overtaking_time(const struct wait_row *row)
  * long.
  */
 static bool is_stuck(const struct tracks *tracks, const struct wait_row *row,
-                     const struct wait *wait, bool is_overtaken)
+                     const struct wait *wait, bool is_overtaken, bool is_deadlock_likely)
 {
     const struct site *site = &tracks->sites.list.items[row->site];
     unsigned facts = tracks->sites.stacks[wait->slot].facts;
@@ -284,7 +302,7 @@ static bool is_stuck(const struct tracks *tracks, const struct wait_row *row,
         return false;
     if (site->reason == WAIT_LOCK)
         return is_long(tracks, wait->end_ms - wait->start_ms) ||
-               (is_whole(tracks, wait) && !is_overtaken &&
+               (is_deadlock_likely && is_whole(tracks, wait) && !is_overtaken &&
                 (row->ender.site == NONE ||
                  tracks->sites.list.items[row->ender.site].reason == WAIT_LOCK));
     if (!wait->is_steady || site->reason == WAIT_IDLE || site->reason == WAIT_SLEEP ||
@@ -342,8 +360,31 @@ static bool is_crossed(const struct tracks *tracks, const struct waits *waits,
     return false;
 }
 
+/*
+ * In a short trace, whoever runs the user's code throughout may hold the lock and be about to let
+ * go. That is unlikely only if threads wait throughout at two sites.
+ */
+static bool may_be_deadlock(const struct tracks *tracks, const struct waits *waits)
+{
+    size_t sites = 0;
+    double running_ms = 0;
+
+    for (size_t i = 0; i < waits->rows.count; i++) {
+        const struct wait_row *row = &waits->rows.items[i];
+        sites += row->reason == WAIT_LOCK && is_whole(tracks, &row->waits.items[0]);
+    }
+    for (size_t i = 0; sites == 1 && i < tracks->stretches.count; i++) {
+        const struct site *site = stretch_site(tracks, &tracks->stretches.items[i]);
+        running_ms +=
+            site->is_own && site->reason == WAIT_NONE ? tracks->stretches.items[i].length : 0;
+    }
+    return running_ms < STUCK_SHARE * span_of(tracks);
+}
+
 static void find_stuck(const struct tracks *tracks, struct waits *waits)
 {
+    bool is_deadlock_likely = may_be_deadlock(tracks, waits);
+
     for (size_t i = 0; i < waits->rows.count; i++) {
         struct wait_row *row = &waits->rows.items[i];
         bool is_all_stuck = is_crossed(tracks, waits, row);
@@ -352,7 +393,8 @@ static void find_stuck(const struct tracks *tracks, struct waits *waits)
         for (size_t k = 0; k < row->waits.count; k++) {
             struct wait *wait = &row->waits.items[k];
             wait->is_stuck =
-                is_all_stuck || is_stuck(tracks, row, wait, wait->start_ms < overtaking_ms);
+                is_all_stuck ||
+                is_stuck(tracks, row, wait, wait->start_ms < overtaking_ms, is_deadlock_likely);
             row->stuck_ms += wait->is_stuck && wait->is_kept
                                  ? tracks_seen_ms(tracks, wait->start_ms, wait->end_ms)
                                  : 0;
