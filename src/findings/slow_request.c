@@ -172,6 +172,19 @@ static bool look_into(struct inquiry *inquiry, const struct operations *all,
     return ok;
 }
 
+/* This spares a busy, quick service the sorting of all its requests. */
+static bool has_long_request(const struct recording *recording, double least_ms)
+{
+    const struct operations *all =
+        recording ? recording_collected(recording, &operations_collector)->state : NULL;
+
+    for (size_t i = 0; all && i < all->list.count; i++)
+        if (operation_ms(&all->list.items[i]) >= least_ms &&
+            all->groups.items[all->list.items[i].group].role == OPERATION_REQUEST)
+            return true;
+    return false;
+}
+
 static bool find_slow_requests(struct inquiry *inquiry, struct error *error)
 {
     double least_count = finding_threshold(inquiry, "least_count");
@@ -180,6 +193,9 @@ static bool find_slow_requests(struct inquiry *inquiry, struct error *error)
     struct operation_rows rows;
     struct warnings told_elsewhere = { 0 };
     size_t before = inquiry->found.count, suspects = 0;
+
+    if (!has_long_request(inquiry->document->recording, least_ms))
+        return true;
     bool ok = query_operations(inquiry->document, &inquiry->query, &rows, &told_elsewhere,
                                inquiry->progress, error);
 

@@ -20,6 +20,7 @@ struct kind_state {
     bool has_started;
     uint64_t token_name; /* of its Starts */
     bool has_matched_token;
+    bool lacks_tokens; /* its Stops begin with another field, so none is worth computing */
     bool has_moved; /* some Stop was on another thread than any Start that it could end */
     double guessed_ms; /* the time of the last Stop that several Starts fitted */
 };
@@ -127,7 +128,9 @@ static uint32_t start(struct operations *operations, uint32_t kind, const struct
 
     uint32_t parent = state->kind.role == OPERATION_REQUEST ? NONE : find_parent(operations, event);
     struct open_operation open = { index, kind,
-                                   operation_token(event, &state->token_name, &finder->text),
+                                   state->lacks_tokens
+                                       ? 0
+                                       : operation_token(event, &state->token_name, &finder->text),
                                    id_key(event->pid, &event->activity) };
     struct operation operation = {
         .start_ms = event->time_ms,
@@ -175,8 +178,11 @@ static uint32_t find_start(struct finder *finder, uint32_t kind, const struct ev
                            bool *has_rivals)
 {
     struct kind_state *state = &finder->kinds.items[kind];
-    uint64_t name, token = operation_token(event, &name, &finder->text);
+    uint64_t name = 0,
+             token = state->lacks_tokens ? 0 : operation_token(event, &name, &finder->text);
 
+    state->lacks_tokens |=
+        state->has_started && !state->has_matched_token && name != state->token_name;
     token = name == state->token_name ? token : 0;
     const struct open_starts *starts = &finder->starts[token ? BY_TOKEN : BY_ACTIVITY];
     uint32_t entry =
