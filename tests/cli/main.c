@@ -4,6 +4,7 @@
 Suite *allocations_suite(void);
 Suite *arguments_suite(void);
 Suite *attach_suite(void);
+Suite *bursts_suite(void);
 Suite *calls_suite(void);
 Suite *config_suite(void);
 Suite *default_source_suite(void);
@@ -46,6 +47,7 @@ static suite_maker *const suites[] = {
     allocations_suite,
     arguments_suite,
     attach_suite,
+    bursts_suite,
     calls_suite,
     config_suite,
     default_source_suite,

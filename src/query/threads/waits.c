@@ -97,8 +97,10 @@ static void count_wait(const struct tracks *tracks, struct wait_row *row, const 
         return;
     /* A burst shows only a part of a long wait. */
     row->max_ms = MAX(row->max_ms, wait->end_ms - wait->start_ms);
-    for (size_t i = 0; i < count; i++)
-        row->max_ms = MAX(row->max_ms, logged[i].end_ms - logged[i].start_ms);
+    for (size_t i = 0; row->reason != WAIT_SLEEP && i < count; i++)
+        if (2 * (MIN(logged[i].end_ms, wait->end_ms) - MAX(logged[i].start_ms, wait->start_ms)) >
+            wait->end_ms - wait->start_ms)
+            row->max_ms = MAX(row->max_ms, logged[i].end_ms - logged[i].start_ms);
 }
 
 /* Between two bursts of the sampler, only a thread that never ran is known to have stayed. */
