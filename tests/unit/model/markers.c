@@ -17,8 +17,10 @@ START_TEST(a_saved_marker_reads_back_as_the_same_frame)
     /* PerfView's format has one name for each of these and the marker that it refines. */
     ck_assert_int_eq(read.marker, _i == MARKER_UNRECORDED     ? MARKER_BROKEN
                                   : _i == MARKER_STALLED_TIME ? MARKER_CPU_TIME
-                                  : _i == MARKER_STARTUP_TIME ? MARKER_UNMANAGED_TIME
-                                                              : _i);
+                                  : _i == MARKER_STARTUP_TIME || _i == MARKER_NATIVE_WORK ||
+                                          _i == MARKER_NATIVE_WAIT
+                                      ? MARKER_UNMANAGED_TIME
+                                      : _i);
     ck_assert_int_eq(read.kind, made.kind);
     ck_assert_str_eq(read.stem, made.stem);
     buffer_free(&name);
