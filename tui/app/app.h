@@ -80,7 +80,7 @@ struct app {
     struct pane *pane; /* covers the view; or NULL */
     struct prompt prompt;
     struct search search;
-    struct timeline timeline;
+    struct time_bar time_bar;
     struct banner banner;
 
     struct buffer message; /* shown until the next key */

@@ -310,7 +310,7 @@ static const struct command {
     [ACTION_REDO] = { .run = edit_redo },
     [ACTION_PICK_SOURCE] = { .run = pick_source },
     [ACTION_PICK_PROCESS] = { .run = pick_processes },
-    [ACTION_PICK_TIME] = { .run = timeline_begin_picking },
+    [ACTION_PICK_TIME] = { .run = time_bar_begin_picking },
     [ACTION_PICK_PRESET] = { .run = pick_presets },
     [ACTION_PICK_TABLE] = { .run = pick_table },
     [ACTION_NEXT_VIEW] = { .run = next_view },
@@ -436,8 +436,8 @@ void dispatch(struct app *app, struct press press)
     buffer_truncate(&app->message, 0);
     if (prompt_is_open(&app->prompt))
         prompt_press(app, press.key);
-    else if (app->timeline.is_picking)
-        timeline_act(app, action_of_key(KEYS_RANGE, press.key));
+    else if (app->time_bar.is_picking)
+        time_bar_act(app, action_of_key(KEYS_RANGE, press.key));
     else
         browse(app, press);
 }

@@ -298,8 +298,8 @@ static void draw_footer(struct app *app)
     struct line above = line_at(&app->look, LINES - 2), line = line_at(&app->look, LINES - 1);
     above.end = MIN(above.end, WIDEST_DESCRIPTION);
     line_put(&above, STYLE_PLAIN, " ");
-    if (app->timeline.is_picking)
-        timeline_describe(app, &above);
+    if (app->time_bar.is_picking)
+        time_bar_describe(app, &above);
     else if (app->pane && app->pane->type)
         app->pane->type->describe(app, app->pane->state, &above);
     else if (!app->pane && !is_stalled(app) && view->describe)
@@ -308,7 +308,7 @@ static void draw_footer(struct app *app)
     if (app->message.size > 0)
         draw_note(app, above.row, app->message_style, app->message.data);
 
-    if (app->timeline.is_picking)
+    if (app->time_bar.is_picking)
         layout_draw_hints(&line, "h/l move  H/L far  Space other edge  Enter use  a all",
                           "Esc cancel");
     else if (app->pane)
@@ -347,7 +347,7 @@ static void draw_body(struct app *app, struct area area)
         pane_draw(app, area);
         return;
     }
-    timeline_draw(app, &area);
+    time_bar_draw(app, &area);
     banner_draw(app, &area);
     struct view_context context = app_view_context(app);
     if (is_stalled(app) && !prompt_is_open(&app->prompt))

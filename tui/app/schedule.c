@@ -268,7 +268,7 @@ static void review_work_ahead(struct app *app)
  */
 static bool needs_present_scene(const struct app *app)
 {
-    return (app->pane && app->pane->is_of_scene) || app->timeline.is_picking ||
+    return (app->pane && app->pane->is_of_scene) || app->time_bar.is_picking ||
            (prompt_is_open(&app->prompt) && app->prompt.type->kind == PROMPT_FILE);
 }
 

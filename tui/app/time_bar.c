@@ -43,26 +43,25 @@ void timeline_gather_times(struct scene *scene, int columns)
 
 static void update_strip(struct app *app)
 {
-    struct timeline *timeline = &app->timeline;
+    struct time_bar *bar = &app->time_bar;
     timeline_gather_times(app->scene, COLS);
-    timeline->all = app->scene->times.all;
-    timeline->last = MIN(timeline->last, timeline->all.count - 1);
-    timeline->first = MIN(timeline->first, timeline->last);
+    bar->all = app->scene->times.all;
+    bar->last = MIN(bar->last, bar->all.count - 1);
+    bar->first = MIN(bar->first, bar->last);
 }
 
 static void draw_strip(const struct app *app, struct line *line)
 {
-    const struct timeline *timeline = &app->timeline;
+    const struct time_bar *bar = &app->time_bar;
     const struct scene *scene = app->scene;
     struct line label = line_field(line, left_width(scene) + 1);
     line_fill(&label, STYLE_PLAIN, " ", label.end - label_width(scene, scene->start_ms));
     line_format(&label, STYLE_FAINT, "%s ms", time_text(scene, scene->start_ms).text);
 
-    double peak = strip_peak(&timeline->all);
-    for (int cell = 0; cell < timeline->all.count; cell++) {
-        bool is_left_out =
-            timeline->is_picking && (cell < timeline->first || cell > timeline->last);
-        const char *glyph = strip_glyph(&timeline->all, line->look, cell, peak);
+    double peak = strip_peak(&bar->all);
+    for (int cell = 0; cell < bar->all.count; cell++) {
+        bool is_left_out = bar->is_picking && (cell < bar->first || cell > bar->last);
+        const char *glyph = strip_glyph(&bar->all, line->look, cell, peak);
         line_put(line, is_left_out ? STYLE_FAINT : STYLE_ACCENT, glyph);
     }
     line_format(line, STYLE_FAINT, " %s ms", time_text(scene, scene->end_ms).text);
@@ -71,7 +70,7 @@ static void draw_strip(const struct app *app, struct line *line)
 /* In ASCII and one style, because this row changes with every move of the cursor. */
 static void draw_marks(struct app *app, struct line *line)
 {
-    const struct strip *all = &app->timeline.all;
+    const struct strip *all = &app->time_bar.all;
     struct strip own = strip_over(all->start_ms, all->end_ms, all->count);
 
     struct view_context context = app_view_context(app);
@@ -86,33 +85,33 @@ static void draw_marks(struct app *app, struct line *line)
 
 static void draw_range(const struct app *app, struct line *line)
 {
-    const struct timeline *timeline = &app->timeline;
+    const struct time_bar *bar = &app->time_bar;
     int left = left_width(app->scene) + 2;
-    line_fill(line, STYLE_PLAIN, " ", left + timeline->first - 1);
-    line_put(line, timeline->holds_last ? STYLE_STRONG : STYLE_SELECTED, "[");
-    line_fill(line, STYLE_STRONG, line->look->glyphs->level, left + timeline->last + 1);
-    line_put(line, timeline->holds_last ? STYLE_SELECTED : STYLE_STRONG, "]");
+    line_fill(line, STYLE_PLAIN, " ", left + bar->first - 1);
+    line_put(line, bar->holds_last ? STYLE_STRONG : STYLE_SELECTED, "[");
+    line_fill(line, STYLE_STRONG, line->look->glyphs->level, left + bar->last + 1);
+    line_put(line, bar->holds_last ? STYLE_SELECTED : STYLE_STRONG, "]");
 }
 
-void timeline_draw(struct app *app, struct area *area)
+void time_bar_draw(struct app *app, struct area *area)
 {
     if (!has_times(app->scene))
         return;
     update_strip(app);
     struct line line = line_from(&app->look, area);
     draw_strip(app, &line);
-    if (!app->timeline.is_picking && (LINES < ROWS_FOR_MARKS || !app_view(app)->add_times))
+    if (!app->time_bar.is_picking && (LINES < ROWS_FOR_MARKS || !app_view(app)->add_times))
         return;
     line = line_from(&app->look, area);
-    if (app->timeline.is_picking)
+    if (app->time_bar.is_picking)
         draw_range(app, &line);
     else
         draw_marks(app, &line);
 }
 
-void timeline_begin_picking(struct app *app)
+void time_bar_begin_picking(struct app *app)
 {
-    struct timeline *timeline = &app->timeline;
+    struct time_bar *bar = &app->time_bar;
     if (has_times(app->scene)) {
         update_strip(app);
     } else if (!app->options.query.selection.start_ms.is_set &&
@@ -120,32 +119,32 @@ void timeline_begin_picking(struct app *app)
         app_say(app, STYLE_HOT, "This trace has no times, so there is no range to pick.");
         return;
     }
-    timeline->is_picking = true;
-    timeline->first = 0;
-    timeline->last = MAX(timeline->all.count - 1, 0);
-    timeline->holds_last = false;
+    bar->is_picking = true;
+    bar->first = 0;
+    bar->last = MAX(bar->all.count - 1, 0);
+    bar->holds_last = false;
 }
 
 static struct optional rounded_edge(const struct app *app, int cell)
 {
     double scale = pow(10, decimals_of(app->scene));
-    return (struct optional){ true, fmax(round(strip_time(&app->timeline.all, cell) * scale), 0) /
+    return (struct optional){ true, fmax(round(strip_time(&app->time_bar.all, cell) * scale), 0) /
                                         scale };
 }
 
 static void use_range(struct app *app, bool whole)
 {
-    const struct timeline *timeline = &app->timeline;
+    const struct time_bar *bar = &app->time_bar;
     struct options options = app->options;
-    bool moves_start = timeline->first > 0, moves_end = timeline->last < timeline->all.count - 1;
+    bool moves_start = bar->first > 0, moves_end = bar->last < bar->all.count - 1;
     if (whole)
         options.query.selection.start_ms = options.query.selection.end_ms = (struct optional){ 0 };
     else if (!has_times(app->scene) || (!moves_start && !moves_end))
         return;
     if (!whole && moves_start)
-        options.query.selection.start_ms = rounded_edge(app, timeline->first);
+        options.query.selection.start_ms = rounded_edge(app, bar->first);
     if (!whole && moves_end)
-        options.query.selection.end_ms = rounded_edge(app, timeline->last + 1);
+        options.query.selection.end_ms = rounded_edge(app, bar->last + 1);
     app_edit(app, &options);
 }
 
@@ -169,33 +168,33 @@ static int cells_moved_by(enum action action)
     }
 }
 
-void timeline_act(struct app *app, enum action action)
+void time_bar_act(struct app *app, enum action action)
 {
-    struct timeline *timeline = &app->timeline;
+    struct time_bar *bar = &app->time_bar;
     int cells = cells_moved_by(action);
-    if (timeline->holds_last)
-        timeline->last = MAX(MIN(timeline->last + cells, timeline->all.count - 1), timeline->first);
+    if (bar->holds_last)
+        bar->last = MAX(MIN(bar->last + cells, bar->all.count - 1), bar->first);
     else
-        timeline->first = MIN(MAX(timeline->first + cells, 0), timeline->last);
-    timeline->holds_last ^= action == ACTION_TOGGLE;
+        bar->first = MIN(MAX(bar->first + cells, 0), bar->last);
+    bar->holds_last ^= action == ACTION_TOGGLE;
 
     if (action == ACTION_ENTER || action == ACTION_WHOLE_RANGE)
         use_range(app, action == ACTION_WHOLE_RANGE);
     if (action == ACTION_ENTER || action == ACTION_WHOLE_RANGE || action == ACTION_CANCEL)
-        timeline->is_picking = false;
+        bar->is_picking = false;
 }
 
-void timeline_describe(const struct app *app, struct line *line)
+void time_bar_describe(const struct app *app, struct line *line)
 {
-    const struct timeline *timeline = &app->timeline;
+    const struct time_bar *bar = &app->time_bar;
     if (!has_times(app->scene))
         return;
     double weight = 0;
-    for (int cell = timeline->first; cell <= timeline->last; cell++)
-        weight += timeline->all.cells[cell];
+    for (int cell = bar->first; cell <= bar->last; cell++)
+        weight += bar->all.cells[cell];
     line_format(line, STYLE_STRONG, "%s to %s ms",
-                time_text(app->scene, strip_time(&timeline->all, timeline->first)).text,
-                time_text(app->scene, strip_time(&timeline->all, timeline->last + 1)).text);
+                time_text(app->scene, strip_time(&bar->all, bar->first)).text,
+                time_text(app->scene, strip_time(&bar->all, bar->last + 1)).text);
     line_format(line, STYLE_PLAIN, " holds %s%% of the stacks; moving its %s",
-                scene_percent(app->scene, weight).text, timeline->holds_last ? "end" : "start");
+                scene_percent(app->scene, weight).text, bar->holds_last ? "end" : "start");
 }

@@ -8,7 +8,7 @@
 struct app;
 struct scene;
 
-struct timeline {
+struct time_bar {
     struct strip all; /* of the whole scene */
 
     bool is_picking;
@@ -19,10 +19,10 @@ struct timeline {
 /* Gathers the scene's times for a screen of that width, unless that is done. Any thread may. */
 void timeline_gather_times(struct scene *scene, int columns);
 /* Takes its rows off the top of the area: none when the scene has no times. */
-void timeline_draw(struct app *app, struct area *area);
-void timeline_begin_picking(struct app *app);
-void timeline_act(struct app *app, enum action action);
+void time_bar_draw(struct app *app, struct area *area);
+void time_bar_begin_picking(struct app *app);
+void time_bar_act(struct app *app, enum action action);
 /* The range being picked, in words. */
-void timeline_describe(const struct app *app, struct line *line);
+void time_bar_describe(const struct app *app, struct line *line);
 
 #endif
