@@ -68,6 +68,7 @@ other_files = CONTRIBUTING.md LICENSE NEWS README README.md src/README.md tests/
 
 include build-aux/files.am
 include data/files.am
+include debian/files.am
 include docs/files.am
 include man/files.am
 include src/analysis/files.am
