@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "os/clock.h"
+#include "os/network.h"
 
 enum http_outcome {
     HTTP_DONE,
@@ -113,6 +114,9 @@ static void prepare(struct transfer *transfer, const char *url)
     curl_easy_setopt(request, CURLOPT_PROTOCOLS,
                      (long)(CURLPROTO_HTTPS | (is_secure ? 0 : CURLPROTO_HTTP)));
 #endif
+    const char *certificates = trusted_certificates_file();
+    if (certificates)
+        curl_easy_setopt(request, CURLOPT_CAINFO, certificates);
     curl_easy_setopt(request, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(request, CURLOPT_MAXREDIRS, (long)REDIRECT_LIMIT);
     curl_easy_setopt(request, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)transfer->http->limits.size);
@@ -194,17 +198,20 @@ static enum http_outcome judge(struct transfer *transfer, CURLcode code)
         return HTTP_UNREACHABLE;
     }
 
+    const char *cause = *transfer->detail ? transfer->detail : curl_easy_strerror(code);
     if (code == CURLE_OK || status >= 400)
         error_set(error, ERROR_INPUT, "it answered with HTTP status %ld", status);
     else if (code == CURLE_FILESIZE_EXCEEDED)
         too_large(transfer);
     else if (code == CURLE_TOO_MANY_REDIRECTS)
         error_set(error, ERROR_INPUT, "it redirected more than %d times", REDIRECT_LIMIT);
+    else if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
+        error_set(error, ERROR_INPUT, "%.*s; SSL_CERT_FILE names a file of certificates to trust",
+                  (int)strcspn(cause, "\n"), cause);
     else if (code == CURLE_UNSUPPORTED_PROTOCOL && status >= 300)
         error_set(error, ERROR_INPUT, "it redirected to a protocol that is not allowed");
     else
-        error_set(error, ERROR_INPUT, "%s",
-                  *transfer->detail ? transfer->detail : curl_easy_strerror(code));
+        error_set(error, ERROR_INPUT, "%s", cause);
     return never_connected(transfer, code) ? HTTP_UNREACHABLE : HTTP_FAILED;
 }
 
