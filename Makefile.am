@@ -13,8 +13,9 @@ noinst_LIBRARIES = libstackdive.a
 libstackdive_a_SOURCES = $(library_files)
 nodist_libstackdive_a_SOURCES = builtin_files.c
 
-builtin_files.c: $(builtin_files) build-aux/embed Makefile
-	$(AM_V_GEN)(cd $(srcdir) && sh build-aux/embed $(builtin_files)) >$@.new && mv $@.new $@
+embedded_files = $(builtin_files) $(manual_files) LICENSE $(NOTICE_FILES)
+builtin_files.c: $(embedded_files) build-aux/embed Makefile
+	$(AM_V_GEN)(cd $(srcdir) && sh build-aux/embed $(embedded_files)) >$@.new && mv $@.new $@
 
 dist_man_MANS = $(manual_files)
 bashcompletiondir = $(datadir)/bash-completion/completions

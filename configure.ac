@@ -84,6 +84,9 @@ AS_IF([test "x$with_demangler" != xno], [
             [AC_MSG_WARN([libsupc++ was not found: C++ names in pprof stay mangled])])])
 ])
 
+AC_ARG_VAR([NOTICE_FILES], [for a static build, the absolute paths of the files library-versions and
+    library-notices, which --version and `help licences' then print])
+
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "x$have_check" = xyes])
 

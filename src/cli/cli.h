@@ -18,6 +18,7 @@ enum invocation_task {
     TASK_REPORT,
     TASK_RECORD,
     TASK_HELP,
+    TASK_MANUAL,
     TASK_VERSION,
     TASK_COMPLETIONS
 };
@@ -25,6 +26,7 @@ enum invocation_task {
 struct invocation {
     enum invocation_task task;
     const char *command; /* as typed; NULL when there was none */
+    const char *topic; /* of the manual; NULL for its first page */
     struct report report; /* zeroed unless one is to be printed */
     const char *path, *baseline_path;
     struct texts program; /* to record */

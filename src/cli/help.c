@@ -1,5 +1,6 @@
 #include "cli/help.h"
 
+#include "base/builtin.h"
 #include "options/options.h"
 #include "report/report.h"
 
@@ -62,7 +63,8 @@ static void print_overview(void)
            "\nCommands (each has its own --help):\n");
     for (size_t i = 0; report_at(i).name; i++)
         printf("  %-12s%s\n", report_at(i).name, report_at(i).summary);
-    printf("  %-12s%s\n\nFormats:\n", "record", RECORD_SUMMARY);
+    printf("  %-12s%s\n", "record", RECORD_SUMMARY);
+    printf("  %-12s%s\n\nFormats:\n", "help", MANUAL_SUMMARY);
 
     const struct format *format;
     for (size_t i = 0; (format = format_at(i)); i++)
@@ -103,5 +105,14 @@ void help_print(const char *command)
         print_overview();
     print_options(command);
     printf("\nExit status: 0 done, 1 a gate failed, 2 bad usage, 3 a read or write failed.\n"
-           "The manual is stackdive(1); in the viewer, ? lists the keys.\n");
+           "`stackdive help` prints the manual; in the viewer, ? lists the keys.\n");
+}
+
+void version_print(void)
+{
+    const char *libraries = (const char *)builtin_file("library-versions").data;
+    printf("stackdive %s\n", PACKAGE_VERSION);
+    if (*libraries)
+        printf("\nIt holds these libraries, whose notices `stackdive help licences` prints:\n%s",
+               libraries);
 }

@@ -24,6 +24,7 @@ static bool check_for_mistyped_command(struct texts words, struct error *error)
 
     struct nearest nearest = { .word = word };
     nearest_consider(&nearest, "record");
+    nearest_consider(&nearest, "help");
     for (size_t i = 0; report_at(i).name; i++)
         nearest_consider(&nearest, report_at(i).name);
     if (nearest.best)
@@ -38,8 +39,10 @@ static bool check_for_mistyped_command(struct texts words, struct error *error)
 static bool take_command(struct invocation *invocation, struct texts *words, struct error *error)
 {
     if (words->count && strcmp(words->items[0], "help") == 0) {
-        invocation->options.settings.help = true;
         take_word(words);
+        invocation->task = TASK_MANUAL;
+        invocation->topic = take_word(words);
+        return true;
     }
     if (words->count == 0)
         return true;
@@ -199,6 +202,8 @@ bool invocation_parse(struct invocation *invocation, struct texts arguments, str
     struct texts all_words = words;
     if (!take_command(invocation, &words, error))
         return false;
+    if (invocation->task == TASK_MANUAL)
+        return true;
     if (options->settings.help || options->settings.version || options->settings.completions) {
         invocation->task = options->settings.help      ? TASK_HELP
                            : options->settings.version ? TASK_VERSION

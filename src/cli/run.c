@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/completions.h"
 #include "cli/help.h"
+#include "cli/manual.h"
 #include "cli/messages.h"
 #include "cli/unused_options.h"
 #include "document/folder.h"
@@ -345,11 +346,14 @@ int invocation_run(struct invocation *invocation)
         return run_record(&invocation->options, invocation->program);
 
     struct error error = { 0 };
+    bool ok = true;
     if (invocation->task == TASK_HELP)
         help_print(invocation->command);
     else if (invocation->task == TASK_VERSION)
-        printf("stackdive %s\n", PACKAGE_VERSION);
-    else if (!completions_print(invocation->options.settings.completions, &error))
-        return say_error(&error);
-    return flush_standard_output();
+        version_print();
+    else if (invocation->task == TASK_MANUAL)
+        ok = manual_print(invocation->topic, &error);
+    else
+        ok = completions_print(invocation->options.settings.completions, &error);
+    return ok ? flush_standard_output() : say_error(&error);
 }

@@ -16,6 +16,7 @@ Suite *findings_suite(void);
 Suite *formats_suite(void);
 Suite *gates_suite(void);
 Suite *gcs_suite(void);
+Suite *help_suite(void);
 Suite *inlined_suite(void);
 Suite *labels_suite(void);
 Suite *layers_suite(void);
@@ -59,6 +60,7 @@ static suite_maker *const suites[] = {
     formats_suite,
     gates_suite,
     gcs_suite,
+    help_suite,
     inlined_suite,
     labels_suite,
     layers_suite,
