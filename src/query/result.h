@@ -29,6 +29,11 @@ struct result_extras {
     /* In a call trace: calls whose direct callees are added whatever the filters say. */
     const uint32_t *opened_calls;
     size_t opened_call_count;
+    /*
+     * For samples, without `times` and uniqueness: receives the node of each of the source's slots,
+     * NONE where the query leaves it out. The caller frees it.
+     */
+    uint32_t **node_of_slot;
 };
 
 /* Returns the source that the query weighs, as document_source() does, tidied or not. */

@@ -401,6 +401,20 @@ bool region_filter_holds(const struct region_filter *filter, int64_t tid, double
            (!filter->within || region_filter_holds(filter->within, tid, time_ms));
 }
 
+bool region_filter_first_part(const struct region_filter *filter, int64_t tid, struct span span,
+                              struct span *part)
+{
+    struct spans spans = spans_from(filter, tid, span.start_ms);
+    for (size_t i = 0; i < spans.count && spans.items[i].start_ms < span.stop_ms; i++) {
+        *part = (struct span){ MAX(spans.items[i].start_ms, span.start_ms),
+                               MIN(spans.items[i].stop_ms, span.stop_ms) };
+        if (part->start_ms < part->stop_ms &&
+            (!filter->within || region_filter_first_part(filter->within, tid, *part, part)))
+            return true;
+    }
+    return false;
+}
+
 double region_filter_share(const struct region_filter *filter, uint32_t thread, double time_ms,
                            double length_ms, double *first_ms)
 {

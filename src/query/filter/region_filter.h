@@ -41,6 +41,9 @@ double region_filter_share(const struct region_filter *filter, uint32_t thread, 
                            double length_ms, double *first_ms);
 /* Returns whether a moment on the thread with this id lies inside the chosen regions. */
 bool region_filter_holds(const struct region_filter *filter, int64_t tid, double time_ms);
+/* Finds the first part of `span` that lies inside them and has a length, if there is one. */
+bool region_filter_first_part(const struct region_filter *filter, int64_t tid, struct span span,
+                              struct span *part);
 void region_filter_free(struct region_filter *filter);
 
 #endif

@@ -335,14 +335,13 @@ static bool add_frames(struct pipeline *p)
     return catalog_init(&p->catalog, &p->copy.frames, NULL, &p->weighed, p->progress, p->error);
 }
 
-/* `node_of` goes by the slots that were reshaped. */
-static bool list_times(struct pipeline *p, const uint32_t *node_of)
+/* `node_of` goes by the slots that were reshaped. Returns the nodes by the source's slots. */
+static const uint32_t *nodes_of_source(struct pipeline *p, const uint32_t *node_of)
 {
     for (uint32_t slot = 0; p->copy.slots && slot <= stacks_count(&p->source->stacks); slot++)
         if (p->copy.slots[slot] != NONE)
             p->copy.slots[slot] = node_of[p->copy.slots[slot]];
-    return selection_list_times(&p->selection, p->copy.slots ? p->copy.slots : node_of,
-                                &p->result->tree, p->progress, p->error);
+    return p->copy.slots ? p->copy.slots : node_of;
 }
 
 static void add_top(void *context)
@@ -357,7 +356,13 @@ static bool add_extras(struct pipeline *p, const uint32_t *node_of)
 
     if (p->extras->top)
         side_task_start(&aside, add_top, p->result, p->result->tree.count);
-    bool ok = !lists_times(p) || list_times(p, node_of);
+    if (p->extras->node_of_slot) {
+        size_t slots = (size_t)stacks_count(&p->source->stacks) + 1;
+        *p->extras->node_of_slot = memcpy(allocate(slots, sizeof *node_of),
+                                          nodes_of_source(p, node_of), slots * sizeof *node_of);
+    }
+    bool ok = !lists_times(p) || selection_list_times(&p->selection, nodes_of_source(p, node_of),
+                                                      &p->result->tree, p->progress, p->error);
     side_task_wait(&aside);
     return ok;
 }

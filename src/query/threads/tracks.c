@@ -51,7 +51,7 @@ static bool choose_source(struct tracks *tracks, struct document *document,
     struct source_choice choice = query->selection.source;
     const struct collected *collected = NULL;
 
-    if (document->recording) {
+    if (document->recording && use != TRACKS_OF_QUERY) {
         choice = (struct source_choice){ .name = tracks_source_name(document, use) };
         if (!document_gather(document,
                              &(struct needs){ { choice.name }, { &wait_events_collector } },

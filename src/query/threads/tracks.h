@@ -11,8 +11,11 @@
 #include "analysis/wait_events.h"
 #include "query/threads/sites.h"
 
-/* It decides the source in a recording that has no thread time, or that knows the wakers. */
-enum track_use { TRACKS_FOR_RUNNING, TRACKS_FOR_WAITS, TRACKS_FOR_WAKERS };
+/*
+ * It decides the source in a recording that has no thread time, or that knows the wakers. The last
+ * takes the query's own source, whatever that weighs.
+ */
+enum track_use { TRACKS_FOR_RUNNING, TRACKS_FOR_WAITS, TRACKS_FOR_WAKERS, TRACKS_OF_QUERY };
 
 /* A thread stayed on one stack. */
 struct stretch {
