@@ -2,6 +2,7 @@
 #include "analysis/il_maps.h"
 #include "base/cursor.h"
 #include "decode/record.h"
+#include "events/own_events.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -29,6 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     type.id = cursor_u16(&c);
     type.version = cursor_u8(&c);
     type.name = cursor_u8(&c) % 2 ? "cpu" : "cswitch";
+    type.provider_name = cursor_u8(&c) % 2 ? OWN_PROVIDER : "";
     event.pointer_size = cursor_u8(&c) % 2 ? 4 : 8;
     event.payload = cursor_take(&c, cursor_left(&c));
     record_read(&record, &event, record_type_of(&type), ALL_KINDS);
