@@ -64,7 +64,7 @@ static uint64_t add_openings(struct table *table, uint32_t lane, double least_ms
     uint64_t short_ones = 0;
 
     for (size_t i = timeline->lanes.items[lane].first; i < timeline->lanes.items[lane].end; i++) {
-        const struct slice *slice = &timeline->slices.items[i];
+        const struct time_slice *slice = &timeline->slices.items[i];
         uint32_t depth = timeline->ancestry[slice->node].depth, level = slice->shared;
         if (most.is_set && most.value < depth)
             depth = (uint32_t)most.value + 1;
@@ -183,7 +183,7 @@ static const struct opening *opening_of(const struct stretch_rows *rows, uint64_
     return &rows->openings.items[first];
 }
 
-static struct cell time_cell(const struct timeline *timeline, const struct lane *lane,
+static struct cell time_cell(const struct timeline *timeline, const struct time_lane *lane,
                              struct span span, unsigned field)
 {
     if (field == END || field == DURATION)
@@ -200,8 +200,8 @@ static struct cell cell(const struct table *table, uint64_t row, unsigned field,
     const struct stretch_rows *rows = table->state;
     const struct timeline *timeline = &rows->timeline;
     const struct opening *opening = opening_of(rows, row);
-    const struct lane *lane = &timeline->lanes.items[opening->lane];
-    const struct slice *slice = &timeline->slices.items[opening->slice];
+    const struct time_lane *lane = &timeline->lanes.items[opening->lane];
+    const struct time_slice *slice = &timeline->slices.items[opening->slice];
     uint32_t level = slice->shared + (uint32_t)(row - opening->first_row);
 
     switch (field) {

@@ -29,8 +29,8 @@ static void add_entry(struct band *band, struct span span, const char *name, con
                                    (uint32_t)timeline->marks.count);
 
     if (mark == timeline->marks.count)
-        ARRAY_PUSH(timeline->marks, (struct mark){ arena_text(&timeline->arena, name),
-                                                   arena_text(&timeline->arena, detail) });
+        ARRAY_PUSH(timeline->marks, (struct band_mark){ arena_text(&timeline->arena, name),
+                                                        arena_text(&timeline->arena, detail) });
     ARRAY_PUSH(band->entries, (struct entry){ span, .mark = mark });
 }
 
@@ -58,7 +58,7 @@ static int by_row(const void *left, const void *right)
 static void finish_band(struct band *band, enum lane_kind kind, const char *name)
 {
     struct timeline *timeline = band->timeline;
-    struct lane lane = { kind, NO_ID, NO_ID, "", name, .first_row = timeline->rows.count };
+    struct time_lane lane = { kind, NO_ID, NO_ID, "", name, .first_row = timeline->rows.count };
     double free_ms[MOST_ROWS + 1];
 
     ARRAY_SORT(band->entries, earliest_first);
@@ -74,9 +74,9 @@ static void finish_band(struct band *band, enum lane_kind kind, const char *name
     for (size_t i = 0; i < band->entries.count - lane.left_out; i++) {
         const struct entry *entry = &band->entries.items[i];
         if (lane.first_row + entry->row == timeline->rows.count)
-            ARRAY_PUSH(timeline->rows, (struct lane){ kind, .first = timeline->slices.count });
-        ARRAY_PUSH(timeline->slices, (struct slice){ entry->span.start_ms, entry->span.stop_ms,
-                                                     .node = entry->mark });
+            ARRAY_PUSH(timeline->rows, (struct time_lane){ kind, .first = timeline->slices.count });
+        ARRAY_PUSH(timeline->slices, (struct time_slice){ entry->span.start_ms, entry->span.stop_ms,
+                                                          .node = entry->mark });
         ARRAY_LAST(timeline->rows).end = timeline->slices.count;
     }
     if (lane.row_count > 0)

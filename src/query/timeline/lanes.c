@@ -32,8 +32,8 @@ static void add_lane(struct timeline *timeline, int64_t pid, int64_t tid, const 
                      const char *name)
 {
     ARRAY_PUSH(timeline->lanes,
-               (struct lane){ LANE_THREAD, pid, tid, arena_text(&timeline->arena, process),
-                              .name = arena_text(&timeline->arena, name) });
+               (struct time_lane){ LANE_THREAD, pid, tid, arena_text(&timeline->arena, process),
+                                   .name = arena_text(&timeline->arena, name) });
 }
 
 static void drop_empty_lane(struct timeline *timeline)
@@ -294,7 +294,7 @@ static enum track_use choose_source(struct making *making)
 
 static int busiest_first(const void *left, const void *right)
 {
-    const struct lane *a = left, *b = right;
+    const struct time_lane *a = left, *b = right;
 
     if (a->kind != b->kind || a->running_ms != b->running_ms)
         return a->kind != b->kind ? COMPARE(a->kind, b->kind)
@@ -318,7 +318,7 @@ static void conclude(struct timeline *timeline, const struct document *document,
     if (selection->end_ms.is_set)
         timeline->range.stop_ms = fmin(selection->end_ms.value, extent->stop_ms);
     for (size_t i = 0; i < timeline->lanes.count; i++) {
-        struct lane *lane = &timeline->lanes.items[i];
+        struct time_lane *lane = &timeline->lanes.items[i];
         struct cover cover = timeline_cover(timeline, lane, timeline->range);
         lane->running_ms = cover.running_ms;
         lane->weight = timeline->has_moments ? (double)(cover.end - cover.first) : cover.waiting_ms;

@@ -99,8 +99,8 @@ static void offer(struct hunt *hunt, struct time_place place)
 static void search_thread(struct hunt *hunt, size_t index)
 {
     const struct timeline *timeline = hunt->timeline;
-    const struct lane *lane = &timeline->lanes.items[index];
-    const struct slice *slices = timeline->slices.items;
+    const struct time_lane *lane = &timeline->lanes.items[index];
+    const struct time_slice *slices = timeline->slices.items;
 
     for (size_t i = lane->first; i < lane->end; i++) {
         uint32_t node = slices[i].node;
@@ -116,12 +116,12 @@ static void search_thread(struct hunt *hunt, size_t index)
 static void search_band(struct hunt *hunt, size_t index)
 {
     const struct timeline *timeline = hunt->timeline;
-    const struct lane *lane = &timeline->lanes.items[index];
+    const struct time_lane *lane = &timeline->lanes.items[index];
 
     for (uint32_t row = 0; row < lane->row_count; row++) {
-        const struct lane *part = &timeline->rows.items[lane->first_row + row];
+        const struct time_lane *part = &timeline->rows.items[lane->first_row + row];
         for (size_t i = part->first; i < part->end; i++) {
-            const struct slice *slice = &timeline->slices.items[i];
+            const struct time_slice *slice = &timeline->slices.items[i];
             struct span span = { slice->start_ms, slice->end_ms };
             if (hunt->marks[slice->node] &&
                 (isnan(hunt->target->span.start_ms) || overlap_ms(span, hunt->target->span) >= 0))
@@ -130,7 +130,7 @@ static void search_band(struct hunt *hunt, size_t index)
     }
 }
 
-static bool is_wanted_lane(const struct time_target *target, const struct lane *lane)
+static bool is_wanted_lane(const struct time_target *target, const struct time_lane *lane)
 {
     if (target->pattern || (target->kind != LANE_THREAD && lane->kind != LANE_THREAD))
         return target->pattern || lane->kind == target->kind ||
@@ -146,7 +146,7 @@ static bool search_lanes(struct hunt *hunt, struct progress *progress, struct er
     bool names_frame = target->name || target->pattern || target->call != NONE, ok = true;
 
     for (size_t i = 0; ok && i < timeline->lanes.count; i++) {
-        const struct lane *lane = &timeline->lanes.items[i];
+        const struct time_lane *lane = &timeline->lanes.items[i];
         if (!is_wanted_lane(target, lane))
             continue;
         if (lane->kind != LANE_THREAD)
@@ -176,7 +176,7 @@ static bool *judge_names(struct hunt *hunt, struct matcher *matcher)
                        ? matcher_matches(matcher, frames, id)
                        : target->name && strcmp(target->name, frames_name(frames, id)) == 0;
     for (size_t i = 0; i < timeline->marks.count; i++) {
-        struct mark mark = timeline->marks.items[i];
+        struct band_mark mark = timeline->marks.items[i];
         hunt->marks[i] = target->pattern ? patterns_match(&matcher->patterns, mark.name) ||
                                                patterns_match(&matcher->patterns, mark.detail)
                                          : !target->name || strcmp(target->name, mark.name) == 0;

@@ -8,12 +8,12 @@ struct probe {
 };
 
 /* Takes each of a few slices by its length, and of many those at even steps in time. */
-static size_t take_probes(const struct timeline *timeline, const struct lane *lane,
+static size_t take_probes(const struct timeline *timeline, const struct time_lane *lane,
                           struct span span, struct probe *probes)
 {
-    const struct slice *slices = timeline->slices.items;
+    const struct time_slice *slices = timeline->slices.items;
     struct cover cover = timeline_cover(timeline, lane, span);
-    struct lane rest = { .first = cover.first, .end = cover.end };
+    struct time_lane rest = { .first = cover.first, .end = cover.end };
     size_t count = MIN(cover.end - cover.first, PROBES);
     double step_ms = (span.stop_ms - span.start_ms) / PROBES;
 
@@ -32,10 +32,10 @@ static size_t take_probes(const struct timeline *timeline, const struct lane *la
 }
 
 /* Nodes are in pre-order, so a subtree that has most of the weight also has the median. */
-size_t plot_typical_slice(const struct timeline *timeline, const struct lane *lane,
+size_t plot_typical_slice(const struct timeline *timeline, const struct time_lane *lane,
                           struct span span)
 {
-    const struct slice *slices = timeline->slices.items;
+    const struct time_slice *slices = timeline->slices.items;
     struct probe probes[PROBES];
     size_t count = take_probes(timeline, lane, span, probes), median = 0;
     double half = 0;
@@ -53,7 +53,7 @@ size_t plot_typical_slice(const struct timeline *timeline, const struct lane *la
     return count ? probes[median].slice : NO_SLICE;
 }
 
-uint32_t plot_levels(const struct timeline *timeline, const struct lane *lane,
+uint32_t plot_levels(const struct timeline *timeline, const struct time_lane *lane,
                      struct time_grid grid)
 {
     struct span all = { grid.start_ms, grid_cell(grid, grid.columns).start_ms };
@@ -102,7 +102,7 @@ static void add_cell(struct sweep *sweep, struct time_boxes *boxes, struct time_
                      struct plot_column *column, int at)
 {
     const struct timeline *timeline = sweep->timeline;
-    const struct slice *slices = timeline->slices.items;
+    const struct time_slice *slices = timeline->slices.items;
     uint32_t node = slices[column->slice].node, level = sweep->is_band ? 0 : sweep->level;
 
     if (before && column->slice <= sweep->last) {
@@ -145,7 +145,7 @@ static void add_level(struct sweep sweep, struct plot_column *columns, int count
     }
 }
 
-void plot_lane(const struct timeline *timeline, const struct lane *lane, struct time_grid grid,
+void plot_lane(const struct timeline *timeline, const struct time_lane *lane, struct time_grid grid,
                uint32_t first_level, uint32_t count, struct time_boxes *boxes)
 {
     struct plot_column *columns = allocate((size_t)grid.columns, sizeof *columns);
@@ -155,7 +155,7 @@ void plot_lane(const struct timeline *timeline, const struct lane *lane, struct 
     for (; sweep.level - first_level < count; sweep.level++) {
         if (sweep.is_band && sweep.level >= lane->row_count)
             break;
-        const struct lane *row =
+        const struct time_lane *row =
             sweep.is_band ? &timeline->rows.items[lane->first_row + sweep.level] : lane;
         for (int at = 0; (sweep.is_band || sweep.level == first_level) && at < grid.columns; at++)
             columns[at] = (struct plot_column){ .slice = plot_typical_slice(timeline, row,

@@ -33,13 +33,13 @@ struct time_boxes {
  * Returns the slice that stands for the span in a thread's lane or a band's row, or NO_SLICE. Its
  * stack has every frame that holds most of that time, as far as a few probes can tell.
  */
-size_t plot_typical_slice(const struct timeline *timeline, const struct lane *lane,
+size_t plot_typical_slice(const struct timeline *timeline, const struct time_lane *lane,
                           struct span span);
 /* Returns how many levels have a box on this grid. */
-uint32_t plot_levels(const struct timeline *timeline, const struct lane *lane,
+uint32_t plot_levels(const struct timeline *timeline, const struct time_lane *lane,
                      struct time_grid grid);
 /* Appends the boxes of `count` levels, level by level and from left to right. */
-void plot_lane(const struct timeline *timeline, const struct lane *lane, struct time_grid grid,
+void plot_lane(const struct timeline *timeline, const struct time_lane *lane, struct time_grid grid,
                uint32_t first_level, uint32_t count, struct time_boxes *boxes);
 
 #endif

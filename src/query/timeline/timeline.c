@@ -60,9 +60,9 @@ static uint32_t frames_in_common(const struct timeline *timeline, uint32_t a, ui
 
 void timeline_add_slice(struct timeline *timeline, struct span span, uint32_t node, unsigned reason)
 {
-    struct lane *lane = &ARRAY_LAST(timeline->lanes);
-    struct slice slice = { span.start_ms, span.stop_ms, without_owners(timeline, node),
-                           .reason = reason & UINT8_MAX };
+    struct time_lane *lane = &ARRAY_LAST(timeline->lanes);
+    struct time_slice slice = { span.start_ms, span.stop_ms, without_owners(timeline, node),
+                                .reason = reason & UINT8_MAX };
 
     if (lane->first == lane->end) {
         lane->first = timeline->slices.count;
@@ -75,7 +75,7 @@ void timeline_add_slice(struct timeline *timeline, struct span span, uint32_t no
     lane->end = timeline->slices.count;
 }
 
-static void add_time(struct cover *cover, const struct slice *slice, double ms)
+static void add_time(struct cover *cover, const struct time_slice *slice, double ms)
 {
     *(slice->reason == WAIT_NONE   ? &cover->running_ms
       : slice->reason == WAIT_IDLE ? &cover->idle_ms
@@ -88,7 +88,7 @@ void timeline_index(struct timeline *timeline)
 
     timeline->shortest_ms = INFINITY;
     for (size_t i = 0; i < timeline->slices.count; i++) {
-        const struct slice *slice = &timeline->slices.items[i];
+        const struct time_slice *slice = &timeline->slices.items[i];
         if (i % BLOCK == 0)
             ARRAY_PUSH(timeline->blocks, (struct slice_block){ sums, MOST_SHARED });
         struct slice_block *block = &ARRAY_LAST(timeline->blocks);
@@ -99,7 +99,7 @@ void timeline_index(struct timeline *timeline)
 }
 
 /* Returns the first of these slices that does not begin before the time. */
-static size_t first_from(const struct slice *slices, size_t first, size_t end, double time_ms)
+static size_t first_from(const struct time_slice *slices, size_t first, size_t end, double time_ms)
 {
     while (first < end) {
         size_t middle = first + (end - first) / 2;
@@ -111,10 +111,10 @@ static size_t first_from(const struct slice *slices, size_t first, size_t end, d
     return first;
 }
 
-struct cover timeline_cover(const struct timeline *timeline, const struct lane *lane,
+struct cover timeline_cover(const struct timeline *timeline, const struct time_lane *lane,
                             struct span span)
 {
-    const struct slice *slices = timeline->slices.items;
+    const struct time_slice *slices = timeline->slices.items;
     struct cover cover = { .first = first_from(slices, lane->first, lane->end, span.start_ms) };
 
     cover.end = first_from(slices, cover.first, lane->end, span.stop_ms);

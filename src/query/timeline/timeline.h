@@ -13,7 +13,7 @@
 #include "query/query.h"
 #include "wpa/regions/regions.h"
 
-struct slice {
+struct time_slice {
     double start_ms, end_ms;
     uint32_t node; /* 0 without a frame; in a band, its index among the marks */
     unsigned shared : 24; /* how many frames go on from the slice before it */
@@ -23,7 +23,7 @@ struct slice {
 /* The first three are bands. What they hold may overlap, so it is spread over rows. */
 enum lane_kind { LANE_GC, LANE_REGIONS, LANE_OPERATIONS, LANE_THREAD };
 
-struct lane {
+struct time_lane {
     enum lane_kind kind;
     int64_t pid, tid; /* NO_ID when not known */
     const char *process, *name; /* "" when not known */
@@ -34,7 +34,7 @@ struct lane {
 };
 
 /* A pause, an instance of a region, or an operation. */
-struct mark {
+struct band_mark {
     const char *name, *detail; /* the detail may be "" */
 };
 
@@ -50,11 +50,11 @@ struct timeline {
     struct ancestry *ancestry; /* by node */
     bool *is_own; /* by frame: it is the user's code; NULL unless it is for a view */
 
-    ARRAY(struct lane) lanes; /* the bands, and then the threads, busiest first */
-    ARRAY(struct lane) rows;
-    ARRAY(struct slice) slices;
+    ARRAY(struct time_lane) lanes; /* the bands, and then the threads, busiest first */
+    ARRAY(struct time_lane) rows;
+    ARRAY(struct time_slice) slices;
     ARRAY(struct slice_block) blocks;
-    ARRAY(struct mark) marks;
+    ARRAY(struct band_mark) marks;
 
     const char *source;
     struct span extent; /* of the trace */
@@ -82,7 +82,7 @@ struct cover {
     double running_ms, waiting_ms, idle_ms;
 };
 
-struct cover timeline_cover(const struct timeline *timeline, const struct lane *lane,
+struct cover timeline_cover(const struct timeline *timeline, const struct time_lane *lane,
                             struct span span);
 /* These return the first and the last slice of the stretch at a level, which counts from 0. */
 size_t timeline_stretch_first(const struct timeline *timeline, size_t slice, uint32_t level);
