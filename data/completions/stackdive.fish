@@ -1,4 +1,5 @@
 complete -c stackdive -n __fish_use_subcommand -a record -d 'save the trace of a .NET program, or of a running process'
+complete -c stackdive -n __fish_use_subcommand -a help -d 'read the manual, or its page on a topic'
 complete -c stackdive -n __fish_use_subcommand -a summary -d 'one screen of triage'
 complete -c stackdive -n __fish_use_subcommand -a info -d 'what the file holds, and how far to trust it'
 complete -c stackdive -n __fish_use_subcommand -a tree -d 'the call tree'

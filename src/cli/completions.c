@@ -65,7 +65,7 @@ static const char *values_of(struct config *config, const struct option *option)
 
 static const char *command_names(struct arena *arena)
 {
-    const char *names = "record";
+    const char *names = "help record";
     for (size_t i = 0; report_at(i).name; i++)
         names = arena_format(arena, "%s %s", names, report_at(i).name);
     return names;
@@ -137,6 +137,7 @@ static void print_fish(struct config *config)
 {
     struct arena *arena = &config->arena;
     printf("complete -c stackdive -n __fish_use_subcommand -a record -d '%s'\n", RECORD_SUMMARY);
+    printf("complete -c stackdive -n __fish_use_subcommand -a help -d '%s'\n", MANUAL_SUMMARY);
     for (size_t i = 0; report_at(i).name; i++)
         printf("complete -c stackdive -n __fish_use_subcommand -a %s -d '%s'\n", report_at(i).name,
                plain_help(arena, report_at(i).summary));
