@@ -21,7 +21,7 @@ static const struct blamed_stacks {
     { &gc_kind, "alloc", ALL_SAMPLES },
     { &heap_growth_kind, "alloc", ALL_SAMPLES },
     { &exceptions_kind, "exceptions", ALL_SAMPLES },
-    { &slow_request_kind, "thread-time", ALL_SAMPLES },
+    { &slow_request_kind, "activities", ALL_SAMPLES },
     { &cpu_kind, NULL, RUNNING },
 };
 
