@@ -107,9 +107,80 @@ START_TEST(a_name_stays_whole_under_three_hundred_forks)
     const char *shown = screen_open("deep.folded");
     screen_wait_cursor("Deep.Bottom");
     assert_contains(shown, "Deep.Level300\n");
-    assert_contains(shown, "«");
+    assert_contains(shown, "Deep.Level1 › … › Deep.Level2");
     screen_keys("g");
     screen_wait_cursor("├▾ Deep.Level1\n");
+    screen_quit();
+}
+END_TEST
+
+START_TEST(the_process_and_the_thread_never_scroll_away)
+{
+    struct buffer stack = { 0 };
+    buffer_add_text(&stack, "Process64 shop (12);Thread (7)");
+    for (int level = 1; level <= 60; level++)
+        buffer_format(&stack, ";app!P.L%d()", level);
+    buffer_add_text(&stack, " 10\n");
+    scratch_text("tall.folded", stack.data);
+    buffer_free(&stack);
+    assert_contains(screen_open("tall.folded"), "Self  shop (12) › Thread 7 › … › P.L");
+    screen_keys("g");
+    screen_wait("Self  Name\n");
+    screen_quit();
+}
+END_TEST
+
+#define START_UP "Thread (1);ntdll!?;kernel32!?;"
+
+static void write_start_up(void)
+{
+    scratch_text("start.folded", START_UP "clr!?;app!P.Main();app!P.Work() 900\n" //
+                 START_UP "clr!?;app!P.Main();app!P.Log() 50\n" //
+                 START_UP "clr!?;app!P.Init() 20\n" //
+                 START_UP "app!P.Rare() 1\n"
+                                          "Thread (2);app!P.Other() 29\n");
+}
+
+START_TEST(only_guides_that_help_are_drawn)
+{
+    write_start_up();
+    assert_contains(screen_open("start.folded"),
+                    "  ├▾ Thread 1\n"
+                    "   97.1     971          ▾ ntdll!? › kernel32!? › clr!?\n"
+                    "   95.0     950          ├▾ P.Main\n"
+                    "   90.0     900   900      ├─ P.Work\n");
+    screen_keys("h");
+    screen_wait("900    │ ├─ P.Work\n");
+    screen_quit();
+}
+END_TEST
+
+START_TEST(nameless_start_up_frames_are_one_row_until_opened)
+{
+    static const char *const steps[][2] = {
+        { "G", "Thread 2" },   { "k", "P.Init" },          { "j", "Thread 2" },
+        { "k h", "› clr!?" },  { "l", "P.Main" },          { "k h", "▸ ntdll!? ›" },
+        { "j", "Thread 2" },   { "k", "▸ ntdll!? ›" },     { "l Enter", "▾ ntdll!?\n" },
+        { "j j J", "P.Rare" }, { "h h h", "▸ ntdll!? ›" }, { "/ rare Enter", "P.Rare" },
+    };
+    write_start_up();
+    assert_lacks(screen_open("start.folded"), "P.Rare");
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        screen_keys(steps[i][0]);
+        screen_wait_cursor(steps[i][1]);
+    }
+    screen_quit();
+}
+END_TEST
+
+START_TEST(a_wide_screen_has_modules_and_time_on_the_cpu)
+{
+    scratch_text("wide.folded", "Thread (1);app!P.Quote();CPU_TIME 30\n"
+                                "Thread (1);app!P.Quote();BLOCKED_TIME 10\n");
+    screen_start((struct screen_setup){ .columns = 120 }, "wide.folded");
+    assert_contains(screen_wait("CPU CPU%  Module Name\n"), " 30   75  app    · P.Quote\n");
+    screen_resize(80, 24);
+    screen_wait_gone("Module");
     screen_quit();
 }
 END_TEST
@@ -237,6 +308,10 @@ Suite *tree_screen_suite(void)
     tcase_add_test(tests, keys_move_and_fold);
     tcase_add_test(tests, search_reaches_into_folded_frames_and_tells_their_share);
     tcase_add_test(tests, a_name_stays_whole_under_three_hundred_forks);
+    tcase_add_test(tests, the_process_and_the_thread_never_scroll_away);
+    tcase_add_test(tests, only_guides_that_help_are_drawn);
+    tcase_add_test(tests, nameless_start_up_frames_are_one_row_until_opened);
+    tcase_add_test(tests, a_wide_screen_has_modules_and_time_on_the_cpu);
     tcase_add_test(tests, a_stack_a_hundred_thousand_deep_is_ordinary);
     tcase_add_test(tests, details_give_the_whole_name_and_lead_up_the_stack);
     tcase_add_test(tests, a_call_trace_opens_on_its_matches_which_can_be_opened);

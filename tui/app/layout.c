@@ -358,7 +358,7 @@ static void draw_body(struct app *app, struct area area)
 
 void layout_draw(struct app *app)
 {
-    struct area area = { 0, LINES - 2 };
+    struct area area = { .height = LINES - 2 };
     int point = -1;
     erase();
     struct line line = line_from(&app->look, &area);

@@ -44,6 +44,40 @@ static void make_pools(struct scene *scene, const struct options *options)
     }
 }
 
+static bool is_nameless(const struct scene *scene, uint32_t node)
+{
+    struct frame frame = scene_frame(scene, node);
+    return frame.kind == FRAME_NATIVE || (frame.kind == FRAME_CODE && frame.is_unnamed);
+}
+
+/* Returns the last of the nameless frames from `first` on that pass on nearly all its weight. */
+static uint32_t end_of_start_up(const struct scene *scene, uint32_t first)
+{
+    const struct tree *tree = scene->tree;
+    double most = tree->total[first] * (100 - POOLED_PERCENT) / 100;
+    uint32_t next = first;
+    while (tree_has_children(tree, next) && is_nameless(scene, next) &&
+           tree->total[next] - tree->self[next] >= most)
+        next++;
+    return MAX(next - 1, first);
+}
+
+/* The loader and the runtime's host start each thread, and are seldom what the user is after. */
+static void find_start_up_runs(struct scene *scene)
+{
+    const struct tree *tree = scene->tree;
+    for (uint32_t node = 1; node < tree->count;) {
+        if (tree_is_owner(tree, node)) {
+            node++;
+            continue;
+        }
+        struct run_of_nodes run = { node, end_of_start_up(scene, node) };
+        if (run.last > run.first)
+            ARRAY_PUSH(scene->foldout.runs, run);
+        node = tree->end[node];
+    }
+}
+
 /* A call trace opens on the top frames of its threads, or on all that its filters picked. */
 static void unfold_calls(struct scene *scene, bool has_picks)
 {
@@ -119,6 +153,9 @@ static void prepare_samples(struct scene *scene, const struct options *options)
 {
     scene->decimals = decimals_for(scene);
     make_pools(scene, options);
+    if (!options->display.unlimited && !options->settings.baseline &&
+        !options->query.shape.invert && options->query.shape.focus.count == 0)
+        find_start_up_runs(scene);
     find_heaviest_match(scene);
     scene->has_matches = scene->best_match != 0;
 }

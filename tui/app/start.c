@@ -45,7 +45,7 @@ static void draw_row(void *context, struct line *line, uint64_t row)
 static void draw(struct start *start, const struct look *look)
 {
     size_t processes = start->targets.count, traces = start->paths.count;
-    struct area area = { 0, LINES - 1 };
+    struct area area = { .height = LINES - 1 };
     erase();
     struct line line = line_from(look, &area);
     line_put(&line, STYLE_STRONG, " stackdive");

@@ -17,7 +17,9 @@ struct line line_from(const struct look *look, struct area *area)
     if (area->height <= 0)
         return line_at(look, -1);
     area->height--;
-    return line_at(look, area->top++);
+    struct line line = line_at(look, area->top++);
+    line.end = MAX(line.end - area->inset, 0);
+    return line;
 }
 
 struct line line_field(struct line *line, int width)
@@ -198,7 +200,7 @@ void area_explain(const struct look *look, struct area *area, const char *text)
     if (area->height > 4)
         line_from(look, area);
     for (const char *rest = buffer_text(&printable); *rest && area->height > 0;) {
-        size_t length = wrap_length(rest, MIN(COLS - 2 * MARGIN, WIDEST));
+        size_t length = wrap_length(rest, MIN(area_width(*area) - 2 * MARGIN, WIDEST));
         struct line line = line_from(look, area);
         line_fill(&line, STYLE_PLAIN, " ", MARGIN);
         line_put_part(&line, STYLE_PLAIN, bytes_of(rest, length));

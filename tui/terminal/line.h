@@ -13,10 +13,16 @@ struct line {
     bool is_selected; /* drawn in reverse, whatever the style */
 };
 
-/* Whole rows of the screen. */
+/* Rows of the screen. */
 struct area {
     int top, height;
+    int inset; /* columns at the right that are not its own */
 };
+
+static inline int area_width(struct area area)
+{
+    return COLS - area.inset;
+}
 
 struct line line_at(const struct look *look, int row);
 /* Takes the area's first row off it. */

@@ -5,6 +5,7 @@
 
 static const struct glyphs unicode_glyphs = {
     .open = "▾",
+    .open_upward = "▴",
     .closed = "▸",
     .lone_leaf = "·",
     .tee = "├",
@@ -14,6 +15,7 @@ static const struct glyphs unicode_glyphs = {
     .more = "…",
     .times = "×",
     .arrow = "→",
+    .then = "›",
     .off_left = "«",
     .off_right = "»",
     .speck = "·",
@@ -25,6 +27,7 @@ static const struct glyphs unicode_glyphs = {
 
 static const struct glyphs ascii_glyphs = {
     .open = "v",
+    .open_upward = "^",
     .closed = ">",
     .lone_leaf = ".",
     .tee = "+",
@@ -34,6 +37,7 @@ static const struct glyphs ascii_glyphs = {
     .more = "~",
     .times = "x",
     .arrow = ">",
+    .then = ">",
     .off_left = "<",
     .off_right = ">",
     .speck = ".",
@@ -50,18 +54,21 @@ struct paint {
     attr_t always, colorless;
 };
 
-/* Text takes middle tones, which show on white and on black alike. */
+/*
+ * Text takes middle tones, which show on white and on black alike; of the eight colours only red
+ * and magenta do. Neither modules nor changes set red against green, which many cannot tell apart.
+ */
 static const struct paint paints[STYLE_COUNT] = {
     [STYLE_PLAIN] = { -1, -1, A_NORMAL, A_NORMAL },
     [STYLE_FAINT] = { 244, -1, A_NORMAL, A_NORMAL },
     [STYLE_STRONG] = { -1, -1, A_BOLD, A_NORMAL },
-    [STYLE_ACCENT] = { 32, COLOR_CYAN, A_NORMAL, A_NORMAL },
-    [STYLE_HEADING] = { 32, COLOR_CYAN, A_BOLD, A_NORMAL },
+    [STYLE_ACCENT] = { 32, COLOR_MAGENTA, A_NORMAL, A_NORMAL },
+    [STYLE_HEADING] = { 32, COLOR_MAGENTA, A_BOLD, A_NORMAL },
     [STYLE_SELECTED] = { -1, -1, A_REVERSE, A_NORMAL },
     [STYLE_MATCH] = { 163, COLOR_MAGENTA, A_BOLD | A_UNDERLINE, A_NORMAL },
     [STYLE_HOT] = { 166, COLOR_RED, A_NORMAL, A_BOLD },
     [STYLE_BAD] = { 160, COLOR_RED, A_BOLD, A_NORMAL },
-    [STYLE_GOOD] = { 28, COLOR_GREEN, A_NORMAL, A_NORMAL },
+    [STYLE_GOOD] = { 30, -1, A_NORMAL, A_NORMAL },
     [STYLE_BOX_NEUTRAL] = { 250, COLOR_WHITE, A_NORMAL, A_NORMAL },
     [STYLE_BOX_MATCH] = { 207, COLOR_MAGENTA, A_NORMAL, A_BOLD | A_UNDERLINE },
     [STYLE_BOX_GREW] = { 224, COLOR_YELLOW, A_NORMAL, A_NORMAL },
@@ -71,17 +78,17 @@ static const struct paint paints[STYLE_COUNT] = {
     { 153, COLOR_CYAN, A_NORMAL, A_NORMAL },
     { 75, COLOR_CYAN, A_NORMAL, A_NORMAL },
     [STYLE_BOX_MODULE] = { 215, COLOR_YELLOW, A_NORMAL, A_NORMAL },
-    { 150, COLOR_GREEN, A_NORMAL, A_NORMAL },
+    { 150, COLOR_BLUE, A_NORMAL, A_NORMAL },
     { 117, COLOR_CYAN, A_NORMAL, A_NORMAL },
     { 222, COLOR_YELLOW, A_NORMAL, A_NORMAL },
-    { 115, COLOR_GREEN, A_NORMAL, A_NORMAL },
+    { 115, COLOR_BLUE, A_NORMAL, A_NORMAL },
     { 147, COLOR_CYAN, A_NORMAL, A_NORMAL },
-    { 210, COLOR_RED, A_NORMAL, A_NORMAL },
-    { 186, COLOR_YELLOW, A_NORMAL, A_NORMAL },
+    { 183, COLOR_YELLOW, A_NORMAL, A_NORMAL },
+    { 186, COLOR_BLUE, A_NORMAL, A_NORMAL },
     { 152, COLOR_CYAN, A_NORMAL, A_NORMAL },
-    { 180, COLOR_RED, A_NORMAL, A_NORMAL },
-    { 114, COLOR_GREEN, A_NORMAL, A_NORMAL },
-    { 181, COLOR_RED, A_NORMAL, A_NORMAL },
+    { 180, COLOR_YELLOW, A_NORMAL, A_NORMAL },
+    { 111, COLOR_BLUE, A_NORMAL, A_NORMAL },
+    { 223, COLOR_CYAN, A_NORMAL, A_NORMAL },
 };
 
 static bool start_colors(enum color_use use)
@@ -101,8 +108,9 @@ static attr_t make_style(short style, bool has_color)
     short color = is_rich ? paint->rich : paint->basic;
     if (!has_color || color < 0)
         return paint->always | paint->colorless;
+    bool is_dark = color == COLOR_RED || color == COLOR_BLUE || color == COLOR_MAGENTA;
     if (style >= STYLE_BOX_NEUTRAL)
-        init_pair(style, is_rich ? 16 : COLOR_BLACK, color);
+        init_pair(style, is_rich ? 16 : is_dark ? COLOR_WHITE : COLOR_BLACK, color);
     else
         init_pair(style, color, -1);
     return paint->always | (attr_t)COLOR_PAIR(style);

@@ -10,9 +10,9 @@ enum { GLYPH_STEPS = 8, MODULE_STYLES = 12, CHANGE_STYLES = 3 };
 
 /* Each takes one column. */
 struct glyphs {
-    const char *open, *closed, *lone_leaf;
+    const char *open, *open_upward, *closed, *lone_leaf;
     const char *tee, *corner, *upright, *level;
-    const char *more, *times, *arrow, *off_left, *off_right, *speck, *edge, *shade;
+    const char *more, *times, *arrow, *then, *off_left, *off_right, *speck, *edge, *shade;
     const char *heights[GLYPH_STEPS], *widths[GLYPH_STEPS];
     bool are_ascii;
 };

@@ -1,33 +1,13 @@
 /* The Tree view: the call tree, folded, and slid sideways so that any depth stays readable. */
 #include "query/cpu_share.h"
 #include "tui/app/app.h"
+#include "tui/views/outline.h"
 #include "tui/views/rows.h"
 
 #include <math.h>
 
-/* Upright lines further out than this say little, and each adds to what a move sends. */
-enum { MOST_GUIDES = 14 };
-
-enum {
-    ROOM_PER_WIDE_LEVEL = 12,
-    MARKER_WIDTH = 2,
-    VALUES_WIDTH = 12, /* enough to see what a call was given */
-    AMPLE_NAME = 40,
-    FEWEST_LEVELS = 4, /* no name is given the room of these */
-    CONTEXT_LEVELS = 2, /* that stay in sight to the left of the cursor */
-};
-
-/*
- * This says how the rows are indented. A slide sideways redraws every row, so it is put off: deeper
- * levels take half the room, and the view slides only when a name would not fit or the cursor has
- * come to the left edge.
- */
-struct slide {
-    size_t levels; /* of indentation that are off the left edge */
-    size_t wide_levels; /* so many of the rest take two columns each, and the others one */
-    size_t most_shown; /* a row that is deeper still is not indented further */
-    bool has_stepped; /* the cursor came from the next row, and may well go on that way */
-};
+/* From this width on, a row has the room for its module and its time on the CPU. */
+enum { ROOMY_SCREEN = 110, WIDEST_MODULE = 22, MEASURED_NAMES = 500 };
 
 struct tree_state {
     struct list list;
@@ -39,8 +19,8 @@ struct tree_state {
 struct drawing {
     const struct view_context *context;
     const struct scene *scene;
-    struct slide slide;
-    int total_width, self_width, cpu_width, elapsed_width;
+    struct outline outline;
+    int total_width, self_width, cpu_time_width, cpu_width, elapsed_width, module_width;
 };
 
 static void update_tree(const struct view_context *context, void *data)
@@ -72,6 +52,11 @@ static void note_move(const struct view_context *context, void *data)
 static bool is_on_pool(const struct tree_state *state)
 {
     return !list_is_empty(&state->list) && foldout_pool(state->list.foldout, state->list.cursor);
+}
+
+static bool is_on_run(const struct tree_state *state)
+{
+    return !list_is_empty(&state->list) && foldout_run(state->list.foldout, state->list.cursor);
 }
 
 static struct list *tree_list(const struct view_context *context, void *data)
@@ -125,18 +110,38 @@ static bool act_in_tree(struct app *app, void *data, enum action action)
     case ACTION_SEARCH_FRAME:
     case ACTION_SYMBOLS:
     case ACTION_COPY_STACK:
-        if (is_on_pool(data))
-            app_say(app, STYLE_HOT, "This row stands for several frames: open it first.");
-        return is_on_pool(data);
+        if (!is_on_pool(state) && !is_on_run(state))
+            return false;
+        app_say(app, STYLE_HOT, "This row stands for several frames: open it first.");
+        return true;
     default:
         return false;
     }
 }
 
-static struct drawing plan_columns(const struct view_context *context)
+/* Code without a name is called after its module already. */
+static const char *module_of(const struct frame *frame)
+{
+    return frame->kind == FRAME_CODE && frame_has_module(frame) ? frame->module : "";
+}
+
+/* The width suits the modules of the heaviest names, and is 0 when they have none. */
+static int plan_module_width(const struct scene *scene)
+{
+    size_t width = 0, count = MIN(frames_count(&scene->tree->frames), MEASURED_NAMES);
+    for (size_t i = 0; i < count; i++) {
+        bool is_ranked = i < scene->result->top.rows.count;
+        struct frame frame = frames_get(
+            &scene->tree->frames, is_ranked ? scene->result->top.rows.items[i].frame : (uint32_t)i);
+        width = MAX(width, strlen(module_of(&frame)));
+    }
+    return width ? (int)MIN(MAX(width, strlen("Module")), WIDEST_MODULE) : 0;
+}
+
+static struct drawing plan_columns(const struct view_context *context, int width)
 {
     const struct scene *scene = context->scene;
-    bool is_narrow = COLS < NARROW_SCREEN;
+    bool is_narrow = width < NARROW_SCREEN, is_roomy = width >= ROOMY_SCREEN;
     return (struct drawing){
         .context = context,
         .scene = scene,
@@ -145,6 +150,9 @@ static struct drawing plan_columns(const struct view_context *context)
                            : rows_weight_width(scene, rows_total_title(scene)),
         .self_width =
             scene_is_calls(scene) || context->shape->invert ? 0 : rows_weight_width(scene, "Self"),
+        .cpu_time_width = scene->tree->cpu && is_roomy ? rows_weight_width(scene, "CPU") : 0,
+        .module_width =
+            is_roomy && context->display->names < NAME_MODULE ? plan_module_width(scene) : 0,
         .cpu_width = scene->tree->cpu && !is_narrow ? (int)strlen("CPU%") : 0,
         .elapsed_width = scene->tree->elapsed_ms ? ELAPSED_WIDTH : 0,
     };
@@ -162,12 +170,14 @@ static void draw_titles(const struct drawing *drawing, struct line *line)
         line_figure(line, STYLE_FAINT, rows_change_width(scene), "Change");
     if (drawing->self_width)
         line_figure(line, STYLE_FAINT, drawing->self_width, "Self");
+    if (drawing->cpu_time_width)
+        line_figure(line, STYLE_FAINT, drawing->cpu_time_width, "CPU");
     if (drawing->cpu_width)
         line_figure(line, STYLE_FAINT, drawing->cpu_width, "CPU%");
     if (drawing->elapsed_width)
         line_figure(line, STYLE_FAINT, drawing->elapsed_width, "ms");
-    line_put(line, STYLE_FAINT,
-             drawing->context->shape->invert ? " Name, then its callers" : " Name");
+    if (drawing->module_width)
+        line_format(line, STYLE_FAINT, " %-*s", drawing->module_width, "Module");
 }
 
 static void put_figures(const struct drawing *drawing, struct line *line, uint32_t node,
@@ -187,43 +197,14 @@ static void put_figures(const struct drawing *drawing, struct line *line, uint32
                     drawing->self_width,
                     pool || tree->self[node] == 0 ? ""
                                                   : scene_weight(scene, tree->self[node]).text);
+    if (drawing->cpu_time_width)
+        rows_put_weight(line, scene, drawing->cpu_time_width,
+                        pool ? 0 : cpu_share_time(cpu_share_of_node(tree, node)));
     if (drawing->cpu_width)
         line_figure(line, STYLE_PLAIN, drawing->cpu_width,
                     pool ? "" : cpu_share_percent(cpu_share_of_node(tree, node), 0).text);
     if (drawing->elapsed_width)
         rows_put_elapsed(line, tree->elapsed_ms[node]);
-}
-
-/* Draws a line for each fork above the node, and tells whether the node is one of a fork itself. */
-static bool put_guides(const struct drawing *drawing, struct line *line, uint32_t node,
-                       bool is_pool)
-{
-    const struct glyphs *glyphs = line->look->glyphs;
-    struct foldout *foldout = &drawing->context->scene->foldout;
-    foldout_trace(foldout, node);
-    size_t slid = drawing->slide.levels, most = slid + drawing->slide.most_shown;
-    size_t levels = foldout->forks.count, guides_end = MIN(levels, most);
-    bool is_fork = levels > slid && ARRAY_LAST(foldout->forks) == node;
-    bool is_off_left = levels > 0 && levels <= slid;
-
-    line_put(line, is_off_left ? STYLE_FAINT : STYLE_PLAIN, is_off_left ? glyphs->off_left : " ");
-    /* Where they can be long they stay out of the cursor's bar, and so need not be sent again. */
-    bool is_selected = line->is_selected;
-    line->is_selected &= COLS < WIDE_SCREEN;
-    for (size_t level = slid; level < MIN(levels - is_fork, most); level++) {
-        bool goes_on = level + MOST_GUIDES >= guides_end &&
-                       foldout_has_next_sibling(foldout, foldout->forks.items[level]);
-        line_format(line, STYLE_FAINT, "%s%s", goes_on ? glyphs->upright : " ",
-                    level - slid < drawing->slide.wide_levels ? " " : "");
-    }
-    line->is_selected = is_selected;
-    if (levels > most)
-        line_put(line, STYLE_FAINT, glyphs->off_right);
-    else if (is_fork)
-        line_put(line, STYLE_FAINT,
-                 foldout_has_next_sibling(foldout, node) && !is_pool ? glyphs->tee
-                                                                     : glyphs->corner);
-    return is_fork;
 }
 
 /* What uniqueness did to the node; it keeps its room however long the name is. */
@@ -238,6 +219,16 @@ static void add_remarks(struct buffer *out, const struct tree *tree, uint32_t no
         buffer_format(out, " +%s", glyphs->more);
 }
 
+static void put_module(const struct drawing *drawing, struct line *line, uint32_t node,
+                       bool is_pool)
+{
+    struct frame frame = scene_frame(drawing->scene, node);
+    line_put(line, STYLE_PLAIN, " ");
+    struct line field = line_field(line, drawing->module_width);
+    line_put(&field, STYLE_FAINT, is_pool ? "" : module_of(&frame));
+    line->column = field.end;
+}
+
 static void draw_row(void *data, struct line *line, uint64_t row)
 {
     const struct drawing *drawing = data;
@@ -247,7 +238,10 @@ static void draw_row(void *data, struct line *line, uint64_t row)
     uint32_t node = row_node(row);
 
     put_figures(drawing, line, node, pool);
-    const char *marker = put_guides(drawing, line, node, pool) ? glyphs->level : glyphs->lone_leaf;
+    if (drawing->module_width)
+        put_module(drawing, line, node, pool);
+    bool is_fork = outline_put_guides(&drawing->outline, line, row);
+    const char *marker = is_fork ? glyphs->level : glyphs->lone_leaf;
     if (tree_has_children(tree, node) && foldout_is_open(&drawing->scene->foldout, node) && !pool)
         marker = glyphs->open;
     else if (pool || tree_has_children(tree, node) || has_unloaded_callees(tree, node))
@@ -258,6 +252,8 @@ static void draw_row(void *data, struct line *line, uint64_t row)
                     number_grouped(pool->count, 0).text);
         return;
     }
+    if (outline_put_run(&drawing->outline, line, row))
+        return;
     struct buffer remarks = { 0 };
     add_remarks(&remarks, tree, node, glyphs);
     struct line name = *line;
@@ -266,69 +262,6 @@ static void draw_row(void *data, struct line *line, uint64_t row)
     line->column = name.column;
     line_put(line, STYLE_ACCENT, buffer_text(&remarks));
     buffer_free(&remarks);
-}
-
-static size_t level_of(struct foldout *foldout, uint64_t row)
-{
-    foldout_trace(foldout, row_node(row));
-    return foldout->forks.count;
-}
-
-static size_t levels_beside(const struct slide *slide, int name_width, int room)
-{
-    int columns = room - name_width - MARKER_WIDTH;
-    return (size_t)MAX(MAX(columns / 2, columns - (int)slide->wide_levels), FEWEST_LEVELS);
-}
-
-/* The least slide that gives the row's name its room, or its method alone. */
-static size_t slide_for_row(const struct slide *slide, const struct view_context *context,
-                            uint64_t row, int room, bool method_only)
-{
-    struct scene *scene = context->scene;
-    struct frame frame = scene_frame(scene, row_node(row));
-    int width = foldout_pool(&scene->foldout, row)
-                    ? 0
-                    : name_width(context->look, &frame, context->display->names, method_only);
-    if (!method_only && scene_is_calls(scene) && scene->result->calls->values)
-        width += VALUES_WIDTH;
-    size_t level = level_of(&scene->foldout, row);
-    return level - MIN(level, MIN(levels_beside(slide, width, room), slide->most_shown));
-}
-
-/* The same for all rows in sight that are no deeper than the cursor's callees. */
-static size_t slide_for_screen(const struct slide *slide, const struct view_context *context,
-                               struct list *list, int room, int height)
-{
-    size_t level = level_of(list->foldout, list->cursor), wanted = 0;
-    uint64_t row = list_scroll(list, height);
-    for (; row != NO_ROW && height-- > 0; row = foldout_next(list->foldout, row))
-        if (level_of(list->foldout, row) <= level + 1)
-            wanted = MAX(wanted, slide_for_row(slide, context, row, room, false));
-    return wanted;
-}
-
-/* `room` is the columns for indentation and name together, `height` the rows of the list. */
-static void slide_to_cursor(struct slide *slide, const struct view_context *context,
-                            struct list *list, int room, int height)
-{
-    slide->wide_levels = (size_t)MAX(room / ROOM_PER_WIDE_LEVEL, 0);
-    slide->most_shown = levels_beside(slide, MIN(room * 2 / 5, AMPLE_NAME), room);
-    if (height <= 0)
-        return;
-    size_t level = level_of(list->foldout, list->cursor);
-    bool is_off_left = slide->levels > 0 && level <= slide->levels;
-
-    if (!slide->has_stepped) {
-        size_t wanted = slide_for_screen(slide, context, list, room, height);
-        if (wanted > slide->levels || wanted == 0 || level < slide->levels + CONTEXT_LEVELS)
-            slide->levels = wanted;
-    } else if (is_off_left) {
-        slide->levels = slide_for_screen(slide, context, list, room, height);
-    } else if (slide_for_row(slide, context, list->cursor, room, true) > slide->levels) {
-        /* Half of the way, which spares the next steps in both directions. */
-        size_t least = slide_for_row(slide, context, list->cursor, room, false);
-        slide->levels = MAX(least, level - MIN(level, slide->most_shown / 2));
-    }
 }
 
 /* The line above the tree names its heaviest methods. */
@@ -412,7 +345,7 @@ static void draw_tree(const struct view_context *context, void *data, struct are
     struct tree_state *state = data;
     if (rows_explain_empty_scene(context, area))
         return;
-    struct drawing drawing = plan_columns(context);
+    struct drawing drawing = plan_columns(context, area_width(area));
     struct line line;
     if (!scene_is_calls(context->scene) && !context->shape->invert && area.height > 4) {
         line = line_from(context->look, &area);
@@ -421,12 +354,9 @@ static void draw_tree(const struct view_context *context, void *data, struct are
     }
     line = line_from(context->look, &area);
     draw_titles(&drawing, &line);
-    slide_to_cursor(&state->slide, context, &state->list, line_room(&line) + (int)strlen("Name"),
-                    area.height);
-    drawing.slide = state->slide;
-    if (state->slide.levels > 0)
-        line_format(&line, STYLE_FAINT, "  %s %zu level%s", context->look->glyphs->off_left,
-                    state->slide.levels, plural((double)state->slide.levels));
+    line_put(&line, STYLE_PLAIN, " ");
+    drawing.outline = outline_plan(context, &state->list, &state->slide, line_room(&line), area);
+    outline_put_title(&drawing.outline, &line);
     list_draw(&state->list, context->look, area, draw_row, &drawing);
 }
 
@@ -434,6 +364,8 @@ static void describe_row(const struct view_context *context, void *data, struct 
 {
     if (is_on_pool(data))
         line_put(line, STYLE_FAINT, "Frames too small for rows of their own; Enter shows them.");
+    else if (is_on_run(data))
+        line_put(line, STYLE_FAINT, "Start-up frames without names; Enter shows them.");
     else
         rows_describe_cursor(context, data, line);
 }
@@ -451,8 +383,9 @@ static void add_row_times(const struct view_context *context, void *data, struct
 
 const struct view tree_view = {
     .name = "tree",
-    .hints = "H hot path  f filter  / search  z zoom  a code  d details  u unique  s source  i invert  "
-             "p process  t time  x drop  Backspace undo",
+    .hints =
+        "H hot path  f filter  / search  z zoom  a code  d details  u unique  s source  i invert  "
+        "p process  t time  x drop  Backspace undo",
     .shows_frames = true,
     .state_size = sizeof(struct tree_state),
     .update = update_tree,

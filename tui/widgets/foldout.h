@@ -3,6 +3,7 @@
  * list of visible rows: each is found from its neighbour, so no key costs more for a larger tree.
  *
  * A row is a node, or a pool: the last, small children of one node, shown as one until opened.
+ * The row of a node may also stand for a run of nodes, which opens with the pool of that node.
  */
 #ifndef STACKDIVE_TUI_WIDGETS_FOLDOUT_H
 #define STACKDIVE_TUI_WIDGETS_FOLDOUT_H
@@ -19,6 +20,15 @@ struct pool {
     double total;
 };
 
+/*
+ * Each of these nodes but the first is the first child of the one before. While the run is shut,
+ * the children of its last node follow the row of its first, and the other nodes' children are
+ * hidden.
+ */
+struct run_of_nodes {
+    uint32_t first, last;
+};
+
 struct foldout {
     uint32_t count;
     const uint32_t *parent, *end;
@@ -26,10 +36,11 @@ struct foldout {
     uint8_t *state;
     ARRAY(struct pool) pools;
     struct map pool_of_parent;
+    ARRAY(struct run_of_nodes) runs; /* in order, and none below another */
 
     /* The way down to the node last asked about, which is usually near the next one. */
     ARRAY(uint32_t) trail; /* without node 0 */
-    ARRAY(uint32_t) forks; /* those on the trail that have siblings */
+    ARRAY(uint32_t) forks; /* those on the trail that are shown with siblings */
 
     /* Hears of each foldout_fold(); may be NULL. */
     void (*on_fold)(void *context, uint32_t node, enum fold fold);
@@ -79,6 +90,10 @@ static inline uint32_t row_node(uint64_t row)
 
 /* NULL when the row is a node. */
 const struct pool *foldout_pool(const struct foldout *foldout, uint64_t row);
+/* Returns the shut run that the row stands for, or NULL. */
+const struct run_of_nodes *foldout_run(const struct foldout *foldout, uint64_t row);
+/* Shows each node of the shut run that the row stands for. */
+void foldout_open_run(struct foldout *foldout, uint64_t row);
 /* Sets `trail` and `forks` for the node. */
 void foldout_trace(struct foldout *foldout, uint32_t node);
 

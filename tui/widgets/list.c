@@ -116,7 +116,7 @@ static bool move_cursor(struct list *list, enum action action)
 
 static void jump_if_any(struct list *list, uint64_t row)
 {
-    if (row != NO_ROW && row != 0)
+    if (row != NO_ROW)
         list_jump(list, row);
 }
 
@@ -126,6 +126,8 @@ static void open_or_enter(struct list *list, bool may_close)
     uint32_t node = row_node(list->cursor);
     if (foldout_pool(foldout, list->cursor))
         foldout_fold(foldout, foldout->parent[node], FOLD_OPEN_POOL);
+    else if (may_close && foldout_run(foldout, list->cursor))
+        foldout_open_run(foldout, list->cursor);
     else if (!foldout_has_children(foldout, node))
         return;
     else if (!foldout_is_open(foldout, node))
@@ -150,8 +152,8 @@ static bool fold(struct list *list, enum action action)
     case ACTION_LEFT:
         if (!is_pool && foldout_has_children(foldout, node) && foldout_is_open(foldout, node))
             foldout_fold(foldout, node, FOLD_CLOSE);
-        else
-            jump_if_any(list, foldout->parent[node]);
+        else if (foldout->parent[node] != 0)
+            list_jump(list, foldout_row_showing(foldout, foldout->parent[node]));
         break;
     case ACTION_EXPAND:
     case ACTION_COLLAPSE:
