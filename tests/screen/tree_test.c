@@ -158,10 +158,18 @@ END_TEST
 START_TEST(nameless_start_up_frames_are_one_row_until_opened)
 {
     static const char *const steps[][2] = {
-        { "G", "Thread 2" },   { "k", "P.Init" },          { "j", "Thread 2" },
-        { "k h", "› clr!?" },  { "l", "P.Main" },          { "k h", "▸ ntdll!? ›" },
-        { "j", "Thread 2" },   { "k", "▸ ntdll!? ›" },     { "l Enter", "▾ ntdll!?\n" },
-        { "j j J", "P.Rare" }, { "h h h", "▸ ntdll!? ›" }, { "/ rare Enter", "P.Rare" },
+        { "G", "Thread 2" },
+        { "k", "P.Init" },
+        { "j", "Thread 2" },
+        { "k h", "› clr!?" },
+        { "l", "P.Main" },
+        { "k h", "▸ ntdll!? ›" },
+        { "j", "Thread 2" },
+        { "k", "▸ ntdll!? ›" },
+        { "l Enter", "▾ ntdll!?\n" },
+        { "j j J", "P.Rare" },
+        { "h h h h", "▸ ntdll!? ›" },
+        { "/ rare Enter", "P.Rare" },
     };
     write_start_up();
     assert_lacks(screen_open("start.folded"), "P.Rare");

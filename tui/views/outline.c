@@ -77,11 +77,11 @@ static void slide_to_cursor(struct slide *slide, const struct view_context *cont
     }
 }
 
-struct outline outline_plan(const struct view_context *context, struct list *list,
-                            struct slide *slide, int room, struct area area)
+struct tree_outline outline_plan(const struct view_context *context, struct list *list,
+                                 struct slide *slide, int room, struct area area)
 {
     slide_to_cursor(slide, context, list, room, area.height);
-    struct outline outline = { context, *slide, .cursor = row_node(list->cursor) };
+    struct tree_outline outline = { context, *slide, .cursor = row_node(list->cursor) };
     uint64_t row = area.height > 0 ? list_scroll(list, area.height) : list->cursor;
     outline.top = row_node(row);
     for (; row != NO_ROW && area.height-- > 0; row = foldout_next(list->foldout, row))
@@ -96,13 +96,13 @@ static void put_joint(struct line *line)
     line_format(line, STYLE_FAINT, " %s ", line->look->glyphs->then);
 }
 
-static int short_width(const struct outline *outline, uint32_t node)
+static int short_width(const struct tree_outline *outline, uint32_t node)
 {
     struct frame frame = scene_frame(outline->context->scene, node);
     return name_width(outline->context->look, &frame, NAME_SHORT, false);
 }
 
-static void put_short_name(const struct outline *outline, struct line *line, uint32_t node,
+static void put_short_name(const struct tree_outline *outline, struct line *line, uint32_t node,
                            int width)
 {
     struct frame frame = scene_frame(outline->context->scene, node);
@@ -114,8 +114,8 @@ static void put_short_name(const struct outline *outline, struct line *line, uin
 }
 
 /* Continues a breadcrumb with as many of the last of these nodes as fit whole. */
-static void put_last_names(const struct outline *outline, struct line *line, const uint32_t *nodes,
-                           size_t count, size_t most)
+static void put_last_names(const struct tree_outline *outline, struct line *line,
+                           const uint32_t *nodes, size_t count, size_t most)
 {
     int room = line_room(line);
     size_t first = count;
@@ -135,7 +135,7 @@ static void put_last_names(const struct outline *outline, struct line *line, con
     }
 }
 
-void outline_put_title(const struct outline *outline, struct line *line)
+void outline_put_title(const struct tree_outline *outline, struct line *line)
 {
     struct scene *scene = outline->context->scene;
     bool is_inverted = outline->context->shape->invert;
@@ -166,7 +166,7 @@ void outline_put_title(const struct outline *outline, struct line *line)
  * A line from a fork down to its next sibling helps when it joins the cursor to its siblings, or
  * two rows in sight that are worth comparing. All the others would make a deep tree a fence.
  */
-static bool has_guide(const struct outline *outline, uint32_t fork)
+static bool has_guide(const struct tree_outline *outline, uint32_t fork)
 {
     const struct scene *scene = outline->context->scene;
     const struct tree *tree = scene->tree;
@@ -178,7 +178,7 @@ static bool has_guide(const struct outline *outline, uint32_t fork)
             (scene_is_calls(scene) || tree->total[next] * LESSER_SIBLING >= tree->total[fork]));
 }
 
-bool outline_put_guides(const struct outline *outline, struct line *line, uint64_t row)
+bool outline_put_guides(const struct tree_outline *outline, struct line *line, uint64_t row)
 {
     const struct glyphs *glyphs = line->look->glyphs;
     struct foldout *foldout = &outline->context->scene->foldout;
@@ -203,7 +203,7 @@ bool outline_put_guides(const struct outline *outline, struct line *line, uint64
     return is_fork;
 }
 
-bool outline_put_run(const struct outline *outline, struct line *line, uint64_t row)
+bool outline_put_run(const struct tree_outline *outline, struct line *line, uint64_t row)
 {
     enum { MOST_NAMED = 8 };
     const struct run_of_nodes *run = foldout_run(&outline->context->scene->foldout, row);

@@ -18,7 +18,7 @@ struct slide {
 };
 
 /* What the rows of one screen share. */
-struct outline {
+struct tree_outline {
     const struct view_context *context;
     struct slide slide;
     uint32_t top, bottom, cursor; /* the nodes of those rows */
@@ -27,13 +27,13 @@ struct outline {
 };
 
 /* Scrolls the list and slides it. `room` is the columns for indentation and name together. */
-struct outline outline_plan(const struct view_context *context, struct list *list,
-                            struct slide *slide, int room, struct area area);
+struct tree_outline outline_plan(const struct view_context *context, struct list *list,
+                                 struct slide *slide, int room, struct area area);
 /* Titles the names, with those of the cursor's callers that have scrolled away. */
-void outline_put_title(const struct outline *outline, struct line *line);
+void outline_put_title(const struct tree_outline *outline, struct line *line);
 /* Indents the row, and tells whether it is shown with siblings. */
-bool outline_put_guides(const struct outline *outline, struct line *line, uint64_t row);
+bool outline_put_guides(const struct tree_outline *outline, struct line *line, uint64_t row);
 /* Names the frames of a row that stands for a run. Returns false for any other row. */
-bool outline_put_run(const struct outline *outline, struct line *line, uint64_t row);
+bool outline_put_run(const struct tree_outline *outline, struct line *line, uint64_t row);
 
 #endif

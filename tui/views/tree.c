@@ -19,7 +19,7 @@ struct tree_state {
 struct drawing {
     const struct view_context *context;
     const struct scene *scene;
-    struct outline outline;
+    struct tree_outline outline;
     int total_width, self_width, cpu_time_width, cpu_width, elapsed_width, module_width;
 };
 
