@@ -147,6 +147,17 @@ uint32_t frames_add_il(struct frames *frames, uint32_t like, uint32_t assembly, 
     return store(frames, &stored);
 }
 
+uint32_t frames_without_il(struct frames *frames, uint32_t id)
+{
+    struct stored_frame stored = frames->stored.items[id];
+    if (stored.kind != FRAME_CODE || !(stored.flags & HAS_IMAGE))
+        return id;
+    stored.id = 0;
+    stored.image_or_stem = NONE;
+    stored.flags &= (uint16_t)~HAS_IMAGE;
+    return store(frames, &stored);
+}
+
 struct frame frames_get(const struct frames *frames, uint32_t id)
 {
     const struct stored_frame *stored = &frames->stored.items[id];

@@ -116,6 +116,8 @@ uint32_t frames_add_address(struct frames *frames, uint32_t like, uint64_t addre
                             bool is_return_address);
 /* Adds frame `like` at a place in one of the trace's assemblies. This is as cheap. */
 uint32_t frames_add_il(struct frames *frames, uint32_t like, uint32_t assembly, int64_t position);
+/* Undoes that. Code that compares the frames of a recording by their ids must compare these. */
+uint32_t frames_without_il(struct frames *frames, uint32_t id);
 /*
  * Adds a frame from its name alone, as saved stacks have it. Recognises PerfView's process, thread
  * and marker frames, and splits "dir\module!Type.Method(args)". The name is kept exactly, but for

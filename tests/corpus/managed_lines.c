@@ -53,11 +53,32 @@ START_TEST(every_line_has_its_expected_weight)
 }
 END_TEST
 
+/* An export to speedscope is read with lines, unless symbols are forbidden. */
+static const char *checksum_of_stacks(const char *trace, const char *option)
+{
+    return run_shell("$STACKDIVE export '%s' --operation '*' --tidy --to speedscope -o - %s | "
+                     "$STACKDIVE export - --to folded -o - | sort | cksum",
+                     trace, option)
+        .out;
+}
+
+/* No PDB is at hand, but the frames are told apart by their IL offsets all the same. */
+START_TEST(requests_are_followed_alike_with_lines)
+{
+    const char *trace = corpus_path("incidents/req.nettrace.gz");
+    const char *plain = checksum_of_stacks(trace, "--no-symbols");
+
+    ck_assert_double_gt(strtod(strchr(plain, ' '), NULL), 1000);
+    ck_assert_str_eq(checksum_of_stacks(trace, ""), plain);
+}
+END_TEST
+
 Suite *managed_lines_suite(void)
 {
     TCase *tests;
     Suite *suite = suite_of("managed_lines", &tests);
     tcase_add_loop_test(tests, every_line_has_its_expected_weight, 0,
                         COUNT_OF(recordings) * COUNT_OF(sources));
+    tcase_add_test(tests, requests_are_followed_alike_with_lines);
     return suite;
 }

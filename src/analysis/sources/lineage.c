@@ -243,9 +243,16 @@ static uint32_t resumed(struct lineages *lineages, uint32_t origin, struct resol
 {
     if (path.count == 0 || origin == lineages->root)
         return push_path(lineages, origin, path, 0);
-    for (uint32_t at = origin; at != NONE; at = stacks_get(&lineages->stacks, at).caller)
-        if (last_step(lineages, at).frame == path.steps[0].frame)
+    struct frames *frames = &lineages->job->trace->frames;
+    uint32_t method = frames_without_il(frames, path.steps[0].frame);
+    for (uint32_t at = origin; at != NONE; at = stacks_get(&lineages->stacks, at).caller) {
+        uint32_t frame = last_step(lineages, at).frame;
+        if (frame == path.steps[0].frame)
             return push_path(lineages, at, path, 1);
+        /* The method goes on at another of its lines. */
+        if (frames_without_il(frames, frame) == method)
+            return push_path(lineages, stacks_get(&lineages->stacks, at).caller, path, 0);
+    }
     return push_path(lineages, push(lineages, origin, lineages->starting_task), path, 0);
 }
 
@@ -399,7 +406,7 @@ static struct work_item find_work_item(struct lineages *lineages, const struct n
         enum role role = role_of(lineages, path.steps[i]);
         item.is_pooled |= role == ROLE_DISPATCHES;
         if (role == ROLE_PLAIN)
-            item.frame = path.steps[i].frame;
+            item.frame = frames_without_il(&lineages->job->trace->frames, path.steps[i].frame);
     }
     return item;
 }
