@@ -6,6 +6,7 @@ Suite *filter_screen_suite(void);
 Suite *findings_suite(void);
 Suite *follow_suite(void);
 Suite *gcs_suite(void);
+Suite *help_suite(void);
 Suite *labels_suite(void);
 Suite *operations_suite(void);
 Suite *share_screen_suite(void);
@@ -24,6 +25,7 @@ static suite_maker *const suites[] = {
     findings_suite,
     follow_suite,
     gcs_suite,
+    help_suite,
     labels_suite,
     operations_suite,
     share_screen_suite,
