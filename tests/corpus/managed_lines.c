@@ -2,6 +2,8 @@
  */
 #include "tests/support/support.h"
 
+#include <stdlib.h>
+
 static const char *const recordings[] = { "ledger", "ledger-optimised" };
 static const char *const sources[] = { "cpu", "alloc", "exceptions" };
 
@@ -56,20 +58,21 @@ END_TEST
 /* An export to speedscope is read with lines, unless symbols are forbidden. */
 static const char *checksum_of_stacks(const char *trace, const char *option)
 {
-    return run_shell("$STACKDIVE export '%s' --operation '*' --tidy --to speedscope -o - %s | "
-                     "$STACKDIVE export - --to folded -o - | sort | cksum",
-                     trace, option)
-        .out;
+    struct run run =
+        run_shell("$STACKDIVE export '%s' --operation '*' --tidy --to speedscope -o - %s | "
+                  "$STACKDIVE export - --to folded -o - | sort | cksum",
+                  trace, option);
+
+    ck_assert_msg(strtod(strchr(run.out, ' '), NULL) > 1000, "%s", run.err);
+    return run.out;
 }
 
 /* No PDB is at hand, but the frames are told apart by their IL offsets all the same. */
 START_TEST(requests_are_followed_alike_with_lines)
 {
     const char *trace = corpus_path("incidents/req.nettrace.gz");
-    const char *plain = checksum_of_stacks(trace, "--no-symbols");
 
-    ck_assert_double_gt(strtod(strchr(plain, ' '), NULL), 1000);
-    ck_assert_str_eq(checksum_of_stacks(trace, ""), plain);
+    ck_assert_str_eq(checksum_of_stacks(trace, ""), checksum_of_stacks(trace, "--no-symbols"));
 }
 END_TEST
 
