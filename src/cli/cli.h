@@ -29,6 +29,7 @@ struct invocation {
     const char *topic; /* of the manual; NULL for its first page */
     struct report report; /* zeroed unless one is to be printed */
     const char *path, *baseline_path;
+    struct texts listed; /* in place of `path`: the files and folders whose traces are listed */
     struct texts program; /* to record */
     struct options typed; /* only what the command line says */
     struct options options; /* with its profile; the viewer edits this one */

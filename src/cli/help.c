@@ -56,6 +56,7 @@ static void print_options(const char *command)
 static void print_overview(void)
 {
     printf("Usage: stackdive [OPTION...] FILE [PATTERN...]           open the viewer\n"
+           "       stackdive [OPTION...] DIR|FILE...                 list traces, to open one\n"
            "       stackdive COMMAND [OPTION...] FILE [PATTERN...]   print a report\n"
            "\nFILE is recognised by its content, may be packed, and is - for standard input.\n"
            "--pid N in its place is a running .NET process; `stackdive ps` lists them.\n"
@@ -91,6 +92,7 @@ static void print_command(const char *command)
                                                       : " [PATTERN...]";
     printf("Usage: stackdive %s [OPTION...]%s%s\n\n%s: %s\n", command,
            report.compares                      ? " BEFORE AFTER"
+           : report.lists_traces ? " DIR|FILE..."
            : report.options & OPTIONS_PROCESSES ? ""
                                                 : " FILE",
            words, command, report.summary);

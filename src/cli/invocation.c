@@ -1,6 +1,7 @@
 /* From arguments to what is to be done. */
 #include "cli/cli.h"
 
+#include "document/folder.h"
 #include "options/options.h"
 #include "options/profile.h"
 #include "options/words.h"
@@ -47,6 +48,10 @@ static bool take_command(struct invocation *invocation, struct texts *words, str
     if (words->count == 0)
         return true;
 
+    /* Many a folder of traces is called just that. */
+    if (words->count == 1 && report_named(words->items[0]).lists_traces &&
+        path_exists(words->items[0]))
+        return true;
     invocation->report = report_named(words->items[0]);
     if (!invocation->report.name && strcmp(words->items[0], "record") != 0)
         return check_for_mistyped_command(*words, error);
@@ -60,9 +65,36 @@ static bool shows_viewer(const struct options *options)
     return goes_to_terminal(stdout) && options->display.format == OUTPUT_TEXT;
 }
 
+/* The words after FILE stay patterns, unless one of them is plainly another trace. */
+static bool names_several_traces(struct texts words)
+{
+    if (words.count == 0 || texts_contain(words, "-"))
+        return false;
+    bool found = is_folder_of_traces(words.items[0]);
+    for (size_t i = 1; !found && i < words.count; i++)
+        found = strpbrk(words.items[i], "./") && path_is_file(words.items[i]) &&
+                may_be_trace(words.items[i]);
+    return found;
+}
+
+static bool take_list(struct invocation *invocation, struct texts *words, struct error *error)
+{
+    invocation->listed = *words;
+    words->count = 0;
+    if (invocation->listed.count == 0)
+        return FAIL(error, ERROR_USAGE,
+                    "name a folder or some traces; 'stackdive --help' shows the usage");
+    return !invocation->options.settings.follow ||
+           FAIL(error, ERROR_USAGE, "--follow is for one trace, not for a folder or several");
+}
+
 static bool take_files(struct invocation *invocation, struct texts *words, struct error *error)
 {
     bool compares = invocation->report.compares;
+    if (invocation->report.lists_traces ||
+        (invocation->task == TASK_VIEW && !invocation->options.settings.pid.is_set &&
+         names_several_traces(*words)))
+        return take_list(invocation, words, error);
     if (compares)
         invocation->baseline_path = take_word(words);
     if (invocation->report.options & OPTIONS_PROCESSES)
@@ -127,7 +159,7 @@ static bool apply_patterns(struct invocation *invocation, struct texts words, st
     if (words.count && strchr(words.items[0], '.') && path_is_file(words.items[0]))
         warn(
             &invocation->warnings, WARNING_NOTE,
-            "'%s' is a file, but is taken as a pattern: traces are read one at a time, or compared by `diff`",
+            "'%s' is a file, but is taken as a pattern: this command reads one trace; `traces` lists several, and `diff` compares two",
             words.items[0]);
     return true;
 }
@@ -137,6 +169,11 @@ static bool leave_viewer_if_needed(struct invocation *invocation, struct error *
     struct options *options = &invocation->resolved;
     if (shows_viewer(options))
         return true;
+    if (invocation->listed.count) {
+        invocation->task = TASK_REPORT;
+        invocation->report = report_named("traces");
+        return true;
+    }
     size_t view = 0;
     if (options->display.view && !view_find(options->display.view, &view, error))
         return false;

@@ -70,6 +70,14 @@ static int flush_standard_output(void)
     return output_commit(output_open(NULL, &error), &error) ? STATUS_DONE : say_error(&error);
 }
 
+static void note_others(struct execution *execution, const char *folder, struct texts others)
+{
+    if (others.count > 0)
+        warn_file(&execution->outcome.warnings, WARNING_NOTE, folder,
+                  "files that are no traces are left out: %s%s", others.items[0],
+                  others.count > 1 ? " and others" : "");
+}
+
 /* Adds the runs of one side of a diff, which is a trace or a folder of them. */
 static bool add_runs(struct execution *execution, const char *path, size_t *count,
                      struct error *error)
@@ -82,12 +90,22 @@ static bool add_runs(struct execution *execution, const char *path, size_t *coun
     if (found.paths.count > MOST_RUNS)
         return FAIL(error, ERROR_INPUT, "%s: holds %zu traces, and the limit is %d runs a side",
                     path, found.paths.count, MOST_RUNS);
-    if (found.others.count > 0)
-        warn_file(&execution->outcome.warnings, WARNING_NOTE, path,
-                  "files that are no traces are left out: %s%s", found.others.items[0],
-                  found.others.count > 1 ? " and others" : "");
+    note_others(execution, path, found.others);
     for (*count = 0; *count < found.paths.count; ++*count)
         ARRAY_PUSH(execution->inputs, found.paths.items[*count]);
+    return true;
+}
+
+static bool add_listed(struct execution *execution, struct error *error)
+{
+    struct invocation *invocation = execution->invocation;
+    struct folder_traces found;
+    if (!traces_at(&invocation->arena, invocation->listed, &found, error))
+        return false;
+    note_others(execution, invocation->listed.count == 1 ? invocation->listed.items[0] : "folders",
+                found.others);
+    for (size_t i = 0; i < found.paths.count; i++)
+        ARRAY_PUSH(execution->inputs, found.paths.items[i]);
     return true;
 }
 
@@ -95,6 +113,8 @@ static bool list_inputs(struct execution *execution, struct error *error)
 {
     const struct invocation *invocation = execution->invocation;
     execution->sides.after = 1;
+    if (invocation->listed.count)
+        return add_listed(execution, error);
     if (invocation->baseline_path)
         return add_runs(execution, invocation->baseline_path, &execution->sides.before, error) &&
                (!invocation->path ||
@@ -171,6 +191,11 @@ static bool open_documents(struct execution *execution, struct error *error)
 {
     const struct invocation *invocation = execution->invocation;
     struct source_choice wanted = execution->options->query.selection.source;
+    if (invocation->report.lists_traces) {
+        execution->request.traces =
+            (struct texts){ execution->inputs.items, execution->inputs.count };
+        return true;
+    }
     if (invocation->report.first_source && !wanted.name)
         wanted.name = invocation->report.first_source;
     wanted.with_lines = invocation->report.table && invocation->report.table->needs_lines;

@@ -14,6 +14,7 @@ struct report_request {
     /* A diff has a document for each run, and the last of them is `document` too. */
     struct document *const *runs;
     struct sides sides;
+    struct texts traces; /* the paths for `traces`, which opens them itself */
     const struct options *options; /* with its presets resolved */
     struct progress *progress;
     FILE *out;
@@ -49,6 +50,7 @@ struct report {
     unsigned options; /* enum option_group */
     const char *first_source; /* what the opening pass feeds without --source; may be NULL */
     bool compares; /* takes two files */
+    bool lists_traces; /* takes any number of files and folders */
     /* A report has one of these two. */
     const struct table_type *table;
     bool (*run)(struct report_run *run, struct error *error);

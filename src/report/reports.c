@@ -2,7 +2,8 @@
 #include "base/text.h"
 #include "report/report.h"
 
-extern const struct report summary_report, info_report, tree_report, diff_report, export_report;
+extern const struct report summary_report, info_report, tree_report, diff_report, export_report,
+    traces_report;
 extern const struct table_type ps_table;
 
 static const struct report *const before_tables[] = { &summary_report, &info_report, &tree_report };
@@ -40,7 +41,10 @@ struct report report_at(size_t index)
             return on_trace(report_of_table(type));
     if (index < COUNT_OF(after_tables))
         return on_trace(*after_tables[index]);
-    return index == COUNT_OF(after_tables) ? report_of_table(&ps_table) : (struct report){ 0 };
+    index -= COUNT_OF(after_tables);
+    return index == 0   ? traces_report
+           : index == 1 ? report_of_table(&ps_table)
+                        : (struct report){ 0 };
 }
 
 struct report report_named(const char *name)
