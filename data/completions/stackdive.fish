@@ -20,6 +20,7 @@ complete -c stackdive -n __fish_use_subcommand -a tags -d 'weight by WPA stack t
 complete -c stackdive -n __fish_use_subcommand -a wprp -d 'what a WPR recording profile asks for, and whether the trace has it'
 complete -c stackdive -n __fish_use_subcommand -a diff -d 'what changed between two traces or two folders of runs'
 complete -c stackdive -n __fish_use_subcommand -a export -d 'the filtered stacks, for another tool'
+complete -c stackdive -n __fish_use_subcommand -a traces -d 'the traces of a folder, each with its length, process and first finding'
 complete -c stackdive -n __fish_use_subcommand -a ps -d 'the running .NET processes that you may attach to'
 complete -c stackdive -l source -x -a 'calls stacks cpu thread-time ready-thread activities exceptions alloc contention any all-events event gc-start gc-triggered disk-reads' -d 'which stacks to look at; info lists them'
 complete -c stackdive -l process -x -d 'only this process'

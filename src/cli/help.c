@@ -92,7 +92,7 @@ static void print_command(const char *command)
                                                       : " [PATTERN...]";
     printf("Usage: stackdive %s [OPTION...]%s%s\n\n%s: %s\n", command,
            report.compares                      ? " BEFORE AFTER"
-           : report.lists_traces ? " DIR|FILE..."
+           : report.lists_traces                ? " DIR|FILE..."
            : report.options & OPTIONS_PROCESSES ? ""
                                                 : " FILE",
            words, command, report.summary);

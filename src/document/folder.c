@@ -13,9 +13,12 @@
 /* Such a file that holds something else, such as a server's error page, is a failed trace. */
 static bool is_named_as_trace(const char *path)
 {
-    static const char *const endings[] = { ".nettrace",   ".etl",    ".etlx",      ".diagsession",
-                                           ".cpuprofile", ".folded", ".collapsed", ".speedscope.json",
-                                           ".perfview.xml", ".perfview.json", ".pprof", ".pb.gz", ".etl.zip", ".trace" };
+    static const char *const endings[] = {
+        ".nettrace",     ".etl",           ".etlx",      ".diagsession",
+        ".cpuprofile",   ".folded",        ".collapsed", ".speedscope.json",
+        ".perfview.xml", ".perfview.json", ".pprof",     ".pb.gz",
+        ".etl.zip",      ".trace"
+    };
 
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (text_ends_with_any_case(path, endings[i]))
@@ -48,8 +51,9 @@ static bool is_passed_over(const char *path)
         return !is_named_as_trace(path);
     if (path_is_folder(path))
         return is_folder_of_traces(path);
-    return !path_is_file(path) || (path_size(path) == 0 && !is_named_as_trace(path) &&
-                                   (same_file(path, "/dev/stdout") || same_file(path, "/dev/stderr")));
+    return !path_is_file(path) ||
+           (path_size(path) == 0 && !is_named_as_trace(path) &&
+            (same_file(path, "/dev/stdout") || same_file(path, "/dev/stderr")));
 }
 
 static void note_companions(struct intern *companions, const char *path)

@@ -25,7 +25,8 @@ static const char *gravest_warning(const struct warnings *warnings)
 static const char *main_process(const struct trace *trace, const struct query *query,
                                 const struct finding_scope *scope)
 {
-    struct texts wanted = scope->pid ? (struct texts){ &scope->pid, 1 } : query->selection.processes;
+    struct texts wanted =
+        scope->pid ? (struct texts){ &scope->pid, 1 } : query->selection.processes;
     const struct process *best = NULL;
     struct owner_picker picker = { 0 };
     struct error ignored; /* the findings have used the same patterns */

@@ -96,7 +96,7 @@ static void note_blind_spots(struct report_run *run, const char *path, const str
 static struct table_layout layout_for(struct report_run *run)
 {
     double count = (double)run->request->traces.count;
-    struct table_layout layout = { columns,       FIELD_COUNT,         .unit = "count",
+    struct table_layout layout = { columns,        FIELD_COUNT,         .unit = "count",
                                    .total = count, .gate_total = count, .choice_key = "kind" };
     for (size_t i = 0; finding_kind_at(i); i++)
         layout.choices = texts_with(&run->arena, layout.choices, finding_kind_at(i)->name);
