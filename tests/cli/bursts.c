@@ -4,6 +4,7 @@
 #include "tests/support/support.h"
 
 enum { DEBIT = 0x1000, ENTER = 0x2000, PRICE = 0x3000, SIZE = 0x100 };
+enum { THROW = 80, CATCH = 250, CATCH_END };
 enum { WAITER = 11, OTHER_WAITER, WORKER };
 enum { LENGTH_MS = 4000, PERIOD_MS = 400, BURST_MS = 20, READING_MS = 100 };
 
@@ -42,6 +43,10 @@ static const char *recording(bool waiters_run)
         if (ms < LENGTH_MS && ms % PERIOD_MS <= BURST_MS)
             add_round(trace);
     }
+    nettrace_clr(trace, THROW, 1, CLR_EXCEPTION("Caught", "", 0), STACK(PRICE + 4));
+    nettrace_clr(trace, CATCH, 0, PAYLOAD(U64(0), U64(0), WSTR("Bank::Price()")), NO_STACK);
+    nettrace_clr(trace, CATCH_END, 0, (struct payload){ 0 }, NO_STACK);
+    nettrace_clr(trace, THROW, 1, CLR_EXCEPTION("InFlight", "", 0), STACK(PRICE + 4));
     nettrace_rundown(trace, 144, 1, CLR_METHOD(1, 7, DEBIT, SIZE, "Bank", "Debit", "void  ()"));
     nettrace_rundown(trace, 144, 1, CLR_METHOD(2, 7, PRICE, SIZE, "Bank", "Price", "void  ()"));
     nettrace_rundown(
@@ -86,6 +91,14 @@ START_TEST(threads_that_never_ran_between_bursts_are_stuck)
 }
 END_TEST
 
+START_TEST(a_throw_that_the_window_cuts_off_is_not_unhandled)
+{
+    yajl_val rows = STACKDIVE_JSON("exceptions", recording(true));
+    ck_assert_str_eq(json_text(rows, "rows/0/status"), "Caught");
+    ck_assert_ptr_null(json_text(rows, "rows/1/status"));
+}
+END_TEST
+
 Suite *bursts_suite(void)
 {
     TCase *tests;
@@ -93,5 +106,6 @@ Suite *bursts_suite(void)
     tcase_add_test(tests, the_time_between_bursts_counts_for_no_thread);
     tcase_add_test(tests, threads_that_ran_between_bursts_are_not_stuck);
     tcase_add_test(tests, threads_that_never_ran_between_bursts_are_stuck);
+    tcase_add_test(tests, a_throw_that_the_window_cuts_off_is_not_unhandled);
     return suite;
 }

@@ -136,8 +136,8 @@ START_TEST(the_end_of_the_process_is_told_and_its_stacks_stay)
 {
     struct fake_runtime runtime = attach("");
     fake_runtime_end(runtime, _i ? SIGKILL : SIGTERM);
-    const char *screen = screen_wait(_i ? "ended abruptly." : "has exited.");
-    assert_contains(screen, " ended");
+    const char *screen = screen_wait("% ended");
+    assert_contains(screen, _i ? "ended abruptly." : "has exited.");
     assert_contains(screen, "Shop.Work");
     assert_contains(STACKDIVE("top", save("last.nettrace")).out, "Shop.Work");
     screen_quit();

@@ -444,6 +444,8 @@ static bool process_has_died(const struct job *job, uint32_t thread)
 static bool finish(struct job *job, struct error *error)
 {
     struct exceptions *exceptions = job->state;
+    /* A live window may end between a throw and its catch, while the process runs on. */
+    bool is_window = job->recording->stats.bursts.list.count > 0 && !job->recording->events->is_cut;
 
     (void)error;
     for (uint32_t thread = 0; thread < exceptions->thrown.count; thread++)
@@ -452,7 +454,8 @@ static bool finish(struct job *job, struct error *error)
     exception_tracker_conclude(&exceptions->tracker, exceptions->first);
     for (size_t i = exceptions->first; i < job->trace->exceptions.count; i++) {
         struct exception *exception = &job->trace->exceptions.items[i];
-        if (map_get(&exceptions->logs_handlers, (uint64_t)exception->pid) == NONE)
+        if (map_get(&exceptions->logs_handlers, (uint64_t)exception->pid) == NONE ||
+            (is_window && exception->status == EXCEPTION_INCOMPLETE))
             exception->status = EXCEPTION_STATUS_UNKNOWN;
     }
     if (exceptions->met_deep_stack || exceptions->tracker.met_deep_stack)
