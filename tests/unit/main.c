@@ -66,6 +66,7 @@ Suite *text_suite(void);
 Suite *thread_time_suite(void);
 Suite *threads_suite(void);
 Suite *tidy_suite(void);
+Suite *timeline_suite(void);
 Suite *unique_suite(void);
 Suite *value_suite(void);
 Suite *warnings_suite(void);
@@ -142,6 +143,7 @@ static suite_maker *const suites[] = {
     thread_time_suite,
     threads_suite,
     tidy_suite,
+    timeline_suite,
     unique_suite,
     value_suite,
     warnings_suite,

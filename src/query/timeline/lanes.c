@@ -354,7 +354,7 @@ const char *timeline_missing_reason(const struct document *document, const struc
             : trace_find_source(&document->trace,
                                 document_source_name(document, &query->selection.source));
     return source && !source->has_times
-               ? "These stacks are totals, and the file does not say when each was taken."
+               ? "The file has the weights of these stacks, but not when each was taken."
                : NULL;
 }
 

@@ -53,23 +53,41 @@ size_t plot_typical_slice(const struct timeline *timeline, const struct time_lan
     return count ? probes[median].slice : NO_SLICE;
 }
 
+static uint32_t rows_in_use(const struct timeline *timeline, const struct time_lane *band,
+                            struct span span)
+{
+    for (size_t count = band->row_count; count > 0; count--) {
+        struct cover cover =
+            timeline_cover(timeline, &timeline->rows.items[band->first_row + count - 1], span);
+        if (cover.first < cover.end)
+            return (uint32_t)count;
+    }
+    return 0;
+}
+
+/* A few deep columns among many would fill the screen with boxes that have no room for a name. */
 uint32_t plot_levels(const struct timeline *timeline, const struct time_lane *lane,
                      struct time_grid grid)
 {
-    struct span all = { grid.start_ms, grid_cell(grid, grid.columns).start_ms };
-    uint32_t levels = 0;
+    uint32_t deepest[CELLS_TO_STAND_ALONE] = { 0 };
+    int filled = 0;
 
-    for (uint32_t row = 0; row < lane->row_count; row++) {
-        struct cover cover =
-            timeline_cover(timeline, &timeline->rows.items[lane->first_row + row], all);
-        levels = cover.first < cover.end ? row + 1 : levels;
-    }
-    for (int column = 0; lane->kind == LANE_THREAD && column < grid.columns; column++) {
+    if (lane->kind != LANE_THREAD)
+        return rows_in_use(timeline, lane,
+                           (struct span){ grid.start_ms, grid_cell(grid, grid.columns).start_ms });
+    for (int column = 0; column < grid.columns; column++) {
         size_t slice = plot_typical_slice(timeline, lane, grid_cell(grid, column));
-        if (slice != NO_SLICE)
-            levels = MAX(levels, timeline->ancestry[timeline->slices.items[slice].node].depth);
+        if (slice == NO_SLICE)
+            continue;
+        uint32_t depth = timeline->ancestry[timeline->slices.items[slice].node].depth;
+        for (size_t i = 0; i < COUNT_OF(deepest); i++) {
+            uint32_t lesser = MIN(depth, deepest[i]);
+            deepest[i] = MAX(depth, deepest[i]);
+            depth = lesser;
+        }
+        filled++;
     }
-    return levels;
+    return deepest[filled > PROBES && !timeline->has_moments ? COUNT_OF(deepest) - 1 : 0];
 }
 
 struct plot_column {

@@ -35,7 +35,7 @@ struct time_boxes {
  */
 size_t plot_typical_slice(const struct timeline *timeline, const struct time_lane *lane,
                           struct span span);
-/* Returns how many levels have a box on this grid. */
+/* Returns how many levels are worth drawing on this grid. */
 uint32_t plot_levels(const struct timeline *timeline, const struct time_lane *lane,
                      struct time_grid grid);
 /* Appends the boxes of `count` levels, level by level and from left to right. */
