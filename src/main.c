@@ -5,8 +5,6 @@
 #include "os/process.h"
 #include "tui/tui.h"
 
-#include <locale.h>
-
 static void end_for_lack_of_memory(void)
 {
     tui_abandon();
@@ -30,8 +28,6 @@ int main(int argc, char **argv)
 {
     process_prepare();
     memory_on_exhaustion(end_for_lack_of_memory);
-    /* Only the character set: numbers read and print alike in every locale. */
-    setlocale(LC_CTYPE, "");
 
     struct invocation invocation = { 0 };
     struct error error = { 0 };

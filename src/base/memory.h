@@ -7,7 +7,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
-#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(__printf__, format_at, first_at)))
 
 /* Sets what out_of_memory() calls, on any thread, to end the program. Without it, that aborts. */
 void memory_on_exhaustion(void (*handler)(void));

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "events/catalog.h"
 #include "io/json.h"
+#include "os/clock.h"
 #include "os/network.h"
 
 #include <inttypes.h>
@@ -53,9 +54,9 @@ static void add_string(const struct field *field, struct buffer *out)
 static void add_file_time(uint64_t time, struct buffer *out)
 {
     enum { PER_SECOND = 10000000 };
-    time_t seconds = (time_t)((int64_t)(time / PER_SECOND) - INT64_C(11644473600));
+    int64_t seconds = (int64_t)(time / PER_SECOND) - INT64_C(11644473600);
     struct tm parts;
-    if (time && gmtime_r(&seconds, &parts))
+    if (time && calendar_date(seconds, &parts))
         buffer_format(out, "%04d-%02d-%02dT%02d:%02d:%02d.%07uZ", parts.tm_year + 1900,
                       parts.tm_mon + 1, parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec,
                       (unsigned)(time % PER_SECOND));

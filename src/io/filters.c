@@ -2,22 +2,23 @@
 #include "io/filters.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "os/relay.h"
 
-#include <errno.h>
-#include <iconv.h>
+#include <utf8proc.h>
 
 struct encoding {
     const char *name;
     const char *mark;
     size_t mark_size, unit_size;
+    bool is_big_endian;
 };
 
 /* UTF-32LE comes first, because its mark begins with that of UTF-16LE. */
 static const struct encoding encodings[] = {
-    { "UTF-32LE", "\xFF\xFE\0\0", 4, 4 }, { "UTF-32BE", "\0\0\xFE\xFF", 4, 4 },
-    { "UTF-16LE", "\xFF\xFE", 2, 2 },     { "UTF-16BE", "\xFE\xFF", 2, 2 },
-    { "UTF-8", "\xEF\xBB\xBF", 3, 1 },
+    { "UTF-32LE", "\xFF\xFE\0\0", 4, 4, false }, { "UTF-32BE", "\0\0\xFE\xFF", 4, 4, true },
+    { "UTF-16LE", "\xFF\xFE", 2, 2, false },     { "UTF-16BE", "\xFE\xFF", 2, 2, true },
+    { "UTF-8", "\xEF\xBB\xBF", 3, 1, false },
 };
 
 enum { BATCH = 16 * 1024 };
@@ -25,14 +26,36 @@ enum { BATCH = 16 * 1024 };
 struct decoder {
     struct stream *inner;
     const struct encoding *encoding;
-    iconv_t converter;
-    char in[BATCH], out[BATCH * 2];
+    uint8_t in[BATCH], out[BATCH * 2];
     size_t in_size, out_start, out_end;
 };
 
-static bool has_converter(const struct decoder *decoder)
+static uint32_t unit_at(const struct encoding *encoding, const uint8_t *at)
 {
-    return (intptr_t)decoder->converter != -1;
+    if (encoding->unit_size == 2)
+        return (uint32_t)(encoding->is_big_endian ? at[0] << 8 | at[1] : at[1] << 8 | at[0]);
+    uint32_t unit = 0;
+    for (size_t i = 0; i < 4; i++)
+        unit = unit << 8 | at[encoding->is_big_endian ? i : 3 - i];
+    return unit;
+}
+
+/* Returns the size of the first character, or 0 unless all of it is there. */
+static size_t read_character(const struct encoding *encoding, struct bytes text,
+                             uint32_t *character)
+{
+    if (text.size < encoding->unit_size)
+        return 0;
+    *character = unit_at(encoding, text.data);
+    if (encoding->unit_size != 2 || (*character & 0xFC00) != 0xD800)
+        return encoding->unit_size;
+    if (text.size < 4)
+        return 0;
+    uint32_t second = unit_at(encoding, text.data + 2);
+    if ((second & 0xFC00) != 0xDC00)
+        return 2;
+    *character = 0x10000 + ((*character & 0x3FF) << 10 | (second & 0x3FF));
+    return 4;
 }
 
 /* Converts up to a batch; a unit that is no character becomes U+FFFD. False at the end. */
@@ -40,15 +63,21 @@ static bool convert_batch(struct decoder *decoder)
 {
     decoder->in_size +=
         stream_read(decoder->inner, decoder->in + decoder->in_size, BATCH - decoder->in_size);
-    char *in = decoder->in, *out = decoder->out;
-    size_t room = sizeof decoder->out;
-    size_t result = iconv(decoder->converter, &in, &decoder->in_size, &out, &room);
-    if (result == (size_t)-1 && errno == EILSEQ && room > 3) {
-        out = stpcpy(out, "\xEF\xBF\xBD");
-        in += decoder->encoding->unit_size;
-        decoder->in_size -= decoder->encoding->unit_size;
+    const struct encoding encoding = *decoder->encoding;
+    struct bytes rest = bytes_of(decoder->in, decoder->in_size);
+    uint8_t *out = decoder->out;
+    uint32_t character;
+    for (size_t size; (size = read_character(&encoding, rest, &character));) {
+        if (character < 0x80)
+            *out++ = (uint8_t)character;
+        else if (utf8proc_codepoint_valid((int32_t)character))
+            out += utf8proc_encode_char((int32_t)character, out);
+        else
+            out += utf8proc_encode_char(REPLACEMENT_CHARACTER, out);
+        rest = bytes_of(rest.data + size, rest.size - size);
     }
-    memmove(decoder->in, in, decoder->in_size);
+    memmove(decoder->in, rest.data, rest.size);
+    decoder->in_size = rest.size;
     decoder->out_start = 0;
     decoder->out_end = (size_t)(out - decoder->out);
     return decoder->out_end > 0;
@@ -57,11 +86,6 @@ static bool convert_batch(struct decoder *decoder)
 static size_t read_decoded(void *state, uint8_t *into, size_t size, struct error *damage)
 {
     struct decoder *decoder = state;
-    if (!has_converter(decoder)) {
-        error_set(damage, ERROR_INPUT, "this system's iconv cannot read %s; save it as UTF-8",
-                  decoder->encoding->name);
-        return 0;
-    }
     if (decoder->out_start == decoder->out_end && !convert_batch(decoder)) {
         if (decoder->in_size)
             error_set(damage, ERROR_INPUT, "the %s text is truncated inside a character at byte %s",
@@ -83,8 +107,6 @@ static uint64_t decoder_consumed(const void *state)
 static void close_decoder(void *state)
 {
     struct decoder *decoder = state;
-    if (has_converter(decoder))
-        iconv_close(decoder->converter);
     stream_close(decoder->inner);
     free(decoder);
 }
@@ -95,7 +117,6 @@ static struct stream *decode(struct stream *inner, const struct encoding *encodi
     struct decoder *decoder = allocate(1, sizeof *decoder);
     decoder->inner = inner;
     decoder->encoding = encoding;
-    decoder->converter = iconv_open("UTF-8", encoding->name);
     return stream_new(&source, decoder, stream_total(inner));
 }
 

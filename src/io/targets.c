@@ -91,6 +91,8 @@ static bool locate(struct arena *arena, int64_t id, struct target *target)
 
 bool target_find(struct arena *arena, int64_t pid, struct target *target, struct error *error)
 {
+    if (!processes_can_be_traced(error))
+        return false;
     if (!locate(arena, pid, target))
         return FAIL(error, ERROR_INPUT,
                     "there is no process %" PRId64 "; `stackdive ps` lists those that run .NET",

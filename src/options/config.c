@@ -155,10 +155,8 @@ static bool read_config(struct config *config, const char *name, struct bytes te
 
 static const char *default_path(struct arena *arena)
 {
-    const char *base = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
-    const char *path = base && *base ? arena_format(arena, "%s/stackdive/config", base)
-                       : home        ? arena_format(arena, "%s/.config/stackdive/config", home)
-                                     : NULL;
+    const char *folder = user_folder(arena, USER_CONFIG);
+    const char *path = folder ? arena_format(arena, "%s/config", folder) : NULL;
     return path && path_exists(path) ? path : NULL;
 }
 
@@ -180,7 +178,7 @@ bool config_load(struct config *config, const char *path, struct error *error)
     if (!path && !(path = default_path(&config->arena)))
         return true;
     /* Naming /dev/null is the usual way to ask for no config file. */
-    if (strcmp(path, "/dev/null") == 0)
+    if (path_is_null_device(path))
         return true;
 
     struct buffer text = { 0 };

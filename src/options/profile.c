@@ -186,10 +186,12 @@ static void add_entry(struct arena *arena, struct buffer *folder, const char *na
  */
 static const char *find_beside(struct application *application, const char *name)
 {
-    const char *slash = strrchr(application->path, '/');
+    const char *own = application->path;
     struct buffer path = { 0 };
-    if (name[0] != '/' && slash)
-        buffer_add(&path, application->path, (size_t)(slash + 1 - application->path));
+    if (path_names_new_host(name, own))
+        return NULL;
+    if (!path_is_absolute(name))
+        buffer_add(&path, own, (size_t)(path_last_part(own) - own));
     for (;;) {
         size_t size = strcspn(name, "/\\");
         add_entry(&application->scratch, &path,

@@ -18,6 +18,8 @@ bool file_append(struct file *file, struct bytes bytes, struct error *error);
 void file_clear(struct file *file);
 /* A second handle on the same content, closed on its own. */
 struct file *file_share(struct file *file);
+/* The same, but with a size of its own. */
+struct file *file_duplicate(const struct file *file);
 
 /* Whether opening `path` would give this very file. */
 bool file_is_at(const struct file *file, const char *path);

@@ -27,6 +27,8 @@ bool output_copy_recording(struct output *output, const struct file *recording,
  * replaced file keeps its own permissions and its owner.
  */
 void output_protect_like(struct output *output, const char *path);
+/* The file is for its owner alone, even if it replaces one that was not. */
+void output_keep_private(struct output *output);
 /* A replaced file stays as NAME.old, unless that name is taken or the content is the same. */
 void output_keep_original(struct output *output);
 /* No file is replaced. When the name is taken by then, `next` gives another in the same folder. */

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* Call it first. It fills closed standard streams, and makes a file size limit fail the write. */
+/* Call it first. It sets up the standard streams and the character set. */
 void process_prepare(void);
 /* From now on, a write to a pipe that nobody reads fails instead of ending the process. */
 void process_survive_broken_pipes(void);
@@ -23,5 +23,7 @@ size_t terminal_columns(FILE *stream);
 bool locale_is_utf8(void);
 /* Whether standard output and standard error lead to one file, pipe or terminal. */
 bool errors_go_with_output(void);
+/* The editor that every installation of this system has. */
+const char *standard_editor(void);
 
 #endif

@@ -3,7 +3,11 @@
 #define STACKDIVE_OS_PROCESSES_H
 
 #include "base/array.h"
+#include "base/error.h"
 #include "base/texts.h"
+
+/* Fails, and says what to do instead, on a system where stackdive cannot record or attach. */
+bool processes_can_be_traced(struct error *error);
 
 struct id_list {
     ARRAY(int64_t) ids;

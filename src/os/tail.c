@@ -1,13 +1,12 @@
 #include "os/tail.h"
 
+#include "base/memory.h"
 #include "os/clock.h"
-#include "os/posix.h"
+#include "os/intake.h"
+#include "os/path.h"
+#include "os/thread.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { NAP_MS = 10, CHUNK_SIZE = 64 * 1024 };
 
@@ -16,8 +15,8 @@ struct tail {
     char *label;
     atomic_bool has_ended; /* the copier sets it after it has written all else */
 
-    /* Unless `source` is -1, a thread copies it to `file` through a handle of its own. */
-    int source;
+    /* Unless `source` is NULL, a thread copies it to `file` through a handle of its own. */
+    struct intake *source;
     struct file *copy;
     struct thread *copier;
     struct progress copying;
@@ -29,14 +28,10 @@ static bool copy_source(struct tail *tail, struct file *file, struct progress *p
 {
     uint8_t chunk[CHUNK_SIZE];
     while (progress_update(progress, file_size(file), error)) {
-        if (poll(&(struct pollfd){ .fd = tail->source, .events = POLLIN }, 1, TAIL_POLL_MS) <= 0)
-            continue;
-        ssize_t got = read(tail->source, chunk, sizeof chunk);
-        if (got == 0)
-            return true;
-        if (got < 0 && errno != EINTR && errno != EAGAIN)
-            return FAIL(error, ERROR_INPUT, "%s: %s", tail->label, strerror(errno));
-        if (got > 0 && !file_append(file, bytes_of(chunk, (size_t)got), error)) {
+        size_t size = sizeof chunk;
+        if (!intake_read(tail->source, chunk, &size, TAIL_POLL_MS))
+            return errno == 0 || FAIL(error, ERROR_INPUT, "%s: %s", tail->label, strerror(errno));
+        if (size > 0 && !file_append(file, bytes_of(chunk, size), error)) {
             error_prefix(error, tail->label);
             return false;
         }
@@ -51,45 +46,13 @@ static void run_copier(void *context)
     tail->has_ended = true;
 }
 
-static int duplicate(int descriptor)
-{
-    return fcntl(descriptor, F_DUPFD_CLOEXEC, 3);
-}
-
-/* Takes over the descriptor. After -1, errno has the cause. */
-static bool take_source(struct tail *tail, int descriptor, struct error *error)
-{
-    if (descriptor < 0)
-        return FAIL(error, ERROR_INPUT, "%s: %s", tail->label, strerror(errno));
-    tail->source = descriptor;
-    tail->file = file_temporary(error);
-    if (!tail->file)
-        error_prefix(error, tail->label);
-    return tail->file != NULL;
-}
-
-static bool open_standard_input(struct tail *tail, struct error *error)
-{
-    struct stat status;
-    if (isatty(STDIN_FILENO))
-        return FAIL(error, ERROR_USAGE,
-                    "standard input is a terminal; pipe a trace in, or name a file");
-    if (fstat(STDIN_FILENO, &status) != 0 || !S_ISREG(status.st_mode) ||
-        lseek(STDIN_FILENO, 0, SEEK_CUR) != 0)
-        return take_source(tail, duplicate(STDIN_FILENO), error);
-    tail->file = file_of_descriptor(duplicate(STDIN_FILENO));
-    tail->has_ended = true;
-    return true;
-}
-
 static bool open_path(struct tail *tail, const char *path, struct error *error)
 {
-    struct stat status;
-    if (strcmp(path, "-") == 0)
-        return open_standard_input(tail, error);
-    if (stat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
-        return take_source(tail, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), error);
-    tail->file = file_open(path, error);
+    if (!intake_open(path, &tail->file, &tail->source, error))
+        return false;
+    tail->has_ended = !tail->source && strcmp(path, "-") == 0;
+    if (tail->source && !(tail->file = file_temporary(error)))
+        error_prefix(error, tail->label);
     return tail->file != NULL;
 }
 
@@ -97,13 +60,12 @@ static struct tail *tail_new(const char *path)
 {
     struct tail *tail = allocate(1, sizeof *tail);
     tail->label = copy_text(path_label(path));
-    tail->source = -1;
     return tail;
 }
 
 static bool start_copier(struct tail *tail, struct error *error)
 {
-    tail->copy = file_of_descriptor(duplicate(file_descriptor(tail->file)));
+    tail->copy = file_duplicate(tail->file);
     tail->copier = thread_start(run_copier, tail);
     return tail->copier ||
            FAIL(error, ERROR_INPUT, "%s: cannot start a thread to read it", tail->label);
@@ -113,9 +75,9 @@ struct tail *tail_open(const char *path, struct progress *progress, struct error
 {
     struct tail *tail = tail_new(path);
     bool ok = true;
-    while (ok && strcmp(path, "-") != 0 && access(path, F_OK) != 0 && errno == ENOENT)
+    while (ok && strcmp(path, "-") != 0 && !path_exists(path) && errno == ENOENT)
         ok = tail_wait(tail, TAIL_POLL_MS, progress, error);
-    if (ok && open_path(tail, path, error) && (tail->source < 0 || start_copier(tail, error)))
+    if (ok && open_path(tail, path, error) && (!tail->source || start_copier(tail, error)))
         return tail;
     tail_close(tail);
     return NULL;
@@ -145,7 +107,7 @@ bool tail_wait(const struct tail *tail, double milliseconds, struct progress *pr
 {
     double until_ms = steady_clock_ms() + milliseconds;
     while (!tail->has_ended && !progress_cancelled(progress) && steady_clock_ms() < until_ms)
-        poll(NULL, 0, NAP_MS);
+        sleep_ms(NAP_MS);
     return progress_update(progress, 0, error);
 }
 
@@ -155,8 +117,7 @@ void tail_close(struct tail *tail)
         return;
     tail->copying.cancelled = true;
     thread_join(tail->copier);
-    if (tail->source >= 0)
-        close(tail->source);
+    intake_close(tail->source);
     file_close(tail->copy);
     file_close(tail->file);
     free(tail->label);
@@ -167,7 +128,7 @@ struct file *tail_read_whole(const char *path, struct progress *progress, struct
 {
     struct tail *tail = tail_new(path);
     bool ok = open_path(tail, path, error);
-    if (ok && tail->source >= 0) {
+    if (ok && tail->source) {
         progress_begin(progress, "waiting for input", 0);
         ok = copy_source(tail, tail->file, progress, error);
     }

@@ -12,6 +12,7 @@
 #include "os/child.h"
 #include "os/output.h"
 #include "os/path.h"
+#include "os/processes.h"
 #include "pattern/regex.h"
 #include "record/port.h"
 #include "record/providers.h"
@@ -432,6 +433,8 @@ static bool record_process(struct recorder *recorder, struct error *error)
 bool record_job_prepare(struct record_job *job, struct warnings *notes, struct error *error)
 {
     bool has_pid = job->options->settings.pid.is_set;
+    if (!processes_can_be_traced(error))
+        return false;
     if (job->program.count == 0 && !has_pid)
         return FAIL(error, ERROR_USAGE,
                     "record needs a program: stackdive record [OPTION...] -- PROGRAM "

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "os/path.h"
 #include "os/process.h"
+#include "os/text_support.h"
 #include "report/report.h"
 
 static const struct format *guess_from_name(const char *path)
@@ -93,18 +94,17 @@ static bool write_to_terminal(const struct format *format, struct write_request 
                               struct error *error)
 {
     FILE *terminal = request.out;
-    char *text = NULL;
-    size_t size = 0;
-    if (!(request.out = open_memstream(&text, &size)))
-        out_of_memory();
+    struct capture capture = { 0 };
+    if (!capture_open(&capture, error))
+        return false;
+    request.out = capture.stream;
     bool written = format->write(&request, error);
-    if (ferror(request.out) || fclose(request.out) != 0)
-        out_of_memory();
-    if (written && strlen(text) < size)
+    written = capture_close(&capture, error) && written;
+    if (written && strlen(capture.text) < capture.size)
         written = refuse_binary(format, error);
     if (written)
-        put_printable(text, terminal);
-    free(text);
+        put_printable(capture.text, terminal);
+    free(capture.text);
     return written;
 }
 

@@ -105,10 +105,11 @@ static const char *follow(struct arena *arena, const char *pointer, const char *
                           struct error *error)
 {
     const char *target = text_starts_with(line, "PATH:") ? line + strlen("PATH:") : line;
-    bool is_on_windows = target[0] == '\\' || (target[0] && target[1] == ':');
-    char *path = arena_format(arena, "%.*s%s",
-                              target[0] == '/' ? 0 : (int)(path_base_name(pointer) - pointer),
-                              pointer, target);
+    bool is_on_windows =
+        (target[0] == '\\' || (target[0] && target[1] == ':')) && !path_is_absolute(target);
+    char *path = arena_format(
+        arena, "%.*s%s", path_is_absolute(target) ? 0 : (int)(path_base_name(pointer) - pointer),
+        pointer, target);
     for (char *at = path + strlen(path) - strlen(target); (at = strchr(at, '\\'));)
         *at = '/';
 
@@ -121,6 +122,11 @@ static const char *follow(struct arena *arena, const char *pointer, const char *
                   "%s points to the Windows path %s; copy or mount its folder, and name that with "
                   "--symbols",
                   pointer, target);
+    else if (path_names_new_host(target, pointer))
+        error_set(
+            error, ERROR_INPUT,
+            "%s points to %s, on another host; if you trust that, name its folder with --symbols",
+            pointer, target);
     else if (!path_is_file(path))
         error_set(error, ERROR_INPUT, "%s points to %s, where there is no file", pointer, target);
     else

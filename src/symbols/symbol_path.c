@@ -72,37 +72,20 @@ const char *symbol_path_without_secrets(struct arena *arena, const char *text)
     return rewrite_urls(arena, text, false);
 }
 
-static bool is_windows_path(const char *text)
-{
-    bool has_drive = isalpha((unsigned char)text[0]) && text[1] == ':';
-    return has_drive || text[0] == '%' || (text[0] != '/' && strchr(text, '\\'));
-}
-
-/* No shell expands the "~" in srv*~/symbols. */
-static const char *expand_home(struct symbol_path *path, const char *folder)
-{
-    const char *home = getenv("HOME");
-    bool is_at_home = home && folder[0] == '~' && (folder[1] == '/' || !folder[1]);
-    return is_at_home ? arena_format(&path->arena, "%s%s", home, folder + 1) : folder;
-}
-
 static const char *default_cache(struct symbol_path *path)
 {
-    const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (caches && *caches == '/')
-        return arena_format(&path->arena, "%s/stackdive", caches);
-    if (home && *home)
-        return arena_format(&path->arena, "%s/.cache/stackdive", home);
-    warn(&path->warnings, WARNING_PLAIN,
-         "symbol path: there is no default cache, as neither XDG_CACHE_HOME nor HOME is set");
-    return NULL;
+    const char *folder = user_folder(&path->arena, USER_CACHE);
+    if (!folder)
+        warn(&path->warnings, WARNING_PLAIN,
+             "symbol path: there is no default cache, as neither XDG_CACHE_HOME nor HOME is set");
+    return folder;
 }
 
 static void add_cache(struct symbol_path *path, const char *folder, struct symbol_place place)
 {
-    bool is_pasted = is_windows_path(folder);
+    bool is_pasted = path_is_foreign(folder);
     place.is_private = !*folder || is_pasted;
-    place.location = place.is_private ? default_cache(path) : expand_home(path, folder);
+    place.location = place.is_private ? default_cache(path) : path_expanded(&path->arena, folder);
     if (!place.location)
         return;
     if (is_pasted)
@@ -116,8 +99,8 @@ static void add_folder(struct symbol_path *path, const char *folder, struct symb
 {
     /* It may be a URL with a slip before it, as in srv:https://user:password@host. */
     const char *shown = symbol_path_without_secrets(&path->arena, folder);
-    place.location = expand_home(path, folder);
-    if (is_windows_path(folder))
+    place.location = path_expanded(&path->arena, folder);
+    if (path_is_foreign(folder))
         warn(&path->warnings, WARNING_PLAIN,
              "symbol path: skipped the Windows folder %s; copy or mount it, and name it as it is "
              "called here",

@@ -16,6 +16,8 @@ static const struct column columns[] = {
 static bool build(struct table *table, struct progress *progress, struct error *error)
 {
     struct target_list *targets = table->state;
+    if (!processes_can_be_traced(error))
+        return false;
     *targets = targets_list(&table->arena);
     table->row_count = targets->count;
     table->layout.total = table->layout.gate_total = (double)targets->count;

@@ -66,8 +66,7 @@ static void offer_choices(struct completion *completion, const char *choices)
 
 static void offer_paths(struct completion *completion)
 {
-    const char *slash = strrchr(completion->word, '/');
-    size_t folder_length = slash ? (size_t)(slash - completion->word) + 1 : 0;
+    size_t folder_length = (size_t)(path_last_part(completion->word) - completion->word);
     struct buffer path = { 0 };
     buffer_add(&path, completion->word, folder_length);
     struct arena arena = { 0 };

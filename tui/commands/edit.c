@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "options/words.h"
 #include "os/path.h"
+#include "os/process.h"
 #include "tui/commands/commands.h"
 
 static const char *editor_setting(void)
@@ -13,7 +14,7 @@ static const char *editor_setting(void)
         if (value && value[strspn(value, " \t")])
             return value;
     }
-    return "vi";
+    return standard_editor();
 }
 
 /* Most editors take "+LINE FILE". These would make a file of the first word. */
@@ -25,6 +26,8 @@ static struct texts with_place(struct arena *arena, struct texts command, const 
     const char *program = path_base_name(command.items[0]);
     bool needs_goto = texts_contain((struct texts){ with_goto, COUNT_OF(with_goto) }, program);
 
+    if (compare_any_case(program, "notepad") == 0 || compare_any_case(program, "notepad.exe") == 0)
+        return texts_with(arena, command, path);
     if (needs_goto)
         command = texts_with(arena, command, "--goto");
     if (needs_goto || texts_contain((struct texts){ with_colon, COUNT_OF(with_colon) }, program))

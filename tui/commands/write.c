@@ -82,13 +82,6 @@ bool write_is_under_way(const struct app *app)
            (app->worker->job.type == &write_job && !progress_cancelled(&app->worker->progress));
 }
 
-static const char *expand_home(struct arena *arena, const char *path)
-{
-    const char *home = getenv("HOME");
-    return home && text_starts_with(path, "~/") ? arena_format(arena, "%s%s", home, path + 1)
-                                                : arena_text(arena, path);
-}
-
 /* Why the file is not to be written just yet; or NULL. */
 static const char *objection_to(struct app *app, struct order *order)
 {
@@ -113,7 +106,7 @@ static const char *objection_to(struct app *app, struct order *order)
 static bool accept_path(struct app *app, const char *text)
 {
     struct order *order = app->prompt.context;
-    order->destination.path = expand_home(&app->arena, text);
+    order->destination.path = path_expanded(&app->arena, text);
     const char *objection = objection_to(app, order);
     prompt_note(&app->prompt, false, "");
     if (objection) {

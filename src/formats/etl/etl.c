@@ -430,8 +430,7 @@ struct texts etl_companion_paths(struct arena *arena, const char *path)
     struct texts paths = { 0 };
     if (!path || !text_ends_with_any_case(path, ".etl"))
         return paths;
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = path_last_part(path);
     struct bytes stem = bytes_of(name, strlen(name) - strlen(".etl"));
     const char *folder = arena_copy(arena, bytes_of(path, (size_t)(name - path)));
 

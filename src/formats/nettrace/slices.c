@@ -2,6 +2,7 @@
 #include "formats/nettrace/slices.h"
 
 #include "formats/put.h"
+#include "os/clock.h"
 
 #include <math.h>
 
@@ -98,9 +99,8 @@ static void write_header(const struct splice *splice, uint64_t ticks, struct buf
 {
     int64_t ms = splice->start_time.tv_nsec / 1000000 +
                  (int64_t)fmin((double)(ticks - splice->start_ticks) / splice->ticks_per_ms, 1e12);
-    time_t seconds = splice->start_time.tv_sec + (time_t)(ms / 1000);
     struct tm date = { 0 };
-    gmtime_r(&seconds, &date);
+    calendar_date(splice->start_time.tv_sec + ms / 1000, &date);
     const int calendar[] = { date.tm_year + 1900, date.tm_mon + 1, date.tm_wday, date.tm_mday,
                              date.tm_hour,        date.tm_min,     date.tm_sec,  (int)(ms % 1000) };
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "events/providers.h"
 #include "formats/put.h"
+#include "os/clock.h"
 
 #include <math.h>
 
@@ -252,7 +253,7 @@ static bool take_header(struct splice *splice, struct bytes header, const struct
     if (splice->ticks_per_ms < 1 || (splice->pointer_size != 4 && splice->pointer_size != 8))
         return false;
     splice->calendar_at = block->body;
-    timespec_get(&splice->start_time, TIME_UTC);
+    splice->start_time = calendar_now();
     buffer_add(&splice->header, header.data, header.size);
     return true;
 }

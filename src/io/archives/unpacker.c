@@ -1,17 +1,17 @@
 #include "io/archives/unpacker.h"
 
 #include "base/number.h"
+#include "os/text_support.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
-#include <locale.h>
 
 struct unpacker {
     struct archive *archive;
     struct file *file;
     uint64_t offset;
-    locale_t utf8; /* libarchive drops names that the current locale cannot spell */
+    struct utf8_locale *utf8; /* libarchive drops names that the current locale cannot spell */
     bool opened, is_raw;
 
     /* Of the current member: what is unpacked but not handed out, after `hole` zeros. */
@@ -69,7 +69,7 @@ struct unpacker *unpacker_open(struct file *file)
     if (!archive)
         out_of_memory();
     unpacker->file = file_share(file);
-    unpacker->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    unpacker->utf8 = utf8_locale_new();
 
     archive_read_support_format_tar(archive);
     if (is_compressed(bytes_of(unpacker->block, file_read_at(file, 0, unpacker->block, 16)))) {
@@ -116,7 +116,8 @@ static const char *next_file(struct unpacker *unpacker, struct error *damage)
             return NULL;
         }
         unpacker->is_raw = archive_format(unpacker->archive) == ARCHIVE_FORMAT_RAW;
-        const char *name = archive_entry_pathname(entry);
+        const char *name = archive_entry_pathname_utf8(entry);
+        name = name ? name : archive_entry_pathname(entry);
         return unpacker->is_raw ? "" : name ? name : "(unnamed)";
     }
     if (status != ARCHIVE_EOF)
@@ -132,9 +133,9 @@ const char *unpacker_next(struct unpacker *unpacker, struct error *damage)
 
     unpacker->pending.size = unpacker->position = unpacker->hole = 0;
     unpacker->failed = false;
-    locale_t before = uselocale(unpacker->utf8);
+    utf8_locale_enter(unpacker->utf8);
     const char *name = next_file(unpacker, damage);
-    uselocale(before);
+    utf8_locale_leave(unpacker->utf8);
     return name;
 }
 
@@ -201,8 +202,7 @@ struct stream *unpacker_stream(struct unpacker *unpacker, bool take_over)
 void unpacker_close(struct unpacker *unpacker)
 {
     archive_read_free(unpacker->archive);
-    if (unpacker->utf8)
-        freelocale(unpacker->utf8);
+    utf8_locale_free(unpacker->utf8);
     file_close(unpacker->file);
     free(unpacker);
 }

@@ -128,6 +128,11 @@ struct file *file_share(struct file *file)
     return file;
 }
 
+struct file *file_duplicate(const struct file *file)
+{
+    return file_of_descriptor(fcntl(file->descriptor, F_DUPFD_CLOEXEC, 3));
+}
+
 int file_descriptor(const struct file *file)
 {
     return file->descriptor;

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <langinfo.h>
+#include <locale.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -14,6 +15,8 @@ void process_prepare(void)
         if (fcntl(stream, F_GETFD) < 0)
             open("/dev/null", O_RDONLY | O_CLOEXEC);
     signal(SIGXFSZ, SIG_IGN);
+    /* Only the character set: numbers read and print alike in every locale. */
+    setlocale(LC_CTYPE, "");
 }
 
 void process_survive_broken_pipes(void)
@@ -111,4 +114,9 @@ bool errors_go_with_output(void)
     struct stat out, err;
     return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
            out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+}
+
+const char *standard_editor(void)
+{
+    return "vi";
 }

@@ -185,3 +185,9 @@ bool thread_status_of(int64_t pid, int64_t tid, struct thread_status *status)
     buffer_free(&times);
     return is_read;
 }
+
+bool processes_can_be_traced(struct error *error)
+{
+    (void)error;
+    return true;
+}

@@ -1,13 +1,65 @@
 #include "os/path.h"
 
-#include "base/array.h"
 #include "base/text.h"
 #include "os/posix.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <time.h>
 #include <unistd.h>
+
+bool path_is_absolute(const char *path)
+{
+    return path[0] == '/';
+}
+
+const char *path_last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool path_is_foreign(const char *path)
+{
+    bool has_drive = isalpha((unsigned char)path[0]) && path[1] == ':';
+    return has_drive || path[0] == '%' || (path[0] != '/' && strchr(path, '\\'));
+}
+
+bool path_names_new_host(const char *path, const char *known)
+{
+    (void)path, (void)known;
+    return false;
+}
+
+bool path_is_null_device(const char *path)
+{
+    return strcmp(path, "/dev/null") == 0;
+}
+
+const char *path_expanded(struct arena *arena, const char *path)
+{
+    const char *home = getenv("HOME");
+    bool is_at_home = home && path[0] == '~' && (path[1] == '/' || !path[1]);
+    return arena_format(arena, "%s%s", is_at_home ? home : "", path + is_at_home);
+}
+
+const char *user_folder(struct arena *arena, enum user_folder kind)
+{
+    static const struct {
+        const char *variable, *at_home;
+    } places[] = {
+        [USER_CONFIG] = { "XDG_CONFIG_HOME", ".config" },
+        [USER_CACHE] = { "XDG_CACHE_HOME", ".cache" },
+        [USER_STATE] = { "XDG_STATE_HOME", ".local/state" },
+    };
+    const char *base = getenv(places[kind].variable), *home = getenv("HOME");
+    /* What is written must not land in whichever folder happens to be the current one. */
+    if (base && *base && (kind == USER_CONFIG || path_is_absolute(base)))
+        return arena_format(arena, "%s/stackdive", base);
+    return home && *home ? arena_format(arena, "%s/%s/stackdive", home, places[kind].at_home)
+                         : NULL;
+}
 
 bool path_exists(const char *path)
 {
@@ -55,6 +107,20 @@ bool path_is_fresh(const char *path, int seconds)
     return stat(path, &status) == 0 && time(NULL) - status.st_mtime <= seconds;
 }
 
+int64_t path_modified(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return 0;
+    return (int64_t)((uint64_t)status.st_mtim.tv_sec * 1000000000 +
+                     (uint64_t)status.st_mtim.tv_nsec);
+}
+
+bool path_remove(const char *path)
+{
+    return unlink(path) == 0;
+}
+
 const char *path_resolved(struct arena *arena, const char *path)
 {
     char *resolved = realpath(path, NULL);
@@ -86,29 +152,14 @@ void path_make_reachable(const char *path)
     chmod(path, path_is_folder(path) ? 0711 : 0666);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-struct texts folder_list(struct arena *arena, const char *folder, struct bytes start)
+void folder_each(const char *folder, void (*take)(void *context, const char *name), void *context)
 {
     DIR *listing = opendir(*folder ? folder : ".");
     if (!listing)
-        return (struct texts){ 0 };
-    ARRAY(const char *) found = { 0 };
+        return;
     for (const struct dirent *item; (item = readdir(listing));)
-        if (compare_any_case_n(item->d_name, (const char *)start.data, start.size) == 0)
-            ARRAY_PUSH(found, arena_text(arena, item->d_name));
+        take(context, item->d_name);
     closedir(listing);
-    ARRAY_SORT(found, compare_names);
-
-    const char **items = arena_allocate(arena, found.count, sizeof *items);
-    struct texts names = { items, found.count };
-    for (size_t i = 0; i < found.count; i++)
-        items[i] = found.items[i];
-    ARRAY_FREE(found);
-    return names;
 }
 
 bool folder_make(const char *path, bool is_private)

@@ -23,7 +23,7 @@ struct output {
     char *name; /* for messages */
     char *target; /* NULL when the stream is the destination itself */
     mode_t denied;
-    bool keeps_original, kept_original;
+    bool is_private, keeps_original, kept_original;
     const char *(*next_name)(void *context);
     void *context;
 };
@@ -139,6 +139,12 @@ void output_protect_like(struct output *output, const char *path)
             (status.st_mode & S_IRGRP ? 0 : S_IRWXG) | (status.st_mode & S_IROTH ? 0 : S_IRWXO);
 }
 
+void output_keep_private(struct output *output)
+{
+    output->is_private = true;
+    output->denied = S_IRWXG | S_IRWXO;
+}
+
 void output_keep_original(struct output *output)
 {
     output->keeps_original = true;
@@ -210,7 +216,8 @@ static bool reserve_name(struct output *output)
 static int create_copy(const struct output *output, const char *temporary)
 {
     struct stat replaced;
-    bool replaces = !output->next_name && stat(output->target, &replaced) == 0;
+    bool replaces =
+        !output->next_name && !output->is_private && stat(output->target, &replaced) == 0;
     int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                           replaces ? 0600 : 0666 & ~output->denied);
     if (descriptor < 0 || !replaces)
