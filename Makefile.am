@@ -34,7 +34,8 @@ if HAVE_CHECK
 check_LIBRARIES = libsupport.a
 libsupport_a_SOURCES = $(support_files)
 
-check_PROGRAMS = test-screen test-corpus test-cli test-unit
+# The longest come first, so that no core is left with one of them at the end.
+check_PROGRAMS = test-screen test-unit test-cli test-corpus
 test_unit_SOURCES = $(unit_files)
 test_cli_SOURCES = $(cli_test_files)
 test_screen_SOURCES = $(screen_files)

@@ -70,6 +70,7 @@ Suite *suite_of(const char *name, TCase **tests)
 {
     Suite *suite = suite_create(name);
     *tests = tcase_create(name);
+    tcase_set_tags(*tests, name);
     tcase_add_checked_fixture(*tests, isolate, NULL);
     tcase_set_timeout(*tests, TIME_OUT_SECONDS);
     suite_add_tcase(suite, *tests);
