@@ -15,10 +15,11 @@ static void end_for_lack_of_memory(void)
 static int view(struct invocation *invocation)
 {
     struct error error = { 0 };
+    struct viewing viewing = { invocation->path, invocation->listed, &invocation->options,
+                               &invocation->config, &invocation->warnings };
     int ending_signal = 0;
     pages_keep_freed();
-    if (tui_run(&invocation->arena, invocation->path, &invocation->options, &invocation->config,
-                &invocation->warnings, &ending_signal, &error))
+    if (tui_run(&invocation->arena, &viewing, &ending_signal, &error))
         return STATUS_DONE;
     int status = say_error(&error);
     return ending_signal ? STATUS_SIGNAL_BASE + ending_signal : status;

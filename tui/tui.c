@@ -1,6 +1,7 @@
 /* The key loop, which reads keys, acts on those that are due, and redraws. */
 #include "tui/tui.h"
 
+#include "os/path.h"
 #include "tui/app/app.h"
 #include "tui/app/dispatch.h"
 #include "tui/app/layout.h"
@@ -145,6 +146,8 @@ static void advance(struct app *app, struct typeahead *keys)
     struct press press;
     while (!app->is_done) {
         schedule_next(app);
+        if (resume_advance(app))
+            continue;
         if (typeahead_take(keys, app, &press))
             dispatch(app, press);
         else if (schedule_is_awaited(app) && worker_elapsed_ms(app->worker) < QUICK_JOB_MS &&
@@ -175,6 +178,7 @@ static void await_news(struct app *app, struct typeahead *keys)
 static void run_loop(struct app *app)
 {
     struct typeahead keys = { 0 };
+    read_keys(app, &keys);
     for (advance(app, &keys); !app->is_done; advance(app, &keys)) {
         /* The last screen stays up while a view catches up with a grown scene, so none flickers. */
         if (!app->live.is_updating || layout_shows_progress(app))
@@ -182,26 +186,67 @@ static void run_loop(struct app *app)
         schedule_ahead(app);
         await_news(app, &keys);
     }
+    /* The keys that follow the one that left are for the list. Curses takes them last first. */
+    for (size_t i = keys.presses.count; app->outcome.kind == ERROR_NONE && i-- > keys.taken;)
+        if (keys.presses.items[i].key <= KEY_MAX)
+            ungetch(keys.presses.items[i].key);
     ARRAY_FREE(keys.presses);
 }
 
-static bool run_on_terminal(struct app *app, struct error *error)
+/* The list and the traces that are opened from it share one terminal, so that nothing flickers. */
+struct tour {
+    struct arena *arena;
+    const struct viewing *viewing;
+    struct terminal terminal;
+    bool has_terminal;
+    struct options resolved; /* for the list */
+    struct start *list; /* NULL until there is one */
+    int ending_signal;
+};
+
+static bool take_terminal(struct tour *tour, struct error *error)
 {
-    bool ok = terminal_open(&app->terminal, !app->resolved.settings.no_mouse, error);
-    if (ok) {
-        app->look = look_for(&app->resolved);
-        run_loop(app);
-        terminal_close(&app->terminal);
-        *error = app->outcome;
-        ok = error->kind == ERROR_NONE;
-    }
-    return ok;
+    if (!tour->has_terminal)
+        tour->has_terminal =
+            terminal_open(&tour->terminal, !tour->resolved.settings.no_mouse, error);
+    return tour->has_terminal;
 }
 
-static bool view(const char *path, struct attachment *attachment, const struct options *options,
-                 const struct config *config, const struct warnings *notes, int *ending_signal,
-                 struct error *error)
+static void give_terminal_back(struct tour *tour)
 {
+    if (tour->has_terminal)
+        terminal_close(&tour->terminal);
+    tour->has_terminal = false;
+}
+
+static bool run_on_terminal(struct tour *tour, struct app *app, struct error *error)
+{
+    if (!take_terminal(tour, error))
+        return false;
+    app->terminal = tour->terminal;
+    app->look = look_for(&app->resolved);
+    prompt_load_history(&app->prompt);
+    run_loop(app);
+    resume_save(app);
+    tour->terminal = app->terminal;
+    tour->ending_signal = app->ending_signal;
+    *error = app->outcome;
+    return error->kind == ERROR_NONE;
+}
+
+/* Shows the file at `path`, or the process of --pid, until the user leaves it. */
+static bool view(struct tour *tour, const char *path, const struct options *options,
+                 enum way_out *way_out, struct error *error)
+{
+    struct attachment *attachment = NULL;
+    *way_out = OUT_TO_SHELL;
+    if (options->settings.pid.is_set) {
+        /* Attaching must come before any thread, and the terminal has one. */
+        give_terminal_back(tour);
+        if (!(attachment = attachment_open(tour->arena, options, error)))
+            return false;
+        path = attachment->target.label;
+    }
     struct worker *worker = worker_new(path, error);
     if (!worker) {
         attachment_close(attachment);
@@ -211,12 +256,16 @@ static bool view(const char *path, struct attachment *attachment, const struct o
     app->path = path;
     app->attachment = attachment;
     worker->session.is_of_process = attachment != NULL;
-    app->config = config;
-    app->notes = notes;
+    app->config = tour->viewing->config;
+    app->notes = tour->viewing->notes;
     app->worker = worker;
+    app->is_from_list = tour->list != NULL;
 
-    bool ok = app_init(app, options, error) && run_on_terminal(app, error);
-    *ending_signal = app->ending_signal;
+    bool ok = app_init(app, options, error) && run_on_terminal(tour, app, error);
+    *way_out = app->way_out;
+    /* Stopping the work may take a moment, which is better spent in sight of the shell. */
+    if (tour->ending_signal || (!tour->list && *way_out == OUT_TO_SHELL))
+        give_terminal_back(tour);
     /* A job that is stuck keeps all it may touch, until the process ends. */
     if (worker_stop(worker)) {
         app_free(app);
@@ -227,25 +276,69 @@ static bool view(const char *path, struct attachment *attachment, const struct o
     return ok; // NOLINT(clang-analyzer-unix.Malloc)
 }
 
-bool tui_run(struct arena *arena, const char *path, const struct options *options,
-             const struct config *config, const struct warnings *notes, int *ending_signal,
-             struct error *error)
+/* What cannot be opened is told of on the list, and whoever cancels the opening is back there. */
+static bool browse_list(struct tour *tour, struct error *error)
 {
-    struct options chosen = *options;
-    struct start_choice choice = { path, (int64_t)options->settings.pid.value };
-    if (!choice.path && !options->settings.pid.is_set) {
-        if (!start_choose(arena, options, &choice, ending_signal, error))
+    for (struct start_choice choice;;) {
+        if (!take_terminal(tour, error) ||
+            !start_choose(tour->list, &tour->terminal, &choice, &tour->ending_signal, error))
             return false;
         if (!choice.path && !choice.pid)
             return true;
-        chosen.settings.pid =
-            (struct optional){ .is_set = choice.pid != 0, .value = (double)choice.pid };
+
+        struct options options = *tour->viewing->options;
+        enum way_out way_out;
+        options.settings.follow = false;
+        options.settings.baseline = choice.baseline;
+        options.settings.pid = (struct optional){ choice.pid != 0, (double)choice.pid };
+        if (!view(tour, choice.path, &options, &way_out, error) && error->kind != ERROR_CANCELLED)
+            start_complain(tour->list, error->message);
+        if (tour->ending_signal)
+            return false;
+        if (way_out == OUT_AS_BASELINE)
+            start_take_baseline(tour->list);
     }
-    if (!chosen.settings.pid.is_set)
-        return view(choice.path, NULL, &chosen, config, notes, ending_signal, error);
-    struct attachment *attachment = attachment_open(arena, &chosen, error);
-    return attachment &&
-           view(attachment->target.label, attachment, &chosen, config, notes, ending_signal, error);
+}
+
+/* A trace that was opened by its name has the list of its folder. */
+static bool list_folder_of(struct tour *tour, const char *path, struct error *error)
+{
+    struct bytes folder = bytes_of(path, (size_t)(path_last_part(path) - path));
+    const char **listed = arena_allocate(tour->arena, 1, sizeof *listed);
+    *listed = folder.size ? arena_copy(tour->arena, folder) : ".";
+    tour->list = start_new(tour->arena, (struct texts){ listed, 1 }, &tour->resolved, error);
+    return tour->list != NULL;
+}
+
+static bool run_tour(struct tour *tour, struct error *error)
+{
+    const struct viewing *viewing = tour->viewing;
+    enum way_out way_out;
+    if (!viewing->path && !viewing->options->settings.pid.is_set)
+        return (tour->list = start_new(tour->arena, viewing->listed, &tour->resolved, error)) &&
+               browse_list(tour, error);
+
+    if (!view(tour, viewing->path, viewing->options, &way_out, error))
+        return false;
+    if (way_out == OUT_TO_SHELL)
+        return true;
+    if (!list_folder_of(tour, viewing->path, error))
+        return false;
+    if (start_go_to(tour->list, viewing->path) && way_out == OUT_AS_BASELINE)
+        start_take_baseline(tour->list);
+    return browse_list(tour, error);
+}
+
+bool tui_run(struct arena *arena, const struct viewing *viewing, int *ending_signal,
+             struct error *error)
+{
+    struct tour tour = { .arena = arena, .viewing = viewing };
+    bool ok = config_resolve(viewing->config, arena, viewing->options, &tour.resolved, error) &&
+              run_tour(&tour, error);
+    give_terminal_back(&tour);
+    start_free(tour.list);
+    *ending_signal = tour.ending_signal;
+    return ok;
 }
 
 void tui_abandon(void)

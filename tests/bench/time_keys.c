@@ -64,6 +64,9 @@ static pid_t start_in_terminal(char **program, int *terminal)
     for (int descriptor = 0; descriptor < 3; descriptor++)
         dup2(own, descriptor);
     setenv("TERM", "xterm-256color", 1);
+    /* The benchmark runs in its scratch folder. */
+    char *here = getcwd(NULL, 0);
+    setenv("XDG_STATE_HOME", here ? here : "/dev/null", 1);
     setenv("LC_ALL", "C.UTF-8", 1);
     execvp(program[0], program);
     _exit(127);

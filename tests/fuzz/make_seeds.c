@@ -28,6 +28,8 @@ static const char *const texts[][2] = {
       "<template tid='t'><data name='n' inType='win:UInt8'/>"
       "<data name='s' inType='win:UnicodeString' count='n' map='m'/></template>"
       "<valueMap name='m'><map value='1' message='one'/></valueMap></provider></instrumentationManifest>" },
+    { "state", "version = 1\ntrace = 0x1f\noptions = --view top --include 'a b'\ncursor = 0x2\n"
+               "row = 3\nfold = 0x4 1\ncall = 5\nend\n" },
     { "options", "top -CalledFrom a,b --unique=adopt 'x y' $'\\x41' --limit 3" },
 };
 

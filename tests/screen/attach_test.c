@@ -201,6 +201,8 @@ START_TEST(without_arguments_it_offers_processes_and_traces)
     ck_assert_int_eq(fake_runtime_count("connection"), 0);
     screen_keys("Enter");
     screen_wait(_i ? "Shop.Main" : "parse");
+    screen_keys("q");
+    screen_wait_cursor(_i ? runtime.id : "first.folded");
     screen_quit();
 }
 END_TEST

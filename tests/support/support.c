@@ -53,8 +53,9 @@ static const char *setting(const char *name, const char *otherwise)
 static void isolate(void)
 {
     static const char *const cleared[] = {
-        "_NT_SYMBOL_PATH", "_NT_ALT_SYMBOL_PATH", "NO_COLOR",   "COLUMNS",     "http_proxy",
-        "https_proxy",     "all_proxy",           "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY",
+        "_NT_SYMBOL_PATH", "_NT_ALT_SYMBOL_PATH", "NO_COLOR",           "COLUMNS",
+        "http_proxy",      "https_proxy",         "all_proxy",          "HTTP_PROXY",
+        "HTTPS_PROXY",     "ALL_PROXY",           "STACKDIVE_NO_STATE",
     };
     for (size_t i = 0; i < COUNT_OF(cleared); i++)
         unsetenv(cleared[i]);
@@ -63,6 +64,7 @@ static void isolate(void)
     mkdir(own, 0700);
     setenv("STACKDIVE_SCRATCH", own, 1);
     setenv("XDG_CONFIG_HOME", test_format("%s/.config", own), 1);
+    setenv("XDG_STATE_HOME", test_format("%s/.state", own), 1);
     setenv("XDG_CACHE_HOME", test_format("%s/.cache", own), 1);
 }
 

@@ -56,6 +56,7 @@ Suite *sampled_suite(void);
 Suite *speedscope_suite(void);
 Suite *splice_suite(void);
 Suite *stack_writers_suite(void);
+Suite *state_suite(void);
 Suite *stoppable_sort_suite(void);
 Suite *symbol_names_suite(void);
 Suite *symbol_path_suite(void);
@@ -133,6 +134,7 @@ static suite_maker *const suites[] = {
     speedscope_suite,
     splice_suite,
     stack_writers_suite,
+    state_suite,
     stoppable_sort_suite,
     symbol_names_suite,
     symbol_path_suite,

@@ -39,6 +39,7 @@ void app_free(struct app *app)
     free(app->views);
     pane_close(app);
     findings_free(&app->banner.findings);
+    saved_place_free(&app->resume.place);
     prompt_free(&app->prompt);
     search_end(&app->search);
     job_free(&app->key_job);

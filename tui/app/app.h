@@ -12,6 +12,7 @@
 #include "tui/app/cursor.h"
 #include "tui/app/pane.h"
 #include "tui/app/prompt.h"
+#include "tui/app/resume.h"
 #include "tui/app/search.h"
 #include "tui/app/time_bar.h"
 #include "tui/terminal/terminal.h"
@@ -36,6 +37,9 @@ struct live {
     double due_ms; /* by the clock, for the next advance; NAN until the last one is on the screen */
     bool is_updating; /* a grown scene has come, and the view is catching up with it */
 };
+
+/* Where the user goes from a trace. From one that a list led to, the first leads back there too. */
+enum way_out { OUT_TO_SHELL, OUT_TO_LIST, OUT_AS_BASELINE };
 
 struct app {
     const char *path; /* or what messages call the process */
@@ -82,12 +86,14 @@ struct app {
     struct search search;
     struct time_bar time_bar;
     struct banner banner;
+    struct resume resume;
 
     struct buffer message; /* shown until the next key */
     enum style message_style;
     struct warnings seen_warnings;
 
-    bool is_done;
+    bool is_from_list, is_done;
+    enum way_out way_out;
     struct error outcome; /* why it is done, unless the user quit */
     int ending_signal; /* or 0 */
 };

@@ -52,14 +52,19 @@ static void remember_fold(void *context, uint32_t node, enum fold fold)
     *(is_subtree ? &place->subtree : &place->own) = (struct timed_fold){ ++places->clock, fold };
 }
 
+static bool is_forgotten(const struct places *places, struct timed_fold fold)
+{
+    bool closes = fold.fold == FOLD_CLOSE || fold.fold == FOLD_CLOSE_ALL;
+    return closes && fold.time <= places->open_since;
+}
+
 /* Returns the time up to which earlier folds are overruled. */
 static uint32_t redo_fold(struct places *places, uint32_t node, struct timed_fold fold,
                           uint32_t overruled_until)
 {
-    bool closes = fold.fold == FOLD_CLOSE || fold.fold == FOLD_CLOSE_ALL;
     if (fold.time <= overruled_until)
         return overruled_until;
-    if (!closes || fold.time > places->open_since)
+    if (!is_forgotten(places, fold))
         foldout_fold(&places->scene->foldout, node, fold.fold);
     return fold.time;
 }
@@ -100,6 +105,34 @@ void places_attach(struct places *places, struct scene *scene)
 void places_forget_closings(struct places *places)
 {
     places->open_since = places->clock;
+}
+
+void places_forget_folds(struct places *places)
+{
+    for (size_t i = 0; i < places->list.count; i++)
+        places->list.items[i].own.time = places->list.items[i].subtree.time = 0;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    uint32_t first = ((const struct made_fold *)a)->time;
+    uint32_t second = ((const struct made_fold *)b)->time;
+    return (first > second) - (first < second);
+}
+
+struct made_folds places_list_folds(const struct places *places)
+{
+    struct made_folds made = { 0 };
+    for (size_t i = 0; i < places->list.count; i++) {
+        const struct place *place = &places->list.items[i];
+        const struct timed_fold folds[] = { place->own, place->subtree };
+        for (size_t j = 0; (place->node || i == 0) && j < COUNT_OF(folds); j++)
+            if (folds[j].time && !is_forgotten(places, folds[j]))
+                ARRAY_PUSH(made.list,
+                           (struct made_fold){ place->node, folds[j].time, folds[j].fold });
+    }
+    ARRAY_SORT(made.list, compare_times);
+    return made;
 }
 
 void places_listen(struct places *places, bool listen)

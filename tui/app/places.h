@@ -21,10 +21,23 @@ struct places {
     uint32_t *of_node; /* 0 until it is needed */
 };
 
+struct made_fold {
+    uint32_t node, time;
+    enum fold fold;
+};
+
+struct made_folds {
+    ARRAY(struct made_fold) list;
+};
+
 /* Gives the scene's foldout the remembered folds, and remembers those that follow. */
 void places_attach(struct places *places, struct scene *scene);
 /* Lets the matches of a new filter show, even where the user had closed something. */
 void places_forget_closings(struct places *places);
+/* The next places_attach() leaves a scene with its first folds. */
+void places_forget_folds(struct places *places);
+/* Returns the folds that count in the attached scene, the oldest first. Free their list. */
+struct made_folds places_list_folds(const struct places *places);
 /* Whether folds are remembered; they are after places_attach(). */
 void places_listen(struct places *places, bool listen);
 void places_free(struct places *places);

@@ -2,6 +2,25 @@
 
 #include "tui/app/app.h"
 
+static const char *const history_keys[PROMPT_KIND_COUNT] = {
+    [PROMPT_FILTER] = "filter",
+    [PROMPT_SEARCH] = "search",
+    [PROMPT_FILE] = "file",
+};
+
+void prompt_load_history(struct prompt *prompt)
+{
+    struct arena arena = { 0 };
+    struct prompt_history history = { 0 };
+    state_load_history(&arena, &history);
+    for (size_t i = 0; i < history.lines.count; i++)
+        for (size_t kind = 0; kind < PROMPT_KIND_COUNT; kind++)
+            if (strcmp(history.lines.items[i].prompt, history_keys[kind]) == 0)
+                ARRAY_PUSH(prompt->editors[kind].history, copy_text(history.lines.items[i].text));
+    ARRAY_FREE(history.lines);
+    arena_free(&arena);
+}
+
 void prompt_open(struct app *app, const struct prompt_type *type, const char *text, void *context)
 {
     struct prompt *prompt = &app->prompt;
@@ -42,6 +61,8 @@ void prompt_press(struct app *app, int key)
         prompt->tabs = 0;
     if (action == ACTION_ENTER) {
         editor_remember(editor);
+        if (editor->text.size > 0)
+            state_add_history((struct history_line){ history_keys[type->kind], editor->text.data });
         if (type->accept(app, buffer_text(&editor->text)))
             close_prompt(prompt);
     } else if (action == ACTION_CANCEL) {

@@ -36,6 +36,8 @@ static inline bool prompt_is_open(const struct prompt *prompt)
     return prompt->type != NULL;
 }
 
+/* Gives each prompt the lines of earlier runs. Those accepted from now on are saved at once. */
+void prompt_load_history(struct prompt *prompt);
 void prompt_open(struct app *app, const struct prompt_type *type, const char *text, void *context);
 void prompt_press(struct app *app, int key);
 void prompt_note(struct prompt *prompt, bool is_wrong, const char *text);

@@ -8,6 +8,8 @@
 void filter_open_prompt(struct app *app);
 void filter_clear(struct app *app);
 bool filter_any(const struct options *options);
+/* Appends all of its filters, as the header would. */
+void filter_add_summary(struct buffer *out, const struct options *options);
 /* Appends, in short, the filters that the view in sight applies. */
 void filter_add_applied(struct buffer *out, const struct app *app);
 

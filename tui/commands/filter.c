@@ -132,6 +132,13 @@ void filter_add_applied(struct buffer *out, const struct app *app)
     add_summary(out, &applied, groups | OPTIONS_VIEWER);
 }
 
+void filter_add_summary(struct buffer *out, const struct options *options)
+{
+    struct options filters = *options;
+    filters.display.view = NULL;
+    add_summary(out, &filters, VIEWER_OPTIONS);
+}
+
 bool filter_any(const struct options *options)
 {
     struct buffer summary = { 0 };
