@@ -25,9 +25,7 @@ void comparison_scales(const struct comparison *comparison, const struct display
                        double *scales)
 {
     for (size_t run = 0; run < run_count(comparison->sides); run++)
-        scales[run] = !display->normalize           ? 1
-                      : comparison->whole[run] != 0 ? 100 / comparison->whole[run]
-                                                    : 0;
+        scales[run] = diff_scale(comparison->whole[run], display->normalize);
 }
 
 void comparison_totals(const struct comparison *comparison, const struct display *display,

@@ -32,6 +32,11 @@ enum column_trait {
     FLOWS = 1 << 7, /* It follows the cell before it, unaligned. The last text always does. */
     AFTER_ARROW = 1 << 8, /* It flows, with an arrow before it. */
     DESCRIBES = 1 << 9, /* It is shown below the list, for the cursor's row. Else the name is. */
+    NEEDS_WIDTH = 1 << 10, /* Only a wide screen has it. */
+    SCROLLS = 1 << 11, /* It is one of the last columns, which are aligned and scroll sideways. */
+    /* With a baseline, a view compares this figure between rows of the same names, or key. */
+    COMPARED = 1 << 12,
+    COMPARED_BY_KEY = 1 << 13,
 };
 
 struct column {

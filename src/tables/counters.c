@@ -16,7 +16,7 @@ static const struct column columns[] = {
     { "unit", NULL, COLUMN_TEXT, UNIT, 0 },
     { "kind", NULL, COLUMN_TEXT, KIND, 0 },
     { "min", "Min", COLUMN_COUNT, LEAST, 0 },
-    { "mean", "Mean", COLUMN_COUNT, MEAN, 0 },
+    { "mean", "Mean", COLUMN_COUNT, MEAN, COMPARED },
     { "max", "Max", COLUMN_COUNT, MOST, 0 },
     { "last", "Last", COLUMN_COUNT, LAST, 0 },
     { "sum", NULL, COLUMN_COUNT, SUM, 0 },

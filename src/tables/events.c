@@ -5,7 +5,7 @@
 #include "model/command_line.h"
 #include "query/events/list.h"
 #include "query/naming/naming.h"
-#include "tables/table.h"
+#include "tables/event_columns.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -52,8 +52,17 @@ static const struct column event_columns[] = {
     { NULL, NULL, COLUMN_TEXT, WHOLE_NAME, VIEW_ONLY | DESCRIBES },
 };
 
+/* The fields of the events join these. */
+static const struct column one_kind_columns[] = {
+    { "time_ms", "Time ms", COLUMN_MS, TIME, 0 },
+    { "process_name", "Process", COLUMN_TEXT, PROCESS_NAME, IS_SHORT | SCROLLS },
+    { "thread", "Thread", COLUMN_ID, THREAD, SCROLLS },
+    { "name", NULL, COLUMN_TEXT, NAME, IS_NAME },
+    { NULL, NULL, COLUMN_TEXT, WHOLE_NAME, DESCRIBES },
+};
+
 static const struct column kind_columns[] = {
-    { "count", "Count", COLUMN_COUNT, COUNT, 0 },
+    { "count", "Count", COLUMN_COUNT, COUNT, COMPARED },
     { "provider", "Provider", COLUMN_TEXT, PROVIDER, PRINTED_ONLY },
     { "provider_guid", NULL, COLUMN_TEXT, PROVIDER_GUID, 0 },
     { "id", "Id", COLUMN_ID, ID, PRINTED_ONLY },
@@ -64,18 +73,20 @@ static const struct column kind_columns[] = {
     { NULL, NULL, COLUMN_TEXT, WHOLE_NAME, VIEW_ONLY | DESCRIBES },
 };
 
-/* Without --count the table is scanned, and a row's key is the number of its event. */
+/* Without --count the table is scanned, and a row's key is its event's number, unless it is sorted.
+ */
 struct events {
     struct event_list *list;
     struct event_filter *filter; /* in place of the list, when the file is followed */
     struct event_tallies own_kinds;
     const struct event_tally *kinds;
     uint64_t undecoded;
+    struct event_columns columns;
 
     /* These describe the row that is being visited. A view's may be decoded already. */
     struct event_row row;
     const struct event *event; /* NULL for such a row */
-    struct buffer process, name, text, json;
+    struct buffer process, name, text, json, values;
     char provider[GUID_TEXT_SIZE], activity[GUID_TEXT_SIZE];
 };
 
@@ -132,7 +143,11 @@ static bool list_events(struct table *table, uint64_t *chosen, struct progress *
     warnings_add_all(&table->warnings, event_list_warnings(events->list));
     *chosen = event_list_count(events->list);
     table->row_count = table->is_scanned ? *chosen : event_list_kinds(events->list, &events->kinds);
-    return true;
+    if (!table->request.is_view || !table->is_scanned ||
+        event_list_kinds(events->list, &events->kinds) != 1)
+        return true;
+    table_set_columns(table, one_kind_columns, COUNT_OF(one_kind_columns));
+    return event_columns_add(&events->columns, table, events->list, progress, error);
 }
 
 static bool check_grouping(const struct table_request *request, struct error *error)
@@ -203,8 +218,9 @@ static bool visit_event(void *context, const struct event *event)
     struct events *events = visit->table->state;
     struct event_party party = event_party_of(visit->table->request.document, event);
     events->event = event;
-    events->row = (struct event_row){ event->number,      event->time_ms, party.pid,   party.tid,
-                                      party.process_name, event->cpu,     event->type, NULL };
+    events->row =
+        (struct event_row){ event->number, event->time_ms, party.pid, party.tid, party.process_name,
+                            event->cpu,    event->type,    NULL,      NULL };
     events->undecoded += !event_is_decodable(event);
     return visit->visitor.visit(visit->visitor.context, visit->row++);
 }
@@ -247,11 +263,13 @@ static bool scan(struct table *table, uint64_t first, struct row_visitor visitor
     /* The list keeps decoded rows for a view's window. A longer visit, such as a search, streams.
      */
     events->event = NULL;
-    for (; table->request.is_view && visit.row < MIN(first + WINDOW_ROWS, table->row_count);
-         visit.row++) {
+    const uint64_t *sorted = events->columns.sorted;
+    uint64_t end = sorted ? table->row_count : MIN(first + WINDOW_ROWS, table->row_count);
+    for (; table->request.is_view && visit.row < end; visit.row++) {
         if (!progress_update(progress, visit.row, error))
             return false;
-        const struct event_row *row = event_list_row(events->list, visit.row);
+        const struct event_row *row = sorted ? event_list_row_alone(events->list, sorted[visit.row])
+                                             : event_list_row(events->list, visit.row);
         if (!row)
             return FAIL(error, ERROR_INPUT, "the file no longer has the events it had");
         events->row = *row;
@@ -302,6 +320,16 @@ static const char *fields_text(struct events *events)
     return buffer_text(&events->text);
 }
 
+static const char *field_values(struct events *events)
+{
+    if (!events->row.values) {
+        buffer_truncate(&events->values, 0);
+        event_add_values(events->event, &events->values);
+        events->row.values = buffer_text(&events->values);
+    }
+    return events->row.values;
+}
+
 static struct cell fields_json_cell(const struct table *table, struct events *events)
 {
     buffer_truncate(&events->json, 0);
@@ -345,6 +373,8 @@ static struct cell cell(const struct table *table, uint64_t index, unsigned fiel
     const struct event_row *row = &events->row;
     if (!table->is_scanned)
         return kind_cell(&events->kinds[index], field, arena);
+    if (field >= FIRST_EVENT_FIELD)
+        return event_columns_cell(&events->columns, field_values(events), field, arena);
     switch (field) {
     case NAME:
         return name_cell(table, row->type);
@@ -376,13 +406,16 @@ static struct cell cell(const struct table *table, uint64_t index, unsigned fiel
 static uint64_t key(const struct table *table, uint64_t row)
 {
     const struct events *events = table->state;
+    if (events->columns.sorted)
+        return row;
     return table->is_scanned ? events->row.number
                              : bytes_hash(bytes_of_text(events->kinds[row].name));
 }
 
 static uint64_t row_of_key(const struct table *table, uint64_t key)
 {
-    return event_list_row_of(((const struct events *)table->state)->list, key);
+    const struct events *events = table->state;
+    return events->columns.sorted ? key : event_list_row_of(events->list, key);
 }
 
 static struct spans spans(const struct table *table, uint64_t row, struct arena *arena)
@@ -440,8 +473,10 @@ static bool details(struct table *table, uint64_t index, struct details *details
     const struct event_row *row = &event.row;
     if (!table->is_scanned)
         return table_list_cells(table, index, details, progress, error);
-    if (!event_list_detail(((struct events *)table->state)->list, index, &details->arena, &event,
-                           progress, error))
+    const struct events *events = table->state;
+    if (!event_list_detail(events->list,
+                           events->columns.sorted ? events->columns.sorted[index] : index,
+                           &details->arena, &event, progress, error))
         return false;
 
     details->title = "Event";
@@ -525,6 +560,7 @@ static void release(void *state)
     buffer_free(&events->name);
     buffer_free(&events->text);
     buffer_free(&events->json);
+    buffer_free(&events->values);
 }
 
 const struct table_type events_table = {

@@ -61,7 +61,7 @@ static const struct column throw_columns[] = {
 };
 
 static const struct column group_columns[] = {
-    { "count", "Count", COLUMN_COUNT, COUNT, HAS_FOLD_MARK },
+    { "count", "Count", COLUMN_COUNT, COUNT, HAS_FOLD_MARK | COMPARED_BY_KEY },
     { "type", "Type", COLUMN_TEXT, TYPE, IS_NAME },
     { "status", "Status", COLUMN_TEXT, STATUS, 0 },
     { NULL, "Line", COLUMN_TEXT, PLACE, NEEDS_ROOM },

@@ -8,14 +8,13 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { BY_CALLS, BY_TOTAL, BY_NAME, BY_CHANGE };
-enum { CALLS, TOTAL, NAME, CHANGE, DURATION, FUNCTION_ID, MODULE, TYPE, METHOD, BAR };
+enum { BY_CALLS, BY_TOTAL, BY_NAME };
+enum { CALLS, TOTAL, NAME, DURATION, FUNCTION_ID, MODULE, TYPE, METHOD, BAR };
 
 static const struct column columns[] = {
-    { "calls", "Calls", COLUMN_WEIGHT, CALLS, 0 },
+    { "calls", "Calls", COLUMN_WEIGHT, CALLS, COMPARED },
     { "total", NULL, COLUMN_WEIGHT, TOTAL, PRINTED_ONLY },
     { "total", "Total", COLUMN_WEIGHT, TOTAL, VIEW_ONLY | NEEDS_ROOM },
-    { NULL, "Change", COLUMN_DELTA, CHANGE, VIEW_ONLY },
     { "duration_ms", "ms", COLUMN_MS, DURATION, NEEDS_ROOM },
     { "function_id", "FunctionID", COLUMN_TEXT, FUNCTION_ID, NEEDS_ROOM },
     { "module", "Module", COLUMN_TEXT, MODULE, 0 },
@@ -28,7 +27,6 @@ static const struct column columns[] = {
 static const struct column ranked_columns[] = {
     { NULL, "Calls%", COLUMN_PERCENT, CALLS, AS_SHARE },
     { "calls", "Calls", COLUMN_WEIGHT, CALLS, 0 },
-    { NULL, "Change", COLUMN_DELTA, CHANGE, 0 },
     { NULL, "Total%", COLUMN_PERCENT, TOTAL, AS_SHARE },
     { "total", "Total", COLUMN_WEIGHT, TOTAL, NEEDS_ROOM },
     { "duration_ms", "ms", COLUMN_MS, DURATION, NEEDS_ROOM },
@@ -39,7 +37,7 @@ static const struct column ranked_columns[] = {
 struct ranked_method {
     const struct method_row *method;
     uint32_t node;
-    double rank, change;
+    double rank;
 };
 
 struct methods {
@@ -76,12 +74,7 @@ static void rank(struct table *table, struct methods *methods)
         const struct method_row *method = &methods->list.rows.items[i];
         double weight = ranked_weight(table, method);
         uint32_t node = table->request.is_view ? table_node_named(table, method->frame.name) : 0;
-        double change = node ? table_change(table, table->request.stacks.result->tree.frame[node],
-                                            weight, table->order == BY_TOTAL)
-                             : NAN;
-        methods->rows[i] = (struct ranked_method){
-            method, node, fmax(table->order == BY_CHANGE ? fabs(change) : weight, -1), change
-        };
+        methods->rows[i] = (struct ranked_method){ method, node, fmax(weight, -1) };
         table->largest = fmax(table->largest, weight);
     }
     sort_items(methods->rows, table->row_count, sizeof *methods->rows,
@@ -99,8 +92,6 @@ static void choose_layout(struct table *table, const struct calls *calls, double
         table_set_title(table, field, NULL);
     if (!calls || !calls->span)
         table_set_title(table, DURATION, NULL);
-    if (!calls || !viewed->baseline || !viewed->baseline->total)
-        table_drop_field(table, CHANGE);
 }
 
 static bool build(struct table *table, struct progress *progress, struct error *error)
@@ -136,8 +127,6 @@ static struct cell cell(const struct table *table, uint64_t index, unsigned fiel
         return cell_number(row->method->calls);
     case TOTAL:
         return cell_number(row->method->total);
-    case CHANGE:
-        return cell_number(row->change);
     case DURATION:
         return cell_number(row->method->elapsed_ms);
     case FUNCTION_ID:
@@ -197,7 +186,7 @@ static void release(void *state)
     .name = "methods", .words = WORDS_INCLUDE, \
     .options = TIMED_OPTIONS | OPTIONS_STACKS | OPTIONS_LAST_TRACE | OPTIONS_BY, \
     .state_size = sizeof(struct methods), .build = build, .cell = cell, .release = release, \
-    .orders = { "self", "total", "name", "delta" }, .key = key, .node = node, .drill = drill, \
+    .orders = { "self", "total", "name" }, .key = key, .node = node, .drill = drill, \
     .details = table_list_cells
 
 const struct table_type methods_table = {

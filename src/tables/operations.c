@@ -29,7 +29,7 @@ enum {
 
 static const struct column name_columns[] = {
     { "count", "Count", COLUMN_COUNT, COUNT, 0 },
-    { "sum_ms", "Sum ms", COLUMN_MS, SUM, 0 },
+    { "sum_ms", "Sum ms", COLUMN_MS, SUM, COMPARED },
     { "p50_ms", "p50 ms", COLUMN_MS, MEDIAN, 0 },
     { "p99_ms", "p99 ms", COLUMN_MS, P99, NEEDS_ROOM },
     { "max_ms", "Max ms", COLUMN_MS, MAXIMUM, 0 },

@@ -45,7 +45,7 @@ enum {
 
 #define FIGURE_COLUMNS \
     { "path", NULL, COLUMN_TEXT, PATH, IS_NAME }, { "count", "Count", COLUMN_COUNT, COUNT, 0 }, \
-        { "sum_ms", "Sum ms", COLUMN_MS, SUM, NEEDS_ROOM }, \
+        { "sum_ms", "Sum ms", COLUMN_MS, SUM, NEEDS_ROOM | COMPARED }, \
         { "wall_ms", "Wall ms", COLUMN_MS, WALL, 0 }, { "max_ms", NULL, COLUMN_MS, MAXIMUM, 0 }, \
         { "unmatched", "Unmatched", COLUMN_COUNT, UNMATCHED, PRINTED_ONLY }, \
         { "first_start_ms", "From ms", COLUMN_MS, START, PRINTED_ONLY }, \

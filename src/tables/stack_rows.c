@@ -97,13 +97,6 @@ uint32_t table_node_named(const struct table *table, const char *name)
     return node == NONE ? 0 : node;
 }
 
-double table_change(const struct table *table, uint32_t frame, double weight, bool is_total)
-{
-    const struct baseline *baseline = table->request.stacks.baseline;
-    const double *before = is_total ? baseline->name_total : baseline->name_self;
-    return before ? weight - before[frame] : NAN;
-}
-
 const char *short_method_name(struct arena *arena, const char *method)
 {
     /* Only what a compiler made, or a generic, needs more than its namespace taken off. */

@@ -26,8 +26,6 @@ const struct result *table_stacks(struct table *table, struct result **own,
                                   struct progress *progress, struct error *error);
 /* Returns the node of the viewer's tree where this name is heaviest, or 0. */
 uint32_t table_node_named(const struct table *table, const char *name);
-/* Returns how much a frame's weight by name has grown since the baseline; NAN without one. */
-double table_change(const struct table *table, uint32_t frame, double weight, bool is_total);
 
 /* Returns "Namespace.Type.Method" as a short frame name would show it, or NULL for NULL. */
 const char *short_method_name(struct arena *arena, const char *method);

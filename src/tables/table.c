@@ -36,7 +36,7 @@ bool choose_order(const struct display *display, const char *const *orders, unsi
                   struct error *error)
 {
     unsigned count = 0;
-    while (orders[count] && strcmp(orders[count], "delta") != 0)
+    while (orders[count])
         count++;
     for (*index = 0; *index < count; ++*index)
         if (!display->by || strcmp(orders[*index], display->by) == 0)
@@ -70,6 +70,7 @@ bool table_build(const struct table_type *type, const struct table_request *requ
                               .request = *request,
                               .state = allocate(1, type->state_size),
                               .layout = { .unit = "count", .live = request->is_followed },
+                              .view_orders = type->orders,
                               .sorted_field = NONE };
     table_set_columns(*table, type->columns, type->column_count);
     return find_order(*table, error) && type->build(*table, progress, error);
@@ -134,8 +135,11 @@ unsigned table_row_traits(const struct table *table, uint64_t row)
 
 uint64_t table_row_key(const struct table *table, uint64_t row)
 {
-    if (table->type->key)
-        return table->type->key(table, row);
+    return (table->type->key ? table->type->key : table_row_names)(table, row);
+}
+
+uint64_t table_row_names(const struct table *table, uint64_t row)
+{
     struct arena arena = { 0 };
     uint64_t key = 0;
     for (size_t i = 0; i < table->layout.column_count; i++) {
@@ -176,6 +180,17 @@ void table_set_title(struct table *table, unsigned field, const char *title)
     for (size_t i = 0; i < table->layout.column_count; i++)
         if (columns[i].field == field && columns[i].title)
             columns[i].title = title;
+}
+
+bool table_offer_change(struct table *table)
+{
+    const char **orders = arena_allocate(&table->arena, MOST_ORDERS + 2, sizeof *orders);
+    const char *by = table->request.display.by;
+    orders[0] = "delta";
+    memcpy(orders + 1, table->type->orders, sizeof table->type->orders);
+    orders[1] = orders[1] ? orders[1] : "usual";
+    table->view_orders = orders;
+    return !by || strcmp(by, orders[1 + table->order]) != 0;
 }
 
 void table_set_counts(struct table *table, double chosen, double all, const char *thing)

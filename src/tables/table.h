@@ -12,7 +12,7 @@
 #define STACKDIVE_TABLES_TABLE_H
 
 #include "model/series.h"
-#include "query/diff/diff.h"
+#include "query/diff/baseline.h"
 #include "tables/gate.h"
 #include "tables/usage.h"
 #include "wpa/regions/regions.h"
@@ -65,6 +65,7 @@ struct table {
     enum stack_use stacks;
 
     /* These serve the view. */
+    const char *const *view_orders; /* the values of --by, the default first, then NULL */
     unsigned sorted_field; /* its titles stand out; NONE for no field */
     const char *counted; /* a word such as "events", to show the number of rows; or NULL */
     double largest; /* for COLUMN_BAR */
@@ -145,7 +146,7 @@ struct table_type {
     void (*release)(void *state);
     const char *first_source; /* what the opening pass feeds without --source */
     bool needs_lines; /* so the command opens its file with them, which spares a second pass */
-    /* The values of --by, the default first. Only a view with a baseline has "delta". */
+    /* The values of --by, the default first. */
     const char *orders[MOST_ORDERS];
     /* Returns, as a sentence, why this trace has nothing for the table; or NULL. It is quick. */
     const char *(*missing_reason)(const struct table_request *request);
@@ -209,7 +210,9 @@ void table_read_row(const struct table *table, uint64_t row, uint32_t wanted, st
 /* Returns a bit for each column that has one of these traits. */
 uint32_t table_columns_with(const struct table *table, unsigned traits);
 unsigned table_row_traits(const struct table *table, uint64_t row);
-/* Returns the type's `key`, or else a hash of the row's names. */
+/* Returns a hash of the row's names. */
+uint64_t table_row_names(const struct table *table, uint64_t row);
+/* Returns the type's `key`, or else that hash. */
 uint64_t table_row_key(const struct table *table, uint64_t row);
 /* Serves as `details`: lists each cell of the row. */
 bool table_list_cells(struct table *table, uint64_t row, struct details *details,
@@ -227,6 +230,8 @@ void table_set_columns(struct table *table, const struct column *columns, size_t
 /* Takes away the columns of a field; or only their titles, so that programs still get them. */
 void table_drop_field(struct table *table, unsigned field);
 void table_set_title(struct table *table, unsigned field, const char *title);
+/* Makes "delta" the first of a view's orders, and returns whether it is the one to use. */
+bool table_offer_change(struct table *table);
 /* Makes it a table of things that are counted, with the heading "3 of 120 events". */
 void table_set_counts(struct table *table, double chosen, double all, const char *thing);
 PRINTF_LIKE(2, 3) void table_note(struct table *table, const char *format, ...);

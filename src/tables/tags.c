@@ -10,7 +10,7 @@ enum { TOTAL, SELF, NAME, PATH, DEPTH };
 
 static const struct column columns[] = {
     { NULL, "Total%", COLUMN_PERCENT, TOTAL, AS_SHARE },
-    { "total", "Total", COLUMN_WEIGHT, TOTAL, 0 },
+    { "total", "Total", COLUMN_WEIGHT, TOTAL, COMPARED },
     { "self", "Self", COLUMN_WEIGHT, SELF, 0 },
     { NULL, "", COLUMN_BAR, TOTAL, VIEW_ONLY },
     { "name", "Tag", COLUMN_TEXT, NAME, IS_NAME | HAS_FOLD_MARK },

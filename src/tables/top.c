@@ -5,13 +5,12 @@
 #include <math.h>
 
 enum { BY_CHANGE = TOP_BY_NAME + 1 };
-enum { NAME, SELF, TOTAL, CHANGE, ON_CPU, UNKNOWN, CPU_PERCENT, BAR };
+enum { NAME, SELF, TOTAL, BEFORE, CHANGE, ON_CPU, UNKNOWN, CPU_PERCENT, BAR };
 
 static const struct column columns[] = {
     { "name", NULL, COLUMN_TEXT, NAME, IS_NAME },
     { NULL, "Self%", COLUMN_PERCENT, SELF, AS_SHARE },
     { "self", "Self", COLUMN_WEIGHT, SELF, 0 },
-    { NULL, "Change", COLUMN_DELTA, CHANGE, VIEW_ONLY },
     { NULL, "Total%", COLUMN_PERCENT, TOTAL, AS_SHARE },
     { "total", "Total", COLUMN_WEIGHT, TOTAL, NEEDS_ROOM },
     { "on_cpu", NULL, COLUMN_WEIGHT, ON_CPU, 0 },
@@ -33,11 +32,44 @@ static double ranked_weight(const struct table *table, const struct top_row *row
     return table->order == TOP_BY_TOTAL ? row->total : row->self;
 }
 
+static double weight_before(const struct table *table, const struct top_row *row)
+{
+    const struct baseline *baseline = table->request.stacks.baseline;
+    return (table->order == TOP_BY_TOTAL ? baseline->name_total : baseline->name_self)[row->frame];
+}
+
 static double change_of(const struct table *table, const struct top_row *row)
 {
-    return row->node ? table_change(table, row->frame, ranked_weight(table, row),
-                                    table->order == TOP_BY_TOTAL)
-                     : NAN;
+    return ranked_weight(table, row) - weight_before(table, row);
+}
+
+/* Before and Change stand beside the weight that they are about, and the shares give way. */
+static void lay_out_comparison(struct table *table)
+{
+    const struct column compared[] = {
+        { "self", "Self", COLUMN_WEIGHT, SELF, 0 },
+        { "total", "Total", COLUMN_WEIGHT, TOTAL, 0 },
+        { NULL, "Before", COLUMN_WEIGHT, BEFORE, 0 },
+        { NULL, "Change", COLUMN_DELTA, CHANGE, 0 },
+    };
+    bool is_total = table->order == TOP_BY_TOTAL;
+    struct column shown[] = {
+        { NULL, is_total ? "Total%" : "Self%", COLUMN_PERCENT, compared[is_total].field,
+          AS_SHARE | NEEDS_ROOM },
+        compared[is_total],
+        compared[2],
+        compared[3],
+        compared[!is_total],
+        { NULL, "", COLUMN_BAR, BAR, 0 },
+        { "name", "Name", COLUMN_TEXT, NAME, IS_NAME },
+    };
+    shown[4].traits = NEEDS_ROOM;
+    table_set_columns(table, shown, COUNT_OF(shown));
+}
+
+static double bar_weight(const struct table *table, const struct top_row *row)
+{
+    return table->order == BY_CHANGE ? fabs(change_of(table, row)) : ranked_weight(table, row);
 }
 
 struct changed_row {
@@ -55,8 +87,8 @@ static void sort_by_change(const struct table *table, struct top *top)
 {
     struct changed_row *rows = allocate(top->rows.count, sizeof *rows);
     for (size_t i = 0; i < top->rows.count; i++)
-        rows[i] = (struct changed_row){ top->rows.items[i],
-                                        fmax(fabs(change_of(table, &top->rows.items[i])), -1) };
+        rows[i] =
+            (struct changed_row){ top->rows.items[i], bar_weight(table, &top->rows.items[i]) };
     sort_items(rows, top->rows.count, sizeof *rows, compare_changes);
     for (size_t i = 0; i < top->rows.count; i++)
         top->rows.items[i] = rows[i].row;
@@ -85,18 +117,21 @@ static bool build(struct table *table, struct progress *progress, struct error *
     const struct result *result = table_stacks(table, &names->own_result, progress, error);
     if (!result)
         return false;
+    bool compares = table->request.is_view && table->request.stacks.baseline->total;
+    if (compares && table_offer_change(table))
+        table->order = BY_CHANGE;
+    if (compares)
+        lay_out_comparison(table);
     const struct top *top = rank(table, result);
     names->tree = &result->tree;
     names->rows = top->rows.items;
     table->row_count = top->rows.count;
     table->sorted_field = (const unsigned[]){ SELF, TOTAL, NAME, CHANGE }[table->order];
     for (size_t i = 0; table->request.is_view && i < top->rows.count; i++)
-        table->largest = fmax(table->largest, ranked_weight(table, &names->rows[i]));
+        table->largest = fmax(table->largest, bar_weight(table, &names->rows[i]));
 
     for (unsigned field = ON_CPU; !result->tree.cpu && field <= CPU_PERCENT; field++)
         table_drop_field(table, field);
-    if (table->request.is_view && !table->request.stacks.baseline->total)
-        table_drop_field(table, CHANGE);
     return true;
 }
 
@@ -110,6 +145,8 @@ static struct cell cell(const struct table *table, uint64_t index, unsigned fiel
         return cell_number(row->self);
     case TOTAL:
         return cell_number(row->total);
+    case BEFORE:
+        return cell_number(weight_before(table, row));
     case CHANGE:
         return cell_number(change_of(table, row));
     case ON_CPU:
@@ -120,7 +157,7 @@ static struct cell cell(const struct table *table, uint64_t index, unsigned fiel
         return cell_text(arena_text(
             arena, cpu_share_percent(cpu_share_of_row(row), !table->request.is_view).text));
     case BAR:
-        return cell_number(ranked_weight(table, row));
+        return cell_number(bar_weight(table, row));
     default:
         return cell_frame(&table->request.display, frames_get(&names->tree->frames, row->frame),
                           arena);
@@ -155,10 +192,10 @@ const struct table_type top_table = {
     .build = build,
     .cell = cell,
     .release = release,
-    .orders = { "self", "total", "name", "delta" },
+    .orders = { "self", "total", "name" },
     .node = node,
     .view.things = "names",
-    .view.hints = "Enter in the tree  3 callers  > sort  f filter  / search  - fold  m preset  "
-                  "x drop  d details",
+    .view.hints = "Enter in the tree  > sort  f filter  s source  t time  p process  3 callers  "
+                  "/ search  - fold  m preset  x drop  d details",
     .view.for_calls = &ranked_methods_table,
 };

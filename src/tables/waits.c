@@ -24,7 +24,7 @@ static const struct column columns[] = {
     { "frame", NULL, COLUMN_TEXT, FRAME, IS_NAME },
     { "reason", NULL, COLUMN_TEXT, REASON, 0 },
     { "count", NULL, COLUMN_COUNT, COUNT, 0 },
-    { "total_ms", "Total ms", COLUMN_MS, TOTAL, 0 },
+    { "total_ms", "Total ms", COLUMN_MS, TOTAL, COMPARED_BY_KEY },
     { NULL, "Count", COLUMN_COUNT, COUNT, 0 },
     { "max_ms", "Max ms", COLUMN_MS, LONGEST, 0 },
     { NULL, "Reason", COLUMN_TEXT, REASON, 0 },

@@ -24,6 +24,11 @@ START_TEST(the_copied_command_gives_the_same_screen)
     screen_wait_gone("Copied");
     const char *shown = screen_wait("q quit"); /* the screen is blank for a moment */
     screen_quit();
+    /* The footer alone differs, since a new viewer has nothing to undo. */
+    const char *footer = strstr(shown, "q quit");
+    while (footer[-1] != '\n')
+        footer--;
+    shown = test_format("%.*s", (int)(footer - shown), shown);
 
     screen_open(command + strlen("stackdive "));
     screen_wait(shown);

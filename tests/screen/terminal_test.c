@@ -111,7 +111,7 @@ START_TEST(a_resize_lays_the_screen_out_anew)
     screen_wait("5 Exc ");
     screen_resize(3, 2);
     screen_resize(200, 50);
-    screen_wait("Backspace undo");
+    screen_wait("u unique");
     screen_resize(80, 24);
     screen_wait(before);
     screen_quit();
@@ -269,7 +269,7 @@ START_TEST(keys_typed_ahead_wait_for_slow_work)
     screen_type("f--baseline slow --drop Cart.Total\rgj3");
     screen_wait("Esc cancel");
     usleep(400 * 1000);
-    run_shell("cat shop.folded >slow");
+    run_shell("sed 's/ 240$/ 540/' shop.folded >slow");
     screen_wait_cursor("Store.Load  self");
     screen_quit();
 }

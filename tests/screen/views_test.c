@@ -104,11 +104,11 @@ START_TEST(a_baseline_gives_a_column_of_changes_and_colours_the_flames)
     write_shop_stacks();
     run_shell("sed 's/ 500$/ 100/; s/ 240$/ 540/' shop.folded >before.folded");
     const char *shown = screen_open("shop.folded --baseline before.folded");
-    assert_contains(shown, "1,000 samples (+100)");
-    assert_contains(shown, "500   +400   500  │ ├─ Cart.Price");
-    assert_contains(shown, "290   -300        ├▸ Store.Load");
-    screen_keys("2 <");
-    screen_wait("240   -300");
+    assert_contains(shown, "1,000 samples (+100 since before.folded)");
+    assert_contains(shown, "500    100   +400");
+    assert_contains(shown, "290    590   -300");
+    screen_keys("2");
+    screen_wait("240    540   -300");
     screen_keys("4 g");
     screen_wait_in(SCREEN_STYLED, "48;5;203m▏+Cart.Total");
     screen_wait_in(SCREEN_STYLED, "48;5;75m▏-Store.Load");
@@ -189,17 +189,17 @@ START_TEST(events_scroll_search_count_and_show_their_stacks)
     screen_keys("c");
     screen_wait_cursor("5,000 Order");
     screen_keys("Enter");
-    screen_wait("events: 5,000");
+    screen_wait("1 of 5,000");
     screen_keys("G");
-    screen_wait_cursor("Id=5000");
+    screen_wait("5,000 of 5,000");
     screen_keys("/ Id=2500 Enter");
-    screen_wait_cursor("Id=2500");
+    screen_wait("2,500 of 5,000");
     screen_keys("k Enter");
     const char *shown = screen_wait("Stack, innermost first");
     assert_contains(shown, "2499");
     assert_contains(shown, "Cart.Price");
     screen_keys("Escape F");
-    screen_wait_gone("events: 5,000");
+    screen_wait("events: ");
     screen_wait_cursor("Id=2499");
     screen_quit();
 }

@@ -22,7 +22,7 @@ uint32_t cursor_opening_node(const struct scene *scene)
     if (scene->best_match || scene->tree->count == 1)
         return scene->best_match;
     bool has_path = !scene_is_calls(scene) && !scene->result->is_idle;
-    uint32_t end = has_path ? hot_path_end(scene->tree, 0) : 0;
+    uint32_t end = has_path ? scene_hot_end(scene, 0) : 0;
     return MAX(end, 1);
 }
 

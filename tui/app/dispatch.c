@@ -2,9 +2,9 @@
 
 #include "options/options.h"
 #include "query/filter/matcher.h"
-#include "query/hot_path.h"
 #include "query/naming/naming.h"
 #include "tui/app/app.h"
+#include "tui/app/hints.h"
 #include "tui/app/layout.h"
 #include "tui/app/schedule.h"
 #include "tui/commands/commands.h"
@@ -17,7 +17,9 @@ enum { WHEEL_ROWS = 3 };
 static void add_cursor_frame(struct app *app, struct texts *patterns)
 {
     struct frame frame = scene_frame(app->scene, app->cursor.node);
-    const char *pattern = pattern_of_frame(&app->arena, &frame);
+    const char *const *joined = app->scene->baseline.patterns;
+    const char *pattern = joined ? joined[app->scene->tree->frame[app->cursor.node]] : NULL;
+    pattern = pattern ? arena_text(&app->arena, pattern) : pattern_of_frame(&app->arena, &frame);
     if (patterns->count == 0 || strcmp(patterns->items[patterns->count - 1], pattern) != 0)
         *patterns = texts_with(&app->arena, *patterns, pattern);
 }
@@ -150,14 +152,15 @@ static void step_order(struct app *app, bool forward)
 {
     const char *const *orders = view_orders(app_view(app));
     size_t count = 0;
-    while (orders[count] && (app->scene->baseline.total || strcmp(orders[count], "delta") != 0))
+    while (orders[count])
         count++;
     if (count == 0) {
         app_say(app, STYLE_PLAIN, "This view has one order; Top, view 2, can be sorted.");
         return;
     }
     size_t order = (view_order(orders, &app->options) + (forward ? 1 : count - 1)) % count;
-    app->options.display.by = app->resolved.display.by = order ? orders[order] : NULL;
+    app->options.display.by = app->resolved.display.by =
+        order ? intern_copy(&app->keys, orders[order]) : NULL;
 }
 
 static void edit_next_order(struct app *app)
@@ -176,7 +179,7 @@ static void edit_follow_hot_path(struct app *app)
     const struct tree *tree = app->scene->tree;
     bool shows_paths = app->view == VIEW_TREE || app->view == VIEW_FLAME;
     uint32_t from = shows_paths && tree_has_children(tree, app->cursor.node) ? app->cursor.node : 0;
-    uint32_t end = hot_path_end(tree, from);
+    uint32_t end = scene_hot_end(app->scene, from);
     cursor_set(&app->cursor, end == from ? scene_heaviest_child(tree, from) : end);
     app_show_view(app, shows_paths ? app->view : VIEW_TREE);
 }
@@ -268,13 +271,6 @@ static void end_search(struct app *app)
 static void explain_ender(struct app *app)
 {
     app_say(app, STYLE_PLAIN, "W works on a row of the tables waits and threads; 0 lists them.");
-}
-
-static void help_show(struct app *app)
-{
-    struct pane *pane = pane_new("Keys", "j/k scroll  PgDn more", ACTION_HELP);
-    keys_add_help(&pane->page);
-    pane_show(app, pane);
 }
 
 static void quit(struct app *app)

@@ -177,6 +177,15 @@ enum action action_of_key(enum key_context context, int key)
     return ACTION_NONE;
 }
 
+const char *key_help_anywhere(int key)
+{
+    for (size_t s = 0; !strchr("o0123456789<>cehl", key) && s < COUNT_OF(sections); s++)
+        for (size_t b = 0; sections[s].context == KEYS_BROWSING && b < sections[s].count; b++)
+            if (binding_has_key(&sections[s].bindings[b], key))
+                return sections[s].bindings[b].help;
+    return NULL;
+}
+
 static void add_key_name(struct buffer *out, int key)
 {
     for (size_t i = 0; i < COUNT_OF(key_names); i++)

@@ -99,5 +99,7 @@ enum key_context { KEYS_BROWSING, KEYS_PROMPT, KEYS_RANGE };
 enum action action_of_key(enum key_context context, int key);
 /* Lists every key with what it does. */
 void keys_add_help(struct page *page);
+/* Returns what a key does, or NULL if that is for each view to say. */
+const char *key_help_anywhere(int key);
 
 #endif

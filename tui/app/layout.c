@@ -2,8 +2,11 @@
 
 #include "base/text.h"
 #include "tui/app/app.h"
+#include "tui/app/hints.h"
 #include "tui/app/schedule.h"
 #include "tui/commands/commands.h"
+
+#include <math.h>
 
 enum {
     PROGRESS_AFTER_MS = 150,
@@ -109,13 +112,20 @@ static void add_source(struct buffer *out, const struct scene *scene)
 {
     const struct result *result = scene->result;
     double total = scene->tree->total[0];
+    if (!isnan(scene->picked_calls)) {
+        buffer_format(out, "  %s of %s calls match", number_grouped(scene->picked_calls, 0).text,
+                      number_grouped(result->source_total, 0).text);
+        return;
+    }
     buffer_format(out, "  %s %s", result->source, scene_weight(scene, total).text);
     if (total < result->source_total * (1 - 1e-9))
         buffer_format(out, " of %s", scene_weight(scene, result->source_total).text);
     if (strcmp(result->unit, result->source) != 0 && strcmp(result->unit, "count") != 0)
         buffer_format(out, " %s", result->unit);
     if (scene->baseline.total)
-        buffer_format(out, " (%s)", scene_change(scene, total - scene->baseline.total[0]).text);
+        buffer_format(out, " (%s since %s)",
+                      scene_change(scene, total - scene->baseline.total[0]).text,
+                      scene->baseline_name);
 }
 
 /* Adds the longest wording, if any, that `room` holds beside the file's name, whole or cut. */
@@ -198,6 +208,16 @@ static bool has_whole_tabs(const struct app *app)
     return fit;
 }
 
+/* The baseline may have what this trace lacks. */
+static bool is_empty_tab(const struct scene *scene, enum view_id tab)
+{
+    if (tab == VIEW_EXCEPTIONS)
+        return !scene->has_exceptions && !scene->baseline.total;
+    if (tab == VIEW_REGIONS || tab == VIEW_EVENTS)
+        return !scene->has_events;
+    return tab <= VIEW_FLAME && scene->tree->count == 1;
+}
+
 static void draw_tabs(const struct app *app, struct line *line)
 {
     struct buffer text = { 0 };
@@ -212,8 +232,7 @@ static void draw_tabs(const struct app *app, struct line *line)
                 line_format(line, STYLE_PLAIN, "%s0%s", needs_space ? " " : "",
                             line->look->glyphs->more);
         } else {
-            line_put_part(line, STYLE_PLAIN, bytes_of(text.data, strlen(" 1 ")));
-            line_put(line, STYLE_FAINT, text.data + strlen(" 1 "));
+            line_put(line, is_empty_tab(app->scene, tab) ? STYLE_FAINT : STYLE_PLAIN, text.data);
         }
     }
     buffer_free(&text);
@@ -295,6 +314,8 @@ static void draw_footer(struct app *app)
 {
     const struct view *view = app_view(app);
     struct view_context context = app_view_context(app);
+    struct arena arena = { 0 };
+    const char *hints = hints_for_view(app, &arena);
     struct line above = line_at(&app->look, LINES - 2), line = line_at(&app->look, LINES - 1);
     above.end = MIN(above.end, WIDEST_DESCRIPTION);
     line_put(&above, STYLE_PLAIN, " ");
@@ -316,19 +337,20 @@ static void draw_footer(struct app *app)
     else if (layout_shows_progress(app))
         layout_draw_hints(&line, "Esc cancel", "? help  q quit");
     else if (text_starts_with(buffer_text(&app->message), "! "))
-        layout_draw_hints(&line, view->hints, "! warnings  ? help  q quit");
+        layout_draw_hints(&line, hints, "! warnings  ? help  q quit");
     else if (app->search.pattern &&
              (view == app->search.view || (view->shows_frames && app->search.hits.count)))
         layout_draw_hints(&line, "n next match  N previous  Esc end search  d details",
                           "? help  q quit");
     else if (app->live.state == LIVE_FOLLOWING && app->attachment)
-        layout_draw_hints(&line, view->hints, "P pause  A all  w save  ? help  q quit");
+        layout_draw_hints(&line, hints, "P pause  A all  w save  ? help  q quit");
     else if (app->live.state == LIVE_FOLLOWING)
-        layout_draw_hints(&line, view->hints, "P pause  ? help  q quit");
+        layout_draw_hints(&line, hints, "P pause  ? help  q quit");
     else if (app->live.state == LIVE_PAUSED)
-        layout_draw_hints(&line, view->hints, "P resume  ? help  q quit");
+        layout_draw_hints(&line, hints, "P resume  ? help  q quit");
     else
-        layout_draw_hints(&line, view->hints, "? help  q quit");
+        layout_draw_hints(&line, hints, "? help  q quit");
+    arena_free(&arena);
 }
 
 static void explain_stall(const struct app *app, struct area area)

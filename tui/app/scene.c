@@ -1,7 +1,9 @@
 #include "tui/app/scene.h"
 
+#include "base/text.h"
 #include "os/thread.h"
 #include "query/calls/call_query.h"
+#include "query/hot_path.h"
 #include "tui/app/time_bar.h"
 
 #include <math.h>
@@ -16,8 +18,8 @@ static void pool_children(struct scene *scene, uint32_t parent, double small)
     uint32_t seen = 0;
     bool has_large = false;
     for (uint32_t child = parent + 1; child < tree->end[parent]; child = tree->end[child]) {
-        has_large |= tree->total[child] >= small;
-        if (tree->total[child] >= small || (!has_large && ++seen <= FEWEST_UNPOOLED)) {
+        has_large |= scene_extent(scene, child) >= small;
+        if (scene_extent(scene, child) >= small || (!has_large && ++seen <= FEWEST_UNPOOLED)) {
             pool = (struct pool){ 0 };
             continue;
         }
@@ -34,9 +36,9 @@ static void make_pools(struct scene *scene, const struct options *options)
     const struct tree *tree = scene->tree;
     double percent =
         options->display.min_percent.is_set ? options->display.min_percent.value : POOLED_PERCENT;
-    double small = options->display.unlimited ? 0 : tree->total[0] * percent / 100;
+    double small = options->display.unlimited ? 0 : scene_extent(scene, 0) * percent / 100;
     for (uint32_t node = 0; small > 0 && node < tree->count;) {
-        if (tree->total[node] < small) {
+        if (scene_extent(scene, node) < small) {
             node = tree->end[node];
             continue;
         }
@@ -117,7 +119,9 @@ static int decimals_for(const struct scene *scene)
     for (size_t i = 0; i < scene->result->top.rows.count; i++)
         all_whole &=
             scene->result->top.rows.items[i].self == floor(scene->result->top.rows.items[i].self);
-    double total = fabs(scene->tree->total[0]);
+    for (uint32_t i = 0; scene->baseline.total && i < frames_count(&scene->tree->frames); i++)
+        all_whole &= scene->baseline.name_self[i] == floor(scene->baseline.name_self[i]);
+    double total = fabs(scene_extent(scene, 0));
     if (all_whole || total >= 10000)
         return 0;
     return total >= 10 ? 1 : 3;
@@ -137,6 +141,15 @@ static const struct trace *trace_to_draw(struct scene *scene, const struct docum
     return &scene->drawn_calls;
 }
 
+static double count_matches(const struct tree *tree)
+{
+    double count = 0;
+    for (uint32_t node = 1; node < tree->count; node++)
+        if (tree->flags[node] & NODE_MATCH && !tree_is_owner(tree, node))
+            count += tree->merged ? tree->merged[node] : 1;
+    return count;
+}
+
 static bool prepare_calls(struct scene *scene, const struct work *work)
 {
     scene->value_filters = value_filters_new(&work->options->query, work->error);
@@ -145,6 +158,8 @@ static bool prepare_calls(struct scene *scene, const struct work *work)
     scene->label = call_label_for(trace_to_draw(scene, work->document), &work->options->display,
                                   scene->value_filters);
     scene->has_matches = call_matches_stand_out(&work->options->query, scene->tree);
+    if (call_query_picks(&work->options->query))
+        scene->picked_calls = count_matches(scene->tree);
     unfold_calls(scene, call_query_picks(&work->options->query));
     return true;
 }
@@ -160,19 +175,6 @@ static void prepare_samples(struct scene *scene, const struct options *options)
     scene->has_matches = scene->best_match != 0;
 }
 
-static void scale_baseline(struct scene *scene, double scale)
-{
-    struct baseline *baseline = &scene->baseline;
-    for (uint32_t node = 0; node < scene->tree->count; node++) {
-        baseline->self[node] *= scale;
-        baseline->total[node] *= scale;
-    }
-    for (uint32_t frame = 0; frame < frames_count(&scene->tree->frames); frame++) {
-        baseline->name_self[frame] *= scale;
-        baseline->name_total[frame] *= scale;
-    }
-}
-
 static bool compare_with_baseline(struct scene *scene, const struct work *work)
 {
     struct document *baseline = work_open(work, work->options->settings.baseline);
@@ -182,9 +184,15 @@ static bool compare_with_baseline(struct scene *scene, const struct work *work)
                                               scene->result, work->progress, work->error);
     if (!before)
         return false;
-    scene->baseline = baseline_of(&before->tree, scene->tree);
-    if (work->options->display.normalize && before->source_total > 0)
-        scale_baseline(scene, scene->result->source_total / before->source_total);
+    scene->baseline = baseline_join(scene->result, before, work->options->display.normalize);
+    scene->baseline_name =
+        arena_text(&scene->arena, path_base_name(work->options->settings.baseline));
+    for (size_t i = 0; i < before->warnings.list.count; i++) {
+        const struct warning *warning = &before->warnings.list.items[i];
+        if (warning->kind >= WARNING_PLAIN && warning->topic != TOPIC_UNMATCHED_PATTERN &&
+            !warnings_have(&scene->result->warnings, warning))
+            warn(&scene->warnings, warning->kind, "the baseline: %s", warning->message);
+    }
     warnings_add_all(&scene->warnings, &baseline->trace.warnings);
     result_free(before);
     return true;
@@ -197,6 +205,7 @@ static void describe_document(struct scene *scene, const struct work *work)
     warnings_add_all(&scene->warnings, &scene->result->warnings);
     scene->generation = work->document->generation;
     scene->is_followed = work->document->following || work->session->is_of_process;
+    scene->has_exceptions = work->document->trace.exceptions.count > 0;
     scene->has_events = work->document->events != NULL;
     scene->source_count = document_list_sources(
         work->document, options->query.selection.source.declared, &scene->arena, &scene->sources);
@@ -252,6 +261,8 @@ static bool prepare(struct scene *scene, const struct work *work, int columns)
     struct side_task aside;
     bool ok = true;
 
+    if (work->options->settings.baseline && !compare_with_baseline(scene, work))
+        return false;
     describe_document(scene, work);
     side_task_start(&aside, gather_times, &gathering, tree->count);
     index_names(scene);
@@ -264,7 +275,7 @@ static bool prepare(struct scene *scene, const struct work *work, int columns)
         unfold_to_depth(scene, work->options->display.depth.value);
     scene->first_folds = foldout_save(&scene->foldout);
     side_task_wait(&aside);
-    return ok && (!work->options->settings.baseline || compare_with_baseline(scene, work));
+    return ok;
 }
 
 uint64_t scene_identity(const struct scene *scene, uint32_t node)
@@ -316,6 +327,7 @@ struct scene *scene_make(const struct work *work, const uint64_t *opened_calls, 
         return NULL;
     struct scene *scene = allocate(1, sizeof *scene);
     scene->result = result;
+    scene->picked_calls = NAN;
     scene->tree = &result->tree;
     if (progress_update(work->progress, 0, work->error) && prepare(scene, work, columns))
         return scene;
@@ -341,6 +353,13 @@ void scene_free(struct scene *scene)
     arena_free(&scene->arena);
     result_free(scene->result);
     free(scene);
+}
+
+uint32_t scene_hot_end(const struct scene *scene, uint32_t from)
+{
+    uint32_t end =
+        scene->baseline.total ? baseline_largest_change(&scene->baseline, scene->tree, from) : from;
+    return end != from ? end : hot_path_end(scene->tree, from);
 }
 
 uint32_t scene_heaviest_child(const struct tree *tree, uint32_t node)

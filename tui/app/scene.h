@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 #include "query/calls/label.h"
-#include "query/diff/diff.h"
+#include "query/diff/baseline.h"
 #include "query/result.h"
 #include "tui/app/times.h"
 #include "tui/app/worker.h"
@@ -17,20 +17,23 @@ struct scene {
     bool is_followed;
     uint64_t *name_hash; /* by frame: what stays the same from one scene to the next */
     struct map node_of_name; /* by that hash: its heaviest node; in a tree of calls, its first */
-    struct baseline baseline; /* its arrays are NULL without --baseline */
+    /* With --baseline the tree is a diff's. Without it, these arrays and the name are NULL. */
+    struct baseline baseline;
+    const char *baseline_name;
     int decimals; /* of a weight */
 
     struct foldout foldout;
     uint8_t *first_folds; /* before the user's own are applied */
     bool has_matches; /* NODE_MATCH tells the user something */
     uint32_t best_match; /* a node, or 0 */
+    double picked_calls; /* how many the filters pick out; NAN if they pick none, or in samples */
 
     struct value_filters *value_filters;
     struct call_label label; /* for the rows of a tree of calls */
     struct trace drawn_calls; /* borrows the calls, and has a copy of frames that jobs may add to */
 
     struct warnings warnings; /* the trace's too */
-    bool has_events;
+    bool has_events, has_exceptions;
     double start_ms, end_ms; /* the time that it covers; equal when it has no times */
     struct times times;
     struct arena arena;
@@ -66,6 +69,14 @@ static inline uint64_t scene_name_hash(const struct scene *scene, uint32_t node)
     return scene->name_hash[scene->tree->frame[node]];
 }
 
+/* Returns the room that a node deserves: its total, with what has gone since the baseline. */
+static inline double scene_extent(const struct scene *scene, uint32_t node)
+{
+    return (scene->baseline.total ? scene->baseline.extent : scene->tree->total)[node];
+}
+
+/* Returns the end of the hot path below a node; with a baseline, of the largest change. */
+uint32_t scene_hot_end(const struct scene *scene, uint32_t from);
 /* 0 for a leaf. */
 uint32_t scene_heaviest_child(const struct tree *tree, uint32_t node);
 /* The heaviest node of that name, or 0. */

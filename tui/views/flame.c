@@ -36,9 +36,10 @@ static uint32_t widest_node(const struct view_context *context, const struct fla
     return places_node(&context->cursor->places, state->widest);
 }
 
-static double columns_of(const struct tree *tree, uint32_t node, uint32_t widest)
+static double columns_of(const struct scene *scene, uint32_t node, uint32_t widest)
 {
-    return tree->total[widest] > 0 ? COLS * tree->total[node] / tree->total[widest] : 0;
+    double whole = scene_extent(scene, widest);
+    return whole > 0 ? COLS * scene_extent(scene, node) / whole : 0;
 }
 
 static bool holds(const struct tree *tree, uint32_t ancestor, uint32_t node)
@@ -54,22 +55,24 @@ static void keep_cursor_in_sight(const struct view_context *context, struct flam
     uint32_t node = context->cursor->node, widest = widest_node(context, state);
     while (!holds(tree, widest, node) && !holds(tree, node, widest))
         widest = tree->parent[widest];
-    if (columns_of(tree, node, widest) < 1) {
+    if (columns_of(context->scene, node, widest) < 1) {
         widest = node;
-        while (widest != 0 && columns_of(tree, node, tree->parent[widest]) >= COMFORTABLE_COLUMNS)
+        while (widest != 0 &&
+               columns_of(context->scene, node, tree->parent[widest]) >= COMFORTABLE_COLUMNS)
             widest = tree->parent[widest];
     }
     state->widest = places_of_node(&context->cursor->places, widest);
 }
 
 /* Children too narrow to draw one by one go into boxes of no node. */
-static void add_children(struct boxes *boxes, const struct tree *tree, struct box parent,
+static void add_children(struct boxes *boxes, const struct scene *scene, struct box parent,
                          double scale)
 {
+    const struct tree *tree = scene->tree;
     double left = parent.left;
     for (uint32_t child = parent.node + 1; child < tree->end[parent.node];
          child = tree->end[child]) {
-        double width = fmax(tree->total[child] * scale, 0);
+        double width = fmax(scene_extent(scene, child) * scale, 0);
         struct box box = { width >= 1 ? child : 0, parent.level + 1, left, left + width };
         box.right = left = fmin(box.right, parent.right);
         if (box.node == 0 && child > parent.node + 1 && ARRAY_LAST(boxes->list).node == 0)
@@ -82,7 +85,7 @@ static void add_children(struct boxes *boxes, const struct tree *tree, struct bo
 /* Lays out level after level, keeping those on the screen. */
 static void lay_out(const struct view_context *context, struct flame_state *state, int level_count)
 {
-    const struct tree *tree = context->scene->tree;
+    const struct scene *scene = context->scene;
     struct foldout *foldout = &context->scene->foldout;
     uint32_t widest = widest_node(context, state);
     int end_level = state->top_level + level_count;
@@ -94,15 +97,15 @@ static void lay_out(const struct view_context *context, struct flame_state *stat
     for (int above = state->top_level; above < MIN(depth, end_level); above++)
         ARRAY_PUSH(state->shown.list, (struct box){ foldout->trail.items[above], above, 0, COLS });
 
-    double scale = tree->total[widest] > 0 ? COLS / tree->total[widest] : 0;
-    add_children(&level, tree, (struct box){ widest, depth - 1, 0, COLS }, scale);
+    double scale = scene_extent(scene, widest) > 0 ? COLS / scene_extent(scene, widest) : 0;
+    add_children(&level, scene, (struct box){ widest, depth - 1, 0, COLS }, scale);
     for (; depth < end_level && level.list.count > 0; depth++) {
         next.list.count = 0;
         for (size_t i = 0; i < level.list.count; i++) {
             if (depth >= state->top_level)
                 ARRAY_PUSH(state->shown.list, level.list.items[i]);
             if (level.list.items[i].node && depth + 1 < end_level)
-                add_children(&next, tree, level.list.items[i], scale);
+                add_children(&next, scene, level.list.items[i], scale);
         }
         struct boxes spent = level;
         level = next;
@@ -194,7 +197,8 @@ static void draw_flame(const struct view_context *context, void *data, struct ar
                 scene->result->unit,
                 scene_weight(scene, scene->tree->self[context->cursor->node]).text);
     if (scene->baseline.total)
-        line_format(&line, STYLE_PLAIN, "  change %s",
+        line_format(&line, STYLE_PLAIN, "  before %s  change %s",
+                    scene_weight(scene, scene->baseline.total[context->cursor->node]).text,
                     scene_change(scene, total - scene->baseline.total[context->cursor->node]).text);
     if (widest_node(context, state))
         line_format(&line, STYLE_FAINT, "  full width: %s%%",
@@ -327,7 +331,8 @@ static void release_flame(void *data)
 
 const struct view flame_view = {
     .name = "flame",
-    .hints = "hjkl move  Enter magnify  Esc back  / search  z zoom  H hot path  f filter  i invert",
+    .hints = "Enter magnify  hjkl move  Esc back  s source  t time  p process  / search  z zoom  "
+             "H hot path  f filter  i invert",
     .shows_frames = true,
     .state_size = sizeof(struct flame_state),
     .draw = draw_flame,

@@ -6,13 +6,12 @@
 
 int rows_weight_width(const struct scene *scene, const char *title)
 {
-    return (int)MAX(strlen(scene_weight(scene, scene->tree->total[0]).text), strlen(title));
+    return (int)MAX(strlen(scene_weight(scene, scene_extent(scene, 0)).text), strlen(title));
 }
 
 int rows_change_width(const struct scene *scene)
 {
-    double largest = fmax(scene->tree->total[0], scene->baseline.total[0]);
-    return (int)MAX(strlen(scene_change(scene, largest).text), strlen("Change"));
+    return (int)MAX(strlen(scene_change(scene, scene_extent(scene, 0)).text), strlen("Change"));
 }
 
 const char *rows_total_title(const struct scene *scene)
@@ -40,15 +39,24 @@ void rows_put_elapsed(struct line *line, double ms)
 
 enum style rows_change_style(const struct scene *scene, double change)
 {
-    if (!(fabs(scene_share(scene, change)) >= 0.01))
+    if (!(fabs(change) > 0.01 * scene_extent(scene, 0)))
         return STYLE_FAINT;
     return change > 0 ? STYLE_BAD : STYLE_GOOD;
 }
 
-void rows_put_change(struct line *line, const struct scene *scene, double change)
+void rows_put_comparison_titles(struct line *line, const struct scene *scene)
 {
-    line_figure(line, rows_change_style(scene, change), rows_change_width(scene),
-                isnan(change) ? "" : scene_change(scene, change).text);
+    if (!scene->baseline.total)
+        return;
+    line_figure(line, STYLE_FAINT, rows_weight_width(scene, "Before"), "Before");
+    line_figure(line, STYLE_FAINT, rows_change_width(scene), "Change");
+}
+
+void rows_put_comparison(struct line *line, const struct scene *scene, double before, double after)
+{
+    rows_put_weight(line, scene, rows_weight_width(scene, "Before"), before);
+    line_figure(line, rows_change_style(scene, after - before), rows_change_width(scene),
+                scene_change(scene, after - before).text);
 }
 
 enum style rows_frame_style(const struct frame *frame)
@@ -124,7 +132,8 @@ void rows_put_node(struct line *line, const struct view_context *context, uint32
 {
     const struct scene *scene = context->scene;
     struct frame frame = scene_frame(scene, node);
-    enum style style = rows_frame_style(&frame);
+    bool is_gone = scene->baseline.total && scene->tree->total[node] == 0;
+    enum style style = is_gone ? STYLE_FAINT : rows_frame_style(&frame);
     if (search_hits_node(context->search, node) ||
         (scene->has_matches && (scene->tree->flags[node] & NODE_MATCH)))
         style = STYLE_MATCH;

@@ -19,7 +19,9 @@ void rows_put_weight(struct line *line, const struct scene *scene, int width, do
 /* Nothing shows for NAN. */
 void rows_put_elapsed(struct line *line, double ms);
 enum style rows_change_style(const struct scene *scene, double change);
-void rows_put_change(struct line *line, const struct scene *scene, double change);
+/* These draw the columns Before and Change. The first does nothing without a baseline. */
+void rows_put_comparison_titles(struct line *line, const struct scene *scene);
+void rows_put_comparison(struct line *line, const struct scene *scene, double before, double after);
 
 enum style rows_frame_style(const struct frame *frame);
 /* A node's name; for a call, with its values. */

@@ -24,6 +24,7 @@ struct drawing {
     const struct view_context *context;
     const struct table_rows *rows;
     struct list *list;
+    int width;
     size_t count, first_flowing;
     size_t index[MOST_COLUMNS]; /* of each drawn column among the table's */
     const struct column *columns[MOST_COLUMNS];
@@ -31,19 +32,25 @@ struct drawing {
     struct buffer text;
 };
 
-static void choose_columns(struct drawing *drawing)
+static void choose_columns(struct drawing *drawing, size_t scrolled)
 {
     const struct table_layout *layout = &drawing->rows->table->layout;
     for (size_t i = 0; i < layout->column_count; i++) {
         const struct column *column = &layout->columns[i];
-        if (!column->title || (column->traits & NEEDS_ROOM && COLS < NARROW_SCREEN))
+        if (!column->title || (column->traits & NEEDS_ROOM && drawing->width < NARROW_SCREEN) ||
+            (column->traits & NEEDS_WIDTH && drawing->width < WIDE_SCREEN))
             continue;
+        if (column->traits & SCROLLS && scrolled > 0) {
+            scrolled--;
+            continue;
+        }
         drawing->index[drawing->count] = i;
         drawing->columns[drawing->count++] = column;
     }
     size_t *first = &drawing->first_flowing;
     while (*first < drawing->count && !(drawing->columns[*first]->traits & (FLOWS | AFTER_ARROW)) &&
-           (*first + 1 < drawing->count || column_is_numeric(drawing->columns[*first]->type)))
+           (*first + 1 < drawing->count || drawing->columns[*first]->traits & SCROLLS ||
+            column_is_numeric(drawing->columns[*first]->type)))
         ++*first;
 }
 
@@ -135,20 +142,22 @@ static int wanted_width(const struct drawing *drawing, const struct column *colu
     case COLUMN_MS:
         return MAX(width, NARROWEST_TIME);
     case COLUMN_BAR:
-        return COLS >= NARROW_SCREEN ? BAR_WIDTH : BAR_WIDTH / 2;
+        return drawing->width >= NARROW_SCREEN ? BAR_WIDTH : BAR_WIDTH / 2;
     case COLUMN_SERIES:
-        return MAX(width, (int)MIN(chart_at(drawing->rows, 0).series.count, (size_t)COLS / 7));
+        return MAX(width,
+                   (int)MIN(chart_at(drawing->rows, 0).series.count, (size_t)drawing->width / 7));
     case COLUMN_SPANS:
-        return MIN(MAX((COLS - 21) * 2 / 5, NARROWEST_AXIS), STRIP_MOST_CELLS);
+        return MIN(MAX((drawing->width - 21) * 2 / 5, NARROWEST_AXIS), STRIP_MOST_CELLS);
     default:
-        return column->traits & IS_SHORT ? SHORT_WIDTH * (COLS >= WIDE_SCREEN ? 2 : 1) : width;
+        return column->traits & IS_SHORT ? SHORT_WIDTH * (drawing->width >= WIDE_SCREEN ? 2 : 1)
+                                         : width;
     }
 }
 
 /* Figures are never cut. The widest text gives way, until what flows has nearly half the rest. */
 static void fit_widths(struct drawing *drawing, const struct table_widths *seen)
 {
-    int room = COLS - 1, text = 0, *widths = drawing->widths;
+    int room = drawing->width - 1, text = 0, *widths = drawing->widths;
     size_t last_text = SIZE_MAX;
     for (size_t at = 0; at < drawing->first_flowing; at++) {
         const struct column *column = drawing->columns[at];
@@ -171,6 +180,52 @@ static void fit_widths(struct drawing *drawing, const struct table_widths *seen)
             if (!column_is_numeric(drawing->columns[at]->type) && widths[at] > widths[widest])
                 widest = at;
         widths[widest]--;
+    }
+}
+
+/* Columns that scroll keep their widths, and those that do not fit are left out. */
+static void fit_scrolling(struct drawing *drawing, struct table_widths *seen)
+{
+    int room = drawing->width - 2, whole = 0;
+    size_t at = 0;
+    for (size_t i = 0; i < drawing->count; i++) {
+        drawing->widths[i] =
+            wanted_width(drawing, drawing->columns[i], seen->of_column[drawing->index[i]]);
+        whole += drawing->widths[i] + 1;
+    }
+    for (; at < drawing->count; room -= drawing->widths[at++] + 1) {
+        int *width = &drawing->widths[at];
+        if (!column_is_numeric(drawing->columns[at]->type) && whole > drawing->width - 2)
+            *width = MIN(*width, MAX(MIN(drawing->width / 2, room - 1), SHORTEST_TAIL));
+        if (*width >= room && at > 1)
+            break;
+    }
+    seen->has_more = at < drawing->count;
+    drawing->count = drawing->first_flowing = at;
+}
+
+static bool shows_sorted_field(const struct drawing *drawing)
+{
+    for (size_t at = 0; at < drawing->count; at++)
+        if (drawing->columns[at]->field == drawing->rows->table->sorted_field)
+            return true;
+    return drawing->rows->table->sorted_field == NONE;
+}
+
+/* New rows are first shown scrolled to the column that they are sorted by. */
+static void lay_out(struct drawing *drawing, struct table_widths *seen, int height)
+{
+    bool is_new = !seen->has_sample, scrolls = table_columns_with(drawing->rows->table, SCROLLS);
+    choose_columns(drawing, 0);
+    measure(drawing, seen, height);
+    if (!scrolls)
+        fit_widths(drawing, seen);
+    for (size_t tried = 0; scrolls; seen->scrolled = tried++) {
+        drawing->count = drawing->first_flowing = 0;
+        choose_columns(drawing, seen->scrolled);
+        fit_scrolling(drawing, seen);
+        if (!is_new || shows_sorted_field(drawing) || tried == MOST_COLUMNS)
+            break;
     }
 }
 
@@ -274,7 +329,7 @@ static void put_aligned(struct drawing *drawing, struct line *line, size_t at, u
         line_figure(line,
                     column->type == COLUMN_DELTA
                         ? rows_change_style(drawing->context->scene, cell.number)
-                        : style_of_tone(cell.tone),
+                        : text_style_of(drawing, &cell, place),
                     width, text_of(drawing, &cell, at));
 }
 
@@ -305,7 +360,7 @@ static void put_flowing(struct drawing *drawing, struct line *line, uint64_t row
 
         struct line part = *line;
         /* A long tail stays out of the cursor's bar, or each move would send it twice more. */
-        part.is_selected &= !is_tail || COLS < WIDE_SCREEN;
+        part.is_selected &= !is_tail || drawing->width < WIDE_SCREEN;
         int next = at + 1 < drawing->count && drawing->columns[at + 1]->traits & AFTER_ARROW
                        ? width_of(drawing, &cells[at + 1], at + 1)
                        : 0;
@@ -338,18 +393,22 @@ static void put_axis_title(struct line *line, struct span axis)
     line_put_last(line, STYLE_FAINT, number_grouped(axis.stop_ms, 0).text);
 }
 
-static void draw_titles(const struct drawing *drawing, struct line *line)
+static void draw_titles(const struct drawing *drawing, const struct table_widths *seen,
+                        struct line *line)
 {
     const struct table *table = drawing->rows->table;
     bool is_first = true;
-    if (table->counted) {
+    if (seen->has_more) {
+        line_put_last(line, STYLE_STRONG, line->look->glyphs->off_right);
+    } else if (table->counted && !table_columns_with(table, SCROLLS)) {
         line_put_last(line, STYLE_FAINT, " ");
         line_put_last(line, STYLE_FAINT, number_grouped((double)drawing->rows->count, 0).text);
         line_put_last(line, STYLE_FAINT, ": ");
         line_put_last(line, STYLE_FAINT, table->counted);
         line_put_last(line, STYLE_FAINT, " ");
     }
-    line_put(line, STYLE_PLAIN, " ");
+    line_put(line, seen->scrolled ? STYLE_STRONG : STYLE_PLAIN,
+             seen->scrolled ? line->look->glyphs->off_left : " ");
     for (size_t at = 0; at < drawing->count; at++) {
         const struct column *column = drawing->columns[at];
         enum style style = column->field == table->sorted_field ? STYLE_MATCH : STYLE_FAINT;
@@ -375,16 +434,14 @@ static void draw_titles(const struct drawing *drawing, struct line *line)
 void table_draw(const struct view_context *context, const struct table_rows *rows,
                 struct list *list, struct table_widths *widths, struct area area)
 {
-    struct drawing drawing = { context, rows, .list = list };
+    struct drawing drawing = { context, rows, .list = list, .width = area_width(area) };
     if (rows->table->type->chart) {
         struct chart chart = chart_at(rows, place_in_list(list, list->cursor));
         chart_draw(context->look, &area, &chart, rows->table->axis);
     }
     struct line titles = line_from(context->look, &area);
-    choose_columns(&drawing);
-    measure(&drawing, widths, area.height);
-    fit_widths(&drawing, widths);
-    draw_titles(&drawing, &titles);
+    lay_out(&drawing, widths, area.height);
+    draw_titles(&drawing, widths, &titles);
     list_draw(list, context->look, area, draw_row, &drawing);
     buffer_free(&drawing.text);
 }
@@ -398,5 +455,9 @@ void table_describe(const struct table_rows *rows, uint64_t place, struct line *
     if (cell.kind == CELL_TEXT)
         put_text(line, cell.tone == TONE_WARNING ? STYLE_HOT : STYLE_ACCENT,
                  cell.shown && !cell.frame ? cell.shown : cell.text, &cell);
+    if (table_columns_with(rows->table, SCROLLS))
+        line_format(line, STYLE_FAINT, "  %s of %s  h/l more fields  > sort",
+                    number_grouped((double)place + 1, 0).text,
+                    number_grouped((double)rows->count, 0).text);
     arena_free(&arena);
 }

@@ -1,5 +1,7 @@
 #include "tui/views/table_rows.h"
 
+#include "tables/compared.h"
+
 enum { LONGEST_COPIED_TEXT = 2048, FIRST_BLOCK = 256, PLACES_PER_UPDATE = 4096 };
 
 struct table_request table_request_for(const struct work *work)
@@ -107,6 +109,27 @@ struct viewed_stacks scene_stacks(const struct scene *scene)
     return (struct viewed_stacks){ scene->result, &scene->baseline, &scene->node_of_name };
 }
 
+/* A table that the baseline cannot have, for want of its events, stays as it is. */
+static bool compare_with_baseline(struct table_rows *rows, const struct work *work)
+{
+    const struct table_type *type = rows->table->type;
+    struct table_request request = rows->table->request;
+    struct table *before;
+    struct error failure = { 0 };
+    if (!(request.document = work_open(work, work->options->settings.baseline)))
+        return false;
+    bool is_built = table_build(type, &request, &before, work->progress, &failure);
+    if (is_built && table_can_be_compared(before)) {
+        rows->table = table_compare(before, rows->table);
+        return true;
+    }
+    table_free(before);
+    if (is_built || failure.kind == ERROR_USAGE)
+        return true;
+    *work->error = failure;
+    return false;
+}
+
 bool table_rows_make(struct table_rows *rows, const struct table_type *type,
                      const struct scene *scene, const struct work *work)
 {
@@ -114,7 +137,12 @@ bool table_rows_make(struct table_rows *rows, const struct table_type *type,
     request.stacks = scene_stacks(scene);
     struct error failure = { 0 };
     bool is_built = table_build(type, &request, &rows->table, work->progress, &failure);
-    rows->missing_reason = type->missing_reason ? type->missing_reason(&request) : NULL;
+    if (is_built && work->options->settings.baseline && table_can_be_compared(rows->table) &&
+        !compare_with_baseline(rows, work))
+        return false;
+    bool has_gone_rows = is_built && rows->table->type != type && rows->table->row_count > 0;
+    rows->missing_reason =
+        type->missing_reason && !has_gone_rows ? type->missing_reason(&request) : NULL;
     /* A command refuses a trace that it has no use for, where a view explains. */
     if (rows->missing_reason && (is_built || failure.kind == ERROR_USAGE))
         return true;
@@ -219,7 +247,8 @@ static bool row_matches(const struct table *table, uint64_t row, struct patterns
     struct arena arena = { 0 };
     bool is_found = false;
     for (size_t i = 0; !is_found && i < table->layout.column_count; i++) {
-        if (!table->layout.columns[i].title || column_is_numeric(table->layout.columns[i].type))
+        const struct column *column = &table->layout.columns[i];
+        if (!column->title || (column_is_numeric(column->type) && !(column->traits & SCROLLS)))
             continue;
         struct cell cell = table_cell(table, row, i, &arena);
         is_found = cell_is_found(&cell, patterns) &&

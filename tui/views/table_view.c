@@ -23,6 +23,12 @@ const struct table_type *table_shown_for(const struct table_type *type, const st
     return type->view.for_calls && scene_is_calls(scene) ? type->view.for_calls : type;
 }
 
+const char *const *table_view_orders(const void *state)
+{
+    const struct table_view *view = state;
+    return view->rows.table ? view->rows.table->view_orders : view->type->orders;
+}
+
 /* Rows that are frames borrow from their scene. Others stay in sight until new ones are made. */
 static bool has_rows(const struct view_context *context, const struct table_view *view)
 {
@@ -54,7 +60,10 @@ static void follow_tree_cursor(const struct view_context *context, void *state)
         (node == 0 && table_rows_node(&view->rows, view->list.cursor) == 0))
         return;
 
-    bool is_code = node && !tree_is_owner(context->scene->tree, node);
+    /* The end of the largest change may have changed only in its callees, and so rank last. */
+    bool is_code = node && !tree_is_owner(context->scene->tree, node) &&
+                   !(context->scene->baseline.total && !context->is_update &&
+                     node == cursor_opening_node(context->scene));
     for (uint64_t place = 0; is_code && place < view->list.count; place++) {
         if (!is_same_name(context->scene, table_rows_node(&view->rows, place), node))
             continue;
@@ -136,7 +145,7 @@ static void carry_cursor(struct table_view *view, const struct table_rows *old, 
 struct build_job {
     struct table_view *view;
     const struct scene *scene;
-    unsigned scene_number, order;
+    unsigned scene_number;
     struct table_rows rows;
     /* In a scanned table, the cursor goes to the row of this key, and a window is read there. */
     uint64_t key, place, reach;
@@ -160,14 +169,18 @@ static void adopt_rows(void *data, struct app *app)
     struct table_view *view = job->view;
     struct view_context context = app_view_context(app);
     uint64_t was_at = list_is_empty(&view->list) ? NO_ROW : cursor_place(view);
-    bool is_reordered = view->rows.table && view->order != job->order;
+    struct options asked = { .display = job->rows.table->request.display };
+    unsigned order = (unsigned)view_order(job->rows.table->view_orders, &asked);
+    bool is_reordered = view->rows.table && view->order != order;
     bool is_same_scene = view->scene_number == job->scene_number;
     struct table_rows old = view->rows;
     view->rows = job->rows;
     job->rows = old;
     view->scene_number = job->scene_number;
-    view->order = job->order;
-    view->widths = (struct table_widths){ 0 };
+    view->order = order;
+    bool keeps_scroll = old.table && table_columns_with(old.table, SCROLLS) ==
+                                         table_columns_with(view->rows.table, SCROLLS);
+    view->widths = (struct table_widths){ .scrolled = keeps_scroll ? view->widths.scrolled : 0 };
 
     view->list.cursor = job->place;
     list_set_count(&view->list, view->rows.count);
@@ -233,16 +246,14 @@ static bool covers_screen(const struct table_view *view)
 static struct worker_job need_rows(struct app *app, void *state)
 {
     struct table_view *view = state;
-    unsigned order = (unsigned)view_order(view->type->orders, &app->options);
+    unsigned order = (unsigned)view_order(table_view_orders(view), &app->resolved);
     uint64_t reach = SCREENS_AROUND * (uint64_t)LINES;
     if (view->scene_number != app->scene_number || view->order != order) {
-        bool has_key = is_on_row(view) && view->rows.table->is_scanned;
+        bool has_key =
+            is_on_row(view) && view->rows.table->is_scanned && view->order == order && order == 0;
         struct build_job *job = allocate(1, sizeof *job);
         *job =
-            (struct build_job){ view,
-                                app->scene,
-                                app->scene_number,
-                                order,
+            (struct build_job){ view, app->scene, app->scene_number,
                                 .key = has_key ? table_rows_key(&view->rows, view->list.cursor) : 0,
                                 .reach = reach };
         return (struct worker_job){ &build_job, job };
@@ -481,6 +492,12 @@ static bool act_on_row(struct app *app, void *state, enum action action)
     if (!is_on_row(view))
         return false;
     bool is_frame = table_rows_node(&view->rows, cursor_place(view)) != 0;
+    if ((action == ACTION_LEFT || action == ACTION_RIGHT) &&
+        table_columns_with(view->rows.table, SCROLLS)) {
+        view->widths.scrolled += action == ACTION_RIGHT && view->widths.has_more;
+        view->widths.scrolled -= action == ACTION_LEFT && view->widths.scrolled > 0;
+        return true;
+    }
     switch (action) {
     case ACTION_RIGHT:
         if (is_frame)

@@ -7,6 +7,8 @@
 
 /* Returns a view of the table, with a state of its own. */
 struct view table_view_open(const struct table_type *type);
+/* Returns the values of --by for the rows that such a view has now. */
+const char *const *table_view_orders(const void *state);
 /* Returns the table that stands for `type` in a view of this scene. */
 const struct table_type *table_shown_for(const struct table_type *type, const struct scene *scene);
 
@@ -15,6 +17,8 @@ struct table_widths {
     bool has_sample;
     int of_column[MOST_COLUMNS];
     int of_flow; /* of the cells that flow, without a last one such as a message */
+    size_t scrolled; /* so many of the columns that scroll are off the left edge */
+    bool has_more; /* and some are off the right */
 };
 
 /* Returns the place of one of the list's rows. */

@@ -1,6 +1,7 @@
 /* The Tree view: the call tree, folded, and slid sideways so that any depth stays readable. */
 #include "query/cpu_share.h"
 #include "tui/app/app.h"
+#include "tui/views/hottest.h"
 #include "tui/views/outline.h"
 #include "tui/views/rows.h"
 
@@ -148,8 +149,10 @@ static struct drawing plan_columns(const struct view_context *context, int width
         .total_width = is_narrow && !scene_is_calls(scene)
                            ? 0
                            : rows_weight_width(scene, rows_total_title(scene)),
-        .self_width =
-            scene_is_calls(scene) || context->shape->invert ? 0 : rows_weight_width(scene, "Self"),
+        .self_width = scene_is_calls(scene) || context->shape->invert ||
+                              (scene->baseline.total && COLS < WIDE_SCREEN)
+                          ? 0
+                          : rows_weight_width(scene, "Self"),
         .cpu_time_width = scene->tree->cpu && is_roomy ? rows_weight_width(scene, "CPU") : 0,
         .module_width =
             is_roomy && context->display->names < NAME_MODULE ? plan_module_width(scene) : 0,
@@ -166,8 +169,7 @@ static void draw_titles(const struct drawing *drawing, struct line *line)
         line_figure(line, STYLE_FAINT, PERCENT_WIDTH, "Total%");
     if (drawing->total_width)
         line_figure(line, STYLE_FAINT, drawing->total_width, rows_total_title(scene));
-    if (scene->baseline.total)
-        line_figure(line, STYLE_FAINT, rows_change_width(scene), "Change");
+    rows_put_comparison_titles(line, scene);
     if (drawing->self_width)
         line_figure(line, STYLE_FAINT, drawing->self_width, "Self");
     if (drawing->cpu_time_width)
@@ -178,6 +180,14 @@ static void draw_titles(const struct drawing *drawing, struct line *line)
         line_figure(line, STYLE_FAINT, drawing->elapsed_width, "ms");
     if (drawing->module_width)
         line_format(line, STYLE_FAINT, " %-*s", drawing->module_width, "Module");
+}
+
+static double weight_before(const struct scene *scene, uint32_t node, const struct pool *pool)
+{
+    double weight = 0;
+    for (uint32_t left = pool ? pool->count : 1; left > 0; left--, node = scene->tree->end[node])
+        weight += scene->baseline.total[node];
+    return weight;
 }
 
 static void put_figures(const struct drawing *drawing, struct line *line, uint32_t node,
@@ -191,7 +201,7 @@ static void put_figures(const struct drawing *drawing, struct line *line, uint32
     if (drawing->total_width)
         rows_put_weight(line, scene, drawing->total_width, total);
     if (scene->baseline.total)
-        rows_put_change(line, scene, pool ? NAN : total - scene->baseline.total[node]);
+        rows_put_comparison(line, scene, weight_before(scene, node, pool), total);
     if (drawing->self_width)
         line_figure(line, scene_share(scene, tree->self[node]) >= 0.05 ? STYLE_HOT : STYLE_PLAIN,
                     drawing->self_width,
@@ -264,82 +274,6 @@ static void draw_row(void *data, struct line *line, uint64_t row)
     buffer_free(&remarks);
 }
 
-/* The line above the tree names its heaviest methods. */
-enum { MOST_NAMED = 3, SHORTEST_NAME = 10 };
-
-struct hot_name {
-    struct frame frame;
-    struct number_text percent;
-    int width;
-};
-
-static int find_hottest(const struct scene *scene, const struct look *look, struct hot_name *names)
-{
-    int count = 0;
-    for (size_t i = 0; i < scene->result->top.rows.count && count < MOST_NAMED; i++) {
-        const struct top_row *row = &scene->result->top.rows.items[i];
-        struct frame frame = frames_get(&scene->tree->frames, row->frame);
-        double percent = 100 * scene_share(scene, row->self);
-        if (row->self <= 0)
-            break;
-        if (!top_row_is_hot(scene->tree, row))
-            continue;
-        names[count++] = (struct hot_name){ frame, number_grouped(percent, percent < 1),
-                                            name_width(look, &frame, NAME_SHORT, false) };
-    }
-    return count;
-}
-
-static int width_of_all(const struct hot_name *names, int count)
-{
-    int width = 0;
-    for (int i = 0; i < count; i++)
-        width += names[i].width + (int)strlen(names[i].percent.text) + (int)strlen("  %");
-    return width;
-}
-
-/* The lesser names lose their types, then their ends, and then go; the first is cut last. */
-static int fit(struct hot_name *names, int count, const struct line *line)
-{
-    int room = line_room(line);
-    for (int i = count - 1; i > 0 && width_of_all(names, count) > room; i--)
-        names[i].width = name_width(line->look, &names[i].frame, NAME_SHORT, true);
-    while (count > 1 && width_of_all(names, count) > room) {
-        struct hot_name *longer = &names[names[1].width > names[count - 1].width ? 1 : count - 1];
-        if (longer->width <= SHORTEST_NAME)
-            return count - 1;
-        longer->width--;
-    }
-    names[0].width -= MAX(width_of_all(names, count) - room, 0);
-    return count;
-}
-
-/* The tree `is_thinned` when uniqueness has left out frames, and their weight with them. */
-static void hottest_draw(const struct scene *scene, bool is_thinned, struct line *line)
-{
-    struct hot_name whole[MOST_NAMED] = { 0 }, names[MOST_NAMED] = { 0 };
-    if (scene->result->is_idle) {
-        line_put(line, STYLE_HOT, " The process was idle:");
-        line_put(line, STYLE_PLAIN, " its threads did little but wait for work.");
-        return;
-    }
-    int count = find_hottest(scene, line->look, whole);
-    if (count > 0)
-        line_put(line, STYLE_FAINT, is_thinned ? " hottest kept:" : " hottest:");
-    for (int tried = count + 1; count < tried;) {
-        tried = count;
-        memcpy(names, whole, sizeof names);
-        count = fit(names, count, line);
-    }
-    bool is_roomy = width_of_all(names, count) + count - 1 <= line_room(line);
-    for (int i = 0; i < count; i++) {
-        line_put(line, STYLE_PLAIN, i && is_roomy ? "  " : " ");
-        struct line name = line_field(line, names[i].width);
-        line_method(&name, STYLE_HOT, &names[i].frame, NAME_SHORT);
-        line_format(line, STYLE_PLAIN, "%s%%", names[i].percent.text);
-    }
-}
-
 static void draw_tree(const struct view_context *context, void *data, struct area area)
 {
     struct tree_state *state = data;
@@ -384,8 +318,8 @@ static void add_row_times(const struct view_context *context, void *data, struct
 const struct view tree_view = {
     .name = "tree",
     .hints =
-        "H hot path  f filter  / search  z zoom  a code  d details  u unique  s source  i invert  "
-        "p process  t time  x drop  Backspace undo",
+        "H hot path  f filter  s source  t time  p process  / search  z zoom  a code  d details  "
+        "i invert  x drop  u unique",
     .shows_frames = true,
     .state_size = sizeof(struct tree_state),
     .update = update_tree,

@@ -51,7 +51,7 @@ void view_add_title(struct buffer *out, const char *name)
 const char *const *view_orders(const struct view *view)
 {
     static const char *const none[] = { NULL };
-    return view->table ? view->table->orders : none;
+    return view->table ? table_view_orders(view->state) : none;
 }
 
 size_t view_order(const char *const *orders, const struct options *options)

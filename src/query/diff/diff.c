@@ -264,23 +264,6 @@ static struct join join_of(const struct tree *const *trees, const double *scales
     return join;
 }
 
-static void part_free(struct part *part)
-{
-    free(part->stable);
-    free(part->path);
-    free(part->self);
-    free(part->total);
-}
-
-static void join_free(struct join *join)
-{
-    frames_free(&join->frames);
-    paths_free(&join->paths);
-    for (size_t run = 0; run < join->count; run++)
-        part_free(&join->parts[run]);
-    free(join->parts);
-}
-
 void diff_read_node(double *const *weights, struct sides sides, uint32_t node, double *values)
 {
     for (size_t run = 0; run < run_count(sides); run++)
@@ -295,6 +278,11 @@ static void order_by_node(double *weights, const uint32_t *node_of, uint32_t cou
         weights[node_of[path]] = scratch[path];
 }
 
+double diff_scale(double whole, bool normalize)
+{
+    return !normalize ? 1 : whole != 0 ? 100 / whole : 0;
+}
+
 struct diff diff_of(const struct tree *const *trees, const double *scales, struct sides sides)
 {
     struct join join = join_of(trees, scales, sides);
@@ -303,13 +291,15 @@ struct diff diff_of(const struct tree *const *trees, const double *scales, struc
     struct diff diff = { .tree.frames = join.frames,
                          .sides = sides,
                          .self = allocate(join.count, sizeof *diff.self),
-                         .total = allocate(join.count, sizeof *diff.total) };
+                         .total = allocate(join.count, sizeof *diff.total),
+                         .node_of = allocate(join.count, sizeof *diff.node_of),
+                         .frame_of = allocate(join.count, sizeof *diff.frame_of) };
 
-    join.frames = (struct frames){ 0 };
     for (size_t run = 0; run < join.count; run++) {
         diff.self[run] = join.parts[run].self;
         diff.total[run] = join.parts[run].total;
-        join.parts[run].self = join.parts[run].total = NULL;
+        diff.node_of[run] = join.parts[run].path;
+        diff.frame_of[run] = join.parts[run].stable;
     }
     for (uint32_t path = 0; path < count; path++) {
         diff_read_node(diff.total, sides, path, values);
@@ -320,12 +310,15 @@ struct diff diff_of(const struct tree *const *trees, const double *scales, struc
     for (size_t run = 0; run < join.count; run++) {
         order_by_node(diff.self[run], node_of, count, change);
         order_by_node(diff.total[run], node_of, count, change);
+        for (uint32_t node = 0; node < trees[run]->count; node++)
+            diff.node_of[run][node] = node_of[diff.node_of[run][node]];
     }
     memcpy(diff.tree.self, diff.self[join.count - 1], count * sizeof(double));
     memcpy(diff.tree.total, diff.total[join.count - 1], count * sizeof(double));
     free(node_of);
     free(change);
-    join_free(&join);
+    paths_free(&join.paths);
+    free(join.parts);
     return diff;
 }
 
@@ -334,103 +327,14 @@ void diff_free(struct diff *diff)
     for (size_t run = 0; run < run_count(diff->sides); run++) {
         free(diff->self[run]);
         free(diff->total[run]);
+        free(diff->node_of[run]);
+        free(diff->frame_of[run]);
     }
+    free(diff->node_of);
+    free(diff->frame_of);
     free(diff->self);
     free(diff->total);
     tree_free(&diff->tree);
-}
-
-/* A baseline joins one run before with one after. */
-enum { BEFORE, AFTER };
-
-struct name_weights {
-    double self, total;
-    uint32_t counted_until;
-};
-
-/*
- * Sums the weights by name, as `top` does. `names` gives each frame its place among `count`
- * results.
- */
-static struct name_weights *weigh_names(const struct tree *tree, const uint32_t *names,
-                                        uint32_t count)
-{
-    struct name_weights *weights = allocate(count, sizeof *weights);
-
-    for (uint32_t node = 0; node < tree->count; node++) {
-        struct name_weights *name = &weights[names[tree->frame[node]]];
-
-        name->self += tree->self[node];
-        if (node >= name->counted_until) {
-            name->counted_until = tree->end[node];
-            name->total += tree->total[node];
-        }
-    }
-    return weights;
-}
-
-static double share_of(double part, double whole)
-{
-    return whole != 0 ? part / whole : 1;
-}
-
-static void add_names(struct baseline *baseline, const struct join *join)
-{
-    const struct tree *after = join->parts[AFTER].tree;
-    uint32_t count = frames_count(&after->frames), stable_count = frames_count(&join->frames);
-    uint32_t *first = first_frames_by_name(&after->frames);
-    struct name_weights *own = weigh_names(after, first, count);
-    struct name_weights *now = weigh_names(after, join->parts[AFTER].stable, stable_count);
-    struct name_weights *then =
-        weigh_names(join->parts[BEFORE].tree, join->parts[BEFORE].stable, stable_count);
-
-    baseline->name_self = allocate(count, sizeof(double));
-    baseline->name_total = allocate(count, sizeof(double));
-    for (uint32_t frame = 0; frame < count; frame++) {
-        uint32_t stable = join->parts[AFTER].stable[frame];
-        struct name_weights name = own[first[frame]];
-        double share = share_of(name.total, now[stable].total);
-
-        baseline->name_total[frame] = then[stable].total * share;
-        baseline->name_self[frame] =
-            then[stable].self * (now[stable].self != 0 ? name.self / now[stable].self : share);
-    }
-    free(first);
-    free(own);
-    free(now);
-    free(then);
-}
-
-struct baseline baseline_of(const struct tree *before, const struct tree *after)
-{
-    struct join join = join_of((const struct tree *[]){ before, after }, (double[]){ 1, 1 },
-                               (struct sides){ 1, 1 });
-    struct baseline baseline = {
-        .self = allocate(after->count, sizeof(double)),
-        .total = allocate(after->count, sizeof(double)),
-    };
-
-    for (uint32_t node = 0; node < after->count; node++) {
-        uint32_t path = join.parts[AFTER].path[node];
-        double share = share_of(after->total[node], join.parts[AFTER].total[path]);
-        double self = join.parts[AFTER].self[path];
-
-        baseline.total[node] = join.parts[BEFORE].total[path] * share;
-        baseline.self[node] =
-            join.parts[BEFORE].self[path] * (self != 0 ? after->self[node] / self : share);
-    }
-    add_names(&baseline, &join);
-    join_free(&join);
-    return baseline;
-}
-
-void baseline_free(struct baseline *baseline)
-{
-    free(baseline->self);
-    free(baseline->total);
-    free(baseline->name_self);
-    free(baseline->name_total);
-    *baseline = (struct baseline){ 0 };
 }
 
 /*

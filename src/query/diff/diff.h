@@ -13,25 +13,16 @@ struct diff {
     struct tree tree; /* its weights are those of the last run */
     struct sides sides;
     double **self, **total; /* by run, then by node */
+    uint32_t **node_of, **frame_of; /* by run, then by the node or frame of that run's own tree */
 };
 
+/* Returns what the weights of a run are multiplied by, of which `whole` is the unfiltered sum. */
+double diff_scale(double whole, bool normalize);
 /* Takes a tree for each run, and what its weights are multiplied by. */
 struct diff diff_of(const struct tree *const *trees, const double *scales, struct sides sides);
 /* Copies a node's weight in each run. `weights` is a diff's `self` or `total`. */
 void diff_read_node(double *const *weights, struct sides sides, uint32_t node, double *values);
 void diff_free(struct diff *diff);
-
-/*
- * What the nodes and names of a tree weighed before. Where several are one to a diff, as threads
- * are, they share that weight in proportion to their own.
- */
-struct baseline {
-    double *self, *total; /* by node; total[0] is the whole baseline's */
-    double *name_self, *name_total; /* by frame id, as in a row of top */
-};
-
-struct baseline baseline_of(const struct tree *before, const struct tree *after);
-void baseline_free(struct baseline *baseline);
 
 /*
  * Runs `query` on the baseline, with the source of `document` that gave `after`. Sources that

@@ -146,19 +146,57 @@ static uint64_t number_of_row(const struct event_list *list, uint64_t row)
     return (uint64_t)low * WORD_BITS + (uint64_t)__builtin_ctzll(bits);
 }
 
+/* Cuts what has been added since `start`, if that is long. */
+static void cut_long_text(struct buffer *text, size_t start)
+{
+    size_t size = start + FIELDS_LIMIT;
+    if (text->size <= size)
+        return;
+    while (((uint8_t)text->data[size] & 0xC0) == 0x80)
+        size--;
+    buffer_truncate(text, size);
+    buffer_add_text(text, "...");
+}
+
+static size_t begin_value(struct buffer *out, const char *name)
+{
+    buffer_add_text(out, *name ? name : "?");
+    buffer_add_char(out, '\0');
+    return out->size;
+}
+
+static void end_value(struct buffer *out, size_t start)
+{
+    buffer_truncate(out, start + strlen(out->data + start));
+    cut_long_text(out, start);
+    buffer_add_char(out, '\0');
+}
+
+void event_add_values(const struct event *event, struct buffer *out)
+{
+    struct field_reader reader = field_reader_of(event);
+    for (struct field field; field_next(&reader, &field);) {
+        size_t start = begin_value(out, field.name);
+        field_add_text(&field, SPELL_PLAIN, out);
+        end_value(out, start);
+    }
+    if (!event_is_decodable(event)) {
+        size_t start = begin_value(out, "Undecoded");
+        event_add_payload_hex(event, out);
+        end_value(out, start);
+    }
+}
+
 static struct event_row row_of_event(struct event_list *list, const struct event *event,
                                      struct arena *arena)
 {
     struct buffer *fields = &list->scratch;
     buffer_truncate(fields, 0);
+    event_add_values(event, fields);
+    const char *values = arena_copy(arena, buffer_bytes(fields));
+    buffer_truncate(fields, 0);
     event_add_fields_text(event, fields);
-    if (fields->size > FIELDS_LIMIT) {
-        size_t size = FIELDS_LIMIT;
-        while (((uint8_t)fields->data[size] & 0xC0) == 0x80)
-            size--;
-        buffer_truncate(fields, size);
-        buffer_add_text(fields, "...");
-    }
+    cut_long_text(fields, 0);
 
     struct event_party party = event_party_of(list->document, event);
     return (struct event_row){ .number = event->number,
@@ -168,7 +206,8 @@ static struct event_row row_of_event(struct event_list *list, const struct event
                                .process_name = party.process_name,
                                .cpu = event->cpu,
                                .type = event->type,
-                               .fields = arena_text(arena, buffer_text(fields)) };
+                               .fields = arena_text(arena, buffer_text(fields)),
+                               .values = values };
 }
 
 static void keep_row(struct event_list *list, uint64_t row, const struct event *event)
@@ -287,13 +326,13 @@ static bool keep_fetched(void *context, const struct event *event)
     return fetch->next_row < fetch->end_row;
 }
 
-static void fetch_around(struct event_list *list, uint64_t row)
+static void fetch_around(struct event_list *list, uint64_t row, uint64_t reach)
 {
     if (list->rows.count > KEPT_ROWS)
         forget_rows(list);
     uint64_t number = number_of_row(list, row);
-    uint64_t near_start = event_list_row_of(list, number - MIN(number, NEAR_EVENTS));
-    uint64_t near_end = event_list_row_of(list, number + NEAR_EVENTS);
+    uint64_t near_start = event_list_row_of(list, number - MIN(number, reach));
+    uint64_t near_end = event_list_row_of(list, number + reach + 1);
     struct fetch fetch = { list, MAX(near_start, row - MIN(row, ROWS_BEFORE)),
                            MIN(near_end, row + ROWS_AFTER) };
     struct event_stream *events = list->document->events;
@@ -301,12 +340,22 @@ static void fetch_around(struct event_list *list, uint64_t row)
                            (struct event_sink){ keep_fetched, &fetch });
 }
 
-const struct event_row *event_list_row(struct event_list *list, uint64_t row)
+static const struct event_row *row_within(struct event_list *list, uint64_t row, uint64_t reach)
 {
     if (row < list->count && map_get(&list->slots, row) == NONE)
-        fetch_around(list, row);
+        fetch_around(list, row, reach);
     uint32_t slot = map_get(&list->slots, row);
     return slot == NONE ? NULL : &list->rows.items[slot];
+}
+
+const struct event_row *event_list_row(struct event_list *list, uint64_t row)
+{
+    return row_within(list, row, NEAR_EVENTS);
+}
+
+const struct event_row *event_list_row_alone(struct event_list *list, uint64_t row)
+{
+    return row_within(list, row, 0);
 }
 
 struct detailing {

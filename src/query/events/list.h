@@ -38,7 +38,12 @@ struct event_row {
     uint32_t cpu;
     const struct event_type *type; /* has `provider_name` and `name` */
     const char *fields; /* on one line, but not yet made printable; long ones are cut */
+    const char
+        *values; /* the same apart: a name and its value in turn, each with a NUL, and then "" */
 };
+
+/* Appends an event's fields as a row's `values` has them. */
+void event_add_values(const struct event *event, struct buffer *out);
 
 struct event_detail {
     struct event_row row;
@@ -69,6 +74,8 @@ uint64_t event_list_row_of(const struct event_list *list, uint64_t number);
  * keeps the neighbours, so call it for each visible row, from the thread that may use the document.
  */
 const struct event_row *event_list_row(struct event_list *list, uint64_t row);
+/* The same without the neighbours, for rows that are not read in order. */
+const struct event_row *event_list_row_alone(struct event_list *list, uint64_t row);
 /* Returns a row with its fields and its stack, in `arena`. The first call may cost a pass. */
 bool event_list_detail(struct event_list *list, uint64_t row, struct arena *arena,
                        struct event_detail *detail, struct progress *progress, struct error *error);

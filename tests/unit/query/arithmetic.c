@@ -1,5 +1,5 @@
 #include "query/callers.h"
-#include "query/diff/diff.h"
+#include "query/diff/baseline.h"
 #include "query/hot_path.h"
 #include "query/top.h"
 #include "tests/support/stack_query.h"
@@ -209,20 +209,45 @@ START_TEST(a_diff_keeps_both_sides_whole)
 }
 END_TEST
 
-START_TEST(threads_share_their_baseline)
+START_TEST(a_baseline_joins_threads_and_keeps_what_has_gone)
 {
     struct result *before = result_of_text("Thread (1);f 8\nThread (1);gone 2\n", "", NULL);
     struct result *after =
         result_of_text("Thread (5);f 3\nThread (6);f 1\nThread (6);new 1\n", "", NULL);
-    struct baseline baseline = baseline_of(&before->tree, &after->tree);
-    const double totals[] = { 10, 6, 6, 4, 2, 0 };
+    struct baseline baseline = baseline_join(after, before, false);
+    const struct {
+        const char *name;
+        double before, after, extent;
+    } nodes[] = { { "ROOT", 10, 5, 11 },
+                  { "Thread", 10, 5, 11 },
+                  { "f", 8, 4, 8 },
+                  { "gone", 2, 0, 2 },
+                  { "new", 0, 1, 1 } };
 
-    ck_assert_uint_eq(after->tree.count, COUNT_OF(totals));
-    for (uint32_t node = 0; node < after->tree.count; node++)
-        ck_assert_double_eq_tol(baseline.total[node], totals[node], 1e-9);
-    ck_assert_double_eq(baseline.self[2], 6);
-    ck_assert_double_eq(baseline.name_self[after->tree.frame[2]], 8);
-    ck_assert_double_eq_tol(baseline.name_total[after->tree.frame[1]], 6, 1e-9);
+    ck_assert_uint_eq(after->tree.count, COUNT_OF(nodes));
+    for (uint32_t node = 0; node < after->tree.count; node++) {
+        ck_assert_str_eq(tree_name(&after->tree, node), nodes[node].name);
+        ck_assert_double_eq(baseline.total[node], nodes[node].before);
+        ck_assert_double_eq(after->tree.total[node], nodes[node].after);
+        ck_assert_double_eq(baseline.extent[node], nodes[node].extent);
+    }
+    ck_assert_double_eq(baseline.name_self[after->tree.frame[3]], 2);
+    ck_assert_str_eq(baseline.patterns[after->tree.frame[1]], "Thread (*)");
+    ck_assert_ptr_null(baseline.patterns[after->tree.frame[2]]);
+    baseline_free(&baseline);
+    result_free(before);
+    result_free(after);
+}
+END_TEST
+
+START_TEST(the_largest_change_is_found_where_changes_cancel_out)
+{
+    struct result *before = result_of_text("m;a;x 50\nm;b;y 10\n", "", NULL);
+    struct result *after = result_of_text("m;a;z 49\nm;b;y 30\n", "", NULL);
+    struct baseline baseline = baseline_join(after, before, false);
+
+    ck_assert_str_eq(tree_name(&after->tree, baseline_largest_change(&baseline, &after->tree, 0)),
+                     "x");
     baseline_free(&baseline);
     result_free(before);
     result_free(after);
@@ -241,6 +266,7 @@ Suite *arithmetic_suite(void)
     tcase_add_test(tests, top_sorts_by_each_column);
     tcase_add_test(tests, the_hot_path_stops_where_the_weight_does);
     tcase_add_test(tests, a_diff_keeps_both_sides_whole);
-    tcase_add_test(tests, threads_share_their_baseline);
+    tcase_add_test(tests, a_baseline_joins_threads_and_keeps_what_has_gone);
+    tcase_add_test(tests, the_largest_change_is_found_where_changes_cancel_out);
     return suite;
 }
