@@ -9,9 +9,10 @@ extern const struct table_type ps_table;
 static const struct report *const before_tables[] = { &summary_report, &info_report, &tree_report };
 static const struct report *const after_tables[] = { &diff_report, &export_report };
 
-/* These views have the keys 1 to 8. Every other table is a view as well. */
-static const char *const numbered_views[] = { "tree",       "top",     "callers", "flame",
-                                              "exceptions", "regions", "events",  "info" };
+/* These views have the keys 1 to 9. Every other table is a view as well. */
+static const char *const numbered_views[] = { "tree",   "top",        "callers",
+                                              "flame",  "exceptions", "regions",
+                                              "events", "info",       "timeline" };
 
 static struct report report_of_table(const struct table_type *type)
 {

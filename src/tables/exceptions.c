@@ -37,6 +37,7 @@ enum {
     /* Only the view has the rest. */
     MEMBER_TIME,
     MEMBER_THREAD,
+    FIRST_THREAD,
     MEMBER_STATUS,
     DESCRIPTION,
 };
@@ -77,6 +78,7 @@ static const struct column group_columns[] = {
     { "last_ms", NULL, COLUMN_MS, LAST_TIME, PRINTED_ONLY },
     { "process", NULL, COLUMN_ID, PROCESS, PRINTED_ONLY },
     { "thread", NULL, COLUMN_ID, THREAD, PRINTED_ONLY },
+    { "thread", NULL, COLUMN_ID, FIRST_THREAD, VIEW_ONLY }, /* the key @ goes to its lane */
     { "user_frame", NULL, COLUMN_TEXT, USER_FRAME, PRINTED_ONLY },
     { "file", NULL, COLUMN_TEXT, FILE_NAME, PRINTED_ONLY },
     { "line", NULL, COLUMN_ID, LINE, PRINTED_ONLY },
@@ -442,6 +444,8 @@ static struct cell cell(const struct table *table, uint64_t index, unsigned fiel
     struct exception_row row = row_at(table, index);
     if (field == DESCRIPTION)
         return description_cell(example_of(row), arena);
+    if (field == FIRST_THREAD)
+        return cell_id((row.throw ? row.throw : row.group->members[0])->tid);
     if (field == PLACE)
         return place_cell(row, arena);
     if (field == USER_FRAME && table->request.is_view)

@@ -8,13 +8,14 @@
 
 extern const struct table_type top_table, callers_table, lines_table, frames_table, methods_table,
     exceptions_table, threads_table, waits_table, operations_table, events_table, regions_table,
-    tags_table, wprp_table, gcs_table, counters_table;
+    tags_table, wprp_table, gcs_table, counters_table, timeline_table;
 
 /* Help, completions and the viewer's picker list the tables in this order. */
 static const struct table_type *const types[] = {
-    &top_table,      &callers_table, &frames_table,     &methods_table, &exceptions_table,
-    &threads_table,  &waits_table,   &operations_table, &lines_table,   &gcs_table,
-    &counters_table, &events_table,  &regions_table,    &tags_table,    &wprp_table,
+    &top_table,        &callers_table, &frames_table, &methods_table,
+    &exceptions_table, &threads_table, &waits_table,  &timeline_table,
+    &operations_table, &lines_table,   &gcs_table,    &counters_table,
+    &events_table,     &regions_table, &tags_table,   &wprp_table,
 };
 
 enum { ROWS_PER_UPDATE = 4096 };

@@ -40,6 +40,7 @@ Suite *symbols_suite(void);
 Suite *tables_suite(void);
 Suite *tags_suite(void);
 Suite *threads_suite(void);
+Suite *timeline_suite(void);
 Suite *traces_suite(void);
 Suite *trust_suite(void);
 Suite *wprp_suite(void);
@@ -85,6 +86,7 @@ static suite_maker *const suites[] = {
     tables_suite,
     tags_suite,
     threads_suite,
+    timeline_suite,
     traces_suite,
     trust_suite,
     wprp_suite,

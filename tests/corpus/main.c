@@ -21,6 +21,7 @@ Suite *released_suite(void);
 Suite *saved_stacks_suite(void);
 Suite *summaries_suite(void);
 Suite *symbols_suite(void);
+Suite *timeline_suite(void);
 Suite *windows_files_suite(void);
 Suite *wpa_suite(void);
 
@@ -46,6 +47,7 @@ static suite_maker *const suites[] = {
     saved_stacks_suite,
     summaries_suite,
     symbols_suite,
+    timeline_suite,
     windows_files_suite,
     wpa_suite,
     NULL,

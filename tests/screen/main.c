@@ -15,6 +15,7 @@ Suite *source_pane_suite(void);
 Suite *tables_screen_suite(void);
 Suite *terminal_screen_suite(void);
 Suite *threads_suite(void);
+Suite *timeline_suite(void);
 Suite *tree_screen_suite(void);
 Suite *views_screen_suite(void);
 
@@ -34,6 +35,7 @@ static suite_maker *const suites[] = {
     tables_screen_suite,
     terminal_screen_suite,
     threads_suite,
+    timeline_suite,
     tree_screen_suite,
     views_screen_suite,
     NULL,

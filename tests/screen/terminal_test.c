@@ -22,10 +22,11 @@ static const struct screen_setup setups[] = {
 START_TEST(every_view_works_on_each_terminal_and_size)
 {
     static const char *const views[][3] = {
-        { "2", "[2 Top]", "Cart.Price" },     { "Down Tab", "[3 Callers]", "Store.Load  self" },
-        { "4", "[4 Flame]", "Store.Load" },   { "5 End", "[5 Exceptions]", "MissingFile" },
-        { "6", "[6 Regions]", "All" },        { "7 c", "[7 Events]", "401 " },
-        { "8", "[8 Info]", "shop.nettrace" }, { "Tab Up", "[1 Tree]", "Cart.Price" },
+        { "2", "[2 Top]", "Cart.Price" },       { "Down Tab", "[3 Callers]", "Store.Load  self" },
+        { "4", "[4 Flame]", "Store.Load" },     { "5 End", "[5 Exceptions]", "MissingFile" },
+        { "6", "[6 Regions]", "All" },          { "7 c", "[7 Events]", "401 " },
+        { "8", "[8 Info]", "shop.nettrace" },   { "Tab j j", "[9 Timeline]", "Cart.Price" },
+        { "Tab Up", "[1 Tree]", "Cart.Price" },
     };
     write_shop_events(0);
     screen_start(setups[_i], "shop.nettrace --regions regions.xml");
@@ -34,7 +35,7 @@ START_TEST(every_view_works_on_each_terminal_and_size)
         screen_keys(views[i][0]);
         screen_wait(views[i][1]);
         screen_wait_cursor(views[i][2]);
-        assert_contains(screen_wait("8 Info"), "q quit");
+        assert_contains(screen_wait("Info"), "q quit");
     }
     screen_quit();
 }

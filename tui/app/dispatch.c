@@ -9,6 +9,7 @@
 #include "tui/app/schedule.h"
 #include "tui/commands/commands.h"
 #include "tui/panes/panes.h"
+#include "tui/views/timeline_view.h"
 
 enum { WHEEL_ROWS = 3 };
 
@@ -312,6 +313,7 @@ static const struct command {
     [ACTION_NEXT_VIEW] = { .run = next_view },
     [ACTION_PREVIOUS_VIEW] = { .run = previous_view },
     [ACTION_DETAILS] = { .run = details_show, .needs_frame = true },
+    [ACTION_SHOW_IN_TIME] = { .run = timeline_show_frame, .needs_frame = true },
     [ACTION_SOURCE] = { .run = source_show, .needs_frame = true },
     [ACTION_EDIT] = { .run = source_edit, .needs_frame = true },
     [ACTION_NEXT_HEAVY_LINE] = { .run = source_show, .needs_frame = true },
@@ -409,7 +411,9 @@ static void click(struct app *app, struct press press)
 
 static void browse(struct app *app, struct press press)
 {
-    enum action action = action_of_key(KEYS_BROWSING, press.key);
+    enum action action = action_of_key(app->pane ? KEYS_BROWSING : app_view(app)->keys, press.key);
+    if (action == ACTION_NONE)
+        action = action_of_key(KEYS_BROWSING, press.key);
     if (action == ACTION_CANCEL && !app->pane && schedule_cancel(app))
         return;
     if (!app->scene)

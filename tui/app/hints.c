@@ -1,6 +1,7 @@
 #include "tui/app/hints.h"
 
 #include "base/text.h"
+#include "tui/views/timeline_view.h"
 
 /* Cuts the first hint off a list, and returns it. */
 static const char *take_hint(const char **hints, struct arena *arena)
@@ -44,6 +45,10 @@ static void add_view_keys(struct page *page, const struct app *app)
     buffer_add_text(&title, " view");
     page_add_heading(page, buffer_text(&title));
     buffer_free(&title);
+    if (app_view(app)->keys != KEYS_BROWSING) {
+        keys_add_own(page, app_view(app)->keys);
+        return;
+    }
     for (const char *rest = hints_for_view(app, &page->arena); *rest;) {
         const char *hint = take_hint(&rest, &page->arena);
         size_t length = strcspn(hint, " ");
@@ -58,6 +63,10 @@ static void add_legend(struct page *page, const struct app *app)
     const struct scene *scene = app->scene;
     const char *const *heights = app->look.glyphs->heights;
     bool has_times = scene->end_ms > scene->start_ms;
+    if (app->view == VIEW_TIMELINE) {
+        timeline_add_legend(page, &app->look);
+        return;
+    }
     if (has_times || scene->baseline.total)
         page_add_heading(page, "On the screen");
     if (has_times) {

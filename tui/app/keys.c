@@ -69,14 +69,15 @@ static const struct binding filtering[] = {
     { { CONTROL('R') }, ACTION_REDO, "redo" },
 };
 
-_Static_assert(NUMBERED_VIEWS == 8, "each view needs its digit in the first row below");
+_Static_assert(NUMBERED_VIEWS == 9, "each view needs its digit in the first row below");
 
 static const struct binding looking[] = {
-    { { '1', '2', '3', '4', '5', '6', '7', '8' }, ACTION_VIEW, "the view of that number" },
+    { { '1', '2', '3', '4', '5', '6', '7', '8', '9' }, ACTION_VIEW, "the view of that number" },
     { { '0' }, ACTION_PICK_TABLE, "pick one of the tables that this trace has" },
     { { '\t' }, ACTION_NEXT_VIEW, "the next view" },
     { { KEY_BTAB }, ACTION_PREVIOUS_VIEW, "the previous view" },
     { { 'd' }, ACTION_DETAILS, "details: full name, values and stack" },
+    { { '@' }, ACTION_SHOW_IN_TIME, "show this row at its place in the Timeline" },
     { { 'W' }, ACTION_ENDER, "the holder or waker of this wait" },
     { { '.' }, ACTION_NAME_STYLE, "longer names" },
     { { '>' }, ACTION_NEXT_ORDER, "sort by the next column; split regions" },
@@ -87,6 +88,23 @@ static const struct binding looking[] = {
     { { 'P' }, ACTION_PAUSE, "pause or resume --follow or --pid" },
     { { 'A' }, ACTION_WINDOW, "with --pid: all that is kept, or the last seconds" },
     { { 'D' }, ACTION_DUTY, "with --pid: sample more of the time, or less" },
+};
+
+static const struct binding timing[] = {
+    { { 'h', KEY_LEFT }, ACTION_LEFT, "a column earlier" },
+    { { 'l', KEY_RIGHT }, ACTION_RIGHT, "a column later" },
+    { { 'H', '<' }, ACTION_EARLIER, "pan to an earlier time" },
+    { { 'L', '>' }, ACTION_LATER, "pan to a later time" },
+    { { KEY_HOME, '^' }, ACTION_START_OF_TIME, "the start of the trace" },
+    { { KEY_END, '$' }, ACTION_END_OF_TIME, "the end of the trace" },
+    { { ']' }, ACTION_NEXT_BOX, "the next box of this row, or what this lane did next" },
+    { { '[' }, ACTION_PREVIOUS_BOX, "the box before, or what this lane did before" },
+    { { '+', '=' }, ACTION_CLOSER, "zoom in on the cursor" },
+    { { '-', '_' }, ACTION_FARTHER, "zoom out" },
+    { { 'z' }, ACTION_ZOOM, "zoom to this box, or to the selection" },
+    { { 'Z' }, ACTION_WHOLE_RANGE, "zoom out to the whole trace" },
+    { { ' ' }, ACTION_TOGGLE, "select from here to wherever the cursor goes" },
+    { { KEY_ENTER }, ACTION_ENTER, "unfold a lane; make a box or the selection the time range" },
 };
 
 static const struct binding reading[] = {
@@ -132,6 +150,10 @@ static const struct binding ranging[] = {
     { { 'g', KEY_HOME }, ACTION_FIRST, "move it as early as it goes" },
     { { 'G', KEY_END }, ACTION_LAST, "move it as late as it goes" },
     { { ' ', '\t' }, ACTION_TOGGLE, "take the other edge" },
+    { { '<', ',' }, ACTION_EARLIER, "pan the range to an earlier time" },
+    { { '>', '.' }, ACTION_LATER, "pan it to a later time" },
+    { { '-', '_' }, ACTION_FARTHER, "widen it" },
+    { { '+', '=' }, ACTION_CLOSER, "narrow it" },
     { { KEY_ENTER, 't' }, ACTION_ENTER, "use this range" },
     { { 'a' }, ACTION_WHOLE_RANGE, "use the whole trace" },
     { { KEY_ESCAPE, 'q' }, ACTION_CANCEL, "leave the range as it was" },
@@ -143,6 +165,7 @@ static const struct key_section sections[] = {
     { "Searching", KEYS_BROWSING, searching, COUNT_OF(searching) },
     { "Choosing stacks", KEYS_BROWSING, filtering, COUNT_OF(filtering) },
     { "Looking", KEYS_BROWSING, looking, COUNT_OF(looking) },
+    { "In the Timeline", KEYS_TIMELINE, timing, COUNT_OF(timing) },
     { "Source lines", KEYS_BROWSING, reading, COUNT_OF(reading) },
     { "Sharing and leaving", KEYS_BROWSING, others, COUNT_OF(others) },
     { "At a prompt", KEYS_PROMPT, editing, COUNT_OF(editing) },
@@ -209,16 +232,28 @@ static void binding_add_keys(struct buffer *out, const struct binding *binding)
     }
 }
 
-void keys_add_help(struct page *page)
+static void add_section(struct page *page, const struct key_section *section)
 {
     struct buffer keys = { 0 };
-    for (size_t s = 0; s < COUNT_OF(sections); s++) {
-        page_add_heading(page, sections[s].title);
-        for (size_t b = 0; b < sections[s].count; b++) {
-            buffer_truncate(&keys, 0);
-            binding_add_keys(&keys, &sections[s].bindings[b]);
-            page_add_field(page, buffer_text(&keys), "%s", sections[s].bindings[b].help);
-        }
+    for (size_t b = 0; b < section->count; b++) {
+        buffer_truncate(&keys, 0);
+        binding_add_keys(&keys, &section->bindings[b]);
+        page_add_field(page, buffer_text(&keys), "%s", section->bindings[b].help);
     }
     buffer_free(&keys);
+}
+
+void keys_add_own(struct page *page, enum key_context context)
+{
+    for (size_t s = 0; s < COUNT_OF(sections); s++)
+        if (sections[s].context == context)
+            add_section(page, &sections[s]);
+}
+
+void keys_add_help(struct page *page)
+{
+    for (size_t s = 0; s < COUNT_OF(sections); s++) {
+        page_add_heading(page, sections[s].title);
+        add_section(page, &sections[s]);
+    }
 }

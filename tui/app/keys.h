@@ -77,6 +77,16 @@ enum action {
     ACTION_COPY_COMMAND,
     ACTION_WRITE,
 
+    ACTION_SHOW_IN_TIME,
+    ACTION_EARLIER,
+    ACTION_LATER,
+    ACTION_CLOSER,
+    ACTION_FARTHER,
+    ACTION_START_OF_TIME,
+    ACTION_END_OF_TIME,
+    ACTION_NEXT_BOX,
+    ACTION_PREVIOUS_BOX,
+
     ACTION_CANCEL,
     ACTION_MOUSE,
     ACTION_REDRAW,
@@ -94,11 +104,13 @@ enum action {
     ACTION_COUNT,
 };
 
-enum key_context { KEYS_BROWSING, KEYS_PROMPT, KEYS_RANGE };
+enum key_context { KEYS_BROWSING, KEYS_TIMELINE, KEYS_PROMPT, KEYS_RANGE };
 
 enum action action_of_key(enum key_context context, int key);
 /* Lists every key with what it does. */
 void keys_add_help(struct page *page);
+/* Lists only those of one context, without a heading. */
+void keys_add_own(struct page *page, enum key_context context);
 /* Returns what a key does, or NULL if that is for each view to say. */
 const char *key_help_anywhere(int key);
 

@@ -179,33 +179,46 @@ static void header_draw(const struct app *app, struct line *line)
     buffer_free(&idle);
 }
 
+/* A narrow screen takes away the second space, then the longest titles' ends, then the first. */
+static const struct tab_form {
+    size_t longest; /* of the titles that stay whole */
+    bool is_spaced, is_packed;
+} tab_forms[] = {
+    { SIZE_MAX, true, false }, { SIZE_MAX, false, false }, { 8, false, false },
+    { 7, false, false },       { 4, false, false },        { 4, false, true },
+};
+
 /* The last tab opens the picker, and has the name of the view that was picked there. */
-static void add_tab(struct buffer *out, const struct app *app, enum view_id tab, bool is_whole)
+static void add_tab(struct buffer *out, const struct app *app, enum view_id tab,
+                    struct tab_form form)
 {
     bool is_current = MIN(app->view, NUMBERED_VIEWS) == tab;
-    buffer_format(out, "%s%u ",
-                  !is_current ? " "
-                  : is_whole  ? "["
-                              : " [",
-                  tab < NUMBERED_VIEWS ? tab + 1 : 0);
+    buffer_format(out, "%s%s%u%s", is_current && form.is_spaced ? "" : " ", is_current ? "[" : "",
+                  tab < NUMBERED_VIEWS ? tab + 1 : 0, form.is_packed && !is_current ? "" : " ");
     size_t start = out->size;
     view_add_title(out, is_current             ? app_view(app)->name
                         : tab < NUMBERED_VIEWS ? app->views[tab].name
                                                : "more");
-    if (!is_whole && !is_current && out->size > start + SHORT_TITLE + 1)
-        buffer_truncate(out, start + SHORT_TITLE);
-    buffer_add_text(out, is_current ? "]" : is_whole ? " " : "");
+    if (!is_current && out->size - start > form.longest)
+        buffer_truncate(out, start + (tab == VIEW_TIMELINE ? strlen("Time") : SHORT_TITLE));
+    buffer_add_text(out, is_current ? "]" : form.is_spaced ? " " : "");
 }
 
 /* The picker's tab shrinks to its key before the others lose any of their titles. */
-static bool has_whole_tabs(const struct app *app)
+static struct tab_form form_of_tabs(const struct app *app)
 {
     struct buffer tabs = { 0 };
-    for (enum view_id tab = 0; tab < NUMBERED_VIEWS || tab == MIN(app->view, NUMBERED_VIEWS); tab++)
-        add_tab(&tabs, app, tab, true);
-    bool fit = tabs.size <= (size_t)COLS;
+    size_t form = 0;
+    for (; form + 1 < COUNT_OF(tab_forms); form++) {
+        buffer_truncate(&tabs, 0);
+        for (enum view_id tab = 0; tab < NUMBERED_VIEWS || tab == MIN(app->view, NUMBERED_VIEWS);
+             tab++)
+            add_tab(&tabs, app, tab, tab_forms[form]);
+        if (tabs.size <= (size_t)COLS)
+            break;
+    }
     buffer_free(&tabs);
-    return fit;
+    return tab_forms[form];
 }
 
 /* The baseline may have what this trace lacks. */
@@ -213,6 +226,8 @@ static bool is_empty_tab(const struct scene *scene, enum view_id tab)
 {
     if (tab == VIEW_EXCEPTIONS)
         return !scene->has_exceptions && !scene->baseline.total;
+    if (tab == VIEW_TIMELINE)
+        return !(scene->whole.stop_ms > scene->whole.start_ms) && !scene->baseline.total;
     if (tab == VIEW_REGIONS || tab == VIEW_EVENTS)
         return !scene->has_events;
     return tab <= VIEW_FLAME && scene->tree->count == 1;
@@ -223,11 +238,11 @@ static void draw_tabs(const struct app *app, struct line *line)
     struct buffer text = { 0 };
     for (enum view_id tab = 0; tab <= NUMBERED_VIEWS; tab++) {
         buffer_truncate(&text, 0);
-        add_tab(&text, app, tab, has_whole_tabs(app));
+        add_tab(&text, app, tab, form_of_tabs(app));
         if (tab == MIN(app->view, NUMBERED_VIEWS)) {
             line_put(line, STYLE_HEADING, text.data);
         } else if (tab == NUMBERED_VIEWS && (int)strlen(" 0 More") > line_room(line)) {
-            bool needs_space = line_room(line) > 2 || !has_whole_tabs(app);
+            bool needs_space = line_room(line) > 2 || !form_of_tabs(app).is_spaced;
             if (line_room(line) >= 2 + needs_space)
                 line_format(line, STYLE_PLAIN, "%s0%s", needs_space ? " " : "",
                             line->look->glyphs->more);
@@ -244,7 +259,7 @@ bool layout_tab_at(const struct app *app, int row, int column, enum view_id *vie
     if (row != TAB_ROW || LINES < ROWS_FOR_TABS)
         return false;
     for (*view = 0; *view <= NUMBERED_VIEWS; ++*view) {
-        add_tab(&tabs, app, *view, has_whole_tabs(app));
+        add_tab(&tabs, app, *view, form_of_tabs(app));
         if (column < (int)tabs.size)
             break;
     }
@@ -330,8 +345,10 @@ static void draw_footer(struct app *app)
         draw_note(app, above.row, app->message_style, app->message.data);
 
     if (app->time_bar.is_picking)
-        layout_draw_hints(&line, "h/l move  H/L far  Space other edge  Enter use  a all",
-                          "Esc cancel");
+        layout_draw_hints(
+            &line,
+            "h/l move  Space other edge  Enter use  </> pan  - widen  a all  + narrow  H/L far",
+            "Esc cancel");
     else if (app->pane)
         layout_draw_hints(&line, app->pane->hints, "/ search  Esc close");
     else if (layout_shows_progress(app))

@@ -213,6 +213,7 @@ static void describe_document(struct scene *scene, const struct work *work)
     double end_ms = fmax(scene->result->last_ms, work->document->trace.duration_ms);
     double start_ms = scene->has_events ? 0 : scene->result->first_ms;
     if (scene->has_events || scene->tree->times) {
+        scene->whole = (struct span){ start_ms, end_ms };
         scene->start_ms = options->query.selection.start_ms.is_set
                               ? options->query.selection.start_ms.value
                               : start_ms;
@@ -251,7 +252,7 @@ struct gathering {
 static void gather_times(void *context)
 {
     const struct gathering *gathering = context;
-    timeline_gather_times(gathering->scene, gathering->columns);
+    time_bar_gather_times(gathering->scene, gathering->columns);
 }
 
 static bool prepare(struct scene *scene, const struct work *work, int columns)
@@ -352,6 +353,7 @@ void scene_free(struct scene *scene)
     warnings_free(&scene->warnings);
     arena_free(&scene->arena);
     result_free(scene->result);
+    result_free(scene->without_range);
     free(scene);
 }
 

@@ -35,6 +35,8 @@ struct scene {
     struct warnings warnings; /* the trace's too */
     bool has_events, has_exceptions;
     double start_ms, end_ms; /* the time that it covers; equal when it has no times */
+    struct span whole; /* the same without --start and --end */
+    struct result *without_range; /* NULL until a range is picked anew */
     struct times times;
     struct arena arena;
     struct source_listing *sources;

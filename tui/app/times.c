@@ -1,6 +1,6 @@
 #include "tui/app/times.h"
 
-enum { BLOCK = 1024 };
+enum { BLOCK = 2048 };
 
 static void add_samples(const struct result *result, uint32_t from, uint32_t to,
                         struct strip *strip)
@@ -22,6 +22,12 @@ void times_gather(struct times *times, const struct result *result, struct strip
         ARRAY_PUSH(times->running, times->all);
         add_samples(result, (uint32_t)from, (uint32_t)MIN(from + BLOCK, count), &times->all);
     }
+}
+
+void times_add_all(const struct result *result, struct strip *strip)
+{
+    if (result->tree.times)
+        add_samples(result, 0, result->tree.first_time[result->tree.count], strip);
 }
 
 void times_add_subtree(const struct times *times, uint32_t node, struct strip *strip)

@@ -18,6 +18,8 @@ struct times {
 
 /* Takes one pass over the samples. `empty` gives the cells. */
 void times_gather(struct times *times, const struct result *result, struct strip empty);
+/* Takes one pass too, and serves a strip with any cells. */
+void times_add_all(const struct result *result, struct strip *strip);
 /* Adds a subtree's samples to a strip that has the same cells. */
 void times_add_subtree(const struct times *times, uint32_t node, struct strip *strip);
 

@@ -166,6 +166,8 @@ static void ask_for_path(struct app *app, const struct pane *pane, const struct 
     struct order *order = allocate(1, sizeof *order);
     const char *extension;
     order->options = app->resolved;
+    if (app_view(app)->add_options)
+        app_view(app)->add_options(app, app_view_state(app), &order->options);
     order->destination = (struct destination){ .trace = app->path,
                                                .baseline = app->resolved.settings.baseline,
                                                .force = app->resolved.settings.force };

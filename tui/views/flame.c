@@ -148,10 +148,7 @@ static enum style style_of(const struct view_context *context, uint32_t node,
             return STYLE_BOX_NEUTRAL;
         return (enum style)((growth > 0 ? STYLE_BOX_GREW : STYLE_BOX_SHRANK) + abs(growth) - 1);
     }
-    if (frame->kind != FRAME_CODE && frame->kind != FRAME_NATIVE && frame->kind != FRAME_GROUP)
-        return STYLE_BOX_NEUTRAL;
-    const char *owner = *frame->module ? frame->module : *frame->type ? frame->type : frame->name;
-    return (enum style)(STYLE_BOX_MODULE + bytes_hash(bytes_of_text(owner)) % MODULE_STYLES);
+    return rows_box_style(frame);
 }
 
 static void draw_box(const struct view_context *context, const struct flame_state *state,

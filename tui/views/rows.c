@@ -59,6 +59,14 @@ void rows_put_comparison(struct line *line, const struct scene *scene, double be
                 scene_change(scene, after - before).text);
 }
 
+enum style rows_box_style(const struct frame *frame)
+{
+    if (frame->kind != FRAME_CODE && frame->kind != FRAME_NATIVE && frame->kind != FRAME_GROUP)
+        return STYLE_BOX_NEUTRAL;
+    const char *owner = *frame->module ? frame->module : *frame->type ? frame->type : frame->name;
+    return (enum style)(STYLE_BOX_MODULE + bytes_hash(bytes_of_text(owner)) % MODULE_STYLES);
+}
+
 enum style rows_frame_style(const struct frame *frame)
 {
     switch (frame->kind) {

@@ -24,6 +24,8 @@ void rows_put_comparison_titles(struct line *line, const struct scene *scene);
 void rows_put_comparison(struct line *line, const struct scene *scene, double before, double after);
 
 enum style rows_frame_style(const struct frame *frame);
+/* The background of its box in a flame graph, which tells modules apart. */
+enum style rows_box_style(const struct frame *frame);
 /* A node's name; for a call, with its values. */
 void rows_put_node(struct line *line, const struct view_context *context, uint32_t node);
 

@@ -12,7 +12,6 @@ enum {
     SHORT_WIDTH = 10,
     NARROWEST_COUNT = 5,
     NARROWEST_TIME = 8,
-    NARROWEST_AXIS = 10,
     MARK_WIDTH = 2,
     GAP_WIDTH = 2,
     ARROW_WIDTH = 3,
@@ -147,7 +146,7 @@ static int wanted_width(const struct drawing *drawing, const struct column *colu
         return MAX(width,
                    (int)MIN(chart_at(drawing->rows, 0).series.count, (size_t)drawing->width / 7));
     case COLUMN_SPANS:
-        return MIN(MAX((drawing->width - 21) * 2 / 5, NARROWEST_AXIS), STRIP_MOST_CELLS);
+        return time_axis_for(scene, AXIS_OF_COLUMN, COLS).width;
     default:
         return column->traits & IS_SHORT ? SHORT_WIDTH * (drawing->width >= WIDE_SCREEN ? 2 : 1)
                                          : width;
@@ -285,10 +284,11 @@ static void put_cell(struct drawing *drawing, struct line *line, const struct ce
 }
 
 static void put_spans(const struct drawing *drawing, struct line *line, const struct cell *cell,
-                      int width, struct spans spans)
+                      struct spans spans)
 {
-    struct span axis = drawing->rows->table->axis;
-    struct strip strip = strip_over(axis.start_ms, axis.stop_ms, width);
+    struct time_axis axis = time_axis_for(drawing->context->scene, AXIS_OF_COLUMN, COLS);
+    struct strip strip = strip_along(axis);
+    line_fill(line, STYLE_PLAIN, " ", axis.left);
     strip_add_spans(&strip, spans);
     line->is_selected = false;
     for (int i = 0; i < strip.count; i++)
@@ -324,7 +324,7 @@ static void put_aligned(struct drawing *drawing, struct line *line, size_t at, u
     else if (column->type == COLUMN_SERIES)
         put_sparkline(drawing, line, width, place);
     else if (column->type == COLUMN_SPANS)
-        put_spans(drawing, line, &cell, width, table_rows_spans(drawing->rows, place, arena));
+        put_spans(drawing, line, &cell, table_rows_spans(drawing->rows, place, arena));
     else
         line_figure(line,
                     column->type == COLUMN_DELTA
@@ -386,13 +386,6 @@ static void draw_row(void *context, struct line *line, uint64_t row)
     arena_free(&arena);
 }
 
-static void put_axis_title(struct line *line, struct span axis)
-{
-    line_put(line, STYLE_FAINT, number_grouped(axis.start_ms, 0).text);
-    line_put_last(line, STYLE_FAINT, " ms");
-    line_put_last(line, STYLE_FAINT, number_grouped(axis.stop_ms, 0).text);
-}
-
 static void draw_titles(const struct drawing *drawing, const struct table_widths *seen,
                         struct line *line)
 {
@@ -418,10 +411,8 @@ static void draw_titles(const struct drawing *drawing, const struct table_widths
             put_joint(line, column, is_first);
             line_format(line, style, "%*s%s", indent, "", column->title);
             is_first = false;
-        } else if (at >= drawing->first_flowing) {
+        } else if (at >= drawing->first_flowing || column->type == COLUMN_SPANS) {
             continue;
-        } else if (column->type == COLUMN_SPANS) {
-            put_axis_title(line, table->axis);
         } else if (column_is_numeric(column->type) && column->type != COLUMN_SERIES) {
             line_figure(line, style, indent + drawing->widths[at], column->title);
         } else {

@@ -4,6 +4,7 @@
 #include "tui/app/app.h"
 #include "tui/panes/panes.h"
 #include "tui/views/rows.h"
+#include "tui/views/timeline_view.h"
 
 enum { SCREENS_AROUND = 3 };
 
@@ -311,6 +312,15 @@ static void add_row_times(const struct view_context *context, void *state, struc
     arena_free(&arena);
 }
 
+static enum axis_use axis_of_rows(const void *state)
+{
+    const struct table_rows *rows = &((const struct table_view *)state)->rows;
+    for (size_t i = 0; rows->count > 0 && i < rows->table->layout.column_count; i++)
+        if (rows->table->layout.columns[i].type == COLUMN_SPANS)
+            return AXIS_OF_COLUMN;
+    return rows->count > 0 && rows->table->type->chart ? AXIS_OF_CHART : AXIS_FREE;
+}
+
 /* A key's job waits for its turn, and the rows may be made anew meanwhile. */
 struct details_job {
     struct pane *pane;
@@ -521,6 +531,10 @@ static bool act_on_row(struct app *app, void *state, enum action action)
     case ACTION_SOURCE:
     case ACTION_EDIT:
         return !is_frame && open_source(app, view, action);
+    case ACTION_SHOW_IN_TIME:
+        if (!is_frame)
+            timeline_show_row(app, &view->rows, cursor_place(view));
+        return !is_frame;
     case ACTION_SEARCH_FRAME:
         return !is_frame && search_for_row(app, view);
     default:
@@ -622,6 +636,7 @@ struct view table_view_open(const struct table_type *type)
         .add_times = type->node    ? rows_add_name_times
                      : type->spans ? add_row_times
                                    : NULL,
+        .axis = type->node ? NULL : axis_of_rows,
         .act = act_on_row,
         .list = list_of,
         .moved = note_move,

@@ -9,6 +9,7 @@
 #include "tables/table.h"
 #include "tui/app/cursor.h"
 #include "tui/app/search.h"
+#include "tui/app/time_bar.h"
 #include "tui/widgets/list.h"
 #include "tui/widgets/strip.h"
 
@@ -22,6 +23,7 @@ enum view_id {
     VIEW_REGIONS,
     VIEW_EVENTS,
     VIEW_INFO,
+    VIEW_TIMELINE,
     NUMBERED_VIEWS,
 };
 
@@ -46,6 +48,7 @@ struct view {
     const char *hints; /* "KEY what it does", parted by two spaces, the most useful first */
     const char *words_option; /* the option that a bare word at the filter prompt is a value of */
     const struct table_type *table; /* if it is the plain list of a table */
+    enum key_context keys; /* these come before the keys of all views */
     bool shows_frames; /* its cursor is on a frame of the scene */
     bool is_never_inverted; /* it would mistake callers for callees */
     size_t state_size;
@@ -59,6 +62,7 @@ struct view {
     void (*describe)(const struct view_context *context, void *state, struct line *line);
     /* Adds to the strip when the row under the cursor happened. */
     void (*add_times)(const struct view_context *context, void *state, struct strip *strip);
+    enum axis_use (*axis)(const void *state);
     struct list *(*list)(const struct view_context *context, void *state);
     /* Hears that the list's cursor may have moved. */
     void (*moved)(const struct view_context *context, void *state);
@@ -71,6 +75,8 @@ struct view {
     bool (*act)(struct app *app, void *state, enum action action);
     /* Goes to a match of the search, as list_find() does. */
     bool (*find)(struct app *app, void *state, int step);
+    /* Edits the options that Y copies and w writes, where the view shows only a part of them. */
+    void (*add_options)(struct app *app, void *state, struct options *options);
 
     void (*release)(void *state);
 };

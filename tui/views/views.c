@@ -5,11 +5,11 @@
 
 #include <ctype.h>
 
-extern const struct view tree_view, callers_view, flame_view, info_view;
+extern const struct view tree_view, callers_view, flame_view, info_view, timeline_view;
 
 /* These views draw themselves. Any other is the list of the table that has its name. */
-static const struct view *const own_views[] = { &tree_view, &callers_view, &flame_view,
-                                                &info_view };
+static const struct view *const own_views[] = { &tree_view, &callers_view, &flame_view, &info_view,
+                                                &timeline_view };
 
 struct view view_open(enum view_id id)
 {

@@ -2,9 +2,10 @@
 
 #include <math.h>
 
-struct strip strip_over(double start_ms, double end_ms, int count)
+struct strip strip_along(struct time_axis axis)
 {
-    count = MIN(MAX(count, 1), STRIP_MOST_CELLS);
+    double start_ms = axis.span.start_ms, end_ms = axis.span.stop_ms;
+    int count = MIN(MAX(axis.width, 1), STRIP_MOST_CELLS);
     return (struct strip){
         .start_ms = start_ms,
         .end_ms = end_ms,

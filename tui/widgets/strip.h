@@ -5,7 +5,13 @@
 #include "tui/terminal/line.h"
 #include "wpa/regions/regions.h"
 
-enum { STRIP_MOST_CELLS = 100 };
+enum { STRIP_MOST_CELLS = 240 };
+
+/* Some time, and the columns of the screen that stand for it. */
+struct time_axis {
+    struct span span;
+    int left, width;
+};
 
 struct strip {
     double start_ms, end_ms, cells_per_ms;
@@ -14,7 +20,7 @@ struct strip {
 };
 
 /* Empty, with between 1 and STRIP_MOST_CELLS cells. */
-struct strip strip_over(double start_ms, double end_ms, int count);
+struct strip strip_along(struct time_axis axis);
 /* Spreads the weight evenly over its length, which may be 0. What lies outside is left out. */
 void strip_add(struct strip *strip, double time_ms, double length_ms, double weight);
 /* Gives each cell the share of it that the spans cover, or, if they are moments, their number. */

@@ -14,7 +14,7 @@ struct script {
 static struct document *random_document(struct script *script, uint64_t seed)
 {
     struct buffer text = { 0 };
-    int stack[DEEPEST], depth = 0;
+    int stack[DEEPEST] = { 0 }, depth = 0;
 
     buffer_add_text(&text, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
                            "\"shared\":{\"frames\":[{\"name\":\"f0\"},{\"name\":\"f1\"},"
