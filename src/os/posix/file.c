@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 struct file {
@@ -88,9 +89,24 @@ static bool fail_temporary(struct error *error)
                 temporary_folder(), strerror(errno));
 }
 
+/* A read-only container has no folder to write in. On failure, errno stays as it was. */
+static int open_in_memory(void)
+{
+#ifdef SYS_memfd_create
+    enum { CLOSE_ON_EXEC = 1 };
+    int cause = errno, descriptor = (int)syscall(SYS_memfd_create, "stackdive", CLOSE_ON_EXEC);
+    errno = cause;
+    return descriptor;
+#else
+    return -1;
+#endif
+}
+
 struct file *file_temporary(struct error *error)
 {
     int descriptor = open_unlinked(temporary_folder());
+    if (descriptor < 0 && !getenv("TMPDIR"))
+        descriptor = open_in_memory();
     if (descriptor >= 0)
         return file_of_descriptor(descriptor);
     fail_temporary(error);
