@@ -32,6 +32,7 @@ Suite *joining_suite(void);
 Suite *json_suite(void);
 Suite *linux_recordings_suite(void);
 Suite *markers_suite(void);
+Suite *musl_strings_suite(void);
 Suite *names_suite(void);
 Suite *naming_suite(void);
 Suite *nettrace_suite(void);
@@ -110,6 +111,7 @@ static suite_maker *const suites[] = {
     json_suite,
     linux_recordings_suite,
     markers_suite,
+    musl_strings_suite,
     names_suite,
     naming_suite,
     nettrace_suite,
