@@ -27,6 +27,7 @@ struct following {
     enum follow_use use;
     uint64_t size; /* of the file, at the last advance */
     double rework_began_ms; /* by the clock: when the last advance had read what was new */
+    void *unfinished; /* the state of the format's `read`, while it can go on */
 
     /* The viewer draws from these until it has made its screen of the new generation. */
     struct calls *earlier_calls;
@@ -87,6 +88,8 @@ static bool read_member(struct document *document, const struct source_choice *w
                                     .trace = &document->trace,
                                     .progress = progress };
 
+    if (document->following)
+        request.unfinished = &document->following->unfinished;
     document->format = format_recognise(&request, error);
     if (!document->format)
         return false;
@@ -158,23 +161,33 @@ static void free_twin(struct document *twin)
     free(twin);
 }
 
+/* A read that can go on adds to the calls, but never to those that the viewer is drawing. */
+static void retire_calls(struct following *following, struct trace *trace)
+{
+    if (following->unfinished && following->use != FOLLOW_TO_VIEW)
+        return;
+    free_earlier_calls(following);
+    following->earlier_calls = trace->calls;
+    trace->calls = following->unfinished ? calls_copy(trace->calls) : NULL;
+    if (following->use != FOLLOW_TO_VIEW)
+        free_earlier_calls(following);
+}
+
 /* Drops all that was computed from the file as it was. */
 static void begin_generation(struct document *document)
 {
     struct trace *trace = &document->trace;
 
     document->generation++;
-    free_earlier_calls(document->following);
-    document->following->earlier_calls = trace->calls;
-    if (document->following->use != FOLLOW_TO_VIEW)
-        free_earlier_calls(document->following);
-    trace->calls = NULL;
-    trace->exceptions.count = 0;
+    retire_calls(document->following, trace);
     warnings_free(&trace->warnings);
     region_cache_free(document->regions);
     document->regions = NULL;
     free_twin(document->with_lines);
     document->with_lines = NULL;
+    if (document->following->unfinished)
+        return;
+    trace->exceptions.count = 0;
     if (document->recording)
         recording_forget_sources(document->recording);
     else
@@ -272,9 +285,12 @@ bool document_advance(struct document *document, const struct source_choice *wan
         return advance_events(document, wanted, state == TAIL_OPEN, progress, error);
     if (state == TAIL_OPEN && following->size == known_size)
         return true;
-    /* A file without events has no blocks at which to go on, so it is read from its start. */
+    bool reads_only_news = following->unfinished != NULL;
     begin_generation(document);
-    return read_content(document, wanted, state == TAIL_OPEN, progress, error);
+    bool ok = read_content(document, wanted, state == TAIL_OPEN, progress, error);
+    if (reads_only_news)
+        following->rework_began_ms = steady_clock_ms();
+    return ok;
 }
 
 bool document_await_start(struct document *document, const struct source_choice *wanted,
@@ -413,6 +429,8 @@ void document_close(struct document *document)
         return;
     struct following *following = document->following;
     if (following) {
+        if (following->unfinished)
+            document->format->abandon(following->unfinished);
         if (following->earlier)
             free_content(following->earlier);
         tail_close(following->tail);

@@ -23,6 +23,11 @@ struct read_request {
      * ERROR_TRUNCATED and leaves in the trace what came before, and a stream has not ended.
      */
     bool may_grow;
+    /*
+     * NULL unless the file is followed. A `read` that ends too soon may then leave its state here.
+     * The next goes on from there, with the trace as it was left, or with a copy of its calls.
+     */
+    void **unfinished;
     struct trace *trace; /* receives the content and the warnings */
     struct progress *progress;
 };
@@ -60,6 +65,7 @@ struct format {
     bool (*read)(const struct read_request *request, struct error *error);
     /* Events, for the analyses to turn into stacks. The input stays open while the stream is. */
     struct event_stream *(*open_events)(const struct read_request *request, struct error *error);
+    void (*abandon)(void *unfinished); /* releases the state of a `read` that will not go on */
     bool can_grow; /* it can tell a finished file from one that is still being written */
     bool merges_members; /* it reads all of its files in an archive, not only the recognised one */
 

@@ -88,7 +88,8 @@ static size_t read_decoded(void *state, uint8_t *into, size_t size, struct error
     struct decoder *decoder = state;
     if (decoder->out_start == decoder->out_end && !convert_batch(decoder)) {
         if (decoder->in_size)
-            error_set(damage, ERROR_INPUT, "the %s text is truncated inside a character at byte %s",
+            error_set(damage, ERROR_TRUNCATED,
+                      "the %s text is truncated inside a character at byte %s",
                       decoder->encoding->name,
                       number_grouped((double)stream_offset(decoder->inner), 0).text);
         stream_pass_damage(decoder->inner, damage);
@@ -104,6 +105,11 @@ static uint64_t decoder_consumed(const void *state)
     return stream_consumed(((const struct decoder *)state)->inner);
 }
 
+static uint64_t resume_decoder(void *state)
+{
+    return stream_resume(((struct decoder *)state)->inner);
+}
+
 static void close_decoder(void *state)
 {
     struct decoder *decoder = state;
@@ -113,7 +119,8 @@ static void close_decoder(void *state)
 
 static struct stream *decode(struct stream *inner, const struct encoding *encoding)
 {
-    static const struct stream_source source = { read_decoded, decoder_consumed, close_decoder };
+    static const struct stream_source source = { read_decoded, decoder_consumed, close_decoder,
+                                                 resume_decoder };
     struct decoder *decoder = allocate(1, sizeof *decoder);
     decoder->inner = inner;
     decoder->encoding = encoding;
@@ -170,6 +177,14 @@ static uint64_t limited_consumed(const void *state)
     return stream_consumed(((const struct limited *)state)->inner);
 }
 
+static uint64_t resume_limited(void *state)
+{
+    struct limited *limited = state;
+    uint64_t before = stream_total(limited->inner), total = stream_resume(limited->inner);
+    limited->limit += (total - before) * EXPANSION_LIMIT;
+    return total;
+}
+
 static void close_limited(void *state)
 {
     stream_close(((struct limited *)state)->inner);
@@ -178,7 +193,8 @@ static void close_limited(void *state)
 
 struct stream *stream_limited(struct stream *inner, uint64_t limit)
 {
-    static const struct stream_source source = { read_limited, limited_consumed, close_limited };
+    static const struct stream_source source = { read_limited, limited_consumed, close_limited,
+                                                 resume_limited };
     struct limited *limited = allocate(1, sizeof *limited);
     *limited = (struct limited){ inner, limit };
     return stream_new(&source, limited, stream_total(inner));
@@ -242,7 +258,7 @@ static void close_ahead(void *state)
 
 struct stream *stream_read_ahead(struct stream *inner)
 {
-    static const struct stream_source source = { empty_slot, ahead_consumed, close_ahead };
+    static const struct stream_source source = { empty_slot, ahead_consumed, close_ahead, NULL };
     struct read_ahead *ahead = allocate(1, sizeof *ahead);
     ahead->inner = inner;
     ahead->relay = relay_new(fill_slot, ahead);

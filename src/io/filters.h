@@ -13,7 +13,12 @@ struct stream *stream_as_text(struct stream *inner);
 bool is_unmarked_utf16(struct bytes head);
 #define UNMARKED_UTF16 \
     "UTF-16 text without a byte-order mark, it seems; save it as UTF-8, or with the mark"
-/* Ends as damaged after `limit` bytes, against data that unpacks without end. */
+/* Real traces shrink 5 to 50 times; only a small file may do much better. */
+enum { EXPANSION_LIMIT = 250 };
+/*
+ * Ends as damaged after `limit` bytes, against data that unpacks without end. Each byte by which
+ * the file grows raises that by EXPANSION_LIMIT.
+ */
 struct stream *stream_limited(struct stream *inner, uint64_t limit);
 /* Reads `inner` on a second thread, so that unpacking overlaps parsing. */
 struct stream *stream_read_ahead(struct stream *inner);

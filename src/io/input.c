@@ -11,8 +11,6 @@
 enum {
     MEMBER_LIMIT = 10000,
     NESTING_LIMIT = 4,
-    /* Real traces shrink 5 to 50 times; only a small file may do much better. */
-    EXPANSION_LIMIT = 250,
     FREE_EXPANSION = 256 << 20,
     TEXT_FILE_LIMIT = 64 << 20,
 };

@@ -153,6 +153,23 @@ void stream_pass_damage(const struct stream *stream, struct error *damage)
         *damage = stream->damage;
 }
 
+bool stream_can_resume(const struct stream *stream)
+{
+    return stream->source->resume && stream->ended &&
+           (stream->damage.kind == ERROR_NONE || stream->damage.kind == ERROR_TRUNCATED);
+}
+
+uint64_t stream_resume(struct stream *stream)
+{
+    if (stream_can_resume(stream)) {
+        stream->ended = false;
+        stream->damage.kind = ERROR_NONE;
+    }
+    if (stream->source->resume)
+        stream->total = stream->source->resume(stream->state);
+    return stream->total;
+}
+
 uint64_t stream_offset(const struct stream *stream)
 {
     return stream->produced - (stream->end - stream->start);
@@ -221,6 +238,14 @@ static uint64_t plain_consumed(const void *state)
     return ((const struct plain *)state)->offset;
 }
 
+static uint64_t resume_plain(void *state)
+{
+    struct plain *plain = state;
+    if (plain->file)
+        plain->size = MAX(plain->size, file_size(plain->file));
+    return plain->size;
+}
+
 static void close_plain(void *state)
 {
     file_close(((struct plain *)state)->file);
@@ -229,7 +254,8 @@ static void close_plain(void *state)
 
 static struct stream *stream_of_plain(struct plain plain)
 {
-    static const struct stream_source source = { read_plain, plain_consumed, close_plain };
+    static const struct stream_source source = { read_plain, plain_consumed, close_plain,
+                                                 resume_plain };
     return stream_new(&source, memcpy(allocate(1, sizeof plain), &plain, sizeof plain), plain.size);
 }
 

@@ -15,6 +15,8 @@ struct stream_source {
     /* How much of the underlying file is consumed, for progress. */
     uint64_t (*consumed)(const void *state);
     void (*close)(void *state);
+    /* Lets `read` go on in a file that has grown, and returns the new total. May be NULL. */
+    uint64_t (*resume)(void *state);
 };
 
 /* `total` is the figure that `consumed` ends at. */
@@ -45,6 +47,11 @@ bool stream_line(struct stream *stream, struct bytes *line);
 const char *stream_damage(const struct stream *stream);
 /* For a filter: at the end of `stream`, passes on its damage, if any. */
 void stream_pass_damage(const struct stream *stream, struct error *damage);
+/* Whether the stream has ended only for want of more bytes in its file, and can go on from there.
+ */
+bool stream_can_resume(const struct stream *stream);
+/* Goes on with what file_refresh() has found since, and returns the new total. */
+uint64_t stream_resume(struct stream *stream);
 /* Bytes handed out so far. */
 uint64_t stream_offset(const struct stream *stream);
 /* For progress_begin() and progress_update(): counted in the file as stored. */

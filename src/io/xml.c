@@ -13,8 +13,9 @@ enum {
     POINTERS_PER_ATTRIBUTE = 5,
 };
 
-struct parse {
+struct xml_parse {
     xmlParserCtxtPtr parser;
+    struct stream *text;
     const struct xml_handler *handler;
     void *context;
     struct error *error;
@@ -46,7 +47,7 @@ struct bytes xml_attribute(const struct xml_element *element, const char *name)
     return (struct bytes){ 0 };
 }
 
-static long current_line(const struct parse *parse)
+static long current_line(const struct xml_parse *parse)
 {
     return xmlSAX2GetLineNumber(parse->parser) + parse->skipped_lines;
 }
@@ -57,7 +58,7 @@ long xml_line(const struct xml_element *element)
 }
 
 /* Unless the result is whole, the error already holds the cause. */
-static void stop(struct parse *parse, enum xml_result result)
+static void stop(struct xml_parse *parse, enum xml_result result)
 {
     if (parse->stopped)
         return;
@@ -76,7 +77,7 @@ static void on_open(void *state, const xmlChar *name, const xmlChar *prefix, con
                     int defaulted_count, const xmlChar **attributes)
 {
     (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
-    struct parse *parse = state;
+    struct xml_parse *parse = state;
     if (parse->input_ended)
         return; /* libxml2 would pass a tag that was cut short for a whole one */
     struct xml_element element = { (const char *)name, parse->depth++, (size_t)attribute_count,
@@ -95,7 +96,7 @@ static void on_open(void *state, const xmlChar *name, const xmlChar *prefix, con
 static void on_close(void *state, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
 {
     (void)prefix, (void)uri;
-    struct parse *parse = state;
+    struct xml_parse *parse = state;
     if (parse->input_ended)
         return;
     parse->depth--;
@@ -109,7 +110,7 @@ static void on_close(void *state, const xmlChar *name, const xmlChar *prefix, co
 
 static void on_text(void *state, const xmlChar *text, int size)
 {
-    struct parse *parse = state;
+    struct xml_parse *parse = state;
     parse->silent_bytes = 0;
     if (parse->handler->text && !parse->stopped &&
         !parse->handler->text(parse->context, bytes_of(text, (size_t)size), parse->error))
@@ -118,7 +119,7 @@ static void on_text(void *state, const xmlChar *text, int size)
 
 static void on_instruction(void *state, const xmlChar *target, const xmlChar *data)
 {
-    struct parse *parse = state;
+    struct xml_parse *parse = state;
     parse->silent_bytes = 0;
     if (parse->handler->instruction && !parse->stopped &&
         !parse->handler->instruction(parse->context, (const char *)target,
@@ -131,12 +132,12 @@ static void on_doctype(void *state, const xmlChar *name, const xmlChar *public_i
                        const xmlChar *system_id)
 {
     (void)name, (void)public_id, (void)system_id;
-    struct parse *parse = state;
+    struct xml_parse *parse = state;
     error_set(parse->error, ERROR_INPUT, "XML with a DOCTYPE is refused; remove that declaration");
     stop(parse, XML_REFUSED);
 }
 
-static void feed(struct parse *parse, struct bytes chunk)
+static void feed(struct xml_parse *parse, struct bytes chunk)
 {
     parse->input_ended = chunk.size == 0;
     parse->silent_bytes += chunk.size;
@@ -165,7 +166,7 @@ static void feed(struct parse *parse, struct bytes chunk)
 }
 
 /* Small pieces keep libxml2's copy in the cache. They grow with a token, which it rescans. */
-static void feed_in_pieces(struct parse *parse, struct bytes chunk)
+static void feed_in_pieces(struct xml_parse *parse, struct bytes chunk)
 {
     do {
         size_t size = MIN(chunk.size, SMALLEST_PIECE + parse->silent_bytes);
@@ -175,7 +176,7 @@ static void feed_in_pieces(struct parse *parse, struct bytes chunk)
 }
 
 /* libxml2 would take a NUL for the end of the file, and miss the cause. */
-static void feed_until_nul(struct parse *parse, struct bytes chunk)
+static void feed_until_nul(struct xml_parse *parse, struct bytes chunk)
 {
     const uint8_t *nul = memchr(chunk.data, '\0', chunk.size);
     if (nul != chunk.data)
@@ -191,7 +192,7 @@ static bool is_space(uint8_t c)
     return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }
 
-static void skip_blank_start(struct parse *parse, struct stream *text)
+static void skip_blank_start(struct xml_parse *parse, struct stream *text)
 {
     for (struct bytes next; (next = stream_peek(text, 1)).size && is_space(next.data[0]);) {
         uint8_t c = 0;
@@ -201,25 +202,28 @@ static void skip_blank_start(struct parse *parse, struct stream *text)
 }
 
 /* A checksum comes last, so damage in the packing shows only once all is read. */
-static void check_packing(struct parse *parse, struct stream *text, struct progress *progress)
+static enum xml_result check_packing(struct xml_parse *parse, bool may_grow,
+                                     struct progress *progress)
 {
+    struct stream *text = parse->text;
     while (parse->result == XML_WHOLE && stream_next(text).size) {
         if (!progress_update(progress, stream_consumed(text), parse->error))
             parse->result = XML_REFUSED;
     }
-    if (stream_damage(text) && parse->result != XML_REFUSED) {
-        struct error damage = { .kind = ERROR_INPUT };
-        if (parse->input_ended || parse->result == XML_WHOLE)
-            stream_pass_damage(text, &damage);
-        error_set(parse->error, damage.kind, "%s: %s",
-                  parse->result == XML_WHOLE ? "after the XML" : parse->error->message,
-                  stream_damage(text));
-        parse->result = XML_DAMAGED;
-    }
+    if (!stream_damage(text) || parse->result == XML_REFUSED)
+        return parse->result;
+    if (parse->result == XML_WHOLE && may_grow && stream_can_resume(text))
+        return XML_UNFINISHED;
+    struct error damage = { .kind = ERROR_INPUT };
+    if (parse->input_ended || parse->result == XML_WHOLE)
+        stream_pass_damage(text, &damage);
+    error_set(parse->error, damage.kind, "%s: %s",
+              parse->result == XML_WHOLE ? "after the XML" : parse->error->message,
+              stream_damage(text));
+    return XML_DAMAGED;
 }
 
-enum xml_result xml_parse(struct stream *text, const struct xml_handler *handler, void *context,
-                          struct progress *progress, struct error *error)
+struct xml_parse *xml_begin(struct stream *text, const struct xml_handler *handler, void *context)
 {
     xmlSAXHandler callbacks = {
         .initialized = XML_SAX2_MAGIC,
@@ -231,28 +235,49 @@ enum xml_result xml_parse(struct stream *text, const struct xml_handler *handler
         .processingInstruction = on_instruction,
         .internalSubset = on_doctype,
     };
-    struct parse parse = { .handler = handler, .context = context, .error = error };
-    error->kind = ERROR_NONE;
+    struct xml_parse *parse = allocate(1, sizeof *parse);
+    *parse = (struct xml_parse){ .text = text, .handler = handler, .context = context };
     xmlInitParser();
-    parse.parser = xmlCreatePushParserCtxt(&callbacks, &parse, NULL, 0, NULL);
-    if (!parse.parser)
+    parse->parser = xmlCreatePushParserCtxt(&callbacks, parse, NULL, 0, NULL);
+    if (!parse->parser)
         out_of_memory();
-    xmlCtxtUseOptions(parse.parser, XML_PARSE_HUGE | XML_PARSE_NONET | XML_PARSE_NOENT |
-                                        XML_PARSE_IGNORE_ENC | XML_PARSE_NOERROR |
-                                        XML_PARSE_NOWARNING);
+    xmlCtxtUseOptions(parse->parser, XML_PARSE_HUGE | XML_PARSE_NONET | XML_PARSE_NOENT |
+                                         XML_PARSE_IGNORE_ENC | XML_PARSE_NOERROR |
+                                         XML_PARSE_NOWARNING);
+    skip_blank_start(parse, text);
+    return parse;
+}
 
-    progress_begin(progress, "reading", stream_total(text));
-    skip_blank_start(&parse, text);
-    while (!parse.stopped) {
-        if (progress_update(progress, stream_consumed(text), error))
-            feed_until_nul(&parse, stream_next(text));
-        else
-            stop(&parse, XML_REFUSED);
+enum xml_result xml_continue(struct xml_parse *parse, bool may_grow, struct progress *progress,
+                             struct error *error)
+{
+    parse->error = error;
+    error->kind = ERROR_NONE;
+    progress_begin(progress, "reading", stream_total(parse->text));
+    while (!parse->stopped && progress_update(progress, stream_consumed(parse->text), error)) {
+        struct bytes chunk = stream_next(parse->text);
+        if (chunk.size == 0 && may_grow && stream_can_resume(parse->text))
+            return XML_UNFINISHED;
+        feed_until_nul(parse, chunk);
     }
-    check_packing(&parse, text, progress);
-    xmlFreeDoc(parse.parser->myDoc);
-    xmlFreeParserCtxt(parse.parser);
-    return parse.result;
+    stop(parse, XML_REFUSED); /* Only a parse that was cancelled has not stopped by now. */
+    return check_packing(parse, may_grow, progress);
+}
+
+void xml_end(struct xml_parse *parse)
+{
+    xmlFreeDoc(parse->parser->myDoc);
+    xmlFreeParserCtxt(parse->parser);
+    free(parse);
+}
+
+enum xml_result xml_parse(struct stream *text, const struct xml_handler *handler, void *context,
+                          struct progress *progress, struct error *error)
+{
+    struct xml_parse *parse = xml_begin(text, handler, context);
+    enum xml_result result = xml_continue(parse, false, progress, error);
+    xml_end(parse);
+    return result;
 }
 
 /* The offset just past the next `end`, or the size. */

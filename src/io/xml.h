@@ -36,6 +36,7 @@ enum xml_result {
     XML_WHOLE, /* the root element closed; whatever follows it is ignored */
     XML_DAMAGED, /* cut, malformed or stopped by a callback; all before that was delivered */
     XML_REFUSED, /* a DOCTYPE, or cancelled */
+    XML_UNFINISHED, /* all was good so far, and the file may grow */
 };
 
 /*
@@ -44,6 +45,13 @@ enum xml_result {
  */
 enum xml_result xml_parse(struct stream *text, const struct xml_handler *handler, void *context,
                           struct progress *progress, struct error *error);
+
+/* The same in steps, for a file that grows. The parse borrows `text`. */
+struct xml_parse *xml_begin(struct stream *text, const struct xml_handler *handler, void *context);
+/* After XML_UNFINISHED, which only `may_grow` allows, call it again once the stream is resumed. */
+enum xml_result xml_continue(struct xml_parse *parse, bool may_grow, struct progress *progress,
+                             struct error *error);
+void xml_end(struct xml_parse *parse);
 
 /* For a probe: the local name of the first element in `head`; empty if it is not XML. */
 struct bytes xml_root_name(struct bytes head);

@@ -97,6 +97,30 @@ uint32_t *calls_sort(struct calls *calls)
     return place;
 }
 
+static void *copy_column(const void *column, uint32_t count, size_t size)
+{
+    return column ? memcpy(reallocate(NULL, count, size), column, count * size) : NULL;
+}
+
+struct calls *calls_copy(const struct calls *calls)
+{
+    struct calls *copy = allocate(1, sizeof *copy);
+    uint32_t count = copy->count = copy->capacity = calls->count;
+    copy->parent = copy_column(calls->parent, count, sizeof *calls->parent);
+    copy->frame = copy_column(calls->frame, count, sizeof *calls->frame);
+    copy->sequence = copy_column(calls->sequence, count, sizeof *calls->sequence);
+    copy->kind = copy_column(calls->kind, count, sizeof *calls->kind);
+    copy->values = copy_column(calls->values, count, sizeof *calls->values);
+    copy->span = copy_column(calls->span, count, sizeof *calls->span);
+    for (uint32_t blob = 0; blob < intern_count(&calls->blobs); blob++)
+        intern_add(&copy->blobs, intern_bytes(&calls->blobs, blob));
+    for (size_t i = 0; i < calls->threads.count; i++)
+        ARRAY_PUSH(copy->threads, calls->threads.items[i]);
+    for (size_t i = 0; i < calls->methods.count; i++)
+        ARRAY_PUSH(copy->methods, calls->methods.items[i]);
+    return copy;
+}
+
 void calls_free(struct calls *calls)
 {
     if (!calls)

@@ -68,6 +68,8 @@ void calls_keep_times(struct calls *calls);
  * Returns each one's new index, for the caller to free.
  */
 uint32_t *calls_sort(struct calls *calls);
+/* Returns a copy that shares nothing, for calls_free() and free(). */
+struct calls *calls_copy(const struct calls *calls);
 /* Frees the content, not the struct. */
 void calls_free(struct calls *calls);
 

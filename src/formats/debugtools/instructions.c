@@ -207,5 +207,4 @@ void call_references_resolve(struct call_references *references, struct trace *t
         *(list[i].is_handler ? &it->handled_call : &it->thrown_call) = call;
     }
     map_free(&first);
-    ARRAY_FREE(references->list);
 }

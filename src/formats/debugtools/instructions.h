@@ -17,7 +17,7 @@ void instruction_write(struct buffer *out, const struct exception *exception,
                        const struct calls *calls);
 /* Adds the exception that an instruction's `data` describes. False if that is malformed. */
 bool instruction_read(struct trace *trace, const char *data, struct call_references *references);
-/* Once all calls are read, fills in the exceptions' calls and frames. Empties the list. */
+/* Fills in the exceptions' calls and frames, from the calls that have been read so far. */
 void call_references_resolve(struct call_references *references, struct trace *trace);
 
 #endif

@@ -17,6 +17,8 @@ enum flaw { FLAW_ELEMENT, FLAW_ATTRIBUTE, FLAW_METHOD, FLAW_BLOB, FLAW_EXCEPTION
 enum { NO_THREAD_ID = -1 };
 
 struct reader {
+    struct stream *text;
+    struct xml_parse *xml;
     struct trace *trace;
     struct calls *calls;
     struct map frame_of_id;
@@ -286,24 +288,42 @@ static void warn_of_flaws(const struct reader *reader, const char *label)
     }
 }
 
-bool debugtools_parse(struct stream *text, const struct read_request *request, struct error *error)
+static struct reader *reader_new(struct stream *text, struct trace *trace)
 {
     static const struct xml_handler handler = { .open = on_open,
                                                 .close = on_close,
                                                 .instruction = on_instruction };
-    struct trace *trace = request->trace;
-    const char *label = request->label;
+    struct reader *reader = allocate(1, sizeof *reader);
+    *reader = (struct reader){ .text = text, .trace = trace, .current = NONE, .rootless = NONE };
+    reader->xml = xml_begin(text, &handler, reader);
     trace->calls = allocate(1, sizeof *trace->calls);
-    struct reader reader = {
-        .trace = trace, .calls = trace->calls, .current = NONE, .rootless = NONE
-    };
+    return reader;
+}
+
+static void reader_free(struct reader *reader)
+{
+    xml_end(reader->xml);
+    ARRAY_FREE(reader->references.list);
+    map_free(&reader->frame_of_id);
+    buffer_free(&reader->blob);
+    free(reader);
+}
+
+static bool read_on(struct reader *reader, const struct read_request *request, bool *can_go_on,
+                    struct error *error)
+{
+    struct trace *trace = reader->trace;
+    const char *label = request->label;
     struct error cause = { 0 };
-    enum xml_result result = xml_parse(text, &handler, &reader, request->progress, &cause);
-    call_references_resolve(&reader.references, trace);
-    map_free(&reader.frame_of_id);
-    buffer_free(&reader.blob);
+    reader->calls = trace->calls;
+    enum xml_result result =
+        xml_continue(reader->xml, request->may_grow && *can_go_on, request->progress, &cause);
+    call_references_resolve(&reader->references, trace);
 
     trace->event_count = trace->calls->count - trace->calls->threads.count;
+    *can_go_on = result == XML_UNFINISHED;
+    if (*can_go_on)
+        return FAIL(error, ERROR_TRUNCATED, "%s: the XML is truncated", label);
     bool is_empty = trace->event_count == 0 && trace->calls->methods.count == 0;
     bool is_unfinished = request->may_grow && cause.kind == ERROR_TRUNCATED;
     if (result == XML_REFUSED || (result == XML_DAMAGED && (is_empty || is_unfinished))) {
@@ -317,8 +337,16 @@ bool debugtools_parse(struct stream *text, const struct read_request *request, s
         warn_file(&trace->warnings, WARNING_DAMAGE, label,
                   "%s; kept the %s call%s before that. Export or copy the trace again",
                   cause.message, number_grouped(kept, 0).text, plural(kept));
-    warn_of_flaws(&reader, label);
+    warn_of_flaws(reader, label);
     return true;
+}
+
+bool debugtools_parse(struct stream *text, const struct read_request *request, struct error *error)
+{
+    struct reader *reader = reader_new(text, request->trace);
+    bool ok = read_on(reader, request, &(bool){ false }, error);
+    reader_free(reader);
+    return ok;
 }
 
 static int probe(const struct member *member)
@@ -329,8 +357,32 @@ static int probe(const struct member *member)
     return bytes_contain(head, "Methods") || bytes_contain(head, "Frames") ? 90 : 0;
 }
 
+static void abandon(void *unfinished)
+{
+    struct reader *reader = unfinished;
+    stream_close(reader->text);
+    reader_free(reader);
+}
+
+static bool read_growing(const struct read_request *request, struct error *error)
+{
+    struct reader *reader = *request->unfinished;
+    if (reader)
+        stream_resume(reader->text);
+    else
+        reader = reader_new(input_text(request->input, request->member), request->trace);
+    bool can_go_on = true, ok = read_on(reader, request, &can_go_on, error);
+    *request->unfinished = can_go_on ? reader : NULL;
+    if (!can_go_on)
+        abandon(reader);
+    return ok;
+}
+
 static bool read_member(const struct read_request *request, struct error *error)
 {
+    /* The member of an archive cannot be resumed. */
+    if (request->unfinished && !*input_member(request->input, request->member)->name)
+        return read_growing(request, error);
     struct stream *text = stream_read_ahead(input_text(request->input, request->member));
     bool ok = debugtools_parse(text, request, error);
     stream_close(text);
@@ -342,6 +394,7 @@ const struct format debugtools_format = {
     .description = "DebugTools call trace",
     .probe = probe,
     .read = read_member,
+    .abandon = abandon,
     .can_grow = true,
     .write = debugtools_write,
     .extension = ".gz",

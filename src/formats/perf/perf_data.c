@@ -99,7 +99,8 @@ struct stream *perf_data_as_text(const struct read_request *request, struct erro
         NULL,
     };
     struct command command = { "perf script", arguments, file, warnings, request->progress };
-    static const struct stream_source source = { command_read, command_bytes_read, command_close };
+    static const struct stream_source source = { command_read, command_bytes_read, command_close,
+                                                 NULL };
     struct running_command *perf = command_start(&command, error);
     struct stream *text = perf ? stream_new(&source, perf, 0) : NULL;
     if (!text && errno == ENOENT)

@@ -400,7 +400,7 @@ static uint64_t extents_consumed(const void *state)
 
 struct stream *compound_stream(const struct compound *compound, uint32_t index)
 {
-    static const struct stream_source source = { read_extents, extents_consumed, free };
+    static const struct stream_source source = { read_extents, extents_consumed, free, NULL };
     struct reading *reading = allocate(1, sizeof *reading);
     *reading = (struct reading){ .compound = compound, .entry = &compound->entries.items[index] };
     return stream_new(&source, reading, reading->entry->size);

@@ -155,7 +155,7 @@ static void close_chunks(void *state)
 /* Takes over `stored`, and unpacks it if it is in chunks. */
 static struct stream *stream_of_chunks(struct stream *stored)
 {
-    static const struct stream_source source = { read_chunks, chunks_consumed, close_chunks };
+    static const struct stream_source source = { read_chunks, chunks_consumed, close_chunks, NULL };
     struct cursor c = cursor_over(stream_peek(stored, SEGMENT_HEADER_SIZE + CHUNK_HEADER_SIZE));
     struct segment segment = read_segment(&c);
     struct chunk chunk;

@@ -194,8 +194,10 @@ static void close_unpacker(void *state)
 
 struct stream *unpacker_stream(struct unpacker *unpacker, bool take_over)
 {
-    static const struct stream_source borrowing = { read_member, member_consumed, leave_open };
-    static const struct stream_source owning = { read_member, member_consumed, close_unpacker };
+    static const struct stream_source borrowing = { read_member, member_consumed, leave_open,
+                                                    NULL };
+    static const struct stream_source owning = { read_member, member_consumed, close_unpacker,
+                                                 NULL };
     return stream_new(take_over ? &owning : &borrowing, unpacker, file_size(unpacker->file));
 }
 

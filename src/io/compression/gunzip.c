@@ -86,6 +86,13 @@ static uint64_t gunzip_consumed(const void *state)
     return consumed - MIN(consumed, gunzip->zlib.avail_in);
 }
 
+static uint64_t resume_gunzip(void *state)
+{
+    struct gunzip *gunzip = state;
+    gunzip->finished = false;
+    return stream_resume(gunzip->inner);
+}
+
 static void close_gunzip(void *state)
 {
     struct gunzip *gunzip = state;
@@ -96,7 +103,8 @@ static void close_gunzip(void *state)
 
 struct stream *stream_gunzip(struct stream *inner)
 {
-    static const struct stream_source source = { read_gunzip, gunzip_consumed, close_gunzip };
+    static const struct stream_source source = { read_gunzip, gunzip_consumed, close_gunzip,
+                                                 resume_gunzip };
     struct gunzip *gunzip = allocate(1, sizeof *gunzip);
     gunzip->inner = inner;
     if (inflateInit2(&gunzip->zlib, 16 + MAX_WBITS) != Z_OK)

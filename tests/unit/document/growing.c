@@ -359,6 +359,53 @@ START_TEST(a_malformed_export_ends_where_a_cut_one_is_waited_for)
 }
 END_TEST
 
+START_TEST(an_export_is_read_once_and_the_calls_on_screen_stay_as_they_are)
+{
+    const char *path = scratch_text("x", "<Root><Methods/><Frames><RootFrame ThreadId='1'>"
+                                         "<?exception ThreadId='1' ThrownFrame='2'?>"
+                                         "<MethodFrame FunctionID='1' Sequence='1'><Meth");
+    struct document *document = follow(path);
+    ck_assert(advance(document));
+    const struct calls *drawn = document->trace.calls;
+
+    /* A second reading would stumble over this. */
+    FILE *out = fopen(path, "r+b");
+    fseek(out, 30, SEEK_SET);
+    fputs("<<", out);
+    fseek(out, 0, SEEK_END);
+    fputs("odFrame FunctionID='1' Sequence='2'/></MethodFrame></RootFrame></Frames></Root>", out);
+    fclose(out);
+    ck_assert(advance(document) && document->has_ended);
+    ck_assert_uint_eq(warnings_count(&document->trace.warnings, WARNING_DAMAGE), 0);
+    ck_assert_uint_eq(drawn->count, 2);
+    ck_assert_uint_eq(document->trace.calls->parent[2], 1);
+    ck_assert_uint_eq(document->trace.exceptions.count, 1);
+    ck_assert_uint_eq(document->trace.exceptions.items[0].thrown_call, 2);
+    document_close(document);
+}
+END_TEST
+
+START_TEST(an_export_in_utf16_may_stop_inside_a_character)
+{
+    const char *text = "<Root><Methods/><Frames><MethodFrame FunctionID='1' Sequence='1'/>"
+                       "</Frames></Root>";
+    const char *path = scratch_text("x", "\xFF\xFE");
+    FILE *out = fopen(path, "ab");
+    struct document *document = follow(path);
+    for (size_t i = 0; i < 2 * strlen(text); i++) {
+        ck_assert(!document->has_ended);
+        fputc(i % 2 ? 0 : text[i / 2], out);
+        fflush(out);
+        if (i > 40)
+            advance(document);
+    }
+    fclose(out);
+    ck_assert(document->has_ended);
+    ck_assert_uint_eq(document->trace.event_count, 1);
+    document_close(document);
+}
+END_TEST
+
 Suite *growing_suite(void)
 {
     TCase *tests;
@@ -373,5 +420,7 @@ Suite *growing_suite(void)
     tcase_add_loop_test(tests, a_file_that_is_replaced_ends_with_a_warning, 0, 2);
     tcase_add_test(tests, only_what_could_become_a_trace_is_waited_for);
     tcase_add_loop_test(tests, a_malformed_export_ends_where_a_cut_one_is_waited_for, 0, 2);
+    tcase_add_test(tests, an_export_is_read_once_and_the_calls_on_screen_stay_as_they_are);
+    tcase_add_test(tests, an_export_in_utf16_may_stop_inside_a_character);
     return suite;
 }
