@@ -21,6 +21,8 @@ enum { BURST_MS = 20, FIRST_BURST_MS = 150 };
 /* A megabyte of rundown takes the target about 50 ms, so this pause keeps rundowns at 2% of a core.
  */
 enum { RUNDOWN_PAUSE_MS = 1000, RUNDOWN_PAUSE_MS_PER_MB = 2500 };
+/* Names that hardly any stack lacks wait so many times as long. */
+enum { RARE_NAMES_FACTOR = 8 };
 /* A target that owes us samples or names, and has sent nothing for so long, is not answering. */
 enum { SILENCE_MS = 3000 };
 enum { FAREWELL_MS = 1000 };
@@ -57,7 +59,7 @@ struct watch {
     double burst_ms; /* that the latest was to take; 0 if it has no end */
     bool is_silent;
     bool is_streaming, has_sampled, has_names; /* the three steps of starting */
-    double next_burst_ms, next_rundown_ms, next_slice_ms, heard_ms;
+    double next_burst_ms, next_rundown_ms, rare_names_ms, next_slice_ms, heard_ms;
     uint64_t bursts;
 
     struct buffer arrived; /* of the next request */
@@ -187,7 +189,8 @@ static void begin_due_sessions(struct watch *watch)
         return;
     if (watch->has_sampled && now_ms >= watch->next_rundown_ms) {
         watch->next_rundown_ms = now_ms + RUNDOWN_PAUSE_MS;
-        if (splice_wants_rundown(watch->splice)) {
+        if (now_ms >= watch->rare_names_ms ? splice_wants_rundown(watch->splice)
+                                           : splice_needs_rundown(watch->splice)) {
             splice_begin_rundown(watch->splice);
             open_feed(watch, FEED_RUNDOWN,
                       (struct session_request){ .wants_rundown = true, .duration_ms = 1 });
@@ -216,9 +219,10 @@ static void finish_feed(struct watch *watch, size_t which)
     } else if (which == FEED_RUNDOWN) {
         splice_end_rundown(watch->splice, end <= SESSION_EXITED);
         watch->has_names = true;
-        watch->next_rundown_ms =
-            steady_clock_ms() + RUNDOWN_PAUSE_MS +
-            RUNDOWN_PAUSE_MS_PER_MB * (double)splice_size_of_names(watch->splice) / 1e6;
+        double pause_ms = RUNDOWN_PAUSE_MS + RUNDOWN_PAUSE_MS_PER_MB *
+                                                 (double)splice_size_of_names(watch->splice) / 1e6;
+        watch->next_rundown_ms = steady_clock_ms() + pause_ms;
+        watch->rare_names_ms = steady_clock_ms() + RARE_NAMES_FACTOR * pause_ms;
     }
 }
 
@@ -336,7 +340,8 @@ static void answer(struct watch *watch, struct socket *channel)
         reply.failure = watch->state.trouble;
     else
         splice_write(watch->splice, settings->shows_all ? INFINITY : settings->window_ms,
-                     watch->file, &reply.state.extent, &reply.failure);
+                     settings->shows_all ? MOST_KEPT_BYTES : MOST_WINDOW_BYTES, watch->file,
+                     &reply.state.extent, &reply.failure);
     socket_send(channel, bytes_of(&reply, sizeof reply));
     watch->is_asked = false;
 }

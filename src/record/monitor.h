@@ -12,7 +12,10 @@
 enum { DEFAULT_WINDOW_MS = 30 * 1000, DEFAULT_DUTY_PERCENT = 5 };
 /* So many windows are kept, or all while they are shown; but never more bytes of events than this.
  */
-enum { KEPT_WINDOWS = 10, MOST_KEPT_BYTES = 64 << 20 };
+enum { KEPT_WINDOWS = 10, MOST_KEPT_BYTES = 24 << 20 };
+/* Each update reads the window anew, in several times its size, so a storm of events shortens it.
+ */
+enum { MOST_WINDOW_BYTES = 4 << 20 };
 
 struct monitor_settings {
     double window_ms;

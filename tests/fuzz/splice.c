@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct file *file = file_temporary(&error);
     if (file)
-        splice_write(splice, 5, file, &extent, &error);
+        splice_write(splice, 5, 1024, file, &extent, &error);
     file_close(file);
     splice_free(splice);
     return 0;

@@ -131,6 +131,10 @@ static void note_next(void *data, struct app *app)
         app_say(app, STYLE_BAD, "%s.", state->trouble.message);
     else if (state->trouble.kind == ERROR_NONE && told->kind != ERROR_NONE)
         app_say(app, STYLE_PLAIN, "%s answers again.", attachment->target.label);
+    else if (state->extent.is_shortened && !attachment->shown.extent.is_shortened &&
+             !advance->settings.shows_all)
+        app_say(app, STYLE_HOT,
+                "Events come so fast that less time is shown. A shows more, slowly.");
     else if (!app->is_open)
         tell_of_duty(app, STYLE_FAINT);
 
@@ -193,6 +197,10 @@ void attachment_describe(const struct attachment *attachment, struct buffer *out
     struct splice_extent extent = attachment->shown.extent;
     buffer_add_text(out, attachment->shows_all && extent.is_all ? "all " : "last ");
     add_length(out, attachment->shows_all ? extent.ms : fmin(extent.ms, settings->window_ms));
+    if (extent.is_shortened && !attachment->shows_all) {
+        buffer_add_text(out, " of ");
+        add_length(out, settings->window_ms);
+    }
     buffer_format(out, ", duty %g%%", settings->duty_percent);
 }
 

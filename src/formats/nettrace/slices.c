@@ -12,7 +12,8 @@ void splice_close_slice(struct splice *splice)
         return;
     struct slice slice = { .first_ticks = splice->events.first_ticks,
                            .last_ticks = splice->events.last_ticks,
-                           .lost = splice->lost };
+                           .lost = splice->lost,
+                           .has_samples = splice->has_samples };
     struct nettrace_output out = { 0 };
     struct buffer stacks = { 0 };
     uint32_t count = intern_count(&splice->stacks);
@@ -34,6 +35,7 @@ void splice_close_slice(struct splice *splice)
 
     splice->stacks_before += count;
     splice->lost = 0;
+    splice->has_samples = false;
     buffer_free(&stacks);
     buffer_free(&out.bytes);
     intern_free(&splice->stacks);
@@ -53,6 +55,18 @@ static size_t first_slice_of(const struct splice *splice, double ms)
     return first;
 }
 
+/* Returns the first of the slices from `first` on that fit, or else the last that has samples. */
+static size_t first_slice_within(const struct splice *splice, size_t first, size_t most_bytes)
+{
+    const struct slice *slices = splice->slices.items;
+    size_t fitting = splice->slices.count, sampled = fitting;
+    for (size_t size = 0; fitting > first && size < most_bytes;)
+        size += slices[--fitting].blocks.size;
+    while (sampled > first && !slices[sampled - 1].has_samples)
+        sampled--;
+    return sampled > first ? MIN(fitting, sampled - 1) : fitting;
+}
+
 void splice_trim(struct splice *splice, double most_ms, size_t most_bytes)
 {
     splice_close_slice(splice);
@@ -65,6 +79,7 @@ void splice_trim(struct splice *splice, double most_ms, size_t most_bytes)
     if (dropped == 0)
         return;
     splice->has_dropped = true;
+    splice->is_full = dropped > first;
     splice->slices.count -= dropped;
     memmove(slices, slices + dropped, splice->slices.count * sizeof *slices);
 }
@@ -211,13 +226,14 @@ static void write_end(uint64_t ticks, uint64_t lost, struct writing *writing)
     drain(writing, 0);
 }
 
-bool splice_write(struct splice *splice, double ms, struct file *file, struct splice_extent *extent,
-                  struct error *error)
+bool splice_write(struct splice *splice, double ms, size_t most_bytes, struct file *file,
+                  struct splice_extent *extent, struct error *error)
 {
     if (splice->header.size == 0)
         return FAIL(error, ERROR_INPUT, "no event has arrived");
     splice_close_slice(splice);
-    size_t first = first_slice_of(splice, ms);
+    size_t in_time = first_slice_of(splice, ms);
+    size_t first = first_slice_within(splice, in_time, most_bytes);
     uint64_t start = UINT64_MAX, end = splice->start_ticks, lost = 0;
     for (size_t i = first; i < splice->slices.count; i++) {
         start = MIN(start, splice->slices.items[i].first_ticks);
@@ -226,7 +242,8 @@ bool splice_write(struct splice *splice, double ms, struct file *file, struct sp
     }
     start = MAX(MIN(start, end), splice->start_ticks);
     *extent = (struct splice_extent){ (double)(end - start) / splice->ticks_per_ms,
-                                      first == 0 && !splice->has_dropped };
+                                      first == 0 && !splice->has_dropped,
+                                      first > in_time || (first == 0 && splice->is_full) };
 
     struct writing writing = { .file = file, .error = error };
     write_header(splice, start, &writing.out.bytes);

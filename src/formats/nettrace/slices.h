@@ -21,6 +21,7 @@ struct spliced_names {
 struct slice {
     struct buffer blocks;
     uint64_t first_ticks, last_ticks, lost;
+    bool has_samples;
 };
 
 struct splice {
@@ -36,18 +37,21 @@ struct splice {
     struct spliced_names names, fresh_names;
     bool has_fresh_names;
     struct buffer process_row; /* as in `names`; a runtime repeats it with every session */
-    struct map met_addresses;
+    struct map met_addresses; /* each with the number of stacks that have held it */
     ARRAY(uint64_t) new_addresses;
+    uint64_t new_stacks; /* both are since the last rundown began */
 
     ARRAY(struct slice) slices;
     size_t size; /* of their blocks */
     bool has_dropped;
+    bool is_full; /* the last slice that was dropped went for want of room */
 
     /* These make up the slice that is being filled. */
     struct row_writer events;
     struct intern stacks;
     uint32_t stacks_before;
     uint64_t lost;
+    bool has_samples;
 };
 
 void splice_close_slice(struct splice *splice);

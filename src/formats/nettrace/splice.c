@@ -171,6 +171,7 @@ static void take_row(struct splice *splice, struct strand *strand, uint32_t inde
             add_name(splice, &splice->fresh_names, kind.as_name, row);
     } else if (kind.role == ROLE_SAMPLE) {
         note_sample(splice, strand, row);
+        splice->has_samples = true;
     }
     add_event(splice, index, *row,
               stack == NONE ? (struct bytes){ 0 } : intern_bytes(&strand->stacks, stack));
@@ -199,12 +200,13 @@ static void note_addresses(struct splice *splice, struct bytes stack)
 {
     if (splice->met_addresses.count > MOST_ADDRESSES)
         map_free(&splice->met_addresses);
+    splice->new_stacks++;
     for (struct cursor c = cursor_over(stack); cursor_left(&c) >= splice->pointer_size;) {
         uint64_t address = cursor_pointer(&c, splice->pointer_size);
-        if (map_get(&splice->met_addresses, address) != NONE)
-            continue;
-        map_put(&splice->met_addresses, address, 1);
-        ARRAY_PUSH(splice->new_addresses, address);
+        uint32_t stacks = map_get_or_put(&splice->met_addresses, address, 0);
+        map_put(&splice->met_addresses, address, MIN(stacks + 1, INT32_MAX));
+        if (stacks == 0)
+            ARRAY_PUSH(splice->new_addresses, address);
     }
 }
 
@@ -320,6 +322,7 @@ void splice_begin_rundown(struct splice *splice)
 {
     splice->has_fresh_names = true;
     splice->new_addresses.count = 0;
+    splice->new_stacks = 0;
 }
 
 void splice_end_rundown(struct splice *splice, bool is_whole)
@@ -334,16 +337,36 @@ void splice_end_rundown(struct splice *splice, bool is_whole)
     splice->has_fresh_names = false;
 }
 
-/* Some code never gets a name, so an address counts only the first time that it is met. */
+/*
+ * Returns how often the stacks have held new code without a name. Some code never gets one, so an
+ * address is new only until the next rundown.
+ */
+static uint64_t count_unnamed(struct splice *splice)
+{
+    uint64_t *addresses = splice->new_addresses.items, count = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < splice->new_addresses.count; i++) {
+        double until_ms = 0;
+        if (code_map_find(&splice->names.code, 0, addresses[i], 0, &until_ms) != NONE)
+            continue;
+        count += map_get_or_put(&splice->met_addresses, addresses[i], 1);
+        addresses[kept++] = addresses[i];
+    }
+    splice->new_addresses.count = kept;
+    return count;
+}
+
+bool splice_needs_rundown(struct splice *splice)
+{
+    return splice->names.rundown_size == 0 || splice->names.has_reused_address ||
+           100 * count_unnamed(splice) > splice->new_stacks;
+}
+
 bool splice_wants_rundown(struct splice *splice)
 {
-    struct spliced_names *names = &splice->names;
-    double until_ms = 0;
-    while (splice->new_addresses.count > 0 &&
-           code_map_find(&names->code, 0, ARRAY_LAST(splice->new_addresses), 0, &until_ms) != NONE)
-        splice->new_addresses.count--;
-    return splice->new_addresses.count > 0 || names->has_reused_address ||
-           names->rundown_size == 0 || names->rows.size > 2 * names->rundown_size + SPARE_NAMES;
+    const struct spliced_names *names = &splice->names;
+    return splice_needs_rundown(splice) || splice->new_addresses.count > 0 ||
+           names->rows.size > 2 * names->rundown_size + SPARE_NAMES;
 }
 
 size_t splice_size_of_names(const struct splice *splice)

@@ -41,6 +41,8 @@ void splice_begin_rundown(struct splice *splice);
 void splice_end_rundown(struct splice *splice, bool is_whole);
 /* Whether a stack holds code that another rundown may name, or many names may be out of date. */
 bool splice_wants_rundown(struct splice *splice);
+/* Whether that concerns a hundredth of the stacks since the last rundown, or more. */
+bool splice_needs_rundown(struct splice *splice);
 size_t splice_size_of_names(const struct splice *splice);
 
 /* Ends the present slice, and drops the oldest ones until the rest keep both limits. */
@@ -49,10 +51,14 @@ void splice_trim(struct splice *splice, double most_ms, size_t most_bytes);
 struct splice_extent {
     double ms; /* from the first event that was written to the last */
     bool is_all; /* no slice was left out, or has ever been dropped */
+    bool is_shortened; /* it is less than was asked for, since its events take so many bytes */
 };
 
-/* Appends a nettrace of the last `ms` to an empty file. It fails before any header has come. */
-bool splice_write(struct splice *splice, double ms, struct file *file, struct splice_extent *extent,
-                  struct error *error);
+/*
+ * Appends a nettrace of the last `ms` to an empty file. It has only the last `most_bytes` of their
+ * events, unless it takes more to reach a sample. It fails before any header has come.
+ */
+bool splice_write(struct splice *splice, double ms, size_t most_bytes, struct file *file,
+                  struct splice_extent *extent, struct error *error);
 
 #endif

@@ -36,17 +36,23 @@ static void deliver(struct splice *splice, struct nettrace_builder *trace, size_
     buffer_free(&stream);
 }
 
-static struct buffer written(struct splice *splice, double ms, struct splice_extent *extent)
+static struct buffer written_within(struct splice *splice, double ms, size_t most_bytes,
+                                    struct splice_extent *extent)
 {
     struct error error;
     struct buffer bytes = { 0 };
     struct file *file = file_temporary(&error);
-    ck_assert(splice_write(splice, ms, file, extent, &error));
+    ck_assert(splice_write(splice, ms, most_bytes, file, extent, &error));
     struct stream *stream = stream_of_file(file);
     stream_read_all(stream, &bytes, SIZE_MAX);
     stream_close(stream);
     file_close(file);
     return bytes;
+}
+
+static struct buffer written(struct splice *splice, double ms, struct splice_extent *extent)
+{
+    return written_within(splice, ms, SIZE_MAX, extent);
 }
 
 static const char *log_of(struct splice *splice, double ms, unsigned parts)
@@ -104,7 +110,7 @@ START_TEST(a_window_is_a_trace_that_starts_at_its_first_event)
     struct splice_extent extent;
     ck_assert_str_eq(log_of_file(written(splice, 1500, &extent), LOG_TIME | LOG_STACK),
                      "0 <1008>\n1000 <1009>\n");
-    ck_assert(extent.ms == 1000 && !extent.is_all);
+    ck_assert(extent.ms == 1000 && !extent.is_all && !extent.is_shortened);
     ck_assert_uint_eq(count_lines(log_of_file(written(splice, INFINITY, &extent), LOG_TIME)), 10);
     ck_assert(extent.ms == 9000 && extent.is_all);
     splice_free(splice);
@@ -120,6 +126,45 @@ START_TEST(the_oldest_events_go_when_either_limit_is_passed)
     ck_assert(!extent.is_all);
     splice_trim(splice, INFINITY, 200);
     ck_assert_str_eq(log_of(splice, INFINITY, LOG_STACK), "<1009>\n");
+    splice_free(splice);
+}
+END_TEST
+
+START_TEST(a_window_of_too_many_bytes_is_shortened_but_keeps_its_last_samples)
+{
+    struct splice *splice = splice_of_seconds(10);
+    struct splice_extent extent;
+    ck_assert_str_eq(log_of_file(written_within(splice, 5000, 1, &extent), LOG_STACK), "<1009>\n");
+    ck_assert(extent.is_shortened);
+
+    for (int second = 10; second < 13; second++) {
+        struct nettrace_builder *trace = begin();
+        add_event(trace, 1000.0 * second, "Tick", NO_STACK);
+        if (second < 12)
+            nettrace_sample(trace, true, STACK(WORK));
+        deliver(splice, trace, 4096);
+        splice_trim(splice, INFINITY, SIZE_MAX);
+    }
+    ck_assert_str_eq(log_of_file(written_within(splice, 5000, 1, &extent), LOG_TIME | LOG_NAME),
+                     "0 Tick\n0 Thread/Sample\n1000 Tick\n");
+    ck_assert(extent.is_shortened && extent.ms == 1000);
+    splice_free(splice);
+}
+END_TEST
+
+START_TEST(a_rundown_is_needed_only_when_many_stacks_lack_a_name)
+{
+    struct splice *splice = splice_new();
+    take_rundown(splice, MAIN, "Main", true);
+    for (int turn = 0; turn < 4; turn++) {
+        struct nettrace_builder *trace = begin();
+        for (uint64_t i = 0; turn == 0 && i < 250; i++)
+            add_event(trace, 0, "Order", STACK(MAIN + 1 + i));
+        add_event(trace, turn, "Order", STACK(LATE));
+        deliver(splice, trace, 4096);
+        ck_assert(splice_wants_rundown(splice));
+        ck_assert_int_eq(splice_needs_rundown(splice), turn >= 2);
+    }
     splice_free(splice);
 }
 END_TEST
@@ -194,6 +239,8 @@ Suite *splice_suite(void)
     tcase_add_loop_test(tests, streams_that_number_alike_keep_their_own_events_and_stacks, 0, 2);
     tcase_add_test(tests, a_window_is_a_trace_that_starts_at_its_first_event);
     tcase_add_test(tests, the_oldest_events_go_when_either_limit_is_passed);
+    tcase_add_test(tests, a_window_of_too_many_bytes_is_shortened_but_keeps_its_last_samples);
+    tcase_add_test(tests, a_rundown_is_needed_only_when_many_stacks_lack_a_name);
     tcase_add_test(tests, a_load_still_names_its_method_once_it_has_left_the_window);
     tcase_add_test(tests, a_whole_rundown_replaces_the_last_and_is_wanted_once_for_unknown_code);
     tcase_add_loop_test(tests, lost_events_are_counted_while_their_time_is_shown, 0, 2);
