@@ -200,6 +200,9 @@ static void count_event(struct event_stats *stats, const struct record *record, 
     if (kind == KIND_SAMPLE || kind == KIND_THREAD_SAMPLE) {
         stats->last_sample_ms = time_ms;
         stats->has_busy_samples |= kind == KIND_SAMPLE ? !is_idle : record->sample.is_managed;
+    } else if (kind == KIND_TASK) {
+        *(record->event->type->provider == PROVIDER_TPL ? &stats->last_task_ms
+                                                        : &stats->last_pool_work_ms) = time_ms;
     } else if (kind == KIND_INTERVAL && record->interval.is_burst) {
         bursts_add(&stats->bursts, time_ms, record->interval.ms);
     } else if (kind == KIND_INTERVAL && record->interval.ms > 0 &&

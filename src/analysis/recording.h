@@ -16,6 +16,8 @@ struct event_stats {
     double sample_interval_ms;
     bool has_stated_interval;
     double last_sample_ms, rundown_ms; /* NAN until seen */
+    /* When a task last began, awaited or ended, and when a thread pool last had work; or 0. */
+    double last_task_ms, last_pool_work_ms;
     struct bursts bursts;
 
     /* What the trace says about how it was recorded. Each is 0 when it does not say. */

@@ -6,7 +6,7 @@
 enum { NOTE_HANDLE_WAIT_END = KIND_COUNT };
 
 struct open_wait {
-    bool is_open, is_for_lock;
+    bool is_open;
     struct logged_wait wait;
     uint32_t stack;
 };
@@ -74,7 +74,7 @@ static void open_wait(struct job *job, struct open_wait *open, const struct note
     int64_t owner = is_for_lock ? (int64_t)MIN(note->id, INT64_MAX) : 0;
 
     *open =
-        (struct open_wait){ true, is_for_lock, { note->time_ms, 0, note->thread, owner }, NONE };
+        (struct open_wait){ true, { note->time_ms, 0, note->thread, owner, is_for_lock }, NONE };
     if (!thread_states_has_data(&job->recording->stats))
         open->stack = resolver_marker(&job->resolver, resolver_stack(&job->resolver, note),
                                       MARKER_BLOCKED_TIME);
@@ -87,7 +87,7 @@ static void replay(struct job *job, const struct note *note)
 
     ARRAY_EXTEND(events->open, (size_t)note->thread + 1);
     struct open_wait *open = &events->open.items[note->thread];
-    bool is_in_lock = open->is_open && open->is_for_lock;
+    bool is_in_lock = open->is_open && open->wait.is_for_lock;
 
     if (note->kind == KIND_CONTENTION || (note->kind == KIND_HANDLE_WAIT && !is_in_lock))
         open_wait(job, open, note);

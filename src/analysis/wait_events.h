@@ -8,6 +8,7 @@ struct logged_wait {
     double start_ms, end_ms;
     uint32_t thread; /* in the trace's threads */
     int64_t owner_tid; /* of the thread that held the lock when the wait began; 0 if not known */
+    bool is_for_lock;
 };
 
 /* The pool reviews its size as work gets done, and when it lacks a thread. */

@@ -78,7 +78,7 @@ bool blame_is_taken(const struct inquiry *inquiry, const char *frame, bool is_ow
         const struct finding *other = &inquiry->found.items[i];
         if (other->kind != inquiry->kind && other->kind->is_alarm &&
             ((frame && other->frame && strcmp(other->frame, frame) == 0) ||
-             (!is_own_work && strcmp(other->kind->name, "starvation") == 0)))
+             (!is_own_work && other->fills_pool)))
             return true;
     }
     return false;

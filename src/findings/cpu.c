@@ -114,16 +114,37 @@ static void report_module(struct inquiry *inquiry, const struct tracks *tracks, 
             "top", NULL);
 }
 
+/*
+ * A trace that was cut short has no names for precompiled code, such as Thread.Sleep. Where a
+ * method is also seen to wait, its time in unnamed native code is most likely more of that.
+ */
+static bool may_be_waiting(const struct tracks *tracks, const struct map *waiters,
+                           const struct stretch *stretch)
+{
+    const struct stack_facts *stack = stretch_facts(tracks, stretch);
+
+    return (stack->facts & (FACT_IN_NATIVE | FACT_ON_CPU)) == FACT_IN_NATIVE &&
+           stack->call == NONE && stack->site_slot != stack->owner_slot &&
+           stack->site_slot != caller_slot(&tracks->weighed, stretch->slot) &&
+           map_get(waiters, stretch_site(tracks, stretch)->frame) != NONE;
+}
+
 static void rank_sites(struct inquiry *inquiry, const struct tracks *tracks)
 {
     size_t count = tracks->sites.list.count;
     struct runner *runners = allocate(count, sizeof *runners);
+    struct map waiters = { 0 };
     double all = 0;
 
+    for (size_t i = 0; i < count; i++)
+        if (tracks->sites.list.items[i].reason != WAIT_NONE)
+            map_put(&waiters, tracks->sites.list.items[i].frame, 0);
     for (size_t i = 0; i < tracks->stretches.count; i++) {
         const struct stretch *stretch = &tracks->stretches.items[i];
-        time_use_add(&runners[stretch_facts(tracks, stretch)->site].use, tracks, stretch);
+        if (!may_be_waiting(tracks, &waiters, stretch))
+            time_use_add(&runners[stretch_facts(tracks, stretch)->site].use, tracks, stretch);
     }
+    map_free(&waiters);
     for (size_t i = 0; i < count; i++) {
         runners[i].site = &tracks->sites.list.items[i];
         all += runners[i].use.running;

@@ -33,6 +33,8 @@ struct finding {
     bool
         is_of_allocations; /* it can name types, and all who allocate, only if those are recorded */
 
+    bool fills_pool; /* so other work queues, and any await takes long */
+
     /* findings_add_places() fills these two in, where they are known. */
     const char *file;
     uint32_t line;

@@ -30,6 +30,9 @@ static void report(struct inquiry *inquiry, const struct tracks *tracks, const s
                     total_words(inquiry, tracks, row->total_ms), reason_words(row->reason),
                     site_words(inquiry, tracks, site), times, holder_words(inquiry, tracks, row));
 
+    /* The pool is slow to go beyond one thread for each core. */
+    finding->fills_pool = tracks->list.items[row->heaviest_track].is_in_pool && tracks->cores > 0 &&
+                          finding->cost_ms >= tracks->cores * inquiry->span_ms;
     show_wait(inquiry, finding, tracks, site);
 }
 

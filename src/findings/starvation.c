@@ -47,6 +47,7 @@ static bool find_starvation(struct inquiry *inquiry, struct error *error)
                     site->reason == WAIT_SLEEP ? "sleeping" : reason_words(site->reason),
                     total_words(inquiry, tracks, use.blocker->total_ms),
                     MIN(use.most_blocked, use.blocker->threads), effect);
+    finding->fills_pool = true;
     show_wait(inquiry, finding, tracks, site);
     return true;
 }

@@ -87,6 +87,18 @@ static bool is_starved(const struct inquiry *inquiry, const struct tracks *track
            site_is_blamed(inquiry, tracks, &tracks->sites.list.items[row->site]);
 }
 
+/* Even so, the tasks may only lack a thread to finish on, so starvation at that site comes first.
+ */
+static double cost_of(const struct inquiry *inquiry, const struct stuck *stuck, const char *frame)
+{
+    for (size_t i = 0; frame && i < inquiry->found.count; i++) {
+        const struct finding *other = &inquiry->found.items[i];
+        if (other->fills_pool && other->frame && strcmp(other->frame, frame) == 0)
+            return MIN(stuck->total_ms, other->cost_ms);
+    }
+    return stuck->total_ms;
+}
+
 static bool find_stuck(struct inquiry *inquiry, struct error *error)
 {
     const struct blocking *blocking = inquiry_blocking(inquiry, error);
@@ -119,9 +131,10 @@ static bool find_stuck(struct inquiry *inquiry, struct error *error)
                   finding_time(inquiry, stuck.longest_ms));
     add_names(&text, &stuck);
 
-    uint32_t frame = tracks->sites.list.items[stuck.named[0]->site].frame;
+    const char *frame =
+        tracks_frame(tracks, tracks->sites.list.items[stuck.named[0]->site].frame).name;
     finding_show(inquiry,
-                 finding_add(inquiry, stuck.total_ms, tracks_frame(tracks, frame).name, "%s.%s",
+                 finding_add(inquiry, cost_of(inquiry, &stuck, frame), frame, "%s.%s",
                              buffer_text(&text), cause_of(inquiry, tracks, &stuck)),
                  "threads", "--count", NULL);
     buffer_free(&text);

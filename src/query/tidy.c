@@ -38,6 +38,8 @@ static const struct list {
     { "reasons", "io", SUBJECT_REASON, TRAIT_IO, 0 },
     { "reasons", "spin", SUBJECT_REASON, TRAIT_SPIN, 0 },
     { "reasons", "pool", SUBJECT_REASON, TRAIT_POOL, 0 },
+    { "reasons", "runner", SUBJECT_REASON, TRAIT_RUNS_TASK, 0 },
+    { "reasons", "tracing", SUBJECT_REASON, TRAIT_TRACING, 0 },
 };
 
 /* Every kind of time is noise too. */

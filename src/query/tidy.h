@@ -39,6 +39,8 @@ enum trait {
     TRAIT_IO = 1 << 27, /* blocks on a file, a socket or a process */
     TRAIT_SPIN = 1 << 28, /* waits on the CPU */
     TRAIT_POOL = 1 << 29, /* runs the thread pool's work */
+    TRAIT_RUNS_TASK = 1 << 12,
+    TRAIT_TRACING = 1 << 13,
 };
 
 struct tidy_rules;

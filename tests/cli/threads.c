@@ -5,6 +5,25 @@
 
 #define ACTS(...) ((const struct act[]){ __VA_ARGS__, { 0 } })
 
+#define IN_TASK "System.Threading.Tasks.Task.ExecuteWithThreadLocal "
+#define MAIN_LOADS \
+    { \
+        1, .stack = "Shop.Program.Main Shop.Stock.Load" ON_TASK \
+    }
+#define MAIN_WAITS \
+    { \
+        1, .stack = "Shop.Program.Main" ON_TASK \
+    }
+#define HEARTBEAT \
+    { \
+        2, .stack = "Shop.Pulse.Beat" ASLEEP \
+    }
+#define HAS_RUN(method) \
+    { \
+        9, method, .end_ms = 5 \
+    }
+#define DELAYS HAS_RUN("System.Threading.Tasks.Task+DelayPromise.CompleteTimedOut")
+
 /* Two threads take turns of 50 ms, and each waits while the other has its turn. */
 #define TURNS(prefix, wait) \
     { 1, prefix "Shop.Stock.Reserve Shop.Stock.Audit" ASLEEP, 0, 50, .period_ms = 100 }, \
@@ -34,7 +53,7 @@
 
 #define HEALTHY \
     { 21, .stack = "Shop.Program.Main Shop.Host.Serve" ON_TASK }, \
-        { 22, .stack = "Shop.Folder.Poll" ASLEEP }, \
+        { 22, .stack = IN_TASK "Shop.Folder.Poll" ASLEEP }, \
         { 23, .stack = "Shop.Jobs.Consume" ON_SEMAPHORE }, \
         { 24, .stack = "Shop.Mail.Pump" ON_HANDLE }, \
     { \
@@ -101,6 +120,26 @@ static const struct {
            { 2, .stack = "Shop.Jobs.Work" ON_SEMAPHORE },
            { 3, .stack = "Shop.Jobs.Work" ON_SEMAPHORE }),
       "wait: Threads slept for 2.2 s in Jobs.Run (20 times, up to 150 ms).\n" },
+    /* Nor is one worker that is nearly always busy a holder, since the others wait on after it. */
+    { ACTS({ 1, "Shop.Jobs.Work Shop.Jobs.Run" ASLEEP, 0, 190, .period_ms = 400 },
+           { 2, "Shop.Jobs.Work Shop.Jobs.Run" ASLEEP, 200, 390, .period_ms = 400 },
+           { 1, .stack = "Shop.Jobs.Work" ON_SEMAPHORE },
+           { 2, .stack = "Shop.Jobs.Work" ON_SEMAPHORE }),
+      "wait: Threads slept for 1.9 s in Jobs.Run (10 times, up to 190 ms).\n" },
+    /* Main hangs unless tasks get done, or two things speak for a wait that is meant to last. */
+    { ACTS(MAIN_WAITS), "stuck: 1 thread still waits after 2.0 s: Program.Main on a task.\n" },
+    { ACTS(MAIN_LOADS, HEARTBEAT),
+      "stuck: 1 thread still waits after 2.0 s: Stock.Load on a task.\n" },
+    { ACTS(MAIN_LOADS, DELAYS),
+      "stuck: 1 thread still waits after 2.0 s: Stock.Load on a task.\n" },
+    { ACTS(MAIN_WAITS, HEARTBEAT), "" },
+    { ACTS(MAIN_LOADS, HEARTBEAT, DELAYS), "" },
+    { ACTS(MAIN_LOADS, HAS_RUN("System.Net.Sockets.Socket.Listen")), "" },
+    { ACTS(MAIN_LOADS, { 2, IN_POOL IN_TASK "Shop.Stock.Count", 0, 5, .period_ms = 400 },
+           { 2, .stack = POOL_IS_IDLE }),
+      "" },
+    { ACTS(MAIN_WAITS, DELAYS),
+      "wait: Threads were blocked for 2.0 s on a task in Program.Main.\n" },
     { ACTS(STARVING(ON_TASK)),
       "starvation: Pool threads block in Quotes.Get, on a task: 7.8 s in all, up to 6 at once. The pool grew from 2 to 6 threads.\n" },
     { ACTS(STARVING(ASLEEP)),
@@ -259,6 +298,50 @@ START_TEST(the_kernel_names_the_waker)
 }
 END_TEST
 
+START_TEST(the_threads_that_write_the_trace_come_after_the_programs)
+{
+    const char *trace = scripted_trace(
+        ACTS({ 1, "System.Diagnostics.Tracing.EventSource.DoCommand", .is_managed = true },
+             HEARTBEAT),
+        500, true);
+
+    ck_assert_double_eq(json_number(STACKDIVE_JSON("threads", trace), "rows/0/thread"), 2);
+}
+END_TEST
+
+/* The lock is got after all in the second round, and the thread then blocks on something else. */
+START_TEST(the_runtime_shows_where_a_thread_of_an_etl_is_stuck)
+{
+    enum { PID = 10, WAITER = 11, MODULE = 7, DEBIT = 0x10000 };
+    struct etl_builder *etl = etl_begin((struct etl_options){ 0 });
+
+    etl_process(etl, ETL_RUNDOWN_START, PID, "app.exe", "app");
+    etl_thread(etl, ETL_RUNDOWN_START, PID, WAITER);
+    etl_as(etl, PID, WAITER);
+    etl_clr(etl, 152, 1, CLR_MODULE(MODULE, "C:\\app.dll"), NO_STACK);
+    etl_clr(etl, 143, 1, CLR_METHOD(1, MODULE, DEBIT, 0x100, "Bank", "Debit", "void  ()"),
+            NO_STACK);
+    etl_at(etl, 1);
+    etl_context_switch(etl, 0, WAITER);
+    etl_at(etl, 9);
+    etl_clr(etl, 81, 1, PAYLOAD(U8(0), U16(0)), STACK(DEBIT + 4));
+    if (_i == 1)
+        etl_clr(etl, 91, 0, PAYLOAD(U8(0), U16(0)), NO_STACK);
+    etl_at(etl, 10);
+    etl_context_switch(etl, WAITER, 0);
+    etl_at(etl, 3000);
+    etl_thread(etl, ETL_RUNDOWN_START, PID, WAITER + 1);
+
+    struct buffer file = etl_finish(etl);
+    const char *findings = findings_of(scratch_file("app.etl", buffer_bytes(&file)));
+    buffer_free(&file);
+    if (_i == 0)
+        assert_contains(findings, "stuck: 1 thread still waits after 3.0 s: Bank.Debit on a lock.");
+    else
+        assert_lacks(findings, "stuck");
+}
+END_TEST
+
 START_TEST(samples_without_waits_list_their_threads_and_pass_no_gate_on_waits)
 {
     const char *path = scratch_text("a.folded", "Thread (1);main;f 3\nThread (2);main;g 5\n");
@@ -285,6 +368,8 @@ Suite *threads_suite(void)
     tcase_add_test(tests, the_holder_is_found_whatever_the_query_keeps);
     tcase_add_loop_test(tests, the_runtime_names_the_owner_with_or_without_samples, 0, 2);
     tcase_add_test(tests, the_kernel_names_the_waker);
+    tcase_add_loop_test(tests, the_runtime_shows_where_a_thread_of_an_etl_is_stuck, 0, 2);
+    tcase_add_test(tests, the_threads_that_write_the_trace_come_after_the_programs);
     tcase_add_test(tests, samples_without_waits_list_their_threads_and_pass_no_gate_on_waits);
     return suite;
 }

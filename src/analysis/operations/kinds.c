@@ -138,6 +138,12 @@ static void remove_secrets(struct buffer *out, size_t from)
     buffer_truncate(out, out->size - user);
 }
 
+void remove_url_secrets(struct buffer *out, size_t from)
+{
+    if (from < out->size && (out->data[from] == '/' || strstr(out->data + from, "://")))
+        remove_secrets(out, from);
+}
+
 void operation_add_subject(const struct operation_kind *kind, const struct event *start,
                            struct buffer *out)
 {
@@ -150,8 +156,10 @@ void operation_add_subject(const struct operation_kind *kind, const struct event
     if (out->size == before)
         return;
     const char *text = out->data + before;
-    if (kind->naming >= NAMED_WITH_ROUTE || *text == '/' || strstr(text, "://"))
+    if (kind->naming >= NAMED_WITH_ROUTE)
         remove_secrets(out, before);
+    else
+        remove_url_secrets(out, before);
     if (out->size - before > LONGEST_SUBJECT)
         buffer_truncate(out, before + text_fit(text, LONGEST_SUBJECT));
 }
@@ -166,6 +174,8 @@ uint64_t operation_token(const struct event *event, uint64_t *name, struct buffe
         (first.kind != FIELD_TEXT && !text_ends_with_any_case(first.name, "id")))
         return 0;
     *name = bytes_hash(bytes_of_text(first.name));
+    if (first.kind == FIELD_TEXT)
+        return hash_number(*name) ^ bytes_hash(first.value);
     buffer_truncate(scratch, 0);
     field_add_text(&first, SPELL_PLAIN, scratch);
     return hash_number(*name) ^ bytes_hash(buffer_bytes(scratch));

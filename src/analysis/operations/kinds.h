@@ -36,4 +36,7 @@ void operation_add_subject(const struct operation_kind *kind, const struct event
  */
 uint64_t operation_token(const struct event *event, uint64_t *name, struct buffer *scratch);
 
+/* If the text from `from` on is a URL or its path, cuts the query off it and the user out. */
+void remove_url_secrets(struct buffer *out, size_t from);
+
 #endif

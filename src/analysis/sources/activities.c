@@ -74,7 +74,10 @@ static uint32_t activity_label(struct job *job, const struct record *record)
         if (is_command_line_field(first.name))
             without_arguments = arena_format(&arena, "%s)", buffer_text(text));
         buffer_format(text, ",/%s=", first.name);
+        size_t value_start = text->size;
         field_add_text(&first, SPELL_PLAIN, text);
+        if (!without_arguments)
+            remove_url_secrets(text, value_start);
     }
     buffer_add_char(text, ')');
 

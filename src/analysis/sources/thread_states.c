@@ -1,9 +1,11 @@
 /* The sources "thread-time" and "ready-thread", and the parts that "activities" builds on. */
 #include "analysis/sources/thread_states.h"
 
+#include "analysis/operations/kinds.h"
 #include "analysis/sources/table.h"
 #include "base/number.h"
 #include "events/fields.h"
+#include "model/command_line.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -21,6 +23,7 @@ struct thread_time {
     enum { UNSEEN, RUNNING, BLOCKED, DEAD } state;
     uint16_t blocked_cpu;
     double blocked_ms;
+    uint32_t lock_stack; /* 1 + the stack with which it began to wait for a lock, or 0 */
 
     /* Its last observation. */
     bool is_open, is_unmanaged;
@@ -66,6 +69,8 @@ bool thread_states_begin(struct job *job, struct error *error)
     states->startup_frame = frames_add_marker(frames, MARKER_STARTUP_TIME);
     if (!has_rounds(job))
         job->kinds &= ~KIND_BIT(KIND_METHOD);
+    if (!states->stack_of && event_stats_has(&job->recording->stats, KIND_SWITCH))
+        job->kinds |= KIND_BIT(KIND_CONTENTION) | KIND_BIT(KIND_CONTENTION_END);
     if (has_rounds(job) && !states->stack_of)
         job->kinds &= ~KIND_BIT(KIND_EVENT_SOURCE);
     return true;
@@ -136,6 +141,7 @@ static void take_observation(struct thread_states *states, const struct record *
     thread->noted_raw_stack = record->raw_stack;
 }
 
+/* The fields become frames, which exports carry off, so none may hold a secret. */
 static void take_event_source_event(struct job *job, const struct record *record)
 {
     const struct event *event = record->event;
@@ -144,8 +150,11 @@ static void take_event_source_event(struct job *job, const struct record *record
     uint32_t label = NONE;
 
     while (field_next(&reader, &field)) {
+        if (is_command_line_field(field.name))
+            continue;
         buffer_truncate(&job->text, 0);
         field_add_text(&field, SPELL_PERFVIEW, &job->text);
+        remove_url_secrets(&job->text, 0);
         label =
             job_label(job, label, MARKER_EVENT_FIELD, "%s=%s", field.name, buffer_text(&job->text));
     }
@@ -210,6 +219,8 @@ void thread_states_take(struct job *job, const struct record *record)
         return;
     } else if (kind == KIND_SWITCH) {
         take_switch(states, record);
+    } else if (kind == KIND_CONTENTION || kind == KIND_CONTENTION_END) {
+        job_note(job, record);
     } else if (kind == KIND_SUSPENSION) {
         if (has_rounds(job) && record->may_be_for_sampler)
             rounds_take_suspension(&states->rounds, record->thread, event->time_ms);
@@ -456,6 +467,12 @@ void thread_states_replay(struct job *job, const struct note *note)
     case KIND_SWITCH:
         replay_switch(states, note);
         break;
+    case KIND_CONTENTION:
+        time_of(states, note->thread)->lock_stack = stack_of(states, note) + 1;
+        break;
+    case KIND_CONTENTION_END:
+        time_of(states, note->thread)->lock_stack = 0;
+        break;
     case NOTE_COUNTED_SAMPLE:
     case KIND_WAIT:
         replay_measured(states, note);
@@ -465,6 +482,7 @@ void thread_states_replay(struct job *job, const struct note *note)
     }
 }
 
+/* The kernel gives a wait's stack when it ends, but the runtime that of a lock's when it begins. */
 static void end_last_blocks(struct thread_states *states)
 {
     struct job *job = states->job;
@@ -474,9 +492,11 @@ static void end_last_blocks(struct thread_states *states)
                                   .thread = i,
                                   .raw_stack = NONE,
                                   .kind = NOTE_TRACE_END };
-        if (states->threads.items[i].state == BLOCKED)
-            switch_in(states, &end,
-                      resolver_marker(&job->resolver, stack_of(states, &end), MARKER_LAST_BLOCK));
+        const struct thread_time *thread = &states->threads.items[i];
+        if (thread->state != BLOCKED)
+            continue;
+        uint32_t stack = thread->lock_stack ? thread->lock_stack - 1 : stack_of(states, &end);
+        switch_in(states, &end, resolver_marker(&job->resolver, stack, MARKER_LAST_BLOCK));
     }
 }
 

@@ -8,6 +8,9 @@
 #define LEAST_COVER 0.5
 /* Only a lock keeps the number of threads behind it this constant; a queue of jobs does not. */
 #define LOCK_STEADINESS 0.9
+/* A lock passes on within two samples. A worker's next job comes later, at this share of turns. */
+#define PROMPT_MS 2.5
+#define MOSTLY_LATE 0.75
 /* A holder in another method is this much likelier to be at work while threads wait. */
 #define LEAST_LIFT 0.25
 /* If threads wait for all but this share of the time, nothing can be compared. */
@@ -313,9 +316,10 @@ static void weigh_sites(struct inference *inference, uint32_t frame)
 
 /*
  * Returns the largest share of the waiting in which one and the same number of threads was at the
- * site, or with NONE at any that was weighed. A single thread counts for a little more.
+ * site, or with NONE at any that was weighed. A single thread counts for a little more. `lulls`
+ * gets how often threads went on waiting although none was there.
  */
-static double steadiness_of(const struct inference *inference, uint32_t site)
+static double steadiness_of(const struct inference *inference, uint32_t site, size_t *lulls)
 {
     const struct tracks *tracks = inference->tracks;
     struct edges edges = { 0 };
@@ -329,11 +333,14 @@ static double steadiness_of(const struct inference *inference, uint32_t site)
             edges_add(&edges, stretch->start_ms, stretch_end(stretch));
     }
     ARRAY_SORT(edges.list, earliest_first);
+    *lulls = 0;
     for (size_t i = 0; i + 1 < edges.list.count; i++) {
+        double ms =
+            waited_within(inference, edges.list.items[i].time_ms, edges.list.items[i + 1].time_ms);
         level += edges.list.items[i].change;
+        *lulls += level == 0 && ms > PROMPT_MS;
         if (level > 0 && level < MOST_LEVELS)
-            by_level[level] += waited_within(inference, edges.list.items[i].time_ms,
-                                             edges.list.items[i + 1].time_ms);
+            by_level[level] += ms;
     }
     ARRAY_FREE(edges.list);
     for (level = 1; level < MOST_LEVELS; level++)
@@ -389,6 +396,7 @@ static bool find_holder_inside(struct inference *inference, uint32_t frame)
     struct wait_row *row = inference->row;
     uint32_t best = NONE, site;
     double inside_ms = 0, best_steadiness = 0, ms;
+    size_t lulls;
 
     weigh_sites(inference, frame);
     for (size_t i = 0; i < inference->tracks->sites.list.count; i++)
@@ -396,16 +404,19 @@ static bool find_holder_inside(struct inference *inference, uint32_t frame)
     if (inside_ms < LEAST_COVER * inference->waited_ms)
         return false;
     for (int i = 0; i < CANDIDATES && (site = take_heaviest(inference, &ms)) != NONE; i++) {
-        double steadiness =
-            ms > best_steadiness * inference->waited_ms ? steadiness_of(inference, site) : 0;
+        double steadiness = ms > best_steadiness * inference->waited_ms
+                                ? steadiness_of(inference, site, &lulls)
+                                : 0;
         if (steadiness > best_steadiness) {
             best_steadiness = steadiness;
             best = site;
         }
     }
-    row->is_contended |=
-        inference->finished >= FEWEST_HANDOVERS &&
-        (best_steadiness >= LOCK_STEADINESS || steadiness_of(inference, NONE) >= LOCK_STEADINESS);
+    if (!row->is_contended && inference->finished >= FEWEST_HANDOVERS) {
+        double steadiness = steadiness_of(inference, NONE, &lulls);
+        row->is_contended = MAX(steadiness, best_steadiness) >= LOCK_STEADINESS &&
+                            (double)lulls < MOSTLY_LATE * (double)inference->finished;
+    }
     if (row->is_contended && best != NONE)
         name_holder(inference, best, ENDER_INSIDE);
     return true;

@@ -26,7 +26,7 @@ const char *wait_reason_name(enum wait_reason reason)
 /* What is known of a frame before any stack is walked. */
 struct frame_facts {
     uint8_t reason; /* enum wait_reason: what a call of it waits for */
-    uint8_t facts; /* enum stack_fact: those that it gives to the stack */
+    uint16_t facts; /* enum stack_fact: those that it gives to the stack */
     uint8_t kind; /* enum frame_kind, once it has its symbol */
 };
 
@@ -68,7 +68,8 @@ static enum wait_reason reason_of_marker(enum marker marker)
 static bool is_main(const struct frame *frame)
 {
     return strcmp(frame->method, "Main") == 0 || strcmp(frame->method, "main") == 0 ||
-           strcmp(frame->method, "<Main>") == 0 || strcmp(frame->method, "<Main>$") == 0;
+           strcmp(frame->method, "<Main>") == 0 || strcmp(frame->method, "<Main>$") == 0 ||
+           (strcmp(frame->method, "MoveNext") == 0 && strstr(frame->type, "<Main>"));
 }
 
 static struct frame_facts judge_frame(struct judge *judge, uint32_t id)
@@ -87,6 +88,8 @@ static struct frame_facts judge_frame(struct judge *judge, uint32_t id)
     facts.reason = (uint8_t)reason_of_traits(traits);
     facts.facts = (traits & TRAIT_REQUEST ? FACT_IN_REQUEST : 0) |
                   (traits & TRAIT_POOL ? FACT_IN_POOL : 0) |
+                  (traits & TRAIT_TRACING ? FACT_IN_TRACING : 0) |
+                  (traits & TRAIT_RUNS_TASK ? FACT_IN_TASK : 0) |
                   (traits & TRAIT_SPIN ? FACT_SPINS : 0) | (is_main(&frame) ? FACT_IN_MAIN : 0);
     return facts;
 }
@@ -114,12 +117,17 @@ static void enter_code(struct judge *judge, struct stack_facts *stack, uint32_t 
 
     if (!(traits & TRAIT_FRAMEWORK) || (explains && stack->awaited != WAIT_IO)) {
         stack->awaited = WAIT_NONE;
-        stack->facts &= (uint8_t)~FACT_SPINS;
+        stack->facts &= (uint16_t)~FACT_SPINS;
     }
+    /* An async Main that has resumed elsewhere is a task like any other. */
+    if (stack->facts & (FACT_IN_POOL | FACT_IN_TASK))
+        facts.facts &= (uint16_t)~FACT_IN_MAIN;
     if (facts.reason == WAIT_IDLE && stack->facts & FACT_IN_REQUEST)
         facts.reason = WAIT_NONE;
     if (stack->awaited == WAIT_NONE || (stack->awaited == WAIT_IDLE && facts.reason == WAIT_LOCK))
         stack->awaited = facts.reason;
+    if (is_own && stack->facts & FACT_IN_MAIN && !(facts.facts & FACT_IN_MAIN))
+        stack->facts |= FACT_BELOW_MAIN;
     stack->facts |= facts.facts | (is_own ? FACT_HAS_OWN : 0);
 
     if (is_own || (explains && !(stack->facts & FACT_HAS_OWN))) {
@@ -146,7 +154,7 @@ static struct stack_facts facts_of(struct judge *judge, uint32_t slot)
     struct stack_facts stack = judge->sites.stacks[caller_slot(judge->weighed, slot)];
     struct frame_facts frame = judge->frames[slot_frame(judge->weighed, slot)];
 
-    stack.facts &= (uint8_t) ~(FACT_ON_CPU | FACT_IN_NATIVE);
+    stack.facts &= (uint16_t) ~(FACT_ON_CPU | FACT_IN_NATIVE);
     if (stack.facts & FACT_HAS_WAKER)
         return stack;
     if (frame.kind == FRAME_CODE)

@@ -53,6 +53,10 @@ enum stack_fact {
     /* These two hold where samples end. Time in a stall of the sampler has neither. */
     FACT_ON_CPU = 1 << 6,
     FACT_IN_NATIVE = 1 << 7, /* without FACT_ON_CPU, it may have run or waited */
+
+    FACT_IN_TASK = 1 << 8, /* it runs a task, or the rest of an async method */
+    FACT_BELOW_MAIN = 1 << 9, /* its site is a method of the user's that Main has called */
+    FACT_IN_TRACING = 1 << 10,
 };
 
 struct stack_facts {
@@ -61,7 +65,7 @@ struct stack_facts {
     uint32_t call; /* the frame that it called, such as Thread.Sleep; or NONE */
     uint32_t owner_slot; /* the part that ends in the thread, or else in the process */
     uint8_t awaited; /* enum wait_reason: the wait that the stack has entered, even if it runs */
-    uint8_t facts; /* enum stack_fact */
+    uint16_t facts; /* enum stack_fact */
 };
 
 struct sites {

@@ -171,6 +171,9 @@ struct thread_rows threads_of(const struct tracks *tracks, const struct waits *w
         row.slot = stuck[t] ? stuck[t] : main_stack(tracks, &row, by_site, by_slot);
         row.rank = row.use.running +
                    (is_telling[tracks->sites.stacks[row.slot].site] ? row.use.waiting : 0);
+        if ((tracks->sites.stacks[row.slot].facts &
+             (FACT_IN_TRACING | FACT_HAS_OWN | FACT_IN_POOL)) == FACT_IN_TRACING)
+            row.rank = -1;
         ARRAY_PUSH(rows.list, row);
     }
     if (groups)

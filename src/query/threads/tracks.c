@@ -59,6 +59,7 @@ static bool choose_source(struct tracks *tracks, struct document *document,
             !document_collect(document, &wait_events_collector, &collected, progress, error))
             return false;
         tracks->events = collected->state;
+        tracks->recording = document->recording;
         tracks->cores = document->events->cpu_count;
         tracks->bursts = document->recording->stats.bursts;
         tracks->scale = bursts_scale(&tracks->bursts, document->trace.duration_ms);

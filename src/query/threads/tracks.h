@@ -36,6 +36,7 @@ struct tracks {
     const struct trace *trace;
     const struct source *source;
     const struct wait_events *events; /* NULL in a file without events */
+    const struct recording *recording; /* likewise */
     uint32_t cores; /* 0 when not known */
     bool is_in_ms;
     bool has_waits; /* its stacks tell waiting from running */

@@ -1,6 +1,7 @@
 #include "query/threads/waits.h"
 
 #include "query/threads/enders.h"
+#include "query/threads/main_wait.h"
 
 #include <math.h>
 
@@ -25,6 +26,8 @@
 #define BACKGROUND_SHARE 0.8
 /* Such time counts this much towards a rank, so that only trifles come after it. */
 #define BACKGROUND_WEIGHT 0.01
+/* A wait without a frame to name needs this share of the trace. */
+#define TRIFLING_SHARE 0.01
 /* Logged waits that cover this share of a sampled one are taken for its parts. */
 #define LOGGED_SHARE 0.8
 
@@ -290,9 +293,8 @@ static double overtaking_time(const struct wait_row *row)
 }
 
 /*
- * Outside a request, a thread may well wait for ever on an event or a semaphore, and Main on a
- * task: that is how they wait for work or for the end. Where others get through, a wait is only
- * long.
+ * Outside a request, a thread may well wait for ever on an event or a semaphore: that is how it
+ * waits for work or for the end. Where others get through, a wait is only long.
  */
 static bool is_stuck(const struct tracks *tracks, const struct wait_row *row,
                      const struct wait *wait, bool is_overtaken, bool is_deadlock_likely)
@@ -383,9 +385,39 @@ static bool may_be_deadlock(const struct tracks *tracks, const struct waits *wai
     return running_ms < STUCK_SHARE * span_of(tracks);
 }
 
+/* The kernel's stacks need not show a lock, and it takes each look at one for a wait of its own. */
+static bool is_locked_out(const struct tracks *tracks, const struct wait_row *row,
+                          const struct wait *wait)
+{
+    size_t count = 0;
+    const struct logged_wait *logged =
+        wait->is_open && !tracks->is_sampled ? wait_logged(tracks, wait, &count) : NULL;
+
+    if (count == 0 || !tracks->sites.list.items[row->site].is_own)
+        return false;
+    logged += count - 1;
+    return logged->is_for_lock && logged->end_ms >= wait->end_ms - ROUNDING_MS &&
+           is_long(tracks, wait->end_ms - logged->start_ms);
+}
+
+/* A wait of Main's that may be a hang is at least told of. */
+static bool is_main_hung(const struct tracks *tracks, struct wait_row *row, const struct wait *wait,
+                         unsigned *judged)
+{
+    if (row->reason != WAIT_TASK || !wait->is_open || !wait->is_steady ||
+        !tracks->sites.list.items[row->site].is_own ||
+        !(tracks->sites.stacks[wait->slot].facts & FACT_IN_MAIN) || ++*judged > MOST_INFERENCES)
+        return false;
+
+    enum main_wait verdict = main_wait_judge(tracks, wait);
+    row->background_ms = verdict == MAIN_RESTS ? row->background_ms : 0;
+    return verdict == MAIN_HANGS;
+}
+
 static void find_stuck(const struct tracks *tracks, struct waits *waits)
 {
     bool is_deadlock_likely = may_be_deadlock(tracks, waits);
+    unsigned mains = 0;
 
     for (size_t i = 0; i < waits->rows.count; i++) {
         struct wait_row *row = &waits->rows.items[i];
@@ -394,8 +426,12 @@ static void find_stuck(const struct tracks *tracks, struct waits *waits)
 
         for (size_t k = 0; k < row->waits.count; k++) {
             struct wait *wait = &row->waits.items[k];
+            bool is_at_lock = is_locked_out(tracks, row, wait);
+
+            row->reason = is_at_lock ? WAIT_LOCK : row->reason;
+            row->is_contended |= is_at_lock;
             wait->is_stuck =
-                is_all_stuck ||
+                is_all_stuck || is_at_lock || is_main_hung(tracks, row, wait, &mains) ||
                 is_stuck(tracks, row, wait, wait->start_ms < overtaking_ms, is_deadlock_likely);
             row->stuck_ms += wait->is_stuck && wait->is_kept
                                  ? tracks_seen_ms(tracks, wait->start_ms, wait->end_ms)
@@ -422,6 +458,23 @@ static void keep_holders_in_view(struct waits *waits)
         if (map_get(&holders, waits->rows.items[i].site) != NONE)
             waits->rows.items[i].background_ms = 0;
     map_free(&holders);
+}
+
+/* The runtime's own threads are caught in a brief wait now and then, which tells nobody anything.
+ */
+static void drop_trifles(const struct tracks *tracks, struct waits *waits)
+{
+    for (size_t i = 0; tracks->is_sampled && i < waits->rows.count; i++) {
+        struct wait_row *row = &waits->rows.items[i];
+        const struct stack_facts *stack =
+            &tracks->sites.stacks[tracks->sites.list.items[row->site].slot];
+
+        if (stack->site_slot == stack->owner_slot && row->reason != WAIT_IDLE &&
+            row->total_ms < TRIFLING_SHARE * span_of(tracks)) {
+            row->count = 0;
+            row->total_ms = row->background_ms = 0;
+        }
+    }
 }
 
 /*
@@ -469,6 +522,7 @@ struct waits waits_of(const struct tracks *tracks, bool with_idle)
         if (waits->rows.items[i].is_contended && waits->rows.items[i].reason == WAIT_EVENT)
             waits->rows.items[i].reason = WAIT_LOCK;
     keep_holders_in_view(waits);
+    drop_trifles(tracks, waits);
     rank_rows(tracks, waits);
     return *waits;
 }

@@ -316,6 +316,32 @@ START_TEST(an_activity_is_named_by_a_command_line_only_on_request)
 }
 END_TEST
 
+START_TEST(the_frames_of_an_event_hold_no_secret)
+{
+    struct nettrace_builder *trace = nettrace_of_app();
+    struct nettrace_kind kind = { "Web", 1, "FetchStart",
+                                  .fields = "url:string path:string commandLine:string" };
+
+    nettrace_activity(trace, path_id("\x10", 100), (struct guid){ 0 });
+    nettrace_event(
+        trace, kind,
+        PAYLOAD(WSTR("http://u:S3CRET@shop/a?k=S3CRET"), WSTR("/b?k=S3CRET"), WSTR("x S3CRET")),
+        STACK(IN_MAIN));
+    for (int ms = 2; ms < 5; ms++) {
+        at(trace, ms, 1);
+        nettrace_sample(trace, true, STACK(IN_MAIN));
+    }
+
+    struct buffer file = nettrace_finish(trace);
+    const char *path = scratch_file("a", buffer_bytes(&file));
+    const char *out = STACKDIVE("export", path, "--source=activities", "--to=folded").out;
+    buffer_free(&file);
+    assert_contains(out, "url=http://shop/a;");
+    assert_contains(out, "path=/b;");
+    assert_lacks(out, "S3CRET");
+}
+END_TEST
+
 Suite *activities_suite(void)
 {
     TCase *tests;
@@ -333,5 +359,6 @@ Suite *activities_suite(void)
     tcase_add_test(tests, a_path_is_read_nibble_by_nibble);
     tcase_add_test(tests, the_end_of_a_task_spares_a_newer_one_with_its_id);
     tcase_add_test(tests, an_activity_is_named_by_a_command_line_only_on_request);
+    tcase_add_test(tests, the_frames_of_an_event_hold_no_secret);
     return suite;
 }
