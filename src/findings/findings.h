@@ -14,7 +14,7 @@ struct findings {
 };
 
 /* What is said in place of an alarm. */
-#define NO_FAULT "Nothing in this recording points to a fault."
+#define NO_FAULT "None of the kinds of fault looked for stands out."
 
 /*
  * Fills the zeroed `findings`; free it either way. The arguments of each one's evidence are

@@ -66,9 +66,9 @@ static size_t break_after_colon(const char *text, size_t end, size_t room)
 }
 
 /* Breaks at spaces, and indents what runs on. A word that is too long stays whole. */
-static void add_wrapped(struct buffer *out, const char *text, size_t room)
+static void add_wrapped(struct buffer *out, const char *text, size_t room, size_t indent)
 {
-    const size_t run_on_room = room - RUN_ON_INDENT;
+    const size_t run_on_room = room - indent;
     for (size_t fits; text[fits = text_fit(text, room)];) {
         size_t colon = break_after_colon(text, fits, run_on_room);
         fits = colon ? colon : fits;
@@ -79,7 +79,7 @@ static void add_wrapped(struct buffer *out, const char *text, size_t room)
         if (!text[fits])
             break;
         buffer_add(out, text, fits);
-        buffer_format(out, "\n%*s", TITLE_WIDTH + RUN_ON_INDENT, "");
+        buffer_format(out, "\n%*s", (int)(TITLE_WIDTH + indent), "");
         text += fits + 1;
         room = run_on_room;
     }
@@ -99,7 +99,7 @@ static void add_text_line(struct buffer *out, const struct digest_line *line,
     if (line->is_command)
         overflow = OVERFLOW_STAYS;
     if (overflow == OVERFLOW_WRAPS || (overflow == OVERFLOW_IS_CUT && line->is_prose)) {
-        add_wrapped(out, buffer_text(&text), room);
+        add_wrapped(out, buffer_text(&text), room, MIN(line->indent + RUN_ON_INDENT, room / 2));
     } else if (overflow == OVERFLOW_IS_CUT && text_width(buffer_text(&text)) > room) {
         buffer_add(out, buffer_text(&text), text_fit(buffer_text(&text), room - 3));
         buffer_add_text(out, "...");

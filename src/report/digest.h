@@ -18,6 +18,7 @@ struct digest_line {
     const char *text; /* may hold a trace's text, so make it printable */
     bool is_prose; /* wrap it when it is too long; other lines may be cut */
     bool is_command;
+    unsigned indent; /* the width of its leading figures, behind which a wrapped line goes on */
     /* Above 0, text that overflows its screen may do without the line; the highest go first. */
     unsigned spare;
     struct digest_target target;

@@ -84,6 +84,13 @@ void summary_suggest(struct summary *summary, const char *command, const char *c
     add_command(summary, command_line(summary, command, words));
 }
 
+void summary_suggest_table(struct summary *summary, const char *table)
+{
+    struct options scope = summary_scope(summary);
+
+    add_command(summary, command_with(summary, table, &scope, (struct texts){ 0 }));
+}
+
 /* The findings come first, and later sections leave out of their text what those have said. */
 
 enum { WHOLE_FINDINGS = 4 };

@@ -6,6 +6,7 @@
 #include "query/exceptions/exceptions.h"
 #include "query/hot_path.h"
 #include "query/jit.h"
+#include "query/operations.h"
 #include "query/threads/waits.h"
 #include "query/top.h"
 #include "tables/stack_rows.h"
@@ -320,15 +321,16 @@ static void add_wait(struct summary *summary, const struct tracks *tracks,
                    summary_name(summary, &caller),
                    caller.kind == FRAME_THREAD ? process_of(summary, tracks, site) : "", how);
     line->is_prose = true;
+    line->indent = (unsigned)width + sizeof " ms  " - 1;
     line->spare = MAX(spare, SPARE_FIGURE);
     line->target = summary_target(summary, "tree", caller.name, "--source", "thread-time");
 }
 
-/* Returns whether the wait has no stack or holds nothing up, and matters far less than the first.
- */
+/* Returns whether the wait is a trifle beside the first, or holds nothing up and matters less. */
 static bool is_of_a_bystander(const struct wait_row *wait, const struct wait_row *first)
 {
-    return wait->rank < wait->total_ms && wait->rank < first->rank / 2;
+    return wait->total_ms < first->rank / 100 ||
+           (wait->rank < wait->total_ms && wait->rank < first->rank / 2);
 }
 
 static void add_waits(struct summary *summary, const struct tracks *tracks)
@@ -475,6 +477,62 @@ static bool add_exceptions(struct summary *summary, struct error *error)
     return done;
 }
 
+/* Without stacks to rank, what a trace has to show are its operations and its collections. */
+static bool has_no_stacks(const struct summary *summary)
+{
+    const struct recording *recording = summary->document->recording;
+
+    return recording && !recording->stats.has_visible_stacks;
+}
+
+static void add_operations_line(struct summary *summary, const struct operation_rows *rows)
+{
+    const struct operation_row *first = rows->list.items;
+
+    digest_section(summary->digest, "Operations");
+    struct digest_line *line =
+        digest_add(summary->digest, "%s; most time in %s (%s ms in %s)",
+                   number_grouped((double)rows->instances.count, 0).text, first->group->name,
+                   number_short(first->sum_ms).text, number_grouped(first->count, 0).text);
+    line->is_prose = true;
+    line->spare = SPARE_CONTEXT;
+    line->target.view = "operations";
+    summary_suggest_table(summary, "operations");
+}
+
+static bool has_requests(const struct recording *recording)
+{
+    const struct operations *all = recording_collected(recording, &operations_collector)->state;
+
+    for (size_t i = 0; i < all->groups.count; i++)
+        if (all->groups.items[i].role == OPERATION_REQUEST)
+            return true;
+    return false;
+}
+
+static bool add_operations(struct summary *summary, struct error *error)
+{
+    const struct recording *recording = summary->document->recording;
+    struct options options = summary_scope(summary);
+    struct operation_rows rows;
+    struct warnings told_elsewhere = { 0 };
+
+    if (!recording || !operations_occur(recording))
+        return true;
+    if (!has_no_stacks(summary)) {
+        if (has_requests(recording) && !summary_has_alarm(summary))
+            summary_suggest_table(summary, "operations");
+        return true;
+    }
+    bool ok = query_operations(summary->document, &options.query, &rows, &told_elsewhere,
+                               summary->progress, error);
+    if (ok && rows.list.count > 0)
+        add_operations_line(summary, &rows);
+    operation_rows_free(&rows);
+    warnings_free(&told_elsewhere);
+    return ok;
+}
+
 /* Adds the figures to the JSON. Returns them as text, or NULL if their count is 0. */
 static const char *add_figures(struct digest *digest, const char *key, const char *label,
                                const char *what, struct region_figures figures)
@@ -511,6 +569,8 @@ static void add_runtime_line(struct summary *summary, struct runtime_totals tota
     struct digest_line *line = digest_add(digest, "%s%s%s", jit, *jit && *gc ? "; " : "", gc);
     line->spare = SPARE_FIGURE;
     line->target.view = *gc && totals.gc_pauses.count > 0 ? "gcs" : "regions";
+    if (has_no_stacks(summary) && totals.gc_pauses.count > 0)
+        summary_suggest_table(summary, "gcs");
 }
 
 static bool add_runtime(struct summary *summary, struct error *error)
@@ -541,5 +601,5 @@ bool summary_add_figures(struct summary *summary, struct error *error)
     add_hot_path(summary);
     add_hottest(summary);
     return add_waits_section(summary, error) && add_exceptions(summary, error) &&
-           add_runtime(summary, error);
+           add_operations(summary, error) && add_runtime(summary, error);
 }

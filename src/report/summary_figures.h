@@ -43,6 +43,8 @@ struct options summary_scope(const struct summary *summary);
  * the words begin with --source. `words` ends in NULL.
  */
 void summary_suggest(struct summary *summary, const char *command, const char *const *words);
+/* Suggests a table that takes only the scope. */
+void summary_suggest_table(struct summary *summary, const char *table);
 
 bool summary_has_alarm(const struct summary *summary);
 /* Whether there is a finding of this kind, or with this subject. */

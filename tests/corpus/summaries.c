@@ -39,6 +39,24 @@ START_TEST(the_summary_of_a_crash_leads_to_the_fatal_exception)
 }
 END_TEST
 
+START_TEST(a_trace_without_stacks_leads_to_the_table_that_has_its_content)
+{
+    const char *build = summary_of(corpus_path("etl/msbuild.etl.zip"));
+
+    assert_contains(build, "\nOperations  2,826; ");
+    assert_contains(build, "\nNext        stackdive operations trace\n");
+    assert_contains(summary_of(corpus_path("etl/GCAnalysisExamples.etl.zip")),
+                    "\nNext        stackdive gcs trace\n");
+}
+END_TEST
+
+START_TEST(a_sleep_that_has_lost_its_name_is_no_running_time)
+{
+    assert_contains(summary_of(corpus_path("recorded/killed.nettrace")),
+                    "Running time goes to Work.Hot (1.3 s, 96%).\n");
+}
+END_TEST
+
 static const char *const recordings[] = { "etl/*.etl", "etl/*.zip", "etl/*.7z", "etl/made/*.etl",
                                           "recorded/*.nettrace*" };
 
@@ -63,6 +81,8 @@ Suite *summaries_suite(void)
 
     tcase_add_test(tests, the_summary_of_a_start_up_shows_its_sleep);
     tcase_add_test(tests, the_summary_of_a_crash_leads_to_the_fatal_exception);
+    tcase_add_test(tests, a_trace_without_stacks_leads_to_the_table_that_has_its_content);
+    tcase_add_test(tests, a_sleep_that_has_lost_its_name_is_no_running_time);
     tcase_add_loop_test(tests, every_recording_has_an_info_and_a_summary_of_one_screen, 0,
                         COUNT_OF(recordings));
     return suite;
