@@ -16,6 +16,7 @@ struct survey {
     uint32_t *first; /* by frame */
     struct tally *tallies; /* by frame */
     bool *is_chosen; /* by frame, and small enough to be read for every node */
+    struct occurrences *occurrences; /* NULL unless they are wanted */
 };
 
 static struct tally *tally_of(const struct survey *survey, uint32_t node)
@@ -151,10 +152,18 @@ static void leave_node(struct survey *survey, struct descent *descent)
         parent->is_above = true;
         parent->above += share;
     }
-    if (parent->is_chosen && (visit.is_start || !own->is_chosen)) {
+    bool is_callee = parent->is_chosen && (visit.is_start || !own->is_chosen);
+    if (is_callee) {
         own->is_below = true;
         own->below += share;
     }
+    if (!survey->occurrences)
+        return;
+    survey->occurrences->share[visit.node] = share;
+    if (visit.is_start)
+        ARRAY_PUSH(survey->occurrences->starts, visit.node);
+    if (is_callee)
+        ARRAY_PUSH(survey->occurrences->callees, visit.node);
 }
 
 /*
@@ -168,7 +177,7 @@ static uint32_t next_of_interest(const struct survey *survey, const struct desce
     const bool *is_chosen = survey->is_chosen;
     uint32_t above = descent->open.count > 0 ? ARRAY_LAST(descent->open).node : 0;
 
-    if (above != 0 && is_chosen[frame[above]])
+    if (above != 0 && (survey->occurrences || is_chosen[frame[above]]))
         return node;
     for (uint32_t end = survey->tree->end[above]; node < end && !is_chosen[frame[node]];)
         node++;
@@ -228,18 +237,21 @@ static void list_relatives(const struct survey *survey, struct callers *callers)
     ARRAY_SORT(callers->below, heaviest_first);
 }
 
-bool callers_of(const struct tree *tree, struct texts words, struct callers *callers,
-                struct error *error)
+bool callers_locate(const struct tree *tree, struct texts words, struct callers *callers,
+                    struct occurrences *occurrences, struct error *error)
 {
     struct survey survey = {
         .tree = tree,
         .first = first_frames_by_name(&tree->frames),
         .tallies = allocate(frames_count(&tree->frames), sizeof *survey.tallies),
         .is_chosen = allocate(frames_count(&tree->frames), sizeof *survey.is_chosen),
+        .occurrences = occurrences,
     };
     bool ok = true;
 
     *callers = (struct callers){ .node = NONE };
+    if (occurrences)
+        occurrences->share = allocate(tree->count, sizeof *occurrences->share);
     find_names_in_tree(&survey);
     for (size_t i = 0; ok && i < words.count; i++)
         ok = choose(&survey, words.items[i], error);
@@ -253,6 +265,12 @@ bool callers_of(const struct tree *tree, struct texts words, struct callers *cal
     free(survey.tallies);
     free(survey.is_chosen);
     return ok;
+}
+
+bool callers_of(const struct tree *tree, struct texts words, struct callers *callers,
+                struct error *error)
+{
+    return callers_locate(tree, words, callers, NULL, error);
 }
 
 void callers_free(struct callers *callers)

@@ -30,4 +30,14 @@ bool callers_of(const struct tree *tree, struct texts words, struct callers *cal
                 struct error *error);
 void callers_free(struct callers *callers);
 
+/* The nodes that callers and callees were counted from. */
+struct occurrences {
+    double *share; /* by node, from a chosen frame down: the weight that the frame has through it */
+    ARRAY(uint32_t) starts, callees;
+};
+
+/* Does the same, and fills the zeroed `occurrences`, whose arrays the caller frees either way. */
+bool callers_locate(const struct tree *tree, struct texts words, struct callers *callers,
+                    struct occurrences *occurrences, struct error *error);
+
 #endif

@@ -1,10 +1,9 @@
 /* `callers`: who calls a frame, and what it calls. */
-#include "tables/callers.h"
-
 #include "query/callers.h"
 #include "tables/stack_rows.h"
 
 enum { CHOSEN_TO_LIST = 8 };
+enum { CALLERS_RELATION, CALLERS_NAME, CALLERS_TOTAL };
 
 static const struct column columns[] = {
     { "relation", "Relation", COLUMN_TEXT, CALLERS_RELATION, 0 },
@@ -90,9 +89,8 @@ static struct relative relative_at(const struct table *table, uint64_t row)
     const struct family *family = table->state;
     const struct callers *callers = &family->callers;
     size_t above = callers->above.count;
-    /* The view has the heaviest caller nearest to the frame. */
     if (row < above)
-        return callers->above.items[table->request.is_view ? above - 1 - row : row];
+        return callers->above.items[row];
     if (row > above)
         return callers->below.items[row - above - 1];
     struct relative self = callers->chosen.items[0];
@@ -113,10 +111,6 @@ static struct cell cell(const struct table *table, uint64_t row, unsigned field,
         return cell_text(relations[1 + COMPARE(row, callers->above.count)]);
     case CALLERS_TOTAL:
         return cell_number(relative_at(table, row).total);
-    case CALLERS_SELF:
-        return cell_number(callers->self);
-    case CALLERS_NAME_COUNT:
-        return cell_integer((int64_t)callers->chosen.count);
     default:
         if (row == callers->above.count && callers->chosen.count > 1)
             return cell_text(table->request.display.frame);

@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum { BY_CHANGE = TOP_BY_NAME + 1 };
-enum { NAME, SELF, TOTAL, BEFORE, CHANGE, ON_CPU, UNKNOWN, CPU_PERCENT, BAR };
+enum { NAME, SELF, TOTAL, BEFORE, CHANGE, ON_CPU, UNKNOWN, CPU_PERCENT, BAR, MODULE };
 
 static const struct column columns[] = {
     { "name", NULL, COLUMN_TEXT, NAME, IS_NAME },
@@ -15,8 +15,10 @@ static const struct column columns[] = {
     { "total", "Total", COLUMN_WEIGHT, TOTAL, NEEDS_ROOM },
     { "on_cpu", NULL, COLUMN_WEIGHT, ON_CPU, 0 },
     { "unknown", NULL, COLUMN_WEIGHT, UNKNOWN, 0 },
+    { NULL, "CPU", COLUMN_WEIGHT, ON_CPU, VIEW_ONLY | NEEDS_WIDTH },
     { NULL, "CPU%", COLUMN_PERCENT, CPU_PERCENT, NEEDS_ROOM },
     { NULL, "", COLUMN_BAR, BAR, VIEW_ONLY },
+    { NULL, "Module", COLUMN_TEXT, MODULE, VIEW_ONLY | NEEDS_WIDTH | IS_SHORT },
     { NULL, "Name", COLUMN_TEXT, NAME, 0 },
 };
 
@@ -111,6 +113,21 @@ static const struct top *rank(struct table *table, const struct result *result)
     return top;
 }
 
+static bool has_modules(const struct tree *tree)
+{
+    for (uint32_t frame = 0; frame < frames_count(&tree->frames); frame++)
+        if (frames_has_module(&tree->frames, frame))
+            return true;
+    return false;
+}
+
+static struct cell module_cell(struct frame frame)
+{
+    struct cell cell = cell_text(frame_has_module(&frame) ? frame.module : "");
+    cell.tone = TONE_FAINT;
+    return cell;
+}
+
 static bool build(struct table *table, struct progress *progress, struct error *error)
 {
     struct names *names = table->state;
@@ -132,6 +149,8 @@ static bool build(struct table *table, struct progress *progress, struct error *
 
     for (unsigned field = ON_CPU; !result->tree.cpu && field <= CPU_PERCENT; field++)
         table_drop_field(table, field);
+    if (!table->request.is_view || !has_modules(&result->tree))
+        table_drop_field(table, MODULE);
     return true;
 }
 
@@ -158,6 +177,8 @@ static struct cell cell(const struct table *table, uint64_t index, unsigned fiel
             arena, cpu_share_percent(cpu_share_of_row(row), !table->request.is_view).text));
     case BAR:
         return cell_number(bar_weight(table, row));
+    case MODULE:
+        return module_cell(frames_get(&names->tree->frames, row->frame));
     default:
         return cell_frame(&table->request.display, frames_get(&names->tree->frames, row->frame),
                           arena);

@@ -64,12 +64,12 @@ START_TEST(callers_move_their_focus_and_undo_walks_back)
     write_shop_stacks();
     screen_open("shop.folded");
     screen_keys("3");
-    screen_wait("   10.0     100 █▍         called by Report.Print\n"
-                "   50.0     500 ██████▋    called by Cart.Total\n");
+    screen_wait("   10.0     100 █▍        called by ▸ Report.Print\n"
+                "   50.0     500 ██████▋   called by ▸ Cart.Total\n");
     screen_wait_cursor("Cart.Price  self 600");
     screen_keys("k Enter");
     screen_wait_cursor("Cart.Total  self 10");
-    screen_wait("calls Math.Round");
+    screen_wait("calls · Math.Round");
     screen_keys("h");
     screen_wait_cursor("Program.Main  self 0");
     screen_keys("BSpace BSpace");

@@ -52,6 +52,7 @@ Suite *profiler_suite(void);
 Suite *recognition_suite(void);
 Suite *records_suite(void);
 Suite *region_search_suite(void);
+Suite *relations_suite(void);
 Suite *routes_suite(void);
 Suite *sampled_suite(void);
 Suite *speedscope_suite(void);
@@ -131,6 +132,7 @@ static suite_maker *const suites[] = {
     recognition_suite,
     records_suite,
     region_search_suite,
+    relations_suite,
     routes_suite,
     sampled_suite,
     speedscope_suite,

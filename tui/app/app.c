@@ -34,6 +34,7 @@ bool app_init(struct app *app, const struct options *options, struct error *erro
 
 void app_free(struct app *app)
 {
+    side_free(&app->side);
     for (size_t view = 0; view < app->view_count; view++)
         view_close(&app->views[view]);
     free(app->views);

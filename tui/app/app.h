@@ -15,6 +15,7 @@
 #include "tui/app/resume.h"
 #include "tui/app/search.h"
 #include "tui/app/time_bar.h"
+#include "tui/panes/side.h"
 #include "tui/terminal/terminal.h"
 #include "tui/views/view.h"
 
@@ -26,9 +27,18 @@ struct undo_step {
     bool left_view; /* the change went to another view, so undo comes back */
 };
 
-/* Nobody waits for the last three: findings, a view that is not in sight, and keeping up with the
- * file. */
-enum job_purpose { FOR_SCENE, FOR_VIEW, FOR_SEARCH, FOR_KEY, FOR_BANNER, FOR_LATER, FOR_GROWTH };
+/* Nobody waits for the last four: findings, the side pane, a view that is not in sight, and keeping
+ * up with the file. */
+enum job_purpose {
+    FOR_SCENE,
+    FOR_VIEW,
+    FOR_SEARCH,
+    FOR_KEY,
+    FOR_BANNER,
+    FOR_SIDE,
+    FOR_LATER,
+    FOR_GROWTH
+};
 
 /* How the viewer keeps up with its file under --follow, or with its process. */
 struct live {
@@ -86,6 +96,7 @@ struct app {
     struct search search;
     struct time_bar time_bar;
     struct banner banner;
+    struct side side;
     struct resume resume;
 
     struct buffer message; /* shown until the next key */

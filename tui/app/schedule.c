@@ -248,7 +248,8 @@ static void review_work_ahead(struct app *app)
         app->purpose = FOR_SCENE;
     if (app->purpose == FOR_BANNER && app->banner.goes_to_evidence) {
         app->purpose = FOR_KEY;
-    } else if (app->purpose == FOR_BANNER && (has_other_wishes(app) || view_lacks_rows(app))) {
+    } else if ((app->purpose == FOR_BANNER || app->purpose == FOR_SIDE) &&
+               (has_other_wishes(app) || view_lacks_rows(app) || app->banner.goes_to_evidence)) {
         worker_cancel(app->worker);
         app->purpose = FOR_VIEW;
     }
@@ -284,9 +285,18 @@ static bool can_advance(const struct app *app)
            !needs_present_scene(app);
 }
 
+static bool can_work_ahead(const struct app *app)
+{
+    return !worker_is_busy(app->worker) && app->scene_key == app->key;
+}
+
 int schedule_rest_ms(const struct app *app)
 {
-    return can_advance(app) ? (int)fmax(ceil(app->live.due_ms - steady_clock_ms()), 0) : -1;
+    int side = can_work_ahead(app) ? side_rest_ms(&app->side) : -1;
+    if (!can_advance(app))
+        return side;
+    int growth = (int)fmax(ceil(app->live.due_ms - steady_clock_ms()), 0);
+    return side < 0 ? growth : MIN(side, growth);
 }
 
 static void advance_if_due(struct app *app)
@@ -325,7 +335,7 @@ void schedule_toggle_pause(struct app *app)
 void schedule_ahead(struct app *app)
 {
     advance_if_due(app);
-    if (worker_is_busy(app->worker) || app->scene_key != app->key ||
+    if (!can_work_ahead(app) || start(app, FOR_SIDE, side_need(app)) ||
         start(app, FOR_BANNER, banner_need(app)) || app->live.state == LIVE_FOLLOWING ||
         app->resolved.query.shape.invert || app->ranked_scene == app->scene_number ||
         prompt_is_open(&app->prompt))

@@ -129,8 +129,7 @@ static void go_to_frame(struct app *app, const struct pane *pane, const struct e
     app_show_view(app, app->view == VIEW_FLAME ? VIEW_FLAME : VIEW_TREE);
 }
 
-/* `line` is the frame's heaviest, or NULL. */
-static void show_page(struct app *app, const char *line)
+struct pane *details_pane(const struct app *app, const char *line, size_t most_frames)
 {
     const struct scene *scene = app->scene;
     uint32_t node = app->cursor.node;
@@ -150,7 +149,7 @@ static void show_page(struct app *app, const char *line)
     }
     page_add_heading(page, app->resolved.query.shape.invert ? "Stack, outermost first"
                                                             : "Stack, innermost first");
-    for (; node != 0; node = scene->tree->parent[node]) {
+    for (; node != 0 && most_frames-- > 0; node = scene->tree->parent[node]) {
         frame = scene_frame(scene, node);
         struct buffer name = { 0 };
         name_add(&name, &frame, app->resolved.display.names);
@@ -160,7 +159,7 @@ static void show_page(struct app *app, const char *line)
     }
     pane->is_of_scene = true;
     pane->choose = go_to_frame;
-    pane_show(app, pane);
+    return pane;
 }
 
 struct line_job {
@@ -190,7 +189,7 @@ static void show_with_line(void *data, struct app *app)
     const struct line_job *job = data;
     if (!prompt_is_open(&app->prompt) && app->cursor.node != 0 &&
         strcmp(tree_name(app->scene->tree, app->cursor.node), job->name) == 0)
-        show_page(app, job->line.data);
+        pane_show(app, details_pane(app, job->line.data, SIZE_MAX));
 }
 
 static void release_line(void *data)
@@ -206,7 +205,7 @@ void details_show(struct app *app)
     struct frame frame = scene_frame(app->scene, app->cursor.node);
     if (frame.kind != FRAME_CODE || scene_is_calls(app->scene) ||
         app->live.state == LIVE_FOLLOWING) {
-        show_page(app, NULL);
+        pane_show(app, details_pane(app, NULL, SIZE_MAX));
         return;
     }
     struct line_job *job = allocate(1, sizeof *job);

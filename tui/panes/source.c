@@ -2,7 +2,6 @@
 #include "model/methods.h"
 #include "tui/commands/commands.h"
 #include "tui/panes/panes.h"
-#include "tui/widgets/source_list.h"
 
 /* One function, and the way back along the calls that led to it. */
 struct visit {
@@ -26,22 +25,29 @@ struct source_job {
     enum action action; /* ACTION_SOURCE, ACTION_EDIT, or ACTION_ENTER from the pane itself */
 };
 
+bool source_read(struct source_list *list, struct code_place place, const char *source,
+                 const struct work *work)
+{
+    struct query query = work->options->query;
+    struct line_list lines = { 0 };
+
+    if (source)
+        query.selection.source.name = source;
+    bool ok = lines_select(work->document, &query, &lines, work->progress, work->error);
+    if (ok) {
+        annotate(work->document, &query, &lines, place, work->options->display.source_folders,
+                 &list->annotation);
+        source_list_start(list);
+    }
+    line_list_free(&lines);
+    return ok;
+}
+
 static bool read_source(void *data, const struct work *work)
 {
     struct source_job *job = data;
-    struct query query = work->options->query;
-    struct line_list list = { 0 };
 
-    if (job->visit->source_name)
-        query.selection.source.name = job->visit->source_name;
-    bool ok = lines_select(work->document, &query, &list, work->progress, work->error);
-    if (ok) {
-        annotate(work->document, &query, &list, job->place, work->options->display.source_folders,
-                 &job->visit->source.annotation);
-        source_list_start(&job->visit->source);
-    }
-    line_list_free(&list);
-    return ok;
+    return source_read(&job->visit->source, job->place, job->visit->source_name, work);
 }
 
 static void edit_line(struct app *app, const struct source_list *source)
@@ -60,15 +66,15 @@ static void edit_line(struct app *app, const struct source_list *source)
         app_say(app, STYLE_HOT, "That file differs from the one that was compiled.");
 }
 
-static void say_why_not(struct app *app, const struct annotation *annotation)
+void source_add_why_not(struct buffer *out, const struct annotation *annotation)
 {
     struct buffer name = { 0 };
 
     name_add(&name, &annotation->function, NAME_SHORT);
     if (annotation->reason)
-        app_say(app, STYLE_HOT, "No lines for %s: %s.", buffer_text(&name), annotation->reason);
+        buffer_format(out, "No lines for %s: %s.", buffer_text(&name), annotation->reason);
     else
-        app_say(app, STYLE_HOT, "No stack that is chosen here passes through that function.");
+        buffer_add_text(out, "No stack that is chosen here passes through that function.");
     buffer_free(&name);
 }
 
@@ -82,7 +88,10 @@ static void show_source(void *data, struct app *app)
     if (prompt_is_open(&app->prompt))
         return;
     if (list_is_empty(&visit->source.list)) {
-        say_why_not(app, &visit->source.annotation);
+        struct buffer why = { 0 };
+        source_add_why_not(&why, &visit->source.annotation);
+        app_say(app, STYLE_HOT, "%s", why.data);
+        buffer_free(&why);
         return;
     }
     if (job->action == ACTION_EDIT) {

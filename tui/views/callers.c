@@ -1,64 +1,94 @@
-/* The Callers view: a frame, with callers above and callees below, the heaviest nearest. */
-#include "tables/callers.h"
+/*
+ * The Callers view: a frame, with callers above and callees below, the heaviest nearest. Both
+ * unfold away from the frame, so each row calls the rows of its kind below it, as in the Tree.
+ */
+#include "query/relations.h"
 #include "tui/app/app.h"
 #include "tui/views/rows.h"
-#include "tui/views/table_rows.h"
 
-enum { BAR_WIDTH = 8 };
-
-struct relation {
-    uint32_t frame, node; /* node 0 for ROOT */
-    double total;
-};
+/* Levels beyond the wide ones are indented by one column. */
+enum { BAR_WIDTH = 8, WIDE_LEVELS = 4, LONGEST_PATH = 100 };
 
 struct family {
     const struct scene *scene;
     unsigned scene_number;
     const char *asked; /* the query's frame */
-    ARRAY(struct relation) rows;
-    size_t focus; /* the row of the frame itself */
-    size_t name_count; /* that `asked` stands for */
-    double self;
+    struct relations relations;
+    struct map open_keys; /* of the rows that were open before the scene changed */
 };
 
 struct callers_state {
     struct family family;
     struct list list;
-    int side; /* of the cursor: -1 among the callers, 1 among the callees, or 0 */
+    uint64_t key; /* of the cursor's row; 0 for the frame itself */
 };
 
 struct drawing {
     const struct view_context *context;
     const struct family *family;
+    int bar_width;
+    uint32_t
+        slid[DIRECTION_COUNT]; /* levels that are not indented, so that the cursor's row fits */
 };
+
+/* Where a row of the list is among the relations. */
+struct seat {
+    enum direction direction;
+    size_t index;
+    const struct relation_row *relation; /* NULL for the frame itself */
+};
+
+static size_t focus_of(const struct family *family)
+{
+    return family->relations.rows[TO_CALLERS].count;
+}
+
+static size_t row_count(const struct family *family)
+{
+    bool is_found = family->relations.callers.chosen.count > 0;
+    return is_found ? focus_of(family) + 1 + family->relations.rows[TO_CALLEES].count : 0;
+}
+
+static struct seat seat_of(const struct family *family, uint64_t row)
+{
+    size_t focus = focus_of(family);
+    if (row == focus)
+        return (struct seat){ 0 };
+    enum direction direction = row < focus ? TO_CALLERS : TO_CALLEES;
+    size_t index = row < focus ? focus - 1 - row : row - focus - 1;
+    return (struct seat){ direction, index, &family->relations.rows[direction].items[index] };
+}
+
+static uint64_t row_of(const struct family *family, enum direction direction, size_t index)
+{
+    return direction == TO_CALLERS ? focus_of(family) - 1 - index : focus_of(family) + 1 + index;
+}
+
+static uint32_t node_of(const struct family *family, uint64_t row)
+{
+    const struct relation_row *relation = seat_of(family, row).relation;
+    return relation ? relation->node : family->relations.callers.node;
+}
 
 static bool make_family(void *data, const struct work *work)
 {
     struct family *family = data;
-    struct table_request request = table_request_for(work);
-    struct table *table;
-    request.stacks = scene_stacks(family->scene);
-    request.display.frame = family->asked;
-    bool ok = table_build(&callers_table, &request, &table, work->progress, work->error);
-    for (uint64_t row = 0; ok && row < table->row_count; row++) {
-        uint32_t node = callers_table.node(table, row);
-        ARRAY_PUSH(family->rows,
-                   (struct relation){ family->scene->tree->frame[node], node,
-                                      callers_table.cell(table, row, CALLERS_TOTAL, NULL).number });
-        if (strcmp(callers_table.cell(table, row, CALLERS_RELATION, NULL).text, "self") != 0)
-            continue;
-        family->focus = row;
-        family->self = callers_table.cell(table, row, CALLERS_SELF, NULL).number;
-        family->name_count =
-            (size_t)callers_table.cell(table, row, CALLERS_NAME_COUNT, NULL).integer;
-    }
-    table_free(table);
-    return ok;
+    struct relations *relations = &family->relations;
+    if (!relations_of(family->scene->tree, family->scene->baseline.total, family->asked, relations,
+                      work->error))
+        return false;
+    for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++)
+        for (size_t i = 0; i < relations->rows[direction].count; i++)
+            if (map_get(&family->open_keys, relations->rows[direction].items[i].key) != NONE)
+                relations_unfold(relations, direction, i);
+    return true;
 }
 
 static void release_family(void *data)
 {
-    ARRAY_FREE(((struct family *)data)->rows);
+    struct family *family = data;
+    relations_free(&family->relations);
+    map_free(&family->open_keys);
 }
 
 static void note_move(const struct view_context *context, void *data)
@@ -66,25 +96,23 @@ static void note_move(const struct view_context *context, void *data)
     struct callers_state *state = data;
     if (list_is_empty(&state->list))
         return;
-    state->side = COMPARE(state->list.cursor, state->family.focus);
-    const struct relation *row = &state->family.rows.items[state->list.cursor];
-    if (context->cursor->node && scene_name_hash(context->scene, context->cursor->node) ==
-                                     context->scene->name_hash[row->frame])
+    const struct relation_row *relation = seat_of(&state->family, state->list.cursor).relation;
+    uint32_t node = node_of(&state->family, state->list.cursor);
+    state->key = relation ? relation->key : 0;
+    if (!relation && context->cursor->node &&
+        scene_name_hash(context->scene, context->cursor->node) ==
+            scene_name_hash(context->scene, node))
         return;
     context->cursor->node = 0;
-    cursor_set(context->cursor, row->node);
+    cursor_set(context->cursor, node);
 }
 
-/* Returns the row that has the name of the shared cursor, on the side where the cursor was. */
-static size_t kept_row(const struct view_context *context, const struct callers_state *state)
+static uint64_t row_of_key(const struct family *family, uint64_t key)
 {
-    const struct family *family = &state->family;
-    const struct tree *tree = context->scene->tree;
-    for (size_t i = 0; context->cursor->node && i < family->rows.count; i++)
-        if (COMPARE(i, family->focus) == state->side &&
-            family->rows.items[i].frame == tree->frame[context->cursor->node])
-            return i;
-    return family->focus;
+    for (uint64_t row = 0; row < row_count(family); row++)
+        if (row != focus_of(family) && seat_of(family, row).relation->key == key)
+            return row;
+    return focus_of(family);
 }
 
 static void update_callers(const struct view_context *context, void *data)
@@ -93,9 +121,10 @@ static void update_callers(const struct view_context *context, void *data)
     const struct family *family = &state->family;
     bool is_current =
         family->scene_number == context->scene_number && family->asked == context->display->frame;
-    list_set_count(&state->list, is_current ? family->rows.count : 0);
+    list_set_count(&state->list, is_current ? row_count(family) : 0);
     if (!list_is_empty(&state->list))
-        list_place(&state->list, context->is_update ? kept_row(context, state) : family->focus,
+        list_place(&state->list,
+                   context->is_update ? row_of_key(family, state->key) : focus_of(family),
                    context->is_update);
     note_move(context, state);
 }
@@ -118,26 +147,30 @@ static struct worker_job need_family(struct app *app, void *data)
     const struct family *known = &((struct callers_state *)data)->family;
     if (!app->resolved.display.frame && app->cursor.node)
         app_focus_on_cursor(app);
-    if (!app->resolved.display.frame ||
-        (known->scene_number == app->scene_number && known->asked == app->resolved.display.frame))
+    const char *asked = app->resolved.display.frame;
+    if (!asked || (known->scene_number == app->scene_number && known->asked == asked))
         return (struct worker_job){ 0 };
     struct family *family = allocate(1, sizeof *family);
-    *family =
-        (struct family){ app->scene, app->scene_number, .asked = app->resolved.display.frame };
+    *family = (struct family){ app->scene, app->scene_number, .asked = asked };
+    for (uint64_t row = 0; known->asked == asked && row < row_count(known); row++) {
+        const struct relation_row *relation = seat_of(known, row).relation;
+        if (relation && relation->is_open)
+            map_put(&family->open_keys, relation->key, 1);
+    }
     return (struct worker_job){ &family_job, family };
 }
 
 static void put_focus(struct line *line, const struct view_context *context,
                       const struct family *family)
 {
-    const struct scene *scene = context->scene;
-    struct frame frame = frames_get(&scene->tree->frames, family->rows.items[family->focus].frame);
+    const struct callers *callers = &family->relations.callers;
+    struct frame frame = scene_frame(context->scene, callers->node);
     struct buffer self = { 0 };
-    buffer_format(&self, "  self %s", scene_weight(scene, family->self).text);
+    buffer_format(&self, "  self %s", scene_weight(context->scene, callers->self).text);
     struct line name = *line;
     name.end -= (int)self.size;
-    if (family->name_count > 1)
-        line_format(&name, STYLE_HEADING, "%s (%zu names)", family->asked, family->name_count);
+    if (callers->chosen.count > 1)
+        line_format(&name, STYLE_HEADING, "%s (%zu names)", family->asked, callers->chosen.count);
     else
         line_name(&name, STYLE_HEADING, &frame, context->display->names);
     line->column = name.column;
@@ -145,28 +178,46 @@ static void put_focus(struct line *line, const struct view_context *context,
     buffer_free(&self);
 }
 
-static void draw_row(void *data, struct line *line, uint64_t index)
+static void put_relation(const struct drawing *drawing, struct line *line, struct seat seat)
+{
+    const struct view_context *context = drawing->context;
+    const struct glyphs *glyphs = line->look->glyphs;
+    const struct relation_row *relation = seat.relation;
+    struct frame frame = scene_frame(context->scene, relation->node);
+    const char *word = seat.direction == TO_CALLERS ? "called by" : "calls";
+    const char *open = seat.direction == TO_CALLERS ? glyphs->open_upward : glyphs->open;
+    uint32_t levels = relation->depth - MIN(relation->depth, drawing->slid[seat.direction]);
+    int indent = MIN((int)(levels + MIN(levels, WIDE_LEVELS)), line_room(line) / 2);
+
+    line_format(line, STYLE_FAINT, " %*s %*s%s ", (int)strlen("called by"),
+                relation->depth == 0 ? word : "", indent, "",
+                relation->is_open    ? open
+                : relation->has_more ? glyphs->closed
+                                     : glyphs->lone_leaf);
+    bool is_hit = search_hits_frame(context->search, context->scene->tree->frame[relation->node]);
+    line_name(line, is_hit ? STYLE_MATCH : rows_frame_style(&frame), &frame,
+              context->display->names);
+}
+
+static void draw_row(void *data, struct line *line, uint64_t row)
 {
     const struct drawing *drawing = data;
-    const struct view_context *context = drawing->context;
-    const struct scene *scene = context->scene;
-    const struct family *family = drawing->family;
-    const struct relation *row = &family->rows.items[index];
-    struct frame frame = frames_get(&scene->tree->frames, row->frame);
+    const struct scene *scene = drawing->context->scene;
+    const struct relations *relations = &drawing->family->relations;
+    struct seat seat = seat_of(drawing->family, row);
+    double total = seat.relation ? seat.relation->total : relations->callers.total;
 
-    rows_put_percent(line, scene, row->total);
-    rows_put_weight(line, scene, rows_weight_width(scene, rows_total_title(scene)), row->total);
-    line_bar(line, STYLE_HOT, COLS < NARROW_SCREEN ? BAR_WIDTH / 2 : BAR_WIDTH,
-             row->total / family->rows.items[family->focus].total);
-    if (index == family->focus) {
-        put_focus(line, context, family);
-        return;
-    }
-    line_put(line, STYLE_FAINT, index < family->focus ? "  called by " : "  calls ");
-    line_name(line,
-              search_hits_frame(context->search, row->frame) ? STYLE_MATCH
-                                                             : rows_frame_style(&frame),
-              &frame, context->display->names);
+    rows_put_percent(line, scene, total);
+    rows_put_weight(line, scene, rows_weight_width(scene, rows_total_title(scene)), total);
+    if (scene->baseline.total)
+        rows_put_comparison(line, scene, seat.relation ? seat.relation->before : relations->before,
+                            total);
+    if (drawing->bar_width)
+        line_bar(line, STYLE_HOT, drawing->bar_width, total / relations->callers.total);
+    if (seat.relation)
+        put_relation(drawing, line, seat);
+    else
+        put_focus(line, drawing->context, drawing->family);
 }
 
 static void draw_callers(const struct view_context *context, void *data, struct area area)
@@ -180,31 +231,116 @@ static void draw_callers(const struct view_context *context, void *data, struct 
         rows_explain_wait(context, area, "Finding the callers and callees");
         return;
     }
-    if (state->family.rows.count == 0) {
+    if (list_is_empty(&state->list)) {
         area_explain(
             context->look, &area,
             "The chosen frame is not in these stacks. Backspace undoes the last change; or "
             "press 2, pick a frame, and press 3.");
         return;
     }
+    bool is_narrow = area_width(area) < NARROW_SCREEN;
+    bool is_crowded = scene->baseline.total && area_width(area) < WIDE_SCREEN;
+    struct drawing drawing = { context, &state->family,
+                               .bar_width = is_crowded  ? 0
+                                            : is_narrow ? BAR_WIDTH / 2
+                                                        : BAR_WIDTH };
     struct line line = line_from(context->look, &area);
     line_figure(&line, STYLE_FAINT, PERCENT_WIDTH + 1, "Total%");
     line_figure(&line, STYLE_FAINT, rows_weight_width(scene, rows_total_title(scene)),
                 rows_total_title(scene));
-    line_field(&line, COLS < NARROW_SCREEN ? BAR_WIDTH / 2 : BAR_WIDTH);
+    rows_put_comparison_titles(&line, scene);
+    if (drawing.bar_width)
+        line_field(&line, drawing.bar_width);
+
+    /* The levels slide in steps, since each slide sends every row again. */
+    struct seat seat = seat_of(&state->family, state->list.cursor);
+    uint32_t step = (uint32_t)MAX(line_room(&line) / 6, 2);
+    if (seat.relation && seat.relation->depth >= 2 * step)
+        drawing.slid[seat.direction] = (seat.relation->depth / step - 1) * step;
     line_put(&line, STYLE_FAINT, "Name");
-    list_draw(&state->list, context->look, area, draw_row,
-              &(struct drawing){ context, &state->family });
+    list_draw(&state->list, context->look, area, draw_row, &drawing);
 }
 
 static void move_focus(struct app *app, const struct family *family, uint64_t row)
 {
     struct options options = app->options;
-    if (row >= family->rows.count || family->rows.items[row].node == 0)
+    if (row >= row_count(family) || node_of(family, row) == 0)
         return;
     options.display.frame =
-        arena_text(&app->arena, tree_name(app->scene->tree, family->rows.items[row].node));
+        arena_text(&app->arena, tree_name(app->scene->tree, node_of(family, row)));
     app_edit(app, &options);
+}
+
+/* Returns the index of the row that this one unfolded from, or its own if there is none. */
+static size_t parent_of(struct seat seat)
+{
+    size_t back = 0;
+    while (seat.relation->depth > 0 && (seat.relation - back)->depth >= seat.relation->depth)
+        back++;
+    return seat.index - back;
+}
+
+static void unfold_heaviest_path(struct relations *relations, struct seat seat)
+{
+    for (size_t i = seat.index; i < seat.index + LONGEST_PATH; i++) {
+        if (!relations->rows[seat.direction].items[i].has_more)
+            return;
+        relations_unfold(relations, seat.direction, i);
+    }
+}
+
+/* Folds as the Tree does, and moves `seat` to where the cursor is to be. */
+static bool fold_row(struct relations *relations, struct seat *seat, enum action action)
+{
+    bool is_open = seat->relation->is_open;
+    if (action == ACTION_EXPAND)
+        unfold_heaviest_path(relations, *seat);
+    else if (action == ACTION_RIGHT && is_open)
+        seat->index++;
+    else if (action == ACTION_RIGHT || (action == ACTION_TOGGLE && !is_open))
+        relations_unfold(relations, seat->direction, seat->index);
+    else if (action == ACTION_LEFT && !is_open)
+        seat->index = parent_of(*seat);
+    else if (action == ACTION_LEFT || action == ACTION_TOGGLE || action == ACTION_COLLAPSE)
+        relations_fold(relations, seat->direction, seat->index);
+    else
+        return false;
+    return true;
+}
+
+/* On the frame itself, these keys serve both sides. */
+static bool fold_both_sides(struct relations *relations, enum action action)
+{
+    bool unfolds = action == ACTION_EXPAND || action == ACTION_EXPAND_ALL;
+    if (!unfolds && action != ACTION_COLLAPSE && action != ACTION_COLLAPSE_ALL)
+        return false;
+    for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++) {
+        if (unfolds && relations->rows[direction].count > 0)
+            unfold_heaviest_path(relations, (struct seat){ .direction = direction });
+        for (size_t i = 0; !unfolds && i < relations->rows[direction].count; i++)
+            if (relations->rows[direction].items[i].is_open)
+                relations_fold(relations, direction, i);
+    }
+    return true;
+}
+
+static bool fold(struct app *app, struct callers_state *state, enum action action)
+{
+    struct family *family = &state->family;
+    struct seat seat = seat_of(family, state->list.cursor);
+    bool is_for_row = seat.relation && action != ACTION_EXPAND_ALL && action != ACTION_COLLAPSE_ALL;
+    if (is_for_row ? !fold_row(&family->relations, &seat, action)
+                   : !fold_both_sides(&family->relations, action))
+        return false;
+    uint64_t row = is_for_row ? row_of(family, seat.direction, seat.index) : focus_of(family);
+    list_set_count(&state->list, row_count(family));
+    /* New callers come above the cursor, which makes way for them as far as the list lets it. */
+    state->list.offset =
+        MAX(state->list.offset + (int)((int64_t)row - (int64_t)state->list.cursor), 0);
+    list_place(&state->list, row, is_for_row);
+    struct view_context context = app_view_context(app);
+    note_move(&context, state);
+    return true;
 }
 
 static bool act_in_callers(struct app *app, void *data, enum action action)
@@ -213,14 +349,15 @@ static bool act_in_callers(struct app *app, void *data, enum action action)
     const struct family *family = &state->family;
     if (list_is_empty(&state->list))
         return false;
-    if (action == ACTION_ENTER && state->list.cursor == family->focus)
+    bool is_on_focus = state->list.cursor == focus_of(family);
+    if (action == ACTION_ENTER && is_on_focus)
         app_show_view(app, VIEW_TREE);
-    else if (action == ACTION_ENTER || action == ACTION_TOGGLE)
+    else if (action == ACTION_ENTER)
         move_focus(app, family, state->list.cursor);
-    else if (action == ACTION_LEFT || action == ACTION_RIGHT)
-        move_focus(app, family, action == ACTION_LEFT ? family->focus - 1 : family->focus + 1);
+    else if (is_on_focus && (action == ACTION_LEFT || action == ACTION_RIGHT))
+        move_focus(app, family, row_of(family, action == ACTION_LEFT ? TO_CALLERS : TO_CALLEES, 0));
     else
-        return false;
+        return fold(app, state, action);
     return true;
 }
 
@@ -233,15 +370,16 @@ static struct list *callers_list(const struct view_context *context, void *data)
 static bool row_is_hit(void *data, uint64_t row)
 {
     const struct drawing *drawing = data;
-    return search_hits_frame(drawing->context->search, drawing->family->rows.items[row].frame);
+    return search_hits_frame(drawing->context->search,
+                             drawing->context->scene->tree->frame[node_of(drawing->family, row)]);
 }
 
 static bool find_in_callers(struct app *app, void *data, int step)
 {
     struct callers_state *state = data;
     struct view_context context = app_view_context(app);
-    bool found =
-        list_find(&state->list, step, row_is_hit, &(struct drawing){ &context, &state->family });
+    bool found = list_find(&state->list, step, row_is_hit,
+                           &(struct drawing){ &context, .family = &state->family });
     note_move(&context, state);
     return found;
 }
@@ -253,7 +391,7 @@ static void release_callers(void *data)
 
 const struct view callers_view = {
     .name = "callers",
-    .hints = "Enter focus  h main caller  l main callee  Backspace back  f filter  d details",
+    .hints = "Space unfold  e main path  Enter focus  Backspace back  f filter  d details",
     .shows_frames = true,
     .is_never_inverted = true,
     .state_size = sizeof(struct callers_state),

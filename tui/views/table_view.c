@@ -380,16 +380,30 @@ static bool read_details(void *data, const struct work *work)
 static const struct job_type details_job = { "reading the details", read_details, pane_job_finish,
                                              pane_job_release };
 
+bool table_view_key(const void *state, uint64_t *key)
+{
+    const struct table_view *view = state;
+    if (is_on_row(view))
+        *key = table_rows_key(&view->rows, cursor_place(view));
+    return is_on_row(view);
+}
+
+struct worker_job table_view_details(const void *state)
+{
+    const struct table_view *view = state;
+    uint64_t place = cursor_place(view);
+    struct details_job *job = allocate(1, sizeof *job);
+    *job = (struct details_job){ NULL, &view->rows, place, table_rows_key(&view->rows, place) };
+    return (struct worker_job){ &details_job, job };
+}
+
 /* Returns false for a row that has no details of its own. */
 static bool show_details(struct app *app, const struct table_view *view)
 {
     const struct table_type *type = view->rows.table->type;
-    uint64_t place = cursor_place(view);
     if (type->node && !type->details)
         return false;
-    struct details_job *job = allocate(1, sizeof *job);
-    *job = (struct details_job){ NULL, &view->rows, place, table_rows_key(&view->rows, place) };
-    app_run_key_job(app, &details_job, job);
+    app_run_key_job(app, &details_job, table_view_details(view).data);
     return true;
 }
 
@@ -435,21 +449,34 @@ static bool drill_by(struct app *app, const struct table_view *view, enum drill_
     return true;
 }
 
+bool table_view_function(const void *state, struct arena *arena, struct frame *function,
+                         const char **source)
+{
+    const struct table_view *view = state;
+    const struct table *table = view->rows.table;
+    *source = table->stacks == STACKS_OF_EXCEPTIONS ? "exceptions" : NULL;
+    for (size_t i = 0; i < table->layout.column_count; i++) {
+        const struct frame *frame =
+            table_rows_cell(&view->rows, cursor_place(view), i, arena).frame;
+        if (frame && frame->kind == FRAME_CODE) {
+            *function = *frame;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Returns false if none of the row's cells is a function. */
 static bool open_source(struct app *app, const struct table_view *view, enum action action)
 {
-    const struct table *table = view->rows.table;
     struct arena arena = { 0 };
-    const struct frame *frame = NULL;
-    for (size_t i = 0; !frame && i < table->layout.column_count; i++) {
-        frame = table_rows_cell(&view->rows, cursor_place(view), i, &arena).frame;
-        frame = frame && frame->kind == FRAME_CODE ? frame : NULL;
-    }
-    if (frame)
-        source_open_frame(app, frame, table->stacks == STACKS_OF_EXCEPTIONS ? "exceptions" : NULL,
-                          action);
+    struct frame function;
+    const char *source;
+    bool is_found = table_view_function(view, &arena, &function, &source);
+    if (is_found)
+        source_open_frame(app, &function, source, action);
     arena_free(&arena);
-    return frame != NULL;
+    return is_found;
 }
 
 static bool drill_down(struct app *app, const struct table_view *view, enum drill_kind kind)

@@ -9,6 +9,13 @@
 struct view table_view_open(const struct table_type *type);
 /* Returns the values of --by for the rows that such a view has now. */
 const char *const *table_view_orders(const void *state);
+/* These three are about the row under the cursor. The first is false if there is none. */
+bool table_view_key(const void *state, uint64_t *key);
+/* Returns a job whose data begins with the pane of the row's details, once it has run. */
+struct worker_job table_view_details(const void *state);
+/* Finds the function that it names, if any, and the source that has its stacks, or else NULL. */
+bool table_view_function(const void *state, struct arena *arena, struct frame *function,
+                         const char **source);
 /* Returns the table that stands for `type` in a view of this scene. */
 const struct table_type *table_shown_for(const struct table_type *type, const struct scene *scene);
 

@@ -132,6 +132,8 @@ static int plan_module_width(const struct scene *scene)
     size_t width = 0, count = MIN(frames_count(&scene->tree->frames), MEASURED_NAMES);
     for (size_t i = 0; i < count; i++) {
         bool is_ranked = i < scene->result->top.rows.count;
+        if (is_ranked && scene_share(scene, scene->result->top.rows.items[i].total) < 0.005)
+            continue;
         struct frame frame = frames_get(
             &scene->tree->frames, is_ranked ? scene->result->top.rows.items[i].frame : (uint32_t)i);
         width = MAX(width, strlen(module_of(&frame)));

@@ -94,7 +94,7 @@ void chart_draw(const struct look *look, struct area *area, const struct chart *
     struct plot plot = { look,
                          chart,
                          axis,
-                         COLS - LABEL_WIDTH - 2 - MARGIN,
+                         area_width(*area) - LABEL_WIDTH - 2 - MARGIN,
                          MIN(area->height * 2 / 5 - 2, MOST_BAR_ROWS),
                          .cursor = -1 };
     if (area->height < LEAST_AREA || plot.width < 1 || !(axis.stop_ms > axis.start_ms))

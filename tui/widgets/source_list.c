@@ -52,7 +52,7 @@ void source_list_free(struct source_list *source)
     annotation_free(&source->annotation);
 }
 
-static struct line take_row(const struct look *look, struct rectangle *place)
+struct line line_from_rectangle(const struct look *look, struct rectangle *place)
 {
     struct line line = line_from(look, &place->rows);
 
@@ -87,7 +87,7 @@ static void draw_notice(const struct look *look, struct rectangle *place, enum s
     text_add_printable(&printable, text, look->ascii);
     for (const char *rest = buffer_text(&printable); *rest && place->rows.height > LEAST_ROWS;) {
         size_t length = wrap_length(rest, place->width - 2);
-        struct line line = take_row(look, place);
+        struct line line = line_from_rectangle(look, place);
         line_put(&line, STYLE_PLAIN, " ");
         line_put_part(&line, style, bytes_of(rest, length));
         rest += length;
@@ -191,10 +191,10 @@ void source_list_draw(struct source_list *source, const struct look *look, struc
 {
     struct list *list = &source->list;
 
-    draw_title(&source->annotation, take_row(look, &place), names);
+    draw_title(&source->annotation, line_from_rectangle(look, &place), names);
     draw_notices(source, look, &place);
     if (place.rows.height > 1) {
-        struct line titles = take_row(look, &place);
+        struct line titles = line_from_rectangle(look, &place);
         put_margin(source, &titles, (struct margin){ "Self", "Total", "Total%", "Line" },
                    STYLE_FAINT);
     }
@@ -206,8 +206,8 @@ void source_list_draw(struct source_list *source, const struct look *look, struc
     source->is_centred = true;
     for (uint64_t row = list_scroll(list, place.rows.height);
          row != NO_ROW && place.rows.height > 0; row = list_neighbour(list, row, 1)) {
-        struct line line = take_row(look, &place);
-        line.is_selected = row == list->cursor;
+        struct line line = line_from_rectangle(look, &place);
+        line.is_selected = row == list->cursor && !source->hides_cursor;
         draw_row(source, line, &source->annotation.lines.items[row], names, wanted);
     }
 }

@@ -12,6 +12,9 @@ struct rectangle {
     int left, width;
 };
 
+/* Takes the rectangle's first row off it. */
+struct line line_from_rectangle(const struct look *look, struct rectangle *place);
+
 /* Fill `annotation` of a zeroed list on any thread, and then call source_list_start(). */
 struct source_list {
     struct annotation annotation;
@@ -19,6 +22,7 @@ struct source_list {
     int shift; /* columns of the text that are scrolled off to the left */
     int decimals, weight_width, number_width;
     bool is_centred;
+    bool hides_cursor; /* the keys go to another list */
 };
 
 void source_list_start(struct source_list *source);
