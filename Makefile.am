@@ -13,6 +13,22 @@ noinst_LIBRARIES = libstackdive.a
 libstackdive_a_SOURCES = $(library_files)
 nodist_libstackdive_a_SOURCES = builtin_files.c
 
+if WINDOWS
+# With _XOPEN_SOURCE, MinGW brings its own printf(), whose formats GCC knows by another name.
+AM_CPPFLAGS += -D_WIN32_WINNT=0x0A00 -DWIN32_LEAN_AND_MEAN -D__printf__=__gnu_printf__
+AM_LDFLAGS += -static -Wl,--stack,8388608
+libstackdive_a_SOURCES += $(windows_library_files)
+stackdive_SOURCES += $(windows_program_files)
+stackdive_LDADD += manifest.o -lws2_32
+else
+libstackdive_a_SOURCES += $(posix_library_files)
+stackdive_SOURCES += $(posix_program_files)
+endif
+
+# Windows looks for the manifest in the resource 1 of type 24.
+manifest.o: src/os/windows/stackdive.manifest
+	$(AM_V_GEN)echo '1 24 "$(srcdir)/src/os/windows/stackdive.manifest"' | $(WINDRES) -o $@
+
 embedded_files = $(builtin_files) $(manual_files) LICENSE $(NOTICE_FILES)
 builtin_files.c: $(embedded_files) build-aux/embed Makefile
 	$(AM_V_GEN)(cd $(srcdir) && sh build-aux/embed $(embedded_files)) >$@.new && mv $@.new $@
@@ -26,7 +42,7 @@ zshcompletion_DATA = data/completions/_stackdive
 fishcompletion_DATA = data/completions/stackdive.fish
 
 EXTRA_DIST = bootstrap $(builtin_files) $(other_files)
-CLEANFILES = builtin_files.c
+CLEANFILES = builtin_files.c manifest.o
 
 # Tests
 
@@ -59,6 +75,10 @@ endif
 
 library_files =
 program_files =
+posix_library_files =
+posix_program_files =
+windows_library_files =
+windows_program_files =
 builtin_files =
 manual_files =
 support_files =
@@ -99,4 +119,5 @@ include tests/fuzz/files.am
 include tests/screen/files.am
 include tests/support/files.am
 include tests/unit/files.am
+include tests/windows/files.am
 include tui/files.am

@@ -10,6 +10,10 @@ AM_PROG_AR
 AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
 
+AC_CHECK_DECL([_WIN32], [is_windows=yes], [is_windows=no])
+AM_CONDITIONAL([WINDOWS], [test $is_windows = yes])
+AS_IF([test $is_windows = yes], [AC_CHECK_TOOL([WINDRES], [windres])])
+
 dnl Adds each flag of $2 that the compiler and linker accept in silence to the variable $1.
 AC_DEFUN([ADD_SUPPORTED_FLAGS], [
 for flag in $2; do
@@ -24,8 +28,10 @@ done])
 AC_ARG_ENABLE([hardening],
     [AS_HELP_STRING([--disable-hardening], [build without stack protection and fortified calls])])
 AS_IF([test "x$enable_hardening" != xno], [
-    ADD_SUPPORTED_FLAGS([HARDENING_CFLAGS],
-        [-fstack-protector-strong -fstack-clash-protection -D_FORTIFY_SOURCE=2])
+    ADD_SUPPORTED_FLAGS([HARDENING_CFLAGS], [-fstack-protector-strong -D_FORTIFY_SOURCE=2])
+    dnl On Windows every large frame is probed anyway.
+    AS_IF([test $is_windows = no],
+        [ADD_SUPPORTED_FLAGS([HARDENING_CFLAGS], [-fstack-clash-protection])])
     ADD_SUPPORTED_FLAGS([HARDENING_LDFLAGS], [-Wl,-z,relro -Wl,-z,now])
 ])
 AC_SUBST([HARDENING_CFLAGS])
@@ -49,23 +55,14 @@ dnl Upstream's yajl.pc names the folder yajl/ itself, but its headers include <y
 yajl_includedir=`$PKG_CONFIG --variable=includedir yajl`
 AS_CASE([$yajl_includedir], [*/yajl], [DEPS_CFLAGS="$DEPS_CFLAGS -I${yajl_includedir%/yajl}"])
 
-dnl GNU libiconv may lie beside those libraries. Its header then hides the C library's, and renames
-dnl the functions, so only a program that includes the header shows what to link.
-saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS
-CPPFLAGS="$DEPS_CFLAGS $CPPFLAGS"
-AC_MSG_CHECKING([for the library that has iconv])
-for iconv_library in -lc -liconv none; do
-    LIBS="$DEPS_LIBS $iconv_library $saved_LIBS"
-    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <iconv.h>]], [[iconv_open("", "");]])], [break])
-done
-AC_MSG_RESULT([$iconv_library])
-CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
-AS_CASE([$iconv_library], [none], [AC_MSG_ERROR([iconv was not found])],
-    [-liconv], [DEPS_LIBS="$DEPS_LIBS -liconv"])
-
-PKG_CHECK_MODULES([CURSES], [ncursesw])
-dnl ncurses asks for an older X/Open level than ours, so take only its include path.
-AC_SUBST([CURSES_CPPFLAGS], ["-DNCURSES_WIDECHAR=1 `$PKG_CONFIG --cflags-only-I ncursesw`"])
+AS_IF([test $is_windows = yes], [
+    CURSES_CPPFLAGS='-I$(srcdir)/tui/terminal/windows'
+], [
+    PKG_CHECK_MODULES([CURSES], [ncursesw])
+    dnl ncurses asks for an older X/Open level than ours, so take only its include path.
+    CURSES_CPPFLAGS="-DNCURSES_WIDECHAR=1 `$PKG_CONFIG --cflags-only-I ncursesw`"
+])
+AC_SUBST([CURSES_CPPFLAGS])
 
 AC_ARG_WITH([libcurl], [AS_HELP_STRING([--without-libcurl], [leave out symbol servers])])
 AS_IF([test "x$with_libcurl" != xno], [

@@ -1,4 +1,4 @@
-#include "tui/terminal/signals.h"
+#include "tui/terminal/posix/signals.h"
 
 #include "os/posix.h"
 

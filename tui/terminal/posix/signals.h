@@ -2,8 +2,8 @@
  * Turns the signals that would end, suspend or resize the viewer into bytes on a pipe, so that no
  * handler is needed. Those of a crash cannot wait; see rescue.h.
  */
-#ifndef STACKDIVE_TUI_TERMINAL_SIGNALS_H
-#define STACKDIVE_TUI_TERMINAL_SIGNALS_H
+#ifndef STACKDIVE_TUI_TERMINAL_POSIX_SIGNALS_H
+#define STACKDIVE_TUI_TERMINAL_POSIX_SIGNALS_H
 
 #include "base/error.h"
 

@@ -1,9 +1,9 @@
 /* A program that has the terminal for a while, in the viewer's own process group. */
-#ifndef STACKDIVE_TUI_TERMINAL_GUEST_H
-#define STACKDIVE_TUI_TERMINAL_GUEST_H
+#ifndef STACKDIVE_TUI_TERMINAL_POSIX_GUEST_H
+#define STACKDIVE_TUI_TERMINAL_POSIX_GUEST_H
 
 #include "base/texts.h"
-#include "tui/terminal/signals.h"
+#include "tui/terminal/posix/signals.h"
 
 /*
  * Runs it to its end, with `keyboard` as its standard input. Ctrl-C and Ctrl-Z are its own

@@ -1,4 +1,4 @@
-#include "tui/terminal/guest.h"
+#include "tui/terminal/posix/guest.h"
 
 #include "os/posix.h"
 

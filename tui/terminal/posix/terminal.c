@@ -3,9 +3,9 @@
 #include "base/base64.h"
 #include "base/text.h"
 #include "os/posix.h"
-#include "tui/terminal/guest.h"
+#include "tui/terminal/posix/guest.h"
+#include "tui/terminal/posix/signals.h"
 #include "tui/terminal/rescue.h"
-#include "tui/terminal/signals.h"
 
 #include <errno.h>
 #include <poll.h>

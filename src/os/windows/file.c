@@ -1,0 +1,162 @@
+#include "os/file.h"
+
+#include "os/path.h"
+#include "os/win32.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+
+enum { MOST_AT_ONCE = 1 << 30 };
+
+struct file {
+    HANDLE handle;
+    atomic_uint_fast64_t size;
+    atomic_uint users;
+};
+
+struct file *file_of_handle(HANDLE handle)
+{
+    struct file *file = allocate(1, sizeof *file);
+    file->handle = handle;
+    file->users = 1;
+    file_refresh(file);
+    return file;
+}
+
+HANDLE file_handle(const struct file *file)
+{
+    return file->handle;
+}
+
+struct file *file_open(const char *path, struct error *error)
+{
+    HANDLE handle = open_handle(path, GENERIC_READ, OPEN_EXISTING, 0);
+    int cause = errno;
+    if (handle && GetFileType(handle) == FILE_TYPE_DISK)
+        return file_of_handle(handle);
+
+    if (handle)
+        CloseHandle(handle);
+    error_set(error, ERROR_INPUT, "%s: %s", path,
+              handle                 ? "is not a regular file"
+              : path_is_folder(path) ? "is a folder (a directory), not a file"
+                                     : cause_text(cause));
+    return NULL;
+}
+
+static const char *temporary_folder(struct arena *arena)
+{
+    const char *folder = getenv("TMPDIR");
+    wchar_t standard[MAX_PATH + 1] = L".";
+    if (folder && *folder)
+        return folder;
+    GetTempPathW(COUNT_OF(standard), standard);
+    return narrow_text(arena, standard);
+}
+
+static bool fail_temporary(struct error *error)
+{
+    struct arena arena = { 0 };
+    const char *cause = cause_text(errno);
+    error_set(error, ERROR_INPUT,
+              "cannot write a temporary file in %s: %s; set TMPDIR to a folder with room",
+              temporary_folder(&arena), cause);
+    arena_free(&arena);
+    return false;
+}
+
+/* It has a name, but nobody else can open it, and Windows deletes it however the process ends. */
+struct file *file_temporary(struct error *error)
+{
+    struct arena arena = { 0 };
+    const char *path;
+    HANDLE handle =
+        create_unique(temporary_folder(&arena),
+                      FILE_FLAG_DELETE_ON_CLOSE | FILE_ATTRIBUTE_TEMPORARY, true, &arena, &path);
+    if (!handle)
+        fail_temporary(error);
+    arena_free(&arena);
+    return handle ? file_of_handle(handle) : NULL;
+}
+
+bool write_all(HANDLE handle, struct bytes bytes)
+{
+    DWORD written = 0;
+    for (size_t done = 0; done < bytes.size; done += written) {
+        /* This offset is the file's end. A read at an offset would move its own position. */
+        OVERLAPPED end = { .Offset = MAXDWORD, .OffsetHigh = MAXDWORD };
+        if (!WriteFile(handle, bytes.data + done, (DWORD)MIN(bytes.size - done, MOST_AT_ONCE),
+                       &written, &end))
+            return take_last_error();
+    }
+    return true;
+}
+
+bool file_append(struct file *file, struct bytes bytes, struct error *error)
+{
+    if (!write_all(file->handle, bytes))
+        return fail_temporary(error);
+    file->size += bytes.size;
+    return true;
+}
+
+void file_clear(struct file *file)
+{
+    FILE_END_OF_FILE_INFO end = { 0 };
+    if (SetFileInformationByHandle(file->handle, FileEndOfFileInfo, &end, sizeof end))
+        file->size = 0;
+}
+
+struct file *file_share(struct file *file)
+{
+    file->users++;
+    return file;
+}
+
+struct file *file_duplicate(const struct file *file)
+{
+    return file_of_handle(duplicate_handle(file->handle));
+}
+
+bool file_is_at(const struct file *file, const char *path)
+{
+    HANDLE named = open_handle(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, 0);
+    bool is_same = same_handle_target(file->handle, named);
+    if (named)
+        CloseHandle(named);
+    return is_same;
+}
+
+uint64_t file_size(const struct file *file)
+{
+    return file->size;
+}
+
+uint64_t file_refresh(struct file *file)
+{
+    LARGE_INTEGER size;
+    if (GetFileSizeEx(file->handle, &size))
+        file->size = (uint64_t)size.QuadPart;
+    return file->size;
+}
+
+size_t file_read_at(const struct file *file, uint64_t offset, void *into, size_t size)
+{
+    size_t done = 0;
+    for (DWORD got = 1; got > 0 && done < size && offset <= INT64_MAX - size; done += got) {
+        OVERLAPPED place = { .Offset = (DWORD)(offset + done),
+                             .OffsetHigh = (DWORD)((offset + done) >> 32) };
+        if (!ReadFile(file->handle, (char *)into + done, (DWORD)MIN(size - done, MOST_AT_ONCE),
+                      &got, &place))
+            break;
+    }
+    return done;
+}
+
+void file_close(struct file *file)
+{
+    if (file && --file->users == 0) {
+        CloseHandle(file->handle);
+        free(file);
+    }
+}
