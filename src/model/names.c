@@ -1,5 +1,6 @@
 #include "model/names.h"
 
+#include "base/elide.h"
 #include "base/text.h"
 #include "model/namesakes.h"
 #include "model/symbol_names.h"
@@ -346,16 +347,6 @@ static char *printable_part(const struct buffer *name, size_t start, size_t end,
     return buffer_release(&printable);
 }
 
-static void add_start(struct buffer *out, const char *text, size_t columns, const char *ellipsis)
-{
-    if (text_width(text) <= columns) {
-        buffer_add_text(out, text);
-    } else if (columns > 0) {
-        buffer_add(out, text, text_fit(text, columns - 1));
-        buffer_add_text(out, ellipsis);
-    }
-}
-
 static void add_end(struct buffer *out, const char *text, size_t columns, const char *ellipsis)
 {
     size_t width = text_width(text);
@@ -386,8 +377,8 @@ void name_add_fitted(struct buffer *out, const struct frame *frame, enum name_st
     size_t head_columns = MIN(spare, text_width(head));
 
     add_end(out, head, head_columns, ellipsis);
-    add_start(out, method, columns, ellipsis);
-    add_start(out, tail, spare - head_columns, ellipsis);
+    text_add_elided(out, method, columns, ellipsis);
+    text_add_elided(out, tail, spare - head_columns, ellipsis);
     free(head);
     free(method);
     free(tail);

@@ -169,19 +169,19 @@ static void add_finding(struct summary *summary, const struct finding *finding, 
     add_command(summary, command);
 }
 
-static void add_scope(struct summary *summary)
+static void add_scope(struct summary *summary, bool for_viewer)
 {
     const struct finding_scope *scope = &summary->findings.scope;
     struct digest *digest = summary->digest;
     const char *text = NULL;
 
     if (scope->iterations)
-        text = arena_format(&digest->arena,
-                            "only the benchmark's %zu measured iteration%s (--start 0 shows all)",
-                            scope->iterations, plural((double)scope->iterations));
+        text = arena_format(&digest->arena, "only the benchmark's %zu measured iteration%s (%s)",
+                            scope->iterations, plural((double)scope->iterations),
+                            for_viewer ? "t picks another time" : "--start 0 shows all");
     else if (scope->process)
-        text = arena_format(&digest->arena, "findings are about %s; --process picks another",
-                            scope->process);
+        text = arena_format(&digest->arena, "findings are about %s; %s picks another",
+                            scope->process, for_viewer ? "p" : "--process");
     json_out_text(&digest->json, "scope", text);
     digest_section(digest, "Scope");
     if (text)
@@ -202,7 +202,7 @@ static void add_findings(struct summary *summary)
     json_out_close(&digest->json, ']');
 }
 
-static void add_source(struct summary *summary)
+static void add_source(struct summary *summary, bool for_viewer)
 {
     const struct result *result = summary->result;
     struct digest *digest = summary->digest;
@@ -214,16 +214,40 @@ static void add_source(struct summary *summary)
     json_out_close(&digest->json, '}');
 
     digest_section(digest, "Source");
-    struct digest_line *line = digest_add(digest, "%s", result_heading(&digest->arena, result));
+    struct digest_line *line = digest_add(
+        digest, "%s", result_heading_with(&digest->arena, result, for_viewer ? "I" : "--idle"));
     line->is_prose = true;
     line->spare = SPARE_CONTEXT;
     line->target.view = "tree";
 }
 
-static void add_next(struct summary *summary, bool for_viewer)
+/* The viewer has a key for all that a command would show, but for a new recording. */
+static void add_next_keys(struct summary *summary)
+{
+    const struct findings *findings = &summary->findings;
+    struct digest *digest = summary->digest;
+
+    digest_section(digest, "Next");
+    if (findings->list.count > 0)
+        digest_add(digest, "X  the evidence of each finding in turn");
+    digest_add(digest, "2  weight by name")->target.view = "top";
+    if (summary->document->trace.exceptions.count > 0)
+        digest_add(digest, "5  the exceptions")->target.view = "exceptions";
+    if (summary->document->events) {
+        digest_add(digest, "7  the events, which c counts by kind")->target.view = "events";
+        digest_add(digest, "s  another source, such as allocations");
+    }
+    digest_add(digest, "0  every table that this trace has");
+    digest_section(digest, "Record");
+    for (size_t i = 0; i < findings->list.count; i++)
+        if (findings->list.items[i].remedy)
+            digest_add(digest, "%s", findings->list.items[i].remedy)->is_command = true;
+}
+
+static void add_next(struct summary *summary)
 {
     struct digest *digest = summary->digest;
-    if (summary->result->tree.count > 1 && !for_viewer)
+    if (summary->result->tree.count > 1)
         summary_suggest(summary, NULL, (const char *const[]){ NULL });
     if (summary->document->events && summary->next.count < 3)
         summary_suggest(summary, "events", (const char *const[]){ "--count", NULL });
@@ -262,9 +286,9 @@ static bool add_sections(struct summary *summary, bool for_viewer, struct error 
 
     summary->result = result;
     facts_add_file(digest, document);
-    add_scope(summary);
+    add_scope(summary, for_viewer);
     add_findings(summary);
-    add_source(summary);
+    add_source(summary, for_viewer);
     bool done = summary_add_figures(summary, error);
     done = done && facts_add_trust(digest, document, summary->options,
                                    trace_find_source(&document->trace, result->source), for_viewer,
@@ -275,7 +299,7 @@ static bool add_sections(struct summary *summary, bool for_viewer, struct error 
         digest_add_warnings(digest, input_name(document->input),
                             summary->options->display.unlimited ? SIZE_MAX : DAMAGE_TO_NAME);
         spare_notes(summary);
-        add_next(summary, for_viewer);
+        (for_viewer ? add_next_keys : add_next)(summary);
     }
     result_free(result);
     return done;

@@ -147,16 +147,15 @@ static struct table *owner_of(const struct table *table, uint64_t *row)
 /* The view would round a change like a weight of its stacks, which a time or a count is not. */
 static struct cell change_cell(const struct column *column, double change, struct arena *arena)
 {
-    struct cell cell = cell_number(change), size = cell_number(fabs(change));
-    struct buffer text = { 0 };
+    struct cell cell = cell_number(change);
 
     if (isnan(change) || column->type == COLUMN_WEIGHT)
         return cell;
-    cell_add_shown(&text, &size, column->type);
-    cell.shown = strpbrk(buffer_text(&text), "123456789")
-                     ? arena_format(arena, "%c%s", change > 0 ? '+' : '-', buffer_text(&text))
+    int decimals = change == floor(change) ? 0 : fabs(change) < 1 ? 3 : 1;
+    struct number_text size = number_grouped(fabs(change), decimals);
+    cell.shown = strpbrk(size.text, "123456789")
+                     ? arena_format(arena, "%c%s", change > 0 ? '+' : '-', size.text)
                      : "0";
-    buffer_free(&text);
     return cell;
 }
 

@@ -127,6 +127,44 @@ static void add_only_parts(struct table *table, const struct regions *regions)
                    PARTS_SHOWN, number_grouped((double)hidden, 0).text);
 }
 
+static bool holds_instances(const struct regions *regions, uint32_t first)
+{
+    for (uint32_t i = first; i < regions->items[first].end; i++)
+        if (regions->items[i].figures.count > 0 || regions->items[i].figures.unmatched > 0)
+            return true;
+    return false;
+}
+
+/* A comparison keeps every region in its place, since the other trace may have it. */
+static bool is_folded_away(const struct table *table, const struct regions *regions, uint32_t index)
+{
+    return table->request.is_view && !table->request.stacks.baseline->total &&
+           !holds_instances(regions, index);
+}
+
+/* The view gathers the regions that never occurred under one closed row. */
+static void add_empty_regions(struct table *table, const struct regions *regions)
+{
+    static const struct region_figures nothing = { 0 };
+    struct region_rows *state = table->state;
+    uint32_t heading = (uint32_t)state->rows.count;
+    uint32_t *row_of = allocate(regions->count, sizeof *row_of);
+    for (uint32_t i = 0; i < regions->count; i++) {
+        const struct region *region = &regions->items[i];
+        row_of[i] = heading;
+        if (!is_folded_away(table, regions, i))
+            continue;
+        if (state->rows.count == heading)
+            ARRAY_PUSH(state->rows,
+                       (struct region_row){ NULL, NULL, &nothing, "(not in this trace)", NONE, 0 });
+        row_of[i] = (uint32_t)state->rows.count;
+        ARRAY_PUSH(state->rows, (struct region_row){
+                                    region, NULL, &region->figures, NULL,
+                                    region->parent == NONE ? heading : row_of[region->parent], 0 });
+    }
+    free(row_of);
+}
+
 /* In the view, a region's parts follow the regions inside it. */
 static void add_regions(struct table *table, const struct regions *regions)
 {
@@ -136,10 +174,11 @@ static void add_regions(struct table *table, const struct regions *regions)
         const struct region *region = &regions->items[i];
         bool is_open = region->end > i + 1 && region->figures.count > 0;
         row_of[i] = (uint32_t)state->rows.count;
-        ARRAY_PUSH(state->rows,
-                   (struct region_row){ region, NULL, &region->figures, NULL,
-                                        region->parent == NONE ? NONE : row_of[region->parent],
-                                        is_open ? ROW_STARTS_OPEN : 0 });
+        if (!is_folded_away(table, regions, i))
+            ARRAY_PUSH(state->rows,
+                       (struct region_row){ region, NULL, &region->figures, NULL,
+                                            region->parent == NONE ? NONE : row_of[region->parent],
+                                            is_open ? ROW_STARTS_OPEN : 0 });
         for (uint32_t done = i;
              table->request.is_view && done != NONE && regions->items[done].end == i + 1;
              done = regions->items[done].parent)
@@ -246,11 +285,12 @@ static void add_view_rows(struct table *table, const struct regions *regions)
         table, VIEWED_NAME,
         arena_format(&table->arena, "Region, by %s", table->type->orders[table->order]));
     add_regions(table, regions);
-    if (state->in_chosen)
-        return;
-    add_remainder(state, &regions->uncovered, "(in no region)");
-    add_remainder(state, &regions->shutdown, "(shutdown)");
-    add_remainder(state, &regions->rundown, "(rundown)");
+    if (!state->in_chosen) {
+        add_remainder(state, &regions->uncovered, "(in no region)");
+        add_remainder(state, &regions->shutdown, "(shutdown)");
+        add_remainder(state, &regions->rundown, "(rundown)");
+    }
+    add_empty_regions(table, regions);
 }
 
 static bool build(struct table *table, struct progress *progress, struct error *error)

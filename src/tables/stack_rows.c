@@ -19,6 +19,12 @@ const char *unit_after(struct arena *arena, double amount, const char *unit)
 
 const char *result_heading(struct arena *arena, const struct result *result)
 {
+    return result_heading_with(arena, result, "--idle");
+}
+
+const char *result_heading_with(struct arena *arena, const struct result *result,
+                                const char *idle_switch)
+{
     const char *heading =
         arena_format(arena, "%s: %s", result->source, number_short(result->tree.total[0]).text);
     if (strcmp(number_short(result->tree.total[0]).text, number_short(result->source_total).text) !=
@@ -27,9 +33,9 @@ const char *result_heading(struct arena *arena, const struct result *result)
     heading =
         arena_format(arena, "%s%s", heading, unit_after(arena, result->source_total, result->unit));
     if (result->idle_hidden > 0)
-        heading = arena_format(arena, "%s, and %s%s idle (--idle shows it)", heading,
+        heading = arena_format(arena, "%s, and %s%s idle (%s shows it)", heading,
                                number_short(result->idle_hidden).text,
-                               unit_after(arena, result->idle_hidden, result->unit));
+                               unit_after(arena, result->idle_hidden, result->unit), idle_switch);
     return heading;
 }
 

@@ -6,6 +6,9 @@
 
 /* Returns the line above a table of stacks: "cpu: 1,204 of 3,000 ms". */
 const char *result_heading(struct arena *arena, const struct result *result);
+/* The same, with the option or key that shows idle time. */
+const char *result_heading_with(struct arena *arena, const struct result *result,
+                                const char *idle_switch);
 /* Returns what follows an amount: " ms", " sample", or nothing for a plain count. */
 const char *unit_after(struct arena *arena, double amount, const char *unit);
 /* Gives the layout that heading, the result's unit and totals, and DEFAULT_ROW_LIMIT. */

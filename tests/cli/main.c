@@ -23,6 +23,7 @@ Suite *layers_suite(void);
 Suite *limits_suite(void);
 Suite *lines_suite(void);
 Suite *manual_suite(void);
+Suite *module_names_suite(void);
 Suite *namesakes_suite(void);
 Suite *operations_suite(void);
 Suite *perf_suite(void);
@@ -69,6 +70,7 @@ static suite_maker *const suites[] = {
     limits_suite,
     lines_suite,
     manual_suite,
+    module_names_suite,
     namesakes_suite,
     operations_suite,
     perf_suite,

@@ -2,6 +2,8 @@
 #include "tests/support/runner.h"
 
 Suite *attach_suite(void);
+Suite *clarity_suite(void);
+Suite *comparison_suite(void);
 Suite *filter_screen_suite(void);
 Suite *findings_suite(void);
 Suite *follow_suite(void);
@@ -22,6 +24,8 @@ Suite *views_screen_suite(void);
 static suite_maker *const suites[] = {
     /* clang-format off */
     attach_suite,
+    clarity_suite,
+    comparison_suite,
     filter_screen_suite,
     findings_suite,
     follow_suite,

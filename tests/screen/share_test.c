@@ -121,9 +121,9 @@ END_TEST
 START_TEST(the_manual_has_every_key_of_the_help_screen)
 {
     write_shop_stacks();
-    screen_start((struct screen_setup){ .columns = 100, .rows = 120 }, "shop.folded");
+    screen_start((struct screen_setup){ .columns = 100, .rows = 160 }, "shop.folded");
     screen_keys("?");
-    const char *help = screen_wait("leave the range as it was");
+    const char *help = strstr(screen_wait("leave the range as it was"), "Moving");
     const char *manual =
         run_shell("sed 's/\\\\&//g' '%s'", project_path("man/stackdive-viewer.7")).out;
     int rows = 0;

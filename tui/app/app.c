@@ -131,6 +131,21 @@ static void set_view(struct app *app, enum view_id view)
     app_update_view(app);
 }
 
+/*
+ * An order belongs to the view that it was given for, which has it again when it comes back. Only a
+ * view that has no orders hands --by on.
+ */
+static void swap_orders(struct app *app, enum view_id view)
+{
+    const char **by = &app->options.display.by;
+    if (view == app->view)
+        return;
+    if (view_orders(app_view(app))[0] || !*by) {
+        app->views[app->view].by = *by;
+        *by = app->views[view].by;
+    }
+}
+
 void app_go(struct app *app, const struct options *options, enum view_id view, struct goal goal)
 {
     struct undo_step before = app_step(app);
@@ -140,6 +155,8 @@ void app_go(struct app *app, const struct options *options, enum view_id view, s
         return;
     }
     app->cursor.goal = goal;
+    if (options->display.by == before.options.display.by)
+        swap_orders(app, view);
     if (view != app->view)
         set_view(app, view);
     app_push_step(app, before);
@@ -225,6 +242,7 @@ void app_show_view(struct app *app, enum view_id view)
 {
     if (view == VIEW_CALLERS && app->view != view && app->cursor.node)
         app_focus_on_cursor(app);
+    swap_orders(app, view);
     set_view(app, view);
 }
 

@@ -2,6 +2,7 @@
 
 #include "query/callers.h"
 #include "query/hot_path.h"
+#include "tui/app/node_path.h"
 
 /* The rows are those that a screen of 24 lines has for the tree. */
 enum { MOST_PEERS = 4, ROWS_FOR_PEERS = 16 };
@@ -114,6 +115,9 @@ void cursor_keep(struct tree_cursor *cursor, struct scene *scene)
 
 static uint32_t node_of_name(const struct tree *tree, const char *name)
 {
+    uint32_t node = node_of_path(tree, name);
+    if (node)
+        return node;
     struct callers callers;
     struct error ignored;
     bool found = callers_of(tree, (struct texts){ &name, 1 }, &callers, &ignored);

@@ -39,12 +39,24 @@ void pane_close(struct app *app)
     pane_show(app, NULL);
 }
 
+/* Enter on a line that leads nowhere, such as a heading, takes the next one that leads somewhere.
+ */
+static struct entry *next_choice(struct page *page, struct entry *entry)
+{
+    for (struct entry *next = entry; next < page->entries.items + page->entries.count; next++)
+        if (next->value)
+            return next;
+    return entry;
+}
+
 bool pane_act(struct app *app, enum action action)
 {
     struct pane *pane = app->pane;
     if (pane->type && pane->type->act(app, pane, action))
         return true;
     struct entry *entry = pane->type ? NULL : page_current(&pane->page, &app->look);
+    if (action == ACTION_ENTER && entry && pane->choose)
+        entry = next_choice(&pane->page, entry);
     if (action == ACTION_CANCEL || action == ACTION_QUIT || action == ACTION_UNDO ||
         action == pane->closer) {
         pane_close(app);

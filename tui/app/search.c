@@ -40,7 +40,30 @@ static bool find_frames(struct hunt *hunt, const struct work *work)
     return ok;
 }
 
-static bool find_nodes(struct hunt *hunt, struct value_filters *strings, const struct work *work)
+/* A call's values are found as the screen spells them, and its strings also as they are. */
+struct value_search {
+    struct value_filters *strings;
+    struct patterns patterns;
+    struct values values;
+    struct buffer text;
+};
+
+static bool has_value(struct value_search *search, const struct calls *calls, uint32_t call)
+{
+    if (value_filters_match(search->strings, calls, call))
+        return true;
+    values_of_call(&search->values, calls, call);
+    const struct value *list = search->values.list.items;
+    for (uint32_t value = 0; value < search->values.list.count; value = list[value].end) {
+        buffer_truncate(&search->text, 0);
+        value_add_text(&search->text, &search->values, value, false);
+        if (patterns_match(&search->patterns, buffer_text(&search->text)))
+            return true;
+    }
+    return false;
+}
+
+static bool find_nodes(struct hunt *hunt, struct value_search *values, const struct work *work)
 {
     const struct tree *tree = hunt->scene->tree;
     struct hits *hits = &hunt->hits;
@@ -50,8 +73,7 @@ static bool find_nodes(struct hunt *hunt, struct value_filters *strings, const s
         if (node % NODES_PER_CHECK == 0 && !progress_update(work->progress, node, work->error))
             return false;
         if (!hits->frames[tree->frame[node]] &&
-            !(strings &&
-              value_filters_match(strings, hunt->scene->result->calls, tree->call[node])))
+            !(values && has_value(values, hunt->scene->result->calls, tree->call[node])))
             continue;
         hits->nodes[node] = true;
         if (!hits->count++ || tree->total[node] > tree->total[hits->heaviest])
@@ -73,11 +95,16 @@ static bool find_hits(void *data, const struct work *work)
         return find_nodes(hunt, NULL, work);
 
     struct options options = { .query.filters.values[FILTER_STRING] = { &hunt->hits.pattern, 1 } };
-    struct value_filters *strings = value_filters_new(&options.query, work->error);
-    if (!strings)
+    struct value_search values = { .strings = value_filters_new(&options.query, work->error) };
+    if (!values.strings)
         return false;
-    bool ok = find_nodes(hunt, strings, work) && value_filters_ok(strings, work->error);
-    value_filters_free(strings);
+    bool ok = patterns_add(&values.patterns, hunt->hits.pattern, work->error) &&
+              find_nodes(hunt, &values, work) && value_filters_ok(values.strings, work->error) &&
+              patterns_ok(&values.patterns, work->error);
+    value_filters_free(values.strings);
+    patterns_free(&values.patterns);
+    values_free(&values.values);
+    buffer_free(&values.text);
     return ok;
 }
 

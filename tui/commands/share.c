@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "options/options.h"
 #include "options/words.h"
+#include "tui/app/node_path.h"
 
 /* Terminals drop longer clipboard requests without a word. */
 enum { MOST_COPIED = 72 * 1024 };
@@ -63,7 +64,9 @@ static const char *command_line(struct app *app, struct arena *arena)
     if (app->view != VIEW_CALLERS) {
         uint32_t node = app->cursor.node;
         bool has_moved = view->shows_frames && node && node != cursor_opening_node(app->scene);
-        options.display.frame = has_moved ? tree_name(app->scene->tree, node) : NULL;
+        options.display.frame = !has_moved    ? NULL
+                                : view->table ? tree_name(app->scene->tree, node)
+                                              : path_of_node(arena, app->scene->tree, node);
     }
     options.display.by = view_order(view_orders(view), &options) ? options.display.by : NULL;
 

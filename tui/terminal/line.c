@@ -1,11 +1,12 @@
 #include "tui/terminal/line.h"
 
+#include "base/elide.h"
 #include "base/text.h"
 
 #include <math.h>
 
 /* No character that takes a column needs more bytes, short of a pile of combining marks. */
-enum { BYTES_PER_COLUMN = 8 };
+enum { BYTES_PER_COLUMN = 8, LONGEST_PATH = 512 };
 
 struct line line_at(const struct look *look, int row)
 {
@@ -46,13 +47,13 @@ void line_put_part(struct line *line, enum style style, struct bytes text)
         return;
     size_t room = (size_t)line_room(line);
     struct buffer head = { 0 }, printable = { 0 };
-    buffer_add(&head, text.data, MIN(text.size, (room + 1) * BYTES_PER_COLUMN));
+    buffer_add(&head, text.data, MIN(text.size, (room + 1) * BYTES_PER_COLUMN + LONGEST_PATH));
     text_add_printable(&printable, head.data, line->look->ascii);
-    if (head.size < text.size || text_width(buffer_text(&printable)) > room) {
-        buffer_truncate(&printable, text_fit(buffer_text(&printable), room - 1));
+    if (head.size < text.size)
         buffer_add_text(&printable, line->look->glyphs->more);
-    }
-    emit(line, style, buffer_text(&printable), (int)text_width(buffer_text(&printable)));
+    buffer_truncate(&head, 0);
+    text_add_elided(&head, buffer_text(&printable), room, line->look->glyphs->more);
+    emit(line, style, buffer_text(&head), (int)text_width(buffer_text(&head)));
     buffer_free(&head);
     buffer_free(&printable);
 }

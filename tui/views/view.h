@@ -53,6 +53,7 @@ struct view {
     bool is_never_inverted; /* it would mistake callers for callees */
     size_t state_size;
     void *state; /* view_open() allocates it, zeroed */
+    const char *by; /* its order, while another view is in sight */
     uint64_t generation; /* of the document that its last job used, and its state may borrow from */
 
     /* Hears that it has come into sight, or that the scene or the shared cursor has changed. */
