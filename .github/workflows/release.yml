@@ -25,6 +25,13 @@ jobs:
               ./bootstrap static aarch64
               apt-get install -y --no-install-recommends qemu-user
               qemu-aarch64 build/stackdive-*-linux-aarch64 summary data/demo.nettrace
+          - name: windows
+            file: build/stackdive.exe
+            command: |
+              ./bootstrap windows
+              ./bootstrap build
+              ./bootstrap install wine
+              tests/windows/run reports files
           - name: deb
             file: build/stackdive_*.deb
             command: ./bootstrap deb

@@ -69,7 +69,7 @@ static void note_companions(struct intern *companions, const char *path)
 struct folder_traces folder_traces(struct arena *arena, const char *folder)
 {
     struct texts names = folder_list(arena, folder, bytes_of_text(""));
-    const char *slash = !*folder || text_ends_with(folder, "/") ? "" : "/";
+    const char *slash = *path_last_part(folder) ? "/" : "";
     const char **paths = arena_allocate(arena, names.count, sizeof *paths);
     const char **others = arena_allocate(arena, names.count, sizeof *others);
     struct folder_traces found = { { paths, 0 }, { others, 0 } };

@@ -60,6 +60,8 @@ HANDLE wakeup_event(const struct wakeup *wakeup);
 /* Between these two, Ctrl-C does not end the process. */
 void interruptions_hold(void);
 void interruptions_resume(void);
+/* Ends the process in silence if standard output is a pipe that has refused a write. */
+void end_if_reader_is_gone(void);
 
 /* Makes the console take UTF-8 and VT sequences, until console_restore(). */
 void console_prepare(void);

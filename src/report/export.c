@@ -59,7 +59,7 @@ const char *export_path_in(struct arena *arena, const char *folder, const char *
                         : arena_copy(arena, bytes_of(extension, strlen(extension) - strlen(".gz")));
 
     const char *start =
-        arena_format(arena, "%s%s%.*s", folder, text_ends_with(folder, "/") ? "" : "/", stem, name);
+        arena_format(arena, "%s%s%.*s", folder, *path_last_part(folder) ? "/" : "", stem, name);
     const char *path = arena_format(arena, "%s%s", start, extension);
     for (unsigned number = 2; path_is_taken(path); number++)
         path = arena_format(arena, "%s-%u%s", start, number, extension);

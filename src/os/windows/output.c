@@ -210,6 +210,7 @@ bool output_commit_watched(struct output *output, struct progress *progress, boo
                            struct error *error)
 {
     bool done = fflush(output->stream) == 0 && !ferror(output->stream);
+    end_if_reader_is_gone();
     if (done && output->target) {
         HANDLE handle = duplicate_handle(stream_handle(output->stream));
         struct file *draft = handle ? file_of_handle(handle) : NULL;

@@ -60,10 +60,13 @@ const char *path_expanded(struct arena *arena, const char *path)
 
 const char *user_folder(struct arena *arena, enum user_folder kind)
 {
+    static const char *const below[] = {
+        [USER_CONFIG] = "", [USER_CACHE] = "\\symbols", [USER_STATE] = "\\state"
+    };
     const char *base = getenv(kind == USER_CONFIG ? "APPDATA" : "LOCALAPPDATA");
     if (!base || !*base)
         return NULL;
-    return arena_format(arena, "%s\\stackdive%s", base, kind == USER_CACHE ? "\\symbols" : "");
+    return arena_format(arena, "%s\\stackdive%s", base, below[kind]);
 }
 
 static bool status_of(const char *path, bool follows_links, BY_HANDLE_FILE_INFORMATION *status)

@@ -14,7 +14,7 @@ struct interruption {
 static struct {
     SRWLOCK lock; /* the handler takes it for itself alone */
     struct interruption watch;
-    bool is_announced;
+    bool is_announced, survives_broken_pipes;
 } interruptions; /* NOLINT(cppcoreguidelines-avoid-non-const-global-variables) */
 
 static BOOL WINAPI on_interruption(DWORD event)
@@ -59,6 +59,15 @@ void process_prepare(void)
 
 void process_survive_broken_pipes(void)
 {
+    interruptions.survives_broken_pipes = true;
+}
+
+void end_if_reader_is_gone(void)
+{
+    enum { STATUS = 128 + 13 }; /* as after SIGPIPE */
+    if (!interruptions.survives_broken_pipes && ferror(stdout) &&
+        GetFileType(stream_handle(stdout)) == FILE_TYPE_PIPE)
+        exit(STATUS);
 }
 
 void process_announce_interruptions(void)

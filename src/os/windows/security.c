@@ -5,13 +5,30 @@
 #include <aclapi.h>
 #include <sddl.h>
 
-/* The owner, the system and the administrators may do all, and nothing is inherited from above. */
+/*
+ * The user, the system and the administrators may do all, and nothing is inherited from above. The
+ * file's owner would not do, since in an elevated prompt that is the group of administrators.
+ */
 PSECURITY_DESCRIPTOR private_security(void)
 {
+    union {
+        TOKEN_USER token;
+        char room[sizeof(TOKEN_USER) + SECURITY_MAX_SID_SIZE];
+    } user;
+    HANDLE token;
+    char *id = NULL, rights[256];
+    if (OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token)) {
+        if (GetTokenInformation(token, TokenUser, &user, sizeof user, &(DWORD){ 0 }))
+            ConvertSidToStringSidA(user.token.User.Sid, &id);
+        CloseHandle(token);
+    }
+    snprintf(rights, sizeof rights, "D:P(A;OICI;FA;;;%s)(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)",
+             id ? id : "OW");
+    LocalFree(id);
+
     PSECURITY_DESCRIPTOR security = NULL;
-    if (!ConvertStringSecurityDescriptorToSecurityDescriptorW(
-            L"D:P(A;OICI;FA;;;OW)(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)", SDDL_REVISION_1, &security,
-            NULL))
+    if (!ConvertStringSecurityDescriptorToSecurityDescriptorA(rights, SDDL_REVISION_1, &security,
+                                                              NULL))
         out_of_memory();
     return security;
 }
