@@ -62,6 +62,7 @@ void mvaddstr(int row, int column, const char *text);
 void move(int row, int column);
 void curs_set(int is_visible);
 void refresh(void);
+void ungetch(int key);
 
 int screen_rows(void);
 int screen_columns(void);

@@ -151,6 +151,15 @@ bool keyboard_take(struct keyboard *keyboard, struct press *press)
     return true;
 }
 
+void keyboard_put_back(struct keyboard *keyboard, int key)
+{
+    size_t waiting = keyboard->presses.count - keyboard->taken;
+    add_key(keyboard, key);
+    struct press *next = &keyboard->presses.items[keyboard->taken];
+    memmove(next + 1, next, waiting * sizeof *next);
+    *next = (struct press){ .key = key };
+}
+
 void keyboard_free(struct keyboard *keyboard)
 {
     ARRAY_FREE(keyboard->presses);

@@ -20,6 +20,8 @@ struct keyboard {
 /* Takes in all that the console has. Returns false if that is gone. */
 bool keyboard_read(struct keyboard *keyboard, void *console);
 bool keyboard_take(struct keyboard *keyboard, struct press *press);
+/* The key will be the next to be taken. */
+void keyboard_put_back(struct keyboard *keyboard, int key);
 void keyboard_free(struct keyboard *keyboard);
 
 #endif

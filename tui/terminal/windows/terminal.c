@@ -208,6 +208,11 @@ bool terminal_read(struct press *press)
     return keyboard_take(&console.keyboard, press);
 }
 
+void ungetch(int key)
+{
+    keyboard_put_back(&console.keyboard, key);
+}
+
 bool terminal_run(struct terminal *terminal, struct texts command, struct error *error)
 {
     release_console();
