@@ -1,10 +1,52 @@
 #include "findings/blame.h"
 
+#include "base/text.h"
 #include "query/own_code.h"
 
 struct frame_time {
     double ms, await_ms;
+    /* This is the caller that has most of its time, if one has, and its lead over the others. */
+    uint32_t caller;
+    double lead_ms;
 };
+
+/* A caller with this lead has nine tenths of the time or more. */
+#define CLEAR_LEAD 0.8
+
+static void add_time(struct frame_time *time, uint32_t caller, double ms, bool is_await)
+{
+    time->ms += ms;
+    time->await_ms += is_await ? ms : 0;
+    time->lead_ms += caller == time->caller ? ms : -ms;
+    if (time->lead_ms < 0) {
+        time->caller = caller;
+        time->lead_ms = -time->lead_ms;
+    }
+}
+
+static const char *words_of(struct inquiry *inquiry, const struct frame *frame)
+{
+    struct buffer text = { 0 };
+
+    name_add_as_written(&text, frame);
+    const char *words = arena_text(inquiry->arena, buffer_text(&text));
+    buffer_free(&text);
+    return words;
+}
+
+/* The method may be anybody's helper. But a lambda or Main says no more than the route does. */
+static const char *caller_of(struct inquiry *inquiry, const struct frame_time *time,
+                             const char *method)
+{
+    if (time->caller == NONE || time->lead_ms < CLEAR_LEAD * time->ms)
+        return NULL;
+
+    struct frame frame = frames_get(&inquiry->document->trace.frames, time->caller);
+    const char *words = words_of(inquiry, &frame);
+    return strcmp(words, method) == 0 || strchr(words, '(') || text_ends_with(words, ".Main")
+               ? NULL
+               : words;
+}
 
 const struct operation_time *blame_gather(struct inquiry *inquiry, struct error *error)
 {
@@ -20,7 +62,6 @@ static void name_heaviest(struct inquiry *inquiry, const struct frame_time *time
                           struct blame *blame)
 {
     const struct frames *frames = &inquiry->document->trace.frames;
-    struct buffer method = { 0 };
     uint32_t heaviest = NONE;
 
     for (uint32_t id = 0; id < frames_count(frames); id++)
@@ -29,13 +70,12 @@ static void name_heaviest(struct inquiry *inquiry, const struct frame_time *time
     if (heaviest == NONE)
         return;
     struct frame frame = frames_get(frames, heaviest);
-    name_add_as_written(&method, &frame);
     blame->frame = frame.name;
-    blame->method = arena_text(inquiry->arena, buffer_text(&method));
+    blame->method = words_of(inquiry, &frame);
+    blame->caller = caller_of(inquiry, &times[heaviest], blame->method);
     blame->frame_ms = times[heaviest].ms * bursts_scale(&inquiry->document->recording->stats.bursts,
                                                         inquiry->document->trace.duration_ms);
     blame->is_await = 2 * times[heaviest].await_ms > times[heaviest].ms;
-    buffer_free(&method);
 }
 
 bool blame_operations(struct inquiry *inquiry, bool *is_suspect, struct blame *blame,
@@ -60,11 +100,12 @@ bool blame_operations(struct inquiry *inquiry, bool *is_suspect, struct blame *b
         if (time->owners.list.items[i] == NONE || !is_suspect[time->owners.list.items[i]])
             continue;
         enum marker kind = frames_marker(frames, stacks_get(&source->stacks, sample->stack).frame);
-        uint32_t frame = own_code_frame(own, &source->stacks, sample->stack);
-        if (frame != NONE) {
-            times[frame].ms += sample->weight;
-            times[frame].await_ms += kind == MARKER_AWAIT_TIME ? sample->weight : 0;
-        }
+        uint32_t id = own_code_stack(own, &source->stacks, sample->stack);
+        if (id == NONE)
+            continue;
+        struct stack stack = stacks_get(&source->stacks, id);
+        add_time(&times[stack.frame], own_code_frame(own, &source->stacks, stack.caller),
+                 sample->weight, kind == MARKER_AWAIT_TIME);
     }
     name_heaviest(inquiry, times, blame);
     free(times);

@@ -8,6 +8,7 @@
 struct blame {
     /* This is the user's method that is nearest to most of their time. Both names may be NULL. */
     const char *frame, *method; /* its whole name, and as its author would say it */
+    const char *caller; /* the user's method that nearly always called it, or NULL */
     double frame_ms;
     bool is_await; /* most of that time is awaits */
 };

@@ -107,7 +107,8 @@ static void add_tail(struct inquiry *inquiry, const struct tail *tail, const str
     if (call)
         buffer_format(&cause, " %s", call);
     if (blame->method)
-        buffer_format(&cause, " in %s", blame->method);
+        buffer_format(&cause, " in %s%s%s", blame->caller ? blame->caller : "",
+                      blame->caller ? " > " : "", blame->method);
     struct finding *finding =
         finding_add(inquiry, tail->sum_ms - tail->count * row->p50_ms, blame->frame,
                     "%s: %s of %s requests took %s%s%s%s; the median is %s.", row->group->name,

@@ -266,7 +266,7 @@ static const char *one_slow_request(uint32_t slow, uint32_t compiled)
         for (uint32_t i = 0; id == slow && i < compiled; i++)
             nettrace_clr(trace, 143, 1,
                          CLR_METHOD(99 + i, 7, 0x100000 + 16 * i, 16, "A", "B", "()"), NO_STACK);
-        service_run(trace, ms, end_ms, 1, POOLED(IN_PARSE, IN_SERVER));
+        service_run(trace, ms, end_ms, 1, POOLED(IN_PARSE, IN_LOAD, IN_SERVER));
         service_at(trace, ms = end_ms, 1);
         service_answer(trace, id, POOLED(IN_SERVER));
     }
@@ -277,7 +277,7 @@ START_TEST(a_slow_request_is_an_alarm_unless_it_is_warm_up)
 {
     ck_assert_str_eq(
         finding_in(one_slow_request(9, 2), "slow-request"),
-        "GET /cart/{id}: 1 of 20 requests took 400 ms, in Shop.Parse; the median is 2.0 ms.");
+        "GET /cart/{id}: 1 of 20 requests took 400 ms, in Shop.Load > Shop.Parse; the median is 2.0 ms.");
     ck_assert_str_eq(finding_in(one_slow_request(1, 0), "slow-request"), "");
     ck_assert_str_eq(finding_in(one_slow_request(9, 90), "slow-request"), "");
 }

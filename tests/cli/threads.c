@@ -99,6 +99,17 @@ static const struct {
     { ACTS(TURNS("", ON_HANDLE), HEALTHY), "lock: Threads waited 2.0 s for a lock" AUDIT_HOLDS },
     { ACTS(TURNS("", ON_SEMAPHORE), HEALTHY),
       "lock: Threads waited 2.0 s for a semaphore" AUDIT_HOLDS },
+    /* An await holds no thread, whatever its methods are called. */
+    { ACTS({ 1, IN_REQUEST "Shop.Gate.Pass System.Threading.SemaphoreSlim.WaitAsyncCore",
+             .is_managed = true },
+           { 2, "Shop.Gate.Pass System.Threading.Tasks.Task.SetContinuationForAwait",
+             .is_managed = true },
+           { 3, "Shop.Gate.Pass System.Threading.Tasks.Task`1.TrySetResult", .is_managed = true },
+           { 4,
+             "Shop.Gate.Pass System.Runtime.CompilerServices.TaskAwaiter.GetResult "
+             "System.Runtime.CompilerServices.TaskAwaiter.ThrowForNonSuccess",
+             .is_managed = true }),
+      "cpu: Running time goes to Gate.Pass (8.0 s, 100%).\n" },
     /* Taking a lock that is free is no wait. */
     { ACTS({ 1, "Shop.Cache.Get" ON_LOCK, .is_managed = true },
            { 2, "Shop.Cache.Get" ON_LOCK, .is_managed = true }),

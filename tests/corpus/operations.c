@@ -59,7 +59,7 @@ START_TEST(the_findings_name_the_planted_faults_and_nothing_in_a_healthy_service
     const char *summary = STACKDIVE("summary", REQ, "--format=json").out;
 
     assert_contains(summary, "GET /product/{id}: 2 of 200 requests");
-    assert_contains(summary, "in Catalog.RefreshCache;");
+    assert_contains(summary, "in Catalog.Get > Catalog.RefreshCache;");
     assert_contains(summary, "awaiting http://127.0.0.1:47312/charge in Payments.ChargeAsync:");
     assert_lacks(summary, "GET /stock:");
     assert_lacks(

@@ -1,5 +1,6 @@
 #include "query/threads/sites.h"
 
+#include "base/text.h"
 #include "query/samples/idle.h"
 
 const char *wait_reason_name(enum wait_reason reason)
@@ -27,6 +28,7 @@ const char *wait_reason_name(enum wait_reason reason)
 struct frame_facts {
     uint8_t reason; /* enum wait_reason: what a call of it waits for */
     uint16_t facts; /* enum stack_fact: those that it gives to the stack */
+    bool throws; /* so a wait above it is over */
     uint8_t kind; /* enum frame_kind, once it has its symbol */
 };
 
@@ -86,6 +88,7 @@ static struct frame_facts judge_frame(struct judge *judge, uint32_t id)
     if (traits & TRAIT_FRAMEWORK)
         traits |= tidy_reason_traits(judge->catalog->rules, &frame);
     facts.reason = (uint8_t)reason_of_traits(traits);
+    facts.throws = text_starts_with(frame.method, "Throw");
     facts.facts = (traits & TRAIT_REQUEST ? FACT_IN_REQUEST : 0) |
                   (traits & TRAIT_POOL ? FACT_IN_POOL : 0) |
                   (traits & TRAIT_TRACING ? FACT_IN_TRACING : 0) |
@@ -115,7 +118,7 @@ static void enter_code(struct judge *judge, struct stack_facts *stack, uint32_t 
     bool is_own = own_code_stack(judge->own, judge->stacks, slot - 1) == slot - 1;
     bool explains = !(traits & (TRAIT_CORE | TRAIT_NAMELESS));
 
-    if (!(traits & TRAIT_FRAMEWORK) || (explains && stack->awaited != WAIT_IO)) {
+    if (!(traits & TRAIT_FRAMEWORK) || facts.throws || (explains && stack->awaited != WAIT_IO)) {
         stack->awaited = WAIT_NONE;
         stack->facts &= (uint16_t)~FACT_SPINS;
     }
