@@ -51,11 +51,6 @@ static void survey(struct table *table, struct counter_table *counters)
             row->is_incrementing ? arena_format(&table->arena, "%s/s", row->unit) : row->unit;
         has_several_processes |= row->pid != list->rows.items[0].pid;
         counters->has_several_providers |= row->provider != list->rows.items[0].provider;
-        if (row->series.count > 0) {
-            table->axis.start_ms = fmin(table->axis.start_ms, row->series.points[0].time_ms);
-            table->axis.stop_ms =
-                fmax(table->axis.stop_ms, row->series.points[row->series.count - 1].time_ms);
-        }
     }
     if (!has_several_processes)
         table_set_title(table, PROCESS, NULL);
@@ -76,7 +71,6 @@ static bool build(struct table *table, struct progress *progress, struct error *
                   no_counters);
     table->row_count = list->rows.count;
     table->has_no_data = list->rows.count == 0;
-    table->axis = (struct span){ NAN, NAN };
     table->layout.choice_key = "kind";
     table->layout.choices = (struct texts){ kind_names, COUNT_OF(kind_names) };
     table_set_counts(table, (double)list->rows.count, (double)list->unfiltered_count, "counter");

@@ -181,7 +181,6 @@ static bool build(struct table *table, struct progress *progress, struct error *
         table->sorted_field = PAUSE;
     }
     table->row_count = list->rows.count;
-    table->axis = (struct span){ list->start_ms, list->end_ms };
     table->layout.default_limit = DEFAULT_ROW_LIMIT;
     table->layout.limit_text_only = true;
     table->layout.choice_key = "kind";

@@ -171,7 +171,6 @@ static bool build(struct table *table, struct progress *progress, struct error *
 {
     struct operation_table *state = table->state;
     const struct table_request *request = &table->request;
-    const struct query_selection *selection = &request->query.selection;
     struct operation_rows rows;
 
     if (table->order == BY_INSTANCE)
@@ -200,9 +199,6 @@ static bool build(struct table *table, struct progress *progress, struct error *
     table->layout.default_limit = DEFAULT_ROW_LIMIT;
     table->layout.limit_text_only = true;
     table->sorted_field = SUM;
-    table->axis = (struct span){ selection->start_ms.is_set ? selection->start_ms.value : 0,
-                                 selection->end_ms.is_set ? selection->end_ms.value
-                                                          : request->document->trace.duration_ms };
     return ok;
 }
 

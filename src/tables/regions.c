@@ -310,7 +310,6 @@ static bool build(struct table *table, struct progress *progress, struct error *
         add_regions(table, regions);
     }
     table->row_count = state->rows.count;
-    table->axis = state->in_scope->range;
     table->layout.unit = "ms";
     table->layout.total = table->layout.gate_total =
         regions->range.stop_ms - regions->range.start_ms;

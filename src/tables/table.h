@@ -69,7 +69,6 @@ struct table {
     unsigned sorted_field; /* its titles stand out; NONE for no field */
     const char *counted; /* a word such as "events", to show the number of rows; or NULL */
     double largest; /* for COLUMN_BAR */
-    struct span axis; /* for COLUMN_SPANS and the chart */
 };
 
 /* Returning false ends the visit. */

@@ -68,6 +68,8 @@ static const char *command_line(struct app *app, struct arena *arena)
                                 : view->table ? tree_name(app->scene->tree, node)
                                               : path_of_node(arena, app->scene->tree, node);
     }
+    if (view->add_options)
+        view->add_options(app, view->state, &options);
     options.display.by = view_order(view_orders(view), &options) ? options.display.by : NULL;
 
     /* A path that reads as an option or a command needs its folder. */

@@ -428,7 +428,8 @@ void table_draw(const struct view_context *context, const struct table_rows *row
     struct drawing drawing = { context, rows, .list = list, .width = area_width(area) };
     if (rows->table->type->chart) {
         struct chart chart = chart_at(rows, place_in_list(list, list->cursor));
-        chart_draw(context->look, &area, &chart, rows->table->axis);
+        chart_draw(context->look, &area, &chart,
+                   time_axis_for(context->scene, AXIS_OF_CHART, COLS));
     }
     struct line titles = line_from(context->look, &area);
     lay_out(&drawing, widths, area.height);

@@ -72,7 +72,7 @@ static void draw_ruler(const struct drawing *drawing, struct line *line)
     const struct glyphs *glyphs = line->look->glyphs;
     struct time_grid grid = drawing->grid;
     double step_ms = tick_step(grid), tick = ceil(grid.start_ms / step_ms) + 0.0;
-    struct number_text label = { "" };
+    struct number_text label;
     const char *digits = "";
     bool has_earlier = grid.start_ms > drawing->timeline->extent.start_ms + grid.cell_ms / 2;
 

@@ -41,7 +41,7 @@ static inline const struct time_lane *sight_lane(const struct timeline_view *vie
 }
 
 /* Appends what a lane is called. */
-void lane_add_label(struct buffer *out, const struct timeline_view *view, size_t lane);
+void lane_add_label(struct buffer *out, const struct timeline_view *view, size_t index);
 
 /* Returns the screen's column at which the grid begins. */
 int sight_left(const struct timeline_view *view);

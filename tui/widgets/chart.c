@@ -4,13 +4,13 @@
 
 #include <math.h>
 
-enum { LEAST_AREA = 14, MOST_BAR_ROWS = 12, LABEL_WIDTH = 7, MARGIN = 2 };
+enum { LEAST_AREA = 14, MOST_BAR_ROWS = 12, LABEL_WIDTH = CHART_LEFT - 2 };
 
 struct plot {
     const struct look *look;
     const struct chart *chart;
     struct span axis;
-    int width, height;
+    int left, width, height;
     double low, high;
     int cursor; /* its column, or -1 */
 };
@@ -42,7 +42,7 @@ static void draw_bars(const struct plot *plot, struct line *line, const double *
     if (row == 0 || row + 1 == plot->height)
         line_figure(line, STYLE_FAINT, LABEL_WIDTH,
                     number_scaled(row == 0 ? plot->low : plot->high).text);
-    line_fill(line, STYLE_PLAIN, " ", LABEL_WIDTH + 1);
+    line_fill(line, STYLE_PLAIN, " ", plot->left - 1);
     line_put(line, STYLE_FAINT, glyphs->upright);
     for (int column = 0; column < plot->width; column++, peaks += 2) {
         int steps = steps_in(plot, peaks[0], row), behind = steps_in(plot, peaks[1], row);
@@ -69,7 +69,7 @@ static void draw_title(const struct plot *plot, struct line *line)
 /* The mark of the cursor replaces a time that is in its way. */
 static void draw_axis(const struct plot *plot, struct line *line)
 {
-    int left = LABEL_WIDTH + 2;
+    int left = plot->left;
 
     line->end = left + plot->width;
     struct line mark = *line;
@@ -89,13 +89,11 @@ static void draw_axis(const struct plot *plot, struct line *line)
 }
 
 void chart_draw(const struct look *look, struct area *area, const struct chart *chart,
-                struct span axis)
+                struct time_axis place)
 {
-    struct plot plot = { look,
-                         chart,
-                         axis,
-                         area_width(*area) - LABEL_WIDTH - 2 - MARGIN,
-                         MIN(area->height * 2 / 5 - 2, MOST_BAR_ROWS),
+    struct span axis = place.span;
+    struct plot plot = { look,        chart,       axis,
+                         place.left,  place.width, MIN(area->height * 2 / 5 - 2, MOST_BAR_ROWS),
                          .cursor = -1 };
     if (area->height < LEAST_AREA || plot.width < 1 || !(axis.stop_ms > axis.start_ms))
         return;

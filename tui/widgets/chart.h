@@ -11,6 +11,6 @@ enum { CHART_LEFT = 9 };
 
 /* Takes its rows off the top of the area, unless that is small or there is nothing to draw. */
 void chart_draw(const struct look *look, struct area *area, const struct chart *chart,
-                struct span axis);
+                struct time_axis place);
 
 #endif
