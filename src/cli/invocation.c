@@ -187,9 +187,12 @@ static bool leave_viewer_if_needed(struct invocation *invocation, struct error *
                     "`events`, `exceptions` or `frames` with --follow");
     invocation->task = TASK_REPORT;
     invocation->baseline_path = options->settings.baseline;
-    /* Of the Top view's orders, a diff has only "total" besides its own. */
-    if (options->settings.baseline && options->display.by &&
-        (strcmp(options->display.by, "delta") == 0 || strcmp(options->display.by, "name") == 0))
+    /* Of a view's orders, a diff has only "total", and a printed list of events has none. */
+    const char *by = options->display.by;
+    if (by && options->settings.baseline && strcmp(by, "total") != 0 &&
+        strcmp(by, "regions") != 0 && strcmp(by, "exceptions") != 0)
+        options->display.by = NULL;
+    if (strcmp(name, "events") == 0 && !options->display.count && !options->settings.baseline)
         options->display.by = NULL;
     return true;
 }

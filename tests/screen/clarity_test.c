@@ -80,6 +80,9 @@ START_TEST(the_fields_of_one_kind_sort_and_scroll)
     screen_keys("Escape l l");
     assert_lacks(screen_wait("Thread"), " Id ");
     screen_quit();
+    /* The command of that screen still prints its rows where there is no terminal. */
+    assert_contains(run_shell("$STACKDIVE shop.nettrace --view events --event Order --by Id").out,
+                    "Id=700");
 }
 END_TEST
 

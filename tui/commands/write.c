@@ -136,11 +136,12 @@ static const char *report_to_write(const struct app *app)
                        : report_of_view(view->name);
 }
 
-/* Returns the view's order, if the report knows it: only the viewer sorts by change. */
+/* Returns the view's order, if the report knows it: only the viewer sorts by change or field. */
 static const char *order_for_report(const struct app *app)
 {
     const char *by = app->options.display.by;
-    if (!view_order(view_orders(app_view(app)), &app->options) || strcmp(by, "delta") == 0)
+    const struct table_type *table = app_view(app)->table;
+    if (!table || !view_order(table->orders, &app->options))
         return NULL;
     return strcmp(report_to_write(app), "diff") != 0 || strcmp(by, "total") == 0 ? by : NULL;
 }
