@@ -55,6 +55,9 @@ static const enum side_mode *modes_of(const struct app *app)
     const struct view *view = app_view(app);
     if (!view->table && app->view != VIEW_TREE && app->view != VIEW_CALLERS)
         return none;
+    /* What is drawn along time needs the columns of the strip above it. */
+    if (view->axis && view->axis(view->state) != AXIS_FREE)
+        return none;
     if (!view->shows_frames || app->view == VIEW_CALLERS)
         return of_frames + 1;
     return scene_is_calls(app->scene) && app->view == VIEW_TREE ? of_calls : of_frames;
@@ -88,7 +91,7 @@ void side_cycle(struct app *app)
 {
     const enum side_mode *mode = present_mode(app);
     if (*modes_of(app) == SIDE_OFF)
-        app_say(app, STYLE_PLAIN, "This view has no side pane; the Tree and the tables do.");
+        app_say(app, STYLE_PLAIN, "This view has no side pane; the Tree and most tables do.");
     else if (COLS < FEWEST_COLUMNS)
         app_say(app, STYLE_PLAIN, "The side pane needs %d columns; 3, d and a show the same.",
                 FEWEST_COLUMNS);
