@@ -201,6 +201,9 @@ static uint64_t identity(const struct table *table, uint64_t row)
     const struct calls *calls = listing->selection.calls;
     if (table->request.query.shape.unique == UNIQUE_OFF || table->request.query.filters.descendants)
         return calls_identity(calls, listing->call);
+    /* An export names each method once, so its frame stays the same as the file grows. */
+    if (!calls->span)
+        return calls->frame[listing->call];
     struct frame method =
         frames_get(&table->request.document->trace.frames, calls->frame[listing->call]);
     return bytes_hash(bytes_of_text(method.name)) + (uint64_t)method.id;

@@ -104,9 +104,12 @@ static void learn_masks(struct call_selection *selection)
 {
     const struct calls *calls = selection->calls;
     ARRAY_EXTEND(selection->masks, frames_count(&selection->trace->frames));
+    bool are_alike = selection->frames.rules.count == 0 && !selection->tidy;
     for (size_t i = 0; i < calls->methods.count; i++) {
         uint32_t frame = calls->methods.items[i].frame;
-        selection->masks.items[frame] = mask_of(selection, frame);
+        selection->masks.items[frame] = are_alike && i > 0
+                                            ? selection->masks.items[calls->methods.items[0].frame]
+                                            : mask_of(selection, frame);
     }
     for (size_t i = 0; i < calls->threads.count; i++) {
         uint32_t frame = calls->frame[calls->threads.items[i].call];
