@@ -7,6 +7,7 @@
 #include "os/path.h"
 #include "os/processes.h"
 #include "tui/app/layout.h"
+#include "tui/widgets/editor.h"
 #include "tui/widgets/list.h"
 
 #include <inttypes.h>
@@ -41,6 +42,8 @@ struct start {
     struct list list;
     int name_width, process_width;
     struct buffer message;
+    struct editor search;
+    bool is_typing;
 };
 
 static struct listed_trace *trace_at(const struct start *start, uint64_t row)
@@ -287,8 +290,15 @@ static void draw(struct start *start)
     }
     list_draw(&start->list, &start->look, area, draw_row, start);
     struct line line = line_at(&start->look, LINES - 1);
-    layout_draw_hints(&line, hints_of(start), "q quit");
-    curs_set(0);
+    int point = 0;
+    if (start->is_typing) {
+        line_put(&line, STYLE_HEADING, " Search ");
+        point = editor_draw(&start->search, &line);
+    } else {
+        layout_draw_hints(&line, hints_of(start), "/ search  q quit");
+    }
+    curs_set(start->is_typing);
+    move(LINES - 1, MIN(point, COLS - 1));
     refresh();
 }
 
@@ -328,6 +338,68 @@ static void toggle_baseline(struct start *start)
         start_take_baseline(start);
 }
 
+struct row_search {
+    const struct start *start;
+    struct patterns patterns;
+};
+
+static bool row_matches(void *context, uint64_t row)
+{
+    struct row_search *search = context;
+    const struct listed_trace *trace = trace_at(search->start, row);
+    if (!trace)
+        return patterns_match(&search->patterns, search->start->targets.items[row].name);
+    struct buffer text = { 0 };
+    if (trace->survey)
+        survey_describe(trace->survey, &text);
+    bool matches = patterns_match(&search->patterns, trace->name) ||
+                   (trace->survey && (patterns_match(&search->patterns, buffer_text(&text)) ||
+                                      patterns_match(&search->patterns, trace->survey->process) ||
+                                      patterns_match(&search->patterns, survey_verdict(trace->survey))));
+    buffer_free(&text);
+    return matches;
+}
+
+static void find(struct start *start, int step)
+{
+    struct row_search search = { .start = start };
+    struct arena arena = { 0 };
+    struct error error;
+    if (start->search.text.size == 0)
+        return;
+    if (!patterns_add(&search.patterns, pattern_of_word(&arena, start->search.text.data), &error))
+        start_complain(start, error.message);
+    else if (!list_find(&start->list, step, row_matches, &search))
+        start_complain(start, "No row matches.");
+    patterns_free(&search.patterns);
+    arena_free(&arena);
+}
+
+static void type_search(struct start *start, int key)
+{
+    enum action action = action_of_key(KEYS_PROMPT, key);
+    start->is_typing = action != ACTION_ENTER && action != ACTION_CANCEL;
+    if (start->is_typing && editor_press(&start->search, action, key))
+        find(start, 0);
+}
+
+static void act(struct start *start, struct terminal *terminal, enum action action)
+{
+    start->is_typing = action == ACTION_SEARCH;
+    if (action == ACTION_SEARCH)
+        editor_begin(&start->search, "");
+    else if (action == ACTION_NEXT_MATCH || action == ACTION_PREVIOUS_MATCH)
+        find(start, action == ACTION_NEXT_MATCH ? 1 : -1);
+    else if (action == ACTION_BASELINE)
+        toggle_baseline(start);
+    else if (action == ACTION_REDRAW)
+        terminal_resize();
+    else if (action == ACTION_MOUSE)
+        terminal_use_mouse(terminal, !terminal->has_mouse);
+    else
+        list_act(&start->list, action);
+}
+
 static enum action action_of_press(struct start *start, struct press press)
 {
     if (press.key == KEY_CLICK)
@@ -342,18 +414,15 @@ static enum action take_keys(struct start *start, struct terminal *terminal)
 {
     struct press press;
     while (terminal_read(&press)) {
-        enum action action = action_of_press(start, press);
         buffer_truncate(&start->message, 0);
+        if (start->is_typing) {
+            type_search(start, press.key);
+            continue;
+        }
+        enum action action = action_of_press(start, press);
         if (action == ACTION_ENTER || action == ACTION_QUIT)
             return action;
-        if (press.key == 'b')
-            toggle_baseline(start);
-        else if (action == ACTION_REDRAW)
-            terminal_resize();
-        else if (action == ACTION_MOUSE)
-            terminal_use_mouse(terminal, !terminal->has_mouse);
-        else
-            list_act(&start->list, action);
+        act(start, terminal, action);
     }
     return ACTION_NONE;
 }
@@ -435,6 +504,7 @@ void start_free(struct start *start)
         discard_survey(start->traces.items[i].survey);
     ARRAY_FREE(start->traces);
     buffer_free(&start->message);
+    editor_free(&start->search);
     free(start);
 }
 
