@@ -39,7 +39,7 @@ static enum action action_at(const struct typeahead *keys, size_t index)
 
 static bool is_way_out(enum action action)
 {
-    return action == ACTION_CANCEL || action == ACTION_QUIT;
+    return action == ACTION_CANCEL || action == ACTION_QUIT || action == ACTION_LIST;
 }
 
 static bool may_open_something(enum action action)
@@ -102,7 +102,7 @@ static bool next_key_waits(struct typeahead *keys, const struct app *app)
         return false;
     if (action == ACTION_CANCEL)
         return worker_elapsed_ms(app->worker) < BEFORE_ESCAPE_MS;
-    if (action == ACTION_QUIT && app->purpose != FOR_KEY)
+    if ((action == ACTION_QUIT || action == ACTION_LIST) && app->purpose != FOR_KEY)
         return false;
     if (!app->scene)
         return true;
@@ -226,6 +226,7 @@ static bool run_on_terminal(struct tour *tour, struct app *app, struct error *er
     app->terminal = tour->terminal;
     app->look = look_for(&app->resolved);
     prompt_load_history(&app->prompt);
+    resume_load(app);
     run_loop(app);
     resume_save(app);
     tour->terminal = app->terminal;

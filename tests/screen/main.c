@@ -6,6 +6,7 @@ Suite *clarity_suite(void);
 Suite *comparison_suite(void);
 Suite *filter_screen_suite(void);
 Suite *findings_suite(void);
+Suite *folder_suite(void);
 Suite *follow_suite(void);
 Suite *gcs_suite(void);
 Suite *help_suite(void);
@@ -28,6 +29,7 @@ static suite_maker *const suites[] = {
     comparison_suite,
     filter_screen_suite,
     findings_suite,
+    folder_suite,
     follow_suite,
     gcs_suite,
     help_suite,

@@ -1,6 +1,7 @@
 #include "tui/app/dispatch.h"
 
 #include "options/options.h"
+#include "os/path.h"
 #include "query/filter/matcher.h"
 #include "query/naming/naming.h"
 #include "tui/app/app.h"
@@ -274,12 +275,35 @@ static void explain_ender(struct app *app)
     app_say(app, STYLE_PLAIN, "W works on a row of the tables waits and threads; 0 lists them.");
 }
 
+static void leave(struct app *app, enum way_out way_out)
+{
+    bool is_file = !app->attachment && strcmp(app->path, "-") != 0 &&
+                   (path_is_file(app->path) || path_is_folder(app->path));
+    if (write_is_under_way(app)) {
+        app_say(app, STYLE_HOT, "The file is not written yet. Wait, or give it up with Esc.");
+    } else if (way_out == OUT_AS_BASELINE && !is_file) {
+        app_say(app, STYLE_HOT, "Only a file can be the baseline; w writes one.");
+    } else if (way_out == OUT_TO_LIST && !is_file && !app->is_from_list) {
+        app_say(app, STYLE_HOT, "This trace is in no folder, so there is no list to go to.");
+    } else {
+        app->is_done = true;
+        app->way_out = way_out;
+    }
+}
+
 static void quit(struct app *app)
 {
-    if (write_is_under_way(app))
-        app_say(app, STYLE_HOT, "The file is not written yet. Wait, or give it up with Esc.");
-    else
-        app->is_done = true;
+    leave(app, app->is_from_list ? OUT_TO_LIST : OUT_TO_SHELL);
+}
+
+static void go_to_list(struct app *app)
+{
+    leave(app, OUT_TO_LIST);
+}
+
+static void become_baseline(struct app *app)
+{
+    leave(app, OUT_AS_BASELINE);
 }
 
 /* What an action does in every view, unless the view has a meaning of its own for it. */
@@ -331,6 +355,9 @@ static const struct command {
     [ACTION_COPY_STACK] = { .run = share_stack, .needs_frame = true },
     [ACTION_COPY_COMMAND] = { .run = share_command },
     [ACTION_WRITE] = { .run = write_begin },
+    [ACTION_LIST] = { .run = go_to_list },
+    [ACTION_BASELINE] = { .run = become_baseline },
+    [ACTION_RESUME] = { .run = resume_go },
     [ACTION_CANCEL] = { .run = end_search },
     [ACTION_MOUSE] = { .run = toggle_mouse, .keeps_pane = true },
     [ACTION_REDRAW] = { .run = redraw, .keeps_pane = true },
@@ -417,7 +444,7 @@ static void browse(struct app *app, struct press press)
     if (action == ACTION_CANCEL && !app->pane && schedule_cancel(app))
         return;
     if (!app->scene)
-        app->is_done |= action == ACTION_QUIT;
+        app->is_done |= action == ACTION_QUIT || (action == ACTION_LIST && app->is_from_list);
     else if (press.key == KEY_CLICK)
         click(app, press);
     else if (press.key == KEY_WHEEL_UP || press.key == KEY_WHEEL_DOWN)

@@ -118,11 +118,14 @@ static const struct binding others[] = {
     { { 'y' }, ACTION_COPY_STACK, "copy this stack" },
     { { 'Y' }, ACTION_COPY_COMMAND, "copy the command that gives this screen" },
     { { 'w' }, ACTION_WRITE, "write this view to a file" },
+    { { 'B' }, ACTION_LIST, "the list of traces" },
+    { { 'b' }, ACTION_BASELINE, "the list of traces, with this one as the baseline" },
+    { { 'R' }, ACTION_RESUME, "return to where this trace was last left" },
     { { KEY_ESCAPE }, ACTION_CANCEL, "cancel work, close a pane, or end a search" },
     { { 'M' }, ACTION_MOUSE, "give the mouse to the terminal, or take it back" },
     { { CONTROL('L') }, ACTION_REDRAW, "redraw the screen" },
     { { '?' }, ACTION_HELP, "this help" },
-    { { 'q' }, ACTION_QUIT, "close a pane, or quit" },
+    { { 'q' }, ACTION_QUIT, "close a pane, go back to the list, or quit" },
 };
 
 static const struct binding editing[] = {

@@ -325,6 +325,13 @@ static int draw_prompt(struct app *app)
     return prompt_draw(prompt, &line);
 }
 
+static const char *with_ways_out(const struct app *app, struct arena *arena, const char *hints)
+{
+    return arena_format(arena, "%s%s? help  q %s", hints,
+                        app->resume.is_offered ? "R resume  " : "",
+                        app->is_from_list ? "back" : "quit");
+}
+
 static void draw_footer(struct app *app)
 {
     const struct view *view = app_view(app);
@@ -352,21 +359,21 @@ static void draw_footer(struct app *app)
     else if (app->pane)
         layout_draw_hints(&line, app->pane->hints, "/ search  Esc close");
     else if (layout_shows_progress(app))
-        layout_draw_hints(&line, "Esc cancel", "? help  q quit");
+        layout_draw_hints(&line, "Esc cancel", with_ways_out(app, &arena, ""));
     else if (text_starts_with(buffer_text(&app->message), "! "))
-        layout_draw_hints(&line, hints, "! warnings  ? help  q quit");
+        layout_draw_hints(&line, hints, with_ways_out(app, &arena, "! warnings  "));
     else if (app->search.pattern &&
              (view == app->search.view || (view->shows_frames && app->search.hits.count)))
         layout_draw_hints(&line, "n next match  N previous  Esc end search  d details",
-                          "? help  q quit");
+                          with_ways_out(app, &arena, ""));
     else if (app->live.state == LIVE_FOLLOWING && app->attachment)
-        layout_draw_hints(&line, hints, "P pause  A all  w save  ? help  q quit");
+        layout_draw_hints(&line, hints, with_ways_out(app, &arena, "P pause  A all  w save  "));
     else if (app->live.state == LIVE_FOLLOWING)
-        layout_draw_hints(&line, hints, "P pause  ? help  q quit");
+        layout_draw_hints(&line, hints, with_ways_out(app, &arena, "P pause  "));
     else if (app->live.state == LIVE_PAUSED)
-        layout_draw_hints(&line, hints, "P resume  ? help  q quit");
+        layout_draw_hints(&line, hints, with_ways_out(app, &arena, "P resume  "));
     else
-        layout_draw_hints(&line, hints, "? help  q quit");
+        layout_draw_hints(&line, hints, with_ways_out(app, &arena, ""));
     arena_free(&arena);
 }
 

@@ -352,10 +352,11 @@ static bool row_matches(void *context, uint64_t row)
     struct buffer text = { 0 };
     if (trace->survey)
         survey_describe(trace->survey, &text);
-    bool matches = patterns_match(&search->patterns, trace->name) ||
-                   (trace->survey && (patterns_match(&search->patterns, buffer_text(&text)) ||
-                                      patterns_match(&search->patterns, trace->survey->process) ||
-                                      patterns_match(&search->patterns, survey_verdict(trace->survey))));
+    bool matches =
+        patterns_match(&search->patterns, trace->name) ||
+        (trace->survey && (patterns_match(&search->patterns, buffer_text(&text)) ||
+                           patterns_match(&search->patterns, trace->survey->process) ||
+                           patterns_match(&search->patterns, survey_verdict(trace->survey))));
     buffer_free(&text);
     return matches;
 }
