@@ -2,6 +2,7 @@
 #include "tests/screen/traces.h"
 #include "tests/support/screen.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 START_TEST(the_copied_command_gives_the_same_screen)
@@ -14,6 +15,7 @@ START_TEST(the_copied_command_gives_the_same_screen)
     };
     write_shop_stacks();
     write_shop_events(0);
+    setenv("STACKDIVE_NO_STATE", "1", 1); /* The second run would offer the first one's place. */
     screen_open(cases[_i][0]);
     screen_keys(cases[_i][1]);
     screen_wait_cursor(cases[_i][2]);

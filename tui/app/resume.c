@@ -27,7 +27,9 @@ void resume_load(struct app *app)
         !state_load_place(&app->arena, app->path, resume->stamp, &resume->place))
         return;
     const char *view = resume->place.options.display.view;
-    resume->has_place = resume->is_offered = view && view_named(view, &resume->view, &ignored);
+    resume->has_place = view && view_named(view, &resume->view, &ignored);
+    /* Whoever names a view or a frame knows where to go, as with a copied command. */
+    resume->is_offered = resume->has_place && app->view == VIEW_TREE && !app->options.display.frame;
 }
 
 /* Returns for each node a hash of the frames that lead to it, for the caller to free. */
