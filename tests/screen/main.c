@@ -14,6 +14,7 @@ Suite *labels_suite(void);
 Suite *operations_suite(void);
 Suite *share_screen_suite(void);
 Suite *shown_arguments_screen_suite(void);
+Suite *side_screen_suite(void);
 Suite *source_pane_suite(void);
 Suite *tables_screen_suite(void);
 Suite *terminal_screen_suite(void);
@@ -37,6 +38,7 @@ static suite_maker *const suites[] = {
     operations_suite,
     share_screen_suite,
     shown_arguments_screen_suite,
+    side_screen_suite,
     source_pane_suite,
     tables_screen_suite,
     terminal_screen_suite,

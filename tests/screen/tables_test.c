@@ -192,7 +192,8 @@ static void write_inputs(void)
 /* The help opens only once the keys before it have had their screen, and so has the view. */
 static const char *whole_view(const char *arguments, bool is_unfolded)
 {
-    screen_start((struct screen_setup){ .columns = 200, .rows = SCREEN_ROWS }, arguments);
+    /* One more column would bring the side pane. */
+    screen_start((struct screen_setup){ .columns = 159, .rows = SCREEN_ROWS }, arguments);
     screen_wait("? help");
     screen_keys(is_unfolded ? "E ?" : "?");
     screen_wait("Esc close");

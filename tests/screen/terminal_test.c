@@ -41,6 +41,14 @@ START_TEST(every_view_works_on_each_terminal_and_size)
 }
 END_TEST
 
+/* What the side pane sends follows a move, and is no part of it. */
+static void turn_side_pane_off(void)
+{
+    screen_wait("Called by");
+    screen_keys("= = =");
+    screen_wait_gone("= next");
+}
+
 START_TEST(moving_one_row_sends_under_600_bytes_and_rest_sends_none)
 {
     static const char *const moves[][2] = {
@@ -49,6 +57,8 @@ START_TEST(moving_one_row_sends_under_600_bytes_and_rest_sends_none)
     write_shop_events(0);
     screen_start(setups[_i], "shop.nettrace");
     screen_wait("No alarm");
+    if (setups[_i].columns == 200)
+        turn_side_pane_off();
     size_t sent = strlen(screen_wait_in(SCREEN_SENT, "alarm"));
     for (size_t i = 0; i < COUNT_OF(moves); i++) {
         screen_keys(moves[i][0]);
@@ -72,6 +82,8 @@ START_TEST(moving_down_a_deep_stack_scrolls_and_does_not_slide)
     write_deep_stacks(FORKS, true);
     screen_start((struct screen_setup){ .columns = _i ? 200 : 80, .rows = 15 }, "deep.folded");
     screen_wait_cursor("Deep.Bottom");
+    if (_i)
+        turn_side_pane_off();
     screen_keys("g");
     screen_wait("app!Deep.Level1()");
     size_t sent = strlen(screen_read(SCREEN_SENT));

@@ -338,6 +338,7 @@ static const struct command {
     [ACTION_PREVIOUS_VIEW] = { .run = previous_view },
     [ACTION_DETAILS] = { .run = details_show, .needs_frame = true },
     [ACTION_SHOW_IN_TIME] = { .run = timeline_show_frame, .needs_frame = true },
+    [ACTION_SIDE] = { .run = side_cycle },
     [ACTION_SOURCE] = { .run = source_show, .needs_frame = true },
     [ACTION_EDIT] = { .run = source_edit, .needs_frame = true },
     [ACTION_NEXT_HEAVY_LINE] = { .run = source_show, .needs_frame = true },

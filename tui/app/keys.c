@@ -78,6 +78,7 @@ static const struct binding looking[] = {
     { { KEY_BTAB }, ACTION_PREVIOUS_VIEW, "the previous view" },
     { { 'd' }, ACTION_DETAILS, "details: full name, values and stack" },
     { { '@' }, ACTION_SHOW_IN_TIME, "show this row at its place in the Timeline" },
+    { { '=' }, ACTION_SIDE, "on a wide screen, the side pane: callers, details, source, off" },
     { { 'W' }, ACTION_ENDER, "the holder or waker of this wait" },
     { { '.' }, ACTION_NAME_STYLE, "longer names" },
     { { '>' }, ACTION_NEXT_ORDER, "sort by the next column; split regions" },

@@ -395,6 +395,7 @@ static void draw_body(struct app *app, struct area area)
     }
     time_bar_draw(app, &area);
     banner_draw(app, &area);
+    side_draw(app, &area);
     struct view_context context = app_view_context(app);
     if (is_stalled(app) && !prompt_is_open(&app->prompt))
         explain_stall(app, area);
