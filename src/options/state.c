@@ -121,6 +121,8 @@ static bool take_of_place(struct state_reader *reader, const char *key, struct t
         place->stamp = numbers[0];
     else if (strcmp(key, "cursor") == 0)
         place->cursor = numbers[0];
+    else if (strcmp(key, "frame") == 0)
+        place->frame = numbers[0];
     else if (strcmp(key, "row") == 0)
         place->row = numbers[0];
     else if (strcmp(key, "fold") == 0 && place->folds.count < MOST_SAVED_FOLDS)
@@ -163,6 +165,7 @@ void state_save_place(const char *trace, const struct saved_place *place)
     buffer_format(
         &text, "trace = 0x%" PRIx64 "\noptions = %s\ncursor = 0x%" PRIx64 "\nrow = %" PRIu64 "\n",
         place->stamp, options, place->cursor, place->row);
+    buffer_format(&text, "frame = 0x%" PRIx64 "\n", place->frame);
     for (size_t i = folds - MIN(folds, MOST_SAVED_FOLDS); i < folds; i++)
         buffer_format(&text, "fold = 0x%" PRIx64 " %u\n", place->folds.items[i].node,
                       place->folds.items[i].kind);

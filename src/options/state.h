@@ -21,6 +21,7 @@ struct saved_place {
     uint64_t stamp; /* of the trace, as it was then */
     struct options options; /* only those that options_take_place() takes */
     uint64_t cursor, row;
+    uint64_t frame; /* a hash of the name under the cursor, for a tree that has other paths */
     ARRAY(struct saved_fold) folds; /* in the order that they were made */
     ARRAY(uint64_t) opened_calls;
 };

@@ -112,6 +112,22 @@ START_TEST(a_view_comes_back_with_its_own_cursor)
 }
 END_TEST
 
+START_TEST(a_place_in_a_comparison_comes_back_without_the_baseline)
+{
+    shop_trace("t", false);
+    shop_trace("before", false);
+    screen_open("t --baseline before");
+    screen_type("2/Cart.Main\r");
+    screen_wait_cursor("Cart.Main");
+    screen_quit();
+    screen_open("t");
+    screen_keys("R");
+    assert_lacks(screen_wait("[2 Top]"), "since before");
+    screen_wait_cursor("Cart.Main");
+    screen_quit();
+}
+END_TEST
+
 START_TEST(a_changed_trace_gets_no_offer)
 {
     leave_a_place();
@@ -147,6 +163,7 @@ Suite *folder_suite(void)
     tcase_add_loop_test(tests, one_trace_becomes_the_baseline_of_the_others, 0, 2);
     tcase_add_test(tests, a_place_is_offered_and_taken_by_one_key);
     tcase_add_test(tests, a_view_comes_back_with_its_own_cursor);
+    tcase_add_test(tests, a_place_in_a_comparison_comes_back_without_the_baseline);
     tcase_add_test(tests, a_changed_trace_gets_no_offer);
     tcase_add_test(tests, a_preset_that_names_a_server_is_not_brought_back);
     return suite;

@@ -93,7 +93,8 @@ static void restore_tree(struct app *app)
         if ((node || fold.node == hashes[0]) && fold.kind <= FOLD_OPEN_ALL)
             foldout_fold(&scene->foldout, node, (enum fold)fold.kind);
     }
-    cursor_set(&app->cursor, map_get(&nodes, place->cursor));
+    uint32_t same = map_get(&nodes, place->cursor);
+    cursor_set(&app->cursor, same ? same : scene_node_named(scene, place->frame));
     foldout_reveal(&scene->foldout, app->cursor.node);
     app_update_view(app);
     map_free(&nodes);
@@ -174,6 +175,7 @@ void resume_save(struct app *app)
     struct saved_place place = { app->resume.stamp, .cursor = hashes[now.node], .row = now.row };
     struct made_folds folds = places_list_folds(&app->cursor.places);
     options_take_place(&place.options, &app->options);
+    place.frame = now.node ? scene_name_hash(app->scene, now.node) : 0;
     place.options.display.view = app_view(app)->name;
     for (size_t i = 0; i < folds.list.count; i++)
         ARRAY_PUSH(place.folds, (struct saved_fold){ hashes[folds.list.items[i].node],

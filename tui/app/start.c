@@ -121,9 +121,11 @@ static void collect(struct start *start)
 
 /* Drawing. */
 
+/* On a narrow screen the name leaves room for the verdict. */
 static struct line name_field(const struct start *start, struct line *line)
 {
-    return line_field(line, MIN(start->name_width, COLS * 2 / 5) + 1);
+    int share = COLS < 80 ? COLS * 3 / 10 : COLS * 2 / 5;
+    return line_field(line, MIN(start->name_width, share) + 1);
 }
 
 static struct line process_field(const struct start *start, struct line *line)
