@@ -25,7 +25,7 @@ START_TEST(every_view_works_on_each_terminal_and_size)
         { "2", "[2 Top]", "Cart.Price" },       { "Down Tab", "[3 Callers]", "Store.Load  self" },
         { "4", "[4 Flame]", "Store.Load" },     { "5 End", "[5 Exceptions]", "MissingFile" },
         { "6", "[6 Regions]", "All" },          { "7 c", "[7 Events]", "401 " },
-        { "8", "[8 Info]", "shop.nettrace" },   { "Tab j j", "[9 Timeline]", "Cart.Price" },
+        { "8", "[8 Info]", "shop.nettrace" },   { "Tab j j", "[9 Timeline]", "Store.Load" },
         { "Tab Up", "[1 Tree]", "Cart.Price" },
     };
     write_shop_events(0);
