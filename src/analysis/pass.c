@@ -3,6 +3,7 @@
 #include "analysis/calls/profiler.h"
 #include "base/number.h"
 #include "decode/stack_joiner.h"
+#include "events/catalog.h"
 
 #include <assert.h>
 #include <math.h>
@@ -310,7 +311,19 @@ void pass_release(struct pass *pass)
 
 bool pass_scan(struct pass *pass, struct progress *progress, struct error *error)
 {
-    if (!recording_scan(pass->recording, (struct event_sink){ pass_take, pass }, progress, error))
+    struct event_catalog *catalog = pass->recording->events->catalog;
+    size_t count = pass->is_learning || pass->joiner ? 0 : pass->recording->types.count;
+    uint8_t *unwanted = allocate(count, sizeof *unwanted);
+
+    for (uint32_t type = 0; type < count; type++)
+        unwanted[type] =
+            is_unwanted(pass, type) && !(type < pass->takers.count && pass->takers.items[type]);
+    catalog->unwanted = bytes_of(unwanted, count);
+    bool ok =
+        recording_scan(pass->recording, (struct event_sink){ pass_take, pass }, progress, error);
+    catalog->unwanted = (struct bytes){ 0 };
+    free(unwanted);
+    if (!ok)
         return false;
     pass_release(pass);
     return true;

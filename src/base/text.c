@@ -70,8 +70,12 @@ static size_t add_ascii_start(struct buffer *out, struct bytes little_endian)
     size_t at = 0, count;
 
     do {
-        for (count = 0; count < sizeof run && unit_at(little_endian, at) - 1 < 0x7F; at += 2)
-            run[count++] = (char)little_endian.data[at];
+        size_t most = MIN(sizeof run, (little_endian.size - at) / 2);
+        const uint8_t *data = little_endian.data;
+
+        for (count = 0; count < most && (unsigned)(data[at] | data[at + 1] << 8) - 1 < 0x7F;
+             at += 2)
+            run[count++] = (char)data[at];
         if (count > 0)
             buffer_add(out, run, count);
     } while (count == sizeof run);

@@ -29,6 +29,9 @@ struct event_catalog {
     struct manifests *manifests;
     bool file_key_used;
     struct buffer scratch;
+
+    /* A pass may leave out known events whose type's index has a byte other than 0 here. */
+    struct bytes unwanted;
 };
 
 struct event_catalog *event_catalog_new(struct event_stream *stream);

@@ -132,6 +132,19 @@ static inline void fill_event(struct pass *pass, const struct merged_row *merged
     catalog_observe(trace->stream.catalog, event);
 }
 
+/* Labels, or the payload, may give an event another type than its row names. */
+static inline bool is_unwanted(struct pass *pass, const struct merged_row *merged,
+                               struct bytes unwanted)
+{
+    struct nettrace *trace = pass->trace;
+    uint32_t kind = meaning(pass->kinds, &trace->kind_ids, merged->row.metadata_id,
+                            merged->block->horizons.kinds, merged->block);
+    const struct event_type *type = kind == NONE ? NULL : trace->kinds.items[kind].type;
+
+    return type && type->index < unwanted.size && unwanted.data[type->index] && !type->role &&
+           !merged->row.label_id && pass->number < trace->stream.event_count;
+}
+
 /* False when the sink wants no more. */
 static bool deliver(struct pass *pass, const struct row_batch *batch)
 {
@@ -147,7 +160,12 @@ static bool deliver(struct pass *pass, const struct row_batch *batch)
                            .pointer_size = trace->stream.pointer_size,
                            .stack_width = trace->stream.pointer_size };
     const struct merged_row *rows = batch->rows.items;
+    struct bytes unwanted = trace->stream.catalog->unwanted;
     for (size_t index = 0, count = batch->rows.count; index < count; index++) {
+        if (unwanted.size > 0 && is_unwanted(pass, &rows[index], unwanted)) {
+            pass->number++;
+            continue;
+        }
         fill_event(pass, &rows[index], &event);
         if (event.number >= pass->first_wanted && !pass->sink.event(pass->sink.context, &event))
             return false;
