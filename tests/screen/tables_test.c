@@ -48,7 +48,8 @@ static struct setting setting_at(size_t index)
         return settings[index];
     const struct table_type *type;
     for (size_t i = 0; (type = table_type_at(i)); i++) {
-        bool is_listed = false;
+        /* The Timeline draws lanes, and not the rows of its table. */
+        bool is_listed = strcmp(type->name, "timeline") == 0;
         for (size_t k = 0; k < COUNT_OF(settings); k++)
             is_listed |= strcmp(settings[k].table, type->name) == 0;
         if (!is_listed && index-- == COUNT_OF(settings))
@@ -143,6 +144,7 @@ static struct texts shown_lines(const char *screen)
         bool is_strip = i < 4 && (text_ends_with(line, " ms")
                                       ? !strstr(line, "Count")
                                       : text_starts_with(line + strspn(line, " "), "here"));
+        is_strip |= i < 4 && strstr(line, " to 400 ms ");
         if (*line && !is_strip && !strstr(line, "(in no region)") && !strstr(line, "(rundown)") &&
             !strstr(line, "  catalog  "))
             kept = texts_with(test_arena(), kept, line);
@@ -189,16 +191,22 @@ static void write_inputs(void)
                  "</Tag></Tag>");
 }
 
-/* The help opens only once the keys before it have had their screen, and so has the view. */
+/*
+ * Turns the side pane off. The help opens only once the keys before it have had their screen, and
+ * so has the view.
+ */
 static const char *whole_view(const char *arguments, bool is_unfolded)
 {
-    /* One more column would bring the side pane. */
-    screen_start((struct screen_setup){ .columns = 159, .rows = SCREEN_ROWS }, arguments);
+    screen_start((struct screen_setup){ .columns = 200, .rows = SCREEN_ROWS }, arguments);
     screen_wait("? help");
-    screen_keys(is_unfolded ? "E ?" : "?");
-    screen_wait("Esc close");
-    screen_keys("q");
-    return screen_wait_gone("Esc close");
+    for (const char *keys = is_unfolded ? "E ?" : "?";; keys = "= ?") {
+        screen_keys(keys);
+        screen_wait("Esc close");
+        screen_keys("q");
+        const char *screen = screen_wait_gone("Esc close");
+        if (!strstr(screen, "= next"))
+            return screen;
+    }
 }
 
 static void compare(struct setting setting, const char *option, const char *value)
