@@ -146,7 +146,7 @@ static struct texts shown_lines(const char *screen)
                                       : text_starts_with(line + strspn(line, " "), "here"));
         is_strip |= i < 4 && strstr(line, " to 400 ms ");
         if (*line && !is_strip && !strstr(line, "(in no region)") && !strstr(line, "(rundown)") &&
-            !strstr(line, "  catalog  "))
+            !strstr(line, "  catalog  ") && !strstr(line, "(not in this trace)"))
             kept = texts_with(test_arena(), kept, line);
     }
     return kept;
