@@ -180,9 +180,10 @@ static void allow_crashes(void)
 
 START_TEST(every_other_fatal_signal_restores_the_terminal_too)
 {
-    const int numbers[] = { SIGQUIT, SIGUSR1, SIGUSR2,  SIGALRM,  SIGVTALRM, SIGPROF,
-                            SIGXCPU, SIGIO,   SIGRTMIN, SIGRTMAX, SIGSEGV,   SIGBUS,
-                            SIGFPE,  SIGILL,  SIGABRT,  SIGTRAP,  SIGSYS };
+    /* In a static build, musl keeps the first of glibc's real-time signals for itself. */
+    const int numbers[] = { SIGQUIT, SIGUSR1, SIGUSR2,      SIGALRM,  SIGVTALRM, SIGPROF,
+                            SIGXCPU, SIGIO,   SIGRTMIN + 1, SIGRTMAX, SIGSEGV,   SIGBUS,
+                            SIGFPE,  SIGILL,  SIGABRT,      SIGTRAP,  SIGSYS };
     allow_crashes();
     write_shop_stacks();
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
