@@ -60,8 +60,8 @@ static void isolate(void)
     for (size_t i = 0; i < COUNT_OF(cleared); i++)
         unsetenv(cleared[i]);
 
-    const char *own = test_format("%s/%ld", getenv("STACKDIVE_SCRATCH_ROOT"), (long)getpid());
-    mkdir(own, 0700);
+    const char *own = mkdtemp((char *)test_format("%s/XXXXXX", getenv("STACKDIVE_SCRATCH_ROOT")));
+    ck_assert_ptr_nonnull(own);
     setenv("STACKDIVE_SCRATCH", own, 1);
     setenv("XDG_CONFIG_HOME", test_format("%s/.config", own), 1);
     setenv("XDG_STATE_HOME", test_format("%s/.state", own), 1);
