@@ -44,8 +44,10 @@ START_TEST(one_trace_becomes_the_baseline_of_the_others)
     screen_wait("against a.folded");
     screen_keys("Enter");
     screen_wait("+40");
-    screen_keys("B k b j Enter");
-    assert_lacks(screen_wait("q back"), "+40");
+    screen_keys("B");
+    screen_wait("against a.folded");
+    screen_keys("k b j Enter");
+    assert_lacks(screen_wait("stacks 70 samples"), "+40");
     screen_signal(SIGTERM);
     ck_assert_int_eq(screen_ending().status, 128 + SIGTERM);
     ck_assert(screen_is_restored());
