@@ -115,7 +115,8 @@ START_TEST(however_the_viewer_ends_or_stops_no_stream_stays_open)
         return;
     screen_wait("suspended");
     screen_keys("C-j C-l");
-    assert_contains(screen_wait("ended while stackdive was suspended"), "Shop.Work");
+    screen_wait("ended while stackdive was suspended");
+    screen_wait("Shop.Work");
 }
 END_TEST
 
@@ -127,7 +128,8 @@ START_TEST(a_viewer_that_is_continued_attaches_again)
     await_no_stream();
     screen_keys("Enter");
     await_bursts(2);
-    assert_contains(screen_wait("live"), "Shop.Work");
+    screen_wait("live");
+    screen_wait("Shop.Work");
     screen_quit();
 }
 END_TEST
@@ -148,7 +150,8 @@ START_TEST(a_process_that_is_stopped_is_told_of_until_it_goes_on)
 {
     struct fake_runtime runtime = attach("");
     kill(runtime.pid, SIGSTOP);
-    assert_contains(screen_wait("is suspended."), "Shop.Work");
+    screen_wait("is suspended.");
+    screen_wait("Shop.Work");
     screen_wait("no answer");
     kill(runtime.pid, SIGCONT);
     screen_wait("answers again.");

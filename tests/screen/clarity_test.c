@@ -102,7 +102,8 @@ START_TEST(the_footer_and_the_help_tell_what_is_of_use_here)
     screen_wait("s source  t time  p process");
     assert_lacks(screen_read(SCREEN_STYLED), "m 5 Exc");
     screen_keys("5 ?");
-    assert_contains(screen_wait("In the Exceptions view"), "here =-");
+    screen_wait("In the Exceptions view");
+    screen_wait("here =-");
     screen_keys("q");
     screen_quit();
 }

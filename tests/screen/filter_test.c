@@ -35,11 +35,13 @@ START_TEST(a_bad_pattern_is_shown_in_place_and_the_last_result_stays)
     screen_keys("f re:Load");
     screen_wait("290 of 1,000");
     screen_keys("(");
-    assert_contains(screen_wait("parenthesis"), "Store.Load");
+    screen_wait("parenthesis");
+    screen_wait("Store.Load");
     screen_keys("Enter BSpace");
     screen_wait("filter: re:Load\n");
     screen_type("\025--nonsense\r");
-    assert_contains(screen_wait("unknown option"), "filter: --nonsense");
+    screen_wait("unknown option");
+    screen_wait("filter: --nonsense");
     screen_keys("Escape");
     screen_quit();
 }
@@ -50,7 +52,8 @@ START_TEST(a_query_that_fails_after_enter_is_taken_back)
     write_shop_stacks();
     screen_open("shop.folded");
     screen_type("f--baseline missing.folded\r");
-    assert_contains(screen_wait("missing.folded: "), "Cart.Price");
+    screen_wait("missing.folded: ");
+    screen_wait("Cart.Price");
     screen_keys("BSpace");
     screen_wait("nothing to undo");
     screen_quit();

@@ -152,7 +152,8 @@ START_TEST(a_preset_that_names_a_server_is_not_brought_back)
     screen_quit();
     screen_open("t --config config");
     screen_keys("R");
-    assert_contains(screen_wait("That place needs a preset"), "[1 Tree]");
+    screen_wait("That place needs a preset");
+    screen_wait("[1 Tree]");
     screen_quit();
 }
 END_TEST

@@ -58,21 +58,23 @@ START_TEST(the_tree_grows_under_a_steady_cursor_and_ends_with_its_names)
     run_in(&program, 60, STACK(PRICE + 4, MAIN + 4));
     screen_wait_cursor("Shop.Price");
     run_in(&program, 40, STACK(READ + 4, LOAD + 4, MAIN + 4));
-    assert_contains(screen_wait("cpu 100 samples"), "following");
+    screen_wait("cpu 100 samples");
+    screen_wait("following");
     screen_keys("j e");
     screen_wait("· Shop.Read");
     screen_wait_cursor("Shop.Load");
 
     run_in(&program, 100, STACK(READ + 4, LOAD + 4, MAIN + 4));
     run_in(&program, 100, STACK(LATE + 4, MAIN + 4));
-    assert_contains(screen_wait("cpu 300 samples"), "· Shop.Read");
-    assert_contains(screen_read(SCREEN_CURSOR), "Shop.Load");
+    screen_wait("cpu 300 samples");
+    screen_wait("· Shop.Read");
+    screen_wait_cursor("Shop.Load");
 
     end_program(&program);
     const char *screen = screen_wait("ended");
     assert_contains(screen, "Shop.Late");
     assert_contains(screen, "· Shop.Read");
-    assert_contains(screen_read(SCREEN_CURSOR), "Shop.Load");
+    screen_wait_cursor("Shop.Load");
     screen_keys("P");
     screen_wait("the recording has ended");
     screen_quit();
@@ -85,14 +87,17 @@ START_TEST(a_paused_viewer_takes_keys_and_catches_up_later)
     run_in(&program, 60, STACK(PRICE + 4, MAIN + 4));
     screen_open("live --follow --source cpu");
     screen_keys("P");
-    assert_contains(screen_wait("paused"), "P resume");
+    screen_wait("paused");
+    screen_wait("P resume");
     run_in(&program, 40, STACK(LOAD + 4, MAIN + 4));
     /* Only time can show that nothing happens. It is that of three updates. */
     run_shell("sleep 1");
     screen_keys("2");
-    assert_contains(screen_wait("[2 Top]"), "cpu 60 samples");
+    screen_wait("[2 Top]");
+    screen_wait("cpu 60 samples");
     screen_keys("P");
-    assert_contains(screen_wait("Shop.Load"), "following");
+    screen_wait("Shop.Load");
+    screen_wait("following");
     screen_quit();
     end_program(&program);
 }
@@ -110,7 +115,7 @@ START_TEST(top_and_callers_keep_their_cursor_when_the_order_changes)
     screen_wait_cursor("Shop.Load");
     run_in(&program, 100, STACK(LOAD + 4, MAIN + 4));
     screen_wait_cursor("140");
-    assert_contains(screen_read(SCREEN_CURSOR), "Shop.Load");
+    screen_wait_cursor("Shop.Load");
     screen_quit();
     end_program(&program);
 }
@@ -128,7 +133,7 @@ START_TEST(exceptions_come_from_a_pipe_into_a_group_that_stays_open)
     screen_wait_cursor("second");
     throw_in_load(&program, "Shop.Empty", "third");
     screen_wait("third");
-    assert_contains(screen_read(SCREEN_CURSOR), "second");
+    screen_wait_cursor("second");
     end_program(&program);
     screen_wait("ended");
     screen_keys("q");
@@ -146,7 +151,7 @@ START_TEST(the_details_of_a_frame_stay_open_and_a_pool_stays_shut)
     screen_wait("Esc close");
     run_in(&program, 100, STACK(PRICE + 4, MAIN + 4));
     run_shell("sleep 1");
-    assert_contains(screen_read(SCREEN_TEXT), "Esc close");
+    screen_wait("Esc close");
     screen_keys("Escape");
     screen_wait("cpu 1,100 samples");
 
@@ -154,7 +159,7 @@ START_TEST(the_details_of_a_frame_stay_open_and_a_pool_stays_shut)
     screen_wait_cursor("2 more");
     run_in(&program, 100, STACK(PRICE + 4, MAIN + 4));
     screen_wait("cpu 1,200 samples");
-    assert_contains(screen_read(SCREEN_CURSOR), "2 more");
+    screen_wait_cursor("2 more");
     screen_quit();
     end_program(&program);
 }

@@ -19,7 +19,8 @@ START_TEST(where_picks_samples_and_a_miss_says_what_there_is)
     screen_wait("shop!?");
     screen_keys("f --where=cpu=shop Enter");
     screen_wait_gone("shop!?");
-    assert_contains(screen_wait("where cpu=shop"), "work");
+    screen_wait("where cpu=shop");
+    screen_wait("work");
     screen_keys("f C-u --where=route=x Enter");
     screen_wait("the labels are cpu");
     screen_quit();

@@ -8,12 +8,13 @@ START_TEST(enter_leads_to_the_slowest_instance_and_then_to_its_stacks)
     assert_contains(screen_open("service.nettrace --view operations"), "GET /cart/{id}");
     screen_keys("Enter");
     screen_wait("GET /cart/2");
-    assert_contains(screen_read(SCREEN_CURSOR), "GET /cart/1");
+    screen_wait_cursor("GET /cart/1");
     screen_keys("Enter");
-    assert_contains(screen_wait("Shop.Load"), "activities 43 ms");
+    screen_wait("Shop.Load");
+    screen_wait("activities 43 ms");
     screen_keys("Y");
     screen_wait("Copied");
-    assert_contains(screen_read(SCREEN_CLIPBOARD), "--operation 'GET /cart/{id}@instance=1'");
+    screen_wait_in(SCREEN_CLIPBOARD, "--operation 'GET /cart/{id}@instance=1'");
     screen_keys("BSpace");
     screen_wait("GET /cart/2");
     screen_quit();

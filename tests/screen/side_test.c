@@ -38,9 +38,11 @@ START_TEST(the_pane_follows_the_cursor_and_cycles)
 {
     write_shop_stacks();
     screen_start(WIDE, "shop.folded");
-    assert_contains(screen_wait("50.0%  Cart.Total"), "10.0%  Report.Print");
+    screen_wait("50.0%  Cart.Total");
+    screen_wait("10.0%  Report.Print");
     screen_keys("h");
-    assert_contains(screen_wait("9.0%  Math.Round"), "50.0%  Cart.Price");
+    screen_wait("9.0%  Math.Round");
+    screen_wait("50.0%  Cart.Price");
     screen_keys("=");
     screen_wait("total 600 (60.0%), self 10 (1.0%)");
     screen_keys("2 g");

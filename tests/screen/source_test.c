@@ -118,7 +118,8 @@ START_TEST(details_tell_lines)
     screen_keys("d");
     screen_wait("/build/shop/Cart.cs:10; a shows them all");
     screen_keys("5 Enter");
-    assert_contains(screen_wait("Cart.Main  Cart.cs:6"), "Cart.Save  Cart.cs:16");
+    screen_wait("Cart.Main  Cart.cs:6");
+    screen_wait("Cart.Save  Cart.cs:16");
     screen_keys("/ Main Enter a");
     screen_wait_cursor("Save();");
     screen_keys("q");

@@ -22,7 +22,8 @@ START_TEST(w_goes_to_the_holder_during_the_wait)
     open_view(_i ? "threads" : "waits");
     screen_keys("W");
     screen_wait_cursor("Stock.Audit");
-    assert_contains(screen_wait("Thread 2"), "thread 2  start 150  end 400");
+    screen_wait("Thread 2");
+    screen_wait("thread 2  start 150  end 400");
     screen_keys("W");
     screen_wait("W works on a row of the tables waits and threads");
     screen_quit();

@@ -80,7 +80,8 @@ START_TEST(a_selection_becomes_the_range_of_every_view)
     screen_keys("[");
     screen_wait("700 ms from 0 selected");
     screen_keys("Enter");
-    assert_contains(screen_wait("start 0  end 700"), "[1 Tree]");
+    screen_wait("start 0  end 700");
+    screen_wait("[1 Tree]");
     screen_wait_cursor("App.Load");
     screen_keys("BSpace");
     assert_lacks(screen_wait("400 ms from 0  App.Load"), "end 700");

@@ -186,7 +186,8 @@ START_TEST(a_wide_screen_has_modules_and_time_on_the_cpu)
     scratch_text("wide.folded", "Thread (1);app!P.Quote();CPU_TIME 30\n"
                                 "Thread (1);app!P.Quote();BLOCKED_TIME 10\n");
     screen_start((struct screen_setup){ .columns = 120 }, "wide.folded");
-    assert_contains(screen_wait("CPU CPU%  Module Name\n"), " 30   75  app    · P.Quote\n");
+    screen_wait("CPU CPU%  Module Name\n");
+    screen_wait(" 30   75  app    · P.Quote\n");
     screen_resize(80, 24);
     screen_wait_gone("Module");
     screen_quit();

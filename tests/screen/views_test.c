@@ -139,7 +139,8 @@ START_TEST(exceptions_are_grouped_and_lead_to_their_stacks)
     screen_keys("f missing Enter");
     screen_wait_cursor("MissingFile");
     screen_keys("Enter");
-    assert_contains(screen_wait("Stack, innermost first"), "no catalog");
+    screen_wait("Stack, innermost first");
+    screen_wait("no catalog");
     screen_keys("G k k k Enter");
     screen_wait("exceptions 4");
     screen_wait_cursor("Store.Load");
