@@ -18,7 +18,7 @@ enum { READ_END, WRITE_END };
 
 struct running_command {
     struct command command;
-    pid_t pid; /* also its process group; 0 until it is started */
+    pid_t group, pid; /* each is 0 until it is started */
     int output[2], errors[2], lifeline[2]; /* pipes; a closed end is -1 */
     struct buffer complaint; /* the end of its standard error */
     uint64_t bytes_read;
@@ -37,14 +37,21 @@ static bool open_pipe(int ends[2])
            fcntl(ends[WRITE_END], F_SETFD, FD_CLOEXEC) == 0;
 }
 
+static void reap(pid_t pid)
+{
+    while (pid > 0 && waitpid(pid, NULL, 0) < 0 && errno == EINTR)
+        continue;
+}
+
 void command_close(void *state)
 {
     struct running_command *child = state;
-    if (child->pid > 0) {
-        kill(-child->pid, SIGKILL);
-        while (waitpid(child->pid, NULL, 0) < 0 && errno == EINTR)
-            continue;
-    }
+    if (child->group > 0)
+        kill(-child->group, SIGKILL);
+    if (child->pid > 0)
+        kill(child->pid, SIGKILL);
+    reap(child->pid);
+    reap(child->group);
     for (int end = READ_END; end <= WRITE_END; end++) {
         close_end(&child->output[end]);
         close_end(&child->errors[end]);
@@ -71,6 +78,7 @@ static int spawn(struct running_command *child)
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setpgroup(&attributes, child->group);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
                                               POSIX_SPAWN_SETPGROUP);
     pid_t pid;
@@ -82,21 +90,32 @@ static int spawn(struct running_command *child)
     return failure;
 }
 
+/* The founder exits at once. As a zombie it keeps the group, and its number, until it is reaped. */
+static bool found_group(struct running_command *child)
+{
+    /* An inherited SIG_IGN would leave no zombie, and no exit status of the child either. */
+    signal(SIGCHLD, SIG_DFL);
+    child->group = fork();
+    if (child->group == 0)
+        _exit(0);
+    return child->group > 0 && setpgid(child->group, child->group) == 0;
+}
+
 /*
  * The child inherits the reading end of the lifeline, on which nothing is ever written. However
  * this process ends, the writing end closes, and the kernel sends the child's group a fatal SIGIO.
+ * That is arranged before the child starts, so that there is no moment in which it would survive.
  */
 static int start(struct running_command *child)
 {
-    if (!open_pipe(child->output) || !open_pipe(child->errors) || !open_pipe(child->lifeline))
+    if (!found_group(child) || !open_pipe(child->output) || !open_pipe(child->errors) ||
+        !open_pipe(child->lifeline))
         return errno;
     fcntl(child->lifeline[READ_END], F_SETFD, 0);
+    fcntl(child->lifeline[READ_END], F_SETOWN, -child->group);
+    fcntl(child->lifeline[READ_END], F_SETFL, O_ASYNC);
     lseek(file_descriptor(child->command.input), 0, SEEK_SET);
     int failure = spawn(child);
-    if (!failure) {
-        fcntl(child->lifeline[READ_END], F_SETOWN, -child->pid);
-        fcntl(child->lifeline[READ_END], F_SETFL, O_ASYNC);
-    }
     close_end(&child->lifeline[READ_END]);
     close_end(&child->output[WRITE_END]);
     close_end(&child->errors[WRITE_END]);
@@ -131,7 +150,7 @@ static void read_complaint(struct running_command *child)
     }
 }
 
-/* It is left a zombie, so that no other process can get the number of its group. */
+/* It is left a zombie, so that no other process can get its number. */
 static bool has_exited(const struct running_command *child, siginfo_t *status)
 {
     *status = (siginfo_t){ 0 };
