@@ -24,6 +24,14 @@
     }
 #define DELAYS HAS_RUN("System.Threading.Tasks.Task+DelayPromise.CompleteTimedOut")
 
+#define READS_CHANNEL HAS_RUN("System.Threading.Channels.Reader.ReadAsync")
+#define BLOCKS_ON_CHANNEL \
+    READS_CHANNEL, \
+    { \
+        8, "System.Threading.Tasks.ValueTask`1+ValueTaskSourceAsTask.Create", .end_ms = 5 \
+    }
+#define ON_RESULT " System.Threading.Tasks.Task`1.get_Result System.Threading.Monitor.Wait"
+
 /* Two threads take turns of 50 ms, and each waits while the other has its turn. */
 #define TURNS(prefix, wait) \
     { 1, prefix "Shop.Stock.Reserve Shop.Stock.Audit" ASLEEP, 0, 50, .period_ms = 100 }, \
@@ -151,6 +159,20 @@ static const struct {
       "" },
     { ACTS(MAIN_WAITS, DELAYS),
       "wait: Threads were blocked for 2.0 s on a task in Program.Main.\n" },
+    { ACTS(MAIN_LOADS, HEARTBEAT, HAS_RUN("System.Threading.Channels.Channel.CreateBounded")),
+      "stuck: 1 thread still waits after 2.0 s: Stock.Load on a task.\n" },
+    /* A thread that blocks on an empty channel is a consumer. */
+    { ACTS({ 1, .stack = "Shop.Jobs.Next" ON_RESULT }, BLOCKS_ON_CHANNEL), "" },
+    { ACTS({ 1, .stack = "Shop.Jobs.Next" ON_RESULT }, READS_CHANNEL),
+      "stuck: 1 thread still waits after 2.0 s: Jobs.Next on a task.\n" },
+    { ACTS({ 1, .stack = "Shop.Jobs.Next" ON_RESULT }, { 2, .stack = "Shop.Mail.Send" ON_TASK },
+           BLOCKS_ON_CHANNEL),
+      "stuck: 1 thread still waits after 2.0 s: Mail.Send on a task.\n" },
+    { ACTS({ 1, .stack = IN_REQUEST "Shop.Jobs.Next" ON_RESULT }, BLOCKS_ON_CHANNEL),
+      "stuck: 1 thread in a request still waits after 2.0 s: Jobs.Next on a task.\n" },
+    { ACTS({ 1, .stack = "Shop.Jobs.Next" ON_RESULT }, { 2, .stack = "Shop.Mail.Send" ON_RESULT },
+           BLOCKS_ON_CHANNEL),
+      "wait: Threads were blocked for 2.0 s on a task in Jobs.Next.\n" },
     { ACTS(STARVING(ON_TASK)),
       "starvation: Pool threads block in Quotes.Get, on a task: 7.8 s in all, up to 6 at once. The pool grew from 2 to 6 threads.\n" },
     { ACTS(STARVING(ASLEEP)),

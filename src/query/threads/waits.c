@@ -1,7 +1,7 @@
 #include "query/threads/waits.h"
 
 #include "query/threads/enders.h"
-#include "query/threads/main_wait.h"
+#include "query/threads/task_waits.h"
 
 #include <math.h>
 
@@ -417,6 +417,7 @@ static bool is_main_hung(const struct tracks *tracks, struct wait_row *row, cons
 static void find_stuck(const struct tracks *tracks, struct waits *waits)
 {
     bool is_deadlock_likely = may_be_deadlock(tracks, waits);
+    bool has_consumers = blocks_on_channels(tracks->trace);
     unsigned mains = 0;
 
     for (size_t i = 0; i < waits->rows.count; i++) {
@@ -432,7 +433,8 @@ static void find_stuck(const struct tracks *tracks, struct waits *waits)
             row->is_contended |= is_at_lock;
             wait->is_stuck =
                 is_all_stuck || is_at_lock || is_main_hung(tracks, row, wait, &mains) ||
-                is_stuck(tracks, row, wait, wait->start_ms < overtaking_ms, is_deadlock_likely);
+                (!(has_consumers && may_await_item(tracks, wait)) &&
+                 is_stuck(tracks, row, wait, wait->start_ms < overtaking_ms, is_deadlock_likely));
             row->stuck_ms += wait->is_stuck && wait->is_kept
                                  ? tracks_seen_ms(tracks, wait->start_ms, wait->end_ms)
                                  : 0;
@@ -443,6 +445,26 @@ static void find_stuck(const struct tracks *tracks, struct waits *waits)
         if (row->stuck_ms > 0 || row->is_contended ||
             (row->threads > 1 && tracks->list.items[row->heaviest_track].is_in_pool))
             row->background_ms = 0;
+    }
+}
+
+/* One site that may read a channel is its consumer. Of several, any may hang, so all are told of.
+ */
+static void keep_doubtful_consumers_in_view(const struct tracks *tracks, struct waits *waits)
+{
+    struct wait_row *first = NULL;
+
+    for (size_t i = 0; i < waits->rows.count; i++) {
+        struct wait_row *row = &waits->rows.items[i];
+        const struct wait *wait = &ARRAY_LAST(row->waits);
+
+        if (!wait->is_open || !wait->is_steady || !may_await_item(tracks, wait) ||
+            !tracks->sites.list.items[row->site].is_own ||
+            tracks->sites.stacks[wait->slot].facts & FACT_IN_MAIN)
+            continue;
+        if (first)
+            first->background_ms = row->background_ms = 0;
+        first = row;
     }
 }
 
@@ -521,6 +543,8 @@ struct waits waits_of(const struct tracks *tracks, bool with_idle)
     for (size_t i = 0; i < waits->rows.count; i++)
         if (waits->rows.items[i].is_contended && waits->rows.items[i].reason == WAIT_EVENT)
             waits->rows.items[i].reason = WAIT_LOCK;
+    if (blocks_on_channels(tracks->trace))
+        keep_doubtful_consumers_in_view(tracks, waits);
     keep_holders_in_view(waits);
     drop_trifles(tracks, waits);
     rank_rows(tracks, waits);

@@ -1,4 +1,4 @@
-#include "query/threads/main_wait.h"
+#include "query/threads/task_waits.h"
 
 #include "analysis/recording.h"
 #include "base/text.h"
@@ -65,12 +65,25 @@ static bool serves_clients(const struct method *method)
            strcmp(method->name, "WaitForConnectionAsync") == 0;
 }
 
+static bool reads_channel(const struct method *method)
+{
+    return text_starts_with(method->type, "System.Threading.Channels.") &&
+           text_ends_with(method->name, "ReadAsync");
+}
+
+/* AsTask() makes one of these of a read that has not ended. An await needs none. */
+static bool wraps_pending_value(const struct method *method)
+{
+    return text_starts_with(method->type,
+                            "System.Threading.Tasks.ValueTask`1+ValueTaskSourceAsTask");
+}
+
 /* These give tasks that are meant to take long: for a time, a signal or the next item. */
 static bool gives_long_tasks(const struct method *method)
 {
     return text_starts_with(method->type, "System.Threading.Tasks.Task+DelayPromise") ||
            text_starts_with(method->type, "System.Threading.PeriodicTimer") ||
-           text_starts_with(method->type, "System.Threading.Channels.") ||
+           reads_channel(method) ||
            (strcmp(method->type, "System.Console") == 0 &&
             strcmp(method->name, "add_CancelKeyPress") == 0) ||
            (strcmp(method->type, "System.Runtime.InteropServices.PosixSignalRegistration") == 0 &&
@@ -100,4 +113,19 @@ enum main_wait main_wait_judge(const struct tracks *tracks, const struct wait *w
     int signs = !(tracks->sites.stacks[wait->slot].facts & FACT_BELOW_MAIN) + activity.of_others +
                 has_run(tracks->trace, gives_long_tasks);
     return signs < 2 ? MAIN_HANGS : activity.of_others ? MAIN_RESTS : MAIN_MAY_HANG;
+}
+
+bool blocks_on_channels(const struct trace *trace)
+{
+    return has_run(trace, reads_channel) && has_run(trace, wraps_pending_value);
+}
+
+/* Task.Wait and its like give no result, and so no item. */
+bool may_await_item(const struct tracks *tracks, const struct wait *wait)
+{
+    const struct stack_facts *stack = &tracks->sites.stacks[wait->slot];
+    struct frame call = tracks_frame(tracks, stack->call);
+
+    return tracks->sites.list.items[stack->site].reason == WAIT_TASK &&
+           !(stack->facts & FACT_IN_REQUEST) && call.name && !text_starts_with(call.method, "Wait");
 }
