@@ -4,6 +4,7 @@
 #include "os/clock.h"
 #include "os/intake.h"
 #include "os/path.h"
+#include "os/process.h"
 #include "os/thread.h"
 
 #include <errno.h>
@@ -48,9 +49,13 @@ static void run_copier(void *context)
 
 static bool open_path(struct tail *tail, const char *path, struct error *error)
 {
+    bool is_standard = strcmp(path, "-") == 0;
+    if (is_standard && goes_to_terminal(stdin))
+        return FAIL(error, ERROR_USAGE,
+                    "standard input is a terminal; pipe a trace in, or name a file");
     if (!intake_open(path, &tail->file, &tail->source, error))
         return false;
-    tail->has_ended = !tail->source && strcmp(path, "-") == 0;
+    tail->has_ended = !tail->source && is_standard;
     if (tail->source && !(tail->file = file_temporary(error)))
         error_prefix(error, tail->label);
     return tail->file != NULL;

@@ -2,8 +2,7 @@
 #ifndef STACKDIVE_OS_WIN32_H
 #define STACKDIVE_OS_WIN32_H
 
-#include "base/arena.h"
-#include "os/file.h"
+#include "os/system.h"
 #include "os/thread.h"
 
 #include <stdio.h>
@@ -26,8 +25,6 @@ char *narrow_text(struct arena *arena, const wchar_t *text);
 const wchar_t *wide_path(struct arena *arena, const char *path);
 /* Sets errno from GetLastError(), and returns false. */
 bool take_last_error(void);
-/* Like strerror(), but it knows what take_last_error() means by EBUSY. */
-const char *cause_text(int cause);
 
 /* These return NULL after a failure, and leave its cause in errno. */
 
@@ -45,8 +42,6 @@ FILE *stream_of_handle(HANDLE handle);
 HANDLE stream_handle(FILE *stream);
 /* Takes over an open regular file. */
 struct file *file_of_handle(HANDLE handle);
-HANDLE file_handle(const struct file *file);
-bool write_all(HANDLE handle, struct bytes bytes);
 /* Whether both are one regular file. Either may be NULL. */
 bool same_handle_target(HANDLE a, HANDLE b);
 
@@ -60,8 +55,6 @@ HANDLE wakeup_event(const struct wakeup *wakeup);
 /* Between these two, Ctrl-C does not end the process. */
 void interruptions_hold(void);
 void interruptions_resume(void);
-/* Ends the process in silence if standard output is a pipe that has refused a write. */
-void end_if_reader_is_gone(void);
 
 /* Makes the console take UTF-8 and VT sequences, until console_restore(). */
 void console_prepare(void);

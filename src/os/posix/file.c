@@ -2,27 +2,27 @@
 
 #include "base/buffer.h"
 #include "os/posix.h"
+#include "os/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-struct file {
-    int descriptor;
-    atomic_uint_fast64_t size;
-    atomic_uint users;
-};
+const char *cause_text(int cause)
+{
+    return strerror(cause);
+}
 
 struct file *file_of_descriptor(int descriptor)
 {
-    struct file *file = allocate(1, sizeof *file);
-    file->descriptor = descriptor;
-    file->users = 1;
-    file_refresh(file);
-    return file;
+    return file_adopt((struct file){ .descriptor = descriptor });
+}
+
+struct file file_behind(FILE *stream)
+{
+    return (struct file){ .descriptor = fileno(stream) };
 }
 
 struct file *file_open(const char *path, struct error *error)
@@ -73,20 +73,11 @@ int open_unlinked(const char *folder)
     return descriptor;
 }
 
-static const char *temporary_folder(void)
+/* /tmp is often in memory, but a small container may have no other. */
+const char *system_temporary_folder(struct arena *arena)
 {
-    const char *folder = getenv("TMPDIR");
-    if (folder && *folder)
-        return folder;
-    /* /tmp is often in memory, but a small container may have no other. */
+    (void)arena;
     return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
-}
-
-static bool fail_temporary(struct error *error)
-{
-    return FAIL(error, ERROR_INPUT,
-                "cannot write a temporary file in %s: %s; set TMPDIR to a folder with room",
-                temporary_folder(), strerror(errno));
 }
 
 /* A read-only container has no folder to write in. On failure, errno stays as it was. */
@@ -102,15 +93,12 @@ static int open_in_memory(void)
 #endif
 }
 
-struct file *file_temporary(struct error *error)
+struct file *system_open_temporary(const char *folder)
 {
-    int descriptor = open_unlinked(temporary_folder());
+    int descriptor = open_unlinked(folder);
     if (descriptor < 0 && !getenv("TMPDIR"))
         descriptor = open_in_memory();
-    if (descriptor >= 0)
-        return file_of_descriptor(descriptor);
-    fail_temporary(error);
-    return NULL;
+    return descriptor < 0 ? NULL : file_of_descriptor(descriptor);
 }
 
 bool write_all(int descriptor, struct bytes bytes)
@@ -124,24 +112,15 @@ bool write_all(int descriptor, struct bytes bytes)
     return true;
 }
 
-bool file_append(struct file *file, struct bytes bytes, struct error *error)
+bool system_write(const struct file *file, struct bytes bytes)
 {
-    if (!write_all(file->descriptor, bytes))
-        return fail_temporary(error);
-    file->size += bytes.size;
-    return true;
+    return write_all(file->descriptor, bytes);
 }
 
 void file_clear(struct file *file)
 {
     if (ftruncate(file->descriptor, 0) == 0 && lseek(file->descriptor, 0, SEEK_SET) == 0)
         file->size = 0;
-}
-
-struct file *file_share(struct file *file)
-{
-    file->users++;
-    return file;
 }
 
 struct file *file_duplicate(const struct file *file)
@@ -159,11 +138,6 @@ bool file_is_at(const struct file *file, const char *path)
     struct stat own, named;
     return fstat(file->descriptor, &own) == 0 && stat(path, &named) == 0 &&
            own.st_dev == named.st_dev && own.st_ino == named.st_ino;
-}
-
-uint64_t file_size(const struct file *file)
-{
-    return file->size;
 }
 
 uint64_t file_refresh(struct file *file)
@@ -187,10 +161,7 @@ size_t file_read_at(const struct file *file, uint64_t offset, void *into, size_t
     return done;
 }
 
-void file_close(struct file *file)
+void system_close(const struct file *file)
 {
-    if (file && --file->users == 0) {
-        close(file->descriptor);
-        free(file);
-    }
+    close(file->descriptor);
 }

@@ -16,9 +16,6 @@ bool intake_open(const char *path, struct file **file, struct intake **pipe, str
 {
     bool is_standard = strcmp(path, "-") == 0;
     struct stat status;
-    if (is_standard && isatty(STDIN_FILENO))
-        return FAIL(error, ERROR_USAGE,
-                    "standard input is a terminal; pipe a trace in, or name a file");
     if (!is_standard &&
         (stat(path, &status) != 0 || !(S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))) {
         *file = file_open(path, error);

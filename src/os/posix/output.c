@@ -1,13 +1,10 @@
-/*
- * The content goes to a file without a name, which no crash can leave behind. Committing copies
- * it to a named one and renames that, with signals held back.
- */
+/* A draft is a file without a name. */
 #include "os/output.h"
 
-#include "base/buffer.h"
 #include "base/text.h"
 #include "os/path.h"
 #include "os/posix.h"
+#include "os/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,42 +13,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40, CHUNK_SIZE = 64 * 1024 };
+enum { MOST_LINKS = 40 };
 
-struct output {
-    FILE *stream;
-    char *name; /* for messages */
-    char *target; /* NULL when the stream is the destination itself */
-    mode_t denied;
-    bool is_private, keeps_original, kept_original;
-    const char *(*next_name)(void *context);
-    void *context;
-};
-
-static void release(struct output *output)
+/* Returns where symbolic links lead, even to a file that is not there yet. */
+static const char *follow_links(struct arena *arena, const char *path)
 {
-    if (output->stream && output->stream != stdout)
-        fclose(output->stream);
-    free(output->name);
-    free(output->target);
-    free(output);
-}
-
-/* Where symbolic links lead, even to a file that is not there yet. The caller frees it. */
-static char *follow_links(const char *name)
-{
-    struct buffer path = { 0 };
     char link[PATH_MAX];
-    buffer_add_text(&path, name);
     for (int hops = 0; hops < MOST_LINKS; hops++) {
-        ssize_t size = readlink(path.data, link, sizeof link);
+        ssize_t size = readlink(path, link, sizeof link);
         if (size <= 0)
             break;
-        const char *slash = strrchr(path.data, '/');
-        buffer_truncate(&path, link[0] != '/' && slash ? (size_t)(slash + 1 - path.data) : 0);
-        buffer_add(&path, link, (size_t)size);
+        int folder_size = link[0] == '/' ? 0 : (int)(path_last_part(path) - path);
+        path = arena_format(arena, "%.*s%.*s", folder_size, path, (int)size, link);
     }
-    return path.data;
+    return path;
+}
+
+static const char *target_folder(struct output *output)
+{
+    return dirname(arena_text(&output->arena, output->target));
 }
 
 static FILE *open_draft(struct output *output)
@@ -59,13 +39,8 @@ static FILE *open_draft(struct output *output)
     /* This also refuses links that go in a circle, or that the system would not follow. */
     if (access(output->name, W_OK) != 0 && errno != ENOENT)
         return NULL;
-    output->target = follow_links(output->name);
-
-    char *copy = copy_text(output->target);
-    int descriptor = open_unlinked(dirname(copy));
-    int cause = errno;
-    free(copy);
-    errno = cause;
+    output->target = follow_links(&output->arena, output->name);
+    int descriptor = open_unlinked(target_folder(output));
     return descriptor < 0 ? NULL : fdopen(descriptor, "w");
 }
 
@@ -90,114 +65,26 @@ static FILE *open_existing(struct output *output, const struct stat *file)
     return S_ISREG(file->st_mode) ? open_draft(output) : fopen(name, "w");
 }
 
-static bool fail_to_write(const struct output *output, struct error *error)
+FILE *system_open_output(struct output *output)
 {
-    return FAIL(error, ERROR_INPUT, "%s: cannot write: %s", output->name,
-                strerror(errno ? errno : EIO));
-}
-
-struct output *output_open(const char *path, struct error *error)
-{
-    if (path && !*path) {
-        error_set(error, ERROR_USAGE, "the name of the output file is empty");
-        return NULL;
-    }
-    struct output *output = allocate(1, sizeof *output);
-    bool is_standard = !path || strcmp(path, "-") == 0;
-    output->name = copy_text(is_standard ? "standard output" : path);
-
     struct stat status;
-    if (is_standard)
-        output->stream = stdout;
-    else if (stat(path, &status) == 0)
-        output->stream = open_existing(output, &status);
-    else
-        output->stream = open_draft(output);
-
-    if (output->stream)
-        return output;
-    fail_to_write(output, error);
-    release(output);
-    return NULL;
-}
-
-FILE *output_stream(struct output *output)
-{
-    return output->stream;
-}
-
-bool output_is_direct(const struct output *output)
-{
-    return !output->target;
+    return stat(output->name, &status) == 0 ? open_existing(output, &status) : open_draft(output);
 }
 
 void output_protect_like(struct output *output, const char *path)
 {
     struct stat status;
-    if (path && regular_file_status(path, &status))
-        output->denied |=
-            (status.st_mode & S_IRGRP ? 0 : S_IRWXG) | (status.st_mode & S_IROTH ? 0 : S_IRWXO);
+    if (!path || !regular_file_status(path, &status))
+        return;
+    output->is_closed_to_group |= !(status.st_mode & S_IRGRP);
+    output->is_closed_to_others |= !(status.st_mode & S_IROTH);
 }
 
-void output_keep_private(struct output *output)
+static bool move_original_aside(struct output *output, const struct file *draft)
 {
-    output->is_private = true;
-    output->denied = S_IRWXG | S_IRWXO;
-}
-
-void output_keep_original(struct output *output)
-{
-    output->keeps_original = true;
-}
-
-void output_take_free_name(struct output *output, const char *(*next)(void *), void *context)
-{
-    output->next_name = next;
-    output->context = context;
-}
-
-static bool copy_draft(int draft, int descriptor, const struct progress *progress)
-{
-    uint8_t chunk[CHUNK_SIZE];
-    ssize_t got;
-    for (off_t offset = 0; (got = pread(draft, chunk, sizeof chunk, offset)) > 0; offset += got) {
-        if (progress_cancelled(progress) || !write_all(descriptor, bytes_of(chunk, (size_t)got)))
-            return false;
-    }
-    return got == 0;
-}
-
-bool output_copy_recording(struct output *output, const struct file *recording,
-                           struct progress *progress, struct error *error)
-{
-    output->denied = S_IRWXG | S_IRWXO;
-    return copy_draft(file_descriptor(recording), fileno(output->stream), progress) ||
-           (progress_update(progress, 0, error) && fail_to_write(output, error));
-}
-
-static bool changes_nothing(const struct output *output)
-{
-    int original = open(output->target, O_RDONLY | O_CLOEXEC);
-    uint8_t before[CHUNK_SIZE / 4], after[sizeof before];
-    ssize_t got = 1;
-    bool is_same = original >= 0;
-    for (off_t offset = 0; is_same && got > 0; offset += got) {
-        got = pread(original, before, sizeof before, offset);
-        is_same = got >= 0 && pread(fileno(output->stream), after, sizeof after, offset) == got &&
-                  memcmp(before, after, (size_t)got) == 0;
-    }
-    if (original >= 0)
-        close(original);
-    return is_same;
-}
-
-static bool move_original_aside(struct output *output)
-{
-    char old[PATH_MAX + sizeof OLD_SUFFIX];
-    snprintf(old, sizeof old, "%s" OLD_SUFFIX, output->target);
-    bool is_wanted = !path_is_taken(old) && !changes_nothing(output);
-    output->kept_original = is_wanted && rename(output->target, old) == 0;
-    return output->kept_original || !is_wanted;
+    const char *old = output_name_for_original(output, draft);
+    output->kept_original = old && rename(output->target, old) == 0;
+    return output->kept_original || !old;
 }
 
 /* An empty file holds the name against another stackdive that has made up the same one. */
@@ -205,10 +92,8 @@ static bool reserve_name(struct output *output)
 {
     int descriptor;
     while ((descriptor = open(output->target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) < 0 &&
-           errno == EEXIST) {
-        free(output->target);
-        output->target = copy_text(output->next_name(output->context));
-    }
+           errno == EEXIST)
+        output->target = arena_text(&output->arena, output->next_name(output->context));
     return descriptor >= 0 && close(descriptor) == 0;
 }
 
@@ -217,9 +102,11 @@ static int create_copy(const struct output *output, const char *temporary)
 {
     struct stat replaced;
     bool replaces =
-        !output->next_name && !output->is_private && stat(output->target, &replaced) == 0;
-    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                          replaces ? 0600 : 0666 & ~output->denied);
+        !output->next_name && !output->stays_private && stat(output->target, &replaced) == 0;
+    mode_t denied =
+        (output->is_closed_to_group ? S_IRWXG : 0) | (output->is_closed_to_others ? S_IRWXO : 0);
+    int descriptor =
+        open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666 & ~denied);
     if (descriptor < 0 || !replaces)
         return descriptor;
 
@@ -231,16 +118,15 @@ static int create_copy(const struct output *output, const char *temporary)
     return descriptor;
 }
 
-static bool publish_as(struct output *output, const char *temporary,
+static bool publish_as(struct output *output, const char *temporary, const struct file *draft,
                        const struct progress *progress)
 {
     int descriptor = create_copy(output, temporary);
     if (descriptor < 0)
         return false;
 
-    bool copied = copy_draft(fileno(output->stream), descriptor, progress);
-    if (close(descriptor) == 0 && copied &&
-        (!output->keeps_original || move_original_aside(output)) &&
+    bool copied = file_copy(draft, &(struct file){ .descriptor = descriptor }, progress);
+    if (close(descriptor) == 0 && copied && move_original_aside(output, draft) &&
         (!output->next_name || reserve_name(output)) && rename(temporary, output->target) == 0)
         return true;
 
@@ -250,46 +136,23 @@ static bool publish_as(struct output *output, const char *temporary,
     return false;
 }
 
-static bool publish(struct output *output, const struct progress *progress, struct error *error)
+bool system_publish(struct output *output, const struct file *draft,
+                    const struct progress *progress)
 {
     /* The draft's inode number is unique in its folder for as long as the draft is open. */
-    struct stat draft = { 0 };
-    fstat(fileno(output->stream), &draft);
-    char *copy = copy_text(output->target);
-    struct buffer temporary = { 0 };
-    buffer_format(&temporary, "%s/.stackdive-%ld-%ju", dirname(copy), (long)getpid(),
-                  (uintmax_t)draft.st_ino);
-    free(copy);
+    struct stat status = { 0 };
+    fstat(draft->descriptor, &status);
+    const char *temporary =
+        arena_format(&output->arena, "%s/.stackdive-%ld-%ju", target_folder(output), (long)getpid(),
+                     (uintmax_t)status.st_ino);
 
     sigset_t before = signals_hold();
-    bool published = publish_as(output, temporary.data, progress) ||
-                     (progress_cancelled(progress) ? FAIL(error, ERROR_CANCELLED, "cancelled")
-                                                   : fail_to_write(output, error));
+    bool published = publish_as(output, temporary, draft, progress);
     signals_resume(&before);
-    buffer_free(&temporary);
     return published;
 }
 
-bool output_commit_watched(struct output *output, struct progress *progress, bool *kept_original,
-                           struct error *error)
+/* SIGPIPE has done that. */
+void end_if_reader_is_gone(void)
 {
-    bool done =
-        (fflush(output->stream) == 0 && !ferror(output->stream)) || fail_to_write(output, error);
-    if (done && output->target)
-        done = publish(output, progress, error);
-    if (kept_original)
-        *kept_original = output->kept_original;
-    release(output);
-    return done;
-}
-
-bool output_commit(struct output *output, struct error *error)
-{
-    return output_commit_watched(output, NULL, NULL, error);
-}
-
-void output_discard(struct output *output)
-{
-    if (output)
-        release(output);
 }

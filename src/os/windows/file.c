@@ -4,28 +4,17 @@
 #include "os/win32.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 
 enum { MOST_AT_ONCE = 1 << 30 };
 
-struct file {
-    HANDLE handle;
-    atomic_uint_fast64_t size;
-    atomic_uint users;
-};
-
 struct file *file_of_handle(HANDLE handle)
 {
-    struct file *file = allocate(1, sizeof *file);
-    file->handle = handle;
-    file->users = 1;
-    file_refresh(file);
-    return file;
+    return file_adopt((struct file){ .handle = handle });
 }
 
-HANDLE file_handle(const struct file *file)
+struct file file_behind(FILE *stream)
 {
-    return file->handle;
+    return (struct file){ .handle = stream_handle(stream) };
 }
 
 struct file *file_open(const char *path, struct error *error)
@@ -44,59 +33,33 @@ struct file *file_open(const char *path, struct error *error)
     return NULL;
 }
 
-static const char *temporary_folder(struct arena *arena)
+const char *system_temporary_folder(struct arena *arena)
 {
-    const char *folder = getenv("TMPDIR");
-    wchar_t standard[MAX_PATH + 1] = L".";
-    if (folder && *folder)
-        return folder;
-    GetTempPathW(COUNT_OF(standard), standard);
-    return narrow_text(arena, standard);
+    wchar_t folder[MAX_PATH + 1] = L".";
+    GetTempPathW(COUNT_OF(folder), folder);
+    return narrow_text(arena, folder);
 }
 
-static bool fail_temporary(struct error *error)
+/* It has a name, but Windows deletes it however the process ends. */
+struct file *system_open_temporary(const char *folder)
 {
     struct arena arena = { 0 };
-    const char *cause = cause_text(errno);
-    error_set(error, ERROR_INPUT,
-              "cannot write a temporary file in %s: %s; set TMPDIR to a folder with room",
-              temporary_folder(&arena), cause);
-    arena_free(&arena);
-    return false;
-}
-
-/* It has a name, but nobody else can open it, and Windows deletes it however the process ends. */
-struct file *file_temporary(struct error *error)
-{
-    struct arena arena = { 0 };
-    const char *path;
-    HANDLE handle =
-        create_unique(temporary_folder(&arena),
-                      FILE_FLAG_DELETE_ON_CLOSE | FILE_ATTRIBUTE_TEMPORARY, true, &arena, &path);
-    if (!handle)
-        fail_temporary(error);
+    HANDLE handle = create_unique(folder, FILE_FLAG_DELETE_ON_CLOSE | FILE_ATTRIBUTE_TEMPORARY,
+                                  true, &arena, &(const char *){ NULL });
     arena_free(&arena);
     return handle ? file_of_handle(handle) : NULL;
 }
 
-bool write_all(HANDLE handle, struct bytes bytes)
+bool system_write(const struct file *file, struct bytes bytes)
 {
     DWORD written = 0;
     for (size_t done = 0; done < bytes.size; done += written) {
         /* This offset is the file's end. A read at an offset would move its own position. */
         OVERLAPPED end = { .Offset = MAXDWORD, .OffsetHigh = MAXDWORD };
-        if (!WriteFile(handle, bytes.data + done, (DWORD)MIN(bytes.size - done, MOST_AT_ONCE),
+        if (!WriteFile(file->handle, bytes.data + done, (DWORD)MIN(bytes.size - done, MOST_AT_ONCE),
                        &written, &end))
             return take_last_error();
     }
-    return true;
-}
-
-bool file_append(struct file *file, struct bytes bytes, struct error *error)
-{
-    if (!write_all(file->handle, bytes))
-        return fail_temporary(error);
-    file->size += bytes.size;
     return true;
 }
 
@@ -105,12 +68,6 @@ void file_clear(struct file *file)
     FILE_END_OF_FILE_INFO end = { 0 };
     if (SetFileInformationByHandle(file->handle, FileEndOfFileInfo, &end, sizeof end))
         file->size = 0;
-}
-
-struct file *file_share(struct file *file)
-{
-    file->users++;
-    return file;
 }
 
 struct file *file_duplicate(const struct file *file)
@@ -125,11 +82,6 @@ bool file_is_at(const struct file *file, const char *path)
     if (named)
         CloseHandle(named);
     return is_same;
-}
-
-uint64_t file_size(const struct file *file)
-{
-    return file->size;
 }
 
 uint64_t file_refresh(struct file *file)
@@ -147,16 +99,15 @@ size_t file_read_at(const struct file *file, uint64_t offset, void *into, size_t
         OVERLAPPED place = { .Offset = (DWORD)(offset + done),
                              .OffsetHigh = (DWORD)((offset + done) >> 32) };
         if (!ReadFile(file->handle, (char *)into + done, (DWORD)MIN(size - done, MOST_AT_ONCE),
-                      &got, &place))
+                      &got, &place)) {
+            take_last_error();
             break;
+        }
     }
     return done;
 }
 
-void file_close(struct file *file)
+void system_close(const struct file *file)
 {
-    if (file && --file->users == 0) {
-        CloseHandle(file->handle);
-        free(file);
-    }
+    CloseHandle(file->handle);
 }

@@ -1,7 +1,6 @@
 #include "os/intake.h"
 
 #include "base/text.h"
-#include "os/process.h"
 #include "os/tail.h"
 #include "os/win32.h"
 
@@ -46,9 +45,6 @@ static struct intake *intake_new(HANDLE handle)
 bool intake_open(const char *path, struct file **file, struct intake **pipe, struct error *error)
 {
     bool is_standard = strcmp(path, "-") == 0;
-    if (is_standard && goes_to_terminal(stdin))
-        return FAIL(error, ERROR_USAGE,
-                    "standard input is a terminal; pipe a trace in, or name a file");
     if (!is_standard && compare_any_case_n(path, PIPE_FOLDER, strlen(PIPE_FOLDER)) != 0) {
         *file = file_open(path, error);
         return *file != NULL;

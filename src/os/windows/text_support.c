@@ -9,7 +9,7 @@ bool capture_open(struct capture *capture, struct error *error)
     struct file *file = file_temporary(error);
     if (!file)
         return false;
-    capture->stream = stream_of_handle(duplicate_handle(file_handle(file)));
+    capture->stream = stream_of_handle(duplicate_handle(file->handle));
     file_close(file);
     if (!capture->stream)
         out_of_memory();
@@ -20,10 +20,9 @@ bool capture_close(struct capture *capture, struct error *error)
 {
     bool ok = (fflush(capture->stream) == 0 && !ferror(capture->stream)) ||
               FAIL(error, ERROR_INPUT, "cannot write a temporary file: %s", strerror(errno));
-    struct file *file = file_of_handle(duplicate_handle(stream_handle(capture->stream)));
-    capture->text = allocate(file_size(file) + 1, 1);
-    capture->size = file_read_at(file, 0, capture->text, file_size(file));
-    file_close(file);
+    struct file file = file_behind(capture->stream);
+    capture->text = allocate(file_refresh(&file) + 1, 1);
+    capture->size = file_read_at(&file, 0, capture->text, file_size(&file));
     fclose(capture->stream);
     return ok;
 }
