@@ -33,6 +33,7 @@ struct document {
 
     uint64_t generation; /* 0 until anything has been read */
     bool has_ended; /* no advance can change it any more */
+    struct excerpt excerpt; /* its share is 0 unless it was opened by document_open_excerpt() */
     struct following *following; /* NULL unless it was opened by document_follow() */
 };
 
@@ -43,6 +44,21 @@ struct document *document_open(const char *path, const struct source_choice *wan
 struct document *document_of_input(struct input *input, const struct source_choice *wanted,
                                    struct progress *progress, struct error *error);
 void document_close(struct document *document);
+
+/*
+ * Reads an excerpt of so many bytes of a large file, to show while the file is read as another
+ * document. Only the source that it serves means anything in it, and its warnings mean nothing.
+ * Returns NULL if the file is small, packed, not of a fit format or unreadable; if the excerpt
+ * would not serve `wanted`; or if it is cancelled.
+ */
+struct document *document_open_excerpt(const char *path, const struct source_choice *wanted,
+                                       uint64_t bytes, struct progress *progress);
+bool document_excerpt_serves(const struct document *document, const struct source_choice *choice);
+
+static inline bool document_is_excerpt(const struct document *document)
+{
+    return document->excerpt.share > 0;
+}
 
 /* The less the caller of a followed document will do with it, the cheaper an advance is. */
 enum follow_use {

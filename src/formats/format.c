@@ -186,6 +186,18 @@ static bool may_become_growing(const struct member *member)
            root.size <= strlen("Root") && memcmp(root.data, "Root", root.size) == 0;
 }
 
+const struct format *format_with_excerpts(const struct file *file)
+{
+    uint8_t room[INPUT_HEAD_SIZE];
+    struct bytes head = bytes_of(room, file_read_at(file, 0, room, sizeof room));
+    const struct format *format;
+
+    for (size_t i = 0; (format = format_at(i)); i++)
+        if (format->open_excerpt && format->probe(&(struct member){ "", "", head, head }) > 0)
+            break;
+    return format;
+}
+
 bool format_check_growing(const struct input *input, struct error *error)
 {
     const struct member *member = input_member(input, 0);

@@ -32,6 +32,13 @@ struct read_request {
     struct progress *progress;
 };
 
+/* A small part of a large recording: a share of its profile samples, and the names they need. */
+struct excerpt {
+    uint64_t bytes; /* about so much is to be read for samples, and a few times as much for names */
+    double share; /* of the file, from 0 to 1, whose samples it has */
+    bool is_of_end; /* they are the last ones, and not spread over the whole time */
+};
+
 struct write_request {
     const struct tree *tree;
     const struct trace *trace; /* for the calls that `tree->call` points at */
@@ -65,6 +72,9 @@ struct format {
     bool (*read)(const struct read_request *request, struct error *error);
     /* Events, for the analyses to turn into stacks. The input stays open while the stream is. */
     struct event_stream *(*open_events)(const struct read_request *request, struct error *error);
+    /* Takes the same time at any size. Returns NULL if the file is small or unfit for one. */
+    struct event_stream *(*open_excerpt)(const struct read_request *request,
+                                         struct excerpt *excerpt);
     void (*abandon)(void *unfinished); /* releases the state of a `read` that will not go on */
     bool can_grow; /* it can tell a finished file from one that is still being written */
     bool merges_members; /* it reads all of its files in an archive, not only the recognised one */
@@ -85,6 +95,8 @@ const struct format *format_named(const char *name);
  * and warns of other traces in the same archive.
  */
 const struct format *format_recognise(struct read_request *request, struct error *error);
+/* Returns the file's format if that has excerpts, or else NULL. It unpacks nothing. */
+const struct format *format_with_excerpts(const struct file *file);
 /*
  * Checks that the input can be followed as it grows. Fails with ERROR_TRUNCATED if more bytes could
  * make it such a file.

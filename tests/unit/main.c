@@ -19,6 +19,7 @@ Suite *diagsession_suite(void);
 Suite *etl_suite(void);
 Suite *event_list_suite(void);
 Suite *event_sources_suite(void);
+Suite *excerpt_suite(void);
 Suite *folded_suite(void);
 Suite *foreign_suite(void);
 Suite *frame_filter_suite(void);
@@ -99,6 +100,7 @@ static suite_maker *const suites[] = {
     etl_suite,
     event_list_suite,
     event_sources_suite,
+    excerpt_suite,
     folded_suite,
     foreign_suite,
     frame_filter_suite,

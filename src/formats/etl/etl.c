@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "formats/format.h"
+#include "formats/etl/excerpt.h"
 #include "os/path.h"
 
 #include <math.h>
@@ -270,6 +270,13 @@ static void find_pointer_size(struct etl *etl)
             etl->stream.pointer_size = 8;
 }
 
+static void plan_stream(struct etl *etl)
+{
+    describe_stream(etl);
+    etl_plan_lanes(etl, true);
+    find_pointer_size(etl);
+}
+
 static bool index_logs(struct etl *etl, bool is_last, struct progress *progress,
                        struct error *error)
 {
@@ -312,9 +319,7 @@ static bool etl_grow(struct event_stream *stream, bool is_last, struct progress 
         note_losses(etl, &etl->logs.items[index]);
     if (!stream->has_grown && !stream->has_ended && stream->ticks_per_ms > 0)
         return true;
-    describe_stream(etl);
-    etl_plan_lanes(etl, true);
-    find_pointer_size(etl);
+    plan_stream(etl);
     return true;
 }
 
@@ -451,16 +456,36 @@ static void add_companions(struct etl *etl, const char *path)
     arena_free(&arena);
 }
 
+static bool add_logs(struct etl *etl, const struct read_request *request, struct error *error)
+{
+    if (!add_members(etl, request, error))
+        return false;
+    add_companions(etl, input_path(request->input));
+    return true;
+}
+
 static struct event_stream *etl_open(const struct read_request *request, struct error *error)
 {
     struct etl *etl = etl_new();
-    bool is_open = add_members(etl, request, error);
-    if (is_open)
-        add_companions(etl, input_path(request->input));
-    if (!is_open || !etl_grow(&etl->stream, !request->may_grow, request->progress, error)) {
+    if (!add_logs(etl, request, error) ||
+        !etl_grow(&etl->stream, !request->may_grow, request->progress, error)) {
         etl_close(&etl->stream);
         return NULL;
     }
+    return &etl->stream;
+}
+
+static struct event_stream *etl_open_excerpt(const struct read_request *request,
+                                             struct excerpt *excerpt)
+{
+    struct etl *etl = etl_new();
+    struct error ignored = { 0 };
+    if (!add_logs(etl, request, &ignored) || !etl_list_excerpt(etl, excerpt, request->progress)) {
+        etl_close(&etl->stream);
+        return NULL;
+    }
+    etl->stream.has_ended = true;
+    plan_stream(etl);
     return &etl->stream;
 }
 
@@ -474,6 +499,7 @@ const struct format etl_format = {
     .description = "Event Tracing for Windows, from WPR, PerfView, xperf or logman",
     .probe = etl_probe,
     .open_events = etl_open,
+    .open_excerpt = etl_open_excerpt,
     .can_grow = true,
     .merges_members = true,
 };

@@ -103,6 +103,39 @@ bool event_header_read(struct bytes bytes, struct event_header *record)
     return cursor_ok(&c) && record->kind != HEADER_INVALID && record->size >= record->header_size;
 }
 
+static bool hook_gives_names(uint32_t hook)
+{
+    static const uint32_t ranges[][2] = {
+        { 0x0000, 0x00FF }, /* the header */
+        { 0x0301, 0x030A }, /* processes */
+        { 0x0501, 0x0504 }, /* threads */
+        { 0x0548, 0x0548 }, /* their names */
+        { 0x0F48, 0x0F49 }, /* the interval of samples */
+        { 0x1402, 0x140A }, /* images */
+    };
+    for (size_t i = 0; i < COUNT_OF(ranges); i++)
+        if (hook >= ranges[i][0] && hook <= ranges[i][1])
+            return true;
+    return false;
+}
+
+bool record_gives_names(const struct event_header *record, struct bytes bytes)
+{
+    enum { GUID_AT = 24, METHOD_LOAD = 143, METHOD_END = 144, MODULE_LOAD = 152, MODULE_END = 154 };
+    /* The classic records are few, and hold the identities of images. */
+    if (record->kind != HEADER_EVENT)
+        return record->kind == HEADER_CLASSIC || hook_gives_names(record->hook);
+
+    struct cursor c = cursor_over(bytes);
+    cursor_seek(&c, GUID_AT);
+    struct guid guid = cursor_guid(&c);
+    unsigned id = cursor_u16(&c);
+    if (id != METHOD_LOAD && id != METHOD_END && (id < MODULE_LOAD || id > MODULE_END))
+        return false;
+    enum provider provider = provider_of_guid(&guid);
+    return provider == PROVIDER_CLR || provider == PROVIDER_CLR_RUNDOWN;
+}
+
 static const struct event_type *add_type(struct record_decoder *decoder, const struct type_key *key,
                                          struct self_description self)
 {

@@ -34,6 +34,9 @@ struct event_header {
 /* Reads the header at the start of `bytes`; the rest of the record need not be there. */
 bool event_header_read(struct bytes bytes, struct event_header *record);
 
+/* Whether the record at the start of `bytes` names code, a process or a thread, or sets a rate. */
+bool record_gives_names(const struct event_header *record, struct bytes bytes);
+
 /* Finds the types of records. Start with only `catalog` set. */
 struct record_decoder {
     struct event_catalog *catalog;

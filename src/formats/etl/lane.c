@@ -328,6 +328,12 @@ static bool is_64_bit(const struct lane_reader *reader)
     return reader->record.pointer_size == 8;
 }
 
+static bool is_of_stack_key(const struct lane_reader *reader)
+{
+    enum { HOOK_KEY_DELETE = 0x1823, HOOK_USER_KEY = 0x1826 };
+    return reader->record.hook >= HOOK_KEY_DELETE && reader->record.hook <= HOOK_USER_KEY;
+}
+
 static bool buffer_has(struct lane lane, uint32_t buffer,
                        bool (*is_wanted)(const struct lane_reader *reader))
 {
@@ -350,6 +356,11 @@ bool lane_has_switch_batches(const struct lane *lane)
 {
     return buffer_has(*lane, 0, tells_of_batches) ||
            (lane->buffer_count > 1 && buffer_has(*lane, lane->buffer_count / 2, tells_of_batches));
+}
+
+bool lane_has_stack_keys(const struct lane *lane)
+{
+    return buffer_has(*lane, 0, is_of_stack_key);
 }
 
 bool lane_has_64_bit_records(const struct lane *lane)

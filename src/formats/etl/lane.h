@@ -73,7 +73,8 @@ void lane_finish(struct lane_reader *reader);
 
 /* Whether the lane's first or middle buffer shows that compact switches were recorded. */
 bool lane_has_switch_batches(const struct lane *lane);
-/* Judged by its first buffer. */
+/* These two judge by its first buffer. */
+bool lane_has_stack_keys(const struct lane *lane);
 bool lane_has_64_bit_records(const struct lane *lane);
 
 #endif

@@ -5,6 +5,7 @@
 #include "formats/etl/event_header.h"
 
 enum { BUFFER_LIMIT = 16 * 1024 * 1024, BUFFER_TYPE_COUNT = 8, SEARCH_CHUNK = 64 * 1024 };
+enum { LARGEST_USUAL_BUFFER = 1024 * 1024, SEARCH_STEP = 4096 };
 enum { FOLLOWS_LOSS = 2 | 4, CPU_HAS_16_BITS = 0x20, IS_COMPRESSED = 0x40 };
 enum { CLOCK_SYSTEM_TIME = 2, CLOCK_CYCLES = 3 };
 enum { ALGORITHM_LZNT1 = 2, ALGORITHM_HUFFMAN = 4 };
@@ -370,8 +371,57 @@ bool log_file_index(struct log_file *log, bool is_last, struct warnings *warning
     return going;
 }
 
-struct bytes log_file_load(const struct log_file *log, const struct log_buffer *buffer,
-                           struct log_memory *records, struct log_memory *scratch)
+/* Plain buffers all have one size, so the search mostly ends where it starts. */
+static uint64_t find_near_buffer(const struct log_file *log, uint64_t from)
+{
+    uint64_t nominal = MAX(MIN(log->header.buffer_size, LARGEST_USUAL_BUFFER), 1);
+    uint8_t room[SEARCH_STEP + HEAD_SIZE];
+    if (!log->header.is_compressed)
+        from += (nominal - from % nominal) % nominal;
+    for (uint64_t start = from; start <= from + nominal; start += SEARCH_STEP) {
+        struct bytes chunk = read_at(log, start, room, sizeof room);
+        for (size_t at = 0; at < MIN(chunk.size, SEARCH_STEP); at++)
+            if (is_sure_buffer(log, after(chunk, at)))
+                return start + at;
+    }
+    return file_size(log->file);
+}
+
+void log_file_list_some(struct log_file *log, uint64_t offset, uint64_t length, bool is_for_names)
+{
+    log->next_offset = offset ? find_near_buffer(log, offset) : 0;
+    do {
+        uint8_t room[HEAD_SIZE];
+        struct bytes head = read_at(log, log->next_offset, room, sizeof room);
+        struct log_buffer buffer;
+        if (!read_buffer_header(head, log->next_offset, &buffer))
+            return;
+        buffer.is_for_names = is_for_names;
+        add_buffer(log, head, buffer);
+    } while (log->next_offset < offset + length);
+}
+
+/* Moves the records that give names to the front, and marks their end as a writer does. */
+static struct bytes keep_names(uint8_t *room, size_t size)
+{
+    struct event_header record;
+    size_t kept = 0;
+    for (size_t at = 0, length; at < size; at += length) {
+        struct bytes rest = bytes_of(room + at, size - at);
+        if (!event_header_read(rest, &record) || record.size > rest.size)
+            break;
+        length = (record.size + 7) & ~(size_t)7;
+        if (record_gives_names(&record, rest)) {
+            memmove(room + kept, rest.data, record.size);
+            kept += length;
+        }
+    }
+    memset(room + kept, 0xFF, sizeof(uint32_t));
+    return bytes_of(room, kept + sizeof(uint32_t));
+}
+
+static struct bytes load_records(const struct log_file *log, const struct log_buffer *buffer,
+                                 struct log_memory *records, struct log_memory *scratch)
 {
     uint64_t offset = buffer->offset + BUFFER_HEADER_SIZE;
     ARRAY_RESERVE(records->bytes, (size_t)buffer->size + XCA_SLACK);
@@ -382,4 +432,11 @@ struct bytes log_file_load(const struct log_file *log, const struct log_buffer *
     ARRAY_RESERVE(scratch->bytes, (size_t)buffer->stored_size + 1);
     struct bytes stored = read_at(log, offset, scratch->bytes.items, buffer->stored_size);
     return bytes_of(room, log->header.expand(stored, room, buffer->size));
+}
+
+struct bytes log_file_load(const struct log_file *log, const struct log_buffer *buffer,
+                           struct log_memory *records, struct log_memory *scratch)
+{
+    struct bytes all = load_records(log, buffer, records, scratch);
+    return buffer->is_for_names ? keep_names(records->bytes.items, all.size) : all;
 }

@@ -24,6 +24,7 @@ struct log_buffer {
     uint32_t stored_size, size; /* of its records, on disk and expanded */
     uint16_t cpu;
     bool is_compressed, is_cut;
+    bool is_for_names; /* loading it leaves only the records that give names */
     int64_t first_ticks;
 };
 
@@ -55,6 +56,12 @@ void log_file_reread_header(struct log_file *log);
  */
 bool log_file_index(struct log_file *log, bool is_last, struct warnings *warnings,
                     struct progress *progress, struct error *error);
+
+/*
+ * Lists the first buffer from `offset` on, if one is near, and the others that start within
+ * `length` bytes. It stops at damage, and tells of none.
+ */
+void log_file_list_some(struct log_file *log, uint64_t offset, uint64_t length, bool is_for_names);
 
 /* These two judge by the buffers listed so far. */
 bool log_file_is_full(const struct log_file *log);
