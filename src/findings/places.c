@@ -79,7 +79,8 @@ static bool stands_out(const struct line_list *list, const struct line_row *row,
     double own = 0;
 
     for (size_t i = 0; i < list->rows.count; i++)
-        own += list->rows.items[i].frame.name == row->frame.name ? list->rows.items[i].self : 0;
+        if (strcmp(list->rows.items[i].frame.name, row->frame.name) == 0)
+            own += list->rows.items[i].self;
     /* A slow request that mostly awaits has a few samples too, which explain nothing. */
     if (finding->kind == &slow_request_kind && own < list->result->tree.total[0] / 2)
         return false;

@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "model/command_line.h"
+#include "model/frame_text.h"
 
 enum flag {
     IS_RETURN_ADDRESS = 1 << 0,
@@ -10,98 +11,147 @@ enum flag {
     IS_UNNAMED = 1 << 2,
     IS_WAKER = 1 << 3,
     HAS_COLONS = 1 << 4,
-    HAS_IMAGE = 1 << 5,
-    IS_INLINED = 1 << 6,
-    HAS_LINE = 1 << 7,
+    IS_INLINED = 1 << 5,
 };
 
-/* It is hashed and compared as bytes, so it has no padding. */
 struct stored_frame {
+    const struct frame_text *text;
     int64_t id;
-    uint32_t name, module, path, type, method; /* string ids */
-    uint32_t line_or_arguments; /* code has no arguments, and nothing else has a line */
-    uint32_t image_or_stem;
-    uint8_t kind, marker;
-    uint16_t flags;
+    uint32_t image;
+    uint8_t kind, marker, flags;
 };
 
-_Static_assert(sizeof(struct stored_frame) == 40, "a stored frame has no padding");
-
-struct stored_line {
-    uint32_t file, line;
-};
-
-/* Slots hold a frame's id + 1, or 0. */
-static uint32_t *find(const struct frames *frames, const struct stored_frame *wanted)
+static struct stored_frame stored_of(const struct frame *frame, const struct frame_text *text)
 {
-    size_t mask = frames->slot_count - 1;
-    struct bytes key = bytes_of(wanted, sizeof *wanted);
-    for (size_t at = bytes_hash(key) & mask;; at = (at + 1) & mask) {
-        uint32_t *slot = &frames->slots[at];
-        if (!*slot || bytes_equal(key, bytes_of(&frames->stored.items[*slot - 1], key.size)))
-            return slot;
-    }
-}
-
-static void grow_index(struct frames *frames)
-{
-    free(frames->slots);
-    frames->slot_count = frames->slot_count ? frames->slot_count * 2 : 64;
-    frames->slots = allocate(frames->slot_count, sizeof *frames->slots);
-    for (uint32_t id = 0; id < frames_count(frames); id++)
-        *find(frames, &frames->stored.items[id]) = id + 1;
-}
-
-static uint32_t store(struct frames *frames, const struct stored_frame *frame)
-{
-    if (frames->stored.count * 2 >= frames->slot_count)
-        grow_index(frames);
-    uint32_t *slot = find(frames, frame);
-    if (!*slot) {
-        ARRAY_PUSH(frames->stored, *frame);
-        *slot = frames_count(frames);
-    }
-    return *slot - 1;
-}
-
-static uint32_t store_text(struct frames *frames, const char *text)
-{
-    return text && *text ? intern_add_repaired(&frames->strings, bytes_of_text(text)) : NONE;
-}
-
-static const char *stored_text(const struct frames *frames, uint32_t id)
-{
-    return id == NONE ? "" : intern_text(&frames->strings, id);
-}
-
-static uint32_t store_line(struct frames *frames, const struct frame *frame)
-{
-    struct stored_line line = { store_text(frames, frame->file), frame->line };
-
-    return intern_add(&frames->lines, bytes_of(&line, sizeof line));
-}
-
-uint32_t frames_add(struct frames *frames, const struct frame *frame)
-{
-    struct stored_frame stored = {
+    return (struct stored_frame){
+        .text = text,
         .id = frame->id,
-        .name = store_text(frames, frame->name),
-        .module = store_text(frames, frame->module),
-        .path = store_text(frames, frame->path),
-        .type = store_text(frames, frame->type),
-        .method = store_text(frames, frame->method),
-        .line_or_arguments =
-            frame->line ? store_line(frames, frame) : store_text(frames, frame->with_arguments),
-        .image_or_stem = frame->image ? frame->image : store_text(frames, frame->stem),
+        .image = frame->image,
         .kind = (uint8_t)frame->kind,
         .marker = (uint8_t)frame->marker,
         .flags = (frame->is_return_address ? IS_RETURN_ADDRESS : 0) |
                  (frame->is_guess ? IS_GUESS : 0) | (frame->is_unnamed ? IS_UNNAMED : 0) |
                  (frame->is_waker ? IS_WAKER : 0) | (frame->has_colons ? HAS_COLONS : 0) |
-                 (frame->image ? HAS_IMAGE : 0) | (frame->is_inlined ? IS_INLINED : 0) |
-                 (frame->line ? HAS_LINE : 0),
+                 (frame->is_inlined ? IS_INLINED : 0),
     };
-    return store(frames, &stored);
+}
+
+static uint64_t traits_of(const struct stored_frame *frame)
+{
+    return key_of_pair(frame->image,
+                       (uint32_t)frame->kind << 16 | (uint32_t)frame->marker << 8 | frame->flags);
+}
+
+static bool is_equal(const struct stored_frame *a, const struct stored_frame *b)
+{
+    return a->id == b->id && traits_of(a) == traits_of(b) && frame_texts_equal(a->text, b->text);
+}
+
+/* Where a frame is in the index, or would be. */
+struct place {
+    uint32_t id; /* NONE if it is new */
+    const struct frame_text *text; /* the table's record of the same text, or NULL */
+    struct id_search search;
+};
+
+/*
+ * The first frame with some text is indexed by the text alone, so that the others can share its
+ * record. Those, such as the addresses in one module, are indexed by all their fields.
+ */
+static struct place find(const struct frames *frames, const struct stored_frame *wanted)
+{
+    const struct stored_frame *stored = frames->stored.items;
+    struct place place = { .search = id_index_search(&frames->index, wanted->text->hash) };
+
+    while ((place.id = id_search_next(&place.search)) != NONE &&
+           !frame_texts_equal(stored[place.id].text, wanted->text))
+        continue;
+    if (place.id == NONE)
+        return place;
+    place.text = stored[place.id].text;
+    if (is_equal(&stored[place.id], wanted))
+        return place;
+
+    uint64_t hash = hash_number(traits_of(wanted) + place.text->hash) ^ (uint64_t)wanted->id;
+    place.search = id_index_search(&frames->index, hash_number(hash));
+    while ((place.id = id_search_next(&place.search)) != NONE &&
+           !is_equal(&stored[place.id], wanted))
+        continue;
+    return place;
+}
+
+/* Brings the index up to date, with room for one more frame. */
+static void update_index(struct frames *frames)
+{
+    if (id_index_reserve(&frames->index, frames->stored.count + 1))
+        frames->indexed = 0;
+    for (; frames->indexed < frames_count(frames); frames->indexed++) {
+        struct place place = find(frames, &frames->stored.items[frames->indexed]);
+        if (place.id == NONE)
+            id_search_put(&place.search, frames->indexed);
+    }
+}
+
+/* The frame's text is the table's already, or else the last draft of its pool. */
+static uint32_t store(struct frames *frames, struct stored_frame frame)
+{
+    update_index(frames);
+    struct place place = find(frames, &frame);
+    if (place.id != NONE)
+        return place.id;
+    frame.text = place.text ? place.text : text_pool_keep(frames->pool);
+    ARRAY_PUSH(frames->stored, frame);
+    id_search_put(&place.search, frames->indexed);
+    return frames->indexed++;
+}
+
+static const struct frame_text *draft(struct frames *frames, const struct frame *frame)
+{
+    if (!frames->pool)
+        frames->pool = text_pool_new();
+    return text_pool_draft(frames->pool, frame);
+}
+
+uint32_t frames_add(struct frames *frames, const struct frame *frame)
+{
+    return store(frames, stored_of(frame, draft(frames, frame)));
+}
+
+static void share_pool(struct frames *frames, struct text_pool *pool)
+{
+    for (size_t i = frames->shared.count; i-- > 0;)
+        if (frames->shared.items[i] == pool)
+            return;
+    text_pool_hold(pool);
+    ARRAY_PUSH(frames->shared, pool);
+}
+
+uint32_t frames_append(struct frames *frames, const struct frame *frame)
+{
+    const struct frame_text *text = frame->text;
+
+    if (frame_has_stored_text(frame)) {
+        share_pool(frames, text->origin->pool);
+    } else {
+        draft(frames, frame);
+        text = text_pool_keep(frames->pool);
+    }
+    ARRAY_PUSH(frames->stored, stored_of(frame, text));
+    return frames_count(frames) - 1;
+}
+
+struct frames frames_copy(const struct frames *frames)
+{
+    struct frames copy = { 0 };
+
+    if (frames->pool)
+        share_pool(&copy, frames->pool);
+    for (size_t i = 0; i < frames->shared.count; i++)
+        share_pool(&copy, frames->shared.items[i]);
+    ARRAY_RESERVE(copy.stored, frames->stored.count);
+    for (size_t id = 0; id < frames->stored.count; id++)
+        ARRAY_PUSH(copy.stored, frames->stored.items[id]);
+    return copy;
 }
 
 uint32_t frames_add_marker(struct frames *frames, enum marker marker)
@@ -133,49 +183,46 @@ uint32_t frames_add_address(struct frames *frames, uint32_t like, uint64_t addre
 {
     struct stored_frame stored = frames->stored.items[like];
     stored.id = (int64_t)address;
-    stored.flags = (uint16_t)((stored.flags & ~IS_RETURN_ADDRESS) |
-                              (is_return_address ? IS_RETURN_ADDRESS : 0));
-    return store(frames, &stored);
+    stored.flags = (uint8_t)((stored.flags & ~IS_RETURN_ADDRESS) |
+                             (is_return_address ? IS_RETURN_ADDRESS : 0));
+    return store(frames, stored);
 }
 
 uint32_t frames_add_il(struct frames *frames, uint32_t like, uint32_t assembly, int64_t position)
 {
     struct stored_frame stored = frames->stored.items[like];
     stored.id = position;
-    stored.image_or_stem = assembly + 1;
-    stored.flags |= HAS_IMAGE;
-    return store(frames, &stored);
+    stored.image = assembly + 1;
+    return store(frames, stored);
 }
 
 uint32_t frames_without_il(struct frames *frames, uint32_t id)
 {
     struct stored_frame stored = frames->stored.items[id];
-    if (stored.kind != FRAME_CODE || !(stored.flags & HAS_IMAGE))
+    if (stored.kind != FRAME_CODE || !stored.image)
         return id;
     stored.id = 0;
-    stored.image_or_stem = NONE;
-    stored.flags &= (uint16_t)~HAS_IMAGE;
-    return store(frames, &stored);
+    stored.image = 0;
+    return store(frames, stored);
 }
 
 struct frame frames_get(const struct frames *frames, uint32_t id)
 {
     const struct stored_frame *stored = &frames->stored.items[id];
-    struct stored_line line = { NONE, 0 };
+    const struct frame_text *text = stored->text;
+    const struct frame_origin *origin = text->origin;
 
-    if (stored->flags & HAS_LINE)
-        memcpy(&line, intern_text(&frames->lines, stored->line_or_arguments), sizeof line);
     return (struct frame){
         .kind = (enum frame_kind)stored->kind,
-        .name = stored_text(frames, stored->name),
-        .module = stored_text(frames, stored->module),
-        .path = stored_text(frames, stored->path),
-        .type = stored_text(frames, stored->type),
-        .method = stored_text(frames, stored->method),
+        .name = text->name,
+        .module = origin->module,
+        .path = origin->path,
+        .type = text->type,
+        .method = text->name + text->method_at,
         .id = stored->id,
-        .image = stored->flags & HAS_IMAGE ? stored->image_or_stem : 0,
-        .line = line.line,
-        .file = stored_text(frames, line.file),
+        .image = stored->image,
+        .line = origin->line,
+        .file = origin->file,
         .is_inlined = stored->flags & IS_INLINED,
         .is_return_address = stored->flags & IS_RETURN_ADDRESS,
         .is_guess = stored->flags & IS_GUESS,
@@ -183,8 +230,9 @@ struct frame frames_get(const struct frames *frames, uint32_t id)
         .is_waker = stored->flags & IS_WAKER,
         .has_colons = stored->flags & HAS_COLONS,
         .marker = (enum marker)stored->marker,
-        .stem = stored->flags & HAS_IMAGE ? "" : stored_text(frames, stored->image_or_stem),
-        .with_arguments = line.line ? "" : stored_text(frames, stored->line_or_arguments),
+        .stem = origin->stem,
+        .with_arguments = origin->with_arguments,
+        .text = text,
     };
 }
 
@@ -201,20 +249,22 @@ enum marker frames_marker(const struct frames *frames, uint32_t id)
 bool frames_has_module(const struct frames *frames, uint32_t id)
 {
     return frame_has_module(
-        &(struct frame){ .module = stored_text(frames, frames->stored.items[id].module) });
+        &(struct frame){ .module = frames->stored.items[id].text->origin->module });
 }
 
 const char *frames_name(const struct frames *frames, uint32_t id)
 {
-    return stored_text(frames, frames->stored.items[id].name);
+    return frames->stored.items[id].text->name;
 }
 
 void frames_free(struct frames *frames)
 {
-    intern_free(&frames->strings);
-    intern_free(&frames->lines);
+    for (size_t i = 0; i < frames->shared.count; i++)
+        text_pool_release(frames->shared.items[i]);
+    ARRAY_FREE(frames->shared);
+    text_pool_release(frames->pool);
     ARRAY_FREE(frames->stored);
-    free(frames->slots);
+    id_index_free(&frames->index);
     *frames = (struct frames){ 0 };
 }
 

@@ -6,6 +6,7 @@
 #ifndef STACKDIVE_MODEL_FRAMES_H
 #define STACKDIVE_MODEL_FRAMES_H
 
+#include "base/id_index.h"
 #include "base/intern.h"
 #include "model/markers.h"
 
@@ -57,6 +58,7 @@ struct frame {
      * "app!?". A frame that has an image has no stem.
      */
     const char *stem;
+    const struct frame_text *text; /* set by frames_get(), for frames_append() */
 };
 
 #define WAKER_SUFFIX " (READIED_BY)"
@@ -95,17 +97,28 @@ static inline bool frame_is_broken(const struct frame *frame)
     return frame->marker == MARKER_BROKEN || frame->marker == MARKER_UNRECORDED;
 }
 
-/* A zeroed table is empty. Its strings never move, and are valid UTF-8. */
+/*
+ * A zeroed table is empty. Its text is valid UTF-8, never moves and lasts as long as the table.
+ * Equal names need not be at one address.
+ */
 struct frames {
-    struct intern strings;
-    struct intern lines; /* each is a file's id among the strings, and a line */
     ARRAY(struct stored_frame) stored;
-    uint32_t *slots;
-    size_t slot_count;
+    struct text_pool *pool; /* for the text that this table adds; NULL until it does */
+    ARRAY(struct text_pool *) shared; /* those of other tables, which hold the rest */
+    struct id_index index;
+    uint32_t indexed; /* how many frames the index has; it catches up when a frame is looked for */
 };
 
 /* Frames that are equal in every field share an id. */
 uint32_t frames_add(struct frames *frames, const struct frame *frame);
+/*
+ * Gives the frame a new id, without looking for an equal one. If its text is as frames_get() gave
+ * it, this hashes and copies nothing, and the two tables share the text. The other table must still
+ * exist, but may then be freed first, or go on growing on another thread.
+ */
+uint32_t frames_append(struct frames *frames, const struct frame *frame);
+/* Returns a table of the same frames under the same ids, which shares their text. */
+struct frames frames_copy(const struct frames *frames);
 /* Adds a marker that has no details. */
 uint32_t frames_add_marker(struct frames *frames, enum marker marker);
 uint32_t frames_add_group(struct frames *frames, const char *name);

@@ -3,12 +3,20 @@
 uint32_t *first_frames_by_name(const struct frames *frames)
 {
     uint32_t *first = allocate(frames_count(frames), sizeof *first);
-    struct map by_name = { 0 };
+    struct id_index by_name = { 0 };
 
-    /* Names are interned, so equal names are at one address. */
-    for (uint32_t id = 0; id < frames_count(frames); id++)
-        first[id] = map_get_or_put(&by_name, (uintptr_t)frames_name(frames, id), id);
-    map_free(&by_name);
+    id_index_reserve(&by_name, frames_count(frames));
+    for (uint32_t id = 0; id < frames_count(frames); id++) {
+        const char *name = frames_name(frames, id);
+        struct id_search search = id_index_search(&by_name, bytes_hash(bytes_of_text(name)));
+
+        while ((first[id] = id_search_next(&search)) != NONE &&
+               strcmp(frames_name(frames, first[id]), name) != 0)
+            continue;
+        if (first[id] == NONE)
+            id_search_put(&search, first[id] = id);
+    }
+    id_index_free(&by_name);
     return first;
 }
 

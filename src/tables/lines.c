@@ -27,7 +27,7 @@ static const struct column columns[] = {
 
 struct lines {
     struct line_list list;
-    struct map code_of_file; /* by the address of its name */
+    struct intern files; /* the names of `codes` */
     ARRAY(struct source_code) codes;
 };
 
@@ -57,8 +57,7 @@ static bool read_sources(struct table *table, struct lines *lines)
     for (size_t i = 0; i < lines->list.rows.count && lines->codes.count < MOST_FILES; i++) {
         const struct frame *frame = &lines->list.rows.items[i].frame;
         uint32_t next = (uint32_t)lines->codes.count;
-        if (!frame->line ||
-            map_get_or_put(&lines->code_of_file, (uintptr_t)frame->file, next) != next)
+        if (!frame->line || intern_add(&lines->files, bytes_of_text(frame->file)) != next)
             continue;
         struct source_code code = source_code_of(table->request.document, frame->file,
                                                  table->request.display.source_folders);
@@ -157,7 +156,7 @@ static struct cell text_cell(const struct table *table, const struct frame *fram
                              struct arena *arena)
 {
     const struct lines *lines = table->state;
-    uint32_t index = map_get(&lines->code_of_file, (uintptr_t)frame->file);
+    uint32_t index = intern_find(&lines->files, bytes_of_text(frame->file));
     const struct source_code *code = index == NONE ? NULL : &lines->codes.items[index];
     const char *text = code ? source_code_line(code, frame->line) : NULL;
 
@@ -223,7 +222,7 @@ static void release(void *state)
     for (size_t i = 0; i < lines->codes.count; i++)
         source_code_free(&lines->codes.items[i]);
     ARRAY_FREE(lines->codes);
-    map_free(&lines->code_of_file);
+    intern_free(&lines->files);
     line_list_free(&lines->list);
 }
 

@@ -134,10 +134,7 @@ static const struct trace *trace_to_draw(struct scene *scene, const struct docum
     if (!document->events && document->has_ended)
         return trace;
     scene->drawn_calls.calls = trace->calls;
-    for (uint32_t id = 0; id < frames_count(&trace->frames); id++) {
-        struct frame frame = frames_get(&trace->frames, id);
-        frames_add(&scene->drawn_calls.frames, &frame);
-    }
+    scene->drawn_calls.frames = frames_copy(&trace->frames);
     return &scene->drawn_calls;
 }
 

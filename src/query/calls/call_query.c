@@ -286,7 +286,7 @@ static void copy_frames(struct tree *tree, const struct frames *frames)
         uint32_t *id = &own_id[tree->frame[node]];
         if (*id == 0) {
             struct frame frame = frames_get(frames, tree->frame[node]);
-            *id = frames_add(&tree->frames, &frame);
+            *id = frames_append(&tree->frames, &frame);
         }
         tree->frame[node] = *id;
     }

@@ -129,7 +129,7 @@ static int by_place(const void *first, const void *second)
     const struct frame *a = &((const struct line_row *)first)->frame;
     const struct frame *b = &((const struct line_row *)second)->frame;
 
-    if (a->file != b->file)
+    if (strcmp(a->file, b->file) != 0)
         return !a->line != !b->line ? COMPARE(b->line, a->line) : strcmp(a->file, b->file);
     return a->line != b->line ? COMPARE(a->line, b->line) : strcmp(a->name, b->name);
 }

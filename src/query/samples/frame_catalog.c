@@ -19,19 +19,12 @@ static bool may_go_on(const struct catalog *catalog, uint32_t frame, struct erro
 }
 
 /*
- * Returns the first frame that has the same name, module and line. Text is interned, so pointers
- * tell that.
+ * Returns the first frame that has the same name, module and line. The frames of one table share
+ * one record of equal text, so the address of a name tells that.
  */
 static uint32_t find_twin(const struct catalog *catalog, struct map *by_text, uint32_t id)
 {
-    struct frame frame = catalog_named(catalog, id);
-    uint64_t key = hash_number((uintptr_t)frame.name) ^ (uintptr_t)frame.path;
-
-    if (frame.line)
-        key = hash_number(hash_number(key) ^ (uintptr_t)frame.file) ^ frame.line;
-    uint32_t twin = map_get_or_put(by_text, key, id);
-
-    return twin == id || catalog_named(catalog, twin).name == frame.name ? twin : id;
+    return map_get_or_put(by_text, (uintptr_t)catalog_named(catalog, id).name, id);
 }
 
 bool catalog_init(struct catalog *catalog, const struct frames *frames, struct naming *naming,
@@ -54,6 +47,7 @@ bool catalog_init(struct catalog *catalog, const struct frames *frames, struct n
         if (is_used[id])
             entries[id].twin =
                 frames_kind(frames, id) == FRAME_NATIVE ? find_twin(catalog, &by_text, id) : id;
+        catalog->twin_count += entries[id].twin == id;
         ok = may_go_on(catalog, id, error);
     }
     map_free(&by_text);

@@ -24,6 +24,7 @@ struct catalog {
     struct naming *naming;
     struct progress *progress;
     uint32_t count;
+    uint32_t twin_count; /* of the frames that are their own twin */
     struct catalog_entry *entries; /* by frame */
     struct tidy_rules *rules; /* NULL until needed */
     struct intern labels;

@@ -9,10 +9,10 @@ struct runs {
     struct map by_text;
 };
 
-/* Many addresses lie in one function. Its text is interned, so a pointer can stand for it. */
+/* Many addresses lie in one function. Its text is stored once, so a pointer can stand for it. */
 static void add_to_run(struct runs *runs, struct frames *frames, struct frame frame, bool is_symbol)
 {
-    uint64_t key = hash_number((uintptr_t)frame.name) ^ (uintptr_t)frame.path;
+    uint64_t key = (uintptr_t)frame.name;
     bool may_share = is_symbol && frame.kind == FRAME_CODE && frame.line == 0;
     uint32_t id = may_share ? map_get(&runs->by_text, key) : NONE;
 

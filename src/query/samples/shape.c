@@ -11,26 +11,28 @@ struct builder {
     const struct catalog *catalog;
     struct frames *frames;
     uint32_t *shown; /* by frame of the stacks: its frame in the tree, or 0 until it has one */
-    ARRAY(uint32_t) by_name; /* the same, by the id of the name among the tree's strings */
-    struct intern lines; /* each is a name, a file and a line */
-    ARRAY(uint32_t) by_line; /* the same as `by_name`, for frames that have a line */
+    struct id_index by_name; /* the frames of the tree, but for ROOT */
     ARRAY(uint32_t) groups; /* by frame of the tree */
 };
 
-/* Each line of a function counts as a name of its own. */
-static uint32_t *id_of_name(struct builder *builder, const struct frame *frame)
+/* Returns the tree's frame of that name. Each line of a function counts as a name of its own. */
+static uint32_t frame_of_name(struct builder *builder, const struct frame *frame, uint32_t group)
 {
-    struct intern *strings = &builder->frames->strings;
-    uint32_t id = intern_add(strings, bytes_of_text(frame->name));
+    uint64_t hash = bytes_hash(bytes_of_text(frame->name));
 
-    if (frame->line) {
-        uint32_t key[] = { id, intern_add(strings, bytes_of_text(frame->file)), frame->line };
-        id = intern_add(&builder->lines, bytes_of(key, sizeof key));
-        ARRAY_EXTEND(builder->by_line, (size_t)id + 1);
-        return &builder->by_line.items[id];
+    if (frame->line)
+        hash = hash_number(hash + frame->line) ^ bytes_hash(bytes_of_text(frame->file));
+    struct id_search search = id_index_search(&builder->by_name, hash);
+    for (uint32_t id; (id = id_search_next(&search)) != NONE;) {
+        struct frame known = frames_get(builder->frames, id);
+        if (strcmp(known.name, frame->name) == 0 && known.line == frame->line &&
+            (!known.line || strcmp(known.file, frame->file) == 0))
+            return id;
     }
-    ARRAY_EXTEND(builder->by_name, (size_t)id + 1);
-    return &builder->by_name.items[id];
+    uint32_t id = frames_append(builder->frames, frame);
+    id_search_put(&search, id);
+    ARRAY_PUSH(builder->groups, group);
+    return id;
 }
 
 static uint32_t shown_frame(struct builder *builder, uint32_t frame)
@@ -39,13 +41,7 @@ static uint32_t shown_frame(struct builder *builder, uint32_t frame)
 
     if (builder->shown[entry->twin] == 0) {
         struct frame shown = catalog_shown(builder->catalog, frame);
-        uint32_t *named = id_of_name(builder, &shown);
-        if (*named == 0) {
-            *named = frames_add(builder->frames, &shown);
-            ARRAY_EXTEND(builder->groups, (size_t)*named + 1);
-            builder->groups.items[*named] = entry->group;
-        }
-        builder->shown[entry->twin] = *named;
+        builder->shown[entry->twin] = frame_of_name(builder, &shown, entry->group);
     }
     return builder->shown[frame] = builder->shown[entry->twin];
 }
@@ -83,6 +79,7 @@ bool shape_build(struct shape *shape, struct frames *frames, struct weighed *wei
     shape->paths = paths_new(frames_add_marker(frames, MARKER_ROOT));
     shape->place = allocate(weighed->slots, sizeof *shape->place);
     ARRAY_PUSH(builder.groups, NONE);
+    id_index_reserve(&builder.by_name, (size_t)catalog->twin_count + 1);
     progress_begin(catalog->progress, "building the tree", weighed->slots);
     for (uint32_t slot = 1; ok && slot < weighed->slots; slot++) {
         if (slot % SLOTS_PER_UPDATE == 0)
@@ -100,9 +97,7 @@ bool shape_build(struct shape *shape, struct frames *frames, struct weighed *wei
             set_mark(weighed, slot, MARK_ABSORBED);
     }
     free(builder.shown);
-    ARRAY_FREE(builder.by_name);
-    intern_free(&builder.lines);
-    ARRAY_FREE(builder.by_line);
+    id_index_free(&builder.by_name);
     ARRAY_FREE(builder.groups);
     return ok;
 }
