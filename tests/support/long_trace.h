@@ -1,5 +1,5 @@
 /*
- * An ETL file of 2 MB that has excerpts. Shop.Main spends the first fifth of its samples in
+ * An ETL file of 5 MB that has excerpts. Shop.Main spends the first fifth of its samples in
  * Shop.Warm. After that it spends three quarters in Shop.Price, and the rest in Shop.Read below
  * Shop.Load on a second thread. One sample is in Shop.Rare, and it throws once. All names come
  * last.
@@ -9,7 +9,7 @@
 
 #include "tests/support/etl_builder.h"
 
-enum { LONG_TRACE_SAMPLES = 25000 };
+enum { LONG_TRACE_SAMPLES = 50000 };
 
 /* Returns its path in the scratch folder. With keys, Shop.Price reuses the key of Shop.Warm. */
 const char *long_trace(const char *name, enum xca_kind compressed, bool has_stack_keys);

@@ -17,7 +17,7 @@ enum header_kind {
 };
 
 enum { HOOK_HEADER = 0x0000, HOOK_CONTEXT_SWITCH = 0x0524, HOOK_SWITCH_BATCH = 0x0525 };
-enum { NOT_A_HOOK = 0x10000 };
+enum { HOOK_SAMPLE = 0x0F2E, NOT_A_HOOK = 0x10000 };
 
 /* Enough for the longest header. */
 enum { RECORD_HEAD_SIZE = 80 };

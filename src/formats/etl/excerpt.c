@@ -43,7 +43,7 @@ static void list_spread(struct log_file *log, uint64_t bytes, const struct progr
     uint64_t count = MAX(bytes / MAX(log->header.buffer_size, SMALLEST_BUFFER), FEWEST_BUFFERS);
     uint64_t stride = file_size(log->file) / count + 1;
     for (uint64_t part = 0; part < count && !progress_cancelled(progress); part++)
-        log_file_list_some(log, part * stride + hash_number(part + 1) % stride, 0, false);
+        log_file_list_some(log, part * stride + hash_number(part + 1) % stride, 0, USE_ALONE);
 }
 
 static bool uses_stack_keys(const struct log_file *log)
@@ -60,8 +60,7 @@ static bool uses_stack_keys(const struct log_file *log)
 static int compare_places(const void *left, const void *right)
 {
     const struct log_buffer *a = left, *b = right;
-    return a->offset != b->offset ? COMPARE(a->offset, b->offset)
-                                  : COMPARE(a->is_for_names, b->is_for_names);
+    return a->offset != b->offset ? COMPARE(a->offset, b->offset) : COMPARE(a->use, b->use);
 }
 
 /* Keeps each buffer once, in file order. Returns the stored size of those that are read whole. */
@@ -75,7 +74,7 @@ static uint64_t drop_repeats(struct log_file *log)
         if (kept > 0 && log->buffers.items[kept - 1].offset == buffer.offset)
             continue;
         log->buffers.items[kept++] = buffer;
-        whole += buffer.is_for_names ? 0 : BUFFER_HEADER_SIZE + buffer.stored_size;
+        whole += buffer.use == USE_NAMES ? 0 : BUFFER_HEADER_SIZE + buffer.stored_size;
     }
     log->buffers.count = kept;
     return whole;
@@ -98,8 +97,8 @@ static uint64_t list_log(struct log_file *log, uint64_t own_bytes, struct excerp
     if (has_keys)
         log->buffers.count = 0;
     excerpt->is_of_end |= has_keys;
-    log_file_list_some(log, 0, HEAD_FACTOR * excerpt->bytes / expansion, true);
-    log_file_list_some(log, size - tail, tail, !has_keys);
+    log_file_list_some(log, 0, HEAD_FACTOR * excerpt->bytes / expansion, USE_NAMES);
+    log_file_list_some(log, size - tail, tail, has_keys ? USE_ALL : USE_NAMES);
     return drop_repeats(log);
 }
 

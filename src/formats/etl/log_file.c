@@ -387,7 +387,7 @@ static uint64_t find_near_buffer(const struct log_file *log, uint64_t from)
     return file_size(log->file);
 }
 
-void log_file_list_some(struct log_file *log, uint64_t offset, uint64_t length, bool is_for_names)
+void log_file_list_some(struct log_file *log, uint64_t offset, uint64_t length, enum buffer_use use)
 {
     log->next_offset = offset ? find_near_buffer(log, offset) : 0;
     do {
@@ -396,26 +396,32 @@ void log_file_list_some(struct log_file *log, uint64_t offset, uint64_t length, 
         struct log_buffer buffer;
         if (!read_buffer_header(head, log->next_offset, &buffer))
             return;
-        buffer.is_for_names = is_for_names;
+        buffer.use = use;
         add_buffer(log, head, buffer);
     } while (log->next_offset < offset + length);
 }
 
-/* Moves the records that give names to the front, and marks their end as a writer does. */
-static struct bytes keep_names(uint8_t *room, size_t size)
+/* Moves the records that are of use to the front, and marks their end as a writer does. */
+static struct bytes keep_some(uint8_t *room, size_t size, enum buffer_use use)
 {
     struct event_header record;
-    size_t kept = 0;
+    size_t kept = 0, sample_at = 0, sample_end = 0;
     for (size_t at = 0, length; at < size; at += length) {
         struct bytes rest = bytes_of(room + at, size - at);
         if (!event_header_read(rest, &record) || record.size > rest.size)
             break;
         length = (record.size + 7) & ~(size_t)7;
-        if (record_gives_names(&record, rest)) {
-            memmove(room + kept, rest.data, record.size);
-            kept += length;
+        if (use == USE_NAMES && !record_gives_names(&record, rest))
+            continue;
+        memmove(room + kept, rest.data, record.size);
+        kept += length;
+        if (record.hook == HOOK_SAMPLE) {
+            sample_at = kept - length;
+            sample_end = kept;
         }
     }
+    memmove(room + sample_at, room + sample_end, kept - sample_end);
+    kept -= sample_end - sample_at;
     memset(room + kept, 0xFF, sizeof(uint32_t));
     return bytes_of(room, kept + sizeof(uint32_t));
 }
@@ -438,5 +444,5 @@ struct bytes log_file_load(const struct log_file *log, const struct log_buffer *
                            struct log_memory *records, struct log_memory *scratch)
 {
     struct bytes all = load_records(log, buffer, records, scratch);
-    return buffer->is_for_names ? keep_names(records->bytes.items, all.size) : all;
+    return buffer->use == USE_ALL ? all : keep_some(records->bytes.items, all.size, buffer->use);
 }

@@ -19,12 +19,19 @@ struct log_header {
     double ticks_per_ms;
 };
 
+/* Which of a buffer's records loading it leaves. */
+enum buffer_use {
+    USE_ALL,
+    USE_ALONE, /* all but its last sample, whose stack may be in a buffer that is not listed */
+    USE_NAMES,
+};
+
 struct log_buffer {
     uint64_t offset;
     uint32_t stored_size, size; /* of its records, on disk and expanded */
     uint16_t cpu;
     bool is_compressed, is_cut;
-    bool is_for_names; /* loading it leaves only the records that give names */
+    enum buffer_use use;
     int64_t first_ticks;
 };
 
@@ -61,7 +68,8 @@ bool log_file_index(struct log_file *log, bool is_last, struct warnings *warning
  * Lists the first buffer from `offset` on, if one is near, and the others that start within
  * `length` bytes. It stops at damage, and tells of none.
  */
-void log_file_list_some(struct log_file *log, uint64_t offset, uint64_t length, bool is_for_names);
+void log_file_list_some(struct log_file *log, uint64_t offset, uint64_t length,
+                        enum buffer_use use);
 
 /* These two judge by the buffers listed so far. */
 bool log_file_is_full(const struct log_file *log);

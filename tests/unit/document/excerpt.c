@@ -2,7 +2,7 @@
 #include "tests/support/long_trace.h"
 #include "tests/support/stack_query.h"
 
-enum { BYTES = 48 * 1024 };
+enum { BYTES = 96 * 1024 };
 
 /* The percentages of self weight. */
 struct profile {
@@ -42,10 +42,11 @@ START_TEST(an_excerpt_weighs_all_of_the_time_alike_and_has_the_names_that_come_l
     ck_assert_double_eq_tol(profile.price, 60, 6);
     ck_assert_double_eq_tol(profile.read, 20, 6);
     ck_assert_double_lt(document->excerpt.share, 1.0 / 25);
-    ck_assert_double_eq_tol(profile.total / LONG_TRACE_SAMPLES, document->excerpt.share, 0.003);
+    ck_assert_double_eq_tol(profile.total / LONG_TRACE_SAMPLES, document->excerpt.share, 0.005);
     ck_assert_double_ge(document->trace.duration_ms, LONG_TRACE_SAMPLES);
     assert_contains(profile.folded, "shop (40)");
     assert_lacks(profile.folded, "?!?");
+    assert_lacks(profile.folded, "NO_STACK");
     document_close(document);
 }
 END_TEST
