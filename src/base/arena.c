@@ -1,7 +1,5 @@
 #include "base/arena.h"
 
-#include "base/buffer.h"
-
 #include <stdalign.h>
 #include <stdlib.h>
 
@@ -48,17 +46,27 @@ char *arena_text(struct arena *arena, const char *text)
     return arena_copy(arena, bytes_of_text(text));
 }
 
-char *arena_format(struct arena *arena, const char *format, ...)
+char *arena_take(struct arena *arena, struct buffer *buffer)
+{
+    char *copy = arena_copy(arena, buffer_bytes(buffer));
+    buffer_free(buffer);
+    return copy;
+}
+
+char *arena_vformat(struct arena *arena, const char *format, va_list arguments)
 {
     struct buffer text = { 0 };
+    buffer_vformat(&text, format, arguments);
+    return arena_take(arena, &text);
+}
+
+char *arena_format(struct arena *arena, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
+    char *text = arena_vformat(arena, format, arguments);
     va_end(arguments);
-
-    char *copy = arena_copy(arena, buffer_bytes(&text));
-    buffer_free(&text);
-    return copy;
+    return text;
 }
 
 void arena_free(struct arena *arena)

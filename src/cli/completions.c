@@ -58,9 +58,7 @@ static const char *values_of(struct config *config, const struct option *option)
     } else if (strcmp(option->name, "completions") == 0) {
         add_word(&words, "bash zsh fish");
     }
-    const char *text = arena_text(&config->arena, buffer_text(&words));
-    buffer_free(&words);
-    return text;
+    return arena_take(&config->arena, &words);
 }
 
 static const char *command_names(struct arena *arena)

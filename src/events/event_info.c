@@ -153,9 +153,7 @@ const char *name_of_task(struct arena *arena, const char *task, const char *opco
     add_without_spaces(&name, task ? task : "");
     buffer_add_text(&name, task && opcode ? "/" : "");
     add_without_spaces(&name, opcode ? opcode : "");
-    const char *copy = arena_text(arena, buffer_text(&name));
-    buffer_free(&name);
-    return copy;
+    return arena_take(arena, &name);
 }
 
 void event_info_learn(struct event_catalog *catalog, struct bytes payload)

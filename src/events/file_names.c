@@ -44,9 +44,7 @@ static const char *take_text(struct arena *arena, struct cursor *c)
 {
     struct buffer text = { 0 };
     utf8_add_utf16(&text, cursor_text16(c));
-    const char *copy = arena_text(arena, buffer_text(&text));
-    buffer_free(&text);
-    return copy;
+    return arena_take(arena, &text);
 }
 
 void file_names_learn_volume(struct file_names *names, struct bytes payload)

@@ -29,9 +29,7 @@ static const char *words_of(struct inquiry *inquiry, const struct frame *frame)
     struct buffer text = { 0 };
 
     name_add_as_written(&text, frame);
-    const char *words = arena_text(inquiry->arena, buffer_text(&text));
-    buffer_free(&text);
-    return words;
+    return arena_take(inquiry->arena, &text);
 }
 
 /* The method may be anybody's helper. But a lambda or Main says no more than the route does. */

@@ -51,9 +51,7 @@ const char *frame_words(struct inquiry *inquiry, const struct tracks *tracks, ui
     struct buffer text = { 0 };
 
     name_add_as_written(&text, &named);
-    const char *words = arena_text(inquiry->arena, buffer_text(&text));
-    buffer_free(&text);
-    return words;
+    return arena_take(inquiry->arena, &text);
 }
 
 /* Returns the request that the thread both began and ended, and was serving at that time; or NULL.

@@ -35,18 +35,16 @@ double finding_threshold(const struct inquiry *inquiry, const char *key)
 struct finding *finding_add(struct inquiry *inquiry, double cost_ms, const char *frame,
                             const char *format, ...)
 {
-    struct buffer text = { 0 };
     va_list arguments;
 
     va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
+    const char *text = arena_vformat(inquiry->arena, format, arguments);
     va_end(arguments);
     ARRAY_PUSH(inquiry->found,
                (struct finding){ .kind = inquiry->kind,
-                                 .text = arena_text(inquiry->arena, buffer_text(&text)),
+                                 .text = text,
                                  .frame = frame ? arena_text(inquiry->arena, frame) : NULL,
                                  .cost_ms = cost_ms });
-    buffer_free(&text);
     return &ARRAY_LAST(inquiry->found);
 }
 

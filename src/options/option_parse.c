@@ -294,9 +294,7 @@ static const char *number_of(struct arena *arena, const struct optional *number)
 {
     struct buffer digits = { 0 };
     decimal_add(&digits, number->value);
-    const char *text = arena_text(arena, buffer_text(&digits));
-    buffer_free(&digits);
-    return text;
+    return arena_take(arena, &digits);
 }
 
 static struct texts add_option(struct arena *arena, struct texts arguments,

@@ -98,9 +98,7 @@ const char *words_join(struct arena *arena, struct texts words)
         else
             add_quoted(&line, words.items[i]);
     }
-    const char *text = arena_text(arena, buffer_text(&line));
-    buffer_free(&line);
-    return text;
+    return arena_take(arena, &line);
 }
 
 /* The next functions guess what a mistyped word meant. */

@@ -187,9 +187,7 @@ const char *pattern_exactly(struct arena *arena, const char *text)
             buffer_add_char(&escaped, '`');
         buffer_add_char(&escaped, *text);
     }
-    const char *pattern = arena_copy(arena, buffer_bytes(&escaped));
-    buffer_free(&escaped);
-    return pattern;
+    return arena_take(arena, &escaped);
 }
 
 bool pattern_is_plain(const char *pattern)

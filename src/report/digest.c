@@ -16,17 +16,13 @@ void digest_section(struct digest *digest, const char *title)
 
 struct digest_line *digest_add(struct digest *digest, const char *format, ...)
 {
-    struct buffer text = { 0 };
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
+    const char *text = arena_vformat(&digest->arena, format, arguments);
     va_end(arguments);
 
-    ARRAY_PUSH(digest->lines,
-               (struct digest_line){ .title = digest->next_title,
-                                     .text = arena_text(&digest->arena, buffer_text(&text)) });
+    ARRAY_PUSH(digest->lines, (struct digest_line){ .title = digest->next_title, .text = text });
     digest->next_title = NULL;
-    buffer_free(&text);
     return &ARRAY_LAST(digest->lines);
 }
 

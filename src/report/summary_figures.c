@@ -26,9 +26,7 @@ static const char *summary_name(struct summary *summary, const struct frame *fra
         buffer_truncate(&name, 0);
         name_add_fitted(&name, frame, NAME_SHORT, LONGEST_NAME, summary->ascii);
     }
-    const char *text = arena_text(&summary->digest->arena, buffer_text(&name));
-    buffer_free(&name);
-    return text;
+    return arena_take(&summary->digest->arena, &name);
 }
 
 /* Returns a target for the viewer, with one option on top of the query, unless `option` is NULL. */

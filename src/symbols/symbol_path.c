@@ -62,9 +62,7 @@ static char *rewrite_urls(struct arena *arena, const char *text, bool keeps_secr
         text = host + strcspn(host, ";*");
     }
     buffer_add_text(&out, text);
-    char *copy = arena_text(arena, buffer_text(&out));
-    buffer_free(&out);
-    return copy;
+    return arena_take(arena, &out);
 }
 
 const char *symbol_path_without_secrets(struct arena *arena, const char *text)

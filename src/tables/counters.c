@@ -98,9 +98,7 @@ static struct cell trend_cell(const struct table *table, struct series series, s
     struct buffer line = { 0 };
 
     series_add_sparkline(&line, series, SPARKLINE_WIDTH, table->request.display.ascii);
-    struct cell cell = cell_text(arena_text(arena, buffer_text(&line)));
-    buffer_free(&line);
-    return cell;
+    return cell_text(arena_take(arena, &line));
 }
 
 static struct cell cell(const struct table *table, uint64_t index, unsigned field,

@@ -35,9 +35,7 @@ static const char *command_line(int64_t pid, struct arena *arena)
     struct buffer line = { 0 };
     for (size_t i = 0; i < arguments.count; i++)
         buffer_format(&line, "%s%s", i ? " " : "", arguments.items[i]);
-    const char *text = arena_text(arena, buffer_text(&line));
-    buffer_free(&line);
-    return text;
+    return arena_take(arena, &line);
 }
 
 static struct cell cell(const struct table *table, uint64_t row, unsigned field,

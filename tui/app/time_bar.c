@@ -7,11 +7,6 @@
 
 enum { ROWS_FOR_MARKS = 20, LEAP = 8, STEPS_TO_TELL = 100, NARROWEST_COLUMN = 10, FIGURES = 21 };
 
-static double length_of(struct span span)
-{
-    return span.stop_ms - span.start_ms;
-}
-
 static struct span span_of(const struct scene *scene)
 {
     return (struct span){ scene->start_ms, scene->end_ms };
@@ -20,7 +15,7 @@ static struct span span_of(const struct scene *scene)
 /* Enough places to tell the cells of a strip apart. */
 static int decimals_of(struct span span)
 {
-    double cell_ms = length_of(span) / STEPS_TO_TELL;
+    double cell_ms = span_length(span) / STEPS_TO_TELL;
     return cell_ms >= 1 || !(cell_ms > 0) ? 0 : (int)fmin(ceil(-log10(cell_ms)), 6);
 }
 
@@ -158,7 +153,7 @@ void time_bar_draw(struct app *app, struct area *area)
     struct time_axis axis =
         bar->is_picking ? axis_of_picker(bar) : time_axis_for(app->scene, use, COLS);
 
-    if (!bar->is_picking && (use == AXIS_OF_VIEW || !(length_of(axis.span) > 0)))
+    if (!bar->is_picking && (use == AXIS_OF_VIEW || !(span_length(axis.span) > 0)))
         return;
     time_bar_gather_times(app->scene, COLS);
     struct line line = line_from(&app->look, area);
@@ -209,9 +204,9 @@ static const struct job_type outside_job = { "reading around the range", read_ou
 /* Returns the span at its own length, if the trace allows, moved as little as it must be. */
 static struct span inside(struct span span, struct span whole)
 {
-    double length_ms = fmin(length_of(span), length_of(whole));
-    if (span.start_ms <= whole.start_ms || length_ms == length_of(whole))
-        return (struct span){ whole.start_ms, length_ms == length_of(whole)
+    double length_ms = fmin(span_length(span), span_length(whole));
+    if (span.start_ms <= whole.start_ms || length_ms == span_length(whole))
+        return (struct span){ whole.start_ms, length_ms == span_length(whole)
                                                   ? whole.stop_ms
                                                   : whole.start_ms + length_ms };
     return span.stop_ms >= whole.stop_ms ? (struct span){ whole.stop_ms - length_ms, whole.stop_ms }
@@ -220,7 +215,7 @@ static struct span inside(struct span span, struct span whole)
 
 static struct span scaled(struct span span, double factor)
 {
-    double more_ms = (fmax(length_of(span) * factor, 1e-4) - length_of(span)) / 2;
+    double more_ms = (fmax(span_length(span) * factor, 1e-4) - span_length(span)) / 2;
     return (struct span){ span.start_ms - more_ms, span.stop_ms + more_ms };
 }
 
@@ -235,12 +230,12 @@ void time_bar_begin_picking(struct app *app)
     struct time_bar *bar = &app->time_bar;
     const struct scene *scene = app->scene;
 
-    if (!(length_of(scene->whole) > 0)) {
+    if (!(span_length(scene->whole) > 0)) {
         app_say(app, STYLE_HOT, "This trace has no times, so there is no range to pick.");
         return;
     }
     *bar = (struct time_bar){ .is_picking = true, .range = scene->whole };
-    if (length_of(span_of(scene)) >= 0)
+    if (span_length(span_of(scene)) >= 0)
         bar->range = (struct span){ fmax(scene->start_ms, scene->whole.start_ms), scene->end_ms };
     frame_range(bar, scene->whole);
     if (has_range(&app->scene_query) && !scene->without_range && !scene_is_calls(scene)) {
@@ -298,8 +293,8 @@ static double cells_moved_by(enum action action)
 static void move_edge(struct time_bar *bar, double cells, struct span whole)
 {
     struct span *range = &bar->range;
-    double cell_ms = length_of(bar->shown) / axis_of_picker(bar).width;
-    double least_ms = fmin(cell_ms, length_of(*range));
+    double cell_ms = span_length(bar->shown) / axis_of_picker(bar).width;
+    double least_ms = fmin(cell_ms, span_length(*range));
     double *edge = bar->holds_end ? &range->stop_ms : &range->start_ms;
     double time_ms = *edge + cells * cell_ms;
 
@@ -313,7 +308,7 @@ void time_bar_act(struct app *app, enum action action)
 {
     struct time_bar *bar = &app->time_bar;
     struct span whole = app->scene->whole, *range = &bar->range;
-    double half_ms = (action == ACTION_EARLIER ? -0.5 : 0.5) * length_of(*range);
+    double half_ms = (action == ACTION_EARLIER ? -0.5 : 0.5) * span_length(*range);
     bool scales = action == ACTION_CLOSER || action == ACTION_FARTHER;
 
     if (scales)

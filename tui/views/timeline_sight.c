@@ -16,15 +16,11 @@ int sight_left(const struct timeline_view *view)
     return MIN(LABEL_MARGIN + label + (COLS >= WIDE_SCREEN ? FIGURE_WIDTH : 0), COLS / 2);
 }
 
-static double length_of(struct span span)
-{
-    return span.stop_ms - span.start_ms;
-}
-
 struct time_grid sight_grid(const struct timeline_view *view)
 {
     int columns = MAX(COLS - sight_left(view) - 1, 1);
-    return (struct time_grid){ view->window.start_ms, length_of(view->window) / columns, columns };
+    return (struct time_grid){ view->window.start_ms, span_length(view->window) / columns,
+                               columns };
 }
 
 int sight_column(const struct timeline_view *view, double time_ms)
@@ -95,13 +91,13 @@ uint32_t sight_node(const struct timeline_view *view)
 static struct span whole_trace(const struct timeline_view *view)
 {
     struct span all = view->timeline.extent;
-    all.stop_ms += length_of(all) > 0 ? length_of(all) * 1e-9 : 1;
+    all.stop_ms += span_length(all) > 0 ? span_length(all) * 1e-9 : 1;
     return all;
 }
 
 bool sight_is_whole(const struct timeline_view *view)
 {
-    return length_of(view->window) >= length_of(view->timeline.extent) * (1 - 1e-6);
+    return span_length(view->window) >= span_length(view->timeline.extent) * (1 - 1e-6);
 }
 
 /* At the most, the shortest slice fills a quarter of the screen. */
@@ -110,14 +106,14 @@ static double fitting_length(const struct timeline_view *view, double length_ms)
     struct span all = whole_trace(view);
     double cell_ms = fmax(FINEST_CELL_MS, fmax(fabs(all.start_ms), fabs(all.stop_ms)) * 1e-12);
     double least_ms = fmax(view->timeline.shortest_ms * LEAPS, cell_ms * sight_grid(view).columns);
-    return fmin(fmax(length_ms, least_ms), length_of(all));
+    return fmin(fmax(length_ms, least_ms), span_length(all));
 }
 
 void sight_show(struct timeline_view *view, struct span window)
 {
     struct span all = whole_trace(view);
-    double length_ms = fitting_length(view, length_of(window));
-    double start_ms = window.start_ms - (length_ms - length_of(window)) / 2;
+    double length_ms = fitting_length(view, span_length(window));
+    double start_ms = window.start_ms - (length_ms - span_length(window)) / 2;
 
     start_ms = fmax(fmin(start_ms, all.stop_ms - length_ms), all.start_ms);
     view->window = (struct span){ start_ms, start_ms + length_ms };
@@ -147,7 +143,7 @@ void sight_go_to(struct timeline_view *view, double time_ms)
 
 void sight_reveal(struct timeline_view *view, struct span span, bool fits)
 {
-    double middle_ms = (span.start_ms + span.stop_ms) / 2, length_ms = length_of(span);
+    double middle_ms = (span.start_ms + span.stop_ms) / 2, length_ms = span_length(span);
 
     if (length_ms > 0 && (fits || length_ms < CELLS_TO_SEE * sight_grid(view).cell_ms / 2)) {
         double half_ms =
@@ -184,9 +180,9 @@ static void aim(struct timeline_view *view)
 static void zoom(struct timeline_view *view, double factor)
 {
     aim(view);
-    double length_ms = fitting_length(view, length_of(view->window) * factor);
+    double length_ms = fitting_length(view, span_length(view->window) * factor);
     double start_ms = view->cursor_ms - (view->cursor_ms - view->window.start_ms) * length_ms /
-                                            length_of(view->window);
+                                            span_length(view->window);
     sight_show(view, (struct span){ start_ms, start_ms + length_ms });
 }
 

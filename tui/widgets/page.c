@@ -70,8 +70,7 @@ static void add_pieces(struct page *page, const struct look *look, uint32_t inde
     const struct entry *entry = &page->entries.items[index];
     struct buffer printable = { 0 };
     text_add_printable(&printable, entry->text, look->ascii);
-    const char *rest = arena_text(&page->layout, buffer_text(&printable));
-    buffer_free(&printable);
+    const char *rest = arena_take(&page->layout, &printable);
 
     struct page_piece piece = { index, entry->label ? label_width : 0, .is_first = true };
     int indent = (int)MIN(2 * entry->depth, (uint32_t)COLS / 2) + 3;

@@ -210,8 +210,7 @@ static struct entry read_entry(struct opening *opening, struct bytes stored)
 
     struct buffer text = { 0 };
     utf8_add_utf16(&text, cursor_text16(&name));
-    entry.shown.name = arena_text(&opening->compound->names, buffer_text(&text));
-    buffer_free(&text);
+    entry.shown.name = arena_take(&opening->compound->names, &text);
     return entry;
 }
 

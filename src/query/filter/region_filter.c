@@ -199,9 +199,7 @@ const char *region_selector(struct arena *arena, const struct regions *regions, 
     } else if (part) {
         buffer_format(&text, "%s%" PRIu32, qualifier_marks[BY_NUMBER], part->first->number);
     }
-    const char *selector = arena_text(arena, buffer_text(&text));
-    buffer_free(&text);
-    return selector;
+    return arena_take(arena, &text);
 }
 
 enum { LABELS_LISTED = 12 };

@@ -283,9 +283,7 @@ static const char *metadata_of(struct arena *arena, const struct xml_node *regio
             buffer_format(&text, "%s%s=%s", text.size ? "; " : "", item->name,
                           item->text ? item->text : "");
     }
-    const char *copy = arena_text(arena, buffer_text(&text));
-    buffer_free(&text);
-    return copy;
+    return arena_take(arena, &text);
 }
 
 static void describe_region(struct regions *regions, uint32_t index,

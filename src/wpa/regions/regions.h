@@ -13,6 +13,11 @@ struct span {
     double start_ms, stop_ms;
 };
 
+static inline double span_length(struct span span)
+{
+    return span.stop_ms - span.start_ms;
+}
+
 /* In time order, and not overlapping. */
 struct spans {
     const struct span *items;

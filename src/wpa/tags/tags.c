@@ -95,8 +95,7 @@ static void add_rule(struct tag_rules *rules, const struct xml_node *node, struc
     if (method && method[strspn(method, "*")]) {
         struct buffer dotted = { 0 };
         tag_add_dotted(&dotted, method);
-        rule.method = arena_text(&rules->arena, buffer_text(&dotted));
-        buffer_free(&dotted);
+        rule.method = arena_take(&rules->arena, &dotted);
     }
     ARRAY_PUSH(rules->list, rule);
 }
