@@ -227,3 +227,12 @@ const char *path_base_name(const char *path)
         name--;
     return name;
 }
+
+const char *type_without_namespace(const char *type)
+{
+    const char *name = type;
+    for (const char *at = type; *at && *at != '[' && *at != '<'; at++)
+        if (*at == '.')
+            name = at + 1;
+    return name;
+}

@@ -32,5 +32,7 @@ int compare_any_case_n(const char *a, const char *b, size_t most);
 bool text_ends_with_any_case(const char *text, const char *suffix);
 /* What follows the last / or \. */
 const char *path_base_name(const char *path);
+/* Returns the end of a type's name, after its namespace. Its generic arguments stay whole. */
+const char *type_without_namespace(const char *type);
 
 #endif

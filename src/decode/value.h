@@ -79,7 +79,4 @@ void value_add_place(struct buffer *out, const struct values *values, uint32_t v
 /* Returns "int", "string", "class", "array" and so on; "" for a marker. */
 const char *value_kind_name(enum value_kind kind);
 
-/* Returns what follows the last dot of a type's name. */
-const char *type_without_namespace(const char *type);
-
 #endif

@@ -10,12 +10,6 @@
 
 enum { ELEMENTS_SHOWN = 6 };
 
-const char *type_without_namespace(const char *type)
-{
-    const char *dot = strrchr(type, '.');
-    return dot ? dot + 1 : type;
-}
-
 /* Returns C#'s word for a tag; NULL when it has none. */
 static const char *keyword(unsigned tag)
 {

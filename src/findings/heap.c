@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "query/filter/moment_filter.h"
 #include "query/own_code.h"
-#include "tables/cell.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -241,15 +240,14 @@ static struct heap_culprit culprit_of(struct ledger *ledger, const struct blame 
         buffer_format(&name, "a handler that the JIT inlined into %s", frame.method);
     else
         name_add_as_written(&name, &frame);
-    culprit.name = arena_text(arena, buffer_text(&name));
-    buffer_free(&name);
+    culprit.name = arena_take(arena, &name);
     for (size_t i = 0; !culprit.type && i < ledger->blames.count; i++) {
         const struct blame *part = &ledger->blames.items[i];
         if (part->frame != blame->frame || part->type == NONE)
             continue;
-        struct cell type = cell_type(frames_name(ledger->frames, part->type) +
-                                     strlen(marker_frame(MARKER_TYPE).name));
-        culprit.type = arena_text(arena, type.other_name ? type.other_name : type.text);
+        const char *type =
+            frames_name(ledger->frames, part->type) + strlen(marker_frame(MARKER_TYPE).name);
+        culprit.type = arena_text(arena, type_without_namespace(type));
         culprit.has_other_types = part->weight < 0.9 * blame->weight;
     }
     return culprit;

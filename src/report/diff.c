@@ -3,6 +3,7 @@
  * by exception.
  */
 #include "base/number.h"
+#include "base/text.h"
 #include "query/exceptions/exceptions.h"
 #include "query/filter/region_filter.h"
 #include "query/top.h"
@@ -135,7 +136,7 @@ static size_t row_of_type(struct changes *changes, struct intern *types, const c
 
     if (row == changes->rows.count)
         ARRAY_PUSH(changes->rows,
-                   (struct change){ .name = name, .other_name = cell_type(name).other_name });
+                   (struct change){ .name = name, .other_name = type_without_namespace(name) });
     return row;
 }
 

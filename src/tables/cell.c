@@ -1,6 +1,7 @@
 #include "tables/cell.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "query/filter/matcher.h"
 
 #include <inttypes.h>
@@ -29,10 +30,7 @@ struct cell cell_id(int64_t id)
 struct cell cell_type(const char *type)
 {
     struct cell cell = cell_text(type);
-    /* The dots after a bracket belong to generic arguments. */
-    for (size_t at = 0; type && type[at] && !strchr("[<", type[at]); at++)
-        if (type[at] == '.')
-            cell.other_name = type + at + 1;
+    cell.other_name = type ? type_without_namespace(type) : NULL;
     return cell;
 }
 
@@ -70,8 +68,7 @@ struct cell cell_frame(const struct display *display, struct frame frame, struct
     struct buffer name = { 0 };
     *copy = frame;
     name_add(&name, copy, display_name_style(display));
-    const char *shown = arena_copy(arena, buffer_bytes(&name));
-    buffer_free(&name);
+    const char *shown = arena_take(arena, &name);
     return (struct cell){ CELL_TEXT, .text = frame.name, .shown = shown, .frame = copy };
 }
 

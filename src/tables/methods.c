@@ -1,6 +1,7 @@
 /* `methods`: the methods that a trace names, the most called first. */
 #include "query/calls/methods.h"
 #include "analysis/recording.h"
+#include "base/text.h"
 #include "decode/value.h"
 #include "query/filter/matcher.h"
 #include "tables/stack_rows.h"

@@ -3,6 +3,7 @@
 #include "analysis/coverage.h"
 #include "analysis/source_plan.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "query/exceptions/exceptions.h"
 
 #include <math.h>
@@ -115,15 +116,12 @@ const char *short_method_name(struct arena *arena, const char *method)
     struct frame frame = frames_get(&frames, frames_add_name(&frames, buffer_bytes(&text), false));
     buffer_truncate(&text, 0);
     name_add(&text, &frame, NAME_SHORT);
-    const char *name = arena_text(arena, buffer_text(&text));
-    buffer_free(&text);
+    const char *name = arena_take(arena, &text);
     frames_free(&frames);
     return name;
 }
 
 const char *short_type_name(const char *type)
 {
-    if (!type)
-        return "(unknown type)";
-    return strrchr(type, '.') && !strchr(type, '[') ? strrchr(type, '.') + 1 : type;
+    return type ? type_without_namespace(type) : "(unknown type)";
 }

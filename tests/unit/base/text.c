@@ -35,6 +35,17 @@ START_TEST(a_wide_character_is_never_cut_in_half)
 }
 END_TEST
 
+START_TEST(a_type_loses_only_its_own_namespace)
+{
+    ck_assert_str_eq(type_without_namespace("System.IO.IOException"), "IOException");
+    ck_assert_str_eq(type_without_namespace("Plain"), "Plain");
+    ck_assert_str_eq(type_without_namespace("System.ServiceModel.FaultException`1[Shop.Refusal]"),
+                     "FaultException`1[Shop.Refusal]");
+    ck_assert_str_eq(type_without_namespace("Shop.Cart+<Shop.ICart.Add>d__3"),
+                     "Cart+<Shop.ICart.Add>d__3");
+}
+END_TEST
+
 START_TEST(numbers_print_for_people_and_for_programs)
 {
     static const struct {
@@ -75,6 +86,7 @@ Suite *text_suite(void)
     tcase_add_test(tests, what_is_not_text_becomes_the_replacement_character);
     tcase_add_test(tests, controls_are_spelled_out);
     tcase_add_test(tests, a_wide_character_is_never_cut_in_half);
+    tcase_add_test(tests, a_type_loses_only_its_own_namespace);
     tcase_add_test(tests, numbers_print_for_people_and_for_programs);
     tcase_add_test(tests, a_number_must_be_whole_and_in_range);
     return suite;
