@@ -134,8 +134,10 @@ static void put_method(struct writer *writer, const struct portable_point *point
 
 static uint32_t put_methods(struct writer *writer)
 {
-    const struct portable_point *next = writer->plan->points;
-    const struct portable_point *end = next + COUNT_OF(writer->plan->points);
+    const struct portable_plan *plan = writer->plan;
+    const struct portable_point *next = plan->many_points ? plan->many_points : plan->points;
+    const struct portable_point *end =
+        next + (plan->many_points ? plan->many_count : COUNT_OF(plan->points));
     uint32_t method = 0;
     while (next < end && next->method) {
         const struct portable_point *first = next;

@@ -22,6 +22,8 @@ struct portable_plan {
     struct guid guid;
     struct portable_document documents[4]; /* up to the first without a path */
     struct portable_point points[16]; /* by method and offset, up to the first of method 0 */
+    const struct portable_point *many_points; /* in their place, if there are more */
+    size_t many_count;
     bool is_large; /* it has the 4-byte indexes of a large assembly's PDB */
 };
 
