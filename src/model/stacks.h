@@ -14,8 +14,9 @@ struct stack {
 
 struct stacks {
     ARRAY(struct stack) list;
+    /* The index leaves out each stack that directly follows its caller, as most do. */
     uint32_t *slots;
-    size_t slot_count;
+    size_t slot_count, indexed_count;
 };
 
 /* Returns the stack of `caller` with `frame` called from it. */
