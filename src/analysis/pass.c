@@ -11,7 +11,7 @@
 /* count_event() needs the records of these kinds to be decoded. */
 #define STATS_KINDS (KIND_RANGE(KIND_SETTINGS, KIND_CUT) | KIND_BIT(KIND_THREAD_SAMPLE))
 
-enum { NOTES_PER_UPDATE = 256, NOTES_PER_SHRINK = 65536 };
+enum { NOTES_PER_UPDATE = 256, NOTES_PER_SHRINK = 65536, NOTES_FETCHED_AHEAD = 8 };
 
 /*
  * Each thread gets its own copy of a stack, so a small file of one deep stack on many threads could
@@ -76,7 +76,7 @@ void job_add_sample(struct job *job, const struct note *note, double weight)
     ARRAY_PUSH(job->source->samples, (struct sample){ note->time_ms, weight, stack, note->thread });
 }
 
-static void count_stack(void *context, uint32_t type, bool is_visible)
+static inline void count_stack(void *context, uint32_t type, bool is_visible)
 {
     struct event_stats *stats = &((struct pass *)context)->recording->stats;
 
@@ -90,12 +90,13 @@ static void release_notes(void *context, size_t count, uint32_t thread, uint32_t
     struct pass *pass = context;
 
     while (count-- > 0) {
-        struct note note = pass->held.list.items[pass->released++];
-        note.raw_stack = raw_stack;
-        if (note.thread == NONE)
-            note.thread = thread;
-        if (raw_stack != NONE || !note.needs_stack)
-            ARRAY_PUSH(pass->notes.list, note);
+        const struct note *held = &pass->held.list.items[pass->released++];
+        if (raw_stack == NONE && held->needs_stack)
+            continue;
+        ARRAY_PUSH(pass->notes.list, *held);
+        ARRAY_LAST(pass->notes.list).raw_stack = raw_stack;
+        if (held->thread == NONE)
+            ARRAY_LAST(pass->notes.list).thread = thread;
     }
 }
 
@@ -236,7 +237,8 @@ static void learn(struct pass *pass, const struct record *record, bool has_own_s
 {
     struct recording *recording = pass->recording;
 
-    process_table_learn(&recording->process_table, record);
+    if (process_table_may_learn(record))
+        process_table_learn(&recording->process_table, record);
     if (KIND_BIT(record->kind) & CODE_KINDS)
         code_learn(&recording->code, record);
     count_event(&recording->stats, record, recording_is_idle(recording, record->thread));
@@ -365,6 +367,8 @@ bool pass_replay(struct pass *pass, struct progress *progress, struct error *err
         const struct note *note = &notes->list.items[--notes->list.count];
         struct job *job = pass->jobs[note->job];
         size_t left = notes->list.count;
+        if (job && left >= NOTES_FETCHED_AHEAD)
+            resolver_prefetch(&job->resolver, note - NOTES_FETCHED_AHEAD);
         if (job)
             job->analysis->replay(job, note);
         if (job && !has_room(job, total, error))

@@ -64,14 +64,10 @@ static uint32_t add_process(struct process_table *process_table, int64_t pid, do
     return add_holder(&process_table->pids, pid, start_ms, process_table->processes.count);
 }
 
-static struct recent_thread *recent_with(struct process_table *process_table, int64_t tid)
-{
-    return &process_table->recent[(uint32_t)tid % RECENT_THREADS];
-}
-
 static uint32_t add_thread(struct process_table *process_table, int64_t tid, double start_ms)
 {
-    recent_with(process_table, tid)->thread = 0;
+    process_table->recent[(uint32_t)tid % RECENT_THREADS].thread = 0;
+    process_table->holders[(uint32_t)tid % RECENT_THREADS].until = 0;
     ARRAY_PUSH(process_table->trace->threads,
                (struct thread){ .process = NONE, .tid = tid, .name = "" });
     ARRAY_PUSH(process_table->threads, (struct thread_facts){ 0 });
@@ -86,14 +82,30 @@ uint32_t process_table_process(struct process_table *process_table, int64_t pid,
     return process != NONE ? process : add_process(process_table, pid, -INFINITY);
 }
 
+/* Finds or adds the thread that has the id at that time, and the moments between which it does. */
+static struct recent_holder find_holder(struct process_table *process_table, int64_t tid,
+                                        double time_ms)
+{
+    uint32_t thread = holder_of(&process_table->tids, tid, time_ms);
+    uint64_t moment = moment_of(time_ms);
+
+    if (thread == NONE)
+        thread = add_thread(process_table, tid, -INFINITY);
+    const struct history_entry *next = history_after(&process_table->tids, (uint64_t)tid, moment);
+    return (struct recent_holder){ tid, moment, next ? next->when : UINT64_MAX, thread };
+}
+
 uint32_t process_table_thread(struct process_table *process_table, struct subject subject,
                               double time_ms)
 {
     if (!is_id(subject.tid))
         return NONE;
-    uint32_t thread = holder_of(&process_table->tids, subject.tid, time_ms);
-    if (thread == NONE)
-        thread = add_thread(process_table, subject.tid, -INFINITY);
+    struct recent_holder *holder = &process_table->holders[(uint32_t)subject.tid % RECENT_THREADS];
+    uint64_t moment = moment_of(time_ms);
+    if (holder->tid != subject.tid || moment < holder->since || moment >= holder->until)
+        *holder = find_holder(process_table, subject.tid, time_ms);
+
+    uint32_t thread = holder->thread;
     if (process_of_thread(process_table->trace, thread) == NONE) {
         uint32_t process = process_table_process(process_table, subject.pid, time_ms);
         process_table->trace->threads.items[thread].process = process;
@@ -127,19 +139,14 @@ static uint32_t thread_in_process(struct process_table *process_table, struct su
     return process_table_thread(process_table, subject, time_ms);
 }
 
-uint32_t process_table_thread_of(struct process_table *process_table, const struct record *record)
+uint32_t process_table_meet_actor(struct process_table *process_table, const struct record *record)
 {
-    const struct event *event = record->event;
-    struct subject subject = record->actor;
+    struct subject actor = record->actor;
+    uint32_t thread = thread_in_process(process_table, actor, record->event->time_ms);
 
-    if (event->type->provider == PROVIDER_KERNEL || subject.tid == NO_ID)
-        return process_table_thread(process_table, subject, event->time_ms);
-
-    struct recent_thread *recent = recent_with(process_table, subject.tid);
-    if (!recent->thread || recent->subject.tid != subject.tid || recent->subject.pid != subject.pid)
-        *recent = (struct recent_thread){ subject, 1 + thread_in_process(process_table, subject,
-                                                                         event->time_ms) };
-    return recent->thread - 1;
+    process_table->recent[(uint32_t)actor.tid % RECENT_THREADS] =
+        (struct recent_thread){ actor, thread + 1 };
+    return thread;
 }
 
 static void give_role(struct process_table *process_table, uint32_t thread, const char *role)

@@ -40,6 +40,12 @@ struct process_table {
         struct subject subject;
         uint32_t thread; /* 1 + its index, or 0 */
     } recent[RECENT_THREADS];
+    /* The latest answers of `tids`, each with the moments for which it holds. */
+    struct recent_holder {
+        int64_t tid;
+        uint64_t since, until;
+        uint32_t thread;
+    } holders[RECENT_THREADS];
     ARRAY(struct process_facts) processes;
     ARRAY(struct thread_facts) threads;
     struct buffer text;
@@ -52,13 +58,37 @@ uint32_t process_table_thread(struct process_table *process_table, struct subjec
 struct owner process_table_find(struct process_table *process_table, struct subject subject,
                                 double time_ms);
 
+/* The slow part of process_table_thread_of(). */
+uint32_t process_table_meet_actor(struct process_table *process_table, const struct record *record);
+
 /* Returns the thread of a new record's actor, or NONE. It notices that an id is reused. */
-uint32_t process_table_thread_of(struct process_table *process_table, const struct record *record);
+static inline uint32_t process_table_thread_of(struct process_table *process_table,
+                                               const struct record *record)
+{
+    struct subject actor = record->actor;
+    const struct recent_thread *recent =
+        &process_table->recent[(uint32_t)actor.tid % RECENT_THREADS];
+
+    if (record->event->type->provider == PROVIDER_KERNEL)
+        return process_table_thread(process_table, actor, record->event->time_ms);
+    return recent->thread && recent->subject.tid == actor.tid && recent->subject.pid == actor.pid
+               ? recent->thread - 1
+               : process_table_meet_actor(process_table, record);
+}
 
 /* The table needs the records of these kinds to be decoded. */
 #define PROCESS_TABLE_KINDS \
     (KIND_RANGE(KIND_PROCESS, KIND_THREAD_CPU) | KIND_BIT(KIND_SAMPLE) | KIND_BIT(KIND_SWITCH) | \
      KIND_BIT(KIND_GC_MARK))
+
+/* Most records say nothing of processes and threads, and this tells so at little cost. */
+static inline bool process_table_may_learn(const struct record *record)
+{
+    const uint64_t kinds = PROCESS_TABLE_KINDS | KIND_BIT(KIND_THREAD_SAMPLE) |
+                           KIND_BIT(KIND_COLLECTION) | KIND_BIT(KIND_METHOD);
+
+    return (KIND_BIT(record->kind) & kinds) || record->type->role || record->event->thread_name;
+}
 
 /* Learns what a record of any kind says about processes and threads. */
 void process_table_learn(struct process_table *process_table, const struct record *record);

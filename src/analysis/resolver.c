@@ -8,7 +8,7 @@
 struct known_address {
     double valid_until_ms;
     uint32_t process, frame;
-    bool is_set, is_return_address;
+    bool is_kernel, is_return_address;
 };
 
 /* The last answer for a raw stack, which spares most samples a look-up in the memo. */
@@ -66,53 +66,75 @@ uint32_t resolver_marker(struct resolver *resolver, uint32_t stack, enum marker 
                        frames_add_marker(&resolver->recording->trace->frames, marker));
 }
 
-static const struct known_address *look_up(struct resolver *resolver, uint32_t address,
-                                           struct place place)
+static void learn_address(struct resolver *resolver, struct known_address *known,
+                          struct place place)
 {
-    struct known_address *known = &resolver->addresses.items[address];
-
-    if (known->is_set && known->process == place.process &&
-        known->is_return_address == place.is_return_address &&
-        known->valid_until_ms >= place.time_ms)
-        return known;
-    *known = (struct known_address){ INFINITY, place.process, NONE, true, place.is_return_address };
+    known->valid_until_ms = INFINITY;
+    known->process = place.process;
+    known->is_return_address = place.is_return_address;
     known->frame = code_frame(&resolver->recording->code, place, &known->valid_until_ms);
-    if (frames_kind(&resolver->recording->trace->frames, known->frame) == FRAME_NATIVE)
-        resolver->met_unknown_code = true;
-    return known;
+    if (!resolver->met_unknown_code)
+        resolver->met_unknown_code =
+            frames_kind(&resolver->recording->trace->frames, known->frame) == FRAME_NATIVE;
+}
+
+static void meet_new_addresses(struct resolver *resolver)
+{
+    const struct raw_stacks *raw_stacks = resolver->raw_stacks;
+    unsigned pointer_size = resolver->recording->events->pointer_size;
+
+    ARRAY_RESERVE(resolver->addresses, raw_stacks->addresses.count);
+    for (size_t id = resolver->addresses.count; id < raw_stacks->addresses.count; id++)
+        ARRAY_PUSH(resolver->addresses,
+                   (struct known_address){ .valid_until_ms = -INFINITY,
+                                           .is_kernel = is_kernel_address(
+                                               raw_stacks->addresses.items[id], pointer_size) });
+}
+
+/* Fills in the addresses of the steps, and starts to fetch what is known of them. */
+static size_t list_addresses(struct resolver *resolver, uint32_t raw_stack)
+{
+    struct raw_stack_half halves[2];
+
+    raw_stacks_halves(resolver->raw_stacks, raw_stacks_settle(resolver->raw_stacks, raw_stack),
+                      halves);
+    size_t count = (size_t)halves[0].count + halves[1].count, step = count;
+    ARRAY_EXTEND(resolver->steps, count);
+    for (size_t half = 0; half < COUNT_OF(halves); half++) {
+        for (size_t i = 0; i < halves[half].count; i++) {
+            resolver->steps.items[--step].address = halves[half].items[i];
+            __builtin_prefetch(&resolver->addresses.items[halves[half].items[i]]);
+        }
+    }
+    return count;
 }
 
 struct resolved_path resolver_path(struct resolver *resolver, const struct note *note)
 {
-    const struct recording *recording = resolver->recording;
-    struct raw_stacks *raw_stacks = resolver->raw_stacks;
-    struct place place = { process_of_thread(recording->trace, note->thread),
-                           .time_ms = note->time_ms };
-    struct raw_stack_half halves[2];
+    uint32_t process = process_of_thread(resolver->recording->trace, note->thread);
+    double time_ms = note->time_ms, valid_until_ms = INFINITY;
     bool callee_is_kernel = false;
 
-    raw_stacks_halves(raw_stacks, raw_stacks_settle(raw_stacks, note->raw_stack), halves);
-    struct resolved_path path = { NULL, (size_t)halves[0].count + halves[1].count, INFINITY };
-    ARRAY_EXTEND(resolver->steps, path.count);
-    ARRAY_EXTEND(resolver->addresses, raw_stacks->addresses.count);
-
-    for (size_t i = 0; i < path.count; i++) {
-        uint32_t address =
-            i < halves[0].count ? halves[0].items[i] : halves[1].items[i - halves[0].count];
-        place.address = raw_stacks->addresses.items[address];
+    meet_new_addresses(resolver);
+    size_t count = list_addresses(resolver, note->raw_stack);
+    for (size_t i = count; i-- > 0;) {
+        struct resolved_frame *step = &resolver->steps.items[i];
+        struct known_address *known = &resolver->addresses.items[step->address];
 
         /* The first user frame above the kernel's may have been interrupted, not have called. */
-        bool is_kernel = is_kernel_address(place.address, recording->events->pointer_size);
-        place.is_return_address = i > 0 && is_kernel == callee_is_kernel;
-        callee_is_kernel = is_kernel;
+        bool is_return_address = i + 1 < count && known->is_kernel == callee_is_kernel;
+        callee_is_kernel = known->is_kernel;
 
-        const struct known_address *known = look_up(resolver, address, place);
-        path.valid_until_ms = MIN(path.valid_until_ms, known->valid_until_ms);
-        resolver->steps.items[path.count - 1 - i] =
-            (struct resolved_frame){ address, known->frame };
+        if (known->valid_until_ms < time_ms || known->process != process ||
+            known->is_return_address != is_return_address)
+            learn_address(resolver, known,
+                          (struct place){ process,
+                                          resolver->raw_stacks->addresses.items[step->address],
+                                          time_ms, is_return_address });
+        valid_until_ms = MIN(valid_until_ms, known->valid_until_ms);
+        step->frame = known->frame;
     }
-    path.steps = resolver->steps.items;
-    return path;
+    return (struct resolved_path){ resolver->steps.items, count, valid_until_ms };
 }
 
 /* The C library's start-up code may have a frame or two of the program below it. */
@@ -200,17 +222,6 @@ bool resolver_is_broken(const struct resolver *resolver, uint32_t thread, struct
                                 strictly);
 }
 
-/* A path's new stacks are made one after another, so the next is often right without a look-up. */
-static uint32_t push_frame(struct stacks *stacks, uint32_t caller, uint32_t frame)
-{
-    if (caller + 1 < stacks_count(stacks)) {
-        struct stack next = stacks_get(stacks, caller + 1);
-        if (next.caller == caller && next.frame == frame)
-            return caller + 1;
-    }
-    return stacks_push(stacks, caller, frame);
-}
-
 static struct memo_entry build_stack(struct resolver *resolver, const struct note *note)
 {
     uint32_t stack = resolver_thread(resolver, note->thread);
@@ -219,7 +230,7 @@ static struct memo_entry build_stack(struct resolver *resolver, const struct not
     if (resolver_is_broken(resolver, note->thread, path, false))
         stack = resolver_marker(resolver, stack, MARKER_BROKEN);
     for (size_t i = 0; i < path.count; i++)
-        stack = push_frame(resolver->stacks, stack, path.steps[i].frame);
+        stack = stacks_push(resolver->stacks, stack, path.steps[i].frame);
     return (struct memo_entry){ path.valid_until_ms, stack };
 }
 
@@ -239,6 +250,12 @@ uint32_t resolver_stack(struct resolver *resolver, const struct note *note)
         *entry = build_stack(resolver, note);
     *known = (struct known_raw_stack){ entry->valid_until_ms, note->thread, entry->stack + 1 };
     return entry->stack;
+}
+
+void resolver_prefetch(const struct resolver *resolver, const struct note *note)
+{
+    if (note->raw_stack < resolver->known_raw_stacks.count)
+        __builtin_prefetch(&resolver->known_raw_stacks.items[note->raw_stack]);
 }
 
 void resolver_free(struct resolver *resolver)

@@ -87,6 +87,8 @@ bool resolver_is_broken(const struct resolver *resolver, uint32_t thread, struct
                         bool strictly);
 /* Process, thread, perhaps BROKEN, and the frames of the note's raw stack. */
 uint32_t resolver_stack(struct resolver *resolver, const struct note *note);
+/* Starts to fetch from memory what that will need for a note that comes soon. */
+void resolver_prefetch(const struct resolver *resolver, const struct note *note);
 
 /* Forgets all answers, as it must when names were learnt since. It may be used again. */
 void resolver_free(struct resolver *resolver);

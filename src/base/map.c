@@ -17,7 +17,7 @@ static size_t home_of(const struct map *map, uint64_t key)
 }
 
 /* The key's slot, or the empty one where it belongs. */
-static struct map_slot *find(const struct map *map, uint64_t key)
+static inline struct map_slot *find(const struct map *map, uint64_t key)
 {
     size_t at = home_of(map, key);
     while (map->slots[at].used && map->slots[at].key != key)
@@ -37,7 +37,7 @@ static void grow(struct map *map)
     free(old.slots);
 }
 
-static struct map_slot *claim(struct map *map, uint64_t key, uint32_t value)
+static inline struct map_slot *claim(struct map *map, uint64_t key, uint32_t value)
 {
     if (map->count * 4 >= map->capacity * 3)
         grow(map);
@@ -65,6 +65,12 @@ void map_put(struct map *map, uint64_t key, uint32_t value)
 uint32_t map_get_or_put(struct map *map, uint64_t key, uint32_t value)
 {
     return claim(map, key, value)->value;
+}
+
+void map_prefetch(const struct map *map, uint64_t key)
+{
+    if (map->slots)
+        __builtin_prefetch(&map->slots[home_of(map, key)]);
 }
 
 void map_remove(struct map *map, uint64_t key)

@@ -32,6 +32,8 @@ uint32_t map_get(const struct map *map, uint64_t key);
 void map_put(struct map *map, uint64_t key, uint32_t value);
 /* The key's value; an absent key first gets `value`. */
 uint32_t map_get_or_put(struct map *map, uint64_t key, uint32_t value);
+/* Starts to fetch the key's place from memory, so that many look-ups can wait at once. */
+void map_prefetch(const struct map *map, uint64_t key);
 void map_remove(struct map *map, uint64_t key);
 void map_free(struct map *map);
 

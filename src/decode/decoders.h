@@ -34,9 +34,6 @@ extern const struct decoder kernel_decoder, clr_decoder, gc_decoder, universal_d
 #define STACKLESS .takes_no_stack = true
 #define BOOKKEEPING .is_bookkeeping = true, STACKLESS
 
-/* Sets a kernel record's subject and actor, which its payload names in place of its header. */
-void kernel_read_ids(struct record *record);
-
 static inline struct raw_text read_utf16(struct cursor *c)
 {
     return (struct raw_text){ cursor_text16(c), RAW_UTF16 };

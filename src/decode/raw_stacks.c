@@ -32,7 +32,8 @@ static uint32_t address_id(struct raw_stacks *raw_stacks, uint64_t address)
     return id;
 }
 
-uint32_t raw_stacks_add(struct raw_stacks *raw_stacks, struct bytes addresses, unsigned width)
+uint32_t raw_stacks_add(struct raw_stacks *raw_stacks, struct bytes addresses, unsigned width,
+                        uint64_t hash)
 {
     if (width == 0 || addresses.size < width)
         return NONE;
@@ -40,16 +41,24 @@ uint32_t raw_stacks_add(struct raw_stacks *raw_stacks, struct bytes addresses, u
     /* The hash stands for the stack: with ten million stacks, 1 trace in 300,000 has a collision.
      */
     uint32_t fresh = (uint32_t)raw_stacks->list.count;
-    uint32_t raw_stack = map_get_or_put(&raw_stacks->by_hash, bytes_hash(addresses) + width, fresh);
+    uint32_t raw_stack =
+        map_get_or_put(&raw_stacks->by_hash, (hash ? hash : bytes_hash(addresses)) + width, fresh);
     if (raw_stack != fresh)
         return raw_stack;
 
     struct cursor c = cursor_over(addresses);
     size_t first = raw_stacks->steps.count, count = addresses.size / width;
+    for (struct cursor ahead = c; cursor_left(&ahead);)
+        map_prefetch(&raw_stacks->address_ids, cursor_pointer(&ahead, width));
     for (size_t i = 0; i < count; i++)
         ARRAY_PUSH(raw_stacks->steps, address_id(raw_stacks, cursor_pointer(&c, width)));
     return add_raw_stack(
         raw_stacks, (struct raw_stack){ RAW_STACK_PLAIN, .plain = { first, (uint32_t)count } });
+}
+
+void raw_stacks_prefetch(const struct raw_stacks *raw_stacks, uint64_t hash, unsigned width)
+{
+    map_prefetch(&raw_stacks->by_hash, hash + width);
 }
 
 uint32_t raw_stacks_add_event(struct raw_stacks *raw_stacks, const struct event *event)
@@ -59,7 +68,7 @@ uint32_t raw_stacks_add_event(struct raw_stacks *raw_stacks, const struct event 
     if (event->stack_key == 0 || raw_stacks->cache[slot].key != event->stack_key) {
         raw_stacks->cache[slot].key = event->stack_key;
         raw_stacks->cache[slot].raw_stack =
-            raw_stacks_add(raw_stacks, event->stack, event->stack_width);
+            raw_stacks_add(raw_stacks, event->stack, event->stack_width, 0);
     }
     return raw_stacks->cache[slot].raw_stack;
 }

@@ -28,7 +28,11 @@ struct raw_stacks {
     } cache[RAW_STACK_CACHE_SIZE]; /* by the `stack_key` of an event */
 };
 
-uint32_t raw_stacks_add(struct raw_stacks *raw_stacks, struct bytes addresses, unsigned width);
+/* `hash` is the bytes_hash() of the addresses, or 0 if the caller does not have it. */
+uint32_t raw_stacks_add(struct raw_stacks *raw_stacks, struct bytes addresses, unsigned width,
+                        uint64_t hash);
+/* Starts to fetch from memory what adding the stack with this hash will need. */
+void raw_stacks_prefetch(const struct raw_stacks *raw_stacks, uint64_t hash, unsigned width);
 /* Adds the stack that the event itself carries. */
 uint32_t raw_stacks_add_event(struct raw_stacks *raw_stacks, const struct event *event);
 /* Adds a stack that is not known yet. It stays empty unless raw_stacks_fulfil() sets it. */

@@ -23,26 +23,12 @@ const struct record_type *record_type_of(const struct event_type *type)
     return &other;
 }
 
-/* This runs for every event, so it leaves the large union alone unless that is wanted. */
-void record_read(struct record *record, const struct event *event, const struct record_type *type,
-                 uint64_t wanted)
+void record_read_payload(struct record *record)
 {
-    record->event = event;
-    record->type = type;
-    record->kind = type->kind;
-    record->subject = record->actor = (struct subject){ event->pid, event->tid };
-    record->is_bookkeeping = type->is_bookkeeping;
-    record->is_whole = true;
-    record->thread = record->raw_stack = NONE;
-    if (event->type->provider == PROVIDER_KERNEL || event->type->provider == PROVIDER_IMAGE_ID)
-        kernel_read_ids(record);
-    /* Only the payload of such a record tells its thread. */
-    wanted |= KIND_BIT(KIND_THREAD_CPU);
-    if (type->read && (wanted & KIND_BIT(type->kind))) {
-        struct cursor payload = cursor_over(event->payload);
-        type->read(record, &payload);
-        record->is_whole = cursor_ok(&payload);
-    }
+    struct cursor payload = cursor_over(record->event->payload);
+
+    record->type->read(record, &payload);
+    record->is_whole = cursor_ok(&payload);
 }
 
 void record_add_text(const struct record *record, struct raw_text text, struct buffer *out)

@@ -325,9 +325,32 @@ struct record {
 
 /* This searches a table, so a loop over events should keep the answer for each type. */
 const struct record_type *record_type_of(const struct event_type *type);
-/* Decodes an event of that type. The union is filled only if its kind is among the `wanted`. */
-void record_read(struct record *record, const struct event *event, const struct record_type *type,
-                 uint64_t wanted);
+
+/* These two serve record_read(). A kernel record names its subject and actor in its payload. */
+void kernel_read_ids(struct record *record);
+void record_read_payload(struct record *record);
+
+/*
+ * Decodes an event of that type. This runs for every event, so it fills the large union only if its
+ * kind is among the `wanted`.
+ */
+static inline void record_read(struct record *record, const struct event *event,
+                               const struct record_type *type, uint64_t wanted)
+{
+    record->event = event;
+    record->type = type;
+    record->kind = type->kind;
+    record->subject = record->actor = (struct subject){ event->pid, event->tid };
+    record->is_bookkeeping = type->is_bookkeeping;
+    record->is_whole = true;
+    record->thread = record->raw_stack = NONE;
+    if (event->type->provider == PROVIDER_KERNEL || event->type->provider == PROVIDER_IMAGE_ID)
+        kernel_read_ids(record);
+    /* Only the payload of such a record tells its thread. */
+    wanted |= KIND_BIT(KIND_THREAD_CPU);
+    if ((wanted & KIND_BIT(type->kind)) && type->read)
+        record_read_payload(record);
+}
 
 /* Appends the text as UTF-8. */
 void record_add_text(const struct record *record, struct raw_text text, struct buffer *out);

@@ -38,6 +38,7 @@ struct joiner {
 struct fragment {
     struct bytes addresses;
     unsigned width;
+    uint64_t hash; /* of the addresses, or 0 */
     bool is_key;
     enum key_table table;
     uint64_t key;
@@ -69,18 +70,20 @@ static uint64_t number_of(const struct joiner *joiner, const struct recent *even
     return joiner->released + (uint64_t)(event - joiner->recent.items) + 1;
 }
 
-static struct fragment fragment_of(struct bytes addresses, unsigned width)
+static inline struct fragment fragment_of(struct bytes addresses, unsigned width)
 {
-    struct fragment fragment = { .width = width, .raw_stack = NONE };
-    struct cursor c = cursor_over(addresses);
-
     if (width == 0 || addresses.size < width)
-        return fragment;
-    fragment.addresses = bytes_of(addresses.data, addresses.size - addresses.size % width);
-    fragment.starts_in_kernel = is_kernel_address(cursor_pointer(&c, width), width);
-    cursor_seek(&c, fragment.addresses.size - width);
-    fragment.ends_in_kernel = is_kernel_address(cursor_pointer(&c, width), width);
-    return fragment;
+        return (struct fragment){ .width = width, .raw_stack = NONE };
+
+    size_t size = addresses.size & ~(size_t)(width - 1); /* the width is 4 or 8 */
+    struct cursor c = cursor_over(addresses);
+    uint64_t leaf = cursor_pointer(&c, width);
+    cursor_seek(&c, size - width);
+    return (struct fragment){ .addresses = bytes_of(addresses.data, size),
+                              .width = width,
+                              .starts_in_kernel = is_kernel_address(leaf, width),
+                              .ends_in_kernel = is_kernel_address(cursor_pointer(&c, width), width),
+                              .raw_stack = NONE };
 }
 
 static struct fragment fragment_of_key(enum key_table table, uint64_t key)
@@ -100,8 +103,8 @@ static uint32_t raw_stack_of(struct joiner *joiner, struct fragment *fragment)
     if (fragment->raw_stack != NONE)
         return fragment->raw_stack;
     if (!fragment->is_key) {
-        fragment->raw_stack =
-            raw_stacks_add(joiner->links.raw_stacks, fragment->addresses, fragment->width);
+        fragment->raw_stack = raw_stacks_add(joiner->links.raw_stacks, fragment->addresses,
+                                             fragment->width, fragment->hash);
         return fragment->raw_stack;
     }
     fragment->raw_stack = map_get(keys, fragment->key);
@@ -168,12 +171,12 @@ static void give_kernel_half(struct joiner *joiner, struct recent *event, struct
 
 /* `owner` is NULL when the event is lost or long gone; its user half still serves the others. */
 static void attach(struct joiner *joiner, struct recent *owner, uint32_t thread,
-                   struct fragment fragment, bool ends_waits)
+                   struct fragment *fragment, bool ends_waits)
 {
-    if (!fragment.is_key && fragment.addresses.size == 0)
+    if (!fragment->is_key && fragment->addresses.size == 0)
         return;
-    if (ends_waits && !fragment.starts_in_kernel && !fragment.ends_in_kernel && thread != NONE)
-        end_waiting(joiner, thread, &fragment);
+    if (ends_waits && !fragment->starts_in_kernel && !fragment->ends_in_kernel && thread != NONE)
+        end_waiting(joiner, thread, fragment);
     if (!owner)
         return;
     if (owner->thread == NONE)
@@ -181,10 +184,10 @@ static void attach(struct joiner *joiner, struct recent *owner, uint32_t thread,
     if (joiner->links.found)
         joiner->links.found(joiner->links.context, owner->type,
                             owner->is_visible && pid_of_thread(joiner->links.trace, thread) != 0);
-    if (fragment.ends_in_kernel)
-        give_kernel_half(joiner, owner, &fragment);
+    if (fragment->ends_in_kernel)
+        give_kernel_half(joiner, owner, fragment);
     else
-        give_user_half(joiner, owner, &fragment);
+        give_user_half(joiner, owner, fragment);
 }
 
 /* A record nearly always follows its event closely, so the search gallops back from the end. */
@@ -233,8 +236,9 @@ static void add_stack_record(struct joiner *joiner, const struct record *record)
             ? fragment_of(record->stack.addresses, event->pointer_size)
             : fragment_of_key(record->kind == KIND_KERNEL_KEY ? KERNEL_KEYS : USER_KEYS,
                               record->stack.key);
+    fragment.hash = event->stack_hash;
     attach(joiner, find_owner(joiner, record->stack.event_ticks, record->thread, event->cpu),
-           record->thread, fragment, true);
+           record->thread, &fragment, true);
 }
 
 static void define_key(struct joiner *joiner, const struct record *record)
@@ -260,7 +264,14 @@ static void add_clr_stack(struct joiner *joiner, const struct record *record)
     /* A 32-bit process on a 64-bit machine may use all of its four gigabytes. */
     fragment.starts_in_kernel = fragment.ends_in_kernel = false;
     attach(joiner, recent_numbered(joiner, state_of(joiner, record->thread)->last_clr_event),
-           record->thread, fragment, false);
+           record->thread, &fragment, false);
+}
+
+static void add_user_half(struct joiner *joiner, const struct record *record)
+{
+    struct fragment fragment = fragment_of(record->event->stack, record->event->stack_width);
+
+    attach(joiner, NULL, record->thread, &fragment, true);
 }
 
 static uint32_t whole_stack(struct joiner *joiner, const struct recent *event)
@@ -317,18 +328,21 @@ static void remember(struct joiner *joiner, const struct record *record, size_t 
         return;
     if ((provider == PROVIDER_CLR || provider == PROVIDER_CLR_PRIVATE) && record->thread != NONE)
         state_of(joiner, record->thread)->last_clr_event = number_of(joiner, recent);
-    if (event->cached_stack)
-        attach(joiner, recent, record->thread, fragment_of_key(EITHER_KEYS, event->cached_stack),
-               false);
-    else if (event->stack.size > 0)
-        attach(joiner, recent, record->thread, fragment_of(event->stack, event->stack_width),
-               false);
+    if (!event->cached_stack && event->stack.size == 0)
+        return;
+    struct fragment fragment = event->cached_stack
+                                   ? fragment_of_key(EITHER_KEYS, event->cached_stack)
+                                   : fragment_of(event->stack, event->stack_width);
+    attach(joiner, recent, record->thread, &fragment, false);
 }
 
 void joiner_add(struct joiner *joiner, const struct record *record, size_t note_count)
 {
     const struct event *event = record->event;
 
+    if (event->coming_stack_hash)
+        raw_stacks_prefetch(joiner->links.raw_stacks, event->coming_stack_hash,
+                            event->pointer_size);
     if (note_count > 0 || !record->type->takes_no_stack)
         remember(joiner, record, note_count);
 
@@ -345,7 +359,7 @@ void joiner_add(struct joiner *joiner, const struct record *record, size_t note_
         add_clr_stack(joiner, record);
         break;
     case KIND_USER_HALF:
-        attach(joiner, NULL, record->thread, fragment_of(event->stack, event->stack_width), true);
+        add_user_half(joiner, record);
         break;
     default:
         break;

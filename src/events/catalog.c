@@ -242,9 +242,11 @@ struct value_map *catalog_map(struct event_catalog *catalog, const struct guid *
 }
 
 /* Of the collector's dynamic events, only this one has a published layout. */
-static const struct event_type *dynamic_type(struct event_catalog *catalog,
-                                             const struct event *event)
+const struct event_type *catalog_type_by_payload(struct event_catalog *catalog,
+                                                 const struct event *event)
 {
+    if (event->type->role != ROLE_DYNAMIC)
+        return event->type;
     buffer_truncate(&catalog->scratch, 0);
     event_field_text(event, "Name", SPELL_PLAIN, &catalog->scratch);
     if (strcmp(buffer_text(&catalog->scratch), "CommittedUsage") != 0)
@@ -265,7 +267,7 @@ static const struct event_type *dynamic_type(struct event_catalog *catalog,
     return &add_record(catalog, buffer_bytes(&catalog->scratch), type)->type;
 }
 
-static void learn_from(struct event_catalog *catalog, const struct event *event)
+void catalog_learn(struct event_catalog *catalog, const struct event *event)
 {
     switch ((enum role)event->type->role) {
     case ROLE_MANIFEST:
@@ -297,21 +299,6 @@ static void learn_from(struct event_catalog *catalog, const struct event *event)
 void catalog_begin_pass(struct event_catalog *catalog)
 {
     catalog->stream->learnt_schemas_late = catalog->stream->learnt_files_late = false;
-}
-
-void catalog_observe(struct event_catalog *catalog, struct event *event)
-{
-    if (event->type->role == ROLE_DYNAMIC)
-        event->type = dynamic_type(catalog, event);
-    if (event->number != catalog->events_seen)
-        return;
-
-    struct event_stream *stream = catalog->stream;
-    stream->event_count = ++catalog->events_seen;
-    stream->last_event_ms = MAX(stream->last_event_ms, event->time_ms);
-    if (event->type->role != ROLE_NONE)
-        learn_from(catalog, event);
-    catalog->types.items[event->type->index]->type.count++;
 }
 
 const char *catalog_text8(struct event_catalog *catalog, struct bytes text)

@@ -46,9 +46,28 @@ const struct event_type *catalog_find(const struct event_catalog *catalog, struc
 const struct event_type *catalog_add(struct event_catalog *catalog, struct bytes key,
                                      struct event_type identity, struct description own);
 
+/* These two serve catalog_observe(), for the few types that have a role. */
+const struct event_type *catalog_type_by_payload(struct event_catalog *catalog,
+                                                 const struct event *event);
+void catalog_learn(struct event_catalog *catalog, const struct event *event);
+
 /* Call these before each pass, and before delivering each event. The second may change its type. */
 void catalog_begin_pass(struct event_catalog *catalog);
-void catalog_observe(struct event_catalog *catalog, struct event *event);
+static inline void catalog_observe(struct event_catalog *catalog, struct event *event)
+{
+    if (event->type->role)
+        event->type = catalog_type_by_payload(catalog, event);
+    if (event->number != catalog->events_seen)
+        return;
+
+    struct event_stream *stream = catalog->stream;
+    stream->event_count = ++catalog->events_seen;
+    stream->last_event_ms = MAX(stream->last_event_ms, event->time_ms);
+    if (event->type->role)
+        catalog_learn(catalog, event);
+    /* The catalog owns every type, so it may change this one. */
+    ((struct event_type *)event->type)->count++;
+}
 
 /* The readers of metadata call the next five. The first description of an event stands. */
 void catalog_describe(struct event_catalog *catalog, const struct event_type *identity,

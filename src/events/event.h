@@ -66,6 +66,11 @@ struct event {
     uint64_t stack_key;
     /* Unless it is 0, this key replaces `stack`, and a later record defines it. */
     uint64_t cached_stack;
+    /*
+     * A reader on a second core may save the first some work. Unless they are 0, these are the
+     * bytes_hash() of the addresses in a stack record's payload, and that of one that comes soon.
+     */
+    uint64_t stack_hash, coming_stack_hash;
     /* A format with a table of threads gives the thread's name here; others leave it NULL. */
     const char *thread_name;
 };
