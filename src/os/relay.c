@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct relay {
     relay_filler *fill;
@@ -77,6 +78,12 @@ bool relay_take(struct relay *relay, unsigned *slot)
         return false;
     *slot = relay->taken++ % RELAY_SLOTS;
     return true;
+}
+
+void relay_reclaim(void *buffer, size_t size)
+{
+    if (size > 0)
+        memset(buffer, 0, size);
 }
 
 void relay_free(struct relay *relay)

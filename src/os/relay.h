@@ -9,6 +9,7 @@
 #define STACKDIVE_OS_RELAY_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum { RELAY_SLOTS = 4 };
 
@@ -18,6 +19,11 @@ typedef bool relay_filler(void *context, unsigned slot);
 struct relay *relay_new(relay_filler *fill, void *context);
 /* Gives back the buffer that was taken before, and waits for the next. False after the last. */
 bool relay_take(struct relay *relay, unsigned *slot);
+/*
+ * Clears a buffer that is about to be filled again, and is in the cache of the core that read it.
+ * Where cores share no cache, one sweep takes it back several times faster than scattered writes.
+ */
+void relay_reclaim(void *buffer, size_t size);
 /* Waits for a filling that is under way. After that the context is the caller's alone. */
 void relay_free(struct relay *relay);
 

@@ -6,7 +6,7 @@
 #include "events/providers.h"
 
 enum { MARK_HEADER = 0xC0, MARK_MESSAGE = 0x90 };
-enum { HOOK_IMAGE_LOAD = 0x030A, HOOK_IMAGE_LOAD_BY_GUID = 0x140A };
+enum { HOOK_IMAGE_LOAD = 0x030A, HOOK_IMAGE_LOAD_BY_GUID = 0x140A, HOOK_STACK_WALK = 0x1820 };
 enum { HAS_EXTENDED_DATA = 1, IS_STRING_ONLY = 4 };
 
 enum message_option {
@@ -73,7 +73,7 @@ static bool read_message_header(struct bytes bytes, struct event_header *record)
     record->has_time = options & MESSAGE_TIME;
     record->ticks = record->has_time ? (int64_t)cursor_u64(&c) : 0;
     cursor_skip(&c, options & MESSAGE_THREAD ? 8 : 0);
-    record->header_size = c.position;
+    record->header_size = (uint16_t)c.position;
     return cursor_ok(&c) && record->size >= record->header_size;
 }
 
@@ -89,13 +89,13 @@ bool event_header_read(struct bytes bytes, struct event_header *record)
     record->kind = header_types[type].kind;
     record->pointer_size = header_types[type].pointer_size;
     record->header_size = header_types[type].size;
-    record->size = first;
+    record->size = (uint16_t)first;
     record->hook = NOT_A_HOOK;
     if (record->kind <= HEADER_PERFINFO) {
         record->size = cursor_u16(&c);
         record->hook = cursor_u16(&c);
         /* Above the version are flags for a PEBS index and CPU counters, which end the header. */
-        record->header_size += 8 * ((first >> 15) + (first >> 8 & 7));
+        record->header_size += (uint16_t)(8 * ((first >> 15) + (first >> 8 & 7)));
     }
     cursor_seek(&c, record->kind == HEADER_PERFINFO ? 8 : 16);
     record->ticks = (int64_t)cursor_u64(&c);
@@ -178,8 +178,8 @@ static const struct event_type *find_type(struct record_decoder *decoder,
     return type ? type : add_type(decoder, key, self);
 }
 
-const struct event_type *record_kernel_type(struct record_decoder *decoder, uint32_t hook,
-                                            uint8_t version)
+static inline const struct event_type *record_kernel_type(struct record_decoder *decoder,
+                                                          uint32_t hook, uint8_t version)
 {
     uint32_t tag = 1U << 24 | (uint32_t)version << 16 | hook;
     size_t slot = (tag * 0x9E3779B1U) >> 24;
@@ -259,7 +259,42 @@ static void use_item(unsigned type, struct bytes data, struct event *event,
     }
 }
 
-static bool decode_event(struct record_decoder *decoder, struct bytes bytes, struct event *event)
+/* Leaves the cursor at the payload. */
+static void read_extended_data(struct cursor *c, struct event *event, struct self_description *self)
+{
+    cursor_seek(c, 4);
+    bool more = cursor_u16(c) & HAS_EXTENDED_DATA;
+    cursor_seek(c, RECORD_HEAD_SIZE);
+    while (more && cursor_ok(c)) {
+        cursor_skip(c, 2);
+        unsigned type = cursor_u16(c);
+        more = cursor_u16(c) & 1;
+        use_item(type, cursor_take(c, cursor_u16(c)), event, self);
+        cursor_skip(c, MIN(-c->position & 7, cursor_left(c)));
+    }
+}
+
+bool record_is_whole(const struct event_header *record, struct bytes bytes)
+{
+    struct cursor c = cursor_over(bytes);
+    struct event unused;
+    struct self_description self;
+    if (record->kind == HEADER_EVENT)
+        read_extended_data(&c, &unused, &self);
+    return cursor_ok(&c);
+}
+
+uint64_t record_stack_hash(const struct event_header *record, const uint8_t *bytes)
+{
+    enum { OWNER_SIZE = 16 }; /* the time, process and thread of its event */
+    size_t start = (size_t)record->header_size + OWNER_SIZE;
+    if (record->hook != HOOK_STACK_WALK || record->size <= start ||
+        (record->size - start) & (record->pointer_size - 1U))
+        return 0;
+    return bytes_hash(bytes_of(bytes + start, record->size - start));
+}
+
+static void decode_event(struct record_decoder *decoder, struct bytes bytes, struct event *event)
 {
     struct cursor c = cursor_over(bytes);
     cursor_seek(&c, 4);
@@ -280,21 +315,12 @@ static bool decode_event(struct record_decoder *decoder, struct bytes bytes, str
     event->activity = cursor_guid(&c);
 
     struct self_description self = { 0 };
-    for (bool more = flags & HAS_EXTENDED_DATA; more && cursor_ok(&c);) {
-        cursor_skip(&c, 2);
-        unsigned type = cursor_u16(&c);
-        more = cursor_u16(&c) & 1;
-        use_item(type, cursor_take(&c, cursor_u16(&c)), event, &self);
-        cursor_skip(&c, MIN(-c.position & 7, cursor_left(&c)));
-    }
-    if (!cursor_ok(&c))
-        return false;
+    read_extended_data(&c, event, &self);
     event->payload = cursor_take(&c, cursor_left(&c));
     event->type = find_type(decoder, &key, self);
-    return true;
 }
 
-bool record_decode(struct record_decoder *decoder, const struct event_header *record,
+void record_decode(struct record_decoder *decoder, const struct event_header *record,
                    struct bytes bytes, struct event *event)
 {
     struct cursor c = cursor_over(bytes);
@@ -309,20 +335,20 @@ bool record_decode(struct record_decoder *decoder, const struct event_header *re
 
     switch (record->kind) {
     case HEADER_EVENT:
-        return decode_event(decoder, bytes, event);
+        decode_event(decoder, bytes, event);
+        break;
     case HEADER_CLASSIC:
     case HEADER_INSTANCE:
         decode_classic(decoder, bytes, event);
-        return true;
+        break;
     case HEADER_MESSAGE:
         decode_message(decoder, bytes, event);
-        return true;
+        break;
     default:
         c = cursor_over(bytes);
         cursor_seek(&c, 8);
         if (record->kind != HEADER_PERFINFO)
             read_thread(&c, event);
         event->type = record_kernel_type(decoder, record->hook, version);
-        return true;
     }
 }

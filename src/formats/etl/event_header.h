@@ -23,12 +23,12 @@ enum { HOOK_SAMPLE = 0x0F2E, NOT_A_HOOK = 0x10000 };
 enum { RECORD_HEAD_SIZE = 80 };
 
 struct event_header {
+    int64_t ticks;
+    uint32_t hook; /* NOT_A_HOOK unless it has one of the kernel's own headers */
+    uint16_t header_size, size; /* the second includes the first */
     enum header_kind kind;
     uint8_t pointer_size;
     bool has_time;
-    int64_t ticks;
-    uint32_t hook; /* NOT_A_HOOK unless it has one of the kernel's own headers */
-    size_t header_size, size; /* the second includes the first */
 };
 
 /* Reads the header at the start of `bytes`; the rest of the record need not be there. */
@@ -36,6 +36,11 @@ bool event_header_read(struct bytes bytes, struct event_header *record);
 
 /* Whether the record at the start of `bytes` names code, a process or a thread, or sets a rate. */
 bool record_gives_names(const struct event_header *record, struct bytes bytes);
+
+/* False when the record's extended data is malformed. */
+bool record_is_whole(const struct event_header *record, struct bytes bytes);
+/* Returns the `stack_hash` of the record's event. */
+uint64_t record_stack_hash(const struct event_header *record, const uint8_t *bytes);
 
 /* Finds the types of records. Start with only `catalog` set. */
 struct record_decoder {
@@ -47,10 +52,8 @@ struct record_decoder {
     } recent_kernel[256];
 };
 
-const struct event_type *record_kernel_type(struct record_decoder *decoder, uint32_t hook,
-                                            uint8_t version);
-/* Sets all of `event` but its number, time and CPU. False when the extended data is malformed. */
-bool record_decode(struct record_decoder *decoder, const struct event_header *record,
+/* Sets all of a whole record's `event` but its number, time, CPU and hashes. */
+void record_decode(struct record_decoder *decoder, const struct event_header *record,
                    struct bytes bytes, struct event *event);
 
 #endif

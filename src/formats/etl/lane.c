@@ -130,6 +130,15 @@ static void warn_of_damage(const struct lane_reader *reader, const char *loss)
               number_grouped((double)offset, 0).text, loss);
 }
 
+static void change_memory(struct lane_reader *reader)
+{
+    struct log_memories *spare = &reader->context->spare;
+    reader->context->spent->size += reader->memory.bytes.capacity;
+    ARRAY_PUSH(reader->context->spent->list, reader->memory);
+    reader->memory =
+        spare->list.count ? spare->list.items[--spare->list.count] : (struct log_memory){ 0 };
+}
+
 static void load_buffer(struct lane_reader *reader)
 {
     const struct lane *lane = reader->lane;
@@ -180,6 +189,10 @@ static void next_buffer(struct lane_reader *reader)
     bool is_finished = reader->at.offset >= buffer->size || cursor_u32(&c) == UINT32_MAX;
     if (!is_finished && !buffer->is_cut)
         warn_of_damage(reader, "the rest of that buffer");
+    /* Nothing can point into a buffer without a good record. */
+    if (reader->context->spent && reader->at.offset > 0 && !reader->lane->of_switches &&
+        reader->at.buffer + 1 < reader->lane->buffer_count)
+        change_memory(reader);
     reader->at.buffer++;
     reader->at.offset = 0;
     load_buffer(reader);
@@ -272,33 +285,27 @@ bool lane_advance(struct lane_reader *reader)
     return found;
 }
 
-static void switch_event(struct lane_reader *reader, struct record_decoder *decoder,
-                         struct event *event)
+struct event_header lane_switch(const struct lane_reader *reader, uint8_t pointer_size,
+                                struct switch_record *record)
 {
     const struct compact_switch *out = &reader->batch.switches.items[reader->place.switch_index];
     bool is_last = out == &ARRAY_LAST(reader->batch.switches);
+    record->bytes[0] = SWITCH_VERSION;
     switch_payload(out, is_last ? reader->next_batch.switches.items : out + 1,
-                   reader->switch_payload);
-    *event = (struct event){
-        .type = record_kernel_type(decoder, HOOK_CONTEXT_SWITCH, SWITCH_VERSION),
-        .pid = NO_ID,
-        .tid = NO_ID,
-        .pointer_size = decoder->catalog->stream->pointer_size,
-        .payload = bytes_of(reader->switch_payload, sizeof reader->switch_payload),
-    };
+                   record->bytes + SWITCH_HEADER_SIZE);
+    return (struct event_header){ .kind = HEADER_PERFINFO,
+                                  .hook = HOOK_CONTEXT_SWITCH,
+                                  .pointer_size = pointer_size,
+                                  .header_size = SWITCH_HEADER_SIZE,
+                                  .size = sizeof record->bytes };
 }
 
-bool lane_event(struct lane_reader *reader, struct record_decoder *decoder, struct event *event)
+bool lane_record_is_whole(const struct lane_reader *reader)
 {
-    if (reader->lane->of_switches) {
-        switch_event(reader, decoder, event);
-    } else if (!record_decode(decoder, &reader->record, record_bytes(reader), event)) {
-        warn_of_damage(reader, "one event");
-        return false;
-    }
-    event->ticks = reader->place.ticks;
-    event->cpu = reader->lane->buffers[0]->cpu;
-    return true;
+    if (record_is_whole(&reader->record, record_bytes(reader)))
+        return true;
+    warn_of_damage(reader, "one event");
+    return false;
 }
 
 struct bytes lane_record_bytes(const struct lane_reader *reader)

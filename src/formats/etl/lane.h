@@ -24,7 +24,12 @@ struct switch_batch {
     ARRAY(struct compact_switch) switches;
 };
 
-enum { SWITCH_PAYLOAD_SIZE = 24, SWITCH_VERSION = 2 };
+/* The CSwitch record that says the same as a compact switch. Its header is only a version. */
+enum { SWITCH_HEADER_SIZE = 8, SWITCH_PAYLOAD_SIZE = 24, SWITCH_VERSION = 2 };
+
+struct switch_record {
+    uint8_t bytes[SWITCH_HEADER_SIZE + SWITCH_PAYLOAD_SIZE];
+};
 
 struct lane {
     const struct log_file *log;
@@ -40,11 +45,18 @@ struct lane_place {
     int64_t ticks; /* of the event there, which a record without a time takes over */
 };
 
+struct log_memories {
+    ARRAY(struct log_memory) list;
+    size_t size; /* of those that are spent */
+};
+
 /* What the readers of one pass share. */
 struct lane_context {
     struct warnings *warnings;
     struct log_memory scratch;
     uint64_t bytes_read;
+    /* Unless `spent` is NULL, a reader leaves each buffer there and goes on with spare memory. */
+    struct log_memories *spent, spare;
 };
 
 struct lane_reader {
@@ -58,17 +70,18 @@ struct lane_reader {
     struct bytes records;
 
     struct switch_batch batch, next_batch;
-    uint8_t switch_payload[SWITCH_PAYLOAD_SIZE];
 };
 
 /* These two are false at the end of the lane. Damage is skipped, with a warning. */
 bool lane_start(struct lane_reader *reader, const struct lane *lane, struct lane_place place,
                 struct lane_context *context);
 bool lane_advance(struct lane_reader *reader);
-/* Sets all of the current event but its number and its time in ms. False when it is damaged. */
-bool lane_event(struct lane_reader *reader, struct record_decoder *decoder, struct event *event);
-/* The current record as it is stored, in a lane that is not one of switches. */
+/* Writes the current switch of a lane of switches as a record, and returns the header. */
+struct event_header lane_switch(const struct lane_reader *reader, uint8_t pointer_size,
+                                struct switch_record *record);
+/* These two are for the current record of any other lane. The second warns if it is damaged. */
 struct bytes lane_record_bytes(const struct lane_reader *reader);
+bool lane_record_is_whole(const struct lane_reader *reader);
 void lane_finish(struct lane_reader *reader);
 
 /* Whether the lane's first or middle buffer shows that compact switches were recorded. */

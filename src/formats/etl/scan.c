@@ -1,11 +1,7 @@
-/* Merges the lanes of all files into one pass in time order. */
-#include "formats/etl/etl.h"
+/* Sorts the buffers of all files into lanes, and makes a pass of their merged records. */
+#include "formats/etl/merge.h"
 
-#include "events/merge_heap.h"
-
-#include <math.h>
-
-enum { PROGRESS_STEP = 1024 };
+enum { RECORDS_FETCHED_AHEAD = 16 };
 
 /* A pass holds one buffer of each lane. Only a forged file needs more than this for them. */
 static const uint64_t LEAST_MEMORY_LIMIT = 256 << 20, MEMORY_PER_STORED_BYTE = 64;
@@ -106,102 +102,71 @@ void etl_plan_lanes(struct etl *etl, bool only_new)
 
 struct pass {
     struct etl *etl;
-    struct lane_context context;
-    struct lane_reader *readers;
-    struct merge_heap heap;
-    uint64_t number, next_checkpoint;
+    struct event_sink sink;
+    uint64_t number, first_wanted;
 };
 
-static inline double time_in_ms(const struct event_stream *stream, const struct log_file *log,
-                                int64_t ticks)
+static size_t count_checkpoints(const struct etl *etl)
 {
-    int64_t start = log->has_own_clock ? log->header.start_ticks : stream->start_ticks;
-    double elapsed = (double)(int64_t)((uint64_t)ticks - (uint64_t)start);
-    return elapsed / log->header.ticks_per_ms + log->start_ms;
+    return etl->lanes.count ? etl->checkpoints.count / etl->lanes.count : 0;
 }
 
-static inline struct merge_entry entry_of(const struct event_stream *stream,
-                                          struct lane_reader *reader)
+/* False when the sink wants no more. */
+static bool deliver(struct pass *pass, const struct record_batch *batch)
 {
-    const struct lane *lane = reader->lane;
-    struct merge_key key = { reader->place.ticks, lane->buffers[reader->place.buffer]->offset };
-    if (lane->log->has_own_clock) {
-        double ticks = time_in_ms(stream, lane->log, key.ticks) * stream->ticks_per_ms;
-        key.ticks = (int64_t)fmax(-9e18, fmin(9e18, ticks + (double)stream->start_ticks));
+    struct etl *etl = pass->etl;
+    if (pass->number - etl->first_number == count_checkpoints(etl) * etl->checkpoint_step)
+        for (size_t lane = 0; lane < batch->places.count; lane++)
+            ARRAY_PUSH(etl->checkpoints, batch->places.items[lane]);
+
+    struct event event = { 0 };
+    for (size_t index = 0, count = batch->records.count; index < count; index++) {
+        const struct merged_record *record = &batch->records.items[index];
+        const struct merged_record *coming =
+            &batch->records.items[MIN(index + RECORDS_FETCHED_AHEAD, count - 1)];
+        __builtin_prefetch(coming->bytes);
+        __builtin_prefetch(coming->bytes + MIN(coming->header.size, 40));
+        __builtin_prefetch(coming->bytes + coming->header.size - 1);
+        event.coming_stack_hash = coming->stack_hash;
+
+        record_decode(&etl->decoder, &record->header, bytes_of(record->bytes, record->header.size),
+                      &event);
+        event.number = pass->number++;
+        event.ticks = record->ticks;
+        event.time_ms = record->time_ms;
+        event.cpu = record->cpu;
+        event.stack_hash = record->stack_hash;
+        catalog_observe(etl->stream.catalog, &event);
+        if (event.number >= pass->first_wanted && !pass->sink.event(pass->sink.context, &event))
+            return false;
     }
-    /* A switch goes before the stack that was taken at the same tick. */
-    key.position |= (uint64_t)!lane->of_switches << 63 | (uint64_t)lane->log_number << 55;
-    return (struct merge_entry){ key, reader };
+    return true;
 }
 
-static struct pass begin_pass(struct etl *etl, bool only_new)
+/* Starts at the last checkpoint at or before event `first`. */
+static bool run_pass(struct etl *etl, uint64_t first, struct event_sink sink,
+                     struct warnings *warnings, struct progress *progress, struct error *error)
+{
+    size_t saved = count_checkpoints(etl);
+    size_t checkpoint = saved ? MIN(first / etl->checkpoint_step, saved - 1) : 0;
+    struct pass pass = { etl, sink, etl->first_number + checkpoint * etl->checkpoint_step, first };
+    struct record_merge *merge = record_merge_new(
+        etl, checkpoint ? &etl->checkpoints.items[checkpoint * etl->lanes.count] : NULL);
+    bool ok = true;
+    for (const struct record_batch *batch; (batch = record_merge_next(merge));) {
+        warnings_add_all(warnings, &batch->warnings);
+        ok = progress_update(progress, batch->bytes_read, error);
+        if (!ok || !deliver(&pass, batch))
+            break;
+    }
+    record_merge_free(merge);
+    return ok;
+}
+
+static void update_lanes(struct etl *etl, bool only_new)
 {
     if (etl->buffers.count != count_buffers(etl, only_new))
         etl_plan_lanes(etl, only_new);
-    return (struct pass){ .etl = etl,
-                          .readers = allocate(etl->lanes.count, sizeof(struct lane_reader)) };
-}
-
-/* From the last checkpoint at or before event `first`. */
-static void start_lanes(struct pass *pass, uint64_t first)
-{
-    struct etl *etl = pass->etl;
-    size_t count = etl->lanes.count, saved = count ? etl->checkpoints.count / count : 0;
-    size_t checkpoint = saved ? MIN(first / etl->checkpoint_step, saved - 1) : 0;
-    pass->number = etl->first_number + checkpoint * etl->checkpoint_step;
-    pass->next_checkpoint = etl->first_number + saved * etl->checkpoint_step;
-    for (size_t lane = 0; lane < count; lane++) {
-        struct lane_place place = { 0 };
-        if (checkpoint)
-            place = etl->checkpoints.items[checkpoint * count + lane];
-        if (lane_start(&pass->readers[lane], &etl->lanes.items[lane], place, &pass->context))
-            merge_heap_push(&pass->heap, entry_of(&etl->stream, &pass->readers[lane]));
-    }
-}
-
-static void save_checkpoint(struct pass *pass)
-{
-    struct etl *etl = pass->etl;
-    for (size_t lane = 0; lane < etl->lanes.count; lane++)
-        ARRAY_PUSH(etl->checkpoints, pass->readers[lane].place);
-    pass->next_checkpoint += etl->checkpoint_step;
-}
-
-static void end_pass(struct pass *pass)
-{
-    for (size_t lane = 0; lane < pass->etl->lanes.count; lane++)
-        lane_finish(&pass->readers[lane]);
-    free(pass->readers);
-    ARRAY_FREE(pass->heap.entries);
-    ARRAY_FREE(pass->context.scratch.bytes);
-}
-
-static bool run_pass(struct pass *pass, uint64_t first, struct event_sink sink,
-                     struct progress *progress, struct error *error)
-{
-    struct etl *etl = pass->etl;
-    struct event event = { 0 };
-    for (uint64_t step = 0; pass->heap.entries.count; step++) {
-        if (step % PROGRESS_STEP == 0 &&
-            !progress_update(progress, pass->context.bytes_read, error))
-            return false;
-        if (pass->number == pass->next_checkpoint)
-            save_checkpoint(pass);
-
-        struct lane_reader *reader = pass->heap.entries.items[0].run;
-        if (lane_event(reader, &etl->decoder, &event)) {
-            event.number = pass->number++;
-            event.time_ms = time_in_ms(&etl->stream, reader->lane->log, event.ticks);
-            catalog_observe(etl->stream.catalog, &event);
-            if (event.number >= first && !sink.event(sink.context, &event))
-                return true;
-        }
-        if (lane_advance(reader))
-            merge_heap_replace_first(&pass->heap, entry_of(&etl->stream, reader));
-        else
-            merge_heap_remove_first(&pass->heap);
-    }
-    return true;
 }
 
 static void warn_of_switch_batches(const struct etl *etl, struct warnings *warnings)
@@ -223,16 +188,12 @@ static bool scan(struct event_stream *stream, bool only_new, struct event_sink s
                  struct warnings *warnings, struct progress *progress, struct error *error)
 {
     struct etl *etl = stream->reader;
-    struct pass pass = begin_pass(etl, only_new);
+    update_lanes(etl, only_new);
     warnings_add_all(warnings, &etl->warnings);
     catalog_begin_pass(stream->catalog);
     progress_begin(progress, "reading events", etl->stored_bytes);
 
-    pass.context.warnings = warnings;
-    start_lanes(&pass, 0);
-    bool is_done = run_pass(&pass, 0, sink, progress, error);
-    end_pass(&pass);
-
+    bool is_done = run_pass(etl, 0, sink, warnings, progress, error);
     warn_of_switch_batches(etl, warnings);
     if (stream->is_cut || !stream->has_ended || stream->duration_ms == 0)
         stream->duration_ms = stream->last_event_ms;
@@ -255,10 +216,7 @@ void etl_scan_from(struct event_stream *stream, uint64_t first, struct event_sin
 {
     struct warnings ignored = { 0 };
     struct error never;
-    struct pass pass = begin_pass(stream->reader, false);
-    pass.context.warnings = &ignored;
-    start_lanes(&pass, first);
-    run_pass(&pass, first, sink, NULL, &never);
-    end_pass(&pass);
+    update_lanes(stream->reader, false);
+    run_pass(stream->reader, first, sink, &ignored, NULL, &never);
     warnings_free(&ignored);
 }

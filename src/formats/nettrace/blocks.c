@@ -1,7 +1,5 @@
 /* What opening takes from each block: time spans, lost events, and the meanings of ids. */
-#include "formats/nettrace/nettrace.h"
-
-#include <math.h>
+#include "formats/nettrace/survey.h"
 
 enum { LEAST_HEADER_SIZE = 20, ROWS_ARE_COMPRESSED = 1 };
 
@@ -87,75 +85,33 @@ static uint32_t *sequence_of(struct nettrace *trace, uint64_t thread, uint32_t f
     return &trace->sequences.items[slot];
 }
 
-/* A number that falls is that of a new thread with the same id. */
-static void catch_up(struct nettrace *trace, uint32_t *last, uint32_t sequence)
+static void count_lost(struct nettrace *trace, uint64_t count)
 {
-    uint32_t gap = sequence - *last;
-    if (gap <= INT32_MAX && !trace->is_damaged)
-        trace->stream.events_lost += gap;
-    *last = sequence;
+    if (!trace->is_damaged)
+        trace->stream.events_lost += count;
 }
 
-/* Keeping runs saves each pass a reading of the block, but must take far less room than it. */
-static size_t run_limit(size_t block_size)
+bool nettrace_take_events(struct nettrace *trace, const struct block_survey *survey)
 {
-    return 1 + block_size / (16 * sizeof(struct run_start));
-}
-
-static void note_run(struct nettrace *trace, struct event_block *block,
-                     const struct row_reader *reader)
-{
-    const struct cursor *c = &reader->cursor;
-    struct bytes payload = reader->row.payload;
-    uint32_t payload_at = payload.size ? (uint32_t)(payload.data - c->data) : 0;
-    if (++block->run_count <= run_limit(c->size))
-        ARRAY_PUSH(trace->run_starts, (struct run_start){ payload_at, block->size,
-                                                          (uint32_t)c->position, reader->row });
-}
-
-static bool take_events(struct nettrace *trace, uint64_t offset, struct bytes body)
-{
-    /* No recording spans ten years, so a time that far from its start is damage. */
-    const double longest = 10 * 365 * 86400e3 * trace->stream.ticks_per_ms;
-    const double start = (double)trace->stream.start_ticks;
-    struct event_block block = { .offset = offset,
-                                 .first_run = (uint32_t)trace->run_starts.count,
-                                 .first_ticks = INT64_MAX,
-                                 .last_ticks = INT64_MIN,
-                                 .horizons = trace->horizons,
-                                 .stacks = trace->stacks.scope };
-    struct row_reader reader = row_reader_of(body, trace->is_version_6);
-    uint32_t *last = NULL;
-    uint64_t thread = 0;
-    int64_t previous_ticks = 0;
-    while (row_next(&reader)) {
-        const struct row *row = &reader.row;
-        int64_t ticks = (int64_t)row->ticks;
-        if (fabs((double)ticks - start) > longest) {
-            cursor_fail(&reader.cursor);
-            break;
-        }
-        if (ticks < previous_ticks || !block.run_count)
-            note_run(trace, &block, &reader);
-        previous_ticks = ticks;
-        block.size = (uint32_t)reader.cursor.position;
-        block.first_ticks = MIN(block.first_ticks, ticks);
-        block.last_ticks = MAX(block.last_ticks, ticks);
-
-        if (!last || row->capturing_thread != thread) {
-            thread = row->capturing_thread;
-            last = sequence_of(trace, thread, row->sequence - 1);
-        }
-        catch_up(trace, last, row->sequence - 1);
-        ++*last;
+    for (size_t index = 0; index < survey->spans.count; index++) {
+        const struct sequence_span *span = &survey->spans.items[index];
+        uint32_t *last = sequence_of(trace, span->thread, span->first - 1);
+        count_lost(trace, events_between(*last, span->first - 1) + span->lost);
+        *last = span->last;
     }
-    if (block.run_count > run_limit(body.size)) {
-        trace->run_starts.count = block.first_run;
-        block.run_count = 0;
-    }
-    if (block.size)
-        ARRAY_PUSH(trace->blocks, block);
-    return cursor_ok(&reader.cursor);
+    if (survey->size)
+        ARRAY_PUSH(trace->blocks,
+                   (struct event_block){ .offset = survey->offset,
+                                         .size = survey->size,
+                                         .first_run = (uint32_t)trace->run_starts.count,
+                                         .run_count = (uint32_t)survey->runs.count,
+                                         .first_ticks = survey->first_ticks,
+                                         .last_ticks = survey->last_ticks,
+                                         .horizons = trace->horizons,
+                                         .stacks = trace->stacks.scope });
+    for (size_t index = 0; index < survey->runs.count; index++)
+        ARRAY_PUSH(trace->run_starts, survey->runs.items[index]);
+    return survey->is_whole;
 }
 
 static void take_sequence_number(struct nettrace *trace, struct cursor *c, bool removes_thread)
@@ -166,8 +122,9 @@ static void take_sequence_number(struct nettrace *trace, struct cursor *c, bool 
         return;
     /* The number is only a lower bound. */
     uint32_t *last = sequence_of(trace, thread, sequence);
-    if (sequence - *last <= INT32_MAX)
-        catch_up(trace, last, sequence);
+    uint32_t lost = events_between(*last, sequence);
+    count_lost(trace, lost);
+    *last += lost;
     if (removes_thread)
         *last = 0;
 }
@@ -293,8 +250,6 @@ bool nettrace_take_block(struct nettrace *trace, enum block_kind kind, uint64_t 
 {
     struct cursor c = cursor_over(body);
     switch (kind) {
-    case BLOCK_EVENTS:
-        return take_events(trace, offset, body);
     case BLOCK_METADATA:
         return nettrace_take_metadata(trace, offset, body);
     case BLOCK_SEQUENCE_POINT:

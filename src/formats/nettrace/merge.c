@@ -144,27 +144,56 @@ static inline bool open_due_blocks(struct row_merge *merge)
     return heap->entries.count > 0;
 }
 
-static inline void take_earliest_row(struct row_merge *merge, struct row_batch *batch)
+static inline uint32_t activities_of(struct row_batch *batch, const struct row *row)
 {
-    struct run *run = merge->heap.entries.items[0].run;
-    ARRAY_PUSH(batch->rows, (struct merged_row){ run->reader.row, run->open->block });
-    if (row_next(&run->reader)) {
-        merge_heap_replace_first(&merge->heap, (struct merge_entry){ key_of(run), run });
-    } else {
-        merge_heap_remove_first(&merge->heap);
-        free_run(merge, run);
-    }
+    if (batch->activities.count == 0 ||
+        !guid_equal(&ARRAY_LAST(batch->activities).own, &row->activity) ||
+        !guid_equal(&ARRAY_LAST(batch->activities).related, &row->related_activity))
+        ARRAY_PUSH(batch->activities,
+                   (struct row_activities){ row->activity, row->related_activity });
+    return (uint32_t)batch->activities.count - 1;
 }
 
-/*
- * The rows are in the cache of the core that read them. One sweep takes their memory back several
- * times faster than writing row by row does, where two cores share no cache.
- */
+/* Until this time the earliest run stays so: no other run has a row, and no block is due. */
+static inline int64_t lead_ticks(const struct row_merge *merge)
+{
+    const struct nettrace *trace = merge->trace;
+    int64_t ticks = merge->next_block < trace->planned.count
+                        ? trace->planned.items[merge->next_block]->first_ticks
+                        : INT64_MAX;
+    for (size_t child = 1; child < MIN(merge->heap.entries.count, 3); child++)
+        ticks = MIN(ticks, merge->heap.entries.items[child].key.ticks);
+    return ticks;
+}
+
+/* Takes at least one row, and leaves the batch with at most `room`. */
+static inline void take_earliest_rows(struct row_merge *merge, struct row_batch *batch, size_t room)
+{
+    struct run *run = merge->heap.entries.items[0].run;
+    const struct row *row = &run->reader.row;
+    uint32_t block = (uint32_t)(run->open->block - merge->trace->blocks.items);
+    int64_t lead = lead_ticks(merge);
+    do {
+        ARRAY_PUSH(batch->rows,
+                   (struct merged_row){
+                       row->ticks, row->thread, row->payload.data, (uint32_t)row->payload.size,
+                       row->metadata_id, row->cpu, row->stack_id, block,
+                       run->reader.is_version_6 ? row->label_id : activities_of(batch, row) });
+        if (!row_next(&run->reader)) {
+            merge_heap_remove_first(&merge->heap);
+            free_run(merge, run);
+            return;
+        }
+    } while ((int64_t)row->ticks < lead && batch->rows.count < room);
+    merge_heap_replace_first(&merge->heap, (struct merge_entry){ key_of(run), run });
+}
+
 static void empty_batch(struct row_batch *batch)
 {
-    if (batch->rows.count > 0)
-        memset(batch->rows.items, 0, batch->rows.count * sizeof *batch->rows.items);
-    batch->rows.count = 0;
+    relay_reclaim(batch->rows.items, batch->rows.count * sizeof *batch->rows.items);
+    relay_reclaim(batch->activities.items,
+                  batch->activities.count * sizeof *batch->activities.items);
+    batch->rows.count = batch->activities.count = 0;
     batch->unreadable_at = 0;
 }
 
@@ -181,7 +210,7 @@ static bool fill_batch(void *context, unsigned index)
     if (has_more)
         batch->first_key = merge->heap.entries.items[0].key;
     while (has_more && batch->rows.count < room && slot->spent_bytes < MOST_SPENT_BYTES) {
-        take_earliest_row(merge, batch);
+        take_earliest_rows(merge, batch, room);
         has_more = open_due_blocks(merge);
     }
     merge->rows_taken += batch->rows.count;
@@ -213,6 +242,7 @@ void row_merge_free(struct row_merge *merge)
     for (unsigned slot = 0; slot < RELAY_SLOTS; slot++) {
         free_spent_blocks(&merge->slots[slot]);
         ARRAY_FREE(merge->slots[slot].batch.rows);
+        ARRAY_FREE(merge->slots[slot].batch.activities);
     }
     free(merge);
 }

@@ -11,13 +11,22 @@
 /* A batch ends after each so many rows of a merge, and sooner where the rows are large. */
 enum { ROWS_PER_CHECKPOINT = 4096 };
 
+/* Every row passes from one core to another, which costs by the byte, so this is kept small. */
 struct merged_row {
-    struct row row;
-    const struct event_block *block;
+    uint64_t ticks, thread;
+    const uint8_t *payload;
+    uint32_t payload_size, metadata_id, cpu, stack_id;
+    uint32_t block; /* its index in the trace's blocks */
+    uint32_t labels; /* the row's label id in version 6; else an index in the batch's activities */
+};
+
+struct row_activities {
+    struct guid own, related;
 };
 
 struct row_batch {
     ARRAY(struct merged_row) rows;
+    ARRAY(struct row_activities) activities; /* rows that follow each other may share one */
     struct merge_key first_key; /* a merge that starts here begins with this batch */
     uint64_t bytes_read; /* by the whole merge so far */
     uint64_t unreadable_at; /* where a block proved shorter than when it was listed; else 0 */

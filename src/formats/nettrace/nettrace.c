@@ -6,16 +6,13 @@
 
 #include "base/number.h"
 #include "formats/format.h"
+#include "formats/nettrace/survey.h"
 
 enum { BLOCKS_AT = 20, TRACE_BODY_SIZE = 48, NAME_LIMIT = 32 };
 enum { HEAD_SIZE = 64, BLOCK_LIMIT = 64 * 1024 * 1024, SEARCH_CHUNK = 64 * 1024 };
 
-struct room {
-    ARRAY(uint8_t) bytes;
-};
-
-static struct bytes read_into(const struct nettrace *trace, struct room *room, uint64_t offset,
-                              size_t size)
+static struct bytes read_into(const struct nettrace *trace, struct block_room *room,
+                              uint64_t offset, size_t size)
 {
     ARRAY_RESERVE(room->bytes, size + 1);
     return bytes_of(room->bytes.items, file_read_at(trace->file, offset, room->bytes.items, size));
@@ -99,13 +96,22 @@ static enum head_state read_head(const struct nettrace *trace, struct bytes head
     return block->kind == BLOCK_END && block->size ? HEAD_BAD : HEAD_GOOD;
 }
 
-static enum head_state find_block(const struct nettrace *trace, uint64_t offset,
-                                  struct block *block)
+enum head_state nettrace_find_block(const struct nettrace *trace, uint64_t offset,
+                                    struct block *block)
 {
     uint8_t head[HEAD_SIZE];
     size_t size = file_read_at(trace->file, offset, head, sizeof head);
     enum head_state state = read_head(trace, bytes_of(head, size), offset, block);
     return state == HEAD_GOOD && block->end > file_size(trace->file) ? HEAD_SHORT : state;
+}
+
+bool nettrace_read_block(const struct nettrace *trace, const struct block *block,
+                         struct block_room *room, struct bytes *body)
+{
+    struct bytes whole = read_into(trace, room, block->body, block->end - block->body);
+    *body = bytes_of(whole.data, block->size);
+    return whole.size == block->end - block->body &&
+           (trace->is_version_6 || whole.data[block->size] == TAG_END);
 }
 
 static void take_trace_keys(struct nettrace *trace, struct cursor *c)
@@ -157,13 +163,14 @@ static bool nettrace_read_header(struct nettrace *trace, struct error *error)
                     major);
 
     struct block block;
-    enum head_state state = find_block(trace, trace->is_version_6 ? BLOCKS_AT : OBJECTS_AT, &block);
+    enum head_state state =
+        nettrace_find_block(trace, trace->is_version_6 ? BLOCKS_AT : OBJECTS_AT, &block);
     if (state == HEAD_SHORT)
         return FAIL(error, ERROR_TRUNCATED,
                     "%s: truncated at byte %s, inside the nettrace header; it holds no events",
                     trace->label, number_grouped((double)file_size(trace->file), 0).text);
 
-    struct room room = { 0 };
+    struct block_room room = { 0 };
     bool is_good = state == HEAD_GOOD && block.kind == BLOCK_TRACE &&
                    take_trace_block(trace, read_into(trace, &room, block.body, block.size));
     ARRAY_FREE(room.bytes);
@@ -194,7 +201,7 @@ static bool is_sure_block(const struct nettrace *trace, struct bytes head, uint6
 static bool search_block(const struct nettrace *trace, uint64_t from, uint64_t *found,
                          struct progress *progress, struct error *error)
 {
-    struct room room = { 0 };
+    struct block_room room = { 0 };
     uint64_t size = *found = file_size(trace->file);
     bool going = true;
     for (uint64_t start = from + 1; going && start < size && *found == size;
@@ -247,28 +254,39 @@ static bool skip_damage(struct nettrace *trace, enum head_state state, struct pr
     return true;
 }
 
+struct indexer {
+    struct block_room room;
+    struct block_survey survey;
+    struct surveyor *surveyor;
+};
+
 /* False when the block's size must be wrong. */
-static bool take_block(struct nettrace *trace, const struct block *block, struct room *room)
+static bool take_block(struct nettrace *trace, const struct block *block, struct indexer *indexer)
 {
     if (block->kind == BLOCK_END) {
         trace->stream.has_ended = block->end == file_size(trace->file);
         return trace->stream.has_ended;
     }
 
-    struct bytes body = read_into(trace, room, block->body, block->end - block->body);
-    if (body.size != block->end - block->body ||
-        (!trace->is_version_6 && body.data[block->size] != TAG_END))
+    const struct block_survey *survey = surveyor_find(indexer->surveyor, block);
+    struct bytes body = { 0 };
+    if (!survey && !nettrace_read_block(trace, block, &indexer->room, &body))
         return false;
-    body.size = block->size;
+    if (!survey && block->kind == BLOCK_EVENTS) {
+        survey_block(&indexer->survey, trace, block->body, body);
+        survey = &indexer->survey;
+    }
 
-    const struct number_text place = number_grouped((double)trace->next_offset, 0);
+    double place = (double)trace->next_offset;
     if (block->kind == BLOCK_UNKNOWN || block->kind == BLOCK_TRACE) {
         warn_file(&trace->warnings, WARNING_NOTE, trace->label,
-                  "skipped a block of an unknown kind at byte %s", place.text);
-    } else if (!nettrace_take_block(trace, block->kind, block->body, body)) {
+                  "skipped a block of an unknown kind at byte %s", number_grouped(place, 0).text);
+    } else if (survey ? !nettrace_take_events(trace, survey)
+                      : !nettrace_take_block(trace, block->kind, block->body, body)) {
         trace->is_damaged = true;
         warn_file(&trace->warnings, WARNING_DAMAGE, trace->label,
-                  "damaged in the block at byte %s; skipped the rest of it", place.text);
+                  "damaged in the block at byte %s; skipped the rest of it",
+                  number_grouped(place, 0).text);
     }
     trace->next_offset = block->end;
     return true;
@@ -281,19 +299,21 @@ static bool take_block(struct nettrace *trace, const struct block *block, struct
 static bool nettrace_index(struct nettrace *trace, bool is_last, struct progress *progress,
                            struct error *error)
 {
-    struct room room = { 0 };
+    struct indexer indexer = { .surveyor = surveyor_new(trace) };
     bool going = true;
     while (going && !trace->stream.has_ended) {
         struct block block;
-        enum head_state state = find_block(trace, trace->next_offset, &block);
+        enum head_state state = nettrace_find_block(trace, trace->next_offset, &block);
         if (state == HEAD_SHORT && !is_last)
             break;
-        if (state == HEAD_GOOD && take_block(trace, &block, &room))
+        if (state == HEAD_GOOD && take_block(trace, &block, &indexer))
             going = progress_update(progress, trace->next_offset, error);
         else
             going = skip_damage(trace, state, progress, error);
     }
-    ARRAY_FREE(room.bytes);
+    surveyor_free(indexer.surveyor);
+    block_survey_free(&indexer.survey);
+    ARRAY_FREE(indexer.room.bytes);
     return going;
 }
 

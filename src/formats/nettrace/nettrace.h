@@ -157,7 +157,22 @@ struct nettrace {
 /* Takes over the file. It lists no blocks until it is told to grow. */
 struct event_stream *nettrace_open_file(struct file *file, const char *label, struct error *error);
 
+/* Room that is used again for each block. Zeroed is empty. */
+struct block_room {
+    ARRAY(uint8_t) bytes;
+};
+
+/* These two change nothing of the trace. The second is false when the block's size must be wrong.
+ */
+enum head_state nettrace_find_block(const struct nettrace *trace, uint64_t offset,
+                                    struct block *block);
+bool nettrace_read_block(const struct nettrace *trace, const struct block *block,
+                         struct block_room *room, struct bytes *body);
+
 /* blocks.c and metadata.c. False when the block is malformed; what came before the fault counts. */
+struct block_survey;
+bool nettrace_take_events(struct nettrace *trace, const struct block_survey *survey);
+/* This takes a block of any other kind. */
 bool nettrace_take_block(struct nettrace *trace, enum block_kind kind, uint64_t offset,
                          struct bytes body);
 bool nettrace_take_metadata(struct nettrace *trace, uint64_t offset, struct bytes body);
@@ -172,6 +187,12 @@ bool nettrace_scan(struct event_stream *stream, struct event_sink sink, struct w
 bool nettrace_scan_new(struct event_stream *stream, struct event_sink sink,
                        struct warnings *warnings, struct progress *progress, struct error *error);
 void nettrace_scan_from(struct event_stream *stream, uint64_t first, struct event_sink sink);
+
+/* How far a thread's count of events has risen. One that falls is that of a new thread. */
+static inline uint32_t events_between(uint32_t earlier, uint32_t later)
+{
+    return later - earlier <= INT32_MAX ? later - earlier : 0;
+}
 
 /* Version 6's text: a size, then UTF-8. */
 static inline struct bytes take_sized_text(struct cursor *c)

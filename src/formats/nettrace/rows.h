@@ -94,7 +94,14 @@ ALWAYS_INLINE bool row_next(struct row_reader *reader)
 {
     if (!cursor_left(&reader->cursor))
         return false;
-    return reader->is_compressed ? row_read_compressed(reader) : row_read_plain(reader);
+    if (reader->is_compressed)
+        return row_read_compressed(reader);
+
+    /* A reader whose address is never passed on can stay in registers. */
+    struct row_reader copy = *reader;
+    bool is_read = row_read_plain(&copy);
+    *reader = copy;
+    return is_read;
 }
 
 #endif

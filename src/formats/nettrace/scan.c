@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 
-enum { RECENT_IDS = 1024 };
+enum { RECENT_IDS = 1024, ROWS_FETCHED_AHEAD = 8 };
 
 /* A block uses a few ids of metadata and of threads again and again. */
 struct recent_id {
@@ -65,24 +65,22 @@ static void check_stack_id(struct pass *pass, const struct event_block *block, u
               number_grouped((double)block->offset, 0).text);
 }
 
-static inline void set_stack(struct pass *pass, const struct merged_row *merged,
+static inline void set_stack(struct pass *pass, const struct event_block *block, uint32_t id,
                              struct event *event)
 {
     struct nettrace *trace = pass->trace;
-    const struct event_block *block = merged->block;
-    uint32_t stack =
-        stack_table_find(&trace->stacks, &block->stacks, block->offset, merged->row.stack_id);
-    if (stack == NONE && merged->row.stack_id)
-        check_stack_id(pass, block, merged->row.stack_id);
+    uint32_t stack = stack_table_find(&trace->stacks, &block->stacks, block->offset, id);
+    if (stack == NONE && id)
+        check_stack_id(pass, block, id);
     event->stack = stack == NONE ? (struct bytes){ 0 } : intern_bytes(&trace->stacks.stacks, stack);
     event->stack_key = stack == NONE ? 0 : (uint64_t)stack + 1;
 }
 
-static void set_thread_of_6(struct pass *pass, const struct merged_row *merged, struct event *event)
+static void set_thread_of_6(struct pass *pass, const struct event_block *block, uint64_t index,
+                            struct event *event)
 {
     struct nettrace *trace = pass->trace;
-    uint32_t id = meaning(pass->threads, &trace->thread_ids, merged->row.thread,
-                          merged->block->horizons.threads, merged->block);
+    uint32_t id = meaning(pass->threads, &trace->thread_ids, index, block->horizons.threads, block);
     struct nettrace_thread thread = { trace->pid, NO_ID, NULL };
     if (id != NONE)
         memcpy(&thread, intern_bytes(&trace->threads, id).data, sizeof thread);
@@ -91,11 +89,13 @@ static void set_thread_of_6(struct pass *pass, const struct merged_row *merged, 
     event->thread_name = thread.name;
 }
 
-static void apply_labels(struct nettrace *trace, const struct merged_row *merged, uint32_t kind,
-                         struct event *event)
+static void apply_labels(struct nettrace *trace, const struct event_block *block, uint32_t label_id,
+                         uint32_t kind, struct event *event)
 {
-    uint32_t id = history_value(&trace->label_ids, merged->row.label_id,
-                                merged->block->horizons.labels, merged->block->offset);
+    uint32_t id =
+        label_id ? history_value(&trace->label_ids, label_id, block->horizons.labels, block->offset)
+                 : NONE;
+    event->activity = event->related_activity = (struct guid){ 0 };
     if (id == NONE)
         return;
     const struct label_list *list = (const void *)intern_bytes(&trace->label_lists, id).data;
@@ -105,44 +105,49 @@ static void apply_labels(struct nettrace *trace, const struct merged_row *merged
         event->type = nettrace_type_with(trace, kind, list->overrides);
 }
 
-static inline void fill_event(struct pass *pass, const struct merged_row *merged,
-                              struct event *event)
+static inline uint32_t kind_of(struct pass *pass, const struct merged_row *row)
+{
+    const struct event_block *block = &pass->trace->blocks.items[row->block];
+    return meaning(pass->kinds, &pass->trace->kind_ids, row->metadata_id, block->horizons.kinds,
+                   block);
+}
+
+static inline void fill_event(struct pass *pass, const struct row_batch *batch,
+                              const struct merged_row *row, struct event *event)
 {
     struct nettrace *trace = pass->trace;
-    const struct row *row = &merged->row;
+    const struct event_block *block = &trace->blocks.items[row->block];
     event->number = pass->number++;
     event->ticks = (int64_t)row->ticks;
     event->time_ms = (double)(int64_t)(row->ticks - (uint64_t)trace->stream.start_ticks) /
                      trace->stream.ticks_per_ms;
     event->tid = (int64_t)(row->thread & INT64_MAX);
     event->cpu = row->cpu;
-    event->payload = row->payload;
-    event->activity = row->activity;
-    event->related_activity = row->related_activity;
+    event->payload = bytes_of(row->payload, row->payload_size);
 
-    const struct event_block *block = merged->block;
-    uint32_t kind =
-        meaning(pass->kinds, &trace->kind_ids, row->metadata_id, block->horizons.kinds, block);
+    uint32_t kind = kind_of(pass, row);
     event->type = kind == NONE ? type_without_metadata(pass, block) : trace->kinds.items[kind].type;
-    set_stack(pass, merged, event);
-    if (trace->is_version_6)
-        set_thread_of_6(pass, merged, event);
-    if (row->label_id)
-        apply_labels(trace, merged, kind, event);
+    set_stack(pass, block, row->stack_id, event);
+    if (trace->is_version_6) {
+        set_thread_of_6(pass, block, row->thread, event);
+        apply_labels(trace, block, row->labels, kind, event);
+    } else {
+        event->activity = batch->activities.items[row->labels].own;
+        event->related_activity = batch->activities.items[row->labels].related;
+    }
     catalog_observe(trace->stream.catalog, event);
 }
 
 /* Labels, or the payload, may give an event another type than its row names. */
-static inline bool is_unwanted(struct pass *pass, const struct merged_row *merged,
+static inline bool is_unwanted(struct pass *pass, const struct merged_row *row,
                                struct bytes unwanted)
 {
     struct nettrace *trace = pass->trace;
-    uint32_t kind = meaning(pass->kinds, &trace->kind_ids, merged->row.metadata_id,
-                            merged->block->horizons.kinds, merged->block);
+    uint32_t kind = kind_of(pass, row);
     const struct event_type *type = kind == NONE ? NULL : trace->kinds.items[kind].type;
 
     return type && type->index < unwanted.size && unwanted.data[type->index] && !type->role &&
-           !merged->row.label_id && pass->number < trace->stream.event_count;
+           !(trace->is_version_6 && row->labels) && pass->number < trace->stream.event_count;
 }
 
 /* False when the sink wants no more. */
@@ -162,11 +167,13 @@ static bool deliver(struct pass *pass, const struct row_batch *batch)
     const struct merged_row *rows = batch->rows.items;
     struct bytes unwanted = trace->stream.catalog->unwanted;
     for (size_t index = 0, count = batch->rows.count; index < count; index++) {
+        if (index + ROWS_FETCHED_AHEAD < count)
+            __builtin_prefetch(rows[index + ROWS_FETCHED_AHEAD].payload);
         if (unwanted.size > 0 && is_unwanted(pass, &rows[index], unwanted)) {
             pass->number++;
             continue;
         }
-        fill_event(pass, &rows[index], &event);
+        fill_event(pass, batch, &rows[index], &event);
         if (event.number >= pass->first_wanted && !pass->sink.event(pass->sink.context, &event))
             return false;
     }

@@ -157,6 +157,25 @@ START_TEST(a_pass_resumes_at_any_event)
 }
 END_TEST
 
+/* The merge runs some batches ahead, and uses the memory of spent buffers again. */
+START_TEST(a_record_keeps_its_bytes_until_it_is_delivered)
+{
+    struct etl_builder *etl = etl_begin((struct etl_options){ .buffer_size = 4096 });
+    struct buffer expected = { 0 };
+    uint64_t seed = 5;
+    for (unsigned index = 0; index < 7000; index++) {
+        etl_at(etl, 1 + index);
+        etl_on_cpu(etl, index % 1000 ? random_below(&seed, 3) : 3);
+        etl_kernel(etl, ETL_PERFINFO, 0x0F22, 2,
+                   PAYLOAD(ASTR(test_format("m%u", index)), ZEROS(1200)));
+        buffer_format(&expected, "%u Value=m%u\n", 1 + index, index);
+    }
+    ck_assert(strcmp(log_of_file(etl_finish(etl), LOG_TIME | LOG_FIELDS), buffer_text(&expected)) ==
+              0);
+    buffer_free(&expected);
+}
+END_TEST
+
 START_TEST(a_cut_file_never_passes_as_whole_and_keeps_its_start)
 {
     struct buffer file =
@@ -470,6 +489,7 @@ Suite *etl_suite(void)
     tcase_add_loop_test(tests, a_pass_resumes_at_any_event, 0, XCA_KIND_COUNT);
     tcase_add_loop_test(tests, a_cut_file_never_passes_as_whole_and_keeps_its_start, 0,
                         XCA_KIND_COUNT);
+    tcase_add_test(tests, a_record_keeps_its_bytes_until_it_is_delivered);
     tcase_add_test(tests, damage_costs_only_its_own_buffer);
     tcase_add_loop_test(tests, reading_goes_on_after_a_destroyed_compressed_buffer, XCA_XPRESS,
                         XCA_KIND_COUNT);

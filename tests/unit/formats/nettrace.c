@@ -303,6 +303,39 @@ START_TEST(reading_goes_on_after_damage_and_gives_no_wrong_stack)
 }
 END_TEST
 
+/* In a file of some megabytes, a second thread surveys a share of the blocks. */
+START_TEST(a_large_file_gives_its_events_losses_and_damage)
+{
+    enum { COUNT = 6000, SIZE = 1000, LOSS_EVERY = 10 };
+    struct nettrace_builder *trace = nettrace_begin(variant(_i));
+    struct buffer expected = { 0 };
+    for (unsigned index = 0; index < COUNT; index++) {
+        nettrace_at(trace, index ^ 4);
+        nettrace_as(trace, 100, 1 + index / 4 % 2);
+        nettrace_lose(trace, index % LOSS_EVERY == 0);
+        nettrace_event(trace, (struct nettrace_kind){ "Shop", 2, .name = "Bulk" },
+                       PAYLOAD(ZEROS(SIZE)), NO_STACK);
+        buffer_format(&expected, "%u\n", index);
+    }
+    struct buffer file = nettrace_finish(trace);
+    struct opened_events opened;
+    open_event_bytes(&opened, buffer_bytes(&file));
+    ck_assert(strcmp(log_of_pass(&opened, LOG_TIME), buffer_text(&expected)) == 0);
+    ck_assert_uint_eq(opened.stream->events_lost, COUNT / LOSS_EVERY);
+    close_events(&opened);
+
+    /* This wipes out the head of one block or two, each of which has some sixty events. */
+    memset(file.data + file.size / 3, 0xFF, 70000);
+    open_event_bytes(&opened, buffer_bytes(&file));
+    size_t count = count_lines(log_of_pass(&opened, LOG_TIME));
+    ck_assert(count > COUNT - 200 && count < COUNT);
+    ck_assert(is_damaged(&opened) && !opened.stream->is_cut);
+    close_events(&opened);
+    buffer_free(&file);
+    buffer_free(&expected);
+}
+END_TEST
+
 START_TEST(events_without_metadata_are_kept_and_reported)
 {
     struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ .version = 6 });
@@ -360,6 +393,7 @@ Suite *nettrace_suite(void)
     tcase_add_test(tests, large_events_are_not_held_by_the_thousand);
     tcase_add_loop_test(tests, a_cut_file_never_passes_as_whole_and_keeps_its_whole_blocks, 0, 2);
     tcase_add_loop_test(tests, reading_goes_on_after_damage_and_gives_no_wrong_stack, 0, 2);
+    tcase_add_loop_test(tests, a_large_file_gives_its_events_losses_and_damage, 0, VARIANTS);
     tcase_add_test(tests, events_without_metadata_are_kept_and_reported);
     tcase_add_loop_test(tests, other_versions_are_refused_by_name, 0, 2);
     tcase_add_loop_test(tests, random_damage_never_changes_the_count_between_passes, 0, VARIANTS);
