@@ -16,9 +16,3 @@ void *array_extend(void *items, size_t *count, size_t *capacity, size_t wanted, 
     *count = wanted;
     return items;
 }
-
-void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
-{
-    if (count > 1)
-        qsort(items, count, size, compare);
-}

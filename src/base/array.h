@@ -44,7 +44,7 @@ __attribute__((returns_nonnull)) void *array_grow(void *items, size_t *capacity,
 __attribute__((returns_nonnull)) void *array_extend(void *items, size_t *count, size_t *capacity,
                                                     size_t wanted, size_t size);
 
-/* qsort that accepts the NULL of an empty array. */
+/* Works like qsort(), but equal items keep their order, and an empty array may be NULL. */
 void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 #endif

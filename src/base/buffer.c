@@ -27,7 +27,10 @@ void buffer_add_text(struct buffer *buffer, const char *text)
 
 void buffer_add_char(struct buffer *buffer, char c)
 {
-    buffer_add(buffer, &c, 1);
+    reserve(buffer, 1);
+    char *end = buffer->data + buffer->size++;
+    end[0] = c;
+    end[1] = '\0';
 }
 
 void buffer_repeat(struct buffer *buffer, const char *text, size_t times)

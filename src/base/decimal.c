@@ -1,5 +1,7 @@
 #include "base/decimal.h"
 
+#include "base/number.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -44,8 +46,12 @@ bool parse_decimal(struct bytes text, double *value)
 
 void decimal_add(struct buffer *out, double value)
 {
+    if (fabs(value) < 1e18 && value == floor(value)) {
+        buffer_add_text(out, number_signed((int64_t)value).text);
+        return;
+    }
     if (!isfinite(value) || value == floor(value)) {
-        buffer_format(out, "%.0f", value == 0 ? 0 : value);
+        buffer_format(out, "%.0f", value);
         return;
     }
     char text[32];

@@ -13,9 +13,71 @@ static bool needs_exponent(double value)
     return !(fabs(value) < 1e20);
 }
 
+/* Writes at least `least` digits and a NUL, and returns where that is. */
+static inline char *put_digits(char *to, uint64_t value, unsigned base, int least)
+{
+    int count = 0;
+    for (uint64_t rest = value; rest > 0 || count < least; rest /= base)
+        count++;
+    to[count] = '\0';
+    for (int at = count; at-- > 0; value /= base)
+        to[at] = "0123456789abcdef"[value % base];
+    return to + count;
+}
+
+struct number_text number_unsigned(uint64_t value)
+{
+    struct number_text number;
+    put_digits(number.text, value, 10, 1);
+    return number;
+}
+
+struct number_text number_signed(int64_t value)
+{
+    struct number_text number = { "-" };
+    put_digits(number.text + (value < 0), value < 0 ? 0 - (uint64_t)value : (uint64_t)value, 10, 1);
+    return number;
+}
+
+struct number_text number_hex(uint64_t value, int least_digits)
+{
+    struct number_text number = { "0x" };
+    put_digits(number.text + 2, value, 16, least_digits);
+    return number;
+}
+
+/*
+ * Gives the digits of printf() many times faster. The scaled fraction is off by less than 1e-9, so
+ * only a value that is all but halfway between two results needs printf()'s exact arithmetic.
+ */
+static bool put_fixed(char *to, double value, int decimals)
+{
+    static const uint32_t scales[] = { 1, 10, 100, 1000, 10000, 100000, 1000000 };
+    double size = fabs(value);
+    if (!(size < 1e18) || (size_t)decimals >= sizeof scales / sizeof *scales)
+        return false;
+    uint64_t whole = (uint64_t)size;
+    double scaled = (size - (double)whole) * scales[decimals];
+    uint32_t places = (uint32_t)scaled;
+    if (fabs(scaled - places - 0.5) < 1e-6)
+        return false;
+
+    places += scaled - places > 0.5;
+    if (value < 0 && (whole > 0 || places > 0))
+        *to++ = '-';
+    to = put_digits(to, whole + places / scales[decimals], 10, 1);
+    if (decimals > 0) {
+        *to++ = '.';
+        put_digits(to, places % scales[decimals], 10, decimals);
+    }
+    return true;
+}
+
 static struct number_text fixed(double value, int decimals)
 {
     struct number_text number;
+    if (put_fixed(number.text, value, decimals))
+        return number;
     if (needs_exponent(value))
         snprintf(number.text, sizeof number.text, "%.17g", value);
     else

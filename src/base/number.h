@@ -20,6 +20,12 @@ struct number_text number_plain(double value, int decimals);
 /* For people: grouped, with fewer places the larger it is, and none when it is whole. */
 struct number_text number_short(double value);
 
+/* These spare a report of millions of rows its calls of printf(). */
+struct number_text number_unsigned(uint64_t value);
+struct number_text number_signed(int64_t value);
+/* The text starts with 0x, and has from `least_digits`, which is at least 1, up to 16 digits. */
+struct number_text number_hex(uint64_t value, int least_digits);
+
 /* The whole text must be the number. Integers are decimal or 0x hex; a real is finite. */
 bool parse_signed(const char *text, int64_t *value);
 bool parse_unsigned(const char *text, uint64_t *value);

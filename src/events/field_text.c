@@ -167,15 +167,15 @@ static bool add_integer(const struct field *field, enum spelling spelling, struc
     bool is_hex =
         type == WIRE_POINTER || type == WIRE_FILE_KEY || type == WIRE_HEX32 || type == WIRE_HEX64;
     if (spelling == SPELL_PERFVIEW && (is_hex || type == WIRE_U64))
-        buffer_format(out, "0x%08" PRIx64, value);
+        buffer_add_text(out, number_hex(value, 8).text);
     else if (spelling == SPELL_PERFVIEW && (type == WIRE_I32 || type == WIRE_I64))
         add_grouped((int64_t)value, out);
     else if (is_hex)
-        buffer_format(out, "0x%" PRIx64, value);
+        buffer_add_text(out, number_hex(value, 1).text);
     else if (field_is_signed(field))
-        buffer_format(out, "%" PRId64, (int64_t)value);
+        buffer_add_text(out, number_signed((int64_t)value).text);
     else
-        buffer_format(out, "%" PRIu64, value);
+        buffer_add_text(out, number_unsigned(value).text);
     return is_hex;
 }
 
@@ -220,13 +220,18 @@ static bool add_scalar(const struct field *field, enum spelling spelling, struct
 /* Puts all that follows `start` in quotes, with the escapes of JSON or with none. */
 static void quote_tail(struct buffer *out, size_t start, bool is_json)
 {
-    char *text = copy_text(buffer_text(out) + start);
+    /* Most texts are short, and a trace has millions. */
+    char nearby[256];
+    const char *tail = buffer_text(out) + start;
+    size_t size = out->size - start;
+    char *text = size < sizeof nearby ? memcpy(nearby, tail, size + 1) : copy_text(tail);
     buffer_truncate(out, start);
     if (is_json)
         json_add_string(out, text);
     else
         buffer_format(out, "\"%s\"", text);
-    free(text);
+    if (text != nearby)
+        free(text);
 }
 
 static void add_pair(const struct field *field, enum spelling spelling, struct buffer *out)

@@ -258,22 +258,38 @@ bool json_item_number(const struct json_item *item, double *value)
            parse_decimal(item->text, value);
 }
 
-void json_add_string(struct buffer *out, const char *text)
+static bool is_plain(uint8_t byte)
+{
+    return byte >= ' ' && byte < 0x7F && byte != '"' && byte != '\\';
+}
+
+static void add_escaped(struct buffer *out, uint32_t c)
 {
     static const char short_escapes[] = "\"\"\\\\\nn\rr\tt";
+    const char *escape = c < ' ' || c == '"' || c == '\\' ? strchr(short_escapes, (int)c) : NULL;
+    if (escape)
+        buffer_add(out, (char[]){ '\\', escape[1] }, 2);
+    else if (c < ' ' || (c >= 0x7F && c < 0xA0))
+        buffer_format(out, "\\u%04x", (unsigned)c);
+    else
+        utf8_add(out, c);
+}
+
+void json_add_string(struct buffer *out, const char *text)
+{
     buffer_add_char(out, '"');
-    for (struct bytes rest = bytes_of_text(text); rest.size > 0;) {
-        uint32_t c;
-        size_t size = utf8_decode(rest, &c);
-        const char *escape =
-            c < ' ' || c == '"' || c == '\\' ? strchr(short_escapes, (int)c) : NULL;
-        if (escape)
-            buffer_format(out, "\\%c", escape[1]);
-        else if (c < ' ' || (c >= 0x7F && c < 0xA0))
-            buffer_format(out, "\\u%04x", (unsigned)c);
-        else
-            utf8_add(out, c);
-        rest = bytes_of(rest.data + size, rest.size - size);
+    for (const char *end = text + strlen(text); text < end;) {
+        size_t size = 0;
+        while (is_plain((uint8_t)text[size]))
+            size++;
+        if (size > 0) {
+            buffer_add(out, text, size);
+        } else {
+            uint32_t character;
+            size = utf8_decode(bytes_of(text, (size_t)(end - text)), &character);
+            add_escaped(out, character);
+        }
+        text += size;
     }
     buffer_add_char(out, '"');
 }

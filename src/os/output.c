@@ -30,6 +30,8 @@ struct output *output_open(const char *path, struct error *error)
     struct output *output = allocate(1, sizeof *output);
     output->name = arena_text(&output->arena, path ? path : "-");
     output->stream = strcmp(output->name, "-") == 0 ? stdout : system_open_output(output);
+    if (output->stream && output->target)
+        setvbuf(output->stream, arena_allocate(&output->arena, CHUNK_SIZE, 1), _IOFBF, CHUNK_SIZE);
     if (output->stream)
         return output;
     fail_to_write(output, NULL, error);

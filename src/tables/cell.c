@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "query/filter/matcher.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 struct cell cell_text(const char *text)
@@ -96,7 +95,7 @@ void cell_add_plain(struct buffer *out, const struct cell *cell)
     if (cell->kind == CELL_TEXT)
         buffer_add_text(out, cell->text);
     else if (cell->kind == CELL_INTEGER)
-        buffer_format(out, "%" PRId64, cell->integer);
+        buffer_add_text(out, number_signed(cell->integer).text);
     else if (cell->kind == CELL_NUMBER)
         buffer_add_text(out, number_plain(cell->number, DECIMALS_FOR_PROGRAMS).text);
 }

@@ -285,9 +285,12 @@ static struct cell process_cell(struct events *events)
     const char *name = events->row.process_name;
     struct cell cell = cell_text(*name ? process_name_program(name) : NULL);
     buffer_truncate(&events->process, 0);
-    if (events->row.pid != NO_ID)
-        buffer_format(&events->process, "%s%s(%" PRId64 ")", name, cell.text ? " " : "",
-                      events->row.pid);
+    if (events->row.pid != NO_ID) {
+        buffer_add_text(&events->process, name);
+        buffer_add_text(&events->process, cell.text ? " (" : "(");
+        buffer_add_text(&events->process, number_signed(events->row.pid).text);
+        buffer_add_char(&events->process, ')');
+    }
     cell.shown = buffer_text(&events->process);
     cell.other_name = name;
     return cell;

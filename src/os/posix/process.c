@@ -1,5 +1,6 @@
 #include "os/process.h"
 
+#include "base/memory.h"
 #include "os/posix.h"
 
 #include <fcntl.h>
@@ -14,6 +15,10 @@ void process_prepare(void)
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0)
             open("/dev/null", O_RDONLY | O_CLOEXEC);
+    /* With musl's own buffer, a long report would cost a call of the system for each KiB. */
+    enum { ROOM = 16 * 1024 };
+    if (!goes_to_terminal(stdout))
+        setvbuf(stdout, reallocate(NULL, ROOM, 1), _IOFBF, ROOM);
     signal(SIGXFSZ, SIG_IGN);
     /* Only the character set: numbers read and print alike in every locale. */
     setlocale(LC_CTYPE, "");

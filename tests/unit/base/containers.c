@@ -1,3 +1,4 @@
+#include "base/array.h"
 #include "base/cursor.h"
 #include "base/error.h"
 #include "base/intern.h"
@@ -76,6 +77,37 @@ START_TEST(a_flood_of_warnings_does_not_hide_damage)
 }
 END_TEST
 
+static int compare_first_bytes(const void *a, const void *b)
+{
+    return COMPARE(*(const uint8_t *)a, *(const uint8_t *)b);
+}
+
+static const size_t item_sizes[] = { 2, 4, 8, 16, 24, 40, 600 };
+
+/* An item is a key, and then its first place in every other byte. */
+START_TEST(sorting_keeps_equal_items_in_order)
+{
+    size_t size = item_sizes[_i];
+    uint64_t seed = size;
+    for (size_t count = 0; count < 256; count += 1 + count / 4) {
+        uint8_t *items = allocate(count, size), *wanted = allocate(count, size), *end = wanted;
+        for (size_t i = 0; i < count; i++) {
+            memset(items + i * size, (int)i, size);
+            items[i * size] = (uint8_t)random_below(&seed, 20);
+        }
+        for (uint8_t key = 0; key < 20; key++)
+            for (size_t i = 0; i < count; i++)
+                if (items[i * size] == key)
+                    end = (uint8_t *)memcpy(end, items + i * size, size) + size;
+
+        sort_items(items, count, size, compare_first_bytes);
+        ck_assert_msg(memcmp(items, wanted, count * size) == 0, "%zu items", count);
+        free(items);
+        free(wanted);
+    }
+}
+END_TEST
+
 Suite *containers_suite(void)
 {
     TCase *tests;
@@ -85,5 +117,6 @@ Suite *containers_suite(void)
     tcase_add_test(tests, a_cursor_remembers_an_overrun);
     tcase_add_test(tests, a_guid_is_stored_as_windows_stores_it);
     tcase_add_test(tests, a_flood_of_warnings_does_not_hide_damage);
+    tcase_add_loop_test(tests, sorting_keeps_equal_items_in_order, 0, (int)COUNT_OF(item_sizes));
     return suite;
 }
