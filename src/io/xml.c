@@ -148,7 +148,9 @@ static void feed(struct xml_parse *parse, struct bytes chunk)
     const xmlError *failure = xmlCtxtGetLastError(parse->parser);
     if (failure && failure->code == XML_ERR_NO_MEMORY)
         out_of_memory();
-    if (chunk.size == 0) {
+    if (chunk.size == 0 && parse->depth == 0 && parse->silent_bytes == 0) {
+        error_set(parse->error, ERROR_INPUT, "the file is empty");
+    } else if (chunk.size == 0) {
         error_set(parse->error, ERROR_INPUT, "the XML is truncated");
     } else if (failure && failure->code == XML_ERR_DOCUMENT_EMPTY) {
         error_set(parse->error, ERROR_INPUT, "this is not XML");

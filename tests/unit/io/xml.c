@@ -57,6 +57,14 @@ static enum xml_result parse_text(const char *text, struct error *error)
     return result;
 }
 
+START_TEST(a_blank_file_is_called_empty)
+{
+    struct error error = { 0 };
+    ck_assert_int_eq(parse_text(" \n", &error), XML_DAMAGED);
+    assert_contains(error.message, "the file is empty");
+}
+END_TEST
+
 START_TEST(text_that_is_not_xml_is_called_that)
 {
     struct error error = { 0 };
@@ -99,5 +107,6 @@ Suite *xml_suite(void)
     tcase_add_test(tests, text_that_is_not_xml_is_called_that);
     tcase_add_test(tests, nul_bytes_are_named_as_the_cause);
     tcase_add_test(tests, a_long_run_of_end_tags_is_not_one_long_tag);
+    tcase_add_test(tests, a_blank_file_is_called_empty);
     return suite;
 }
