@@ -63,6 +63,7 @@ enum { BAD_FRAME = INT32_MAX, MOST_UNITS = 16 };
 struct profile {
     const char *name, *unit, *unit_name; /* NULL when not given */
     bool is_evented;
+    bool is_in_order; /* it is sampled, and its samples follow each other in time */
     double start, end; /* NAN when not given */
     size_t first_sample, end_sample;
 };
@@ -155,11 +156,33 @@ static void apply_weights(struct reader *reader, bool is_whole)
         reader->samples.items[i].weight = reader->weights.items[i - first];
 }
 
+/*
+ * Samples have no times, so each starts where the one before it ends. A profile in which no stack
+ * comes twice may have been added up, and then its order means nothing.
+ */
+static void lay_end_to_end(struct reader *reader, struct profile *profile)
+{
+    struct map seen = { 0 };
+    bool has_repeats = false, goes_forward = true;
+    profile->end = isnan(profile->start) ? 0 : profile->start;
+    for (size_t i = profile->first_sample; i < reader->samples.count; i++) {
+        struct sample *sample = &reader->samples.items[i];
+        sample->time_ms = profile->end;
+        profile->end += sample->weight;
+        goes_forward &= sample->weight >= 0;
+        has_repeats = has_repeats || map_get_or_put(&seen, sample->stack, (uint32_t)i) != i;
+    }
+    profile->is_in_order = has_repeats && goes_forward;
+    map_free(&seen);
+}
+
 static void finish_profile(struct reader *reader, bool is_whole)
 {
     struct profile *profile = &reader->profile;
-    if (!profile->is_evented)
+    if (!profile->is_evented) {
         apply_weights(reader, is_whole);
+        lay_end_to_end(reader, profile);
+    }
     if (is_whole && reader->open.list.count > 0) {
         warn_file(&reader->trace->warnings, WARNING_PLAIN, reader->request->label,
                   "some frames are never closed; they count until the end of their profile");
@@ -298,10 +321,13 @@ static bool is_in_unit(const struct profile *profile, const char *unit)
     return profile->end_sample > profile->first_sample && strcmp(unit_of(profile).name, unit) == 0;
 }
 
-/* Decides whether the source has times, and returns the time at which they start. */
+/*
+ * Decides whether the source has times, and returns the time at which they start. Sampled profiles
+ * that end apart have left samples out, such as idle ones, and would not line up.
+ */
 static double find_origin(const struct reader *reader, struct source *source)
 {
-    double origin = INFINITY;
+    double origin = INFINITY, first_end = INFINITY, last_end = -INFINITY;
     source->has_times = strcmp(source->unit, "ms") == 0;
     for (size_t i = 0; i < reader->profiles.count; i++) {
         const struct profile *profile = &reader->profiles.items[i];
@@ -309,8 +335,13 @@ static double find_origin(const struct reader *reader, struct source *source)
             continue;
         double start = fmin(profile->start, reader->samples.items[profile->first_sample].time_ms);
         origin = fmin(origin, unit_convert(unit_of(profile), start));
-        source->has_times &= profile->is_evented;
+        source->has_times &= profile->is_evented || profile->is_in_order;
+        if (!profile->is_evented) {
+            first_end = fmin(first_end, unit_convert(unit_of(profile), profile->end));
+            last_end = fmax(last_end, unit_convert(unit_of(profile), profile->end));
+        }
     }
+    source->has_times &= last_end < first_end || last_end - first_end <= (last_end - origin) / 100;
     source->is_time_metric = source->has_times;
     return origin;
 }

@@ -59,6 +59,25 @@ START_TEST(events_give_times_from_the_first)
 }
 END_TEST
 
+#define IN_ORDER "{'unit':'milliseconds','samples':[[0],[1],[0]],"
+
+static const struct {
+    const char *profiles, *times;
+} sampled[] = {
+    { IN_ORDER "'weights':[1,2,4],'startValue':100}", "0 1 3" },
+    { IN_ORDER "'weights':[1,2,4]}," IN_ORDER "'weights':[2,2,1],'startValue':2}", "0 1 3 2 4 6" },
+    { IN_ORDER "'weights':[1,2,4]}," IN_ORDER "'weights':[1,1,1]}", "" },
+    { IN_ORDER "'weights':[1,-2,4]}", "" },
+    { "{'unit':'milliseconds','samples':[[0],[1],[2]],'weights':[1,2,4]}", "" },
+    { "{'unit':'bytes','samples':[[0],[1],[0]],'weights':[1,2,4]}", "" },
+};
+
+START_TEST(samples_have_times_only_where_their_order_tells_them)
+{
+    ck_assert_str_eq(read_profiles(sampled[_i].profiles).times, sampled[_i].times);
+}
+END_TEST
+
 START_TEST(unpaired_events_are_told)
 {
     struct reading reading = read_events("O0@0 O1@5 C1@6");
@@ -120,6 +139,8 @@ Suite *speedscope_suite(void)
     tcase_add_test(tests, profiles_add_up_by_unit);
     tcase_add_loop_test(tests, events_out_of_order_lose_no_time, 0, (int)COUNT_OF(orders));
     tcase_add_test(tests, events_give_times_from_the_first);
+    tcase_add_loop_test(tests, samples_have_times_only_where_their_order_tells_them, 0,
+                        (int)COUNT_OF(sampled));
     tcase_add_test(tests, unpaired_events_are_told);
     tcase_add_test(tests, bad_samples_are_left_out);
     tcase_add_test(tests, a_cut_file_gives_only_samples_with_weight_and_unit);
