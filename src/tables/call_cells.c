@@ -50,6 +50,7 @@ static void fill_values(struct call_cells *maker, struct cell *cells)
     const struct values *values = &maker->label.values;
     bool has_arguments = true;
     buffer_truncate(&maker->parameters, 0);
+    buffer_truncate(&maker->shown_parameters, 0);
     buffer_add_char(&maker->parameters, '[');
     for (uint32_t at = 0; at < values->list.count; at = values->list.items[at].end) {
         const struct value *value = &values->list.items[at];
@@ -63,11 +64,14 @@ static void fill_values(struct call_cells *maker, struct cell *cells)
         } else {
             buffer_add_text(&maker->parameters, at > 0 ? ", " : "");
             json_add_string(&maker->parameters, buffer_text(text));
+            buffer_add_text(&maker->shown_parameters, at > 0 ? ", " : "");
+            buffer_add_text(&maker->shown_parameters, buffer_text(text));
         }
     }
     buffer_add_char(&maker->parameters, ']');
     if (has_arguments)
-        cells[CALL_CELL_PARAMETERS] = cell_text(buffer_text(&maker->parameters));
+        cells[CALL_CELL_PARAMETERS] = cell_shown_as(cell_text(buffer_text(&maker->parameters)),
+                                                    buffer_text(&maker->shown_parameters));
 }
 
 void call_cells_fill(struct call_cells *maker, uint32_t call, const struct call_thread *thread,
@@ -122,6 +126,7 @@ void call_cells_free(struct call_cells *maker)
     value_filters_free(maker->label.filters);
     call_label_free(&maker->label);
     buffer_free(&maker->parameters);
+    buffer_free(&maker->shown_parameters);
     buffer_free(&maker->result);
     buffer_free(&maker->value);
     ARRAY_FREE(maker->marks);

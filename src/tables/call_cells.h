@@ -25,7 +25,7 @@ struct call_cells {
     struct call_label label;
     bool needs_fields; /* whether anything will look at more than the label */
     struct frame frame;
-    struct buffer parameters, result, value;
+    struct buffer parameters, shown_parameters, result, value;
     char function_id[24];
     ARRAY(size_t) marks;
 };

@@ -37,6 +37,7 @@ enum column_trait {
     /* With a baseline, a view compares this figure between rows of the same names, or key. */
     COMPARED = 1 << 12,
     COMPARED_BY_KEY = 1 << 13,
+    GIVES_WAY = 1 << 14, /* It is left out where the names after it would have too little room. */
 };
 
 struct column {

@@ -65,7 +65,7 @@ static const struct column group_columns[] = {
     { "count", "Count", COLUMN_COUNT, COUNT, HAS_FOLD_MARK | COMPARED_BY_KEY },
     { "type", "Type", COLUMN_TEXT, TYPE, IS_NAME },
     { "status", "Status", COLUMN_TEXT, STATUS, 0 },
-    { NULL, "Line", COLUMN_TEXT, PLACE, NEEDS_ROOM },
+    { NULL, "Line", COLUMN_TEXT, PLACE, NEEDS_ROOM | GIVES_WAY },
     { NULL, "Your code", COLUMN_TEXT, USER_FRAME, 0 },
     { NULL, "", COLUMN_TEXT, MEMBER_TIME, VIEW_ONLY | FLOWS },
     { NULL, "", COLUMN_TEXT, MEMBER_THREAD, VIEW_ONLY | FLOWS },

@@ -290,7 +290,8 @@ static bool list_cells(void *context, uint64_t row)
         if (!column->key || i == name || cell.kind == CELL_NULL)
             continue;
         buffer_truncate(&value, 0);
-        cell.shown = NULL;
+        if (column->type != COLUMN_JSON)
+            cell.shown = NULL;
         cell_add_shown(&value, &cell, column->type);
         details_add(details, column->key, "%s", buffer_text(&value));
     }

@@ -25,7 +25,8 @@ enum {
     CALL,
     REASON,
     COUNT,
-    DOING
+    DOING,
+    TELLING_CALL
 };
 
 static const struct column columns[] = {
@@ -35,7 +36,7 @@ static const struct column columns[] = {
     { "thread", "Thread", COLUMN_ID, THREAD, 0 },
     { "name", "Name", COLUMN_TEXT, NAME, IS_NAME | NEEDS_ROOM },
     { "state", "State", COLUMN_TEXT, STATE, 0 },
-    { "total_ms", "Total ms", COLUMN_MS, TOTAL, 0 },
+    { "total_ms", "Total ms", COLUMN_MS, TOTAL, GIVES_WAY },
     { "cpu_ms", "CPU ms", COLUMN_MS, CPU, 0 },
     { "wait_ms", NULL, COLUMN_MS, WAITING, 0 },
     { "weight", "Weight", COLUMN_WEIGHT, WEIGHT, 0 },
@@ -43,7 +44,11 @@ static const struct column columns[] = {
     { "call", NULL, COLUMN_TEXT, CALL, 0 },
     { "reason", NULL, COLUMN_TEXT, REASON, 0 },
     { "count", NULL, COLUMN_COUNT, COUNT, 0 },
-    { NULL, "Where", COLUMN_TEXT, DOING, DESCRIBES },
+    { NULL, "Where", COLUMN_TEXT, DOING, PRINTED_ONLY },
+    /* The view has the two names apart, so that it can shorten each. */
+    { NULL, "Where", COLUMN_TEXT, FRAME, VIEW_ONLY | FLOWS },
+    { NULL, "", COLUMN_TEXT, TELLING_CALL, VIEW_ONLY | AFTER_ARROW },
+    { NULL, NULL, COLUMN_TEXT, DOING, VIEW_ONLY | DESCRIBES },
 };
 
 static const char *const states[THREAD_STATE_COUNT] = { "stuck", "running", "waiting", "idle" };
@@ -270,13 +275,31 @@ static struct cell name_cell(const struct row *row)
                          text_starts_with(name, prefix) ? name + strlen(prefix) : NULL);
 }
 
+/* The last call tells what the thread waits for, or which native code has most of its time. */
+static bool has_telling_call(const struct row *row)
+{
+    struct time_use use = row->figures.use;
+
+    return row->site.frame.name && row->site.call.name &&
+           (row->reason != WAIT_NONE || 2 * (use.native + use.native_cpu) > use.running);
+}
+
+/* Where the name of a wait has no room, its reason stands in. */
+static struct cell telling_call_cell(const struct table *table, const struct row *row,
+                                     struct arena *arena)
+{
+    struct cell call = site_frame_cell(table, row->site.call, arena);
+
+    return row->reason == WAIT_NONE || row->reason == WAIT_IDLE
+               ? call
+               : cell_shown_as(cell_text(wait_reason_name(row->reason)), call.shown);
+}
+
 static struct cell doing_cell(const struct table *table, const struct row *row, struct arena *arena)
 {
     struct cell frame = site_frame_cell(table, row->site.frame, arena);
 
-    if (!frame.shown || !row->site.call.name ||
-        (row->reason == WAIT_NONE &&
-         2 * (row->figures.use.native + row->figures.use.native_cpu) <= row->figures.use.running))
+    if (!frame.shown || !has_telling_call(row))
         return frame;
     return cell_text(arena_format(arena, "%s > %s", frame.shown,
                                   site_frame_cell(table, row->site.call, arena).shown));
@@ -320,6 +343,8 @@ static struct cell cell(const struct table *table, uint64_t index, unsigned fiel
         return cell_integer(row->figures.count);
     case DOING:
         return doing_cell(table, row, arena);
+    case TELLING_CALL:
+        return has_telling_call(row) ? telling_call_cell(table, row, arena) : cell_text(NULL);
     default:
         return site_frame_cell(table, row->site.frame, arena);
     }

@@ -228,7 +228,7 @@ static const struct column columns[] = {
     { "kind", "Kind", COLUMN_TEXT, KIND, NEEDS_ROOM },
     { "events", "Events", COLUMN_COUNT, EVENTS, 0 },
     { "name", "Name", COLUMN_TEXT, NAME, IS_NAME },
-    { "cost", "Cost", COLUMN_TEXT, COST, 0 },
+    { "cost", "Cost", COLUMN_TEXT, COST, DESCRIBES },
 };
 
 static const char *const statuses[] = { "seen", "not seen", "impossible", "unknown" };
@@ -264,7 +264,8 @@ static struct cell cell(const struct table *table, uint64_t row, unsigned field,
     case EVENTS:
         return cell_integer((int64_t)finding->events);
     case NAME:
-        return cell_text(finding->name);
+        /* Providers' names differ at their ends. */
+        return (struct cell){ CELL_TEXT, .text = finding->name, .keeps_end = true };
     default:
         return cell_in(cell_or(cell_text(finding->cost), NULL_NONE), TONE_FAINT);
     }
@@ -290,4 +291,5 @@ const struct table_type wprp_table = {
     .first_source = "exceptions",
     .missing_reason = missing_reason,
     .view.things = "requests",
+    .view.hints = "Enter details  f filter  / search",
 };

@@ -41,6 +41,21 @@ START_TEST(enter_goes_to_the_stacks_of_a_row)
 }
 END_TEST
 
+START_TEST(a_long_name_stays_whole_beside_the_reason_of_its_wait)
+{
+    static const struct act acts[] = {
+        { 1, "Shop.WarehouseInventory.ReserveEveryItemNow" ON_LOCK, .start_ms = 0, .end_ms = 500 },
+        { 0 },
+    };
+
+    screen_start((struct screen_setup){ 0 },
+                 test_format("%s --view threads", scripted_trace(acts, 500, true)));
+    const char *row = screen_wait_cursor("WarehouseInventory.ReserveEveryItemNow");
+    assert_contains(row, " lock");
+    screen_quit();
+}
+END_TEST
+
 Suite *threads_suite(void)
 {
     TCase *tests;
@@ -48,5 +63,6 @@ Suite *threads_suite(void)
 
     tcase_add_loop_test(tests, w_goes_to_the_holder_during_the_wait, 0, 2);
     tcase_add_loop_test(tests, enter_goes_to_the_stacks_of_a_row, 0, 2);
+    tcase_add_test(tests, a_long_name_stays_whole_beside_the_reason_of_its_wait);
     return suite;
 }

@@ -128,10 +128,12 @@ static struct line name_field(const struct start *start, struct line *line)
     return line_field(line, MIN(start->name_width, share) + 1);
 }
 
+/* The process has what the verdict leaves, up to a quarter of the screen. */
 static struct line process_field(const struct start *start, struct line *line)
 {
     line_put(line, STYLE_PLAIN, " ");
-    return line_field(line, MIN(start->process_width, COLS / 6) + 1);
+    int room = MIN(line_room(line) - VERDICT_WIDTH - 3, COLS / 4);
+    return line_field(line, MIN(start->process_width, MAX(room, COLS / 6)) + 1);
 }
 
 static void draw_process(const struct start *start, struct line *line, const struct target *target)

@@ -16,6 +16,7 @@ enum {
     GAP_WIDTH = 2,
     ARROW_WIDTH = 3,
     SHORTEST_TAIL = 14,
+    AMPLE_FLOW = 36,
 };
 
 /* One drawing of a table. The aligned columns come first, and those that flow take the rest. */
@@ -31,13 +32,16 @@ struct drawing {
     struct buffer text;
 };
 
-static void choose_columns(struct drawing *drawing, size_t scrolled)
+/* The columns that have one of the traits `unwanted` are left out. */
+static void choose_columns(struct drawing *drawing, size_t scrolled, unsigned unwanted)
 {
     const struct table_layout *layout = &drawing->rows->table->layout;
+    unwanted |= (drawing->width < NARROW_SCREEN ? NEEDS_ROOM : 0) |
+                (drawing->width < WIDE_SCREEN ? NEEDS_WIDTH : 0);
+    drawing->count = drawing->first_flowing = 0;
     for (size_t i = 0; i < layout->column_count; i++) {
         const struct column *column = &layout->columns[i];
-        if (!column->title || (column->traits & NEEDS_ROOM && drawing->width < NARROW_SCREEN) ||
-            (column->traits & NEEDS_WIDTH && drawing->width < WIDE_SCREEN))
+        if (!column->title || column->traits & unwanted)
             continue;
         if (column->traits & SCROLLS && scrolled > 0) {
             scrolled--;
@@ -83,15 +87,20 @@ static int width_of(struct drawing *drawing, const struct cell *cell, size_t at)
                        : shown_width(context->look, text_of(drawing, cell, at));
 }
 
+/* The tail is the last of several columns that flow. It has only the room that is left over. */
+static bool is_tail(const struct drawing *drawing, size_t at)
+{
+    return at > drawing->first_flowing && at + 1 == drawing->count &&
+           !(drawing->columns[at]->traits & AFTER_ARROW);
+}
+
 static void measure_row(struct drawing *drawing, uint64_t place, struct table_widths *seen)
 {
     struct arena arena = { 0 };
     int flow = 0;
     if (!table_rows_has(drawing->rows, place) || table_rows_is_member(drawing->rows, place))
         return;
-    for (size_t at = 0; at < drawing->count; at++) {
-        if (at > drawing->first_flowing && at + 1 == drawing->count)
-            break;
+    for (size_t at = 0; at < drawing->count && !is_tail(drawing, at); at++) {
         struct cell cell = table_rows_cell(drawing->rows, place, drawing->index[at], &arena);
         int width = width_of(drawing, &cell, at), *widest = &seen->of_column[drawing->index[at]];
         if (at >= drawing->first_flowing)
@@ -153,11 +162,15 @@ static int wanted_width(const struct drawing *drawing, const struct column *colu
     }
 }
 
-/* Figures are never cut. The widest text gives way, until what flows has nearly half the rest. */
-static void fit_widths(struct drawing *drawing, const struct table_widths *seen)
+/*
+ * Figures are never cut. The widest text is, until what flows has nearly half the rest, or a third
+ * if the row's name does not flow. Returns whether the columns had ample room.
+ */
+static bool fit_widths(struct drawing *drawing, const struct table_widths *seen)
 {
     int room = drawing->width - 1, text = 0, *widths = drawing->widths;
     size_t last_text = SIZE_MAX;
+    int kept = 11; /* twentieths of the room */
     for (size_t at = 0; at < drawing->first_flowing; at++) {
         const struct column *column = drawing->columns[at];
         widths[at] = wanted_width(drawing, column, seen->of_column[drawing->index[at]]);
@@ -167,10 +180,12 @@ static void fit_widths(struct drawing *drawing, const struct table_widths *seen)
         } else {
             text += widths[at];
             last_text = at;
+            kept = column->traits & IS_NAME && !(column->traits & NEEDS_ROOM) ? 14 : kept;
         }
     }
     bool has_flow = drawing->first_flowing < drawing->count;
-    int allowed = MAX(has_flow ? MAX(room * 11 / 20, room - seen->of_flow) : room, 0);
+    bool is_ample = room - text >= MIN(seen->of_flow, AMPLE_FLOW);
+    int allowed = MAX(has_flow ? MAX(room * kept / 20, room - seen->of_flow) : room, 0);
     if (!has_flow && last_text != SIZE_MAX && text < allowed)
         widths[last_text] += allowed - text;
     for (; text > allowed; text--) {
@@ -180,6 +195,7 @@ static void fit_widths(struct drawing *drawing, const struct table_widths *seen)
                 widest = at;
         widths[widest]--;
     }
+    return is_ample;
 }
 
 /* Columns that scroll keep their widths, and those that do not fit are left out. */
@@ -215,13 +231,14 @@ static bool shows_sorted_field(const struct drawing *drawing)
 static void lay_out(struct drawing *drawing, struct table_widths *seen, int height)
 {
     bool is_new = !seen->has_sample, scrolls = table_columns_with(drawing->rows->table, SCROLLS);
-    choose_columns(drawing, 0);
+    choose_columns(drawing, 0, 0);
     measure(drawing, seen, height);
-    if (!scrolls)
+    if (!scrolls && !fit_widths(drawing, seen)) {
+        choose_columns(drawing, 0, GIVES_WAY);
         fit_widths(drawing, seen);
+    }
     for (size_t tried = 0; scrolls; seen->scrolled = tried++) {
-        drawing->count = drawing->first_flowing = 0;
-        choose_columns(drawing, seen->scrolled);
+        choose_columns(drawing, seen->scrolled, 0);
         fit_scrolling(drawing, seen);
         if (!is_new || shows_sorted_field(drawing) || tried == MOST_COLUMNS)
             break;
@@ -341,6 +358,15 @@ static void put_joint(struct line *line, const struct column *column, bool is_fi
         line_fill(line, STYLE_PLAIN, " ", line->column + GAP_WIDTH);
 }
 
+/* Returns the least that the cell needs, with its arrow; see put_text(). */
+static int room_after_arrow(struct drawing *drawing, const struct cell *cell, size_t at)
+{
+    int width = width_of(drawing, cell, at);
+    if (cell->text && !cell->frame)
+        width = MIN(width, shown_width(drawing->context->look, cell->text));
+    return width ? width + ARROW_WIDTH : 0;
+}
+
 static void put_flowing(struct drawing *drawing, struct line *line, uint64_t row,
                         struct arena *arena)
 {
@@ -350,21 +376,19 @@ static void put_flowing(struct drawing *drawing, struct line *line, uint64_t row
     for (size_t at = drawing->first_flowing; at < drawing->count; at++)
         cells[at] = table_rows_cell(drawing->rows, place, drawing->index[at], arena);
     for (size_t at = drawing->first_flowing; at < drawing->count; at++) {
-        bool is_tail = !is_first && at + 1 == drawing->count;
+        bool is_last = !is_first && is_tail(drawing, at);
         if (drawing->columns[at]->traits & HAS_FOLD_MARK && drawing->list->foldout)
             list_put_marker(drawing->list, line, row);
-        if (!*text_of(drawing, &cells[at], at) || (is_tail && line_room(line) <= SHORTEST_TAIL))
+        if (!*text_of(drawing, &cells[at], at) || (is_last && line_room(line) <= SHORTEST_TAIL))
             continue;
         put_joint(line, drawing->columns[at], is_first);
         is_first = false;
 
         struct line part = *line;
         /* A long tail stays out of the cursor's bar, or each move would send it twice more. */
-        part.is_selected &= !is_tail || drawing->width < WIDE_SCREEN;
-        int next = at + 1 < drawing->count && drawing->columns[at + 1]->traits & AFTER_ARROW
-                       ? width_of(drawing, &cells[at + 1], at + 1)
-                       : 0;
-        part.end -= next ? MIN(next + ARROW_WIDTH, line_room(line) / 2) : 0;
+        part.is_selected &= !is_last || drawing->width < WIDE_SCREEN;
+        if (at + 1 < drawing->count && drawing->columns[at + 1]->traits & AFTER_ARROW)
+            part.end -= MIN(room_after_arrow(drawing, &cells[at + 1], at + 1), line_room(line) / 2);
         put_cell(drawing, &part, &cells[at], at, place);
         line->column = part.is_selected == line->is_selected ? part.column : line->end;
     }

@@ -44,6 +44,8 @@ void view_add_title(struct buffer *out, const char *name)
 {
     if (strcmp(name, "gcs") == 0)
         buffer_add_text(out, "GCs");
+    else if (strcmp(name, "wprp") == 0)
+        buffer_add_text(out, "WPRP");
     else
         buffer_format(out, "%c%s", toupper((unsigned char)name[0]), name + 1);
 }
