@@ -48,8 +48,8 @@ void document_close(struct document *document);
 /*
  * Reads an excerpt of so many bytes of a large file, to show while the file is read as another
  * document. Only the source that it serves means anything in it, and its warnings mean nothing.
- * Returns NULL if the file is small, packed, not of a fit format or unreadable; if the excerpt
- * would not serve `wanted`; or if it is cancelled.
+ * Returns NULL if the file is small, packed, not of a fit format or unreadable; if `wanted` names
+ * another source; or if it is cancelled.
  */
 struct document *document_open_excerpt(const char *path, const struct source_choice *wanted,
                                        uint64_t bytes, struct progress *progress);

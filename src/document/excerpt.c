@@ -46,8 +46,7 @@ struct document *document_open_excerpt(const char *path, const struct source_cho
         document->trace.format = document->format->name;
         document->recording =
             recording_new(&document->trace, document->events, input_name(document->input));
-        if (recording_read(document->recording, wanted, progress, &ignored) &&
-            document_excerpt_serves(document, wanted))
+        if (recording_read(document->recording, wanted, progress, &ignored))
             return document;
     }
     document_close(document);
