@@ -154,10 +154,9 @@ static void tally_owner(struct tally *tally, const struct tracks *tracks, const 
     }
 }
 
-bool ender_find_owner(const struct tracks *tracks, struct wait_row *row)
+bool ender_find_owner(const struct tracks *tracks, struct map *by_tid, struct wait_row *row)
 {
     struct tally tally = { 0 };
-    struct map by_tid = { 0 };
 
     for (size_t i = 0, count; i < row->waits.count; i++) {
         const struct wait *wait = &row->waits.items[i];
@@ -169,17 +168,16 @@ bool ender_find_owner(const struct tracks *tracks, struct wait_row *row)
             };
             if (ender.tid == 0)
                 continue;
-            for (uint32_t t = by_tid.count ? NONE : 0; t < tracks->list.count; t++)
-                map_put(&by_tid, (uint64_t)tracks->list.items[t].tid, t);
+            for (uint32_t t = by_tid->count ? NONE : 0; t < tracks->list.count; t++)
+                map_put(by_tid, (uint64_t)tracks->list.items[t].tid, t);
 
-            uint32_t owner = map_get(&by_tid, (uint64_t)ender.tid);
+            uint32_t owner = map_get(by_tid, (uint64_t)ender.tid);
             /* The thread alone is the answer only if nothing shows what it did. */
             tally_add(&tally, NONE, 0, ender);
             if (owner != NONE && tracks->has_running)
                 tally_owner(&tally, tracks, &tracks->list.items[owner], row->site, ender);
         }
     }
-    map_free(&by_tid);
     return tally_conclude(&tally, row) && (row->ender.site != NONE || !tracks->has_running);
 }
 

@@ -7,7 +7,8 @@
 /* These two go by events, in time that grows with the row's waits. They return false without any.
  */
 bool ender_find_waker(const struct tracks *tracks, struct wait_row *row);
-bool ender_find_owner(const struct tracks *tracks, struct wait_row *row);
+/* `by_tid` starts empty, and serves all rows of the same tracks. */
+bool ender_find_owner(const struct tracks *tracks, struct map *by_tid, struct wait_row *row);
 
 /*
  * Goes by what other threads did during the waits, in a few passes over all stretches. It also

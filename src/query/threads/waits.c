@@ -257,6 +257,7 @@ static int heaviest_first(const void *first, const void *second)
 /* No request waits for work, so a semaphore that it waits on limits something. */
 static void find_enders(const struct tracks *tracks, struct waits *waits)
 {
+    struct map by_tid = { 0 };
     unsigned inferences = 0;
 
     for (size_t i = 0; i < waits->rows.count; i++) {
@@ -267,13 +268,15 @@ static void find_enders(const struct tracks *tracks, struct waits *waits)
 
         row->is_contended = row->reason == WAIT_LOCK ||
                             (row->reason == WAIT_SEMAPHORE && 2 * row->request_ms > row->total_ms);
-        if (row->count == 0 || (row->reason == WAIT_LOCK && ender_find_owner(tracks, row)) ||
+        if (row->count == 0 ||
+            (row->reason == WAIT_LOCK && ender_find_owner(tracks, &by_tid, row)) ||
             ender_find_waker(tracks, row))
             continue;
         if (may_be_lock && tracks->has_running && tracks->source->has_times &&
             stack->site_slot != stack->owner_slot && inferences++ < MOST_INFERENCES)
             ender_infer_holder(tracks, row);
     }
+    map_free(&by_tid);
 }
 
 /* Returns the time after which three waits still ended. One that began earlier was overtaken. */
@@ -325,16 +328,15 @@ static bool has_mutexes(const struct trace *trace)
     return false;
 }
 
-static bool may_be_mutex(const struct tracks *tracks, const struct site *site)
+static bool is_on_handle(const struct tracks *tracks, const struct site *site)
 {
     struct frame call = tracks_frame(tracks, tracks->sites.stacks[site->slot].call);
 
-    return call.name && strcmp(call.type, "System.Threading.WaitHandle") == 0 &&
-           has_mutexes(tracks->trace);
+    return call.name && strcmp(call.type, "System.Threading.WaitHandle") == 0;
 }
 
 /* Returns whether all the row's threads wait for good on what the user may have made a lock of. */
-static bool is_halted(const struct tracks *tracks, const struct wait_row *row)
+static bool is_halted(const struct tracks *tracks, const struct wait_row *row, bool has_mutex)
 {
     const struct wait *waits = row->waits.items;
     const struct site *site = &tracks->sites.list.items[row->site];
@@ -343,25 +345,33 @@ static bool is_halted(const struct tracks *tracks, const struct wait_row *row)
     for (size_t i = 0; is_so && i < row->waits.count; i++)
         is_so = waits[i].is_open && waits[i].is_steady &&
                 !(tracks->sites.stacks[waits[i].slot].facts & FACT_IN_MAIN);
-    return is_so && (row->reason == WAIT_SEMAPHORE || may_be_mutex(tracks, site));
+    return is_so && (row->reason == WAIT_SEMAPHORE || (has_mutex && is_on_handle(tracks, site)));
 }
 
-/* One such method is a consumer. Two of one class have most likely taken two locks crosswise.
+/*
+ * One such method is a consumer. Two of one class have most likely taken two locks crosswise.
+ * Returns, by row, whether it is one of those.
  */
-static bool is_crossed(const struct tracks *tracks, const struct waits *waits,
-                       const struct wait_row *row)
+static bool *find_crossed(const struct tracks *tracks, const struct waits *waits)
 {
-    const struct site *sites = tracks->sites.list.items;
+    bool *is_crossed = allocate(waits->rows.count, sizeof *is_crossed);
+    bool has_mutex = has_mutexes(tracks->trace);
+    struct intern types = { 0 };
+    struct map first_rows = { 0 }; /* by type and reason */
 
-    if (!is_halted(tracks, row))
-        return false;
-    for (const struct wait_row *other = waits->rows.items;
-         other < waits->rows.items + waits->rows.count; other++)
-        if (other != row && other->reason == row->reason && is_halted(tracks, other) &&
-            strcmp(tracks_frame(tracks, sites[other->site].frame).type,
-                   tracks_frame(tracks, sites[row->site].frame).type) == 0)
-            return true;
-    return false;
+    for (uint32_t i = 0; i < waits->rows.count; i++) {
+        const struct wait_row *row = &waits->rows.items[i];
+        if (!is_halted(tracks, row, has_mutex))
+            continue;
+        const char *type = tracks_frame(tracks, tracks->sites.list.items[row->site].frame).type;
+        uint64_t key = key_of_pair(intern_add(&types, bytes_of_text(type)), row->reason);
+        uint32_t first = map_get_or_put(&first_rows, key, i);
+        if (first != i)
+            is_crossed[first] = is_crossed[i] = true;
+    }
+    intern_free(&types);
+    map_free(&first_rows);
+    return is_crossed;
 }
 
 /*
@@ -418,11 +428,12 @@ static void find_stuck(const struct tracks *tracks, struct waits *waits)
 {
     bool is_deadlock_likely = may_be_deadlock(tracks, waits);
     bool has_consumers = blocks_on_channels(tracks->trace);
+    bool *is_crossed = find_crossed(tracks, waits);
     unsigned mains = 0;
 
     for (size_t i = 0; i < waits->rows.count; i++) {
         struct wait_row *row = &waits->rows.items[i];
-        bool is_all_stuck = is_crossed(tracks, waits, row);
+        bool is_all_stuck = is_crossed[i];
         double overtaking_ms = overtaking_time(row);
 
         for (size_t k = 0; k < row->waits.count; k++) {
@@ -446,6 +457,7 @@ static void find_stuck(const struct tracks *tracks, struct waits *waits)
             (row->threads > 1 && tracks->list.items[row->heaviest_track].is_in_pool))
             row->background_ms = 0;
     }
+    free(is_crossed);
 }
 
 /* One site that may read a channel is its consumer. Of several, any may hang, so all are told of.
