@@ -12,11 +12,14 @@ void source_free(struct source *source)
 {
     if (!source)
         return;
+    if (source->memo)
+        source->free_memo(source->memo);
     free(source->name);
     free(source->unit);
     stacks_free(&source->stacks);
     ARRAY_FREE(source->samples);
     ARRAY_FREE(source->label_sets);
+    buffer_free(&source->packed);
     warnings_free(&source->warnings);
     free(source);
 }

@@ -2,6 +2,7 @@
 #ifndef STACKDIVE_MODEL_SOURCE_H
 #define STACKDIVE_MODEL_SOURCE_H
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "model/stacks.h"
 
@@ -32,7 +33,13 @@ struct source {
      * move.
      */
     ARRAY(uint32_t) label_sets;
+    /* A reader may leave the samples of a variant packed; document_source() then unpacks them. */
+    struct buffer packed;
+    size_t packed_count;
     struct warnings warnings; /* what a reader of this source in particular must know */
+    /* What the last query left for the next. It is opaque here, and goes with the source. */
+    struct query_memo *memo;
+    void (*free_memo)(struct query_memo *memo);
 };
 
 struct source *source_new(const char *name, const char *unit);

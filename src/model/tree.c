@@ -1,5 +1,7 @@
 #include "model/tree.h"
 
+#include <stdatomic.h>
+
 void tree_allocate(struct tree *tree, uint32_t count)
 {
     tree->count = count;
@@ -38,9 +40,23 @@ uint32_t *tree_depths(const struct tree *tree)
     return depths;
 }
 
-void tree_free(struct tree *tree)
+struct tree tree_share(struct tree *tree)
 {
-    frames_free(&tree->frames);
+    if (!tree->sharers) {
+        tree->sharers = allocate(1, sizeof *tree->sharers);
+        atomic_init(tree->sharers, 1);
+    }
+    atomic_fetch_add(tree->sharers, 1);
+
+    struct tree twin = *tree;
+    twin.frames = frames_copy(&tree->frames);
+    twin.first_time = NULL;
+    twin.times = NULL;
+    return twin;
+}
+
+static void free_nodes(struct tree *tree)
+{
     free(tree->parent);
     free(tree->end);
     free(tree->frame);
@@ -52,6 +68,14 @@ void tree_free(struct tree *tree)
     free(tree->elapsed_ms);
     free(tree->cpu);
     free(tree->unknown);
+    free((void *)tree->sharers);
+}
+
+void tree_free(struct tree *tree)
+{
+    if (!tree->sharers || atomic_fetch_sub(tree->sharers, 1) == 1)
+        free_nodes(tree);
+    frames_free(&tree->frames);
     free(tree->first_time);
     free(tree->times);
     *tree = (struct tree){ 0 };

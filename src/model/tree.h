@@ -25,7 +25,8 @@ struct tree {
     uint32_t *parent; /* NONE for ROOT */
     uint32_t *end;
     uint32_t *frame;
-    double *self, *total;
+    double *self; /* read it with tree_self(), since a tree of calls can do without */
+    double *total;
     uint8_t *flags; /* enum node_flag */
     bool ranks_only_code; /* a list by name leaves out its processes and threads */
 
@@ -40,6 +41,8 @@ struct tree {
      */
     uint32_t *first_time;
     struct timed_weight *times;
+
+    _Atomic(uint32_t) *sharers; /* how many trees have these very nodes; NULL for one */
 };
 
 /* Makes the required arrays, zeroed, for `count` nodes with ROOT among them. */
@@ -48,6 +51,11 @@ void tree_allocate(struct tree *tree, uint32_t count);
 void tree_link(struct tree *tree);
 /* Fills `total` from `self`. */
 void tree_sum_totals(struct tree *tree);
+/*
+ * Returns a tree with the same nodes, which neither may change from then on. Each has frames and
+ * times of its own, so the new one has no times yet. Any thread may free either.
+ */
+struct tree tree_share(struct tree *tree);
 void tree_free(struct tree *tree);
 
 static inline const char *tree_name(const struct tree *tree, uint32_t node)
@@ -58,6 +66,15 @@ static inline const char *tree_name(const struct tree *tree, uint32_t node)
 static inline bool tree_is_owner(const struct tree *tree, uint32_t node)
 {
     return frame_kind_is_owner(frames_kind(&tree->frames, tree->frame[node]));
+}
+
+/* Unless calls were folded into it, a call weighs 1, which is not worth storing millions of times.
+ */
+static inline double tree_self(const struct tree *tree, uint32_t node)
+{
+    if (tree->self)
+        return tree->self[node];
+    return node == 0 || tree_is_owner(tree, node) ? 0 : tree->merged ? tree->merged[node] : 1;
 }
 
 static inline bool tree_has_children(const struct tree *tree, uint32_t node)

@@ -109,7 +109,7 @@ static void count_chosen(struct survey *survey, uint32_t node, uint32_t *counted
     const struct tree *tree = survey->tree;
     struct tally *own = tally_of(survey, node);
 
-    callers->self += tree->self[node];
+    callers->self += tree_self(tree, node);
     if (node >= *counted_until) {
         *counted_until = tree->end[node];
         callers->total += tree->total[node];
@@ -251,7 +251,7 @@ bool callers_locate(const struct tree *tree, struct texts words, struct callers 
 
     *callers = (struct callers){ .node = NONE };
     if (occurrences)
-        occurrences->share = allocate(tree->count, sizeof *occurrences->share);
+        occurrences->share = reallocate(NULL, tree->count, sizeof *occurrences->share);
     find_names_in_tree(&survey);
     for (size_t i = 0; ok && i < words.count; i++)
         ok = choose(&survey, words.items[i], error);

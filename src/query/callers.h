@@ -32,7 +32,8 @@ void callers_free(struct callers *callers);
 
 /* The nodes that callers and callees were counted from. */
 struct occurrences {
-    double *share; /* by node, from a chosen frame down: the weight that the frame has through it */
+    /* By node, and set only from a chosen frame down: the weight that the frame has through it. */
+    double *share;
     ARRAY(uint32_t) starts, callees;
 };
 

@@ -94,7 +94,7 @@ static void find_candidates(struct search *search, enum target target)
             bool stops =
                 !is_thread && (target == TARGET_CALLEE || search->is_own[tree->frame[node]]);
 
-            if (target == TARGET_LEAF ? !stops && !is_thread && tree->self[node] > 0 : stops)
+            if (target == TARGET_LEAF ? !stops && !is_thread && tree_self(tree, node) > 0 : stops)
                 ARRAY_PUSH(search->candidates, node);
             node = stops ? tree->end[node] : node + 1;
         }
@@ -113,7 +113,7 @@ static double list_branches(struct search *search, enum target target)
         uint32_t node = search->candidates.items[i];
         uint32_t at =
             map_get_or_put(&by_frame, tree->frame[node], (uint32_t)search->branches.count);
-        double weight = target == TARGET_LEAF ? MIN(tree->self[node], weight_of(search, node))
+        double weight = target == TARGET_LEAF ? MIN(tree_self(tree, node), weight_of(search, node))
                                               : weight_of(search, node);
 
         if (at == search->branches.count)
@@ -154,7 +154,7 @@ static void enter_branch(struct search *search, uint32_t frame, enum target targ
         uint32_t node = search->candidates.items[i];
         if (tree->frame[node] == frame) {
             ARRAY_PUSH(search->nodes, node);
-            total += target == TARGET_LEAF ? tree->self[node] : tree->total[node];
+            total += target == TARGET_LEAF ? tree_self(tree, node) : tree->total[node];
         }
     }
     ARRAY_PUSH(search->steps, (struct hot_step){ frame, total });

@@ -1,6 +1,6 @@
 #include "query/paths.h"
 
-enum { PATHS_PER_CHECK = 1 << 12 };
+enum { PATHS_PER_CHECK = 1 << 12, UNHASHED_CHILDREN = 4 };
 
 struct sibling {
     double rank;
@@ -19,15 +19,24 @@ struct paths paths_new(uint32_t root_frame)
 uint32_t paths_child(struct paths *paths, uint32_t parent, uint32_t frame)
 {
     uint32_t fresh = paths_count(paths);
-    uint32_t child = paths->list.items[parent].first_child;
 
-    if (child == 0)
-        child = paths->list.items[parent].first_child = fresh;
-    else if (paths->list.items[child].frame != frame)
-        child = map_get_or_put(&paths->later_children, key_of_pair(parent, frame), fresh);
-    if (child == fresh)
-        ARRAY_PUSH(paths->list, (struct path){ .parent = parent, .frame = frame });
-    return child;
+    ARRAY_RESERVE(paths->list, (size_t)fresh + 1);
+    struct path *list = paths->list.items;
+    uint32_t *link = &list[parent].first_child;
+    for (int passed = 0; *link != 0; passed++, link = &list[*link].next_sibling) {
+        if (list[*link].frame == frame)
+            return *link;
+        if (passed == UNHASHED_CHILDREN - 1) {
+            uint32_t child =
+                map_get_or_put(&paths->later_children, key_of_pair(parent, frame), fresh);
+            if (child != fresh)
+                return child;
+            link = &list[*link].next_sibling;
+            break;
+        }
+    }
+    list[paths->list.count++] = (struct path){ parent, frame, .next_sibling = *link };
+    return *link = fresh;
 }
 
 void paths_free(struct paths *paths)
@@ -52,8 +61,9 @@ static int highest_first(const void *first, const void *second)
 static int by_name(const void *first, const void *second)
 {
     const struct sibling *a = first, *b = second;
+    int order = strcmp(a->name, b->name);
 
-    return strcmp(a->name, b->name);
+    return order ? order : COMPARE(a->path, b->path);
 }
 
 /* Most nodes that branch have two or three children, for which qsort() is mostly overhead. */
@@ -91,22 +101,17 @@ static void sort_siblings(struct sibling *siblings, size_t count, const struct p
     }
 }
 
-/* Chains the wanted children of each path through `next`, and gives the size of each subtree. */
-static uint32_t *link_and_measure(struct paths *paths, const bool *wanted, uint32_t *next)
+/* Returns the size of each subtree without the paths that get no number, and NONE for those. */
+static uint32_t *measure(const struct paths *paths, const bool *wanted)
 {
-    struct path *list = paths->list.items;
+    const struct path *list = paths->list.items;
     uint32_t *size = allocate(paths_count(paths), sizeof *size);
 
-    for (uint32_t path = 0; path < paths_count(paths); path++)
-        list[path].first_child = 0;
     for (uint32_t path = paths_count(paths); path-- > 1;) {
-        if (size[path] == 0 && wanted && !wanted[path]) {
+        if (size[path] == 0 && wanted && !wanted[path])
             size[path] = NONE;
-            continue;
-        }
-        size[list[path].parent] += ++size[path];
-        next[path] = list[list[path].parent].first_child;
-        list[list[path].parent].first_child = path;
+        else
+            size[list[path].parent] += ++size[path];
     }
     return size;
 }
@@ -118,12 +123,11 @@ uint32_t *paths_number(struct paths *paths, const struct frames *frames, const d
     ARRAY(struct sibling) siblings = { 0 };
 
     map_free(&paths->later_children);
-    uint32_t *next = allocate(paths_count(paths), sizeof *next);
     /* A path's size is replaced by its number when its parent's turn comes. */
-    uint32_t *number = link_and_measure(paths, wanted, next);
+    uint32_t *number = measure(paths, wanted);
 
     number[0] = 0;
-    for (uint32_t path = 0; path < paths_count(paths); path++) {
+    for (uint32_t path = 0, count = paths_count(paths); path < count; path++) {
         uint32_t child = list[path].first_child, position = number[path] + 1;
 
         if (path % PATHS_PER_CHECK == 0 && progress_cancelled(progress)) {
@@ -133,12 +137,13 @@ uint32_t *paths_number(struct paths *paths, const struct frames *frames, const d
         }
         if (child == 0)
             continue;
-        if (next[child] == 0) {
-            number[child] = position;
+        if (list[child].next_sibling == 0) {
+            number[child] = number[child] == NONE ? NONE : position;
             continue;
         }
-        for (siblings.count = 0; child != 0; child = next[child])
-            ARRAY_PUSH(siblings, (struct sibling){ .rank = rank[child], .path = child });
+        for (siblings.count = 0; child != 0; child = list[child].next_sibling)
+            if (number[child] != NONE)
+                ARRAY_PUSH(siblings, (struct sibling){ .rank = rank[child], .path = child });
         sort_siblings(siblings.items, siblings.count, list, frames);
         for (size_t i = 0; i < siblings.count; i++) {
             uint32_t size = number[siblings.items[i].path];
@@ -147,7 +152,6 @@ uint32_t *paths_number(struct paths *paths, const struct frames *frames, const d
         }
     }
     ARRAY_FREE(siblings);
-    free(next);
     return number;
 }
 

@@ -1,6 +1,6 @@
 /*
  * A tree under construction: distinct paths of frames, each with a greater id than its parent.
- * Most paths have one child, which is found without hashing.
+ * Most paths have few children, and the first few are found without hashing.
  */
 #ifndef STACKDIVE_QUERY_PATHS_H
 #define STACKDIVE_QUERY_PATHS_H
@@ -10,7 +10,7 @@
 
 struct path {
     uint32_t parent, frame;
-    uint32_t first_child; /* 0: none */
+    uint32_t first_child, next_sibling; /* 0: none */
 };
 
 struct paths {

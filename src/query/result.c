@@ -2,6 +2,7 @@
 
 #include "query/calls/call_query.h"
 #include "query/filter/operation_filter.h"
+#include "query/samples/memo.h"
 #include "query/samples/reshape.h"
 #include "query/samples/sample_query.h"
 #include "query/unique/unique.h"
@@ -32,8 +33,14 @@ static struct query merging_part_of(const struct query *query)
 }
 
 /* Turns a tree of calls into weighed stacks, in which a node's number is its slot. */
-static struct weighed weigh_nodes(const struct tree *tree, struct stacks *stacks)
+static struct weighed weigh_nodes(struct tree *tree, struct stacks *stacks)
 {
+    /* Millions of calls need the room of what is not read here. */
+    free(tree->total);
+    free(tree->end);
+    free(tree->call);
+    tree->total = NULL;
+    tree->end = tree->call = NULL;
     ARRAY_RESERVE(stacks->list, tree->count);
     for (uint32_t node = 1; node < tree->count; node++) {
         uint32_t parent = tree->parent[node];
@@ -42,8 +49,8 @@ static struct weighed weigh_nodes(const struct tree *tree, struct stacks *stacks
 
     struct weighed weighed = weighed_new(stacks);
     for (uint32_t node = 0; node < tree->count; node++) {
-        weighed.weight[node] = tree->self[node];
-        set_mark(&weighed, node, tree->self[node] != 0 ? MARK_SAMPLED : 0);
+        weighed.weight[node] = tree_self(tree, node);
+        set_mark(&weighed, node, tree_self(tree, node) != 0 ? MARK_SAMPLED : 0);
     }
     weighed_mark_live(&weighed);
     return weighed;
@@ -139,6 +146,11 @@ static bool run_on_samples(struct document *document, const struct query *query,
                            struct progress *progress, struct error *error)
 {
     const struct source_choice *choice = &query->selection.source;
+
+    /* The pass for another source needs the room. */
+    if (extras->keys)
+        memo_drop_others(
+            document, trace_find_source(&document->trace, document_source_name(document, choice)));
     struct document *read =
         choice->with_lines ? document_with_lines(document, choice, progress, error) : document;
     const struct source *source = read ? query_source(read, query, progress, error) : NULL;

@@ -22,6 +22,15 @@ struct result {
     struct warnings warnings; /* of the source and the query; the trace keeps its own */
 };
 
+/*
+ * Two queries of one source have equal keys for a stage when they agree in all that it depends on.
+ * options/stage_keys.h makes them.
+ */
+struct stage_keys {
+    const char *samples; /* which are selected */
+    const char *tree; /* as it is before a uniqueness mode; NULL equals no other */
+};
+
 /* What only some callers need, because it costs time or memory. */
 struct result_extras {
     bool times; /* fill tree.times */
@@ -34,6 +43,11 @@ struct result_extras {
      * NONE where the query leaves it out. The caller frees it.
      */
     uint32_t **node_of_slot;
+    /*
+     * For samples: takes over the stages of the last query with keys, where those are equal, and
+     * leaves its own for the next. That changes no result.
+     */
+    const struct stage_keys *keys;
 };
 
 /* Returns the source that the query weighs, as document_source() does, tidied or not. */

@@ -30,7 +30,7 @@ struct name_tally {
 
 static void count_node(struct name_tally *name, const struct tree *tree, uint32_t node)
 {
-    double self = tree->self[node], total = tree->total[node];
+    double self = tree_self(tree, node), total = tree->total[node];
 
     name->self += self;
     if (name->best_node == 0 || self > name->best_self ||
@@ -63,10 +63,10 @@ struct top top_of(const struct tree *tree)
                        (struct top_row){ frame, name->best_node, frames_name(&tree->frames, frame),
                                          name->self, name->total, name->cpu, name->unknown });
     }
-    if (tree->self[0] != 0)
+    if (tree_self(tree, 0) != 0)
         ARRAY_PUSH(top.rows, (struct top_row){ .frame = tree->frame[0],
                                                .name = tree_name(tree, 0),
-                                               .self = tree->self[0],
+                                               .self = tree_self(tree, 0),
                                                .total = tree->total[0],
                                                .cpu = tree->cpu ? tree->cpu[0] : 0,
                                                .unknown = tree->unknown ? tree->unknown[0] : 0 });

@@ -90,7 +90,7 @@ static void find_known_places(struct search *search)
 /* Returns a frame's self weight, with that of the children which only name a kind of time. */
 static double own_weight(const struct tree *tree, uint32_t node)
 {
-    double weight = tree->self[node];
+    double weight = tree_self(tree, node);
     for (uint32_t child = node + 1; child < tree->end[node]; child = tree->end[child])
         if (frames_kind(&tree->frames, tree->frame[child]) == FRAME_TIME_KIND)
             weight += tree->total[child];
@@ -230,9 +230,9 @@ static void weigh_perf_walks(struct search *search)
         struct frame frame = frames_get(&tree->frames, tree->frame[node]);
         walks[node] = perf_walk_step(walks[tree->parent[node]], &frame);
         if (walks[node].frames == 0)
-            search->frameless += tree->self[node];
+            search->frameless += tree_self(tree, node);
         else if (perf_walk_is_broken(walks[node]))
-            search->cut_short += tree->self[node];
+            search->cut_short += tree_self(tree, node);
     }
     free(walks);
 }

@@ -280,7 +280,7 @@ static void fill_row(struct tree_printer *printer, struct cell *cells)
     cells[AT_DEPTH] = cell_integer(printer->walk.depth);
     cells[AT_NAME] = cell_text(printer->frame.name);
     cells[AT_NAME].frame = &printer->frame;
-    cells[AT_SELF] = cells[AT_SHOWN_SELF] = cell_number(tree->self[node]);
+    cells[AT_SELF] = cells[AT_SHOWN_SELF] = cell_number(tree_self(tree, node));
     cells[AT_TOTAL] = cells[AT_SHOWN_TOTAL] = cell_number(tree->total[node]);
     cells[AT_COUNT] = cell_integer(tree->merged ? tree->merged[node] : 1);
     cells[AT_MATCH] = flag_cell(flags, NODE_MATCH);

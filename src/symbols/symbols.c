@@ -13,6 +13,7 @@ struct symbols {
 
     char *path;
     struct search *search;
+    uint32_t revision; /* how often something was forgotten */
 
     struct intern identities; /* a binary's id is that of its identity */
     ARRAY(struct binary *) binaries;
@@ -69,6 +70,7 @@ void symbols_use_path(struct symbols *symbols, const char *symbol_path)
     if (symbols->path && strcmp(symbols->path, symbol_path) == 0)
         return;
     forget_path(symbols);
+    symbols->revision++;
     symbols->path = copy_text(symbol_path);
     symbols->search = search_new(symbols->input, symbol_path);
 }
@@ -166,7 +168,16 @@ void symbols_retry(struct symbols *symbols, uint32_t id)
     if (symbols->binaries.items[id]->finding.kind != FOUND_PDB) {
         forget(symbols->binaries.items[id]);
         search_forgive_servers(symbols->search);
+        symbols->revision++;
     }
+}
+
+uint64_t symbols_revision(const struct symbols *symbols)
+{
+    uint32_t damaged = 0;
+    for (size_t i = 0; symbols && i < symbols->binaries.count; i++)
+        damaged += symbols->binaries.items[i]->line_trouble != NULL;
+    return symbols ? key_of_pair(symbols->revision, damaged) : 0;
 }
 
 static void note_damage(struct binary *binary, const struct error *error)

@@ -36,6 +36,8 @@ bool symbols_search(struct symbols *symbols, uint32_t id, struct progress *progr
                     struct error *error);
 /* Unless the PDB was found, lets the next search start anew, even at servers that were down. */
 void symbols_retry(struct symbols *symbols, uint32_t id);
+/* Returns a number that changes when what was told of a binary may not hold. Accepts NULL. */
+uint64_t symbols_revision(const struct symbols *symbols);
 
 /*
  * Finds the innermost location of an address in one of the trace's images, among the symbols that

@@ -49,12 +49,13 @@ static bool tally_tree(struct tallies *tallies, const struct tree *tree, struct 
             node == 0 ? TAG_STATE_EMPTY
                       : tagger_step(tallies->tagger, states[tree->parent[node]], tree->frame[node]);
         ok = node % 1024 || progress_update(progress, node, error);
-        if (tree->self[node] == 0)
+        if (tree_self(tree, node) == 0)
             continue;
         uint32_t tag = tagger_conclude(tallies->tagger, states[node]);
         ARRAY_EXTEND(tallies->list, tagger_tag_count(tallies->tagger));
-        *(tag == NONE ? &tallies->untagged : &tallies->list.items[tag].self) += tree->self[node];
-        tallies->unsure += states[node].is_unsure ? tree->self[node] : 0;
+        *(tag == NONE ? &tallies->untagged : &tallies->list.items[tag].self) +=
+            tree_self(tree, node);
+        tallies->unsure += states[node].is_unsure ? tree_self(tree, node) : 0;
     }
     free(states);
     return ok;

@@ -64,9 +64,9 @@ const char *folded_of_tree(const struct tree *tree)
             buffer_format(&stack, "%s%s", tree->parent[node] ? ";" : "", tree_name(tree, node));
             sizes[node] = stack.size;
         }
-        if (tree->self[node] != 0)
+        if (tree_self(tree, node) != 0)
             buffer_format(&lines, "%s %s\n", node ? buffer_text(&stack) : "ROOT",
-                          number_plain(tree->self[node], 2).text);
+                          number_plain(tree_self(tree, node), 2).text);
     }
     free(sizes);
     buffer_free(&stack);

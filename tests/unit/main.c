@@ -54,6 +54,7 @@ Suite *recognition_suite(void);
 Suite *records_suite(void);
 Suite *region_search_suite(void);
 Suite *relations_suite(void);
+Suite *reuse_suite(void);
 Suite *routes_suite(void);
 Suite *sampled_suite(void);
 Suite *speedscope_suite(void);
@@ -135,6 +136,7 @@ static suite_maker *const suites[] = {
     records_suite,
     region_search_suite,
     relations_suite,
+    reuse_suite,
     routes_suite,
     sampled_suite,
     speedscope_suite,

@@ -20,27 +20,34 @@ static uint64_t key_of(const struct scene *scene, uint32_t parent_place, uint32_
     return scene_is_calls(scene) ? identity : hash_number(identity + parent_place);
 }
 
+/* Returns 0 for a node that has no place yet. */
+static uint32_t known_place(const struct places *places, uint32_t node)
+{
+    uint32_t place = map_get(&places->of_node, node);
+    return place == NONE ? 0 : place;
+}
+
 uint32_t places_of_node(struct places *places, uint32_t node)
 {
     const struct scene *scene = places->scene;
     ARRAY(uint32_t) unplaced = { 0 };
-    for (uint32_t step = node; step != 0 && !places->of_node[step];
+    for (uint32_t step = node; step != 0 && !known_place(places, step);
          step = scene->tree->parent[step])
         ARRAY_PUSH(unplaced, step);
 
     while (unplaced.count > 0) {
         uint32_t step = unplaced.items[--unplaced.count];
-        uint32_t parent = places->of_node[scene->tree->parent[step]];
+        uint32_t parent = known_place(places, scene->tree->parent[step]);
         uint32_t place = map_get_or_put(&places->by_key, key_of(scene, parent, step),
                                         (uint32_t)places->list.count);
         if (place == places->list.count)
             ARRAY_PUSH(places->list,
                        (struct place){ .parent = parent, .identity = scene_identity(scene, step) });
         places->list.items[place].node = step;
-        places->of_node[step] = place;
+        map_put(&places->of_node, step, place);
     }
     ARRAY_FREE(unplaced);
-    return places->of_node[node];
+    return known_place(places, node);
 }
 
 static void remember_fold(void *context, uint32_t node, enum fold fold)
@@ -72,7 +79,7 @@ static uint32_t redo_fold(struct places *places, uint32_t node, struct timed_fol
 static void redo_folds(struct places *places, uint32_t node, uint32_t index, uint32_t inherited)
 {
     struct place *place = &places->list.items[index];
-    places->of_node[node] = index;
+    map_put(&places->of_node, node, index);
     place->node = node;
     place->overruled_until = redo_fold(places, node, place->subtree, inherited);
     redo_fold(places, node, place->own, place->overruled_until);
@@ -84,15 +91,14 @@ void places_attach(struct places *places, struct scene *scene)
     ARRAY_EXTEND(places->list, 1);
     for (size_t i = 0; i < places->list.count; i++)
         places->list.items[i].node = 0;
-    free(places->of_node);
-    places->of_node = allocate(tree->count, sizeof *places->of_node);
+    map_free(&places->of_node);
     places->scene = scene;
 
     places_listen(places, false);
     foldout_restore(&scene->foldout, scene->first_folds);
     redo_folds(places, 0, 0, 0);
     for (uint32_t node = 1; node < tree->count;) {
-        uint32_t parent = places->of_node[tree->parent[node]];
+        uint32_t parent = known_place(places, tree->parent[node]);
         uint32_t place = map_get(&places->by_key, key_of(scene, parent, node));
         if (place == NONE)
             node = tree->end[node];
@@ -145,7 +151,7 @@ void places_free(struct places *places)
 {
     ARRAY_FREE(places->list);
     map_free(&places->by_key);
-    free(places->of_node);
+    map_free(&places->of_node);
 }
 
 uint32_t places_node(const struct places *places, uint32_t place)

@@ -18,7 +18,7 @@ struct places {
     uint32_t open_since; /* closings up to this time no longer count */
 
     struct scene *scene;
-    uint32_t *of_node; /* 0 until it is needed */
+    struct map of_node; /* only of those that were needed */
 };
 
 struct made_fold {

@@ -1,6 +1,7 @@
 #include "tui/app/scene.h"
 
 #include "base/text.h"
+#include "options/stage_keys.h"
 #include "os/thread.h"
 #include "query/calls/call_query.h"
 #include "query/hot_path.h"
@@ -59,7 +60,7 @@ static uint32_t end_of_start_up(const struct scene *scene, uint32_t first)
     double most = tree->total[first] * (100 - POOLED_PERCENT) / 100;
     uint32_t next = first;
     while (tree_has_children(tree, next) && is_nameless(scene, next) &&
-           tree->total[next] - tree->self[next] >= most)
+           tree->total[next] - tree_self(tree, next) >= most)
         next++;
     return MAX(next - 1, first);
 }
@@ -225,11 +226,15 @@ static void index_names(struct scene *scene)
     const struct tree *tree = scene->tree;
     uint32_t frame_count = frames_count(&tree->frames);
     uint32_t *best = allocate(frame_count, sizeof *best);
+    double *most = allocate(frame_count, sizeof *most); /* spares a look at a far node */
     for (uint32_t node = 1; node < tree->count; node++) {
-        uint32_t *known = &best[tree->frame[node]];
-        if (!*known || (!scene_is_calls(scene) && tree->total[node] > tree->total[*known]))
-            *known = node;
+        uint32_t frame = tree->frame[node];
+        if (!best[frame] || (!scene_is_calls(scene) && tree->total[node] > most[frame])) {
+            best[frame] = node;
+            most[frame] = tree->total[node];
+        }
     }
+    free(most);
     scene->name_hash = allocate(frame_count, sizeof *scene->name_hash);
     for (uint32_t frame = 0; frame < frame_count; frame++) {
         uint64_t hash = bytes_hash(bytes_of_text(frames_name(&tree->frames, frame)));
@@ -314,12 +319,15 @@ struct scene *scene_make(const struct work *work, const uint64_t *opened_calls, 
                          int columns)
 {
     uint32_t *calls = find_calls(work->document, opened_calls, &count);
-    struct result_extras extras = {
-        .times = true, .top = true, .opened_calls = calls, .opened_call_count = count
-    };
     struct query query = work->options->query;
     query.shape.no_inlined = work->options->settings.baseline != NULL;
+    struct arena arena = { 0 };
+    struct stage_keys keys = stage_keys_of(&arena, &query);
+    struct result_extras extras = {
+        .times = true, .top = true, .opened_calls = calls, .opened_call_count = count, .keys = &keys
+    };
     struct result *result = query_run(work->document, &query, &extras, work->progress, work->error);
+    arena_free(&arena);
     free(calls);
     if (!result)
         return NULL;

@@ -32,7 +32,7 @@ static void add_weight(struct page *page, const struct scene *scene, const char 
 static void add_weights(struct page *page, const struct scene *scene, uint32_t node)
 {
     const struct tree *tree = scene->tree;
-    add_weight(page, scene, "here", tree->total[node], tree->self[node]);
+    add_weight(page, scene, "here", tree->total[node], tree_self(tree, node));
     for (size_t i = 0; i < scene->result->top.rows.count; i++) {
         const struct top_row *row = &scene->result->top.rows.items[i];
         if (scene->name_hash[row->frame] == scene_name_hash(scene, node))

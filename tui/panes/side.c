@@ -28,6 +28,7 @@ struct side_content {
     uint64_t subject;
     enum side_mode mode;
     enum view_id view;
+    unsigned scene_number;
     struct pane *pane; /* holds its page, unless it is source */
     struct source_list source;
 };
@@ -307,7 +308,8 @@ static struct worker_job order_content(struct app *app, uint64_t subject)
 {
     struct side_job *job = allocate(1, sizeof *job);
     struct side_content *content = allocate(1, sizeof *content);
-    *content = (struct side_content){ subject, *present_mode(app), .view = app->view };
+    *content = (struct side_content){ subject, *present_mode(app), app->view,
+                                      .scene_number = app->scene_number };
     *job = (struct side_job){ content, app->scene, is_on_frame(app) ? app->cursor.node : 0,
                               .rows = MAX(LINES - ROWS_AROUND, 4) };
     if (content->mode == SIDE_SOURCE)
@@ -329,6 +331,13 @@ static struct side_content *fitting_content(const struct app *app)
                                                                                         : NULL;
 }
 
+/* Only a move in the same tree is likely to be followed by another at once. */
+static bool follows_move(const struct app *app)
+{
+    const struct side_content *content = fitting_content(app);
+    return content && content->scene_number == app->scene_number;
+}
+
 struct worker_job side_need(struct app *app)
 {
     struct side *side = &app->side;
@@ -336,7 +345,7 @@ struct worker_job side_need(struct app *app)
     if (side->content && side->content->subject == subject)
         subject = 0;
     if (subject != side->awaited)
-        side->due_ms = fitting_content(app) ? steady_clock_ms() + REST_MS : 0;
+        side->due_ms = follows_move(app) ? steady_clock_ms() + REST_MS : 0;
     side->awaited = subject;
     if (side_rest_ms(side) != 0)
         return (struct worker_job){ 0 };

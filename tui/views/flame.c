@@ -192,7 +192,7 @@ static void draw_flame(const struct view_context *context, void *data, struct ar
     line_format(&line, STYLE_STRONG, " %s%%", scene_percent(scene, total).text);
     line_format(&line, STYLE_PLAIN, "  %s %s  self %s", scene_weight(scene, total).text,
                 scene->result->unit,
-                scene_weight(scene, scene->tree->self[context->cursor->node]).text);
+                scene_weight(scene, tree_self(scene->tree, context->cursor->node)).text);
     if (scene->baseline.total)
         line_format(&line, STYLE_PLAIN, "  before %s  change %s",
                     scene_weight(scene, scene->baseline.total[context->cursor->node]).text,

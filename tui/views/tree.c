@@ -205,10 +205,11 @@ static void put_figures(const struct drawing *drawing, struct line *line, uint32
     if (scene->baseline.total)
         rows_put_comparison(line, scene, weight_before(scene, node, pool), total);
     if (drawing->self_width)
-        line_figure(line, scene_share(scene, tree->self[node]) >= 0.05 ? STYLE_HOT : STYLE_PLAIN,
-                    drawing->self_width,
-                    pool || tree->self[node] == 0 ? ""
-                                                  : scene_weight(scene, tree->self[node]).text);
+        line_figure(
+            line, scene_share(scene, tree_self(tree, node)) >= 0.05 ? STYLE_HOT : STYLE_PLAIN,
+            drawing->self_width,
+            pool || tree_self(tree, node) == 0 ? ""
+                                               : scene_weight(scene, tree_self(tree, node)).text);
     if (drawing->cpu_time_width)
         rows_put_weight(line, scene, drawing->cpu_time_width,
                         pool ? 0 : cpu_share_time(cpu_share_of_node(tree, node)));

@@ -26,7 +26,7 @@ struct named_stacks named_stacks_of(const struct write_request *request,
                                     void (*respell)(char *name))
 {
     const struct tree *tree = request->tree;
-    struct named_stacks named = { .root_weight = tree->self[0] };
+    struct named_stacks named = { .root_weight = tree_self(tree, 0) };
     uint32_t *name_plus_one = allocate(frames_count(&tree->frames), sizeof *name_plus_one);
     named.stack_of_node = allocate(tree->count, sizeof *named.stack_of_node);
     named.stack_of_node[0] = NONE;
@@ -36,7 +36,7 @@ struct named_stacks named_stacks_of(const struct write_request *request,
             name_plus_one[frame] = add_name(&named, tree, frame, respell) + 1;
         uint32_t stack = stacks_push(&named.stacks, caller, name_plus_one[frame] - 1);
         ARRAY_EXTEND(named.weights, (size_t)stack + 1);
-        named.weights.items[stack] += tree->self[node];
+        named.weights.items[stack] += tree_self(tree, node);
         named.stack_of_node[node] = stack;
     }
     stacks_seal(&named.stacks);

@@ -12,14 +12,24 @@
  */
 
 struct sketch {
-    struct tree tree; /* parent, call, flags (with roles) and frame (the trace's); maybe times */
+    /*
+     * It has parent, call, flags (with roles) and frame (the trace's), and maybe times. One that is
+     * of every call and only serves a uniqueness mode does without parent, call and frame.
+     */
+    struct tree tree;
     uint32_t *absorbed; /* by node, the calls that were folded into it; NULL if there can be none */
 };
+
+/* Returns NONE for ROOT. */
+static uint32_t sketch_call(const struct sketch *sketch, uint32_t node)
+{
+    return sketch->tree.call ? sketch->tree.call[node] : node - 1;
+}
 
 /* Returns how many calls a node stands for. */
 static uint32_t sketch_weight(const struct sketch *sketch, const struct calls *calls, uint32_t node)
 {
-    bool is_call = node > 0 && calls->kind[sketch->tree.call[node]] != CALL_THREAD;
+    bool is_call = node > 0 && calls->kind[sketch_call(sketch, node)] != CALL_THREAD;
     return is_call + (sketch->absorbed ? sketch->absorbed[node] : 0);
 }
 
@@ -50,6 +60,11 @@ static uint8_t roles_of(const struct sketcher *sketcher, uint8_t mark)
     uint8_t matched = (mark & MARK_MATCH ? NODE_MATCH : 0) | (mark & MARK_TARGET ? ROLE_TARGET : 0);
     return (uint8_t)((mark & MARK_DRAWN ? matched & sketcher->match_roles : ROLE_EXTRA) |
                      (mark & MARK_OPENED ? ROLE_OPENED : 0));
+}
+
+static uint8_t roles_of_thread(uint8_t mark)
+{
+    return ROLE_OWNER | (mark & MARK_OPENED ? ROLE_OPENED : 0);
 }
 
 static bool is_absorbed(const struct sketcher *sketcher, uint32_t call, uint32_t holder)
@@ -124,7 +139,7 @@ static void place_calls(struct sketcher *sketcher)
     for (uint32_t call = 0, count = calls->count; call < count; call++) {
         uint32_t parent = parents[call];
         if (parent == NONE) {
-            uint8_t roles = ROLE_OWNER | (marks[call] & MARK_OPENED ? ROLE_OPENED : 0);
+            uint8_t roles = roles_of_thread(marks[call]);
             bool is_shown = marks[call] & MARK_DRAWN && !sketcher->query->shape.merge_threads;
             thread = is_shown
                          ? add_node(&sketcher->sketch->tree, 0, call, calls->frame[call], roles)
@@ -143,6 +158,45 @@ static void place_calls(struct sketcher *sketcher)
     }
 }
 
+static void draw_nodes(struct sketcher *sketcher)
+{
+    size_t room = (size_t)sketcher->selection->calls->count + 1;
+    struct tree *tree = &sketcher->sketch->tree;
+    tree->parent = reallocate(NULL, room, sizeof *tree->parent);
+    tree->call = reallocate(NULL, room, sizeof *tree->call);
+    tree->frame = reallocate(NULL, room, sizeof *tree->frame);
+    sketcher->holder = reallocate(NULL, room, sizeof *sketcher->holder);
+    add_node(tree, NONE, NONE, 0, ROLE_OWNER);
+    place_calls(sketcher);
+    free(sketcher->holder);
+}
+
+/* Returns whether the sketch would only repeat the shape of the trace. */
+static bool draws_every_call(const struct call_selection *selection)
+{
+    const uint8_t *marks = selection->marks;
+    uint8_t common = MARK_DRAWN | MARK_IN_SCOPE;
+    for (uint32_t call = 0, count = selection->calls->count; call < count; call++)
+        common &= marks[call];
+    return common == (MARK_DRAWN | MARK_IN_SCOPE) && !query_folds_calls(selection->query) &&
+           !selection->query->shape.merge_threads;
+}
+
+static void draw_only_roles(const struct sketcher *sketcher)
+{
+    const struct calls *calls = sketcher->selection->calls;
+    const struct sketcher own = *sketcher;
+    const uint8_t *marks = own.selection->marks;
+    uint8_t *roles = own.sketch->tree.flags;
+    roles[0] = ROLE_OWNER;
+    for (size_t call = 0, count = calls->count; call < count; call++)
+        roles[call + 1] = roles_of(&own, marks[call]);
+    for (size_t i = 0; i < calls->threads.count; i++)
+        roles[calls->threads.items[i].call + 1] =
+            roles_of_thread(marks[calls->threads.items[i].call]);
+    own.sketch->tree.count = calls->count + 1;
+}
+
 static void add_times(struct sketch *sketch, const struct calls *calls)
 {
     struct tree *tree = &sketch->tree;
@@ -153,7 +207,7 @@ static void add_times(struct sketch *sketch, const struct calls *calls)
         uint32_t weight = sketch_weight(sketch, calls, node);
         if (weight > 0)
             tree->times[count++] =
-                (struct timed_weight){ calls->span[tree->call[node]].start_ms, weight };
+                (struct timed_weight){ calls->span[sketch_call(sketch, node)].start_ms, weight };
         tree->first_time[node + 1] = count;
     }
 }
@@ -164,11 +218,7 @@ static void sketch_draw(struct sketch *sketch, const struct call_selection *sele
 {
     const struct query *query = selection->query;
     size_t room = (size_t)selection->calls->count + 1;
-    struct tree *tree = &sketch->tree;
-    tree->parent = reallocate(NULL, room, sizeof *tree->parent);
-    tree->call = reallocate(NULL, room, sizeof *tree->call);
-    tree->frame = reallocate(NULL, room, sizeof *tree->frame);
-    tree->flags = reallocate(NULL, room, sizeof *tree->flags);
+    sketch->tree.flags = reallocate(NULL, room, sizeof *sketch->tree.flags);
     if (query_folds_calls(query))
         sketch->absorbed = allocate(room, sizeof *sketch->absorbed);
 
@@ -180,14 +230,14 @@ static void sketch_draw(struct sketch *sketch, const struct call_selection *sele
         .sketch = sketch,
         .selection = selection,
         .query = query,
-        .holder = reallocate(NULL, room, sizeof *sketcher.holder),
         .match_roles = call_query_picks(query) ? NODE_MATCH | ROLE_TARGET : 0,
         /* Opening a merged row opens every call in it, and those are not known yet. */
         .takes_every_extra = opened_count > 0 && query->shape.unique == UNIQUE_SIBLING,
     };
-    add_node(tree, NONE, NONE, 0, ROLE_OWNER);
-    place_calls(&sketcher);
-    free(sketcher.holder);
+    if (query->shape.unique != UNIQUE_OFF && draws_every_call(selection))
+        draw_only_roles(&sketcher);
+    else
+        draw_nodes(&sketcher);
     if (extras && extras->times && selection->calls->span)
         add_times(sketch, selection->calls);
 }
@@ -243,8 +293,9 @@ static uint32_t *shape_tree(struct tree *tree, struct sketch *sketch, const stru
     struct outline outline = {
         .count = from->count,
         .method_count = frames_count(&trace->frames),
-        .parent = from->parent,
-        .method = from->frame,
+        .parent = from->parent ? from->parent : trace->calls->parent,
+        .method = from->parent ? from->frame : trace->calls->frame,
+        .lacks_root = !from->parent,
         .roles = from->flags,
         .is_in_call_order = true,
         .has_targets = call_query_picks(query),
@@ -266,8 +317,8 @@ static uint32_t *shape_tree(struct tree *tree, struct sketch *sketch, const stru
     tree->call = plan.node;
     tree->frame = reallocate(NULL, plan.count, sizeof *tree->frame);
     for (uint32_t row = 0; row < plan.count; row++) {
-        tree->frame[row] = from->frame[plan.node[row]];
-        tree->call[row] = from->call[plan.node[row]];
+        tree->call[row] = sketch_call(sketch, plan.node[row]);
+        tree->frame[row] = row > 0 ? trace->calls->frame[tree->call[row]] : 0;
     }
     /* The sketch's arrays are freed now, to make room for the weights. */
     uint32_t count = from->count, *call = from->call;
@@ -330,14 +381,14 @@ static void count_subtrees(void *context)
 
 static void weigh_totals(const struct builder *builder)
 {
-    const uint32_t *row_of = builder->row_of, *call = builder->sketch.tree.call;
+    const uint32_t *row_of = builder->row_of;
     double *total = builder->tree->total = allocate(builder->tree->count, sizeof *total);
 
     total[0] = total_threads(builder->selection, builder->totals);
     for (uint32_t node = 1; node < builder->sketch.tree.count; node++) {
         uint32_t row = row_of ? row_of[node] : node;
         if (row != NONE)
-            total[row] += builder->totals[call[node]];
+            total[row] += builder->totals[sketch_call(&builder->sketch, node)];
     }
 }
 
@@ -346,31 +397,37 @@ static void weigh_selves(const struct builder *builder)
     const struct calls *calls = builder->selection->calls;
     const struct sketch *sketch = &builder->sketch;
     struct tree *tree = builder->tree;
-    tree->self = allocate(tree->count, sizeof *tree->self);
+    if (sketch->absorbed)
+        tree->self = allocate(tree->count, sizeof *tree->self);
     if (builder->selection->query->shape.unique == UNIQUE_SIBLING)
         tree->merged = allocate(tree->count, sizeof *tree->merged);
     if (calls->span)
         tree->elapsed_ms = allocate(tree->count, sizeof *tree->elapsed_ms);
+    if (!tree->self && !tree->merged && !tree->elapsed_ms)
+        return;
 
     for (uint32_t node = 0; node < sketch->tree.count; node++) {
         uint32_t row = builder->row_of ? builder->row_of[node] : node;
         if (row == NONE)
             continue;
-        tree->self[row] += sketch_weight(sketch, calls, node);
+        if (tree->self)
+            tree->self[row] += sketch_weight(sketch, calls, node);
         if (tree->merged)
             tree->merged[row]++;
         if (tree->elapsed_ms)
             tree->elapsed_ms[row] +=
-                node > 0 ? calls_duration_ms(calls, sketch->tree.call[node]) : NAN;
+                node > 0 ? calls_duration_ms(calls, sketch_call(sketch, node)) : NAN;
     }
 }
 
 /* Does the half of the last step that runs beside weigh_selves(), on another thread. */
 static void finish_rows(void *context)
 {
-    const struct builder *builder = context;
+    struct builder *builder = context;
     struct tree *tree = builder->tree;
     weigh_totals(builder);
+    free(builder->totals);
+    builder->totals = NULL;
     copy_frames(tree, &builder->selection->trace->frames);
     tree->end = reallocate(NULL, tree->count, sizeof *tree->end);
     tree_link(tree);

@@ -185,7 +185,7 @@ uint32_t baseline_largest_change(const struct baseline *baseline, const struct t
         for (uint32_t child = best; child < tree->end[node]; child = tree->end[child])
             best = peak[child] > peak[best] ? child : best;
         if (peak[best] == 0 || peak[best] < least ||
-            (node != from && peak[best] < fabs(tree->self[node] - baseline->self[node])))
+            (node != from && peak[best] < fabs(tree_self(tree, node) - baseline->self[node])))
             break;
         node = best;
     }

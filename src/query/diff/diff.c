@@ -236,7 +236,7 @@ static void weigh_paths(const struct join *join, struct part *part, double scale
     part->self = allocate(paths_count(&join->paths), sizeof *part->self);
     part->total = allocate(paths_count(&join->paths), sizeof *part->total);
     for (uint32_t node = 0; node < tree->count; node++) {
-        part->self[part->path[node]] += tree->self[node] * scale;
+        part->self[part->path[node]] += tree_self(tree, node) * scale;
         if (node == 0 || part->path[node] != part->path[tree->parent[node]])
             part->total[part->path[node]] += tree->total[node] * scale;
     }

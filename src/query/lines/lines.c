@@ -52,20 +52,20 @@ static void charge_nodes(struct line_list *list)
         is_callee[id] = frame_is_callee(&frame);
     }
     list->charged = allocate(tree->count, sizeof *list->charged);
-    list->charged[0] = tree->self[0];
+    list->charged[0] = tree_self(tree, 0);
     for (uint32_t node = 1; node < tree->count; node++) {
         uint32_t frame = tree->frame[node], parent = tree->parent[node];
 
         row_of[node] = list->is_row[frame] ? node : row_of[parent];
         is_in_callee[node] =
             !list->is_row[frame] && row_of[node] && (is_in_callee[parent] || is_callee[frame]);
-        list->charged[row_of[node]] += tree->self[node];
+        list->charged[row_of[node]] += tree_self(tree, node);
         /* A node's time on the CPU includes that of its callees. */
         if (list->only_waits && tree->cpu) {
             list->charged[row_of[node]] -= tree->cpu[node];
             list->charged[row_of[parent]] += parent ? tree->cpu[node] : 0;
         }
-        list->called += is_in_callee[node] ? tree->self[node] : 0;
+        list->called += is_in_callee[node] ? tree_self(tree, node) : 0;
     }
     list->unplaced = list->charged[0];
     free(is_callee);

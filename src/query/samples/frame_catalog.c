@@ -2,9 +2,6 @@
 
 #include "base/text.h"
 
-#include <float.h>
-#include <math.h>
-
 enum { FRAMES_PER_UPDATE = 256 };
 
 struct frame catalog_named(const struct catalog *catalog, uint32_t frame)
@@ -38,13 +35,13 @@ bool catalog_init(struct catalog *catalog, const struct frames *frames, struct n
     *catalog = (struct catalog){
         .frames = frames, .naming = naming, .progress = progress, .count = count, .entries = entries
     };
-    for (uint32_t slot = 1; slot < weighed->slots; slot++)
+    for (uint32_t slot = 1; !weighed->by_frame && slot < weighed->slots; slot++)
         if (has_mark(weighed, slot, MARK_LIVE))
             is_used[slot_frame(weighed, slot)] = true;
     progress_begin(progress, "filtering", count);
     for (uint32_t id = 0; ok && id < count; id++) {
         entries[id] = (struct catalog_entry){ .twin = NONE, .label = NONE, .group = NONE };
-        if (is_used[id])
+        if (weighed->by_frame ? weighed->by_frame[id] > 0 : is_used[id])
             entries[id].twin =
                 frames_kind(frames, id) == FRAME_NATIVE ? find_twin(catalog, &by_text, id) : id;
         catalog->twin_count += entries[id].twin == id;
@@ -55,35 +52,15 @@ bool catalog_init(struct catalog *catalog, const struct frames *frames, struct n
     return ok;
 }
 
-/*
- * Sums the weight that passes through each frame, so that the heaviest modules get symbols first.
- */
-static double *weigh_frames(const struct weighed *weighed, uint32_t frame_count)
-{
-    double *by_frame = allocate(frame_count, sizeof *by_frame);
-    double *below = allocate(weighed->slots, sizeof *below);
-
-    for (uint32_t slot = weighed->slots; slot-- > 1;) {
-        if (!has_mark(weighed, slot, MARK_LIVE))
-            continue;
-        double total = below[slot] + fabs(weighed->weight[slot]);
-        below[caller_slot(weighed, slot)] += total;
-        by_frame[slot_frame(weighed, slot)] += MAX(total, DBL_MIN);
-    }
-    free(below);
-    return by_frame;
-}
-
 bool catalog_init_named(struct catalog *catalog, struct naming **naming, struct document *document,
                         const struct query *query, const struct weighed *weighed,
                         struct warnings *warnings, struct progress *progress, struct error *error)
 {
     const struct trace *trace = &document->trace;
-    double *weights =
-        trace->images.count > 0 ? weigh_frames(weighed, frames_count(&trace->frames)) : NULL;
 
-    *naming = naming_new(document, query, weights, warnings, progress, error);
-    free(weights);
+    /* The heaviest modules get their symbols first. */
+    *naming = naming_new(document, query, trace->images.count > 0 ? weighed->by_frame : NULL,
+                         warnings, progress, error);
     return *naming && catalog_init(catalog, &trace->frames, *naming, weighed, progress, error);
 }
 

@@ -33,7 +33,10 @@ struct catalog {
 /* The frames in use are those of the live stacks. False when cancelled. Free it either way. */
 bool catalog_init(struct catalog *catalog, const struct frames *frames, struct naming *naming,
                   const struct weighed *weighed, struct progress *progress, struct error *error);
-/* The same for the trace's frames, once it has read their symbols. Free `*naming` after it. */
+/*
+ * The same for the trace's frames, once it has read their symbols. The stacks must have been
+ * through weighed_sum_frames(). Free `*naming` after the catalog.
+ */
 bool catalog_init_named(struct catalog *catalog, struct naming **naming, struct document *document,
                         const struct query *query, const struct weighed *weighed,
                         struct warnings *warnings, struct progress *progress, struct error *error);

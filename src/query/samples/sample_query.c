@@ -2,131 +2,22 @@
 
 #include "base/number.h"
 #include "base/progress.h"
-#include "model/preorder.h"
 #include "model/trace.h"
 #include "os/thread.h"
 #include "query/calls/value_filter.h"
 #include "query/hot_path.h"
+#include "query/samples/arrange.h"
 #include "query/samples/idle.h"
+#include "query/samples/memo.h"
 #include "query/samples/named_copy.h"
 #include "query/samples/reshape.h"
 #include "query/samples/selection.h"
 #include "query/samples/shape.h"
 #include "query/unique/unique.h"
+#include "symbols/symbols.h"
 #include "wpa/tags/tags.h"
 
 #include <math.h>
-
-/*
- * A source is reordered for the queries that list the times of its samples, as the viewer's do one
- * after another. In the order of recording, stacks and samples make each pass wait for memory.
- */
-
-enum { SAMPLES_PER_UPDATE = 1 << 15 };
-
-/* Returns each stack's new id. */
-static uint32_t *places_of(const struct stacks *stacks)
-{
-    uint32_t *callers = allocate(stacks_count(stacks), sizeof *callers);
-
-    for (uint32_t id = 0; id < stacks_count(stacks); id++)
-        callers[id] = stacks_get(stacks, id).caller;
-    uint32_t *place = preorder_places(callers, stacks_count(stacks), NULL);
-    free(callers);
-    return place;
-}
-
-static uint32_t new_id(uint32_t stack, const uint32_t *place)
-{
-    return stack == NONE ? NONE : place[stack];
-}
-
-/*
- * Returns where each stack's samples will start once they are sorted, by its old id, with NONE
- * last.
- */
-static size_t *starts_of(const struct source *source, const uint32_t *place)
-{
-    uint32_t last = stacks_count(&source->stacks);
-    size_t *start = allocate((size_t)last + 1, sizeof *start);
-    size_t *before = allocate((size_t)last + 1, sizeof *before);
-
-    for (size_t i = 0; i < source->samples.count; i++)
-        start[MIN(source->samples.items[i].stack, last)]++;
-    for (uint32_t id = 0; id < last; id++)
-        before[place[id] + 1] = start[id];
-    for (uint32_t id = 0; id < last; id++)
-        before[id + 1] += before[id];
-    for (uint32_t id = 0; id <= last; id++)
-        start[id] = before[id < last ? place[id] : last];
-    free(before);
-    return start;
-}
-
-/* The sort is stable, so the weights of a stack still add up in the same order. */
-static bool sort_samples(struct source *source, const uint32_t *place, struct progress *progress,
-                         struct error *error)
-{
-    size_t count = source->samples.count, *next = starts_of(source, place);
-    struct sample *sorted = reallocate(NULL, count, sizeof *sorted);
-    bool ok = true;
-
-    for (size_t i = 0; ok && i < count; i++) {
-        struct sample sample = source->samples.items[i];
-        size_t at = next[MIN(sample.stack, stacks_count(&source->stacks))]++;
-
-        sample.stack = new_id(sample.stack, place);
-        sorted[at] = sample;
-        ok = i % SAMPLES_PER_UPDATE != 0 || progress_update(progress, i, error);
-    }
-    free(next);
-    free(ok ? source->samples.items : sorted);
-    if (ok) {
-        source->samples.items = sorted;
-        source->samples.capacity = count;
-    }
-    return ok;
-}
-
-static void move_stacks(struct stacks *stacks, const uint32_t *place)
-{
-    uint32_t count = stacks_count(stacks);
-
-    stacks_seal(stacks);
-    for (uint32_t id = 0; id < count; id++)
-        stacks->list.items[id].caller = new_id(stacks->list.items[id].caller, place);
-    stacks->list.items = preorder_move(stacks->list.items, sizeof(struct stack), place, count);
-    stacks->list.capacity = count;
-}
-
-static bool arrange(struct source *source, struct progress *progress, struct error *error)
-{
-    progress_begin(progress, "building the timeline", source->samples.count);
-    uint32_t *place = places_of(&source->stacks);
-
-    source->is_arranged =
-        progress_update(progress, 0, error) && sort_samples(source, place, progress, error);
-    if (source->is_arranged)
-        move_stacks(&source->stacks, place);
-    free(place);
-    return source->is_arranged;
-}
-
-/*
- * Numbers the stacks of one of the trace's sources in pre-order, and sorts its samples by stack,
- * unless that is done. False when cancelled, and then the source is as it was.
- */
-static bool arrange_source(struct trace *trace, const struct source *source,
-                           struct progress *progress, struct error *error)
-{
-    /* The trace's exceptions hold the ids of that source's stacks. */
-    if (source->is_arranged || strcmp(source->name, "exceptions") == 0)
-        return true;
-    for (size_t i = 0; i < trace->sources.count; i++)
-        if (trace->sources.items[i] == source)
-            return arrange(trace->sources.items[i], progress, error);
-    return true;
-}
 
 /* Under --by-tags, each stack moves under one frame for each level of its tag. */
 
@@ -222,7 +113,8 @@ struct pipeline {
     struct progress *progress;
     struct error *error;
 
-    struct selection selection;
+    struct query_memo *memo;
+    bool keeps_memo; /* else it is this query's alone */
     struct weighed weighed;
     struct naming *naming;
     struct catalog catalog;
@@ -234,12 +126,12 @@ struct pipeline {
 static void warn_of_empty_range(struct pipeline *p)
 {
     const struct query *query = p->query;
-    const struct result *result = p->result;
+    struct result *result = &p->memo->selected;
 
     if (p->source->samples.count > 0 &&
         ((query->selection.start_ms.is_set && query->selection.start_ms.value > result->last_ms) ||
          (query->selection.end_ms.is_set && query->selection.end_ms.value < result->first_ms)))
-        warn(&p->result->warnings, WARNING_PLAIN,
+        warn(&result->warnings, WARNING_PLAIN,
              "the time range holds no samples: they lie between %s and %s ms",
              number_short(result->first_ms).text, number_short(result->last_ms).text);
 }
@@ -249,19 +141,46 @@ static bool lists_times(const struct pipeline *p)
     return p->extras->times && p->source->has_times;
 }
 
+/* Returns the source if the trace owns it, and a query may reorder it and keep a memo on it. */
+static struct source *own_source(const struct pipeline *p)
+{
+    const struct trace *trace = &p->document->trace;
+
+    /* The trace's exceptions hold the ids of that source's stacks. */
+    for (size_t i = 0; strcmp(p->source->name, "exceptions") != 0 && i < trace->sources.count; i++)
+        if (trace->sources.items[i] == p->source)
+            return trace->sources.items[i];
+    return NULL;
+}
+
+static bool find_memo(struct pipeline *p)
+{
+    struct source *own = own_source(p);
+
+    if (own && lists_times(p) && !source_arrange(own, p->progress, p->error))
+        return false;
+    p->keeps_memo = own && p->extras->keys;
+    if (p->keeps_memo)
+        p->memo = memo_find(p->document, own, p->extras->keys, lists_times(p));
+    return true;
+}
+
 static bool select_samples(struct pipeline *p)
 {
-    if (lists_times(p) && !arrange_source(&p->document->trace, p->source, p->progress, p->error))
+    struct query_memo *memo = p->memo;
+
+    if (memo->has_samples)
+        return true;
+    warnings_add_all(&memo->selected.warnings, &p->source->warnings);
+    memo->weighed = weighed_new(&p->source->stacks);
+    if (!selection_init(&memo->selection, p->document, p->source, p->query,
+                        &memo->selected.warnings, p->progress, p->error) ||
+        !selection_weigh(&memo->selection, lists_times(p), &memo->weighed, &memo->selected,
+                         p->progress, p->error))
         return false;
-    p->weighed = weighed_new(&p->source->stacks);
-    if (!selection_init(&p->selection, p->document, p->source, p->query, &p->result->warnings,
-                        p->progress, p->error) ||
-        !selection_weigh(&p->selection, lists_times(p), &p->weighed, p->result, p->progress,
-                         p->error))
-        return false;
-    weighed_mark_live(&p->weighed);
+    weighed_sum_frames(&memo->weighed, frames_count(&p->document->trace.frames));
     warn_of_empty_range(p);
-    return true;
+    return memo->has_samples = true;
 }
 
 static void drop_waits(struct weighed *weighed)
@@ -293,9 +212,9 @@ static void sort_out_time(struct pipeline *p)
 
     if (!query->shape.verbatim)
         p->layout = tidy_layout(p, time_kinds_in(&p->catalog));
-    p->result->idle_hidden =
+    p->memo->shaped.idle_hidden =
         set_idle_aside(&p->weighed, &p->catalog, p->document, p->source, query);
-    p->result->source_total = weighed_total(&p->weighed);
+    p->memo->shaped.source_total = weighed_total(&p->weighed);
     if (query->filters.no_waits)
         drop_waits(&p->weighed);
 }
@@ -307,7 +226,7 @@ static bool regroup_by_tags(struct pipeline *p)
     bool ok = true;
 
     tagging.tagger =
-        tagger_new(p->query->shape.tag_files, tagging.frames, &p->result->warnings, p->error);
+        tagger_new(p->query->shape.tag_files, tagging.frames, &p->memo->shaped.warnings, p->error);
     if (!tagging.tagger)
         return false;
     tagging.untagged_stack = push_level(&tagging, NONE, "untagged");
@@ -335,13 +254,69 @@ static bool add_frames(struct pipeline *p)
     return catalog_init(&p->catalog, &p->copy.frames, NULL, &p->weighed, p->progress, p->error);
 }
 
-/* `node_of` goes by the slots that were reshaped. Returns the nodes by the source's slots. */
-static const uint32_t *nodes_of_source(struct pipeline *p, const uint32_t *node_of)
+/* Takes nodes by the slots that were reshaped, and returns them by the source's slots. */
+static uint32_t *nodes_of_source(struct pipeline *p, uint32_t *node_of)
 {
-    for (uint32_t slot = 0; p->copy.slots && slot <= stacks_count(&p->source->stacks); slot++)
-        if (p->copy.slots[slot] != NONE)
-            p->copy.slots[slot] = node_of[p->copy.slots[slot]];
-    return p->copy.slots ? p->copy.slots : node_of;
+    uint32_t *slots = p->copy.slots;
+
+    if (!slots || !node_of)
+        return node_of;
+    for (uint32_t slot = 0; slot <= stacks_count(&p->source->stacks); slot++)
+        if (slots[slot] != NONE)
+            slots[slot] = node_of[slots[slot]];
+    p->copy.slots = NULL;
+    free(node_of);
+    return slots;
+}
+
+static bool build_tree(struct pipeline *p)
+{
+    struct query_memo *memo = p->memo;
+    struct result *shaped = &memo->shaped;
+
+    if (memo->node_of)
+        return true;
+    warnings_add_all(&shaped->warnings, &memo->selected.warnings);
+    p->weighed = p->keeps_memo ? weighed_borrow(&memo->weighed) : memo->weighed;
+    if (!p->keeps_memo)
+        memo->weighed = (struct weighed){ 0 };
+
+    bool ok = catalog_init_named(&p->catalog, &p->naming, p->document, p->query, &p->weighed,
+                                 &shaped->warnings, p->progress, p->error);
+    if (ok)
+        sort_out_time(p);
+    if (ok && add_frames(p))
+        memo->node_of = nodes_of_source(
+            p, reshape(&p->weighed, &p->catalog, p->query, p->layout, shaped, p->error));
+    memo->symbols_revision = symbols_revision(p->document->symbols);
+    weighed_free(&p->weighed);
+    catalog_free(&p->catalog);
+    naming_free(p->naming);
+    named_copy_free(&p->copy);
+    return memo->node_of != NULL;
+}
+
+/* Gives the result what the stages have made. Returns the node of each slot, to be freed. */
+static uint32_t *take_stages(struct pipeline *p)
+{
+    struct query_memo *memo = p->memo;
+    struct result *result = p->result;
+    size_t slots = (size_t)stacks_count(&p->source->stacks) + 1;
+    uint32_t *node_of = memo->node_of;
+
+    result->first_ms = memo->selected.first_ms;
+    result->last_ms = memo->selected.last_ms;
+    result->source_total = memo->shaped.source_total;
+    result->idle_hidden = memo->shaped.idle_hidden;
+    warnings_add_all(&result->warnings, &memo->shaped.warnings);
+    if (p->keeps_memo) {
+        result->tree = tree_share(&memo->shaped.tree);
+        return memcpy(reallocate(NULL, slots, sizeof *node_of), node_of, slots * sizeof *node_of);
+    }
+    result->tree = memo->shaped.tree;
+    memo->shaped.tree = (struct tree){ 0 };
+    memo->node_of = NULL;
+    return node_of;
 }
 
 static void add_top(void *context)
@@ -350,34 +325,23 @@ static void add_top(void *context)
     result->top = top_of(&result->tree);
 }
 
-static bool add_extras(struct pipeline *p, const uint32_t *node_of)
+static bool finish_result(struct pipeline *p)
 {
+    struct tree *tree = &p->result->tree;
+    uint32_t *node_of = take_stages(p);
+    struct node_list timed = { node_of, lists_times(p) ? stacks_count(&p->source->stacks) + 1 : 0 };
     struct side_task aside = { 0 };
+    bool ok = unique_apply(tree, p->query->shape.unique, timed, p->progress, p->error);
 
-    if (p->extras->top)
-        side_task_start(&aside, add_top, p->result, p->result->tree.count);
-    if (p->extras->node_of_slot) {
-        size_t slots = (size_t)stacks_count(&p->source->stacks) + 1;
-        *p->extras->node_of_slot = memcpy(allocate(slots, sizeof *node_of),
-                                          nodes_of_source(p, node_of), slots * sizeof *node_of);
-    }
-    bool ok = !lists_times(p) || selection_list_times(&p->selection, nodes_of_source(p, node_of),
-                                                      &p->result->tree, p->progress, p->error);
+    if (ok && p->extras->top)
+        side_task_start(&aside, add_top, p->result, tree->count);
+    ok = ok && (!lists_times(p) ||
+                selection_list_times(&p->memo->selection, node_of, tree, p->progress, p->error));
     side_task_wait(&aside);
-    return ok;
-}
-
-static bool build_tree(struct pipeline *p)
-{
-    uint32_t *node_of = reshape(&p->weighed, &p->catalog, p->query, p->layout, p->result, p->error);
-    struct node_list timed = { node_of, lists_times(p) ? p->weighed.slots : 0 };
-
-    weighed_free(&p->weighed);
-    bool ok =
-        node_of &&
-        unique_apply(&p->result->tree, p->query->shape.unique, timed, p->progress, p->error) &&
-        add_extras(p, node_of);
-    free(node_of);
+    if (ok && p->extras->node_of_slot)
+        *p->extras->node_of_slot = node_of;
+    else
+        free(node_of);
     return ok;
 }
 
@@ -389,8 +353,8 @@ static double selected_span(const struct pipeline *p)
 {
     if (p->query->selection.threads.count > 0 || query_has_spans(&p->query->selection))
         return 0;
-    return MIN(p->result->last_ms, p->selection.end_ms) -
-           MAX(p->result->first_ms, p->selection.start_ms);
+    return MIN(p->result->last_ms, p->memo->selection.end_ms) -
+           MAX(p->result->first_ms, p->memo->selection.start_ms);
 }
 
 /* Fails on an option that has a meaning only in a call trace. */
@@ -425,7 +389,8 @@ bool sampled_query_run(struct document *document, const struct source *source,
                        const struct query *query, const struct result_extras *extras,
                        struct result *result, struct progress *progress, struct error *error)
 {
-    struct pipeline p = { document, source, query, extras, result, progress, .error = error };
+    struct query_memo own = { 0 };
+    struct pipeline p = { document, source, query, extras, result, progress, error, .memo = &own };
 
     /* The source goes when its file grows, and a result may outlast that. */
     result->source = intern_copy(&document->trace.strings, source->name);
@@ -433,21 +398,11 @@ bool sampled_query_run(struct document *document, const struct source *source,
     result->is_time_metric = source->is_time_metric;
     result->is_filtered =
         filters_frames(query) || query->filters.no_waits || query->shape.unique != UNIQUE_OFF;
-    warnings_add_all(&result->warnings, &source->warnings);
 
-    bool ok = check_options(query, error) && select_samples(&p) &&
-              catalog_init_named(&p.catalog, &p.naming, document, query, &p.weighed,
-                                 &result->warnings, progress, error);
-    if (ok)
-        sort_out_time(&p);
-    ok = ok && add_frames(&p) && build_tree(&p);
+    bool ok = check_options(query, error) && find_memo(&p) && select_samples(&p) &&
+              build_tree(&p) && finish_result(&p);
     result->is_idle = ok && result_looks_idle(result, selected_span(&p));
-
-    selection_free(&p.selection);
-    weighed_free(&p.weighed);
-    catalog_free(&p.catalog);
-    naming_free(p.naming);
-    named_copy_free(&p.copy);
+    memo_clear(&own);
     return ok;
 }
 

@@ -372,8 +372,8 @@ struct extent {
 };
 
 /* Weighs the samples from `at` on that have one stack, and returns the index after them. */
-static size_t weigh_run(const struct selection *selection, size_t at, size_t limit,
-                        struct weighed *weighed, struct extent *extent)
+static inline size_t weigh_run(const struct selection *selection, size_t at, size_t limit,
+                               struct weighed *weighed, struct extent *extent)
 {
     const struct source *source = selection->source;
     const struct sample *samples = source->samples.items;
@@ -469,32 +469,79 @@ bool selection_weigh(struct selection *selection, bool will_list_times, struct w
     return progress_update(progress, middle, error);
 }
 
-bool selection_list_times(const struct selection *selection, const uint32_t *node_of,
-                          struct tree *tree, struct progress *progress, struct error *error)
+/* Fills tree.first_time, and replaces the node of each slot with the index of its first time. */
+static void place_times(const struct selection *selection, uint32_t *node_of, struct tree *tree)
 {
-    const struct source *source = selection->source;
+    const uint32_t *counts = selection->counts;
+    uint32_t slots = stacks_count(&selection->source->stacks) + 1;
     /*
      * Each node is counted two entries further on, so that after filling its own entry is its
      * start.
      */
     uint32_t *first = tree->first_time = allocate((size_t)tree->count + 2, sizeof *first);
 
-    for (uint32_t slot = 0; slot <= stacks_count(&source->stacks); slot++)
+    for (uint32_t slot = 0; slot < slots; slot++)
         if (node_of[slot] != NONE)
-            first[node_of[slot] + 2] += selection->counts[slot];
-    for (uint32_t node = 0; node < tree->count; node++)
-        first[node + 2] += first[node + 1];
+            first[node_of[slot] + 2] += counts[slot];
+    for (uint32_t node = 0, sum = 0, count = tree->count; node < count; node++)
+        first[node + 2] = sum += first[node + 2];
     tree->times = reallocate(NULL, first[tree->count + 1], sizeof *tree->times);
+    for (uint32_t slot = 0; slot < slots; slot++) {
+        if (node_of[slot] != NONE) {
+            uint32_t *next = &first[node_of[slot] + 1];
+            node_of[slot] = *next;
+            *next += counts[slot];
+        }
+    }
+}
 
-    progress_begin(progress, "building the timeline", source->samples.count);
-    for (size_t i = 0; i < source->samples.count; i++) {
-        uint32_t node = node_of[slot_of(source->samples.items[i].stack)];
+/* A range of samples whose times are to be listed. */
+struct listing {
+    const struct selection *selection;
+    uint32_t *next; /* by slot: where its next time goes, or NONE */
+    struct timed_weight *times;
+    struct progress *progress;
+    size_t from, to;
+};
+
+static void list_range(void *context)
+{
+    const struct listing range = *(struct listing *)context;
+    /* No time that is written can change these copies, so they stay in registers. */
+    const struct source source = *range.selection->source;
+    struct selection selection = *range.selection;
+    const struct sample *samples = source.samples.items;
+
+    selection.source = &source;
+    for (size_t at = range.from, checked = at; at < range.to;) {
+        uint32_t stack = samples[at].stack, next = range.next[slot_of(stack)];
         struct timed_weight part;
 
-        if (i % SAMPLES_PER_UPDATE == 0 && !progress_update(progress, i, error))
-            return false;
-        if (node != NONE && select_part(selection, &source->samples.items[i], &part))
-            tree->times[first[node + 1]++] = part;
+        for (; at < range.to && samples[at].stack == stack; at++)
+            if (next != NONE && select_part(&selection, &samples[at], &part))
+                range.times[next++] = part;
+        range.next[slot_of(stack)] = next;
+        if (at - checked >= SAMPLES_PER_UPDATE) {
+            if (progress_cancelled(range.progress))
+                return;
+            checked = at;
+        }
     }
-    return true;
+}
+
+bool selection_list_times(const struct selection *selection, uint32_t *node_of, struct tree *tree,
+                          struct progress *progress, struct error *error)
+{
+    size_t middle = middle_of(selection), count = selection->source->samples.count;
+    struct side_task aside;
+
+    progress_begin(progress, "building the timeline", 0);
+    place_times(selection, node_of, tree);
+
+    struct listing first = { selection, node_of, tree->times, progress, 0, middle };
+    struct listing second = { selection, node_of, tree->times, progress, middle, count };
+    side_task_start(&aside, list_range, &second, count - middle);
+    list_range(&first);
+    side_task_wait(&aside);
+    return progress_update(progress, 0, error);
 }

@@ -27,9 +27,12 @@ bool selection_weigh(struct selection *selection, bool will_list_times, struct w
 /* Cuts one of the source's samples down to the part that is selected, if there is one. */
 bool selection_part(const struct selection *selection, const struct sample *sample,
                     struct timed_weight *part);
-/* Fills tree.times, given each slot's node, which is NONE where its samples were filtered out. */
-bool selection_list_times(const struct selection *selection, const uint32_t *node_of,
-                          struct tree *tree, struct progress *progress, struct error *error);
+/*
+ * Fills tree.times, given each slot's node, which is NONE where its samples were filtered out. It
+ * overwrites those nodes.
+ */
+bool selection_list_times(const struct selection *selection, uint32_t *node_of, struct tree *tree,
+                          struct progress *progress, struct error *error);
 
 /* Appends the first few keys, or with `key` the first few of its values, separated by commas. */
 void labels_add_examples(struct buffer *out, const struct labels *labels, const char *key);

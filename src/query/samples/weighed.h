@@ -23,11 +23,18 @@ struct weighed {
     uint32_t slots;
     double *weight;
     uint8_t *marks; /* enum stack_mark */
+    /* By frame, from weighed_sum_frames(): more than 0 for those of the live stacks. Or NULL. */
+    double *by_frame;
+    bool borrows_weights;
 };
 
 struct weighed weighed_new(const struct stacks *stacks);
+/* Returns a copy that has only its marks to itself. */
+struct weighed weighed_borrow(const struct weighed *weighed);
 void weighed_free(struct weighed *weighed);
 void weighed_mark_live(struct weighed *weighed);
+/* Does that for the first time, and sums the weight that passes through each frame. */
+void weighed_sum_frames(struct weighed *weighed, uint32_t frame_count);
 /* Returns the weight of the slots that have MARK_SAMPLED. */
 double weighed_total(const struct weighed *weighed);
 

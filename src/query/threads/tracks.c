@@ -208,7 +208,7 @@ static bool select_samples(struct layout *layout, struct document *document,
                                                 &tracks->warnings, progress, error)) ||
         !selection_weigh(&layout->wide, false, &tracks->weighed, &span, progress, error))
         return false;
-    weighed_mark_live(&tracks->weighed);
+    weighed_sum_frames(&tracks->weighed, frames_count(&document->trace.frames));
     return true;
 }
 

@@ -11,6 +11,17 @@ static uint32_t plan_add_row(struct plan *plan, uint32_t parent, uint32_t node, 
     return plan->count++;
 }
 
+/* These two are not for ROOT. One more than NONE is 0, so ROOT is above the roots of a forest. */
+static inline uint32_t parent_of(const struct outline *outline, uint32_t node)
+{
+    return outline->parent[node - outline->lacks_root] + outline->lacks_root;
+}
+
+static inline uint32_t method_of(const struct outline *outline, uint32_t node)
+{
+    return outline->method[node - outline->lacks_root];
+}
+
 /* The mode `sibling` comes first. It merges nodes, where the other modes remove them. */
 
 enum { ROWS_PER_CHECK = 1 << 12 };
@@ -37,7 +48,7 @@ static void group_children(struct merger *merger, uint32_t node, uint32_t row)
     struct plan *plan = &merger->plan;
     uint32_t last = node + merger->size[node];
     for (uint32_t child = node + 1; child <= last; child += merger->size[child] + 1) {
-        struct latest_child *latest = &merger->latest[outline->method[child]];
+        struct latest_child *latest = &merger->latest[method_of(outline, child)];
         if (outline->roles[child] & ROLE_EXTRA && !(plan->flags[row] & ROLE_OPENED)) {
             plan->flags[row] |= NODE_HAS_MORE;
             continue;
@@ -58,7 +69,7 @@ static void merge_group(struct merger *merger, struct group group)
     for (uint32_t node = group.first; node != NONE; node = plan->row_of[node]) {
         roles |= merger->outline->roles[node];
         __builtin_prefetch(&merger->size[node]);
-        __builtin_prefetch(&merger->outline->method[node]);
+        __builtin_prefetch(&merger->outline->method[node - !!node]);
     }
     plan->flags[row] = roles;
 
@@ -132,11 +143,19 @@ static void close_gap(struct plan *plan, uint32_t node_count, uint32_t from, uin
     plan->count += count;
 }
 
+static uint32_t *count_descendants(const struct outline *outline)
+{
+    uint32_t *below = allocate(outline->count, sizeof *below);
+    for (uint32_t node = outline->count; node-- > 1;)
+        below[parent_of(outline, node)] += below[node] + 1;
+    return below;
+}
+
 /* Fills a plan that has no rows yet, and room for as many as the outline has nodes. */
 static void plan_merges(struct plan *plan, const struct outline *outline,
                         const struct progress *progress)
 {
-    uint32_t *size = preorder_descendants(outline->parent, outline->count);
+    uint32_t *size = count_descendants(outline);
     struct merger early = { outline, progress, *plan, size,
                             .latest = allocate(outline->method_count, sizeof *early.latest) };
     memset(plan->row_of, 0xFF, outline->count * sizeof *plan->row_of);
@@ -160,13 +179,14 @@ enum verdict { KEPT = 1, HAS_KEPT_CHILD = 2, BELOW_MATCH = 4 };
 static void keep_new_methods(const struct outline *outline, uint8_t *verdicts, uint8_t parent_needs,
                              bool *is_seen)
 {
-    const uint32_t *parent = outline->parent, *method = outline->method;
+    const struct outline own = *outline; /* no verdict that is written can change this copy */
     const uint8_t *roles = outline->roles;
     for (uint32_t node = 1, count = outline->count; node < count; node++) {
-        if ((verdicts[parent[node]] & parent_needs) != parent_needs || roles[node] & ROLE_EXTRA)
+        if ((verdicts[parent_of(&own, node)] & parent_needs) != parent_needs ||
+            roles[node] & ROLE_EXTRA)
             continue;
-        if (roles[node] & ROLE_OWNER || !is_seen[method[node]]) {
-            is_seen[method[node]] = true;
+        if (roles[node] & ROLE_OWNER || !is_seen[method_of(&own, node)]) {
+            is_seen[method_of(&own, node)] = true;
             verdicts[node] |= KEPT;
         }
         verdicts[node] |= verdicts[node] & KEPT ? parent_needs : 0;
@@ -177,9 +197,9 @@ static void prune_if_spare(const struct outline *outline, uint8_t *verdicts, uin
                            uint32_t node)
 {
     bool is_match = outline->roles[node] & NODE_MATCH;
-    uint32_t *kept_matches = &matches[outline->method[node]];
+    uint32_t *kept_matches = &matches[method_of(outline, node)];
     if (verdicts[node] & HAS_KEPT_CHILD || (is_match && *kept_matches == 1)) {
-        verdicts[outline->parent[node]] |= HAS_KEPT_CHILD;
+        verdicts[parent_of(outline, node)] |= HAS_KEPT_CHILD;
     } else {
         verdicts[node] = 0;
         *kept_matches -= is_match;
@@ -195,19 +215,19 @@ static void keep_targets(const struct outline *outline, uint8_t *verdicts)
     uint32_t *matches = allocate(outline->method_count, sizeof *matches);
     for (uint32_t node = outline->count; node-- > 1;) {
         if (verdicts[node] || outline->roles[node] & ROLE_TARGET) {
-            verdicts[node] = verdicts[outline->parent[node]] = KEPT;
-            matches[outline->method[node]] += outline->roles[node] & NODE_MATCH;
+            verdicts[node] = verdicts[parent_of(outline, node)] = KEPT;
+            matches[method_of(outline, node)] += outline->roles[node] & NODE_MATCH;
         }
     }
     uint32_t open = 0;
     for (uint32_t node = 1; node < outline->count; node++) {
         if (!verdicts[node])
             continue;
-        for (; open != outline->parent[node]; open = outline->parent[open])
+        for (; open != parent_of(outline, node); open = parent_of(outline, open))
             prune_if_spare(outline, verdicts, matches, open);
         open = node;
     }
-    for (; open != 0; open = outline->parent[open])
+    for (; open != 0; open = parent_of(outline, open))
         prune_if_spare(outline, verdicts, matches, open);
     free(matches);
 }
@@ -223,7 +243,7 @@ static void keep_first(const struct outline *outline, uint8_t *verdicts, bool *i
         return;
     for (uint32_t node = 1; node < outline->count; node++) {
         if (verdicts[node] & KEPT) {
-            is_seen[outline->method[node]] = true;
+            is_seen[method_of(outline, node)] = true;
             verdicts[node] |= outline->roles[node] & NODE_MATCH ? BELOW_MATCH : 0;
         }
     }
@@ -233,13 +253,13 @@ static void keep_first(const struct outline *outline, uint8_t *verdicts, bool *i
 /* Subtrees are compared by a 64-bit hash; among a million, two collide once in 37 million runs. */
 static uint64_t *hash_subtrees(const struct outline *outline, size_t *branch_count)
 {
-    const uint32_t *parent = outline->parent;
     uint64_t *shape = allocate(outline->count, sizeof *shape);
     uint64_t weight_of_order = outline->is_in_call_order ? 0x9E3779B97F4A7C15U : 1;
     for (uint32_t node = outline->count; node-- > 1;) {
-        uint64_t own = hash_number(shape[node] + outline->method[node] + 1);
+        uint64_t own = hash_number(shape[node] + method_of(outline, node) + 1);
         if (!(outline->roles[node] & ROLE_EXTRA))
-            shape[parent[node]] = shape[parent[node]] * weight_of_order + own;
+            shape[parent_of(outline, node)] =
+                shape[parent_of(outline, node)] * weight_of_order + own;
         *branch_count += shape[node] != 0;
         shape[node] = shape[node] != 0 ? own : 0;
     }
@@ -268,9 +288,9 @@ static void keep_new_subtrees(const struct outline *outline, uint8_t *verdicts, 
     for (uint32_t node = 1; node < outline->count; node++) {
         if (outline->count - node > LOOK_AHEAD)
             __builtin_prefetch(&slots[(shape[node + LOOK_AHEAD] >> 32) * slot_count >> 32]);
-        if (!verdicts[outline->parent[node]] || outline->roles[node] & ROLE_EXTRA)
+        if (!verdicts[parent_of(outline, node)] || outline->roles[node] & ROLE_EXTRA)
             continue;
-        bool *is_leaf_seen = &is_seen[outline->method[node]];
+        bool *is_leaf_seen = &is_seen[method_of(outline, node)];
         if (outline->roles[node] & ROLE_OWNER ||
             (shape[node] ? add_shape(slots, slot_count, shape[node]) : !*is_leaf_seen))
             verdicts[node] = KEPT;
@@ -284,13 +304,12 @@ static void keep_new_subtrees(const struct outline *outline, uint8_t *verdicts, 
 static void drop_empty_threads(const struct outline *outline, uint8_t *verdicts)
 {
     const uint8_t *roles = outline->roles;
-    const uint32_t *parent = outline->parent;
     bool has_child = false;
     for (uint32_t node = outline->count; node-- > 1;) {
         if (roles[node] & ROLE_OWNER) {
             verdicts[node] = has_child || roles[node] & ROLE_OPENED ? verdicts[node] : 0;
             has_child = false;
-        } else if (!has_child && roles[parent[node]] & ROLE_OWNER) {
+        } else if (!has_child && roles[parent_of(outline, node)] & ROLE_OWNER) {
             has_child = verdicts[node];
         }
     }
@@ -320,17 +339,17 @@ static void plan_removals(struct plan *plan, const struct outline *outline, cons
     uint8_t lost = NODE_LOST_CHILDREN | (outline->is_in_call_order ? NODE_HAS_MORE : 0);
     plan->row_of[0] = plan_add_row(plan, NONE, 0, outline->roles[0]);
     for (uint32_t node = 1; node < outline->count; node++) {
-        uint32_t parent = outline->parent[node], above = plan->row_of[parent], row = NONE;
+        uint32_t parent = parent_of(outline, node), above = plan->row_of[parent], row = NONE;
         uint8_t roles = outline->roles[node];
         if (verdicts[node] && !verdicts[parent])
-            row = plan_add_row(plan, row_of_method[outline->method[parent]], node,
+            row = plan_add_row(plan, row_of_method[method_of(outline, parent)], node,
                                roles | NODE_ADOPTED);
         else if (verdicts[node] || (above != NONE && outline->roles[parent] & ROLE_OPENED))
             row = plan_add_row(plan, above, node, roles);
         else if (above != NONE)
             plan->flags[above] |= roles & ROLE_EXTRA ? NODE_HAS_MORE : lost;
         if (verdicts[node])
-            row_of_method[outline->method[node]] = row;
+            row_of_method[method_of(outline, node)] = row;
         plan->row_of[node] = row;
     }
     free(row_of_method);
@@ -372,8 +391,8 @@ void plan_sort(struct plan *plan, uint32_t node_count, const uint32_t *sequence)
 /* Returns each node's row, or that of its nearest kept ancestor, for the caller to free. */
 static uint32_t *plan_holders(const struct plan *plan, const struct tree *from)
 {
-    uint32_t *holder = allocate(from->count, sizeof *holder);
-    for (uint32_t node = 1; node < from->count; node++)
+    uint32_t *holder = reallocate(NULL, from->count, sizeof *holder);
+    for (uint32_t node = 0; node < from->count; node++)
         holder[node] = plan->row_of[node] != NONE ? plan->row_of[node] : holder[from->parent[node]];
     return holder;
 }
@@ -447,22 +466,20 @@ static int compare_heaviest_first(const void *a, const void *b)
     return x->total != y->total ? COMPARE(y->total, x->total) : COMPARE(x->row, y->row);
 }
 
-/* NULL stays NULL. */
-static double *sum_by_row(const struct plan *plan, const double *weights, uint32_t node_count)
+/* In a sampled tree each row stands for one node. NULL stays NULL. */
+static double *weights_by_row(const struct plan *plan, const double *weights)
 {
-    double *sums = weights ? allocate(plan->count, sizeof *sums) : NULL;
-    for (uint32_t node = 0; sums && node < node_count; node++)
-        if (plan->row_of[node] != NONE)
-            sums[plan->row_of[node]] += weights[node];
-    return sums;
+    double *kept = weights ? reallocate(NULL, plan->count, sizeof *kept) : NULL;
+    for (uint32_t row = 0; kept && row < plan->count; row++)
+        kept[row] = weights[plan->node[row]];
+    return kept;
 }
 
 static void sort_by_total(struct plan *plan, const struct tree *tree)
 {
-    double *totals = sum_by_row(plan, tree->total, tree->count);
     struct ranked_row *ranked = allocate(plan->count, sizeof *ranked);
     for (uint32_t row = 0; row < plan->count; row++)
-        ranked[row] = (struct ranked_row){ totals[row], row };
+        ranked[row] = (struct ranked_row){ tree->total[plan->node[row]], row };
     sort_items(ranked, plan->count, sizeof *ranked, compare_heaviest_first);
 
     uint32_t *sequence = allocate(plan->count, sizeof *sequence);
@@ -471,47 +488,68 @@ static void sort_by_total(struct plan *plan, const struct tree *tree)
     plan_sort(plan, tree->count, sequence);
     free(sequence);
     free(ranked);
-    free(totals);
 }
 
-static void follow_plan(struct tree *tree, struct plan *plan)
+struct thinning {
+    const struct plan *plan;
+    const struct tree *from;
+    struct tree kept;
+};
+
+/* This runs beside the rest of follow_plan(), which writes other arrays. */
+static void keep_weights(void *context)
 {
-    struct tree kept = {
-        .frames = tree->frames,
-        .count = plan->count,
-        .parent = reallocate(plan->parent, plan->count, sizeof *kept.parent),
-        .flags = reallocate(plan->flags, plan->count, sizeof *kept.flags),
-        .end = allocate(plan->count, sizeof *kept.end),
-        .frame = allocate(plan->count, sizeof *kept.frame),
-        .self = sum_by_row(plan, tree->self, tree->count),
-        .total = sum_by_row(plan, tree->total, tree->count),
-        .cpu = sum_by_row(plan, tree->cpu, tree->count),
-        .unknown = sum_by_row(plan, tree->unknown, tree->count),
-        .ranks_only_code = tree->ranks_only_code,
-    };
-    plan->parent = NULL;
-    plan->flags = NULL;
-    tree->frames = (struct frames){ 0 };
+    struct thinning *thinning = context;
+    const struct plan *plan = thinning->plan;
+    const struct tree *from = thinning->from;
+    struct tree *kept = &thinning->kept;
+
+    kept->self = weights_by_row(plan, from->self);
+    kept->total = weights_by_row(plan, from->total);
+    kept->cpu = weights_by_row(plan, from->cpu);
+    kept->unknown = weights_by_row(plan, from->unknown);
+    kept->frame = reallocate(NULL, plan->count, sizeof *kept->frame);
     for (uint32_t row = 0; row < plan->count; row++)
-        kept.frame[row] = tree->frame[plan->node[row]];
-    if (tree->merged || plan->count < tree->count) {
-        kept.merged = allocate(plan->count, sizeof *kept.merged);
-        for (uint32_t node = 0; node < tree->count; node++)
-            if (plan->row_of[node] != NONE)
-                kept.merged[plan->row_of[node]] += tree->merged ? tree->merged[node] : 1;
-    }
-    tree_link(&kept);
-    tree_free(tree);
-    *tree = kept;
+        kept->frame[row] = from->frame[plan->node[row]];
+    if (from->merged || plan->count < from->count)
+        kept->merged = reallocate(NULL, plan->count, sizeof *kept->merged);
+    for (uint32_t row = 0; kept->merged && row < plan->count; row++)
+        kept->merged[row] = from->merged ? from->merged[plan->node[row]] : 1;
 }
 
 static void move_nodes(struct node_list nodes, const struct plan *plan, const struct tree *tree)
 {
-    uint32_t *holder = plan_holders(plan, tree);
+    uint32_t *holder = nodes.count > 0 ? plan_holders(plan, tree) : NULL;
     for (size_t i = 0; i < nodes.count; i++)
         if (nodes.items[i] != NONE)
             nodes.items[i] = holder[nodes.items[i]];
     free(holder);
+}
+
+static void follow_plan(struct tree *tree, struct plan *plan, struct node_list nodes)
+{
+    struct thinning thinning = { plan, tree,
+                                 .kept = {
+                                     .frames = tree->frames,
+                                     .count = plan->count,
+                                     .parent = reallocate(plan->parent, plan->count,
+                                                          sizeof *plan->parent),
+                                     .flags =
+                                         reallocate(plan->flags, plan->count, sizeof *plan->flags),
+                                     .end = reallocate(NULL, plan->count, sizeof *tree->end),
+                                     .ranks_only_code = tree->ranks_only_code,
+                                 } };
+    struct side_task aside;
+
+    plan->parent = NULL;
+    plan->flags = NULL;
+    tree->frames = (struct frames){ 0 };
+    side_task_start(&aside, keep_weights, &thinning, plan->count);
+    tree_link(&thinning.kept);
+    move_nodes(nodes, plan, tree);
+    side_task_wait(&aside);
+    tree_free(tree);
+    *tree = thinning.kept;
 }
 
 bool unique_apply(struct tree *tree, enum uniqueness mode, struct node_list nodes,
@@ -535,10 +573,8 @@ bool unique_apply(struct tree *tree, enum uniqueness mode, struct node_list node
     bool ok = progress_update(progress, 0, error);
     if (ok && mode == UNIQUE_ADOPT)
         sort_by_total(&plan, tree);
-    if (ok && nodes.count > 0)
-        move_nodes(nodes, &plan, tree);
     if (ok)
-        follow_plan(tree, &plan);
+        follow_plan(tree, &plan, nodes);
     plan_free(&plan);
     return ok;
 }

@@ -20,6 +20,7 @@ enum node_role {
 struct outline {
     uint32_t count, method_count;
     const uint32_t *parent, *method;
+    bool lacks_root; /* those two are of a forest, in which node n has the index n - 1 */
     const uint8_t *roles;
     bool is_in_call_order; /* else the order of siblings means nothing */
     bool has_targets;

@@ -19,8 +19,8 @@ static const char *describe(const struct tree *tree)
             buffer_add_text(&text, frame.method);
         buffer_format(&text, "%s%s=%g", tree->flags[node] & NODE_MATCH ? "!" : "",
                       tree->flags[node] & NODE_HAS_MORE ? "+" : "", tree->total[node]);
-        if (tree->self[node] > 1)
-            buffer_format(&text, ":%g", tree->self[node]);
+        if (tree_self(tree, node) > 1)
+            buffer_format(&text, ":%g", tree_self(tree, node));
         buffer_add_text(&text, tree_has_children(tree, node) ? "{" : "");
         for (uint32_t up = tree->parent[node]; up > 0 && tree->end[up] == node + 1;
              up = tree->parent[up])

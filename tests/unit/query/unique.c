@@ -51,6 +51,7 @@ static void make_sampled(const struct trace *trace, struct query query, struct r
     free(tree->call);
     free(tree->merged);
     tree->call = tree->merged = NULL;
+    tree->self = reallocate(tree->self, tree->count, sizeof *tree->self);
     for (uint32_t node = 0; node < tree->count; node++)
         tree->self[node] = node;
     tree_sum_totals(tree);
@@ -145,7 +146,8 @@ static void check_rows(const struct trial *trial)
         bool has_lost = false;
         for (uint32_t child = node + 1; child < all->end[node]; child = all->end[child])
             has_lost |= !is_kept(trial, child);
-        bool is_true = kept->total[row] == all->total[node] && kept->self[row] == all->self[node];
+        bool is_true =
+            kept->total[row] == all->total[node] && tree_self(kept, row) == tree_self(all, node);
         bool is_placed = all->frame[trial->origin[kept->parent[row]]] == all->frame[parent] &&
                          kept->parent[row] < row && kept->end[row] <= kept->end[kept->parent[row]];
         bool is_flagged = !(kept->flags[row] & NODE_LOST_CHILDREN) == !has_lost &&
