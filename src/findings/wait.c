@@ -2,20 +2,22 @@
 #include "findings/blocking.h"
 #include "findings/kinds.h"
 
-/* Returns whether an alarm names the site, as the one that waits or as the holder of its lock. */
-static bool is_told(const struct inquiry *inquiry, const struct blocking *blocking,
-                    const struct wait_row *row)
+/* Returns, by site, whether an alarm names it, as the one that waits or as the holder of a lock. */
+static bool *find_told(const struct inquiry *inquiry, const struct blocking *blocking)
 {
-    const struct site *sites = blocking->tracks.sites.list.items;
+    const struct tracks *tracks = &blocking->tracks;
+    bool *is_told = arena_allocate(inquiry->arena, tracks->sites.list.count, sizeof *is_told);
 
     for (size_t i = 0; i < blocking->waits.rows.count; i++) {
-        const struct wait_row *other = &blocking->waits.rows.items[i];
-        if ((other == row || other->ender.site == row->site) &&
-            (other->stuck_ms > 0 ||
-             site_is_blamed(inquiry, &blocking->tracks, &sites[other->site])))
-            return true;
+        const struct wait_row *row = &blocking->waits.rows.items[i];
+        if (row->stuck_ms > 0 ||
+            site_is_blamed(inquiry, tracks, &tracks->sites.list.items[row->site])) {
+            is_told[row->site] = true;
+            if (row->ender.site != NONE)
+                is_told[row->ender.site] = true;
+        }
     }
-    return false;
+    return is_told;
 }
 
 static void report(struct inquiry *inquiry, const struct tracks *tracks, const struct wait_row *row)
@@ -39,13 +41,14 @@ static bool find_wait(struct inquiry *inquiry, struct error *error)
     const struct blocking *blocking = inquiry_blocking(inquiry, error);
     double least_ms = MAX(finding_threshold(inquiry, "least_ms"),
                           finding_threshold(inquiry, "least_share") * inquiry->span_ms);
+    const bool *is_told = blocking ? find_told(inquiry, blocking) : NULL;
 
     for (size_t i = 0; blocking && i < blocking->waits.rows.count; i++) {
         const struct wait_row *row = &blocking->waits.rows.items[i];
         if (blocking->tracks.scale * (row->total_ms - row->background_ms) >= least_ms &&
             blocking->tracks.is_in_ms &&
             site_is_blamable(&blocking->tracks, &blocking->tracks.sites.list.items[row->site]) &&
-            !is_told(inquiry, blocking, row)) {
+            !is_told[row->site]) {
             report(inquiry, &blocking->tracks, row);
             break;
         }
