@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/utf16.h"
+
 #include <utf8proc.h>
 
 size_t utf8_decode(struct bytes text, uint32_t *character)
@@ -58,11 +60,6 @@ void utf8_add_repaired(struct buffer *out, struct bytes text)
     }
 }
 
-static uint32_t unit_at(struct bytes text, size_t at)
-{
-    return at + 1 < text.size ? (uint32_t)(text.data[at] | text.data[at + 1] << 8) : 0;
-}
-
 /* Appends the ASCII that the text starts with, a run at a time. Returns the bytes that it took. */
 static size_t add_ascii_start(struct buffer *out, struct bytes little_endian)
 {
@@ -84,14 +81,12 @@ static size_t add_ascii_start(struct buffer *out, struct bytes little_endian)
 
 void utf8_add_utf16(struct buffer *out, struct bytes little_endian)
 {
-    for (size_t at = add_ascii_start(out, little_endian); at < little_endian.size; at += 2) {
-        uint32_t character = unit_at(little_endian, at);
-        if ((character & 0xFC00) == 0xD800 && (unit_at(little_endian, at + 2) & 0xFC00) == 0xDC00) {
-            at += 2;
-            character =
-                0x10000 + ((character & 0x3FF) << 10 | (unit_at(little_endian, at) & 0x3FF));
-        }
-        utf8_add(out, character);
+    for (size_t at = add_ascii_start(out, little_endian); at < little_endian.size;) {
+        struct bytes rest = bytes_of(little_endian.data + at, little_endian.size - at);
+        uint32_t character;
+        size_t size = utf16_decode(rest, false, &character);
+        utf8_add(out, size ? character : REPLACEMENT_CHARACTER);
+        at += MAX(size, 2);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "events/providers.h"
 
 #include "base/text.h"
+#include "base/utf16.h"
 #include "events/known_events.h"
 
 #include <sha1.h>
@@ -117,11 +118,9 @@ struct guid provider_guid_of_event_source(const char *name)
     for (size_t at = 0, size = strlen(name); at < size;) {
         uint32_t character;
         at += utf8_decode(bytes_of(name + at, size - at), &character);
-        if (character > 0xFFFF) {
-            hash_utf16_unit(&hash, 0xD800 + ((character - 0x10000) >> 10));
-            character = 0xDC00 + (character & 0x3FF);
-        }
-        hash_utf16_unit(&hash, upper_case(character));
+        uint16_t units[2];
+        for (size_t i = 0, count = utf16_encode(character, units); i < count; i++)
+            hash_utf16_unit(&hash, upper_case(units[i]));
     }
 
     uint8_t digest[SHA1_DIGEST_LENGTH];

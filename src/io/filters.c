@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "base/utf16.h"
 #include "os/relay.h"
 
 #include <utf8proc.h>
@@ -30,31 +31,17 @@ struct decoder {
     size_t in_size, out_start, out_end;
 };
 
-static uint32_t unit_at(const struct encoding *encoding, const uint8_t *at)
-{
-    if (encoding->unit_size == 2)
-        return (uint32_t)(encoding->is_big_endian ? at[0] << 8 | at[1] : at[1] << 8 | at[0]);
-    uint32_t unit = 0;
-    for (size_t i = 0; i < 4; i++)
-        unit = unit << 8 | at[encoding->is_big_endian ? i : 3 - i];
-    return unit;
-}
-
 /* Returns the size of the first character, or 0 unless all of it is there. */
 static size_t read_character(const struct encoding *encoding, struct bytes text,
                              uint32_t *character)
 {
-    if (text.size < encoding->unit_size)
-        return 0;
-    *character = unit_at(encoding, text.data);
-    if (encoding->unit_size != 2 || (*character & 0xFC00) != 0xD800)
-        return encoding->unit_size;
+    if (encoding->unit_size == 2)
+        return utf16_decode(text, encoding->is_big_endian, character);
     if (text.size < 4)
         return 0;
-    uint32_t second = unit_at(encoding, text.data + 2);
-    if ((second & 0xFC00) != 0xDC00)
-        return 2;
-    *character = 0x10000 + ((*character & 0x3FF) << 10 | (second & 0x3FF));
+    *character = 0;
+    for (size_t i = 0; i < 4; i++)
+        *character = *character << 8 | text.data[encoding->is_big_endian ? i : 3 - i];
     return 4;
 }
 

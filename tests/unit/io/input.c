@@ -126,6 +126,7 @@ START_TEST(text_in_any_unicode_encoding_becomes_utf8)
         { (const uint8_t *)"\xFF\xFEx\0y\0\xE9\0", 8 },
         { (const uint8_t *)"\xFE\xFF\0x\0y\0\xE9", 8 },
         { (const uint8_t *)"\xFF\xFE\0\0x\0\0\0y\0\0\0\xE9\0\0\0", 16 },
+        { (const uint8_t *)"\0\0\xFE\xFF\0\0\0x\0\0\0y\0\0\0\xE9", 16 },
     };
     bool damaged;
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
@@ -136,6 +137,24 @@ START_TEST(text_in_any_unicode_encoding_becomes_utf8)
                               &damaged),
                         "�y") &&
               damaged);
+}
+END_TEST
+
+/* The converter takes 16 KiB at a time. A NUL must stay one, since readers take it for damage. */
+START_TEST(a_pair_of_surrogates_may_straddle_two_batches)
+{
+    struct buffer text = { 0 };
+    size_t letters = 8 * 1024 - 2 + (size_t)_i;
+    bool damaged;
+    buffer_add_text(&text, "\xFE\xFF");
+    for (size_t i = 0; i < letters; i++)
+        buffer_add(&text, "\0x", 2);
+    buffer_add(&text, "\xD8\x3D\xDE\x00\xD8\x3D\0\0", 8);
+    struct bytes got = drain(stream_as_text(stream_of_bytes(buffer_bytes(&text))), &damaged);
+    ck_assert_uint_eq(got.size, letters + 8);
+    ck_assert_mem_eq(got.data + letters, "\U0001F600\uFFFD", 8);
+    ck_assert(!damaged);
+    buffer_free(&text);
 }
 END_TEST
 
@@ -188,6 +207,7 @@ Suite *input_suite(void)
     tcase_add_test(tests, an_archive_that_holds_only_an_archive_is_opened);
     tcase_add_test(tests, gzip_joins_members_ignores_junk_and_checks_its_sum);
     tcase_add_test(tests, text_in_any_unicode_encoding_becomes_utf8);
+    tcase_add_loop_test(tests, a_pair_of_surrogates_may_straddle_two_batches, 0, 3);
     tcase_add_loop_test(tests, a_line_end_may_straddle_two_chunks, 0, 4);
     tcase_add_test(tests, a_file_that_shrinks_while_open_is_damaged);
     tcase_add_test(tests, too_many_members_are_refused);
