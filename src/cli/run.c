@@ -243,13 +243,11 @@ static struct output *open_output(struct execution *execution, struct error *err
     execution->destination = (struct destination){
         .path = execution->output_path,
         .format = execution->format,
-        .trace = execution->invocation->path,
+        .inputs = { execution->inputs.items, execution->inputs.count },
         /* A made-up name replaces nothing, so what has come there since does not matter. */
         .force = execution->options->settings.force || has_made_up_name(execution),
     };
     struct output *output = destination_open(&execution->destination, error);
-    for (size_t i = 0; output && i < execution->inputs.count; i++)
-        output_protect_like(output, execution->inputs.items[i]);
     if (output && has_made_up_name(execution))
         output_take_free_name(output, make_up_name, execution);
     return output;

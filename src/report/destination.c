@@ -38,7 +38,7 @@ bool destination_commit(struct destination *destination, struct output *output,
     }
     if (existing.kind == EXISTING_LIKE_EXPORT)
         output_keep_original(output);
-    output_protect_like(output, destination->trace);
-    output_protect_like(output, destination->baseline);
+    for (size_t i = 0; i < destination->inputs.count; i++)
+        output_protect_like(output, destination->inputs.items[i]);
     return output_commit_watched(output, progress, &destination->kept_original, error);
 }

@@ -2,13 +2,14 @@
 #ifndef STACKDIVE_REPORT_DESTINATION_H
 #define STACKDIVE_REPORT_DESTINATION_H
 
+#include "base/texts.h"
 #include "formats/format.h"
 #include "os/output.h"
 
 struct destination {
     const char *path; /* as for output_open() */
     const struct format *format; /* of an export; NULL for a report */
-    const char *trace, *baseline; /* the paths that the content comes from; either may be NULL */
+    struct texts inputs; /* the paths that the content comes from */
     bool force;
     bool kept_original; /* set by committing: the replaced file is now NAME.old */
 };

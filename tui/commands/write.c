@@ -169,9 +169,12 @@ static void ask_for_path(struct app *app, const struct pane *pane, const struct 
     order->options = app->resolved;
     if (app_view(app)->add_options)
         app_view(app)->add_options(app, app_view_state(app), &order->options);
-    order->destination = (struct destination){ .trace = app->path,
-                                               .baseline = app->resolved.settings.baseline,
-                                               .force = app->resolved.settings.force };
+    order->destination.force = app->resolved.settings.force;
+    const char *inputs[] = { app->path, app->resolved.settings.baseline };
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        if (inputs[i])
+            order->destination.inputs =
+                texts_with(&app->arena, order->destination.inputs, inputs[i]);
     order->options.display.by = order_for_report(app);
     order->options.display.as_tree = app->view != VIEW_TOP;
     if (entry->number < COUNT_OF(table_formats)) {
