@@ -67,7 +67,9 @@ static void add_culprit(struct buffer *text, const struct heap_culprit *culprit,
 {
     const char *size = cause == GC_FOR_LARGE_OBJECTS ? "large " : "";
 
-    buffer_format(text, "%c%s", toupper((unsigned char)*culprit->name), culprit->name + 1);
+    buffer_add_text(text, culprit->name);
+    if (culprit->is_described)
+        text->data[0] = (char)toupper((unsigned char)text->data[0]);
     if (cause == GC_INDUCED)
         buffer_add_text(text, " calls GC.Collect");
     else if (!isnan(culprit->bytes))

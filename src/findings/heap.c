@@ -241,6 +241,7 @@ static struct heap_culprit culprit_of(struct ledger *ledger, const struct blame 
     else
         name_add_as_written(&name, &frame);
     culprit.name = arena_take(arena, &name);
+    culprit.is_described = is_generated(&frame);
     for (size_t i = 0; !culprit.type && i < ledger->blames.count; i++) {
         const struct blame *part = &ledger->blames.items[i];
         if (part->frame != blame->frame || part->type == NONE)

@@ -23,6 +23,7 @@ bool heap_judge_each(struct inquiry *inquiry,
 struct heap_culprit {
     const char *frame; /* its whole name; NULL if there is no such method */
     const char *name; /* for a sentence */
+    bool is_described; /* its name is words, such as "the handler of GET /", and not the code's */
     const char *type; /* that it allocates most of, or NULL */
     bool has_other_types; /* they make up more than a tenth */
     double share; /* of the bytes; or of the triggers, if allocations were not recorded */

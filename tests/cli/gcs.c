@@ -270,6 +270,20 @@ START_TEST(pauses_that_matter_are_blamed_on_their_cause)
 }
 END_TEST
 
+START_TEST(a_method_keeps_its_spelling_at_the_start_of_a_sentence)
+{
+    struct nettrace_builder *trace = begin();
+
+    nettrace_clr(trace, 143, 1, CLR_METHOD(4, 1, 0x4000, 0x100, "Mill.grind", "Invoke", "void  ()"),
+                 NO_STACK);
+    for (uint32_t i = 1; i <= 20; i++) {
+        allocate_in(trace, 0x4010, 8, false, "Mill.Row");
+        collect(trace, i, (struct collection){ 500 * i, 60, 1, SMALL, 10 });
+    }
+    assert_contains(found(saved(nettrace_finish(trace)), "gc"), "grind.Invoke allocates");
+}
+END_TEST
+
 /* Collections come every 500 ms. The heap has 10 MB and a step for each, up to a ceiling. */
 static const struct {
     uint32_t count, full_every;
@@ -338,6 +352,7 @@ Suite *gcs_suite(void)
     tcase_add_test(tests, a_gate_cannot_pass_on_what_was_not_recorded);
     tcase_add_test(tests, counters_weigh_their_means_and_turn_increments_into_rates);
     tcase_add_loop_test(tests, pauses_that_matter_are_blamed_on_their_cause, 0, COUNT_OF(pausing));
+    tcase_add_test(tests, a_method_keeps_its_spelling_at_the_start_of_a_sentence);
     tcase_add_loop_test(tests, growth_is_an_alarm_only_when_full_collections_show_it_to_last, 0,
                         COUNT_OF(growing));
     tcase_add_loop_test(tests, only_a_cause_in_allocations_needs_them_recorded, 0, 2);
