@@ -147,6 +147,14 @@ const char *source_choice_name(const struct source_choice *choice)
     return choice->name ? choice->name : choice->custom.events.count ? event_analysis.name : NULL;
 }
 
+bool source_is_of_events(const struct source_choice *choice, const char *name)
+{
+    bool found = strcmp(name, "event") == 0;
+    for (size_t i = 0; i < choice->declared.count; i++)
+        found |= strcmp(choice->declared.items[i].name, name) == 0;
+    return found;
+}
+
 const char *recording_source_name(const struct recording *recording,
                                   const struct source_choice *choice)
 {

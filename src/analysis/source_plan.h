@@ -13,6 +13,8 @@ struct source_plan {
 
 /* NULL when the choice, which may be NULL too, leaves it to the default. */
 const char *source_choice_name(const struct source_choice *choice);
+/* Returns whether the source of this name is "event", or a declared one. */
+bool source_is_of_events(const struct source_choice *choice, const char *name);
 /* That name, or else the default's, which is known only after the first pass. */
 const char *recording_source_name(const struct recording *recording,
                                   const struct source_choice *choice);

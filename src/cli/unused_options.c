@@ -1,12 +1,10 @@
 #include "cli/unused_options.h"
 
+#include "analysis/source_plan.h"
+
 static bool is_made_of_events(const struct document *document, const struct source_choice *choice)
 {
-    const char *name = document_source_name(document, choice);
-    bool found = strcmp(name, "event") == 0;
-    for (size_t i = 0; i < choice->declared.count; i++)
-        found |= strcmp(choice->declared.items[i].name, name) == 0;
-    return found && document->events;
+    return document->events && source_is_of_events(choice, document_source_name(document, choice));
 }
 
 /* perf's samples can be weighed or counted. Other saved stacks may be counts of samples already. */

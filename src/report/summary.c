@@ -15,10 +15,14 @@ struct options options_for_findings(const struct options *options)
 {
     return (struct options){ .query = query_for_findings(&options->query),
                              .display = { .names = options->display.names,
+                                          .source_folders = options->display.source_folders,
                                           .color = options->display.color,
                                           .ascii = options->display.ascii },
                              .settings = { .config = options->settings.config,
                                            .force = options->settings.force,
+                                           .pid = options->settings.pid,
+                                           .window_ms = options->settings.window_ms,
+                                           .duty = options->settings.duty,
                                            .no_mouse = options->settings.no_mouse } };
 }
 

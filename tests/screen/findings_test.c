@@ -20,6 +20,19 @@ START_TEST(the_first_screen_names_the_cause_and_a_key_shows_its_evidence)
 }
 END_TEST
 
+START_TEST(the_evidence_keeps_the_folder_of_the_source)
+{
+    shop_trace("shop", false);
+    screen_open("shop --sources work");
+    screen_wait(CRASH);
+    screen_keys("X");
+    screen_wait("Throw(");
+    screen_keys("Y");
+    assert_contains(screen_wait_in(SCREEN_CLIPBOARD, "stackdive "), "--sources work");
+    screen_quit();
+}
+END_TEST
+
 START_TEST(a_healthy_trace_says_so_until_that_is_put_away)
 {
     write_shop_events(0);
@@ -59,6 +72,7 @@ Suite *findings_suite(void)
     Suite *suite = suite_of("findings", &tests);
 
     tcase_add_test(tests, the_first_screen_names_the_cause_and_a_key_shows_its_evidence);
+    tcase_add_test(tests, the_evidence_keeps_the_folder_of_the_source);
     tcase_add_test(tests, a_healthy_trace_says_so_until_that_is_put_away);
     tcase_add_test(tests, the_key_seeks_findings_where_none_was_shown);
     tcase_add_test(tests, a_finding_in_the_info_view_leads_to_its_evidence);

@@ -90,6 +90,12 @@ START_TEST(the_prompt_takes_the_folder_of_the_source)
     screen_keys("Enter a");
     screen_wait("work/shop/Cart.cs");
     screen_wait_cursor("sum += price;");
+
+    /* The folder is no filter, so it stays when those are cleared. */
+    screen_keys("q F");
+    screen_wait_gone("work/shop/Cart.cs");
+    screen_keys("a");
+    screen_wait("work/shop/Cart.cs");
     screen_keys("q");
     screen_quit();
 }

@@ -1,6 +1,7 @@
 /* The filter prompt: the query's filters as a line of options, applied as they are typed. */
 #include "tui/commands/commands.h"
 
+#include "analysis/source_plan.h"
 #include "base/text.h"
 #include "options/options.h"
 #include "options/profile.h"
@@ -25,6 +26,7 @@ static void copy_settings(struct options *to, const struct options *from)
     to->settings.window_ms = from->settings.window_ms;
     to->settings.duty = from->settings.duty;
     to->display.names = from->display.names;
+    to->display.source_folders = from->display.source_folders;
     to->display.by = from->display.by;
     to->display.frame = from->display.frame;
     to->display.color = from->display.color;
@@ -104,14 +106,6 @@ static void add_summary(struct buffer *out, const struct options *options, unsig
     arena_free(&arena);
 }
 
-static bool is_made_of_events(const char *source, struct event_sources declared)
-{
-    bool found = strcmp(source, "event") == 0;
-    for (size_t i = 0; i < declared.count; i++)
-        found |= strcmp(declared.items[i].name, source) == 0;
-    return found;
-}
-
 void filter_add_applied(struct buffer *out, const struct app *app)
 {
     const struct view *view = app_view(app);
@@ -127,7 +121,7 @@ void filter_add_applied(struct buffer *out, const struct app *app)
         applied.display.rows.count = 0;
     /* Stacks heed the choice of events only where their source is made of events. */
     if (!(groups & OPTIONS_EVENTS) && scene->has_events && app->scene_key == app->key &&
-        !is_made_of_events(scene->result->source, app->resolved.query.selection.source.declared))
+        !source_is_of_events(&app->resolved.query.selection.source, scene->result->source))
         applied.query.selection.source.custom = (struct event_source){ 0 };
     add_summary(out, &applied, groups | OPTIONS_VIEWER);
 }
@@ -218,6 +212,7 @@ static bool names_new_files(const struct options *options, const struct options 
            !texts_equal(options->query.shape.symbol_paths, before->query.shape.symbol_paths) ||
            !texts_equal(options->query.selection.region_files,
                         before->query.selection.region_files) ||
+           !texts_equal(options->display.source_folders, before->display.source_folders) ||
            !texts_equal(options->query.shape.tag_files, before->query.shape.tag_files);
 }
 
