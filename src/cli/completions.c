@@ -20,7 +20,6 @@ static void add_sources(struct buffer *words, const struct config *config)
         add_word(words, config->sources.items[i].name);
 }
 
-/* The words that an option's value is chosen from, split at spaces; "" when it is free. */
 static void add_orders(struct buffer *words, struct arena *arena)
 {
     struct texts known = { 0 };
@@ -35,6 +34,7 @@ static void add_orders(struct buffer *words, struct arena *arena)
     add_word(words, "id regions exceptions"); /* These are for `events --count` and `diff`. */
 }
 
+/* Returns the words that an option's value is chosen from, split at spaces; "" when it is free. */
 static const char *values_of(struct config *config, const struct option *option)
 {
     struct buffer words = { 0 };

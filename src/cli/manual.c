@@ -18,7 +18,8 @@ static const char *builtin_text(const char *name)
     return (const char *)builtin_file(name).data;
 }
 
-struct texts manual_topics(struct arena *arena)
+/* Returns "viewer" for stackdive-viewer(7), and so on. */
+static struct texts manual_topics(struct arena *arena)
 {
     struct texts topics = { 0 };
     const char *name;

@@ -5,9 +5,6 @@
 #include "base/error.h"
 #include "base/texts.h"
 
-/* "viewer" for stackdive-viewer(7), and so on. */
-struct texts manual_topics(struct arena *arena);
-
 /*
  * Prints the page of a topic, or else the help of the command of that name, or the notices of the
  * libraries for "licences". Without a topic it prints stackdive(1).

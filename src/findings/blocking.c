@@ -108,8 +108,9 @@ const char *site_words(struct inquiry *inquiry, const struct tracks *tracks,
                    : "a request handler that the JIT inlined";
 }
 
-const char *call_words(struct inquiry *inquiry, const struct tracks *tracks,
-                       const struct site *site)
+/* Returns " in Thread.Sleep" for what the site calls, or "". */
+static const char *call_words(struct inquiry *inquiry, const struct tracks *tracks,
+                              const struct site *site)
 {
     uint32_t call = tracks->sites.stacks[site->slot].call;
 

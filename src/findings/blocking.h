@@ -33,15 +33,12 @@ void show_wait(struct inquiry *inquiry, struct finding *finding, const struct tr
 const char *frame_words(struct inquiry *inquiry, const struct tracks *tracks, uint32_t frame);
 const char *site_words(struct inquiry *inquiry, const struct tracks *tracks,
                        const struct site *site);
-/* Returns " in Thread.Sleep" for what the site calls, or "". */
-const char *call_words(struct inquiry *inquiry, const struct tracks *tracks,
-                       const struct site *site);
-/* Returns "a lock", "a task" and so on. */
 /* Spells a sum of stretches. If they lie in bursts, it is an estimate for the whole time. */
 const char *total_words(struct inquiry *inquiry, const struct tracks *tracks, double ms);
 /* Returns " (12 NOUN, up to 3 ms)" for the row's waits, or as much of that as is known. */
 const char *count_words(struct inquiry *inquiry, const struct tracks *tracks,
                         const struct wait_row *row, const char *noun);
+/* Returns "a lock", "a task" and so on. */
 const char *reason_words(enum wait_reason reason);
 /* Returns the sentence " Its holder is in ...", or "" if the trace does not show that. */
 const char *holder_words(struct inquiry *inquiry, const struct tracks *tracks,

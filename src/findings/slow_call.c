@@ -167,13 +167,9 @@ static bool report(struct inquiry *inquiry, const struct dependences *found, str
 
 static bool has_calls(const struct recording *recording)
 {
-    const struct operations *all =
-        recording ? recording_collected(recording, &operations_collector)->state : NULL;
-
-    for (size_t i = 0; all && i < all->groups.count; i++)
-        if (all->groups.items[i].role == OPERATION_CALL)
-            return true;
-    return false;
+    return recording &&
+           operations_have_role(recording_collected(recording, &operations_collector)->state,
+                                OPERATION_CALL);
 }
 
 static bool find_slow_calls(struct inquiry *inquiry, struct error *error)

@@ -103,10 +103,8 @@ struct aged_file {
 
 static int newest_first(const void *a, const void *b)
 {
-    int64_t first = ((const struct aged_file *)a)->modified;
-    int64_t second = ((const struct aged_file *)b)->modified;
-
-    return (first < second) - (first > second);
+    return COMPARE(((const struct aged_file *)b)->modified,
+                   ((const struct aged_file *)a)->modified);
 }
 
 void state_files_prune(const char *prefix, unsigned version, size_t most)

@@ -2,7 +2,6 @@
 #include "io/targets.h"
 
 #include "base/text.h"
-#include "os/processes.h"
 #include "os/socket.h"
 
 #include <inttypes.h>
@@ -124,4 +123,9 @@ struct target_list targets_list(struct arena *arena)
     }
     ARRAY_FREE(all.ids);
     return (struct target_list){ targets, count };
+}
+
+bool target_is_running(const struct target *target, struct process_status *status)
+{
+    return process_status_of(target->pid, status) && status->start_time == target->start_time;
 }

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "os/processes.h"
 
 struct target {
     int64_t pid;
@@ -24,5 +25,8 @@ struct target_list {
 bool target_find(struct arena *arena, int64_t pid, struct target *target, struct error *error);
 /* Returns all that this user may attach to, by rising id. */
 struct target_list targets_list(struct arena *arena);
+
+/* Returns whether it still runs, and not another process under its id. Fills `status` if so. */
+bool target_is_running(const struct target *target, struct process_status *status);
 
 #endif

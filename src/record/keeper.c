@@ -63,11 +63,6 @@ struct keeper {
          : ((keeper)->report.end = SESSION_FAILED, \
             FAIL(&(keeper)->report.why, ERROR_INPUT, __VA_ARGS__)))
 
-static bool is_running(const struct target *target, struct process_status *status)
-{
-    return process_status_of(target->pid, status) && status->start_time == target->start_time;
-}
-
 /* Nothing is sent before the system has confirmed who listens. */
 static struct socket *send_command(const struct target *target, const struct buffer *command,
                                    struct error *error)
@@ -75,7 +70,7 @@ static struct socket *send_command(const struct target *target, const struct buf
     struct process_status status;
     struct socket *socket = socket_connect(target->socket_path);
     int cause = errno;
-    if (!is_running(target, &status))
+    if (!target_is_running(target, &status))
         error_set(error, ERROR_INPUT, "%s has ended", target->label);
     else if (!socket && cause == ECONNREFUSED)
         error_set(error, ERROR_INPUT, "%s does not listen on %s: the socket is stale",
@@ -98,7 +93,7 @@ static bool can_answer(struct keeper *keeper)
 {
     const struct target *target = keeper->target;
     struct process_status status;
-    return !is_running(target, &status) || !status.is_suspended ||
+    return !target_is_running(target, &status) || !status.is_suspended ||
            FAIL_SESSION(keeper,
                         "%s is suspended, so it cannot answer; `kill -CONT %" PRId64 "` resumes it",
                         target->label, target->pid);

@@ -293,8 +293,7 @@ static void sit_out_suspension(struct watch *watch)
         sockets_wait(NULL, 0, TICK_MS);
     if (watch->state.has_ended)
         return;
-    if (process_status_of(watch->target->pid, &status) &&
-        status.start_time == watch->target->start_time) {
+    if (target_is_running(watch->target, &status)) {
         start_afresh(watch);
         return;
     }

@@ -500,12 +500,8 @@ static void add_operations_line(struct summary *summary, const struct operation_
 
 static bool has_requests(const struct recording *recording)
 {
-    const struct operations *all = recording_collected(recording, &operations_collector)->state;
-
-    for (size_t i = 0; i < all->groups.count; i++)
-        if (all->groups.items[i].role == OPERATION_REQUEST)
-            return true;
-    return false;
+    return operations_have_role(recording_collected(recording, &operations_collector)->state,
+                                OPERATION_REQUEST);
 }
 
 static bool add_operations(struct summary *summary, struct error *error)

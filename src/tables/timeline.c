@@ -1,6 +1,7 @@
 /* `timeline`: each stretch that a thread spent in one frame, in time order. */
 #include "query/timeline/timeline.h"
 
+#include "base/bisect.h"
 #include "base/number.h"
 #include "tables/table.h"
 
@@ -174,13 +175,10 @@ static bool build(struct table *table, struct progress *progress, struct error *
 
 static const struct opening *opening_of(const struct stretch_rows *rows, uint64_t row)
 {
-    size_t first = 0;
+    size_t next = 1;
 
-    for (size_t end = rows->openings.count; end - first > 1;) {
-        size_t middle = first + (end - first) / 2;
-        *(rows->openings.items[middle].first_row <= row ? &first : &end) = middle;
-    }
-    return &rows->openings.items[first];
+    BISECT(next, rows->openings.count, at, rows->openings.items[at].first_row <= row);
+    return &rows->openings.items[next - 1];
 }
 
 static struct cell time_cell(const struct timeline *timeline, const struct time_lane *lane,

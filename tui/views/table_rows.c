@@ -1,5 +1,6 @@
 #include "tui/views/table_rows.h"
 
+#include "base/bisect.h"
 #include "tables/compared.h"
 
 enum { LONGEST_COPIED_TEXT = 2048, FIRST_BLOCK = 256, PLACES_PER_UPDATE = 4096 };
@@ -25,15 +26,9 @@ static uint64_t place_of_row(const struct table_rows *rows, uint64_t row)
 {
     if (rows->picked.count == 0)
         return MIN(row, rows->count);
-    uint64_t low = 0;
-    for (uint64_t high = rows->count; low < high;) {
-        uint64_t middle = low + (high - low) / 2;
-        if (rows->picked.items[middle] < row)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t place = 0;
+    BISECT(place, rows->picked.count, at, rows->picked.items[at] < row);
+    return place;
 }
 
 static uint32_t parent_of(const struct table *table, uint64_t row)
@@ -104,7 +99,7 @@ static bool list_keys(struct table_rows *rows, const struct work *work)
     return true;
 }
 
-struct viewed_stacks scene_stacks(const struct scene *scene)
+static struct viewed_stacks scene_stacks(const struct scene *scene)
 {
     return (struct viewed_stacks){ scene->result, &scene->baseline, &scene->node_of_name };
 }

@@ -32,9 +32,8 @@ struct table_rows {
     struct table_window window;
 };
 
-/* Returns what a view asks of a table, without the `stacks` that the second function gives. */
+/* Returns what a view asks of a table, without its `stacks`. */
 struct table_request table_request_for(const struct work *work);
-struct viewed_stacks scene_stacks(const struct scene *scene);
 
 /* These four are for the worker. Free `rows` and `window`, which start zeroed, either way. */
 bool table_rows_make(struct table_rows *rows, const struct table_type *type,

@@ -1,5 +1,7 @@
 #include "tui/widgets/strip.h"
 
+#include "base/bisect.h"
+
 #include <math.h>
 
 struct strip strip_along(struct time_axis axis)
@@ -36,13 +38,8 @@ static void add_coverage(struct strip *strip, struct spans spans)
     for (int cell = 0; cell < strip->count; cell++) {
         double from = strip_time(strip, cell), to = strip_time(strip, cell + 1), covered = 0;
         size_t at = 0;
-        for (size_t end = spans.count; at < end;) {
-            size_t middle = at + (end - at) / 2;
-            if (spans.items[middle].stop_ms <= from && spans.items[middle].start_ms < from)
-                at = middle + 1;
-            else
-                end = middle;
-        }
+        BISECT(at, spans.count, middle,
+               spans.items[middle].stop_ms <= from && spans.items[middle].start_ms < from);
         size_t first = at;
         for (; at < spans.count && spans.items[at].start_ms < to; at++) {
             if (at == first + SPANS_PER_CELL)

@@ -68,6 +68,15 @@ static inline double operation_ms(const struct operation *operation)
     return operation->stop_ms - operation->start_ms;
 }
 
+static inline bool operations_have_role(const struct operations *operations,
+                                        enum operation_role role)
+{
+    for (size_t i = 0; i < operations->groups.count; i++)
+        if (operations->groups.items[i].role == role)
+            return true;
+    return false;
+}
+
 /* Whether events of this type start or stop an operation. */
 bool operations_take_type(const struct event_type *type);
 /* Whether the recording has such events. It is quick. */

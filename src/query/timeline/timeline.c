@@ -1,6 +1,7 @@
 /* The slices of a timeline, and the index that answers questions about them. */
 #include "query/timeline/timeline.h"
 
+#include "base/bisect.h"
 #include "query/threads/sites.h"
 
 #include <math.h>
@@ -101,13 +102,7 @@ void timeline_index(struct timeline *timeline)
 /* Returns the first of these slices that does not begin before the time. */
 static size_t first_from(const struct time_slice *slices, size_t first, size_t end, double time_ms)
 {
-    while (first < end) {
-        size_t middle = first + (end - first) / 2;
-        if (slices[middle].start_ms < time_ms)
-            first = middle + 1;
-        else
-            end = middle;
-    }
+    BISECT(first, end, at, slices[at].start_ms < time_ms);
     return first;
 }
 
