@@ -7,6 +7,7 @@ Suite *corpus_recordings_suite(void);
 Suite *corpus_sources_suite(void);
 Suite *debugtools_suite(void);
 Suite *event_counts_suite(void);
+Suite *excerpts_suite(void);
 Suite *findings_suite(void);
 Suite *first_answer_suite(void);
 Suite *gcs_suite(void);
@@ -33,6 +34,7 @@ static suite_maker *const suites[] = {
     corpus_sources_suite,
     debugtools_suite,
     event_counts_suite,
+    excerpts_suite,
     findings_suite,
     first_answer_suite,
     gcs_suite,

@@ -8,7 +8,7 @@
 #include "base/map.h"
 
 /* These are multiples of the bytes that are asked for. */
-enum { HEAD_FACTOR = 2, TAIL_FACTOR = 4, SMALLEST_FILE_FACTOR = 32 };
+enum { HEAD_FACTOR = 3, TAIL_FACTOR = 6, SMALLEST_FILE_FACTOR = 48 };
 
 enum {
     USUAL_COMPRESSION = 4,

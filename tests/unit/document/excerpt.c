@@ -2,7 +2,7 @@
 #include "tests/support/long_trace.h"
 #include "tests/support/stack_query.h"
 
-enum { BYTES = 96 * 1024 };
+enum { BYTES = 72 * 1024 };
 
 /* The percentages of self weight. */
 struct profile {
