@@ -5,10 +5,10 @@
 #ifndef STACKDIVE_EVENTS_MERGE_HEAP_H
 #define STACKDIVE_EVENTS_MERGE_HEAP_H
 
-#include "base/array.h"
+#include "os/relay.h"
 
-#include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 struct merge_key {
     int64_t ticks;
@@ -21,7 +21,8 @@ struct merge_entry {
 };
 
 struct merge_heap {
-    ARRAY(struct merge_entry) entries; /* the first is the earliest */
+    struct merge_entry *entries; /* the first is the earliest; see relay_allocate() */
+    size_t count, capacity;
 };
 
 static inline bool merge_key_before(struct merge_key a, struct merge_key b)
@@ -29,11 +30,22 @@ static inline bool merge_key_before(struct merge_key a, struct merge_key b)
     return a.ticks < b.ticks || (a.ticks == b.ticks && a.position < b.position);
 }
 
+static inline void merge_heap_grow(struct merge_heap *heap)
+{
+    heap->capacity = 2 * heap->capacity + 16;
+    struct merge_entry *entries = relay_allocate(heap->capacity, sizeof *entries);
+    if (heap->count > 0)
+        memcpy(entries, heap->entries, heap->count * sizeof *entries);
+    relay_release(heap->entries);
+    heap->entries = entries;
+}
+
 static inline void merge_heap_push(struct merge_heap *heap, struct merge_entry entry)
 {
-    size_t place = heap->entries.count;
-    ARRAY_PUSH(heap->entries, entry);
-    struct merge_entry *entries = heap->entries.items;
+    if (heap->count == heap->capacity)
+        merge_heap_grow(heap);
+    size_t place = heap->count++;
+    struct merge_entry *entries = heap->entries;
     for (; place > 0 && merge_key_before(entry.key, entries[(place - 1) / 2].key);
          place = (place - 1) / 2)
         entries[place] = entries[(place - 1) / 2];
@@ -42,8 +54,8 @@ static inline void merge_heap_push(struct merge_heap *heap, struct merge_entry e
 
 static inline void merge_heap_replace_first(struct merge_heap *heap, struct merge_entry entry)
 {
-    struct merge_entry *entries = heap->entries.items;
-    size_t place = 0, count = heap->entries.count;
+    struct merge_entry *entries = heap->entries;
+    size_t place = 0, count = heap->count;
     for (size_t child = 1; child < count; child = 2 * place + 1) {
         if (child + 1 < count && merge_key_before(entries[child + 1].key, entries[child].key))
             child++;
@@ -57,8 +69,13 @@ static inline void merge_heap_replace_first(struct merge_heap *heap, struct merg
 
 static inline void merge_heap_remove_first(struct merge_heap *heap)
 {
-    heap->entries.count--;
-    merge_heap_replace_first(heap, heap->entries.items[heap->entries.count]);
+    heap->count--;
+    merge_heap_replace_first(heap, heap->entries[heap->count]);
+}
+
+static inline void merge_heap_free(struct merge_heap *heap)
+{
+    relay_release(heap->entries);
 }
 
 #endif

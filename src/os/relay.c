@@ -80,6 +80,19 @@ bool relay_take(struct relay *relay, unsigned *slot)
     return true;
 }
 
+enum { MARGIN = 128 }; /* the longest cache line */
+
+void *relay_allocate(size_t count, size_t size)
+{
+    return (char *)allocate(count + (size_t)2 * MARGIN / size + 1, size) + MARGIN;
+}
+
+void relay_release(void *block)
+{
+    if (block)
+        free((char *)block - MARGIN);
+}
+
 void relay_reclaim(void *buffer, size_t size)
 {
     if (size > 0)

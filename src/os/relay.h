@@ -20,6 +20,12 @@ struct relay *relay_new(relay_filler *fill, void *context);
 /* Gives back the buffer that was taken before, and waits for the next. False after the last. */
 bool relay_take(struct relay *relay, unsigned *slot);
 /*
+ * Gives zeroed memory that shares no cache line with any other, for what a filler changes all the
+ * time: each write would take the line from the other core. The second accepts NULL.
+ */
+void *relay_allocate(size_t count, size_t size);
+void relay_release(void *block);
+/*
  * Clears a buffer that is about to be filled again, and is in the cache of the core that read it.
  * Where cores share no cache, one sweep takes it back several times faster than scattered writes.
  */

@@ -16,6 +16,7 @@ struct slot {
 
 struct record_merge {
     const struct etl *etl;
+    struct event_stream stream; /* a copy, since the pass counts each event in the original */
     struct lane_context context;
     struct lane_reader *readers;
     struct merge_heap heap;
@@ -72,8 +73,8 @@ static inline void add_record(struct slot *slot, const struct event_stream *stre
 
 static inline void take_earliest_record(struct record_merge *merge, struct slot *slot)
 {
-    const struct event_stream *stream = &merge->etl->stream;
-    struct lane_reader *reader = merge->heap.entries.items[0].run;
+    const struct event_stream *stream = &merge->stream;
+    struct lane_reader *reader = merge->heap.entries[0].run;
     add_record(slot, stream, reader);
     if (lane_advance(reader))
         merge_heap_replace_first(&merge->heap, entry_of(stream, reader));
@@ -115,25 +116,26 @@ static bool fill_batch(void *context, unsigned index)
     for (size_t lane = 0; into_step == 0 && lane < etl->lanes.count; lane++)
         ARRAY_PUSH(batch->places, merge->readers[lane].place);
 
-    while (merge->heap.entries.count && batch->records.count < room &&
+    while (merge->heap.count && batch->records.count < room &&
            slot->spent.size < MOST_SPENT_BYTES)
         take_earliest_record(merge, slot);
     merge->records_taken += batch->records.count;
     batch->bytes_read = merge->context.bytes_read;
-    return merge->heap.entries.count > 0;
+    return merge->heap.count > 0;
 }
 
 struct record_merge *record_merge_new(const struct etl *etl, const struct lane_place *places)
 {
-    struct record_merge *merge = allocate(1, sizeof *merge);
+    struct record_merge *merge = relay_allocate(1, sizeof *merge);
     merge->etl = etl;
+    merge->stream = etl->stream;
     merge->context.warnings = &merge->slots[0].batch.warnings;
-    merge->readers = allocate(etl->lanes.count, sizeof *merge->readers);
+    merge->readers = relay_allocate(etl->lanes.count, sizeof *merge->readers);
     for (size_t lane = 0; lane < etl->lanes.count; lane++) {
         struct lane_reader *reader = &merge->readers[lane];
         if (lane_start(reader, &etl->lanes.items[lane],
                        places ? places[lane] : (struct lane_place){ 0 }, &merge->context))
-            merge_heap_push(&merge->heap, entry_of(&etl->stream, reader));
+            merge_heap_push(&merge->heap, entry_of(&merge->stream, reader));
     }
     merge->relay = relay_new(fill_batch, merge);
     return merge;
@@ -166,7 +168,7 @@ void record_merge_free(struct record_merge *merge)
     }
     free_memories(&merge->context.spare);
     ARRAY_FREE(merge->context.scratch.bytes);
-    ARRAY_FREE(merge->heap.entries);
-    free(merge->readers);
-    free(merge);
+    merge_heap_free(&merge->heap);
+    relay_release(merge->readers);
+    relay_release(merge);
 }

@@ -1,6 +1,6 @@
 /*
  * The records of all lanes in time order, a batch at a time. Reading, expanding and merging happen
- * on a thread of its own, which reads only the files, their lanes and the clock of the stream.
+ * on a thread of its own, which reads only the files and their lanes.
  */
 #ifndef STACKDIVE_FORMATS_ETL_MERGE_H
 #define STACKDIVE_FORMATS_ETL_MERGE_H

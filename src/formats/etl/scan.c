@@ -120,10 +120,11 @@ static bool deliver(struct pass *pass, const struct record_batch *batch)
             ARRAY_PUSH(etl->checkpoints, batch->places.items[lane]);
 
     struct event event = { 0 };
+    const struct merged_record *records = batch->records.items;
     for (size_t index = 0, count = batch->records.count; index < count; index++) {
-        const struct merged_record *record = &batch->records.items[index];
+        const struct merged_record *record = &records[index];
         const struct merged_record *coming =
-            &batch->records.items[MIN(index + RECORDS_FETCHED_AHEAD, count - 1)];
+            &records[MIN(index + RECORDS_FETCHED_AHEAD, count - 1)];
         __builtin_prefetch(coming->bytes);
         __builtin_prefetch(coming->bytes + MIN(coming->header.size, 40));
         __builtin_prefetch(coming->bytes + coming->header.size - 1);

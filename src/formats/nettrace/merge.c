@@ -136,12 +136,12 @@ static inline bool open_due_blocks(struct row_merge *merge)
     const struct merge_heap *heap = &merge->heap;
     for (; merge->next_block < merge->trace->planned.count; merge->next_block++) {
         const struct event_block *block = merge->trace->planned.items[merge->next_block];
-        if (heap->entries.count && block->first_ticks > heap->entries.items[0].key.ticks)
+        if (heap->count && block->first_ticks > heap->entries[0].key.ticks)
             break;
         if (block->last_ticks >= merge->start.ticks)
             open_block(merge, block);
     }
-    return heap->entries.count > 0;
+    return heap->count > 0;
 }
 
 static inline uint32_t activities_of(struct row_batch *batch, const struct row *row)
@@ -161,15 +161,15 @@ static inline int64_t lead_ticks(const struct row_merge *merge)
     int64_t ticks = merge->next_block < trace->planned.count
                         ? trace->planned.items[merge->next_block]->first_ticks
                         : INT64_MAX;
-    for (size_t child = 1; child < MIN(merge->heap.entries.count, 3); child++)
-        ticks = MIN(ticks, merge->heap.entries.items[child].key.ticks);
+    for (size_t child = 1; child < MIN(merge->heap.count, 3); child++)
+        ticks = MIN(ticks, merge->heap.entries[child].key.ticks);
     return ticks;
 }
 
 /* Takes at least one row, and leaves the batch with at most `room`. */
 static inline void take_earliest_rows(struct row_merge *merge, struct row_batch *batch, size_t room)
 {
-    struct run *run = merge->heap.entries.items[0].run;
+    struct run *run = merge->heap.entries[0].run;
     const struct row *row = &run->reader.row;
     uint32_t block = (uint32_t)(run->open->block - merge->trace->blocks.items);
     int64_t lead = lead_ticks(merge);
@@ -208,7 +208,7 @@ static bool fill_batch(void *context, unsigned index)
 
     bool has_more = open_due_blocks(merge);
     if (has_more)
-        batch->first_key = merge->heap.entries.items[0].key;
+        batch->first_key = merge->heap.entries[0].key;
     while (has_more && batch->rows.count < room && slot->spent_bytes < MOST_SPENT_BYTES) {
         take_earliest_rows(merge, batch, room);
         has_more = open_due_blocks(merge);
@@ -220,7 +220,7 @@ static bool fill_batch(void *context, unsigned index)
 
 struct row_merge *row_merge_new(const struct nettrace *trace, struct merge_key start)
 {
-    struct row_merge *merge = allocate(1, sizeof *merge);
+    struct row_merge *merge = relay_allocate(1, sizeof *merge);
     merge->trace = trace;
     merge->start = start;
     merge->relay = relay_new(fill_batch, merge);
@@ -236,13 +236,13 @@ const struct row_batch *row_merge_next(struct row_merge *merge)
 void row_merge_free(struct row_merge *merge)
 {
     relay_free(merge->relay);
-    for (size_t index = 0; index < merge->heap.entries.count; index++)
-        free_run(merge, merge->heap.entries.items[index].run);
-    ARRAY_FREE(merge->heap.entries);
+    for (size_t index = 0; index < merge->heap.count; index++)
+        free_run(merge, merge->heap.entries[index].run);
+    merge_heap_free(&merge->heap);
     for (unsigned slot = 0; slot < RELAY_SLOTS; slot++) {
         free_spent_blocks(&merge->slots[slot]);
         ARRAY_FREE(merge->slots[slot].batch.rows);
         ARRAY_FREE(merge->slots[slot].batch.activities);
     }
-    free(merge);
+    relay_release(merge);
 }

@@ -112,7 +112,7 @@ static inline uint32_t kind_of(struct pass *pass, const struct merged_row *row)
                    block);
 }
 
-static inline void fill_event(struct pass *pass, const struct row_batch *batch,
+static inline void fill_event(struct pass *pass, const struct row_activities *activities,
                               const struct merged_row *row, struct event *event)
 {
     struct nettrace *trace = pass->trace;
@@ -132,8 +132,8 @@ static inline void fill_event(struct pass *pass, const struct row_batch *batch,
         set_thread_of_6(pass, block, row->thread, event);
         apply_labels(trace, block, row->labels, kind, event);
     } else {
-        event->activity = batch->activities.items[row->labels].own;
-        event->related_activity = batch->activities.items[row->labels].related;
+        event->activity = activities[row->labels].own;
+        event->related_activity = activities[row->labels].related;
     }
     catalog_observe(trace->stream.catalog, event);
 }
@@ -165,6 +165,7 @@ static bool deliver(struct pass *pass, const struct row_batch *batch)
                            .pointer_size = trace->stream.pointer_size,
                            .stack_width = trace->stream.pointer_size };
     const struct merged_row *rows = batch->rows.items;
+    const struct row_activities *activities = batch->activities.items;
     struct bytes unwanted = trace->stream.catalog->unwanted;
     for (size_t index = 0, count = batch->rows.count; index < count; index++) {
         if (index + ROWS_FETCHED_AHEAD < count)
@@ -173,7 +174,7 @@ static bool deliver(struct pass *pass, const struct row_batch *batch)
             pass->number++;
             continue;
         }
-        fill_event(pass, batch, &rows[index], &event);
+        fill_event(pass, activities, &rows[index], &event);
         if (event.number >= pass->first_wanted && !pass->sink.event(pass->sink.context, &event))
             return false;
     }
