@@ -6,7 +6,6 @@
 #include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct relay {
     relay_filler *fill;
@@ -91,12 +90,6 @@ void relay_release(void *block)
 {
     if (block)
         free((char *)block - MARGIN);
-}
-
-void relay_reclaim(void *buffer, size_t size)
-{
-    if (size > 0)
-        memset(buffer, 0, size);
 }
 
 void relay_free(struct relay *relay)

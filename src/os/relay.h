@@ -10,6 +10,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { RELAY_SLOTS = 4 };
 
@@ -25,11 +26,21 @@ bool relay_take(struct relay *relay, unsigned *slot);
  */
 void *relay_allocate(size_t count, size_t size);
 void relay_release(void *block);
+
 /*
- * Clears a buffer that is about to be filled again, and is in the cache of the core that read it.
- * Where cores share no cache, one sweep takes it back several times faster than scattered writes.
+ * A buffer that is filled again is in the cache of the core that read it. Before each write to
+ * `place`, this starts to take back the memory a little further on, so that no write has to wait.
  */
-void relay_reclaim(void *buffer, size_t size);
+static inline void relay_reclaim(const void *place)
+{
+    uintptr_t ahead = (uintptr_t)place + 1024;
+#ifdef __x86_64__ /* here compilers ask for the right to read only, unless they know the CPU */
+    __asm__("prefetchw (%0)" : : "r"(ahead));
+#else
+    __builtin_prefetch((const void *)ahead, 1);
+#endif
+}
+
 /* Waits for a filling that is under way. After that the context is the caller's alone. */
 void relay_free(struct relay *relay);
 

@@ -53,6 +53,7 @@ static inline void add_record(struct slot *slot, const struct event_stream *stre
 {
     const struct lane *lane = reader->lane;
     struct merged_record *merged = &slot->batch.records.items[slot->batch.records.count];
+    relay_reclaim(merged);
     if (lane->of_switches) {
         struct switch_record *record = &slot->switches.items[slot->switches.count++];
         merged->header = lane_switch(reader, stream->pointer_size, record);
@@ -93,7 +94,6 @@ static void begin_batch(struct record_merge *merge, struct slot *slot)
     context->spent = &slot->spent;
     context->warnings = &batch->warnings;
 
-    relay_reclaim(batch->records.items, batch->records.count * sizeof *batch->records.items);
     batch->records.count = batch->places.count = slot->switches.count = 0;
     ARRAY_RESERVE(batch->records, MOST_RECORDS);
     if (merge->etl->has_switch_lanes)

@@ -146,11 +146,13 @@ static inline bool open_due_blocks(struct row_merge *merge)
 
 static inline uint32_t activities_of(struct row_batch *batch, const struct row *row)
 {
-    if (batch->activities.count == 0 ||
-        !guid_equal(&ARRAY_LAST(batch->activities).own, &row->activity) ||
-        !guid_equal(&ARRAY_LAST(batch->activities).related, &row->related_activity))
-        ARRAY_PUSH(batch->activities,
-                   (struct row_activities){ row->activity, row->related_activity });
+    struct row_activities *next = &batch->activities.items[batch->activities.count];
+    if (batch->activities.count == 0 || !guid_equal(&next[-1].own, &row->activity) ||
+        !guid_equal(&next[-1].related, &row->related_activity)) {
+        relay_reclaim(next);
+        *next = (struct row_activities){ row->activity, row->related_activity };
+        batch->activities.count++;
+    }
     return (uint32_t)batch->activities.count - 1;
 }
 
@@ -174,11 +176,12 @@ static inline void take_earliest_rows(struct row_merge *merge, struct row_batch 
     uint32_t block = (uint32_t)(run->open->block - merge->trace->blocks.items);
     int64_t lead = lead_ticks(merge);
     do {
-        ARRAY_PUSH(batch->rows,
-                   (struct merged_row){
-                       row->ticks, row->thread, row->payload.data, (uint32_t)row->payload.size,
-                       row->metadata_id, row->cpu, row->stack_id, block,
-                       run->reader.is_version_6 ? row->label_id : activities_of(batch, row) });
+        struct merged_row *merged = &batch->rows.items[batch->rows.count++];
+        relay_reclaim(merged);
+        *merged = (struct merged_row){
+            row->ticks, row->thread, row->payload.data, (uint32_t)row->payload.size,
+            row->metadata_id, row->cpu, row->stack_id, block,
+            run->reader.is_version_6 ? row->label_id : activities_of(batch, row) };
         if (!row_next(&run->reader)) {
             merge_heap_remove_first(&merge->heap);
             free_run(merge, run);
@@ -188,15 +191,6 @@ static inline void take_earliest_rows(struct row_merge *merge, struct row_batch 
     merge_heap_replace_first(&merge->heap, (struct merge_entry){ key_of(run), run });
 }
 
-static void empty_batch(struct row_batch *batch)
-{
-    relay_reclaim(batch->rows.items, batch->rows.count * sizeof *batch->rows.items);
-    relay_reclaim(batch->activities.items,
-                  batch->activities.count * sizeof *batch->activities.items);
-    batch->rows.count = batch->activities.count = 0;
-    batch->unreadable_at = 0;
-}
-
 static bool fill_batch(void *context, unsigned index)
 {
     struct row_merge *merge = context;
@@ -204,7 +198,10 @@ static bool fill_batch(void *context, unsigned index)
     struct row_batch *batch = &slot->batch;
     size_t room = ROWS_PER_CHECKPOINT - merge->rows_taken % ROWS_PER_CHECKPOINT;
     free_spent_blocks(slot);
-    empty_batch(batch);
+    batch->rows.count = batch->activities.count = 0;
+    batch->unreadable_at = 0;
+    ARRAY_RESERVE(batch->rows, room);
+    ARRAY_RESERVE(batch->activities, room);
 
     bool has_more = open_due_blocks(merge);
     if (has_more)

@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 
-enum { RECENT_IDS = 1024, ROWS_FETCHED_AHEAD = 8 };
+enum { RECENT_IDS = 1024 };
 
 /* A block uses a few ids of metadata and of threads again and again. */
 struct recent_id {
@@ -168,8 +168,6 @@ static bool deliver(struct pass *pass, const struct row_batch *batch)
     const struct row_activities *activities = batch->activities.items;
     struct bytes unwanted = trace->stream.catalog->unwanted;
     for (size_t index = 0, count = batch->rows.count; index < count; index++) {
-        if (index + ROWS_FETCHED_AHEAD < count)
-            __builtin_prefetch(rows[index + ROWS_FETCHED_AHEAD].payload);
         if (unwanted.size > 0 && is_unwanted(pass, &rows[index], unwanted)) {
             pass->number++;
             continue;

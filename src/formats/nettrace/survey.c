@@ -81,7 +81,7 @@ void block_survey_free(struct block_survey *survey)
  * The file is cut into stripes. The caller keeps the event blocks in the first part of each, which
  * is the smaller one because it also has the blocks of all other kinds.
  */
-enum { STRIPE_SIZE = 1 << 20, CALLERS_PART = STRIPE_SIZE / 8 * 3, FEWEST_STRIPES = 4 };
+enum { STRIPE_SIZE = 1 << 20, CALLERS_PART = STRIPE_SIZE / 16 * 7, FEWEST_STRIPES = 4 };
 
 struct stripe {
     ARRAY(struct block_survey) surveys;
