@@ -42,6 +42,7 @@ struct job {
     const struct event_source *choice; /* for a source of chosen events */
     const struct collector *collector; /* NULL for a source */
     uint64_t kinds;
+    uint64_t bare_kinds; /* those of them whose member of the union it does not read */
     uint8_t number;
     void *state; /* zeroed at first */
 

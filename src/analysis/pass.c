@@ -11,6 +11,17 @@
 /* count_event() needs the records of these kinds to be decoded. */
 #define STATS_KINDS (KIND_RANGE(KIND_SETTINGS, KIND_CUT) | KIND_BIT(KIND_THREAD_SAMPLE))
 
+#define LEARNT_KINDS (PROCESS_TABLE_KINDS | CODE_KINDS | STATS_KINDS | PROFILER_KINDS)
+
+/*
+ * Most events of a nettrace are of types that no job takes and whose payload teaches nothing. Once
+ * a pass has learnt from one, another on a known thread needs no record.
+ */
+struct routine {
+    bool is_learnt[2]; /* without a stack, and with one */
+    bool is_task;
+};
+
 enum { NOTES_PER_UPDATE = 256, NOTES_PER_SHRINK = 65536, NOTES_FETCHED_AHEAD = 8 };
 
 /*
@@ -117,6 +128,7 @@ struct pass *pass_new(struct recording *recording, bool is_learning)
 
     pass->recording = recording;
     pass->is_learning = is_learning;
+    pass->decoded_kinds = STACK_KINDS | (is_learning ? LEARNT_KINDS : 0);
     if (recording->format->has_late_stacks)
         pass->joiner =
             joiner_new((struct joiner_links){ recording->trace, &pass->raw_stacks, pass,
@@ -162,6 +174,7 @@ struct job *pass_add_job(struct pass *pass, const struct analysis *analysis,
     if (analysis->begin && !analysis->begin(job, error))
         return NULL;
     pass->kinds |= job->kinds;
+    pass->decoded_kinds |= job->kinds & ~job->bare_kinds;
     if (analysis->takes_type)
         choose_types(pass, job);
     return job;
@@ -192,6 +205,12 @@ void pass_drop_job(struct pass *pass, struct job *job)
     free(job);
 }
 
+static void count_task(struct event_stats *stats, const struct event *event)
+{
+    *(event->type->provider == PROVIDER_TPL ? &stats->last_task_ms : &stats->last_pool_work_ms) =
+        event->time_ms;
+}
+
 static void count_event(struct event_stats *stats, const struct record *record, bool is_idle)
 {
     double time_ms = record->event->time_ms;
@@ -203,8 +222,7 @@ static void count_event(struct event_stats *stats, const struct record *record, 
         stats->last_sample_ms = time_ms;
         stats->has_busy_samples |= kind == KIND_SAMPLE ? !is_idle : record->sample.is_managed;
     } else if (kind == KIND_TASK) {
-        *(record->event->type->provider == PROVIDER_TPL ? &stats->last_task_ms
-                                                        : &stats->last_pool_work_ms) = time_ms;
+        count_task(stats, record->event);
     } else if (kind == KIND_INTERVAL && record->interval.is_burst) {
         bursts_add(&stats->bursts, time_ms, record->interval.ms);
     } else if (kind == KIND_INTERVAL && record->interval.ms > 0 &&
@@ -272,10 +290,38 @@ static void feed_jobs(struct pass *pass, struct record *record, uint32_t takers,
     }
 }
 
-bool pass_take(void *context, const struct event *event)
+/* The record has just been learnt from, and no job takes it. */
+static void note_routine(struct pass *pass, const struct record *record)
 {
-    const uint64_t learnt = PROCESS_TABLE_KINDS | CODE_KINDS | STATS_KINDS | PROFILER_KINDS;
-    struct pass *pass = context;
+    const struct event *event = record->event;
+
+    if (pass->joiner || (KIND_BIT(record->kind) & LEARNT_KINDS) ||
+        process_table_may_learn(record) || pass->recording->format->has_idle_process)
+        return;
+    ARRAY_EXTEND(pass->routines, (size_t)event->type->index + 1);
+    pass->routines.items[event->type->index].is_learnt[event->stack.size > 0] = true;
+    pass->routines.items[event->type->index].is_task = record->kind == KIND_TASK;
+}
+
+/* Returns false unless the event is a routine one. */
+static inline bool take_routine(struct pass *pass, const struct event *event)
+{
+    struct recording *recording = pass->recording;
+
+    if (event->type->index >= pass->routines.count)
+        return false;
+    const struct routine *routine = &pass->routines.items[event->type->index];
+    if (!routine->is_learnt[event->stack.size > 0] || event->thread_name ||
+        process_table_recent_thread(&recording->process_table, event->pid, event->tid) == NONE)
+        return false;
+    if (routine->is_task)
+        count_task(&recording->stats, event);
+    return true;
+}
+
+/* It is kept apart so that a routine event does not pay for its large stack frame. */
+__attribute__((noinline)) static void take_record(struct pass *pass, const struct event *event)
+{
     struct process_table *process_table = &pass->recording->process_table;
     bool is_learning = pass->is_learning;
     uint32_t type = event->type->index;
@@ -283,9 +329,8 @@ bool pass_take(void *context, const struct event *event)
     struct record record;
 
     if (!is_learning && !takers && !pass->joiner && is_unwanted(pass, type))
-        return true;
-    recording_decode(pass->recording, event, &record,
-                     pass->kinds | STACK_KINDS | (is_learning ? learnt : 0));
+        return;
+    recording_decode(pass->recording, event, &record, pass->decoded_kinds);
     record.thread = is_learning ? process_table_thread_of(process_table, &record)
                                 : process_table_thread(process_table, record.actor, event->time_ms);
     /* The stack that comes with a method's own record is not shown, as in PerfView. */
@@ -297,10 +342,18 @@ bool pass_take(void *context, const struct event *event)
         learn(pass, &record, has_own_stack);
     if (takers || (pass->kinds & KIND_BIT(record.kind)))
         feed_jobs(pass, &record, takers, has_own_stack);
+    else if (is_learning)
+        note_routine(pass, &record);
     if (pass->joiner) {
         joiner_add(pass->joiner, &record, pass->held.list.count - held);
         forget_released(pass);
     }
+}
+
+bool pass_take(void *pass, const struct event *event)
+{
+    if (!take_routine(pass, event))
+        take_record(pass, event);
     return true;
 }
 
@@ -401,6 +454,7 @@ void pass_free(struct pass *pass)
     joiner_free(pass->joiner);
     raw_stacks_free(&pass->raw_stacks);
     ARRAY_FREE(pass->takers);
+    ARRAY_FREE(pass->routines);
     ARRAY_FREE(pass->held.list);
     ARRAY_FREE(pass->notes.list);
     free(pass);

@@ -13,9 +13,10 @@ struct pass {
     struct recording *recording;
     struct job *jobs[MOST_JOBS]; /* NULL once dropped */
     size_t job_count;
-    uint64_t kinds; /* that any job takes */
+    uint64_t kinds, decoded_kinds; /* that any job takes; that are decoded for anybody */
     ARRAY(uint32_t) takers; /* by event type: a bit for each job whose `takes_type` accepts it */
     bool is_learning;
+    ARRAY(struct routine) routines; /* by event type */
     struct profiler *profiler; /* the caller's, or NULL */
 
     struct raw_stacks raw_stacks;

@@ -61,19 +61,24 @@ struct owner process_table_find(struct process_table *process_table, struct subj
 /* The slow part of process_table_thread_of(). */
 uint32_t process_table_meet_actor(struct process_table *process_table, const struct record *record);
 
+/* Returns the thread that was last found for this actor of an event not the kernel's; or NONE. */
+static inline uint32_t process_table_recent_thread(const struct process_table *process_table,
+                                                   int64_t pid, int64_t tid)
+{
+    const struct recent_thread *recent = &process_table->recent[(uint32_t)tid % RECENT_THREADS];
+
+    return recent->subject.tid == tid && recent->subject.pid == pid ? recent->thread - 1 : NONE;
+}
+
 /* Returns the thread of a new record's actor, or NONE. It notices that an id is reused. */
 static inline uint32_t process_table_thread_of(struct process_table *process_table,
                                                const struct record *record)
 {
-    struct subject actor = record->actor;
-    const struct recent_thread *recent =
-        &process_table->recent[(uint32_t)actor.tid % RECENT_THREADS];
-
     if (record->event->type->provider == PROVIDER_KERNEL)
-        return process_table_thread(process_table, actor, record->event->time_ms);
-    return recent->thread && recent->subject.tid == actor.tid && recent->subject.pid == actor.pid
-               ? recent->thread - 1
-               : process_table_meet_actor(process_table, record);
+        return process_table_thread(process_table, record->actor, record->event->time_ms);
+    uint32_t thread =
+        process_table_recent_thread(process_table, record->actor.pid, record->actor.tid);
+    return thread != NONE ? thread : process_table_meet_actor(process_table, record);
 }
 
 /* The table needs the records of these kinds to be decoded. */

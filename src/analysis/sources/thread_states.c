@@ -67,6 +67,7 @@ bool thread_states_begin(struct job *job, struct error *error)
     states->unmanaged_frame = frames_add_marker(frames, MARKER_UNMANAGED_TIME);
     states->stalled_frame = frames_add_marker(frames, MARKER_STALLED_TIME);
     states->startup_frame = frames_add_marker(frames, MARKER_STARTUP_TIME);
+    job->bare_kinds = KIND_BIT(KIND_ALLOCATION) | KIND_BIT(KIND_SAMPLED_ALLOCATION);
     if (!has_rounds(job))
         job->kinds &= ~KIND_BIT(KIND_METHOD);
     if (!states->stack_of && event_stats_has(&job->recording->stats, KIND_SWITCH))
