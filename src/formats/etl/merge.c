@@ -116,8 +116,7 @@ static bool fill_batch(void *context, unsigned index)
     for (size_t lane = 0; into_step == 0 && lane < etl->lanes.count; lane++)
         ARRAY_PUSH(batch->places, merge->readers[lane].place);
 
-    while (merge->heap.count && batch->records.count < room &&
-           slot->spent.size < MOST_SPENT_BYTES)
+    while (merge->heap.count && batch->records.count < room && slot->spent.size < MOST_SPENT_BYTES)
         take_earliest_record(merge, slot);
     merge->records_taken += batch->records.count;
     batch->bytes_read = merge->context.bytes_read;

@@ -178,10 +178,16 @@ static inline void take_earliest_rows(struct row_merge *merge, struct row_batch 
     do {
         struct merged_row *merged = &batch->rows.items[batch->rows.count++];
         relay_reclaim(merged);
-        *merged = (struct merged_row){
-            row->ticks, row->thread, row->payload.data, (uint32_t)row->payload.size,
-            row->metadata_id, row->cpu, row->stack_id, block,
-            run->reader.is_version_6 ? row->label_id : activities_of(batch, row) };
+        *merged = (struct merged_row){ row->ticks,
+                                       row->thread,
+                                       row->payload.data,
+                                       (uint32_t)row->payload.size,
+                                       row->metadata_id,
+                                       row->cpu,
+                                       row->stack_id,
+                                       block,
+                                       run->reader.is_version_6 ? row->label_id
+                                                                : activities_of(batch, row) };
         if (!row_next(&run->reader)) {
             merge_heap_remove_first(&merge->heap);
             free_run(merge, run);

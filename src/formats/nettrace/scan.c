@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 
-enum { RECENT_IDS = 1024 };
+enum { RECENT_IDS = 1024, ROWS_FETCHED_AHEAD = 8 };
 
 /* A block uses a few ids of metadata and of threads again and again. */
 struct recent_id {
@@ -168,6 +168,9 @@ static bool deliver(struct pass *pass, const struct row_batch *batch)
     const struct row_activities *activities = batch->activities.items;
     struct bytes unwanted = trace->stream.catalog->unwanted;
     for (size_t index = 0, count = batch->rows.count; index < count; index++) {
+        /* The payloads are in the other core's cache. A first pass reads too few to fetch them. */
+        if (unwanted.size > 0 && index + ROWS_FETCHED_AHEAD < count)
+            __builtin_prefetch(rows[index + ROWS_FETCHED_AHEAD].payload);
         if (unwanted.size > 0 && is_unwanted(pass, &rows[index], unwanted)) {
             pass->number++;
             continue;
