@@ -31,9 +31,10 @@ void text_add_elided(struct buffer *out, const char *text, size_t columns, const
     const char *name = text_width(text) > columns && columns > 2 ? find_file_name(text) : NULL;
     size_t width = name ? text_width(name) : 0;
 
-    /* Where many words follow the path, the text is not about the file. */
+    /* Where words follow a URL, or many follow a path, the text is not about the file. */
+    const char *words = name ? strchr(name, ' ') : NULL;
     if (!name ||
-        (width > columns * 2 / 3 && strchr(name, ' ') && strchr(strchr(name, ' ') + 1, ' '))) {
+        (words && strchr(words + 1, ' ') && (width > columns * 2 / 3 || strstr(text, "://")))) {
         add_start(out, text, columns, ellipsis);
         return;
     }

@@ -67,7 +67,7 @@ static const struct column kind_columns[] = {
     { "provider_guid", NULL, COLUMN_TEXT, PROVIDER_GUID, 0 },
     { "id", "Id", COLUMN_ID, ID, PRINTED_ONLY },
     { "opcode", NULL, COLUMN_ID, OPCODE, 0 },
-    { "name", "Event", COLUMN_TEXT, NAME, IS_NAME | FLOWS },
+    { "name", "Event", COLUMN_TEXT, NAME, IS_NAME },
     { "undecoded", NULL, COLUMN_COUNT, UNDECODED, PRINTED_ONLY },
     { "provider", "Provider", COLUMN_TEXT, PROVIDER, VIEW_ONLY },
     { NULL, NULL, COLUMN_TEXT, WHOLE_NAME, VIEW_ONLY | DESCRIBES },

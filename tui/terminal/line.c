@@ -144,7 +144,9 @@ void line_method(struct line *line, enum style style, const struct frame *frame,
     struct buffer name = { 0 };
     name_add(&name, frame, NAME_SHORT);
     size_t start = method_start(buffer_text(&name), frame);
-    if (start > 0 && shown_width(line->look, name.data) > line_room(line))
+    /* A constructor's own name says nothing without its type. */
+    if (start > 0 && name.data[start] != '.' &&
+        shown_width(line->look, name.data) > line_room(line))
         line_put(line, style, name.data + start);
     else
         line_name(line, style, frame, names);

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "base/elide.h"
 #include "base/number.h"
 #include "tests/support/support.h"
 
@@ -79,6 +80,22 @@ START_TEST(a_number_must_be_whole_and_in_range)
 }
 END_TEST
 
+static const struct {
+    const char *text, *elided;
+} elisions[] = {
+    { "/home/me/work/traces/nightly/app.etl: is empty", "/home/me/work/trac~/app.etl: is empty" },
+    { "It awaits http://bank/charge/{id} in Pay.Run", "It awaits http://bank/charge/{id} in~" },
+};
+
+START_TEST(a_path_is_cut_in_its_middle_but_a_url_in_a_sentence_is_not)
+{
+    struct buffer out = { 0 };
+    text_add_elided(&out, elisions[_i].text, 37, "~");
+    ck_assert_str_eq(buffer_text(&out), elisions[_i].elided);
+    buffer_free(&out);
+}
+END_TEST
+
 Suite *text_suite(void)
 {
     TCase *tests;
@@ -89,5 +106,7 @@ Suite *text_suite(void)
     tcase_add_test(tests, a_type_loses_only_its_own_namespace);
     tcase_add_test(tests, numbers_print_for_people_and_for_programs);
     tcase_add_test(tests, a_number_must_be_whole_and_in_range);
+    tcase_add_loop_test(tests, a_path_is_cut_in_its_middle_but_a_url_in_a_sentence_is_not, 0,
+                        (int)COUNT_OF(elisions));
     return suite;
 }
