@@ -2,6 +2,7 @@
 
 #include "analysis/source_plan.h"
 #include "formats/perf/perf_data.h"
+#include "formats/stacks/packed.h"
 #include "os/clock.h"
 #include "os/tail.h"
 #include "symbols/symbols.h"
@@ -476,7 +477,7 @@ size_t document_list_sources(const struct document *document, struct event_sourc
         const struct source *source = trace->sources.items[i];
         (*listing)[count++] =
             (struct source_listing){ source->name, source->unit, "the stacks saved in the file",
-                                     source->samples.count > 0 };
+                                     source->samples.count + source->packed_count > 0 };
     }
     return count;
 }
@@ -512,8 +513,10 @@ const struct source *document_source(struct document *document, const struct sou
         return NULL;
     }
     const char *name = document_source_name(document, choice);
-    const struct source *source = trace_find_source(&document->trace, name);
-    if (!source)
+    struct source *source = trace_find_source(&document->trace, name);
+    if (source)
+        packed_unpack(source);
+    else
         fail_with_source_names(document, name, error);
     return source;
 }

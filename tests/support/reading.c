@@ -1,6 +1,7 @@
 #include "tests/support/reading.h"
 
 #include "formats/format.h"
+#include "formats/stacks/packed.h"
 
 #include <inttypes.h>
 
@@ -80,9 +81,10 @@ static void describe_source(const struct trace *trace, struct reading_options op
                             struct reading *reading)
 {
     struct buffer text = { 0 };
-    const struct source *source =
+    struct source *source =
         options.source ? trace_find_source(trace, options.source) : trace->sources.items[0];
     ck_assert_msg(source, "no source %s", options.source);
+    packed_unpack(source);
     reading->stacks = describe_stacks(trace, source, options.exact);
     for (size_t i = 0; i < source->samples.count && source->has_times; i++)
         buffer_format(&text, "%s%g", i ? " " : "", source->samples.items[i].time_ms);

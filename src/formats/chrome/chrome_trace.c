@@ -175,8 +175,9 @@ struct reader {
     struct skipped skipped;
     struct chrome_events events;
     struct frame_names names;
-    struct map roles; /* by frame */
+    ARRAY(uint8_t) roles; /* by frame: 1 + the role, or 0 */
     struct trace_clock clock;
+    uint32_t spans_read;
     struct intern pids; /* as written; an id is an index in the trace's processes */
     struct intern tids;
     struct map threads; /* by (process, id in `tids`) */
@@ -184,7 +185,7 @@ struct reader {
     ARRAY(struct trace_span) open_headers;
     /* dotnet-trace gives a frame's module only as its category in the table of stack frames. */
     bool is_from_dotnet;
-    struct map links_of_edges; /* by index in the edges of spans */
+    ARRAY(uint32_t) links_of_edges; /* by index in the edges of spans: 1 + the link, or 0 */
 
     /* The record being read. */
     struct buffer fields[FIELD_END];
@@ -276,9 +277,11 @@ static void name_span(struct reader *reader, struct trace_span *span)
 {
     struct buffer *name = &reader->fields[NAME];
     span->frame = frame_names_get(&reader->names, reader->trace, buffer_bytes(name));
-    if (map_get(&reader->roles, span->frame) == NONE)
-        map_put(&reader->roles, span->frame, role_of(buffer_bytes(name)));
-    span->role = (enum span_role)map_get(&reader->roles, span->frame);
+    ARRAY_EXTEND(reader->roles, (size_t)span->frame + 1);
+    uint8_t *role = &reader->roles.items[span->frame];
+    if (!*role)
+        *role = (uint8_t)(1 + role_of(buffer_bytes(name)));
+    span->role = (*role - 1U) & 3;
     span->detailed_frame = span->frame;
     if (has_field(reader, ARG_DETAIL)) {
         buffer_format(name, " %s", buffer_text(&reader->fields[ARG_DETAIL]));
@@ -289,7 +292,9 @@ static void name_span(struct reader *reader, struct trace_span *span)
 /* The span has no length yet. False when the event was skipped. */
 static bool read_span(struct reader *reader, bool is_end, struct trace_span *span)
 {
-    *span = (struct trace_span){ .frame = NONE, .order = (int64_t)reader->trace->event_count };
+    *span =
+        (struct trace_span){ .frame = NONE,
+                             .order = (reader->spans_read++ % (LAST_ORDER / 2) + 1) & LAST_ORDER };
     if (!time_field(reader, TIME, &span->start)) {
         skip_untimed(reader);
         return false;
@@ -328,16 +333,24 @@ static void read_complete_event(struct reader *reader)
         reader->events.unfinished++;
 }
 
+static void add_edge(struct trace_spans *spans, struct trace_span span, bool is_end)
+{
+    span.end = is_end ? EDGE_ENDS : EDGE_STARTS;
+    ARRAY_PUSH(spans->edges, span);
+}
+
 static void read_edge(struct reader *reader, bool is_end)
 {
     struct trace_span span;
     if (!read_span(reader, is_end, &span))
         return;
     reader->events.has_details |= span.detailed_frame != span.frame;
-    if (reader->is_from_dotnet && has_field(reader, STACK_ID))
-        map_put(&reader->links_of_edges, reader->events.spans.edges.count,
-                chrome_samples_link(&reader->events.samples, field(reader, STACK_ID)));
-    ARRAY_PUSH(reader->events.spans.edges, (struct span_edge){ span, is_end });
+    add_edge(&reader->events.spans, span, is_end);
+    if (reader->is_from_dotnet && has_field(reader, STACK_ID)) {
+        ARRAY_EXTEND(reader->links_of_edges, reader->events.spans.edges.count);
+        ARRAY_LAST(reader->links_of_edges) =
+            1 + chrome_samples_link(&reader->events.samples, field(reader, STACK_ID));
+    }
 }
 
 /*
@@ -384,7 +397,7 @@ static void read_async_edge(struct reader *reader, bool is_end)
         ARRAY_PUSH(async->threads, span.track);
     span.track = track;
     span.role = SPAN_CROSSES;
-    ARRAY_PUSH(async->edges, (struct span_edge){ span, is_end });
+    add_edge(async, span, is_end);
 }
 
 /* An event named CpuProfile is a whole profile, and has its own start. */
@@ -479,9 +492,9 @@ static void read_stack_frame(struct reader *reader)
 
 static void give_edges_their_modules(struct reader *reader)
 {
-    for (size_t i = 0; reader->is_from_dotnet && i < reader->events.spans.edges.count; i++) {
-        struct trace_span *span = &reader->events.spans.edges.items[i].span;
-        uint32_t link = map_get(&reader->links_of_edges, i);
+    for (size_t i = 0; reader->is_from_dotnet && i < reader->links_of_edges.count; i++) {
+        struct trace_span *span = &reader->events.spans.edges.items[i];
+        uint32_t link = reader->links_of_edges.items[i] - 1;
         if (link != NONE && reader->events.samples.links.list.items[link].is_defined)
             span->frame = span->detailed_frame =
                 reader->events.samples.links.list.items[link].frame;
@@ -571,8 +584,8 @@ static void reader_free(struct reader *reader)
 {
     chrome_events_free(&reader->events);
     frame_names_free(&reader->names);
-    map_free(&reader->roles);
-    map_free(&reader->links_of_edges);
+    ARRAY_FREE(reader->roles);
+    ARRAY_FREE(reader->links_of_edges);
     intern_free(&reader->pids);
     intern_free(&reader->tids);
     map_free(&reader->threads);
@@ -597,8 +610,7 @@ static bool read_trace_events(const struct read_request *request, struct error *
     saved_read_json(request, &handler, &reader, &stopped);
     give_edges_their_modules(&reader);
     for (size_t i = 0; i < reader.open_headers.count; i++)
-        ARRAY_PUSH(reader.events.spans.edges,
-                   (struct span_edge){ reader.open_headers.items[i], false });
+        add_edge(&reader.events.spans, reader.open_headers.items[i], false);
     if (stopped.kind != ERROR_CANCELLED)
         chrome_events_add_sources(&reader.events, request, &reader.skipped);
     reader_free(&reader);

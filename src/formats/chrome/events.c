@@ -140,18 +140,15 @@ static void resolve_profiles(struct chrome_profiles *profiles, struct stacks *st
                    sizeof(struct script_sample), compare_samples, progress);
 }
 
-/* Adds the samples alone to the source that holds their stacks, in ms from `origin`. */
-static void fill_script_source(const struct chrome_profiles *profiles, int64_t origin,
-                               struct source *source)
+/* Adds the samples alone to the source that holds their stacks. */
+static void fill_script_source(const struct chrome_profiles *profiles, struct packer packer)
 {
     for (size_t i = 0; i + 1 < profiles->samples.list.count; i++) {
         const struct script_sample *sample = &profiles->samples.list.items[i], *next = sample + 1;
         if (sample->state != SCRIPT_UNKNOWN && next->time > sample->time)
-            ARRAY_PUSH(source->samples, (struct sample){ ms_of_ns(sample->time - origin),
-                                                         ms_of_ns(next->time - sample->time),
-                                                         sample->stack, sample->thread });
+            packer_add(&packer, sample->time, next->time, sample->stack, sample->thread);
     }
-    source->has_times = source->is_time_metric = true;
+    packer.source->has_times = packer.source->is_time_metric = true;
 }
 
 enum { MOST_KINDS = 16 };
@@ -222,10 +219,11 @@ static void warn_of(struct warnings *warnings, enum warning_kind kind,
 }
 
 static struct source *add_span_source(const struct read_request *request, const char *name,
-                                      struct span_stacks_request stacks)
+                                      struct span_stacks_request stacks, int64_t origin)
 {
     struct source *source = trace_add_source(request->trace, name, "ms");
-    struct span_stacks_outcome outcome = span_stacks_add(stacks, source);
+    struct span_stacks_outcome outcome =
+        span_stacks_add(stacks, (struct packer){ request->trace, source, .origin_ns = origin });
     warn_of(&request->trace->warnings, WARNING_PLAIN, request, outcome.overlaps,
             "events that overlap without nesting (each ends where the next begins)");
     if (outcome.is_too_tangled)
@@ -239,15 +237,14 @@ static struct source *add_span_source(const struct read_request *request, const 
 static void add_thread_sources(struct chrome_events *events, const struct read_request *request,
                                int64_t origin)
 {
-    struct span_stacks_request stacks = { &events->spans, &events->profiles.samples, false,
-                                          origin };
-    add_span_source(request, "stacks", stacks);
+    struct span_stacks_request stacks = { &events->spans, &events->profiles.samples, false };
+    add_span_source(request, "stacks", stacks, origin);
     stacks.detailed = true;
     if (events->has_details)
-        add_span_source(request, "details", stacks)->is_variant = true;
+        add_span_source(request, "details", stacks, origin)->is_variant = true;
     if (events->profiles.samples.list.count > 0)
-        add_span_source(request, "spans",
-                        (struct span_stacks_request){ .spans = &events->spans, .origin = origin })
+        add_span_source(request, "spans", (struct span_stacks_request){ .spans = &events->spans },
+                        origin)
             ->is_variant = true;
 }
 
@@ -259,9 +256,10 @@ static void add_async_source(struct trace_spans *async, const struct read_reques
     if (async->list.count == 0)
         return;
     spans_sort(async);
-    struct span_stacks_request stacks = { .spans = async, .origin = spans_earliest(async, origin) };
-    warn_of(&add_span_source(request, "async", stacks)->warnings, WARNING_PLAIN, request, unmatched,
-            UNMATCHED);
+    struct source *source =
+        add_span_source(request, "async", (struct span_stacks_request){ .spans = async },
+                        spans_earliest(async, origin));
+    warn_of(&source->warnings, WARNING_PLAIN, request, unmatched, UNMATCHED);
 }
 
 static int64_t earliest_time(const struct chrome_events *events)
@@ -279,7 +277,7 @@ static void settle_spans(struct chrome_events *events, const struct read_request
     struct warnings *warnings = &request->trace->warnings;
     struct trace_spans *spans = &events->spans;
     for (size_t i = 0; i < spans->list.count && events->callers_last > 0; i++)
-        spans->list.items[i].order = INT64_MAX - spans->list.items[i].order;
+        spans->list.items[i].order = (LAST_ORDER - spans->list.items[i].order) & LAST_ORDER;
     warn_of(warnings, WARNING_PLAIN, request, events->unmatched + spans_join_edges(spans),
             UNMATCHED);
     warn_of(warnings, WARNING_PLAIN, request, events->unfinished,
@@ -300,9 +298,10 @@ void chrome_events_add_sources(struct chrome_events *events, const struct read_r
     int64_t origin = earliest_time(events);
     if (events->spans.list.count > 0)
         add_thread_sources(events, request, origin);
-    fill_script_source(&events->profiles, origin, script);
+    fill_script_source(&events->profiles,
+                       (struct packer){ request->trace, script, .origin_ns = origin });
     script->is_variant = events->spans.list.count > 0;
-    if (script->samples.count > 0)
+    if (script->packed_count > 0)
         ARRAY_PUSH(request->trace->sources, script);
     else
         source_free(script);

@@ -5,8 +5,7 @@
 
 static int compare_edges(const void *left, const void *right)
 {
-    const struct trace_span *a = &((const struct span_edge *)left)->span;
-    const struct trace_span *b = &((const struct span_edge *)right)->span;
+    const struct trace_span *a = left, *b = right;
     if (a->track != b->track)
         return COMPARE(a->track, b->track);
     return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->order, b->order);
@@ -15,19 +14,18 @@ static int compare_edges(const void *left, const void *right)
 /* The file's order settles ties, unless time shows that it means nothing. Then ends go first. */
 static void sort_edges(struct trace_spans *spans)
 {
-    struct span_edge *edges = spans->edges.items;
+    struct trace_span *edges = spans->edges.items;
     size_t count = spans->edges.count;
     stoppable_sort(edges, count, sizeof *edges, compare_edges, spans->progress);
     for (size_t first = 0, end; first < count; first = end) {
         bool is_shuffled = false;
-        for (end = first + 1; end < count && edges[end].span.track == edges[first].span.track;
-             end++)
-            is_shuffled |= edges[end].span.order < edges[end - 1].span.order;
+        for (end = first + 1; end < count && edges[end].track == edges[first].track; end++)
+            is_shuffled |= edges[end].order < edges[end - 1].order;
         if (!is_shuffled)
             continue;
         for (size_t i = first; i < end; i++) {
-            if (edges[i].is_end && edges[i].span.frame == NONE)
-                edges[i].span.order = -1;
+            if (edges[i].end == EDGE_ENDS && edges[i].frame == NONE)
+                edges[i].order = 0;
         }
         stoppable_sort(edges + first, end - first, sizeof *edges, compare_edges, spans->progress);
     }
@@ -39,13 +37,13 @@ static int64_t latest_time(const struct trace_spans *spans)
     for (size_t i = 0; i < spans->list.count; i++)
         latest = MAX(latest, spans->list.items[i].end);
     for (size_t i = 0; i < spans->edges.count; i++)
-        latest = MAX(latest, spans->edges.items[i].span.start);
+        latest = MAX(latest, spans->edges.items[i].start);
     return latest;
 }
 
 static void add_joined(struct trace_spans *spans, size_t start_edge, int64_t end)
 {
-    struct trace_span span = spans->edges.items[start_edge].span;
+    struct trace_span span = spans->edges.items[start_edge];
     span.end = end;
     ARRAY_PUSH(spans->list, span);
 }
@@ -57,17 +55,17 @@ size_t spans_join_edges(struct trace_spans *spans)
     int64_t latest = latest_time(spans);
     sort_edges(spans);
     for (size_t i = 0; i < spans->edges.count && !progress_cancelled(spans->progress); i++) {
-        struct span_edge edge = spans->edges.items[i];
-        if (!edge.is_end)
-            open_frames_enter(&open, edge.span.frame, i);
-        else if (open_frames_leave(&open, edge.span.frame, &start) ||
+        struct trace_span edge = spans->edges.items[i];
+        if (edge.end == EDGE_STARTS)
+            open_frames_enter(&open, edge.frame, i);
+        else if (open_frames_leave(&open, edge.frame, &start) ||
                  open_frames_leave(&open, NONE, &start))
-            add_joined(spans, start, edge.span.start);
+            add_joined(spans, start, edge.start);
         else
             unmatched++;
 
         bool ends_track =
-            i + 1 == spans->edges.count || spans->edges.items[i + 1].span.track != edge.span.track;
+            i + 1 == spans->edges.count || spans->edges.items[i + 1].track != edge.track;
         for (; ends_track && open_frames_leave(&open, NONE, &start); unmatched++)
             add_joined(spans, start, latest);
     }
@@ -135,7 +133,8 @@ struct frame_list {
 
 struct sweep {
     struct span_stacks_request request;
-    struct source *source;
+    struct packer packer;
+    struct stacks *stacks;
     int64_t now;
     uint32_t thread;
     ARRAY(struct level) levels, resumed;
@@ -148,11 +147,8 @@ struct sweep {
 static void advance(struct sweep *sweep, int64_t time)
 {
     uint32_t stack = ARRAY_LAST(sweep->levels).stack;
-    if (time > sweep->now && stack != NONE) {
-        struct sample sample = { ms_of_ns(sweep->now - sweep->request.origin),
-                                 ms_of_ns(time - sweep->now), stack, sweep->thread };
-        ARRAY_PUSH(sweep->source->samples, sample);
-    }
+    if (time > sweep->now && stack != NONE)
+        packer_add(&sweep->packer, sweep->now, time, stack, sweep->thread);
     sweep->now = MAX(sweep->now, time);
 }
 
@@ -167,7 +163,7 @@ static void enter(struct sweep *sweep, uint32_t frame, enum span_role role, int6
         .script_caller =
             role == SPAN_RUNS_SCRIPT ? (uint32_t)sweep->levels.count : caller.script_caller,
         .script_depth = caller.script_depth,
-        .stack = stacks_push(&sweep->source->stacks, caller.stack, frame),
+        .stack = stacks_push(sweep->stacks, caller.stack, frame),
         .is_in_collection = role == SPAN_COLLECTS || caller.is_in_collection,
     };
     ARRAY_PUSH(sweep->levels, level);
@@ -179,7 +175,7 @@ static bool is_too_tangled(const struct sweep *sweep)
     const struct script_samples *scripts = sweep->request.scripts;
     uint64_t records = sweep->request.spans->list.count + (scripts ? scripts->list.count : 0);
     return sweep->steps > MOST_STEPS * records + ALLOWANCE ||
-           stacks_count(&sweep->source->stacks) > MOST_STACKS * records + ALLOWANCE;
+           stacks_count(sweep->stacks) > MOST_STACKS * records + ALLOWANCE;
 }
 
 /* Ends the spans that are over by `time`. Those that outlast their callers go on without them. */
@@ -269,9 +265,9 @@ static void place_script(struct sweep *sweep, uint32_t common)
         is_changed |= wanted != level->script_depth || wanted > common;
         if (is_changed) {
             if (i > 0)
-                stack = stacks_push(&sweep->source->stacks, stack, level->frame);
+                stack = stacks_push(sweep->stacks, stack, level->frame);
             for (; depth < wanted; depth++)
-                stack = stacks_push(&sweep->source->stacks, stack, sweep->script.list.items[depth]);
+                stack = stacks_push(sweep->stacks, stack, sweep->script.list.items[depth]);
             level->stack = stack;
             level->script_depth = wanted;
         }
@@ -336,15 +332,16 @@ static void sweep_tracks(struct sweep *sweep)
     end_spans(sweep, TRACE_TIME_LIMIT);
 }
 
-struct span_stacks_outcome span_stacks_add(struct span_stacks_request request,
-                                           struct source *source)
+struct span_stacks_outcome span_stacks_add(struct span_stacks_request request, struct packer packer)
 {
-    struct sweep sweep = { .request = request, .source = source };
+    struct source *source = packer.source;
+    struct sweep sweep = { .request = request, .packer = packer, .stacks = &source->stacks };
     sweep_tracks(&sweep);
     ARRAY_FREE(sweep.levels);
     ARRAY_FREE(sweep.resumed);
     ARRAY_FREE(sweep.script.list);
     ARRAY_FREE(sweep.sampled.list);
+    stacks_seal(&source->stacks);
     source->has_times = source->is_time_metric = true;
     return (struct span_stacks_outcome){ sweep.overlaps, is_too_tangled(&sweep) };
 }

@@ -5,7 +5,7 @@
 #define STACKDIVE_FORMATS_CHROME_SPANS_H
 
 #include "base/progress.h"
-#include "model/source.h"
+#include "formats/stacks/packed.h"
 
 /*
  * The times of trace events. Files give microseconds, often since 1970, which a double holds only
@@ -24,11 +24,6 @@ static inline bool trace_time_add(int64_t *time, int64_t duration)
     return true;
 }
 
-static inline double ms_of_ns(int64_t ns)
-{
-    return (double)ns / 1e6;
-}
-
 enum span_role {
     SPAN_PLAIN,
     SPAN_CROSSES, /* it may begin inside another span and end outside it, as a C header does */
@@ -36,23 +31,26 @@ enum span_role {
     SPAN_COLLECTS, /* it is a garbage collection */
 };
 
+/* Past half of this many spans, orders repeat. That can only swap spans with the same times. */
+enum { LAST_ORDER = (1 << 30) - 1 };
+
+/* A file has millions of these, and they are most of what reading it needs. */
 struct trace_span {
     int64_t start, end;
     uint32_t track; /* spans nest only with those of their own track */
     uint32_t frame, detailed_frame;
-    enum span_role role;
-    int64_t order; /* of two with the same times, the lower is the caller */
+    uint32_t order : 30; /* of two with the same times, the lower is the caller; never 0 */
+    uint32_t role : 2; /* an enum span_role */
 };
 
-/* The start or the end of a span. An end whose frame is NONE closes the innermost one. */
-struct span_edge {
-    struct trace_span span; /* its time is `start` */
-    bool is_end;
-};
+/*
+ * An edge is the start or the end of a span, at the time `start`, and has one of these as its
+ * `end`. An end whose frame is NONE closes the innermost span.
+ */
+enum { EDGE_STARTS, EDGE_ENDS };
 
 struct trace_spans {
-    ARRAY(struct trace_span) list;
-    ARRAY(struct span_edge) edges;
+    ARRAY(struct trace_span) list, edges;
     /* By track, indexes in the trace's threads. Without them, a track is such an index itself. */
     ARRAY(uint32_t) threads;
     const struct progress *progress; /* once cancelled, each step leaves its work unfinished */
@@ -95,7 +93,6 @@ struct span_stacks_request {
     const struct trace_spans *spans; /* sorted */
     const struct script_samples *scripts; /* may be NULL; else the tracks must be threads */
     bool detailed;
-    int64_t origin; /* the time that becomes 0 ms */
 };
 
 struct span_stacks_outcome {
@@ -103,8 +100,8 @@ struct span_stacks_outcome {
     bool is_too_tangled; /* the source lacks the rest, which would be out of all proportion */
 };
 
-/* Adds the self time of each stack to `source`, in ms. */
+/* Adds the self time of each stack to the packer's source. */
 struct span_stacks_outcome span_stacks_add(struct span_stacks_request request,
-                                           struct source *source);
+                                           struct packer packer);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "formats/stacks/packed.h"
 #include "model/namesakes.h"
 #include "model/other_sources.h"
 
@@ -304,6 +305,7 @@ static void prefer_thread_frames(struct trace *trace)
     trace->processes.count = trace->threads.count = 0;
     for (size_t i = 0; i < trace->sources.count; i++) {
         struct source *source = trace->sources.items[i];
+        packed_unpack(source);
         for (size_t k = 0; k < source->samples.count; k++)
             source->samples.items[k].thread = NONE;
     }
@@ -349,8 +351,11 @@ static size_t complete_trace(struct trace *trace, size_t shared_samples, struct 
     size_t samples = 0;
     namesakes_tell_apart(trace);
     prefer_thread_frames(trace);
-    for (size_t i = 0; i < trace->sources.count; i++)
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        if (!trace->sources.items[i]->is_variant)
+            packed_unpack(trace->sources.items[i]);
         drop_absurd_samples(trace->sources.items[i], skipped);
+    }
     if (trace->sources.count > 1)
         choose_default(trace, shared_samples);
     for (size_t i = 0; i < trace->sources.count; i++) {
@@ -358,7 +363,7 @@ static size_t complete_trace(struct trace *trace, size_t shared_samples, struct 
         stacks_seal(&source->stacks);
         assign_owners(&owners, source);
         extend_duration(trace, source);
-        samples += source->samples.count;
+        samples += source->samples.count + source->packed_count;
     }
     map_free(&owners.processes);
     map_free(&owners.threads);

@@ -74,8 +74,9 @@ bool lines_are_quick(const struct document *document)
         return true;
     if (document->events)
         return trace->event_count <= QUICK_EVENTS;
-    for (size_t i = 0; i < trace->sources.count; i++)
-        stacks +=
-            stacks_count(&trace->sources.items[i]->stacks) + trace->sources.items[i]->samples.count;
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        const struct source *source = trace->sources.items[i];
+        stacks += stacks_count(&source->stacks) + source->samples.count + source->packed_count;
+    }
     return stacks <= QUICK_STACKS && !trace_is_from_perf(trace);
 }

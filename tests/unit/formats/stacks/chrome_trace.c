@@ -1,3 +1,4 @@
+#include "formats/stacks/packed.h"
 #include "tests/support/reading.h"
 
 #define X(name, start, length) \
@@ -235,6 +236,46 @@ START_TEST(an_unclosed_array_gives_its_events)
 }
 END_TEST
 
+START_TEST(packed_samples_come_back_exactly)
+{
+    enum { COUNT = 1000 };
+    const int64_t origin = -INT64_C(4000000000000000000);
+    struct trace trace = { 0 };
+    struct packer packer = { &trace, trace_add_source(&trace, "stacks", "ms"),
+                             .origin_ns = origin };
+    struct sample wanted[COUNT];
+    uint64_t seed = 1;
+    int64_t end = origin;
+
+    for (uint32_t i = 0, thread = 0; i < COUNT; i++) {
+        int64_t start = random_below(&seed, 2) ? end
+                                               : origin + ((int64_t)random_below(&seed, 1000)
+                                                           << random_below(&seed, 53));
+        thread = random_below(&seed, 4) ? thread : NONE - random_below(&seed, 3);
+        end = start + 1 + ((int64_t)random_below(&seed, 100) << random_below(&seed, 40));
+        wanted[i] =
+            (struct sample){ ms_of_ns(start - origin), ms_of_ns(end - start), i * i * i, thread };
+        packer_add(&packer, start, end, wanted[i].stack, thread);
+    }
+    packed_unpack(packer.source);
+    packed_unpack(packer.source);
+    ck_assert_uint_eq(packer.source->samples.count, COUNT);
+    ck_assert_mem_eq(packer.source->samples.items, wanted, sizeof wanted);
+    trace_free(&trace);
+}
+END_TEST
+
+/* Only the source "javascript" has the idle time at the end, and its samples are still packed. */
+START_TEST(a_variant_counts_before_it_is_used)
+{
+    const char *path = scratch_text(
+        "trace.json", trace_of(X("task", 0, 1000) PROFILE(0) CHUNK(NODES, "2,4,4", "0,1000,4000")));
+
+    assert_contains(STACKDIVE("info", path).out, "chrome-trace, 5 ms");
+    ck_assert_double_eq(json_number(STACKDIVE_JSON("top", path, "--source=spans"), "total"), 1);
+}
+END_TEST
+
 Suite *chrome_trace_suite(void)
 {
     TCase *tests;
@@ -253,5 +294,7 @@ Suite *chrome_trace_suite(void)
     tcase_add_test(tests, times_since_1970_are_exact_to_the_nanosecond);
     tcase_add_loop_test(tests, every_guess_is_told, 0, (int)COUNT_OF(guesses));
     tcase_add_test(tests, an_unclosed_array_gives_its_events);
+    tcase_add_test(tests, packed_samples_come_back_exactly);
+    tcase_add_test(tests, a_variant_counts_before_it_is_used);
     return suite;
 }
