@@ -51,4 +51,11 @@ static inline void id_search_put(struct id_search *search, uint32_t id)
     search->index.slots[search->at & mask] = (search->hash & ~mask) | (id + 1);
 }
 
+/* Gives `id` the key and the place of the id that the search has just returned. */
+static inline void id_search_replace(struct id_search *search, uint32_t id)
+{
+    search->at--;
+    id_search_put(search, id);
+}
+
 #endif

@@ -14,30 +14,54 @@ struct code_entry {
     uint32_t first_of_start; /* where the entries with this start begin */
 };
 
-static uint64_t key_of(uint32_t space, uint64_t start)
+static uint32_t find_latest(const struct code_map *map, uint32_t space, uint64_t start,
+                            struct id_search *search)
 {
-    return start ^ hash_number(space);
+    const struct code_range *ranges = map->ranges.items;
+    uint32_t range;
+
+    *search = id_index_search(&map->latest, hash_number(start ^ hash_number(space)));
+    while ((range = id_search_next(search)) != NONE &&
+           (ranges[range].start != start || ranges[range].space != space))
+        continue;
+    return range;
 }
 
 uint32_t code_map_latest(const struct code_map *map, uint32_t space, uint64_t start)
 {
-    uint32_t range = map_get(&map->latest, key_of(space, start));
+    struct id_search search;
 
-    return range != NONE && map->ranges.items[range].start == start ? range : NONE;
+    return map->ranges.count > 0 ? find_latest(map, space, start, &search) : NONE;
+}
+
+/* Returns the range that was the latest at its start, or NONE. */
+static uint32_t make_latest(struct code_map *map, uint32_t index)
+{
+    const struct code_range *range = &map->ranges.items[index];
+    struct id_search search;
+    uint32_t earlier = find_latest(map, range->space, range->start, &search);
+
+    if (earlier == NONE)
+        id_search_put(&search, index);
+    else
+        id_search_replace(&search, index);
+    return earlier;
 }
 
 uint32_t code_map_add(struct code_map *map, struct code_range range, double now_ms)
 {
-    uint32_t earlier = code_map_latest(map, range.space, range.start);
     uint32_t index = (uint32_t)map->ranges.count;
 
+    if (id_index_reserve(&map->latest, map->ranges.count + 1))
+        for (uint32_t i = 0; i < index; i++)
+            make_latest(map, i);
+    ARRAY_PUSH(map->ranges, range);
+    uint32_t earlier = make_latest(map, index);
     if (earlier != NONE) {
         double *ended_ms = &map->ranges.items[earlier].until_ms;
         *ended_ms = MIN(*ended_ms, now_ms);
-        range.from_ms = MAX(range.from_ms, *ended_ms);
+        map->ranges.items[index].from_ms = MAX(range.from_ms, *ended_ms);
     }
-    ARRAY_PUSH(map->ranges, range);
-    map_put(&map->latest, key_of(range.space, range.start), index);
     return index;
 }
 
@@ -153,5 +177,5 @@ void code_map_free(struct code_map *map)
 {
     ARRAY_FREE(map->ranges);
     ARRAY_FREE(map->sorted);
-    map_free(&map->latest);
+    id_index_free(&map->latest);
 }

@@ -6,7 +6,7 @@
 #define STACKDIVE_SYMBOLS_CODE_MAP_H
 
 #include "base/array.h"
-#include "base/map.h"
+#include "base/id_index.h"
 
 struct code_range {
     uint32_t space;
@@ -17,7 +17,7 @@ struct code_range {
 
 struct code_map {
     ARRAY(struct code_range) ranges;
-    struct map latest; /* by space and start */
+    struct id_index latest; /* the last range of each space and start */
     ARRAY(struct code_entry) sorted;
 };
 
