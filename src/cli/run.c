@@ -31,7 +31,8 @@ struct execution {
     struct destination destination;
     ARRAY(const char *) inputs; /* the paths of the traces; in a diff, one for each run */
     struct sides sides;
-    ARRAY(struct document *) documents; /* those of them that are open */
+    bool is_one_of_many[2 * MOST_RUNS]; /* by run: such a file of a folder can be read again */
+    ARRAY(struct document *) documents; /* NULL for a run that the report opens by itself */
 };
 
 static void stop_meter(void *state)
@@ -91,8 +92,10 @@ static bool add_runs(struct execution *execution, const char *path, size_t *coun
         return FAIL(error, ERROR_INPUT, "%s: holds %zu traces, and the limit is %d runs a side",
                     path, found.paths.count, MOST_RUNS);
     note_others(execution, path, found.others);
-    for (*count = 0; *count < found.paths.count; ++*count)
+    for (*count = 0; *count < found.paths.count; ++*count) {
+        execution->is_one_of_many[execution->inputs.count] = found.paths.count > 1;
         ARRAY_PUSH(execution->inputs, found.paths.items[*count]);
+    }
     return true;
 }
 
@@ -187,29 +190,40 @@ static struct document *watch_process(struct execution *execution,
     return input ? document_of_input(input, wanted, &execution->progress, error) : NULL;
 }
 
+static struct document *open_input(void *context, size_t index, struct error *error)
+{
+    struct execution *execution = context;
+    const struct report *report = &execution->invocation->report;
+    struct source_choice wanted = execution->options->query.selection.source;
+    if (report->first_source && !wanted.name)
+        wanted.name = report->first_source;
+    wanted.with_lines = report->table && report->table->needs_lines;
+    if (is_export(execution))
+        wanted.with_lines = export_has_lines(execution->options, execution->format);
+    return index == execution->inputs.count ? watch_process(execution, &wanted, error)
+                                            : document_open(execution->inputs.items[index], &wanted,
+                                                            &execution->progress, error);
+}
+
 static bool open_documents(struct execution *execution, struct error *error)
 {
     const struct invocation *invocation = execution->invocation;
-    struct source_choice wanted = execution->options->query.selection.source;
+    size_t count = execution->inputs.count + execution->options->settings.pid.is_set;
     if (invocation->report.lists_traces) {
         execution->request.traces =
             (struct texts){ execution->inputs.items, execution->inputs.count };
         return true;
     }
-    if (invocation->report.first_source && !wanted.name)
-        wanted.name = invocation->report.first_source;
-    wanted.with_lines = invocation->report.table && invocation->report.table->needs_lines;
-    if (is_export(execution))
-        wanted.with_lines = export_has_lines(execution->options, execution->format);
-    for (size_t i = 0; i < execution->inputs.count + execution->options->settings.pid.is_set; i++) {
-        execution->request.document =
-            i == execution->inputs.count
-                ? watch_process(execution, &wanted, error)
-                : document_open(execution->inputs.items[i], &wanted, &execution->progress, error);
+    ARRAY_EXTEND(execution->documents, count);
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count && execution->is_one_of_many[i])
+            continue;
+        execution->request.document = execution->documents.items[i] =
+            open_input(execution, i, error);
         if (!execution->request.document)
             return false;
-        ARRAY_PUSH(execution->documents, execution->request.document);
     }
+    execution->request.open_run = open_input;
     execution->request.runs = invocation->baseline_path ? execution->documents.items : NULL;
     execution->request.sides = execution->sides;
     return true;

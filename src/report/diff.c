@@ -6,14 +6,9 @@
 #include "base/text.h"
 #include "query/exceptions/exceptions.h"
 #include "query/filter/region_filter.h"
-#include "query/top.h"
 #include "report/changes.h"
+#include "report/runs.h"
 #include "tables/regions.h"
-
-static size_t count_runs(const struct report_run *run)
-{
-    return run_count(run->request->sides);
-}
 
 /* Returns the side of a run, or its file where the side has several. */
 static const char *name_of_run(const struct report_run *run, size_t index)
@@ -21,7 +16,7 @@ static const char *name_of_run(const struct report_run *run, size_t index)
     struct sides sides = run->request->sides;
 
     if ((index < sides.before ? sides.before : sides.after) > 1)
-        return input_name(run->request->runs[index]->input);
+        return run->runs[index].name;
     return index < sides.before ? "before" : "after";
 }
 
@@ -40,13 +35,13 @@ static bool all_have(const struct warnings *const *lists, size_t count,
  */
 static void add_warnings_of_runs(struct report_run *run, const struct warnings *const *lists)
 {
-    for (size_t index = 0; index < count_runs(run); index++) {
+    for (size_t index = 0; index < runs_count(run); index++) {
         for (size_t i = 0; i < lists[index]->list.count; i++) {
             const struct warning *warning = &lists[index]->list.items[i];
-            if (all_have(lists, count_runs(run), warning)) {
-                if (index + 1 == count_runs(run))
+            if (all_have(lists, runs_count(run), warning)) {
+                if (index + 1 == runs_count(run))
                     warnings_add(&run->warnings, warning);
-            } else if (warning->topic == TOPIC_FILE && count_runs(run) > 2) {
+            } else if (warning->topic == TOPIC_FILE && runs_count(run) > 2) {
                 warnings_add(&run->warnings, warning);
             } else if (warning->topic != TOPIC_OTHER_EVENTS) {
                 warn(&run->warnings,
@@ -97,15 +92,15 @@ static bool write_regions(struct report_run *run, struct regions *const *regions
                                      .sides = run->request->sides };
     const struct warnings *warnings[2 * MOST_RUNS];
 
-    for (size_t i = 0; i < count_runs(run); i++) {
+    for (size_t i = 0; i < runs_count(run); i++) {
         comparison.whole[i] = comparison.shown[i] = regions[i]->duration_ms;
         warnings[i] = &regions[i]->warnings;
     }
     add_warnings_of_runs(run, warnings);
     struct changes changes = changes_by_region(regions, &comparison, &run->options->display);
     bool ok = changes_write(run, &comparison, &changes, error);
-    for (size_t i = 0; ok && i < count_runs(run); i++) {
-        struct region_check check = { run->request->runs[i], regions[i],
+    for (size_t i = 0; ok && i < runs_count(run); i++) {
+        struct region_check check = { run->runs[i].name, run->runs[i].has_events, regions[i],
                                       printer_gates(run->printer), &run->blind_spots };
         run->has_no_data |= !find_missing_regions(&check, run->options->display.rows, false);
     }
@@ -115,91 +110,93 @@ static bool write_regions(struct report_run *run, struct regions *const *regions
 
 static bool diff_regions(struct report_run *run, struct error *error)
 {
-    struct regions *regions[2 * MOST_RUNS];
-    size_t found = 0;
+    struct regions *regions[2 * MOST_RUNS] = { 0 };
+    bool ok = true;
 
-    while (found < count_runs(run) &&
-           (regions[found] = query_regions(run->request->runs[found], &run->options->query,
-                                           run->progress, error)))
-        found++;
-    bool ok = found == count_runs(run) && write_regions(run, regions, error);
-    while (found > 0)
-        regions_free(regions[--found]);
+    for (size_t i = 0; ok && i < runs_count(run); i++) {
+        struct document *document = run_open(run, i, error);
+        ok = document &&
+             (regions[i] = query_regions(document, &run->options->query, run->progress, error));
+        run_close(run, i);
+    }
+    ok = ok && write_regions(run, regions, error);
+    for (size_t i = 0; i < runs_count(run); i++)
+        regions_free(regions[i]);
     return ok;
 }
 
-/* Returns the row of a type, which it adds if it is new. */
-static size_t row_of_type(struct changes *changes, struct intern *types, const char *type)
+/* How often each type was thrown in each run. */
+struct throws {
+    struct intern types;
+    ARRAY(double) counts; /* by type, then by run */
+    struct warnings warnings[2 * MOST_RUNS];
+};
+
+static bool count_throws(struct report_run *run, size_t index, struct throws *throws,
+                         struct comparison *comparison, struct error *error)
 {
-    const char *name = type ? type : "(unknown type)";
-    size_t row = intern_add(types, bytes_of_text(name));
+    struct document *document = run_open(run, index, error);
+    struct exception_list list = { 0 };
+    bool ok =
+        document && exceptions_select(document, &run->options->query, &list, run->progress, error);
 
-    if (row == changes->rows.count)
-        ARRAY_PUSH(changes->rows,
-                   (struct change){ .name = name, .other_name = type_without_namespace(name) });
-    return row;
-}
+    comparison->whole[index] = (double)list.unfiltered_count;
+    comparison->shown[index] = (double)list.rows.count;
+    double scale = diff_scale(comparison->whole[index], run->options->display.normalize);
+    for (size_t i = 0; i < list.rows.count; i++) {
+        const char *name = list.rows.items[i].type ? list.rows.items[i].type : "(unknown type)";
+        size_t type = intern_add(&throws->types, bytes_of_text(name));
 
-static struct changes changes_by_type(const struct exception_list *lists,
-                                      const struct comparison *comparison,
-                                      const struct display *display)
-{
-    struct changes changes = { 0 };
-    struct intern types = { 0 };
-    size_t runs = run_count(comparison->sides);
-    double scales[2 * MOST_RUNS], totals[2 * MOST_RUNS];
-
-    comparison_scales(comparison, display, scales);
-    comparison_totals(comparison, display, totals);
-    for (size_t index = 0; index < runs; index++)
-        for (size_t i = 0; i < lists[index].rows.count; i++)
-            row_of_type(&changes, &types, lists[index].rows.items[i].type);
-    double *counts = allocate(changes.rows.count * runs, sizeof *counts); /* by type, then by run */
-    for (size_t index = 0; index < runs; index++)
-        for (size_t i = 0; i < lists[index].rows.count; i++)
-            counts[row_of_type(&changes, &types, lists[index].rows.items[i].type) * runs + index] +=
-                scales[index];
-    for (size_t row = 0; row < changes.rows.count; row++)
-        changes.rows.items[row].weight =
-            estimate_tested(&counts[row * runs], totals, comparison->sides);
-    free(counts);
-    intern_free(&types);
-    return changes;
-}
-
-static bool write_exceptions(struct report_run *run, const struct exception_list *lists,
-                             struct error *error)
-{
-    struct comparison comparison = { .subject = "exceptions, by type",
-                                     .unit = "count",
-                                     .sides = run->request->sides };
-    const struct warnings *warnings[2 * MOST_RUNS];
-
-    for (size_t i = 0; i < count_runs(run); i++) {
-        comparison.whole[i] = (double)lists[i].unfiltered_count;
-        comparison.shown[i] = (double)lists[i].rows.count;
-        warnings[i] = &lists[i].warnings;
+        ARRAY_EXTEND(throws->counts, (type + 1) * runs_count(run));
+        throws->counts.items[type * runs_count(run) + index] += scale;
     }
+    warnings_add_all(&throws->warnings[index], &list.warnings);
+    exception_list_free(&list);
+    run_close(run, index);
+    return ok;
+}
+
+static bool write_exceptions(struct report_run *run, const struct throws *throws,
+                             const struct comparison *comparison, struct error *error)
+{
+    const struct warnings *warnings[2 * MOST_RUNS];
+    struct changes changes = { 0 };
+    double totals[2 * MOST_RUNS];
+
+    for (size_t i = 0; i < runs_count(run); i++)
+        warnings[i] = &throws->warnings[i];
     run->stacks = STACKS_OF_EXCEPTIONS;
     add_warnings_of_runs(run, warnings);
-    struct changes changes = changes_by_type(lists, &comparison, &run->options->display);
-    bool ok = changes_write(run, &comparison, &changes, error);
+    comparison_totals(comparison, &run->options->display, totals);
+    for (uint32_t type = 0; type < intern_count(&throws->types); type++) {
+        const char *name = intern_text(&throws->types, type);
+        const double *counts = &throws->counts.items[type * runs_count(run)];
+
+        ARRAY_PUSH(changes.rows,
+                   (struct change){ .name = name,
+                                    .other_name = cell_type(name).other_name,
+                                    .weight = estimate_tested(counts, totals, comparison->sides) });
+    }
+    bool ok = changes_write(run, comparison, &changes, error);
     ARRAY_FREE(changes.rows);
     return ok;
 }
 
 static bool diff_exceptions(struct report_run *run, struct error *error)
 {
-    struct exception_list *lists = allocate(count_runs(run), sizeof *lists);
+    struct comparison comparison = { .subject = "exceptions, by type",
+                                     .unit = "count",
+                                     .sides = run->request->sides };
+    struct throws throws = { 0 };
     bool ok = true;
 
-    for (size_t i = 0; ok && i < count_runs(run); i++)
-        ok = exceptions_select(run->request->runs[i], &run->options->query, &lists[i],
-                               run->progress, error);
-    ok = ok && write_exceptions(run, lists, error);
-    for (size_t i = 0; i < count_runs(run); i++)
-        exception_list_free(&lists[i]);
-    free(lists);
+    for (size_t i = 0; ok && i < runs_count(run); i++)
+        ok = count_throws(run, i, &throws, &comparison, error);
+    ok = ok && write_exceptions(run, &throws, &comparison, error);
+    for (size_t i = 0; i < runs_count(run); i++)
+        warnings_free(&throws.warnings[i]);
+    ARRAY_FREE(throws.counts);
+    intern_free(&throws.types);
     return ok;
 }
 
@@ -209,32 +206,24 @@ static struct changes changes_by_name(const struct diff *diff, bool by_total, bo
                                       const double *totals)
 {
     struct changes changes = { .frames = &diff->tree.frames };
-    size_t runs = run_count(diff->sides), count = frames_count(changes.frames);
-    double *weights = allocate(count * runs, sizeof *weights); /* by frame, then by run */
-    const char **names = allocate(count, sizeof *names);
+    size_t runs = run_count(diff->sides);
+    bool *is_met = allocate(frames_count(changes.frames), sizeof *is_met);
+    double *weights = diff_weigh_frames(diff, by_total, is_met);
 
-    for (size_t index = 0; index < runs; index++) {
-        struct tree tree = diff->tree;
-        tree.self = diff->self[index];
-        tree.total = diff->total[index];
-        struct top top = top_of(&tree);
-        for (size_t i = 0; i < top.rows.count; i++) {
-            const struct top_row *row = &top.rows.items[i];
-            weights[row->frame * runs + index] = by_total ? row->total : row->self;
-            if (wants_empty || weights[row->frame * runs + index] != 0)
-                names[row->frame] = row->name;
-        }
-        top_free(&top);
-    }
-    for (uint32_t frame = 0; frame < count; frame++)
-        if (names[frame])
+    for (uint32_t frame = 0; frame < frames_count(changes.frames); frame++) {
+        const double *values = &weights[frame * runs];
+        bool is_listed = wants_empty && is_met[frame];
+
+        for (size_t run = 0; run < runs; run++)
+            is_listed |= values[run] != 0;
+        if (is_listed)
             ARRAY_PUSH(changes.rows,
-                       (struct change){ .name = names[frame],
+                       (struct change){ .name = frames_name(changes.frames, frame),
                                         .frame = frame,
-                                        .weight = estimate_tested(&weights[frame * runs], totals,
-                                                                  diff->sides) });
+                                        .weight = estimate_tested(values, totals, diff->sides) });
+    }
     free(weights);
-    free(names);
+    free(is_met);
     return changes;
 }
 
@@ -262,7 +251,7 @@ static bool write_results(struct report_run *run, struct result *const *results,
                           struct error *error)
 {
     const struct display *display = &run->options->display;
-    const struct result *last = results[count_runs(run) - 1];
+    const struct result *last = results[runs_count(run) - 1];
     bool by_total = display->by ? strcmp(display->by, "total") == 0 : display->as_tree;
     struct comparison comparison = {
         .subject =
@@ -274,13 +263,12 @@ static bool write_results(struct report_run *run, struct result *const *results,
     const struct warnings *warnings[2 * MOST_RUNS];
     double idle_by_run[2 * MOST_RUNS];
 
-    for (size_t i = 0; i < count_runs(run); i++) {
+    for (size_t i = 0; i < runs_count(run); i++) {
         comparison.whole[i] = results[i]->source_total;
         comparison.shown[i] = results[i]->tree.total[0];
         trees[i] = &results[i]->tree;
         warnings[i] = &results[i]->warnings;
         idle_by_run[i] = results[i]->idle_hidden;
-        report_judge_stacks(run, run->request->runs[i], results[i]);
     }
     add_warnings_of_runs(run, warnings);
     if (!write_trees(run, &comparison, trees, by_total, error))
@@ -292,25 +280,42 @@ static bool write_results(struct report_run *run, struct result *const *results,
     return true;
 }
 
+/* The result borrows nothing of the run's document, which is closed. */
+static struct result *query_baseline(struct report_run *run, size_t index,
+                                     const struct result *last, struct error *error)
+{
+    struct document *document = run_open(run, index, error);
+    struct result *result = document
+                                ? diff_run_baseline(document, run->document, &run->options->query,
+                                                    last, run->progress, error)
+                                : NULL;
+
+    if (result) {
+        report_judge_stacks(run, document, result);
+        result->source = result->unit = NULL;
+        result->calls = NULL;
+    } else if (document && runs_count(run) > 2 && error->kind == ERROR_USAGE) {
+        error_prefix(error, arena_format(&run->arena, "%s against %s", run->runs[index].name,
+                                         input_name(run->document->input)));
+    }
+    run_close(run, index);
+    return result;
+}
+
 /* The last run chooses the source, and each other must have one that measures the same. */
 static bool diff_stacks(struct report_run *run, struct error *error)
 {
     struct result *results[2 * MOST_RUNS] = { 0 };
-    size_t last = count_runs(run) - 1;
+    size_t last = runs_count(run) - 1;
     struct query query = run->options->query;
 
     query.shape.no_inlined = true;
-    results[last] = query_run(run->document, &query, NULL, run->progress, error);
+    results[last] = query_run(run_open(run, last, error), &query, NULL, run->progress, error);
     bool ok = results[last] != NULL;
-    for (size_t i = 0; ok && i < last; i++) {
-        ok = (results[i] =
-                  diff_run_baseline(run->request->runs[i], run->document, &run->options->query,
-                                    results[last], run->progress, error)) != NULL;
-        if (!ok && last > 1 && error->kind == ERROR_USAGE)
-            error_prefix(error, arena_format(&run->arena, "%s against %s",
-                                             input_name(run->request->runs[i]->input),
-                                             input_name(run->document->input)));
-    }
+    for (size_t i = 0; ok && i < last; i++)
+        ok = (results[i] = query_baseline(run, i, results[last], error)) != NULL;
+    if (ok)
+        report_judge_stacks(run, run->document, results[last]);
     ok = ok && write_results(run, results, error);
     for (size_t i = 0; i <= last; i++)
         result_free(results[i]);

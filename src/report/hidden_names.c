@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "model/perf_walk.h"
 #include "query/filter/frame_filter.h"
+#include "report/runs.h"
 #include "tables/stack_rows.h"
 
 #include <math.h>
@@ -480,7 +481,7 @@ static bool search_begin(struct search *search, struct report_run *run, struct d
                                .document = document,
                                .result = query_run(document, query, NULL, run->progress, error) };
     for (size_t i = 0; i < run->request->sides.before; i++)
-        search->is_baseline |= document == run->request->runs[i];
+        search->is_baseline |= document == run->runs[i].document;
     if (!search->result)
         return false;
     search->tree = &search->result->tree;
@@ -548,19 +549,34 @@ bool explain_idle_matches(struct report_run *run, struct error *error)
     return ok;
 }
 
-bool find_hidden_names(struct report_run *run, struct document *document, struct error *error)
+static struct questions questions_of_gates(const struct report_run *run)
 {
     struct questions questions = { 0 };
     struct gates gates = printer_gates(run->printer);
     for (size_t i = 0; i < gates.count; i++)
         list_questions(run, &gates.items[i], &questions);
-    bool is_perf = trace_is_from_perf(&document->trace);
-    if ((questions.list.count == 0 && !is_perf) ||
-        (run->stacks == STACKS_OF_EXCEPTIONS && !document->trace.exceptions.count)) {
-        ARRAY_FREE(questions.list);
-        return true;
-    }
+    return questions;
+}
 
+bool names_may_be_hidden(const struct report_run *run, bool is_from_perf)
+{
+    if (run->stacks == STACKS_NONE)
+        return false;
+    struct questions questions = questions_of_gates(run);
+    bool has_questions = questions.list.count > 0;
+    ARRAY_FREE(questions.list);
+    return has_questions || is_from_perf;
+}
+
+bool find_hidden_names(struct report_run *run, struct document *document, struct error *error)
+{
+    bool is_perf = trace_is_from_perf(&document->trace);
+    if (!names_may_be_hidden(run, is_perf) ||
+        (run->stacks == STACKS_OF_EXCEPTIONS && !document->trace.exceptions.count))
+        return true;
+
+    struct questions questions = questions_of_gates(run);
+    struct gates gates = printer_gates(run->printer);
     struct options whole = whole_stacks(run, document);
     struct search search;
     bool ok = search_begin(&search, run, document, &whole.query, error), is_stopped = false;

@@ -8,6 +8,8 @@
 
 #include "report/report.h"
 
+/* Returns whether find_hidden_names() has anything to look for in a trace of that kind. */
+bool names_may_be_hidden(const struct report_run *run, bool is_from_perf);
 /* Adds to the run's `blind_spots`. `document` is any that the report reads. */
 bool find_hidden_names(struct report_run *run, struct document *document, struct error *error);
 /* For a report without rows: warns of each pattern whose matches are hidden as idle. */

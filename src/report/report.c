@@ -4,6 +4,7 @@
 #include "os/clock.h"
 #include "query/calls/call_query.h"
 #include "report/hidden_names.h"
+#include "report/runs.h"
 #include "tables/stack_rows.h"
 
 #include <math.h>
@@ -34,21 +35,14 @@ FILE *report_out(const struct report_request *request)
     return request->out;
 }
 
-/* Returns each document that the report reads, and then NULL. */
-static struct document *document_at(const struct report_run *run, size_t index)
-{
-    if (run->request->runs)
-        return index < run_count(run->request->sides) ? run->request->runs[index] : NULL;
-    return index == 0 ? run->document : NULL;
-}
-
 /* Puts the traces' warnings, as they stand now, in front of the run's. */
 static void gather_warnings(struct report_run *run)
 {
     struct warnings all = { 0 };
-    struct document *document;
-    for (size_t i = 0; (document = document_at(run, i)); i++)
-        warnings_add_all(&all, &document->trace.warnings);
+    for (size_t i = 0; i < runs_count(run); i++)
+        warnings_add_all(&all, run_trace_warnings(&run->runs[i]));
+    if (run->document && runs_count(run) == 0)
+        warnings_add_all(&all, &run->document->trace.warnings);
     /* Tags, diffs and gates answer one question, to which the file's other events add nothing. */
     bool is_narrow = run->stacks == STACKS_FILTERED || run->request->runs ||
                      run->options->settings.fail_if.count > 0;
@@ -59,31 +53,46 @@ static void gather_warnings(struct report_run *run)
     run->warnings = all;
 }
 
-static void check_time_range(struct report_run *run, const struct document *document)
+static void check_time_range(struct report_run *run, const char *name, double duration_ms)
 {
     const struct options *options = run->options;
-    double duration_ms = document->trace.duration_ms;
     bool starts_late = options->query.selection.start_ms.is_set &&
                        options->query.selection.start_ms.value > duration_ms;
     bool ends_early =
         options->query.selection.end_ms.is_set && options->query.selection.end_ms.value < 0;
     if (duration_ms > 0 && (starts_late || ends_early))
         warn_file(
-            &run->blind_spots, WARNING_INCOMPLETE, input_name(document->input),
+            &run->blind_spots, WARNING_INCOMPLETE, name,
             "the time range lies outside the trace, which lasts %s ms; change --start and --end",
             number_short(duration_ms).text);
+}
+
+static bool find_blind_spots_of_run(struct report_run *run, size_t index, struct error *error)
+{
+    const struct compared_run *compared = &run->runs[index];
+    check_time_range(run, compared->name, compared->duration_ms);
+    if (!names_may_be_hidden(run, compared->is_from_perf))
+        return true;
+    struct document *document = run_open(run, index, error);
+    bool ok = document &&
+              (run->stacks != STACKS_OF_EXCEPTIONS ||
+               document_exceptions(document, run->progress, error)) &&
+              find_hidden_names(run, document, error);
+    run_close(run, index);
+    return ok;
 }
 
 /* Readers, sources and tables warn by themselves of what they lack. Any report can lack these. */
 static bool find_blind_spots(struct report_run *run, struct error *error)
 {
-    struct document *document;
-    for (size_t i = 0; (document = document_at(run, i)); i++) {
-        check_time_range(run, document);
-        if (run->stacks != STACKS_NONE && !find_hidden_names(run, document, error))
+    struct document *document = run->document;
+    for (size_t i = 0; i < runs_count(run); i++)
+        if (!find_blind_spots_of_run(run, i, error))
             return false;
-    }
-    return true;
+    if (!document || runs_count(run) > 0)
+        return true;
+    check_time_range(run, input_name(document->input), document->trace.duration_ms);
+    return find_hidden_names(run, document, error);
 }
 
 /* For gates that have passed: adds to the gathered warnings why they could not have failed. */
@@ -298,6 +307,7 @@ bool report_write(const struct report *report, const struct report_request *requ
         .progress = request->progress,
         .printer = printer_new(request),
     };
+    runs_init(&run);
     warnings_add_all(&run.warnings, &outcome->warnings);
 
     bool done = run_report(report, &run, follow_path, error);
@@ -322,6 +332,7 @@ bool report_write(const struct report *report, const struct report_request *requ
     if (follow_path)
         document_close(run.document);
     warnings_free(&run.blind_spots);
+    runs_free(&run);
     printer_free(run.printer);
     arena_free(&run.arena);
     return done;

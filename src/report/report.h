@@ -11,8 +11,12 @@
 
 struct report_request {
     struct document *document;
-    /* A diff has a document for each run, and the last of them is `document` too. */
+    /*
+     * A diff has a document for each run, and the last of them is `document` too. Any other may be
+     * NULL. The report then gets it from `open_run` when it needs it, and closes it soon after.
+     */
     struct document *const *runs;
+    struct document *(*open_run)(void *context, size_t index, struct error *error);
     struct sides sides;
     struct texts traces; /* the paths for `traces`, which opens them itself */
     const struct options *options; /* with its presets resolved */
@@ -31,6 +35,7 @@ struct report_run {
     struct document *document; /* these three are the request's */
     const struct options *options;
     struct progress *progress;
+    struct compared_run *runs; /* of a diff; see report/runs.h */
     struct printer *printer; /* a report without rows never begins it, and writes to `out` */
     struct arena arena; /* freed after the run */
     struct warnings warnings; /* beside the trace's own */

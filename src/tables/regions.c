@@ -564,7 +564,7 @@ static bool gates_only_count(struct gates gates)
 static bool check_regions(const struct region_check *check, const char *pattern)
 {
     const struct regions *regions = check->regions;
-    const char *label = input_name(check->document->input);
+    const char *label = check->name;
     struct patterns patterns = { 0 };
     struct error reported_by_table;
     const struct region *absent = NULL;
@@ -598,7 +598,7 @@ static bool check_regions(const struct region_check *check, const char *pattern)
 
 bool find_missing_regions(const struct region_check *check, struct texts rows, bool is_split)
 {
-    if (!check->document->events || check->gates.count == 0)
+    if (!check->has_events || check->gates.count == 0)
         return true;
     if (rows.count == 0)
         check_regions(check, NULL);
@@ -620,7 +620,8 @@ bool find_missing_regions(const struct region_check *check, struct texts rows, b
 static void conclude(struct table *table, struct gates gates)
 {
     const struct display *display = &table->request.display;
-    struct region_check check = { table->request.document,
+    const struct document *document = table->request.document;
+    struct region_check check = { input_name(document->input), document->events != NULL,
                                   ((const struct region_rows *)table->state)->shown, gates,
                                   &table->blind_spots };
     table->has_no_data = !find_missing_regions(&check, display->rows, display->by != NULL);

@@ -5,7 +5,8 @@
 #include "tables/table.h"
 
 struct region_check {
-    const struct document *document;
+    const char *name; /* of the trace */
+    bool has_events;
     const struct regions *regions;
     struct gates gates;
     struct warnings *blind_spots;

@@ -115,6 +115,36 @@ START_TEST(a_damaged_run_lets_no_gate_pass)
 }
 END_TEST
 
+/* Each open document holds its file, so a limit on files shows how many are open at once. */
+START_TEST(the_runs_of_a_folder_are_open_one_at_a_time)
+{
+    static const char *const options[] = { "", "--tree", "--by exceptions", "--by regions",
+                                           "--rows work --fail-if 'delta > 10%'" };
+    struct run run =
+        run_shell("mkdir a b; for i in $(seq 20); do echo 'main;work 5' | tee a/$i >b/$i; done; "
+                  "ulimit -n 24; $STACKDIVE diff a b %s",
+                  options[_i]);
+    ck_assert_msg(run.status == 0, "%s", run.err);
+    assert_contains(test_format("%s%s", run.out, run.err), "20 runs before and 20 after");
+}
+END_TEST
+
+START_TEST(a_gate_looks_for_hidden_names_in_every_run)
+{
+    const char *before = runs("a", WEIGHTS(100, 100), NULL);
+    const char *after = runs("b", WEIGHTS(100, 100, 100), NULL);
+
+    scratch_text("b/0.folded", "main;work 100\nmain;app!? 100\n");
+    struct run run =
+        STACKDIVE("diff", before, after, "--rows", "*Parse*", "--fail-if", "delta > 5%");
+    ck_assert_int_eq(run.status, 3);
+    assert_contains(run.err, "b/0.folded: '*Parse*' may be among the frames without names");
+    /* What a run before may have hidden cannot be growth. */
+    run = STACKDIVE("diff", after, before, "--rows", "*Parse*", "--fail-if", "delta > 5%");
+    assert_lacks(run.err, "may be among");
+}
+END_TEST
+
 Suite *runs_suite(void)
 {
     TCase *tests;
@@ -126,5 +156,7 @@ Suite *runs_suite(void)
     tcase_add_test(tests, a_machine_of_changing_speed_hides_no_growth);
     tcase_add_test(tests, a_folder_may_hold_other_files_but_no_failed_run);
     tcase_add_test(tests, a_damaged_run_lets_no_gate_pass);
+    tcase_add_loop_test(tests, the_runs_of_a_folder_are_open_one_at_a_time, 0, 5);
+    tcase_add_test(tests, a_gate_looks_for_hidden_names_in_every_run);
     return suite;
 }

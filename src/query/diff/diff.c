@@ -35,10 +35,9 @@ struct stable_names {
     struct frames *frames;
     struct regex *expressions[COUNT_OF(changing_parts)];
     struct intern processes_before, processes_after; /* their names */
-    struct intern keys;
+    struct id_index by_key; /* the stable frames */
     struct intern with_files; /* the stable names, in either trace, that end in a source file */
-    ARRAY(uint32_t) frame_of_key;
-    struct buffer name, rest;
+    struct buffer name, rest, key;
 };
 
 static void cut_captures(struct stable_names *names, struct regex *expression)
@@ -92,6 +91,7 @@ static void stable_names_init(struct stable_names *names, struct frames *frames,
                               const struct tree *const *trees, struct sides sides)
 {
     struct error error;
+    size_t most_frames = 0;
 
     *names = (struct stable_names){ .frames = frames };
     for (size_t i = 0; i < COUNT_OF(changing_parts); i++) {
@@ -102,7 +102,9 @@ static void stable_names_init(struct stable_names *names, struct frames *frames,
         note_processes(run < sides.before ? &names->processes_before : &names->processes_after,
                        &trees[run]->frames);
         note_names_with_files(names, &trees[run]->frames);
+        most_frames += frames_count(&trees[run]->frames);
     }
+    id_index_reserve(&names->by_key, most_frames);
 }
 
 /* A function takes as much of its file as either trace needs to tell it from its namesakes. */
@@ -128,7 +130,7 @@ static const char *stable_process_name(const struct stable_names *names, const c
     return is_shared ? name : process_name_program(name);
 }
 
-/* Returns the frame as both traces know it. Its name lies in `names->name`. */
+/* Returns the frame as both traces know it. Its name may lie in `names->name`. */
 static struct frame stable_frame(struct stable_names *names, struct frame frame)
 {
     buffer_truncate(&names->name, 0);
@@ -151,14 +153,15 @@ static struct frame stable_frame(struct stable_names *names, struct frame frame)
     } else {
         set_function_name(names, &frame);
     }
-    frame.name = buffer_text(&names->name);
+    /* A frame that keeps its name can share its text. */
+    if (!frame.name || strcmp(frame.name, buffer_text(&names->name)) != 0)
+        frame.name = buffer_text(&names->name);
     return frame;
 }
 
 /* The letter case of a module, and whether it was precompiled, depend on the order of events. */
-static uint32_t key_of(struct stable_names *names, const char *name)
+static struct bytes key_of(struct buffer *key, const char *name)
 {
-    struct buffer *key = &names->rest;
     const char *mark = strchr(name, '!');
 
     buffer_truncate(key, 0);
@@ -167,7 +170,24 @@ static uint32_t key_of(struct stable_names *names, const char *name)
     if (text_ends_with(buffer_text(key), ".ni"))
         buffer_truncate(key, key->size - strlen(".ni"));
     buffer_add_text(key, name);
-    return intern_add(&names->keys, buffer_bytes(key));
+    return buffer_bytes(key);
+}
+
+/* Returns the stable frame that has the same key, which is this one if it is the first. */
+static uint32_t add_by_key(struct stable_names *names, const struct frame *frame)
+{
+    struct bytes key = key_of(&names->key, frame->name);
+    struct id_search search = id_index_search(&names->by_key, bytes_hash(key));
+    uint32_t id;
+
+    while ((id = id_search_next(&search)) != NONE) {
+        const char *known = frames_name(names->frames, id);
+        if (strcmp(known, frame->name) == 0 || bytes_equal(key_of(&names->rest, known), key))
+            return id;
+    }
+    id = frames_append(names->frames, frame);
+    id_search_put(&search, id);
+    return id;
 }
 
 /* Returns the stable frame for each frame of `own`, for the caller to free. */
@@ -177,11 +197,7 @@ static uint32_t *stable_names_translate(struct stable_names *names, const struct
 
     for (uint32_t id = 0; id < frames_count(own); id++) {
         struct frame frame = stable_frame(names, frames_get(own, id));
-        uint32_t key = key_of(names, frame.name);
-
-        if (key == names->frame_of_key.count)
-            ARRAY_PUSH(names->frame_of_key, frames_add(names->frames, &frame));
-        stable[id] = names->frame_of_key.items[key];
+        stable[id] = add_by_key(names, &frame);
     }
     return stable;
 }
@@ -192,9 +208,9 @@ static void stable_names_free(struct stable_names *names)
         regex_free(names->expressions[i]);
     intern_free(&names->processes_before);
     intern_free(&names->processes_after);
-    intern_free(&names->keys);
+    id_index_free(&names->by_key);
     intern_free(&names->with_files);
-    ARRAY_FREE(names->frame_of_key);
+    buffer_free(&names->key);
     buffer_free(&names->name);
     buffer_free(&names->rest);
 }
@@ -320,6 +336,35 @@ struct diff diff_of(const struct tree *const *trees, const double *scales, struc
     paths_free(&join.paths);
     free(join.parts);
     return diff;
+}
+
+double *diff_weigh_frames(const struct diff *diff, bool by_total, bool *is_met)
+{
+    const struct tree *tree = &diff->tree;
+    size_t runs = run_count(diff->sides);
+    double *const *of_nodes = by_total ? diff->total : diff->self;
+    double *weights = allocate(frames_count(&tree->frames) * runs, sizeof *weights);
+    /* Recursion counts once in a total, so these mark the end of the node that was counted. */
+    uint32_t *counted_until = allocate(frames_count(&tree->frames), sizeof *counted_until);
+
+    for (uint32_t node = 1; node < tree->count; node++) {
+        uint32_t frame = tree->frame[node];
+
+        is_met[frame] = true;
+        if (by_total && node < counted_until[frame])
+            continue;
+        counted_until[frame] = tree->end[node];
+        for (size_t run = 0; run < runs; run++)
+            weights[frame * runs + run] += of_nodes[run][node];
+    }
+    for (size_t run = 0; run < runs; run++) {
+        if (diff->self[run][0] != 0) {
+            is_met[tree->frame[0]] = true;
+            weights[tree->frame[0] * runs + run] = of_nodes[run][0];
+        }
+    }
+    free(counted_until);
+    return weights;
 }
 
 void diff_free(struct diff *diff)

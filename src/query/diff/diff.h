@@ -22,6 +22,11 @@ double diff_scale(double whole, bool normalize);
 struct diff diff_of(const struct tree *const *trees, const double *scales, struct sides sides);
 /* Copies a node's weight in each run. `weights` is a diff's `self` or `total`. */
 void diff_read_node(double *const *weights, struct sides sides, uint32_t node, double *values);
+/*
+ * Returns the self or total weight of each name as top has it, by frame and then by run, for the
+ * caller to free. Sets `is_met` for each frame that top would list.
+ */
+double *diff_weigh_frames(const struct diff *diff, bool by_total, bool *is_met);
 void diff_free(struct diff *diff);
 
 /*
