@@ -45,11 +45,15 @@ static bool is_way_out(enum action action)
 static bool may_open_something(enum action action)
 {
     static const bool opens[ACTION_COUNT] = {
-        [ACTION_SEARCH] = true,       [ACTION_SEARCH_FRAME] = true, [ACTION_FILTER] = true,
-        [ACTION_ENTER] = true,        [ACTION_DETAILS] = true,      [ACTION_PICK_SOURCE] = true,
-        [ACTION_PICK_PROCESS] = true, [ACTION_PICK_TIME] = true,    [ACTION_PICK_PRESET] = true,
-        [ACTION_WARNINGS] = true,     [ACTION_WRITE] = true,        [ACTION_HELP] = true,
-        [ACTION_COPY_STACK] = true,   [ACTION_COPY_COMMAND] = true, [ACTION_SOURCE] = true,
+        [ACTION_SEARCH] = true,          [ACTION_SEARCH_FRAME] = true,
+        [ACTION_FILTER] = true,          [ACTION_ENTER] = true,
+        [ACTION_DETAILS] = true,         [ACTION_PICK_SOURCE] = true,
+        [ACTION_PICK_PROCESS] = true,    [ACTION_PICK_TIME] = true,
+        [ACTION_PICK_PRESET] = true,     [ACTION_WARNINGS] = true,
+        [ACTION_WRITE] = true,           [ACTION_HELP] = true,
+        [ACTION_COPY_STACK] = true,      [ACTION_COPY_COMMAND] = true,
+        [ACTION_SOURCE] = true,          [ACTION_PICK_TABLE] = true,
+        [ACTION_NEXT_HEAVY_LINE] = true, [ACTION_PREVIOUS_HEAVY_LINE] = true,
     };
     return opens[action];
 }

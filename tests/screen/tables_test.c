@@ -328,6 +328,20 @@ START_TEST(an_access_violation_is_shown_and_does_not_blind_a_gate_on_the_status)
 }
 END_TEST
 
+START_TEST(a_q_typed_ahead_closes_the_list_of_tables_and_not_the_viewer)
+{
+    write_shop_stacks();
+    screen_start((struct screen_setup){ .input = "(until [ -e go ]; do sleep 0.05; done; "
+                                                 "cat shop.folded)" },
+                 "-");
+    screen_wait("Esc cancel");
+    screen_keys("0 q 2");
+    scratch_text("go", "");
+    screen_wait("Self%");
+    screen_quit();
+}
+END_TEST
+
 Suite *tables_screen_suite(void)
 {
     TCase *tests;
@@ -341,5 +355,6 @@ Suite *tables_screen_suite(void)
     tcase_add_test(tests, a_search_of_the_events_goes_backwards_and_wraps);
     tcase_add_test(tests, the_header_leaves_out_events_that_do_not_choose_the_stacks);
     tcase_add_test(tests, an_access_violation_is_shown_and_does_not_blind_a_gate_on_the_status);
+    tcase_add_test(tests, a_q_typed_ahead_closes_the_list_of_tables_and_not_the_viewer);
     return suite;
 }
