@@ -20,6 +20,20 @@ START_TEST(a_trace_opens_on_its_hot_path)
 }
 END_TEST
 
+static const char *const keys_for_one_frame[] = { "z", "d", "a", "v", "]", "@" };
+
+START_TEST(a_row_of_several_frames_is_not_taken_for_its_first)
+{
+    write_shop_stacks();
+    screen_open("shop.folded");
+    screen_keys("G");
+    screen_wait_cursor("3 more");
+    screen_keys(keys_for_one_frame[_i]);
+    screen_wait("This row stands for several frames");
+    screen_quit();
+}
+END_TEST
+
 #define THREADING "System.Private.CoreLib!System.Threading."
 #define PARKED "Thread (9);" THREADING "LowLevelLifoSemaphore.Wait();UNMANAGED_CODE_TIME 900\n"
 
@@ -328,5 +342,7 @@ Suite *tree_screen_suite(void)
     tcase_add_test(tests, inverting_from_a_thread_starts_at_the_top);
     tcase_add_test(tests, values_are_searched_marked_and_unfolded);
     tcase_add_test(tests, the_hints_of_a_search_do_not_follow_it_into_another_list);
+    tcase_add_loop_test(tests, a_row_of_several_frames_is_not_taken_for_its_first, 0,
+                        COUNT_OF(keys_for_one_frame));
     return suite;
 }

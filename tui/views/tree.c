@@ -111,6 +111,11 @@ static bool act_in_tree(struct app *app, void *data, enum action action)
     case ACTION_SEARCH_FRAME:
     case ACTION_SYMBOLS:
     case ACTION_COPY_STACK:
+    case ACTION_SOURCE:
+    case ACTION_EDIT:
+    case ACTION_NEXT_HEAVY_LINE:
+    case ACTION_PREVIOUS_HEAVY_LINE:
+    case ACTION_SHOW_IN_TIME:
         if (!is_on_pool(state) && !is_on_run(state))
             return false;
         app_say(app, STYLE_HOT, "This row stands for several frames: open it first.");
