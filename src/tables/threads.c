@@ -65,7 +65,6 @@ struct row {
 
 struct listed_threads {
     ARRAY(struct row) list;
-    const char *source;
     bool is_in_ms, has_waits, shows_cpu;
     bool shows_stuck; /* the kernel gives no stack for a wait that has not ended */
 };
@@ -240,8 +239,7 @@ static bool build(struct table *table, struct progress *progress, struct error *
     if (ok) {
         struct waits waits = waits_of(&tracks, false);
         *rows =
-            (struct listed_threads){ .source = table_track_source(table, &tracks),
-                                     .is_in_ms = tracks.is_in_ms,
+            (struct listed_threads){ .is_in_ms = tracks.is_in_ms,
                                      .has_waits = tracks.has_waits,
                                      .shows_cpu = shows_cpu(&tracks),
                                      .shows_stuck = tracks.is_sampled && tracks.source->has_times };
@@ -358,11 +356,6 @@ static uint64_t key(const struct table *table, uint64_t index)
            bytes_hash(bytes_of_text(row->tids.count ? row->tids.items[0] : row->track.process));
 }
 
-static const char *source_of(const struct table *table)
-{
-    return ((const struct listed_threads *)table->state)->source;
-}
-
 static bool drill(const struct table *table, uint64_t index, struct drill *drill)
 {
     const struct row *row = row_at(table, index);
@@ -377,23 +370,20 @@ static bool drill(const struct table *table, uint64_t index, struct drill *drill
     if (drill->kind == DRILL_OPEN) {
         drill->query->filters.idle |= row->figures.state == THREAD_IDLE;
         drill->query->shape.merge_threads |= row->tids.count > 1;
-        drill_to_tree(drill, source_of(table), row->site.frame.name);
+        drill_to_site(drill, &row->site);
     }
     return true;
 }
 
 static bool drill_ender(const struct table *table, uint64_t index, struct drill *drill)
 {
-    return drill_to_ender(drill, source_of(table), &row_at(table, index)->ender);
+    return drill_to_ender(drill, &row_at(table, index)->site, &row_at(table, index)->ender);
 }
 
 static bool details(struct table *table, uint64_t row, struct details *details,
                     struct progress *progress, struct error *error)
 {
-    bool ok = table_list_cells(table, row, details, progress, error);
-
-    details_add_site(details, &row_at(table, row)->site);
-    return ok;
+    return site_details(table, row, &row_at(table, row)->site, details, progress, error);
 }
 
 static void conclude(struct table *table, struct gates gates)

@@ -38,10 +38,8 @@ bool table_tracks(struct table *table, struct tracks *tracks, enum track_use use
     return true;
 }
 
-const char *table_track_source(const struct table *table, const struct tracks *tracks)
+static const char *source_of_stacks(const struct document *document, const struct tracks *tracks)
 {
-    const struct document *document = table->request.document;
-
     if (!document->recording)
         return NULL;
     if (!tracks->has_running)
@@ -68,6 +66,8 @@ struct row_site row_site_of(struct table *table, const struct tracks *tracks, ui
     for (; site.depth < frames.count; site.depth++)
         site.stack[site.depth] = frames.items[site.depth];
     ARRAY_FREE(frames);
+    if (table->request.is_view)
+        site.source = source_of_stacks(table->request.document, tracks);
     return site;
 }
 
@@ -120,14 +120,18 @@ struct cell site_frame_cell(const struct table *table, struct frame frame, struc
     return cell_frame(&table->request.display, frame, arena);
 }
 
-void details_add_site(struct details *details, const struct row_site *site)
+bool site_details(struct table *table, uint64_t row, const struct row_site *site,
+                  struct details *details, struct progress *progress, struct error *error)
 {
+    bool ok = table_list_cells(table, row, details, progress, error);
+
     details_begin_stack(details, site->depth);
     for (size_t i = 0; i < site->depth; i++)
         details_add_stack_frame(details, &site->stack[i], NONE);
+    return ok;
 }
 
-void drill_to_tree(struct drill *drill, const char *source, const char *frame)
+static void drill_to_tree(struct drill *drill, const char *source, const char *frame)
 {
     struct source_choice *choice = &drill->query->selection.source;
 
@@ -137,7 +141,12 @@ void drill_to_tree(struct drill *drill, const char *source, const char *frame)
     drill->frame = frame ? arena_text(drill->arena, frame) : NULL;
 }
 
-bool drill_to_ender(struct drill *drill, const char *source, const struct row_ender *ender)
+void drill_to_site(struct drill *drill, const struct row_site *site)
+{
+    drill_to_tree(drill, site->source, site->frame.name);
+}
+
+bool drill_to_ender(struct drill *drill, const struct row_site *site, const struct row_ender *ender)
 {
     struct query_selection *selection = &drill->query->selection;
 
@@ -155,6 +164,6 @@ bool drill_to_ender(struct drill *drill, const char *source, const struct row_en
                                     arena_format(drill->arena, "%" PRId64, ender->ender.tid));
     selection->start_ms = (struct optional){ true, round(ender->ender.start_ms * 1000) / 1000 };
     selection->end_ms = (struct optional){ true, round(ender->ender.end_ms * 1000) / 1000 };
-    drill_to_tree(drill, source, ender->frame.name);
+    drill_to_tree(drill, site->source, ender->frame.name);
     return true;
 }

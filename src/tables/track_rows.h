@@ -8,8 +8,10 @@
 /* A frame that a row lacks has no name. */
 struct row_site {
     struct frame frame, call;
-    struct frame *stack; /* innermost first; only for a view */
+    /* Only a view has the rest. */
+    struct frame *stack; /* innermost first */
     size_t depth;
+    const char *source; /* that has the row's stacks; NULL for the query's own */
 };
 
 /* Where the key W leads. */
@@ -23,8 +25,6 @@ struct row_ender {
 /* Makes the tracks of the table's query, and takes their warnings. Free them either way. */
 bool table_tracks(struct table *table, struct tracks *tracks, enum track_use use,
                   struct progress *progress, struct error *error);
-/* Returns the source that has the rows' stacks; NULL for the query's own. */
-const char *table_track_source(const struct table *table, const struct tracks *tracks);
 
 struct row_site row_site_of(struct table *table, const struct tracks *tracks, uint32_t slot);
 struct row_ender row_ender_of(struct table *table, const struct tracks *tracks,
@@ -34,10 +34,13 @@ struct row_ender row_ender_of(struct table *table, const struct tracks *tracks,
 struct cell rough_time_cell(double ms, struct arena *arena);
 /* It is null without a frame. */
 struct cell site_frame_cell(const struct table *table, struct frame frame, struct arena *arena);
-void details_add_site(struct details *details, const struct row_site *site);
-/* Both the source and the name of the cursor's frame may be NULL. */
-void drill_to_tree(struct drill *drill, const char *source, const char *frame);
+/* Lists the row's cells, and then the stack of its site. */
+bool site_details(struct table *table, uint64_t row, const struct row_site *site,
+                  struct details *details, struct progress *progress, struct error *error);
+/* Goes to the tree, with the cursor on the site's frame. */
+void drill_to_site(struct drill *drill, const struct row_site *site);
 /* Goes to the tree of the thread that ended the wait, during that wait; or refuses. */
-bool drill_to_ender(struct drill *drill, const char *source, const struct row_ender *ender);
+bool drill_to_ender(struct drill *drill, const struct row_site *site,
+                    const struct row_ender *ender);
 
 #endif

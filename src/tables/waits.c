@@ -48,7 +48,6 @@ struct row {
 
 struct wait_rows {
     ARRAY(struct row) list;
-    const char *source;
     bool has_times;
     const char *reasons[WAIT_REASON_COUNT - 1];
 };
@@ -133,7 +132,6 @@ static bool build(struct table *table, struct progress *progress, struct error *
 
     if (ok) {
         struct waits waits = waits_of(&tracks, table->request.query.filters.idle);
-        rows->source = table_track_source(table, &tracks);
         rows->has_times = tracks.source->has_times;
         add_rows(table, &tracks, &waits);
         set_layout(table, &tracks);
@@ -216,11 +214,6 @@ static uint64_t key(const struct table *table, uint64_t index)
            row->figures.reason;
 }
 
-static const char *source_of(const struct table *table)
-{
-    return ((const struct wait_rows *)table->state)->source;
-}
-
 static bool drill(const struct table *table, uint64_t index, struct drill *drill)
 {
     const struct row *row = row_at(table, index);
@@ -233,23 +226,20 @@ static bool drill(const struct table *table, uint64_t index, struct drill *drill
         texts_with(drill->arena, *patterns, pattern_of_frame(drill->arena, &row->site.frame));
     if (drill->kind == DRILL_OPEN) {
         drill->query->shape.merge_threads |= row->figures.threads > 1;
-        drill_to_tree(drill, source_of(table), row->site.frame.name);
+        drill_to_site(drill, &row->site);
     }
     return true;
 }
 
 static bool drill_ender(const struct table *table, uint64_t index, struct drill *drill)
 {
-    return drill_to_ender(drill, source_of(table), &row_at(table, index)->ender);
+    return drill_to_ender(drill, &row_at(table, index)->site, &row_at(table, index)->ender);
 }
 
 static bool details(struct table *table, uint64_t row, struct details *details,
                     struct progress *progress, struct error *error)
 {
-    bool ok = table_list_cells(table, row, details, progress, error);
-
-    details_add_site(details, &row_at(table, row)->site);
-    return ok;
+    return site_details(table, row, &row_at(table, row)->site, details, progress, error);
 }
 
 static const char *missing_reason(const struct table_request *request)
