@@ -1,6 +1,7 @@
 #include "formats/put.h"
 
 #include "base/text.h"
+#include "base/utf16.h"
 
 void buffer_put_number(struct buffer *out, uint64_t number, size_t width)
 {
@@ -21,11 +22,9 @@ void buffer_put_utf16(struct buffer *out, const char *text)
         uint32_t character;
         size_t size = utf8_decode(rest, &character);
         rest = bytes_of(rest.data + size, rest.size - size);
-        if (character > 0xFFFF) {
-            buffer_put_number(out, 0xD800 + ((character - 0x10000) >> 10), 2);
-            character = 0xDC00 + (character & 0x3FF);
-        }
-        buffer_put_number(out, character, 2);
+        uint16_t units[2];
+        for (size_t i = 0, count = utf16_encode(character, units); i < count; i++)
+            buffer_put_number(out, units[i], 2);
     }
     buffer_put_number(out, 0, 2);
 }

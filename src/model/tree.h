@@ -77,6 +77,12 @@ static inline double tree_self(const struct tree *tree, uint32_t node)
     return node == 0 || tree_is_owner(tree, node) ? 0 : tree->merged ? tree->merged[node] : 1;
 }
 
+/* Returns whether `node` is `ancestor` or lies below it. */
+static inline bool tree_holds(const struct tree *tree, uint32_t ancestor, uint32_t node)
+{
+    return node >= ancestor && node < tree->end[ancestor];
+}
+
 static inline bool tree_has_children(const struct tree *tree, uint32_t node)
 {
     return tree->end[node] > node + 1;

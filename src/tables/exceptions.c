@@ -289,11 +289,6 @@ static enum null_meaning meaning_of_no_status(const struct exception *exception)
                : NULL_NONE;
 }
 
-static const char *short_type(const struct exception *exception)
-{
-    return exception->type ? type_without_namespace(exception->type) : "(unknown type)";
-}
-
 static const char *place_of(const struct exception *throw, struct arena *arena)
 {
     return throw->line
@@ -352,7 +347,7 @@ static struct cell throw_cell(const struct table *table, const struct exception 
         return throw->line ? cell_integer(throw->line) : (struct cell){ .meaning = NULL_UNKNOWN };
     case TYPE:
         return cell_shown_as(cell_in(cell_or(cell_type(throw->type), NULL_UNKNOWN), TONE_STRONG),
-                             table->request.is_view ? short_type(throw) : NULL);
+                             table->request.is_view ? short_type_name(throw->type) : NULL);
     case THROWER:
         return cell_or(method_cell(table, throw->thrown_frame, arena),
                        is_access_violation(throw) ? NULL_NONE : NULL_UNKNOWN);
@@ -434,7 +429,8 @@ static struct cell description_cell(const struct exception *throw, struct arena 
     const char *colon = throw->message ? ": " : "", *message = throw->message ? throw->message : "";
     const char *at = throw->line ? arena_format(arena, " at %s", place_of(throw, arena)) : "";
     return cell_shown_as(
-        cell_text(arena_format(arena, "%s%s%s%s", short_type(throw), at, colon, message)),
+        cell_text(
+            arena_format(arena, "%s%s%s%s", short_type_name(throw->type), at, colon, message)),
         throw->type ? arena_format(arena, "%s%s%s%s", throw->type, at, colon, message) : NULL);
 }
 
@@ -445,7 +441,7 @@ static struct cell cell(const struct table *table, uint64_t index, unsigned fiel
     if (field == DESCRIPTION)
         return description_cell(example_of(row), arena);
     if (field == FIRST_THREAD)
-        return cell_id((row.throw ? row.throw : row.group->members[0])->tid);
+        return cell_id(example_of(row)->tid);
     if (field == PLACE)
         return place_cell(row, arena);
     if (field == USER_FRAME && table->request.is_view)

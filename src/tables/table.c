@@ -237,15 +237,12 @@ void drill_to_time(struct drill *drill, int64_t pid, struct span span)
 
 void details_add(struct details *details, const char *label, const char *format, ...)
 {
-    struct buffer text = { 0 };
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
+    const char *text = arena_vformat(&details->arena, format, arguments);
     va_end(arguments);
-    ARRAY_PUSH(details->lines,
-               (struct detail){ label ? arena_text(&details->arena, label) : NULL,
-                                arena_text(&details->arena, buffer_text(&text)), .call = NONE });
-    buffer_free(&text);
+    ARRAY_PUSH(details->lines, (struct detail){ label ? arena_text(&details->arena, label) : NULL,
+                                                text, .call = NONE });
 }
 
 void details_begin_stack(struct details *details, size_t frame_count)

@@ -48,17 +48,12 @@ uint32_t node_of_path(const struct tree *tree, const char *path)
     return found;
 }
 
-static bool holds(const struct tree *tree, uint32_t caller, uint32_t node)
-{
-    return node >= caller && node < tree->end[caller];
-}
-
 /* Returns the outermost caller of `node` that `other` lacks, or 0. */
 static uint32_t parting_caller(const struct tree *tree, uint32_t node, uint32_t other)
 {
     uint32_t parting = 0;
 
-    for (node = tree->parent[node]; !holds(tree, node, other); node = tree->parent[node])
+    for (node = tree->parent[node]; !tree_holds(tree, node, other); node = tree->parent[node])
         parting = node;
     return parting;
 }

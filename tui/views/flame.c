@@ -42,18 +42,13 @@ static double columns_of(const struct scene *scene, uint32_t node, uint32_t wide
     return whole > 0 ? COLS * scene_extent(scene, node) / whole : 0;
 }
 
-static bool holds(const struct tree *tree, uint32_t ancestor, uint32_t node)
-{
-    return node >= ancestor && node < tree->end[ancestor];
-}
-
 /* Magnifies less if the cursor is outside what is shown, and more if its box would be a sliver. */
 static void keep_cursor_in_sight(const struct view_context *context, struct flame_state *state)
 {
     enum { COMFORTABLE_COLUMNS = 10 };
     const struct tree *tree = context->scene->tree;
     uint32_t node = context->cursor->node, widest = widest_node(context, state);
-    while (!holds(tree, widest, node) && !holds(tree, node, widest))
+    while (!tree_holds(tree, widest, node) && !tree_holds(tree, node, widest))
         widest = tree->parent[widest];
     if (columns_of(context->scene, node, widest) < 1) {
         widest = node;

@@ -45,17 +45,12 @@ uint32_t timeline_node_at(const struct timeline *timeline, uint32_t node, uint32
     return node;
 }
 
-static bool holds(const struct tree *tree, uint32_t ancestor, uint32_t node)
-{
-    return node >= ancestor && node < tree->end[ancestor];
-}
-
 static uint32_t frames_in_common(const struct timeline *timeline, uint32_t a, uint32_t b)
 {
     const struct ancestry *all = timeline->ancestry;
 
-    while (!holds(&timeline->tree, a, b))
-        a = holds(&timeline->tree, all[a].jump, b) ? all[a].caller : all[a].jump;
+    while (!tree_holds(&timeline->tree, a, b))
+        a = tree_holds(&timeline->tree, all[a].jump, b) ? all[a].caller : all[a].jump;
     return all[a].depth;
 }
 
