@@ -170,11 +170,14 @@ static bool trace_duration_read(struct bytes microseconds, int64_t *ns)
     return trace_clock_read(&(struct trace_clock){ .has_origin = true }, microseconds, ns);
 }
 
+/* A compiler gives long details and few recur, so to remember all would double their memory. */
+enum { RECENT_DETAILS = 16 * 1024 };
+
 struct reader {
     struct trace *trace;
     struct skipped skipped;
     struct chrome_events events;
-    struct frame_names names;
+    struct frame_names names, details;
     ARRAY(uint8_t) roles; /* by frame: 1 + the role, or 0 */
     struct trace_clock clock;
     uint32_t spans_read;
@@ -284,8 +287,11 @@ static void name_span(struct reader *reader, struct trace_span *span)
     span->role = (*role - 1U) & 3;
     span->detailed_frame = span->frame;
     if (has_field(reader, ARG_DETAIL)) {
-        buffer_format(name, " %s", buffer_text(&reader->fields[ARG_DETAIL]));
-        span->detailed_frame = frame_names_get(&reader->names, reader->trace, buffer_bytes(name));
+        buffer_add_char(name, ' ');
+        buffer_add_text(name, buffer_text(&reader->fields[ARG_DETAIL]));
+        if (reader->details.frames.count >= RECENT_DETAILS)
+            frame_names_free(&reader->details);
+        span->detailed_frame = frame_names_get(&reader->details, reader->trace, buffer_bytes(name));
     }
 }
 
@@ -584,6 +590,7 @@ static void reader_free(struct reader *reader)
 {
     chrome_events_free(&reader->events);
     frame_names_free(&reader->names);
+    frame_names_free(&reader->details);
     ARRAY_FREE(reader->roles);
     ARRAY_FREE(reader->links_of_edges);
     intern_free(&reader->pids);
