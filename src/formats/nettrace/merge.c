@@ -8,6 +8,7 @@ enum { MOST_SPENT_BYTES = 2 << 20 };
 struct open_block {
     const struct event_block *block;
     size_t runs_left;
+    size_t power; /* two to this power is the size of its memory */
     struct open_block *next_spent;
     uint8_t bytes[];
 };
@@ -31,6 +32,9 @@ struct row_merge {
     size_t next_block;
     uint64_t bytes_read, rows_taken;
 
+    /* musl would unmap each freed block, and the next would wait for fresh pages. */
+    struct open_block *spare[64]; /* by their power */
+
     struct relay *relay;
     struct slot slots[RELAY_SLOTS], *filling;
 };
@@ -50,14 +54,35 @@ static void release_block(struct row_merge *merge, struct open_block *open)
     }
 }
 
-static void free_spent_blocks(struct slot *slot)
+static struct open_block *take_spare_block(struct row_merge *merge, const struct event_block *block)
+{
+    unsigned power = 64 - (unsigned)__builtin_clzll(sizeof(struct open_block) + block->size - 1);
+    struct open_block *open = merge->spare[power];
+    if (open)
+        merge->spare[power] = open->next_spent;
+    else
+        open = reallocate(NULL, (size_t)1 << power, 1);
+    *open = (struct open_block){ .block = block, .runs_left = 1, .power = power };
+    return open;
+}
+
+static void recycle_spent_blocks(struct row_merge *merge, struct slot *slot)
 {
     while (slot->spent) {
-        struct open_block *open = slot->spent;
+        struct open_block *open = slot->spent, **spare = &merge->spare[open->power];
         slot->spent = open->next_spent;
-        free(open);
+        open->next_spent = *spare;
+        *spare = open;
     }
     slot->spent_bytes = 0;
+}
+
+static void free_blocks(struct open_block *list)
+{
+    for (struct open_block *next; list; list = next) {
+        next = list->next_spent;
+        free(list);
+    }
 }
 
 static void free_run(struct row_merge *merge, struct run *run)
@@ -114,8 +139,7 @@ static void add_known_runs(struct row_merge *merge, struct open_block *open,
 
 static void open_block(struct row_merge *merge, const struct event_block *block)
 {
-    struct open_block *open = reallocate(NULL, sizeof *open + block->size, 1);
-    *open = (struct open_block){ .block = block, .runs_left = 1 };
+    struct open_block *open = take_spare_block(merge, block);
     size_t size = file_read_at(merge->trace->file, block->offset, open->bytes, block->size);
     merge->bytes_read += size;
     if (size < block->size && !merge->filling->batch.unreadable_at)
@@ -203,7 +227,7 @@ static bool fill_batch(void *context, unsigned index)
     struct slot *slot = merge->filling = &merge->slots[index];
     struct row_batch *batch = &slot->batch;
     size_t room = ROWS_PER_CHECKPOINT - merge->rows_taken % ROWS_PER_CHECKPOINT;
-    free_spent_blocks(slot);
+    recycle_spent_blocks(merge, slot);
     batch->rows.count = batch->activities.count = 0;
     batch->unreadable_at = 0;
     ARRAY_RESERVE(batch->rows, room);
@@ -243,9 +267,11 @@ void row_merge_free(struct row_merge *merge)
         free_run(merge, merge->heap.entries[index].run);
     merge_heap_free(&merge->heap);
     for (unsigned slot = 0; slot < RELAY_SLOTS; slot++) {
-        free_spent_blocks(&merge->slots[slot]);
+        free_blocks(merge->slots[slot].spent);
         ARRAY_FREE(merge->slots[slot].batch.rows);
         ARRAY_FREE(merge->slots[slot].batch.activities);
     }
+    for (size_t power = 0; power < COUNT_OF(merge->spare); power++)
+        free_blocks(merge->spare[power]);
     relay_release(merge);
 }
