@@ -16,7 +16,7 @@ static int view(struct invocation *invocation)
 {
     struct error error = { 0 };
     struct viewing viewing = { invocation->path, invocation->listed, &invocation->options,
-                               &invocation->config, &invocation->warnings };
+                               &invocation->config, .notes = &invocation->warnings };
     int ending_signal = 0;
     pages_keep_freed();
     if (tui_run(&invocation->arena, &viewing, &ending_signal, &error))

@@ -4,6 +4,7 @@
 
 #include "options/config.h"
 #include "options/options.h"
+#include "tui/app/refiner.h"
 
 /* Without a path or --pid, the user picks from a list. */
 struct viewing {
@@ -12,6 +13,7 @@ struct viewing {
     const struct options *options;
     const struct config *config;
     const struct warnings *notes; /* on the command line; they show among the warnings */
+    struct refiner_setup refiner_setup;
 };
 
 /*

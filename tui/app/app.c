@@ -276,4 +276,11 @@ void app_run_key_job(struct app *app, const struct job_type *type, void *data)
 {
     job_free(&app->key_job);
     app->key_job = (struct worker_job){ type, data };
+    app->key_job_may_be_partial = false;
+}
+
+void app_run_partial_key_job(struct app *app, const struct job_type *type, void *data)
+{
+    app_run_key_job(app, type, data);
+    app->key_job_may_be_partial = true;
 }

@@ -73,6 +73,7 @@ struct app {
     enum job_purpose purpose; /* of the running job */
     struct view *served_view; /* that the running job makes rows for, or NULL */
     struct worker_job key_job; /* asked for by a key, and waiting for the worker */
+    bool key_job_may_be_partial;
     bool is_open; /* the file has been read */
     struct live live;
     /* Work for this key failed or was cancelled, so it is not tried again unasked. */
@@ -139,6 +140,8 @@ void app_focus_on_cursor(struct app *app);
 void app_update_view(struct app *app);
 /* Has the job run once the screen has what it needs. It replaces one that is still waiting. */
 void app_run_key_job(struct app *app, const struct job_type *type, void *data);
+/* The same for a job that only helps to get about, and so need not wait for all of a large file. */
+void app_run_partial_key_job(struct app *app, const struct job_type *type, void *data);
 
 static inline const struct view *app_view(const struct app *app)
 {

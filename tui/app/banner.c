@@ -84,7 +84,8 @@ struct worker_job banner_need(const struct app *app)
     bool is_stale = banner->generation != app->live.generation && !banner->is_at_evidence &&
                     (app->live.state != LIVE_FOLLOWING || steady_clock_ms() >= banner->due_ms);
 
-    if (!is_in_place(app) || !is_stale || (app->view == VIEW_INFO && !banner->goes_to_evidence))
+    if (!is_in_place(app) || !is_stale || scene_is_partial(app->scene) ||
+        (app->view == VIEW_INFO && !banner->goes_to_evidence))
         return (struct worker_job){ 0 };
     return (struct worker_job){ &findings_job, allocate(1, sizeof(struct inquest)) };
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "tui/app/app.h"
 #include "tui/app/hints.h"
+#include "tui/app/partial.h"
 #include "tui/app/schedule.h"
 #include "tui/commands/commands.h"
 
@@ -26,16 +27,16 @@ bool layout_shows_progress(const struct app *app)
 }
 
 /* Returns 0 to 1, or a negative number when the work does not know how much there is. */
-static double progress_share(const struct app *app)
+static double progress_share(const struct progress *progress)
 {
-    uint64_t total = app->worker->progress.total, done = app->worker->progress.done;
+    uint64_t total = progress->total, done = progress->done;
     return total ? (double)MIN(done, total) / (double)total : -1;
 }
 
 static void add_progress(struct buffer *out, const struct app *app)
 {
     const char *stage = app->worker->progress.stage;
-    double share = progress_share(app);
+    double share = progress_share(&app->worker->progress);
     buffer_add_text(out, stage ? stage : "working");
     if (share >= 0)
         buffer_format(out, " %3d%%", (int)(100 * share));
@@ -58,7 +59,7 @@ static void header_draw_loading(const struct app *app, struct area area)
 
     line = line_at(&app->look, line.row + 1);
     line_fill(&line, STYLE_PLAIN, " ", left);
-    line_bar(&line, STYLE_ACCENT, width, progress_share(app));
+    line_bar(&line, STYLE_ACCENT, width, progress_share(&app->worker->progress));
 }
 
 static void put_following(const struct app *app, struct line *line)
@@ -78,6 +79,23 @@ static void put_following(const struct app *app, struct line *line)
     struct buffer text = { 0 };
     attachment_describe(app->attachment, &text);
     line_put_last(line, STYLE_PLAIN, buffer_text(&text));
+    buffer_free(&text);
+}
+
+static void put_partial(const struct app *app, struct line *line)
+{
+    const struct progress *whole = refiner_progress(app->worker->session.refiner);
+    const char *stage = whole->stage;
+    struct buffer text = { 0 };
+    /* The progress of work that the user waits for stands beside it instead. */
+    if (stage && progress_share(whole) >= 0 && !layout_shows_progress(app) && COLS >= 80)
+        buffer_format(&text, "%s %3d%% ", stage, (int)(100 * progress_share(whole)));
+    line_put_last(line, STYLE_FAINT, buffer_text(&text));
+    buffer_truncate(&text, 0);
+    buffer_add_text(&text, " partial ");
+    partial_add_share(&text, app->scene);
+    buffer_add_text(&text, "  ");
+    line_put_last(line, STYLE_BAD, buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -160,6 +178,8 @@ static void header_draw(const struct app *app, struct line *line)
     add_source(&source, scene);
     filter_add_applied(&filters, app);
     put_following(app, line);
+    if (scene_is_partial(scene))
+        put_partial(app, line);
     put_state(app, line);
     int taken = shown_width(line->look, buffer_text(&source)) +
                 shown_width(line->look, buffer_text(&filters));
@@ -221,9 +241,11 @@ static struct tab_form form_of_tabs(const struct app *app)
     return tab_forms[form];
 }
 
-/* The baseline may have what this trace lacks. */
+/* The baseline may have what this trace lacks, and the whole file what an excerpt lacks. */
 static bool is_empty_tab(const struct scene *scene, enum view_id tab)
 {
+    if (scene_is_partial(scene))
+        return false;
     if (tab == VIEW_EXCEPTIONS)
         return !scene->has_exceptions && !scene->baseline.total;
     if (tab == VIEW_TIMELINE)
@@ -345,7 +367,7 @@ static void draw_footer(struct app *app)
         time_bar_describe(app, &above);
     else if (app->pane && app->pane->type)
         app->pane->type->describe(app, app->pane->state, &above);
-    else if (!app->pane && !is_stalled(app) && view->describe)
+    else if (!app->pane && !is_stalled(app) && !partial_hides_view(app) && view->describe)
         view->describe(&context, app_view_state(app), &above);
 
     if (app->message.size > 0)
@@ -399,6 +421,8 @@ static void draw_body(struct app *app, struct area area)
     struct view_context context = app_view_context(app);
     if (is_stalled(app) && !prompt_is_open(&app->prompt))
         explain_stall(app, area);
+    else if (partial_hides_view(app))
+        area_explain(&app->look, &area, "This view comes once the whole file is read.");
     else
         app_view(app)->draw(&context, app_view_state(app), area);
 }

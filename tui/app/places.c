@@ -85,6 +85,23 @@ static void redo_folds(struct places *places, uint32_t node, uint32_t index, uin
     redo_fold(places, node, place->own, place->overruled_until);
 }
 
+/* A partial scene knew an owner by its id alone. The heaviest with that id takes its place over. */
+static uint32_t find_place(struct places *places, uint32_t parent, uint32_t node)
+{
+    const struct scene *scene = places->scene;
+    uint64_t key = key_of(scene, parent, node);
+    uint32_t place = map_get(&places->by_key, key);
+    if (place != NONE || scene_is_calls(scene) || !tree_is_owner(scene->tree, node))
+        return place;
+    uint64_t partial_key = hash_number(scene_owner_identity(scene, node) + parent);
+    if ((place = map_get(&places->by_key, partial_key)) != NONE) {
+        map_remove(&places->by_key, partial_key);
+        map_put(&places->by_key, key, place);
+        places->list.items[place].identity = scene_identity(scene, node);
+    }
+    return place;
+}
+
 void places_attach(struct places *places, struct scene *scene)
 {
     const struct tree *tree = scene->tree;
@@ -99,7 +116,7 @@ void places_attach(struct places *places, struct scene *scene)
     redo_folds(places, 0, 0, 0);
     for (uint32_t node = 1; node < tree->count;) {
         uint32_t parent = known_place(places, tree->parent[node]);
-        uint32_t place = map_get(&places->by_key, key_of(scene, parent, node));
+        uint32_t place = find_place(places, parent, node);
         if (place == NONE)
             node = tree->end[node];
         else

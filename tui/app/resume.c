@@ -121,9 +121,11 @@ bool resume_advance(struct app *app)
         return false;
     if (!resume->first.key) {
         resume->first = whereabouts_of(app);
-        if (resume->is_offered)
+        if (resume->is_offered && !scene_is_partial(app->scene))
             offer(app);
     }
+    if (scene_is_partial(app->scene))
+        return false;
     bool is_due = resume->awaited_key == app->key && app->view == resume->view;
     resume->awaited_key = NULL;
     if (is_due) {
@@ -163,12 +165,21 @@ static bool has_moved(struct whereabouts from, struct whereabouts to)
            from.fold_clock != to.fold_clock || from.row != to.row;
 }
 
+bool resume_forget_first(struct app *app)
+{
+    struct resume *resume = &app->resume;
+    resume->has_left |= resume->first.key && has_moved(resume->first, whereabouts_of(app));
+    if (!resume->has_left)
+        resume->first.key = NULL;
+    return !resume->has_left;
+}
+
 void resume_save(struct app *app)
 {
-    if (!app->resume.first.key || app->resume.awaited_key)
+    if (!app->resume.first.key || app->resume.awaited_key || scene_is_partial(app->scene))
         return;
     struct whereabouts now = whereabouts_of(app);
-    if (!has_moved(app->resume.first, now))
+    if (!app->resume.has_left && !has_moved(app->resume.first, now))
         return;
 
     uint64_t *hashes = hash_paths(app->scene);

@@ -21,12 +21,16 @@ struct resume {
     enum view_id view;
     const char *awaited_key; /* the place's cursor and folds wait for the scene of this query */
     struct whereabouts first; /* its key is NULL until the first screen is there */
+    bool has_left; /* the user went somewhere while that screen was partial */
 };
 
 /* Reads the place of the app's trace. It changes nothing else. */
 void resume_load(struct app *app);
 /* Does what waits for the screen to be whole. Returns true if that may need the worker again. */
 bool resume_advance(struct app *app);
+/* Lets the next screen count as the first, unless the user has left this one: then returns false.
+ */
+bool resume_forget_first(struct app *app);
 /* Goes to the place, as one step that undo takes back. */
 void resume_go(struct app *app);
 /* Saves the present place, unless the user never left the first screen. */

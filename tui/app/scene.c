@@ -199,8 +199,11 @@ static bool compare_with_baseline(struct scene *scene, const struct work *work)
 static void describe_document(struct scene *scene, const struct work *work)
 {
     const struct options *options = work->options;
-    warnings_add_all(&scene->warnings, &work->document->trace.warnings);
-    warnings_add_all(&scene->warnings, &scene->result->warnings);
+    scene->excerpt = work->document->excerpt;
+    if (!scene_is_partial(scene)) {
+        warnings_add_all(&scene->warnings, &work->document->trace.warnings);
+        warnings_add_all(&scene->warnings, &scene->result->warnings);
+    }
     scene->generation = work->document->generation;
     scene->is_followed = work->document->following || work->session->is_of_process;
     scene->has_exceptions = work->document->trace.exceptions.count > 0;
@@ -286,9 +289,14 @@ uint64_t scene_identity(const struct scene *scene, uint32_t node)
     if (scene_is_calls(scene))
         return scene->is_followed ? calls_identity(scene->result->calls, scene->tree->call[node])
                                   : scene->tree->call[node];
-    if (!scene->is_followed || !tree_is_owner(scene->tree, node))
-        return scene_name_hash(scene, node);
-    /* As a file grows, a process gets its name, and a thread's name gets its role and CPU time. */
+    return (scene->is_followed || scene_is_partial(scene)) && tree_is_owner(scene->tree, node)
+               ? scene_owner_identity(scene, node)
+               : scene_name_hash(scene, node);
+}
+
+/* As more is read, a process gets its name, and a thread's name gets its role and CPU time. */
+uint64_t scene_owner_identity(const struct scene *scene, uint32_t node)
+{
     struct frame owner = scene_frame(scene, node);
     return hash_number((uint64_t)owner.id) + owner.kind;
 }

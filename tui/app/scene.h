@@ -15,6 +15,7 @@ struct scene {
     const struct tree *tree;
     uint64_t generation; /* of the document */
     bool is_followed;
+    struct excerpt excerpt; /* the document's */
     uint64_t *name_hash; /* by frame: what stays the same from one scene to the next */
     struct map node_of_name; /* by that hash: its heaviest node; in a tree of calls, its first */
     /* With --baseline the tree is a diff's. Without it, these arrays and the name are NULL. */
@@ -54,6 +55,15 @@ void scene_free(struct scene *scene);
 /* Returns what tells the node from its siblings in any scene. A call's is its own in all the tree.
  */
 uint64_t scene_identity(const struct scene *scene, uint32_t node);
+
+/* Returns that of a process or a thread in a scene whose file has not been read to its end. */
+uint64_t scene_owner_identity(const struct scene *scene, uint32_t node);
+
+/* Whether it is made from an excerpt of the file. Accepts NULL. */
+static inline bool scene_is_partial(const struct scene *scene)
+{
+    return scene && scene->excerpt.share > 0;
+}
 
 /* Whether a node is one invocation, and not a path that many samples share. */
 static inline bool scene_is_calls(const struct scene *scene)

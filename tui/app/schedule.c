@@ -2,21 +2,29 @@
 
 #include "os/clock.h"
 #include "query/hot_path.h"
+#include "tui/app/partial.h"
 #include "tui/panes/panes.h"
 
 #include <math.h>
 
 /* Figures that change more often than this cannot be read. */
 enum { SHORTEST_REST_MS = 300 };
+/* A partial screen shows this often how far the reading is. */
+enum { PARTIAL_TICK_MS = 100 };
 
 struct opening {
-    bool follows;
+    bool follows, may_be_partial;
 };
 
 static bool open_file(void *data, const struct work *work)
 {
     const struct source_choice *wanted = &work->options->query.selection.source;
-    struct open_file *file = &work->session->files.items[0];
+    struct session *session = work->session;
+    struct open_file *file = &session->files.items[0];
+    if (((struct opening *)data)->may_be_partial &&
+        (session->refiner = refiner_start(session->refiner_setup, file->path, wanted,
+                                          &file->document, work->progress)))
+        return refiner_await(session->refiner, AWAIT_ENOUGH, work->progress, work->error);
     if (!((struct opening *)data)->follows)
         return (file->document = document_open(file->path, wanted, work->progress, work->error));
     file->document = document_follow(file->path, FOLLOW_TO_VIEW, work->progress, work->error);
@@ -47,6 +55,7 @@ static struct worker_job order_opening(struct app *app)
         return attachment_order_advance(app);
     struct opening *opening = allocate(1, sizeof *opening);
     opening->follows = app->live.state != LIVE_OFF;
+    opening->may_be_partial = partial_may_open(app);
     return (struct worker_job){ &open_job, opening };
 }
 
@@ -78,12 +87,31 @@ struct scene_order {
     struct scene *scene;
 };
 
-static bool make_scene(void *data, const struct work *work)
+static bool fill_order(struct scene_order *order, const struct work *work)
 {
-    struct scene_order *order = data;
     order->scene =
         scene_make(work, order->opened_calls.items, order->opened_calls.count, order->columns);
     return order->scene != NULL;
+}
+
+/* That an excerpt has no stacks for a query is no answer, so the whole file is asked then. */
+static bool make_scene(void *data, const struct work *work)
+{
+    struct scene_order *order = data;
+    if (!document_is_excerpt(work->document))
+        return fill_order(order, work);
+    if (partial_can_answer(work->options) &&
+        document_excerpt_serves(work->document, &work->options->query.selection.source)) {
+        if (!fill_order(order, work) || order->scene->tree->count > 1)
+            return order->scene != NULL;
+        scene_free(order->scene);
+        order->scene = NULL;
+    }
+    struct work whole = *work;
+    if (!refiner_await(work->session->refiner, AWAIT_WHOLE, work->progress, work->error))
+        return false;
+    whole.document = work->session->files.items[0].document;
+    return fill_order(order, &whole);
 }
 
 static void retire_scene(struct app *app)
@@ -108,8 +136,11 @@ static void adopt_scene(void *data, struct app *app)
     bool has_new_paths =
         !texts_equal(before->query.shape.focus, app->resolved.query.shape.focus) ||
         before->query.shape.merge_threads != app->resolved.query.shape.merge_threads;
+    bool is_finer =
+        scene_is_partial(app->scene) && app->scene->generation != order->scene->generation;
+    bool is_first = !app->scene || (is_finer && partial_starts_over(app));
     bool is_new_source =
-        !app->scene || strcmp(app->scene->result->source, order->scene->result->source) != 0;
+        is_first || strcmp(app->scene->result->source, order->scene->result->source) != 0;
     bool is_update =
         app->scene && app->scene_key == order->key && !is_new_source && app->scene->tree->count > 1;
     /* The first stacks of a growing file open on their hot path. */
@@ -137,7 +168,10 @@ static void adopt_scene(void *data, struct app *app)
         cursor_settle(&app->cursor, app->scene, has_new_paths);
     app_update_view(app);
     app->cursor.stays_in_pool = false;
-    warnings_announce(app, &app->scene->warnings, is_new_source ? WARNING_NOTE : WARNING_PLAIN);
+    warnings_announce(app, &app->scene->warnings,
+                      is_new_source || is_finer ? WARNING_NOTE : WARNING_PLAIN);
+    if (is_first && scene_is_partial(app->scene))
+        partial_explain(app);
 }
 
 static void release_scene(void *data)
@@ -210,6 +244,11 @@ static bool start_for_screen(struct app *app)
         return start(app, FOR_SCENE, order_opening(app));
     if (app->scene_key != app->key)
         return start(app, FOR_SCENE, order_scene(app));
+    if (partial_is_not_enough(app) && document_is_excerpt(worker_document(app->worker)))
+        return start(app,
+                     partial_hides_view(app) || app->resume.awaited_key == app->key ? FOR_VIEW
+                                                                                    : FOR_KEY,
+                     partial_order_whole());
     if (app->scene->generation != app->live.generation)
         return start(app, FOR_GROWTH, order_scene(app));
     reach_goal(app);
@@ -244,7 +283,8 @@ static void review_work_ahead(struct app *app)
 {
     if (!worker_is_busy(app->worker))
         return;
-    if (app->purpose == FOR_GROWTH && (has_other_wishes(app) || view_lacks_rows(app)))
+    if (app->purpose == FOR_GROWTH &&
+        (partial_is_not_enough(app) || has_other_wishes(app) || view_lacks_rows(app)))
         app->purpose = FOR_SCENE;
     if (app->purpose == FOR_BANNER && app->banner.goes_to_evidence) {
         app->purpose = FOR_KEY;
@@ -293,6 +333,8 @@ static bool can_work_ahead(const struct app *app)
 int schedule_rest_ms(const struct app *app)
 {
     int side = can_work_ahead(app) ? side_rest_ms(&app->side) : -1;
+    if (scene_is_partial(app->scene))
+        return side < 0 ? PARTIAL_TICK_MS : MIN(side, PARTIAL_TICK_MS);
     if (!can_advance(app))
         return side;
     int growth = (int)fmax(ceil(app->live.due_ms - steady_clock_ms()), 0);
@@ -338,7 +380,7 @@ void schedule_ahead(struct app *app)
     if (!can_work_ahead(app) || start(app, FOR_SIDE, side_need(app)) ||
         start(app, FOR_BANNER, banner_need(app)) || app->live.state == LIVE_FOLLOWING ||
         app->resolved.query.shape.invert || app->ranked_scene == app->scene_number ||
-        prompt_is_open(&app->prompt))
+        prompt_is_open(&app->prompt) || scene_is_partial(app->scene))
         return;
     app->ranked_scene = app->scene_number;
     start_for_view(app, FOR_LATER, &app->views[VIEW_TOP]);
@@ -356,7 +398,7 @@ static void start_next(struct app *app)
         return;
     app->live.is_updating = false;
     /* A stalled view may hold rows of an earlier generation, which a job must not look up. */
-    if (is_stalled && app->live.generation > 1)
+    if (is_stalled && (app->live.generation > 1 || scene_is_partial(app->scene)))
         job_free(&app->key_job);
     if (!start(app, FOR_KEY, app->key_job) && app->banner.goes_to_evidence)
         start(app, FOR_KEY, banner_need(app));
@@ -365,6 +407,8 @@ static void start_next(struct app *app)
 
 void schedule_next(struct app *app)
 {
+    if (!worker_is_busy(app->worker))
+        partial_advance(app, !needs_present_scene(app));
     if (!worker_is_busy(app->worker) && !app->is_done)
         start_next(app);
     review_work_ahead(app);
@@ -424,7 +468,7 @@ void schedule_collect(struct app *app)
         job.type->finish(job.data, app);
     else if (error.kind != ERROR_CANCELLED && app->purpose != FOR_LATER)
         take_failure(app, &error);
-    if (app->scene)
+    if (app->scene && !scene_is_partial(app->scene))
         adopt_warnings(app);
     job_free(&job);
 }

@@ -15,7 +15,8 @@ void schedule_collect(struct app *app);
 /* Stops the job at the user's wish, and goes back to what was shown. False if none is running. */
 bool schedule_cancel(struct app *app);
 
-/* Returns in how many milliseconds a followed file should be looked at again, or -1. */
+/* Returns in how many milliseconds a followed or partly read file should be looked at again, or -1.
+ */
 int schedule_rest_ms(const struct app *app);
 /* Returns whether the job must not be collected yet, since a grown scene would disturb the user. */
 bool schedule_is_held(const struct app *app);

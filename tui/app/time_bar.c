@@ -241,7 +241,7 @@ void time_bar_begin_picking(struct app *app)
     if (has_range(&app->scene_query) && !scene->without_range && !scene_is_calls(scene)) {
         struct widening *widening = allocate(1, sizeof *widening);
         widening->scene_number = app->scene_number;
-        app_run_key_job(app, &outside_job, widening);
+        app_run_partial_key_job(app, &outside_job, widening);
     }
 }
 

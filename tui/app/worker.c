@@ -49,6 +49,7 @@ bool worker_stop(struct worker *worker)
 
 void worker_free(struct worker *worker)
 {
+    refiner_free(worker->session.refiner);
     for (size_t i = 0; i < worker->session.files.count; i++)
         document_close(worker->session.files.items[i].document);
     ARRAY_FREE(worker->session.files);

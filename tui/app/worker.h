@@ -6,6 +6,7 @@
 #define STACKDIVE_TUI_APP_WORKER_H
 
 #include "options/options.h"
+#include "tui/app/refiner.h"
 
 struct app;
 
@@ -18,6 +19,8 @@ struct open_file {
 struct session {
     ARRAY(struct open_file) files;
     bool is_of_process; /* then each generation replaces the first document */
+    struct refiner_setup refiner_setup;
+    struct refiner *refiner; /* NULL unless the first document began as an excerpt */
 };
 
 struct work {

@@ -5,6 +5,7 @@
 #include "options/options.h"
 #include "options/words.h"
 #include "tui/app/node_path.h"
+#include "tui/app/partial.h"
 
 /* Terminals drop longer clipboard requests without a word. */
 enum { MOST_COPIED = 72 * 1024 };
@@ -29,6 +30,8 @@ static void copy_lines(struct app *app, struct buffer *text, size_t copied, size
 
 void share_stack(struct app *app)
 {
+    if (partial_forbids(app, "copy it"))
+        return;
     const struct tree *tree = app->scene->tree;
     struct buffer text = { 0 };
     size_t copied = 0, count = 0;
@@ -42,6 +45,8 @@ void share_stack(struct app *app)
 
 void share_page(struct app *app, const struct page *page)
 {
+    if (partial_forbids(app, "copy it"))
+        return;
     struct buffer text = { 0 };
     size_t copied = 0;
     for (; copied < page->entries.count && text.size < MOST_COPIED; copied++) {
@@ -85,6 +90,8 @@ static const char *command_line(struct app *app, struct arena *arena)
 
 void share_command(struct app *app)
 {
+    if (partial_forbids(app, "copy it"))
+        return;
     struct arena arena = { 0 };
     const char *line = command_line(app, &arena);
     app_say(app, STYLE_PLAIN, "%s%s", terminal_copy(bytes_of_text(line)) ? "Copied: " : "", line);

@@ -204,7 +204,7 @@ void details_show(struct app *app)
 {
     struct frame frame = scene_frame(app->scene, app->cursor.node);
     if (frame.kind != FRAME_CODE || scene_is_calls(app->scene) ||
-        app->live.state == LIVE_FOLLOWING) {
+        app->live.state == LIVE_FOLLOWING || scene_is_partial(app->scene)) {
         pane_show(app, details_pane(app, NULL, SIZE_MAX));
         return;
     }

@@ -18,6 +18,8 @@ static void choose_source(struct app *app, const struct pane *pane, const struct
 static void add_sources(struct page *page, const struct scene *scene, bool with_data)
 {
     const char *heading = with_data ? "In this trace" : "Not recorded: choose one to learn how";
+    if (scene_is_partial(scene))
+        heading = with_data ? "Seen so far" : "Not seen so far";
     for (size_t i = 0; i < scene->source_count; i++) {
         const struct source_listing *source = &scene->sources[i];
         if (source->has_data != with_data)
@@ -247,5 +249,5 @@ static const struct job_type processes_job = { "listing processes", list_process
 
 void pick_processes(struct app *app)
 {
-    app_run_key_job(app, &processes_job, allocate(1, sizeof(struct pane *)));
+    app_run_partial_key_job(app, &processes_job, allocate(1, sizeof(struct pane *)));
 }

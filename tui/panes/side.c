@@ -302,6 +302,8 @@ static void order_source(struct side_job *job, struct app *app)
         add_text(job->content, "Source", "This row is no function, so it has no source.");
     else if (app->live.state == LIVE_FOLLOWING)
         add_text(job->content, "Source", "P pauses, and then the source is shown.");
+    else if (scene_is_partial(app->scene))
+        add_text(job->content, "Source", "It is shown once the whole file is read.");
 }
 
 static struct worker_job order_content(struct app *app, uint64_t subject)

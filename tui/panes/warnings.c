@@ -28,7 +28,9 @@ void warnings_show(struct app *app)
     struct pane *pane = pane_new("Warnings and notes", "y copy", ACTION_WARNINGS);
     for (size_t i = 0; i < present->list.count; i++)
         add_warning(&pane->page, app, &present->list.items[i]);
-    if (present->list.count == 0)
+    if (scene_is_partial(app->scene))
+        page_add(&pane->page, (struct entry){ .text = "They come once the whole file is read." });
+    else if (present->list.count == 0)
         page_add(&pane->page, (struct entry){ .text = "There are none about these stacks." });
 
     bool has_heading = false;
@@ -50,8 +52,8 @@ void warnings_announce(struct app *app, const struct warnings *warnings, enum wa
                                          [WARNING_INCOMPLETE] = STYLE_HOT,
                                          [WARNING_DAMAGE] = STYLE_BAD };
     const struct warning *gravest = NULL;
-    /* Half a word matches nothing, which is no news. */
-    if (prompt_is_open(&app->prompt))
+    /* Half a word matches nothing, which is no news. Nor is it that an excerpt lacks something. */
+    if (prompt_is_open(&app->prompt) || scene_is_partial(app->scene))
         return;
     /* Those of a growing file come and go. Unless a new query caused them, the header has them. */
     if ((app->live.state == LIVE_FOLLOWING || app->live.state == LIVE_PAUSED) &&
