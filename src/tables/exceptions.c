@@ -574,7 +574,7 @@ static const char *missing_reason(const struct table_request *request)
 {
     return request->document->trace.exceptions.count
                ? NULL
-               : "There are no exceptions here. None were recorded.";
+               : "There are no exceptions here. The trace holds none.";
 }
 
 /* Text is for a reader, who saw the groups. The other formats list every throw. */

@@ -327,7 +327,7 @@ static const char *missing_reason(const struct table_request *request)
 
     return recording && event_stats_has(&recording->stats, KIND_COLLECTION)
                ? NULL
-               : "There are no garbage collections here. None were recorded.";
+               : "There are no garbage collections here. The trace holds none.";
 }
 
 static void release(void *state)

@@ -196,7 +196,7 @@ static const char *way_to_more(const struct view_context *context)
 {
     const struct scene *scene = context->scene;
     if (!context->shows_frames)
-        return " None were recorded. Press 1 for the tree.";
+        return " The trace holds none. Press 1 for the tree.";
     if (scene->result->idle_hidden > 0)
         return " I shows idle time.";
     return scene->has_events || scene->source_count > 1 ? " s picks another source."
