@@ -21,9 +21,16 @@ static void assert_has_names(const char *file)
     assert_contains(STACKDIVE("top", scratch_path(file)).out, "Shop.Work");
 }
 
+/* A keeper may outlive us by a moment, in which its own temporary file may have a name. */
 static const char *leftovers(void)
 {
-    return run_shell("ls -d .stackdive-* *.nettrace t").out;
+    enum { MOST_LOOKS = 200 };
+    const char *names;
+    for (int looks = 0;
+         *(names = run_shell("ls -d .stackdive-* *.nettrace t").out) == '.' && looks < MOST_LOOKS;
+         looks++)
+        usleep(10 * 1000);
+    return names;
 }
 
 static yajl_val listed(const char *json, pid_t pid)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,7 +86,7 @@ void screen_start(struct screen_setup setup, const char *arguments)
     if (has_server) {
         run_tmux("kill-session -t viewer");
         errors_so_far();
-        run_shell("rm -f status errors pid sent");
+        run_shell("rm -f status errors pid relays sent");
     }
     setenv("STACKDIVE", stackdive_path(), 1);
     scratch_text("start.sh",
@@ -93,11 +94,12 @@ void screen_start(struct screen_setup setup, const char *arguments)
                              setup.term ? setup.term : "xterm-256color",
                              setup.locale ? setup.locale : "C.UTF-8",
                              setup.folder ? setup.folder : ".", arguments));
-    screen_tmux(test_format("%snew-session -d -s viewer -x %d -y %d 'exec sh start.sh' \\; "
-                            "pipe-pane -t viewer 'exec cat >\"$STACKDIVE_SCRATCH/sent\"' \\; "
-                            "send-keys -t viewer Enter",
-                            has_server ? "" : server_commands(), setup.columns ? setup.columns : 80,
-                            setup.rows ? setup.rows : 24));
+    screen_tmux(test_format(
+        "%snew-session -d -s viewer -x %d -y %d 'exec sh start.sh' \\; "
+        "pipe-pane -t viewer 'cd \"$STACKDIVE_SCRATCH\"; echo $PPID $$ >relays; exec cat >sent' \\; "
+        "send-keys -t viewer Enter",
+        has_server ? "" : server_commands(), setup.columns ? setup.columns : 80,
+        setup.rows ? setup.rows : 24));
 }
 
 const char *screen_open(const char *arguments)
@@ -194,15 +196,60 @@ static void await_output(size_t known_size)
         usleep(1000);
 }
 
+/* Whether any thread of the process runs, is ready to run, or waits for the disk. */
+static bool is_busy(long pid)
+{
+    char text[512];
+    glob_t threads = { 0 };
+    bool is_so = false;
+
+    snprintf(text, sizeof text, "/proc/%ld/task/*/stat", pid);
+    glob(text, GLOB_NOSORT, NULL, &threads);
+    for (size_t i = 0; !is_so && i < threads.gl_pathc; i++) {
+        FILE *file = fopen(threads.gl_pathv[i], "r");
+        const char *state = file && fgets(text, sizeof text, file) ? strrchr(text, ')') : NULL;
+        is_so = state && (state[2] == 'R' || state[2] == 'D');
+        if (file)
+            fclose(file);
+    }
+    globfree(&threads);
+    return is_so;
+}
+
+/* Output goes from the viewer to tmux and on to `cat`, so they are asked in that order. */
+static void await_rest(void)
+{
+    enum { MOST_NAPS = 1000 };
+    char *next;
+    long viewer = strtol(text_of("pid"), NULL, 10), tmux = strtol(text_of("relays"), &next, 10),
+         cat = strtol(next, NULL, 10);
+
+    for (int naps = 0; naps < MOST_NAPS && (is_busy(viewer) || is_busy(tmux) || is_busy(cat));
+         naps++)
+        usleep(1000);
+}
+
+/*
+ * A look may catch a screen that is half drawn, or an old result under a new header. So it counts
+ * only if the viewer came to rest without sending more, unless the screen never stops changing.
+ */
 const char *screen_wait_at(enum screen_part part, const char *text, bool wanted, const char *file,
                            int line)
 {
+    enum { MOST_RETAKES = 10 };
+    int retakes = 0;
+
     for (time_t start = time(NULL); is_patient(start);) {
+        await_rest();
         bool has_ended = exists("status");
         size_t size = size_sent();
         const char *shown = screen_read(part);
-        if ((strstr(shown, text) != NULL) == wanted)
-            return shown;
+        if ((strstr(shown, text) != NULL) == wanted) {
+            await_rest();
+            if (size_sent() == size || ++retakes > MOST_RETAKES)
+                return shown;
+            continue;
+        }
         if (has_ended)
             break;
         await_output(size);
