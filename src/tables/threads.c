@@ -147,7 +147,7 @@ static void add_rows(struct table *table, const struct tracks *tracks, const str
 {
     struct listed_threads *rows = table->state;
     struct thread_rows threads = threads_of(tracks, waits, table->request.display.count);
-    struct map waits_by_site = { 0 };
+    struct map waits_by_site = { 0 }, by_tid = { 0 };
 
     for (uint32_t i = 0; table->request.is_view && i < waits->rows.count; i++)
         map_put(&waits_by_site, waits->rows.items[i].site, i);
@@ -165,11 +165,12 @@ static void add_rows(struct table *table, const struct tracks *tracks, const str
             row.site.call = (struct frame){ 0 };
         }
         if (wait != NONE)
-            row.ender = row_ender_of(table, tracks, &waits->rows.items[wait]);
+            row.ender = row_ender_of(table, tracks, &by_tid, &waits->rows.items[wait]);
         add_members(table, &row, tracks, &threads);
         ARRAY_PUSH(rows->list, row);
     }
     map_free(&waits_by_site);
+    map_free(&by_tid);
     threads_free(&threads);
 }
 

@@ -71,7 +71,16 @@ struct row_site row_site_of(struct table *table, const struct tracks *tracks, ui
     return site;
 }
 
-struct row_ender row_ender_of(struct table *table, const struct tracks *tracks,
+/* Of threads that shared an id, the last counts. */
+static uint32_t process_of_tid(const struct trace *trace, struct map *by_tid, int64_t tid)
+{
+    if (by_tid->count == 0)
+        for (uint32_t i = 0; i < trace->threads.count; i++)
+            map_put(by_tid, (uint64_t)trace->threads.items[i].tid, i);
+    return process_of_thread(trace, map_get(by_tid, (uint64_t)tid));
+}
+
+struct row_ender row_ender_of(struct table *table, const struct tracks *tracks, struct map *by_tid,
                               const struct wait_row *row)
 {
     const struct trace *trace = tracks->trace;
@@ -88,9 +97,8 @@ struct row_ender row_ender_of(struct table *table, const struct tracks *tracks,
     }
     if (row->ender.tid == NO_ID)
         return found;
-    for (size_t i = 0; row->ender.evidence == ENDER_WAKER && i < trace->threads.count; i++)
-        if (trace->threads.items[i].tid == row->ender.tid)
-            process = trace->threads.items[i].process;
+    if (row->ender.evidence == ENDER_WAKER)
+        process = process_of_tid(trace, by_tid, row->ender.tid);
     found.is_in_other_process = process != NONE && trace->processes.items[process].pid !=
                                                        tracks->list.items[row->heaviest_track].pid;
     /* A timer or a device wakes a thread from whatever it interrupts, which is mostly idling. */

@@ -27,7 +27,8 @@ bool table_tracks(struct table *table, struct tracks *tracks, enum track_use use
                   struct progress *progress, struct error *error);
 
 struct row_site row_site_of(struct table *table, const struct tracks *tracks, uint32_t slot);
-struct row_ender row_ender_of(struct table *table, const struct tracks *tracks,
+/* `by_tid` starts empty, and keeps an index of the threads for the rows that follow. */
+struct row_ender row_ender_of(struct table *table, const struct tracks *tracks, struct map *by_tid,
                               const struct wait_row *row);
 
 /* Samples are a millisecond apart, so people get few decimals. NAN stands for unknown. */

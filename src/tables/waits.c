@@ -67,6 +67,7 @@ static int in_order(const void *first, const void *second)
 static void add_rows(struct table *table, const struct tracks *tracks, const struct waits *waits)
 {
     struct wait_rows *rows = table->state;
+    struct map by_tid = { 0 };
     double last_ms = INFINITY;
     bool is_reordered = false;
 
@@ -76,7 +77,7 @@ static void add_rows(struct table *table, const struct tracks *tracks, const str
             continue;
         struct row row = { *wait,
                            row_site_of(table, tracks, tracks->sites.list.items[wait->site].slot),
-                           row_ender_of(table, tracks, wait),
+                           row_ender_of(table, tracks, &by_tid, wait),
                            tracks->list.items[wait->heaviest_track].process,
                            (const double[]){ 0, wait->total_ms, (double)wait->count,
                                              wait->max_ms }[table->order],
@@ -87,6 +88,7 @@ static void add_rows(struct table *table, const struct tracks *tracks, const str
         is_reordered |= wait->total_ms > last_ms;
         last_ms = wait->total_ms;
     }
+    map_free(&by_tid);
     ARRAY_SORT(rows->list, in_order);
     if (is_reordered && table->order == BY_RANK)
         table_note(table,
