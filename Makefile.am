@@ -54,7 +54,8 @@ libsupport_a_SOURCES = $(support_files)
 check_PROGRAMS = test-screen test-unit test-cli test-corpus
 test_unit_SOURCES = $(unit_files)
 test_cli_SOURCES = $(cli_test_files)
-test_screen_SOURCES = $(screen_files)
+test_screen_SOURCES = $(screen_files) $(program_files) $(posix_program_files)
+test_screen_LDADD = $(LDADD) $(CURSES_LIBS)
 test_corpus_SOURCES = $(corpus_files)
 LDADD = libsupport.a $(LIBRARY_LIBS) $(CHECK_LIBS)
 

@@ -166,7 +166,7 @@ static void await_news(struct app *app, struct typeahead *keys)
 {
     int tick_ms = typeahead_is_empty(keys) ? PROGRESS_TICK_MS : WAITING_KEY_TICK_MS;
     struct terminal_news news =
-        terminal_wait(&app->terminal, schedule_is_held(app) ? NULL : app->worker->done,
+        terminal_wait(&app->terminal, schedule_wakeup(app),
                       schedule_is_awaited(app) ? tick_ms : schedule_rest_ms(app));
     if (news.ending_signal) {
         app->ending_signal = news.ending_signal;
@@ -175,7 +175,7 @@ static void await_news(struct app *app, struct typeahead *keys)
     }
     if (news.has_keys)
         read_keys(app, keys);
-    if (news.is_woken)
+    if (news.is_woken && worker_is_busy(app->worker))
         schedule_collect(app);
 }
 
@@ -261,6 +261,7 @@ static bool view(struct tour *tour, const char *path, const struct options *opti
     app->path = path;
     app->attachment = attachment;
     worker->session.is_of_process = attachment != NULL;
+    worker->session.refiner_setup = tour->viewing->refiner_setup;
     app->config = tour->viewing->config;
     app->notes = tour->viewing->notes;
     app->worker = worker;

@@ -1,4 +1,5 @@
 /* Runs every suite in this folder. */
+#include "tests/screen/held_viewer.h"
 #include "tests/support/runner.h"
 
 Suite *attach_suite(void);
@@ -12,6 +13,7 @@ Suite *gcs_suite(void);
 Suite *help_suite(void);
 Suite *labels_suite(void);
 Suite *operations_suite(void);
+Suite *partial_suite(void);
 Suite *share_screen_suite(void);
 Suite *shown_arguments_screen_suite(void);
 Suite *side_screen_suite(void);
@@ -36,6 +38,7 @@ static suite_maker *const suites[] = {
     help_suite,
     labels_suite,
     operations_suite,
+    partial_suite,
     share_screen_suite,
     shown_arguments_screen_suite,
     side_screen_suite,
@@ -50,7 +53,7 @@ static suite_maker *const suites[] = {
     /* clang-format on */
 };
 
-int main(void)
+int main(int argc, char **argv)
 {
-    return run_suites(suites);
+    return argc > 1 ? held_viewer_main(argc, argv) : run_suites(suites);
 }

@@ -313,9 +313,14 @@ static bool needs_present_scene(const struct app *app)
            (prompt_is_open(&app->prompt) && app->prompt.type->kind == PROMPT_FILE);
 }
 
-bool schedule_is_held(const struct app *app)
+const struct wakeup *schedule_wakeup(const struct app *app)
 {
-    return worker_is_busy(app->worker) && app->purpose == FOR_GROWTH && needs_present_scene(app);
+    if (worker_is_busy(app->worker))
+        return app->purpose == FOR_GROWTH && needs_present_scene(app) ? NULL : app->worker->done;
+    return app->is_open && document_is_excerpt(worker_document(app->worker)) &&
+                   !needs_present_scene(app)
+               ? refiner_done(app->worker->session.refiner)
+               : NULL;
 }
 
 static bool can_advance(const struct app *app)

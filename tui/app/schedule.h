@@ -18,8 +18,8 @@ bool schedule_cancel(struct app *app);
 /* Returns in how many milliseconds a followed or partly read file should be looked at again, or -1.
  */
 int schedule_rest_ms(const struct app *app);
-/* Returns whether the job must not be collected yet, since a grown scene would disturb the user. */
-bool schedule_is_held(const struct app *app);
+/* Returns what is set when there is work to take in; NULL while that would disturb the user. */
+const struct wakeup *schedule_wakeup(const struct app *app);
 void schedule_toggle_pause(struct app *app);
 
 #endif
