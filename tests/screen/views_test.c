@@ -176,6 +176,7 @@ START_TEST(a_view_tells_of_a_file_that_has_shrunk)
 {
     write_shop_events(0);
     screen_open("shop.nettrace --regions regions.xml");
+    screen_wait("No alarm");
     run_shell(": >shop.nettrace");
     screen_keys("6");
     screen_wait("! can no longer be read at byte");
