@@ -19,7 +19,9 @@ static void look_at(struct document *document, const struct config *config, uint
 {
     static const char *const reports[] = { "summary", "info",   "exceptions", "events",
                                            "methods", "frames", "tree",       "top",
-                                           "regions", "tags",   "lines",      "operations" };
+                                           "regions", "tags",   "lines",      "operations",
+                                           "threads", "waits",  "gcs",        "counters",
+                                           "timeline" };
     struct options options = {
         .query.selection.source.declared = { config->sources.items, config->sources.count },
         .display.limit = { true, 200 },

@@ -74,6 +74,21 @@ static struct buffer after_reply(struct buffer stream)
     return sent;
 }
 
+/* Takes the width of a unit of UTF-16 or UTF-32, and writes folded stacks in it, in either order.
+ */
+static void write_wide_text(size_t width)
+{
+    static const uint32_t units[] = { 0xFEFF, 'a', ';', 0x20AC, 0xD83D, 0xDE00, ' ', '1', '\n' };
+
+    for (int is_big = 0; is_big < 2; is_big++) {
+        struct buffer text = { 0 };
+        for (size_t i = 0; i < COUNT_OF(units) * width; i++)
+            buffer_add_char(&text, (char)(units[i / width] >>
+                                          8 * (is_big ? width - 1 - i % width : i % width)));
+        write_built("text", text);
+    }
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 2 || (mkdir(argv[1], 0777), chdir(argv[1]) != 0)) {
@@ -91,6 +106,8 @@ int main(int argc, char **argv)
     }
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         write_seed(texts[i][0], bytes_of_text(texts[i][1]));
+    write_wide_text(2);
+    write_wide_text(4);
     for (int kind = 0; kind < WPA_SAMPLE_COUNT; kind++)
         write_seed("wpa_files", bytes_of_text(wpa_sample((enum wpa_sample)kind)));
 
