@@ -302,6 +302,36 @@ static struct result *query_baseline(struct report_run *run, size_t index,
     return result;
 }
 
+/* Runs have mostly the same frames, so each keeps only the text that no other has brought. */
+static void share_text(struct frames *known, struct frames *own)
+{
+    struct frames shared = { 0 };
+
+    for (uint32_t id = 0; id < frames_count(own); id++) {
+        struct frame frame = frames_get(own, id);
+        frame = frames_get(known, frames_add(known, &frame));
+        frames_append(&shared, &frame);
+    }
+    frames_free(own);
+    *own = shared;
+}
+
+static bool query_baselines(struct report_run *run, struct result **results, struct error *error)
+{
+    size_t last = runs_count(run) - 1;
+    struct frames known =
+        last > 1 ? frames_copy(&results[last]->tree.frames) : (struct frames){ 0 };
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < last; i++) {
+        ok = (results[i] = query_baseline(run, i, results[last], error)) != NULL;
+        if (ok && last > 1)
+            share_text(&known, &results[i]->tree.frames);
+    }
+    frames_free(&known);
+    return ok;
+}
+
 /* The last run chooses the source, and each other must have one that measures the same. */
 static bool diff_stacks(struct report_run *run, struct error *error)
 {
@@ -311,9 +341,7 @@ static bool diff_stacks(struct report_run *run, struct error *error)
 
     query.shape.no_inlined = true;
     results[last] = query_run(run_open(run, last, error), &query, NULL, run->progress, error);
-    bool ok = results[last] != NULL;
-    for (size_t i = 0; ok && i < last; i++)
-        ok = (results[i] = query_baseline(run, i, results[last], error)) != NULL;
+    bool ok = results[last] && query_baselines(run, results, error);
     if (ok)
         report_judge_stacks(run, run->document, results[last]);
     ok = ok && write_results(run, results, error);
