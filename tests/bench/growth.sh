@@ -119,3 +119,27 @@ job_tables() {
     grow_table nettrace-lines $((5 * n)) $((5 * n)) Program.cs 'lines @ --symbols @.symbols'
     grow_folder 2000
 }
+
+# The two sizes differ only in how many distinct frames they have, each with a stack and a sample.
+job_frames() {
+    tool make_hard
+    local shape count=1000000 rounds=$((${rounds:?} < 3 ? rounds : 3))
+    for shape in etl-methods {folded,calls}-children {calls,etl,nettrace}-threads; do
+        local small=$shape-$((count / 10)) file=$shape-$count
+        hard_file "$shape" $((count / 10))
+        hard_file "$shape" $count
+        compare "diff of $shape" "diff $file $file --format json" top "'$stackdive' top $file"
+        agree "the total after in the diff of $shape" "$(our_total)" $count
+        rm -f ours.times
+        run_once ours "'$stackdive' top $small"
+        echo "$(<ours.times) $(median peer)" | awk -v label="top of $shape" -v more=$((count * 9 / 10)) \
+            '{ printf "%-30s %7.0f bytes a frame\n", label, ($4 - $2) * 1024 / more }'
+    done
+
+    hard_file etl-methods $((count / 10))
+    for runs in 1 10; do
+        mkdir -p "runs-$runs"
+        seq -f "runs-$runs/%g.etl" "$runs" | xargs -n 1 ln -f etl-methods-$((count / 10))
+    done
+    compare "diff of 10 runs a side" "diff runs-10 runs-10" "one a side" "'$stackdive' diff runs-1 runs-1"
+}
