@@ -99,6 +99,8 @@ int main(int argc, char **argv)
         const struct sample_file *sample = sample_file_at(i);
         if (!sample->is_gzipped)
             write_built(target_of(sample), sample_file_content(sample));
+        if (!sample->is_gzipped && strcmp(target_of(sample), "etl") == 0)
+            write_built("excerpt", sample_file_content(sample));
         if (!sample->is_gzipped && strcmp(sample->format, "nettrace") == 0) {
             write_built("splice", sample_file_content(sample));
             write_built("diagnostics", after_reply(sample_file_content(sample)));
