@@ -118,6 +118,7 @@ include tests/cli/files.am
 include tests/corpus/files.am
 include tests/fuzz/files.am
 include tests/screen/files.am
+include tests/static/files.am
 include tests/support/files.am
 include tests/unit/files.am
 include tests/windows/files.am

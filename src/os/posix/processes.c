@@ -186,8 +186,10 @@ bool thread_status_of(int64_t pid, int64_t tid, struct thread_status *status)
     return is_read;
 }
 
+/* In a bare chroot, every process would seem to be missing. */
 bool processes_can_be_traced(struct error *error)
 {
-    (void)error;
-    return true;
+    return path_exists("/proc/self") ||
+           FAIL(error, ERROR_INPUT,
+                "`record`, `ps` and --pid need Linux's /proc, which is not mounted here");
 }
