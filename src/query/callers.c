@@ -125,6 +125,7 @@ static void count_chosen(struct survey *survey, uint32_t node, uint32_t *counted
 /* A chosen node, or a callee of one, on the way down from the outermost. */
 struct visit {
     uint32_t node, occurrences;
+    uint32_t share; /* its index among the shares, if those are wanted */
     bool is_start;
     double given_up;
 };
@@ -159,11 +160,11 @@ static void leave_node(struct survey *survey, struct descent *descent)
     }
     if (!survey->occurrences)
         return;
-    survey->occurrences->share[visit.node] = share;
+    survey->occurrences->shares.items[visit.share] = share;
     if (visit.is_start)
-        ARRAY_PUSH(survey->occurrences->starts, visit.node);
+        ARRAY_PUSH(survey->occurrences->starts, (struct occurrence){ visit.node, visit.share });
     if (is_callee)
-        ARRAY_PUSH(survey->occurrences->callees, visit.node);
+        ARRAY_PUSH(survey->occurrences->callees, (struct occurrence){ visit.node, visit.share });
 }
 
 /*
@@ -193,8 +194,12 @@ static void enter_node(struct survey *survey, struct descent *descent, uint32_t 
 
     if (is_chosen)
         count_chosen(survey, node, &descent->counted_until, callers);
-    if (above + is_start > 0)
-        ARRAY_PUSH(descent->open, (struct visit){ node, above + is_start, is_start, 0 });
+    if (above + is_start == 0)
+        return;
+    uint32_t share = survey->occurrences ? (uint32_t)survey->occurrences->shares.count : 0;
+    if (survey->occurrences)
+        ARRAY_PUSH(survey->occurrences->shares, 0);
+    ARRAY_PUSH(descent->open, (struct visit){ node, above + is_start, share, is_start, 0 });
 }
 
 static void count_relatives(struct survey *survey, struct callers *callers)
@@ -250,8 +255,6 @@ bool callers_locate(const struct tree *tree, struct texts words, struct callers 
     bool ok = true;
 
     *callers = (struct callers){ .node = NONE };
-    if (occurrences)
-        occurrences->share = reallocate(NULL, tree->count, sizeof *occurrences->share);
     find_names_in_tree(&survey);
     for (size_t i = 0; ok && i < words.count; i++)
         ok = choose(&survey, words.items[i], error);

@@ -30,11 +30,15 @@ bool callers_of(const struct tree *tree, struct texts words, struct callers *cal
                 struct error *error);
 void callers_free(struct callers *callers);
 
+struct occurrence {
+    uint32_t node, share; /* the second is its index among the shares */
+};
+
 /* The nodes that callers and callees were counted from. */
 struct occurrences {
-    /* By node, and set only from a chosen frame down: the weight that the frame has through it. */
-    double *share;
-    ARRAY(uint32_t) starts, callees;
+    /* For each node from a chosen frame down, in their order: the frame's weight through it. */
+    ARRAY(double) shares;
+    ARRAY(struct occurrence) starts, callees;
 };
 
 /* Does the same, and fills the zeroed `occurrences`, whose arrays the caller frees either way. */

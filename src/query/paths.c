@@ -1,5 +1,7 @@
 #include "query/paths.h"
 
+#include "os/thread.h"
+
 enum { PATHS_PER_CHECK = 1 << 12, UNHASHED_CHILDREN = 4 };
 
 struct sibling {
@@ -16,7 +18,7 @@ struct paths paths_new(uint32_t root_frame)
     return paths;
 }
 
-uint32_t paths_child(struct paths *paths, uint32_t parent, uint32_t frame)
+uint32_t paths_find_or_add(struct paths *paths, uint32_t parent, uint32_t frame)
 {
     uint32_t fresh = paths_count(paths);
 
@@ -42,6 +44,8 @@ uint32_t paths_child(struct paths *paths, uint32_t parent, uint32_t frame)
 void paths_free(struct paths *paths)
 {
     ARRAY_FREE(paths->list);
+    free(paths->sizes);
+    paths->sizes = NULL;
     map_free(&paths->later_children);
 }
 
@@ -113,61 +117,104 @@ static uint32_t *measure(const struct paths *paths, const bool *wanted)
         else
             size[list[path].parent] += ++size[path];
     }
+    size[0]++;
     return size;
+}
+
+/* The paths in a range order their children. No two ranges write the same. */
+struct ordering {
+    const struct paths *paths;
+    const struct frames *frames;
+    const double *rank;
+    const struct progress *progress;
+    uint32_t *distances; /* by path, from its parent */
+    uint32_t from, to;
+};
+
+static void order_children(void *context)
+{
+    const struct ordering range = *(struct ordering *)context;
+    const struct path *list = range.paths->list.items;
+    const uint32_t *sizes = range.paths->sizes;
+    ARRAY(struct sibling) siblings = { 0 };
+
+    for (uint32_t path = range.from; path < range.to; path++) {
+        uint32_t child = list[path].first_child, distance = 1;
+
+        if (path % PATHS_PER_CHECK == 0 && progress_cancelled(range.progress))
+            break;
+        if (child == 0)
+            continue;
+        if (list[child].next_sibling == 0) {
+            range.distances[child] = distance;
+            continue;
+        }
+        for (siblings.count = 0; child != 0; child = list[child].next_sibling)
+            if (sizes[child] != NONE)
+                ARRAY_PUSH(siblings, (struct sibling){ .rank = range.rank[child], .path = child });
+        sort_siblings(siblings.items, siblings.count, list, range.frames);
+        for (size_t i = 0; i < siblings.count; i++) {
+            range.distances[siblings.items[i].path] = distance;
+            distance += sizes[siblings.items[i].path];
+        }
+    }
+    ARRAY_FREE(siblings);
 }
 
 uint32_t *paths_number(struct paths *paths, const struct frames *frames, const double *rank,
                        const bool *wanted, const struct progress *progress)
 {
     const struct path *list = paths->list.items;
-    ARRAY(struct sibling) siblings = { 0 };
+    uint32_t count = paths_count(paths);
+    struct side_task aside;
 
     map_free(&paths->later_children);
-    /* A path's size is replaced by its number when its parent's turn comes. */
-    uint32_t *number = measure(paths, wanted);
+    free(paths->sizes);
+    const uint32_t *sizes = paths->sizes = measure(paths, wanted);
+    uint32_t *number = reallocate(NULL, count, sizeof *number);
+    struct ordering first = { paths, frames, rank, progress, number, 0, count / 2 };
+    struct ordering second = { paths, frames, rank, progress, number, count / 2, count };
 
     number[0] = 0;
-    for (uint32_t path = 0, count = paths_count(paths); path < count; path++) {
-        uint32_t child = list[path].first_child, position = number[path] + 1;
-
-        if (path % PATHS_PER_CHECK == 0 && progress_cancelled(progress)) {
-            free(number);
-            number = NULL;
-            break;
-        }
-        if (child == 0)
-            continue;
-        if (list[child].next_sibling == 0) {
-            number[child] = number[child] == NONE ? NONE : position;
-            continue;
-        }
-        for (siblings.count = 0; child != 0; child = list[child].next_sibling)
-            if (number[child] != NONE)
-                ARRAY_PUSH(siblings, (struct sibling){ .rank = rank[child], .path = child });
-        sort_siblings(siblings.items, siblings.count, list, frames);
-        for (size_t i = 0; i < siblings.count; i++) {
-            uint32_t size = number[siblings.items[i].path];
-            number[siblings.items[i].path] = position;
-            position += size;
-        }
+    side_task_start(&aside, order_children, &second, count / 2);
+    order_children(&first);
+    side_task_wait(&aside);
+    if (progress_cancelled(progress)) {
+        free(number);
+        return NULL;
     }
-    ARRAY_FREE(siblings);
+    for (uint32_t path = 1; path < count; path++)
+        number[path] = sizes[path] == NONE ? NONE : number[path] + number[list[path].parent];
     return number;
+}
+
+uint32_t paths_numbered(const struct paths *paths)
+{
+    return paths->sizes[0];
+}
+
+void paths_to_nodes(const struct paths *paths, const uint32_t *node_of, struct tree *tree)
+{
+    const struct path *list = paths->list.items;
+    uint32_t *parent = tree->parent = reallocate(NULL, tree->count, sizeof *parent);
+    uint32_t *end = tree->end = reallocate(NULL, tree->count, sizeof *end);
+    uint32_t *frame = tree->frame = reallocate(NULL, tree->count, sizeof *frame);
+
+    for (uint32_t path = 0, count = paths_count(paths); path < count; path++) {
+        uint32_t node = node_of[path];
+        if (node == NONE)
+            continue;
+        parent[node] = path == 0 ? NONE : node_of[list[path].parent];
+        end[node] = node + paths->sizes[path];
+        frame[node] = list[path].frame;
+    }
 }
 
 void paths_to_tree(const struct paths *paths, const uint32_t *node_of, struct tree *tree)
 {
-    uint32_t count = 0;
-
-    for (uint32_t path = 0; path < paths_count(paths); path++)
-        count += node_of[path] != NONE;
-    tree_allocate(tree, count);
-    for (uint32_t path = 0; path < paths_count(paths); path++) {
-        uint32_t node = node_of[path];
-        if (node == NONE)
-            continue;
-        tree->parent[node] = path == 0 ? NONE : node_of[paths->list.items[path].parent];
-        tree->frame[node] = paths->list.items[path].frame;
-    }
-    tree_link(tree);
+    tree->count = paths_numbered(paths);
+    paths_to_nodes(paths, node_of, tree);
+    tree->self = allocate(tree->count, sizeof *tree->self);
+    tree->total = allocate(tree->count, sizeof *tree->total);
+    tree->flags = allocate(tree->count, sizeof *tree->flags);
 }

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* A node that a row stands for, which brings the share of node `origin` to it. */
+/* A node that a row stands for, which brings the share of index `origin` to it. */
 struct strand {
     uint32_t node, origin;
 };
@@ -68,15 +68,15 @@ static void add_first_rows(struct relations *relations, const struct occurrences
 {
     struct brood above = { relations, TO_CALLERS, .parent_key = TO_CALLERS };
     for (size_t i = 0; i < occurrences->starts.count; i++) {
-        uint32_t node = occurrences->starts.items[i];
-        add_strand(&above, (struct strand){ relations->tree->parent[node], node });
+        struct occurrence start = occurrences->starts.items[i];
+        add_strand(&above, (struct strand){ relations->tree->parent[start.node], start.share });
     }
     insert_brood(&above, 0);
 
     struct brood below = { relations, TO_CALLEES, .parent_key = TO_CALLEES };
     for (size_t i = 0; i < occurrences->callees.count; i++) {
-        uint32_t node = occurrences->callees.items[i];
-        add_strand(&below, (struct strand){ node, node });
+        struct occurrence callee = occurrences->callees.items[i];
+        add_strand(&below, (struct strand){ callee.node, callee.share });
     }
     insert_brood(&below, 0);
 }
@@ -86,7 +86,7 @@ static double *keep_shares(struct occurrences *occurrences)
 {
     ARRAY_FREE(occurrences->starts);
     ARRAY_FREE(occurrences->callees);
-    return occurrences->share;
+    return occurrences->shares.items;
 }
 
 bool relations_of(const struct tree *tree, const double *before, const char *word,
@@ -109,7 +109,7 @@ bool relations_of(const struct tree *tree, const double *before, const char *wor
         relations->share_before = keep_shares(&then);
         callers_free(&callers);
     }
-    relations->share = now.share;
+    relations->share = now.shares.items;
     if (ok)
         add_first_rows(relations, &now);
     keep_shares(&now);
@@ -130,7 +130,7 @@ void relations_unfold(struct relations *relations, enum direction direction, siz
             add_strand(&brood, (struct strand){ tree->parent[node], origin });
         else if (direction == TO_CALLEES)
             for (uint32_t child = node + 1; child < tree->end[node]; child = tree->end[child])
-                add_strand(&brood, (struct strand){ child, child });
+                add_strand(&brood, (struct strand){ child, origin + (child - node) });
     }
     insert_brood(&brood, row + 1);
 }

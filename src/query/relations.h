@@ -26,7 +26,7 @@ struct relations {
     /* In pre-order, the heaviest sibling first, and without what is folded. */
     ARRAY(struct relation_row) rows[DIRECTION_COUNT];
 
-    double *share, *share_before; /* by node */
+    double *share, *share_before; /* as in struct occurrences */
     uint32_t *first, *slot; /* by frame */
 };
 

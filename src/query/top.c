@@ -33,8 +33,9 @@ static void count_node(struct name_tally *name, const struct tree *tree, uint32_
     double self = tree_self(tree, node), total = tree->total[node];
 
     name->self += self;
-    if (name->best_node == 0 || self > name->best_self ||
-        (self == name->best_self && total > name->best_total)) {
+    /* The whole condition seldom holds, so one branch is easier to predict than its parts. */
+    if ((name->best_node == 0) | (self > name->best_self) |
+        ((self == name->best_self) & (total > name->best_total))) {
         name->best_node = node;
         name->best_self = self;
         name->best_total = total;
@@ -42,8 +43,25 @@ static void count_node(struct name_tally *name, const struct tree *tree, uint32_
     if (node >= name->counted_until) {
         name->counted_until = tree->end[node];
         name->total += total;
-        name->cpu += tree->cpu ? tree->cpu[node] : 0;
-        name->unknown += tree->unknown ? tree->unknown[node] : 0;
+        if (tree->cpu)
+            name->cpu += tree->cpu[node];
+        if (tree->unknown)
+            name->unknown += tree->unknown[node];
+    }
+}
+
+/* The tree is a copy, whose fields need not be read again after each tally that is written. */
+static void count_nodes(struct name_tally *names, const uint32_t *first, struct tree tree)
+{
+    enum { LOOK_AHEAD = 16 };
+
+    for (uint32_t node = 1; node < tree.count; node++) {
+        if (tree.count - node > LOOK_AHEAD) {
+            const struct name_tally *later = &names[first[tree.frame[node + LOOK_AHEAD]]];
+            __builtin_prefetch(&later->self);
+            __builtin_prefetch(&later->counted_until);
+        }
+        count_node(&names[first[tree.frame[node]]], &tree, node);
     }
 }
 
@@ -53,8 +71,7 @@ struct top top_of(const struct tree *tree)
     uint32_t *first = first_frames_by_name(&tree->frames);
     struct name_tally *names = allocate(frames_count(&tree->frames), sizeof *names);
 
-    for (uint32_t node = 1; node < tree->count; node++)
-        count_node(&names[first[tree->frame[node]]], tree, node);
+    count_nodes(names, first, *tree);
     for (uint32_t frame = 0; frame < frames_count(&tree->frames); frame++) {
         const struct name_tally *name = &names[frame];
         if (name->best_node != 0 &&

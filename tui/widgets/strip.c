@@ -16,10 +16,9 @@ struct strip strip_along(struct time_axis axis)
     };
 }
 
-void strip_add(struct strip *strip, double time_ms, double length_ms, double weight)
+void strip_spread(struct strip *strip, double from, double length, double weight)
 {
-    double from = (time_ms - strip->start_ms) * strip->cells_per_ms;
-    double length = length_ms * strip->cells_per_ms, to = from + length;
+    double to = from + length;
     if (!(to >= 0 && from <= strip->count))
         return;
     int cell = from > 0 ? MIN((int)from, strip->count - 1) : 0;

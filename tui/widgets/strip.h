@@ -21,8 +21,21 @@ struct strip {
 
 /* Empty, with between 1 and STRIP_MOST_CELLS cells. */
 struct strip strip_along(struct time_axis axis);
-/* Spreads the weight evenly over its length, which may be 0. What lies outside is left out. */
-void strip_add(struct strip *strip, double time_ms, double length_ms, double weight);
+/* Spreads the weight evenly over its length in cells, which may be 0. What lies outside is left
+ * out. */
+void strip_spread(struct strip *strip, double from, double length, double weight);
+
+/* Does the same by time. Nearly all of millions of samples lie within one cell. */
+static inline void strip_add(struct strip *strip, double time_ms, double length_ms, double weight)
+{
+    double from = (time_ms - strip->start_ms) * strip->cells_per_ms;
+    double length = length_ms * strip->cells_per_ms;
+    if (from >= 0 && from < strip->count && length >= 0 && from + length <= (int)from + 1)
+        strip->cells[(int)from] += weight;
+    else
+        strip_spread(strip, from, length, weight);
+}
+
 /* Gives each cell the share of it that the spans cover, or, if they are moments, their number. */
 void strip_add_spans(struct strip *strip, struct spans spans);
 /* When a cell begins; `count` gives the end. */

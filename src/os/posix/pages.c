@@ -26,3 +26,18 @@ void pages_keep_freed(void)
     mallopt(M_TRIM_THRESHOLD, 512 << 20);
 #endif
 }
+
+void pages_return_freed(void)
+{
+#if HAVE_DECL_M_ARENA_MAX
+    mallopt(M_MMAP_THRESHOLD, 3 << 20);
+    malloc_trim(0);
+#endif
+}
+
+void pages_discard(void *start, size_t bytes)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), to_page = -(uintptr_t)start % page;
+    if (bytes >= to_page + page)
+        madvise((char *)start + to_page, (bytes - to_page) / page * page, MADV_DONTNEED);
+}

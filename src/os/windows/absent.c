@@ -78,6 +78,8 @@ void command_close(void *state) {}
 bool pager_show(struct bytes text) { return false; }
 void pages_prefer_huge(char *block, size_t bytes) {}
 void pages_keep_freed(void) {}
+void pages_return_freed(void) {}
+void pages_discard(void *start, size_t bytes) {}
 /* clang-format on */
 
 /* perf is the only program whose output is read, and it runs only on Linux. */

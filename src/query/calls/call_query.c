@@ -1,5 +1,6 @@
 #include "query/calls/call_query.h"
 
+#include "os/pages.h"
 #include "os/thread.h"
 #include "query/calls/select.h"
 #include "query/unique/unique.h"
@@ -470,11 +471,20 @@ static bool build_tree(struct tree *tree, struct call_selection *selection,
     return ok;
 }
 
+/* The sizes of one query's arrays say nothing of the next one's, so no hole is worth keeping. */
+static void make_room(const struct result_extras *extras)
+{
+    if (extras && extras->keys)
+        pages_return_freed();
+}
+
 bool call_query_run(const struct trace *trace, const struct query *query,
                     const struct result_extras *extras, struct result *result,
                     struct progress *progress, struct error *error)
 {
     struct call_selection selection;
+
+    make_room(extras);
     bool ok = call_select(&selection, trace, query, &result->warnings, progress, error) &&
               build_tree(&result->tree, &selection, extras, progress, error);
     size_t narrowings = query->filters.through.count + query->filters.drop.count +
@@ -486,5 +496,6 @@ bool call_query_run(const struct trace *trace, const struct query *query,
         call_query_picks(query) || narrowings > 0 || query->shape.unique != UNIQUE_OFF;
     result->last_ms = selection.calls->span ? trace->duration_ms : 0;
     call_selection_free(&selection);
+    make_room(extras);
     return ok;
 }

@@ -1,5 +1,6 @@
 #include "query/samples/memo.h"
 
+#include "os/pages.h"
 #include "symbols/symbols.h"
 
 static void clear_tree(struct query_memo *memo)
@@ -33,8 +34,10 @@ void memo_drop_others(struct document *document, const struct source *kept)
 {
     for (size_t i = 0; i < document->trace.sources.count; i++) {
         struct source *source = document->trace.sources.items[i];
-        if (source->memo && source != kept)
+        if (source != kept && source->memo && source->memo->has_samples) {
             memo_clear(source->memo);
+            pages_return_freed();
+        }
     }
 }
 

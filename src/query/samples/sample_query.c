@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/progress.h"
 #include "model/trace.h"
+#include "os/pages.h"
 #include "os/thread.h"
 #include "query/calls/value_filter.h"
 #include "query/hot_path.h"
@@ -115,6 +116,7 @@ struct pipeline {
 
     struct query_memo *memo;
     bool keeps_memo; /* else it is this query's alone */
+    bool is_first; /* of those with a memo on this source */
     struct weighed weighed;
     struct naming *naming;
     struct catalog catalog;
@@ -153,13 +155,26 @@ static struct source *own_source(const struct pipeline *p)
     return NULL;
 }
 
+/* The first query on a source has the tree of another beside it, and steps that no later one has.
+ */
+static void make_room(const struct pipeline *p)
+{
+    if (p->is_first)
+        pages_return_freed();
+}
+
 static bool find_memo(struct pipeline *p)
 {
     struct source *own = own_source(p);
 
+    p->keeps_memo = own && p->extras->keys;
+    p->is_first = p->keeps_memo && !own->memo;
+    if (p->keeps_memo && !p->is_first)
+        pages_keep_freed();
+    make_room(p);
     if (own && lists_times(p) && !source_arrange(own, p->progress, p->error))
         return false;
-    p->keeps_memo = own && p->extras->keys;
+    make_room(p);
     if (p->keeps_memo)
         p->memo = memo_find(p->document, own, p->extras->keys, lists_times(p));
     return true;
@@ -327,6 +342,8 @@ static void add_top(void *context)
 
 static bool finish_result(struct pipeline *p)
 {
+    make_room(p);
+
     struct tree *tree = &p->result->tree;
     uint32_t *node_of = take_stages(p);
     struct node_list timed = { node_of, lists_times(p) ? stacks_count(&p->source->stacks) + 1 : 0 };

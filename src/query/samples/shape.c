@@ -1,5 +1,6 @@
 #include "query/samples/shape.h"
 
+#include "os/thread.h"
 #include "query/top.h"
 
 enum { SLOTS_PER_UPDATE = 1 << 14 };
@@ -10,6 +11,8 @@ enum { SLOTS_PER_UPDATE = 1 << 14 };
 struct builder {
     const struct catalog *catalog;
     struct frames *frames;
+    const uint8_t *fates;
+    bool collapses_recursion, has_groups;
     uint32_t *shown; /* by frame of the stacks: its frame in the tree, or 0 until it has one */
     struct id_index by_name; /* the frames of the tree, but for ROOT */
     ARRAY(uint32_t) groups; /* by frame of the tree */
@@ -52,49 +55,76 @@ static bool is_folded(enum fate fate, uint32_t parent)
 }
 
 /* Returns the path below `parent`, or `parent` itself when the frame merges into it. */
-static uint32_t descend(struct builder *builder, struct paths *paths, uint32_t parent,
-                        uint32_t frame, bool collapses_recursion)
+static inline uint32_t descend(struct builder *builder, struct paths *paths, uint32_t parent,
+                               uint32_t frame)
 {
     uint32_t last = paths->list.items[parent].frame;
 
-    if (intern_count(&builder->catalog->labels) > 0) {
+    if (builder->has_groups) {
         uint32_t group = builder->catalog->entries[frame].group;
         if (group != NONE && group == builder->groups.items[last])
             return parent;
     }
     uint32_t shown = builder->shown[frame] ? builder->shown[frame] : shown_frame(builder, frame);
-    if (collapses_recursion && shown == last && parent != 0)
+    if (builder->collapses_recursion && shown == last && parent != 0)
         return parent;
     return paths_child(paths, parent, shown);
+}
+
+/* `weighed` is a copy, whose fields need not be read again after each mark that is written. */
+static void place_slots(struct builder *builder, struct shape *shape, struct weighed weighed,
+                        uint32_t from, uint32_t to)
+{
+    const uint8_t *fates = builder->fates;
+    uint32_t *place = shape->place;
+
+    for (uint32_t slot = from; slot < to; slot++) {
+        if (!has_mark(&weighed, slot, MARK_LIVE) || has_mark(&weighed, slot, MARK_ABOVE_FOCUS))
+            continue;
+        uint32_t frame = slot_frame(&weighed, slot), parent = place[caller_slot(&weighed, slot)];
+        enum fate fate = fates[frame];
+        bool is_shown = fate != FATE_SKIPPED && !is_folded(fate, parent);
+        uint32_t path = is_shown ? descend(builder, &shape->paths, parent, frame) : parent;
+
+        place[slot] = path;
+        if (path == parent && fate != FATE_SKIPPED)
+            set_mark(&weighed, slot, MARK_ABSORBED);
+    }
+}
+
+/* Returns how many slots are live, and so the most paths that they can make. */
+static uint32_t count_live(const struct weighed *weighed)
+{
+    uint32_t count = 0;
+
+    for (uint32_t slot = 0; slot < weighed->slots; slot++)
+        count += has_mark(weighed, slot, MARK_LIVE);
+    return count;
 }
 
 bool shape_build(struct shape *shape, struct frames *frames, struct weighed *weighed,
                  const struct catalog *catalog, const uint8_t *fates, bool collapses_recursion,
                  struct error *error)
 {
-    struct builder builder = { catalog, frames,
+    struct builder builder = { catalog,
+                               frames,
+                               fates,
+                               collapses_recursion,
+                               .has_groups = intern_count(&catalog->labels) > 0,
                                .shown = allocate(catalog->count, sizeof(uint32_t)) };
     bool ok = true;
 
     shape->paths = paths_new(frames_add_marker(frames, MARKER_ROOT));
+    uint32_t most = count_live(weighed);
+    ARRAY_RESERVE(shape->paths.list, most);
     shape->place = allocate(weighed->slots, sizeof *shape->place);
     ARRAY_PUSH(builder.groups, NONE);
     id_index_reserve(&builder.by_name, (size_t)catalog->twin_count + 1);
     progress_begin(catalog->progress, "building the tree", weighed->slots);
-    for (uint32_t slot = 1; ok && slot < weighed->slots; slot++) {
-        if (slot % SLOTS_PER_UPDATE == 0)
-            ok = progress_update(catalog->progress, slot, error);
-        if (!has_mark(weighed, slot, MARK_LIVE) || has_mark(weighed, slot, MARK_ABOVE_FOCUS))
-            continue;
-        uint32_t frame = slot_frame(weighed, slot);
-        uint32_t parent = shape->place[caller_slot(weighed, slot)];
-        bool is_shown = fates[frame] != FATE_SKIPPED && !is_folded(fates[frame], parent);
-
-        shape->place[slot] =
-            is_shown ? descend(&builder, &shape->paths, parent, frame, collapses_recursion)
-                     : parent;
-        if (shape->place[slot] == parent && fates[frame] != FATE_SKIPPED)
-            set_mark(weighed, slot, MARK_ABSORBED);
+    for (uint32_t from = 1, to; ok && from < weighed->slots; from = to) {
+        to = from + MIN(weighed->slots - from, SLOTS_PER_UPDATE);
+        place_slots(&builder, shape, *weighed, from, to);
+        ok = progress_update(catalog->progress, to, error);
     }
     free(builder.shown);
     id_index_free(&builder.by_name);
@@ -124,10 +154,11 @@ static double *totals_of(const struct shape *shape, const struct weighed *weighe
 static bool *sampled_paths(const struct shape *shape, const struct weighed *weighed)
 {
     bool *is_sampled = allocate(paths_count(&shape->paths), sizeof *is_sampled);
+    const struct weighed own = *weighed;
+    const uint32_t *place = shape->place;
 
-    for (uint32_t slot = 0; slot < weighed->slots; slot++)
-        if (has_mark(weighed, slot, MARK_SAMPLED))
-            is_sampled[shape->place[slot]] = true;
+    for (uint32_t slot = 0; slot < own.slots; slot++)
+        is_sampled[place[slot]] |= has_mark(&own, slot, MARK_SAMPLED);
     return is_sampled;
 }
 
@@ -157,6 +188,7 @@ static void add_to_ancestors(const struct tree *tree, double *weights)
         weights[tree->parent[node]] += weights[node];
 }
 
+/* Adds each weight to its node alone. */
 static void add_weights(const struct shape *shape, const struct weighed *weighed,
                         const uint32_t *node_of, struct tree *tree)
 {
@@ -170,21 +202,38 @@ static void add_weights(const struct shape *shape, const struct weighed *weighed
         if (tree->unknown && has_mark(weighed, slot, MARK_UNKNOWN))
             tree->unknown[node] += weighed->weight[slot];
     }
-    tree_sum_totals(tree);
-    add_to_ancestors(tree, tree->cpu);
-    add_to_ancestors(tree, tree->unknown);
 }
 
-static void place_slots_in_tree(struct shape *shape, const struct weighed *weighed,
-                                const uint32_t *node_of, struct tree *tree)
-{
-    for (uint32_t slot = 0; slot < weighed->slots; slot++) {
-        uint32_t node = node_of[shape->place[slot]];
+/* Each of the two steps of a layout has a half for another core, which writes other arrays. */
+struct laying {
+    struct shape *shape;
+    const struct weighed *weighed;
+    const uint32_t *node_of; /* by path */
+    struct tree *tree;
+};
 
-        if (has_mark(weighed, slot, MARK_PICKED) && !has_mark(weighed, slot, MARK_ABSORBED) &&
+static void make_nodes(void *context)
+{
+    const struct laying *laying = context;
+
+    paths_to_nodes(&laying->shape->paths, laying->node_of, laying->tree);
+    paths_free(&laying->shape->paths);
+}
+
+static void place_slots_in_tree(void *context)
+{
+    const struct laying laying = *(struct laying *)context;
+    const struct weighed weighed = *laying.weighed;
+    uint32_t *place = laying.shape->place;
+    uint8_t *flags = laying.tree->flags = allocate(laying.tree->count, sizeof *flags);
+
+    for (uint32_t slot = 0; slot < weighed.slots; slot++) {
+        uint32_t node = laying.node_of[place[slot]];
+
+        if (has_mark(&weighed, slot, MARK_PICKED) && !has_mark(&weighed, slot, MARK_ABSORBED) &&
             node != NONE && node != 0)
-            tree->flags[node] |= NODE_MATCH;
-        shape->place[slot] = has_mark(weighed, slot, MARK_SAMPLED) ? node : NONE;
+            flags[node] |= NODE_MATCH;
+        place[slot] = has_mark(&weighed, slot, MARK_SAMPLED) ? node : NONE;
     }
 }
 
@@ -192,19 +241,29 @@ bool shape_lay_out(struct shape *shape, const struct weighed *weighed, unsigned 
                    struct tree *tree, struct progress *progress, struct error *error)
 {
     uint32_t *node_of = number_paths(shape, &tree->frames, weighed, flags, progress);
+    struct laying laying = { shape, weighed, node_of, tree };
+    struct side_task aside;
 
     if (!node_of)
         return FAIL(error, ERROR_CANCELLED, "cancelled");
-    paths_to_tree(&shape->paths, node_of, tree);
-    paths_free(&shape->paths);
+    tree->count = paths_numbered(&shape->paths);
+    side_task_start(&aside, make_nodes, &laying, tree->count);
+    tree->self = allocate(tree->count, sizeof *tree->self);
     if (flags & LAYOUT_WITH_CPU)
         tree->cpu = allocate(tree->count, sizeof *tree->cpu);
     if (flags & LAYOUT_WITH_UNKNOWN)
         tree->unknown = allocate(tree->count, sizeof *tree->unknown);
-    if (!progress_cancelled(progress))
-        add_weights(shape, weighed, node_of, tree);
-    if (!progress_cancelled(progress))
-        place_slots_in_tree(shape, weighed, node_of, tree);
+    add_weights(shape, weighed, node_of, tree);
+    side_task_wait(&aside);
+
+    if (!progress_cancelled(progress)) {
+        side_task_start(&aside, place_slots_in_tree, &laying, weighed->slots);
+        tree->total = reallocate(NULL, tree->count, sizeof *tree->total);
+        tree_sum_totals(tree);
+        add_to_ancestors(tree, tree->cpu);
+        add_to_ancestors(tree, tree->unknown);
+        side_task_wait(&aside);
+    }
     free(node_of);
     return progress_update(progress, weighed->slots, error);
 }
@@ -219,6 +278,7 @@ static bool *find_light_frames(struct shape *shape, const struct frames *frames,
 
     paths_to_tree(&shape->paths, node_of, &tree);
     add_weights(shape, weighed, node_of, &tree);
+    tree_sum_totals(&tree);
 
     struct top top = top_of(&tree);
     for (size_t i = 0; i < top.rows.count; i++) {

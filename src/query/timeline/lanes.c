@@ -1,6 +1,7 @@
 /* Makes the lanes of threads, from samples or from calls, under the query's filters. */
 #include "analysis/recording.h"
 #include "analysis/source_plan.h"
+#include "os/pages.h"
 #include "query/calls/call_query.h"
 #include "query/calls/select.h"
 #include "query/collections.h"
@@ -8,6 +9,7 @@
 #include "query/filter/operation_filter.h"
 #include "query/filter/region_filter.h"
 #include "query/operations.h"
+#include "query/samples/memo.h"
 #include "query/samples/sample_query.h"
 #include "query/threads/tracks.h"
 #include "query/timeline/timeline.h"
@@ -26,6 +28,7 @@ struct making {
     struct span bounds; /* slices are cut to these */
     struct progress *progress;
     struct error *error;
+    bool is_view;
 };
 
 static void add_lane(struct timeline *timeline, int64_t pid, int64_t tid, const char *process,
@@ -168,11 +171,18 @@ static bool add_samples(struct making *making, enum track_use use)
         timeline->source = arena_text(&timeline->arena, tracks->source->name);
         timeline->has_waits = tracks->has_waits;
         timeline->has_moments = !sampled.pace.has_lengths && sampled.pace.interval_ms == 0;
+        if (making->is_view)
+            pages_return_freed();
         ARRAY_RESERVE(timeline->slices, timeline->slices.count + tracks->stretches.count);
         progress_begin(making->progress, "laying out the lanes", tracks->list.count);
     }
     for (size_t i = 0; ok && i < tracks->list.count; i++) {
-        add_track(making, &sampled, &tracks->list.items[i]);
+        const struct track *track = &tracks->list.items[i];
+        add_track(making, &sampled, track);
+        /* The slices take as much memory as the stretches that they replace. */
+        if (track->end > track->first)
+            pages_discard(&tracks->stretches.items[track->first],
+                          (track->end - track->first) * sizeof(struct stretch));
         ok = progress_update(making->progress, i, making->error);
     }
     region_filter_free(sampled.regions);
@@ -361,13 +371,16 @@ const char *timeline_missing_reason(const struct document *document, const struc
 bool timeline_make(struct timeline *timeline, struct document *document, const struct query *query,
                    bool is_view, struct progress *progress, struct error *error)
 {
-    struct making making = { timeline, document, *query, { -INFINITY, INFINITY }, progress, error };
+    struct making making = { timeline, document, *query, { -INFINITY, INFINITY },
+                             progress, error,    is_view };
     struct query_selection *selection = &making.query.selection;
     bool has_calls = call_query_applies(document, query);
     enum track_use use = has_calls ? TRACKS_OF_QUERY : choose_source(&making);
 
     if (timeline_missing_reason(document, query))
         return true;
+    /* The lanes need the room more than the next query needs a memo. */
+    memo_drop_others(document, NULL);
     making.query.shape.invert = false;
     making.query.shape.unique = UNIQUE_OFF;
     if (is_view)
