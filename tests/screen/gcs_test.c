@@ -46,8 +46,8 @@ START_TEST(a_collection_leads_to_its_allocations_or_to_who_asked_for_it)
     screen_wait_cursor("AllocSmall");
     screen_keys(_i ? "j Enter" : "Enter");
     screen_wait("[1 Tree]");
-    const char *shown = screen_wait(_i ? "Reason Induced" : "Type Row");
-    assert_lacks(shown, _i ? "Job.Load" : "Other");
+    screen_wait_gone(_i ? "Job.Load" : "Other");
+    assert_lacks(screen_wait(_i ? "Reason Induced" : "Type Row"), _i ? "Job.Load" : "Other");
     screen_quit();
 }
 END_TEST

@@ -5,7 +5,8 @@
 START_TEST(enter_leads_to_the_slowest_instance_and_then_to_its_stacks)
 {
     service_with_an_await(true);
-    assert_contains(screen_open("service.nettrace --view operations"), "GET /cart/{id}");
+    screen_open("service.nettrace --view operations");
+    screen_wait("GET /cart/{id}");
     screen_keys("Enter");
     screen_wait("GET /cart/2");
     screen_wait_cursor("GET /cart/1");
