@@ -315,6 +315,11 @@ bool document_advance_last(struct document *document, const struct source_choice
     return document_advance(document, wanted, NULL, error);
 }
 
+void document_discount(struct document *document, double ms)
+{
+    document->following->rework_began_ms += ms;
+}
+
 double document_pause_ms(const struct document *document)
 {
     const struct following *following = document->following;

@@ -96,7 +96,9 @@ bool document_scan_new(struct document *document, struct event_sink sink,
  * is a multiple of the time since it began, so following takes a bounded share of a core.
  */
 double document_pause_ms(const struct document *document);
-/* Sleeps for that long, or until a pipe is closed. Returns false when it is cancelled. */
+/* Leaves out of that time what will not be repeated, such as printing a row for a slow reader. */
+void document_discount(struct document *document, double ms);
+/* Sleeps for the pause, or until a pipe is closed. Returns false when it is cancelled. */
 bool document_wait(const struct document *document, struct progress *progress, struct error *error);
 
 /*

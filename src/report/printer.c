@@ -26,11 +26,8 @@ struct printer_style {
 /* Writes the line and clears it. */
 static void write_line(struct printer_output *output)
 {
-    FILE *out = report_out(output->request);
-    fwrite(buffer_text(&output->line), 1, output->line.size, out);
+    fwrite(buffer_text(&output->line), 1, output->line.size, report_out(output->request));
     buffer_truncate(&output->line, 0);
-    if (output->layout.live)
-        fflush(out);
 }
 
 /* Text is printed in aligned columns. */
@@ -482,6 +479,12 @@ bool printer_gates_pass(const struct printer *printer)
         if (gate_has_failed(&printer->gates.items[i]))
             return false;
     return printer->gates.count > 0;
+}
+
+bool printer_flush(struct printer *printer)
+{
+    printer->is_closed |= fflush(printer->output.request->out) != 0;
+    return !printer->is_closed;
 }
 
 bool printer_is_full(const struct printer *printer)

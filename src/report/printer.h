@@ -27,6 +27,8 @@ bool printer_add_row(struct printer *printer, const struct table *table, uint64_
 bool printer_add(struct printer *printer, const struct cell *cells);
 /* Takes a row that the report's defaults leave out; gates still see it. */
 void printer_add_hidden(struct printer *printer, const struct cell *cells);
+/* Lets the reader have what was printed so far. Returns false once that cannot be written. */
+bool printer_flush(struct printer *printer);
 /* Returns whether rows would now only be counted, so that printer_skip() can stand in for them. */
 bool printer_is_full(const struct printer *printer);
 void printer_skip(struct printer *printer, uint64_t rows);

@@ -136,7 +136,9 @@ struct follower {
 static bool print_row(void *context, uint64_t row)
 {
     struct follower *follower = context;
+    double began_ms = steady_clock_ms();
     follower->is_full = !printer_add_row(follower->run->printer, follower->table, row);
+    document_discount(follower->run->document, steady_clock_ms() - began_ms);
     return !follower->is_full;
 }
 
@@ -179,7 +181,9 @@ static bool begin_printing(struct follower *follower, struct error *error)
         return true;
     follower->has_begun = true;
     layout.total = layout.gate_total = NAN;
-    return printer_begin(follower->run->printer, &layout, error);
+    bool ok = printer_begin(follower->run->printer, &layout, error);
+    printer_flush(follower->run->printer);
+    return ok;
 }
 
 static bool build_again(struct follower *follower, struct progress *progress, struct error *error)
@@ -210,6 +214,9 @@ static bool print_news(struct follower *follower, struct progress *progress, str
     struct row_visitor visitor = { is_rebuilt ? print_row_once : print_row, follower };
     bool ok = table_visit(follower->table, 0, visitor, progress, error);
     map_free(&follower->repeats);
+    double printed_ms = steady_clock_ms();
+    follower->is_full |= !printer_flush(follower->run->printer);
+    document_discount(follower->run->document, steady_clock_ms() - printed_ms);
     return ok;
 }
 
