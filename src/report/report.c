@@ -114,7 +114,7 @@ static void add_blind_spots(struct report_run *run, bool was_interrupted)
 /* --follow prints the rows of a table as its file grows, each of them once. */
 
 /* An unsettled row, such as an exception without a handler yet, is held back for this long. */
-enum { PATIENCE_MS = 300, PRINTED = 0 };
+enum { PATIENCE_MS = 300, ROWS_PER_MASK = 16 };
 
 struct follower {
     struct report_run *run;
@@ -123,12 +123,13 @@ struct follower {
     uint64_t generation; /* of the document, when the table was last brought up to date */
     bool has_begun, is_full;
 
-    /* By a row's identity: PRINTED, or the `now_ms` at which the row was first held back. */
-    struct map rows;
+    /* It has a bit for each printed row. Rows whose identities are close share a mask. */
+    struct map printed;
+    struct map held; /* by a row's identity: the `now_ms` at which it was first held back */
     double start_ms;
 
     /* These describe one visit to the table. */
-    uint32_t now_ms; /* since the start, counted from 1 */
+    uint32_t now_ms; /* since the start */
     struct map repeats; /* how many rows have had each identity */
     bool is_last, is_holding;
 };
@@ -154,23 +155,29 @@ static uint64_t identity_of(struct follower *follower, uint64_t row)
 }
 
 /* A row that is held back holds back all that follow it, so that they stay in order. */
+static bool holds_back(struct follower *follower, uint64_t row, uint64_t identity)
+{
+    bool is_unsettled = table_row_traits(follower->table, row) & ROW_IS_UNSETTLED;
+    if (is_unsettled)
+        follower->is_holding |=
+            follower->now_ms - map_get_or_put(&follower->held, identity, follower->now_ms) <
+            PATIENCE_MS;
+    return follower->is_holding;
+}
+
 static bool print_row_once(void *context, uint64_t row)
 {
     struct follower *follower = context;
-    if (follower->is_last && follower->rows.count == 0)
+    if (follower->is_last && follower->printed.count == 0)
         return print_row(follower, row);
     uint64_t identity = identity_of(follower, row);
-    if (follower->is_last)
-        return map_get(&follower->rows, identity) == PRINTED || print_row(follower, row);
-
-    uint32_t since_ms = map_get_or_put(&follower->rows, identity, follower->now_ms);
-    if (since_ms == PRINTED)
+    uint32_t mask = map_get_or_put(&follower->printed, identity / ROWS_PER_MASK, 0);
+    uint32_t bit = 1U << identity % ROWS_PER_MASK;
+    if (mask & bit)
         return true;
-    follower->is_holding |= follower->now_ms - since_ms < PATIENCE_MS &&
-                            table_row_traits(follower->table, row) & ROW_IS_UNSETTLED;
-    if (follower->is_holding)
+    if (!follower->is_last && holds_back(follower, row, identity))
         return true;
-    map_put(&follower->rows, identity, PRINTED);
+    map_put(&follower->printed, identity / ROWS_PER_MASK, mask | bit);
     return print_row(follower, row);
 }
 
@@ -208,7 +215,7 @@ static bool print_news(struct follower *follower, struct progress *progress, str
         return false;
 
     follower->generation = document->generation;
-    follower->now_ms = 1 + (uint32_t)fmod(steady_clock_ms() - follower->start_ms, INT32_MAX);
+    follower->now_ms = (uint32_t)fmod(steady_clock_ms() - follower->start_ms, INT32_MAX);
     follower->is_last |= document->has_ended;
     follower->is_holding = false;
     struct row_visitor visitor = { is_rebuilt ? print_row_once : print_row, follower };
@@ -260,7 +267,8 @@ static bool follow_table(struct report_run *run, const char *path, struct table 
         document_await_start(run->document, &follower.wanted, run->progress, error) &&
         print_to_end(&follower, error);
     *table = follower.table;
-    map_free(&follower.rows);
+    map_free(&follower.printed);
+    map_free(&follower.held);
     return ok;
 }
 
