@@ -1,5 +1,6 @@
 /* Runs every suite in this folder. */
 #include "tests/screen/held_viewer.h"
+#include "tests/support/fake_runtime.h"
 #include "tests/support/runner.h"
 
 Suite *attach_suite(void);
@@ -55,5 +56,7 @@ static suite_maker *const suites[] = {
 
 int main(int argc, char **argv)
 {
+    /* The fake runtime is this program too, and also has an argument. */
+    fake_runtime_run_if_asked();
     return argc > 1 ? held_viewer_main(argc, argv) : run_suites(suites);
 }
