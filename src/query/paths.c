@@ -10,12 +10,29 @@ struct sibling {
     uint32_t path;
 };
 
+struct first_path {
+    uint32_t parent, path; /* the second is 0 while there is none */
+};
+
 struct paths paths_new(uint32_t root_frame)
 {
     struct paths paths = { 0 };
 
     ARRAY_PUSH(paths.list, (struct path){ .parent = NONE, .frame = root_frame });
     return paths;
+}
+
+/* Where a path has very many children, most of their frames occur nowhere else. */
+static uint32_t later_child(struct paths *paths, uint32_t parent, uint32_t frame, uint32_t fresh)
+{
+    ARRAY_EXTEND(paths->first_of_frame, (size_t)frame + 1);
+    struct first_path *first = &paths->first_of_frame.items[frame];
+
+    if (first->path == 0)
+        *first = (struct first_path){ parent, fresh };
+    return first->parent == parent
+               ? first->path
+               : map_get_or_put(&paths->later_children, key_of_pair(parent, frame), fresh);
 }
 
 uint32_t paths_find_or_add(struct paths *paths, uint32_t parent, uint32_t frame)
@@ -29,8 +46,7 @@ uint32_t paths_find_or_add(struct paths *paths, uint32_t parent, uint32_t frame)
         if (list[*link].frame == frame)
             return *link;
         if (passed == UNHASHED_CHILDREN - 1) {
-            uint32_t child =
-                map_get_or_put(&paths->later_children, key_of_pair(parent, frame), fresh);
+            uint32_t child = later_child(paths, parent, frame, fresh);
             if (child != fresh)
                 return child;
             link = &list[*link].next_sibling;
@@ -46,6 +62,7 @@ void paths_free(struct paths *paths)
     ARRAY_FREE(paths->list);
     free(paths->sizes);
     paths->sizes = NULL;
+    ARRAY_FREE(paths->first_of_frame);
     map_free(&paths->later_children);
 }
 
@@ -168,6 +185,7 @@ uint32_t *paths_number(struct paths *paths, const struct frames *frames, const d
     uint32_t count = paths_count(paths);
     struct side_task aside;
 
+    ARRAY_FREE(paths->first_of_frame);
     map_free(&paths->later_children);
     free(paths->sizes);
     const uint32_t *sizes = paths->sizes = measure(paths, wanted);

@@ -15,6 +15,8 @@ struct path {
 
 struct paths {
     ARRAY(struct path) list; /* path 0 is ROOT */
+    /* The other children: by frame the first that has it, and by parent and frame all the rest. */
+    ARRAY(struct first_path) first_of_frame;
     struct map later_children;
     uint32_t
         *sizes; /* by path, from the last numbering: of its subtree, or NONE without a number */

@@ -65,21 +65,34 @@ static void count_nodes(struct name_tally *names, const uint32_t *first, struct 
     }
 }
 
+/* Turns the tallies into rows in the same block, as there may be millions. */
+static struct top rows_of(const struct tree *tree, struct name_tally *names)
+{
+    _Static_assert(sizeof(struct top_row) <= sizeof *names, "a row fits where its tally was");
+    struct top top = { .rows = { (void *)names, 0, frames_count(&tree->frames) } };
+
+    for (uint32_t frame = 0; frame < frames_count(&tree->frames); frame++) {
+        struct name_tally name;
+        memcpy(&name, &names[frame], sizeof name);
+        if (name.best_node == 0 ||
+            (tree->ranks_only_code && name.self == 0 && tree_is_owner(tree, name.best_node)))
+            continue;
+        struct top_row row = { frame,       name.best_node, frames_name(&tree->frames, frame),
+                               name.self,   name.total,     name.cpu,
+                               name.unknown };
+        memcpy(&top.rows.items[top.rows.count++], &row, sizeof row);
+    }
+    return top;
+}
+
 struct top top_of(const struct tree *tree)
 {
-    struct top top = { 0 };
     uint32_t *first = first_frames_by_name(&tree->frames);
     struct name_tally *names = allocate(frames_count(&tree->frames), sizeof *names);
 
     count_nodes(names, first, *tree);
-    for (uint32_t frame = 0; frame < frames_count(&tree->frames); frame++) {
-        const struct name_tally *name = &names[frame];
-        if (name->best_node != 0 &&
-            !(tree->ranks_only_code && name->self == 0 && tree_is_owner(tree, name->best_node)))
-            ARRAY_PUSH(top.rows,
-                       (struct top_row){ frame, name->best_node, frames_name(&tree->frames, frame),
-                                         name->self, name->total, name->cpu, name->unknown });
-    }
+    free(first);
+    struct top top = rows_of(tree, names);
     if (tree_self(tree, 0) != 0)
         ARRAY_PUSH(top.rows, (struct top_row){ .frame = tree->frame[0],
                                                .name = tree_name(tree, 0),
@@ -87,8 +100,6 @@ struct top top_of(const struct tree *tree)
                                                .total = tree->total[0],
                                                .cpu = tree->cpu ? tree->cpu[0] : 0,
                                                .unknown = tree->unknown ? tree->unknown[0] : 0 });
-    free(first);
-    free(names);
     top_sort(&top, TOP_BY_SELF);
     return top;
 }
