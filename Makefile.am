@@ -33,6 +33,9 @@ embedded_files = $(builtin_files) $(manual_files) LICENSE $(NOTICE_FILES)
 builtin_files.c: $(embedded_files) build-aux/embed Makefile
 	$(AM_V_GEN)(cd $(srcdir) && sh build-aux/embed $(embedded_files)) >$@.new && mv $@.new $@
 
+# The version reaches these as a flag of the compiler, which make does not watch.
+src/cli/help.$(OBJEXT) tests/cli/manual.$(OBJEXT): configure.ac
+
 dist_man_MANS = $(manual_files)
 bashcompletiondir = $(datadir)/bash-completion/completions
 zshcompletiondir = $(datadir)/zsh/site-functions
