@@ -14,7 +14,7 @@
 static struct run run_capped(const char *make_input, const char *arguments, int mebibytes)
 {
     const char *caps =
-        IS_SANITIZED ? "" : test_format("ulimit -v %d; ulimit -t 20;", mebibytes * 1024);
+        IS_SANITIZED ? "" : test_format("ulimit -S -v %d; ulimit -t 20;", mebibytes * 1024);
     return run_shell("repeat() { yes \"$2\" | head -n \"$1\" | tr -d '\\n'; }; "
                      "fill() { head -c \"$1\" /dev/zero | tr '\\0' \"$2\"; }; "
                      "{ %s; } >in; %s $STACKDIVE %s",

@@ -180,16 +180,19 @@ static void allow_crashes(void)
 
 START_TEST(every_other_fatal_signal_restores_the_terminal_too)
 {
-    /* In a static build, musl keeps the first of glibc's real-time signals for itself. */
+    /* In a static build, musl keeps the first real-time signal, and under qemu the first three. */
     const int numbers[] = { SIGQUIT, SIGUSR1, SIGUSR2,      SIGALRM,  SIGVTALRM, SIGPROF,
-                            SIGXCPU, SIGIO,   SIGRTMIN + 1, SIGRTMAX, SIGSEGV,   SIGBUS,
+                            SIGXCPU, SIGIO,   SIGRTMIN + 3, SIGRTMAX, SIGSEGV,   SIGBUS,
                             SIGFPE,  SIGILL,  SIGABRT,      SIGTRAP,  SIGSYS };
     allow_crashes();
     write_shop_stacks();
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         screen_open("shop.folded");
         screen_signal(numbers[i]);
-        ck_assert_int_eq(screen_ending().status, 128 + numbers[i]);
+        /* qemu ends with the real-time signal that the program saw, which is two lower. */
+        int lower_by = 128 + numbers[i] - screen_ending().status;
+        ck_assert_msg(lower_by == 0 || (lower_by == 2 && numbers[i] > SIGRTMIN),
+                      "signal %d gave a status that is %d too low", numbers[i], lower_by);
         ck_assert_msg(screen_is_restored(), "after signal %d", numbers[i]);
     }
 }
