@@ -49,7 +49,7 @@ job_hard() {
         esac
         grow "$shape" $count "${commands[@]}"
         run_once ours "'${stackdive:?}' top $shape-$count --format json"
-        agree "the total of $shape" "$(our_total)" $count
+        agree "the total of $shape" "$(our_total)" $count 1e-6
     done
 
     for count in 1000 10000; do
@@ -129,7 +129,7 @@ job_frames() {
         hard_file "$shape" $((count / 10))
         hard_file "$shape" $count
         compare "diff of $shape" "diff $file $file --format json" top "'$stackdive' top $file"
-        agree "the total after in the diff of $shape" "$(our_total)" $count
+        agree "the total after in the diff of $shape" "$(our_total)" $count 1e-6
         rm -f ours.times
         run_once ours "'$stackdive' top $small"
         echo "$(<ours.times) $(median peer)" | awk -v label="top of $shape" -v more=$((count * 9 / 10)) \

@@ -184,11 +184,13 @@ static void finish_nettrace(struct nettrace_builder *trace, unsigned method_coun
     nettrace_finish(trace);
 }
 
+/* Each thread is in two rounds of the sampler, which are half a millisecond apart. */
 static void nettrace_threads(FILE *out, unsigned count)
 {
     struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ .out = out });
     for (unsigned sample = 0; sample < 2 * count; sample++) {
-        nettrace_at(trace, sample + 1);
+        unsigned round = (sample + 1) / 2;
+        nettrace_at(trace, 1 + round * 0.5);
         nettrace_as(trace, PID, TID + sample / 2);
         nettrace_sample(trace, true, STACK(address_of(0)));
     }

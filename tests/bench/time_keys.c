@@ -4,8 +4,8 @@
  * Runs the viewer in a 200x50 pseudo-terminal. A STEP is LABEL=KEYS: the keys are sent at once, and
  * the line printed has the milliseconds to the first byte of the answer and to its last. An idle
  * viewer sends nothing, so silence marks the end. A step without a label is not reported, and one
- * whose label starts with "+" is sent into the work of the step before it. The last line has the
- * peak memory.
+ * whose label starts with "+" is sent into the work of the step before it. The first line has the
+ * time from the start to a partial screen, if there is one, and the last the peak memory.
  */
 #include "os/clock.h"
 
@@ -49,6 +49,20 @@ static struct answer read_answer(int terminal, double start, bool until_silent)
     return answer;
 }
 
+/* Reads until the header of a partial screen has come, or until silence. */
+static void watch_opening(int terminal, double start)
+{
+    static const char word[] = " partial ";
+    struct pollfd output = { .fd = terminal, .events = POLLIN };
+    size_t matched = 0;
+    char byte;
+    while (word[matched] && poll(&output, 1, SILENCE_MS) > 0 && read(terminal, &byte, 1) == 1)
+        matched = byte == word[matched] ? matched + 1 : byte == word[0];
+    double ms = steady_clock_ms() - start;
+    if (!word[matched])
+        printf("partial screen\t%.1f\t%.1f\n", ms, ms);
+}
+
 static pid_t start_in_terminal(char **program, int *terminal)
 {
     *terminal = posix_openpt(O_RDWR | O_NOCTTY);
@@ -75,6 +89,7 @@ static pid_t start_in_terminal(char **program, int *terminal)
 int main(int argc, char **argv)
 {
     int dashes = 1, terminal;
+    double launch = steady_clock_ms();
     while (dashes < argc && strcmp(argv[dashes], "--") != 0)
         dashes++;
     pid_t child = dashes + 1 < argc ? start_in_terminal(argv + dashes + 1, &terminal) : -1;
@@ -83,6 +98,7 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
 
+    watch_opening(terminal, launch);
     read_answer(terminal, steady_clock_ms(), true);
     for (int i = 1; i < dashes; i++) {
         const char *label = argv[i] + (argv[i][0] == '+'), *keys = strchr(argv[i], '=');
