@@ -1,4 +1,5 @@
 /* The table `timeline`, on each kind of trace that has times. */
+#include "tests/support/etl_builder.h"
 #include "tests/support/service_trace.h"
 #include "tests/support/support.h"
 #include "tests/support/thread_script.h"
@@ -121,6 +122,51 @@ START_TEST(saved_stacks_with_times_have_a_timeline)
 }
 END_TEST
 
+static void log_profiler(struct etl_builder *etl, uint16_t id, struct payload payload)
+{
+    etl_event(etl, &(struct etl_event){
+                       .provider = GUID(0xC6F30827, 0xDD2D, 0x4FEE, 0xAD2E, 0xBBA0CE6CBD8F),
+                       .id = id,
+                       .payload = payload });
+}
+
+/* Method a calls b twice, and is not seen to return. */
+static const char *timed_calls(void)
+{
+    enum { ENTER = 1, LEAVE = 2, METHOD = 13 };
+    static const struct {
+        double ms;
+        uint16_t id;
+        char method;
+    } steps[] = { { 10, ENTER, 'a' }, { 20, ENTER, 'b' }, { 25, LEAVE, 'b' }, { 30, ENTER, 'b' },
+                  { 32, ENTER, 'c' }, { 36, LEAVE, 'c' }, { 40, LEAVE, 'b' } };
+    struct etl_builder *etl = etl_begin((struct etl_options){ 0 });
+
+    etl_as(etl, 9, 1);
+    for (char name[] = "a"; *name <= 'c'; ++*name)
+        log_profiler(etl, METHOD, PAYLOAD(U64(*name), WSTR(name), WSTR("T"), WSTR("m.dll")));
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        etl_at(etl, steps[i].ms);
+        log_profiler(etl, steps[i].id, PAYLOAD(U64(steps[i].method), U64(i + 1), U32(0)));
+    }
+    struct buffer file = etl_finish(etl);
+    const char *path = scratch_file("calls.etl", buffer_bytes(&file));
+    buffer_free(&file);
+    return path;
+}
+
+START_TEST(the_profilers_etl_has_a_row_for_each_call)
+{
+    static const char rows[] = "1 0 a 10-40\n1 1 b 20-25\n1 1 b 30-40\n1 2 c 32-36\n";
+    const char *path = timed_calls();
+
+    ck_assert_str_eq(rows_of(STACKDIVE_JSON("timeline", path)), rows);
+    ck_assert_str_eq(rows_of(STACKDIVE_JSON("timeline", path, "--start", "35")),
+                     "1 0 a 35-40\n1 1 b 35-40\n1 2 c 35-36\n");
+    assert_contains(STACKDIVE("timeline", path, "--fold", "*.b").err, "does not group, fold");
+}
+END_TEST
+
 START_TEST(an_operation_keeps_only_the_times_that_threads_worked_for_it)
 {
     yajl_val table = STACKDIVE_JSON("timeline", service_with_an_await(true), "--operation",
@@ -149,6 +195,7 @@ Suite *timeline_suite(void)
     tcase_add_test(tests, a_stretch_tells_its_running_from_its_waiting);
     tcase_add_test(tests, a_gate_judges_single_stretches);
     tcase_add_loop_test(tests, saved_stacks_with_times_have_a_timeline, 0, COUNT_OF(formats));
+    tcase_add_test(tests, the_profilers_etl_has_a_row_for_each_call);
     tcase_add_test(tests, an_operation_keeps_only_the_times_that_threads_worked_for_it);
     tcase_add_test(tests, stacks_without_times_are_refused_with_the_reason);
     return suite;

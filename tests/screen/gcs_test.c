@@ -1,4 +1,4 @@
-/* The view of collections: its chart, and where Enter leads. */
+/* The views of collections and of counters: their charts, and where Enter leads. */
 #include "tests/support/nettrace_builder.h"
 #include "tests/support/screen.h"
 
@@ -52,6 +52,32 @@ START_TEST(a_collection_leads_to_its_allocations_or_to_who_asked_for_it)
 }
 END_TEST
 
+START_TEST(a_counter_is_drawn_and_leads_to_the_time_of_its_peak)
+{
+    static const double means[] = { 10, 80, 10 };
+    const struct nettrace_kind kind = { "Mill", 1, "EventCounters",
+                                        .fields = "Name:string Mean:f64 Count:i32" };
+    struct nettrace_builder *trace = nettrace_begin((struct nettrace_options){ 0 });
+
+    nettrace_as(trace, 100, 101);
+    for (size_t i = 0; i < COUNT_OF(means); i++) {
+        nettrace_at(trace, 1000 * (double)(i + 1));
+        nettrace_event(trace, kind, PAYLOAD(WSTR("queue"), F64(means[i]), U32(1)), NO_STACK);
+        nettrace_sample(trace, true, STACK(0x1000));
+    }
+    struct buffer file = nettrace_finish(trace);
+    scratch_file("mill.nettrace", buffer_bytes(&file));
+    buffer_free(&file);
+
+    screen_open("mill.nettrace --view counters");
+    screen_wait("▁█▁   queue");
+    screen_wait("80 │");
+    screen_keys("Enter");
+    screen_wait("1,000.0 ms  process 100  start 1000");
+    screen_quit();
+}
+END_TEST
+
 Suite *gcs_suite(void)
 {
     TCase *tests;
@@ -59,5 +85,6 @@ Suite *gcs_suite(void)
 
     tcase_add_loop_test(tests, the_heap_is_drawn_above_its_collections, 0, 2);
     tcase_add_loop_test(tests, a_collection_leads_to_its_allocations_or_to_who_asked_for_it, 0, 2);
+    tcase_add_test(tests, a_counter_is_drawn_and_leads_to_the_time_of_its_peak);
     return suite;
 }
