@@ -2,18 +2,6 @@
 
 #include <stdatomic.h>
 
-void tree_allocate(struct tree *tree, uint32_t count)
-{
-    tree->count = count;
-    tree->parent = allocate(count, sizeof *tree->parent);
-    tree->end = allocate(count, sizeof *tree->end);
-    tree->frame = allocate(count, sizeof *tree->frame);
-    tree->self = allocate(count, sizeof *tree->self);
-    tree->total = allocate(count, sizeof *tree->total);
-    tree->flags = allocate(count, sizeof *tree->flags);
-    tree->parent[0] = NONE;
-}
-
 /* A parent precedes its children, so one backward pass serves this and the totals. */
 void tree_link(struct tree *tree)
 {

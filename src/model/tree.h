@@ -45,8 +45,6 @@ struct tree {
     _Atomic(uint32_t) *sharers; /* how many trees have these very nodes; NULL for one */
 };
 
-/* Makes the required arrays, zeroed, for `count` nodes with ROOT among them. */
-void tree_allocate(struct tree *tree, uint32_t count);
 /* Fills `end` from `parent`. */
 void tree_link(struct tree *tree);
 /* Fills `total` from `self`. */

@@ -71,16 +71,6 @@ bool counters_select(struct document *document, const struct query *query,
     return ok;
 }
 
-const struct counter_row *runtime_counter(const struct counter_list *list, const char *name)
-{
-    for (size_t i = 0; i < list->rows.count; i++) {
-        const struct counter_row *row = &list->rows.items[i];
-        if (strcmp(row->name, name) == 0 && strcmp(row->provider, "System.Runtime") == 0)
-            return row;
-    }
-    return NULL;
-}
-
 void counter_list_free(struct counter_list *list)
 {
     ARRAY_FREE(list->rows);

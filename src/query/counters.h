@@ -28,8 +28,6 @@ struct counter_list {
 /* Applies the query's processes, threads, times and regions. Free the zeroed `list` either way. */
 bool counters_select(struct document *document, const struct query *query,
                      struct counter_list *list, struct progress *progress, struct error *error);
-/* Returns the runtime's own counter of this name, such as "threadpool-queue-length"; or NULL. */
-const struct counter_row *runtime_counter(const struct counter_list *list, const char *name);
 void counter_list_free(struct counter_list *list);
 
 #endif

@@ -11,8 +11,13 @@ struct node {
 /* Node 0 is ROOT. */
 static struct tree tree_of(const struct node *nodes, size_t count)
 {
-    struct tree tree = { 0 };
-    tree_allocate(&tree, (uint32_t)count);
+    struct tree tree = { .count = (uint32_t)count,
+                         .parent = allocate(count, sizeof *tree.parent),
+                         .end = allocate(count, sizeof *tree.end),
+                         .frame = allocate(count, sizeof *tree.frame),
+                         .self = allocate(count, sizeof *tree.self),
+                         .total = allocate(count, sizeof *tree.total),
+                         .flags = allocate(count, sizeof *tree.flags) };
     for (size_t i = 0; i < count; i++) {
         tree.parent[i] = i ? nodes[i].parent : NONE;
         tree.frame[i] = frames_add_name(&tree.frames, bytes_of_text(nodes[i].name), false);
